@@ -1,0 +1,55 @@
+package value
+
+import (
+	"errors"
+	"sync"
+)
+
+// Decrypter opens vault text with the passwords of the run.
+type Decrypter interface {
+	Decrypt(envelope []byte) ([]byte, error)
+}
+
+// ErrNoSecrets is the cause when vault text is used and no password was given.
+var ErrNoSecrets = errors.New("no vault password was given")
+
+// Encrypted is an inline !vault value. It is decrypted on first use, once.
+type Encrypted struct {
+	Envelope string
+	Pos      *Pos
+
+	keys  Decrypter
+	once  sync.Once
+	plain String
+	err   error
+}
+
+// NewEncrypted returns a value that keys, which may be nil, will open.
+func NewEncrypted(envelope string, pos *Pos, keys Decrypter) *Encrypted {
+	return &Encrypted{Envelope: envelope, Pos: pos, keys: keys}
+}
+
+// Type implements Value.
+func (*Encrypted) Type() string { return "EncryptedString" }
+
+// Open returns the plain text, marked Secret.
+func (e *Encrypted) Open() (String, error) {
+	e.once.Do(func() {
+		var plain []byte
+		plain, e.err = decrypt(e.keys, []byte(e.Envelope), e.Pos)
+		e.plain = String{Text: string(plain), Marks: Secret, Pos: e.Pos}
+	})
+	return e.plain, e.err
+}
+
+func decrypt(keys Decrypter, envelope []byte, pos *Pos) ([]byte, error) {
+	if keys == nil {
+		return nil, Problemf(pos, "Cannot decrypt: %w.", ErrNoSecrets).
+			WithRemedy("Use --ask-vault-pass, --vault-password-file or --vault-id.")
+	}
+	plain, err := keys.Decrypt(envelope)
+	if err != nil {
+		return nil, Problemf(pos, "Cannot decrypt: %w", err)
+	}
+	return plain, nil
+}

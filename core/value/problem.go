@@ -1,0 +1,101 @@
+package value
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Source is a file, or other named text, that values were read from.
+type Source struct {
+	Name   string // an absolute path, or a label such as "<CLI option '-e'>"
+	Text   string // empty when the text was not kept
+	Secret bool   // decrypted from a vault: its lines are never shown
+}
+
+// Pos is a place in a Source. Line and Column count from 1; 0 means unknown.
+type Pos struct {
+	Source       *Source
+	Line, Column int
+}
+
+func (p *Pos) String() string {
+	switch {
+	case p == nil || p.Source == nil:
+		return ""
+	case p.Line == 0:
+		return p.Source.Name
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.Source.Name, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.Source.Name, p.Line, p.Column)
+}
+
+// Problem is a fault in the user's input: an error, or the content of a warning.
+type Problem struct {
+	Summary string // what is wrong
+	Remedy  string // what to do about it, if that is known
+	Pos     *Pos
+	Err     error // the cause, for errors.Is; its text is not shown
+}
+
+// Problemf returns a Problem at pos, which may be nil.
+func Problemf(pos *Pos, format string, args ...any) *Problem {
+	err := fmt.Errorf(format, args...)
+	return &Problem{Summary: err.Error(), Pos: pos, Err: err}
+}
+
+// WithRemedy sets the remedy and returns p.
+func (p *Problem) WithRemedy(remedy string) *Problem {
+	p.Remedy = remedy
+	return p
+}
+
+func (p *Problem) Error() string {
+	s := p.Summary
+	if at := p.Pos.String(); at != "" {
+		s = at + ": " + s
+	}
+	if p.Remedy != "" {
+		s += "\n" + p.Remedy
+	}
+	return s
+}
+
+func (p *Problem) Unwrap() error { return p.Err }
+
+// DidYouMean returns a remedy that suggests the candidate nearest to name, or ""
+// when none is near.
+func DidYouMean(name string, candidates []string) string {
+	best, bestDistance := "", min(len(name)/3+1, 3)+1
+	for _, c := range candidates {
+		if c == name || max(len(c)-len(name), len(name)-len(c)) >= bestDistance {
+			continue
+		}
+		if d := editDistance(strings.ToLower(name), strings.ToLower(c)); d < bestDistance && d < len(name) {
+			best, bestDistance = c, d
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("Did you mean '%s'?", best)
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			cost := diagonal
+			if a[i] != b[j] {
+				cost++
+			}
+			diagonal, row[j+1] = row[j+1], min(cost, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,80 @@
+package value
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Reader turns files and text into values. The zero value gives untrusted
+// strings, opens no vault and drops warnings.
+type Reader struct {
+	Marks Mark           // given to every string that is not tagged !unsafe
+	Keys  Decrypter      // opens vaulted files and !vault values
+	Warn  func(*Problem) // told of duplicate keys
+}
+
+func (r Reader) marksFor(src *Source) Mark {
+	if src.Secret {
+		return r.Marks | Secret
+	}
+	return r.Marks
+}
+
+// IsVaulted reports whether data is vault text.
+func IsVaulted(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("$ANSIBLE_VAULT"))
+}
+
+// Open reads a file byte for byte, decrypting it if it is vaulted.
+func (r Reader) Open(path string) (*Source, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	src := &Source{Name: path, Secret: IsVaulted(data)}
+	if src.Secret {
+		if data, err = decrypt(r.Keys, data, &Pos{Source: src}); err != nil {
+			return nil, err
+		}
+	}
+	src.Text = string(data)
+	return src, nil
+}
+
+// File reads a JSON or YAML file, which may be vaulted. An empty file is Null.
+func (r Reader) File(path string) (Value, error) {
+	src, err := r.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return r.Data(src)
+}
+
+// Data reads src as JSON if it is JSON, and otherwise as YAML. The order matters:
+// 1e3 is a float in JSON and a string in YAML 1.1.
+func (r Reader) Data(src *Source) (Value, error) {
+	src = &Source{Name: src.Name, Text: DecodeText(src.Text), Secret: src.Secret}
+	if v, err := r.JSON(src); err == nil {
+		return v, nil
+	}
+	return r.YAML(src)
+}
+
+// DecodeText removes a byte order mark, and converts UTF-16 that has one to UTF-8.
+func DecodeText(text string) string {
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		decoder := unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder()
+		if decoded, _, err := transform.String(decoder, text); err == nil {
+			return decoded
+		}
+	}
+	return strings.TrimPrefix(text, "\ufeff")
+}
