@@ -1,0 +1,88 @@
+// Package system is what a module may ask of a node, with an implementation
+// for the machine that the process runs on (OS) and one that drives a POSIX
+// shell elsewhere (Shell). Package systemtest holds their conformance suite.
+package system
+
+import (
+	"context"
+	"time"
+)
+
+// System is a node as one module call sees it. Each method is one round trip,
+// however much it is asked. Nothing about the node is cached between calls.
+//
+// Paths are data: nothing in them is expanded. A relative path starts at the
+// node's working directory. Any method may return ErrDisconnected or the
+// context's error, after which nothing is known of what was done.
+type System interface {
+	// Read answers q and changes nothing. A path that cannot be read or a
+	// command that cannot start is reported in the answer, not as an error.
+	Read(ctx context.Context, q Query) (Answer, error)
+
+	// Write applies the changes in order and stops at the first that fails,
+	// returning an *Error. Earlier changes stay. A failure of a Create's
+	// Content is returned as it is.
+	Write(ctx context.Context, changes ...Change) error
+
+	// Run runs a command that may change the node. That it could not start, or
+	// failed, is reported in the output, not as an error.
+	Run(ctx context.Context, cmd Command) (Output, error)
+}
+
+// Context is what belongs to one module call and never to the process.
+type Context struct {
+	Env []string // KEY=value, added to the node's own
+}
+
+// Node gives each module call its System.
+type Node interface {
+	System(Context) System
+}
+
+// Command is a program to run. No shell reads it, and it has no terminal.
+type Command struct {
+	// Argv[0] is looked for on the PATH that the command will get, unless it
+	// has a slash.
+	Argv  []string
+	Sbin  bool     // look in SbinDirs too, after the PATH
+	Dir   string   // working directory; empty for the node's
+	Env   []string // KEY=value, added to the Context's
+	Stdin []byte   // followed by end of file
+
+	// If and Unless are patterns as in Query.Globs, relative to Dir. The command
+	// is skipped when If is set and matches nothing, or Unless matches something.
+	If, Unless string
+}
+
+// Output is how a Command went.
+//
+// A command is over when it has exited and closed its output, or has exited and
+// Linger has passed: a daemon that keeps the output open does not hold it up.
+type Output struct {
+	Err     *Error // it did not start: Op is "chdir" or "exec"
+	Skipped Guard  // it was not meant to
+
+	Code           int // exit status, or minus the number of the signal that ended it
+	Stdout, Stderr []byte
+}
+
+// OK reports whether the command ran and exited with 0.
+func (o Output) OK() bool { return o.Err == nil && o.Skipped == NotSkipped && o.Code == 0 }
+
+// Guard says which condition of a Command skipped it. Dir is tried first, then
+// Unless, then If, then the search for the program.
+type Guard uint8
+
+// The guards.
+const (
+	NotSkipped Guard = iota
+	SkippedUnless
+	SkippedIf
+)
+
+// Linger is how long output is awaited from a command that has exited.
+const Linger = time.Second
+
+// SbinDirs are where administrative programs are found when the PATH lacks
+// them, in the form of a PATH.
+const SbinDirs = "/sbin:/usr/sbin:/usr/local/sbin"
