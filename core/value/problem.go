@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -35,7 +36,8 @@ type Problem struct {
 	Summary string // what is wrong
 	Remedy  string // what to do about it, if that is known
 	Pos     *Pos
-	Err     error // the cause, for errors.Is; its text is not shown
+	Cause   *Problem // the problem that led to this one, shown after it
+	Err     error    // for errors.Is; its text is not shown
 }
 
 // Problemf returns a Problem at pos, which may be nil.
@@ -50,15 +52,44 @@ func (p *Problem) WithRemedy(remedy string) *Problem {
 	return p
 }
 
+// AsProblem returns err as a Problem. Text that wraps a Problem is kept, as the
+// summary of a new one that it caused.
+func AsProblem(err error) *Problem {
+	var p *Problem
+	if !errors.As(err, &p) {
+		return &Problem{Summary: err.Error(), Err: err}
+	}
+	if lead, ok := strings.CutSuffix(err.Error(), ": "+p.Error()); ok {
+		return &Problem{Summary: lead, Cause: p, Err: err}
+	}
+	return p
+}
+
+// Because returns a Problem at pos that err caused.
+func Because(err error, pos *Pos, summary string) *Problem {
+	return &Problem{Summary: summary, Pos: pos, Cause: AsProblem(err), Err: err}
+}
+
+// Message joins the summaries of p and its causes into one sentence.
+func (p *Problem) Message() string {
+	if p.Cause == nil {
+		return p.Summary
+	}
+	return strings.TrimRight(p.Summary, ". ") + ": " + p.Cause.Message()
+}
+
+// Error gives the most exact position, the message and the remedy.
 func (p *Problem) Error() string {
-	s := p.Summary
-	if at := p.Pos.String(); at != "" {
-		s = at + ": " + s
+	var at, remedy string
+	for link := p; link != nil; link = link.Cause {
+		if link.Pos != nil {
+			at = link.Pos.String() + ": "
+		}
+		if link.Remedy != "" {
+			remedy = "\n" + link.Remedy
+		}
 	}
-	if p.Remedy != "" {
-		s += "\n" + p.Remedy
-	}
-	return s
+	return at + p.Message() + remedy
 }
 
 func (p *Problem) Unwrap() error { return p.Err }

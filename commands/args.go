@@ -1,0 +1,177 @@
+package commands
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/core/value"
+)
+
+// normalArgs is a command line in the one form that urfave/cli parses.
+type normalArgs struct {
+	flags    []string // --name or --name=value, by each flag's first name
+	operands []string
+}
+
+func (n normalArgs) count(flag string) int {
+	total := 0
+	for _, f := range n.flags {
+		if f == flag {
+			total++
+		}
+	}
+	return total
+}
+
+// normalise accepts what Python's argparse does: flags anywhere, short flags run
+// together (-bK), a value attached (-e@f.yml), and any unambiguous start of a long
+// name (--lim).
+func normalise(flags []cli.Flag, args []string) (normalArgs, error) {
+	n := normaliser{known: flags, rest: args}
+	for len(n.rest) > 0 {
+		arg := n.rest[0]
+		n.rest = n.rest[1:]
+		var err error
+		switch {
+		case arg == "--":
+			n.operands, n.rest = append(n.operands, n.rest...), nil
+		case n.isOperand(arg):
+			n.operands = append(n.operands, arg)
+		case strings.HasPrefix(arg, "--"):
+			err = n.long(arg[2:])
+		default:
+			err = n.short(arg[1:])
+		}
+		if err != nil {
+			return normalArgs{}, err
+		}
+	}
+	return n.normalArgs, nil
+}
+
+type normaliser struct {
+	normalArgs
+	known []cli.Flag
+	rest  []string
+}
+
+// isOperand is false for what looks like a flag. A negative number does not, nor
+// does text with a space in it unless it starts as a flag that exists.
+func (n *normaliser) isOperand(arg string) bool {
+	if len(arg) < 2 || arg[0] != '-' || strings.Trim(arg[1:], "0123456789.") == "" {
+		return true
+	}
+	if !strings.Contains(arg, " ") {
+		return false
+	}
+	if name, ok := strings.CutPrefix(arg, "--"); ok {
+		name, _, _ = strings.Cut(name, "=")
+		return len(n.startingWith(name)) == 0
+	}
+	return n.named(arg[1:2]) == nil
+}
+
+func (n *normaliser) named(name string) cli.Flag {
+	for _, flag := range n.known {
+		if slices.Contains(flag.Names(), name) {
+			return flag
+		}
+	}
+	return nil
+}
+
+func (n *normaliser) startingWith(prefix string) []cli.Flag {
+	if flag := n.named(prefix); flag != nil && len(prefix) > 1 {
+		return []cli.Flag{flag}
+	}
+	return slices.DeleteFunc(slices.Clone(n.known), func(flag cli.Flag) bool {
+		return !slices.ContainsFunc(flag.Names(), func(name string) bool {
+			return len(name) > 1 && strings.HasPrefix(name, prefix)
+		})
+	})
+}
+
+func longNames(flags []cli.Flag) []string {
+	names := make([]string, len(flags))
+	for i, flag := range flags {
+		names[i] = "--" + flag.Names()[0]
+	}
+	return names
+}
+
+func (n *normaliser) long(arg string) error {
+	name, text, attached := strings.Cut(arg, "=")
+	switch matches := n.startingWith(name); {
+	case len(matches) == 0:
+		return usageErrorf("unrecognized arguments: --%s. %s", name, value.DidYouMean("--"+name, longNames(n.known)))
+	case len(matches) > 1:
+		return usageErrorf("ambiguous option: --%s could match %s", name, strings.Join(longNames(matches), ", "))
+	case attached && !takesValue(matches[0]):
+		return usageErrorf("argument --%s: takes no value", name)
+	default:
+		return n.add(matches[0], text, attached)
+	}
+}
+
+func (n *normaliser) short(letters string) error {
+	for i := range letters {
+		flag := n.named(letters[i : i+1])
+		if flag == nil {
+			return usageErrorf("unrecognized arguments: -%s", letters[i:])
+		}
+		if text := letters[i+1:]; takesValue(flag) {
+			return n.add(flag, strings.TrimPrefix(text, "="), text != "")
+		}
+		if err := n.add(flag, "", false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *normaliser) add(flag cli.Flag, text string, attached bool) error {
+	name := "--" + flag.Names()[0]
+	if !takesValue(flag) {
+		n.flags = append(n.flags, name)
+		return nil
+	}
+	if !attached {
+		if len(n.rest) == 0 || !n.isOperand(n.rest[0]) {
+			return usageErrorf("argument %s: expected one argument", name)
+		}
+		text, n.rest = n.rest[0], n.rest[1:]
+	}
+	n.flags = append(n.flags, name+"="+text)
+	return nil
+}
+
+func takesValue(flag cli.Flag) bool {
+	documented, ok := flag.(cli.DocGenerationFlag)
+	return ok && documented.TakesValue()
+}
+
+// helpLine gives a flag's names and usage, with a tab between. A word in back
+// quotes in the usage names the flag's value.
+func helpLine(flag cli.Flag) string {
+	names := slices.Clone(flag.Names())
+	slices.SortStableFunc(names, func(a, b string) int { return min(len(a), 2) - min(len(b), 2) })
+	for i, name := range names {
+		names[i] = "--"[:min(len(name), 2)] + name
+	}
+	line, usage := strings.Join(names, ", "), ""
+	if documented, ok := flag.(cli.DocGenerationFlag); ok {
+		usage = documented.GetUsage()
+	}
+	if parts := strings.Split(usage, "`"); len(parts) == 3 {
+		line += " " + parts[1]
+	} else if takesValue(flag) {
+		line += " VALUE"
+	}
+	return line + "\t" + strings.ReplaceAll(usage, "`", "")
+}
+
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }

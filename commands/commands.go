@@ -1,0 +1,176 @@
+// Package commands is the command line: flags in, exit code out, one file per
+// command. It wires the other packages together.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/core/report"
+	"shevek/core/value"
+)
+
+// Process is what a command sees of the process that it runs in.
+type Process struct {
+	Args           []string // the program name first
+	Env            []string // KEY=value
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Getenv returns the value of an environment variable, or "".
+func (p Process) Getenv(name string) string {
+	for _, entry := range slices.Backward(p.Env) {
+		if text, ok := strings.CutPrefix(entry, name+"="); ok {
+			return text
+		}
+	}
+	return ""
+}
+
+// command is one entry of the table: it has either subcommands or a run function.
+type command struct {
+	name        string
+	program     string // the Ansible program that it stands in for, if any
+	usage       string
+	operands    string // as help shows them
+	hidden      bool
+	flags       []cli.Flag // beside -v, -h and --version, which all commands have
+	subcommands []command
+	run         func(*invocation) error
+}
+
+// invocation is one call of a command: its parsed flags and its streams.
+type invocation struct {
+	*cli.Context
+	proc    Process
+	console *report.Console
+	title   string // as the user typed it: "ansible-vault view"
+}
+
+// Main runs the command that the program name, or else the first argument, names,
+// and returns the exit status.
+func Main(proc Process) int {
+	inv := &invocation{proc: proc, console: newConsole(proc), title: filepath.Base(proc.Args[0])}
+	cmd := root()
+	if i := slices.IndexFunc(cmd.subcommands, func(c command) bool { return c.program == inv.title }); i >= 0 {
+		cmd = cmd.subcommands[i]
+	}
+	return inv.exitStatus(inv.dispatch(cmd, proc.Args[1:]))
+}
+
+// dispatch walks down to the command that args name, and runs it.
+func (inv *invocation) dispatch(cmd command, args []string) error {
+	if len(cmd.subcommands) == 0 {
+		return inv.parseAndRun(cmd, args)
+	}
+	at := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	if at < 0 {
+		cmd.run = func(*invocation) error { return usageErrorf("a command is required: one of %s", cmd.choices()) }
+		return inv.parseAndRun(cmd, args)
+	}
+	var names []string
+	for _, sub := range cmd.subcommands {
+		if sub.name == args[at] {
+			inv.title += " " + sub.name
+			return inv.dispatch(sub, slices.Delete(slices.Clone(args), at, at+1))
+		}
+		names = append(names, sub.name)
+	}
+	return usageErrorf("invalid choice: '%s' (choose from %s). %s", args[at], cmd.choices(), value.DidYouMean(args[at], names))
+}
+
+func (cmd command) choices() string {
+	var names []string
+	for _, sub := range cmd.subcommands {
+		if !sub.hidden {
+			names = append(names, sub.name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (inv *invocation) parseAndRun(cmd command, args []string) error {
+	flags := append(slices.Clone(cmd.flags),
+		&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "say more; repeat for more still", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "help", Aliases: []string{"h"}, Usage: "print this help", DisableDefaultText: true},
+	)
+	normal, err := normalise(flags, args)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(normal.flags, "--help") {
+		inv.printHelp(cmd, flags)
+		return nil
+	}
+	if slices.Contains(normal.flags, "--version") {
+		inv.console.Print(report.Plain, versionText(inv.title))
+		return nil
+	}
+	inv.console.Verbosity = normal.count("--verbose")
+	var result error // kept from urfave/cli, which would print it and exit
+	app := &cli.App{
+		Name: inv.title, Flags: flags, HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
+		Reader: inv.proc.Stdin, Writer: inv.proc.Stdout, ErrWriter: inv.proc.Stderr,
+		OnUsageError: func(_ *cli.Context, err error, _ bool) error { return usageErrorf("%w", err) },
+		Action: func(c *cli.Context) error {
+			inv.Context = c
+			result = cmd.run(inv)
+			return nil
+		},
+	}
+	err = app.RunContext(context.Background(), slices.Concat([]string{inv.title}, normal.flags, []string{"--"}, normal.operands))
+	if err != nil {
+		return err
+	}
+	return result
+}
+
+func (inv *invocation) printHelp(cmd command, flags []cli.Flag) {
+	var b strings.Builder
+	if len(cmd.subcommands) > 0 {
+		cmd.operands = "COMMAND ..."
+	}
+	fmt.Fprintf(&b, "usage: %s [options] %s\n\n%s\n", inv.title, cmd.operands, cmd.usage)
+	table := newTable(&b)
+	if len(cmd.subcommands) > 0 {
+		fmt.Fprintln(table, "\ncommands:")
+	}
+	for _, sub := range cmd.subcommands {
+		if !sub.hidden {
+			fmt.Fprintf(table, "  %s\t%s\n", sub.name, sub.usage)
+		}
+	}
+	fmt.Fprintln(table, "\noptions:")
+	for _, flag := range flags {
+		if visible, ok := flag.(cli.VisibleFlag); !ok || visible.IsVisible() {
+			fmt.Fprintf(table, "  %s\n", helpLine(flag))
+		}
+	}
+	_ = table.Flush() // a strings.Builder cannot fail
+	inv.console.Print(report.Plain, b.String())
+}
+
+// exitStatus prints err, if it has anything to say, and returns its exit status.
+func (inv *invocation) exitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	exit := &exitError{status: exitFailure, err: err}
+	errors.As(err, &exit)
+	switch {
+	case exit.usage:
+		fmt.Fprintf(inv.proc.Stderr, "%s: error: %s\nRun '%[1]s --help' for usage.\n", inv.title, strings.TrimSpace(exit.Error()))
+	case exit.err != nil:
+		inv.console.Error(exit.err)
+	}
+	return exit.status
+}

@@ -1,0 +1,37 @@
+package commands
+
+import "fmt"
+
+// Ansible's exit statuses. The engine supplies those for failed (2) and
+// unreachable (4) hosts.
+const (
+	exitFailure     = 1  // any error with no status of its own
+	exitUsage       = 2  // the command line does not parse
+	exitSyntax      = 4  // a playbook or data file does not parse
+	exitOptions     = 5  // the options or settings make no sense
+	exitInterrupted = 99 // Ctrl-C
+)
+
+// exitError gives an error its exit status.
+type exitError struct {
+	status int
+	err    error // nil when all has been said
+	usage  bool
+}
+
+// exitWith ends the command with status, printing err unless it is nil.
+func exitWith(status int, err error) error { return &exitError{status: status, err: err} }
+
+// usageErrorf reports a command line that does not parse.
+func usageErrorf(format string, args ...any) error {
+	return &exitError{status: exitUsage, err: fmt.Errorf(format, args...), usage: true}
+}
+
+func (e *exitError) Error() string {
+	if e.err == nil {
+		return fmt.Sprintf("exit status %d", e.status)
+	}
+	return e.err.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.err }

@@ -1,0 +1,12 @@
+package commands
+
+// root is the table of commands.
+func root() command {
+	return command{
+		name:        "shevek",
+		usage:       "run Ansible content unchanged, in a fraction of the time",
+		subcommands: []command{
+			// one line for each command
+		},
+	}
+}
