@@ -1,0 +1,222 @@
+package config
+
+// Key is a handle of any type.
+type Key interface{ id() string }
+
+// Bool is the handle of a setting that is on or off.
+type Bool string
+
+// Int is the handle of a whole number.
+type Int string
+
+// String is the handle of text or a path.
+type String string
+
+// List is the handle of a list of words or paths.
+type List string
+
+func (k Bool) id() string   { return string(k) }
+func (k Int) id() string    { return string(k) }
+func (k String) id() string { return string(k) }
+func (k List) id() string   { return string(k) }
+
+// Handles of base settings. The table describes each.
+const (
+	ActionWarnings               Bool   = "ACTION_WARNINGS"
+	AgnosticBecomePrompt         Bool   = "AGNOSTIC_BECOME_PROMPT"
+	AllowBrokenConditionals      Bool   = "ALLOW_BROKEN_CONDITIONALS"
+	AllowEmbeddedTemplates       Bool   = "ALLOW_EMBEDDED_TEMPLATES"
+	AnsibleForceColor            Bool   = "ANSIBLE_FORCE_COLOR"
+	AnsibleHome                  String = "ANSIBLE_HOME"
+	AnsibleNocolor               Bool   = "ANSIBLE_NOCOLOR"
+	AnsibleNocows                Bool   = "ANSIBLE_NOCOWS"
+	AnsiblePipelining            Bool   = "ANSIBLE_PIPELINING"
+	AnyErrorsFatal               Bool   = "ANY_ERRORS_FATAL"
+	BecomeAllowSameUser          Bool   = "BECOME_ALLOW_SAME_USER"
+	BecomePasswordFile           String = "BECOME_PASSWORD_FILE"
+	CachePlugin                  String = "CACHE_PLUGIN"
+	CachePluginConnection        String = "CACHE_PLUGIN_CONNECTION"
+	CachePluginPrefix            String = "CACHE_PLUGIN_PREFIX"
+	CachePluginTimeout           Int    = "CACHE_PLUGIN_TIMEOUT"
+	CallbacksEnabled             List   = "CALLBACKS_ENABLED"
+	CollectionsPaths             List   = "COLLECTIONS_PATHS"
+	ColorChanged                 String = "COLOR_CHANGED"
+	ColorDebug                   String = "COLOR_DEBUG"
+	ColorDeprecate               String = "COLOR_DEPRECATE"
+	ColorDiffAdd                 String = "COLOR_DIFF_ADD"
+	ColorDiffLines               String = "COLOR_DIFF_LINES"
+	ColorDiffRemove              String = "COLOR_DIFF_REMOVE"
+	ColorError                   String = "COLOR_ERROR"
+	ColorHighlight               String = "COLOR_HIGHLIGHT"
+	ColorIncluded                String = "COLOR_INCLUDED"
+	ColorOK                      String = "COLOR_OK"
+	ColorSkip                    String = "COLOR_SKIP"
+	ColorUnreachable             String = "COLOR_UNREACHABLE"
+	ColorVerbose                 String = "COLOR_VERBOSE"
+	ColorWarn                    String = "COLOR_WARN"
+	ConnectionPasswordFile       String = "CONNECTION_PASSWORD_FILE"
+	DefaultAskPass               Bool   = "DEFAULT_ASK_PASS"
+	DefaultAskVaultPass          Bool   = "DEFAULT_ASK_VAULT_PASS"
+	DefaultBecome                Bool   = "DEFAULT_BECOME"
+	DefaultBecomeAskPass         Bool   = "DEFAULT_BECOME_ASK_PASS"
+	DefaultBecomeExe             String = "DEFAULT_BECOME_EXE"
+	DefaultBecomeFlags           String = "DEFAULT_BECOME_FLAGS"
+	DefaultBecomeMethod          String = "DEFAULT_BECOME_METHOD"
+	DefaultBecomeUser            String = "DEFAULT_BECOME_USER"
+	DefaultExecutable            String = "DEFAULT_EXECUTABLE"
+	DefaultForceHandlers         Bool   = "DEFAULT_FORCE_HANDLERS"
+	DefaultForks                 Int    = "DEFAULT_FORKS"
+	DefaultGathering             String = "DEFAULT_GATHERING"
+	DefaultHashBehaviour         String = "DEFAULT_HASH_BEHAVIOUR"
+	DefaultHostList              List   = "DEFAULT_HOST_LIST"
+	DefaultKeepRemoteFiles       Bool   = "DEFAULT_KEEP_REMOTE_FILES"
+	DefaultLoadCallbackPlugins   Bool   = "DEFAULT_LOAD_CALLBACK_PLUGINS"
+	DefaultLocalTmp              String = "DEFAULT_LOCAL_TMP"
+	DefaultLogPath               String = "DEFAULT_LOG_PATH"
+	DefaultManagedStr            String = "DEFAULT_MANAGED_STR"
+	DefaultModuleArgs            String = "DEFAULT_MODULE_ARGS"
+	DefaultModuleName            String = "DEFAULT_MODULE_NAME"
+	DefaultModulePath            List   = "DEFAULT_MODULE_PATH"
+	DefaultModuleUtilsPath       List   = "DEFAULT_MODULE_UTILS_PATH"
+	DefaultNoLog                 Bool   = "DEFAULT_NO_LOG"
+	DefaultNoTargetSyslog        Bool   = "DEFAULT_NO_TARGET_SYSLOG"
+	DefaultPollInterval          Int    = "DEFAULT_POLL_INTERVAL"
+	DefaultPrivateKeyFile        String = "DEFAULT_PRIVATE_KEY_FILE"
+	DefaultPrivateRoleVars       Bool   = "DEFAULT_PRIVATE_ROLE_VARS"
+	DefaultRemotePort            Int    = "DEFAULT_REMOTE_PORT"
+	DefaultRemoteUser            String = "DEFAULT_REMOTE_USER"
+	DefaultRolesPath             List   = "DEFAULT_ROLES_PATH"
+	DefaultSelinuxSpecialFs      List   = "DEFAULT_SELINUX_SPECIAL_FS"
+	DefaultStdoutCallback        String = "DEFAULT_STDOUT_CALLBACK"
+	DefaultStrategy              String = "DEFAULT_STRATEGY"
+	DefaultSyslogFacility        String = "DEFAULT_SYSLOG_FACILITY"
+	DefaultTimeout               Int    = "DEFAULT_TIMEOUT"
+	DefaultTransport             String = "DEFAULT_TRANSPORT"
+	DefaultVaultEncryptIdentity  String = "DEFAULT_VAULT_ENCRYPT_IDENTITY"
+	DefaultVaultIdentity         String = "DEFAULT_VAULT_IDENTITY"
+	DefaultVaultIdentityList     List   = "DEFAULT_VAULT_IDENTITY_LIST"
+	DefaultVaultIDMatch          Bool   = "DEFAULT_VAULT_ID_MATCH"
+	DefaultVaultPasswordFile     String = "DEFAULT_VAULT_PASSWORD_FILE"
+	DefaultVerbosity             Int    = "DEFAULT_VERBOSITY"
+	DeprecationWarnings          Bool   = "DEPRECATION_WARNINGS"
+	DiffAlways                   Bool   = "DIFF_ALWAYS"
+	DiffContext                  Int    = "DIFF_CONTEXT"
+	DisplayArgsToStdout          Bool   = "DISPLAY_ARGS_TO_STDOUT"
+	DisplaySkippedHosts          Bool   = "DISPLAY_SKIPPED_HOSTS"
+	DuplicateYAMLDictKey         String = "DUPLICATE_YAML_DICT_KEY"
+	Editor                       String = "EDITOR"
+	EnableTaskDebugger           Bool   = "ENABLE_TASK_DEBUGGER"
+	ErrorOnMissingHandler        Bool   = "ERROR_ON_MISSING_HANDLER"
+	FactsModules                 List   = "FACTS_MODULES"
+	HostKeyChecking              Bool   = "HOST_KEY_CHECKING"
+	HostPatternMismatch          String = "HOST_PATTERN_MISMATCH"
+	InjectFactsAsVars            Bool   = "INJECT_FACTS_AS_VARS"
+	InterpreterPython            String = "INTERPRETER_PYTHON"
+	InterpreterPythonFallback    List   = "INTERPRETER_PYTHON_FALLBACK"
+	InvalidTaskAttributeFailed   Bool   = "INVALID_TASK_ATTRIBUTE_FAILED"
+	InventoryAnyUnparsedIsFailed Bool   = "INVENTORY_ANY_UNPARSED_IS_FAILED"
+	InventoryEnabled             List   = "INVENTORY_ENABLED"
+	InventoryExport              Bool   = "INVENTORY_EXPORT"
+	InventoryIgnoreExts          List   = "INVENTORY_IGNORE_EXTS"
+	InventoryIgnorePatterns      List   = "INVENTORY_IGNORE_PATTERNS"
+	InventoryUnparsedIsFailed    Bool   = "INVENTORY_UNPARSED_IS_FAILED"
+	InventoryUnparsedWarning     Bool   = "INVENTORY_UNPARSED_WARNING"
+	LocalhostWarning             Bool   = "LOCALHOST_WARNING"
+	LogVerbosity                 Int    = "LOG_VERBOSITY"
+	MaxFileSizeForDiff           Int    = "MAX_FILE_SIZE_FOR_DIFF"
+	ModuleIgnoreExts             List   = "MODULE_IGNORE_EXTS"
+	ModuleStrictUtf8Response     Bool   = "MODULE_STRICT_UTF8_RESPONSE"
+	Pager                        String = "PAGER"
+	PlaybookDir                  String = "PLAYBOOK_DIR"
+	PlaybookVarsRoot             String = "PLAYBOOK_VARS_ROOT"
+	RetryFilesEnabled            Bool   = "RETRY_FILES_ENABLED"
+	RetryFilesSavePath           String = "RETRY_FILES_SAVE_PATH"
+	RunVarsPlugins               String = "RUN_VARS_PLUGINS"
+	ShowCustomStats              Bool   = "SHOW_CUSTOM_STATS"
+	SystemWarnings               Bool   = "SYSTEM_WARNINGS"
+	TagsRun                      List   = "TAGS_RUN"
+	TagsSkip                     List   = "TAGS_SKIP"
+	TargetLogInfo                String = "TARGET_LOG_INFO"
+	TaskDebuggerIgnoreErrors     Bool   = "TASK_DEBUGGER_IGNORE_ERRORS"
+	TaskTimeout                  Int    = "TASK_TIMEOUT"
+	TransformInvalidGroupChars   String = "TRANSFORM_INVALID_GROUP_CHARS"
+	VariablePluginsEnabled       List   = "VARIABLE_PLUGINS_ENABLED"
+	VariablePrecedence           List   = "VARIABLE_PRECEDENCE"
+	VaultEncryptSalt             String = "VAULT_ENCRYPT_SALT"
+	VerboseToStderr              Bool   = "VERBOSE_TO_STDERR"
+	YAMLFilenameExtensions       List   = "YAML_FILENAME_EXTENSIONS"
+)
+
+// Handles of the options of the ssh connection.
+const (
+	SSHControlPath          String = "ssh.control_path"
+	SSHControlPathDir       String = "ssh.control_path_dir"
+	SSHHost                 String = "ssh.host"
+	SSHHostKeyChecking      Bool   = "ssh.host_key_checking"
+	SSHPassword             String = "ssh.password"
+	SSHPasswordMechanism    String = "ssh.password_mechanism"
+	SSHPipelining           Bool   = "ssh.pipelining"
+	SSHPkcs11Provider       String = "ssh.pkcs11_provider"
+	SSHPort                 Int    = "ssh.port"
+	SSHPrivateKey           String = "ssh.private_key"
+	SSHPrivateKeyFile       String = "ssh.private_key_file"
+	SSHPrivateKeyPassphrase String = "ssh.private_key_passphrase"
+	SSHReconnectionRetries  Int    = "ssh.reconnection_retries"
+	SSHRemoteUser           String = "ssh.remote_user"
+	SSHScpExecutable        String = "ssh.scp_executable"
+	SSHScpExtraArgs         String = "ssh.scp_extra_args"
+	SSHSftpBatchMode        Bool   = "ssh.sftp_batch_mode"
+	SSHSftpExecutable       String = "ssh.sftp_executable"
+	SSHSftpExtraArgs        String = "ssh.sftp_extra_args"
+	SSHArgs                 String = "ssh.ssh_args"
+	SSHCommonArgs           String = "ssh.ssh_common_args"
+	SSHExecutable           String = "ssh.ssh_executable"
+	SSHExtraArgs            String = "ssh.ssh_extra_args"
+	SSHTransferMethod       String = "ssh.ssh_transfer_method"
+	SSHSshpassPrompt        String = "ssh.sshpass_prompt"
+	SSHTimeout              Int    = "ssh.timeout"
+	SSHUseTTY               Bool   = "ssh.use_tty"
+	SSHVerbosity            Int    = "ssh.verbosity"
+)
+
+// Handles of the options of the sudo become method.
+const (
+	SudoExe   String = "sudo.become_exe"
+	SudoFlags String = "sudo.become_flags"
+	SudoPass  String = "sudo.become_pass"
+	SudoUser  String = "sudo.become_user"
+	SudoChdir String = "sudo.sudo_chdir"
+)
+
+// Handles of the options of the sh shell.
+const (
+	ShellAdminUsers        List   = "sh.admin_users"
+	ShellAsyncDir          String = "sh.async_dir"
+	ShellCommonRemoteGroup String = "sh.common_remote_group"
+	ShellRemoteTmp         String = "sh.remote_tmp"
+	ShellSystemTmpdirs     List   = "sh.system_tmpdirs"
+	ShellWorldReadableTemp Bool   = "sh.world_readable_temp"
+)
+
+// Handles of the options of the default callback.
+const (
+	CallbackCheckModeMarkers      Bool   = "default.check_mode_markers"
+	CallbackDisplayFailedStderr   Bool   = "default.display_failed_stderr"
+	CallbackDisplayOKHosts        Bool   = "default.display_ok_hosts"
+	CallbackDisplaySkippedHosts   Bool   = "default.display_skipped_hosts"
+	CallbackPrettyResults         Bool   = "default.pretty_results"
+	CallbackResultFormat          String = "default.result_format"
+	CallbackShowCustomStats       Bool   = "default.show_custom_stats"
+	CallbackShowPerHostStart      Bool   = "default.show_per_host_start"
+	CallbackShowTaskPathOnFailure Bool   = "default.show_task_path_on_failure"
+)
+
+// ScriptShowStderr is the handle of the one option of inventory scripts.
+const ScriptShowStderr Bool = "script.always_show_stderr"
+
+// Handles of Shevek's own settings.
+const (
+	Delivery          String = "shevek.delivery"
+	InventoryTimeout  Int    = "shevek.inventory_timeout"
+	InventoryMaxRange Int    = "shevek.inventory_max_range"
+)
