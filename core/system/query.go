@@ -14,15 +14,16 @@ type Query struct {
 
 	// Texts are patterns, as in Globs, of small text files such as those under
 	// /sys. It is the cheap way to read many: no attributes, no reasons for
-	// failure, and NUL bytes are dropped.
+	// failure, and NUL bytes are dropped. It does not suit /proc/sys, whose
+	// numbers cannot be read a byte at a time.
 	Texts []string
 
 	Users    []string // names, or ids in decimal
 	Groups   []string // names, or ids in decimal
 	Programs []string // names to find on the call's PATH, then in SbinDirs
 
-	// Commands are probes, which the caller promises change nothing. They may
-	// run in any order.
+	// Commands are probes, which the caller promises change nothing, leave
+	// nothing running and print no NUL byte. They may run in any order.
 	Commands []Command
 
 	Process bool // fill Answer.Process

@@ -1,6 +1,18 @@
 // Package system is what a module may ask of a node, with an implementation
 // for the machine that the process runs on (OS) and one that drives a POSIX
 // shell elsewhere (Shell). Package systemtest holds their conformance suite.
+//
+// Shell needs a POSIX sh (it uses descriptors 0 to 2 only, and neither
+// here-documents nor temporary files) and these utilities, as GNU coreutils and
+// BusyBox have them:
+//
+//	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G
+//	stat -f -c FORMAT     %s %S %b %a %c %d
+//	readlink [-f], cat, head -c, sed -n -e '/^X$/,/^$/p', base64 [-d]
+//	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
+//	mkdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
+//	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
+//	date '+%s %N %z %Z', and getent and setsid if they are there
 package system
 
 import (
@@ -62,7 +74,9 @@ type Output struct {
 	Err     *Error // it did not start: Op is "chdir" or "exec"
 	Skipped Guard  // it was not meant to
 
-	Code           int // exit status, or minus the number of the signal that ended it
+	// Code is the exit status, or minus the number of the signal that ended the
+	// command. A shell cannot tell the two apart, and gives 128 plus the signal.
+	Code           int
 	Stdout, Stderr []byte
 }
 

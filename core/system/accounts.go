@@ -1,0 +1,87 @@
+package system
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// findEntry returns the fields of the first line of a passwd or group file
+// whose name or id is key, or nil.
+func findEntry(database, key string) []string {
+	column := 0
+	if _, err := strconv.ParseUint(key, 10, 32); err == nil {
+		column = 2
+	}
+	for line := range strings.Lines(database) {
+		if !strings.Contains(line, key) {
+			continue
+		}
+		if fields := splitEntry(line); fields != nil && fields[column] == key {
+			return fields
+		}
+	}
+	return nil
+}
+
+func splitEntry(line string) []string {
+	fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
+	if len(fields) < 3 {
+		return nil
+	}
+	return fields
+}
+
+// plainKey reports whether key can be given to getent as it is.
+func plainKey(key string) bool { return key != "" && key[0] != '-' }
+
+func parseUser(fields []string) *User {
+	if len(fields) < 7 {
+		return nil
+	}
+	uid, uidErr := strconv.Atoi(fields[2])
+	gid, gidErr := strconv.Atoi(fields[3])
+	if uidErr != nil || gidErr != nil {
+		return nil
+	}
+	return &User{Name: fields[0], UID: uid, GID: gid, Gecos: fields[4], Home: fields[5], Shell: fields[6]}
+}
+
+func parseGroup(fields []string) *Group {
+	if fields == nil {
+		return nil
+	}
+	gid, err := strconv.Atoi(fields[2])
+	if err != nil {
+		return nil
+	}
+	return &Group{Name: fields[0], GID: gid}
+}
+
+// MergeEnv joins lists of KEY=value. Each key keeps its first place and its
+// last value.
+func MergeEnv(lists ...[]string) []string {
+	all := slices.Concat(lists...)
+	merged := all[:0]
+	places := make(map[string]int, len(all))
+	for _, pair := range all {
+		key, _, _ := strings.Cut(pair, "=")
+		if i, seen := places[key]; seen {
+			merged[i] = pair
+			continue
+		}
+		places[key] = len(merged)
+		merged = append(merged, pair)
+	}
+	return merged
+}
+
+// LookupEnv returns the last value of key in a list of KEY=value.
+func LookupEnv(env []string, key string) (string, bool) {
+	for _, pair := range slices.Backward(env) {
+		if name, text, _ := strings.Cut(pair, "="); name == key {
+			return text, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,359 @@
+package system
+
+import (
+	"bytes"
+	"context"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
+	"hash"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// OS is the machine that this process runs on.
+type OS struct{}
+
+// NewOS returns the machine that this process runs on.
+func NewOS() *OS { return &OS{} }
+
+// System implements Node.
+func (*OS) System(c Context) System { return osSystem{env: c.Env} }
+
+type osSystem struct {
+	env []string
+}
+
+func (s osSystem) Read(ctx context.Context, q Query) (Answer, error) {
+	a := Answer{Commands: make([]Output, len(q.Commands))}
+	var probes sync.WaitGroup
+	for i, cmd := range q.Commands {
+		probes.Go(func() { a.Commands[i] = s.run(ctx, cmd) })
+	}
+	db := &osAccounts{ctx: ctx, sys: s}
+	for _, p := range q.Paths {
+		a.Paths = append(a.Paths, inspect(p, db))
+	}
+	for _, pattern := range q.Globs {
+		a.Globs = append(a.Globs, glob("", pattern))
+	}
+	for _, pattern := range q.Texts {
+		a.Texts = append(a.Texts, readTexts(pattern))
+	}
+	for _, key := range q.Users {
+		a.Users = append(a.Users, db.user(key))
+	}
+	for _, key := range q.Groups {
+		a.Groups = append(a.Groups, db.group(key))
+	}
+	for _, name := range q.Programs {
+		path, _ := findProgram(name, "", searchPath(s.env)+":"+SbinDirs)
+		a.Programs = append(a.Programs, path)
+	}
+	if q.Process {
+		dir, _ := unix.Getwd()
+		a.Process = Process{Env: MergeEnv(os.Environ(), s.env), Dir: dir, Umask: umask()}
+	}
+	if q.Host {
+		a.Host = describeHost(db)
+	}
+	probes.Wait()
+	return a, ctx.Err()
+}
+
+func inspect(q PathQuery, db *osAccounts) File {
+	var f File
+	var st unix.Stat_t
+	if err := unix.Lstat(q.Path, &st); err != nil {
+		return File{Err: localError("stat", q.Path, err)}
+	}
+	f.Info = db.describe(&st)
+	if f.Info.Kind == KindLink {
+		f.Link, _ = os.Readlink(q.Path)
+		if unix.Stat(q.Path, &st) == nil {
+			f.Target = new(db.describe(&st))
+		}
+	}
+	if q.Resolve || f.Info.Kind == KindLink {
+		f.Real = realPath(q.Path)
+	}
+	if q.Access {
+		f.Readable = unix.Access(q.Path, unix.R_OK) == nil
+		f.Writable = unix.Access(q.Path, unix.W_OK) == nil
+		f.Executable = unix.Access(q.Path, unix.X_OK) == nil
+	}
+	if q.Space {
+		f.Space = space(q.Path)
+	}
+	if err := readInside(q, &f); err != nil {
+		f.ReadErr = localError("read", q.Path, err)
+	}
+	return f
+}
+
+// readInside fills Data, Sum and Names.
+func readInside(q PathQuery, f *File) (err error) {
+	info := f.Followed()
+	if info != nil && info.Kind == KindDir && q.List {
+		f.Names, err = listNames(q.Path)
+		return err
+	}
+	if info == nil || info.Kind != KindFile {
+		return nil
+	}
+	if q.Content && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
+		if f.Data, err = os.ReadFile(q.Path); err != nil {
+			return err
+		}
+		if q.Stanzas != nil {
+			f.Data = KeepStanzas(f.Data, q.Stanzas)
+		}
+	}
+	if q.Sum != "" {
+		f.Sum, err = sumFile(q.Path, q.Sum, info.Size)
+	}
+	return err
+}
+
+// NewHash returns the hash that PathQuery.Sum names, or nil.
+func NewHash(name string) hash.Hash {
+	switch name {
+	case "md5":
+		return md5.New()
+	case "sha1":
+		return sha1.New()
+	case "sha224":
+		return sha256.New224()
+	case "sha256":
+		return sha256.New()
+	case "sha384":
+		return sha512.New384()
+	case "sha512":
+		return sha512.New()
+	}
+	return nil
+}
+
+func sumFile(path, algorithm string, size int64) (string, error) {
+	h := NewHash(algorithm)
+	if h == nil {
+		return "", unix.EINVAL
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	// Hiding WriteTo makes the copy use a buffer that fits the file.
+	if _, err := io.CopyBuffer(h, struct{ io.Reader }{file}, make([]byte, min(size+512, 256<<10))); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
+
+func listNames(dir string) ([]string, error) {
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	names, err := file.Readdirnames(0)
+	slices.Sort(names)
+	return names, err
+}
+
+// within returns path as seen from dir, without cleaning either.
+func within(dir, path string) string {
+	if dir == "" || strings.HasPrefix(path, "/") {
+		return path
+	}
+	return dir + "/" + path
+}
+
+func glob(dir, pattern string) []string {
+	list := func(path string) []string {
+		names, _ := listNames(within(dir, path))
+		return names
+	}
+	return ExpandGlob(pattern, list, func(path string) bool {
+		var st unix.Stat_t
+		return unix.Lstat(within(dir, path), &st) == nil
+	})
+}
+
+func readTexts(pattern string) (texts []Text) {
+	for _, path := range glob("", pattern) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if data, err := os.ReadFile(path); !os.IsPermission(err) {
+			texts = append(texts, Text{path, string(bytes.ReplaceAll(data, []byte{0}, nil))})
+		}
+	}
+	return texts
+}
+
+// realPath is readlink -f: every part but the last must exist.
+func realPath(path string) string {
+	const maxLinks = 40
+	if !strings.HasPrefix(path, "/") {
+		dir, _ := unix.Getwd()
+		path = dir + "/" + path
+	}
+	done := ""
+	for links := 0; path != ""; {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		switch name {
+		case "", ".":
+			continue
+		case "..":
+			done = done[:max(strings.LastIndexByte(done, '/'), 0)]
+			continue
+		}
+		link, err := os.Readlink(done + "/" + name)
+		switch {
+		case os.IsNotExist(err) && strings.Trim(path, "/") != "" || links > maxLinks:
+			return ""
+		case err != nil:
+			done += "/" + name
+		default:
+			if link[0] == '/' {
+				done = ""
+			}
+			path, links = link+"/"+path, links+1
+		}
+	}
+	if done == "" {
+		return "/"
+	}
+	return done
+}
+
+func umask() Perm {
+	status, _ := os.ReadFile("/proc/self/status")
+	if _, rest, ok := bytes.Cut(status, []byte("Umask:\t")); ok && len(rest) >= 4 {
+		if mask, err := strconv.ParseUint(string(rest[:4]), 8, 32); err == nil {
+			return Perm(mask)
+		}
+	}
+	return swappedUmask()
+}
+
+// swappedUmask reads the umask by setting it, which races with other
+// goroutines, so it is done once and errs on the private side.
+var swappedUmask = sync.OnceValue(func() Perm {
+	mask := unix.Umask(0o077)
+	unix.Umask(mask)
+	return Perm(mask)
+})
+
+func describeHost(db *osAccounts) Host {
+	var name unix.Utsname
+	_ = unix.Uname(&name) // it fails only on a bad pointer
+	h := Host{
+		Sysname:  unix.ByteSliceToString(name.Sysname[:]),
+		Nodename: unix.ByteSliceToString(name.Nodename[:]),
+		Release:  unix.ByteSliceToString(name.Release[:]),
+		Version:  unix.ByteSliceToString(name.Version[:]),
+		Machine:  unix.ByteSliceToString(name.Machine[:]),
+		Now:      time.Now().In(localZone(db.sys.env)),
+		User:     User{UID: os.Geteuid(), GID: os.Getegid()},
+		GID:      os.Getegid(),
+	}
+	if user := db.user(strconv.Itoa(h.User.UID)); user != nil {
+		h.User = *user
+	}
+	return h
+}
+
+// localZone reads the zone afresh, because a task may have changed it since
+// this process started.
+func localZone(env []string) *time.Location {
+	if name, ok := LookupEnv(MergeEnv(os.Environ(), env), "TZ"); ok {
+		if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
+			return zone
+		}
+	} else if data, err := os.ReadFile("/etc/localtime"); err == nil {
+		if zone, err := time.LoadLocationFromTZData("Local", data); err == nil {
+			return zone
+		}
+	}
+	return time.Local
+}
+
+// osAccounts looks up users and groups for one Read: in the local files, and
+// then through getent, which knows directory services.
+type osAccounts struct {
+	ctx     context.Context
+	sys     osSystem
+	files   map[string]string
+	entries map[[2]string][]string
+}
+
+func (db *osAccounts) user(key string) *User   { return parseUser(db.entry("passwd", key)) }
+func (db *osAccounts) group(key string) *Group { return parseGroup(db.entry("group", key)) }
+
+func (db *osAccounts) entry(database, key string) []string {
+	if db.files == nil {
+		db.files, db.entries = map[string]string{}, map[[2]string][]string{}
+	}
+	if fields, ok := db.entries[[2]string{database, key}]; ok || !plainKey(key) {
+		return fields
+	}
+	if _, ok := db.files[database]; !ok {
+		data, _ := os.ReadFile("/etc/" + database)
+		db.files[database] = string(data)
+	}
+	fields := findEntry(db.files[database], key)
+	if fields == nil {
+		fields = splitEntry(string(osSystem{}.run(db.ctx, Command{Argv: []string{"getent", database, key}}).Stdout))
+	}
+	db.entries[[2]string{database, key}] = fields
+	return fields
+}
+
+//nolint:unconvert // the types of the fields differ between platforms
+func (db *osAccounts) describe(st *unix.Stat_t) Info {
+	info := Info{
+		Kind: kindOf(uint32(st.Mode)), Perm: Perm(st.Mode & 0o7777),
+		UID: int(st.Uid), GID: int(st.Gid), Size: st.Size,
+		Atime: time.Unix(st.Atim.Unix()), Mtime: time.Unix(st.Mtim.Unix()), Ctime: time.Unix(st.Ctim.Unix()),
+		Inode: st.Ino, Dev: uint64(st.Dev), Rdev: uint64(st.Rdev), Links: uint64(st.Nlink),
+		Blocks: st.Blocks, BlockSize: int64(st.Blksize),
+	}
+	if user := db.user(strconv.Itoa(info.UID)); user != nil {
+		info.Owner = user.Name
+	}
+	if group := db.group(strconv.Itoa(info.GID)); group != nil {
+		info.Group = group.Name
+	}
+	return info
+}
+
+func kindOf(mode uint32) Kind {
+	switch mode & unix.S_IFMT {
+	case unix.S_IFDIR:
+		return KindDir
+	case unix.S_IFLNK:
+		return KindLink
+	case unix.S_IFIFO:
+		return KindFIFO
+	case unix.S_IFSOCK:
+		return KindSocket
+	case unix.S_IFCHR:
+		return KindChar
+	case unix.S_IFBLK:
+		return KindBlock
+	}
+	return KindFile
+}

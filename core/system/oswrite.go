@@ -1,0 +1,114 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func (osSystem) Write(ctx context.Context, changes ...Change) error {
+	for i, change := range changes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := apply(change)
+		if source, ok := errors.AsType[contentError](err); ok {
+			return source.error
+		}
+		if err != nil {
+			failure := localError("write", change.Target(), err)
+			failure.Index = i
+			return failure
+		}
+	}
+	return nil
+}
+
+func apply(change Change) error {
+	switch c := change.(type) {
+	case Create:
+		return create(c)
+	case Mkdir:
+		return unix.Mkdir(c.Path, 0o777)
+	case Symlink:
+		return unix.Symlink(c.To, c.Path)
+	case Link:
+		return os.Link(c.To, c.Path)
+	case Rename:
+		return unix.Rename(c.From, c.Path)
+	case Remove:
+		return os.RemoveAll(c.Path)
+	case Chmod:
+		return unix.Chmod(c.Path, uint32(c.Perm))
+	case Chown:
+		return unix.Lchown(c.Path, c.UID, c.GID)
+	case Chtimes:
+		return unix.UtimesNanoAt(unix.AT_FDCWD, c.Path, []unix.Timespec{timespec(c.Atime), timespec(c.Mtime)}, 0)
+	}
+	return fmt.Errorf("unknown change %T", change)
+}
+
+func timespec(s Stamp) unix.Timespec {
+	switch {
+	case s.Now:
+		return unix.Timespec{Nsec: utimeNow}
+	case s.IsZero():
+		return unix.Timespec{Nsec: utimeOmit}
+	}
+	spec, _ := unix.TimeToTimespec(s.Time)
+	spec.Nsec = 0
+	return spec
+}
+
+func create(c Create) error {
+	var content io.Reader
+	switch {
+	case c.From != "":
+		from, err := os.Open(c.From)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		content = from
+	case c.Content != nil:
+		content = contentReader{c.Content}
+	}
+	flags, perm := os.O_WRONLY|os.O_CREATE|os.O_EXCL, os.FileMode(0o666)
+	if c.InPlace {
+		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	}
+	if c.Private {
+		perm = 0o600
+	}
+	file, err := os.OpenFile(c.Path, flags, perm)
+	if err != nil {
+		return err
+	}
+	if content != nil {
+		// The sync keeps a crash from leaving an empty file after a Rename.
+		if _, err = io.Copy(file, content); err == nil {
+			if err = file.Sync(); errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOTSUP) {
+				err = nil // a file system such as /proc has nothing to sync
+			}
+		}
+	}
+	return errors.Join(err, file.Close())
+}
+
+// contentReader marks the failures of a Create's Content, to tell them from
+// the node's.
+type contentReader struct{ io.Reader }
+
+type contentError struct{ error }
+
+func (r contentReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && err != io.EOF {
+		err = contentError{err}
+	}
+	return n, err
+}

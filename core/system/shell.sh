@@ -1,0 +1,139 @@
+# The functions that Shell defines before its first request. Lines that start
+# with # are not sent. $_m is the mark: see stream.go for the form of a record.
+# Only descriptors 0 to 2 are used, and every name starts with _ to keep clear
+# of the exported ones.
+
+# _r TAG [FIELD...]: end a record.
+_r() { printf '%s%s\n' "$_m" "$*"; }
+# _t TAG TEXT: a record that holds TEXT.
+_t() { printf '%s%s%s\n' "$2" "$_m" "$1"; }
+_exists() { [ -e "$1" ] || [ -h "$1" ]; }
+
+_stat() { LC_ALL=C TZ=UTC0 stat -c '%f %u %g %s %i %d %h %b %o %t %T|%x|%y|%z|%U|%G' "$@"; }
+_real() { readlink -f "$1"; _r real $?; }
+# _path PATH: fails if nothing is there.
+_path() {
+	_stat "$1" || { _r missing; return 1; }
+	_r info
+	[ -h "$1" ] || return 0
+	readlink "$1"; _r link
+	_real "$1"
+	[ -e "$1" ] && { _stat -L "$1"; _r target $?; }
+	return 0
+}
+# _file TAG PATH COMMAND...: what COMMAND prints of a regular file.
+_file() {
+	[ -f "$2" ] || return 0
+	_a=$1 _b=$2; shift 2
+	LC_ALL=C "$@" "$_b"; _r "$_a" $?
+}
+_list() {
+	[ -d "$1" ] || return 0
+	[ -r "$1" ] || { printf 'Permission denied'; _r name 1; return; }
+	for _a in "$1"/* "$1"/.[!.]* "$1"/..?*; do _exists "$_a" && _t name "${_a##*/}"; done
+}
+_access() {
+	_a=
+	[ -r "$1" ] && _a=r
+	[ -w "$1" ] && _a=${_a}w
+	[ -x "$1" ] && _a=${_a}x
+	_t access "$_a"
+}
+_space() { stat -f -c '%s %S %b %a %c %d' "$1"; _r space $?; }
+
+_glob() { for _a; do _exists "$_a" && _t match "$_a"; done; }
+_any() {
+	for _a; do
+		case $_a in */. | */..) [ $# = 1 ] || continue ;; esac
+		_exists "$_a" && return 0
+	done
+	return 1
+}
+_texts() {
+	for _a; do
+		[ -f "$_a" ] && [ -r "$_a" ] || continue
+		_t match "$_a"
+		_b=
+		{ while IFS= read -r _b; do printf '%s\n' "$_b"; done <"$_a"; } 2>/dev/null
+		_t text "$_b"
+	done
+}
+
+# _find NAME SEARCH: sets $_p to the program, or fails with an errno in $_e.
+_try() {
+	[ -e "$1" ] || return 1
+	_e=13 _p=$1
+	[ -f "$1" ] && [ -x "$1" ]
+}
+_find() {
+	_e=2 _b=$2:
+	case $1 in */*) _try "$1"; return ;; esac
+	while [ -n "$_b" ]; do
+		_a=${_b%%:*} _b=${_b#*:}
+		_try "${_a:-.}/$1" && return 0
+	done
+	return 1
+}
+# _entry DATABASE KEY
+_entry() {
+	if _find getent "$PATH"; then getent "$1" "$2" 2>/dev/null; _r entry
+	else cat "/etc/$1"; _r entries "$2"; fi
+}
+_process() { env -0; _r env; pwd -P; _r dir; umask; _r umask; }
+_host() {
+	uname -snrm; uname -v; date '+%s %N %z %Z'; id -g
+	_c=$(id -u); _t host "$_c"
+	_entry passwd "$_c"
+}
+
+# _cd DIR: a shell's own message does not say why.
+_cd() { cd -P "$1" 2>/dev/null || { _stat -L "$1/."; _r chdir; return 1; }; }
+# _program NAME SEARCH MORE: sets $_p to what exec is to be given. A name found
+# on the PATH stays a name, because programs put it in their messages.
+_program() {
+	_find "$1" "$2" && { _p=$1; return 0; }
+	[ -n "$3" ] && _find "$1" "$3" && return 0
+	_r exec "$_e"; return 1
+}
+
+# A command is given as a function, _job, that sets its environment and execs it.
+# _probe lets standard error through, and holds standard output until the end.
+_probe() {
+	_o=$( (_job); printf '.%s' $?)
+	_r stderr; _t stdout "${_o%.*}"; _r exit "${_o##*.}"
+}
+
+# _relay NAME copies a pipe, having said which process to end if a daemon keeps
+# the pipe open.
+_relay() {
+	if [ -n "$_proc" ]; then read -r _a _b </proc/self/stat
+	else _a=$(exec sh -c 'echo $PPID'); fi
+	_r "$1" "$_a" >&2
+	exec cat
+}
+_proc=
+{ read -r _a _b </proc/self/stat; } 2>/dev/null && [ "$_a" = $$ ] && _proc=1
+# _run gives the command two pipes. Standard error goes through as it is, and
+# standard output joins it as records of base64, each small enough for one write.
+_run() {
+	{
+		{
+			_input 2>/dev/null | { trap - INT QUIT 2>/dev/null; _job; } &
+			_r pid $! >&2
+			wait $! 2>/dev/null
+			_r exit $? >&2
+		} | {
+			for _l in $(_relay inner | base64); do _r base64 "$_l"; done
+			_r closed
+		}
+	} 2>&1 | _relay outer
+}
+
+# _w INDEX STATUS: after a change. $_f stops the changes that follow a failure.
+_w() { [ "$2" = 0 ] || { _f=1; _r failed "$1"; }; }
+_absent() { _exists "$1" || return 0; printf 'File exists'; return 1; }
+_rename() {
+	if [ ! -d "$2" ]; then mv -f "$1" "$2"
+	elif [ -h "$2" ]; then mv -f -T "$1" "$2"
+	else printf 'Is a directory'; return 1; fi
+}

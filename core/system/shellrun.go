@@ -1,0 +1,161 @@
+package system
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// searchWord is the PATH that a command with the added env would get.
+func searchWord(env []string) string {
+	if path, ok := LookupEnv(env, "PATH"); ok {
+		return Quote(path)
+	}
+	return `"$PATH"`
+}
+
+// jobScript defines _job and _input for a command, and then runs action if the
+// command can and should start. launcher precedes the program.
+func (s shellSystem) jobScript(c Command, launcher, action string) string {
+	env := slices.Concat(s.env, c.Env)
+	if slices.ContainsFunc(slices.Concat(c.Argv, env), func(word string) bool { return strings.Contains(word, "\x00") }) {
+		return fmt.Sprintf("_r exec %d", EINVAL)
+	}
+	var exports, oddNames, arguments string
+	for _, pair := range env {
+		if name, _, _ := strings.Cut(pair, "="); isShellName(name) {
+			exports += "export " + Quote(pair) + "; "
+		} else {
+			oddNames += " " + Quote(pair)
+		}
+	}
+	if oddNames != "" {
+		launcher += ` "$_env" --` + oddNames
+	}
+	for _, arg := range c.Argv[1:] {
+		arguments += " " + Quote(arg)
+	}
+	// The environment comes last, so that it cannot disturb the variables used.
+	script := fmt.Sprintf("_job() { set -- %s \"$_p\"%s; %sexec \"$@\"; }\n_input() { %s; }\n",
+		launcher, arguments, exports, printCommand(c.Stdin, ""))
+	if oddNames != "" {
+		script += "_find env \"$PATH\"; _env=$_p\n"
+	}
+	if c.Dir != "" {
+		script += "_cd " + pathWord(c.Dir) + " && "
+	}
+	if c.Unless != "" {
+		script += fmt.Sprintf("if _any %s; then _r skipped %d; false; fi && ", patternWord(c.Unless), SkippedUnless)
+	}
+	if c.If != "" {
+		script += fmt.Sprintf("{ _any %s || { _r skipped %d; false; }; } && ", patternWord(c.If), SkippedIf)
+	}
+	more := "''"
+	if c.Sbin {
+		more = SbinDirs
+	}
+	return script + fmt.Sprintf("_program %s %s %s && %s", Quote(c.Argv[0]), searchWord(env), more, action)
+}
+
+func isShellName(name string) bool {
+	for i, r := range name {
+		if r != '_' && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func (s shellSystem) probeScript(c Command) string {
+	action := "_probe"
+	if len(c.Stdin) > 0 {
+		action = "_input | _probe"
+	}
+	script := s.jobScript(c, "", action)
+	if c.Dir != "" {
+		return "(" + script + ")"
+	}
+	return script
+}
+
+func takeOutput(r record, c Command, out *Output) {
+	switch r.tag {
+	case "chdir":
+		out.Err = spokenError("chdir", c.Dir, r.text())
+	case "exec":
+		out.Err = &Error{Op: "exec", Path: c.Argv[0], Errno: Errno(r.number())}
+	case "skipped":
+		out.Skipped = Guard(r.number())
+	case "stdout":
+		out.Stdout = r.data
+	case "hello":
+	default:
+		out.Stderr = append(out.Stderr, r.data...)
+	}
+	switch r.tag {
+	case "exit":
+		out.Code = r.number()
+	case "base64":
+		out.Stdout, _ = base64.StdEncoding.AppendDecode(out.Stdout, []byte(r.field))
+	}
+}
+
+// Run starts the command in the background, so that the shell stays free to be
+// told to end it, or to stop listening to a daemon that it left behind.
+func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
+	x, err := s.begin(ctx)
+	if err != nil {
+		return Output{}, err
+	}
+	defer x.end()
+	job := s.jobScript(c, `${_setsid:+"$_setsid"}`, "_run")
+	x.send(isolated("wait\n_setsid=; _find setsid \"$PATH\" && _setsid=$_p\n(\n" + job + "\n_r end\n) &\n"))
+
+	return x.follow(c)
+}
+
+// follow gathers a command's records. Once the command has exited and Linger
+// has passed it ends the inner relay, and when that one's output is through, the
+// outer one.
+func (x *exchange) follow(c Command) (out Output, err error) {
+	const pause = 100 * time.Millisecond
+	var timeout <-chan time.Time
+	pids := map[string]int{}
+	relay, signal, lingered := "inner", "PIPE", false // no shell reports a death by SIGPIPE
+	for {
+		r, err := x.next(nil, timeout)
+		if err != nil {
+			if pid := pids["pid"]; pid > 1 && x.ctx.Err() != nil {
+				x.send(fmt.Sprintf("kill -TERM -%d %d 2>/dev/null\n", pid, pid))
+				select {
+				case <-x.sent:
+				case <-time.After(pause):
+				}
+			}
+			return Output{}, err
+		}
+		takeOutput(r, c, &out)
+		switch r.tag {
+		case "pid", "inner", "outer":
+			pids[r.tag] = r.number()
+		case "exit":
+			delete(pids, "pid")
+			timeout = time.After(Linger)
+		case "closed":
+			relay, signal = "outer", "PIPE"
+			if lingered {
+				timeout = time.After(pause)
+			}
+		case "":
+			if pid := pids[relay]; pid > 1 {
+				x.send(fmt.Sprintf("kill -%s %d 2>/dev/null\n", signal, pid))
+			}
+			signal, lingered, timeout = "KILL", true, time.After(5*Linger)
+		case "end":
+			return out, nil
+		}
+	}
+}

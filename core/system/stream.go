@@ -1,0 +1,61 @@
+package system
+
+import (
+	"bytes"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// record is one piece of a shell's reply. On the stream it is any bytes, then
+// the session's random mark, then a line: a tag and perhaps a field. The mark is
+// in no command line, file or environment, so no data can imitate it.
+type record struct {
+	data       []byte
+	tag, field string
+}
+
+func (r record) text() string { return string(r.data) }
+
+// line returns the data without the newline that a utility ends it with.
+func (r record) line() string { return strings.TrimSuffix(string(r.data), "\n") }
+
+// failed reports whether the field is an exit status other than 0.
+func (r record) failed() bool { return r.field != "" && r.field != "0" }
+
+func (r record) number() int {
+	n, _ := strconv.Atoi(r.field)
+	return n
+}
+
+// recordReader splits a stream into records.
+type recordReader struct {
+	in      io.Reader
+	mark    []byte
+	pending []byte
+}
+
+func (r *recordReader) next() (record, error) {
+	const minRead = 4 << 10
+	for searched := 0; ; {
+		if i := bytes.Index(r.pending[searched:], r.mark); i < 0 {
+			searched = max(len(r.pending)-len(r.mark), 0)
+		} else {
+			searched += i
+			if line, rest, ok := bytes.Cut(r.pending[searched+len(r.mark):], []byte("\n")); ok {
+				rec := record{data: r.pending[:searched:searched]}
+				rec.tag, rec.field, _ = strings.Cut(string(line), " ")
+				r.pending = rest
+				return rec, nil
+			}
+		}
+		if cap(r.pending)-len(r.pending) < minRead {
+			r.pending = append(make([]byte, 0, 2*len(r.pending)+4*minRead), r.pending...)
+		}
+		n, err := r.in.Read(r.pending[len(r.pending):cap(r.pending)])
+		r.pending = r.pending[:len(r.pending)+n]
+		if n == 0 && err != nil {
+			return record{}, err
+		}
+	}
+}
