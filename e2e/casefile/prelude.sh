@@ -1,0 +1,5 @@
+umask 022
+# try COMMAND...: runs it and prints its exit status.
+try() { "$@"; echo "status $?"; }
+# statuses: keeps the headings, each host's status and the recap, without the results.
+statuses() { grep -E '^(PLAY|TASK|RUNNING|NO MORE|ok:|changed:|skipping:|fatal:|failed:|included:|\.\.\.ignoring|status |\S+ +: ok=)' | sed -E -e 's/ => \{.*//' -e 's/ \*+$//'; }

@@ -1,0 +1,117 @@
+// Record runs cases with real Ansible, in a container, and stores what it did.
+//
+//	go run ./e2e/record [-new] [-stderr] PATH...
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"shevek/e2e/casefile"
+	"shevek/e2e/lab"
+)
+
+func main() {
+	onlyNew := flag.Bool("new", false, "leave cases that are already recorded")
+	showStderr := flag.Bool("stderr", false, "show what Ansible wrote to standard error")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := recordAll(ctx, flag.Args(), *onlyNew, *showStderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func recordAll(ctx context.Context, paths []string, onlyNew, showStderr bool) error {
+	var cases []*casefile.Case
+	for _, path := range paths {
+		found, err := casefile.Find(path)
+		if err != nil {
+			return err
+		}
+		cases = append(cases, found...)
+	}
+	if len(cases) == 0 {
+		return errors.New("no cases: name .txtar files, or folders that hold them")
+	}
+	cases = slices.DeleteFunc(cases, func(c *casefile.Case) bool { return onlyNew && c.Expected().Output != "" })
+	root, err := os.MkdirTemp("", "shevek-record")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(root)
+	needsNodes := slices.ContainsFunc(cases, func(c *casefile.Case) bool { return len(c.Nodes()) > 0 })
+	reference, err := lab.Reference{Shared: []string{root}, Loopback: needsNodes}.Start(ctx)
+	if err != nil {
+		return err
+	}
+	defer reference.Close()
+
+	r := recorder{reference: reference, root: root, showStderr: showStderr}
+	var group errgroup.Group
+	group.SetLimit(runtime.NumCPU())
+	for _, c := range cases {
+		group.Go(func() error {
+			if err := r.record(ctx, c); err != nil {
+				return fmt.Errorf("%s: %w", c.Path, err)
+			}
+			fmt.Println("recorded", c.Path)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+type recorder struct {
+	reference  *lab.Container
+	root       string
+	showStderr bool
+}
+
+func (r recorder) record(ctx context.Context, c *casefile.Case) error {
+	dir, err := os.MkdirTemp(r.root, "")
+	if err != nil {
+		return err
+	}
+	work, err := c.Unpack(dir)
+	if err != nil {
+		return err
+	}
+	if len(c.Nodes()) > 0 {
+		fleet, err := lab.StartFleet(ctx, lab.Nodes(c.Nodes()...)...)
+		if err != nil {
+			return err
+		}
+		defer fleet.Close()
+		if err := fleet.Write(work.Dir()); err != nil {
+			return err
+		}
+	}
+	out, err := r.reference.Run(ctx, work.Dir(), append([]string{"timeout", "600"}, work.Command(lab.SystemPath)...)...)
+	if err != nil {
+		return err
+	}
+	if r.showStderr {
+		fmt.Fprint(os.Stderr, out.Stderr)
+	}
+	if uid := os.Getuid(); uid != 0 { // root wrote the files, and we must read and remove them
+		if _, err := r.reference.Run(ctx, dir, "chown", "-hR", fmt.Sprint(uid), "."); err != nil {
+			return err
+		}
+	}
+	outcome, err := work.Outcome(out.Stdout, out.Status)
+	if err != nil {
+		return err
+	}
+	return c.Store(outcome)
+}
