@@ -45,6 +45,9 @@ type Remove struct{ Path string }
 type Chmod struct {
 	Path string
 	Perm Perm
+	// Like is a file whose extended attributes, such as its ACL and SELinux
+	// context, Path gets first, as far as the node has them and allows it.
+	Like string
 }
 
 // Chown sets the owner and group of a path, or of a link itself. An id of -1 is

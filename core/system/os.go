@@ -27,7 +27,7 @@ type OS struct{}
 func NewOS() *OS { return &OS{} }
 
 // System implements Node.
-func (*OS) System(c Context) System { return osSystem{env: c.Env} }
+func (*OS) System(c Context) System { return InDir(osSystem{env: c.Env}, c.Dir) }
 
 type osSystem struct {
 	env []string

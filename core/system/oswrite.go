@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,6 +44,9 @@ func apply(change Change) error {
 	case Remove:
 		return os.RemoveAll(c.Path)
 	case Chmod:
+		if c.Like != "" {
+			copyXattrs(c.Like, c.Path)
+		}
 		return unix.Chmod(c.Path, uint32(c.Perm))
 	case Chown:
 		return unix.Lchown(c.Path, c.UID, c.GID)
@@ -50,6 +54,20 @@ func apply(change Change) error {
 		return unix.UtimesNanoAt(unix.AT_FDCWD, c.Path, []unix.Timespec{timespec(c.Atime), timespec(c.Mtime)}, 0)
 	}
 	return fmt.Errorf("unknown change %T", change)
+}
+
+func copyXattrs(from, to string) {
+	const limit = 64 << 10 // Linux's, on the list and on each value
+	if size, _ := unix.Listxattr(from, nil); size <= 0 {
+		return
+	}
+	buf := make([]byte, limit)
+	size, _ := unix.Listxattr(from, buf)
+	for name := range strings.SplitSeq(string(buf[:max(size, 0)]), "\x00") {
+		if size, err := unix.Getxattr(from, name, buf); err == nil {
+			_ = unix.Setxattr(to, name, buf[:size], 0) // as far as it is allowed
+		}
+	}
 }
 
 func timespec(s Stamp) unix.Timespec {

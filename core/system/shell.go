@@ -42,7 +42,7 @@ func NewShell(stdin io.Writer, stdout io.Reader) *Shell {
 }
 
 // System implements Node.
-func (s *Shell) System(c Context) System { return shellSystem{s, c.Env} }
+func (s *Shell) System(c Context) System { return InDir(shellSystem{s, c.Env}, c.Dir) }
 
 type shellSystem struct {
 	*Shell

@@ -145,7 +145,12 @@ func changeScript(change Change) string {
 	case Remove:
 		return "rm -rf " + path
 	case Chmod: // with fewer than five digits GNU chmod keeps a folder's set-id bits
-		return fmt.Sprintf("chmod %05o %s", c.Perm, path)
+		script := fmt.Sprintf("chmod %05o %s", c.Perm, path)
+		if c.Like != "" {
+			script = "cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links " +
+				pathWord(c.Like) + " " + path + " 2>/dev/null; " + script
+		}
+		return script
 	case Chown:
 		ids := ""
 		if c.UID >= 0 {

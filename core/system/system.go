@@ -12,7 +12,7 @@
 //	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
 //	mkdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
 //	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
-//	date '+%s %N %z %Z', and getent and setsid if they are there
+//	date '+%s %N %z %Z', and getent, setsid and GNU cp if they are there
 package system
 
 import (
@@ -44,6 +44,7 @@ type System interface {
 // Context is what belongs to one module call and never to the process.
 type Context struct {
 	Env []string // KEY=value, added to the node's own
+	Dir string   // the working folder; empty for the node's
 }
 
 // Node gives each module call its System.

@@ -154,3 +154,20 @@ func BenchmarkCalls(b *testing.B) {
 		})
 	}
 }
+
+func TestWorkingFolder(t *testing.T) {
+	eachNode(t, func(t *testing.T, open func(*testing.T) system.Node) {
+		dir := systemtest.LocalScratch(t)
+		sys := open(t).System(system.Context{Dir: dir})
+		err := sys.Write(t.Context(), system.Create{Path: "a", Content: strings.NewReader("text")}, system.Mkdir{Path: "a"})
+		if err == nil || err.Error() != "write a: File exists" {
+			t.Errorf("Write: %v", err)
+		}
+		a, err := sys.Read(t.Context(), system.Query{
+			Paths: []system.PathQuery{{Path: "a", Resolve: true}}, Globs: []string{"*"}, Commands: []system.Command{sh("cat a")}, Process: true,
+		})
+		if err != nil || a.Paths[0].Real != dir+"/a" || strings.Join(a.Globs[0], ",") != "a" || string(a.Commands[0].Stdout) != "text" || a.Process.Dir != dir {
+			t.Errorf("Read: %+v, %v", a, err)
+		}
+	})
+}

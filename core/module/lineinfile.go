@@ -1,0 +1,288 @@
+package module
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type lineArgs struct {
+	Path         string  `arg:"path"`
+	State        string  `arg:"state"`
+	Line         *string `arg:"line"`
+	Regexp       *string `arg:"regexp"`
+	SearchString *string `arg:"search_string"`
+	InsertAfter  *string `arg:"insertafter"`
+	InsertBefore *string `arg:"insertbefore"`
+	Backrefs     bool    `arg:"backrefs"`
+	FirstMatch   bool    `arg:"firstmatch"`
+	Create       bool    `arg:"create"`
+	Backup       bool    `arg:"backup"`
+	Validate     string  `arg:"validate"`
+	fileAttrs
+}
+
+func runLineInFile(t *task, a lineArgs) (Result, error) {
+	a.warnIfEmpty(t)
+	file, err := t.inspect(system.PathQuery{Path: a.Path, Content: true})
+	if err != nil {
+		return Result{}, err
+	}
+	if err := a.check(file); err != nil {
+		return Result{}, err
+	}
+	if file.Followed() == nil && a.State == "absent" {
+		return Result{Data: fields("msg", "file not present")}, nil
+	}
+	before := string(file.Data)
+	edit, err := newLineEdit(a, before)
+	if err != nil {
+		return Result{}, err
+	}
+	data := &value.Map{}
+	var msg string
+	if a.State == "present" {
+		msg, err = edit.ensurePresent()
+	} else {
+		var found int
+		if found, err = edit.remove(); found > 0 {
+			msg = fmt.Sprintf("%d line(s) removed", found)
+		}
+		data.Set("found", value.NewInt(found))
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return a.save(t, file, strings.Join(edit.lines, ""), msg, data)
+}
+
+func (a lineArgs) warnIfEmpty(t *task) {
+	const warning = "The %s is an empty string, which will match every line in the file. " +
+		"This may have unintended consequences, such as replacing the last line in the file rather than appending.%s"
+	if a.Regexp != nil && *a.Regexp == "" {
+		t.warnf(warning, "regular expression", " If this is desired, use '^' to match every line in the file and avoid this warning.")
+	}
+	if a.SearchString != nil && *a.SearchString == "" {
+		t.warnf(warning, "search string", "")
+	}
+}
+
+func (a lineArgs) check(file *system.File) error {
+	present := a.State == "present"
+	switch {
+	case isDir(file):
+		return failf("Path %s is a directory !", a.Path).with("rc", 256)
+	case present && a.Backrefs && a.Regexp == nil:
+		return failf("regexp is required with backrefs=true")
+	case present && a.Line == nil:
+		return failf("line is required with state=present")
+	case a.Line == nil && a.Regexp == nil && a.SearchString == nil:
+		return failf("one of line, search_string, or regexp is required with state=absent")
+	case present && file.Followed() == nil && !a.Create:
+		return failf("Destination %s does not exist !", a.Path).with("rc", 257)
+	case file.ReadErr != nil:
+		return crashf("%s", osErrorText(file.ReadErr))
+	case file.Followed() != nil && file.Followed().Kind != system.KindFile:
+		return failf("Path %s is not a regular file", a.Path)
+	}
+	return nil
+}
+
+// save writes the content if msg tells of an edit, sets the attributes, and
+// completes the result.
+func (a lineArgs) save(t *task, file *system.File, content, msg string, data *value.Map) (Result, error) {
+	diff := fields("before", "", "after", "", "before_header", a.Path+" (content)", "after_header", a.Path+" (content)")
+	if t.Diff {
+		diff.Update(fields("before", file.Data, "after", []byte(content)))
+	}
+	if t.Check && file.Followed() == nil || msg == "" && file.Followed() == nil {
+		return Result{Changed: msg != "", Data: data.Update(fields("msg", msg, "backup", "", "diff", diff))}, nil
+	}
+	var backup string
+	var attrDiff stateDiff
+	var attrsChanged bool
+	var err error
+	if msg != "" && !t.Check {
+		if a.Backup && file.Followed() != nil {
+			if backup, err = t.backUp(a.Path, file.Followed()); err != nil {
+				return Result{}, err
+			}
+		}
+		attrsChanged, err = a.write(t, file, content, &attrDiff)
+	} else {
+		attrsChanged, err = t.setAttrs(a.Path, a.fileAttrs, &attrDiff)
+	}
+	if attrsChanged {
+		if msg != "" {
+			msg += " and "
+		}
+		msg += "ownership, perms or SE linux context changed"
+	}
+	header := a.Path + " (file attributes)"
+	diffs := value.NewList(diff, attrDiff.value().Update(fields("before_header", header, "after_header", header)))
+	return Result{Changed: msg != "", Data: data.Update(fields("msg", msg, "backup", backup, "diff", diffs))}, err
+}
+
+// write replaces the file, or the one that a link leads to. The attributes go
+// to the path as it was given.
+func (a lineArgs) write(t *task, file *system.File, content string, diff *stateDiff) (attrsChanged bool, err error) {
+	if file.Err != nil {
+		if err := t.makeDirs(dirName(a.Path), fileAttrs{}, nil); err != nil {
+			return false, failf("Error creating %s (%s)", dirName(a.Path), osErrorText(err))
+		}
+	}
+	r := &replacement{
+		dest: cmp.Or(file.Real, a.Path), old: file.Followed(), attrs: a.fileAttrs, diff: diff, validate: a.Validate,
+		open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil },
+		rejected: func(out system.Output) *failure {
+			return failf("failed to validate: rc:%d error:%s", out.Code, out.Stderr)
+		},
+	}
+	if isLink(file) {
+		r.attrs = fileAttrs{UnsafeWrites: a.UnsafeWrites}
+	}
+	if err := t.replace(r); err != nil || !isLink(file) {
+		return r.attrsChanged, err
+	}
+	return t.setAttrs(a.Path, a.fileAttrs, diff)
+}
+
+// lineEdit is a file's lines, each with its ending, being edited.
+type lineEdit struct {
+	lineArgs
+	lines          []string
+	wanted, anchor *byteRegexp
+}
+
+func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
+	e := &lineEdit{lineArgs: a, lines: slices.Collect(strings.Lines(content))}
+	var err error
+	if a.Regexp != nil {
+		if e.wanted, err = compileBytes(*a.Regexp); err != nil {
+			return nil, crashf("%v", err)
+		}
+	}
+	anchor := cmp.Or(a.InsertAfter, a.InsertBefore)
+	if a.State == "present" && anchor != nil && *anchor != "" && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
+		if e.anchor, err = compileBytes(*anchor); err != nil {
+			return nil, crashf("%v", err)
+		}
+	}
+	return e, nil
+}
+
+func (e *lineEdit) isTheLine(line string) bool { return strings.TrimRight(line, "\r\n") == *e.Line }
+
+// match tries regexp or search_string on a line, and returns the groups or nil.
+func (e *lineEdit) match(line string) ([]string, error) {
+	switch {
+	case e.wanted != nil:
+		return e.wanted.search(line)
+	case e.SearchString != nil && strings.Contains(line, *e.SearchString):
+		return []string{line}, nil
+	}
+	return nil, nil
+}
+
+func (e *lineEdit) remove() (found int, err error) {
+	kept := e.lines[:0]
+	for _, line := range e.lines {
+		groups, err := e.match(line)
+		if err != nil {
+			return 0, err
+		}
+		if groups != nil || e.wanted == nil && e.SearchString == nil && e.isTheLine(line) {
+			found++
+		} else {
+			kept = append(kept, line)
+		}
+	}
+	e.lines = kept
+	return found, nil
+}
+
+// ensurePresent returns what it did, or "" for nothing.
+func (e *lineEdit) ensurePresent() (string, error) {
+	at, text := -1, *e.Line
+	for i, line := range e.lines {
+		groups, err := e.match(line)
+		if err != nil {
+			return "", err
+		}
+		if groups == nil {
+			continue
+		}
+		if at = i; e.Backrefs {
+			if text, err = e.wanted.expand(*e.Line, groups); err != nil {
+				return "", crashf("%v", err)
+			}
+		}
+		if e.FirstMatch {
+			break
+		}
+	}
+	if at < 0 {
+		var place int
+		var err error
+		if at, place, err = e.findPlace(); err != nil || at < 0 && e.Backrefs {
+			return "", err
+		}
+		if at < 0 {
+			return e.insert(place), nil
+		}
+	}
+	if text = strings.TrimSuffix(text, "\n") + "\n"; e.lines[at] == text {
+		return "", nil
+	}
+	e.lines[at] = text
+	return "line replaced", nil
+}
+
+// findPlace returns where the line itself is, and where the anchor would put
+// it. Each is -1 if there is none.
+func (e *lineEdit) findPlace() (at, place int, err error) {
+	at, place = -1, -1
+	for i, line := range e.lines {
+		if e.isTheLine(line) {
+			at = i
+			continue
+		}
+		if e.anchor == nil {
+			continue
+		}
+		groups, err := e.anchor.search(line)
+		if err != nil {
+			return 0, 0, err
+		}
+		if groups == nil {
+			continue
+		}
+		if place = i; e.InsertAfter != nil {
+			place++
+		}
+		if e.FirstMatch {
+			break
+		}
+	}
+	return at, place, nil
+}
+
+func (e *lineEdit) insert(place int) string {
+	switch anchor := cmp.Or(e.InsertAfter, e.InsertBefore); {
+	case anchor != nil && *anchor == "BOF":
+		place = 0
+	case place < 0:
+		if place = len(e.lines); place > 0 && strings.TrimRight(e.lines[place-1], "\r\n") == e.lines[place-1] {
+			e.lines[place-1] += "\n"
+		}
+	case e.InsertAfter != nil && place < len(e.lines) && e.isTheLine(e.lines[place]):
+		return ""
+	}
+	e.lines = slices.Insert(e.lines, place, *e.Line+"\n")
+	return "line added"
+}

@@ -1,0 +1,181 @@
+// Package module holds the modules that run on a node. Each is written once,
+// against system.System, and takes its argument spec from its documentation in
+// the doc folder.
+//
+// A module reads all that it needs in one batch, decides, and only then writes,
+// so a task that changes nothing costs one round trip.
+package module
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// Call is one run of a module.
+type Call struct {
+	Name        string     // as the task wrote it
+	Args        *value.Map // templated, plain values; free-form text is _raw_params
+	Check, Diff bool
+	Verbosity   int
+	Upload      *Upload
+}
+
+// Upload is content on the controller, for copy.
+type Upload struct {
+	Size  int64
+	SHA1  string
+	Name  string // base name of the source, for a dest that is a folder; empty for inline content
+	Label string // what a diff calls the source; empty for inline content
+	// Open is called only when the bytes are needed, perhaps more than once.
+	Open func() (io.ReadCloser, error)
+}
+
+// Result is what a module reports.
+type Result struct {
+	Changed, Failed, Skipped bool
+
+	Data       *value.Map // every other key, in Ansible's order; never nil
+	Invocation *value.Map // the arguments with their defaults; nil if they were refused
+	Warnings   []string
+	// Cause explains a failure further than msg does. Ansible shows it in the
+	// error line, and keeps it out of the result.
+	Cause string
+}
+
+// Module is a module that Shevek runs itself.
+type Module struct {
+	Name string
+	run  func(*task, *value.Map) (Result, error)
+	spec func() *Spec
+}
+
+//go:embed doc/*.yml
+var docs embed.FS
+
+var modules = sync.OnceValue(func() []*Module {
+	return []*Module{
+		define("command", runCommand),
+		define("copy", runCopy),
+		define("file", runFile),
+		define("lineinfile", runLineInFile),
+		define("ping", runPing),
+		define("shell", runShell),
+		define("stat", runStat),
+	}
+})
+
+// define makes a module whose arguments are bound to the fields of an A.
+func define[A any](name string, run func(*task, A) (Result, error)) *Module {
+	m := &Module{Name: name}
+	m.run = func(t *task, args *value.Map) (Result, error) { return run(t, bind[A](args)) }
+	m.spec = sync.OnceValue(func() *Spec {
+		spec, err := ParseSpec(m.Doc())
+		if err != nil {
+			panic(err) // the text is embedded, and a test parses it
+		}
+		return spec
+	})
+	return m
+}
+
+// Lookup finds a module by its short, ansible.builtin or ansible.legacy name.
+func Lookup(name string) (*Module, bool) {
+	short, ok := strings.CutPrefix(name, "ansible.builtin.")
+	if !ok {
+		short = strings.TrimPrefix(name, "ansible.legacy.")
+	}
+	i := slices.IndexFunc(modules(), func(m *Module) bool { return m.Name == short })
+	if i < 0 {
+		return nil, false
+	}
+	return modules()[i], true
+}
+
+// Names returns the short names of the modules, in order.
+func Names() []string {
+	var names []string
+	for _, m := range modules() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+// Doc returns the module's DOCUMENTATION YAML.
+func (m *Module) Doc() string {
+	text, _ := docs.ReadFile("doc/" + m.Name + ".yml")
+	return string(text)
+}
+
+// Spec returns the module's parsed documentation.
+func (m *Module) Spec() *Spec { return m.spec() }
+
+// Validate is Spec.Validate.
+func (m *Module) Validate(args *value.Map) (*value.Map, error) { return m.Spec().Validate(args) }
+
+// Run runs a module on a node. A module's failure is a Failed result; the error
+// is only ever system.ErrDisconnected or the context's.
+func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
+	if call.Check {
+		sys = system.CheckMode(sys)
+	}
+	t := &task{ctx: ctx, sys: sys, Call: call}
+	res, err := t.runModule(call.Name, call.Args)
+	if err != nil {
+		res = failedResult(err)
+	}
+	if res.Data == nil {
+		res.Data = &value.Map{}
+	}
+	if t.lost == nil {
+		t.describePath(res.Data)
+	}
+	if t.lost != nil {
+		return Result{}, t.lost
+	}
+	addLines(res.Data)
+	res.Invocation, res.Warnings = t.invocation, t.warnings
+	return res, nil
+}
+
+func (t *task) runModule(name string, given *value.Map) (Result, error) {
+	m, ok := Lookup(name)
+	if !ok {
+		return Result{}, failf("Shevek has no module %s", name)
+	}
+	args, err := m.Spec().validate(name, given, t.warnf)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := t.expandPaths(m.Spec(), args); err != nil {
+		return Result{}, err
+	}
+	t.invocation = args
+	return m.run(t, args)
+}
+
+func failedResult(err error) Result {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return Result{Failed: true, Changed: f.changed, Data: f.data.Set("msg", value.Str(f.msg)), Cause: f.cause}
+	}
+	if p, ok := errors.AsType[*value.Problem](err); ok {
+		return Result{Failed: true, Data: fields("msg", p.Summary), Cause: p.Remedy}
+	}
+	return Result{Failed: true, Data: fields("msg", err.Error())}
+}
+
+// addLines gives each output stream its list of lines.
+func addLines(data *value.Map) {
+	for _, stream := range []string{"stdout", "stderr"} {
+		if text, ok := data.Get(stream); ok {
+			data.Set(stream+"_lines", value.Strs(splitLines(value.Text(text))))
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package module_test
+
+import (
+	"context"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"shevek/core/module"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// What the modules return is compared with Ansible by e2e/cases/module. These
+// tests hold what Ansible has no say in.
+
+func args(t testing.TB, yaml string) *value.Map {
+	t.Helper()
+	v, err := value.Reader{}.YAML(&value.Source{Text: yaml})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v.(*value.Map)
+}
+
+func upload(content string) *module.Upload {
+	return &module.Upload{
+		Size: int64(len(content)), SHA1: fmt.Sprintf("%x", sha1.Sum([]byte(content))),
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil },
+	}
+}
+
+// counter counts the round trips to a System.
+type counter struct {
+	system.System
+	trips int
+}
+
+func (c *counter) Read(ctx context.Context, q system.Query) (system.Answer, error) {
+	c.trips++
+	return c.System.Read(ctx, q)
+}
+
+func (c *counter) Write(ctx context.Context, changes ...system.Change) error {
+	c.trips++
+	return c.System.Write(ctx, changes...)
+}
+
+func (c *counter) Run(ctx context.Context, cmd system.Command) (system.Output, error) {
+	c.trips++
+	return c.System.Run(ctx, cmd)
+}
+
+func TestEveryOptionIsDocumented(t *testing.T) {
+	for _, name := range module.Names() {
+		m, _ := module.Lookup("ansible.builtin." + name)
+		if m.Spec().Module != name || m.Spec().Summary == "" {
+			t.Errorf("%s has no heading", name)
+		}
+		for _, option := range m.Spec().Options {
+			if len(option.Description) == 0 {
+				t.Errorf("%s does not describe %s", name, option.Name)
+			}
+		}
+	}
+}
+
+func TestNearestOptionIsSuggested(t *testing.T) {
+	m, _ := module.Lookup("file")
+	_, err := m.Validate(args(t, "{path: a, onwer: b}"))
+	if p, ok := errors.AsType[*value.Problem](err); !ok || !strings.Contains(p.Remedy, "owner") || p.Pos == nil {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestConvergedTaskIsOneRoundTrip(t *testing.T) {
+	sys := &counter{System: system.NewOS().System(system.Context{Dir: t.TempDir()})}
+	me, _ := sys.Read(t.Context(), system.Query{Host: true})
+	attrs := fmt.Sprintf("mode: '0750', owner: '%s', group: '%d'", me.Host.User.Name, me.Host.GID)
+	for _, task := range [][2]string{
+		{"ping", ""},
+		{"file", "path: a/b, state: directory, " + attrs},
+		{"copy", "dest: a/f, validate: 'true %s', " + attrs},
+		{"file", "path: a/l, src: f, state: link, " + attrs},
+		{"file", "path: a/l, state: file, " + attrs},
+		{"file", "path: a/h, src: a/f, state: hard"},
+		{"file", "path: a/b, state: absent"},
+		{"lineinfile", "path: a/g, line: x, create: true, " + attrs},
+		{"stat", "path: a/l"},
+		{"command", "cmd: touch c, creates: c, chdir: a"},
+		{"shell", "cmd: rm c, removes: c, chdir: a"},
+	} {
+		call := module.Call{Name: task[0], Args: args(t, "{"+task[1]+"}"), Diff: true}
+		if call.Name == "copy" {
+			call.Upload = upload("text")
+		}
+		for round := range 2 {
+			sys.trips = 0
+			res, err := module.Run(t.Context(), sys, call)
+			if err != nil || res.Failed || round == 1 && (res.Changed || sys.trips != 1) {
+				t.Errorf("%s, round %d: %d round trips, %s, %v", task, round, sys.trips, value.Repr(res.Data), err)
+			}
+		}
+	}
+}
+
+func TestBadUploadLeavesTheOldFile(t *testing.T) {
+	for name, content := range map[string]io.Reader{"cut short": strings.NewReader("ne"), "broken": iotest.ErrReader(io.ErrUnexpectedEOF)} {
+		dir := t.TempDir()
+		if err := os.WriteFile(dir+"/f", []byte("old"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		up := upload("new")
+		up.Open = func() (io.ReadCloser, error) { return io.NopCloser(content), nil }
+		res, err := module.Run(t.Context(), system.NewOS().System(system.Context{Dir: dir}), module.Call{Name: "copy", Args: args(t, "dest: f"), Upload: up})
+		kept, _ := os.ReadFile(dir + "/f")
+		left, _ := os.ReadDir(dir)
+		if err != nil || !res.Failed || string(kept) != "old" || len(left) != 1 {
+			t.Errorf("%s: %+v, %v, %q, %v", name, res, err, kept, left)
+		}
+	}
+}
+
+func TestLostNodeIsAnError(t *testing.T) {
+	for _, task := range [][2]string{{"ping", "{}"}, {"file", "{path: ~/a}"}, {"shell", "{cmd: a}"}} {
+		sys := system.NewShell(io.Discard, strings.NewReader("")).System(system.Context{})
+		if _, err := module.Run(t.Context(), sys, module.Call{Name: task[0], Args: args(t, task[1])}); !errors.Is(err, system.ErrDisconnected) {
+			t.Errorf("%s: got %v", task, err)
+		}
+	}
+}

@@ -1,0 +1,251 @@
+package module
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"shevek/core/value"
+)
+
+// Spec is a parsed DOCUMENTATION. Beyond Ansible's schema it reads two lists of
+// lists of option names: mutually_exclusive and required_one_of.
+type Spec struct {
+	Module  string
+	Summary string
+	Options []Option
+
+	exclusive, oneOf [][]string
+}
+
+// Option is one argument of a module.
+type Option struct {
+	Name        string
+	Description []string
+	Type        string // str, path, bool, int, float, list, dict or raw
+	Elements    string // the Type of a list's items, if it has one
+	Aliases     []string
+	Choices     []string
+	Default     value.Value // nil when there is none
+	Required    bool
+}
+
+// ParseSpec reads DOCUMENTATION YAML. It may extend the fragment "files", which
+// has the options for owner, mode and the like.
+func ParseSpec(doc string) (*Spec, error) {
+	parsed, err := value.Reader{}.YAML(&value.Source{Name: "DOCUMENTATION", Text: doc})
+	if err != nil {
+		return nil, err
+	}
+	root, _ := parsed.(*value.Map)
+	spec := &Spec{Module: textAt(root, "module"), Summary: textAt(root, "short_description")}
+	options, _ := get(root, "options").(*value.Map)
+	for name, v := range options.All() {
+		o, _ := v.(*value.Map)
+		option := Option{
+			Name: name, Description: texts(get(o, "description")), Type: textAt(o, "type"), Elements: textAt(o, "elements"),
+			Aliases: texts(get(o, "aliases")), Choices: texts(get(o, "choices")),
+			Default: get(o, "default"), Required: get(o, "required") == value.Bool(true),
+		}
+		if option.Type == "" {
+			option.Type = "str"
+		}
+		if converter(option.Type) == nil || option.Elements != "" && converter(option.Elements) == nil {
+			return nil, fmt.Errorf("option %s of %s has an unknown type", name, spec.Module)
+		}
+		spec.Options = append(spec.Options, option)
+	}
+	for _, group := range items(get(root, "mutually_exclusive")) {
+		spec.exclusive = append(spec.exclusive, texts(group))
+	}
+	for _, group := range items(get(root, "required_one_of")) {
+		spec.oneOf = append(spec.oneOf, texts(group))
+	}
+	for _, name := range texts(get(root, "extends_documentation_fragment")) {
+		if err := spec.extend(name); err != nil {
+			return nil, err
+		}
+	}
+	return spec, nil
+}
+
+func (s *Spec) extend(name string) error {
+	text, err := docs.ReadFile("doc/fragment-" + name + ".yml")
+	if err != nil {
+		return err
+	}
+	fragment, err := ParseSpec(string(text))
+	if err == nil {
+		s.Options = append(s.Options, fragment.Options...)
+	}
+	return err
+}
+
+// get returns the value of a key, or nil if it is absent or None.
+func get(m *value.Map, name string) value.Value {
+	if v, _ := m.Get(name); !value.IsNull(v) {
+		return v
+	}
+	return nil
+}
+
+func textAt(m *value.Map, name string) string {
+	if v := get(m, name); v != nil {
+		return value.Text(v)
+	}
+	return ""
+}
+
+// items returns the items of a list, or a lone value as one item.
+func items(v value.Value) []value.Value {
+	if list, ok := v.(*value.List); ok {
+		return list.Items
+	}
+	if v == nil {
+		return nil
+	}
+	return []value.Value{v}
+}
+
+func texts(v value.Value) (list []string) {
+	for _, item := range items(v) {
+		list = append(list, value.Text(item))
+	}
+	return list
+}
+
+// Validate resolves aliases, converts types and applies defaults. The result
+// has every option, with None for one that is unset, and keeps the aliases that
+// were used. An error is a *value.Problem in Ansible's words, whose remedy may
+// name the nearest option.
+func (s *Spec) Validate(args *value.Map) (*value.Map, error) {
+	return s.validate(s.Module, args, func(string, ...any) {})
+}
+
+func (s *Spec) validate(calledAs string, given *value.Map, warnf func(string, ...any)) (*value.Map, error) {
+	args := value.NewMap(len(s.Options) + 1).Update(given)
+	for _, o := range s.Options {
+		for _, alias := range o.Aliases {
+			if v, ok := given.Get(alias); ok {
+				if args.Has(o.Name) {
+					warnf("Both option %s and its alias %s are set.", o.Name, alias)
+				}
+				args.Set(o.Name, v)
+			}
+		}
+	}
+	if err := s.checkPresence(args); err != nil {
+		return nil, err
+	}
+	for _, o := range s.Options {
+		v, present := args.Get(o.Name)
+		if !present {
+			v = o.Default
+		}
+		if value.IsNull(v) && !o.Required && o.Default == nil {
+			continue
+		}
+		v, err := o.convert(v)
+		if err != nil {
+			return nil, &value.Problem{Summary: err.Error(), Pos: given.KeyPos(o.Name)}
+		}
+		args.Set(o.Name, v)
+	}
+	for _, group := range s.oneOf {
+		if !slices.ContainsFunc(group, args.Has) {
+			return nil, value.Problemf(nil, "one of the following is required: %s", strings.Join(group, ", "))
+		}
+	}
+	for _, o := range s.Options {
+		if !args.Has(o.Name) {
+			args.Set(o.Name, value.Null{})
+		}
+	}
+	if err := s.checkNames(calledAs, given); err != nil {
+		return nil, err
+	}
+	return args, nil
+}
+
+func (s *Spec) checkPresence(args *value.Map) error {
+	var clashes, missing []string
+	for _, group := range s.exclusive {
+		if first := slices.IndexFunc(group, args.Has); first >= 0 && slices.ContainsFunc(group[first+1:], args.Has) {
+			clashes = append(clashes, strings.Join(group, "|"))
+		}
+	}
+	if clashes != nil {
+		return value.Problemf(nil, "parameters are mutually exclusive: %s", strings.Join(clashes, ", "))
+	}
+	for _, o := range s.Options {
+		if o.Required && !args.Has(o.Name) {
+			missing = append(missing, o.Name)
+		}
+	}
+	if missing != nil {
+		slices.Sort(missing)
+		return value.Problemf(nil, "missing required arguments: %s", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+func (s *Spec) checkNames(calledAs string, given *value.Map) error {
+	unknown := slices.DeleteFunc(given.Names(), func(name string) bool {
+		return slices.ContainsFunc(s.Options, func(o Option) bool { return o.Name == name || slices.Contains(o.Aliases, name) })
+	})
+	if len(unknown) == 0 {
+		return nil
+	}
+	var names, aliases []string
+	for _, o := range s.Options {
+		names, aliases = append(names, o.Name), append(aliases, o.Aliases...)
+	}
+	for _, list := range [][]string{unknown, names, aliases} {
+		slices.Sort(list)
+	}
+	supported := strings.Join(names, ", ")
+	if aliases != nil {
+		supported += " (" + strings.Join(aliases, ", ") + ")"
+	}
+	return value.Problemf(given.KeyPos(unknown[0]), "Unsupported parameters for (%s) module: %s. Supported parameters include: %s.",
+		calledAs, strings.Join(unknown, ", "), supported).WithRemedy(value.DidYouMean(unknown[0], slices.Concat(names, aliases)))
+}
+
+// bind fills the fields of an A that have an arg tag from validated arguments.
+// A field of a pointer type, a slice or a value.Value stays nil for None.
+func bind[A any](args *value.Map) (a A) {
+	bindStruct(reflect.ValueOf(&a).Elem(), args)
+	return a
+}
+
+func bindStruct(target reflect.Value, args *value.Map) {
+	for i := range target.NumField() {
+		field, info := target.Field(i), target.Type().Field(i)
+		if info.Anonymous {
+			bindStruct(field, args)
+			continue
+		}
+		v := get(args, info.Tag.Get("arg"))
+		if v == nil {
+			continue
+		}
+		if field.Kind() == reflect.Pointer {
+			field.Set(reflect.New(field.Type().Elem()))
+			field = field.Elem()
+		}
+		switch p := field.Addr().Interface().(type) {
+		case *string:
+			*p = value.Text(v)
+		case *bool:
+			*p = value.Truth(v)
+		case *int:
+			n, _ := v.(value.Int).Int64()
+			*p = int(n)
+		case *[]string:
+			*p = append([]string{}, texts(v)...)
+		case *value.Value:
+			*p = v
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package module
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// splitWords is Python's shlex.split.
+func splitWords(text string) ([]string, error) { return splitWordsAt(text, " \t\r\n") }
+
+func splitWordsAt(text, separators string) (words []string, err error) {
+	var word []byte
+	var quote byte
+	started := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0 && c == quote:
+			quote = 0
+		case c == '\\' && quote != '\'':
+			if i++; i == len(text) {
+				return nil, errors.New("No escaped character")
+			}
+			if quote != 0 && text[i] != '"' && text[i] != '\\' {
+				word = append(word, c)
+			}
+			word, started = append(word, text[i]), true
+		case quote != 0:
+			word = append(word, c)
+		case c == '\'' || c == '"':
+			quote, started = c, true
+		case strings.IndexByte(separators, c) < 0:
+			word, started = append(word, c), true
+		case started:
+			words, word, started = append(words, string(word)), nil, false
+		}
+	}
+	if quote != 0 {
+		return nil, errors.New("No closing quotation")
+	}
+	if started {
+		words = append(words, string(word))
+	}
+	return words, nil
+}
+
+// joinWords is Python's shlex.join.
+func joinWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = system.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// splitLines is Python's str.splitlines.
+func splitLines(text string) (lines []string) {
+	for text != "" {
+		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
+		if end < 0 {
+			return append(lines, text)
+		}
+		_, size := utf8.DecodeRuneInString(text[end:])
+		if strings.HasPrefix(text[end:], "\r\n") {
+			size = 2
+		}
+		lines, text = append(lines, text[:end]), text[end+size:]
+	}
+	return lines
+}
+
+var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{[^}]*\})`) })
+
+// expand replaces $NAME, ${NAME} and a leading ~ in each word, as Python's
+// expandvars and expanduser do. It asks the node only if a word has one.
+func (t *task) expand(words []string) ([]string, error) {
+	var q system.Query
+	for _, word := range words {
+		name, tilde := tildeName(word)
+		if tilde && name != "" {
+			q.Users = append(q.Users, name)
+		}
+		q.Process = q.Process || tilde || strings.Contains(word, "$")
+	}
+	if !q.Process {
+		return words, nil
+	}
+	a, err := t.read(q)
+	if err != nil {
+		return nil, err
+	}
+	homes := map[string]string{}
+	for i, user := range a.Users {
+		if user != nil {
+			homes[q.Users[i]] = user.Home
+		}
+	}
+	if home, ok := system.LookupEnv(a.Process.Env, "HOME"); ok {
+		homes[""] = home
+	} else if me, err := t.read(system.Query{Host: true}); err == nil && me.Host.User.Name != "" {
+		homes[""] = me.Host.User.Home
+	}
+	expanded := make([]string, len(words))
+	for i, word := range words {
+		expanded[i] = expandHome(expandVariables(word, a.Process.Env), homes)
+	}
+	return expanded, t.lost
+}
+
+func tildeName(word string) (string, bool) {
+	first, _, _ := strings.Cut(word, "/")
+	return strings.CutPrefix(first, "~")
+}
+
+func expandVariables(word string, env []string) string {
+	return variablePattern().ReplaceAllStringFunc(word, func(reference string) string {
+		if text, ok := system.LookupEnv(env, strings.Trim(reference, "${}")); ok {
+			return text
+		}
+		return reference
+	})
+}
+
+func expandHome(word string, homes map[string]string) string {
+	name, tilde := tildeName(word)
+	home, known := homes[name]
+	if !tilde || !known {
+		return word
+	}
+	if word = strings.TrimRight(home, "/") + word[1+len(name):]; word == "" {
+		return "/"
+	}
+	return word
+}
+
+// expandPaths expands the arguments of type path.
+func (t *task) expandPaths(spec *Spec, args *value.Map) error {
+	var names, paths []string
+	for _, o := range spec.Options {
+		if o.Type == "path" && get(args, o.Name) != nil {
+			names, paths = append(names, o.Name), append(paths, textAt(args, o.Name))
+		}
+	}
+	expanded, err := t.expand(paths)
+	for i, path := range expanded {
+		if path != paths[i] {
+			args.Set(names[i], value.Str(path))
+		}
+	}
+	return err
+}
+
+// The path functions of Python, which unlike Go's clean nothing.
+
+func joinPath(dir, name string) string {
+	switch {
+	case strings.HasPrefix(name, "/"):
+		return name
+	case dir == "" || strings.HasSuffix(dir, "/"):
+		return dir + name
+	}
+	return dir + "/" + name
+}
+
+func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+func dirName(path string) string {
+	dir := path[:strings.LastIndexByte(path, '/')+1]
+	if trimmed := strings.TrimRight(dir, "/"); trimmed != "" {
+		return trimmed
+	}
+	return dir
+}
