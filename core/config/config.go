@@ -16,10 +16,11 @@ type Config struct {
 	File     string           // the configuration file in use, or ""
 	Warnings []*value.Problem // about the search for the file, and doubtful values
 
-	env    map[string]string
-	dir    string
-	ini    iniFile
-	values map[string]Resolved
+	environ []string
+	env     map[string]string
+	dir     string
+	ini     iniFile
+	values  map[string]Resolved
 }
 
 // Source is a kind of place that a value can come from, lowest precedence first.
@@ -97,7 +98,7 @@ func Defaults() *Config {
 }
 
 func newConfig(environ []string, dir string) *Config {
-	c := &Config{dir: dir, env: make(map[string]string, len(environ))}
+	c := &Config{dir: dir, environ: append([]string{}, environ...), env: make(map[string]string, len(environ))}
 	for _, pair := range environ {
 		name, text, _ := strings.Cut(pair, "=")
 		c.env[name] = text
@@ -168,6 +169,9 @@ func (c *Config) defaultOf(s *Setting) Resolved {
 
 // Getenv returns a variable of the environment that Load was given.
 func (c *Config) Getenv(name string) string { return c.env[name] }
+
+// Environ returns the environment that Load was given. It is never nil.
+func (c *Config) Environ() []string { return c.environ }
 
 // Of returns the value of a row of the table.
 func (c *Config) Of(s *Setting) Resolved { return c.values[s.ID()] }

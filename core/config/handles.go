@@ -211,8 +211,11 @@ const (
 	CallbackShowTaskPathOnFailure Bool   = "default.show_task_path_on_failure"
 )
 
-// ScriptShowStderr is the handle of the one option of inventory scripts.
-const ScriptShowStderr Bool = "script.always_show_stderr"
+// Handles of the options of inventory plugins.
+const (
+	InventoryUseExtraVars Bool = "constructed.use_extra_vars"
+	ScriptShowStderr      Bool = "script.always_show_stderr"
+)
 
 // Handles of Shevek's own settings.
 const (

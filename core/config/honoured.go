@@ -8,7 +8,7 @@ func honoured() []Key {
 		DefaultHostList, HostPatternMismatch, InventoryAnyUnparsedIsFailed, InventoryEnabled, InventoryExport,
 		InventoryIgnoreExts, InventoryIgnorePatterns, InventoryUnparsedIsFailed, InventoryUnparsedWarning,
 		InventoryMaxRange, InventoryTimeout, PlaybookDir, ScriptShowStderr, TransformInvalidGroupChars,
-		VariablePrecedence, YAMLFilenameExtensions, DuplicateYAMLDictKey,
+		VariablePrecedence, YAMLFilenameExtensions, DuplicateYAMLDictKey, InventoryUseExtraVars,
 
 		// Vault.
 		DefaultAskVaultPass, DefaultVaultEncryptIdentity, DefaultVaultIdentity, DefaultVaultIdentityList,

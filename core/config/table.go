@@ -79,6 +79,7 @@ var table = sync.OnceValue(func() settingTable {
 	add("become", "sudo", sudoSettings())
 	add("callback", "default", callbackSettings())
 	add("connection", "ssh", sshSettings())
+	add("inventory", "constructed", constructedSettings())
 	add("inventory", "script", scriptSettings())
 	add("shell", "sh", shSettings())
 	add("shevek", "shevek", shevekSettings())

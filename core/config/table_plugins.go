@@ -149,6 +149,13 @@ func callbackSettings() []Setting {
 	}
 }
 
+func constructedSettings() []Setting {
+	return []Setting{
+		{Name: "use_extra_vars", Kind: Boolean, Default: no, ini: "inventory_plugins.use_extra_vars", env: "ANSIBLE_INVENTORY_USE_EXTRA_VARS",
+			Doc: "Let the expressions of a constructed inventory see extra variables."},
+	}
+}
+
 func scriptSettings() []Setting {
 	return []Setting{
 		{Name: "always_show_stderr", Kind: Boolean, Default: yes, ini: "inventory_plugin_script.always_show_stderr", env: "ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR",

@@ -1,0 +1,166 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shevek/core/config"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// Options is what loading needs beside the sources. Only Config is required.
+type Options struct {
+	Config    *config.Config
+	Reader    value.Reader     // for its vault keys and warnings; strings are always trusted
+	Templates *template.Engine // for constructed and generator
+	ExtraVars *value.Map       // for constructed's use_extra_vars
+	Strict    bool             // a source that cannot be read is an error, whatever the settings say
+
+	Warn    func(*value.Problem)
+	Verbose func(level int, format string, args ...any)
+}
+
+// Load reads sources in order: files, folders, scripts and comma-separated host
+// lists. With none it reads those of the inventory setting. As in Ansible, a source
+// that cannot be read is by default a warning, and what came before its fault stays.
+func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) {
+	inv := newInventory(o.withDefaults())
+	inv.files.reader, inv.files.extensions = inv.Reader, o.Config.List(config.YAMLFilenameExtensions)
+	inv.precedence = o.Config.List(config.VariablePrecedence)
+	if len(sources) == 0 {
+		sources = o.Config.List(config.DefaultHostList)
+	}
+	l := loader{Inventory: inv, ctx: ctx, formats: inv.enabledFormats()}
+	anyRead := false
+	for _, source := range sources {
+		if source == "" {
+			continue
+		}
+		if !strings.Contains(source, ",") {
+			source = o.Config.ExpandPath(source, o.Config.Dir())
+		}
+		inv.sources = append(inv.sources, source)
+		inv.varsDirs = l.appendVarsDir(inv.varsDirs, source)
+		read, err := l.source(source)
+		if err != nil {
+			return nil, err
+		}
+		anyRead = anyRead || read
+	}
+	switch {
+	case anyRead:
+		return inv, inv.reconcile()
+	case o.Config.Bool(config.InventoryUnparsedIsFailed):
+		return nil, value.Problemf(nil, "No inventory was parsed, please check your configuration and options.")
+	case o.Config.Bool(config.InventoryUnparsedWarning):
+		inv.warnf(nil, "No inventory was parsed, only implicit localhost is available")
+	}
+	return inv, nil
+}
+
+func (o Options) withDefaults() Options {
+	o.Reader.Marks |= value.Trusted
+	if o.Warn == nil {
+		o.Warn = func(*value.Problem) {}
+	}
+	if o.Verbose == nil {
+		o.Verbose = func(int, string, ...any) {}
+	}
+	if o.Templates == nil {
+		o.Templates = template.New(template.Options{Keys: o.Reader.Keys, Environ: o.Config.Environ(), Warn: o.Warn})
+	}
+	return o
+}
+
+// loader is the state of one Load.
+type loader struct {
+	*Inventory
+	ctx      context.Context
+	formats  []format
+	readDirs []string // beside the sources that have been read so far
+}
+
+func (l *loader) absolute(source string) string {
+	if filepath.IsAbs(source) {
+		return source
+	}
+	return filepath.Join(l.Config.Dir(), source)
+}
+
+func (l *loader) appendVarsDir(dirs []string, source string) []string {
+	dir := l.absolute(source)
+	info, err := os.Stat(dir)
+	if err != nil && strings.Contains(source, ",") {
+		return dirs
+	}
+	if err != nil || !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	return append(slices.DeleteFunc(dirs, func(old string) bool { return old == dir }), dir)
+}
+
+// source reads one source, and reports whether any of it could be read.
+func (l *loader) source(name string) (bool, error) {
+	info, statErr := os.Stat(l.absolute(name))
+	var cause error
+	if statErr == nil && info.IsDir() {
+		if read, err := l.folder(l.absolute(name)); read || err != nil {
+			return read, err
+		}
+		cause = errors.New("the folder holds no inventory that can be read")
+	} else if cause = l.tryFormats(l.newFile(name, info, statErr)); cause == nil {
+		l.readDirs = l.appendVarsDir(l.readDirs, name)
+		return true, nil
+	}
+	if name == "/etc/ansible/hosts" && errors.Is(statErr, fs.ErrNotExist) {
+		return false, nil
+	}
+	problem := value.Because(cause, nil, "Unable to parse "+name+" as an inventory source")
+	if l.Strict || l.Config.Bool(config.InventoryAnyUnparsedIsFailed) || errors.Is(cause, errors.ErrUnsupported) || l.ctx.Err() != nil {
+		return false, problem
+	}
+	l.Warn(problem)
+	return false, nil
+}
+
+func (l *loader) folder(dir string) (anyRead bool, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return false, value.Problemf(nil, "Cannot read the inventory folder: %w.", err)
+	}
+	for _, entry := range entries {
+		ignored, err := l.ignored(entry.Name())
+		if err == nil && !ignored {
+			var read bool
+			read, err = l.source(filepath.Join(dir, entry.Name()))
+			anyRead = anyRead || read
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return anyRead, nil
+}
+
+func (l *loader) ignored(name string) (bool, error) {
+	if name[0] == '.' || name == "group_vars" || name == "host_vars" || name == "vars_plugins" ||
+		slices.ContainsFunc(l.Config.List(config.InventoryIgnoreExts), func(end string) bool { return strings.HasSuffix(name, end) }) {
+		return true, nil
+	}
+	for _, expression := range l.Config.List(config.InventoryIgnorePatterns) {
+		re, err := compilePython(expression)
+		if err != nil {
+			return false, value.Problemf(nil, "inventory_ignore_patterns has an invalid expression: %w.", err)
+		}
+		if matched, err := re.MatchString(name); matched || err != nil {
+			return matched, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,148 @@
+package inventory
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"shevek/core/value"
+)
+
+// varsFiles reads group_vars and host_vars. Each folder is listed once, so that a
+// host with no file costs no system call, and each file is read once, on first use.
+type varsFiles struct {
+	reader     value.Reader
+	extensions []string
+	folders    sync.Map // [2]string{dir, kind} to func() (varsFolder, error)
+}
+
+// varsFolder maps the name of a file or folder to its content.
+type varsFolder struct {
+	path    string
+	entries map[string]*varsEntry
+}
+
+type varsEntry struct {
+	mode   fs.FileMode
+	once   sync.Once
+	layers []*value.Map
+	err    error
+}
+
+// layers returns the variables for name: from the first of name, name.yml and so
+// on that exists, each of which may be a file or a folder of files.
+func (v *varsFiles) layers(dir, kind, name string) ([]*value.Map, error) {
+	if strings.HasPrefix(name, "/") { // the name of a chroot
+		return nil, nil
+	}
+	if slash := strings.LastIndexByte(name, '/'); slash > 0 {
+		kind, name = kind+"/"+name[:slash], name[slash+1:]
+	}
+	folder, err := v.folder(dir, kind)
+	if len(folder.entries) == 0 {
+		return nil, err
+	}
+	file := name
+	for i := 0; folder.entries[file] == nil; i++ {
+		if i == len(v.extensions) {
+			return nil, nil
+		}
+		file = name + v.extensions[i]
+	}
+	entry := folder.entries[file]
+	entry.once.Do(func() { entry.layers, entry.err = v.read(filepath.Join(folder.path, file), entry.mode) })
+	return entry.layers, entry.err
+}
+
+func (v *varsFiles) folder(dir, kind string) (varsFolder, error) {
+	key := [2]string{dir, kind}
+	list, ok := v.folders.Load(key)
+	if !ok {
+		list, _ = v.folders.LoadOrStore(key, sync.OnceValues(func() (varsFolder, error) { return listVars(filepath.Join(dir, kind)) }))
+	}
+	return list.(func() (varsFolder, error))()
+}
+
+func listVars(path string) (varsFolder, error) {
+	found, err := os.ReadDir(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return varsFolder{}, nil
+	} else if err != nil {
+		return varsFolder{}, value.Problemf(nil, "Cannot read variables: %w.", err)
+	}
+	folder := varsFolder{path, make(map[string]*varsEntry, len(found))}
+	for _, entry := range found {
+		if mode, ok := followed(path, entry); ok {
+			folder.entries[entry.Name()] = &varsEntry{mode: mode}
+		}
+	}
+	return folder, nil
+}
+
+// followed returns the type of an entry after any link, and whether it exists.
+func followed(dir string, entry fs.DirEntry) (fs.FileMode, bool) {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type(), true
+	}
+	info, err := os.Stat(filepath.Join(dir, entry.Name()))
+	if err != nil {
+		return 0, false
+	}
+	return info.Mode().Type(), true
+}
+
+func (v *varsFiles) read(path string, mode fs.FileMode) ([]*value.Map, error) {
+	if !mode.IsDir() {
+		return v.readFile(path)
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, value.Problemf(nil, "Cannot read variables: %w.", err)
+	}
+	var layers []*value.Map
+	for _, entry := range entries {
+		name := entry.Name()
+		mode, exists := followed(path, entry)
+		ext := filepath.Ext(name)
+		wanted := ext == "" && mode.IsDir() || mode.IsRegular() && (ext == "" || slices.Contains(v.extensions, ext))
+		if !exists || !wanted || name[0] == '.' || strings.HasSuffix(name, "~") {
+			continue
+		}
+		more, err := v.read(filepath.Join(path, name), mode)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, more...)
+	}
+	return layers, nil
+}
+
+// ErrSyntax is a cause of the error for a variables file that does not parse or
+// is not a mapping, as opposed to one that cannot be read or decrypted.
+var ErrSyntax = errors.New("malformed variables file")
+
+func (v *varsFiles) readFile(path string) ([]*value.Map, error) {
+	src, err := v.reader.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := v.reader.Data(src)
+	if err == nil && !value.Truth(data) {
+		return nil, nil
+	}
+	if vars, ok := data.(*value.Map); ok && err == nil {
+		return []*value.Map{vars}, nil
+	}
+	if err == nil {
+		err = value.Problemf(&value.Pos{Source: src}, "A variables file must hold a mapping, not a %s.", data.Type()).
+			WithRemedy("Write each variable as 'name: value'.")
+	}
+	problem := *value.AsProblem(err)
+	problem.Err = errors.Join(ErrSyntax, problem.Err)
+	return nil, &problem
+}
