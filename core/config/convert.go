@@ -62,7 +62,7 @@ func (c *Config) toKind(kind Kind, v value.Value, origin Origin) (value.Value, b
 		f, err := strconv.ParseFloat(strings.TrimSpace(value.Text(v)), 64)
 		return value.Float(f), err == nil
 	case Words:
-		return toList(v, ",", func(item string) string { return Unquote(strings.TrimSpace(item)) })
+		return toList(v, ",", func(item string) string { return value.Unquote(strings.TrimSpace(item)) })
 	case Path:
 		return value.Str(c.settingPath(text.Text, origin)), isText
 	case PathSpec:
@@ -79,7 +79,7 @@ func (c *Config) toKind(kind Kind, v value.Value, origin Origin) (value.Value, b
 		}
 	}
 	if kind != Raw && origin.Source == FromFile {
-		return value.Str(Unquote(text.Text)), true
+		return value.Str(value.Unquote(text.Text)), true
 	}
 	return v, true
 }
@@ -112,13 +112,4 @@ func toList(v value.Value, separator string, clean func(string) string) (value.V
 		return value.Strs(items), true
 	}
 	return nil, false
-}
-
-// Unquote removes one pair of matching quotes from around text.
-func Unquote(text string) string {
-	n := len(text)
-	if n > 1 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') && text[n-2] != '\\' {
-		return text[1 : n-1]
-	}
-	return text
 }

@@ -16,6 +16,8 @@ type Reader struct {
 	Marks Mark           // given to every string that is not tagged !unsafe
 	Keys  Decrypter      // opens vaulted files and !vault values
 	Warn  func(*Problem) // told of duplicate keys
+
+	RefuseDuplicates bool // a duplicate key in YAML is an error
 }
 
 func (r Reader) marksFor(src *Source) Mark {

@@ -181,7 +181,9 @@ func (b *yamlBuilder) mapping(n *yaml.Node, marks Mark, depth int) (*Map, error)
 			continue
 		}
 		count := own.Len()
-		if own.Put(key, v); own.Len() == count && b.Warn != nil {
+		if own.Put(key, v); own.Len() == count && b.RefuseDuplicates {
+			return nil, b.fail(keyNode, "Found duplicate mapping key %s.", Repr(key))
+		} else if own.Len() == count && b.Warn != nil {
 			b.Warn(Problemf(b.pos(keyNode), "Found duplicate mapping key %s.", Repr(key)).WithRemedy("Using last defined value only."))
 		}
 	}

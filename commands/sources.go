@@ -1,0 +1,144 @@
+package commands
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/core/config"
+	"shevek/core/template"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// sourceFlags are the flags that loadSources reads, but for playbookDirFlag.
+func sourceFlags() []cli.Flag {
+	return append([]cli.Flag{
+		listFlag("an inventory `SOURCE`: a file, folder, script or comma-separated hosts; repeatable", "inventory", "i", "inventory-file"),
+		&cli.StringFlag{Name: "limit", Aliases: []string{"l"}, Usage: "keep only the hosts that match `PATTERN`, or are listed in @FILE"},
+		listFlag("`VARIABLES` as key=value, YAML, JSON or @FILE; repeatable", "extra-vars", "e"),
+	}, vaultKeyFlags()...)
+}
+
+// playbookDirFlag is for commands that have no playbook.
+func playbookDirFlag() cli.Flag {
+	return &cli.StringFlag{Name: "playbook-dir", Usage: "look for group_vars, host_vars and roles in `DIR`, as if a playbook were there"}
+}
+
+func listFlag(usage, name string, aliases ...string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
+}
+
+func switchFlag(usage, name string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
+// loadConfig reads the settings and warns of those that Shevek does not honour.
+func (inv *invocation) loadConfig() (*config.Config, error) {
+	return inv.loadConfigFile("")
+}
+
+// loadConfigFile searches for the file when it is "".
+func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
+	dir, err := syscall.Getwd() // without links, like Python's and unlike $PWD
+	if err != nil {
+		return nil, value.Problemf(nil, "Cannot find the working folder: %w.", err)
+	}
+	var cfg *config.Config
+	if file == "" {
+		cfg, err = config.Load(inv.proc.Env, dir)
+	} else {
+		cfg, err = config.LoadFile(inv.proc.Env, dir, file)
+	}
+	if err != nil {
+		return nil, exitWith(exitOptions, err)
+	}
+	for _, warning := range slices.Concat(cfg.Warnings, cfg.Unhonoured()) {
+		inv.console.Warn(warning)
+	}
+	return cfg, nil
+}
+
+// sources is what the flags of sourceFlags name.
+type sources struct {
+	reader      value.Reader // gives trusted strings, and opens vaults; its Keys is nil without a password
+	extraVars   *value.Map
+	inventory   *inventory.Inventory
+	limit       inventory.Pattern
+	playbookDir string // from --playbook-dir or its setting, absolute; otherwise ""
+}
+
+// loadSources reads vault passwords, extra variables and the inventory, in that
+// order. Errors have their exit status. more are sources to read after those of -i.
+func (inv *invocation) loadSources(cfg *config.Config, more ...string) (*sources, error) {
+	s := &sources{reader: value.Reader{Marks: value.Trusted}, playbookDir: cfg.String(config.PlaybookDir)}
+	switch cfg.String(config.DuplicateYAMLDictKey) {
+	case "warn":
+		s.reader.Warn = inv.console.Warn
+	case "error":
+		s.reader.RefuseDuplicates = true
+	}
+	if dir := inv.String("playbook-dir"); dir != "" {
+		s.playbookDir = cfg.ExpandPath(dir, cfg.Dir())
+	}
+	keys, err := inv.loadKeys(cfg, keyRequest{})
+	if err != nil {
+		return nil, err
+	}
+	if len(keys.Keys) > 0 {
+		s.reader.Keys = keys
+	}
+	if s.extraVars, err = loadExtraVars(cfg, s.reader, inv.StringSlice("extra-vars")); err != nil {
+		return nil, err
+	}
+	if s.limit, err = inventory.ParseLimit(inv.String("limit")); err != nil {
+		return nil, err
+	}
+	s.inventory, err = inventory.Load(inv.Context.Context, slices.Concat(inv.StringSlice("inventory"), more), inventory.Options{
+		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose,
+		Templates: template.New(template.Options{
+			Keys: s.reader.Keys, Environ: inv.proc.Env, Warn: inv.console.Warn,
+			AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
+		}),
+	})
+	return s, err
+}
+
+func loadExtraVars(cfg *config.Config, reader value.Reader, options []string) (*value.Map, error) {
+	var layers []*value.Map
+	for _, option := range options {
+		if option == "" {
+			continue
+		}
+		if option[0] == '/' || option[0] == '.' {
+			return nil, exitWith(exitOptions, value.Problemf(nil, "Please prepend extra_vars filename '%s' with '@'", option))
+		}
+		v, err := readExtraVars(cfg, reader, option)
+		if unreadable := (*fs.PathError)(nil); errors.As(err, &unreadable) {
+			return nil, value.Problemf(nil, "Cannot read the extra variables: %w.", err)
+		} else if err != nil {
+			return nil, exitWith(exitSyntax, err)
+		}
+		vars, ok := v.(*value.Map)
+		if !ok {
+			return nil, exitWith(exitOptions, value.Problemf(value.PosOf(v), "Extra variables must be a mapping, not a %s.", v.Type()))
+		}
+		layers = append(layers, vars)
+	}
+	return inventory.Merge(layers, cfg.String(config.DefaultHashBehaviour) == "merge"), nil
+}
+
+func readExtraVars(cfg *config.Config, reader value.Reader, option string) (value.Value, error) {
+	const origin = "<CLI option '-e'>"
+	if path, isFile := strings.CutPrefix(option, "@"); isFile {
+		return reader.File(cfg.ExpandPath(path, cfg.Dir()))
+	}
+	if option[0] == '{' || option[0] == '[' {
+		return reader.Data(&value.Source{Name: origin, Text: option})
+	}
+	return value.ParseKeyValues(value.String{Text: option, Marks: value.Trusted, Pos: &value.Pos{Source: &value.Source{Name: origin}}}, nil)
+}
