@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"time"
 
@@ -44,7 +46,7 @@ func start(ctx context.Context, recipe Recipe, host func(*container.HostConfig),
 	if err := os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true"); err != nil {
 		return nil, err
 	}
-	options = append(options, testcontainers.WithHostConfigModifier(func(config *container.HostConfig) {
+	options = append(options, testcontainers.WithLogger(log.New(io.Discard, "", 0)), testcontainers.WithHostConfigModifier(func(config *container.HostConfig) {
 		config.Init = new(true)
 		host(config)
 	}))

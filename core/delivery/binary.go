@@ -1,0 +1,76 @@
+package delivery
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+)
+
+// binary is our own executable, as an agent to send to nodes.
+type binary struct {
+	name    string // changes with the content
+	size    int64
+	machine elf.Machine
+	plain   func() ([]byte, error)
+	gzipped func() ([]byte, error)
+}
+
+// openBinary reads only the headers. The file stays open, so that what is sent is
+// what was named even if the program is replaced during the run.
+func openBinary(path string) (*binary, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	headers, err := elf.NewFile(file)
+	if err != nil {
+		return nil, errors.New("this program is not a Linux executable")
+	}
+	if slices.ContainsFunc(headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
+		return nil, errors.New("this program is dynamically linked: build it with CGO_ENABLED=0")
+	}
+	// Go's build id ends in a hash of the content, which saves reading it all.
+	identity := io.NewSectionReader(file, 0, info.Size())
+	if note := headers.Section(".note.go.buildid"); note != nil && note.Size > 80 {
+		identity = io.NewSectionReader(note, 0, int64(note.Size))
+	}
+	sum := sha256.New()
+	if _, err := io.Copy(sum, identity); err != nil {
+		return nil, err
+	}
+	b := &binary{name: fmt.Sprintf("agent-%x", sum.Sum(nil)[:12]), size: info.Size(), machine: headers.Machine}
+	b.plain = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(file, 0, b.size)) })
+	b.gzipped = sync.OnceValues(func() ([]byte, error) { return compress(io.NewSectionReader(file, 0, b.size)) })
+	return b, nil
+}
+
+func compress(r io.Reader) ([]byte, error) {
+	var packed bytes.Buffer
+	w, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(w, r)
+	err = errors.Join(err, w.Close())
+	return packed.Bytes(), err
+}
+
+// runsOn returns nil if the binary suits the node, and otherwise why not.
+func (b *binary) runsOn(node platform) error {
+	machines := map[string]elf.Machine{"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64, "arm64": elf.EM_AARCH64, "riscv64": elf.EM_RISCV, "s390x": elf.EM_S390}
+	if node.kernel != "Linux" || machines[node.machine] != b.machine {
+		return fmt.Errorf("this program is not built for %s %s", node.kernel, node.machine)
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package delivery
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/transport"
+)
+
+// bootstrap writes the one-line scripts that start a session and install the agent.
+// The utilities that they use are stat, id, uname, mkdir, chmod, head, gzip, mv, rm,
+// find and stty.
+type bootstrap struct {
+	become  transport.Become
+	agent   *binary // nil rules out a cached agent
+	program string  // an agent that is on the node already
+}
+
+// stampCommand prints something that changes when the groups, limits or
+// environment that sudo gives to a new process may have changed.
+func stampCommand() []string {
+	return []string{"stat", "-c", "%i.%z", "/etc/group", "/etc/passwd", "/etc/environment", "/etc/default/locale",
+		"/etc/security/limits.conf", "/etc/security/limits.d", "/etc/sudoers", "/etc/sudoers.d"}
+}
+
+// stampLead parts the stamp from the rest of a greeting.
+const stampLead = " stamp:"
+
+// eachCacheDir runs body with $d set to each folder that may hold the agent, and $f
+// to the agent there. Each user has their own copy, so nobody runs a file that
+// another could change. A service account's home is left alone.
+func (b bootstrap) eachCacheDir(body string) string {
+	body = `f=$d/` + b.agent.name + "; " + body + "; "
+	script := `d=/var/tmp/shevek-$(id -u); ` + body
+	if b.become.User == "" || b.become.User == "root" {
+		script = `if [ -O "$HOME" ]; then d=$HOME/.cache/shevek; ` + body + "fi; " + script
+	}
+	return script
+}
+
+// session starts the agent or a shell. The greeting is "agent", or "shell" and the
+// platform, followed for a become session by the stamp.
+func (b bootstrap) session(marker string) string {
+	var script strings.Builder
+	if b.become.User != "" {
+		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, strings.Join(stampCommand(), " "))
+	} else {
+		script.WriteString("s=; ")
+	}
+	start := `exec "$f" agent "` + marker + " " + string(Agent) + stampLead + `$s"`
+	switch {
+	case b.program != "":
+		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, system.Quote(b.program), start)
+	case b.agent != nil:
+		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link.
+		script.WriteString(b.eachCacheDir(fmt.Sprintf(
+			`[ -x "$f" ] && [ -O "$d" ] && [ -O "$f" ] && case $(stat -c '%%f %%s' "$d" "$f" 2>/dev/null) in 4[15]c0\ *81c0\ %d) %s;; esac`,
+			b.agent.size, start)))
+	}
+	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $z%s$s"; exec /bin/sh 2>/dev/null`,
+		marker, Shell, stampLead)
+	return script.String()
+}
+
+// What the install script says.
+const (
+	installReady = "ready"
+	installDone  = "installed"
+)
+
+// install takes size bytes of the agent from standard input, and puts it in place
+// once it has been seen to run. It removes other versions that are a month old.
+func (b bootstrap) install(size int, gzipped bool) func(marker string) string {
+	receive := fmt.Sprintf("head -c %d", size)
+	if gzipped {
+		receive += " | gzip -dc"
+	}
+	return func(marker string) string {
+		body := `t=$d/upload.$$; if mkdir -p "$d" && [ -O "$d" ] && [ ! -L "$d" ] && chmod 700 "$d" && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
+			`echo "` + marker + " " + installReady + `"; ` + receive + ` >"$t" && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + `; ` +
+			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
+		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(body) + `echo "` + marker + `"`
+	}
+}
+
+// platform is what a shell session's greeting says of the node.
+type platform struct {
+	kernel, machine string // as uname gives them
+	hasGzip         bool
+}
+
+func parsePlatform(greeting []string) platform {
+	p := platform{hasGzip: slices.Contains(greeting, "gzip")}
+	if len(greeting) >= 3 {
+		p.kernel, p.machine = greeting[1], greeting[2]
+	}
+	return p
+}

@@ -1,0 +1,152 @@
+package delivery
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"shevek/core/module"
+	"shevek/core/system"
+)
+
+// agentClient is the controller's end of the agent's stream. Any number of calls
+// may be in progress.
+type agentClient struct {
+	out    frameWriter
+	closed chan struct{} // the stream has ended, and err says why
+	err    error
+
+	mu      sync.Mutex
+	lastID  uint32
+	waiting map[uint32]*pendingCall
+}
+
+type pendingCall struct {
+	pulls chan struct{}
+	done  chan frame
+}
+
+func newAgentClient(stdin io.Writer, stdout io.Reader) *agentClient {
+	c := &agentClient{out: frameWriter{w: stdin}, closed: make(chan struct{}), waiting: map[uint32]*pendingCall{}}
+	go c.receive(bufio.NewReader(stdout))
+	return c
+}
+
+// receive never blocks on a call: an agent that repeats a frame is not waited for.
+func (c *agentClient) receive(in *bufio.Reader) {
+	defer close(c.closed)
+	for {
+		f, err := readFrame(in)
+		if err != nil {
+			c.err = fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+			return
+		}
+		c.mu.Lock()
+		pending := c.waiting[f.id]
+		c.mu.Unlock()
+		switch {
+		case pending == nil:
+		case f.kind == framePull:
+			offer(pending.pulls, struct{}{})
+		default:
+			offer(pending.done, f)
+		}
+	}
+}
+
+func offer[T any](to chan T, v T) {
+	select {
+	case to <- v:
+	default:
+	}
+}
+
+func (c *agentClient) register() (uint32, *pendingCall) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastID++
+	pending := &pendingCall{pulls: make(chan struct{}, 1), done: make(chan frame, 1)}
+	c.waiting[c.lastID] = pending
+	return c.lastID, pending
+}
+
+func (c *agentClient) forget(id uint32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.waiting, id)
+}
+
+func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
+	payload, err := encodeRequest(req)
+	if err != nil {
+		return reply{}, err
+	}
+	id, pending := c.register()
+	defer c.forget(id)
+	if err := c.out.send(frameCall, id, payload); err != nil {
+		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+	}
+	for {
+		select {
+		case f := <-pending.done:
+			return decodeOutcome(f)
+		case <-pending.pulls:
+			c.stream(ctx, id, req.Call.Upload, pending)
+		case <-c.closed:
+			if len(pending.done) > 0 {
+				return decodeOutcome(<-pending.done)
+			}
+			return reply{}, c.err
+		case <-ctx.Done():
+			c.cancel(id, pending)
+			return reply{}, ctx.Err()
+		}
+	}
+}
+
+// cancel stops a request, and waits a little for the commands that it ran to end.
+func (c *agentClient) cancel(id uint32, pending *pendingCall) {
+	go func() { _ = c.out.send(frameCancel, id, nil) }() // an agent that has gone needs no telling
+	select {
+	case <-pending.done:
+	case <-c.closed:
+	case <-time.After(2 * time.Second):
+	}
+}
+
+func decodeOutcome(f frame) (reply, error) {
+	if f.kind != frameReply {
+		return reply{}, errors.New("The agent failed: " + string(f.payload))
+	}
+	return decodeReply(f.payload)
+}
+
+// stream sends an upload, stopping early if the call has ended. A broken stream
+// shows in c.closed.
+func (c *agentClient) stream(ctx context.Context, id uint32, upload *module.Upload, pending *pendingCall) {
+	if upload == nil {
+		_ = c.out.send(frameEnd, id, []byte("the call has no upload"))
+		return
+	}
+	source, err := upload.Open()
+	if err == nil {
+		defer source.Close()
+	}
+	for buffer := make([]byte, 256<<10); err == nil && len(pending.done) == 0; {
+		var n int
+		if n, err = source.Read(buffer); n > 0 {
+			err = cmp.Or(c.out.send(frameData, id, buffer[:n]), err)
+		}
+		err = cmp.Or(ctx.Err(), err)
+	}
+	var why []byte
+	if err != nil && !errors.Is(err, io.EOF) {
+		why = []byte(err.Error())
+	}
+	_ = c.out.send(frameEnd, id, why)
+}

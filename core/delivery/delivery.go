@@ -1,0 +1,157 @@
+// Package delivery gets one module call to one node: to the agent there, or by
+// running the module here against the node's shell.
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"shevek/core/module"
+	"shevek/core/system"
+	"shevek/core/transport"
+)
+
+// Mode is a way to deliver calls.
+type Mode string
+
+// The modes. docs/connections.md describes them.
+const (
+	Auto  Mode = "auto"
+	Agent Mode = "agent"
+	Shell Mode = "shell"
+)
+
+// ParseMode reads the name of a mode.
+func ParseMode(name string) (Mode, error) {
+	switch mode := Mode(name); mode {
+	case Auto, Agent, Shell:
+		return mode, nil
+	case "files", "pipelined", "ansible":
+		return "", fmt.Errorf("The delivery mode '%s' is not supported. Use auto, agent or shell.", name)
+	}
+	return "", fmt.Errorf("'%s' is not a delivery mode. Use auto, agent or shell.", name)
+}
+
+// Target says where a call runs, and as whom.
+type Target struct {
+	Name          string // the inventory's name for the host, for notices
+	Place         Place
+	Become        transport.Become
+	BecomeTimeout time.Duration
+	Mode          Mode
+}
+
+// Place is a machine and a login. Calls to equal places share a connection.
+type Place struct {
+	Local bool
+	Dir   string // where local calls run
+	SSH   transport.Target
+}
+
+// Connector opens SSH connections.
+type Connector interface {
+	Connect(ctx context.Context, t transport.Target) (transport.Conn, error)
+}
+
+// Options are the settings of a Pool.
+type Options struct {
+	SSH Connector
+	// Program is the path of our own executable, which is also the agent.
+	Program string
+	// Upload lets Auto put the agent on a node that lacks it.
+	Upload bool
+	// Notice is told what delivery did, and at which number of -v flags that is
+	// worth saying. It must be safe for concurrent use.
+	Notice func(host string, verbosity int, text string)
+}
+
+// The verbosity of notices.
+const (
+	noticeWorkaround = 1
+	noticeTrace      = 3
+)
+
+// maxUploads bounds the agent uploads in progress across the fleet.
+const maxUploads = 4
+
+// Pool holds the connections of one run. It is safe for concurrent use.
+type Pool struct {
+	Options
+	binary  func() (*binary, error)
+	local   *system.OS
+	uploads chan struct{}
+
+	background context.Context // of uploads; ends with the pool
+	stop       context.CancelFunc
+
+	mu    sync.Mutex
+	nodes map[Place]*node
+}
+
+// NewPool returns a pool with no connection open.
+func NewPool(o Options) *Pool {
+	p := &Pool{Options: o, local: system.NewOS(), uploads: make(chan struct{}, maxUploads), nodes: map[Place]*node{}}
+	p.binary = sync.OnceValues(func() (*binary, error) { return openBinary(o.Program) })
+	p.background, p.stop = context.WithCancel(context.Background())
+	if p.Notice == nil {
+		p.Notice = func(string, int, string) {}
+	}
+	return p
+}
+
+func (p *Pool) node(place Place) *node {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	n := p.nodes[place]
+	if n == nil {
+		n = newNode(p, place)
+		p.nodes[place] = n
+	}
+	return n
+}
+
+// Call runs a module with env added to its environment. A module that fails gives
+// a Result. An error means that the call could not be made, or that its end is not
+// known; it is never made twice.
+func (p *Pool) Call(ctx context.Context, t Target, call module.Call, env []string) (module.Result, error) {
+	var err error
+	if call.Args, err = asSent(call.Args); err != nil {
+		return module.Result{}, err
+	}
+	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
+		return module.Run(ctx, p.local.System(system.Context{Env: env, Dir: t.Place.Dir}), call)
+	}
+	n := p.node(t.Place)
+	s, err := n.acquire(ctx, t)
+	if err != nil {
+		return module.Result{}, unreachable(err)
+	}
+	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", call.Name, s.describe()))
+	reply, err := s.runner.call(ctx, request{Call: call, Env: env, WantStamp: n.hasBecome()})
+	n.release(s, reply.Stamp, err)
+	return reply.Result, unreachable(err)
+}
+
+// unreachable gives a lost connection the type of one that was never made.
+func unreachable(err error) error {
+	if errors.Is(err, system.ErrDisconnected) || errors.Is(err, transport.ErrLost) {
+		return &transport.UnreachableError{Reason: "The connection was lost, and the task may have run in part or in full."}
+	}
+	return err
+}
+
+// Reset closes the connection to a place, so that the next call logs in afresh.
+func (p *Pool) Reset(place Place) { p.node(place).close() }
+
+// Close ends every connection, and gives up the uploads that have not finished.
+func (p *Pool) Close() {
+	p.stop()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, n := range p.nodes {
+		n.close()
+	}
+}

@@ -1,0 +1,76 @@
+package delivery
+
+import (
+	"bufio"
+	endian "encoding/binary"
+	"fmt"
+	"io"
+	"sync"
+)
+
+// A frame on the agent's stream is a header and a payload:
+//
+//	kind (1 byte) | request id (4) | payload length (4) | payload
+//
+// Both ends are the same build, so the stream has no version.
+type frame struct {
+	kind    frameKind
+	id      uint32
+	payload []byte
+}
+
+type frameKind byte
+
+const (
+	frameCall   frameKind = iota + 1 // to the agent: a request
+	frameData                        // to the agent: the next piece of a request's upload
+	frameEnd                         // to the agent: the upload is whole, or the payload says why not
+	frameCancel                      // to the agent: stop the request
+	framePull                        // from the agent: send the request's upload
+	frameReply                       // from the agent: the request's reply
+	frameError                       // from the agent: why there is no reply
+)
+
+const (
+	headerSize = 9
+	maxPayload = 1 << 30
+)
+
+// frameWriter sends each frame in one write. It is safe for concurrent use.
+type frameWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (fw *frameWriter) send(kind frameKind, id uint32, payload []byte) error {
+	if len(payload) > maxPayload {
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(payload), maxPayload)
+	}
+	b := append(make([]byte, 0, headerSize+len(payload)), byte(kind))
+	b = endian.BigEndian.AppendUint32(endian.BigEndian.AppendUint32(b, id), uint32(len(payload)))
+	fw.mu.Lock()
+	defer fw.mu.Unlock()
+	_, err := fw.w.Write(append(b, payload...))
+	return err
+}
+
+// readFrame takes memory only as the payload arrives, whatever the header claims.
+func readFrame(r *bufio.Reader) (frame, error) {
+	var header [headerSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return frame{}, err
+	}
+	f := frame{kind: frameKind(header[0]), id: endian.BigEndian.Uint32(header[1:])}
+	size := int(endian.BigEndian.Uint32(header[5:]))
+	if f.kind < frameCall || f.kind > frameError || size > maxPayload {
+		return frame{}, fmt.Errorf("the agent's stream is damaged at %q", header)
+	}
+	for len(f.payload) < size {
+		have := len(f.payload)
+		f.payload = append(f.payload, make([]byte, min(size-have, max(have, 1<<16)))...)
+		if _, err := io.ReadFull(r, f.payload[have:]); err != nil {
+			return frame{}, err
+		}
+	}
+	return f, nil
+}

@@ -1,0 +1,94 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"shevek/core/transport"
+)
+
+// installInBackground uploads the agent while tasks go on in the shell, and makes
+// it the session that later calls pick. n.mu must be held.
+func (n *node) installInBackground(t Target, host platform) {
+	if n.installs[t.Become] || n.place.Local {
+		return
+	}
+	n.installs[t.Become] = true
+	n.others++
+	go func(conn transport.Conn) {
+		ctx := n.pool.background
+		agent, err := n.install(ctx, conn, t, host)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.others--
+		n.signalFreed()
+		switch {
+		case conn != n.conn || ctx.Err() != nil: // the connection has been closed, and its sessions with it
+		case err != nil:
+			n.pool.Notice(t.Name, noticeWorkaround, fmt.Sprintf("staying with shell delivery, because the agent cannot run here: %v", err))
+		default:
+			for _, s := range n.sessions {
+				s.stale = s.stale || s.become == t.Become
+			}
+			n.sessions = append(n.sessions, agent)
+		}
+	}(n.conn)
+}
+
+// install uploads the agent for t's user, and starts it.
+func (n *node) install(ctx context.Context, conn transport.Conn, t Target, host platform) (*session, error) {
+	agent, err := n.pool.binary()
+	if err == nil {
+		err = agent.runsOn(host)
+	}
+	if err == nil {
+		err = n.upload(ctx, conn, t, agent, host.hasGzip)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := n.open(ctx, conn, t)
+	if err == nil && !s.isAgent() {
+		s.process.Close()
+		return nil, errors.New("the uploaded file was not found safe to run")
+	}
+	return s, err
+}
+
+func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent *binary, gzipped bool) error {
+	select {
+	case n.pool.uploads <- struct{}{}:
+		defer func() { <-n.pool.uploads }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	read := agent.plain
+	if gzipped {
+		read = agent.gzipped
+	}
+	content, err := read()
+	if err != nil {
+		return err
+	}
+	process, greeting, err := n.launch(ctx, conn, t, bootstrap{become: t.Become, agent: agent}.install(len(content), gzipped))
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	defer context.AfterFunc(ctx, process.Close)()
+	if greeting != installReady {
+		return errors.New("neither the home folder nor /var/tmp can hold a program")
+	}
+	n.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("PUT %s (%d bytes)", agent.name, len(content)))
+	go func() { _, _ = process.Stdin.Write(content) }() // the script says what went wrong
+	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
+	said, _ := io.ReadAll(io.LimitReader(process.Stdout, 4096))
+	if text := strings.TrimSpace(string(said)); !strings.HasSuffix(text, installDone) {
+		return fmt.Errorf("the upload failed: %s", text)
+	}
+	_, _ = process.Wait() // so that the server has room for the agent's session
+	return nil
+}

@@ -1,0 +1,193 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"shevek/core/transport"
+)
+
+// node is the connection to one place, and the sessions open on it.
+type node struct {
+	pool     *Pool
+	place    Place
+	needsPty atomic.Bool // sudo has refused to run without a terminal
+
+	mu       sync.Mutex // held while a connection or a session opens
+	conn     transport.Conn
+	sessions []*session
+	others   int                          // channels in use for uploads and raw commands
+	freed    chan struct{}                // closed and replaced when a channel goes idle
+	installs map[transport.Become]bool // the users for whom an upload has been tried
+}
+
+func newNode(p *Pool, place Place) *node {
+	return &node{pool: p, place: place, freed: make(chan struct{}), installs: map[transport.Become]bool{}}
+}
+
+// connect returns the connection, opening it if need be. n.mu must be held.
+func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
+	if n.conn != nil && n.conn.Alive() {
+		return n.conn, nil
+	}
+	n.closeLocked()
+	if n.place.Local {
+		n.conn = transport.Local{Dir: n.place.Dir}
+		return n.conn, nil
+	}
+	n.pool.Notice(t.Name, noticeTrace, "ESTABLISH SSH CONNECTION FOR USER: "+cmp.Or(n.place.SSH.User, "None"))
+	var err error
+	n.conn, err = n.pool.SSH.Connect(ctx, n.place.SSH)
+	return n.conn, err
+}
+
+// acquire returns a session that will serve t. The caller must release it.
+func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	var s *session
+	err := n.withChannel(ctx, t, func(conn transport.Conn) (err error) {
+		if s = n.pick(t); s != nil {
+			return nil
+		}
+		if s, err = n.open(ctx, conn, t); err != nil {
+			return err
+		}
+		if !s.isAgent() && t.Mode == Agent {
+			s.closeAndWait()
+			if s, err = n.install(ctx, conn, t, s.node); err != nil {
+				return fmt.Errorf("The agent cannot run on this host, and the delivery mode is 'agent': %w", err)
+			}
+		}
+		n.sessions = append(n.sessions, s)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !s.isAgent() && t.Mode == Auto && n.pool.Upload {
+		n.installInBackground(t, s.node)
+	}
+	s.users++
+	return s, nil
+}
+
+// pick returns an open session that can take a call for t now: the agent, which
+// takes any number, or else an idle shell.
+func (n *node) pick(t Target) *session {
+	n.dropIf(func(s *session) bool { return s.users == 0 && (s.stale || s.ended.Load()) })
+	var shell *session
+	for _, s := range n.sessions {
+		switch {
+		case s.become != t.Become || s.stale || s.ended.Load():
+		case s.isAgent() && t.Mode != Shell:
+			return s
+		case !s.isAgent() && t.Mode != Agent && s.users == 0:
+			shell = s
+		}
+	}
+	return shell
+}
+
+// withChannel calls open until the server has room for it. n.mu must be held, and
+// is let go while waiting.
+func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Conn) error) error {
+	const settle, maxSettles = 20 * time.Millisecond, 10 // sshd frees a session a moment after it closes
+	reconnected := false
+	for settles := 0; ; {
+		conn, err := n.connect(ctx, t)
+		if err != nil {
+			return err
+		}
+		err = open(conn)
+		if errors.Is(err, transport.ErrLost) && !reconnected { // it broke while idle: no task was sent
+			reconnected = true
+			n.closeLocked()
+			continue
+		}
+		if !errors.Is(err, transport.ErrNoChannel) {
+			return err
+		}
+		if idle := slices.IndexFunc(n.sessions, func(s *session) bool { return s.users == 0 }); idle >= 0 {
+			n.sessions[idle].closeAndWait()
+			n.sessions = slices.Delete(n.sessions, idle, idle+1)
+			continue
+		}
+		var settled <-chan time.Time
+		if len(n.sessions)+n.others == 0 {
+			if settles++; settles > maxSettles {
+				return err
+			}
+			settled = time.After(settle)
+		}
+		freed := n.freed
+		n.mu.Unlock()
+		select {
+		case <-freed:
+		case <-settled:
+		case <-ctx.Done():
+		}
+		n.mu.Lock()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+// release ends a call on s. Ansible runs sudo for every task, so a change to groups
+// or limits shows in the next one; a stamp that has moved retires become sessions.
+func (n *node) release(s *session, stamp string, callErr error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	s.users--
+	s.stale = s.stale || callErr != nil && !s.isAgent() // a shell that was interrupted is out of step
+	for _, other := range n.sessions {
+		if stamp != "" && other.become.User != "" && other.stamp != stamp {
+			other.stale = true
+		}
+	}
+	n.dropIf(func(s *session) bool { return s.users == 0 && s.stale })
+	n.signalFreed()
+}
+
+func (n *node) signalFreed() {
+	close(n.freed)
+	n.freed = make(chan struct{})
+}
+
+func (n *node) hasBecome() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.ContainsFunc(n.sessions, func(s *session) bool { return s.become.User != "" })
+}
+
+func (n *node) dropIf(unwanted func(*session) bool) {
+	n.sessions = slices.DeleteFunc(n.sessions, func(s *session) bool {
+		if !unwanted(s) {
+			return false
+		}
+		s.process.Close()
+		return true
+	})
+}
+
+func (n *node) close() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.closeLocked()
+}
+
+func (n *node) closeLocked() {
+	if n.conn != nil {
+		_ = n.conn.Close() // first, so that closing the sessions cannot block on it
+		n.conn = nil
+	}
+	n.dropIf(func(*session) bool { return true })
+	clear(n.installs)
+}

@@ -1,0 +1,144 @@
+package delivery
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"shevek/core/system"
+)
+
+// Serve is the agent: what `shevek agent ARG` does on a node. It prints ARG as a
+// line, then answers requests from in on node until in ends or ctx does, and stops
+// the calls that are still running. With --check it only shows that it can run.
+func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node system.Node) error {
+	if len(args) != 1 {
+		return errors.New("the agent is started by shevek itself, on a node")
+	}
+	if args[0] == "--check" {
+		return nil
+	}
+	if _, err := fmt.Fprintln(out, args[0]); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	s := &server{node: node, out: frameWriter{w: out}, jobs: map[uint32]*job{}}
+	ended := make(chan error, 1)
+	go func() { ended <- s.receive(ctx, bufio.NewReaderSize(in, 64<<10)) }()
+	var err error
+	select {
+	case err = <-ended:
+	case <-ctx.Done():
+	}
+	s.mu.Lock()
+	cancel() // under the lock, so that no job starts from here on
+	s.mu.Unlock()
+	s.running.Wait()
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+type server struct {
+	node    system.Node
+	out     frameWriter
+	running sync.WaitGroup
+
+	mu   sync.Mutex
+	jobs map[uint32]*job
+}
+
+type job struct {
+	cancel context.CancelFunc
+	upload *io.PipeWriter // while the module is reading its upload
+}
+
+func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
+	for {
+		f, err := readFrame(in)
+		if err != nil {
+			return err
+		}
+		var upload *io.PipeWriter
+		s.mu.Lock()
+		switch j := s.jobs[f.id]; {
+		case f.kind == frameCall && ctx.Err() == nil:
+			s.start(ctx, f)
+		case j == nil:
+		case f.kind == frameCancel:
+			j.cancel()
+		default:
+			upload = j.upload
+		}
+		s.mu.Unlock()
+		switch {
+		case upload == nil:
+		case f.kind == frameData:
+			_, _ = upload.Write(f.payload) // fails when the module has stopped reading
+		case len(f.payload) > 0:
+			upload.CloseWithError(errors.New(string(f.payload)))
+		default:
+			_ = upload.Close()
+		}
+	}
+}
+
+// start runs a request. s.mu must be held.
+func (s *server) start(ctx context.Context, f frame) {
+	ctx, cancel := context.WithCancel(ctx)
+	j := &job{cancel: cancel}
+	s.jobs[f.id] = j
+	s.running.Go(func() {
+		payload, err := s.run(ctx, f, j)
+		cancel()
+		s.mu.Lock()
+		delete(s.jobs, f.id)
+		s.mu.Unlock()
+		if err == nil {
+			err = s.out.send(frameReply, f.id, payload)
+		}
+		if err != nil {
+			_ = s.out.send(frameError, f.id, []byte(err.Error())) // if this fails too, nobody is listening
+		}
+	})
+}
+
+func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err error) {
+	defer func() { // one module's fault must not end the other calls
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error: %v", fault)
+		}
+	}()
+	req, err := decodeRequest(f.payload, func() (io.ReadCloser, error) { return s.pull(ctx, f.id, j) })
+	if err != nil {
+		return nil, err
+	}
+	r, err := answer(ctx, s.node, req)
+	if err != nil {
+		return nil, err
+	}
+	return encodeReply(r)
+}
+
+// pull asks the controller for a request's upload.
+func (s *server) pull(ctx context.Context, id uint32, j *job) (io.ReadCloser, error) {
+	r, w := io.Pipe()
+	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	s.mu.Lock()
+	j.upload = w
+	s.mu.Unlock()
+	return drainOnClose{r}, s.out.send(framePull, id, nil)
+}
+
+// drainOnClose reads an upload to its end, so that the rest of it is not taken for
+// the start of a second reading.
+type drainOnClose struct{ io.Reader }
+
+func (d drainOnClose) Close() error {
+	_, err := io.Copy(io.Discard, d.Reader)
+	return err
+}

@@ -1,0 +1,115 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"shevek/core/system"
+	"shevek/core/transport"
+)
+
+// session is one long-lived process on a node: the agent, or a shell.
+type session struct {
+	process *transport.Process
+	runner  runner
+	become  transport.Become
+	stamp   string   // loginStamp when it started
+	node    platform // known to a shell session only
+	ended   atomic.Bool
+
+	// Guarded by the node's lock.
+	users int  // calls in progress
+	stale bool // takes no more calls
+}
+
+type runner interface {
+	call(context.Context, request) (reply, error)
+}
+
+// shellRunner runs modules on the controller.
+type shellRunner struct{ shell *system.Shell }
+
+func (r shellRunner) call(ctx context.Context, req request) (reply, error) {
+	return answer(ctx, r.shell, req)
+}
+
+func (s *session) isAgent() bool {
+	_, ok := s.runner.(*agentClient)
+	return ok
+}
+
+func (s *session) describe() string {
+	text := string(Shell)
+	if s.isAgent() {
+		text = string(Agent)
+	}
+	if s.become.User != "" {
+		text += " as " + s.become.User
+	}
+	return text
+}
+
+// closeAndWait closes the session and gives the server time to count it as gone.
+func (s *session) closeAndWait() {
+	s.process.Close()
+	gone := make(chan struct{})
+	go func() {
+		_, _ = s.process.Wait()
+		close(gone)
+	}()
+	select {
+	case <-gone:
+	case <-time.After(5 * time.Second):
+	}
+}
+
+// open starts the agent if the node has it and t allows it, and otherwise a shell.
+func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*session, error) {
+	boot := bootstrap{become: t.Become}
+	if t.Mode != Shell {
+		boot.agent, _ = n.pool.binary() // an install says why there is none
+		if n.place.Local {
+			boot.program = n.pool.Program
+		}
+	}
+	process, greeting, err := n.launch(ctx, conn, t, boot.session)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{process: process, become: t.Become}
+	greeting, stamp, _ := strings.Cut(greeting, stampLead)
+	s.stamp = strings.TrimSpace(stamp)
+	if words := strings.Fields(greeting); len(words) > 0 && words[0] == string(Agent) {
+		s.runner = newAgentClient(process.Stdin, process.Stdout)
+	} else {
+		s.runner, s.node = shellRunner{system.NewShell(process.Stdin, process.Stdout)}, parsePlatform(words)
+	}
+	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
+	go func() {
+		_, _ = process.Wait()
+		s.ended.Store(true)
+	}()
+	return s, nil
+}
+
+// launch runs a script as t's user. It asks for a terminal only once sudo has
+// refused to work without one.
+func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script func(marker string) string) (*transport.Process, string, error) {
+	how := transport.Launch{Script: script, Become: t.Become, Timeout: t.BecomeTimeout}
+	if t.Become.User == "" || !n.needsPty.Load() {
+		process, greeting, err := how.Start(ctx, conn)
+		if !errors.Is(err, transport.ErrNeedsTerminal) || n.place.Local {
+			return process, greeting, err
+		}
+		if !n.needsPty.Swap(true) {
+			n.pool.Notice(t.Name, noticeWorkaround, "sudo needs a terminal here (requiretty), so it is given one")
+		}
+	}
+	how.Pty = transport.RawPty
+	how.Script = func(marker string) string { return "stty raw -echo 2>/dev/null; " + script(marker) }
+	return how.Start(ctx, conn)
+}

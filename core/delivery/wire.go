@@ -1,0 +1,158 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// request is one module call as a session takes it.
+type request struct {
+	Call      module.Call
+	Env       []string
+	WantStamp bool // if the call changes anything
+}
+
+type reply struct {
+	Result module.Result
+	Stamp  string
+}
+
+// answer runs a request. The agent and shell delivery differ only in node.
+func answer(ctx context.Context, node system.Node, req request) (reply, error) {
+	result, err := module.Run(ctx, node.System(system.Context{Env: req.Env}), req.Call)
+	if err != nil || !req.WantStamp || req.Call.Check || !result.Changed {
+		return reply{Result: result}, err
+	}
+	// The task is done, so a connection that it broke is the next task's concern.
+	stamp, err := node.System(system.Context{}).Read(ctx, system.Query{Commands: []system.Command{{Argv: stampCommand()}}})
+	if err != nil {
+		return reply{Result: result}, nil
+	}
+	return reply{Result: result, Stamp: strings.Join(strings.Fields(string(stamp.Commands[0].Stdout)), " ")}, nil
+}
+
+// asSent returns args as a module sees them on any path: after a trip through JSON,
+// so with dates and keys as strings, and no marks.
+func asSent(args *value.Map) (*value.Map, error) {
+	text, err := value.JSON{}.Format(args)
+	if err != nil {
+		return nil, err
+	}
+	return parseFields([]byte(text))
+}
+
+func parseFields(payload []byte) (*value.Map, error) {
+	v, err := value.ParseJSON(string(payload))
+	m, ok := v.(*value.Map)
+	if err != nil || !ok {
+		return nil, errors.New("a message on the agent's stream is damaged")
+	}
+	return m, nil
+}
+
+// field returns the named field, or the zero value if it is not a T.
+func field[T value.Value](m *value.Map, name string) T {
+	v, _ := m.Get(name)
+	typed, _ := v.(T)
+	return typed
+}
+
+func intField(m *value.Map, name string) int64 {
+	n, _ := field[value.Int](m, name).Int64()
+	return n
+}
+
+func textsField(m *value.Map, name string) []string {
+	var texts []string
+	if list := field[*value.List](m, name); list != nil {
+		for _, item := range list.Items {
+			texts = append(texts, value.Text(item))
+		}
+	}
+	return texts
+}
+
+// maxInline is the largest upload that travels with its call. A larger one is sent
+// only if the module asks, which costs a round trip but spares a converged task
+// the bytes.
+const maxInline = 16 << 10
+
+// encodeRequest gives a line of JSON, then the upload if it is small.
+func encodeRequest(req request) ([]byte, error) {
+	call := req.Call
+	m := value.NewMap(8).Set("name", value.Str(call.Name)).Set("args", call.Args).Set("check", value.Bool(call.Check)).
+		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
+		Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
+	up := call.Upload
+	if up != nil {
+		m.Set("upload", value.NewMap(4).Set("size", value.NewInt(up.Size)).Set("sha1", value.Str(up.SHA1)).
+			Set("name", value.Str(up.Name)).Set("label", value.Str(up.Label)))
+	}
+	payload, err := value.JSON{}.Append(nil, m)
+	if payload = append(payload, '\n'); err != nil || up == nil || up.Size > maxInline {
+		return payload, err
+	}
+	source, err := up.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	content, err := io.ReadAll(source)
+	return append(payload, content...), err
+}
+
+// decodeRequest is the reverse. pull opens an upload that did not come along.
+func decodeRequest(payload []byte, pull func() (io.ReadCloser, error)) (request, error) {
+	head, inline, _ := strings.Cut(string(payload), "\n")
+	m, err := parseFields([]byte(head))
+	if err != nil {
+		return request{}, err
+	}
+	req := request{
+		Call: module.Call{
+			Name: field[value.String](m, "name").Text, Args: field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
+			Check: bool(field[value.Bool](m, "check")), Diff: bool(field[value.Bool](m, "diff")),
+		},
+		Env: textsField(m, "env"), WantStamp: bool(field[value.Bool](m, "stamp")),
+	}
+	if up := field[*value.Map](m, "upload"); up != nil {
+		req.Call.Upload = &module.Upload{
+			Size: intField(up, "size"), SHA1: field[value.String](up, "sha1").Text,
+			Name: field[value.String](up, "name").Text, Label: field[value.String](up, "label").Text, Open: pull,
+		}
+		if req.Call.Upload.Size <= maxInline {
+			req.Call.Upload.Open = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(inline)), nil }
+		}
+	}
+	return req, nil
+}
+
+func encodeReply(r reply) ([]byte, error) {
+	res := r.Result
+	m := value.NewMap(7).Set("changed", value.Bool(res.Changed)).Set("failed", value.Bool(res.Failed)).
+		Set("skipped", value.Bool(res.Skipped)).Set("data", res.Data).
+		Set("warnings", value.Strs(res.Warnings)).Set("stamp", value.Str(r.Stamp))
+	if res.Invocation != nil {
+		m.Set("invocation", res.Invocation)
+	}
+	return value.JSON{}.Append(nil, m)
+}
+
+func decodeReply(payload []byte) (reply, error) {
+	m, err := parseFields(payload)
+	if err != nil {
+		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+	}
+	return reply{Stamp: field[value.String](m, "stamp").Text, Result: module.Result{
+		Changed: bool(field[value.Bool](m, "changed")), Failed: bool(field[value.Bool](m, "failed")),
+		Skipped: bool(field[value.Bool](m, "skipped")), Data: field[*value.Map](m, "data"),
+		Invocation: field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"),
+	}}, nil
+}

@@ -1,0 +1,131 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"time"
+)
+
+func marker(key string) string { return "SHEVEK-" + key }
+
+// Launch is a script to run that announces itself. Whatever the login shell and
+// sudo print before that is not its output, and it gets no input before that.
+type Launch struct {
+	// Script returns POSIX shell that prints a line starting with marker. It must
+	// be one line, for the sake of login shells such as csh.
+	Script  func(marker string) string
+	Become  Become
+	Pty     Pty
+	Timeout time.Duration // for sudo to let the script start; 0 is no limit
+}
+
+// Start runs the script, and returns once it has printed its marker line. greeting
+// is the rest of that line.
+func (l Launch) Start(ctx context.Context, conn Conn) (p *Process, greeting string, err error) {
+	h := &handshake{key: rand.Text()}
+	command, err := l.Become.wrap(l.Script(marker(h.key)), h.key)
+	if err != nil {
+		return nil, "", err
+	}
+	if p, err = conn.Start(ctx, command, l.Pty); err != nil {
+		return nil, "", err
+	}
+	streams := [2]*lookahead{newLookahead(p.Stdout), newLookahead(p.Stderr)}
+	ready, err := l.await(ctx, h, p, streams)
+	if err != nil {
+		p.Close()
+		return nil, "", err
+	}
+	p.Stdout, p.Stderr = streams[stdoutStream].resume(ready.rest), streams[stderrStream].resume(nil)
+	return p, ready.greeting, nil
+}
+
+func (l Launch) await(ctx context.Context, h *handshake, p *Process, streams [2]*lookahead) (step, error) {
+	var timeout <-chan time.Time
+	if l.Timeout > 0 && l.Become.User != "" {
+		timeout = time.After(l.Timeout)
+	}
+	for !streams[stdoutStream].ended || !streams[stderrStream].ended {
+		var next step
+		select {
+		case read := <-streams[stdoutStream].next():
+			next = h.feed(stdoutStream, streams[stdoutStream].take(read))
+		case read := <-streams[stderrStream].next():
+			next = h.feed(stderrStream, streams[stderrStream].take(read))
+		case <-timeout:
+			next.err = fmt.Errorf("Timeout (%s) waiting for privilege escalation prompt: %s", l.Timeout, h.said())
+		case <-ctx.Done():
+			next.err = ctx.Err()
+		}
+		if next.sendPassword {
+			_, _ = io.WriteString(p.Stdin, l.Become.Password+"\n") // if sudo has gone, its output says why
+		}
+		if next.ready || next.err != nil {
+			return next, next.err
+		}
+	}
+	status, err := p.Wait()
+	if err != nil {
+		return step{}, err
+	}
+	return step{}, h.refusal(l.Become, status)
+}
+
+// lookahead lets a select wait on a reader, and then hands the reader back with
+// nothing lost and no goroutine left between it and its user.
+type lookahead struct {
+	r       io.Reader
+	reads   chan readResult
+	pending bool // a goroutine is in Read
+	ended   bool
+	unread  []byte
+}
+
+type readResult struct {
+	data []byte
+	err  error
+}
+
+func newLookahead(r io.Reader) *lookahead { return &lookahead{r: r, reads: make(chan readResult, 1)} }
+
+// next returns the channel on which the next read arrives, or nil after the end.
+func (l *lookahead) next() <-chan readResult {
+	if l.ended {
+		return nil
+	}
+	if !l.pending {
+		l.pending = true
+		go func() {
+			buffer := make([]byte, 512)
+			n, err := l.r.Read(buffer)
+			l.reads <- readResult{buffer[:n], err}
+		}()
+	}
+	return l.reads
+}
+
+func (l *lookahead) take(read readResult) []byte {
+	l.pending, l.ended = false, read.err != nil
+	return read.data
+}
+
+// resume returns a reader of unread and then of the rest of the stream.
+func (l *lookahead) resume(unread []byte) io.Reader {
+	l.unread = bytes.Clone(unread)
+	return l
+}
+
+func (l *lookahead) Read(p []byte) (int, error) {
+	if len(l.unread) == 0 && l.pending {
+		l.unread = l.take(<-l.reads)
+	}
+	if len(l.unread) == 0 {
+		return l.r.Read(p)
+	}
+	n := copy(p, l.unread)
+	l.unread = l.unread[n:]
+	return n, nil
+}

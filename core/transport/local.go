@@ -1,0 +1,63 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// Local runs commands on this machine. It never gives them a terminal of their own.
+type Local struct {
+	Dir string // working directory
+}
+
+// Alive implements Conn.
+func (Local) Alive() bool { return true }
+
+// Close implements Conn.
+func (Local) Close() error { return nil }
+
+// Start implements Conn.
+func (l Local) Start(_ context.Context, command string, _ Pty) (*Process, error) {
+	// Pipes of our own, because exec.Cmd closes its pipes when the command ends,
+	// and output that was not yet read would be lost.
+	var theirs, ours [3]*os.File
+	defer closeAll(theirs[:])
+	for fd := range ours {
+		r, w, err := os.Pipe()
+		if err != nil {
+			closeAll(ours[:])
+			return nil, err
+		}
+		if ours[fd], theirs[fd] = r, w; fd == 0 {
+			ours[fd], theirs[fd] = w, r
+		}
+	}
+	cmd := exec.Command("/bin/sh", "-c", command)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Dir, theirs[0], theirs[1], theirs[2]
+	if err := cmd.Start(); err != nil {
+		closeAll(ours[:])
+		return nil, err
+	}
+	wait := sync.OnceValues(func() (int, error) {
+		var exit *exec.ExitError
+		if err := cmd.Wait(); !errors.As(err, &exit) {
+			return 0, err
+		}
+		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return -int(status.Signal()), nil
+		}
+		return exit.ExitCode(), nil
+	})
+	go func() { _, _ = wait() }() // reaps the command even if nobody asks
+	return &Process{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2], Wait: wait, Close: func() { closeAll(ours[:]) }}, nil
+}
+
+func closeAll(files []*os.File) {
+	for _, f := range files {
+		_ = f.Close() // nil and closed files are harmless
+	}
+}

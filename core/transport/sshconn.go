@@ -1,0 +1,125 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+type sshConn struct {
+	client *ssh.Client
+	done   chan struct{} // closed when the connection has ended
+}
+
+func (s *sshConn) Alive() bool {
+	select {
+	case <-s.done:
+		return false
+	default:
+		return true
+	}
+}
+
+func (s *sshConn) Close() error { return s.client.Close() }
+
+// keepAlive closes the connection when count probes in a row go unanswered.
+func (s *sshConn) keepAlive(interval time.Duration, count int) {
+	for {
+		select {
+		case <-s.done:
+			return
+		case <-time.After(interval):
+		}
+		limit := time.AfterFunc(interval*time.Duration(max(count, 1)), func() { _ = s.Close() })
+		_, _, _ = s.client.SendRequest("keepalive@openssh.com", true, nil) // any reply will do
+		limit.Stop()
+	}
+}
+
+// Start uses a bare channel, not ssh.Session, which waits a round trip for the
+// reply to each request. A refused command shows as a channel that closes.
+func (s *sshConn) Start(ctx context.Context, command string, pty Pty) (*Process, error) {
+	channel, requests, err := s.openChannel(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if pty != NoPty {
+		_, err = channel.SendRequest("pty-req", false, ptyRequest(pty))
+	}
+	if err == nil {
+		_, err = channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{command}))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	ended := make(chan struct{})
+	status, lost := 0, ErrLost
+	go func() {
+		defer close(ended)
+		for request := range requests {
+			var exit struct{ Status uint32 }
+			switch {
+			case request.Type == "exit-status" && ssh.Unmarshal(request.Payload, &exit) == nil:
+				status, lost = int(exit.Status), nil
+			case request.Type == "exit-signal":
+				status, lost = 255, nil
+			}
+			_ = request.Reply(false, nil)
+		}
+	}()
+	return &Process{
+		Stdin: channelInput{channel}, Stdout: channel, Stderr: channel.Stderr(),
+		Wait:  func() (int, error) { <-ended; return status, lost },
+		Close: func() { _ = channel.Close() },
+	}, nil
+}
+
+func (s *sshConn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
+	var channel ssh.Channel
+	var requests <-chan *ssh.Request
+	opened := make(chan error, 1)
+	go func() {
+		var err error
+		channel, requests, err = s.client.OpenChannel("session", nil)
+		opened <- err
+	}()
+	var refused *ssh.OpenChannelError
+	select {
+	case err := <-opened:
+		if errors.As(err, &refused) {
+			return nil, nil, ErrNoChannel
+		} else if err != nil {
+			return nil, nil, fmt.Errorf("%w: %w", ErrLost, err)
+		}
+		return channel, requests, nil
+	case <-ctx.Done():
+		go func() {
+			if <-opened == nil {
+				_ = channel.Close()
+			}
+		}()
+		return nil, nil, ctx.Err()
+	}
+}
+
+type channelInput struct{ ssh.Channel }
+
+func (c channelInput) Close() error { return c.CloseWrite() }
+
+// ptyRequest is the payload of RFC 4254, section 6.2.
+func ptyRequest(pty Pty) []byte {
+	var modes []byte
+	if pty == RawPty {
+		for _, off := range []byte{ssh.ECHO, ssh.ICANON, ssh.ISIG, ssh.IEXTEN, ssh.ICRNL, ssh.INLCR, ssh.IGNCR, ssh.ISTRIP, ssh.IXON, ssh.IXOFF, ssh.OPOST} {
+			modes = append(modes, off, 0, 0, 0, 0)
+		}
+	}
+	return ssh.Marshal(struct {
+		Term                         string
+		Columns, Rows, Width, Height uint32
+		Modes                        string
+	}{Term: "dumb", Modes: string(append(modes, 0))})
+}

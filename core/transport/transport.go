@@ -1,0 +1,57 @@
+// Package transport starts commands on a node, over SSH or on this machine, and
+// raises them to another user with sudo.
+package transport
+
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+// Conn is an open connection to one node. It is safe for concurrent use.
+type Conn interface {
+	// Start hands a command line to the login shell. With pty, the command gets a
+	// terminal, and all its output comes on Stdout.
+	Start(ctx context.Context, command string, pty Pty) (*Process, error)
+	// Alive is false once the connection is known to be broken.
+	Alive() bool
+	// Close ends the connection and every process's streams. It does not wait for
+	// the node.
+	Close() error
+}
+
+// Pty says what kind of terminal a command gets.
+type Pty uint8
+
+// The kinds of terminal.
+const (
+	NoPty     Pty = iota
+	CookedPty     // as ssh -tt gives: newlines come back as CR LF
+	RawPty        // passes every byte unchanged
+)
+
+// Process is a started command. Its output must be read, or it stalls.
+type Process struct {
+	Stdin          io.WriteCloser
+	Stdout, Stderr io.Reader
+	// Wait returns the exit status, or ErrLost. It may be called more than once.
+	Wait func() (int, error)
+	// Close gives the command end of input and releases it. It does not wait.
+	Close func()
+}
+
+// ErrNoChannel means that the node will run no more commands at once on this
+// connection. Closing a process makes room.
+var ErrNoChannel = errors.New("the SSH server refused another session")
+
+// ErrLost means that the connection broke before a command's end was known.
+var ErrLost = errors.New("the connection to the node was lost")
+
+// UnreachableError is a failure to connect or to log in.
+type UnreachableError struct {
+	Reason string
+}
+
+func (e *UnreachableError) Error() string {
+	return "Failed to connect to the host via ssh: " + e.Reason
+}
