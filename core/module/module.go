@@ -61,14 +61,22 @@ type Module struct {
 var docs embed.FS
 
 var modules = sync.OnceValue(func() []*Module {
+	apt, systemd, sysvinit := define("apt", runApt), define("systemd_service", runSystemd), define("sysvinit", runSysvinit)
+	services := serviceBackends{systemd: systemd, sysvinit: sysvinit, generic: define("service-generic", runGenericService)}
 	return []*Module{
+		apt,
 		define("command", runCommand),
 		define("copy", runCopy),
 		define("file", runFile),
 		define("lineinfile", runLineInFile),
+		define("package", packageBackends{apt}.run),
 		define("ping", runPing),
+		define("service", services.run),
+		define("setup", runSetup),
 		define("shell", runShell),
 		define("stat", runStat),
+		systemd,
+		sysvinit,
 	}
 })
 
@@ -88,15 +96,22 @@ func define[A any](name string, run func(*task, A) (Result, error)) *Module {
 
 // Lookup finds a module by its short, ansible.builtin or ansible.legacy name.
 func Lookup(name string) (*Module, bool) {
-	short, ok := strings.CutPrefix(name, "ansible.builtin.")
-	if !ok {
-		short = strings.TrimPrefix(name, "ansible.legacy.")
+	short := shortName(name)
+	if short == "systemd" {
+		short = "systemd_service"
 	}
 	i := slices.IndexFunc(modules(), func(m *Module) bool { return m.Name == short })
 	if i < 0 {
 		return nil, false
 	}
 	return modules()[i], true
+}
+
+func shortName(name string) string {
+	if short, ok := strings.CutPrefix(name, "ansible.builtin."); ok {
+		return short
+	}
+	return strings.TrimPrefix(name, "ansible.legacy.")
 }
 
 // Names returns the short names of the modules, in order.
@@ -127,7 +142,11 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 		sys = system.CheckMode(sys)
 	}
 	t := &task{ctx: ctx, sys: sys, Call: call}
-	res, err := t.runModule(call.Name, call.Args)
+	m, ok := Lookup(call.Name)
+	if !ok {
+		return failedResult(failf("Shevek has no module %s", call.Name)), nil
+	}
+	res, err := t.runModule(m, call.Name, call.Args)
 	if err != nil {
 		res = failedResult(err)
 	}
@@ -145,11 +164,7 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 	return res, nil
 }
 
-func (t *task) runModule(name string, given *value.Map) (Result, error) {
-	m, ok := Lookup(name)
-	if !ok {
-		return Result{}, failf("Shevek has no module %s", name)
-	}
+func (t *task) runModule(m *Module, name string, given *value.Map) (Result, error) {
 	args, err := m.Spec().validate(name, given, t.warnf)
 	if err != nil {
 		return Result{}, err
@@ -174,7 +189,7 @@ func failedResult(err error) Result {
 // addLines gives each output stream its list of lines.
 func addLines(data *value.Map) {
 	for _, stream := range []string{"stdout", "stderr"} {
-		if text, ok := data.Get(stream); ok {
+		if text := get(data, stream); text != nil {
 			data.Set(stream+"_lines", value.Strs(splitLines(value.Text(text))))
 		}
 	}

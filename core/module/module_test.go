@@ -13,6 +13,7 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/system"
+	"shevek/core/system/systemtest"
 	"shevek/core/value"
 )
 
@@ -131,6 +132,35 @@ func TestLostNodeIsAnError(t *testing.T) {
 		sys := system.NewShell(io.Discard, strings.NewReader("")).System(system.Context{})
 		if _, err := module.Run(t.Context(), sys, module.Call{Name: task[0], Args: args(t, task[1])}); !errors.Is(err, system.ErrDisconnected) {
 			t.Errorf("%s: got %v", task, err)
+		}
+	}
+}
+
+func TestFactsTakeTwoRoundTrips(t *testing.T) {
+	sys := &counter{System: system.NewOS().System(system.Context{})}
+	res, err := module.Run(t.Context(), sys, module.Call{Name: "setup", Check: true})
+	facts, _ := res.Data.Get("ansible_facts")
+	if err != nil || res.Failed || sys.trips > 2 || !facts.(*value.Map).Has("ansible_os_family") {
+		t.Errorf("%d round trips, %+v, %v", sys.trips, res, err)
+	}
+}
+
+// BenchmarkConverged times tasks that find nothing to do on this machine. Check
+// mode makes sure of that.
+func BenchmarkConverged(b *testing.B) {
+	for name, node := range map[string]system.Node{"os": system.NewOS(), "shell": systemtest.LocalShell(b, "/bin/sh")} {
+		for _, task := range [][2]string{
+			{"setup", "{}"}, {"package", "name: dpkg"}, {"file", "{path: /etc, state: directory}"}, {"stat", "path: /etc/passwd"},
+			{"lineinfile", "{path: /etc/passwd, regexp: ^no-such-user, state: absent}"}, {"command", "{cmd: 'true', creates: /etc}"},
+		} {
+			call := module.Call{Name: task[0], Args: args(b, task[1]), Check: true}
+			b.Run(name+"/"+call.Name, func(b *testing.B) {
+				for b.Loop() {
+					if res, err := module.Run(b.Context(), node.System(system.Context{}), call); err != nil || res.Failed {
+						b.Skip(value.Repr(res.Data), err)
+					}
+				}
+			})
 		}
 	}
 }

@@ -10,13 +10,15 @@ import (
 )
 
 // Spec is a parsed DOCUMENTATION. Beyond Ansible's schema it reads two lists of
-// lists of option names: mutually_exclusive and required_one_of.
+// lists of option names, mutually_exclusive and required_one_of, and the flag
+// passes_other_options, of a module that hands its work to another.
 type Spec struct {
 	Module  string
 	Summary string
 	Options []Option
 
 	exclusive, oneOf [][]string
+	open             bool
 }
 
 // Option is one argument of a module.
@@ -40,6 +42,7 @@ func ParseSpec(doc string) (*Spec, error) {
 	}
 	root, _ := parsed.(*value.Map)
 	spec := &Spec{Module: textAt(root, "module"), Summary: textAt(root, "short_description")}
+	spec.open = get(root, "passes_other_options") != nil
 	options, _ := get(root, "options").(*value.Map)
 	for name, v := range options.All() {
 		o, _ := v.(*value.Map)
@@ -194,7 +197,7 @@ func (s *Spec) checkNames(calledAs string, given *value.Map) error {
 	unknown := slices.DeleteFunc(given.Names(), func(name string) bool {
 		return slices.ContainsFunc(s.Options, func(o Option) bool { return o.Name == name || slices.Contains(o.Aliases, name) })
 	})
-	if len(unknown) == 0 {
+	if len(unknown) == 0 || s.open {
 		return nil
 	}
 	var names, aliases []string

@@ -22,8 +22,9 @@ type task struct {
 	lost       error // the node is gone, or the call was cancelled
 
 	// What was read stays good until the task changes something.
-	seen map[string]*system.File
-	ids  map[account]int
+	seen  map[string]*system.File
+	known recollection
+	ids   map[account]int
 }
 
 func (t *task) warnf(format string, args ...any) {
@@ -79,13 +80,13 @@ func (t *task) write(changes ...system.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	t.seen = nil
+	t.seen, t.known = nil, recollection{}
 	return t.note(t.sys.Write(t.ctx, changes...))
 }
 
 // run runs a command that may change the node. That it cannot start is an error.
 func (t *task) run(cmd system.Command) (system.Output, error) {
-	t.seen = nil
+	t.seen, t.known = nil, recollection{}
 	out, err := t.sys.Run(t.ctx, cmd)
 	if err == nil && out.Err != nil && out.Err.Op == "exec" {
 		return out, cannotStart(cmd, out.Err)
@@ -95,7 +96,7 @@ func (t *task) run(cmd system.Command) (system.Output, error) {
 
 // probe is run for a command that changes nothing, and so runs in check mode too.
 func (t *task) probe(cmd system.Command) (system.Output, error) {
-	a, err := t.read(system.Query{Commands: []system.Command{cmd}})
+	a, err := t.recall(system.Query{Commands: []system.Command{cmd}})
 	if err != nil {
 		return system.Output{}, err
 	}
@@ -158,7 +159,11 @@ func (f *failure) Error() string { return f.msg }
 
 // with adds keys and values, as fields takes them.
 func (f *failure) with(pairs ...any) *failure {
-	f.data.Update(fields(pairs...))
+	return f.withAll(fields(pairs...))
+}
+
+func (f *failure) withAll(data *value.Map) *failure {
+	f.data.Update(data)
 	return f
 }
 

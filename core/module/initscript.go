@@ -1,0 +1,293 @@
+package module
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type initArgs struct {
+	Name      string   `arg:"name"`
+	State     string   `arg:"state"`
+	Enabled   *bool    `arg:"enabled"`
+	Pattern   string   `arg:"pattern"`
+	Arguments string   `arg:"arguments"`
+	Sleep     int      `arg:"sleep"`
+	Runlevels []string `arg:"runlevels"`
+}
+
+// initService is a service with a script in /etc/init.d. Ansible has two modules
+// for those, sysvinit and the generic service, which differ in many details.
+type initService struct {
+	*task
+	initArgs
+	name                  string
+	extra                 []string // the words of Arguments
+	startLinks, killLinks []string
+	service               string // the paths of the tools, or ""
+	updateRcD, chkconfig  string
+}
+
+func initScript(name string) string { return joinPath("/etc/init.d", name) }
+
+func initQuery(name string) system.Query {
+	link := system.QuoteGlob(name)
+	return system.Query{
+		Globs:    []string{system.QuoteGlob(initScript(name)), "/etc/rc?.d/S??" + link, "/etc/rc?.d/K??" + link},
+		Programs: []string{"service", "update-rc.d", "chkconfig"},
+	}
+}
+
+func newInitService(t *task, a initArgs, where string) (*initService, error) {
+	answer, err := t.recall(initQuery(a.Name))
+	if err != nil {
+		return nil, err
+	}
+	if len(answer.Globs[0]) == 0 {
+		return nil, noSuchService(a.Name, where)
+	}
+	s := &initService{
+		task: t, initArgs: a, name: a.Name, startLinks: answer.Globs[1], killLinks: answer.Globs[2],
+		service: answer.Programs[0], updateRcD: answer.Programs[1], chkconfig: answer.Programs[2],
+	}
+	if a.Enabled != nil && s.updateRcD == "" && s.chkconfig == "" {
+		return nil, failf("Cannot enable or disable service %s: the node has neither update-rc.d nor chkconfig", a.Name)
+	}
+	if s.extra, err = splitWords(a.Arguments); err != nil {
+		return nil, crashf("%v", err)
+	}
+	return s, nil
+}
+
+// viaService is a verb given through the service program if there is one.
+func (s *initService) viaService(words ...string) system.Command {
+	if s.service == "" {
+		return admin(append([]string{initScript(s.name)}, words...)...)
+	}
+	return admin(append([]string{"service", s.name}, words...)...)
+}
+
+func (s *initService) inProcessList(pattern string) (bool, error) {
+	out, err := s.probe(admin("ps", "auxww"))
+	return slices.ContainsFunc(splitLines(string(out.Stdout)), func(line string) bool {
+		return strings.Contains(line, pattern) && !strings.Contains(line, "pattern=")
+	}), err
+}
+
+// statusText returns a short answer to status, without the service's name, which
+// may have a telling word in it.
+func (s *initService) statusText(out system.Output) string {
+	if strings.Count(string(out.Stdout), "\n") > 1 {
+		return ""
+	}
+	return strings.ReplaceAll(strings.ToLower(string(out.Stdout)), strings.ToLower(s.name), "")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// meansStopped reports whether an exit status is one of those that LSB gives to a
+// service that is not running.
+func meansStopped(code int) bool { return 1 <= code && code <= 4 || code == 69 }
+
+func (s *initService) pause() error { return s.sleep(time.Duration(s.Sleep) * time.Second) }
+
+// bootCommand turns the start at boot on or off. verb is update-rc.d's.
+func (s *initService) bootCommand(verb string, levels []string) system.Command {
+	if s.updateRcD != "" {
+		return admin(append([]string{s.updateRcD, s.name, verb}, levels...)...)
+	}
+	argv := []string{s.chkconfig}
+	if len(levels) > 0 {
+		argv = append(argv, "--level", strings.Join(levels, ""))
+	}
+	return admin(append(argv, s.name, cmp.Or(flagIf(verb == "disable", "off"), "on"))...)
+}
+
+func runGenericService(t *task, a initArgs) (Result, error) {
+	s, err := newInitService(t, a, "host")
+	if err != nil {
+		return Result{}, err
+	}
+	res := Result{Data: fields("name", a.Name)}
+	if a.Enabled != nil {
+		res.Data.Set("enabled", value.Bool(*a.Enabled))
+		if res.Changed = *a.Enabled != (len(s.startLinks) > 0); res.Changed && !t.Check {
+			if err := s.genericEnable(*a.Enabled); err != nil {
+				return Result{}, err
+			}
+		}
+	}
+	if a.State == "" {
+		return res, nil
+	}
+	res.Data.Set("state", value.Str(settledState(a.State)))
+	running, known, err := s.genericStatus()
+	action := actionFor(a.State)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case !known && (action == "start" || action == "stop"):
+		return Result{}, failf("failed determining service state, possible typo of service name?")
+	case action == "start" && running, action == "stop" && !running:
+		return res, nil
+	case t.Check:
+		return Result{Changed: true, Data: fields("msg", "service state changed")}, nil
+	case action == "reload" && !running:
+		action = "start"
+	}
+	res.Changed = true
+	return res, s.genericAct(action)
+}
+
+func (s *initService) genericEnable(wanted bool) error {
+	verbs := []string{enableVerb(wanted)}
+	if wanted && len(s.killLinks) == 0 && s.updateRcD != "" {
+		verbs = []string{"defaults", "enable"}
+	}
+	for _, verb := range verbs {
+		out, err := s.run(s.bootCommand(verb, nil))
+		if err != nil {
+			return err
+		}
+		if !out.OK() {
+			return failf("%s", cmp.Or(string(out.Stderr), string(out.Stdout)))
+		}
+	}
+	return nil
+}
+
+func (s *initService) genericStatus() (running, known bool, err error) {
+	if s.Pattern != "" {
+		running, err = s.inProcessList(s.Pattern)
+		return running, true, err
+	}
+	out, err := s.probe(s.viaService(append([]string{"status"}, s.extra...)...))
+	switch text := s.statusText(out); {
+	case err != nil || meansStopped(out.Code) || strings.Contains(text, "stop"):
+		return false, true, err
+	case strings.Contains(text, "run"):
+		return !strings.Contains(text, "not "), true, nil
+	case strings.Contains(text, "start") && !strings.Contains(text, "not "):
+		return true, true, nil
+	case containsAny(text, "could not access pid file", "is dead and pid file exists", "dead but "):
+		return false, true, nil
+	}
+	return out.OK(), out.OK(), nil
+}
+
+func (s *initService) genericAct(action string) error {
+	if action == "restart" { // only the start has to succeed
+		if _, err := s.run(s.viaService(append([]string{"stop"}, s.extra...)...)); err != nil {
+			return err
+		}
+		if err := s.pause(); err != nil {
+			return err
+		}
+		action = "start"
+	}
+	out, err := s.run(s.viaService(append([]string{action}, s.extra...)...))
+	if err != nil || out.OK() || strings.Contains(string(out.Stderr), "Job is already running") {
+		return err
+	}
+	return failf("%s", cmp.Or(string(out.Stderr), string(out.Stdout)))
+}
+
+func runSysvinit(t *task, a initArgs) (Result, error) {
+	s, err := newInitService(t, a, "")
+	if err != nil {
+		return Result{}, err
+	}
+	var verbs []string
+	if a.State != "" {
+		running, err := s.sysvStatus()
+		if err != nil {
+			return Result{}, err
+		}
+		switch action := actionFor(a.State); {
+		case action == "restart":
+			verbs = []string{"stop", "start"}
+		case action == "reload" || running != (action == "start"):
+			verbs = []string{action}
+		}
+	}
+	var boot, control []system.Command
+	if a.Enabled != nil && s.bootDiffers(*a.Enabled) {
+		verb := enableVerb(*a.Enabled)
+		if *a.Enabled && len(a.Runlevels) == 0 {
+			verb = "defaults"
+		}
+		boot = append(boot, s.bootCommand(verb, a.Runlevels))
+	}
+	for _, verb := range verbs {
+		control = append(control, admin(slices.Concat([]string{initScript(s.name), verb}, s.extra)...))
+	}
+	enabled, err := s.sysvStep(boot, false)
+	if err != nil {
+		return Result{}, err
+	}
+	if a.Enabled != nil && len(a.Runlevels) > 0 {
+		enabled.Set("runlevels", value.Strs(a.Runlevels))
+	}
+	driven, err := s.sysvStep(control, true)
+	return Result{
+		Changed: len(boot)+len(control) > 0,
+		Data:    fields("name", a.Name, "status", fields("enabled", enabled, cmp.Or(a.State, "null"), driven)),
+	}, err
+}
+
+func (s *initService) bootDiffers(wanted bool) bool {
+	if len(s.Runlevels) == 0 {
+		return wanted != (len(s.startLinks) > 0)
+	}
+	return slices.ContainsFunc(s.Runlevels, func(level string) bool {
+		return wanted != slices.ContainsFunc(s.startLinks, func(link string) bool { return strings.HasPrefix(link, "/etc/rc"+level+".d/") })
+	})
+}
+
+// sysvStep runs commands, with a pause between them, and describes the last.
+func (s *initService) sysvStep(commands []system.Command, mustSucceed bool) (*value.Map, error) {
+	step := fields("changed", len(commands) > 0, "rc", nil, "stdout", nil, "stderr", nil)
+	for i, cmd := range commands {
+		if s.Check {
+			break
+		}
+		if i > 0 {
+			if err := s.pause(); err != nil {
+				return nil, err
+			}
+		}
+		out, err := s.run(cmd)
+		if err != nil {
+			return nil, err
+		}
+		output := fields("rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
+		if step.Update(output); mustSucceed && !out.OK() {
+			return nil, failf("Failed to %s service: %s", cmd.Argv[1], s.name).withAll(output)
+		}
+	}
+	return step, nil
+}
+
+func (s *initService) sysvStatus() (running bool, err error) {
+	if s.Pattern == "" {
+		out, err := s.probe(s.viaService("status"))
+		switch text := s.statusText(out); {
+		case err != nil || containsAny(text, "stop", "is dead ", "dead but ", "could not access pid file", "inactive"):
+			return false, err
+		case containsAny(text, "run", "start", "active") && !strings.Contains(text, "not "):
+			return true, nil
+		case out.OK() || meansStopped(out.Code):
+			return out.OK(), nil
+		}
+	}
+	if running, err = s.inProcessList(cmp.Or(s.Pattern, s.name)); !running {
+		s.warnf("Unable to determine if service is up, assuming it is down")
+	}
+	return running, err
+}
