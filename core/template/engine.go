@@ -1,0 +1,120 @@
+// Package template evaluates Jinja as ansible-core 2.19 does.
+//
+// Text is read by internal/syntax. Its expressions are compiled to closures, and
+// its statements are lowered to a pongo2 document, which nests and walks them.
+// internal/py holds Python's behaviour, internal/filter the filters and tests, and
+// internal/lookup the lookups.
+//
+// Only strings marked value.Trusted are ever evaluated. Every error is a
+// *value.Problem.
+package template
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"shevek/core/template/internal/filter"
+	"shevek/core/template/internal/lookup"
+	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
+	"shevek/core/value"
+)
+
+// Causes of errors, for errors.Is.
+var (
+	ErrUndefined = errors.New("undefined variable")
+	ErrOmitted   = errors.New("omitted value")
+)
+
+// Vars gives raw, untemplated variables. It must be safe for concurrent use. Its
+// values are never changed.
+type Vars interface {
+	Lookup(name string) (value.Value, bool)
+	Names() []string
+}
+
+// Options are the settings of a run. Any of them may be left out.
+type Options struct {
+	Keys                    value.Decrypter // opens vaulted files that lookups read
+	Environ                 []string        // for the env lookup, expandvars and commands
+	AllowBrokenConditionals bool
+	Managed                 string // the ansible_managed setting
+	Warn                    func(*value.Problem)
+	Deprecated              func(*value.Problem)
+
+	// Setting answers the config lookup. For a plugin's option, name is TYPE/PLUGIN/OPTION.
+	Setting func(name string) (v value.Value, origin string, ok bool)
+	// MatchHosts answers the inventory_hostnames lookup.
+	MatchHosts func(pattern string) ([]string, error)
+}
+
+// Paths says where a task's files are searched for.
+type Paths = lookup.Paths
+
+// Engine compiles templates, each once. It is safe for concurrent use.
+type Engine struct {
+	options Options
+	plugins filter.Registry
+	regexes py.Regexes
+	lookups lookup.Shared
+
+	mu       sync.RWMutex
+	programs map[programKey]*program
+}
+
+// programKey is all that compilation depends on.
+type programKey struct {
+	text string
+	kind textKind
+	file syntax.Config // of a file only
+}
+
+type textKind uint8
+
+const (
+	inlineText textKind = iota // a template written in a variable or task
+	expressionText
+	fileText
+	includedText // a file whose header is not read
+)
+
+// New returns the engine of one run.
+func New(o Options) *Engine { return &Engine{options: o, programs: map[programKey]*program{}} }
+
+// Scope returns an evaluator over vars, for one goroutine. It is cheap to make.
+func (e *Engine) Scope(ctx context.Context, vars Vars, paths Paths) *Scope {
+	s := &struct {
+		Scope
+		evaluation
+	}{evaluation: evaluation{engine: e, ctx: ctx, paths: paths}}
+	s.Scope = Scope{run: &s.evaluation, vars: vars}
+	return &s.Scope
+}
+
+func (e *Engine) program(key programKey) *program {
+	e.mu.RLock()
+	p := e.programs[key]
+	e.mu.RUnlock()
+	if p == nil {
+		p = compile(key, &e.plugins)
+		e.mu.Lock()
+		e.programs[key] = p
+		e.mu.Unlock()
+	}
+	return p
+}
+
+// IsTemplate reports whether text, if it were trusted, would be evaluated.
+func IsTemplate(text string) bool {
+	for rest := text; ; {
+		i := strings.IndexByte(rest, '{')
+		if i < 0 || i+1 == len(rest) {
+			return strings.HasPrefix(text, "#jinja2:")
+		}
+		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
+			return true
+		}
+	}
+}

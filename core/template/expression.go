@@ -1,0 +1,285 @@
+package template
+
+import (
+	"slices"
+
+	"shevek/core/template/internal/filter"
+	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
+	"shevek/core/value"
+)
+
+// expression computes a value, which may be a marker.
+type expression = func(*frame) value.Value
+
+func (c *compiler) expression(e syntax.Expr) expression {
+	switch e := e.(type) {
+	case nil:
+		return func(*frame) value.Value { return nil }
+	case *syntax.Const:
+		return constant(e)
+	case *syntax.Name:
+		c.uses[e.Name]++
+		return func(f *frame) value.Value {
+			if v := f.resolve(e.Name); v != nil {
+				return v
+			}
+			return &py.Marker{Undefined: true, Name: e.Name, Source: f.unit, Offset: e.Offset()}
+		}
+	case *syntax.List:
+		items := py.Map(e.Items, c.expression)
+		return func(f *frame) value.Value { return &value.List{Items: f.all(items), Tuple: e.Tuple} }
+	case *syntax.Dict:
+		return c.dict(e)
+	case *syntax.Attr:
+		return c.attribute(e)
+	case *syntax.Index:
+		return c.index(e)
+	case *syntax.Slice:
+		return c.slice(e)
+	case *syntax.Unary:
+		return c.unary(e)
+	case *syntax.Binary:
+		return c.binary(e)
+	case *syntax.Concat:
+		return c.concat(e)
+	case *syntax.Compare:
+		return c.compare(e)
+	case *syntax.Cond:
+		return c.cond(e)
+	case *syntax.Call:
+		callee, args := c.expression(e.Of), c.arguments(e.Args)
+		return func(f *frame) value.Value { return f.call(e.Offset(), callee(f), args(f)) }
+	}
+	return c.filter(e.(*syntax.Filter))
+}
+
+func (f *frame) all(expressions []expression) []value.Value {
+	if len(expressions) == 0 {
+		return nil
+	}
+	values := make([]value.Value, len(expressions))
+	for i, e := range expressions {
+		values[i] = e(f)
+	}
+	return values
+}
+
+const embeddedWarning = "Jinja constant strings should not contain embedded templates. " +
+	"This feature will be disabled by default in ansible-core 2.23."
+
+// constant compiles a literal. One with a template in it is evaluated in a
+// conditional, and as the term of a lookup.
+func constant(e *syntax.Const) expression {
+	text, ok := e.Value.(value.String)
+	if !ok || !IsTemplate(text.Text) {
+		return func(*frame) value.Value { return e.Value }
+	}
+	return func(f *frame) value.Value {
+		embedded := value.String{Text: text.Text, Marks: py.Embedded, Pos: f.unit.origin}
+		if f.conditional {
+			f.at(e.Offset())
+			return f.scope.embedded(embedded)
+		}
+		return embedded
+	}
+}
+
+func (s *Scope) embedded(literal value.String) value.Value {
+	s.run.Warn(embeddedWarning)
+	literal.Marks = value.Trusted
+	return s.evaluate(literal)
+}
+
+func (c *compiler) dict(e *syntax.Dict) expression {
+	keys, values := py.Map(e.Keys, c.expression), py.Map(e.Values, c.expression)
+	return func(f *frame) value.Value {
+		m := value.NewMap(len(keys))
+		for i := range keys {
+			key, v := keys[i](f), values[i](f)
+			f.at(e.Offset())
+			m.Put(py.Key(key), v)
+		}
+		return m
+	}
+}
+
+// mutator returns a method that changes v. The compiler has seen its name, so the
+// template works on copies.
+func mutator(v value.Value, name string) value.Value {
+	switch v.(type) {
+	case *value.List, *value.Map, *lazyList, *lazyMap:
+		method, _ := py.Mutator(v, name)
+		return method
+	}
+	return nil
+}
+
+func (c *compiler) attribute(e *syntax.Attr) expression {
+	of, key := c.expression(e.Of), py.Str(e.Name)
+	mutates := py.Mutates(e.Name)
+	c.mutates = c.mutates || mutates
+	return func(f *frame) value.Value {
+		v := of(f)
+		if mutates {
+			if method := mutator(v, e.Name); method != nil {
+				return method
+			}
+		}
+		return f.placed(py.GetAttr(v, e.Name, key), e.Offset())
+	}
+}
+
+func (c *compiler) index(e *syntax.Index) expression {
+	of, key, method := c.expression(e.Of), c.expression(e.Key), ""
+	if literal, ok := e.Key.(*syntax.Const); ok && py.Mutates(value.Text(literal.Value)) {
+		method, c.mutates = value.Text(literal.Value), true
+	}
+	return func(f *frame) value.Value {
+		v := of(f)
+		item := py.GetItem(v, key(f))
+		if _, isMethod := item.(*py.Func); isMethod && method != "" {
+			return py.Or(mutator(v, method), item)
+		}
+		return f.placed(item, e.Offset())
+	}
+}
+
+func (c *compiler) slice(e *syntax.Slice) expression {
+	parts := py.Map([]syntax.Expr{e.Of, e.Start, e.Stop, e.Step}, c.expression)
+	return func(f *frame) value.Value {
+		p := f.all(parts)
+		f.at(e.Offset())
+		return f.derived(py.Slice(p[0], p[1], p[2], p[3]), p[0], nil)
+	}
+}
+
+// derived keeps a list lazy that was made from a lazy one.
+func (f *frame) derived(result, a, b value.Value) value.Value {
+	_, aIsLazy := a.(*lazyList)
+	_, bIsLazy := b.(*lazyList)
+	if aIsLazy || bIsLazy {
+		return f.run.own(result)
+	}
+	return result
+}
+
+func (c *compiler) unary(e *syntax.Unary) expression {
+	of := c.expression(e.Of)
+	if e.Op == "not" {
+		return func(f *frame) value.Value { return value.Bool(!py.Truth(of(f))) }
+	}
+	return func(f *frame) value.Value {
+		v := of(f)
+		f.at(e.Offset())
+		return py.Unary(e.Op, v)
+	}
+}
+
+func (c *compiler) binary(e *syntax.Binary) expression {
+	left, right := c.expression(e.Left), c.expression(e.Right)
+	if decisive := e.Op == "or"; decisive || e.Op == "and" {
+		return func(f *frame) value.Value {
+			if v := left(f); py.Truth(v) == decisive {
+				return v
+			}
+			return right(f)
+		}
+	}
+	return func(f *frame) value.Value {
+		a, b := left(f), right(f)
+		f.at(e.Offset())
+		return f.derived(py.Binary(e.Op, a, b), a, b)
+	}
+}
+
+func (c *compiler) concat(e *syntax.Concat) expression {
+	parts := py.Map(e.Parts, c.expression)
+	return func(f *frame) value.Value { return value.Str(py.Join(py.Map(f.all(parts), py.Text), "")) }
+}
+
+func (c *compiler) compare(e *syntax.Compare) expression {
+	operands := py.Map(e.Operands, c.expression)
+	return func(f *frame) value.Value {
+		left := operands[0](f)
+		for i, op := range e.Ops {
+			right := operands[i+1](f)
+			f.at(e.Offset())
+			if !py.Compare(op, left, right) {
+				return value.Bool(false)
+			}
+			left = right
+		}
+		return value.Bool(true)
+	}
+}
+
+func (c *compiler) cond(e *syntax.Cond) expression {
+	guarded := c.guarded
+	c.guarded = true
+	test, then, otherwise := c.expression(e.Test), c.expression(e.Then), c.expression(e.Else)
+	c.guarded = guarded
+	return func(f *frame) value.Value {
+		if py.Truth(test(f)) {
+			return then(f)
+		}
+		return py.Or(otherwise(f), py.Blank{})
+	}
+}
+
+func (c *compiler) arguments(a syntax.Args) func(*frame) py.Args {
+	positional, named := py.Map(a.Positional, c.expression), py.Map(a.Named, c.expression)
+	star, starStar := c.expression(a.Star), c.expression(a.StarStar)
+	return func(f *frame) py.Args {
+		args := py.Args{Positional: f.all(positional), Names: slices.Clip(a.Names), Named: f.all(named)}
+		if a.Star != nil {
+			args.Positional = append(args.Positional, py.Elements(star(f))...)
+		}
+		if a.StarStar != nil {
+			for _, e := range py.AsMap(starStar(f)).Entries() {
+				if slices.Contains(args.Names, py.AsString(e.Key)) {
+					py.Fail("got multiple values for keyword argument %s", e.Key)
+				}
+				args.Names, args.Named = append(args.Names, py.AsString(e.Key)), append(args.Named, e.Value)
+			}
+		}
+		if f.run.private {
+			args.Positional, args.Named = py.Map(args.Positional, privateCopy), py.Map(args.Named, privateCopy)
+		}
+		return args
+	}
+}
+
+func (f *frame) call(offset int, callee value.Value, args py.Args) value.Value {
+	f.at(offset)
+	return f.run.own(f.placed(py.Call(callee, args), offset))
+}
+
+func (c *compiler) filter(e *syntax.Filter) expression {
+	of := func(f *frame) value.Value { return f.input }
+	if e.Of != nil {
+		of = c.expression(e.Of)
+	}
+	args, kind := c.arguments(e.Args), filter.Filters
+	if e.Test {
+		kind = filter.Tests
+	}
+	plugin := c.plugins.Find(kind, e.Name)
+	if plugin == nil {
+		if !c.guarded && c.fault == nil {
+			c.refuse(e.Offset(), "No %s named '%s'.", string(kind), e.Name)
+			c.fault.Remedy = c.plugins.Suggest(kind, e.Name)
+		}
+		return func(f *frame) value.Value {
+			of(f)
+			f.at(e.Offset())
+			panic(f.run.Plugins().Unknown(kind, e.Name))
+		}
+	}
+	return func(f *frame) value.Value {
+		in := f.run.own(of(f))
+		call := filter.Call{Args: args(f), Env: f.run}
+		f.at(e.Offset())
+		return f.run.own(f.placed(plugin.Apply(call, in), e.Offset()))
+	}
+}

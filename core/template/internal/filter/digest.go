@@ -1,0 +1,137 @@
+package filter
+
+import (
+	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha3"
+	"crypto/sha512"
+	"encoding/hex"
+	"hash"
+	"strings"
+
+	"github.com/google/uuid"
+	"golang.org/x/crypto/blake2b"
+	"golang.org/x/crypto/blake2s"
+
+	"shevek/core/template/internal/crypt"
+	"shevek/core/template/internal/py"
+	"shevek/core/value"
+	"shevek/vault"
+)
+
+func digestFilters() map[string]function {
+	return map[string]function{
+		"md5":           plain(func(in Value) Value { return digest(in, "md5") }),
+		"sha1 checksum": plain(func(in Value) Value { return digest(in, "sha1") }),
+		"hash":          func(c Call, in Value) Value { return digest(in, py.StringOr(c.Bind("hashtype?")[0], "sha1")) },
+		"password_hash": passwordHash,
+		"to_uuid":       toUUID,
+		"vault":         encrypt,
+		"?unvault":      decrypt,
+	}
+}
+
+func newHash(name string) hash.Hash {
+	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
+	case "md5":
+		return md5.New()
+	case "sha1":
+		return sha1.New()
+	case "sha224":
+		return sha256.New224()
+	case "sha256":
+		return sha256.New()
+	case "sha384":
+		return sha512.New384()
+	case "sha512":
+		return sha512.New()
+	case "sha512224":
+		return sha512.New512_224()
+	case "sha512256":
+		return sha512.New512_256()
+	case "sha3224":
+		return sha3.New224()
+	case "sha3256":
+		return sha3.New256()
+	case "sha3384":
+		return sha3.New384()
+	case "sha3512":
+		return sha3.New512()
+	case "blake2b":
+		return py.Must(blake2b.New512(nil))
+	case "blake2s":
+		return py.Must(blake2s.New256(nil))
+	}
+	panic(py.Failure("unsupported hash type %s", py.Data(name)))
+}
+
+func digest(in Value, name string) Value {
+	h := newHash(name)
+	h.Write([]byte(py.Decoded(in)))
+	return py.Str(hex.EncodeToString(h.Sum(nil)))
+}
+
+func passwordHash(c Call, in Value) Value {
+	p := c.Bind("hashtype?", "salt?", "salt_size?", "rounds?", "ident?")
+	name := py.StringOr(p[0], "sha512")
+	s := crypt.Settings{
+		Scheme: cmp.Or(map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}[name], name),
+		Ident:  py.Text(py.Or(py.Given(p[4]), py.Str(""))),
+	}
+	if py.Flag(p[1], false) {
+		s.Salt = py.Decoded(p[1])
+	} else {
+		c.Env.Volatile()
+	}
+	s.SaltSize, s.Rounds = py.AsInt(py.ToInt(py.Or(py.Given(p[2]), py.Int(0)))), py.AsInt(py.ToInt(py.Or(py.Given(p[3]), py.Int(0))))
+	return py.Str(crypt.Hash(secretText(in), s))
+}
+
+func secretText(v Value) string {
+	if b, ok := v.(value.Bytes); ok {
+		return string(b)
+	}
+	return py.AsString(v)
+}
+
+func toUUID(c Call, in Value) Value {
+	const ansibleNamespace = "361E6D51-FAEC-444A-9079-341386DA8E2E"
+	namespace := py.Must(uuid.Parse(py.StringOr(c.Bind("namespace?")[0], ansibleNamespace)))
+	return py.Str(uuid.NewSHA1(namespace, []byte(py.Decoded(in))).String())
+}
+
+func vaultKey(secret, id Value) vault.Key {
+	return vault.Key{ID: py.StringOr(id, "filter_default"), Password: []byte(secretText(secret))}
+}
+
+func encrypt(c Call, in Value) Value {
+	p := c.Bind("secret", "salt?", "vault_id?", "wrap_object?")
+	key, plain := vaultKey(p[0], p[2]), []byte(secretText(in))
+	var envelope []byte
+	if value.IsNull(p[1]) {
+		c.Env.Volatile()
+		envelope = py.Must(key.Encrypt(plain))
+	} else {
+		envelope = py.Must(key.EncryptWithSalt(plain, []byte(py.Decoded(p[1]))))
+	}
+	if py.Flag(p[3], false) {
+		return c.Env.Vaulted(value.NewEncrypted(string(envelope), nil, vault.Keyring{Keys: []vault.Key{key}}))
+	}
+	return py.Str(string(envelope))
+}
+
+func decrypt(c Call, in Value) Value {
+	p := c.Bind("secret", "vault_id?")
+	key := vaultKey(p[0], p[1])
+	if m, ok := in.(*py.Marker); ok && m.Envelope != "" {
+		in = py.Str(m.Envelope)
+	}
+	data := []byte(secretText(in))
+	if !vault.IsVaulted(data) {
+		return py.Str(string(data))
+	}
+	c.Env.Secret()
+	return py.Str(string(py.Must(vault.Keyring{Keys: []vault.Key{key}}.Decrypt(data))))
+}

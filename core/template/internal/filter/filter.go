@@ -1,0 +1,167 @@
+// Package filter has the filters and tests of Jinja and ansible.builtin, and a few
+// that are widely used from collections.
+package filter
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/template/internal/py"
+	"shevek/core/value"
+)
+
+// Value is a value during evaluation.
+type Value = value.Value
+
+// Env is what a filter may ask of the engine. Warn and Deprecate take their
+// arguments as py.Failure does.
+type Env interface {
+	Plugins() *Registry
+	Regexes() *py.Regexes
+	Environ() []string
+	// Volatile says that the result may differ next time.
+	Volatile()
+	// Secret says that a secret is in use.
+	Secret()
+	// Vaulted opens a vault value, and Envelope finds it again from its text, or gives nil.
+	Vaulted(*value.Encrypted) Value
+	Envelope(value.String) *value.Encrypted
+	Warn(format string, args ...any)
+	Deprecate(format string, args ...any)
+}
+
+// Call is one use of a filter or test, without its input.
+type Call struct {
+	py.Args
+	Env Env
+}
+
+type function = func(c Call, in Value) Value
+
+// Plugin is a filter or test.
+type Plugin struct {
+	name, failed string
+	run          function
+	takesMarkers bool
+}
+
+// Kind tells filters from tests.
+type Kind string
+
+// The kinds of plugin.
+const (
+	Filters Kind = "filter"
+	Tests   Kind = "test"
+)
+
+const builtin = "ansible.builtin."
+
+// Registry finds plugins by name. The zero value is ready, and safe for concurrent use.
+type Registry struct {
+	once   sync.Once
+	tables map[Kind]map[string]*Plugin
+}
+
+func (r *Registry) table(k Kind) map[string]*Plugin {
+	r.once.Do(func() {
+		filters, tests := map[string]*Plugin{}, map[string]*Plugin{}
+		Filters.add(filters, builtin, textFilters(), htmlFilters(), numberFilters(), sequenceFilters(), mappingFilters(),
+			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), valueFilters())
+		Tests.add(tests, builtin, valueTests(), resultTests(), pathTests(), textTests())
+		r.tables = map[Kind]map[string]*Plugin{Filters: filters, Tests: tests}
+	})
+	return r.tables[k]
+}
+
+// add lists functions under their full names. A key holds a name and its aliases,
+// and starts with ? if the function deals with undefined arguments itself.
+func (k Kind) add(table map[string]*Plugin, collection string, groups ...map[string]function) {
+	for _, group := range groups {
+		for key, run := range group {
+			names, takesMarkers := strings.CutPrefix(key, "?")
+			for name := range strings.FieldsSeq(names) {
+				failed := "The " + string(k) + " plugin '" + collection + name + "' failed"
+				table[collection+name] = &Plugin{name, failed, run, takesMarkers}
+			}
+		}
+	}
+}
+
+// Find returns the plugin with this short or full name, or nil.
+func (r *Registry) Find(k Kind, name string) *Plugin {
+	if name = strings.TrimPrefix(name, "ansible.legacy."); !strings.Contains(name, ".") {
+		name = builtin + name
+	}
+	return r.table(k)[name]
+}
+
+// Suggest returns a remedy for a name that Find does not know.
+func (r *Registry) Suggest(k Kind, name string) string {
+	names := slices.Sorted(maps.Keys(r.table(k)))
+	for i, full := range names {
+		if strings.HasSuffix(full, "."+name) && !strings.HasPrefix(full, "ansible.netcommon.") {
+			return "Use its full name, '" + full + "'."
+		}
+		if !strings.Contains(name, ".") {
+			names[i] = strings.TrimPrefix(full, builtin)
+		}
+	}
+	return value.DidYouMean(name, names)
+}
+
+// Unknown returns the failure of using a name that Find does not know.
+func (r *Registry) Unknown(k Kind, name string) *py.Marker {
+	m := py.Failure("No %s named '%s'.", string(k), py.Data(name))
+	m.Remedy = r.Suggest(k, name)
+	return m
+}
+
+func (r *Registry) must(k Kind, name Value) *Plugin {
+	p := r.Find(k, py.AsString(name))
+	if p == nil {
+		panic(r.Unknown(k, py.AsString(name)))
+	}
+	return p
+}
+
+// Apply runs the plugin. An undefined value that it cannot do without is its result.
+func (p *Plugin) Apply(c Call, in Value) (result Value) {
+	if !p.takesMarkers {
+		if m, ok := in.(*py.Marker); ok {
+			return m
+		}
+		if m := c.Marker(); m != nil {
+			return m
+		}
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			result = py.PluginFailed(p.failed, r)
+		}
+	}()
+	c.Func = p.name
+	return p.run(c, in)
+}
+
+// plain makes a function that takes no arguments.
+func plain(run func(Value) Value) function {
+	return func(c Call, in Value) Value {
+		c.Bind()
+		return run(in)
+	}
+}
+
+// onText makes a filter of str(input) that keeps Markup.
+func onText(convert func(string) string) function {
+	return plain(func(in Value) Value { return like(in, convert(py.Text(in))) })
+}
+
+// like returns text, as Markup if model is.
+func like(model Value, text string) Value {
+	if py.IsMarkup(model) {
+		return py.MarkupStr(text)
+	}
+	return py.Str(text)
+}

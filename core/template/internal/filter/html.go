@@ -1,0 +1,251 @@
+package filter
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shevek/core/template/internal/py"
+	"shevek/core/value"
+)
+
+func htmlFilters() map[string]function {
+	return map[string]function{
+		"escape e":    plain(py.Escape),
+		"forceescape": plain(func(in Value) Value { return py.Escape(py.Str(py.Text(in))) }),
+		"safe":        plain(func(in Value) Value { return py.MarkupStr(py.Text(in)) }),
+		"striptags":   plain(stripTags),
+		"xmlattr":     xmlAttributes,
+		"urlize":      urlize,
+		"urlencode":   plain(urlEncode),
+		"urldecode":   plain(urlDecode),
+		"urlsplit":    urlSplit,
+	}
+}
+
+func stripTags(in Value) Value {
+	text := py.Text(in)
+	for _, marks := range [...][2]string{{"<!--", "-->"}, {"<", ">"}} {
+		for {
+			start := strings.Index(text, marks[0])
+			if start < 0 || !strings.Contains(text[start:], marks[1]) {
+				break
+			}
+			_, rest, _ := strings.Cut(text[start:], marks[1])
+			text = text[:start] + rest
+		}
+	}
+	return py.Str(html.UnescapeString(strings.Join(py.Fields(text), " ")))
+}
+
+func xmlAttributes(c Call, in Value) Value {
+	var out string
+	for _, e := range py.Entries(in) {
+		if value.IsNull(e.Value) {
+			continue
+		}
+		if strings.ContainsAny(py.AsString(e.Key), " \t\n\r\v\f/>=") {
+			py.Fail("Invalid character in attribute name: %s", e.Key)
+		}
+		out += fmt.Sprintf(` %s="%s"`, py.Text(py.Escape(e.Key)), py.Text(py.Escape(e.Value)))
+	}
+	if !py.Flag(c.Bind("autospace?")[0], true) {
+		out = strings.TrimPrefix(out, " ")
+	}
+	return py.Str(out)
+}
+
+func percentEncode(text, safe string) string {
+	var b strings.Builder
+	for _, c := range []byte(text) {
+		if c < 0x80 && py.IsWord(rune(c)) || strings.IndexByte(".-~"+safe, c) >= 0 {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, "%%%02X", c)
+		}
+	}
+	return b.String()
+}
+
+func urlEncode(in Value) Value {
+	if py.IsString(in) || !py.IsIterable(in) {
+		return py.Str(percentEncode(py.Text(in), "/"))
+	}
+	if py.IsMap(in) {
+		in = py.List(py.Pairs(in))
+	}
+	return py.Str(strings.Join(py.Map(py.Items(in), func(item Value) string {
+		pair := py.Unpack(item, 2)
+		return strings.ReplaceAll(percentEncode(py.Decoded(pair[0]), " ")+"="+percentEncode(py.Decoded(pair[1]), " "), " ", "+")
+	}), "&"))
+}
+
+func urlDecode(in Value) Value {
+	text := strings.ReplaceAll(py.AsString(in), "+", " ")
+	var out []byte
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '%' && i+2 < len(text) {
+			if n, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
+				c, i = byte(n), i+2
+			}
+		}
+		out = append(out, c)
+	}
+	return py.Str(py.Decode(string(out), "utf-8", "replace"))
+}
+
+// url is the result of Python's urlsplit.
+type url struct{ scheme, netloc, path, query, fragment string }
+
+func parseURL(text string) (u url) {
+	text = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' }))
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	scheme, rest, found := strings.Cut(text, ":")
+	if scheme = strings.ToLower(scheme); found && strings.IndexAny(scheme, letters) == 0 && strings.Trim(scheme, letters+"0123456789+-.") == "" {
+		u.scheme, text = scheme, rest
+	}
+	if rest, found := strings.CutPrefix(text, "//"); found {
+		end := strings.IndexAny(rest+"/", "/?#")
+		u.netloc, text = rest[:end], rest[end:]
+	}
+	if strings.Contains(u.netloc, "[") != strings.Contains(u.netloc, "]") {
+		py.Fail("Invalid IPv6 URL")
+	}
+	text, u.fragment, _ = strings.Cut(text, "#")
+	u.path, u.query, _ = strings.Cut(text, "?")
+	return u
+}
+
+func (u url) fields() *value.Map {
+	username, password, hostname, port := py.None(), py.None(), py.None(), py.None()
+	at := strings.LastIndexByte(u.netloc, '@')
+	if at >= 0 {
+		name, secret, found := strings.Cut(u.netloc[:at], ":")
+		if username = py.Str(name); found {
+			password = py.Str(secret)
+		}
+	}
+	host, digits, _ := strings.Cut(u.netloc[at+1:], ":")
+	if _, bracketed, found := strings.Cut(u.netloc[at+1:], "["); found {
+		host, digits, _ = strings.Cut(bracketed, "]")
+		_, digits, _ = strings.Cut(digits, ":")
+	}
+	if host != "" {
+		zone := strings.IndexByte(host+"%", '%')
+		hostname = py.Str(py.Lower(host[:zone]) + host[zone:])
+	}
+	if digits != "" {
+		n, err := strconv.ParseUint(digits, 10, 16)
+		if err != nil {
+			py.Fail("Port %s is not an integer from 0 to 65535", py.Str(digits))
+		}
+		port = py.Int(int(n))
+	}
+	return value.NewMap(9).Set("fragment", py.Str(u.fragment)).Set("hostname", hostname).Set("netloc", py.Str(u.netloc)).
+		Set("password", password).Set("path", py.Str(u.path)).Set("port", port).Set("query", py.Str(u.query)).
+		Set("scheme", py.Str(u.scheme)).Set("username", username)
+}
+
+func urlSplit(c Call, in Value) Value {
+	fields, query := parseURL(py.AsString(in)).fields(), c.Bind("query?", "alias?")[0]
+	if !py.Flag(query, false) {
+		return fields
+	}
+	field, ok := py.Get(fields, query)
+	if !ok {
+		py.Fail("urlsplit: unknown URL component: %s", query)
+	}
+	return field
+}
+
+// linker turns the addresses in a text into links.
+type linker struct {
+	matches    func(pattern, text string) bool
+	attributes string
+	limit      Value
+	schemes    []string
+}
+
+func urlize(c Call, in Value) Value {
+	p := c.Bind("trim_url_limit?", "nofollow?", "target?", "rel?", "extra_schemes?")
+	rel := append(py.Fields(py.StringOr(py.Given(p[3]), "")), "noopener")
+	if py.Flag(p[1], false) {
+		rel = append(rel, "nofollow")
+	}
+	slices.Sort(rel)
+	l := linker{
+		matches: func(pattern, text string) bool {
+			return c.Env.Regexes().Compile(pattern, py.RegexFlags{IgnoreCase: true}, py.Whole).Matches(text)
+		},
+		attributes: ` rel="` + py.Text(py.Escape(py.Str(strings.Join(slices.Compact(rel), " ")))) + `"`,
+		limit:      py.Given(p[0]),
+		schemes:    py.Map(py.Items(py.Or(py.Given(p[4]), py.Tuple())), py.AsString),
+	}
+	if py.Flag(p[2], false) {
+		l.attributes += ` target="` + py.Text(py.Escape(p[2])) + `"`
+	}
+	words := c.Env.Regexes().Compile(`\s+|\S+`, py.RegexFlags{}, py.Anywhere).Find(py.Text(py.Escape(in)), 0)
+	return py.Str(strings.Join(py.Map(words, func(m py.Match) string {
+		word, _ := m.Group(0)
+		head, middle, tail := cutPunctuation(word)
+		return head + l.link(middle) + tail
+	}), ""))
+}
+
+// cutPunctuation parts a word from the brackets and stops around it, but leaves it
+// the closing brackets that it opened.
+func cutPunctuation(word string) (head, middle, tail string) {
+	middle = word
+	for before := ""; before != middle; {
+		before, middle = middle, strings.TrimPrefix(strings.TrimLeft(middle, "(<"), "&lt;")
+	}
+	head = word[:len(word)-len(middle)]
+	for before := ""; before != middle; {
+		before, middle = middle, strings.TrimSuffix(strings.TrimRight(middle, ")>.,\n"), "&gt;")
+	}
+	tail = word[len(head)+len(middle):]
+	for _, pair := range [...][2]string{{"(", ")"}, {"<", ">"}, {"&lt;", "&gt;"}} {
+		opened := strings.Count(middle, pair[0])
+		if opened <= strings.Count(middle, pair[1]) {
+			continue
+		}
+		for range min(opened, strings.Count(tail, pair[1])) {
+			end := strings.Index(tail, pair[1]) + len(pair[1])
+			middle, tail = middle+tail[:end], tail[end:]
+		}
+	}
+	return head, middle, tail
+}
+
+func (l linker) link(word string) string {
+	const (
+		named   = `(https?://|www\.)([\w%-]+\.)*([a-z]{2,63}|xn--[\w%]{2,59})`
+		bare    = `([\w%-]{2,63}\.)+(com|net|int|edu|gov|org|info|mil)`
+		numeric = `https?://(\d{1,3}(\.\d{1,3}){3}|\[([\da-f]{0,4}:){2}([\da-f]{0,4}:?){1,6}])`
+		web     = `(` + named + `|` + bare + `|` + numeric + `)(:\d{1,5})?([/?#]\S*)?`
+		mail    = `\S+@\w[\w.-]*\.\w+`
+	)
+	anchor := func(target, attributes, text string) string {
+		return `<a href="` + target + `"` + attributes + ">" + text + "</a>"
+	}
+	address, explicit := strings.CutPrefix(word, "mailto:")
+	switch {
+	case l.matches(web, word):
+		text := word
+		if l.limit != nil && py.Len(py.Str(word)) > py.AsInt(l.limit) {
+			text = py.Text(py.Slice(py.Str(word), nil, l.limit, nil)) + "..."
+		}
+		if !strings.HasPrefix(word, "https://") && !strings.HasPrefix(word, "http://") {
+			word = "https://" + word
+		}
+		return anchor(word, l.attributes, text)
+	case l.matches(mail, address) && (explicit || !strings.HasPrefix(word, "www.") && word[0] != '@' && !strings.Contains(word, ":")):
+		return anchor("mailto:"+address, "", address)
+	case slices.ContainsFunc(l.schemes, func(scheme string) bool { return word != scheme && strings.HasPrefix(word, scheme) }):
+		return anchor(word, l.attributes, word)
+	}
+	return word
+}

@@ -1,0 +1,93 @@
+package filter
+
+import (
+	"strings"
+
+	"shevek/core/template/internal/py"
+	"shevek/core/value"
+)
+
+func regexFilters() map[string]function {
+	return map[string]function{
+		"regex_replace": regexReplace,
+		"regex_search":  regexSearch,
+		"regex_findall": regexFindAll,
+		"regex_escape":  regexEscape,
+	}
+}
+
+func (c Call) regex(pattern, ignoreCase, multiline Value, anchoring py.Anchoring) *py.Regex {
+	flags := py.RegexFlags{IgnoreCase: py.Flag(ignoreCase, false), Multiline: py.Flag(multiline, false)}
+	return c.Env.Regexes().Compile(py.StringOr(pattern, ""), flags, anchoring)
+}
+
+func regexReplace(c Call, in Value) Value {
+	p := c.Bind("pattern?", "replacement?", "ignorecase?", "multiline?", "count?", "mandatory_count?")
+	text, count := c.regex(p[0], p[2], p[3], py.Anywhere).Substitute(py.Decoded(in), py.StringOr(p[1], ""), py.IntOr(p[4], 0))
+	if py.Flag(p[5], false) && !py.Equal(p[5], py.Int(count)) {
+		py.Fail("%s should match %s times, but matches %d times in %s", p[0], p[5], count, in)
+	}
+	return py.Str(text)
+}
+
+func regexSearch(c Call, in Value) Value {
+	if len(c.Positional) == 0 {
+		c.Positional = []Value{py.Or(c.Take("regex"), py.None())}
+	}
+	regex := c.regex(c.Positional[0], c.Take("ignorecase"), c.Take("multiline"), py.Anywhere)
+	names := py.Map(c.Positional[1:], func(v Value) string {
+		reference := py.AsString(v)
+		if name, ok := strings.CutPrefix(reference, `\g<`); ok && strings.Contains(name, ">") {
+			return name[:strings.LastIndexByte(name, '>')]
+		}
+		digits, ok := strings.CutPrefix(reference, `\`)
+		if digits = digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789"))]; !ok || digits == "" {
+			py.Fail("Unknown argument %s", v)
+		}
+		return digits
+	})
+	found := regex.Find(py.Decoded(in), 1)
+	group := func(name string) Value {
+		if text, matched := found[0].Group(regex.GroupNumber(name)); matched {
+			return py.Str(text)
+		}
+		return py.None()
+	}
+	switch {
+	case found == nil:
+		return py.None()
+	case len(names) == 0:
+		return group("0")
+	}
+	return py.List(py.Map(names, group))
+}
+
+func regexFindAll(c Call, in Value) Value {
+	p := c.Bind("regex", "multiline?", "ignorecase?")
+	regex := c.regex(p[0], p[2], p[1], py.Anywhere)
+	return py.List(py.Map(regex.Find(py.Decoded(in), 0), func(m py.Match) Value {
+		groups := &value.List{Tuple: true}
+		for n := min(regex.Groups, 1); n <= regex.Groups; n++ {
+			text, _ := m.Group(n)
+			groups.Items = append(groups.Items, py.Str(text))
+		}
+		if len(groups.Items) == 1 {
+			return groups.Items[0]
+		}
+		return groups
+	}))
+}
+
+func regexEscape(c Call, in Value) Value {
+	kind := py.StringOr(c.Bind("re_type?")[0], "python")
+	special, ok := map[string]string{"python": "()[]{}?*+-|^$\\.&~# \t\n\r\v\f", "posix_basic": `[].^$*\`}[kind]
+	if !ok {
+		py.Fail("Invalid or unimplemented regex type (%s)", py.Data(kind))
+	}
+	return py.Str(strings.Join(py.Map(py.Chars(py.Decoded(in)), func(char string) string {
+		if strings.Contains(special, char) {
+			return `\` + char
+		}
+		return char
+	}), ""))
+}

@@ -1,0 +1,80 @@
+package filter
+
+import (
+	"shevek/core/template/internal/py"
+	"shevek/core/value"
+)
+
+func toNiceYAML(c Call, in Value) Value {
+	indent := py.Args{Func: c.Func, Positional: c.Positional}.Bind("indent?")[0]
+	c.Positional = nil
+	return toYAML(c, in, value.YAML{Indent: py.IntOr(indent, 4), Flow: value.FlowNever})
+}
+
+func toYAML(c Call, in Value, format value.YAML) Value {
+	if indent := c.Take("indent"); indent != nil {
+		format.Indent = py.IntOr(py.Given(indent), 2)
+	}
+	if width := py.Given(c.Take("width")); width != nil {
+		format.Width = py.AsInt(py.ToInt(width))
+	}
+	switch flow := c.Take("default_flow_style"); {
+	case flow == nil:
+	case value.IsNull(flow):
+		format.Flow = value.FlowLeaves
+	case py.Truth(flow):
+		format.Flow = value.FlowAlways
+	default:
+		format.Flow = value.FlowNever
+	}
+	if style := py.StringOr(py.Given(c.Take("default_style")), ""); len(style) == 1 {
+		format.Style = style[0]
+	}
+	format.SortKeys, format.Canonical = py.Flag(c.Take("sort_keys"), true), py.Flag(c.Take("canonical"), false)
+	format.ExplicitStart, format.ExplicitEnd = py.Flag(c.Take("explicit_start"), false), py.Flag(c.Take("explicit_end"), false)
+	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
+	c.Bind()
+	return py.Str(py.Must(format.Format(yamlData{c.Env, map[Value]Value{}}.convert(in, 0))))
+}
+
+// yamlData copies a value for the YAML writer, which gives an anchor to a container
+// that it meets twice. In Ansible that happens only to one read twice from a variable.
+type yamlData struct {
+	env  Env
+	seen map[Value]Value
+}
+
+func (y yamlData) convert(v Value, depth int) Value {
+	py.CheckDepth(depth)
+	switch s := v.(type) {
+	case value.String:
+		if vaulted := y.env.Envelope(s); vaulted != nil {
+			return vaulted
+		}
+		return py.Str(s.Text)
+	case *py.Marker:
+		if s.Envelope != "" {
+			return value.NewEncrypted(s.Envelope, nil, nil)
+		}
+	}
+	if !py.IsSequence(v) && !py.IsMap(v) {
+		return py.Trip(v)
+	}
+	if before, ok := y.seen[v]; ok {
+		return before
+	}
+	var copied Value
+	if py.IsMap(v) {
+		m := value.NewMap(py.Len(v))
+		for _, e := range py.AsMap(v).Entries() {
+			m.Put(e.Key, y.convert(e.Value, depth+1))
+		}
+		copied = m
+	} else {
+		copied = py.List(py.Map(py.Elements(v), func(item Value) Value { return y.convert(item, depth+1) }))
+	}
+	if is[py.LazyList](v) || is[py.LazyMap](v) {
+		y.seen[v] = copied
+	}
+	return copied
+}

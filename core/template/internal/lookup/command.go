@@ -1,0 +1,48 @@
+package lookup
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"shevek/core/template/internal/py"
+	"shevek/core/value"
+)
+
+// output runs a shell command in the playbook's folder. Its standard input and
+// error are the controller's, so that it can ask for a passphrase.
+func (c Call) output(term Value) string {
+	cmd := exec.CommandContext(c.Env.Context(), "/bin/sh", "-c", py.Text(term))
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.Env.Paths().Base, c.Env.Environ(), os.Stdin, os.Stderr
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
+		py.Fail("the command %s returned %d", term, exit.ExitCode())
+	}
+	if !errors.Is(err, exec.ErrWaitDelay) {
+		py.Check(err)
+	}
+	return string(out)
+}
+
+func pipe(c Call) []Value {
+	return py.Map(c.Positional, func(term Value) Value { return py.StringMethod(py.Str(c.output(term)), "rstrip", py.Args{}) })
+}
+
+func lines(c Call) (found []Value) {
+	for _, term := range c.Positional {
+		found = append(found, splitLines(c.output(term))...)
+	}
+	return found
+}
+
+// splitLines splits as Python splits bytes: at \n, \r and \r\n only.
+func splitLines(text string) []Value {
+	if text == "" {
+		return nil
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	return value.Strs(strings.Split(strings.TrimSuffix(text, "\n"), "\n")).Items
+}

@@ -1,0 +1,147 @@
+// Package lookup has the lookups of ansible.builtin.
+package lookup
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
+	"shevek/core/value"
+)
+
+// Value is a value during evaluation.
+type Value = value.Value
+
+// Env is what a lookup may ask of the engine. Warn and Deprecate take their
+// arguments as py.Failure does.
+type Env interface {
+	Context() context.Context
+	Paths() Paths
+	Environ() []string
+	Regexes() *py.Regexes
+	Shared() *Shared
+	// Variable returns the templated value of a variable, or nil.
+	Variable(name string) Value
+	VariableNames() []string
+	// Read reads a file, decrypting it if it is vaulted.
+	Read(path string) *value.Source
+	// Render renders a template file that was asked for by name.
+	Render(name string, src *value.Source, config syntax.Config, extra *value.Map) Value
+	Setting(name string) (v Value, origin string, ok bool)
+	MatchHosts(pattern string) []string
+	Secret()
+	Warn(format string, args ...any)
+	Deprecate(format string, args ...any)
+}
+
+// Shared is what the lookups of one run share. The zero value is ready.
+type Shared struct{ passwords sync.Mutex }
+
+// Call is one use of a lookup. Its positional arguments are the terms.
+type Call struct {
+	py.Args
+	Env  Env
+	Loop bool // it was called as with_NAME
+}
+
+// Plugin is a lookup.
+type Plugin struct {
+	Name string
+	run  func(Call) []Value
+}
+
+var table = sync.OnceValue(func() map[string]func(Call) []Value {
+	return map[string]func(Call) []Value{
+		"config": config, "csvfile": csvFile, "dict": dict, "env": env, "file": file, "fileglob": fileGlob,
+		"first_found": firstFound, "indexed_items": indexedItems, "ini": ini, "inventory_hostnames": hostNames,
+		"items": items, "lines": lines, "list": list, "nested": nested, "password": password, "pipe": pipe,
+		"random_choice": randomChoice, "sequence": sequence, "subelements": subelements, "template": template,
+		"together": together, "unvault": unvault, "url": fetchURL, "varnames": variableNames, "vars": variables,
+	}
+})
+
+// Find returns the lookup with this short or full name, or fails.
+func Find(name string) Plugin {
+	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	run := table()[short]
+	if run == nil {
+		m := py.Failure("The lookup plugin '%s' was not found.", py.Data(name))
+		m.Remedy = value.DidYouMean(short, slices.Sorted(maps.Keys(table())))
+		panic(m)
+	}
+	return Plugin{name, run}
+}
+
+// Run returns what the lookup finds.
+func (p Plugin) Run(c Call) []Value {
+	defer func() {
+		if r := recover(); r != nil {
+			py.Trip(py.PluginFailed("The lookup plugin '"+p.Name+"' failed", r))
+		}
+	}()
+	if !c.Loop || !strings.HasSuffix(p.Name, "first_found") {
+		py.Items(py.List(c.Positional))
+	}
+	return p.run(c)
+}
+
+// options are the settings of a lookup, read with Ansible's conversions. As in
+// Ansible, a keyword that the lookup does not have is of no effect.
+type options struct{ *value.Map }
+
+func (c Call) options() options { return options{c.Keywords()} }
+
+func (o options) get(name string) Value {
+	v, _ := o.Get(name)
+	return py.Given(v)
+}
+
+func (o options) text(name, fallback string) string {
+	return py.Text(py.Or(o.get(name), py.Str(fallback)))
+}
+
+func (o options) flag(name string, fallback bool) bool {
+	b, _ := value.ParseBool(py.Or(o.get(name), py.Bool(fallback)))
+	return b
+}
+
+func (o options) number(name string, fallback int) int {
+	v := py.Or(o.get(name), py.Int(fallback))
+	if f, ok := py.ParseFloat(py.Text(v)); ok && py.IsString(v) {
+		v = value.Float(f)
+	}
+	if !py.IsNumber(v) || !py.Equal(py.ToInt(v), v) {
+		py.Fail("Invalid value provided for the integer option '%s': %s", name, v)
+	}
+	return py.AsInt(py.ToInt(v))
+}
+
+// list reads a list, or text with commas.
+func (o options) list(name string) []Value {
+	v := py.Or(o.get(name), py.Tuple())
+	if py.IsString(v) {
+		return py.Map(strings.Split(py.Text(v), ","), func(part string) Value { return py.Str(value.Unquote(py.Strip(part))) })
+	}
+	return py.Items(v)
+}
+
+// withInline adds the key=value words of a term to o, and returns its other words.
+func (o options) withInline(term Value, known ...string) (options, string) {
+	words := py.Must(value.ParseKeyValues(value.Str(py.Text(term)), nil))
+	merged, rest := options{o.Clone()}, ""
+	for key, v := range words.All() {
+		switch {
+		case key == value.RawParams:
+			rest = py.Text(v)
+		case !slices.Contains(known, key):
+			py.Fail("%s is not a valid option; the options are %s", py.Str(key), strings.Join(known, ", "))
+		default:
+			merged.Set(key, v)
+		}
+	}
+	return merged, rest
+}

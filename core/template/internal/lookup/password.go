@@ -1,0 +1,127 @@
+package lookup
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"shevek/core/template/internal/crypt"
+	"shevek/core/template/internal/py"
+)
+
+func password(c Call) []Value {
+	return py.Map(c.Positional, func(term Value) Value {
+		name, words, _ := strings.Cut(py.AsString(term), " ")
+		o, rest := c.options().withInline(py.Str(words), "length", "encrypt", "chars", "ident", "seed")
+		if rest != "" {
+			if name += " " + rest; !strings.HasPrefix(py.Text(term), name) {
+				py.Fail("Unrecognized value after key=value parameters given to password lookup")
+			}
+		}
+		stored := c.storedPassword(py.JoinPath(c.Env.Paths().Base, py.ExpandUser(name, c.Env.Environ())), o)
+		c.Env.Secret()
+		if scheme := o.text("encrypt", ""); scheme != "" {
+			return py.Str(crypt.Hash(stored.plain, crypt.Settings{Scheme: scheme, Salt: stored.salt, Ident: stored.ident}))
+		}
+		return py.Str(stored.plain)
+	})
+}
+
+// passwordFile is the content of the password lookup's file.
+type passwordFile struct{ plain, salt, ident string }
+
+func parsePasswordFile(text string) (p passwordFile) {
+	p.plain = strings.TrimRight(text, " \t\n\r\v\f")
+	if i := strings.LastIndex(p.plain, " salt="); i >= 0 {
+		p.salt, p.ident, _ = strings.Cut(p.plain[i+len(" salt="):], " ident=")
+		p.plain = p.plain[:i]
+	}
+	return p
+}
+
+func (p passwordFile) String() string {
+	text := p.plain
+	if p.salt != "" {
+		text += " salt=" + p.salt
+	}
+	if p.salt != "" && p.ident != "" {
+		text += " ident=" + p.ident
+	}
+	return text + "\n"
+}
+
+// storedPassword reads the file at path, and adds what it lacks. Hosts take turns,
+// so that all get the same password.
+func (c Call) storedPassword(path string, o options) passwordFile {
+	c.Env.Shared().passwords.Lock()
+	defer c.Env.Shared().passwords.Unlock()
+	data, err := os.ReadFile(path)
+	isNew := errors.Is(err, fs.ErrNotExist) || path == os.DevNull
+	before := parsePasswordFile(string(data))
+	p := before
+	if isNew {
+		p.plain = crypt.RandomText(py.NewRandom(o.get("seed")), o.number("length", 20), passwordChars(o))
+	} else {
+		py.Check(err)
+	}
+	if scheme, ident := o.text("encrypt", ""), o.text("ident", ""); scheme != "" {
+		if p.salt == "" {
+			p.salt = crypt.RandomSalt(py.NewRandom(nil), crypt.SaltSize(scheme))
+		}
+		if p.ident != "" && ident != "" && p.ident != ident {
+			py.Fail("The ident parameter provided (%s) does not match the stored one (%s).", ident, p.ident)
+		}
+		p.ident = cmp.Or(p.ident, ident, map[string]string{"bcrypt": "2b"}[scheme])
+	}
+	if (isNew || p != before) && path != os.DevNull {
+		py.Check(writePrivate(path, p.String()))
+	}
+	return p
+}
+
+// writePrivate replaces a file in one step, so that a password is never half written.
+func writePrivate(path, text string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".password-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.WriteString(text)
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+func passwordChars(o options) string {
+	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+	const punctuation, whitespace = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " \t\n\r\v\f"
+	named := map[string]string{
+		"ascii_letters": lower + upper, "ascii_lowercase": lower, "ascii_uppercase": upper, "digits": digits,
+		"hexdigits": digits + lower[:6] + upper[:6], "octdigits": digits[:8], "punctuation": punctuation,
+		"whitespace": whitespace, "printable": digits + lower + upper + punctuation + whitespace,
+	}
+	sets := []string{"ascii_letters", "digits", ".,:-_"}
+	if v := o.get("chars"); py.IsString(v) && py.Truth(v) {
+		sets = strings.Split(py.Text(v), ",")
+		if strings.Contains(py.Text(v), ",,") {
+			sets = append([]string{","}, sets...)
+		}
+	} else if py.Flag(v, false) {
+		sets = py.Map(py.Items(v), py.Text)
+	}
+	all := strings.Join(py.Map(sets, func(set string) string { return cmp.Or(named[set], set) }), "")
+	if all = strings.NewReplacer(`"`, "", "'", "").Replace(all); all == "" {
+		py.Fail("chars has no characters to make a password from")
+	}
+	return all
+}

@@ -1,0 +1,110 @@
+package py
+
+import (
+	"math"
+	"math/big"
+
+	"shevek/core/value"
+)
+
+// Go's Pow and Log can be a digit off in the last place, where the C library that
+// Python calls rounds correctly, and that digit would reach a rendered file. So
+// they are worked out here with precision to spare and rounded once.
+const precision = 128
+
+func wide(f float64) *big.Float { return new(big.Float).SetPrec(precision).SetFloat64(f) }
+
+// twiceAtanh returns log((1+z)/(1-z)) for |z| of at most a third.
+func twiceAtanh(z *big.Float) *big.Float {
+	sum, power, square := wide(0), wide(0).Set(z), wide(0).Mul(z, z)
+	for n := 1.0; n < precision*2/3; n += 2 {
+		sum.Add(sum, wide(0).Quo(power, wide(n)))
+		power.Mul(power, square)
+	}
+	return sum.Add(sum, sum)
+}
+
+func wideLn2() *big.Float { return twiceAtanh(wide(0).Quo(wide(1), wide(3))) }
+
+func wideLog(x float64) *big.Float {
+	fraction, exponent := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		fraction, exponent = fraction*2, exponent-1
+	}
+	above, below := wide(0).Sub(wide(fraction), wide(1)), wide(0).Add(wide(fraction), wide(1))
+	sum := twiceAtanh(above.Quo(above, below))
+	return sum.Add(sum, wide(0).Mul(wideLn2(), wide(float64(exponent))))
+}
+
+func wideExp(x *big.Float) *big.Float {
+	approximate, _ := x.Float64()
+	doublings := math.Round(approximate / math.Ln2)
+	rest := wide(0).Sub(x, wide(0).Mul(wideLn2(), wide(doublings)))
+	sum, term := wide(1), wide(1)
+	for n := 1.0; n < 32; n++ {
+		sum.Add(sum, term.Quo(term.Mul(term, rest), wide(n)))
+	}
+	return sum.SetMantExp(sum, int(doublings))
+}
+
+func finite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
+
+// Log is Python's math.log.
+func Log(x float64) float64 { return logarithm(x, nil) }
+
+// Log10 is Python's math.log10.
+func Log10(x float64) float64 { return logarithm(x, wideLog(10)) }
+
+func logarithm(x float64, divisor *big.Float) float64 {
+	if x <= 0 {
+		Fail("math domain error")
+	}
+	if !finite(x) {
+		return x
+	}
+	log := wideLog(x)
+	if divisor != nil {
+		log.Quo(log, divisor)
+	}
+	f, _ := log.Float64()
+	return f
+}
+
+// Pow is Python's x ** y for floats. A complex result is an error.
+func Pow(x, y float64) float64 {
+	rough := math.Pow(x, y)
+	switch {
+	case !finite(x) || !finite(y):
+		return rough
+	case x == 0 && y < 0:
+		Fail("0.0 cannot be raised to a negative power")
+	case math.IsNaN(rough):
+		Fail("a negative number cannot be raised to a fractional power")
+	case math.IsInf(rough, 0):
+		Fail("Numerical result out of range")
+	case rough == 0:
+		return rough
+	}
+	// Dropping the last, inexact bits first lets an exact tie round to even.
+	f, _ := wideExp(wide(0).Mul(wideLog(math.Abs(x)), wide(y))).SetPrec(precision - 24).Float64()
+	return math.Copysign(f, rough)
+}
+
+// Sum is Python's sum, which makes up for the rounding of a run of floats.
+func Sum(total Value, items []Value) Value {
+	lost := 0.0
+	for _, item := range items {
+		before, summingFloats := total.(value.Float)
+		total = Binary("+", total, item)
+		if x, isFloat := item.(value.Float); isFloat && summingFloats {
+			if math.Abs(float64(before)) < math.Abs(float64(x)) {
+				before, x = x, before
+			}
+			lost += float64(before - total.(value.Float) + x)
+		}
+	}
+	if lost != 0 && finite(lost) {
+		return Binary("+", total, value.Float(lost))
+	}
+	return total
+}

@@ -1,0 +1,102 @@
+package template
+
+import (
+	"slices"
+
+	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
+	"shevek/core/value"
+)
+
+// macroCode is a compiled macro, or the body of a call block.
+type macroCode struct {
+	name     string
+	params   []string
+	defaults []expression
+	// A macro takes further arguments, or a caller, only if its body names them.
+	varargs, kwargs, caller bool
+}
+
+// macro is a macroCode with the frame in which it was defined.
+type macro struct {
+	*macroCode
+	frame *frame
+	body  body
+}
+
+func (c *compiler) macro(s *syntax.Macro) (statement, []string) {
+	code := &macroCode{name: s.Name, params: s.Params, defaults: py.Map(s.Defaults, c.expression)}
+	varargs, kwargs, caller := c.uses["varargs"], c.uses["kwargs"], c.uses["caller"]
+	texts := []string{c.scoped(s.Body)}
+	implicit := func(name string, before int) bool { return c.uses[name] > before && !slices.Contains(s.Params, name) }
+	code.varargs, code.kwargs, code.caller = implicit("varargs", varargs), implicit("kwargs", kwargs), implicit("caller", caller)
+	if s.Call == nil {
+		return func(f *frame, bodies []body) { f.locals.set(s.Name, &macro{code, f, bodies[0]}) }, texts
+	}
+	callee, arguments := c.expression(s.Call.Of), c.arguments(s.Call.Args)
+	return func(f *frame, bodies []body) {
+		target, args := callee(f), arguments(f)
+		args.Names, args.Named = append(args.Names, "caller"), append(args.Named, &macro{code, f, bodies[0]})
+		f.out.add(f.call(s.Offset(), target, args))
+	}, texts
+}
+
+func (*macro) Type() string { return "Macro" }
+
+func (m *macro) String() string { return "<Macro '" + m.name + "'>" }
+
+func (m *macro) Attr(name string) (value.Value, bool) {
+	v, ok := map[string]value.Value{
+		"name": py.Str(m.name), "arguments": py.Tuple(value.Strs(m.params).Items...),
+		"catch_varargs": py.Bool(m.varargs), "catch_kwargs": py.Bool(m.kwargs), "caller": py.Bool(m.caller),
+	}[name]
+	return v, ok
+}
+
+func (m *macro) Call(a py.Args) value.Value {
+	return m.frame.run.nested(func() value.Value {
+		f := m.frame.inner()
+		m.bind(f, a)
+		return f.capture(m.body)
+	})
+}
+
+// nested runs a call that may recurse. A marker that trips in it is its result.
+func (e *evaluation) nested(call func() value.Value) (result value.Value) {
+	defer func(depth int) { e.depth = depth }(e.depth)
+	defer py.CatchTripped(&result)
+	e.descend()
+	return call()
+}
+
+func (m *macro) bind(f *frame, a py.Args) {
+	given := min(len(a.Positional), len(m.params))
+	var absent []int
+	for i, name := range m.params {
+		var v value.Value
+		if i < given {
+			v = a.Positional[i]
+		} else if v = a.Take(name); v == nil {
+			v, absent = py.Undefined("parameter '%s' was not provided", name), append(absent, i)
+		}
+		f.locals.set(name, v)
+	}
+	if m.caller {
+		f.locals.set("caller", py.Or(a.Take("caller"), py.Undefined("No caller defined")))
+	}
+	if m.kwargs {
+		f.locals.set("kwargs", a.Keywords())
+	} else if len(a.Names) > 0 {
+		py.Fail("macro '%s' takes no keyword argument '%s'", m.name, a.Names[0])
+	}
+	if m.varargs {
+		f.locals.set("varargs", py.Tuple(a.Positional[given:]...))
+	} else if len(a.Positional) > given {
+		py.Fail("macro '%s' takes not more than %d argument(s)", m.name, given)
+	}
+	for _, i := range absent {
+		if d := i - len(m.params) + len(m.defaults); d >= 0 {
+			f.locals.set(m.params[i], m.defaults[d](f))
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package template
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shevek/core/template/internal/filter"
+	"shevek/core/template/internal/lookup"
+	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
+	"shevek/core/value"
+)
+
+// The methods of evaluation and lookupEnv are what filters and lookups may ask of the engine.
+
+func (e *evaluation) Plugins() *filter.Registry { return &e.engine.plugins }
+
+func (e *evaluation) Regexes() *py.Regexes { return &e.engine.regexes }
+
+func (e *evaluation) Environ() []string { return e.engine.options.Environ }
+
+func (e *evaluation) Volatile() { e.volatile++ }
+
+func (e *evaluation) Secret() { e.secret = true }
+
+func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
+	plain, err := v.Open()
+	if err != nil {
+		m := py.Try(func() { py.Check(err) })
+		m.Source, m.Envelope = &unit{origin: v.Pos}, v.Envelope
+		return m
+	}
+	e.secret, e.vaulted = true, append(e.vaulted, v)
+	plain.Marks |= py.Vaulted
+	return plain
+}
+
+func (e *evaluation) Envelope(s value.String) *value.Encrypted {
+	for _, v := range e.vaulted {
+		if plain, _ := v.Open(); s.Is(py.Vaulted) && plain.Pos == s.Pos && plain.Text == s.Text {
+			return v
+		}
+	}
+	return nil
+}
+
+func (e *evaluation) Warn(format string, args ...any) {
+	if warn := e.engine.options.Warn; warn != nil {
+		warn(&value.Problem{Summary: py.Failure(format, args...).Message(e.secret), Pos: e.here()})
+	}
+}
+
+func (e *evaluation) Deprecate(format string, args ...any) {
+	e.deprecate(e.here(), py.Failure(format, args...).Message(e.secret))
+}
+
+type lookupEnv struct {
+	*evaluation
+	scope *Scope
+}
+
+func (e lookupEnv) Context() context.Context { return e.ctx }
+
+func (e lookupEnv) Paths() Paths { return e.paths }
+
+func (e lookupEnv) Shared() *lookup.Shared { return &e.engine.lookups }
+
+func (e lookupEnv) Variable(name string) value.Value { return e.scope.variable(name) }
+
+func (e lookupEnv) VariableNames() []string { return e.scope.vars.Names() }
+
+func (e lookupEnv) Read(path string) *value.Source {
+	src := py.Must(value.Reader{Keys: e.engine.options.Keys}.Open(path))
+	e.secret = e.secret || src.Secret
+	return src
+}
+
+func (e lookupEnv) Render(name string, src *value.Source, config syntax.Config, extra *value.Map) value.Value {
+	vars := &fileVars{Vars: e.scope.vars, extra: extra, engine: e.engine, path: name, fullPath: src.Name}
+	search := append(templateDirs(e.paths.Search), filepath.Dir(src.Name))
+	return e.scope.renderFile(src, vars, search, config)
+}
+
+func (e lookupEnv) Setting(name string) (v value.Value, origin string, ok bool) {
+	if e.engine.options.Setting == nil {
+		py.Fail("settings are not available here")
+	}
+	return e.engine.options.Setting(name)
+}
+
+func (e lookupEnv) MatchHosts(pattern string) []string {
+	if e.engine.options.MatchHosts == nil {
+		py.Fail("the inventory is not available here")
+	}
+	return py.Must(e.engine.options.MatchHosts(pattern))
+}
+
+// lookupFunction is lookup, or with wantList query.
+type lookupFunction struct {
+	scope    *Scope
+	wantList bool
+}
+
+func (*lookupFunction) Type() string { return "function" }
+
+func (l *lookupFunction) Call(a py.Args) (result value.Value) {
+	defer py.CatchTripped(&result)
+	if len(a.Positional) == 0 {
+		py.Fail("lookup() needs the name of a lookup plugin")
+	}
+	plugin := lookup.Find(py.AsString(a.Positional[0]))
+	wantList, onError := py.Flag(a.Take("wantlist"), false) || l.wantList, py.StringOr(a.Take("errors"), "strict")
+	a.Take("allow_unsafe") // it has had no effect since 2.19
+	a.Positional = py.Map(a.Positional[1:], func(term value.Value) value.Value {
+		term, _ = l.scope.embeddedTerms(term)
+		return term
+	})
+	if m := a.Marker(); m != nil && !strings.HasSuffix(plugin.Name, "env") { // env takes an undefined default
+		return m
+	}
+	var found []value.Value
+	run := l.scope.run
+	run.Volatile()
+	if m := py.Try(func() { found = plugin.Run(lookup.Call{Args: a, Env: lookupEnv{run, l.scope}}) }); m != nil {
+		if onError == "warn" {
+			run.Warn("An error occurred while running the lookup plugin '%s': %s", plugin.Name, m.Message(run.secret))
+		} else if onError != "ignore" {
+			panic(m)
+		}
+		if !wantList {
+			return py.None()
+		}
+	}
+	switch {
+	case wantList || len(found) == 0:
+	case len(found) == 1:
+		return found[0]
+	case !slices.ContainsFunc(found, func(v value.Value) bool { return !py.IsString(v) }):
+		return py.Str(strings.Join(py.Map(found, py.Text), ","))
+	}
+	return py.List(found)
+}
+
+// embeddedTerms evaluates the templates in the string literals of a lookup's term.
+func (s *Scope) embeddedTerms(term value.Value) (value.Value, bool) {
+	switch v := term.(type) {
+	case value.String:
+		if v.Is(py.Embedded) {
+			return s.embedded(v), true
+		}
+	case *lazyList:
+		if v.scope == nil {
+			return s.embeddedItems(v.Open()), true
+		}
+	case *lazyMap:
+		if v.scope == nil {
+			return s.embeddedItems(v.Open()), true
+		}
+	case *value.List, *value.Map:
+		return s.embeddedItems(v), true
+	}
+	return term, false
+}
+
+func (s *Scope) embeddedItems(container value.Value) value.Value {
+	s.run.descend()
+	container, _ = py.Rewrite(container, s.embeddedTerms)
+	s.run.depth--
+	return container
+}
+
+// Loop returns the items of with_NAME, given its terms as they were written.
+func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err error) {
+	s.enter()
+	defer func() { s.leave(recover(), &err) }()
+	pos := value.PosOf(terms)
+	s.run.unit = &unit{origin: pos}
+	plugin := lookup.Find(name)
+	call := lookup.Call{Env: lookupEnv{s.run, s}, Loop: true}
+	if evaluated := s.evaluate(terms); py.IsSequence(evaluated) {
+		call.Positional = py.Elements(evaluated)
+	} else {
+		call.Positional = []value.Value{evaluated}
+	}
+	return s.finish(py.List(plugin.Run(call)), pos).(*value.List).Items, nil
+}
