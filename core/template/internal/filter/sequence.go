@@ -141,6 +141,7 @@ func extreme(better string) function {
 			return py.Undefined("No aggregated item, sequence was empty.")
 		}
 		best := items[0]
+		key(best) // it trips if undefined, even with nothing to compare
 		for _, item := range items[1:] {
 			if py.Compare(better, key(item), key(best)) {
 				best = item
