@@ -57,6 +57,11 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 	if err != nil {
 		return nil, exitWith(exitOptions, err)
 	}
+	if cfg.File == "" {
+		inv.console.Verbose(1, "No config file found; using defaults")
+	} else {
+		inv.console.Verbose(1, "Using %s as config file", cfg.File)
+	}
 	for _, warning := range slices.Concat(cfg.Warnings, cfg.Unhonoured()) {
 		inv.console.Warn(warning)
 	}

@@ -3,10 +3,12 @@ package commands
 // root is the table of commands.
 func root() command {
 	return command{
-		name:        "shevek",
-		usage:       "run Ansible content unchanged, in a fraction of the time",
+		name:  "shevek",
+		usage: "run Ansible content unchanged, in a fraction of the time",
 		subcommands: []command{
-			// one line for each command
+			inventoryCommand(),
+			vaultCommand(),
+			configCommand(),
 		},
 	}
 }

@@ -36,6 +36,7 @@ func vaultKeyFlags() []cli.Flag {
 type keyRequest struct {
 	needed bool // prompt when no source is named
 	isNew  bool // prompt twice
+	strict bool // fail if any source does
 }
 
 // loadKeys reads the vault passwords that the flags and settings name.
@@ -81,7 +82,7 @@ func (inv *invocation) readKeys(cfg *config.Config, ids, files []string, how key
 			ring.Keys = append(ring.Keys, vault.Key{ID: key.ID, Password: clean})
 		}
 	}
-	if len(ring.Keys) == 0 {
+	if len(ring.Keys) == 0 || how.strict {
 		return ring, errors.Join(failures...)
 	}
 	for _, err := range failures {

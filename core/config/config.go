@@ -119,7 +119,7 @@ func (c *Config) load(file string) (err error) {
 		r, problem := c.convert(s, given)
 		if problem != nil {
 			r, _ = c.convert(s, c.defaultOf(s))
-			if err == nil {
+			if emptyEnv := given.Origin.Source == FromEnv && !value.Truth(given.Value); err == nil && (!emptyEnv || s.choices != "") {
 				err = problem
 			}
 		}
@@ -166,6 +166,9 @@ func (c *Config) defaultOf(s *Setting) Resolved {
 	}
 	return Resolved{Value: s.Default}
 }
+
+// DefaultOf returns a default as a user would write it, or nil.
+func (c *Config) DefaultOf(s *Setting) value.Value { return c.defaultOf(s).Value }
 
 // Getenv returns a variable of the environment that Load was given.
 func (c *Config) Getenv(name string) string { return c.env[name] }

@@ -29,6 +29,20 @@ func (j JSON) Format(v Value) (string, error) {
 
 // Append is Format onto a buffer.
 func (j JSON) Append(b []byte, v Value) ([]byte, error) {
+	w := j.writer(b)
+	err := w.value(v, 0)
+	return w.out, err
+}
+
+// AppendEntry appends "key": value as it stands at the given depth of a document,
+// for a caller that writes a large one in parts.
+func (j JSON) AppendEntry(b []byte, e Entry, depth int) ([]byte, error) {
+	w := j.writer(b)
+	err := w.entry(e, depth)
+	return w.out, err
+}
+
+func (j JSON) writer(b []byte) jsonWriter {
 	j.Lines = j.Lines || j.Indent != ""
 	if j.ItemSep == "" {
 		j.ItemSep = ", "
@@ -39,9 +53,7 @@ func (j JSON) Append(b []byte, v Value) ([]byte, error) {
 	if j.KeySep == "" {
 		j.KeySep = ": "
 	}
-	w := jsonWriter{JSON: j, out: b}
-	err := w.value(v, 0)
-	return w.out, err
+	return jsonWriter{JSON: j, out: b}
 }
 
 type jsonWriter struct {
@@ -108,17 +120,19 @@ func jsonLiteral(v Value) (string, bool) {
 func (w *jsonWriter) object(m *Map, depth int) error {
 	entries := m.Entries()
 	if w.SortKeys && len(entries) > 1 {
-		entries = m.sortedEntries()
+		entries = m.Sorted()
 	}
-	return w.container("{}", len(entries), depth, func(i int) error {
-		key, ok := jsonLiteral(entries[i].Key)
-		if !ok {
-			key = Text(entries[i].Key)
-		}
-		w.quote(key)
-		w.out = append(w.out, w.KeySep...)
-		return w.value(entries[i].Value, depth+1)
-	})
+	return w.container("{}", len(entries), depth, func(i int) error { return w.entry(entries[i], depth+1) })
+}
+
+func (w *jsonWriter) entry(e Entry, depth int) error {
+	key, ok := jsonLiteral(e.Key)
+	if !ok {
+		key = Text(e.Key)
+	}
+	w.quote(key)
+	w.out = append(w.out, w.KeySep...)
+	return w.value(e.Value, depth)
 }
 
 func (w *jsonWriter) container(brackets string, n, depth int, item func(int) error) error {

@@ -197,8 +197,8 @@ func (m *Map) Clone() *Map {
 	return &Map{entries: slices.Clone(m.entries), index: maps.Clone(m.index), Pos: m.Pos}
 }
 
-// sortedEntries returns the entries by key: numbers by size, then the rest by text.
-func (m *Map) sortedEntries() []Entry {
+// Sorted returns the entries by key: numbers by size, then the rest by text.
+func (m *Map) Sorted() []Entry {
 	entries := slices.Clone(m.Entries())
 	slices.SortStableFunc(entries, func(a, b Entry) int {
 		x, xNumber := number(a.Key)

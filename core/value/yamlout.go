@@ -101,7 +101,7 @@ func (w *yamlWriter) entries(m *Map) []Entry {
 			return entries // Python cannot compare them
 		}
 	}
-	return m.sortedEntries()
+	return m.Sorted()
 }
 
 // findAnchors numbers containers in the order of their second occurrence.

@@ -177,7 +177,7 @@ func (c *constructor) composeVars(h *Host) error {
 	composed := value.NewMap(c.compose.Len())
 	for _, e := range c.compose.Entries() {
 		if v, err := evaluate(scope, e.Value); err == nil {
-			composed.Put(e.Key, v)
+			composed.Put(e.Key, markUntrusted(v))
 		} else if err := c.tolerate(err, value.PosOf(e.Key), "Could not set "+value.Text(e.Key)+" for host "+h.Name); err != nil {
 			return err
 		}

@@ -98,7 +98,7 @@ func generateVars(scope *template.Scope, g *group, given *value.Map) error {
 			if err != nil {
 				return err
 			}
-			vars.Put(e.Key, v)
+			vars.Put(e.Key, markUntrusted(v))
 		}
 	}
 	if last := len(g.vars) - 1; last >= 0 && vars.Len() > 0 && g.vars[last].Pos == vars.Pos {

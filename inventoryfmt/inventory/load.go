@@ -33,6 +33,7 @@ func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) 
 	inv := newInventory(o.withDefaults())
 	inv.files.reader, inv.files.extensions = inv.Reader, o.Config.List(config.YAMLFilenameExtensions)
 	inv.precedence = o.Config.List(config.VariablePrecedence)
+	inv.mergesDeep = o.Config.String(config.DefaultHashBehaviour) == "merge"
 	if len(sources) == 0 {
 		sources = o.Config.List(config.DefaultHostList)
 	}

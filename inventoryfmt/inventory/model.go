@@ -32,6 +32,7 @@ type Inventory struct {
 	varsDirs   []string // folders beside the sources, for group_vars and host_vars
 	files      varsFiles
 	precedence []string // the order of the layers of group variables
+	mergesDeep bool     // hash_behaviour is merge
 
 	mu         sync.RWMutex
 	hosts      []*Host

@@ -222,7 +222,18 @@ func (f *file) childList(g *group, v value.Value, pos *value.Pos) error {
 
 func untrusted(v value.Value) value.Value {
 	return mapStrings(v, func(s value.String) value.Value {
-		s.Marks &^= value.Trusted
+		s.Marks = s.Marks&^value.Trusted | value.Unsafe
+		return s
+	})
+}
+
+// markUntrusted tags the untrusted strings of v as !unsafe, so that they stay
+// untrusted when a listing is read back.
+func markUntrusted(v value.Value) value.Value {
+	return mapStrings(v, func(s value.String) value.Value {
+		if !s.Is(value.Trusted) {
+			s.Marks |= value.Unsafe
+		}
 		return s
 	})
 }

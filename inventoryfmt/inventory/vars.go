@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/config"
 	"shevek/core/value"
 )
 
@@ -16,24 +15,7 @@ func (inv *Inventory) Layers(h *Host, playbookDirs ...string) ([]*value.Map, err
 	inv.mu.RLock()
 	defer inv.mu.RUnlock()
 	s := inv.newStack()
-	all := []*group{inv.all}
-	groups := slices.DeleteFunc(h.byPrecedence(), func(g *group) bool { return g == inv.all })
-	for _, step := range inv.precedence {
-		switch step {
-		case "all_inventory":
-			s.inline(all)
-		case "groups_inventory":
-			s.inline(groups)
-		case "all_plugins_inventory":
-			s.groupFiles(inv.varsDirs, all)
-		case "all_plugins_play":
-			s.groupFiles(playbookDirs, all)
-		case "groups_plugins_inventory":
-			s.groupFiles(inv.varsDirs, groups)
-		case "groups_plugins_play":
-			s.groupFiles(playbookDirs, groups)
-		}
-	}
+	s.groupsOf(h, playbookDirs)
 	s.host(h, inv.varsDirs, playbookDirs)
 	return s.layers, s.err
 }
@@ -43,41 +25,91 @@ type stack struct {
 	inv    *Inventory
 	layers []*value.Map
 	err    error
+
+	owners     []owner                   // of each layer, unless nil
+	hideOrigin bool                      // leave out inventory_file and inventory_dir
+	copies     map[*value.Map]*value.Map // unless nil, layers from sources are copied: a group's once, a host's each time
 }
+
+// owner is the host or group that a layer belongs to.
+type owner struct{ kind, name string }
+
+func (o owner) String() string { return strings.TrimSpace(o.kind + " " + o.name) }
 
 func (inv *Inventory) newStack() stack { return stack{inv: inv, layers: make([]*value.Map, 0, 12)} }
 
+func (s *stack) push(o owner, layers ...*value.Map) {
+	s.layers = append(s.layers, layers...)
+	for s.owners != nil && len(s.owners) < len(s.layers) {
+		s.owners = append(s.owners, o)
+	}
+}
+
+func (s *stack) pushFromSource(o owner, layers []*value.Map) {
+	for _, layer := range layers {
+		if s.copies != nil {
+			if s.copies[layer] == nil || o.kind == "host" {
+				s.copies[layer] = mapStrings(layer, func(s value.String) value.Value { return s }).(*value.Map)
+			}
+			layer = s.copies[layer]
+		}
+		s.push(o, layer)
+	}
+}
+
+func (s *stack) groupsOf(h *Host, playbookDirs []string) {
+	all := []*group{s.inv.all}
+	groups := slices.DeleteFunc(h.byPrecedence(), func(g *group) bool { return g == s.inv.all })
+	for _, step := range s.inv.precedence {
+		switch step {
+		case "all_inventory":
+			s.inline(all)
+		case "groups_inventory":
+			s.inline(groups)
+		case "all_plugins_inventory":
+			s.groupFiles(s.inv.varsDirs, all)
+		case "all_plugins_play":
+			s.groupFiles(playbookDirs, all)
+		case "groups_plugins_inventory":
+			s.groupFiles(s.inv.varsDirs, groups)
+		case "groups_plugins_play":
+			s.groupFiles(playbookDirs, groups)
+		}
+	}
+}
+
 func (s *stack) inline(groups []*group) {
 	for _, g := range groups {
-		s.layers = append(s.layers, g.vars...)
+		s.pushFromSource(owner{"group", g.name}, g.vars)
 	}
 }
 
 func (s *stack) groupFiles(dirs []string, groups []*group) {
 	for _, dir := range dirs {
 		for _, g := range groups {
-			s.file(dir, "group_vars", g.name)
+			s.file(dir, "group_vars", owner{"group", g.name})
 		}
 	}
 }
 
 func (s *stack) host(h *Host, sourceDirs, playbookDirs []string) {
-	if h.origin != nil {
-		s.layers = append(s.layers, h.origin)
+	o := owner{"host", h.Name}
+	if h.origin != nil && !s.hideOrigin {
+		s.push(o, h.origin)
 	}
-	s.layers = append(s.layers, h.vars...)
+	s.pushFromSource(o, h.vars)
 	for _, dirs := range [][]string{sourceDirs, playbookDirs} {
 		for _, dir := range dirs {
-			s.file(dir, "host_vars", h.Name)
+			s.file(dir, "host_vars", o)
 		}
 	}
 }
 
-func (s *stack) file(dir, kind, name string) {
+func (s *stack) file(dir, folder string, o owner) {
 	if s.err == nil {
 		var layers []*value.Map
-		layers, s.err = s.inv.files.layers(dir, kind, name)
-		s.layers = append(s.layers, layers...)
+		layers, s.err = s.inv.files.layers(dir, folder, o.name)
+		s.push(o, layers...)
 	}
 }
 
@@ -96,7 +128,7 @@ func (h *Host) ShortName() string {
 
 // Merge flattens layers into a new map, as hash_behaviour says.
 func (inv *Inventory) Merge(layers []*value.Map) *value.Map {
-	return Merge(layers, inv.Config.String(config.DefaultHashBehaviour) == "merge")
+	return Merge(layers, inv.mergesDeep)
 }
 
 // Merge flattens layers into a new map. With deep, a mapping is merged into the

@@ -13,6 +13,9 @@ import (
 	"shevek/core/value"
 )
 
+// ErrVarsFile is a cause of every error from a file in group_vars or host_vars.
+var ErrVarsFile = errors.New("unusable variables file")
+
 // varsFiles reads group_vars and host_vars. Each folder is listed once, so that a
 // host with no file costs no system call, and each file is read once, on first use.
 type varsFiles struct {
@@ -55,7 +58,13 @@ func (v *varsFiles) layers(dir, kind, name string) ([]*value.Map, error) {
 		file = name + v.extensions[i]
 	}
 	entry := folder.entries[file]
-	entry.once.Do(func() { entry.layers, entry.err = v.read(filepath.Join(folder.path, file), entry.mode) })
+	entry.once.Do(func() {
+		if entry.layers, entry.err = v.read(filepath.Join(folder.path, file), entry.mode); entry.err != nil {
+			problem := *value.AsProblem(entry.err)
+			problem.Err = errors.Join(ErrVarsFile, problem.Err)
+			entry.err = &problem
+		}
+	})
 	return entry.layers, entry.err
 }
 
@@ -122,27 +131,15 @@ func (v *varsFiles) read(path string, mode fs.FileMode) ([]*value.Map, error) {
 	return layers, nil
 }
 
-// ErrSyntax is a cause of the error for a variables file that does not parse or
-// is not a mapping, as opposed to one that cannot be read or decrypted.
-var ErrSyntax = errors.New("malformed variables file")
-
 func (v *varsFiles) readFile(path string) ([]*value.Map, error) {
-	src, err := v.reader.Open(path)
-	if err != nil {
+	data, err := v.reader.File(path)
+	if err != nil || !value.Truth(data) {
 		return nil, err
 	}
-	data, err := v.reader.Data(src)
-	if err == nil && !value.Truth(data) {
-		return nil, nil
-	}
-	if vars, ok := data.(*value.Map); ok && err == nil {
-		return []*value.Map{vars}, nil
-	}
-	if err == nil {
-		err = value.Problemf(&value.Pos{Source: src}, "A variables file must hold a mapping, not a %s.", data.Type()).
+	vars, ok := data.(*value.Map)
+	if !ok {
+		return nil, value.Problemf(&value.Pos{Source: &value.Source{Name: path}}, "A variables file must hold a mapping, not a %s.", data.Type()).
 			WithRemedy("Write each variable as 'name: value'.")
 	}
-	problem := *value.AsProblem(err)
-	problem.Err = errors.Join(ErrSyntax, problem.Err)
-	return nil, &problem
+	return []*value.Map{vars}, nil
 }

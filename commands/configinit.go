@@ -1,0 +1,75 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"shevek/core/config"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// initial writes each setting once, under the name of the highest precedence that the format has.
+func (r *configRun) initial() error {
+	sections, written := &value.Map{}, map[string]bool{}
+	for _, s := range r.settings {
+		names, off := s.IniKeys(), ";"
+		switch r.format {
+		case "env":
+			names, off = s.EnvNames(), "#"
+		case "vars":
+			names, off = s.VarNames(), "#"
+		}
+		if len(names) == 0 || written[names[len(names)-1]] {
+			continue
+		}
+		name := names[len(names)-1]
+		written[name] = true
+		if !r.Bool("disabled") {
+			off = ""
+		}
+		heading, line := r.initialLine(s, name)
+		doc := s.Doc
+		if !s.Honoured() {
+			doc += " Shevek does not honour this."
+		}
+		submap(sections, heading).Set(fmt.Sprintf("# (%s) %s\n%s%s\n", cmp.Or(s.Kind, config.Text), doc, off, line), value.Null{})
+	}
+	var parts []string
+	for heading, entries := range sections.All() {
+		parts = append(parts, heading+strings.Join(entries.(*value.Map).Names(), "\n"))
+	}
+	r.page(r.cfg, strings.Join(parts, "\n"))
+	return nil
+}
+
+func (r *configRun) initialLine(s *config.Setting, name string) (heading, line string) {
+	usual := r.cfg.DefaultOf(s)
+	text := ""
+	if list, ok := usual.(*value.List); ok {
+		var items []string
+		for _, item := range list.Items {
+			items = append(items, value.Text(item))
+		}
+		text = strings.Join(items, ", ")
+	} else if usual != nil {
+		text = value.Text(usual)
+	}
+	switch r.format {
+	case "vars":
+		line, _ = value.YAML{Flow: value.FlowAlways, Width: -1}.Format(usual) // every default has a form in YAML
+		return "", name + ": " + strings.TrimSpace(line)
+	case "env":
+		if usual == value.Bool(true) {
+			text = "1"
+		} else if usual == value.Bool(false) {
+			text = "0"
+		} else if text != "" {
+			text = system.Quote(text)
+		}
+		return "", name + "=" + text
+	}
+	section, key := config.SplitIniKey(name)
+	return "[" + section + "]\n", key + "=" + text
+}

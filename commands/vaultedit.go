@@ -1,0 +1,158 @@
+package commands
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/google/shlex"
+
+	"shevek/core/config"
+	"shevek/core/value"
+	"shevek/vault"
+)
+
+func (r *vaultRun) create() error {
+	key, err := r.onlyKey()
+	path := r.Args().First()
+	switch _, statErr := os.Stat(path); {
+	case err != nil:
+		return err
+	case r.NArg() != 1:
+		return optionsErrorf("create needs exactly one file name.")
+	case !isTerminal(r.proc.Stdout) && !r.Bool("skip-tty-check"):
+		return optionsErrorf("Standard output is not a terminal, so no editor is opened. Use --skip-tty-check to open one anyway.")
+	case statErr == nil:
+		return value.Problemf(nil, "%s exists. Use 'edit' to change it.", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return writeProblem(path, err)
+	}
+	plain, err := r.runEditor(path, nil)
+	if err != nil {
+		return err
+	}
+	return r.save(path, nil, key, plain)
+}
+
+func (r *vaultRun) edit() error {
+	if r.IsSet("encrypt-vault-id") {
+		r.console.Warnf("edit keeps a file's password and vault id, whatever --encrypt-vault-id says. Use 'rekey' to change them.")
+	}
+	for _, path := range r.Args().Slice() {
+		sealed, err := r.read(path)
+		if err != nil {
+			return err
+		}
+		plain, key, err := r.open(sealed, path, 0)
+		if err != nil {
+			return err
+		}
+		edited, err := r.runEditor(path, plain)
+		if key.ID = vault.ID(sealed); err == nil && !bytes.Equal(edited, plain) {
+			err = r.save(path, sealed, key, edited)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save replaces the file if it still holds before. If it cannot, the work done in
+// the editor is kept, encrypted, somewhere else.
+func (r *vaultRun) save(path string, before []byte, key vault.Key, plain []byte) error {
+	sealed, err := r.seal(key, plain)
+	if err != nil {
+		return err
+	}
+	if now, _ := os.ReadFile(path); !bytes.Equal(now, before) { // a file that is gone reads as empty
+		err = value.Problemf(nil, "%s was changed by something else while the editor was open.", path)
+	} else if err = replaceFiles(fileChange{path: path, data: sealed, newMode: secretMode}); err == nil {
+		return nil
+	}
+	rescue, rescueErr := os.CreateTemp(r.cfg.String(config.DefaultLocalTmp), "unsaved-*-"+filepath.Base(path))
+	if rescueErr == nil {
+		_, rescueErr = rescue.Write(sealed)
+		rescueErr = errors.Join(rescueErr, rescue.Close())
+	}
+	if rescueErr != nil {
+		return value.Because(err, nil, "Not saved").WithRemedy("Your version, encrypted, is:\n" + string(sealed))
+	}
+	return value.Because(err, nil, "Not saved").WithRemedy("Your version is in " + rescue.Name() + ", encrypted.")
+}
+
+// runEditor lets the user change plain in a private folder, which also takes the
+// editor's swap and backup files, and which no signal short of SIGKILL leaves behind.
+func (r *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
+	argv, err := shlex.Split(r.cfg.String(config.Editor))
+	if err != nil || len(argv) == 0 {
+		return nil, value.Problemf(nil, "The editor, '%s', is not a command.", r.cfg.String(config.Editor)).WithRemedy("Set EDITOR.")
+	}
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	base := r.cfg.String(config.DefaultLocalTmp)
+	if err := os.MkdirAll(base, 0o700); err != nil {
+		return nil, writeProblem(base, err)
+	}
+	folder, err := os.MkdirTemp(base, "edit-")
+	if err != nil {
+		return nil, writeProblem(base, err)
+	}
+	defer wipe(folder)
+	temp := filepath.Join(folder, filepath.Base(path))
+	if err := os.WriteFile(temp, plain, secretMode); err != nil {
+		return nil, writeProblem(temp, err)
+	}
+	cmd := exec.Command(argv[0], append(argv[1:], temp)...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.proc.Env, r.proc.Stdin, r.proc.Stdout, r.proc.Stderr
+	if err := cmd.Start(); err != nil {
+		return nil, value.Problemf(nil, "Cannot start the editor: %w.", err).WithRemedy("Set EDITOR.")
+	}
+	if !waitForEditor(cmd, signals) {
+		return nil, exitWith(exitInterrupted, value.Problemf(nil, "The editor was stopped, so %s is not changed.", path))
+	}
+	return r.read(temp)
+}
+
+// waitForEditor reports whether the editor ended by itself. As in Ansible, its exit
+// status does not count. The terminal gives Ctrl-C to the editor too, which may have a use for it.
+func waitForEditor(cmd *exec.Cmd, signals <-chan os.Signal) bool {
+	done := make(chan struct{})
+	go func() {
+		_ = cmd.Wait()
+		close(done)
+	}()
+	for {
+		select {
+		case <-done:
+			return cmd.ProcessState.Exited()
+		case s := <-signals:
+			if s == syscall.SIGTERM || s == syscall.SIGHUP {
+				_ = cmd.Process.Kill() // it must not write the plain text again after the folder is wiped
+				<-done
+				return false
+			}
+		}
+	}
+}
+
+// wipe overwrites the files in a folder before removing it, which helps on file
+// systems that write in place.
+func wipe(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			if f, err := os.OpenFile(filepath.Join(folder, entry.Name()), os.O_WRONLY, 0); err == nil {
+				_, _ = f.Write(make([]byte, info.Size()))
+				_, _ = f.Sync(), f.Close()
+			}
+		}
+	}
+	_ = os.RemoveAll(folder)
+}

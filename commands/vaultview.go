@@ -1,0 +1,117 @@
+package commands
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/term"
+
+	"shevek/core/config"
+	"shevek/core/report"
+	"shevek/core/value"
+	"shevek/vault"
+)
+
+func (r *vaultRun) view() error {
+	for _, path := range r.Args().Slice() {
+		data, err := r.read(path)
+		if err != nil {
+			return err
+		}
+		if values := taggedValues(data); len(values) > 0 {
+			data, err = r.replaceInline(data, path, values, func(v vault.Inline, plain []byte) ([]byte, error) { return revealed(data, v, plain) })
+		} else if isVaultFile(data) || !r.Bool("textconv") {
+			data, _, err = r.open(data, path, 0)
+		}
+		if err == nil && r.Bool("textconv") {
+			_, err = r.proc.Stdout.Write(data)
+		} else if err == nil {
+			r.page(r.cfg, string(data))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isVaultFile allows what editors do to a file: UTF-16, and blanks before the header.
+func isVaultFile(data []byte) bool {
+	start := value.DecodeText(string(data[:min(len(data), 256)]))
+	return vault.IsVaulted([]byte(strings.TrimLeft(start, asciiWhitespace)))
+}
+
+// taggedValues returns the !vault values of a file that is not encrypted as a whole.
+func taggedValues(data []byte) []vault.Inline {
+	if isVaultFile(data) {
+		return nil
+	}
+	return slices.DeleteFunc(vault.FindInline(data), func(v vault.Inline) bool { return !v.Tagged })
+}
+
+// replaceInline decrypts values, on all processors, and puts what change makes of each in its place.
+func (r *vaultRun) replaceInline(data []byte, path string, values []vault.Inline, change func(vault.Inline, []byte) ([]byte, error)) ([]byte, error) {
+	texts, failures := make([][]byte, len(values)), make([]error, len(values))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, v := range values {
+		workers.Go(func() error {
+			if texts[i], _, failures[i] = r.open(v.Text, path, v.Line); failures[i] == nil {
+				texts[i], failures[i] = change(v, texts[i])
+			}
+			return failures[i]
+		})
+	}
+	if workers.Wait() != nil {
+		return nil, cmp.Or(failures...) // the first in the file
+	}
+	var out []byte
+	done := 0
+	for i, v := range values {
+		out, done = append(append(out, data[done:v.Start]...), texts[i]...), v.End
+	}
+	return append(out, data[done:]...), nil
+}
+
+// revealed writes plain as a value that can stand where v does: in quotes, or as a
+// block if it has several lines, so that a diff shows which of them changed.
+func revealed(document []byte, v vault.Inline, plain []byte) ([]byte, error) {
+	text := value.Str(string(plain))
+	if document[v.Start] == '{' {
+		return value.JSON{}.Append(nil, text)
+	}
+	anchor := strings.TrimLeft(v.Anchor+" ", " \t")
+	block, err := value.YAML{Style: '|', Width: -1}.Format(text)
+	header, lines, _ := strings.Cut(block, "\n")
+	if err == nil && v.Break != "" && (header == "|" || header == "|-") && strings.Count(lines, "\n") > 1 {
+		lines = strings.ReplaceAll("\n"+strings.TrimSuffix(text.Text, "\n"), "\n", v.Break)
+		return []byte(anchor + header + v.Comment + lines), nil
+	}
+	quoted, err := value.YAML{Style: '"', Width: -1}.Format(text)
+	return []byte(anchor + strings.TrimSuffix(quoted, "\n") + v.Comment), err
+}
+
+// isTerminal reports whether a stream of the process is a terminal.
+func isTerminal[Stream any](stream Stream) bool {
+	file, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// page shows text through the pager when standard output is a terminal.
+func (inv *invocation) page(cfg *config.Config, text string) {
+	const notFound = 127
+	if pager := cfg.String(config.Pager); pager != "" && isTerminal(inv.proc.Stdout) {
+		cmd := exec.Command("/bin/sh", "-c", pager)
+		cmd.Env = append([]string{"LESS=FRSX"}, inv.proc.Env...)
+		cmd.Stdin, cmd.Stdout = strings.NewReader(text), inv.proc.Stdout
+		if _ = cmd.Run(); cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != notFound { // leaving early is no fault
+			return
+		}
+	}
+	inv.console.Print(report.Plain, text)
+}

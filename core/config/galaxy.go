@@ -1,0 +1,41 @@
+package config
+
+import (
+	"strings"
+
+	"shevek/core/value"
+)
+
+// ServerOption is one option of a Galaxy server, whose name is in Setting.Plugin.
+type ServerOption struct {
+	Setting *Setting
+	Resolved
+}
+
+// GalaxyServers returns the options of each server in the server_list setting, from
+// [galaxy_server.NAME] and ANSIBLE_GALAXY_SERVER_NAME_*. One of the wrong type is unset.
+func (c *Config) GalaxyServers() []ServerOption {
+	var options []ServerOption
+	for _, server := range c.values["GALAXY_SERVER_LIST"].list() {
+		if server == "" {
+			continue
+		}
+		for _, s := range []Setting{
+			{Name: "url", Kind: Text}, {Name: "username", Kind: Text}, {Name: "password", Kind: Text},
+			{Name: "token", Kind: Text}, {Name: "auth_url", Kind: Text}, {Name: "api_version", Kind: Integer},
+			{Name: "validate_certs", Kind: Boolean}, {Name: "client_id", Kind: Text}, {Name: "client_secret", Kind: Text},
+			{Name: "timeout", Kind: Integer, Default: c.values["GALAXY_SERVER_TIMEOUT"].Value},
+		} {
+			s.Plugin = server
+			if !strings.Contains(server, " ") {
+				s.ini, s.env = "galaxy_server."+server+"."+s.Name, strings.ToUpper("ansible_galaxy_server_"+server+"_"+s.Name)
+			}
+			r, err := c.convert(&s, c.lookup(&s))
+			if err != nil {
+				r.Value = value.Null{}
+			}
+			options = append(options, ServerOption{&s, r})
+		}
+	}
+	return options
+}
