@@ -21,15 +21,15 @@ func (r *configRun) initial() error {
 		case "vars":
 			names, off = s.VarNames(), "#"
 		}
-		if len(names) == 0 || written[names[len(names)-1]] {
+		if len(names) == 0 || written[names[len(names)-1]] || names[0][0] == '_' {
 			continue
 		}
 		name := names[len(names)-1]
 		written[name] = true
-		if !r.Bool("disabled") {
+		heading, line := r.initialLine(s, name)
+		if !r.Bool("disabled") && !strings.HasSuffix(line, "=") { // an empty value is not the same as none
 			off = ""
 		}
-		heading, line := r.initialLine(s, name)
 		doc := s.Doc
 		if !s.Honoured() {
 			doc += " Shevek does not honour this."
@@ -46,6 +46,9 @@ func (r *configRun) initial() error {
 
 func (r *configRun) initialLine(s *config.Setting, name string) (heading, line string) {
 	usual := r.cfg.DefaultOf(s)
+	if s.Kind == config.Untyped && usual == value.Bool(false) { // any text would turn it on
+		usual = nil
+	}
 	text := ""
 	if list, ok := usual.(*value.List); ok {
 		var items []string

@@ -1,10 +1,7 @@
 package commands
 
 import (
-	"errors"
-	"io/fs"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -123,10 +120,8 @@ func loadExtraVars(cfg *config.Config, reader value.Reader, options []string) (*
 			return nil, exitWith(exitOptions, value.Problemf(nil, "Please prepend extra_vars filename '%s' with '@'", option))
 		}
 		v, err := readExtraVars(cfg, reader, option)
-		if unreadable := (*fs.PathError)(nil); errors.As(err, &unreadable) {
-			return nil, value.Problemf(nil, "Cannot read the extra variables: %w.", err)
-		} else if err != nil {
-			return nil, exitWith(exitSyntax, err)
+		if err != nil {
+			return nil, err
 		}
 		vars, ok := v.(*value.Map)
 		if !ok {
@@ -137,13 +132,21 @@ func loadExtraVars(cfg *config.Config, reader value.Reader, options []string) (*
 	return inventory.Merge(layers, cfg.String(config.DefaultHashBehaviour) == "merge"), nil
 }
 
-func readExtraVars(cfg *config.Config, reader value.Reader, option string) (value.Value, error) {
-	const origin = "<CLI option '-e'>"
-	if path, isFile := strings.CutPrefix(option, "@"); isFile {
-		return reader.File(cfg.ExpandPath(path, cfg.Dir()))
+func readExtraVars(cfg *config.Config, reader value.Reader, option string) (v value.Value, err error) {
+	src := &value.Source{Name: "<CLI option '-e'>", Text: option}
+	switch option[0] {
+	case '@':
+		if src, err = reader.Open(cfg.ExpandPath(option[1:], cfg.Dir())); err != nil {
+			return nil, value.Because(err, nil, "Cannot read the extra variables")
+		}
+		v, err = reader.Data(src)
+	case '{', '[':
+		v, err = reader.Data(src)
+	default:
+		v, err = value.ParseKeyValues(value.String{Text: option, Marks: value.Trusted, Pos: &value.Pos{Source: src}}, nil)
 	}
-	if option[0] == '{' || option[0] == '[' {
-		return reader.Data(&value.Source{Name: origin, Text: option})
+	if err != nil {
+		return nil, exitWith(exitSyntax, err)
 	}
-	return value.ParseKeyValues(value.String{Text: option, Marks: value.Trusted, Pos: &value.Pos{Source: &value.Source{Name: origin}}}, nil)
+	return v, nil
 }

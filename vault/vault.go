@@ -43,8 +43,8 @@ func (k Key) EncryptWithSalt(plain, salt []byte) ([]byte, error) {
 	switch {
 	case len(k.Password) == 0 || len(salt) == 0:
 		return nil, errors.New("a vault password and its salt cannot be empty")
-	case strings.ContainsAny(k.ID, ";\r\n"):
-		return nil, fmt.Errorf("the vault id %q cannot have a semicolon or a line break", k.ID)
+	case strings.ContainsFunc(k.ID, func(r rune) bool { return r < ' ' || r > '~' || r == ';' }): // Ansible could not read the text back
+		return nil, fmt.Errorf("the vault id %q must be printable ASCII with no semicolon", k.ID)
 	}
 	padding := aes.BlockSize - len(plain)%aes.BlockSize
 	data := append(bytes.Clone(plain), bytes.Repeat([]byte{byte(padding)}, padding)...)

@@ -54,6 +54,14 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestUnreadableTextIsNotWritten(t *testing.T) {
+	for _, key := range []Key{{ID: "dev"}, {"a;b", []byte("p")}, {"é", []byte("p")}, {"a\n", []byte("p")}} {
+		if text, err := key.Encrypt(nil); err == nil {
+			t.Errorf("%q gave %s", key, text)
+		}
+	}
+}
+
 func TestLayoutDoesNotMatter(t *testing.T) {
 	text := sealed(t, "secret")
 	for _, lineEnd := range []string{"\r\n", "\r", " \t\n", "\n    ", "\n\n"} {

@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -11,13 +12,14 @@ import (
 // JSON writes values as Python's json.dumps does. The zero value gives one line
 // with ", " and ": " between items, keys in order, and non-ASCII text as it is.
 type JSON struct {
-	Indent    string // one level; output is one line when this is empty and Lines is false
-	Lines     bool   // an item a line even with no indent
-	SortKeys  bool
-	ASCII     bool   // escape everything outside ASCII
-	ItemSep   string // default ", ", or "," with an item a line
-	KeySep    string // default ": "
-	KeepMarks bool   // write vault and !unsafe values as Ansible's __ansible_* objects
+	Indent     string // one level; output is one line when this is empty and Lines is false
+	Lines      bool   // an item a line even with no indent
+	SortKeys   bool
+	SortAsText bool   // with SortKeys, "10" comes before "2", as when Ansible has turned the keys into text
+	ASCII      bool   // escape everything outside ASCII
+	ItemSep    string // default ", ", or "," with an item a line
+	KeySep     string // default ": "
+	KeepMarks  bool   // write vault and !unsafe values as Ansible's __ansible_* objects
 }
 
 // Format returns v as JSON. It fails on a value that JSON has no form for, and on
@@ -119,18 +121,25 @@ func jsonLiteral(v Value) (string, bool) {
 
 func (w *jsonWriter) object(m *Map, depth int) error {
 	entries := m.Entries()
-	if w.SortKeys && len(entries) > 1 {
+	if w.SortKeys && w.SortAsText && len(entries) > 1 {
+		entries = slices.Clone(entries)
+		slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(JSONKey(a.Key), JSONKey(b.Key)) })
+	} else if w.SortKeys && len(entries) > 1 {
 		entries = m.Sorted()
 	}
 	return w.container("{}", len(entries), depth, func(i int) error { return w.entry(entries[i], depth+1) })
 }
 
-func (w *jsonWriter) entry(e Entry, depth int) error {
-	key, ok := jsonLiteral(e.Key)
-	if !ok {
-		key = Text(e.Key)
+// JSONKey returns the text that a key has in JSON.
+func JSONKey(key Value) string {
+	if text, ok := jsonLiteral(key); ok {
+		return text
 	}
-	w.quote(key)
+	return Text(key)
+}
+
+func (w *jsonWriter) entry(e Entry, depth int) error {
+	w.quote(JSONKey(e.Key))
 	w.out = append(w.out, w.KeySep...)
 	return w.value(e.Value, depth)
 }

@@ -18,7 +18,9 @@ const jsonIndent = "    "
 // FormatJSON lays out v as ansible-inventory does.
 func FormatJSON(v value.Value) (string, error) { return listingJSON().Format(v) }
 
-func listingJSON() value.JSON { return value.JSON{Indent: jsonIndent, SortKeys: true, KeepMarks: true} }
+func listingJSON() value.JSON {
+	return value.JSON{Indent: jsonIndent, SortKeys: true, SortAsText: true, KeepMarks: true}
+}
 
 // WriteJSON writes what --list prints, with no final line break. It writes
 // nothing if it cannot read a file, and holds only a few hosts' variables at a time.
@@ -127,9 +129,8 @@ func (w *hostVarsWriter) format(v View, hosts []*Host) error {
 
 // gather leaves the entries of all layers by name, with the winner last among those of one name.
 func (w *hostVarsWriter) gather(v View, s *stack) (err error) {
-	if v.mergesDeep || slices.ContainsFunc(s.layers, hasOtherKeys) {
-		w.entries, err = appendEntries(w.entries[:0], v.Merge(s.layers).Sorted())
-		return err
+	if v.mergesDeep {
+		s.layers, s.owners = []*value.Map{v.Merge(s.layers)}, []owner{{kind: "host"}}
 	}
 	w.entries = w.entries[:0]
 	for i := 0; err == nil && i < len(s.layers); i++ {
@@ -147,17 +148,10 @@ func (w *hostVarsWriter) gather(v View, s *stack) (err error) {
 	return err
 }
 
-func hasOtherKeys(layer *value.Map) bool {
-	return slices.ContainsFunc(layer.Entries(), func(e value.Entry) bool {
-		_, isText := e.Key.(value.String)
-		return !isText
-	})
-}
-
 func appendEntries(entries []jsonEntry, given []value.Entry) ([]jsonEntry, error) {
 	const indent = hostIndent + jsonIndent
 	for _, e := range given {
-		name := value.Text(e.Key)
+		name := value.JSONKey(e.Key)
 		if isRunVar(name) {
 			continue
 		}
