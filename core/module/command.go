@@ -66,7 +66,11 @@ func runCommand(t *task, a commandArgs) (Result, error) {
 		return Result{Data: data.Update(a.whySkipped(out.Skipped, t.Check))}, nil
 	case t.Check:
 		guarded := a.Creates != "" || a.Removes != ""
-		return Result{Changed: guarded, Skipped: !guarded, Data: data.Update(fields("msg", "Command would have run if not in check mode"))}, nil
+		data.Set("msg", value.Str("Command would have run if not in check mode"))
+		if !guarded {
+			data.Set("skipped", value.Bool(true)) // here, because Ansible has it before stdout_lines
+		}
+		return Result{Changed: guarded, Skipped: !guarded, Data: data}, nil
 	}
 	return a.report(data.Update(timing(start, time.Now())), out)
 }

@@ -36,7 +36,8 @@ func upload(content string) *module.Upload {
 	}
 }
 
-// counter counts the round trips to a System.
+// counter counts the round trips to a System, and keeps it from asking a name
+// server about this machine.
 type counter struct {
 	system.System
 	trips int
@@ -44,6 +45,11 @@ type counter struct {
 
 func (c *counter) Read(ctx context.Context, q system.Query) (system.Answer, error) {
 	c.trips++
+	for i, cmd := range q.Commands {
+		if cmd.Argv[0] == "getent" {
+			q.Commands[i].Argv = []string{"false"}
+		}
+	}
 	return c.System.Read(ctx, q)
 }
 
@@ -136,8 +142,11 @@ func TestLostNodeIsAnError(t *testing.T) {
 	}
 }
 
+// plainPath leaves out a developer's own programs, such as slow shims for Python.
+func plainPath() system.Context { return system.Context{Env: []string{"PATH=/usr/bin:/bin"}} }
+
 func TestFactsTakeTwoRoundTrips(t *testing.T) {
-	sys := &counter{System: system.NewOS().System(system.Context{})}
+	sys := &counter{System: system.NewOS().System(plainPath())}
 	res, err := module.Run(t.Context(), sys, module.Call{Name: "setup", Check: true})
 	facts, _ := res.Data.Get("ansible_facts")
 	if err != nil || res.Failed || sys.trips > 2 || !facts.(*value.Map).Has("ansible_os_family") {
@@ -156,7 +165,7 @@ func BenchmarkConverged(b *testing.B) {
 			call := module.Call{Name: task[0], Args: args(b, task[1]), Check: true}
 			b.Run(name+"/"+call.Name, func(b *testing.B) {
 				for b.Loop() {
-					if res, err := module.Run(b.Context(), node.System(system.Context{}), call); err != nil || res.Failed {
+					if res, err := module.Run(b.Context(), &counter{System: node.System(plainPath())}, call); err != nil || res.Failed {
 						b.Skip(value.Repr(res.Data), err)
 					}
 				}

@@ -113,6 +113,16 @@ _relay() {
 }
 _proc=
 { read -r _a _b </proc/self/stat; } 2>/dev/null && [ "$_a" = $$ ] && _proc=1
+# _launchers finds what can give a command a session of its own, and undo a shell's
+# ignoring of SIGINT and SIGQUIT in the background, which not every trap can.
+_launchers() {
+	_setsid=
+	_find setsid "$PATH" && _setsid=$_p
+	[ -n "$_tried" ] && return
+	_tried=1 _signals=
+	_find env "$PATH" && "$_p" --default-signal=INT true >/dev/null 2>&1 && _signals=$_p
+}
+_tried=
 # _run gives the command two pipes. Standard error goes through as it is, and
 # standard output joins it as records of base64, each small enough for one write.
 _run() {

@@ -111,8 +111,12 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 		return Output{}, err
 	}
 	defer x.end()
-	job := s.jobScript(c, `${_setsid:+"$_setsid"}`, "_run")
-	x.send(isolated("wait\n_setsid=; _find setsid \"$PATH\" && _setsid=$_p\n(\n" + job + "\n_r end\n) &\n"))
+	launcher := `${_setsid:+"$_setsid"}`
+	if !strings.Contains(c.Argv[0], "=") { // env would take it for a variable
+		launcher += ` ${_signals:+"$_signals"} ${_signals:+--default-signal=INT,QUIT}`
+	}
+	job := s.jobScript(c, launcher, "_run")
+	x.send(isolated("wait; _launchers\n(\n" + job + "\n_r end\n) &\n"))
 
 	return x.follow(c)
 }

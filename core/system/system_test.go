@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"strconv"
 	"strings"
@@ -168,6 +169,18 @@ func TestWorkingFolder(t *testing.T) {
 		})
 		if err != nil || a.Paths[0].Real != dir+"/a" || strings.Join(a.Globs[0], ",") != "a" || string(a.Commands[0].Stdout) != "text" || a.Process.Dir != dir {
 			t.Errorf("Read: %+v, %v", a, err)
+		}
+	})
+}
+
+func TestCommandCanBeInterrupted(t *testing.T) {
+	if exec.Command("env", "--default-signal", "true").Run() != nil || signal.Ignored(os.Interrupt) {
+		t.Skip("needs GNU env, and SIGINT not to be ignored already")
+	}
+	eachNode(t, func(t *testing.T, open func(*testing.T) system.Node) {
+		out, err := open(t).System(system.Context{}).Run(t.Context(), sh("kill -INT $$; echo survived"))
+		if err != nil || out.OK() || len(out.Stdout)+len(out.Stderr) > 0 {
+			t.Errorf("got %+v, %v", out, err)
 		}
 	})
 }
