@@ -108,11 +108,14 @@ func (c *compiler) dict(e *syntax.Dict) expression {
 // template works on copies.
 func mutator(v value.Value, name string) value.Value {
 	switch v.(type) {
-	case *value.List, *value.Map, *lazyList, *lazyMap:
-		method, _ := py.Mutator(v, name)
-		return method
+	case *lazyList, *lazyMap:
+		v = privateCopy(v) // in case another template handed it over
+	case *value.List, *value.Map:
+	default:
+		return nil
 	}
-	return nil
+	method, _ := py.Mutator(v, name)
+	return method
 }
 
 func (c *compiler) attribute(e *syntax.Attr) expression {

@@ -32,8 +32,9 @@ func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err e
 	s.enter()
 	defer func() { s.leave(recover(), &err) }()
 	file := &fileVars{Vars: s.vars, engine: s.run.engine, path: cmp.Or(o.Path, src.Name), fullPath: src.Name, dest: o.Dest}
-	dirs := slices.Concat(s.run.paths.Search, []string{s.run.paths.Base, filepath.Dir(src.Name)})
-	result := s.renderFile(src, file, templateDirs(dirs), syntax.Config{
+	defer func(paths Paths) { s.run.paths = paths }(s.run.paths)
+	s.run.paths.Search = templateDirs(slices.Concat(s.run.paths.Search, []string{s.run.paths.Base, filepath.Dir(src.Name)}))
+	result := s.renderFile(src, file, s.run.paths.Search, syntax.Config{
 		TrimBlocks: o.TrimBlocks, LstripBlocks: o.LstripBlocks, Newline: o.Newline,
 		BlockStart: o.BlockStart, BlockEnd: o.BlockEnd, VariableStart: o.VariableStart, VariableEnd: o.VariableEnd,
 		CommentStart: o.CommentStart, CommentEnd: o.CommentEnd,

@@ -92,11 +92,12 @@ func (c *compiler) include(s *syntax.Include) statement {
 type module struct {
 	exports locals
 	output  output
+	run     *evaluation
 }
 
 func (*module) Type() string { return "TemplateModule" }
 
-func (m *module) String() string { return py.Text(py.Or(py.Given(m.output.result()), py.Str(""))) }
+func (m *module) String() string { return py.Text(py.Or(py.Given(m.output.result(m.run)), py.Str(""))) }
 
 func (m *module) Attr(name string) (value.Value, bool) {
 	v := m.exports.get(name)
@@ -106,7 +107,7 @@ func (m *module) Attr(name string) (value.Value, bool) {
 func (c *compiler) importStatement(s *syntax.Import) statement {
 	name := c.expression(s.Name)
 	return func(f *frame, _ []body) {
-		m, file := &module{}, name(f)
+		m, file := &module{run: f.run}, name(f)
 		m.exports.names = f.other(f.load(s.Offset(), file, false), s.WithContext, &m.output).names
 		if s.As != "" {
 			f.locals.set(s.As, m)

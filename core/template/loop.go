@@ -40,7 +40,7 @@ func (l *forLoop) captured(f *frame, bodies []body, over value.Value, depth int)
 	inner := f.inner()
 	inner.out = &output{}
 	l.run(inner, bodies, over, depth)
-	return inner.out.result()
+	return inner.out.result(f.run)
 }
 
 func (l *forLoop) run(f *frame, bodies []body, over value.Value, depth int) {

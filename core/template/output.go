@@ -53,7 +53,7 @@ func (o *output) write(v value.Value) {
 	py.CheckItems(len(o.late))
 }
 
-func (o *output) result() (result value.Value) {
+func (o *output) result(run *evaluation) (result value.Value) {
 	switch {
 	case o.count == 0:
 		return value.Null{}
@@ -66,7 +66,7 @@ func (o *output) result() (result value.Value) {
 	joined, done := make([]byte, 0, len(o.text)), 0
 	for _, late := range o.late {
 		joined, done = append(joined, o.text[done:late.at]...), late.at
-		if v, _ := (finalizer{}).value(late.value, 0); v != nil {
+		if v, _ := (finalizer{run: run}).value(late.value, 0); v != nil {
 			joined = append(joined, py.Decoded(v)...)
 			py.CheckText(len(joined))
 		}
@@ -92,7 +92,9 @@ func (f finalizer) value(v value.Value, depth int) (result value.Value, changed 
 	case value.Int, value.Bool, value.Null, value.Float, value.Date, value.Bytes:
 	case py.Omit:
 		return nil, true
-	case py.LazyList, py.LazyMap, *py.Marker:
+	case *py.Marker:
+		return f.run.preview.replace(v), true
+	case py.LazyList, py.LazyMap:
 		result, _ = f.value(py.Open(v), depth)
 		return result, true
 	case *value.List:

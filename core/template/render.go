@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"strings"
 
 	"shevek/core/template/internal/py"
@@ -86,7 +87,7 @@ func (f *frame) placed(v value.Value, offset int) value.Value {
 func (f *frame) capture(b body) value.Value {
 	f.out = &output{}
 	f.walk(b)
-	return f.out.result()
+	return f.out.result(f.run)
 }
 
 // resolve returns the value of a name, or nil.
@@ -108,36 +109,50 @@ func (f *frame) resolve(name string) value.Value {
 
 // render runs a template. A failure that is not fatal gives a marker.
 func (s *Scope) render(u *unit, r *render) (result value.Value) {
+	parts := &struct {
+		frame
+		variables locals
+		printed   output
+	}{}
+	r.scope, r.loaded = s, &parts.variables
+	f := &parts.frame
+	*f = frame{render: r, run: s.run, unit: u, locals: &r.top, out: &parts.printed}
 	e := s.run
 	outerUnit, offset, depth, private := e.unit, e.offset, e.depth, e.private
 	defer func() {
 		m := py.Recovered(recover())
 		if m != nil {
-			if result = e.blame(m); m.During == "" && !m.Fatal {
-				m.During = u.activity()
-			}
+			e.blame(m)
 		}
 		e.unit, e.offset, e.depth, e.private = outerUnit, offset, depth, private
-		if m != nil && m.Fatal {
-			panic(m)
+		if m != nil {
+			result = u.cutShort(m, &parts.printed, e)
 		}
 	}()
-	both := &struct {
-		frame
-		variables locals
-	}{}
-	r.scope, r.loaded = s, &both.variables
-	f := &both.frame
-	*f = frame{render: r, run: e, unit: u, locals: &r.top}
 	f.start()
 	if u.only != nil {
-		result = u.only(f)
-	} else {
-		f.out = &output{}
-		f.document()
-		result = f.out.result()
+		return u.withNewlines(u.only(f))
 	}
-	return u.withNewlines(result)
+	f.document()
+	return u.withNewlines(parts.printed.result(e))
+}
+
+// cutShort gives the result of a template that failed. An undefined value that was
+// printed before the failure comes first.
+func (u *unit) cutShort(m *py.Marker, printed *output, e *evaluation) value.Value {
+	if m.Fatal {
+		panic(m)
+	}
+	if u.kind == expressionText {
+		m.During = cmp.Or(m.During, "Error rendering expression")
+		return m
+	}
+	m.During = cmp.Or(m.During, "Error rendering template")
+	printed.add(m)
+	if u.fault == nil {
+		printed.add(py.Undefined("template potentially truncated"))
+	}
+	return printed.result(e)
 }
 
 // start checks that the frame's program can run.
@@ -150,13 +165,6 @@ func (f *frame) start() {
 		m.Source = f.unit
 		panic(&m)
 	}
-}
-
-func (p *program) activity() string {
-	if p.kind == expressionText {
-		return "Error rendering expression"
-	}
-	return "Error rendering template"
 }
 
 // withNewlines gives a text result as many final newlines as the template has.

@@ -32,6 +32,7 @@ type evaluation struct {
 	offset   int
 	depth    int
 	steps    int
+	preview  *preview           // nil unless failures are shown in place
 	volatile int                // counts the calls whose result may differ next time
 	private  bool               // a running template may change containers, so none is shared
 	secret   bool               // text from a vault was read
@@ -262,6 +263,8 @@ func (s *Scope) evaluate(raw value.Value) value.Value {
 		return s.run.Vaulted(v)
 	case *hostVars:
 		return &allHosts{v, s.run}
+	case *lazyList, *lazyMap: // from template_vars
+		return s.run.own(v)
 	case nil:
 		return value.Null{}
 	}

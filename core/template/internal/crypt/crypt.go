@@ -59,6 +59,8 @@ func Hash(password string, s Settings) string {
 		py.Fail("Could not hash the secret: invalid characters in %s salt", s.Scheme)
 	case len(s.Salt) > longest || s.Scheme == "bcrypt" && len(s.Salt) < longest:
 		py.Fail("Could not hash the secret: %s takes a salt of %d characters", s.Scheme, longest)
+	case s.Scheme == "md5_crypt" && s.Rounds != 0:
+		py.Fail("Could not hash the secret: md5_crypt takes no rounds")
 	case strings.Contains(password, "\x00"):
 		py.Fail("Could not hash the secret: %s does not allow NULL bytes in password", s.Scheme)
 	}

@@ -28,7 +28,6 @@ func dataFilters() map[string]function {
 type jsonData struct {
 	strict   bool // as Python's own encoder, which knows no dates or ranges
 	allowNaN bool
-	skipKeys bool
 }
 
 func (j jsonData) convert(v Value) (Value, bool) {
@@ -43,12 +42,13 @@ func (j jsonData) convert(v Value) (Value, bool) {
 	case *value.List:
 		return py.Rewrite(v, j.convert)
 	case *value.Map:
+		if j.strict {
+			py.Sorted(py.Elements(v), nil, false) // Python fails on keys that it cannot order
+		}
 		m := value.NewMap(v.Len())
 		for _, e := range v.Entries() {
-			if key := j.key(e.Key); key != nil {
-				item, _ := j.convert(e.Value)
-				m.Put(key, item)
-			}
+			item, _ := j.convert(e.Value)
+			m.Put(j.key(e.Key), item)
 		}
 		return m, true
 	case value.Date:
@@ -73,10 +73,8 @@ func (j jsonData) key(key Value) Value {
 			return key
 		}
 		return py.Str(py.Must(value.JSON{}.Format(key)))
-	case !j.skipKeys:
-		py.Fail("Key of type '%s' is not JSON serializable.", key.Type())
 	}
-	return nil
+	panic(py.Failure("Key of type '%s' is not JSON serializable.", key.Type()))
 }
 
 func indented(format value.JSON, indent Value) value.JSON {
@@ -100,8 +98,8 @@ func toJSON(c Call, in Value, format value.JSON) Value {
 		pair := py.Unpack(separators, 2)
 		format.ItemSep, format.KeySep = py.AsString(pair[0]), py.AsString(pair[1])
 	}
-	data := jsonData{allowNaN: py.Flag(c.Take("allow_nan"), true), skipKeys: py.Flag(c.Take("skipkeys"), false)}
-	for _, withoutEffect := range [...]string{"check_circular", "vault_to_text", "preprocess_unsafe"} {
+	data := jsonData{allowNaN: py.Flag(c.Take("allow_nan"), true)}
+	for _, withoutEffect := range [...]string{"check_circular", "skipkeys", "vault_to_text", "preprocess_unsafe"} {
 		c.Take(withoutEffect)
 	}
 	c.Bind()
@@ -161,7 +159,7 @@ func encodeBase64(c Call, in Value) Value {
 	return py.Str(alphabet.EncodeToString([]byte(data)))
 }
 
-// decodeBase64 skips what is not in the alphabet, and stops at the padding, as Python does.
+// decodeBase64 skips what is not in the alphabet, and padding in the middle, as Python does.
 func decodeBase64(c Call, in Value) Value {
 	p := c.Bind("encoding?", "urlsafe?")
 	text := py.Decoded(in)
@@ -172,14 +170,12 @@ func decodeBase64(c Call, in Value) Value {
 	padding := 0
 	for _, char := range []byte(text) {
 		if char == '=' && len(digits)%4 >= 2 {
-			if padding++; (len(digits)+padding)%4 == 0 {
-				break
-			}
+			padding++
 		} else if char == '+' || char == '/' || char < 0x80 && char != '_' && py.IsWord(rune(char)) {
 			digits, padding = append(digits, char), 0
 		}
 	}
-	if (len(digits)+padding)%4 != 0 {
+	if rest := len(digits) % 4; rest != 0 && rest+padding < 4 {
 		py.Fail("Incorrect padding")
 	}
 	data := py.Must(base64.RawStdEncoding.DecodeString(string(digits)))

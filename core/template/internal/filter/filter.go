@@ -69,6 +69,9 @@ func (r *Registry) table(k Kind) map[string]*Plugin {
 		filters, tests := map[string]*Plugin{}, map[string]*Plugin{}
 		Filters.add(filters, builtin, textFilters(), htmlFilters(), numberFilters(), sequenceFilters(), mappingFilters(),
 			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), valueFilters())
+		Filters.add(filters, "community.general.", generalFilters())
+		Filters.add(filters, "ansible.utils.", addressFilters())
+		filters[builtin+"json_query"] = filters["community.general.json_query"]
 		Tests.add(tests, builtin, valueTests(), resultTests(), pathTests(), textTests())
 		r.tables = map[Kind]map[string]*Plugin{Filters: filters, Tests: tests}
 	})
@@ -101,7 +104,7 @@ func (r *Registry) Find(k Kind, name string) *Plugin {
 func (r *Registry) Suggest(k Kind, name string) string {
 	names := slices.Sorted(maps.Keys(r.table(k)))
 	for i, full := range names {
-		if strings.HasSuffix(full, "."+name) && !strings.HasPrefix(full, "ansible.netcommon.") {
+		if strings.HasSuffix(full, "."+name) {
 			return "Use its full name, '" + full + "'."
 		}
 		if !strings.Contains(name, ".") {

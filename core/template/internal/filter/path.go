@@ -141,7 +141,7 @@ func relativePath(c Call, in Value) Value {
 
 func expandVariables(c Call, in Value) Value {
 	c.Bind()
-	parts := c.Env.Regexes().Compile(`(?as)\$(?:(\w+)|\{([^}]*)\})|.`, py.RegexFlags{}, py.Anywhere).Find(py.AsString(in), 0)
+	parts := c.Env.Regexes().Compile(`(?as)\$(?:(\w+)|\{([^}]*)\}|\{.*)|.`, py.RegexFlags{}, py.Anywhere).Find(py.AsString(in), 0)
 	return py.Str(strings.Join(py.Map(parts, func(m py.Match) string {
 		whole, _ := m.Group(0)
 		bare, _ := m.Group(1)

@@ -193,10 +193,10 @@ func regexTest(c Call, in Value) Value {
 
 func isURI(in, schemes Value) bool {
 	var u url
-	if py.Try(func() { u = parseURL(py.AsString(in)) }) != nil || u == (url{}) {
+	if py.Try(func() { u = parseURL(py.AsString(in)) }) != nil {
 		return false
 	}
-	return u.scheme != "" && (!py.Flag(schemes, false) || py.Contains(schemes, py.Str(u.scheme)))
+	return !py.Flag(schemes, false) || py.Contains(schemes, py.Str(u.scheme))
 }
 
 func known(k Kind) function {

@@ -31,7 +31,7 @@ func textFilters() map[string]function {
 		"wordwrap": wordwrap,
 		"comment":  comment,
 		"quote":    plain(quote),
-		"pprint":   plain(func(in Value) Value { return py.Str(prettyPrint(py.Deep(in))) }),
+		"pprint":   plain(prettyPrint),
 	}
 }
 

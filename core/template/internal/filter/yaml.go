@@ -33,7 +33,7 @@ func toYAML(c Call, in Value, format value.YAML) Value {
 	format.SortKeys, format.Canonical = py.Flag(c.Take("sort_keys"), true), py.Flag(c.Take("canonical"), false)
 	format.ExplicitStart, format.ExplicitEnd = py.Flag(c.Take("explicit_start"), false), py.Flag(c.Take("explicit_end"), false)
 	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
-	c.Bind()
+	c.Rest() // further positional arguments are of no effect
 	return py.Str(py.Must(format.Format(yamlData{c.Env, map[Value]Value{}}.convert(in, 0))))
 }
 
@@ -51,13 +51,16 @@ func (y yamlData) convert(v Value, depth int) Value {
 		if vaulted := y.env.Envelope(s); vaulted != nil {
 			return vaulted
 		}
+		if s.Is(py.Markup) {
+			py.Fail("cannot represent Markup; convert it with ~ '' first")
+		}
 		return py.Str(s.Text)
 	case *py.Marker:
 		if s.Envelope != "" {
 			return value.NewEncrypted(s.Envelope, nil, nil)
 		}
 	}
-	if !py.IsSequence(v) && !py.IsMap(v) {
+	if !py.IsList(v) && !py.IsMap(v) {
 		return py.Trip(v)
 	}
 	if before, ok := y.seen[v]; ok {

@@ -84,9 +84,9 @@ func firstFound(c Call) []Value {
 		c.Positional = search.options.list("files")
 	}
 	search.add(c.Positional, 0)
-	subdir := "files"
-	for _, kind := range [...]string{"var", "template"} {
-		if c.Loop && strings.Contains(c.Env.Paths().Module, kind) {
+	subdir := "" // only with_first_found looks in files/, templates/ or vars/
+	for _, kind := range [...]string{"file", "var", "template"} {
+		if c.Loop && (subdir == "" || strings.Contains(c.Env.Paths().Module, kind)) {
 			subdir = kind + "s"
 		}
 	}
@@ -115,7 +115,11 @@ type candidateSearch struct {
 func (s *candidateSearch) defined(terms []Value) []Value {
 	return slices.DeleteFunc(slices.Clone(terms), func(v Value) bool {
 		m, ok := v.(*py.Marker)
-		return ok && m.Undefined && s.Loop || py.Trip(v) == py.Omit{}
+		if ok && m.Undefined && s.Loop {
+			return true
+		}
+		py.Trip(v)
+		return false
 	})
 }
 
@@ -158,7 +162,12 @@ func (s *candidateSearch) split(v Value, separators string) (parts []string) {
 			}
 			continue
 		}
-		parts = strings.FieldsFunc(py.Text(item), func(r rune) bool { return strings.ContainsRune(separators, r) })
+		parts = strings.Split(strings.Map(func(r rune) rune {
+			if strings.ContainsRune(separators, r) {
+				return ','
+			}
+			return r
+		}, py.Text(item)), ",")
 	}
 	return parts
 }

@@ -63,7 +63,11 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 	before := parsePasswordFile(string(data))
 	p := before
 	if isNew {
-		p.plain = crypt.RandomText(py.NewRandom(o.get("seed")), o.number("length", 20), passwordChars(o))
+		seed := o.get("seed")
+		if seed != nil {
+			seed = py.Str(py.Text(seed))
+		}
+		p.plain = crypt.RandomText(py.NewRandom(seed), o.number("length", 20), passwordChars(o))
 	} else {
 		py.Check(err)
 	}

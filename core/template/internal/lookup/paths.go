@@ -21,17 +21,14 @@ type Paths struct {
 // Find searches for name as Ansible does, in subdir ("files", "templates" or
 // "vars") of each folder and then in the folder itself. path is "" if it is absent.
 func (p Paths) Find(subdir, name string) (path string, tried []string) {
-	if name == "" {
-		return "", nil
-	}
-	if name[0] == '~' || name[0] == '/' {
+	if strings.HasPrefix(name, "~") || strings.HasPrefix(name, "/") {
 		tried = []string{filepath.Clean(py.ExpandUser(name, os.Environ()))}
 	} else {
 		tried = p.candidates(subdir, name)
 	}
 	for i, candidate := range tried {
 		if _, err := os.Stat(candidate); err == nil {
-			return candidate, tried[:i+1]
+			return filepath.Clean(candidate), tried[:i+1]
 		}
 	}
 	return "", tried
@@ -40,7 +37,7 @@ func (p Paths) Find(subdir, name string) (path string, tried []string) {
 func (p Paths) candidates(subdir, name string) (paths []string) {
 	first, _, _ := strings.Cut(name, "/")
 	add := func(dir string) {
-		if first != subdir {
+		if first != subdir && subdir != "" {
 			paths = append(paths, py.JoinPath(dir, subdir, name))
 		}
 		paths = append(paths, py.JoinPath(dir, name))

@@ -8,7 +8,7 @@ import (
 )
 
 func env(c Call) []Value {
-	fallback := py.Or(c.Take("default"), py.Str(""))
+	fallback := py.Or(py.Given(c.Take("default")), py.Str(""))
 	return py.Map(c.Positional, func(term Value) Value {
 		name := py.Text(py.Index(value.Strs(py.Fields(py.AsString(term))), py.Int(0)))
 		if text, ok := py.Getenv(c.Env.Environ(), name); ok {

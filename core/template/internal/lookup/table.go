@@ -61,8 +61,8 @@ func ini(c Call) (found []Value) {
 		if o.flag("re", false) {
 			pattern := c.Env.Regexes().Compile(key, py.RegexFlags{}, py.AtStart)
 			for name, v := range entries.All() {
-				if pattern.Matches(name) {
-					found = append(found, read(v)...)
+				if texts := read(v); pattern.Matches(name) {
+					found = append(found, texts...)
 				}
 			}
 		} else if v, ok := entries.Get(f.key(key)); ok {

@@ -74,7 +74,11 @@ func Encode(s, name, errors string) string {
 func Decode(data, name, errors string) string {
 	enc, highest := codec(name)
 	if enc != nil {
-		return Must(enc.NewDecoder().String(data))
+		text := Must(enc.NewDecoder().String(data))
+		if errors != "replace" && strings.ContainsRune(text, utf8.RuneError) {
+			Fail("'%s' codec can't decode the data", name)
+		}
+		return text
 	}
 	var b strings.Builder
 	for data != "" {

@@ -312,9 +312,13 @@ func (f *formatter) resolve(path string) Value {
 		opening := path[0]
 		if path = path[1:]; opening == '.' {
 			name := next(".[")
-			v = GetAttr(v, name, Str(name))
+			found, ok := Attribute(v, name)
+			if !ok {
+				Fail("'%s' object has no attribute '%s'", v.Type(), name)
+			}
+			v = found
 		} else {
-			v = GetItem(v, key(next("]")))
+			v = Index(v, key(next("]")))
 			path = strings.TrimPrefix(path, "]")
 		}
 	}

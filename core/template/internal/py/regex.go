@@ -23,9 +23,12 @@ type Regexes struct{ compiled sync.Map }
 
 // Regex is a compiled Python regular expression.
 type Regex struct {
-	re     *regexp2.Regexp
-	Groups int
-	names  map[string]int
+	re *regexp2.Regexp
+	// advancing finds a match that is not empty where an empty one was just found,
+	// which Python looks for and regexp2 does not.
+	advancing func() *regexp2.Regexp
+	Groups    int
+	names     map[string]int
 }
 
 // Anchoring says where a match must lie.
@@ -60,13 +63,17 @@ func (c *Regexes) Compile(pattern string, flags RegexFlags, anchoring Anchoring)
 	if anchoring != Anywhere {
 		translated = `\A(?:` + translated + `)` + map[Anchoring]string{Whole: `\z`}[anchoring]
 	}
-	re, err := regexp2.Compile(translated, t.options)
-	if err != nil {
-		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
-		Fail("invalid regular expression %s: %s", Str(pattern), Data(cause))
+	compile := func(text string) *regexp2.Regexp {
+		re, err := regexp2.Compile(text, t.options)
+		if err != nil {
+			cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
+			Fail("invalid regular expression %s: %s", Str(pattern), Data(cause))
+		}
+		re.MatchTimeout = MatchTimeout
+		return re
 	}
-	re.MatchTimeout = MatchTimeout
-	r := &Regex{re, t.groups, t.names}
+	advancing := sync.OnceValue(func() *regexp2.Regexp { return compile(`\G(?:` + translated + `)(?!\G)`) })
+	r := &Regex{compile(translated), advancing, t.groups, t.names}
 	c.compiled.Store(k, r)
 	return r
 }
@@ -110,12 +117,26 @@ func (r *Regex) Find(s string, limit int) (matches []Match) {
 		if matches = append(matches, Match{r, m, text}); len(matches) == limit {
 			break
 		}
-		m, err = r.re.FindNextMatch(m)
+		m, err = r.next(m, text)
 	}
 	if err != nil {
 		Exceeded("a regular expression ran for more than %v, which is the limit", MatchTimeout)
 	}
 	return matches
+}
+
+func (r *Regex) next(m *regexp2.Match, text []rune) (*regexp2.Match, error) {
+	end := m.Index + m.Length
+	if m.Length == 0 {
+		if end == len(text) {
+			return nil, nil
+		}
+		if longer, err := r.advancing().FindRunesMatchStartingAt(text, end); longer != nil || err != nil {
+			return longer, err
+		}
+		end++
+	}
+	return r.re.FindRunesMatchStartingAt(text, end)
 }
 
 // Matches reports whether s has a match.

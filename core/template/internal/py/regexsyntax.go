@@ -181,26 +181,32 @@ func (t *translator) extension() string {
 	return flags + ":"
 }
 
-// class returns the members of \d, \s or \w, or of their opposites, for use in a set.
-func (t *translator) class() string {
+// class returns the members of \d, \s or \w for use in a set, and whether the
+// escape was in capitals, which means all other characters.
+func (t *translator) class() (members string, negated bool) {
 	c := t.accept("dswDSW")
-	switch {
-	case c == 0:
-		return ""
-	case !t.ascii:
-		return `\` + string(c)
+	return t.classes()[c|0x20], c < 'a'
+}
+
+func (t *translator) classes() map[byte]string {
+	if t.ascii {
+		return map[byte]string{'d': `0-9`, 's': `\t-\r\x20`, 'w': `0-9A-Z_a-z`}
 	}
-	return map[byte]string{
-		'd': `0-9`, 's': `\t-\r `, 'w': `0-9A-Z_a-z`,
-		'D': "\\x00-/:-\U0010ffff", 'S': "\\x00-\\x08\\x0e-\\x1f!-\U0010ffff", 'W': "\\x00-/:-@\\[-\\^`{-\U0010ffff",
-	}[c]
+	return map[byte]string{'d': `\p{Nd}`, 's': `\s\x1c-\x1f`, 'w': `\p{L}\p{N}_`}
 }
 
 func (t *translator) escape() string {
-	if class := t.class(); class != "" {
+	if class, negated := t.class(); class != "" && negated {
+		return "[^" + class + "]"
+	} else if class != "" {
 		return "[" + class + "]"
 	}
-	if c := t.accept("AbBZ"); c != 0 {
+	if c := t.accept("bB"); c != 0 {
+		word := "[" + t.classes()['w'] + "]"
+		edge := "(?<=" + word + ")(?!" + word + ")|(?<!" + word + ")(?=" + word + ")"
+		return map[byte]string{'b': "(?:", 'B': "(?!"}[c] + edge + ")"
+	}
+	if c := t.accept("AZ"); c != 0 {
 		return `\` + strings.Replace(string(c), "Z", "z", 1)
 	}
 	if code, ok := t.octal(); ok {
@@ -232,15 +238,16 @@ func (t *translator) escapedChar() rune {
 }
 
 func (t *translator) set() string {
-	out := "["
-	if t.prefix("^") {
-		out += "^"
-	}
+	out, inverted := "", t.prefix("^")
+	var alternatives []string // regexp2 gets a negated class wrong among other members
 	member := func() (string, bool) {
 		if !t.prefix(`\`) {
 			return literalRune(t.char()), true
 		}
-		if class := t.class(); class != "" {
+		if class, negated := t.class(); class != "" && negated {
+			alternatives = append(alternatives, "[^"+class+"]")
+			return "", false
+		} else if class != "" {
 			return class, false
 		}
 		return literalRune(t.escapedChar()), true
@@ -256,5 +263,14 @@ func (t *translator) set() string {
 		}
 		out += "-" + high
 	}
-	return out + "]"
+	if alternatives == nil && inverted {
+		return "[^" + out + "]"
+	}
+	if out != "" {
+		alternatives = append(alternatives, "["+out+"]")
+	}
+	if inverted {
+		return "(?:(?!" + strings.Join(alternatives, "|") + ")(?s:.))"
+	}
+	return "(?>" + strings.Join(alternatives, "|") + ")"
 }

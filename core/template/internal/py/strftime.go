@@ -71,7 +71,7 @@ func timeNumber(d value.Date, verb byte) (n, digits int, fill string) {
 		return 0, 0, ""
 	}
 	n = [...]int{
-		t.Year(), isoYear, (weekday+6)%7 + 1, weekday, int(instant(d).Unix()),
+		t.Year(), isoYear, (weekday+6)%7 + 1, weekday, int(epoch(d).Unix()),
 		t.Year() / 100, t.Year() % 100, isoYear % 100, int(t.Month()), t.Day(), t.Hour(), clock, t.Minute(), t.Second(),
 		(t.YearDay() + 6 - weekday) / 7, (t.YearDay() + 6 - (weekday+6)%7) / 7, isoWeek,
 		t.Day(), t.Hour(), clock,
@@ -195,4 +195,12 @@ func FormatTimestamp(format string, seconds Value, utc bool) string {
 	}
 	format = strings.NewReplacer("%%", "%%", "%f", "%%f", "%:", "%%:").Replace(format) // these are datetime's own
 	return Strftime(value.Date{Time: t, HasTime: true, HasZone: true}, format)
+}
+
+// epoch is the moment that %s gives. The C library takes the clock to be local.
+func epoch(d value.Date) time.Time {
+	if d.HasZone && d.Time.Location() == time.Local {
+		return d.Time
+	}
+	return instant(Naive(d.Time))
 }

@@ -42,23 +42,20 @@ func Lower(s string) string {
 func Capitalize(s string) string {
 	_, size := utf8.DecodeRuneInString(s)
 	if size <= 1 {
-		return Upper(s[:size]) + Lower(s[size:])
+		return Upper(s[:size]) + Lower(s)[size:]
 	}
-	return cases.Title(language.Und).String(s[:size]) + Lower(s[size:])
+	return cases.Title(language.Und).String(s[:size]) + Lower(s)[len(Lower(s[:size])):]
 }
 
 func isCased(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsTitle(r) }
 
 func title(s string) string {
 	var b strings.Builder
-	inWord := false
-	for _, c := range Chars(s) {
-		if inWord {
-			b.WriteString(Lower(c))
-		} else {
-			b.WriteString(Capitalize(c))
-		}
-		inWord = strings.ContainsFunc(c, isCased)
+	for s != "" {
+		word := strings.TrimLeftFunc(s, func(r rune) bool { return !isCased(r) })
+		rest := strings.TrimLeftFunc(word, isCased)
+		b.WriteString(s[:len(s)-len(word)] + Capitalize(word[:len(word)-len(rest)]))
+		s = rest
 	}
 	return b.String()
 }
