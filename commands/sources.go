@@ -54,6 +54,9 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 	if err != nil {
 		return nil, exitWith(exitOptions, err)
 	}
+	if inv.console.Verbosity == 0 {
+		inv.console.Verbosity = cfg.Int(config.DefaultVerbosity)
+	}
 	if cfg.File == "" {
 		inv.console.Verbose(1, "No config file found; using defaults")
 	} else {
@@ -69,6 +72,7 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 type sources struct {
 	reader      value.Reader // gives trusted strings, and opens vaults; its Keys is nil without a password
 	extraVars   *value.Map
+	templates   *template.Engine
 	inventory   *inventory.Inventory
 	limit       inventory.Pattern
 	playbookDir string // from --playbook-dir or its setting, absolute; otherwise ""
@@ -100,12 +104,10 @@ func (inv *invocation) loadSources(cfg *config.Config, more ...string) (*sources
 	if s.limit, err = inventory.ParseLimit(inv.String("limit")); err != nil {
 		return nil, err
 	}
+	s.templates = inv.newTemplates(cfg, s)
 	s.inventory, err = inventory.Load(inv.Context.Context, slices.Concat(inv.StringSlice("inventory"), more), inventory.Options{
 		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose,
-		Templates: template.New(template.Options{
-			Keys: s.reader.Keys, Environ: inv.proc.Env, Warn: inv.console.Warn,
-			AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
-		}),
+		Templates: s.templates,
 	})
 	return s, err
 }

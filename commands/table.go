@@ -6,9 +6,12 @@ func root() command {
 		name:  "shevek",
 		usage: "run Ansible content unchanged, in a fraction of the time",
 		subcommands: []command{
+			runCommand(),
+			playbookCommand(),
 			inventoryCommand(),
 			vaultCommand(),
 			configCommand(),
+			agentCommand(),
 		},
 	}
 }

@@ -86,3 +86,15 @@ func readLine(r io.Reader) (string, error) {
 		}
 	}
 }
+
+// confirm asks a question on the controlling terminal. With none, the answer is no.
+func (inv *invocation) confirm(question string) bool {
+	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return false
+	}
+	defer tty.Close()
+	fmt.Fprint(tty, question)
+	answer, _ := readLine(tty)
+	return strings.EqualFold(strings.TrimSpace(answer), "yes")
+}

@@ -18,5 +18,19 @@ func honoured() []Key {
 		AnsibleHome, AnsibleNocows,
 
 		// Running.
+		AllowBrokenConditionals, AnsibleForceColor, AnsibleNocolor, AnyErrorsFatal, BecomeAllowSameUser, BecomePasswordFile,
+		ConnectionPasswordFile, DefaultAskPass, DefaultBecome, DefaultBecomeAskPass, DefaultBecomeMethod, DefaultForceHandlers,
+		DefaultForks, DefaultGathering, DefaultHashBehaviour, DefaultManagedStr, DefaultModuleArgs, DefaultModuleName, DefaultNoLog,
+		DefaultRolesPath, DefaultStrategy, DefaultTransport, DefaultVerbosity, DeprecationWarnings, DiffAlways, DiffContext,
+		ErrorOnMissingHandler, InjectFactsAsVars, LocalhostWarning, TagsRun, TagsSkip, TaskTimeout, Delivery,
+		CallbackCheckModeMarkers, CallbackDisplayFailedStderr, CallbackDisplayOKHosts, CallbackDisplaySkippedHosts,
+
+		// Connections.
+		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,
+		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser,
+
+		// These choose how Python modules travel and run, and none does.
+		AnsiblePipelining, SSHPipelining, SSHControlPath, SSHControlPathDir, SSHTransferMethod, InterpreterPython,
+		InterpreterPythonFallback,
 	}
 }

@@ -22,8 +22,8 @@ type node struct {
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn
 	sessions []*session
-	others   int                          // channels in use for uploads and raw commands
-	freed    chan struct{}                // closed and replaced when a channel goes idle
+	others   int                       // channels in use for uploads and raw commands
+	freed    chan struct{}             // closed and replaced when a channel goes idle
 	installs map[transport.Become]bool // the users for whom an upload has been tried
 }
 

@@ -310,7 +310,7 @@ func (at *aptTask) output(out system.Output) *value.Map {
 
 // aptSummary cuts the list of changes out of what apt printed.
 func aptSummary(stdout string) string {
-	lines := splitLines(stdout)
+	lines := value.SplitLines(stdout)
 	start := slices.Index(lines, "Resolving dependencies...")
 	if start < 0 {
 		start = slices.Index(lines, "Reading state information...")

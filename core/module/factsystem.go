@@ -140,7 +140,7 @@ func serviceManagerFacts(s *survey) {
 func systemdFacts(s *survey) {
 	version := admin("systemctl", "--version")
 	version.If = systemdMarker
-	if lines := splitLines(string(s.output(version).Stdout)); len(lines) > 1 {
+	if lines := value.SplitLines(string(s.output(version).Stdout)); len(lines) > 1 {
 		var number int
 		_, _ = fmt.Sscanf(lines[0], "systemd %d", &number) // stays 0 if it is not there
 		s.set("systemd", fields("features", lines[1], "version", number))
@@ -286,7 +286,7 @@ func parseINI(text string) (*value.Map, bool) {
 	sections, defaults := &value.Map{}, &value.Map{}
 	var section *value.Map
 	var key string
-	for _, line := range splitLines(text) {
+	for _, line := range value.SplitLines(text) {
 		trimmed := strings.TrimSpace(line)
 		split := strings.IndexAny(trimmed, "=:")
 		switch {

@@ -73,7 +73,7 @@ func (s *initService) viaService(words ...string) system.Command {
 
 func (s *initService) inProcessList(pattern string) (bool, error) {
 	out, err := s.probe(admin("ps", "auxww"))
-	return slices.ContainsFunc(splitLines(string(out.Stdout)), func(line string) bool {
+	return slices.ContainsFunc(value.SplitLines(string(out.Stdout)), func(line string) bool {
 		return strings.Contains(line, pattern) && !strings.Contains(line, "pattern=")
 	}), err
 }

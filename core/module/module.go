@@ -190,7 +190,7 @@ func failedResult(err error) Result {
 func addLines(data *value.Map) {
 	for _, stream := range []string{"stdout", "stderr"} {
 		if text := get(data, stream); text != nil {
-			data.Set(stream+"_lines", value.Strs(splitLines(value.Text(text))))
+			data.Set(stream+"_lines", value.Strs(value.SplitLines(value.Text(text))))
 		}
 	}
 }

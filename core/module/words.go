@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -56,22 +55,6 @@ func joinWords(words []string) string {
 		quoted[i] = system.Quote(word)
 	}
 	return strings.Join(quoted, " ")
-}
-
-// splitLines is Python's str.splitlines.
-func splitLines(text string) (lines []string) {
-	for text != "" {
-		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
-		if end < 0 {
-			return append(lines, text)
-		}
-		_, size := utf8.DecodeRuneInString(text[end:])
-		if strings.HasPrefix(text[end:], "\r\n") {
-			size = 2
-		}
-		lines, text = append(lines, text[:end]), text[end+size:]
-	}
-	return lines
 }
 
 var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{[^}]*\})`) })

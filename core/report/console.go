@@ -22,6 +22,7 @@ const (
 	Green        Colour = "0;32"
 	Yellow       Colour = "0;33"
 	Blue         Colour = "0;34"
+	Purple       Colour = "0;35"
 	Cyan         Colour = "0;36"
 	Gray         Colour = "1;30"
 	BrightRed    Colour = "1;31"
@@ -63,6 +64,11 @@ func (c *Console) Banner(title string) {
 // Warn prints a warning, unless the same one was printed before.
 func (c *Console) Warn(p *value.Problem) {
 	c.once(c.Err, BrightPurple, "[WARNING]: "+describe(p))
+}
+
+// Deprecated is Warn for something that a later Ansible will refuse.
+func (c *Console) Deprecated(p *value.Problem) {
+	c.once(c.Err, Purple, "[DEPRECATION WARNING]: "+describe(p))
 }
 
 // Warnf is Warn for a warning that has no position.

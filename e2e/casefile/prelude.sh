@@ -3,3 +3,5 @@ umask 022
 try() { "$@"; echo "status $?"; }
 # statuses: keeps the headings, each host's status and the recap, without the results.
 statuses() { grep -E '^(PLAY|TASK|RUNNING|NO MORE|ok:|changed:|skipping:|fatal:|failed:|included:|\.\.\.ignoring|status |\S+ +: ok=)' | sed -E -e 's/ => \{.*//' -e 's/ \*+$//'; }
+# outcomes: drops the [ERROR] explanations, where Shevek says more than Ansible, and keeps the results.
+outcomes() { awk '/^\[ERROR\]/ { hide = 1 } /^(fatal:|failed:|TASK|PLAY|status |[^ ]+ \| )/ { hide = 0 } !hide'; }

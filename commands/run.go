@@ -1,0 +1,110 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/core/config"
+	"shevek/core/engine"
+	"shevek/core/playbook"
+	"shevek/core/report"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+func runCommand() command {
+	return command{
+		name: "run", program: "ansible", usage: "run one module on some hosts", operands: "PATTERN",
+		flags: append(runFlags(),
+			textFlag("the `MODULE` to run; command by default", "module-name", "m"),
+			textFlag("the module's `ARGUMENTS`, as key=value words or JSON", "args", "a"),
+			switchFlag("put each result on one line", "one-line", "o"),
+			&cli.IntFlag{Name: "task-timeout", Usage: "fail the task after `SECONDS`"},
+			playbookDirFlag(),
+			refused(textFlag("", "background", "B")), refused(textFlag("", "poll", "P")), refused(textFlag("", "tree", "t")),
+		),
+		run: runAdHoc,
+	}
+}
+
+func runAdHoc(inv *invocation) error {
+	if inv.NArg() == 0 {
+		return usageErrorf("the following arguments are required: pattern")
+	} else if inv.NArg() > 1 {
+		return usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Tail(), " "))
+	}
+	cfg, err := inv.loadRunConfig()
+	if err != nil {
+		return err
+	}
+	output := &report.AdHoc{Console: inv.console, OneLine: inv.Bool("one-line"), DiffContext: cfg.Int(config.DiffContext)}
+	r, err := inv.newRunner(cfg, output.Show, false)
+	if err != nil {
+		return err
+	}
+	pattern := inv.Args().First()
+	r.warnOfEmptyInventory(pattern)
+	hosts, err := r.checkLimit(inventory.ParsePattern(pattern))
+	if err != nil && r.LimitText != "" {
+		return err
+	}
+	if len(hosts) == 0 {
+		inv.console.Warnf("No hosts matched, nothing to do")
+	}
+	if inv.Bool("list-hosts") {
+		inv.console.Print(report.Plain, hostList("  ", hosts))
+		return nil
+	}
+	play, err := r.adHocPlay(pattern)
+	if err != nil || len(hosts) == 0 {
+		return err
+	}
+	return r.run(&playbook.Playbook{Plays: []*playbook.Play{play}})
+}
+
+func hostList(indent string, hosts []*inventory.Host) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%shosts (%d):\n", indent, len(hosts))
+	for _, h := range hosts {
+		fmt.Fprintf(&b, "%s  %s\n", indent, h.Name)
+	}
+	return b.String()
+}
+
+// adHocPlay returns the play of one task that the flags describe.
+func (r *runner) adHocPlay(pattern string) (*playbook.Play, error) {
+	name := cmp.Or(r.inv.String("module-name"), r.Config.String(config.DefaultModuleName))
+	text := cmp.Or(r.inv.String("args"), r.Config.String(config.DefaultModuleArgs))
+	short := playbook.ShortName(name)
+	if text == "" && slices.Contains([]string{"command", "shell", "raw"}, short) {
+		problem := value.Problemf(nil, "No argument passed to %s module", name)
+		if strings.HasSuffix(pattern, ".yml") || strings.HasSuffix(pattern, ".yaml") {
+			problem.Remedy = "To run a playbook, use ansible-playbook."
+		}
+		return nil, exitWith(exitOptions, problem)
+	}
+	if short == "import_playbook" {
+		return nil, exitWith(exitOptions, fmt.Errorf("'%s' is not a valid action for ad-hoc commands", name))
+	}
+	source := &value.Source{Name: "<CLI option '-a'>", Text: text}
+	var args value.Value = value.String{Text: text, Marks: value.Trusted, Pos: &value.Pos{Source: source}}
+	if parsed, err := r.Reader.JSON(source); err == nil && parsed.Type() == "dict" {
+		args = parsed
+	}
+	task := value.NewMap(1).Set(name, args)
+	task.Pos = &value.Pos{Source: &value.Source{Name: fmt.Sprintf("<adhoc '%s' task>", name)}}
+	m := value.NewMap(4).Set("name", value.Str("Ansible Ad-Hoc")).Set("hosts", value.Str(cmp.Or(pattern, "all"))).
+		Set("gather_facts", value.Bool(false)).Set("tasks", value.NewList(task))
+	play, err := r.Loader().Play(m, cmp.Or(r.sources.playbookDir, r.Config.Dir()), playbook.Context{}, nil)
+	if errors.Is(err, playbook.ErrUnknownAction) {
+		return nil, exitWith(int(engine.HostsFailed), err) // Ansible finds this out host by host
+	} else if err != nil {
+		return nil, loadError(err)
+	}
+	return play, nil
+}

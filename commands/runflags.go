@@ -1,0 +1,120 @@
+package commands
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/engine"
+	"shevek/core/playbook"
+	"shevek/core/value"
+)
+
+func textFlag(usage, name string, aliases ...string) cli.Flag {
+	return &cli.StringFlag{Name: name, Aliases: aliases, Usage: usage}
+}
+
+// refused hides a flag of Ansible's that Shevek lacks. It is declared so that it is
+// refused by name, and so that abbreviations mean what they do to Ansible.
+func refused(flag cli.Flag) cli.Flag {
+	switch flag := flag.(type) {
+	case *cli.StringFlag:
+		flag.Hidden, flag.Category = true, refusedCategory
+	case *cli.BoolFlag:
+		flag.Hidden, flag.Category = true, refusedCategory
+	}
+	return flag
+}
+
+const refusedCategory = "refused"
+
+func (inv *invocation) checkRefusedFlags() error {
+	for _, flag := range inv.App.Flags {
+		if grouped, ok := flag.(cli.CategorizableFlag); ok && grouped.GetCategory() == refusedCategory && inv.IsSet(flag.Names()[0]) {
+			return exitWith(exitOptions, value.Problemf(nil, "The option --%s is not supported.", flag.Names()[0]).
+				WithRemedy("docs/compatibility.md lists what Shevek runs."))
+		}
+	}
+	return nil
+}
+
+// runFlags are the flags that run and playbook share.
+func runFlags() []cli.Flag {
+	return append(sourceFlags(),
+		switchFlag("change nothing, and report what would change", "check", "C"),
+		switchFlag("show the differences in the files that change", "diff", "D"),
+		&cli.IntFlag{Name: "forks", Aliases: []string{"f"}, Usage: "work on at most `N` hosts at once"},
+		switchFlag("list the hosts that match, and run nothing", "list-hosts"),
+		textFlag("connect by this `METHOD`: ssh or local", "connection", "c"),
+		textFlag("log in as `USER`", "user", "u"),
+		textFlag("log in with the key in `FILE`", "private-key", "key-file"),
+		switchFlag("ask for the login password", "ask-pass", "k"),
+		textFlag("read the login password from `FILE`", "connection-password-file", "conn-pass-file"),
+		&cli.IntFlag{Name: "timeout", Aliases: []string{"T"}, Usage: "give up connecting after `SECONDS`"},
+		textFlag("OpenSSH `OPTIONS` for every connection", "ssh-common-args"),
+		textFlag("more OpenSSH `OPTIONS`", "ssh-extra-args"),
+		switchFlag("run tasks as another user", "become", "b"),
+		textFlag("become `USER`, not root", "become-user"),
+		textFlag("become by this `METHOD`: sudo", "become-method"),
+		switchFlag("ask for the become password", "ask-become-pass", "K"),
+		textFlag("read the become password from `FILE`", "become-password-file", "become-pass-file"),
+		switchFlag("start with no cached facts, as every run does", "flush-cache"),
+		textFlag("deliver modules in this `MODE`: auto, agent or shell", "delivery"),
+		textFlag("run against the simulated hosts of the fleet `FILE`, and no real one", "sim"),
+		refused(textFlag("", "module-path", "M")),
+		refused(textFlag("", "scp-extra-args")),
+		refused(textFlag("", "sftp-extra-args")),
+	)
+}
+
+// given returns a flag's value, or nil if it was not given.
+func (inv *invocation) given(name string) value.Value {
+	if !inv.IsSet(name) {
+		return nil
+	}
+	return value.Str(inv.String(name))
+}
+
+// engineFlags reads runFlags, and asks for the passwords that they call for.
+func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
+	f := engine.Flags{
+		Check: inv.Bool("check"), Diff: inv.Bool("diff") || cfg.Bool(config.DiffAlways), Forks: cfg.Int(config.DefaultForks),
+		Verbosity: inv.console.Verbosity, ForceHandlers: inv.Bool("force-handlers") || cfg.Bool(config.DefaultForceHandlers),
+		Tags: inv.tags("tags", cfg.List(config.TagsRun)), SkipTags: inv.tags("skip-tags", cfg.List(config.TagsSkip)),
+		PrivateKey: inv.given("private-key"), Timeout: inv.given("timeout"), Delivery: inv.given("delivery"),
+		SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
+	}
+	for keyword, flag := range map[playbook.Keyword]string{
+		playbook.Connection: "connection", playbook.RemoteUser: "user", playbook.Become: "become",
+		playbook.BecomeUser: "become-user", playbook.BecomeMethod: "become-method", playbook.Timeout: "task-timeout",
+	} {
+		f.Keywords[keyword] = inv.given(flag)
+	}
+	if inv.IsSet("forks") {
+		f.Forks = inv.Int("forks")
+	}
+	if f.Forks < 1 {
+		return f, usageErrorf("The number of processes (--forks) must be >= 1")
+	}
+	if _, err := delivery.ParseMode(cmp.Or(inv.String("delivery"), cfg.String(config.Delivery))); err != nil {
+		return f, exitWith(exitOptions, err)
+	}
+	if inv.Bool("list-hosts") || inv.Bool("list-tasks") || inv.Bool("list-tags") || inv.Bool("syntax-check") {
+		return f, nil
+	}
+	return f, inv.readPasswords(cfg, &f)
+}
+
+func (inv *invocation) tags(flag string, configured []string) []string {
+	var tags []string
+	for _, list := range slices.Concat(configured, inv.StringSlice(flag)) {
+		for tag := range strings.SplitSeq(list, ",") {
+			tags = append(tags, strings.TrimSpace(tag))
+		}
+	}
+	return tags
+}

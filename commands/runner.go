@@ -1,0 +1,130 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"os/user"
+	"syscall"
+
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/engine"
+	"shevek/core/playbook"
+	"shevek/core/transport"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// runner is what run and playbook share: an engine, wired to everything below it.
+type runner struct {
+	*engine.Engine
+	inv     *invocation
+	sources *sources
+	ssh     *transport.Client
+}
+
+// loadRunConfig reads the settings, and applies those that concern output.
+func (inv *invocation) loadRunConfig() (*config.Config, error) {
+	if err := inv.checkRefusedFlags(); err != nil {
+		return nil, err
+	}
+	cfg, err := inv.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	inv.console.Colour = inv.console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
+	return cfg, nil
+}
+
+// newRunner loads the inventory and variables. upload says whether the run is long
+// enough to be worth putting the agent on hosts that lack it.
+func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), upload bool) (*runner, error) {
+	flags, err := inv.engineFlags(cfg)
+	if err != nil {
+		return nil, err
+	}
+	s, err := inv.loadSources(cfg)
+	if err != nil {
+		return nil, err
+	}
+	r := &runner{inv: inv, sources: s, ssh: &transport.Client{AgentSocket: inv.proc.Getenv("SSH_AUTH_SOCK"), Confirm: inv.confirm}}
+	r.ssh.Home, r.ssh.LocalUser = inv.proc.Getenv("HOME"), inv.proc.Getenv("USER")
+	if me, err := user.Current(); err == nil {
+		r.ssh.Home, r.ssh.LocalUser = cmp.Or(r.ssh.Home, me.HomeDir), me.Username
+	}
+	program, _ := os.Executable() // without it, delivery says that there is no agent
+	pool := delivery.NewPool(delivery.Options{
+		SSH: r.ssh, Program: program, Upload: upload,
+		Notice: func(host string, verbosity int, text string) {
+			if flags.Verbosity >= verbosity {
+				r.Notify(engine.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})
+			}
+		},
+	})
+	r.Engine = engine.New(engine.Options{
+		Config: cfg, Inventory: s.inventory, Limit: s.limit, LimitText: inv.String("limit"), ExtraVars: s.extraVars, Reader: s.reader,
+		Templates: s.templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: show,
+	})
+	return r, nil
+}
+
+// checkLimit fails when --limit leaves none of the inventory's hosts.
+func (r *runner) checkLimit(pattern inventory.Pattern) ([]*inventory.Host, error) {
+	hosts, err := r.Inventory.Select(pattern, r.Limit)
+	if err == nil && len(hosts) == 0 && len(r.Inventory.Hosts()) > 0 && r.LimitText != "" {
+		err = errors.New("Specified inventory, host pattern and/or --limit leaves us with no hosts to target.")
+	}
+	return hosts, err
+}
+
+func (r *runner) warnOfEmptyInventory(pattern string) {
+	if len(r.Inventory.Hosts()) == 0 && r.Config.Bool(config.LocalhostWarning) && !inventory.IsLocalhost(pattern) {
+		r.inv.console.Warnf("provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'")
+	}
+}
+
+// run runs the playbooks until they end or Ctrl-C stops them.
+func (r *runner) run(playbooks ...*playbook.Playbook) error {
+	if fleet := r.inv.String("sim"); r.inv.IsSet("sim") {
+		stop, err := r.simulate(fleet)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	ctx, stop := signal.NotifyContext(r.inv.Context.Context, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	defer r.ssh.Close()
+	defer r.Delivery.Close()
+	status, err := r.Run(ctx, playbooks...)
+	switch {
+	case ctx.Err() != nil:
+		return exitWith(exitInterrupted, errInterrupted)
+	case err != nil:
+		return runError(err)
+	case status != engine.OK:
+		return exitWith(int(status), nil)
+	}
+	return nil
+}
+
+// runError gives an error that ended a run its exit status.
+func runError(err error) error {
+	if errors.Is(err, inventory.ErrVarsFile) || errors.Is(err, engine.ErrKeyword) {
+		return exitWith(exitSyntax, err)
+	}
+	return err
+}
+
+// loadError gives an error in a playbook its exit status.
+func loadError(err error) error {
+	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrNoSecrets) {
+		return exitWith(exitFailure, err)
+	}
+	return exitWith(exitSyntax, err)
+}

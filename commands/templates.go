@@ -1,0 +1,54 @@
+package commands
+
+import (
+	"strings"
+
+	"shevek/core/config"
+	"shevek/core/template"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// newTemplates returns the template engine for the settings and vault keys of a command.
+func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.Engine {
+	o := template.Options{
+		Keys: s.reader.Keys, Environ: inv.proc.Env, Warn: inv.console.Warn,
+		AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
+		Deprecated: func(p *value.Problem) {
+			if cfg.Bool(config.DeprecationWarnings) {
+				inv.console.Deprecated(p)
+			}
+		},
+		Setting: func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
+		MatchHosts: func(pattern string) ([]string, error) {
+			if s.inventory == nil { // it is still being read
+				return nil, nil
+			}
+			var noLimit inventory.Pattern
+			hosts, err := s.inventory.Select(inventory.ParsePattern(pattern), noLimit)
+			names := make([]string, len(hosts))
+			for i, h := range hosts {
+				names[i] = h.Name
+			}
+			return names, err
+		},
+	}
+	if cfg.IsSet(config.DefaultManagedStr) {
+		o.Managed = cfg.String(config.DefaultManagedStr)
+	}
+	return template.New(o)
+}
+
+// lookupSetting finds NAME, or TYPE/PLUGIN/OPTION, in the settings table.
+func lookupSetting(cfg *config.Config, name string) (v value.Value, origin string, ok bool) {
+	if _, option, ofPlugin := strings.Cut(name, "/"); ofPlugin {
+		name = strings.Replace(option, "/", ".", 1)
+	}
+	for _, setting := range config.Settings() {
+		if setting.ID() == name {
+			resolved := cfg.Of(setting)
+			return resolved.Value, resolved.Origin.String(), true
+		}
+	}
+	return nil, "", false
+}

@@ -1,0 +1,172 @@
+// Package action is the controller's half of a task: it carries out debug, assert
+// and set_fact, renders templates, and passes module calls to the node.
+package action
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	"slices"
+	"sync"
+
+	"shevek/core/delivery"
+	"shevek/core/module"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// Node is the host that a task runs on. An error is one of delivery's.
+type Node interface {
+	Module(ctx context.Context, call module.Call) (module.Result, error)
+	Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error)
+}
+
+// Call is one run of an action for one host.
+type Call struct {
+	Written     string     // the action's name as the task has it
+	Args        *value.Map // evaluated, but for the action's Unevaluated options; the action may change it
+	Check, Diff bool
+	Verbosity   int
+
+	Node   Node
+	Scope  *template.Scope
+	Paths  template.Paths
+	Reader value.Reader
+	Warn   func(*value.Problem)
+}
+
+// Action is what a task can name.
+type Action struct {
+	Name     string
+	FreeForm bool // it takes loose text beside its options
+	// Unevaluated names an option that the action evaluates itself.
+	Unevaluated string
+
+	run func(context.Context, *Call) (Result, error)
+}
+
+// Run carries out the action. An error fails the task as a Result can, but comes
+// from what surrounds the action: a template, or the connection.
+func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
+	if c.Args.Has(value.RawParams) && !a.FreeForm {
+		return Result{}, value.Problemf(nil, "Action 'ansible.builtin.%s' does not support raw params.", a.Name)
+	}
+	return a.run(ctx, c)
+}
+
+var table = sync.OnceValue(func() []Action {
+	actions := []Action{
+		{Name: "assert", run: validated("assert", runAssert), Unevaluated: "that"},
+		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true},
+		{Name: "copy", run: runCopy},
+		{Name: "debug", run: validated("debug", runDebug)},
+		{Name: "fail", run: validated("fail", runFail)},
+		{Name: "gather_facts", run: asModule("ansible.legacy.setup")},
+		{Name: "raw", run: runRaw, FreeForm: true},
+		{Name: "set_fact", run: runSetFact},
+		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},
+		{Name: "template", run: runTemplate},
+	}
+	for _, name := range module.Names() {
+		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {
+			actions = append(actions, Action{Name: name, run: asModule("")})
+		}
+	}
+	return actions
+})
+
+// Lookup finds an action by its short name.
+func Lookup(name string) (Action, bool) {
+	for _, a := range table() {
+		if a.Name == name {
+			return a, true
+		}
+	}
+	return Action{}, false
+}
+
+// Catalog tells the playbook loader which actions exist.
+type Catalog struct{}
+
+// Known reports whether an action exists, and whether it takes free-form text.
+func (Catalog) Known(name string) (known, freeForm bool) {
+	a, ok := Lookup(name)
+	return ok, a.FreeForm
+}
+
+// Names returns the name of every action.
+func (Catalog) Names() []string {
+	var names []string
+	for _, a := range table() {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// asModule is the action that only calls a module: the named one, or else the one
+// that the task names.
+func asModule(name string) func(context.Context, *Call) (Result, error) {
+	return func(ctx context.Context, c *Call) (Result, error) { return c.module(ctx, cmp.Or(name, c.Written), nil) }
+}
+
+func (c *Call) module(ctx context.Context, name string, upload *module.Upload) (Result, error) {
+	res, err := c.Node.Module(ctx, module.Call{Name: name, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity, Upload: upload})
+	if err != nil {
+		return Result{}, err
+	}
+	return fromModule(res), nil
+}
+
+//go:embed doc/*.yml
+var docs embed.FS
+
+// specOf returns the argument spec of an action that has no module, parsed once.
+func specOf(name string) func() (*module.Spec, error) {
+	return sync.OnceValues(func() (*module.Spec, error) {
+		doc, err := docs.ReadFile("doc/" + name + ".yml")
+		if err != nil {
+			return nil, fmt.Errorf("no argument spec for %s: %w", name, err)
+		}
+		return module.ParseSpec(string(doc))
+	})
+}
+
+// validated checks the arguments against the action's spec before it runs.
+func validated(name string, run func(*Call, options) (Result, error)) func(context.Context, *Call) (Result, error) {
+	spec := specOf(name)
+	return func(_ context.Context, c *Call) (Result, error) {
+		s, err := spec()
+		if err != nil {
+			return Result{}, err
+		}
+		args, err := s.Validate(c.Args)
+		if err != nil {
+			return refusal(value.AsProblem(err)), nil
+		}
+		return run(c, options{args})
+	}
+}
+
+// options reads validated arguments.
+type options struct{ *value.Map }
+
+// given returns an option's value, or nil.
+func (o options) given(name string) value.Value {
+	if v, _ := o.Get(name); !value.IsNull(v) {
+		return v
+	}
+	return nil
+}
+
+func (o options) text(name string) string {
+	if v := o.given(name); v != nil {
+		return value.Text(v)
+	}
+	return ""
+}
+
+func (o options) flag(name string) bool {
+	set, _ := value.ParseBool(o.given(name))
+	return set
+}

@@ -1,0 +1,116 @@
+package action
+
+import (
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+// Result is the outcome of a task for one host, or for one item of its loop.
+type Result struct {
+	Changed, Failed, Skipped, Unreachable bool
+
+	Data       *value.Map // every other key of what register stores; never nil
+	Invocation *value.Map // a module's arguments
+	Warnings   []string
+	Problem    *value.Problem // why it failed
+
+	Facts     *value.Map // that the node reported
+	Variables *value.Map // that set_fact defined
+	Loud      bool       // shown in full at any verbosity
+	Quiet     bool       // shown in full at none
+	// NeverRan marks a result that no action gave, such as a skip. It has no
+	// "failed" key unless it failed.
+	NeverRan bool
+}
+
+// Msg returns the result's msg as text, or "".
+func (r *Result) Msg() string {
+	if msg, ok := r.Data.Get("msg"); ok {
+		return value.Text(msg)
+	}
+	return ""
+}
+
+// noTraceback is what Ansible's failed results hold under "exception".
+const noTraceback = "(traceback unavailable)"
+
+// Fields returns the result as register stores it.
+func (r *Result) Fields() *value.Map {
+	m := value.NewMap(r.Data.Len()+3).Set("changed", value.Bool(r.Changed)).Update(r.Data)
+	if r.Skipped {
+		m.Set("skipped", value.Bool(true))
+	}
+	if r.Unreachable {
+		m.Set("unreachable", value.Bool(true))
+	} else if r.Failed || !r.NeverRan {
+		m.Set("failed", value.Bool(r.Failed))
+	}
+	if r.Problem != nil {
+		m.Set("exception", value.Str(noTraceback))
+	}
+	if len(r.Warnings) > 0 {
+		m.Set("warnings", value.Strs(r.Warnings))
+	}
+	return m
+}
+
+// ItemFields returns the result as a loop's results hold it.
+func (r *Result) ItemFields() *value.Map {
+	m := r.Fields()
+	if r.Invocation != nil {
+		m.Set("invocation", value.NewMap(1).Set("module_args", r.Invocation))
+	}
+	return m
+}
+
+// Forgive turns a failure into a success, as failed_when can.
+func (r *Result) Forgive() {
+	if r.Problem != nil {
+		r.Data.Set("failed_when_suppressed_exception", value.Str(noTraceback))
+	}
+	r.Failed, r.Problem = false, nil
+}
+
+func withMsg(msg value.Value) *value.Map { return value.NewMap(2).Set("msg", msg) }
+
+// refusal is the result of an action whose arguments make no sense.
+func refusal(p *value.Problem) Result {
+	return Result{Failed: true, Data: withMsg(value.Str(p.Message())), Problem: p}
+}
+
+func refusalf(format string, args ...any) (Result, error) {
+	return refusal(value.Problemf(nil, format, args...)), nil
+}
+
+// failure is the result of an action that ran and failed.
+func failure(data *value.Map) Result {
+	r := Result{Failed: true, Data: data}
+	r.Problem = value.Problemf(nil, "Action failed: %s", r.Msg())
+	return r
+}
+
+func fromModule(res module.Result) Result {
+	r := Result{
+		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped,
+		Data: res.Data, Invocation: res.Invocation, Warnings: res.Warnings,
+	}
+	if r.Data == nil {
+		r.Data = &value.Map{}
+	}
+	facts, _ := r.Data.Get("ansible_facts")
+	r.Facts, _ = facts.(*value.Map)
+	if !r.Failed {
+		return r
+	}
+	summary, whole := strings.CutPrefix(r.Msg(), "Task failed: ")
+	if !whole {
+		summary = "Module failed: " + summary
+	}
+	r.Problem = &value.Problem{Summary: summary}
+	if res.Cause != "" {
+		r.Problem.Cause = &value.Problem{Summary: res.Cause}
+	}
+	return r
+}

@@ -1,0 +1,103 @@
+package action
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// renderSpec has the options that rendering uses. The rest are the copy module's.
+var renderSpec = specOf("template")
+
+func runTemplate(ctx context.Context, c *Call) (Result, error) {
+	all := options{c.Args}
+	switch {
+	case all.given("state") != nil:
+		return refusalf("'state' cannot be specified on a template")
+	case all.text("src") == "" || all.text("dest") == "":
+		return refusalf("src and dest are required")
+	}
+	o, err := c.takeRenderOptions()
+	if err != nil {
+		return refusal(value.AsProblem(err)), nil
+	}
+	newline := strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(o.text("newline_sequence"))
+	if newline != "\n" && newline != "\r" && newline != "\r\n" {
+		return refusalf("newline_sequence needs to be one of: \n, \r or")
+	}
+	path, tried := c.Paths.Find("templates", all.text("src"))
+	if path == "" {
+		return refusalf("%s", notFound(all.text("src"), tried))
+	}
+	source, err := c.Reader.Open(path)
+	if err != nil {
+		return Result{}, err
+	}
+	text, err := c.Scope.RenderFile(source, template.FileOptions{
+		Path: all.text("src"), Dest: all.text("dest"), Newline: newline, TrimBlocks: o.flag("trim_blocks"), LstripBlocks: o.flag("lstrip_blocks"),
+		BlockStart: o.text("block_start_string"), BlockEnd: o.text("block_end_string"),
+		VariableStart: o.text("variable_start_string"), VariableEnd: o.text("variable_end_string"),
+		CommentStart: o.text("comment_start_string"), CommentEnd: o.text("comment_end_string"),
+	})
+	if err == nil {
+		text, err = encode(text, o.text("output_encoding"))
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return Result{}, err
+	}
+	return c.copyFrom(ctx, path, info.Mode(), textUpload(text))
+}
+
+func (c *Call) takeRenderOptions() (options, error) {
+	spec, err := renderSpec()
+	if err != nil {
+		return options{}, err
+	}
+	taken := &value.Map{}
+	for _, option := range spec.Options {
+		if v, ok := c.Args.Get(option.Name); ok {
+			taken.Set(option.Name, v)
+			c.Args.Delete(option.Name)
+		}
+	}
+	valid, err := spec.Validate(taken)
+	return options{valid}, err
+}
+
+func encode(text, name string) (string, error) {
+	var encoder interface{ String(string) (string, error) }
+	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
+	case "utf8":
+		return text, nil
+	case "utf8sig":
+		return "\ufeff" + text, nil
+	case "utf16":
+		encoder = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	case "utf16le":
+		encoder = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder()
+	case "utf16be":
+		encoder = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder()
+	case "latin1", "iso88591":
+		encoder = charmap.ISO8859_1.NewEncoder()
+	case "cp1252", "windows1252":
+		encoder = charmap.Windows1252.NewEncoder()
+	default:
+		return "", value.Problemf(nil, "The output_encoding '%s' is not supported.", name).
+			WithRemedy("Use utf-8, utf-8-sig, utf-16, utf-16-le, utf-16-be, latin-1 or cp1252.")
+	}
+	encoded, err := encoder.String(text)
+	if err != nil {
+		return "", value.Problemf(nil, "The rendered text has a character that %s lacks.", name)
+	}
+	return encoded, nil
+}

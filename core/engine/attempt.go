@@ -1,0 +1,292 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"shevek/core/action"
+	"shevek/core/config"
+	"shevek/core/playbook"
+	"shevek/core/template"
+	"shevek/core/transport"
+	"shevek/core/value"
+	"shevek/core/vars"
+)
+
+// attempt is a task for one host and one item, from its condition to its result.
+type attempt struct {
+	*taskRun
+	part
+	host    *host
+	view    vars.View
+	scope   *template.Scope
+	place   *template.Scope // the variables that say where it runs: the delegate's, or scope
+	where   vars.View       // the view behind place
+	defined *value.Map      // by register and set_fact, for later conditions and items
+
+	ignoreErrors, ignoreUnreachable bool
+}
+
+func (t *taskRun) newAttempt(ctx context.Context, h *host, view vars.View) *attempt {
+	a := &attempt{taskRun: t, host: h, view: view, where: view, scope: t.scope(ctx, view), defined: &value.Map{}}
+	a.place, a.Outcome = a.scope, Outcome{Task: t.info, Host: h.Name}
+	return a
+}
+
+func (a *attempt) evaluator() *evaluator { return &evaluator{scope: a.scope} }
+
+// readPolicy reads the keywords that say how a failure is treated. If no_log cannot
+// be evaluated, nothing is shown.
+func (a *attempt) readPolicy() error {
+	ev := a.evaluator()
+	a.NoLog = ev.flag(&a.task.Context, playbook.NoLog, a.Config.Bool(config.DefaultNoLog)) || ev.err != nil
+	a.ignoreErrors = ev.flag(&a.task.Context, playbook.IgnoreErrors, false)
+	a.ignoreUnreachable = ev.flag(&a.task.Context, playbook.IgnoreUnreachable, false)
+	return ev.err
+}
+
+func (a *attempt) run(ctx context.Context) *part {
+	if err := a.try(ctx); err != nil {
+		a.abort(err)
+	}
+	a.ignored = a.Result.Failed && a.ignoreErrors || a.Result.Unreachable && a.ignoreUnreachable
+	a.define()
+	return &a.part
+}
+
+func (a *attempt) try(ctx context.Context) error {
+	policyErr, delegateErr := a.readPolicy(), a.delegate(ctx)
+	failing, err := firstFalse(a.scope, a.task.When)
+	if failing != nil {
+		a.Result, a.Delegate = skipped(failing), ""
+		return nil
+	}
+	if err = cmp.Or(err, delegateErr, policyErr); err != nil {
+		return err
+	}
+	act, known := action.Lookup(a.task.Action)
+	if a.task.Outer != nil {
+		act.Unevaluated = "apply"
+	} else if !known {
+		return fmt.Errorf("Cannot resolve '%s' to an action or module.", a.task.Written)
+	}
+	args, err := a.arguments(act)
+	if err != nil {
+		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for 'ansible.builtin.%s' failed.", a.task.Action))
+	}
+	if a.task.Outer != nil {
+		a.Result, a.includeArgs = includeResult(a.task, args), args
+		return nil
+	}
+	return a.repeat(ctx, act, args)
+}
+
+func skipped(condition value.Value) action.Result {
+	return action.Result{Skipped: true, NeverRan: true,
+		Data: value.NewMap(2).Set("skip_reason", value.Str("Conditional result was False")).Set("false_condition", condition)}
+}
+
+// abort fails the task with an error from outside its action.
+func (a *attempt) abort(err error) {
+	a.failWith(value.Because(err, a.task.Pos, "Task failed."))
+	if unreachable := (*transport.UnreachableError)(nil); errors.As(err, &unreachable) {
+		a.Result.Failed, a.Result.Unreachable = false, true
+	}
+}
+
+func (a *attempt) failWith(problem *value.Problem) {
+	a.Result = action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("msg", value.Str(problem.Message()))}
+	a.ignored = a.ignoreErrors
+}
+
+// arguments evaluates the task's arguments over its module_defaults.
+func (a *attempt) arguments(act action.Action) (*value.Map, error) {
+	var layers []value.Value
+	for _, defaults := range a.task.ModuleDefaults {
+		if given, ok := defaults.Get(a.task.Action); ok {
+			layers = []value.Value{given}
+		}
+	}
+	args := &value.Map{}
+	for _, layer := range append(layers, a.task.Args...) {
+		written, isMap := layer.(*value.Map)
+		if !isMap {
+			resolved, err := a.scope.Resolve(layer)
+			if err != nil {
+				return nil, err
+			}
+			if written, isMap = resolved.(*value.Map); !isMap {
+				return nil, value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
+			}
+			args.Update(written)
+		} else if err := a.resolveInto(args, written, act.Unevaluated); err != nil {
+			return nil, err
+		}
+	}
+	return args, nil
+}
+
+func (a *attempt) resolveInto(args, written *value.Map, unevaluated string) error {
+	for _, e := range written.Entries() {
+		key, err := a.scope.Resolve(e.Key)
+		if err != nil {
+			return err
+		}
+		v := e.Value
+		if value.Text(key) != unevaluated {
+			v, err = a.scope.Resolve(v)
+		}
+		if errors.Is(err, template.ErrOmitted) {
+			continue
+		} else if err != nil {
+			cause := *value.AsProblem(err)
+			cause.Summary = fmt.Sprintf("Error while resolving value for '%s': %s", value.Text(key), cause.Summary)
+			return &cause
+		}
+		args.Put(key, v)
+	}
+	return nil
+}
+
+// repeat runs the action until its result will do, or no retry is left.
+func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map) error {
+	ev, task := a.evaluator(), a.task
+	call := action.Call{
+		Written: task.Written, Verbosity: a.Flags.Verbosity, Node: a, Scope: a.scope, Paths: a.paths, Reader: a.Reader, Warn: a.warn,
+		Check: ev.flag(&task.Context, playbook.CheckMode, a.Flags.Check), Diff: ev.flag(&task.Context, playbook.Diff, a.Flags.Diff),
+	}
+	retries := 0
+	if task.Retries != nil || len(task.Until) > 0 {
+		retries = max(int(ev.number("retries", task.Retries, 3)), 0)
+	}
+	delay := time.Duration(ev.number("delay", task.Delay, 5) * float64(time.Second))
+	limit := ev.number("timeout", cmp.Or(task.Keywords[playbook.Timeout], a.Flags.Keywords[playbook.Timeout]), float64(a.Config.Int(config.TaskTimeout)))
+	a.part.notify, a.Diff = ev.texts("notify", task.Keywords[playbook.Notify]), call.Diff
+	if ev.err != nil {
+		return ev.err
+	}
+	for attempts := 1; ; attempts++ {
+		call.Args = args.Clone()
+		if err := a.perform(ctx, act, &call, int(limit)); err != nil {
+			return err
+		}
+		if retries > 0 {
+			a.Result.Data.Set("attempts", value.NewInt(attempts))
+		}
+		a.override(ctx)
+		if retries == 0 {
+			return nil
+		}
+		if done, err := a.satisfied(ctx); done || err != nil {
+			return err
+		}
+		if attempts > retries {
+			a.Result.Data.Set("attempts", value.NewInt(retries))
+			a.markFailed()
+			return nil
+		}
+		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1})
+		if !sleep(ctx, delay) {
+			return ctx.Err()
+		}
+	}
+}
+
+// perform runs the action once, for at most limit seconds if that is above 0.
+func (a *attempt) perform(ctx context.Context, act action.Action, call *action.Call, limit int) (err error) {
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
+		defer cancel()
+	}
+	a.Result, err = act.Run(ctx, call)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		a.abort(fmt.Errorf("Timed out after %d second(s).", limit))
+		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))
+		return nil
+	}
+	if a.Result.Problem != nil {
+		a.Result.Problem = value.Because(a.Result.Problem, a.task.Pos, "Task failed.")
+	}
+	a.Result.Quiet = a.Result.Quiet || a.task.Action == gatherFacts && !a.Result.Failed
+	return err
+}
+
+// define notes the variables that the result gives to what comes after it.
+func (a *attempt) define() {
+	a.defined = &value.Map{}
+	if a.factsOwner == nil {
+		a.defined.Update(a.Result.Variables)
+	}
+	if a.task.Register != "" {
+		a.defined.Set(a.task.Register, a.Result.Fields())
+	}
+}
+
+// after returns a scope that sees the result so far.
+func (a *attempt) after(ctx context.Context) *template.Scope {
+	a.define()
+	view := a.view
+	if a.Result.Facts != nil {
+		view = view.WithFacts(a.Result.Facts)
+	}
+	return a.taskRun.scope(ctx, view.With(a.defined))
+}
+
+// override applies changed_when and failed_when.
+func (a *attempt) override(ctx context.Context) {
+	res := &a.Result
+	if res.Skipped {
+		return
+	}
+	if len(a.task.ChangedWhen) > 0 {
+		changed, err := allHold(a.after(ctx), a.task.ChangedWhen)
+		if err != nil {
+			a.badCondition("changed_when_result", err)
+			return
+		}
+		res.Changed = changed
+	}
+	if len(a.task.FailedWhen) == 0 {
+		return
+	}
+	failed, err := allHold(a.after(ctx), a.task.FailedWhen)
+	if err != nil {
+		a.badCondition("failed_when_result", err)
+		return
+	}
+	if res.Data.Set("failed_when_result", value.Bool(failed)); failed {
+		a.markFailed()
+	} else {
+		res.Forgive()
+	}
+}
+
+// badCondition fails the task as Ansible does, and also shows the cause, which
+// Ansible leaves in the result.
+func (a *attempt) badCondition(key string, err error) {
+	a.Result.Data.Set(key, value.Str(value.AsProblem(err).Message()))
+	a.markFailed()
+	a.Result.Problem = value.Because(err, a.task.Pos, "Task failed.")
+}
+
+func (a *attempt) markFailed() {
+	res := &a.Result
+	if res.Failed = true; res.Problem != nil {
+		return
+	}
+	res.Problem = value.Problemf(a.task.Pos, "Task failed: Action failed: %s", cmp.Or(res.Msg(), "Unknown error."))
+	if !res.Data.Has("msg") {
+		res.Data.Set("msg", value.Str(res.Problem.Summary))
+	}
+}
+
+func (a *attempt) satisfied(ctx context.Context) (bool, error) {
+	if len(a.task.Until) == 0 {
+		return !a.Result.Failed, nil
+	}
+	return allHold(a.after(ctx), a.task.Until)
+}

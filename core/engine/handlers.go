@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"shevek/core/config"
+	"shevek/core/playbook"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// notify saves a host's notifications until the next flush.
+func (b *batch) notify(h *host, names []string) error {
+	for _, name := range names {
+		if len(b.handlersFor(name)) == 0 {
+			problem := value.Problemf(nil, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)
+			var known []string
+			for _, handler := range b.Handlers {
+				known = append(append(known, b.handlerName(handler)), handler.Listen...)
+			}
+			if problem.Remedy = value.DidYouMean(name, known); b.Config.Bool(config.ErrorOnMissingHandler) {
+				return problem
+			}
+			b.warn(problem)
+		} else if !slices.Contains(b.notified[h], name) {
+			b.notified[h] = append(b.notified[h], name)
+		}
+	}
+	return nil
+}
+
+// handlerName evaluates a handler's name, which cannot depend on a host. It is ""
+// for a handler that has none, or whose name fails.
+func (b *batch) handlerName(handler *playbook.Task) string {
+	if handler.Name == nil {
+		return ""
+	}
+	name := value.Text(handler.Name)
+	if !template.IsTemplate(name) {
+		return name
+	}
+	ctx, t := context.Background(), b.newTaskRun(handler)
+	view, err := t.viewOf(ctx, nil)
+	if err == nil {
+		ev := &evaluator{scope: t.scope(ctx, view)}
+		name, err = ev.text("name", handler.Name, ""), ev.err
+	}
+	if err != nil && len(handler.Listen) == 0 {
+		b.warn(value.Because(err, handler.Pos, "This handler cannot be notified, because its name cannot be evaluated without a host."))
+	}
+	return name
+}
+
+// handlersFor returns the last handler with this name, and those that listen to it.
+// Of listeners that share a name, only the last counts.
+func (b *batch) handlersFor(notification string) []*playbook.Task {
+	var found []*playbook.Task
+	var listeners []string
+	named := false
+	for _, handler := range slices.Backward(b.Handlers) {
+		name := b.handlerName(handler)
+		switch {
+		case !named && name != "" && (name == notification || withRole(handler, name) == notification):
+			named = true
+		case slices.Contains(handler.Listen, notification) && (name == "" || !slices.Contains(listeners, name)):
+		default:
+			continue
+		}
+		found, listeners = append(found, handler), append(listeners, name)
+	}
+	return found
+}
+
+// flushHandlers runs the notified handlers in the order in which they are defined,
+// each once. One that a handler notifies runs in the same flush.
+func (b *batch) flushHandlers(ctx context.Context, hosts []*host) error {
+	due := map[*playbook.Task]map[*host]bool{}
+	for i := 0; i < len(b.Handlers); i++ { // an included role may add to the list
+		b.collect(hosts, due)
+		handler := b.Handlers[i]
+		waiting := due[handler]
+		delete(due, handler)
+		if err := b.runSteps(ctx, []playbook.Step{handler}, keep(hosts, func(h *host) bool { return waiting[h] })); err != nil {
+			return err
+		}
+	}
+	// A handler that was notified after its turn waits for the next flush.
+	b.collect(hosts, due)
+	for handler, waiting := range due {
+		for h := range waiting {
+			b.late[h] = append(b.late[h], handler)
+		}
+	}
+	return nil
+}
+
+// collect turns the saved notifications of the active hosts into handlers that are due.
+func (b *batch) collect(hosts []*host, due map[*playbook.Task]map[*host]bool) {
+	resolved := map[string][]*playbook.Task{}
+	for _, h := range b.active(hosts) {
+		handlers := b.late[h]
+		for _, name := range b.notified[h] {
+			if resolved[name] == nil {
+				resolved[name] = b.handlersFor(name)
+			}
+			handlers = append(handlers, resolved[name]...)
+		}
+		for _, handler := range handlers {
+			if due[handler] == nil {
+				due[handler] = map[*host]bool{}
+			}
+			due[handler][h] = true
+		}
+		delete(b.notified, h)
+		delete(b.late, h)
+	}
+}

@@ -1,0 +1,234 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"shevek/core/action"
+	"shevek/core/template"
+	"shevek/core/value"
+	"shevek/core/vars"
+	"shevek/inventoryfmt/inventory"
+)
+
+// part is the outcome of a task for one item of its loop, or for a task with none.
+type part struct {
+	Outcome
+	ignored     bool            // if it failed or was unreachable, the host goes on
+	notify      []string        // if it changed something
+	factsOwner  *inventory.Host // with delegate_facts
+	includeArgs *value.Map      // of a dynamic include
+	loopVars    *value.Map
+	label       value.Value
+}
+
+// hostResult is the outcome of a whole task for one host.
+type hostResult struct {
+	part
+	host  *host
+	parts []*part
+}
+
+// runHost runs the task on one host and reports the result. An error ends the run.
+func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
+	view, err := t.viewOf(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+	r := &hostResult{host: h}
+	if t.task.Loop == nil {
+		r.part = *t.newAttempt(ctx, h, view).run(ctx)
+		r.parts = []*part{&r.part}
+	} else {
+		t.runLoop(ctx, r, view)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if r.Result.Changed && !r.Result.Failed {
+		for _, name := range r.notify {
+			t.note(2, "Notification for handler %s has been saved.", name)
+		}
+	}
+	if t.task.Outer == nil || r.Result.Failed || r.Result.Skipped {
+		t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
+	}
+	return r, nil
+}
+
+// loopControl is loop_control, evaluated.
+type loopControl struct {
+	name, indexName    string
+	pause              time.Duration
+	extended, allItems bool
+}
+
+func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
+	whole := t.newAttempt(ctx, r.host, view)
+	items, control, ok := whole.loopItems()
+	if r.part = whole.part; !ok {
+		return
+	}
+	carried := &value.Map{} // what earlier items have defined
+	for i := range items {
+		if i > 0 && !sleep(ctx, control.pause) || ctx.Err() != nil {
+			return
+		}
+		loopVars := control.variables(items, i)
+		a := t.newAttempt(ctx, r.host, view.With(carried).With(loopVars))
+		a.loopVars = loopVars
+		p := a.run(ctx)
+		p.label = a.label(items[i])
+		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
+		r.parts = append(r.parts, p)
+		if ctx.Err() == nil && (t.task.Outer == nil || p.Result.Failed || p.Result.Skipped) {
+			t.Notify(ItemFinished{Outcome: p.Outcome, Label: p.label})
+		}
+		carried = carried.Clone().Update(a.defined)
+		if p.Result.Facts != nil && p.factsOwner == nil {
+			view = view.WithFacts(p.Result.Facts)
+		}
+		if a.breaks(ctx) {
+			break
+		}
+	}
+	r.summarise()
+}
+
+// loopItems evaluates the loop. When it cannot run, a.part says why.
+func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool) {
+	loop, ev := a.task.Loop, a.evaluator()
+	_ = a.readPolicy() // each item reads it again, with its own variables
+	control = loopControl{
+		name: ev.text("loop_var", loop.Var, "item"), indexName: ev.text("index_var", loop.IndexVar, ""),
+		pause:    time.Duration(ev.number("pause", loop.Pause, 0) * float64(time.Second)),
+		extended: ev.bool("extended", loop.Extended, false), allItems: ev.bool("extended_allitems", loop.AllItems, true),
+	}
+	var listed value.Value
+	var err error
+	if loop.Lookup != "" {
+		items, err = a.scope.Loop(loop.Lookup, loop.Items)
+	} else if listed, err = a.scope.Resolve(loop.Items); err == nil {
+		list, isList := listed.(*value.List)
+		if !isList {
+			a.failWith(value.Problemf(value.PosOf(loop.Items), "The `loop` value must resolve to a 'list', not '%s'.", listed.Type()).
+				WithRemedy("Provide a list of items/templates, or a template resolving to a list."))
+			return nil, control, false
+		}
+		items = list.Items
+	}
+	if errors.Is(err, template.ErrUndefined) { // a condition may guard the loop's own variable
+		if failing, _ := firstFalse(a.scope, a.task.When); failing != nil {
+			a.Result = skipped(failing)
+			return nil, control, false
+		}
+	}
+	switch err = cmp.Or(ev.err, err); {
+	case err != nil:
+		a.abort(err)
+	case len(items) == 0:
+		a.Result = action.Result{Skipped: true, NeverRan: true,
+			Data: value.NewMap(2).Set("skipped_reason", value.Str("No items in the list")).Set("results", value.NewList())}
+	}
+	if _, taken := a.view.Lookup(control.name); taken {
+		a.warn(value.Problemf(a.task.Pos, "The variable '%s' is already in use.", control.name).
+			WithRemedy("Give the loop another with loop_control.loop_var."))
+	}
+	return items, control, err == nil && len(items) > 0
+}
+
+func (c loopControl) variables(items []value.Value, i int) *value.Map {
+	m := value.NewMap(2).Set(c.name, items[i]).Set("ansible_loop_var", value.Str(c.name))
+	if c.indexName != "" {
+		m.Set(c.indexName, value.NewInt(i)).Set("ansible_index_var", value.Str(c.indexName))
+	}
+	if !c.extended {
+		return m
+	}
+	n := len(items)
+	loop := value.NewMap(10).Set("index", value.NewInt(i+1)).Set("index0", value.NewInt(i)).
+		Set("first", value.Bool(i == 0)).Set("last", value.Bool(i == n-1)).Set("length", value.NewInt(n)).
+		Set("revindex", value.NewInt(n-i)).Set("revindex0", value.NewInt(n-i-1))
+	if c.allItems {
+		loop.Set("allitems", value.NewList(items...))
+	}
+	if i+1 < n {
+		loop.Set("nextitem", items[i+1])
+	}
+	if i > 0 {
+		loop.Set("previtem", items[i-1])
+	}
+	return m.Set("ansible_loop", loop)
+}
+
+func (a *attempt) label(item value.Value) value.Value {
+	if a.task.Loop.Label == nil {
+		return item
+	}
+	label, err := a.scope.Resolve(a.task.Loop.Label)
+	if err != nil {
+		a.failWith(value.Because(err, nil, "Failed to template loop_control.label."))
+		return item
+	}
+	return label
+}
+
+// breaks evaluates break_when. If that fails, so does the item, and the loop ends.
+func (a *attempt) breaks(ctx context.Context) bool {
+	if len(a.task.Loop.BreakWhen) == 0 {
+		return false
+	}
+	stop, err := allHold(a.taskRun.scope(ctx, a.view.With(a.defined)), a.task.Loop.BreakWhen)
+	if err != nil {
+		a.Result.Failed = true
+		a.Result.Data.Set("break_when_result", value.Str(value.AsProblem(err).Message()))
+	} else {
+		a.Result.Data.Set("break_when_result", value.Bool(stop))
+	}
+	return stop || err != nil
+}
+
+// summarise makes the result of the whole loop from those of its items.
+func (r *hostResult) summarise() {
+	sum := action.Result{NeverRan: true, Skipped: true}
+	results := &value.List{}
+	r.ignored = true
+	for i, p := range r.parts {
+		fields := p.Result.ItemFields()
+		if p.includeArgs != nil {
+			fields.Delete("changed")
+		}
+		results.Items = append(results.Items, fields)
+		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
+		sum.Skipped, sum.Unreachable = sum.Skipped && p.Result.Skipped, sum.Unreachable || p.Result.Unreachable
+		r.ignored = r.ignored && (p.ignored || !p.Result.Failed && !p.Result.Unreachable)
+		r.NoLog = p.NoLog || i > 0 && r.NoLog
+		r.notify = append(r.notify, p.notify...)
+		sum.Warnings = append(sum.Warnings, p.Result.Warnings...)
+	}
+	r.notify = slices.Compact(r.notify)
+	msg := "All items completed"
+	if sum.Failed {
+		msg = "One or more items failed"
+	} else if sum.Skipped {
+		msg = "All items skipped"
+	}
+	sum.Data = value.NewMap(3).Set("results", results).Set("skipped", value.Bool(sum.Skipped)).Set("msg", value.Str(msg))
+	r.Result = sum
+}
+
+// sleep waits, and returns false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
+		return true
+	}
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shevek/core/config"
+	"shevek/core/playbook"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// Plan is a play with its own keywords evaluated.
+type Plan struct {
+	*playbook.Play
+	Title    string
+	Patterns []string
+	Matched  []*inventory.Host
+
+	check, forceHandlers bool
+	serial               []string
+	maxFailures          float64 // a percentage, or negative for no limit
+	gather               *playbook.Task
+	gatherOnce           bool // not where facts have been gathered before
+}
+
+// ErrKeyword is the cause when a play's own keyword cannot be evaluated.
+var ErrKeyword = errors.New("bad play keyword")
+
+// Plan evaluates the keywords of a play, and selects its hosts.
+func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
+	e.store.SetPlaybookDir(play.Dir)
+	scope, err := e.staticScope(ctx, play, &play.Context)
+	if err != nil {
+		return nil, err
+	}
+	ev := &evaluator{scope: scope}
+	p := &Plan{
+		Play: play, Patterns: ev.texts("hosts", play.Hosts), serial: ev.texts("serial", play.Serial),
+		maxFailures:   ev.number("max_fail_percentage", play.MaxFailPercentage, -1),
+		forceHandlers: ev.bool("force_handlers", play.ForceHandlers, e.Flags.ForceHandlers),
+		check:         (&evaluator{scope: scope}).flag(&play.Context, playbook.CheckMode, e.Flags.Check),
+	}
+	p.Title = strings.TrimSpace(cmp.Or(ev.text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
+	p.gather, p.gatherOnce = e.gatheringTask(play, ev)
+	order := ev.text("order", play.Order, "inventory")
+	if strategy := ev.text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)); playbook.ShortName(strategy) != "linear" && !strings.HasSuffix(strategy, "mitogen_linear") {
+		ev.fail("strategy", play.Strategy, fmt.Errorf("The strategy '%s' is not supported. Use linear.", strategy))
+	}
+	for _, size := range p.serial {
+		if _, err := strconv.Atoi(strings.TrimSuffix(size, "%")); err != nil {
+			ev.wrongType("serial", play.Serial, value.Str(size), "int")
+		}
+	}
+	if ev.err == nil {
+		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
+			return nil, err
+		}
+		if p.Matched, err = ordered(p.Matched, order); err != nil {
+			ev.fail("order", play.Order, err)
+		}
+	}
+	if ev.err != nil {
+		problem := *value.AsProblem(ev.err)
+		problem.Err = ErrKeyword
+		return nil, &problem
+	}
+	return p, nil
+}
+
+func ordered(hosts []*inventory.Host, order string) ([]*inventory.Host, error) {
+	hosts = slices.Clone(hosts)
+	switch order {
+	case "inventory", "reverse_inventory":
+	case "sorted", "reverse_sorted":
+		slices.SortFunc(hosts, func(a, b *inventory.Host) int { return strings.Compare(a.Name, b.Name) })
+	case "shuffle":
+		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+	default:
+		return nil, fmt.Errorf("Invalid 'order' specified for inventory hosts: %s", order)
+	}
+	if strings.HasPrefix(order, "reverse_") {
+		slices.Reverse(hosts)
+	}
+	return hosts, nil
+}
+
+// gatheringTask returns the task that opens the play, or nil.
+func (e *Engine) gatheringTask(play *playbook.Play, ev *evaluator) (task *playbook.Task, once bool) {
+	policy := e.Config.String(config.DefaultGathering)
+	if !ev.bool("gather_facts", play.GatherFacts, policy != "explicit") {
+		return nil, false
+	}
+	args := &value.Map{}
+	for name, v := range map[string]value.Value{"gather_subset": play.GatherSubset, "gather_timeout": play.GatherTimeout, "fact_path": play.FactPath} {
+		if v != nil {
+			args.Set(name, v)
+		}
+	}
+	task = &playbook.Task{
+		Context: play.Context, Pos: play.Pos, ActionPos: play.Pos, Name: value.Str("Gathering Facts"),
+		Action: gatherFacts, Written: gatherFacts, Args: []value.Value{args},
+	}
+	task.Keywords[playbook.RunOnce] = nil
+	if len(task.Tags) == 0 {
+		task.Tags = []value.Value{value.Str("always")}
+	}
+	return task, policy == "smart"
+}
+
+const gatherFacts = "gather_facts"
+
+// batches splits the hosts as serial says. Its last size repeats.
+func (p *Plan) batches() [][]*inventory.Host {
+	var batches [][]*inventory.Host
+	for rest := p.Matched; len(rest) > 0; {
+		size := len(rest)
+		if len(p.serial) > 0 {
+			text, percent := strings.CutSuffix(p.serial[min(len(batches), len(p.serial)-1)], "%")
+			n, _ := strconv.Atoi(text) // Plan has checked it
+			if percent {
+				n = max(int(float64(n)/100*float64(len(p.Matched))), 1)
+			}
+			if n > 0 {
+				size = min(n, size)
+			}
+		}
+		batches, rest = append(batches, rest[:size]), rest[size:]
+	}
+	return batches
+}
+
+// runPlay runs each batch of a play, and reports whether the playbook goes on. It
+// does not once a whole batch has failed.
+func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error) {
+	plan, err := e.Plan(ctx, play)
+	if err != nil {
+		return false, err
+	}
+	if len(plan.Matched) == 0 {
+		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
+		e.Notify(NoHostsMatched{})
+	}
+	for _, hosts := range plan.batches() {
+		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
+		b := newBatch(e, plan, hosts)
+		entered := b.active(b.hosts)
+		if err := b.run(ctx); err != nil {
+			return false, err
+		}
+		wiped := len(entered) == len(hosts) && !slices.ContainsFunc(entered, func(h *host) bool { return !h.out() })
+		if wiped || b.aborted {
+			return false, nil
+		}
+		if b.playEnded {
+			break
+		}
+	}
+	return true, nil
+}

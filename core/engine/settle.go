@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"shevek/core/value"
+)
+
+// settle applies a host's result to the run: variables, notifications, the tally and
+// the host's standing. With run_once, sharers are the hosts that all get the result.
+func (t *taskRun) settle(r *hostResult, sharers []*host) error {
+	h := r.host
+	if sharers == nil {
+		sharers = []*host{h}
+	}
+	t.keepVariables(r, sharers)
+	switch res := &r.Result; {
+	case (res.Unreachable || res.Failed) && r.ignored:
+		h.tally.Ignored++
+	case res.Unreachable:
+		h.tally.Unreachable++
+		h.unreachable, t.magic = true, nil
+		return nil
+	case res.Failed:
+		t.fail(r, sharers)
+		return nil
+	case res.Skipped:
+		h.tally.Skipped++
+		return nil
+	case t.task.Outer != nil:
+		return nil // an include counts once it has loaded
+	}
+	h.tally.OK++
+	if !r.Result.Changed {
+		return nil
+	}
+	h.tally.Changed++
+	if r.Result.Failed {
+		return nil
+	}
+	return t.notify(h, r.notify)
+}
+
+func (t *taskRun) fail(r *hostResult, sharers []*host) {
+	t.setFailed([]*host{r.host}, true)
+	if t.rescuable == 0 {
+		r.host.tally.Failed++
+		return
+	}
+	r.host.tally.Rescued++
+	var name value.Value = value.Str("")
+	if t.task.Name != nil {
+		name = value.Str(value.Text(t.task.Name))
+	}
+	for _, h := range sharers {
+		t.store.Set(h.Host, value.NewMap(2).Set("ansible_failed_result", r.Result.ItemFields()).
+			Set("ansible_failed_task", value.NewMap(2).Set("name", name).Set("action", value.Str(t.task.Written))))
+	}
+}
+
+// keepVariables stores what the task registered, and the facts of each part of it
+// unless the task failed.
+func (t *taskRun) keepVariables(r *hostResult, sharers []*host) {
+	for _, part := range r.parts {
+		if r.Result.Failed || r.Result.Unreachable {
+			break
+		}
+		owners := sharers
+		if part.factsOwner != nil {
+			owners = []*host{t.host(part.factsOwner)}
+		}
+		for _, h := range owners {
+			if part.Result.Facts != nil {
+				t.store.AddFacts(h.Host, part.Result.Facts)
+			}
+			if part.Result.Variables != nil {
+				t.store.Set(h.Host, part.Result.Variables)
+			}
+		}
+	}
+	if t.task.Register != "" {
+		registered := value.NewMap(1).Set(t.task.Register, r.Result.Fields())
+		for _, h := range sharers {
+			t.store.Set(h.Host, registered)
+		}
+	}
+}

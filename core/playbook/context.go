@@ -1,0 +1,141 @@
+package playbook
+
+import (
+	"slices"
+	"strings"
+
+	"shevek/core/value"
+)
+
+// Keyword is a keyword that a play, role or block passes down to its tasks. The
+// innermost value wins.
+type Keyword int
+
+// The inherited keywords.
+const (
+	AnyErrorsFatal Keyword = iota
+	Become
+	BecomeExe
+	BecomeFlags
+	BecomeMethod
+	BecomeUser
+	CheckMode
+	Connection
+	DelegateFacts
+	DelegateTo
+	Diff
+	IgnoreErrors
+	IgnoreUnreachable
+	NoLog
+	Notify
+	Port
+	RemoteUser
+	RunOnce
+	Throttle
+	Timeout
+	keywordCount
+)
+
+var keywordNames = [keywordCount]string{
+	"any_errors_fatal", "become", "become_exe", "become_flags", "become_method", "become_user", "check_mode",
+	"connection", "delegate_facts", "delegate_to", "diff", "ignore_errors", "ignore_unreachable", "no_log", "notify",
+	"port", "remote_user", "run_once", "throttle", "timeout",
+}
+
+func (k Keyword) String() string { return keywordNames[k] }
+
+// Keywords holds a value for each inherited keyword, or nil.
+type Keywords [keywordCount]value.Value
+
+// Context is all that the enclosing play, roles, blocks and imports say of a task.
+// Its lists run from the outermost to the innermost.
+type Context struct {
+	Keywords       Keywords
+	When           []value.Value
+	Tags           []value.Value
+	Environment    []value.Value
+	ModuleDefaults []*value.Map
+	Vars           []*value.Map // of blocks, imports and the task
+	Params         []*value.Map // of dynamic includes
+	Role           *Role
+
+	// Files are the task files that led here, the current one last.
+	Files []string
+}
+
+// extend never writes to the array of list, which sibling tasks share.
+func extend[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
+
+// inherit returns c with the inherited keywords among f's.
+func (c Context) inherit(f *fields) Context {
+	for k := range keywordCount {
+		if f.kind == playKind && (k == DelegateTo || k == DelegateFacts || k == Notify) {
+			continue
+		}
+		if v := f.take(k.String()); v != nil {
+			c.Keywords[k] = v
+		}
+	}
+	if f.kind != playKind {
+		c.When = extend(c.When, asList(f.take("when"))...)
+	}
+	c.Tags = extend(c.Tags, splitTags(f.take("tags"))...)
+	c.Environment = extend(c.Environment, asList(f.take("environment"))...)
+	for _, v := range asList(f.take("module_defaults")) {
+		c.ModuleDefaults = extend(c.ModuleDefaults, moduleDefaults(f, v))
+	}
+	f.refuse("collections", "debugger")
+	return c
+}
+
+// withVars returns c with f's vars keyword as block or task variables.
+func (c Context) withVars(f *fields) Context {
+	if vars := f.vars(); vars.Len() > 0 {
+		c.Vars = extend(c.Vars, vars)
+	}
+	return c
+}
+
+// moduleDefaults returns the mapping v by short module names.
+func moduleDefaults(f *fields, v value.Value) *value.Map {
+	written, ok := v.(*value.Map)
+	if !ok {
+		f.fail(value.PosOf(v), "The field 'module_defaults' must be a mapping from module names to their arguments.")
+	}
+	defaults := value.NewMap(written.Len())
+	for name, args := range written.All() {
+		if strings.HasPrefix(name, "group/") {
+			f.fail(written.KeyPos(name), "Action groups in module_defaults are not supported.").WithRemedy("Name each module.")
+		}
+		defaults.Set(ShortName(name), args)
+	}
+	return defaults
+}
+
+// ShortName removes the collection from the name of a built-in action.
+func ShortName(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+}
+
+// asList returns the items of a list, nothing for nil, and any other value alone.
+func asList(v value.Value) []value.Value {
+	if list, ok := v.(*value.List); ok {
+		return list.Items
+	}
+	if value.IsNull(v) {
+		return nil
+	}
+	return []value.Value{v}
+}
+
+func splitTags(v value.Value) []value.Value {
+	text, ok := v.(value.String)
+	if !ok || strings.Contains(text.Text, "{{") {
+		return asList(v)
+	}
+	var tags []value.Value
+	for tag := range strings.SplitSeq(text.Text, ",") {
+		tags = append(tags, value.Str(strings.TrimSpace(tag)))
+	}
+	return tags
+}

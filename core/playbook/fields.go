@@ -1,0 +1,102 @@
+package playbook
+
+import (
+	"slices"
+
+	"shevek/core/value"
+	"shevek/core/vars"
+)
+
+// kind names a part of a playbook as error messages do.
+type kind string
+
+const (
+	playKind     kind = "Play"
+	importKind   kind = "PlaybookInclude"
+	blockKind    kind = "Block"
+	taskKind     kind = "Task"
+	loopKind     kind = "LoopControl"
+	roleKind     kind = "RoleInclude"
+	roleMetaKind kind = "RoleMetadata"
+)
+
+// fields reads the keys of one mapping. A key that nothing asked for is an error, so
+// no keyword can be ignored. Only the first error is kept.
+type fields struct {
+	kind  kind
+	m     *value.Map
+	asked []string
+	err   *value.Problem
+}
+
+func newFields(k kind, m *value.Map) *fields { return &fields{kind: k, m: m} }
+
+func (f *fields) fail(pos *value.Pos, format string, args ...any) *value.Problem {
+	if pos == nil {
+		pos = f.m.Pos
+	}
+	p := value.Problemf(pos, format, args...)
+	if f.err == nil {
+		f.err = p
+	}
+	return p
+}
+
+// take returns a key's value, or nil if it is absent or null.
+func (f *fields) take(name string) value.Value {
+	f.asked = append(f.asked, name)
+	if v, _ := f.m.Get(name); !value.IsNull(v) {
+		return v
+	}
+	return nil
+}
+
+// refuse fails if one of these keywords of Ansible's is used.
+func (f *fields) refuse(names ...string) {
+	for _, name := range names {
+		if value.Truth(f.take(name)) {
+			f.fail(f.m.KeyPos(name), "The keyword '%s' is not supported.", name).WithRemedy(seeLimits)
+		}
+	}
+}
+
+const seeLimits = "docs/compatibility.md lists what Shevek runs."
+
+func (f *fields) list(name string) []value.Value {
+	v := f.take(name)
+	if _, ok := v.(*value.List); !ok && v != nil {
+		f.fail(f.m.KeyPos(name), "The field '%s' must be a list, not a %s.", name, v.Type())
+		return nil
+	}
+	return asList(v)
+}
+
+func (f *fields) vars() *value.Map {
+	v := f.take("vars")
+	m, ok := v.(*value.Map)
+	if !ok && v != nil {
+		f.fail(f.m.KeyPos("vars"), "Vars in a %s must be specified as a dictionary.", f.kind)
+	}
+	for _, e := range m.Entries() {
+		if err := vars.CheckName(e.Key); err != nil && f.err == nil {
+			f.err = err
+		}
+	}
+	return m
+}
+
+// rest returns the keys that nothing has asked for.
+func (f *fields) rest() []string {
+	return slices.DeleteFunc(f.m.Names(), func(name string) bool { return slices.Contains(f.asked, name) })
+}
+
+// done returns the first error, counting a key that nothing asked for.
+func (f *fields) done() error {
+	for _, name := range f.rest() {
+		f.fail(f.m.KeyPos(name), "'%s' is not a valid attribute for a %s", name, f.kind).WithRemedy(value.DidYouMean(name, f.asked))
+	}
+	if f.err == nil {
+		return nil
+	}
+	return f.err
+}

@@ -1,0 +1,122 @@
+package playbook
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"shevek/core/value"
+)
+
+// expandImport returns the tasks that an import_tasks or import_role task stands for.
+func (b *builder) expandImport(t *Task) []Step {
+	if t.Loop != nil {
+		b.failed(value.Problemf(t.Pos, "You cannot use loops on '%s' statements.", t.Action).WithRemedy("Use include_tasks or include_role."))
+		return nil
+	}
+	args := &value.Map{Pos: t.ActionPos}
+	for _, layer := range t.Args {
+		resolved, err := b.Static(layer, b.play, &t.Context)
+		if err != nil {
+			b.failed(value.Because(err, t.Pos, "An import is read before any host is known, so it cannot use a host's variables."))
+			return nil
+		}
+		m, _ := resolved.(*value.Map)
+		args.Update(m)
+	}
+	f := newFields(kind(t.Action), args)
+	if t.Action == importRole {
+		return b.roleTask(f, t.Context, true)
+	}
+	path := b.taskFile(f, &t.Context)
+	if b.failed(f.done()) {
+		return nil
+	}
+	return b.stepsIn(path, t.Pos, t.Context)
+}
+
+// Included is what a dynamic include adds to a play.
+type Included struct {
+	Name  string // the file's path, or the role's name
+	Steps []Step
+	Declared
+}
+
+// Include loads what t, an include_tasks or include_role task of play, names with
+// its evaluated args. loop holds the variables of t's loop.
+func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included, error) {
+	in := &Included{}
+	b := &builder{Loader: l, play: play, declared: &in.Declared, inHandler: t.Handler}
+	c := *t.Outer
+	c.Params = extend(c.Params, loop)
+	args = args.Clone()
+	args.Pos = t.ActionPos
+	f := newFields(kind(t.Action), args)
+	if apply := f.take("apply"); apply != nil {
+		m, ok := apply.(*value.Map)
+		if !ok {
+			return in, value.Problemf(t.ActionPos, "'apply' must be a mapping of keywords.")
+		}
+		applied := newFields(blockKind, m)
+		c = c.inherit(applied).withVars(applied)
+		b.failed(applied.done())
+	}
+	if t.Action == IncludeRole {
+		name, _ := args.Get("name")
+		in.Name, in.Steps = value.Text(name), b.roleTask(f, c, false)
+	} else if in.Name = b.taskFile(f, &c); !b.failed(f.done()) {
+		in.Steps = b.stepsIn(in.Name, t.Pos, c)
+	}
+	return in, errors.Join(b.errs...)
+}
+
+// taskFile returns the path of the file that f names: beside the including file or
+// one that led to it, in the role's tasks, or beside the playbook.
+func (b *builder) taskFile(f *fields, c *Context) string {
+	name := cmp.Or(f.take(value.RawParams), f.take("file"))
+	if name == nil {
+		f.fail(nil, "No file specified for %s", f.kind)
+		return ""
+	}
+	var dirs []string
+	for _, file := range slices.Backward(c.Files) {
+		dirs = append(dirs, filepath.Dir(file))
+	}
+	if c.Role != nil {
+		dirs = slices.Insert(dirs, min(1, len(dirs)), filepath.Join(c.Role.Path, "tasks"), c.Role.Path)
+	}
+	dirs = append(dirs, filepath.Join(b.play.Dir, "tasks"), b.play.Dir)
+	for _, dir := range dirs {
+		if info, err := os.Stat(under(dir, value.Text(name))); err == nil && !info.IsDir() {
+			return under(dir, value.Text(name))
+		}
+	}
+	return under(dirs[0], value.Text(name))
+}
+
+// itemsIn returns the tasks of a file as data, and the context within it.
+func (b *builder) itemsIn(path string, at *value.Pos, c Context) ([]value.Value, Context) {
+	if len(c.Files) > maxDepth {
+		b.failed(value.Problemf(at, "Imports and includes are nested more than %d deep.", maxDepth).WithRemedy("Check whether " + path + " includes itself."))
+		return nil, c
+	}
+	data, err := b.ReadFile(path, at)
+	if b.failed(err) {
+		return nil, c
+	}
+	if _, ok := data.(*value.List); !ok && !value.IsNull(data) {
+		b.failed(value.Problemf(value.PosOf(data), "The file %s must contain a list of tasks.", path))
+		return nil, c
+	}
+	c.Files = extend(c.Files, path)
+	return asList(data), c
+}
+
+func (b *builder) stepsIn(path string, at *value.Pos, c Context) []Step {
+	if len(b.errs) > maxDepth { // a file that imports itself twice would never finish
+		return nil
+	}
+	return b.steps(b.itemsIn(path, at, c))
+}

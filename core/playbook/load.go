@@ -1,0 +1,169 @@
+package playbook
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"shevek/core/value"
+)
+
+// Actions is what the loader must know of modules and actions.
+type Actions interface {
+	// Known reports whether an action exists, and whether it takes free-form text.
+	Known(name string) (known, freeForm bool)
+	Names() []string
+}
+
+// Loader reads playbooks, and at run time what they include. It reads each file
+// once, and is safe for concurrent use once its fields are set.
+type Loader struct {
+	Reader    value.Reader
+	Actions   Actions
+	RolesPath []string
+	// Static evaluates the name of an import, which may use only the variables known
+	// before any host is: those of the play, the context and the command line.
+	Static func(v value.Value, play *Play, c *Context) (value.Value, error)
+
+	files   sync.Map // by path: a func() (value.Value, error)
+	plugins sync.Map // by folder: a func() map[string]string
+}
+
+// ErrMissing is the cause when a playbook, task file or role does not exist.
+var ErrMissing = errors.New("not found")
+
+// ErrUnknownAction is the cause when a task names a module that Shevek lacks.
+var ErrUnknownAction = errors.New("unknown action")
+
+// maxDepth bounds how deeply files and roles may import or include each other.
+const maxDepth = 100
+
+func missing(pos *value.Pos, format string, args ...any) *value.Problem {
+	p := value.Problemf(pos, format, args...)
+	p.Err = ErrMissing
+	return p
+}
+
+// ReadFile returns the data in a YAML or JSON file. at is where it was named.
+func (l *Loader) ReadFile(path string, at *value.Pos) (value.Value, error) {
+	read, _ := l.files.LoadOrStore(path, sync.OnceValues(func() (value.Value, error) { return l.Reader.File(path) }))
+	v, err := read.(func() (value.Value, error))()
+	if unreadable := (*fs.PathError)(nil); errors.As(err, &unreadable) {
+		l.files.Delete(path) // a later task may write it
+		return nil, missing(at, "Could not find or access '%s' on the controller: %v.", path, unreadable.Err)
+	}
+	return v, err
+}
+
+// Load reads the playbook at path. The error joins those of all its plays.
+func (l *Loader) Load(path string) (*Playbook, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	plays, err := l.plays(abs, nil, Context{}, nil)
+	return &Playbook{Path: path, Plays: plays}, err
+}
+
+// plays reads a playbook. outer and vars come from the imports that led to it.
+func (l *Loader) plays(path string, at *value.Pos, outer Context, vars *value.Map) ([]*Play, error) {
+	if slices.Contains(outer.Files, path) {
+		return nil, value.Problemf(at, "The playbook %s imports itself.", path)
+	}
+	data, err := l.ReadFile(path, at)
+	if err != nil {
+		return nil, err
+	}
+	list, ok := data.(*value.List)
+	switch {
+	case value.IsNull(data):
+		return nil, value.Problemf(nil, "Empty playbook, nothing to do: %s", path)
+	case !ok:
+		return nil, value.Problemf(value.PosOf(data), "A playbook must be a list of plays, not a %s: %s", data.Type(), path).
+			WithRemedy("Start each play with '- '.")
+	case len(list.Items) == 0:
+		return nil, value.Problemf(nil, "A playbook must contain at least one play: %s", path)
+	}
+	outer.Files = extend(outer.Files, path)
+	var plays []*Play
+	var errs []error
+	for _, item := range list.Items {
+		found, err := l.entry(item, list.Pos, outer, vars)
+		plays, errs = append(plays, found...), append(errs, err)
+	}
+	return plays, errors.Join(errs...)
+}
+
+func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars *value.Map) ([]*Play, error) {
+	m, ok := item.(*value.Map)
+	if !ok {
+		return nil, value.Problemf(cmp.Or(value.PosOf(item), within), "Playbook entries must be either valid plays or 'import_playbook' statements.")
+	}
+	dir := filepath.Dir(outer.Files[len(outer.Files)-1])
+	at := slices.IndexFunc(m.Names(), func(key string) bool { return ShortName(key) == "import_playbook" })
+	if at < 0 {
+		play, err := l.Play(m, dir, outer, vars)
+		return []*Play{play}, err
+	}
+	f := newFields(importKind, m)
+	name := f.take(m.Names()[at])
+	f.take("name")
+	vars = vars.Clone().Update(f.vars())
+	outer.When = extend(outer.When, asList(f.take("when"))...)
+	outer.Tags = extend(outer.Tags, splitTags(f.take("tags"))...)
+	if _, ok := name.(value.String); !ok {
+		f.fail(nil, "import_playbook takes the name of a file.")
+	}
+	if err := f.done(); err != nil {
+		return nil, err
+	}
+	resolved, err := l.Static(name, &Play{Dir: dir, Vars: vars}, &outer)
+	if err != nil {
+		return nil, err
+	}
+	return l.plays(under(dir, value.Text(resolved)), value.PosOf(name), outer, vars)
+}
+
+// under returns name as a path, starting at dir unless it is absolute.
+func under(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+// Play reads one play of a playbook in dir. outer is what it inherits, and vars
+// override its own.
+func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) (*Play, error) {
+	f := newFields(playKind, m)
+	p := &Play{
+		Pos: m.Pos, Dir: dir, Name: f.take("name"), Hosts: f.take("hosts"), Order: f.take("order"), Serial: f.take("serial"),
+		MaxFailPercentage: f.take("max_fail_percentage"), ForceHandlers: f.take("force_handlers"), Strategy: f.take("strategy"),
+		GatherFacts: f.take("gather_facts"), GatherSubset: f.take("gather_subset"), GatherTimeout: f.take("gather_timeout"),
+		FactPath: f.take("fact_path"), Vars: f.vars().Clone().Update(vars), VarsFiles: asList(f.take("vars_files")),
+		Context: outer.inherit(f),
+	}
+	if user := f.take("user"); user != nil {
+		p.Context.Keywords[RemoteUser] = user
+	}
+	f.refuse("vars_prompt")
+	pre, roles, tasks, post, handlers := f.list("pre_tasks"), f.list("roles"), f.list("tasks"), f.list("post_tasks"), f.list("handlers")
+	if err := f.done(); err != nil {
+		return nil, err
+	}
+	if !value.Truth(p.Hosts) {
+		return nil, value.Problemf(m.Pos, "The field 'hosts' is required but was not set.")
+	}
+	b := &builder{Loader: l, play: p, declared: &p.Declared}
+	for _, entry := range roles {
+		p.Sections[1] = append(p.Sections[1], b.playRole(entry, p.Context)...)
+	}
+	p.Sections[0] = b.steps(pre, p.Context)
+	p.Sections[1] = append(p.Sections[1], b.steps(tasks, p.Context)...)
+	p.Sections[2] = b.steps(post, p.Context)
+	b.handlers(handlers, p.Context)
+	return p, errors.Join(b.errs...)
+}

@@ -1,0 +1,122 @@
+// Package playbook turns YAML into plays, blocks, tasks and roles. It expands
+// imports, and leaves every template for the engine to evaluate.
+package playbook
+
+import (
+	"shevek/core/value"
+)
+
+// Playbook is one file named on the command line, with the playbooks it imports.
+type Playbook struct {
+	Path  string // as it was named
+	Plays []*Play
+}
+
+// Play is a list of tasks for some hosts. A keyword that was not given is nil.
+type Play struct {
+	Pos *value.Pos
+	Dir string // of its playbook
+
+	Name, Hosts, Order, Serial, MaxFailPercentage, ForceHandlers, Strategy value.Value
+	GatherFacts, GatherSubset, GatherTimeout, FactPath                     value.Value
+
+	Vars      *value.Map
+	VarsFiles []value.Value
+	Context   Context // what its tasks inherit
+
+	// Sections are pre_tasks, roles with tasks, and post_tasks. Handlers run after each.
+	Sections [3][]Step
+	Declared
+}
+
+// Declared is what loading some tasks adds to their play.
+type Declared struct {
+	Handlers []*Task
+	Roles    []*Role // whose variables the whole play sees
+}
+
+// Step is a *Task or a *Block.
+type Step interface{ step() }
+
+// Block is a block, or the tasks of one use of a role.
+type Block struct {
+	Tasks, Rescue, Always []Step
+	Role                  *Role
+}
+
+// Task is one action, with everything that it inherits. It is never changed once
+// it is loaded.
+type Task struct {
+	Context
+	Pos  *value.Pos
+	Name value.Value
+
+	Action    string     // without ansible.builtin or ansible.legacy
+	Written   string     // the action as the user wrote it
+	ActionPos *value.Pos // of the action's key
+	// Args are mappings, or templates that give one. Later ones win.
+	Args []value.Value
+
+	Loop                           *Loop
+	Register                       string
+	ChangedWhen, FailedWhen, Until []value.Value
+	Retries, Delay                 value.Value
+
+	Listen  []string
+	Handler bool
+
+	// Outer is the context around a dynamic include. What it includes inherits that,
+	// and not the include's own keywords.
+	Outer *Context
+}
+
+// Loop is a task's loop or with_* keyword, with its loop_control.
+type Loop struct {
+	Items  value.Value
+	Lookup string // the * of with_*; "" for loop
+
+	Var, IndexVar, Label, Pause, Extended, AllItems value.Value
+	BreakWhen                                       []value.Value
+}
+
+// Role is one use of a role.
+type Role struct {
+	Name, Path     string
+	Defaults, Vars *value.Map // from its folders
+	Given          *value.Map // the vars keyword where it is used
+	Params         *value.Map
+	Parent         *Role // the role that depends on it
+	Dependencies   []*Role
+	// Identity is equal for uses that Ansible runs once for each host and play.
+	// It is empty when duplicates are allowed.
+	Identity string
+}
+
+func (*Task) step()  {}
+func (*Block) step() {}
+
+// The actions that the loader and the engine carry out themselves.
+const (
+	Meta         = "meta"
+	IncludeTasks = "include_tasks"
+	IncludeRole  = "include_role"
+	importTasks  = "import_tasks"
+	importRole   = "import_role"
+)
+
+// Walk calls visit for each task of steps in order. With all false it passes over
+// rescue and always sections.
+func Walk(steps []Step, all bool, visit func(*Task)) {
+	for _, step := range steps {
+		switch step := step.(type) {
+		case *Task:
+			visit(step)
+		case *Block:
+			Walk(step.Tasks, all, visit)
+			if all {
+				Walk(step.Rescue, all, visit)
+				Walk(step.Always, all, visit)
+			}
+		}
+	}
+}

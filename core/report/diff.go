@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+
+	"shevek/core/engine"
+	"shevek/core/value"
+)
+
+// showDiff prints the diff of a result that changed something, if one was asked for.
+func (c *Console) showDiff(o *engine.Outcome, contextLines int) {
+	diffs, _ := o.Result.Data.Get("diff")
+	if !o.Diff || o.NoLog || !o.Result.Changed || o.Result.Failed || diffs == nil {
+		return
+	}
+	list, ok := diffs.(*value.List)
+	if !ok {
+		list = value.NewList(diffs)
+	}
+	var text strings.Builder
+	for _, item := range list.Items {
+		if diff, ok := item.(*value.Map); ok {
+			text.WriteString(c.formatDiff(diff, contextLines))
+		}
+	}
+	if text.Len() > 0 {
+		c.Print(Plain, text.String())
+	}
+}
+
+func (c *Console) formatDiff(diff *value.Map, contextLines int) string {
+	var b strings.Builder
+	for _, skip := range [][2]string{
+		{"dst_binary", "destination file appears to be binary"}, {"src_binary", "source file appears to be binary"},
+		{"dst_larger", "destination file size is greater than "}, {"src_larger", "source file size is greater than "},
+	} {
+		if limit, ok := diff.Get(skip[0]); ok {
+			if strings.HasSuffix(skip[1], " ") {
+				skip[1] += value.Text(limit)
+			}
+			fmt.Fprintf(&b, "diff skipped: %s\n", skip[1])
+		}
+	}
+	if diff.Has("before") && diff.Has("after") {
+		unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // writing to a string cannot fail
+			A: diffLines(diff, "before"), FromFile: diffHeader(diff, "before"),
+			B: diffLines(diff, "after"), ToFile: diffHeader(diff, "after"), Context: contextLines,
+		})
+		for line := range strings.Lines(unified) {
+			colour := map[byte]Colour{'+': Green, '-': Red, '@': Cyan}[line[0]]
+			b.WriteString(c.paint(colour, strings.TrimSuffix(line, "\n")) + "\n")
+		}
+		if unified != "" {
+			b.WriteString("\n")
+		}
+	}
+	if prepared, ok := diff.Get("prepared"); ok {
+		b.WriteString(value.Text(prepared))
+	}
+	return b.String()
+}
+
+func diffHeader(diff *value.Map, side string) string {
+	if header, ok := diff.Get(side + "_header"); ok {
+		return side + ": " + value.Text(header)
+	}
+	return side
+}
+
+func diffLines(diff *value.Map, side string) []string {
+	var text string
+	switch v, _ := diff.Get(side); v := v.(type) {
+	case value.Null:
+	case *value.Map:
+		text = toJSON(v, true) + "\n"
+	default:
+		text = value.Text(v)
+	}
+	lines := slices.Collect(strings.Lines(text))
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		lines[len(lines)-1] += "\n\\ No newline at end of file\n"
+	}
+	return lines
+}

@@ -1,0 +1,81 @@
+package vars
+
+import (
+	"strings"
+
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+const factsName = "ansible_facts"
+
+func noFacts() *value.Map { return value.NewMap(1).Set(factsName, &value.Map{}) }
+
+// AddFacts stores the facts that a module returned for a host.
+func (s *Store) AddFacts(h *inventory.Host, facts *value.Map) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record := s.host(h)
+	record.facts, s.hostvars = s.withFacts(record.facts, facts), nil
+	record.gathered = record.gathered || facts.Has("module_setup")
+}
+
+// WithFacts returns a view that has these facts too, for the rest of a task.
+func (v View) WithFacts(facts *value.Map) View {
+	known, _ := v.Lookup(factsName)
+	return v.With(v.store.withFacts(value.NewMap(1).Set(factsName, known), facts))
+}
+
+func (s *Store) withFacts(layer, facts *value.Map) *value.Map {
+	old, _ := layer.Get(factsName)
+	known, _ := old.(*value.Map)
+	layer, known = layer.Clone(), known.Clone()
+	for name, fact := range facts.All() {
+		if name == "ansible_local" {
+			known.Set(name, fact)
+		} else {
+			known.Set(strings.TrimPrefix(name, "ansible_"), fact)
+		}
+		if s.InjectFacts && !steersController(name) {
+			layer.Set(name, fact)
+		}
+	}
+	return layer.Set(factsName, known)
+}
+
+// steersController is true for the variables that say where and how to connect. A
+// node may not set them through its facts.
+func steersController(name string) bool {
+	rest, ok := strings.CutPrefix(name, "ansible_")
+	switch {
+	case !ok:
+		return strings.HasPrefix(name, "shevek_") || strings.HasPrefix(name, "inventory_") || name == "group_names"
+	case strings.HasPrefix(rest, "ssh_host_key_") && rest != "ssh_host_key_checking":
+		return false
+	}
+	switch rest {
+	case "host", "port", "user", "password", "connection", "timeout", "host_key_checking", "shell_executable", "shell_type":
+		return true
+	}
+	for _, prefix := range []string{"ssh_", "become", "sudo_", "private_key"} {
+		if strings.HasPrefix(rest, prefix) {
+			return true
+		}
+	}
+	return strings.HasSuffix(rest, "_interpreter")
+}
+
+// Gathered reports whether the setup module has run on a host.
+func (s *Store) Gathered(h *inventory.Host) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.host(h).gathered
+}
+
+// ClearFacts forgets a host's facts. What set_fact gave it stays.
+func (s *Store) ClearFacts(h *inventory.Host) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record := s.host(h)
+	record.facts, record.gathered, s.hostvars = noFacts(), false, nil
+}

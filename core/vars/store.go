@@ -1,0 +1,124 @@
+package vars
+
+import (
+	"slices"
+	"sync"
+
+	"shevek/core/template"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// Store holds what a run knows of its hosts. It is safe for concurrent use once its
+// fields are set.
+type Store struct {
+	Inventory   *inventory.Inventory
+	Extra       *value.Map // from the command line
+	Run         *value.Map // magic variables that hold for the whole run
+	InjectFacts bool       // facts are also variables of their own
+	MergeMaps   bool       // hash_behaviour = merge
+
+	mu       sync.Mutex
+	dir      string
+	common   *value.Map // Run, with what depends on dir
+	hosts    map[*inventory.Host]*host
+	hostvars value.Value // nil after a change
+}
+
+// host is what is known of one host. Its maps are replaced, never changed, so that
+// a view can keep them.
+type host struct {
+	written  Layers     // by the inventory; nil until needed
+	facts    *value.Map // holds ansible_facts, and each fact if they are injected
+	set      *value.Map // by set_fact and register
+	gathered bool
+}
+
+// SetPlaybookDir says beside which playbook group_vars and host_vars are found.
+func (s *Store) SetPlaybookDir(dir string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if dir == s.dir {
+		return
+	}
+	s.dir, s.hostvars = dir, nil
+	s.common = s.Run.Clone().Set("playbook_dir", value.Str(dir)).Set("groups", s.Inventory.Groups())
+	for _, h := range s.hosts {
+		h.written = nil
+	}
+}
+
+// host returns the record of h. s.mu must be held.
+func (s *Store) host(h *inventory.Host) *host {
+	record := s.hosts[h]
+	if record == nil {
+		if s.hosts == nil {
+			s.hosts = map[*inventory.Host]*host{}
+		}
+		record = &host{facts: noFacts()}
+		s.hosts[h] = record
+	}
+	return record
+}
+
+// View returns the variables of h within f. With a nil host it gives those that are
+// known before any host is. It fails when a file of group_vars or host_vars is bad.
+func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record := &host{}
+	if h != nil {
+		record = s.host(h)
+	}
+	if h != nil && record.written == nil {
+		written, err := s.Inventory.Layers(h, s.dir)
+		if err != nil {
+			return View{}, err
+		}
+		record.written = append(slices.Clip(written), value.NewMap(3).Set("inventory_hostname", value.Str(h.Name)).
+			Set("inventory_hostname_short", value.Str(h.ShortName())).Set("group_names", value.Strs(s.Inventory.GroupNames(h))))
+	}
+	return View{store: s, fallback: f.Fallback, layers: slices.Concat(
+		f.Defaults, record.written, Layers{record.facts}, f.Play, f.Task, Layers{record.set}, f.Params,
+		Layers{s.Extra, s.common}, f.Magic,
+	)}, nil
+}
+
+// Set gives a host variables, as set_fact and register do.
+func (s *Store) Set(h *inventory.Host, variables *value.Map) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record := s.host(h)
+	record.set, s.hostvars = record.set.Clone().Update(variables), nil
+}
+
+func (s *Store) hostVars() value.Value {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.hostvars == nil {
+		s.hostvars = template.HostVars(allHosts{s})
+	}
+	return s.hostvars
+}
+
+// allHosts is what hostvars shows: each host outside any play.
+type allHosts struct{ store *Store }
+
+func (a allHosts) Names() []string {
+	hosts := a.store.Inventory.Hosts()
+	names := make([]string, len(hosts))
+	for i, h := range hosts {
+		names[i] = h.Name
+	}
+	return names
+}
+
+func (a allHosts) Vars(name string) (template.Vars, bool) {
+	h := a.store.Inventory.Host(name)
+	if h == nil {
+		return nil, false
+	}
+	view, err := a.store.View(h, &Frame{})
+	view.inHostVars = true
+	return view, err == nil
+}

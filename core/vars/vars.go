@@ -1,0 +1,106 @@
+// Package vars holds the variables of a run, and gives each task a view of them in
+// Ansible's order of precedence. Layers are shared and read on use, never merged.
+package vars
+
+import (
+	"maps"
+	"slices"
+
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// Layers are sets of variables, lowest precedence first.
+type Layers []*value.Map
+
+// Frame is the layers that a play and a task bring. With those of the host and the
+// run they make up the order of precedence, from lowest to highest:
+//
+//	Fallback, Defaults, the inventory, facts, Play, Task,
+//	set_fact and register, Params, extra variables, Magic
+type Frame struct {
+	Fallback *value.Map // connection variables that nothing else defines
+	Defaults Layers     // of roles
+	Play     Layers     // vars and vars_files
+	Task     Layers     // the vars of roles, blocks and the task
+	Params   Layers     // of roles and dynamic includes
+	Magic    Layers     // what the engine says of the play and the task
+}
+
+// View is the variables that one host sees at one moment. It never changes.
+type View struct {
+	store      *Store
+	layers     Layers
+	fallback   *value.Map
+	inHostVars bool // this is an entry of hostvars, which does not contain itself
+}
+
+// With returns a view in which more, such as a loop's item, outranks everything.
+func (v View) With(more *value.Map) View {
+	v.layers = append(slices.Clip(v.layers), more)
+	return v
+}
+
+// WithFallback returns a view with another Frame.Fallback, which may be nil.
+func (v View) WithFallback(fallback *value.Map) View {
+	v.fallback = fallback
+	return v
+}
+
+// Lookup returns a variable as it was written, with no template evaluated.
+func (v View) Lookup(name string) (value.Value, bool) {
+	if name == "hostvars" && !v.inHostVars {
+		return v.store.hostVars(), true
+	}
+	for i := len(v.layers) - 1; i >= 0; i-- {
+		found, ok := v.layers[i].Get(name)
+		if !ok {
+			continue
+		}
+		if _, isMap := found.(*value.Map); isMap && v.store.MergeMaps {
+			return v.merged(name), true
+		}
+		return found, true
+	}
+	return v.fallback.Get(name)
+}
+
+// merged combines every definition of name, for hash_behaviour = merge.
+func (v View) merged(name string) value.Value {
+	var definitions []*value.Map
+	for _, layer := range v.layers {
+		if found, ok := layer.Get(name); ok {
+			definitions = append(definitions, value.NewMap(1).Set(name, found))
+		}
+	}
+	found, _ := inventory.Merge(definitions, true).Get(name)
+	return found
+}
+
+// Names returns the name of every variable, sorted.
+func (v View) Names() []string {
+	names := map[string]bool{}
+	if !v.inHostVars {
+		names["hostvars"] = true
+	}
+	for _, layer := range append(Layers{v.fallback}, v.layers...) {
+		for name := range layer.All() {
+			names[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// CheckName returns a problem unless name can be the name of a variable.
+func CheckName(name value.Value) *value.Problem {
+	text, valid := name.(value.String)
+	valid = valid && text.Text != "" && !slices.Contains([]string{"true", "false", "none", "not", "True", "False", "None"}, text.Text)
+	for i, c := range text.Text {
+		valid = valid && (c == '_' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || i > 0 && c >= '0' && c <= '9')
+	}
+	if valid {
+		return nil
+	}
+	return value.Problemf(value.PosOf(name), "Invalid variable name %s.", value.Repr(name)).
+		WithRemedy("Use letters, digits and underscores, and do not start with a digit.")
+}
