@@ -115,6 +115,8 @@ func formatInventory(inv *invocation, build func() (*value.Map, error)) (string,
 		return "", err
 	case inv.Bool("yaml"):
 		return inventory.FormatYAML(document)
+	case inv.Bool("toml") && document.Len() == 0:
+		return "", errors.New("There is nothing to write as TOML.")
 	case inv.Bool("toml"):
 		return inventory.FormatTOML(document)
 	default:

@@ -20,7 +20,7 @@ import (
 type Options struct {
 	Vault       vault.Keyring // opens vaulted files and !vault values
 	PlaybookDir string        // a further folder with group_vars and host_vars
-	Warn        func(error)   // told of what is doubtful, such as a pattern that matches nothing
+	Warn        func(error)   // told of what is doubtful, perhaps by several goroutines at once
 }
 
 // Inventory is hosts in groups. It is safe for concurrent use.

@@ -19,25 +19,24 @@ func ParseKeyValues(s String, isOption func(key string) bool) (*Map, error) {
 	}
 	like := func(text string) String { return String{Text: text, Marks: s.Marks, Pos: s.Pos} }
 	options := &Map{Pos: s.Pos}
-	var raw strings.Builder
-	lastRaw := -1
-	for i, word := range words {
-		decoded := decodeEscapes(word.text)
+	raw, anyRaw := "", false
+	for _, word := range words {
+		decoded := decodeEscapes(word)
 		key, v, found := cutUnescaped(decoded)
-		if key = strings.TrimSpace(key); found && (isOption == nil || isOption(key)) {
-			options.Put(like(key), like(Unquote(strings.TrimSpace(v))))
+		if found && (isOption == nil || isOption(key)) {
+			options.Put(like(strings.TrimSpace(key)), like(Unquote(strings.TrimSpace(v))))
 			continue
 		}
 		if !found && strings.Contains(decoded, "=") {
-			word.text = strings.ReplaceAll(decoded, `\=`, "=")
+			word = strings.ReplaceAll(decoded, `\=`, "=")
 		}
-		raw.WriteString(word.text + word.gap)
-		lastRaw = i
+		if raw != "" && !strings.HasSuffix(raw, "\n") {
+			raw += " "
+		}
+		raw, anyRaw = raw+word, true
 	}
-	if text := raw.String(); lastRaw == len(words)-1 && lastRaw >= 0 {
-		options.Set(RawParams, like(text))
-	} else if lastRaw >= 0 {
-		options.Set(RawParams, like(strings.TrimSuffix(text, " ")))
+	if anyRaw {
+		options.Set(RawParams, like(raw))
 	}
 	return options, nil
 }
@@ -59,9 +58,6 @@ func cutUnescaped(word string) (key, v string, found bool) {
 	}
 	return "", "", false
 }
-
-// argWord is a word with the spaces and line breaks that follow it.
-type argWord struct{ text, gap string }
 
 // argNesting is what is still open after some pieces of a word.
 type argNesting struct {
@@ -87,31 +83,35 @@ func (n *argNesting) add(piece string) {
 
 func (n *argNesting) open() bool { return *n != argNesting{} }
 
-// splitArgs splits at spaces and line breaks outside quotes and Jinja blocks. A
-// backslash on its own joins its line to the next.
-func splitArgs(text string) (words []argWord, balanced bool) {
+// splitArgs splits at spaces and line breaks outside quotes and Jinja blocks. A word
+// keeps what follows it beyond one space. A backslash on its own joins its line to the next.
+func splitArgs(text string) (words []string, balanced bool) {
 	var nesting argNesting
-	continued := false
-	for text = strings.TrimLeft(text, " "); text != ""; {
-		end := strings.IndexAny(text+" ", " \n")
-		piece, gap := text[:end], text[end:min(end+1, len(text))]
-		text = text[end+len(gap):]
-		if piece == `\` && nesting.quote == 0 {
-			continued = gap != "\n"
-			continue
+	extend := func(more string) {
+		if len(words) == 0 {
+			words = []string{""}
 		}
-		if gap == "\n" && continued {
-			gap, continued = " ", false
+		words[len(words)-1] += more
+	}
+	lines := strings.Split(text, "\n")
+	for n, line := range lines {
+		continued := false
+		for i, piece := range strings.Split(line, " ") {
+			switch {
+			case piece == `\` && nesting.quote == 0:
+				continued = true
+			case i > 0 && (piece == "" || nesting.open()):
+				extend(" " + piece)
+			case nesting.open():
+				extend(piece)
+			case piece != "":
+				words = append(words, piece)
+			}
+			nesting.add(piece)
 		}
-		switch last := len(words) - 1; {
-		case nesting.open():
-			words[last] = argWord{words[last].text + words[last].gap + piece, gap}
-		case piece != "":
-			words = append(words, argWord{piece, gap})
-		case last >= 0:
-			words[last].gap += gap
+		if n < len(lines)-1 && !continued {
+			extend("\n")
 		}
-		nesting.add(piece)
 	}
 	return words, !nesting.open()
 }

@@ -182,8 +182,7 @@ func (c *constructor) composeVars(h *Host) error {
 			return err
 		}
 	}
-	h.addVars(composed)
-	return nil
+	return c.setHostVars(h, composed)
 }
 
 func (c *constructor) keyedGroups(h *Host, entry pluginOptions, plain, withExtra *template.Scope) error {

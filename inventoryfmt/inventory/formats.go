@@ -171,8 +171,21 @@ func (f *file) addHosts(entry string, g *group, vars *value.Map, pos *value.Pos)
 	for _, name := range names {
 		h := f.addHost(name, f.origin, ports)
 		g.add(h)
-		h.addVars(vars)
+		if err := f.setHostVars(h, vars); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// setHostVars gives vars to h, unless a group has its name: Ansible then gives them
+// to that group, and inventories have come to depend on it.
+func (f *file) setHostVars(h *Host, vars *value.Map) error {
+	if g := f.groupNamed[h.Name]; g != nil && vars.Len() > 0 {
+		f.warnf(value.PosOf(vars.Entries()[0].Key), "The variables of the host '%s' go to the group of the same name.", h.Name)
+		return g.addVars(vars)
+	}
+	h.addVars(vars)
 	return nil
 }
 

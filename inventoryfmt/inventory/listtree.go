@@ -55,7 +55,7 @@ func (t *tree) nested(into *value.Map, g *group) error {
 }
 
 func (t *tree) flat(into *value.Map, g *group) error {
-	if t.seenGroups[g] {
+	if t.seenGroups[g] || g == t.ungrouped && len(g.members()) == 0 {
 		return nil
 	}
 	t.seenGroups[g] = true

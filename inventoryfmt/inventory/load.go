@@ -22,7 +22,7 @@ type Options struct {
 	ExtraVars *value.Map       // for constructed's use_extra_vars
 	Strict    bool             // a source that cannot be read is an error, whatever the settings say
 
-	Warn    func(*value.Problem)
+	Warn    func(*value.Problem) // may be called by several goroutines at once
 	Verbose func(level int, format string, args ...any)
 }
 

@@ -101,14 +101,18 @@ func (f *file) scriptOutput(src *value.Source) (*value.Map, error) {
 func (f *file) askHosts(hosts []*Host) error {
 	calls, ctx := errgroup.WithContext(f.ctx)
 	calls.SetLimit(max(8, 2*runtime.NumCPU()))
-	for _, h := range hosts {
-		calls.Go(func() error {
-			vars, err := f.runScript(ctx, "--host", h.Name)
-			h.addVars(vars)
+	answers := make([]*value.Map, len(hosts))
+	for i, h := range hosts {
+		calls.Go(func() (err error) {
+			answers[i], err = f.runScript(ctx, "--host", h.Name)
 			return err
 		})
 	}
-	return calls.Wait()
+	err := calls.Wait()
+	for i := 0; err == nil && i < len(hosts); i++ {
+		err = f.setHostVars(hosts[i], answers[i])
+	}
+	return err
 }
 
 // isListing recognises a file that holds what a script, or --list, printed.
@@ -144,7 +148,9 @@ func (f *file) readListing(groups *value.Map, ask func([]*Host) error) error {
 		if listed && !ok {
 			return value.Problemf(hostvars.KeyPos(h.Name), "The variables of the host '%s' must be an object, not a %s.", h.Name, v.Type())
 		}
-		h.addVars(vars)
+		if err := f.setHostVars(h, vars); err != nil {
+			return err
+		}
 	}
 	return nil
 }
