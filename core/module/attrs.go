@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -179,20 +180,20 @@ func (t *task) applyAttrs(changes []system.Change) error {
 	}
 	err := t.write(changes...)
 	if e, ok := errors.AsType[*system.Error](err); ok {
-		return attrFailure(changes[e.Index], e).with("path", e.Path)
+		return attrFailure(e.Path, changes[e.Index], e)
 	}
 	return err
 }
 
-func attrFailure(change system.Change, e *system.Error) *failure {
+func attrFailure(path string, change system.Change, e *system.Error) *failure {
 	chown, ok := change.(system.Chown)
 	switch {
 	case !ok:
-		return failf("chmod failed").because(e)
+		return crashf("%s", osErrorText(e))
 	case chown.UID < 0:
-		return failf("chgrp failed").because(e)
+		return failf("chgrp failed").because(e).with("path", path)
 	}
-	return failf("chown failed").because(e)
+	return failf("chown failed").because(e).with("path", path)
 }
 
 // setLabels sets the attributes that take a command: the SELinux context and
@@ -264,9 +265,14 @@ func (t *task) relabel(path, complaint string, argv ...string) error {
 	if t.Check {
 		return nil
 	}
+	found, err := t.recall(system.Query{Programs: argv[:1]})
+	if err != nil {
+		return err
+	}
+	argv[0] = cmp.Or(found.Programs[0], argv[0]) // the program's messages start with it
 	out, err := t.run(admin(append(argv, joinPath(".", path))...))
 	if err == nil && (!out.OK() || len(out.Stderr) > 0) {
-		return failf("%s", complaint).with("path", path, "details", out.Stderr)
+		return failf("%s", complaint).with("path", path, "details", "Error while setting attributes: "+string(out.Stdout)+string(out.Stderr))
 	}
 	return err
 }

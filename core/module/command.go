@@ -2,6 +2,7 @@ package module
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -80,8 +81,9 @@ func (a commandArgs) words(t *task) (argv []string, shown value.Value, err error
 	text := cmp.Or(a.Text, a.Cmd)
 	argv, shown = a.Argv, value.Strs(a.Argv)
 	switch {
-	case strings.TrimSpace(text) == "" && len(argv) == 0:
-		return nil, nil, failf("no command given").with("rc", 256)
+	case len(argv) == 0 && (text == "" || !a.UsesShell && strings.TrimSpace(text) == ""):
+		empty := failf("Argument 'args' to run_command must be list or string").with("rc", 257, "cmd", nil)
+		return nil, nil, empty.because(errors.New("the command is empty"))
 	case a.UsesShell && text == "":
 		text = joinWords(argv)
 	case a.UsesShell:

@@ -283,7 +283,7 @@ func (c *copyTask) resolveDest() (string, *system.File, error) {
 		return path, file, c.makeDirs(dirName(path), attrs, nil)
 	}
 	dir := cmp.Or(dirName(path), ".")
-	folder, err := c.inspect(system.PathQuery{Path: dir, Access: true})
+	folder, err := c.lstat(dir)
 	switch {
 	case err != nil:
 		return "", nil, err
@@ -291,8 +291,6 @@ func (c *copyTask) resolveDest() (string, *system.File, error) {
 		return "", nil, failf("Destination directory %s is not accessible", dir)
 	case folder.Followed() == nil:
 		return "", nil, failf("Destination directory %s does not exist", dir)
-	case !folder.Writable && !c.UnsafeWrites:
-		return "", nil, failf("Destination %s not writable", dir)
 	}
 	return path, file, nil
 }

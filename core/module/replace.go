@@ -157,7 +157,10 @@ func (e *stepError) Error() string { return e.cause.Error() }
 func (e *stepError) failure(r *replacement) *failure {
 	switch e.change.(type) {
 	case system.Chown, system.Chmod:
-		return attrFailure(e.change, e.cause).with("path", r.dest)
+		return attrFailure(r.dest, e.change, e.cause)
+	}
+	if e.change.Target() == r.temp && (e.cause.Errno == system.EACCES || e.cause.Errno == system.EROFS) {
+		return failf("Destination %s not writable", dirName(r.dest)).because(e.cause)
 	}
 	return failf("Failed to replace %s: %s", r.dest, osErrorText(e.cause))
 }

@@ -107,7 +107,9 @@ func chooseCollectors(subsets []string) (names []string, err error) {
 	}
 	has := func(subset string) bool { return slices.Contains(subsets, subset) }
 	for _, c := range all {
-		excluded := has("!"+c.name) || c.minimal && has("!min") || !c.minimal && has("!all")
+		// all brings a collector back under its other names, which !min leaves alone.
+		renamed := c.aliases != "" && has("all") && !has("!all")
+		excluded := has("!"+c.name) || c.minimal && has("!min") && !renamed || !c.minimal && has("!all")
 		implied := c.minimal || has("all") || len(subsets) == 0
 		if slices.ContainsFunc(c.names(), has) || implied && !excluded {
 			names = append(append(names, c.name), strings.Fields(c.needs)...)

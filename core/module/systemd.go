@@ -90,7 +90,7 @@ func settledState(state string) string {
 }
 
 func (u *unitTask) prepare() error {
-	name := u.systemdArgs.Name
+	name := u.Name
 	if i := strings.IndexAny(name, "*?["); i >= 0 {
 		return failf("This module does not currently support using glob patterns, found '%c' in service name: %s", name[i], name)
 	}
@@ -125,7 +125,7 @@ func (u *unitTask) prepare() error {
 
 // load reads the unit's properties.
 func (u *unitTask) load() error {
-	name := u.systemdArgs.Name
+	name := u.Name
 	a, err := u.recall(system.Query{Commands: u.probes(u.env), Globs: initQuery(name).Globs})
 	if err != nil {
 		return err
@@ -174,7 +174,7 @@ func (u *unitTask) change(verb string) error {
 	if u.changed = true; u.Check {
 		return nil
 	}
-	name := u.systemdArgs.Name
+	name := u.Name
 	out, err := u.run(u.systemctl(u.env, verb, name))
 	switch {
 	case err != nil || out.OK():
@@ -196,7 +196,7 @@ func (u *unitTask) mask(wanted bool) error {
 }
 
 func (u *unitTask) enable(wanted bool) error {
-	a, err := u.recall(system.Query{Commands: u.probes(u.env)[1:], Globs: initQuery(u.systemdArgs.Name).Globs})
+	a, err := u.recall(system.Query{Commands: u.probes(u.env)[1:], Globs: initQuery(u.Name).Globs})
 	if err != nil {
 		return err
 	}

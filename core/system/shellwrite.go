@@ -95,7 +95,7 @@ func (w *shellWriter) create(index int, c Create) error {
 	chunk := make([]byte, chunkSize)
 	for w.failure == nil {
 		n, err := fill(c.Content, chunk)
-		if err != nil && err != io.EOF {
+		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a broken source, not its end
 			return err
 		}
 		w.step(index, setup+printCommand(chunk[:n], " | cat")+redirect)
