@@ -61,10 +61,15 @@ func (m *macro) Call(a py.Args) value.Value {
 	})
 }
 
-// nested runs a call that may recurse. A marker that trips in it is its result.
+// nested runs a call that may recurse. A failure in it gives a marker.
 func (e *evaluation) nested(call func() value.Value) (result value.Value) {
-	defer func(depth int) { e.depth = depth }(e.depth)
-	defer py.CatchTripped(&result)
+	defer func(depth int) {
+		if m, failed := result.(*py.Marker); failed {
+			e.blame(m)
+		}
+		e.depth = depth
+	}(e.depth)
+	defer py.Capture(&result)
 	e.descend()
 	return call()
 }

@@ -62,7 +62,7 @@ func (o *output) result(run *evaluation) (result value.Value) {
 	case o.late == nil:
 		return value.Str(string(o.text))
 	}
-	defer py.CatchTripped(&result)
+	defer py.Capture(&result)
 	joined, done := make([]byte, 0, len(o.text)), 0
 	for _, late := range o.late {
 		joined, done = append(joined, o.text[done:late.at]...), late.at

@@ -106,7 +106,7 @@ type lookupFunction struct {
 func (*lookupFunction) Type() string { return "function" }
 
 func (l *lookupFunction) Call(a py.Args) (result value.Value) {
-	defer py.CatchTripped(&result)
+	defer py.Capture(&result)
 	if len(a.Positional) == 0 {
 		py.Fail("lookup() needs the name of a lookup plugin")
 	}

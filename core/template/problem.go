@@ -50,8 +50,8 @@ func (s *Scope) problem(m *py.Marker) *value.Problem {
 	p := &value.Problem{Summary: m.Message(s.run.secret), Err: m.Cause}
 	if m.Undefined {
 		p.Err = ErrUndefined
-	} else if m.During != "" {
-		p.Summary = m.During + ": " + p.Summary
+	} else if during := activity(m); during != "" {
+		p.Summary = during + ": " + p.Summary
 	}
 	remedies := []string{m.Remedy, s.suggestion(m)}
 	if m.Source != nil {
@@ -68,6 +68,17 @@ func (s *Scope) problem(m *py.Marker) *value.Problem {
 	}
 	p.Remedy = strings.Join(slices.DeleteFunc(remedies, func(r string) bool { return r == "" }), "\n")
 	return p
+}
+
+// activity says what was being done when m arose.
+func activity(m *py.Marker) string {
+	switch u, _ := m.Source.(*unit); {
+	case m.During != "" || m.Fatal || u == nil || u.program == nil:
+		return m.During
+	case u.kind == expressionText:
+		return "Error rendering expression"
+	}
+	return "Error rendering template"
 }
 
 func (s *Scope) suggestion(m *py.Marker) string {

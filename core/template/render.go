@@ -1,7 +1,6 @@
 package template
 
 import (
-	"cmp"
 	"strings"
 
 	"shevek/core/template/internal/py"
@@ -144,10 +143,8 @@ func (u *unit) cutShort(m *py.Marker, printed *output, e *evaluation) value.Valu
 		panic(m)
 	}
 	if u.kind == expressionText {
-		m.During = cmp.Or(m.During, "Error rendering expression")
 		return m
 	}
-	m.During = cmp.Or(m.During, "Error rendering template")
 	printed.add(m)
 	if u.fault == nil {
 		printed.add(py.Undefined("template potentially truncated"))

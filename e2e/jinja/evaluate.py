@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 from ansible.plugins.action import ActionBase
 from ansible.template import trust_as_template
@@ -14,9 +15,18 @@ def outcome_of_error(error):
     return "! omitted" if kind == "AnsibleValueOmittedError" else "! error"
 
 
+class TooSlow(BaseException):
+    pass
+
+
+def give_up(*_):
+    raise TooSlow()
+
+
 class ActionModule(ActionBase):
     def run(self, tmp=None, task_vars=None):
         self.task_vars = task_vars
+        signal.signal(signal.SIGALRM, give_up)
         with open("requests.json") as requests:
             outcomes = [self.outcome(**request) for request in json.load(requests)]
         with open("outcomes.json", "w") as out:
@@ -24,6 +34,7 @@ class ActionModule(ActionBase):
         return {}
 
     def outcome(self, kind, text, options=None):
+        signal.alarm(30)
         try:
             if kind == "file":
                 return repr(self.render_file(text, options))
@@ -33,8 +44,12 @@ class ActionModule(ActionBase):
                 "condition": self._templar.evaluate_conditional,
             }[kind]
             return repr(evaluate(trust_as_template(text)))
+        except TooSlow:
+            return "! no answer in 30 seconds"
         except Exception as error:
             return outcome_of_error(error)
+        finally:
+            signal.alarm(0)
 
     def render_file(self, text, options):
         """Run the real template action, and read what it wrote."""

@@ -139,10 +139,12 @@ func (f *Fixture) Outcome(ctx context.Context, source string) (outcome string, e
 }
 
 // Portable puts an outcome on one line, and takes out the fixture's path and the
-// name of one of Ansible's internal classes that a message starts with.
+// type in the two messages where Ansible gives the name of an internal class.
 func Portable(outcome, dir string) string {
-	if before, _, found := strings.Cut(outcome, " object has no "); found && strings.HasPrefix(outcome, "! ") {
-		outcome = before[:strings.LastIndexByte(before, ' ')] + outcome[len(before):]
+	for _, lack := range [...]string{" has no element ", " has no attribute ''"} {
+		if i := strings.Index(outcome, lack); i >= 0 && strings.HasPrefix(outcome, "! ") {
+			outcome = "! undefined: object" + outcome[i:]
+		}
 	}
 	return strings.NewReplacer(dir, "$DIR", "\n", "⏎").Replace(outcome)
 }

@@ -129,7 +129,8 @@ func (r *Registry) must(k Kind, name Value) *Plugin {
 	return p
 }
 
-// Apply runs the plugin. An undefined value that it cannot do without is its result.
+// Apply runs the plugin. A failure gives a marker, as does an undefined value that
+// the plugin cannot do without.
 func (p *Plugin) Apply(c Call, in Value) (result Value) {
 	if !p.takesMarkers {
 		if m, ok := in.(*py.Marker); ok {

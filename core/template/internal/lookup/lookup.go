@@ -80,7 +80,11 @@ func Find(name string) Plugin {
 func (p Plugin) Run(c Call) []Value {
 	defer func() {
 		if r := recover(); r != nil {
-			py.Trip(py.PluginFailed("The lookup plugin '"+p.Name+"' failed", r))
+			m := py.PluginFailed("The lookup plugin '"+p.Name+"' failed", r)
+			if r == any(m) {
+				panic(m) // errors=ignore may catch this, but not a marker that was tripped
+			}
+			py.Trip(m)
 		}
 	}()
 	if !c.Loop || !strings.HasSuffix(p.Name, "first_found") {

@@ -137,6 +137,5 @@ func Call(f Value, args Args) Value {
 	if m := args.Marker(); m != nil {
 		return m
 	}
-	Fail("'%s' object is not callable", f.Type())
-	return nil
+	return Failure("'%s' object is not callable", f.Type())
 }

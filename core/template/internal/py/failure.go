@@ -195,14 +195,15 @@ func CheckDepth(depth int) {
 	}
 }
 
-// PluginFailed deals with a panic that is leaving a filter, test or lookup. It
-// returns a marker that was tripped; a failure goes on, saying where it arose.
+// PluginFailed returns the marker of a panic that is leaving a filter, test or
+// lookup. A failure of its own is told where it arose, and a fatal one goes on.
 func PluginFailed(activity string, recovered any) *Marker {
-	if tripped, ok := recovered.(Tripped); ok {
-		return tripped.Marker
-	}
-	if m, ok := recovered.(*Marker); ok && m.During == "" {
+	m := Recovered(recovered)
+	if recovered == any(m) && m.During == "" {
 		m.During = activity
 	}
-	panic(recovered)
+	if m.Fatal {
+		panic(m)
+	}
+	return m
 }

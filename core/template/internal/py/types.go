@@ -47,8 +47,8 @@ type Callable interface {
 	Call(args Args) Value
 }
 
-// Func is a built-in function or a bound method. A marker among its arguments, or
-// one that it trips, is its result.
+// Func is a built-in function or a bound method. A marker among its arguments
+// is its result.
 type Func struct {
 	Name string
 	Run  func(Args) Value
@@ -64,19 +64,18 @@ func (f *Func) Call(args Args) (result Value) {
 	if m := args.Marker(); m != nil {
 		return m
 	}
-	defer CatchTripped(&result)
+	defer Capture(&result)
 	args.Func = f.Name
 	return f.Run(args)
 }
 
-// CatchTripped, when deferred, makes a tripped marker the result.
-func CatchTripped(result *Value) {
-	switch r := recover().(type) {
-	case nil:
-	case Tripped:
-		*result = r.Marker
-	default:
-		panic(r)
+// Capture, when deferred, makes a failure or a tripped marker the result. In
+// Ansible a call that fails is an error only once its result is used.
+func Capture(result *Value) {
+	if m := Recovered(recover()); m != nil && m.Fatal {
+		panic(m)
+	} else if m != nil {
+		*result = m
 	}
 }
 
