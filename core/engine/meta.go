@@ -51,10 +51,12 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 }
 
 func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, error) {
-	if what == "noop" || what == "reset_connection" {
+	does, otherwise := metaNotes(what, h.Name)
+	if otherwise == "" {
 		if len(t.task.When) > 0 {
 			t.warn(value.Problemf(nil, "%s task does not support when conditional", what))
 		}
+		t.note(2, "META: %s", does)
 		return true, nil
 	}
 	view, err := t.viewOf(ctx, h)
@@ -63,12 +65,14 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 	}
 	holds, err := allHold(t.scope(ctx, view), t.task.When)
 	if err == nil && !holds {
+		reason := what + " conditional evaluated to False, " + otherwise
+		t.note(2, "META: %s", reason)
 		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: action.Result{
 			Skipped: true, NeverRan: true,
-			Data: value.NewMap(2).Set("msg", value.Str(what)).Set("skip_reason", value.Str(what+" conditional evaluated to False")),
+			Data: value.NewMap(2).Set("msg", value.Str(what)).Set("skip_reason", value.Str(reason)),
 		}}})
 	} else if holds {
-		t.note(2, "META: %s for %s", what, h.Name)
+		t.note(2, "META: %s", does)
 	}
 	return holds, err
 }
@@ -90,4 +94,24 @@ func (t *taskRun) resetConnections(ctx context.Context, hosts []*host) error {
 		t.Delivery.Reset(target.Place)
 	}
 	return nil
+}
+
+// metaNotes says what a meta action does, and what happens when its condition is
+// false. otherwise is "" for an action that takes no condition.
+func metaNotes(what, host string) (does, otherwise string) {
+	switch what {
+	case "flush_handlers":
+		return "triggered running handlers for " + host, "not running handlers for " + host
+	case "end_host":
+		return "ending play for " + host, "continuing execution for " + host
+	case "end_batch":
+		return "ending batch", "continuing current batch"
+	case "end_play":
+		return "ending play", "continuing play"
+	case "clear_facts":
+		return "facts cleared", "not clearing facts for " + host
+	case "reset_connection":
+		return "reset connection", ""
+	}
+	return what, ""
 }
