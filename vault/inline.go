@@ -25,14 +25,14 @@ type Inline struct {
 	separator          string
 }
 
-const inlineGap = `(?:[ \t]*(?:\r?\n[ \t]*)+|(?:\\r)?\\n)`
+const inlineGap = `(?:[ \t]*[\r\n][ \t\r\n]*|(?:\\r)?\\n)`
 
 var (
 	inlineHeader = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\$ANSIBLE_VAULT;\d\.\d;\w+(?:;[^\r\n\\"]*[^\s\\"])?`)
 	})
 	inlineLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(` + inlineGap + `)([0-9a-fA-F]+)(?:[ \t]*(?:\r?\n|$)|["'\\])`)
+		return regexp.MustCompile(`^(` + inlineGap + `)([0-9a-fA-F]+)(?:[ \t]*(?:[\r\n]|$)|["'\\])`)
 	})
 	// inlineLead matches what comes just before the header.
 	inlineLead = sync.OnceValue(func() *regexp.Regexp {
@@ -62,13 +62,13 @@ func (v *Inline) readLead(document []byte) bool {
 	from := max(v.textStart-longestLead, 0)
 	lead := document[from:v.textStart]
 	at := inlineLead().FindSubmatchIndex(lead)
-	if at == nil || bytes.HasPrefix(bytes.TrimSpace(lead[bytes.LastIndexByte(lead[:at[0]], '\n')+1:]), []byte("#")) {
+	if at == nil || bytes.HasPrefix(bytes.TrimSpace(lead[bytes.LastIndexAny(lead[:at[0]], "\r\n")+1:]), []byte("#")) {
 		return false
 	}
 	v.Start, v.Tagged = from+at[0], true
 	v.Anchor, v.Comment = string(lead[max(at[2], 0):max(at[3], 0)]), string(lead[max(at[4], 0):max(at[5], 0)])
 	if quoted := at[6] >= 0 || at[8] >= 0; !quoted {
-		lineEnd := bytes.LastIndexByte(lead, '\n')
+		lineEnd := bytes.LastIndexAny(lead, "\r\n")
 		v.Break = string(lead[len(bytes.TrimSuffix(lead[:max(lineEnd, 0)], []byte("\r"))):])
 	}
 	return true

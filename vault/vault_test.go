@@ -102,6 +102,7 @@ func TestInline(t *testing.T) {
 	for layout, lineEnd := range map[string]string{
 		"a: «!vault |\n  %»\nface: 1\n":                        "\n  ",
 		"- «!vault &x |- # note\r\n\r\n    %»  \r\n- beef\r\n": "\r\n    ",
+		"# c\ra: «!vault |\r  %»\rb: 1":                        "\r  ",
 		"a:\n  «!vault |\n   %»":                               "\n   ",
 		`{a: «!vault "%\n"», b: 1}`:                            `\n`,
 		`{"a": «{ "__ansible_vault": "%" }», "b": 1}`:          `\n`,

@@ -48,11 +48,11 @@ func (v View) WriteJSON(out io.Writer) error {
 	const opening = "\n" + jsonIndent + `"_meta": {` + "\n" + jsonIndent + jsonIndent + `"hostvars": {`
 	split := bytes.Index(text, []byte(opening)) + len(opening)
 	w := bufio.NewWriterSize(out, 64<<10) // keeps its first error for Flush
-	w.Write(text[:split])
+	_, _ = w.Write(text[:split])
 	if err := l.writeHostVars(w); err != nil {
 		return err
 	}
-	w.Write(text[split:])
+	_, _ = w.Write(text[split:])
 	return w.Flush()
 }
 
@@ -73,13 +73,13 @@ func (l *listing) writeHostVars(w *bufio.Writer) error {
 		}
 		for i := range parts {
 			if text := writers[i].text; len(text) > 0 {
-				w.Write(text[skip:])
+				_, _ = w.Write(text[skip:])
 				skip = 0
 			}
 		}
 	}
 	if skip == 0 {
-		w.WriteString("\n" + jsonIndent + jsonIndent)
+		_, _ = w.WriteString("\n" + jsonIndent + jsonIndent)
 	}
 	return nil
 }
