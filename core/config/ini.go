@@ -61,7 +61,7 @@ func readIniFile(path string) (iniFile, error) {
 
 func parseIni(src *value.Source) (iniFile, error) {
 	p := iniParser{iniFile: iniFile{index: map[[2]string]int{}}}
-	for i, line := range value.Lines(src.Text) {
+	for i, line := range value.SplitLines(src.Text) {
 		if err := p.line(line, &value.Pos{Source: src, Line: i + 1}); err != nil {
 			return iniFile{}, err
 		}

@@ -64,7 +64,7 @@ type file struct {
 }
 
 func (l *loader) newFile(name string, info fs.FileInfo, statErr error) *file {
-	f := &file{loader: l, name: name, info: info, statErr: statErr, origin: originLayer(value.Str(name), value.Null{})}
+	f := &file{loader: l, name: name, info: info, statErr: statErr, origin: originLayer(value.Str(name), value.Str("None"))} // text, in Ansible
 	if info != nil {
 		f.origin = originLayer(value.Str(name), value.Str(filepath.Dir(l.absolute(name))))
 	}

@@ -34,7 +34,7 @@ func (f *file) readINI() error {
 		return err
 	}
 	r := iniReader{file: f, group: f.ungrouped, kind: "hosts", pending: map[string]*promise{}}
-	for i, line := range value.Lines(src.Text) {
+	for i, line := range value.SplitLines(src.Text) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}

@@ -55,7 +55,7 @@ func ParseLimit(text string) (Pattern, error) {
 		if err != nil {
 			return nil, value.Problemf(nil, "Cannot read the limit file: %w.", err)
 		}
-		lines := appendTerms(nil, value.Lines(value.DecodeText(string(data))))
+		lines := appendTerms(nil, value.SplitLines(value.DecodeText(string(data))))
 		if len(lines) == 0 {
 			return nil, value.Problemf(nil, "The limit file %s names no host.", path)
 		}
