@@ -1,7 +1,12 @@
 package template_test
 
 import (
+	"context"
+	"errors"
+	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -57,4 +62,52 @@ func TestRecordedCasesMatchAnsible(t *testing.T) {
 			}
 		})
 	}
+}
+
+// plugins.txt is what ansible-doc lists. Lookups that need a whole run are used in
+// the playbook cases.
+func TestCasesUseEveryBuiltinPlugin(t *testing.T) {
+	var used strings.Builder
+	for _, cases := range recorded(t) {
+		for _, c := range cases {
+			if !strings.HasPrefix(c.Outcome, "!") {
+				used.WriteString(c.Source + "\n")
+			}
+		}
+	}
+	list, listErr := os.ReadFile("testdata/plugins.txt")
+	playbook, playbookErr := os.ReadFile("../../e2e/cases/template/lookups.txtar")
+	if err := errors.Join(listErr, playbookErr); err != nil || len(list) == 0 {
+		t.Fatal("no list of plugins:", err)
+	}
+	used.Write(playbook)
+	for line := range strings.Lines(string(list)) {
+		kind, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		before := map[string]string{"filter": `\|`, "test": ` is `, "lookup": `\b(lookup|q)\('`}[kind]
+		if !regexp.MustCompile(before + name + `\b`).MatchString(used.String()) {
+			t.Errorf("no case succeeds with the %s %s", kind, name)
+		}
+	}
+}
+
+// FuzzEvaluate checks that any text gives a value or a Problem, and never a panic.
+func FuzzEvaluate(f *testing.F) {
+	fixture := openFixture(f)
+	for _, cases := range recorded(f) {
+		for i := 0; i < len(cases); i += 7 {
+			f.Add(cases[i].Source)
+		}
+	}
+	// What reaches outside the process, or is slow by design, is left out.
+	outside := regexp.MustCompile(`lookup|query|\bq\b|password|include|import|extends|vault|glob`)
+	f.Fuzz(func(t *testing.T, source string) {
+		if outside.MatchString(source) || strings.HasPrefix(source, "@") {
+			t.Skip()
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if _, err := fixture.Outcome(ctx, source); err != nil {
+			wantError(t, err)
+		}
+	})
 }

@@ -218,7 +218,7 @@ func random(c Call, in Value) Value {
 
 func shuffle(c Call, in Value) Value {
 	seed := c.Bind("seed?")[0]
-	if !py.IsIterable(in) {
+	if !py.IsIterable(in) || slices.ContainsFunc(py.Elements(in), is[*py.Marker]) {
 		return in
 	}
 	if !py.Flag(seed, false) {

@@ -77,7 +77,7 @@ func toBool(c Call, in Value) Value {
 		}
 	}
 	result := py.Bool(py.Equal(in, py.Int(1)))
-	c.Env.Deprecate("The `bool` filter coerced invalid value %s (%s) to %s.", in, in.Type(), value.Text(result))
+	c.Env.Deprecate("The `bool` filter coerced invalid value %s (%s) to %s.", py.Deep(in), in.Type(), value.Text(result))
 	return result
 }
 

@@ -314,7 +314,7 @@ func (f *formatter) resolve(path string) Value {
 			name := next(".[")
 			found, ok := Attribute(v, name)
 			if !ok {
-				Fail("'%s' object has no attribute '%s'", v.Type(), name)
+				Fail("'%s' object has no attribute %s", v.Type(), Str(name))
 			}
 			v = found
 		} else {

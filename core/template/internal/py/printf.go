@@ -121,7 +121,7 @@ func printfNumber(s spec, v Value) string {
 		s.verb = 'd'
 		return s.integer(ToInt(v))
 	case 'o', 'x', 'X':
-		if _, ok := Integer(Trip(v)); !ok {
+		if _, ok := Integer(v); !ok {
 			Fail("%%%c format: an integer is required, not %s", s.verb, v.Type())
 		}
 		return s.integer(ToInt(v))
