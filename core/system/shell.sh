@@ -67,7 +67,7 @@ _try() {
 }
 _find() {
 	_e=2 _b=$2:
-	case $1 in */*) _try "$1"; return ;; esac
+	case $1 in */*) _try "$1"; return $? ;; esac
 	while [ -n "$_b" ]; do
 		_a=${_b%%:*} _b=${_b#*:}
 		_try "${_a:-.}/$1" && return 0
@@ -86,8 +86,8 @@ _host() {
 	_entry passwd "$_c"
 }
 
-# _cd DIR: a shell's own message does not say why.
-_cd() { cd -P "$1" 2>/dev/null || { _stat -L "$1/."; _r chdir; return 1; }; }
+# _cd DIR: not every shell has -P, or says why it failed.
+_cd() { { cd -P "$1" || cd "$1"; } 2>/dev/null || { _stat -L "$1/."; _r chdir; return 1; }; }
 # _program NAME SEARCH MORE: sets $_p to what exec is to be given. A name found
 # on the PATH stays a name, because programs put it in their messages.
 _program() {
@@ -97,10 +97,11 @@ _program() {
 }
 
 # A command is given as a function, _job, that sets its environment and execs it.
-# _probe lets standard error through, and holds standard output until the end.
+# _probe lets standard error through, and holds standard output until the end,
+# when a dot and the exit status follow it.
 _probe() {
 	_o=$( (_job); printf '.%s' $?)
-	_r stderr; _t stdout "${_o%.*}"; _r exit "${_o##*.}"
+	_r stderr; _t stdout "$_o"
 }
 
 # _relay NAME copies a pipe, having said which process to end if a daemon keeps

@@ -98,7 +98,7 @@ func (r *readScript) askFiles(q Query, a *Answer) {
 			if rec.tag == "match" {
 				path, _ = matchedPath(pattern, rec)
 			} else {
-				a.Texts[i] = append(a.Texts[i], Text{path, rec.text()})
+				a.Texts[i] = append(a.Texts[i], Text{path, strings.ReplaceAll(rec.text(), "\x00", "")})
 			}
 		})
 	}

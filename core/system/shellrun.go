@@ -1,10 +1,12 @@
 package system
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -90,7 +92,10 @@ func takeOutput(r record, c Command, out *Output) {
 	case "skipped":
 		out.Skipped = Guard(r.number())
 	case "stdout":
-		out.Stdout = r.data
+		if i := bytes.LastIndexByte(r.data, '.'); i >= 0 {
+			out.Stdout = r.data[:i]
+			out.Code, _ = strconv.Atoi(string(r.data[i+1:]))
+		}
 	case "hello":
 	default:
 		out.Stderr = append(out.Stderr, r.data...)
