@@ -42,8 +42,21 @@ func initQuery(name string) system.Query {
 	}
 }
 
+// statusProbes returns the usual question about a script's state, to be asked
+// ahead of need, unless the task would not ask it that way.
+func (a initArgs) statusProbes() []system.Command {
+	if a.State == "" || a.Pattern != "" || a.Arguments != "" {
+		return nil
+	}
+	status := admin("service", a.Name, "status")
+	status.If = system.QuoteGlob(initScript(a.Name))
+	return []system.Command{status}
+}
+
 func newInitService(t *task, a initArgs, where string) (*initService, error) {
-	answer, err := t.recall(initQuery(a.Name))
+	q := initQuery(a.Name)
+	q.Commands = a.statusProbes()
+	answer, err := t.recall(q)
 	if err != nil {
 		return nil, err
 	}

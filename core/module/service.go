@@ -9,10 +9,8 @@ import (
 )
 
 type serviceArgs struct {
-	Name    string `arg:"name"`
-	State   string `arg:"state"`
-	Enabled *bool  `arg:"enabled"`
-	Use     string `arg:"use"`
+	Use string `arg:"use"`
+	initArgs
 }
 
 // serviceBackends is the modules that service can hand its work to. generic is
@@ -64,9 +62,8 @@ func serviceSurvey(a serviceArgs) system.Query {
 		probe.If = systemdMarker
 		q.Commands = append(q.Commands, probe)
 	}
-	if a.State != "" {
-		status := admin("service", a.Name, "status")
-		status.If, status.Unless = system.QuoteGlob(initScript(a.Name)), systemdMarker
+	for _, status := range a.statusProbes() {
+		status.Unless = systemdMarker
 		q.Commands = append(q.Commands, status)
 	}
 	return q
