@@ -107,7 +107,7 @@ func (f finalizer) value(v value.Value, depth int) (result value.Value, changed 
 		return f.container(f.keys(v), depth)
 	default:
 		if f.storing {
-			py.Fail("Type '%s' is unsupported for variable storage.", v.Type())
+			panic(unstorable(v))
 		}
 	}
 	return v, false
@@ -135,4 +135,16 @@ func (f finalizer) marks(s value.String) value.Mark {
 		marks |= value.Secret
 	}
 	return marks
+}
+
+func unstorable(v value.Value) *py.Marker {
+	m := py.Failure("Type '%s' is unsupported for variable storage.", v.Type())
+	m.During = "Error rendering template"
+	switch v.(type) {
+	case py.Blank:
+		m.Remedy = "Give the inline if an else."
+	case py.Range:
+		m.Remedy = "Make it a list, with | list."
+	}
+	return m
 }

@@ -179,7 +179,7 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	s.run.unit = &unit{origin: pos}
 	plugin := lookup.Find(name)
 	call := lookup.Call{Env: lookupEnv{s.run, s}, Loop: true}
-	if evaluated := s.evaluate(terms); py.IsSequence(evaluated) {
+	if evaluated := s.evaluate(terms); py.IsList(evaluated) {
 		call.Positional = py.Elements(evaluated)
 	} else {
 		call.Positional = []value.Value{evaluated}

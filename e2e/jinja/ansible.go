@@ -55,7 +55,7 @@ func (a *Ansible) Outcomes(ctx context.Context, sources []string) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	out, err := a.container.Run(ctx, dir, slices.Concat([]string{"env"}, templatetest.Environ(), []string{
+	out, err := a.container.Run(ctx, dir, slices.Concat([]string{"nice", "env"}, templatetest.Environ(), []string{
 		"ANSIBLE_DEPRECATION_WARNINGS=0", "ANSIBLE_PIPELINING=1",
 		"ansible-playbook", "-i", "hosts.yml", "--vault-password-file", "password", "play.yml"})...)
 	if err != nil {

@@ -42,7 +42,6 @@ func TestRandomExpressionsMatchAnsible(t *testing.T) {
 	const batchSize = 2500
 	for i, batch := range slices.Collect(slices.Chunk(Generate(*seed, *count), batchSize)) {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
-			t.Parallel()
 			want, err := ansible.Outcomes(t.Context(), batch)
 			if err != nil {
 				t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 
 // read finds a file and reads it.
 func (c Call) read(subdir, name string) *value.Source {
-	path, tried := c.Env.Paths().Find(subdir, name)
+	path, tried := c.find(subdir, name)
 	if path == "" {
 		m := py.Failure("Unable to access the file %s: File not found.", py.Str(name))
 		m.Searched = tried
@@ -52,19 +52,18 @@ func template(c Call) []Value {
 }
 
 func fileGlob(c Call) (found []Value) {
-	paths := c.Env.Paths()
 	for _, term := range c.Positional {
 		var dirs []string
 		dir, pattern := py.SplitPath(py.AsString(term))
 		if dir != "" {
-			path, _ := paths.Find("files", dir)
+			path, _ := c.find("files", dir)
 			if path == "" {
 				c.Env.Warn("Unable to find %s in expected paths.", py.Str(dir))
 				continue
 			}
 			dirs = []string{path}
 		} else {
-			for _, root := range paths.Search {
+			for _, root := range c.Env.Paths().Search {
 				dirs = append(dirs, py.JoinPath(root, "files"), root)
 			}
 		}
@@ -92,7 +91,7 @@ func firstFound(c Call) []Value {
 	}
 	m := py.Failure("No file was found when using first_found.")
 	for _, name := range search.names {
-		path, tried := c.Env.Paths().Find(subdir, name)
+		path, tried := c.find(subdir, name)
 		if path != "" {
 			return []Value{py.Str(path)}
 		}

@@ -21,10 +21,24 @@ type Paths struct {
 // Find searches for name as Ansible does, in subdir ("files", "templates" or
 // "vars") of each folder and then in the folder itself. path is "" if it is absent.
 func (p Paths) Find(subdir, name string) (path string, tried []string) {
+	dirs := p.Search
+	if last := len(dirs) - 1; last > 0 && dirs[last] == p.Base {
+		dirs = dirs[:last] // only the variable ends in the playbook's folder
+	}
+	return find(slices.Concat(dirs, []string{p.Base}), subdir, name, false)
+}
+
+// find is the search of a lookup. In a role it also tries the tasks folder above a task's own.
+func (c Call) find(subdir, name string) (path string, tried []string) {
+	p := c.Env.Paths()
+	return find(slices.Concat(p.Search, []string{p.Base}), subdir, name, c.Env.Variable("role_path") != nil)
+}
+
+func find(dirs []string, subdir, name string, inRole bool) (path string, tried []string) {
 	if strings.HasPrefix(name, "~") || strings.HasPrefix(name, "/") {
 		tried = []string{filepath.Clean(py.ExpandUser(name, os.Environ()))}
 	} else {
-		tried = p.candidates(subdir, name)
+		tried = candidates(dirs, subdir, name, inRole)
 	}
 	for i, candidate := range tried {
 		if _, err := os.Stat(candidate); err == nil {
@@ -34,32 +48,15 @@ func (p Paths) Find(subdir, name string) (path string, tried []string) {
 	return "", tried
 }
 
-func (p Paths) candidates(subdir, name string) (paths []string) {
-	first, _, _ := strings.Cut(name, "/")
-	add := func(dir string) {
-		if first != subdir && subdir != "" {
-			paths = append(paths, py.JoinPath(dir, subdir, name))
-		}
-		paths = append(paths, py.JoinPath(dir, name))
-	}
-	for _, dir := range slices.Concat(p.Search, []string{p.Base}) {
+func candidates(dirs []string, subdir, name string, inRole bool) (paths []string) {
+	for _, dir := range dirs {
 		if absolute, err := filepath.Abs(dir); err == nil {
 			dir = absolute
 		}
-		if parent := filepath.Dir(dir); filepath.Base(parent) == "tasks" && isRole(filepath.Dir(parent)) {
+		if parent := filepath.Dir(dir); inRole && filepath.Base(parent) == "tasks" {
 			paths = append(paths, py.JoinPath(filepath.Dir(parent), subdir, name), py.JoinPath(parent, name))
-			continue
 		}
-		add(dir)
+		paths = append(paths, py.JoinPath(dir, subdir, name), py.JoinPath(dir, name))
 	}
 	return paths
-}
-
-func isRole(dir string) bool {
-	for _, main := range [...]string{"tasks/main.yml", "tasks/main.yaml", "tasks/main", "meta/main.yml", "meta/main.yaml", "meta/main"} {
-		if _, err := os.Stat(filepath.Join(dir, main)); err == nil {
-			return true
-		}
-	}
-	return false
 }
