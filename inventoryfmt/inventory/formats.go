@@ -163,7 +163,7 @@ func (f *file) addHosts(entry string, g *group, vars *value.Map, pos *value.Pos)
 	}
 	if strings.Contains(names[0], "[") {
 		var err error
-		if names, err = expandRanges(names[0], f.Config.Int(config.InventoryMaxRange), pos); err != nil {
+		if names, err = ExpandRanges(names[0], f.Config.Int(config.InventoryMaxRange), pos); err != nil {
 			return err
 		}
 	}

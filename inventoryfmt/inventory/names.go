@@ -110,8 +110,8 @@ func splitOutsideBrackets(text string, separator func(rune) bool) []string {
 	return parts
 }
 
-// expandRanges turns web[01:03] into three names. It makes at most limit.
-func expandRanges(pattern string, limit int, pos *value.Pos) ([]string, error) {
+// ExpandRanges turns web[01:03] into three names. It makes at most limit.
+func ExpandRanges(pattern string, limit int, pos *value.Pos) ([]string, error) {
 	names := []string{""}
 	rest := pattern
 	for strings.Contains(rest, "[") {

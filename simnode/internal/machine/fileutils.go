@@ -1,0 +1,197 @@
+package machine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"shevek/core/system"
+)
+
+func runStat(_ context.Context, p Process, o options) int {
+	if !o.has('c') {
+		return p.notModelled()
+	}
+	return p.each(o.operands, func(name string) error {
+		info, err := p.fs.Stat(name, o.has('L') || o.has('f'))
+		if err != nil {
+			return err
+		}
+		fields := statFields(name, p.machine.named(info))
+		if s := space(); o.has('f') {
+			fields = decimals("sSbacd", s.BlockSize, s.FragmentSize, s.Blocks, s.BlocksAvailable, s.Inodes, s.InodesFree)
+		}
+		text, ok := expandFormat(o.value('c'), fields)
+		if !ok {
+			return errors.New("the simulator does not model this format")
+		}
+		p.printf("%s\n", text)
+		return nil
+	})
+}
+
+func decimals(letters string, numbers ...int64) map[byte]string {
+	fields := map[byte]string{}
+	for i, n := range numbers {
+		fields[letters[i]] = strconv.FormatInt(n, 10)
+	}
+	return fields
+}
+
+func statFields(name string, info system.Info) map[byte]string {
+	const layout = "2006-01-02 15:04:05.000000000 -0700"
+	kinds := [...]system.Perm{system.KindFile: 0o100000, system.KindDir: 0o40000, system.KindLink: 0o120000, system.KindChar: 0o20000}
+	fields := decimals("ugsidhbotTY", int64(info.UID), int64(info.GID), info.Size, int64(info.Inode), int64(info.Dev),
+		int64(info.Links), info.Blocks, info.BlockSize, 0, 0, info.Mtime.Unix())
+	fields['n'], fields['f'], fields['a'] = name, fmt.Sprintf("%x", kinds[info.Kind]|info.Perm), fmt.Sprintf("%o", info.Perm)
+	fields['x'], fields['y'], fields['z'] = info.Atime.UTC().Format(layout), info.Mtime.UTC().Format(layout), info.Ctime.UTC().Format(layout)
+	fields['U'], fields['G'] = cmp.Or(info.Owner, "UNKNOWN"), cmp.Or(info.Group, "UNKNOWN")
+	return fields
+}
+
+func runReadlink(_ context.Context, p Process, o options) int {
+	read := p.fs.Readlink
+	if o.has('f') {
+		read = p.fs.Real
+	}
+	status := 0
+	for _, name := range o.operands {
+		if target, err := read(name); err == nil {
+			p.printf("%s\n", target)
+		} else {
+			status = 1
+		}
+	}
+	return status
+}
+
+func runLs(_ context.Context, p Process, o options) int {
+	if len(o.operands) > 1 {
+		return p.notModelled()
+	}
+	return 2 * p.each([]string{cmp.Or(strings.Join(o.operands, ""), ".")}, func(dir string) error {
+		names, err := p.fs.List(dir)
+		if _, missing := p.fs.Stat(dir, true); missing == nil && errors.Is(err, system.ENOTDIR) {
+			p.printf("%s\n", dir)
+			return nil
+		}
+		for _, name := range names {
+			if name[0] != '.' || o.has('A') {
+				p.printf("%s\n", name)
+			}
+		}
+		return err
+	})
+}
+
+func runMkdir(_ context.Context, p Process, o options) int {
+	return p.each(o.operands, func(dir string) error {
+		if o.has('p') {
+			return mkdirAll(p.fs, dir, 0o777&^p.umask)
+		}
+		return p.fs.Make(dir, system.KindDir, 0o777&^p.umask)
+	})
+}
+
+// fromTo runs do on the two operands of ln or mv. A target that is a folder stands
+// for the source's name in it.
+func (p Process) fromTo(o options, do func(source, target string) error) int {
+	if len(o.operands) != 2 {
+		return p.notModelled()
+	}
+	return p.each(o.operands[1:], func(target string) error {
+		if info, err := p.fs.Stat(target, true); err == nil && info.Kind == system.KindDir && !o.has('T') {
+			target += "/" + path.Base(o.operands[0])
+		}
+		return do(o.operands[0], target)
+	})
+}
+
+func runLn(_ context.Context, p Process, o options) int {
+	if o.has('s') {
+		return p.fromTo(o, p.fs.Symlink)
+	}
+	return p.fromTo(o, p.fs.Link)
+}
+
+func runMv(_ context.Context, p Process, o options) int { return p.fromTo(o, p.fs.Rename) }
+
+func runRm(_ context.Context, p Process, o options) int {
+	return p.each(o.operands, func(name string) error {
+		info, err := p.fs.Stat(name, false)
+		switch {
+		case o.has('f') && (errors.Is(err, system.ENOENT) || errors.Is(err, system.ENOTDIR)):
+			return nil
+		case err == nil && info.Kind == system.KindDir && !o.has('r'):
+			return system.EISDIR
+		}
+		return p.fs.RemoveAll(name)
+	})
+}
+
+func runChmod(_ context.Context, p Process, o options) int {
+	if len(o.operands) < 2 {
+		return p.notModelled()
+	}
+	perm, err := strconv.ParseUint(o.operands[0], 8, 12)
+	if err != nil {
+		return p.notModelled()
+	}
+	return p.each(o.operands[1:], func(name string) error { return p.fs.Chmod(name, system.Perm(perm)) })
+}
+
+func runChown(_ context.Context, p Process, o options) int {
+	if len(o.operands) < 2 {
+		return p.notModelled()
+	}
+	ids := [2]int{-1, -1}
+	for i, key := range strings.SplitN(o.operands[0], ":", 2) {
+		if fields := p.machine.entry([]string{"passwd", "group"}[i], key); fields != nil {
+			key = fields[2]
+		}
+		if id, err := strconv.Atoi(key); err == nil {
+			ids[i] = id
+		} else if key != "" {
+			return p.failf(1, "invalid user or group: '%s'", key)
+		}
+	}
+	return p.each(o.operands[1:], func(name string) error {
+		if real, err := p.fs.Real(name); err == nil && !o.has('h') {
+			name = real
+		}
+		return p.fs.Chown(name, ids[0], ids[1])
+	})
+}
+
+func runTouch(_ context.Context, p Process, o options) int {
+	stamp := system.Stamp{Now: true}
+	if o.has('t') {
+		at, err := time.Parse("200601021504.05", o.value('t'))
+		if err != nil {
+			return p.notModelled()
+		}
+		stamp = system.Stamp{Time: at}
+	}
+	var atime, mtime system.Stamp
+	if o.has('a') || !o.has('m') {
+		atime = stamp
+	}
+	if o.has('m') || !o.has('a') {
+		mtime = stamp
+	}
+	return p.each(o.operands, func(name string) error {
+		if _, err := p.fs.Stat(name, true); errors.Is(err, system.ENOENT) && o.has('c') {
+			return nil
+		} else if err != nil {
+			if _, err := p.fs.OpenWriter(name, 0, 0o666&^p.umask); err != nil {
+				return err
+			}
+		}
+		return p.fs.Chtimes(name, atime, mtime)
+	})
+}

@@ -1,0 +1,68 @@
+package machine
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+
+	"shevek/core/system"
+	"shevek/core/system/systemtest"
+)
+
+func login(t *testing.T, user string) Process {
+	t.Helper()
+	m, err := New("node", []Account{{Name: "ops", Sudo: true}, {Name: "guest", Password: "pw"}}, []string{"nginx"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, _ := m.Login(user)
+	return p
+}
+
+func TestVirtualSystem(t *testing.T) {
+	systemtest.Run(t, func(t *testing.T) (system.System, string) {
+		return login(t, "ops").System(system.Context{}), "/home/ops"
+	})
+}
+
+// The shell implementation must work here too, as it does until a node has the agent.
+func TestShellSystemOnVirtualShell(t *testing.T) {
+	systemtest.Run(t, func(t *testing.T) (system.System, string) {
+		p := login(t, "ops")
+		script, toShell := io.Pipe()
+		fromShell, output := io.Pipe()
+		p.Stdin, p.Stdout, p.Stderr = script, output, io.Discard
+		go func() {
+			p.Shell(t.Context(), "exec /bin/sh")
+			_ = output.Close()
+		}()
+		t.Cleanup(func() { _ = toShell.Close() })
+		return system.NewShell(toShell, fromShell).System(system.Context{}), "/home/ops"
+	})
+}
+
+func TestShell(t *testing.T) {
+	for _, test := range []struct {
+		user, command, stdin, want string
+		status                     int
+	}{
+		{"ops", "vim", "", "the simulator models only", 127},
+		{"ops", "ls -l /", "", "does not model this use", 127},
+		{"ops", "echo x >/etc/motd", "", "Permission denied", 1},
+		{"ops", "cat /root/anything", "", "Permission denied", 1},
+		{"ops", "echo ~guest ~nobody-here $UID; command -v nginx go", "", "/home/guest ~nobody-here 1000", 1},
+		{"ops", "(umask 077; mkdir a); mkdir b; stat -c %a a b", "", "700\n755\n", 0},
+		{"ops", "printf '#!/bin/sh\\n./again' >again; chmod 755 again; ./again", "", "nested more than", 126},
+		{"guest", "sudo -S id", "pw\n", "guest is not in the sudoers file", 1},
+		{"root", "echo 'server {}' >c; nginx -t -c c", "", `"server" directive is not allowed here in c:1`, 1},
+		{"root", "echo 'events {' >/etc/nginx/nginx.conf; service nginx start || service nginx status", "", "is not running", 3},
+	} {
+		p := login(t, test.user)
+		var out capture
+		p.Stdin, p.Stdout, p.Stderr = strings.NewReader(test.stdin), &out, &out
+		if status := p.Shell(t.Context(), test.command); status != test.status || !bytes.Contains(out.bytes(), []byte(test.want)) {
+			t.Errorf("%s: status %d and %q, want %d and %q", test.command, status, out.bytes(), test.status, test.want)
+		}
+	}
+}

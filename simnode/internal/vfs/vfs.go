@@ -1,0 +1,221 @@
+// Package vfs is a Unix file system in memory, with owners, modes and links. Every
+// error is a system.Errno.
+package vfs
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"shevek/core/system"
+)
+
+// FS is one file system. It is safe for concurrent use.
+type FS struct {
+	mu        sync.Mutex
+	root      *inode
+	lastInode uint64
+}
+
+type inode struct {
+	system.Info
+	data    []byte // of a file; only ever appended to or replaced, so readers may keep it
+	target  string // of a link
+	entries map[string]*inode
+}
+
+// New returns a file system with only its root folder.
+func New() *FS {
+	fs := &FS{}
+	fs.root = View{FS: fs}.newInode(system.KindDir, 0o755)
+	return fs
+}
+
+// View is the file system as one process sees it. The zero user is root.
+type View struct {
+	FS       *FS
+	UID, GID int
+	Dir      string // where relative paths start
+}
+
+// The kinds of access.
+const (
+	Read    system.Perm = 4
+	Write   system.Perm = 2
+	Execute system.Perm = 1
+)
+
+func (v View) newInode(kind system.Kind, perm system.Perm) *inode {
+	v.FS.lastInode++
+	now := time.Now()
+	n := &inode{Info: system.Info{
+		Kind: kind, Perm: perm, UID: v.UID, GID: v.GID, Atime: now, Mtime: now, Ctime: now,
+		Inode: v.FS.lastInode, Dev: 1, Links: 1, BlockSize: blockSize,
+	}}
+	if kind == system.KindDir {
+		n.entries, n.Links = map[string]*inode{}, 2
+	}
+	return n
+}
+
+const blockSize = 4096
+
+func (n *inode) info() system.Info {
+	info := n.Info
+	if info.Size = int64(len(n.data) + len(n.target)); n.Kind == system.KindDir {
+		info.Size = blockSize
+	}
+	info.Blocks = (info.Size + blockSize - 1) / blockSize * (blockSize / 512)
+	return info
+}
+
+func (v View) may(n *inode, want system.Perm) bool {
+	switch {
+	case v.UID == 0:
+		return want&Execute == 0 || n.Kind == system.KindDir || n.Perm&0o111 != 0
+	case v.UID == n.UID:
+		return n.Perm>>6&want == want
+	case v.GID == n.GID:
+		return n.Perm>>3&want == want
+	}
+	return n.Perm&want == want
+}
+
+// place is where a path leads. node is nil if only its last name is missing.
+type place struct {
+	parent, node *inode
+	name         string
+	real         string // the absolute path with no link in it
+}
+
+const (
+	maxLinks = 40
+	maxName  = 255
+)
+
+// locate walks a path. With follow it goes through a link at the end too.
+func (v View) locate(name string, follow bool) (place, error) {
+	if name == "" {
+		return place{}, system.ENOENT
+	}
+	if !path.IsAbs(name) {
+		name = v.Dir + "/" + name
+	}
+	trail, names := []*inode{v.FS.root}, []string{""}
+	rest := strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		part, dir := rest[0], trail[len(trail)-1]
+		rest = rest[1:]
+		switch next := dir.entries[part]; {
+		case dir.Kind != system.KindDir:
+			return place{}, system.ENOTDIR
+		case part == "":
+		case !v.may(dir, Execute):
+			return place{}, system.EACCES
+		case len(part) > maxName:
+			return place{}, system.ENAMETOOLONG
+		case part == "." || part == ".." && len(trail) == 1:
+		case part == "..":
+			trail, names = trail[:len(trail)-1], names[:len(names)-1]
+		case next == nil && strings.Join(rest, "") == "":
+			return place{parent: dir, name: part, real: strings.Join(append(names, part), "/")}, nil
+		case next == nil:
+			return place{}, system.ENOENT
+		case next.Kind == system.KindLink && (follow || len(rest) > 0):
+			if links++; links > maxLinks {
+				return place{}, system.ELOOP
+			}
+			if rest = append(strings.Split(next.target, "/"), rest...); path.IsAbs(next.target) {
+				trail, names = trail[:1], names[:1]
+			}
+		default:
+			trail, names = append(trail, next), append(names, part)
+		}
+	}
+	last := len(trail) - 1
+	return place{parent: trail[max(last-1, 0)], node: trail[last], name: names[last], real: path.Join("/", strings.Join(names, "/"))}, nil
+}
+
+// with runs use, under the lock, on the place of a path that exists.
+func (v View) with(name string, follow bool, use func(place) error) error {
+	v.FS.mu.Lock()
+	defer v.FS.mu.Unlock()
+	at, err := v.locate(name, follow)
+	if err != nil {
+		return err
+	} else if at.node == nil {
+		return system.ENOENT
+	}
+	return use(at)
+}
+
+// Stat returns the attributes of a path, without the names of its owners.
+func (v View) Stat(name string, follow bool) (info system.Info, err error) {
+	err = v.with(name, follow, func(at place) error {
+		info = at.node.info()
+		return nil
+	})
+	return info, err
+}
+
+// Readlink returns what a link holds.
+func (v View) Readlink(name string) (target string, err error) {
+	err = v.with(name, false, func(at place) error {
+		if target = at.node.target; at.node.Kind != system.KindLink {
+			return system.EINVAL
+		}
+		return nil
+	})
+	return target, err
+}
+
+// Real returns the absolute path with no link in it. Its last name may be missing.
+func (v View) Real(name string) (string, error) {
+	v.FS.mu.Lock()
+	defer v.FS.mu.Unlock()
+	at, err := v.locate(name, true)
+	return at.real, err
+}
+
+// Access returns nil if the user has all the wanted access to a path.
+func (v View) Access(name string, want system.Perm) error {
+	return v.with(name, true, func(at place) error {
+		if !v.may(at.node, want) {
+			return system.EACCES
+		}
+		return nil
+	})
+}
+
+// ReadFile returns a file's content, which the caller must not change.
+func (v View) ReadFile(name string) (data []byte, err error) {
+	err = v.with(name, true, func(at place) error {
+		switch {
+		case !v.may(at.node, Read):
+			return system.EACCES
+		case at.node.Kind == system.KindDir:
+			return system.EISDIR
+		}
+		data = slices.Clip(at.node.data)
+		return nil
+	})
+	return data, err
+}
+
+// List returns the names in a folder, sorted.
+func (v View) List(name string) (names []string, err error) {
+	err = v.with(name, true, func(at place) error {
+		switch {
+		case at.node.Kind != system.KindDir:
+			return system.ENOTDIR
+		case !v.may(at.node, Read):
+			return system.EACCES
+		}
+		names = slices.Sorted(maps.Keys(at.node.entries))
+		return nil
+	})
+	return names, err
+}
