@@ -20,7 +20,7 @@ type program struct {
 	headerLines int
 	newlines    int // at the end of the text
 	newline     string
-	mutates     bool       // it may change a list or dict
+	mutates     bool       // it may change a list or dict, or tell one from its copy
 	fault       *py.Marker // why it cannot run
 
 	only       expression  // set if the text is one expression and nothing else

@@ -2,6 +2,7 @@ package template
 
 import (
 	"slices"
+	"strings"
 
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/py"
@@ -189,11 +190,43 @@ func (c *compiler) binary(e *syntax.Binary) expression {
 			return right(f)
 		}
 	}
+	if formatsInTurn(e) {
+		items := py.Map(e.Right.(*syntax.List).Items, c.expression)
+		right = func(f *frame) value.Value {
+			return py.Tuple(py.Map(items, func(item expression) value.Value { return py.Deep(item(f)) })...)
+		}
+	}
+	onLazyList := (e.Op == "+" || e.Op == "*") && !written(e.Left)
 	return func(f *frame) value.Value {
 		a, b := left(f), right(f)
 		f.at(e.Offset())
+		if m, ok := b.(*py.Marker); ok && onLazyList && a.Type() == "list" { // in Ansible this is not an undefined value
+			panic(m.Hardened("can only concatenate list (not \"%s\") to list", m.Type()))
+		}
 		return f.derived(py.Binary(e.Op, a, b), a, b)
 	}
+}
+
+// written reports whether e is made of list displays, which Ansible does not make lazy.
+func written(e syntax.Expr) bool {
+	if sum, ok := e.(*syntax.Binary); ok {
+		return written(sum.Left) && (sum.Op == "*" || written(sum.Right))
+	}
+	_, ok := e.(*syntax.List)
+	return ok
+}
+
+// formatsInTurn reports whether e is like '%s-%s' % (a, b), where Python turns each
+// item into text before it evaluates the next.
+func formatsInTurn(e *syntax.Binary) bool {
+	format, isConst := e.Left.(*syntax.Const)
+	items, isList := e.Right.(*syntax.List)
+	if e.Op != "%" || !isConst || !isList || !items.Tuple {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(value.Text(format.Value), "%")[1:], func(directive string) bool {
+		return strings.IndexAny(strings.TrimLeft(directive, "-.0123456789"), "sra") != 0
+	})
 }
 
 func (c *compiler) concat(e *syntax.Concat) expression {
@@ -266,6 +299,9 @@ func (c *compiler) filter(e *syntax.Filter) expression {
 	args, kind := c.arguments(e.Args), filter.Filters
 	if e.Test {
 		kind = filter.Tests
+	}
+	if strings.HasSuffix(e.Name, "_yaml") && strings.Contains(e.Name, "to_") {
+		c.mutates = true // its anchors show which containers are copies
 	}
 	plugin := c.plugins.Find(kind, e.Name)
 	if plugin == nil {

@@ -184,5 +184,6 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	} else {
 		call.Positional = []value.Value{evaluated}
 	}
-	return s.finish(py.List(plugin.Run(call)), pos).(*value.List).Items, nil
+	found, _ := s.resolve(s.finish(py.List(plugin.Run(call)), pos)) // a key with a template in it may have become an item
+	return found.(*value.List).Items, nil
 }

@@ -38,11 +38,10 @@ func (u *unit) Locate(offset int) (pos *value.Pos, line string) {
 }
 
 // blame gives m the place being evaluated, unless it has one.
-func (e *evaluation) blame(m *py.Marker) *py.Marker {
+func (e *evaluation) blame(m *py.Marker) {
 	if m.Source == nil && e.unit != nil {
 		m.Source, m.Offset = e.unit, e.offset
 	}
-	return m
 }
 
 func (s *Scope) problem(m *py.Marker) *value.Problem {

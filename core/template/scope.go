@@ -85,6 +85,7 @@ func (s *Scope) resolve(v value.Value) (result value.Value, changed bool) {
 	default:
 		return v, false
 	}
+	// A secret in one item does not make the next secret, unless a kept result may carry it.
 	s.run.secret = s.run.secret && len(s.scalars) > 0
 	return s.finish(s.evaluate(v), value.PosOf(v)), true
 }

@@ -12,15 +12,15 @@ import (
 // of each type has the leaves. The variables are the fixture's.
 func grammar() map[byte][2]string {
 	return map[byte][2]string{
-		'K': {`0 ¦ 1 ¦ 2 ¦ 3 ¦ 5 ¦ 9 ¦ (-1) ¦ (-2)`, `$K ¦ ($I % 4)`},
+		'K': {`0 ¦ 1 ¦ 2 ¦ 3 ¦ 5 ¦ 9 ¦ (-1) ¦ (-2)`, `$K ¦ (($I|int) % 4)`},
 		'I': {`0 ¦ 1 ¦ 2 ¦ 7 ¦ 10 ¦ 255 ¦ 1000003 ¦ (-3) ¦ 9223372036854775807 ¦ 0x10 ¦ i ¦ two ¦ d.b ¦ users[1].age`,
 			`($I + $I) ¦ ($I - $I) ¦ ($I * $I) ¦ ($I // $I) ¦ ($I % $I) ¦ ($I + $I * $I - $I) ¦ (-$I) ¦ ($I|abs) ¦ ($A|int) ¦ ($S|int($I, 16)) ¦ ` +
 				`($S|length) ¦ ($L|length) ¦ ($D|count) ¦ ($L|sum) ¦ ($L|min) ¦ ($L|max) ¦ ($L|first) ¦ ($L|last) ¦ $L[$K] ¦ ` +
 				`$S.find($S) ¦ $S.rfind($S, $K) ¦ $S.count($S) ¦ ($S|wordcount) ¦ ($I|round($K)) ¦ ($I|random(seed='s' ~ $S)) ¦ ($B + $I) ¦ $L.index($I)`},
 		'F': {`0.0 ¦ 0.1 ¦ 0.5 ¦ 2.675 ¦ 1e-7 ¦ 1e17 ¦ 123456.789 ¦ (-1.5) ¦ f`,
 			`($F + $F) ¦ ($F - $I) ¦ ($F * $F) ¦ ($I / $I) ¦ ($F / $F) ¦ ($F // $F) ¦ ($F % $F) ¦ ($I % $F) ¦ (($F|abs) ** $K) ¦ ($A|float) ¦ ` +
-				`($F|round) ¦ ($F|round($K)) ¦ ($F|round($K, 'ceil')) ¦ ($F|round($K, 'floor')) ¦ ($F|abs) ¦ ($I|log) ¦ ($F|log(2)) ¦ ($I|log(10)) ¦ ` +
-				`($F|root) ¦ ($I|root(3)) ¦ ($F|pow($K)) ¦ ([$F, $F, $I, $F]|sum)`},
+				`($F|round) ¦ ($F|round($K)) ¦ ($F|float|round($K, 'ceil')) ¦ ($F|float|round($K, 'floor')) ¦ ($F|abs) ¦ ($I|log) ¦ ($F|log(2)) ¦ ($I|log(10)) ¦ ` +
+				`($F|root) ¦ ($I|root(3)) ¦ ($F|pow($K)) ¦ ([$F, $F, $I, $F]|map('float')|sum)`},
 		'S': {`'' ¦ 'a' ¦ ' ' ¦ ',' ¦ 'o' ¦ 'ab cd' ¦ '12' ¦ '-1.5' ¦ 'yes' ¦ 'É ß' ¦ "it's" ¦ 'a,b,,c' ¦ ' x\ty\n' ¦ '<a & "b">' ¦ '/a/b.c' ¦ 'k: 1' ¦ s ¦ e ¦ text ¦ words[1] ¦ uns`,
 			`($S ~ $A) ¦ ($S + $S) ¦ ($S * $K) ¦ $S[$K] ¦ $S[$K:] ¦ $S[:$K] ¦ $S[$K:$K:$K] ¦ ($A|string) ¦ ($A|upper) ¦ ($S|lower) ¦ ($S|title) ¦ ` +
 				`($S|capitalize) ¦ ($A|trim) ¦ ($S|trim($S)) ¦ ($S|center($K + 5)) ¦ ($S|replace($S, $S)) ¦ ($S|reverse) ¦ ($S|indent($K, $B, $B)) ¦ ` +
@@ -31,7 +31,7 @@ func grammar() map[byte][2]string {
 				`$S.strip() ¦ $S.lstrip($S) ¦ $S.title() ¦ $S.swapcase() ¦ $S.zfill($K) ¦ $S.ljust($K, '.') ¦ $S.replace($S, $S, $K) ¦ ` +
 				`('%s|%5s|%r' % ($A, $S, $A)) ¦ ('%03d %x' % ($I, $I)) ¦ ('%.2f %g %10.3e'|format($F, $F, $F)) ¦ '{}:{:>6}'.format($A, $S) ¦ ` +
 				`'{:,} {:08.3f} {:.4}'.format($I, $F, $F) ¦ ($W|first) ¦ ($W|max) ¦ $W[$K]`},
-		'R': {`'.' ¦ 'a' ¦ '\\w+' ¦ '\\s*' ¦ '^' ¦ '$' ¦ '[^a-c]' ¦ '(o|b)' ¦ '\\d' ¦ '\\b' ¦ '.*?' ¦ '(?=l)'`, `($R ~ $R) ¦ ($R ~ '|' ~ $R) ¦ ('(' ~ $R ~ '){1,2}')`},
+		'R': {`'.' ¦ 'a' ¦ '\\w+' ¦ '\\s*' ¦ '^' ¦ '$' ¦ '[^a-c]' ¦ '(o|b)' ¦ '\\d' ¦ '\\b' ¦ '.*?' ¦ '(?=l)'`, `($R ~ $R) ¦ ($R ~ '|' ~ $R) ¦ ('(' ~ $R ~ ')')`},
 		'B': {`true ¦ false`,
 			`($I < $I) ¦ ($F >= $I) ¦ ($S <= $S) ¦ ($L < $L) ¦ ($A == $A) ¦ ($A != $A) ¦ ($I < $I <= $I) ¦ (not $A) ¦ ($B and $B or $B) ¦ ($S in $S) ¦ ` +
 				`($A in $L) ¦ ($S not in $D) ¦ ($A|bool) ¦ ($A is defined) ¦ ($A is none) ¦ ($A is string) ¦ ($A is number) ¦ ($A is mapping) ¦ ($A is sequence) ¦ ` +

@@ -48,8 +48,16 @@ func Zip(lists [][]Value, count int, fill Value) []Value {
 
 func zip(c Call, in Value) Value {
 	strict := py.Flag(c.Take("strict"), false)
-	lists := operands(c, in)
+	lists := py.Map(append([]Value{in}, c.Rest()...), py.Elements)
 	shortest := slices.Min(lengths(lists))
+	for i := range shortest + 1 { // Python reads until the first list ends, and no further
+		for _, l := range lists {
+			if i == len(l) {
+				break
+			}
+			py.Trip(l[i])
+		}
+	}
 	if strict && shortest != slices.Max(lengths(lists)) {
 		py.Fail("zip() arguments differ in length")
 	}

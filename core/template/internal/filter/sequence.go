@@ -50,9 +50,9 @@ func reverse(in Value) Value {
 	if py.IsString(in) {
 		return like(in, py.Reversed(py.Text(in)))
 	}
-	items := slices.Clone(py.Items(in))
+	items := slices.Clone(py.Elements(in))
 	slices.Reverse(items)
-	return py.List(items)
+	return py.List(py.Items(py.List(items)))
 }
 
 // getter returns a function that follows a dotted path, which may be nil, into an

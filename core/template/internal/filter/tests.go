@@ -77,8 +77,10 @@ func valueTests() map[string]function {
 func falsy(v Value) bool { return !py.Truth(v) }
 
 func truthy(c Call, in Value) bool {
-	if b, ok := value.ParseBool(in); py.Flag(c.Bind("convert_bool?")[0], false) && ok {
-		return b
+	if py.Flag(c.Bind("convert_bool?")[0], false) && py.Hashable(in) {
+		if b, ok := value.ParseBool(in); ok {
+			return b
+		}
 	}
 	return py.Truth(in)
 }

@@ -40,7 +40,7 @@ func versionTest(c Call, in Value) Value {
 			py.Fail("Invalid version type (%s). Must be one of loose, strict, semver, semantic, pep440", p[3])
 		}
 	}
-	a, b := key(py.Decoded(in)), key(py.Decoded(p[0]))
+	a, b := key(versionText(in)), key(versionText(p[0]))
 	order := 1
 	if py.Equal(a, b) {
 		order = 0
@@ -48,6 +48,15 @@ func versionTest(c Call, in Value) Value {
 		order = -1
 	}
 	return py.Bool(py.Holds(op, order))
+}
+
+func versionText(v Value) string {
+	defer func() {
+		if m := py.Recovered(recover()); m != nil {
+			py.Fail("Version comparison failed: %s", py.Data(m.Message(false)))
+		}
+	}()
+	return py.Decoded(v)
 }
 
 func pattern(text string) func() *regexp.Regexp {

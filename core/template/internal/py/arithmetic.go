@@ -248,7 +248,11 @@ func floatOp(op string, x, y float64) float64 {
 	case quotient == 0:
 		return math.Copysign(0, x/y)
 	}
-	return math.Ceil(quotient - 0.5)
+	whole := math.Floor(quotient)
+	if quotient-whole > 0.5 {
+		whole++
+	}
+	return whole
 }
 
 // Round is Python's round(v, digits).

@@ -50,24 +50,27 @@ func wideExp(x *big.Float) *big.Float {
 func finite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
 
 // Log is Python's math.log.
-func Log(x float64) float64 { return logarithm(x, nil) }
-
-// Log10 is Python's math.log10.
-func Log10(x float64) float64 { return logarithm(x, wideLog(10)) }
-
-func logarithm(x float64, divisor *big.Float) float64 {
+func Log(x float64) float64 {
 	if x <= 0 {
 		Fail("math domain error")
 	}
 	if !finite(x) {
 		return x
 	}
-	log := wideLog(x)
-	if divisor != nil {
-		log.Quo(log, divisor)
-	}
-	f, _ := log.Float64()
+	f, _ := wideLog(x).Float64()
 	return f
+}
+
+// Log10 is Python's math.log10. The C library does not round this one correctly: it
+// adds the logarithms of a power of two and of the rest, with log10(2) in two parts.
+func Log10(x float64) float64 {
+	const high, low = 3.01029995663611771306e-01, 3.69423907715893078616e-13
+	rest, power := math.Frexp(x)
+	if power > 0 {
+		rest, power = rest*2, power-1
+	}
+	n := float64(power)
+	return float64(n*low) + float64(math.Log10E*Log(rest)) + float64(n*high) // the conversions forbid fused operations
 }
 
 // Pow is Python's x ** y for floats. A complex result is an error.

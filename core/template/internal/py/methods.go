@@ -132,10 +132,18 @@ func mapMethod(v Value, name string) func(Args) Value {
 		}
 	case "keys":
 		return constant(func() Value { return List(slices.Clone(Elements(v))) })
-	case "values":
-		return constant(func() Value { return List(Map(Entries(v), func(e value.Entry) Value { return e.Value })) })
-	case "items":
-		return constant(func() Value { return List(Pairs(v)) })
+	case "values", "items":
+		return constant(func() Value {
+			if _, lazy := v.(LazyMap); lazy {
+				Entries(v) // a marker trips
+			}
+			return List(Map(AsMap(v).Entries(), func(e value.Entry) Value {
+				if name == "values" {
+					return e.Value
+				}
+				return Tuple(e.Key, e.Value)
+			}))
+		})
 	case "copy":
 		return constant(func() Value { return AsMap(v).Clone() })
 	case "fromkeys":

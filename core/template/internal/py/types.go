@@ -69,7 +69,7 @@ func (f *Func) Call(args Args) (result Value) {
 	return f.Run(args)
 }
 
-// Capture, when deferred, makes a failure or a tripped marker the result. In
+// Capture is deferred to make a failure or a tripped marker the result. In
 // Ansible a call that fails is an error only once its result is used.
 func Capture(result *Value) {
 	if m := Recovered(recover()); m != nil && m.Fatal {
