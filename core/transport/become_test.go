@@ -1,0 +1,83 @@
+package transport
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// The handshake must not depend on how the node's output is cut into reads.
+func TestHandshakeOnBytes(t *testing.T) {
+	const key = "KEY"
+	h := &handshake{key: key}
+	var passwords int
+	for _, b := range []byte("lecture\n" + prompt(key)) {
+		if h.feed(stderrStream, []byte{b}).sendPassword {
+			passwords++
+		}
+	}
+	for _, b := range []byte("Welcome" + marker(key) + " shell Linux\r") {
+		if next := h.feed(stdoutStream, []byte{b}); next.ready || next.err != nil {
+			t.Fatalf("ready before the end of the line: %+v", next)
+		}
+	}
+	next := h.feed(stdoutStream, []byte("\nrest"))
+	if passwords != 1 || !next.ready || next.greeting != "shell Linux" || string(next.rest) != "rest" {
+		t.Errorf("%d passwords, then %+v", passwords, next)
+	}
+}
+
+// launchThrough runs a script through a stand-in for sudo, which is given as shell.
+func launchThrough(t *testing.T, sudo string, become Become, script string, timeout time.Duration) (string, error) {
+	t.Helper()
+	become.User, become.Exe = "root", filepath.Join(t.TempDir(), "sudo")
+	if err := os.WriteFile(become.Exe, []byte(sudo), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	become.Exe = "sh " + become.Exe
+	launch := Launch{Script: func(marker string) string { return "echo " + marker + "; " + script }, Become: become, Timeout: timeout}
+	p, _, err := launch.Start(t.Context(), Local{})
+	if err != nil {
+		return "", err
+	}
+	defer p.Close()
+	_, _ = io.WriteString(p.Stdin, "input\n")
+	out, err := io.ReadAll(p.Stdout)
+	return string(out), err
+}
+
+const askingSudo = `
+case "$*" in *secret*|*" -n "*|*-Sn*) echo "bad command line: $*"; exit 1 ;; esac
+while [ "$1" != /bin/sh ]; do [ "$1" = -p ] && prompt=$2; shift; done
+while printf %s "$prompt" >&2 && read -r typed; do [ "$typed" = secret ] && exec "$@"; done
+`
+
+func TestLaunchAnswersSudo(t *testing.T) {
+	const script = `read -r line; printf '%s' "it's $line"`
+	if out, err := launchThrough(t, askingSudo, Become{Password: "secret", Flags: "-H -Sn -n"}, script, 0); out != "it's input" || err != nil {
+		t.Errorf("got %q, %v", out, err)
+	}
+	if _, err := launchThrough(t, askingSudo, Become{Password: "wrong"}, script, 0); !errors.Is(err, ErrWrongPassword) {
+		t.Errorf("a wrong password gave %v", err)
+	}
+}
+
+func TestLaunchExplainsRefusals(t *testing.T) {
+	for sudo, want := range map[string]string{
+		"echo 'sudo: a password is required' >&2; exit 1":                 ErrMissingPassword.Error(),
+		"echo 'sudo: sorry, you must have a tty to run sudo' >&2; exit 1": ErrNeedsTerminal.Error(),
+		"echo 'ops is not in the sudoers file.' >&2; exit 1":              "Cannot become root: ops is not in the sudoers file.",
+	} {
+		if _, err := launchThrough(t, sudo, Become{}, "true", 0); err == nil || err.Error() != want {
+			t.Errorf("%s: got %v, want %s", sudo, err, want)
+		}
+	}
+	_, err := launchThrough(t, "read -r never", Become{}, "true", time.Millisecond)
+	if err == nil || !strings.Contains(err.Error(), "waiting for privilege escalation prompt") {
+		t.Errorf("a sudo that hangs gave %v", err)
+	}
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// layer returns the place of a folder in the order of docs/architecture.md, from the
+// top, or -1. A folder's subfolders are in its layer.
+func layer(dir string) int {
+	return slices.IndexFunc([]string{
+		"e2e", ".", "commands", "simnode",
+		"core/report", "core/engine", "core/action", "core/delivery", "core/payload", "core/galaxy", "core/bridge",
+		"core/transport", "core/playbook", "core/vars", "core/module", "core/system",
+		"inventoryfmt", "core/template", "core/config", "core/value", "vault",
+	}, func(top string) bool { return dir == top || strings.HasPrefix(dir, top+"/") })
+}
+
+// forbidden gives the reason why the code in dir, tests aside, may not import a package.
+func forbidden(dir, imported string) string {
+	switch {
+	case dir == "core/module" && (imported == "os" || strings.HasPrefix(imported, "os/")):
+		return "a module reaches its node only through system.System"
+	case strings.HasPrefix(dir, "simnode") && imported == "os/exec":
+		return "a simulated node runs no real process"
+	case layer(dir) > 0 && strings.Contains(imported, "testcontainers"):
+		return "the program must stay small, because it is also the agent"
+	}
+	return ""
+}
+
+func TestImportsPointDown(t *testing.T) {
+	files := 0
+	err := filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path.Ext(file) != ".go" {
+			return err
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		files++
+		dir := path.Dir(file)
+		if layer(dir) < 0 {
+			t.Errorf("%s is outside the layout", file)
+		}
+		for _, spec := range parsed.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if ours, ok := strings.CutPrefix(imported, "shevek/"); ok && layer(ours) < layer(dir) {
+				t.Errorf("%s imports %s, which is above it", file, imported)
+			}
+			if reason := forbidden(dir, imported); reason != "" && !strings.HasSuffix(file, "_test.go") {
+				t.Errorf("%s imports %s, but %s", file, imported, reason)
+			}
+		}
+		return nil
+	})
+	if err != nil || files == 0 {
+		t.Fatalf("read %d files: %v", files, err)
+	}
+}
