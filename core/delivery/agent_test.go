@@ -29,7 +29,7 @@ func startAgent(t *testing.T) (client *agentClient, stop func()) {
 		replies.CloseWithError(Serve(t.Context(), []string{"hello"}, requests, replies, system.NewOS()))
 	}()
 	out := bufio.NewReader(fromAgent)
-	if greeting, err := out.ReadString('\n'); greeting != "hello\n" {
+	if greeting, err := out.ReadString('\n'); !strings.HasPrefix(greeting, "hello ") {
 		t.Fatalf("greeting %q, %v", greeting, err)
 	}
 	stop = func() {

@@ -18,16 +18,6 @@ type bootstrap struct {
 	program string  // an agent that is on the node already
 }
 
-// stampCommand prints something that changes when the groups, limits or
-// environment that sudo gives to a new process may have changed.
-func stampCommand() []string {
-	return []string{"stat", "-c", "%i.%z", "/etc/group", "/etc/passwd", "/etc/environment", "/etc/default/locale",
-		"/etc/security/limits.conf", "/etc/security/limits.d", "/etc/sudoers", "/etc/sudoers.d"}
-}
-
-// stampLead parts the stamp from the rest of a greeting.
-const stampLead = " stamp:"
-
 // eachCacheDir runs body with $d set to each folder that may hold the agent, and $f
 // to the agent there. Each user has their own copy, so nobody runs a file that
 // another could change. A service account's home is left alone.
@@ -41,23 +31,23 @@ func (b bootstrap) eachCacheDir(body string) string {
 }
 
 // session starts the agent or a shell. The greeting is "agent", or "shell" and the
-// platform, followed for a become session by the stamp.
+// platform, followed by the stamp.
 func (b bootstrap) session(marker string) string {
 	var script strings.Builder
-	if b.become.User != "" {
-		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, strings.Join(stampCommand(), " "))
-	} else {
-		script.WriteString("s=; ")
-	}
-	start := `exec "$f" agent "` + marker + " " + string(Agent) + stampLead + `$s"`
-	switch {
-	case b.program != "":
+	start := `exec "$f" agent "` + marker + " " + string(Agent) + `"`
+	if b.program != "" {
 		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, system.Quote(b.program), start)
-	case b.agent != nil:
+	}
+	if b.agent != nil {
 		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link.
 		script.WriteString(b.eachCacheDir(fmt.Sprintf(
 			`[ -x "$f" ] && [ -O "$d" ] && [ -O "$f" ] && case $(stat -c '%%f %%s' "$d" "$f" 2>/dev/null) in 4[15]c0\ *81c0\ %d) %s;; esac`,
 			b.agent.size, start)))
+	}
+	if b.become.User != "" {
+		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, strings.Join(stampCommand(), " "))
+	} else {
+		script.WriteString("s=; ")
 	}
 	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $z%s$s"; exec /bin/sh 2>/dev/null`,
 		marker, Shell, stampLead)

@@ -11,8 +11,8 @@ import (
 	"shevek/core/system"
 )
 
-// Serve is the agent: what `shevek agent ARG` does on a node. It prints ARG as a
-// line, then answers requests from in on node until in ends or ctx does, and stops
+// Serve is the agent: what `shevek agent ARG` does on a node. It prints a line that
+// starts with ARG, then answers requests from in on node until in ends or ctx does, and stops
 // the calls that are still running. With --check it only shows that it can run.
 func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node system.Node) error {
 	if len(args) != 1 {
@@ -21,7 +21,7 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	if args[0] == "--check" {
 		return nil
 	}
-	if _, err := fmt.Fprintln(out, args[0]); err != nil {
+	if _, err := fmt.Fprintln(out, args[0]+stampLead+agentStamp(ctx, node)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -117,7 +117,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err 
 	if err != nil {
 		return nil, err
 	}
-	r, err := answer(ctx, s.node, req)
+	r, err := answer(ctx, s.node, agentStamp, req)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ type session struct {
 	process *transport.Process
 	runner  runner
 	become  transport.Become
-	stamp   string   // loginStamp when it started
+	stamp   string   // when it started
 	node    platform // known to a shell session only
 	ended   atomic.Bool
 
@@ -34,7 +34,7 @@ type runner interface {
 type shellRunner struct{ shell *system.Shell }
 
 func (r shellRunner) call(ctx context.Context, req request) (reply, error) {
-	return answer(ctx, r.shell, req)
+	return answer(ctx, r.shell, shellStamp, req)
 }
 
 func (s *session) isAgent() bool {

@@ -24,18 +24,13 @@ type reply struct {
 	Stamp  string
 }
 
-// answer runs a request. The agent and shell delivery differ only in node.
-func answer(ctx context.Context, node system.Node, req request) (reply, error) {
+// answer runs a request. The agent and shell delivery differ only in node and stamp.
+func answer(ctx context.Context, node system.Node, stamp stamper, req request) (reply, error) {
 	result, err := module.Run(ctx, node.System(system.Context{Env: req.Env}), req.Call)
 	if err != nil || !req.WantStamp || req.Call.Check || !result.Changed {
 		return reply{Result: result}, err
 	}
-	// The task is done, so a connection that it broke is the next task's concern.
-	stamp, err := node.System(system.Context{}).Read(ctx, system.Query{Commands: []system.Command{{Argv: stampCommand()}}})
-	if err != nil {
-		return reply{Result: result}, nil
-	}
-	return reply{Result: result, Stamp: strings.Join(strings.Fields(string(stamp.Commands[0].Stdout)), " ")}, nil
+	return reply{Result: result, Stamp: stamp(ctx, node)}, nil
 }
 
 // asSent returns args as a module sees them on any path: after a trip through JSON,

@@ -150,6 +150,9 @@ func (u *userConfig) addTo(s optionSet, path, alias string) error {
 // resolve merges the sources in the order in which Ansible gives them to OpenSSH.
 func (c *Client) resolve(t Target) (*options, error) {
 	s := optionSet{}
+	if err := s.addArgs(t.LeadArgs); err != nil {
+		return nil, err
+	}
 	if !t.HostKeyChecking {
 		s.add("stricthostkeychecking", "no")
 	}
@@ -158,10 +161,10 @@ func (c *Client) resolve(t Target) (*options, error) {
 	}
 	s.add("identityfile", t.KeyFile)
 	s.add("user", t.User)
+	s.add("connecttimeout", strconv.Itoa(int(t.Timeout.Seconds())))
 	if err := s.addArgs(t.Args); err != nil {
 		return nil, err
 	}
-	s.add("connecttimeout", strconv.Itoa(int(t.Timeout.Seconds())))
 	if c.Home != "" {
 		if err := c.config.addTo(s, filepath.Join(c.Home, ".ssh", "config"), t.Host); err != nil {
 			return nil, err

@@ -23,7 +23,8 @@ type Target struct {
 	User            string // "" leaves it to the SSH options
 	Password        string
 	KeyFile         string
-	Args            string // options in the form of OpenSSH's command line
+	LeadArgs        string // ssh_args, in the form of OpenSSH's command line; they beat the fields here
+	Args            string // the other options, which do not
 	HostKeyChecking bool
 	Timeout         time.Duration
 }
