@@ -97,7 +97,7 @@ func (m merger) merge(low, high Value, depth int) Value {
 		py.Fail("'list_merge' argument can only be equal to 'replace', 'keep', 'append', 'prepend', 'append_rp' or 'prepend_rp'")
 	}
 	if !py.IsMap(low) || !py.IsMap(high) {
-		py.Fail("failed to combine variables, expected dicts but got a '%s' and a '%s'.", low.Type(), high.Type())
+		py.Fail("failed to combine variables, expected dicts but got a '%s' and a '%s'.", py.Deep(low).Type(), py.Deep(high).Type())
 	}
 	py.Entries(low)
 	if py.Len(low) == 0 || py.Equal(low, high) {

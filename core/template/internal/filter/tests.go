@@ -19,7 +19,24 @@ func relation(parameter string, holds func(in, other Value) bool) function {
 }
 
 func comparison(op string) function {
-	return relation("b", func(a, b Value) bool { return py.Compare(op, a, b) })
+	return relation("b", func(a, b Value) bool { return py.Compare(op, compared(a), compared(b)) })
+}
+
+// compared trips an undefined item of v, as comparing v within a test does in Ansible.
+func compared(v Value) Value {
+	if py.IsList(v) {
+		py.Items(v)
+	} else if v.Type() == "dict" {
+		py.Entries(v)
+	}
+	return v
+}
+
+func contains(container, item Value) bool {
+	if py.IsList(container) && py.Len(container) > 0 {
+		compared(item)
+	}
+	return py.Contains(container, item)
 }
 
 func is[T Value](v Value) bool {
@@ -61,8 +78,8 @@ func valueTests() map[string]function {
 		"?vault_encrypted":    predicate(vaultEncrypted),
 		"divisibleby":         relation("num", func(v, n Value) bool { return remainderIs(v, n, 0) }),
 		"sameas":              relation("other", sameAs),
-		"in":                  relation("seq", func(v, seq Value) bool { return py.Contains(seq, v) }),
-		"contains":            relation("value", py.Contains),
+		"in":                  relation("seq", func(v, seq Value) bool { return contains(seq, v) }),
+		"contains":            relation("value", contains),
 		"subset issubset":     relation("b", subset),
 		"superset issuperset": relation("b", func(a, b Value) bool { return subset(b, a) }),
 		"eq equalto ==":       comparison("=="),
