@@ -114,8 +114,8 @@ const becomePlay = `
 - hosts: n1
   gather_facts: false
   tasks:
-    - {copy: {content: "{{ '\x03\x04\r\n~.' * 9000 }}", dest: "/root/{{ mode }}", mode: "600"}, become: true}
-    - {command: "wc -c /root/{{ mode }}", become: true, register: r, failed_when: r.stdout is not match '54000 '}
+    - {copy: {src: controls, dest: "/root/{{ mode }}", mode: "600"}, become: true, register: sent}
+    - {command: "sha1sum /root/{{ mode }}", become: true, register: r, failed_when: sent.checksum not in r.stdout}
     - {command: id -un, register: r, failed_when: r.stdout == 'root'}
     - {raw: id -un, become: true, register: r, failed_when: "'root' not in r.stdout"}
     - {command: id -un, become: true, become_user: www-data, register: r, failed_when: r.stdout != 'www-data'}
@@ -132,7 +132,7 @@ func TestAwkwardSudoAndSSHD(t *testing.T) {
 		"login shell":              {"usermod -s /bin/sh www-data", "-e 'ansible_become_flags=\"-i -S -n\"'"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			n := startAwkward(t, test.setUp, map[string]string{"site.yml": becomePlay})
+			n := startAwkward(t, test.setUp, map[string]string{"site.yml": becomePlay, "controls": strings.Repeat("\x03\x04\r\n~.\x11\x13\x7f\xff", 9000)})
 			for _, mode := range []string{"shell", "auto", "agent"} {
 				n.expect("ansible-playbook -i nodes.ini site.yml --delivery "+mode+" -e mode="+mode+" "+test.flags, 0, "ok=5")
 			}
