@@ -24,7 +24,7 @@ func comparison(op string) function {
 
 // compared trips an undefined item of v, as comparing v within a test does in Ansible.
 func compared(v Value) Value {
-	if py.IsList(v) {
+	if v.Type() == "list" {
 		py.Items(v)
 	} else if v.Type() == "dict" {
 		py.Entries(v)
