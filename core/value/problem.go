@@ -13,6 +13,15 @@ type Source struct {
 	Secret bool   // decrypted from a vault: its lines are never shown
 }
 
+// shown returns a word of the source for a message. In a vault it may be a password
+// that lacks its quotes.
+func (s *Source) shown(word string) string {
+	if s.Secret {
+		return "(vaulted)"
+	}
+	return word
+}
+
 // Pos is a place in a Source. Line and Column count from 1; 0 means unknown.
 type Pos struct {
 	Source       *Source

@@ -115,7 +115,7 @@ func (b *yamlBuilder) construct(n *yaml.Node, marks Mark, depth int) (Value, err
 		}
 		return list, err
 	}
-	return nil, b.fail(n, "The tag %s cannot be used here.", tag)
+	return nil, b.fail(n, "The tag %s cannot be used here.", b.src.shown(tag))
 }
 
 func (b *yamlBuilder) alias(n *yaml.Node, marks Mark, depth int) (Value, error) {
@@ -124,7 +124,7 @@ func (b *yamlBuilder) alias(n *yaml.Node, marks Mark, depth int) (Value, error) 
 		return nil, b.fail(n, "The alias *%s refers to a value that contains it.", n.Value)
 	}
 	if b.aliased += target.size; b.aliased > maxAliasedValues {
-		return nil, b.fail(n, "Aliases expand to more than %d values.", maxAliasedValues)
+		return nil, b.fail(n, "Aliases expand to more than %d values.", maxAliasedValues).OverLimit()
 	}
 	if marks&Unsafe != 0 { // the shared value may be trusted, and this use must not be
 		return b.construct(n.Alias, marks, depth)
@@ -240,7 +240,7 @@ func (b *yamlBuilder) scalar(n *yaml.Node, tag string, marks Mark) (Value, error
 	}
 	construct, known := scalarConstructors[tag]
 	if !known {
-		return nil, b.fail(n, "The tag %s is not known.", tag).WithRemedy("Put quotes around a value that starts with '!'.")
+		return nil, b.fail(n, "The tag %s is not known.", b.src.shown(tag)).WithRemedy("Put quotes around a value that starts with '!'.")
 	}
 	v, ok := construct(text)
 	if !ok {

@@ -107,6 +107,10 @@ func repair(text, cause string, pos *Pos) (string, bool) {
 var unquotedTemplate = regexp.MustCompile(`(:|-)\s+\{\{`)
 
 func syntaxProblem(cause string, pos *Pos) *Problem {
+	if anchor, ok := strings.CutPrefix(cause, "unknown anchor "); ok {
+		return Problemf(pos, "YAML parsing failed: Unknown anchor %s.", pos.Source.shown(anchor)).
+			WithRemedy("Put quotes around a value that starts with '*'.")
+	}
 	p := Problemf(pos, "YAML parsing failed: %s.", strings.ToUpper(cause[:1])+cause[1:])
 	lines := strings.Split(pos.Source.Text, "\n")
 	line := lines[min(pos.Line, len(lines))-1]

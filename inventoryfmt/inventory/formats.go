@@ -98,6 +98,8 @@ func (f *file) pos() *value.Pos { return &value.Pos{Source: &value.Source{Name: 
 // otherFormat marks the failure of a format that the file was probably not meant to be in.
 type otherFormat struct{ error }
 
+func (e otherFormat) Unwrap() error { return e.error }
+
 // lastWord marks a failure after which no other format is tried.
 type lastWord struct{ error }
 
@@ -109,7 +111,11 @@ func (l *loader) tryFormats(f *file) error {
 		if !format.accepts(f) {
 			continue
 		}
-		switch err := format.read(f).(type) { //nolint:errorlint // the marks are never wrapped
+		err := format.read(f)
+		if onlyOurFault(err) {
+			return err
+		}
+		switch err := err.(type) { //nolint:errorlint // the marks are never wrapped
 		case nil:
 			l.Verbose(3, "Parsed %s inventory source with %s plugin", f.name, format.name)
 			return nil

@@ -23,7 +23,7 @@ func (f *file) generate(options *value.Map) (err error) {
 		}
 		if total *= len(choices[i]); total > limit {
 			return value.Problemf(layers.Pos, "These layers make more than %d hosts.", limit).
-				WithRemedy("Correct them, or raise inventory_max_range in [shevek].")
+				WithRemedy("Correct them, or raise inventory_max_range in [shevek].").OverLimit()
 		}
 	}
 	for n := 0; err == nil && n < total; n++ {

@@ -123,11 +123,17 @@ func (l *loader) source(name string) (bool, error) {
 		return false, nil
 	}
 	problem := value.Because(cause, nil, "Unable to parse "+name+" as an inventory source")
-	if l.Strict || l.Config.Bool(config.InventoryAnyUnparsedIsFailed) || errors.Is(cause, errors.ErrUnsupported) || l.ctx.Err() != nil {
+	if l.Strict || l.Config.Bool(config.InventoryAnyUnparsedIsFailed) || onlyOurFault(cause) || l.ctx.Err() != nil {
 		return false, problem
 	}
 	l.Warn(problem)
 	return false, nil
+}
+
+// onlyOurFault reports whether Ansible might have read the source. Going on without
+// its hosts and groups could then aim a play at the wrong hosts.
+func onlyOurFault(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, value.ErrLimit)
 }
 
 func (l *loader) folder(dir string) (anyRead bool, err error) {

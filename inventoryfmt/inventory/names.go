@@ -127,7 +127,7 @@ func ExpandRanges(pattern string, limit int, pos *value.Pos) ([]string, error) {
 		}
 		if len(names) > 0 && r.count > limit/len(names) {
 			return nil, value.Problemf(pos, "The host range '%s' makes more than %d hosts.", pattern, limit).
-				WithRemedy("Correct the range, or raise inventory_max_range in [shevek].")
+				WithRemedy("Correct the range, or raise inventory_max_range in [shevek].").OverLimit()
 		}
 		longer := make([]string, 0, len(names)*r.count)
 		for _, name := range names {

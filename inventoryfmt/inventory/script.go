@@ -65,12 +65,14 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 	cmd := exec.CommandContext(ctx, f.absolute(f.name), args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = f.Config.Dir(), f.Config.Environ(), &stdout, &stderr
 	cmd.WaitDelay = time.Second // for a child of the script that keeps its output open
+	notice := time.AfterFunc(patience(seconds), func() { f.warnf(nil, "Still waiting for the inventory script %s.", f.name) })
 	err := cmd.Run()
+	notice.Stop()
 	said := strings.TrimSpace(stderr.String())
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, value.Problemf(nil, "'%s' did not finish in %d seconds.", call, seconds).
-			WithRemedy(strings.TrimSpace(said + "\nIf it needs longer, raise inventory_timeout in [shevek]."))
+			WithRemedy(strings.TrimSpace(said + "\nIf it needs longer, raise inventory_timeout in [shevek].")).OverLimit()
 	case errors.Is(err, os.ErrNotExist):
 		return nil, value.Problemf(nil, "'%s' cannot start: its interpreter does not exist.", call).
 			WithRemedy("Check the #! line, and that it does not end in a carriage return.")
@@ -80,6 +82,15 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 		f.warnf(nil, "%s: %s", f.name, said)
 	}
 	return f.scriptOutput(&value.Source{Name: "<output of " + call + ">", Text: value.DecodeText(stdout.String())})
+}
+
+// patience is how long a script may run before the user is told what the wait is for.
+func patience(limitSeconds int) time.Duration {
+	const usual = 10 * time.Second
+	if limitSeconds <= 0 {
+		return usual
+	}
+	return min(usual, time.Duration(limitSeconds)*time.Second/2)
 }
 
 func (f *file) scriptOutput(src *value.Source) (*value.Map, error) {

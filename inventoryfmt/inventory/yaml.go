@@ -152,13 +152,12 @@ func (f *file) readAuto() error {
 	if short := shortPluginName(value.Text(name)); short == "constructed" || short == "generator" {
 		return f.readPlugin(short)
 	}
-	// Going on without the hosts and groups that Ansible would have could aim a play at the wrong hosts.
-	return lastWord{&value.Problem{
+	return &value.Problem{
 		Summary: "Shevek cannot run the inventory plugin '" + value.Text(name) + "'.",
 		Remedy:  "Save what Ansible's 'ansible-inventory --list' prints for it as a .json file, and use that as the source.",
 		Pos:     options.KeyPos("plugin"),
 		Err:     errors.ErrUnsupported,
-	}}
+	}
 }
 
 func (f *file) readPlugin(name string) error {
