@@ -53,6 +53,7 @@ func (r *vaultRun) newKey() (vault.Key, error) {
 	if r.encryptID() != "" {
 		ids = r.cfg.List(config.DefaultVaultIdentityList)
 	}
+	listed := slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, r.encryptID()+"@") })
 	if id := r.String("new-vault-id"); id != "" {
 		ids = append(ids, id)
 	}
@@ -63,6 +64,10 @@ func (r *vaultRun) newKey() (vault.Key, error) {
 	}
 	if !named && r.encryptID() == "" && r.cfg.IsSet(config.DefaultVaultPasswordFile) {
 		r.console.Warnf("The new password is that of the vault_password_file setting. Name another with --new-vault-id.")
+	}
+	if named && listed {
+		r.console.Warn(value.Problemf(nil, "The new password is that of '%s' in vault_identity_list, not the one on the command line.", r.encryptID()).
+			WithRemedy("Keep that password. To use the other, rekey again without --encrypt-vault-id and vault_encrypt_identity."))
 	}
 	return r.chosenKey(ring)
 }
@@ -97,8 +102,7 @@ func (k *rekeyer) folder(folder string) error {
 	return err
 }
 
-// file adds the change to one file. One that was found in a folder need not be
-// encrypted, and has its !vault values changed only if it is named like YAML.
+// file adds the change to one file. One that was found in a folder need not be encrypted.
 func (k *rekeyer) file(path string, named bool) error {
 	if path == standardStream {
 		return value.Problemf(nil, "rekey needs files, not standard input.")
@@ -111,30 +115,65 @@ func (k *rekeyer) file(path string, named bool) error {
 	if err != nil || k.seen[real] {
 		return err
 	}
-	ext := filepath.Ext(path)
 	var values []vault.Inline
-	if !isVaultFile(data) && bytes.Contains(data, []byte("$ANSIBLE_VAULT;")) {
-		isData := named || ext == "" || slices.Contains(k.cfg.List(config.YAMLFilenameExtensions), ext)
-		for _, v := range vault.FindInline(data) {
-			if v.Tagged && isData {
-				values = append(values, v)
-			} else {
-				k.console.Warnf("Leaving the vault text at %s:%d as it is: it is not a !vault value in a YAML file.", path, v.Line)
-			}
+	if !isVaultFile(data) {
+		if values, err = k.valuesOf(data, path, named || k.holdsVariables(real)); err != nil {
+			return err
 		}
 	}
 	switch {
 	case len(values) > 0:
 		data, err = k.inline(data, path, values)
 	case named || isVaultFile(data):
-		if data, _, err = k.open(data, path, 0); err == nil {
-			data, err = k.seal(k.key, data)
-		}
+		data, err = k.whole(data, path, !named && k.holdsVariables(real))
 	default:
 		return nil
 	}
 	k.changes, k.seen[real] = append(k.changes, fileChange{path: path, data: data, newMode: secretMode}), true
 	return err
+}
+
+// holdsVariables judges by a file's name. That of a host or group may have dots, as in host_vars/db.example.com.
+func (k *rekeyer) holdsVariables(path string) bool {
+	ext, folder := filepath.Ext(path), filepath.Base(filepath.Dir(path))
+	return ext == "" || slices.Contains(k.cfg.List(config.YAMLFilenameExtensions), ext) || folder == "host_vars" || folder == "group_vars"
+}
+
+// valuesOf returns the !vault values to change, if they are wanted, and warns of all other vault text.
+func (k *rekeyer) valuesOf(data []byte, path string, wanted bool) ([]vault.Inline, error) {
+	const header = "$ANSIBLE_VAULT;"
+	if !bytes.Contains(data, []byte(header)) {
+		if wanted && strings.Contains(value.DecodeText(string(data)), header) {
+			return nil, value.Problemf(nil, "%s has vault text in UTF-16.", path).WithRemedy("Save it as UTF-8.")
+		}
+		return nil, nil
+	}
+	return slices.DeleteFunc(vault.FindInline(data), func(v vault.Inline) bool {
+		if !v.Tagged || !wanted {
+			k.console.Warnf("Leaving the vault text at %s:%d under its old password: it is not a !vault value in a YAML file.", path, v.Line)
+		}
+		return !v.Tagged || !wanted
+	}), nil
+}
+
+// whole rekeys a vault file. As in Ansible, !vault values inside it stay as they are unless deep.
+func (k *rekeyer) whole(data []byte, path string, deep bool) ([]byte, error) {
+	plain, _, err := k.open(data, path, 0)
+	if err != nil {
+		return nil, err
+	}
+	if deep {
+		values, err := k.valuesOf(plain, path, true)
+		if err == nil {
+			plain, err = k.inline(plain, path, values)
+		}
+		if err != nil {
+			return nil, err
+		}
+	} else if len(taggedValues(plain)) > 0 {
+		k.console.Warnf("The !vault values inside %s keep their old password. They change with the folder of a YAML file.", path)
+	}
+	return k.seal(k.key, plain)
 }
 
 func (k *rekeyer) inline(data []byte, path string, values []vault.Inline) ([]byte, error) {
