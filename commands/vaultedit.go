@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/google/shlex"
+	"github.com/kballard/go-shellquote"
 
 	"shevek/core/config"
 	"shevek/core/value"
@@ -32,7 +32,7 @@ func (r *vaultRun) create() error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return writeProblem(path, err)
 	}
-	plain, err := r.runEditor(path, nil)
+	plain, err := r.runEditor(path, key, nil)
 	if err != nil {
 		return err
 	}
@@ -52,8 +52,9 @@ func (r *vaultRun) edit() error {
 		if err != nil {
 			return err
 		}
-		edited, err := r.runEditor(path, plain)
-		if key.ID = vault.ID(sealed); err == nil && !bytes.Equal(edited, plain) {
+		key.ID = vault.ID(sealed)
+		edited, err := r.runEditor(path, key, plain)
+		if err == nil && !bytes.Equal(edited, plain) {
 			err = r.save(path, sealed, key, edited)
 		}
 		if err != nil {
@@ -88,8 +89,11 @@ func (r *vaultRun) save(path string, before []byte, key vault.Key, plain []byte)
 
 // runEditor lets the user change plain in a private folder, which also takes the
 // editor's swap and backup files, and which no signal short of SIGKILL leaves behind.
-func (r *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
-	argv, err := shlex.Split(r.cfg.String(config.Editor))
+func (r *vaultRun) runEditor(path string, key vault.Key, plain []byte) ([]byte, error) {
+	if _, err := r.seal(key, nil); err != nil { // found out afterwards, this would lose the user's work
+		return nil, value.Because(err, nil, "Cannot encrypt "+path)
+	}
+	argv, err := shellquote.Split(r.cfg.String(config.Editor))
 	if err != nil || len(argv) == 0 {
 		return nil, value.Problemf(nil, "The editor, '%s', is not a command.", r.cfg.String(config.Editor)).WithRemedy("Set EDITOR.")
 	}

@@ -1,12 +1,14 @@
 package commands
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"shevek/core/value"
@@ -30,10 +32,8 @@ type stagedFile struct {
 // replaceFiles makes all the changes or none. Each file is written under another
 // name, synced and renamed, so that a crash leaves it either old or new.
 func replaceFiles(changes ...fileChange) error {
-	if len(changes) == 1 {
-		if info, err := os.Stat(changes[0].path); err == nil && !info.Mode().IsRegular() { // such as /dev/stdout
-			return writeProblem(changes[0].path, os.WriteFile(changes[0].path, changes[0].data, 0))
-		}
+	if len(changes) == 1 && isStream(changes[0].path) {
+		return writeProblem(changes[0].path, writeStream(changes[0]))
 	}
 	interrupt := make(chan os.Signal, 1)
 	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -53,6 +53,23 @@ func replaceFiles(changes ...fileChange) error {
 		}
 	}
 	return commit(staged)
+}
+
+// isStream reports whether path is a device, a pipe or an open descriptor. A file
+// that a descriptor leads to, such as a job's log, is not ours to replace.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (!info.Mode().IsRegular() || path == "/dev/stdout" || path == "/dev/stderr" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/"))
+}
+
+func writeStream(change fileChange) error {
+	f, err := os.OpenFile(change.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(change.data)
+	return cmp.Or(err, f.Close())
 }
 
 func commit(staged []stagedFile) error {
