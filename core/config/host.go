@@ -23,7 +23,10 @@ func (c *Config) ForHost(vars Vars) Host { return Host{c, vars} }
 
 // Get returns a setting's value with its origin.
 func (h Host) Get(k Key, given value.Value) (Resolved, error) {
-	s := table().byID[k.id()]
+	return h.of(table().byID[k.id()], given)
+}
+
+func (h Host) of(s *Setting, given value.Value) (Resolved, error) {
 	for _, name := range slices.Backward(strings.Fields(s.vars)) {
 		v, defined, err := h.vars(name)
 		if err != nil {
@@ -36,7 +39,7 @@ func (h Host) Get(k Key, given value.Value) (Resolved, error) {
 	if !value.IsNull(given) {
 		return h.config.convert(s, Resolved{given, Origin{Source: FromKeyword, Pos: value.PosOf(given)}})
 	}
-	return h.config.Get(k), nil
+	return h.config.Of(s), nil
 }
 
 // Bool is Config.Bool for the host.

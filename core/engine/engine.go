@@ -68,6 +68,7 @@ type Engine struct {
 	emitting  sync.Mutex
 	hosts     map[*inventory.Host]*host
 	strangers sync.Map // delegates outside the inventory, by name
+	vetted    sync.Map // names of the hosts whose settings have been checked
 }
 
 // host is a host's standing in the run. Only the goroutine that runs plays changes it.

@@ -118,6 +118,11 @@ func (s *settings) int(k config.Int, given value.Value) int { return read(s, s.h
 func (a *attempt) target() (delivery.Target, error) {
 	s := &settings{evaluator: a.evaluator(), attempt: a, host: a.Config.ForHost(a.setting)}
 	t := delivery.Target{Name: cmp.Or(a.Delegate, a.Host)}
+	if _, done := a.vetted.LoadOrStore(t.Name, true); !done {
+		for _, warning := range s.host.Unhonoured() {
+			a.warn(warning)
+		}
+	}
 	login := a.LocalUser
 	switch kind := value.Text(s.variable("ansible_connection", playbook.Connection, config.DefaultTransport)); playbook.ShortName(kind) {
 	case "local":
