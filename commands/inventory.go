@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/config"
+	"shevek/core/report"
 	"shevek/core/value"
 	"shevek/inventoryfmt/inventory"
 )
@@ -104,6 +105,9 @@ func showInventory(inv *invocation, view inventory.View, w io.Writer, end string
 		return exitWith(exitSyntax, err)
 	} else if err != nil {
 		return err
+	}
+	if inv.String("output") == "" {
+		text = report.Displayed(text)
 	}
 	_, err = io.WriteString(w, strings.TrimSuffix(text, end)+end)
 	return err

@@ -123,7 +123,7 @@ func runError(err error) error {
 
 // loadError gives an error in a playbook its exit status.
 func loadError(err error) error {
-	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrNoSecrets) {
+	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrDecrypt) {
 		return exitWith(exitFailure, err)
 	}
 	return exitWith(exitSyntax, err)

@@ -2,17 +2,13 @@ package commands
 
 import (
 	"cmp"
-	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/term"
 
-	"shevek/core/config"
-	"shevek/core/report"
 	"shevek/core/value"
 	"shevek/vault"
 )
@@ -31,6 +27,9 @@ func (r *vaultRun) view() error {
 		if err == nil && r.Bool("textconv") {
 			_, err = r.proc.Stdout.Write(data)
 		} else if err == nil {
+			if !utf8.Valid(data) {
+				r.console.Warnf("%s has bytes that are not UTF-8, shown as '?'. 'decrypt --output -' gives them as they are.", path)
+			}
 			r.page(r.cfg, string(data))
 		}
 		if err != nil {
@@ -94,24 +93,4 @@ func revealed(document []byte, v vault.Inline, plain []byte) ([]byte, error) {
 	}
 	quoted, err := value.YAML{Style: '"', Width: -1}.Format(text)
 	return []byte(anchor + strings.TrimSuffix(quoted, "\n") + v.Comment), err
-}
-
-// isTerminal reports whether a stream of the process is a terminal.
-func isTerminal[Stream any](stream Stream) bool {
-	file, ok := any(stream).(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// page shows text through the pager when standard output is a terminal.
-func (inv *invocation) page(cfg *config.Config, text string) {
-	const notFound = 127
-	if pager := cfg.String(config.Pager); pager != "" && isTerminal(inv.proc.Stdout) {
-		cmd := exec.Command("/bin/sh", "-c", pager)
-		cmd.Env = append([]string{"LESS=FRSX"}, inv.proc.Env...)
-		cmd.Stdin, cmd.Stdout = strings.NewReader(text), inv.proc.Stdout
-		if _ = cmd.Run(); cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != notFound { // leaving early is no fault
-			return
-		}
-	}
-	inv.console.Print(report.Plain, text)
 }

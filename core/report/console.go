@@ -103,10 +103,16 @@ func (c *Console) once(w io.Writer, colour Colour, text string) {
 }
 
 func (c *Console) write(w io.Writer, colour Colour, text string) {
-	text = c.paint(colour, strings.TrimSuffix(text, "\n")) + "\n"
+	text = c.paint(colour, strings.TrimSuffix(Displayed(text), "\n")) + "\n"
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, _ = io.WriteString(w, text) // a closed pipe must not stop a run half way
+}
+
+// Displayed returns text as Ansible prints it: CRLF as LF, and ? for each run of
+// bytes that is not UTF-8.
+func Displayed(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "?")
 }
 
 // paint colours each line of text on its own, so that a pager can cut anywhere.

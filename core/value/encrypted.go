@@ -10,6 +10,9 @@ type Decrypter interface {
 	Decrypt(envelope []byte) ([]byte, error)
 }
 
+// ErrDecrypt is a cause of every failure to open vault text.
+var ErrDecrypt = errors.New("Cannot decrypt")
+
 // ErrNoSecrets is the cause when vault text is used and no password was given.
 var ErrNoSecrets = errors.New("no vault password was given")
 
@@ -44,12 +47,12 @@ func (e *Encrypted) Open() (String, error) {
 
 func decrypt(keys Decrypter, envelope []byte, pos *Pos) ([]byte, error) {
 	if keys == nil {
-		return nil, Problemf(pos, "Cannot decrypt: %w.", ErrNoSecrets).
+		return nil, Problemf(pos, "%w: %w.", ErrDecrypt, ErrNoSecrets).
 			WithRemedy("Use --ask-vault-pass, --vault-password-file or --vault-id.")
 	}
 	plain, err := keys.Decrypt(envelope)
 	if err != nil {
-		return nil, Problemf(pos, "Cannot decrypt: %w", err)
+		return nil, Problemf(pos, "%w: %w", ErrDecrypt, err)
 	}
 	return plain, nil
 }
