@@ -85,7 +85,7 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 		Check: inv.Bool("check"), Diff: inv.Bool("diff") || cfg.Bool(config.DiffAlways), Forks: cfg.Int(config.DefaultForks),
 		Verbosity: inv.console.Verbosity, ForceHandlers: inv.Bool("force-handlers") || cfg.Bool(config.DefaultForceHandlers),
 		Tags: inv.tags("tags", cfg.List(config.TagsRun)), SkipTags: inv.tags("skip-tags", cfg.List(config.TagsSkip)),
-		PrivateKey: inv.given("private-key"), Timeout: inv.given("timeout"), Delivery: inv.given("delivery"),
+		PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"),
 		SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
 	}
 	for keyword, flag := range map[playbook.Keyword]string{
@@ -93,6 +93,9 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 		playbook.BecomeUser: "become-user", playbook.BecomeMethod: "become-method", playbook.Timeout: "task-timeout",
 	} {
 		f.Keywords[keyword] = inv.given(flag)
+	}
+	if inv.IsSet("timeout") {
+		f.Timeout = value.NewInt(inv.Int("timeout"))
 	}
 	if inv.IsSet("forks") {
 		f.Forks = inv.Int("forks")

@@ -115,7 +115,7 @@ func (r *runner) run(playbooks ...*playbook.Playbook) error {
 
 // runError gives an error that ended a run its exit status.
 func runError(err error) error {
-	if errors.Is(err, inventory.ErrVarsFile) || errors.Is(err, engine.ErrKeyword) {
+	if errors.Is(err, inventory.ErrVarsFile) || errors.Is(err, engine.ErrKeyword) || errors.Is(err, engine.ErrInclude) {
 		return exitWith(exitSyntax, err)
 	}
 	return err
@@ -123,7 +123,7 @@ func runError(err error) error {
 
 // loadError gives an error in a playbook its exit status.
 func loadError(err error) error {
-	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrDecrypt) {
+	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, playbook.ErrVariableName) || errors.Is(err, value.ErrDecrypt) {
 		return exitWith(exitFailure, err)
 	}
 	return exitWith(exitSyntax, err)

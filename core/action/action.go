@@ -42,6 +42,8 @@ type Action struct {
 	FreeForm bool // it takes loose text beside its options
 	// Unevaluated names an option that the action evaluates itself.
 	Unevaluated string
+	// Module names the module that it stands for, whose module_defaults it also takes.
+	Module string
 
 	run func(context.Context, *Call) (Result, error)
 }
@@ -62,7 +64,8 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "copy", run: runCopy},
 		{Name: "debug", run: validated("debug", runDebug)},
 		{Name: "fail", run: validated("fail", runFail)},
-		{Name: "gather_facts", run: asModule("ansible.legacy.setup")},
+		{Name: "gather_facts", run: asModule("ansible.legacy.setup"), Module: "setup"},
+		{Name: "package", run: asModule(""), Module: "apt"},
 		{Name: "raw", run: runRaw, FreeForm: true},
 		{Name: "set_fact", run: runSetFact},
 		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},

@@ -76,7 +76,11 @@ func untrusted(v value.Value) value.Value {
 }
 
 func runSetFact(_ context.Context, c *Call) (Result, error) {
-	cacheable := options{c.Args}.flag("cacheable")
+	written := options{c.Args}.given("cacheable")
+	cacheable, ok := value.ParseBool(written)
+	if written != nil && !ok {
+		return Result{}, value.Problemf(nil, "The value '%s' is not a valid boolean. Valid booleans include: true, false, yes, no, on, off, 1, 0", value.Text(written))
+	}
 	c.Args.Delete("cacheable")
 	if c.Args.Len() == 0 {
 		return refusalf("No key/value pairs provided, at least one is required for this action to succeed")

@@ -23,6 +23,8 @@ type Result struct {
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.
 	NeverRan bool
+	// Bare marks the failure of a loop as a whole, which has no "changed" key.
+	Bare bool
 }
 
 // Msg returns the result's msg as text, or "".
@@ -39,6 +41,9 @@ const noTraceback = "(traceback unavailable)"
 // Fields returns the result as register stores it.
 func (r *Result) Fields() *value.Map {
 	m := value.NewMap(r.Data.Len()+3).Set("changed", value.Bool(r.Changed)).Update(r.Data)
+	if r.Bare {
+		m.Delete("changed")
+	}
 	if r.Skipped {
 		m.Set("skipped", value.Bool(true))
 	}

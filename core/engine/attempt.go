@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"shevek/core/action"
 	"shevek/core/config"
@@ -20,19 +19,22 @@ import (
 type attempt struct {
 	*taskRun
 	part
-	host    *host
-	view    vars.View
-	scope   *template.Scope
-	place   *template.Scope // the variables that say where it runs: the delegate's, or scope
-	where   vars.View       // the view behind place
-	defined *value.Map      // by register and set_fact, for later conditions and items
+	host  *host
+	view  vars.View
+	scope *template.Scope
+	place *template.Scope // the variables that say where it runs: the delegate's, or scope
+	// keywordScope is scope without what the connection keywords themselves define.
+	keywordScope *template.Scope
+	where        vars.View  // the view behind place
+	defined      *value.Map // by register and set_fact, for later conditions and items
 
 	ignoreErrors, ignoreUnreachable bool
 }
 
 func (t *taskRun) newAttempt(ctx context.Context, h *host, view vars.View) *attempt {
 	a := &attempt{taskRun: t, host: h, view: view, where: view, scope: t.scope(ctx, view), defined: &value.Map{}}
-	a.place, a.Outcome = a.scope, Outcome{Task: t.info, Host: h.Name}
+	a.place, a.Outcome, a.item = a.scope, Outcome{Task: t.info, Host: h.Name}, value.Null{}
+	a.keywordScope = a.scope
 	return a
 }
 
@@ -58,6 +60,7 @@ func (a *attempt) run(ctx context.Context) *part {
 }
 
 func (a *attempt) try(ctx context.Context) error {
+	a.revealConnection(ctx)
 	policyErr, delegateErr := a.readPolicy(), a.delegate(ctx)
 	failing, err := firstFalse(a.scope, a.task.When)
 	if failing != nil {
@@ -84,6 +87,13 @@ func (a *attempt) try(ctx context.Context) error {
 	return a.repeat(ctx, act, args)
 }
 
+// warnUnlessHidden is for a warning that may quote the task's data.
+func (a *attempt) warnUnlessHidden(p *value.Problem) {
+	if !a.NoLog {
+		a.warn(p)
+	}
+}
+
 func skipped(condition value.Value) action.Result {
 	return action.Result{Skipped: true, NeverRan: true,
 		Data: value.NewMap(2).Set("skip_reason", value.Str("Conditional result was False")).Set("false_condition", condition)}
@@ -100,119 +110,6 @@ func (a *attempt) abort(err error) {
 func (a *attempt) failWith(problem *value.Problem) {
 	a.Result = action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("msg", value.Str(problem.Message()))}
 	a.ignored = a.ignoreErrors
-}
-
-// arguments evaluates the task's arguments over its module_defaults.
-func (a *attempt) arguments(act action.Action) (*value.Map, error) {
-	var layers []value.Value
-	for _, defaults := range a.task.ModuleDefaults {
-		if given, ok := defaults.Get(a.task.Action); ok {
-			layers = []value.Value{given}
-		}
-	}
-	args := &value.Map{}
-	for _, layer := range append(layers, a.task.Args...) {
-		written, isMap := layer.(*value.Map)
-		if !isMap {
-			resolved, err := a.scope.Resolve(layer)
-			if err != nil {
-				return nil, err
-			}
-			if written, isMap = resolved.(*value.Map); !isMap {
-				return nil, value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
-			}
-			args.Update(written)
-		} else if err := a.resolveInto(args, written, act.Unevaluated); err != nil {
-			return nil, err
-		}
-	}
-	return args, nil
-}
-
-func (a *attempt) resolveInto(args, written *value.Map, unevaluated string) error {
-	for _, e := range written.Entries() {
-		key, err := a.scope.Resolve(e.Key)
-		if err != nil {
-			return err
-		}
-		v := e.Value
-		if value.Text(key) != unevaluated {
-			v, err = a.scope.Resolve(v)
-		}
-		if errors.Is(err, template.ErrOmitted) {
-			continue
-		} else if err != nil {
-			cause := *value.AsProblem(err)
-			cause.Summary = fmt.Sprintf("Error while resolving value for '%s': %s", value.Text(key), cause.Summary)
-			return &cause
-		}
-		args.Put(key, v)
-	}
-	return nil
-}
-
-// repeat runs the action until its result will do, or no retry is left.
-func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map) error {
-	ev, task := a.evaluator(), a.task
-	call := action.Call{
-		Written: task.Written, Verbosity: a.Flags.Verbosity, Node: a, Scope: a.scope, Paths: a.paths, Reader: a.Reader, Warn: a.warn,
-		Check: ev.flag(&task.Context, playbook.CheckMode, a.Flags.Check), Diff: ev.flag(&task.Context, playbook.Diff, a.Flags.Diff),
-	}
-	retries := 0
-	if task.Retries != nil || len(task.Until) > 0 {
-		retries = max(int(ev.number("retries", task.Retries, 3)), 0)
-	}
-	delay := time.Duration(ev.number("delay", task.Delay, 5) * float64(time.Second))
-	limit := ev.number("timeout", cmp.Or(task.Keywords[playbook.Timeout], a.Flags.Keywords[playbook.Timeout]), float64(a.Config.Int(config.TaskTimeout)))
-	a.part.notify, a.Diff = ev.texts("notify", task.Keywords[playbook.Notify]), call.Diff
-	if ev.err != nil {
-		return ev.err
-	}
-	for attempts := 1; ; attempts++ {
-		call.Args = args.Clone()
-		if err := a.perform(ctx, act, &call, int(limit)); err != nil {
-			return err
-		}
-		if retries > 0 {
-			a.Result.Data.Set("attempts", value.NewInt(attempts))
-		}
-		a.override(ctx)
-		if retries == 0 {
-			return nil
-		}
-		if done, err := a.satisfied(ctx); done || err != nil {
-			return err
-		}
-		if attempts > retries {
-			a.Result.Data.Set("attempts", value.NewInt(retries))
-			a.markFailed()
-			return nil
-		}
-		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1})
-		if !sleep(ctx, delay) {
-			return ctx.Err()
-		}
-	}
-}
-
-// perform runs the action once, for at most limit seconds if that is above 0.
-func (a *attempt) perform(ctx context.Context, act action.Action, call *action.Call, limit int) (err error) {
-	if limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
-		defer cancel()
-	}
-	a.Result, err = act.Run(ctx, call)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		a.abort(fmt.Errorf("Timed out after %d second(s).", limit))
-		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))
-		return nil
-	}
-	if a.Result.Problem != nil {
-		a.Result.Problem = value.Because(a.Result.Problem, a.task.Pos, "Task failed.")
-	}
-	a.Result.Quiet = a.Result.Quiet || a.task.Action == gatherFacts && !a.Result.Failed
-	return err
 }
 
 // define notes the variables that the result gives to what comes after it.
@@ -282,11 +179,4 @@ func (a *attempt) markFailed() {
 	if !res.Data.Has("msg") {
 		res.Data.Set("msg", value.Str(res.Problem.Summary))
 	}
-}
-
-func (a *attempt) satisfied(ctx context.Context) (bool, error) {
-	if len(a.task.Until) == 0 {
-		return !a.Result.Failed, nil
-	}
-	return allHold(a.after(ctx), a.task.Until)
 }

@@ -19,14 +19,19 @@ type batch struct {
 
 	playbook.Declared // the play's, and what includes have added
 
-	ended     map[*host]bool             // by meta
-	notified  map[*host][]string         // the names and topics that await a flush
-	late      map[*host][]*playbook.Task // handlers notified too late for the last flush
-	rolesRun  map[roleRun]bool           // true once the role is complete
-	magic     *value.Map                 // of the play; nil when the set of hosts has changed
-	rescuable int                        // how many enclosing blocks have a rescue
-	aborted   bool                       // the failure of some hosts has ended the playbook
-	playEnded bool
+	ended     map[*host]bool              // by meta
+	notified  map[*host][]string          // the names and topics that await a flush
+	late      map[*host][]*playbook.Task  // handlers notified too late for the last flush
+	answering map[string][]*playbook.Task // by notification; emptied when handlers are added
+	rolesRun  map[roleRun]bool            // true once the role is complete
+
+	hostMagic, roleMagic *value.Map // nil when the hosts or the roles have changed
+
+	rescuable  int  // how many enclosing blocks have a rescue
+	finishing  int  // how many have an always section still to run
+	casualties int  // hosts that failed with neither ahead of them, for max_fail_percentage
+	aborted    bool // the failure of some hosts has ended the playbook
+	playEnded  bool
 }
 
 type roleRun struct {
@@ -37,7 +42,7 @@ type roleRun struct {
 func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 	b := &batch{
 		Engine: e, plan: plan, ended: map[*host]bool{}, notified: map[*host][]string{}, rolesRun: map[roleRun]bool{},
-		late:     map[*host][]*playbook.Task{},
+		late: map[*host][]*playbook.Task{}, answering: map[string][]*playbook.Task{},
 		Declared: playbook.Declared{Handlers: slices.Clip(plan.Handlers), Roles: slices.Clip(plan.Roles)},
 	}
 	for _, h := range hosts {
@@ -55,8 +60,16 @@ func (b *batch) active(hosts []*host) []*host {
 	return keep(hosts, func(h *host) bool { return !h.out() && !b.ended[h] })
 }
 
+func (b *batch) end(hosts []*host) {
+	for _, h := range hosts {
+		b.ended[h], b.hostMagic = true, nil
+	}
+}
+
 func (b *batch) run(ctx context.Context) error {
 	entered := b.active(b.hosts)
+	// A host may have been failed along with another, outside the block that rescued that one.
+	defer func() { b.fell(keep(entered, func(h *host) bool { return h.failed })...) }()
 	if gather := b.plan.gather; gather != nil {
 		needy := keep(entered, func(h *host) bool { return !b.plan.gatherOnce || !b.store.Gathered(h.Host) })
 		if err := b.runSteps(ctx, []playbook.Step{gather}, needy); err != nil {
@@ -102,36 +115,6 @@ func (b *batch) runSteps(ctx context.Context, steps []playbook.Step, hosts []*ho
 	return nil
 }
 
-func (b *batch) runBlock(ctx context.Context, block *playbook.Block, hosts []*host) error {
-	rescues := min(len(block.Rescue), 1)
-	b.rescuable += rescues
-	err := b.runSteps(ctx, block.Tasks, hosts)
-	b.rescuable -= rescues
-	if err == nil && rescues > 0 {
-		fallen := keep(hosts, func(h *host) bool { return h.failed })
-		b.setFailed(fallen, false)
-		err = b.runSteps(ctx, block.Rescue, fallen)
-	}
-	if err != nil || len(block.Always) == 0 {
-		return err
-	}
-	return b.despiteFailure(hosts, func() error { return b.runSteps(ctx, block.Always, hosts) })
-}
-
-// despiteFailure lets the hosts that have failed take part in run, and no further.
-func (b *batch) despiteFailure(hosts []*host, run func() error) error {
-	fallen := keep(hosts, func(h *host) bool { return h.failed })
-	b.setFailed(fallen, false)
-	defer b.setFailed(fallen, true)
-	return run()
-}
-
-func (b *batch) setFailed(hosts []*host, failed bool) {
-	for _, h := range hosts {
-		h.failed, b.magic = failed, nil
-	}
-}
-
 // runRole runs a role on the hosts where it has not run with the same parameters. A
 // role in which every task was skipped has not run.
 func (b *batch) runRole(ctx context.Context, block *playbook.Block, hosts []*host) error {
@@ -148,39 +131,4 @@ func (b *batch) runRole(ctx context.Context, block *playbook.Block, hosts []*hos
 		}
 	}
 	return err
-}
-
-// playVariables returns the magic variables that describe the play.
-func (b *batch) playVariables() *value.Map {
-	if b.magic != nil {
-		return b.magic
-	}
-	var all, going, inBatch, roles, dependencies []string
-	for _, h := range b.plan.Matched {
-		if all = append(all, h.Name); !b.host(h).out() && !b.ended[b.host(h)] {
-			going = append(going, h.Name)
-		}
-	}
-	for _, h := range b.active(b.hosts) {
-		inBatch = append(inBatch, h.Name)
-	}
-	var addDependencies func(*playbook.Role)
-	addDependencies = func(role *playbook.Role) {
-		for _, dependency := range role.Dependencies {
-			if addDependencies(dependency); !slices.Contains(dependencies, dependency.Name) {
-				dependencies = append(dependencies, dependency.Name)
-			}
-		}
-	}
-	for _, role := range b.Roles {
-		roles = append(roles, role.Name)
-		addDependencies(role)
-	}
-	b.magic = value.NewMap(9).Set("ansible_play_name", value.Str(b.plan.Title)).
-		Set("ansible_play_hosts_all", value.Strs(all)).Set("ansible_play_hosts", value.Strs(going)).
-		Set("ansible_play_batch", value.Strs(inBatch)).Set("play_hosts", value.Strs(inBatch)).
-		Set("ansible_play_role_names", value.Strs(roles)).Set("role_names", value.Strs(roles)).
-		Set("ansible_dependent_role_names", value.Strs(dependencies)).
-		Set("ansible_role_names", value.Strs(slices.Compact(slices.Sorted(slices.Values(slices.Concat(roles, dependencies))))))
-	return b.magic
 }

@@ -67,19 +67,10 @@ type Engine struct {
 
 	emitting  sync.Mutex
 	hosts     map[*inventory.Host]*host
+	removals  int      // how many hosts have left the run
 	strangers sync.Map // delegates outside the inventory, by name
 	vetted    sync.Map // names of the hosts whose settings have been checked
 }
-
-// host is a host's standing in the run. Only the goroutine that runs plays changes it.
-type host struct {
-	*inventory.Host
-	tally       Tally
-	failed      bool // until a rescue clears it
-	unreachable bool
-}
-
-func (h *host) out() bool { return h.failed || h.unreachable }
 
 // New prepares a run.
 func New(o Options) *Engine {
@@ -88,7 +79,7 @@ func New(o Options) *Engine {
 		Inventory: o.Inventory, Extra: o.ExtraVars, Run: runVariables(&o),
 		InjectFacts: o.Config.Bool(config.InjectFactsAsVars), MergeMaps: o.Config.String(config.DefaultHashBehaviour) == "merge",
 	}
-	e.loader = &playbook.Loader{Reader: o.Reader, Actions: action.Catalog{}, RolesPath: o.Config.List(config.DefaultRolesPath), Static: e.static}
+	e.loader = &playbook.Loader{Reader: o.Reader, Actions: action.Catalog{}, RolesPath: o.Config.List(config.DefaultRolesPath), Static: e.static, Warn: e.warn}
 	return e
 }
 
@@ -121,7 +112,7 @@ func (e *Engine) host(h *inventory.Host) *host {
 // error is one that ends the run at once, or ctx's.
 func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Status, error) {
 	for _, book := range playbooks {
-		e.Notify(PlaybookStarted{Path: book.Path, Plays: len(book.Plays)})
+		e.Notify(PlaybookStarted{Path: book.Path, Plays: len(book.Plays), Check: e.Flags.Check})
 		for _, play := range book.Plays {
 			goOn, err := e.runPlay(ctx, play)
 			if err != nil && ctx.Err() == nil {
@@ -137,6 +128,35 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Stat
 		}
 	}
 	return OK, nil
+}
+
+// runPlay runs each batch of a play, and reports whether the playbook goes on. It
+// does not once a whole batch has failed.
+func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error) {
+	plan, err := e.Plan(ctx, play)
+	if err != nil {
+		return false, err
+	}
+	if len(plan.Matched) == 0 {
+		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
+		e.Notify(NoHostsMatched{})
+	}
+	for _, hosts := range plan.batches() {
+		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
+		b := newBatch(e, plan, hosts)
+		entered := b.active(b.hosts)
+		if err := b.run(ctx); err != nil {
+			return false, err
+		}
+		wiped := len(entered) == len(hosts) && !slices.ContainsFunc(entered, func(h *host) bool { return !h.out() })
+		if wiped || b.aborted {
+			return false, nil
+		}
+		if b.playEnded {
+			break
+		}
+	}
+	return true, nil
 }
 
 func (e *Engine) status() Status {
@@ -160,5 +180,5 @@ func (e *Engine) recap() Recap {
 		}
 	}
 	slices.SortFunc(tallies, func(a, b Tally) int { return strings.Compare(a.Host, b.Host) })
-	return Recap{tallies}
+	return Recap{Tallies: tallies, Check: e.Flags.Check}
 }

@@ -13,6 +13,7 @@ type Event interface{ event() }
 type PlaybookStarted struct {
 	Path  string
 	Plays int
+	Check bool
 }
 
 // PlayStarted opens each batch of a play.
@@ -59,7 +60,7 @@ type ItemFinished struct {
 // Retrying says that an attempt did not meet its until condition.
 type Retrying struct {
 	Outcome
-	Left int
+	Left, Tries int // attempts that remain, and that are allowed in all
 }
 
 // TaskFinished is the result of a task for one host.
@@ -93,7 +94,10 @@ type Tally struct {
 }
 
 // Recap closes each playbook, with a tally for each host by name.
-type Recap struct{ Tallies []Tally }
+type Recap struct {
+	Tallies []Tally
+	Check   bool
+}
 
 func (PlaybookStarted) event() {}
 func (PlayStarted) event()     {}

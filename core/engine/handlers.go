@@ -11,10 +11,10 @@ import (
 )
 
 // notify saves a host's notifications until the next flush.
-func (b *batch) notify(h *host, names []string) error {
+func (b *batch) notify(h *host, names []string, at *value.Pos) error {
 	for _, name := range names {
 		if len(b.handlersFor(name)) == 0 {
-			problem := value.Problemf(nil, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)
+			problem := value.Problemf(at, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)
 			var known []string
 			for _, handler := range b.Handlers {
 				known = append(append(known, b.handlerName(handler)), handler.Listen...)
@@ -52,13 +52,16 @@ func (b *batch) handlerName(handler *playbook.Task) string {
 	return name
 }
 
-// handlersFor returns the last handler with this name, and those that listen to it.
-// Of listeners that share a name, only the last counts.
+// handlersFor returns the handler with this name, and those that listen to it. Of
+// several with one name, only the first that is searched counts.
 func (b *batch) handlersFor(notification string) []*playbook.Task {
-	var found []*playbook.Task
+	found, known := b.answering[notification]
+	if known {
+		return found
+	}
 	var listeners []string
 	named := false
-	for _, handler := range slices.Backward(b.Handlers) {
+	for _, handler := range searchOrder(b.Handlers) {
 		name := b.handlerName(handler)
 		switch {
 		case !named && name != "" && (name == notification || withRole(handler, name) == notification):
@@ -69,24 +72,39 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 		}
 		found, listeners = append(found, handler), append(listeners, name)
 	}
+	b.answering[notification] = found
 	return found
+}
+
+// searchOrder puts the last group of handlers first, and keeps the order within each.
+func searchOrder(handlers []*playbook.Task) []*playbook.Task {
+	ordered, end := make([]*playbook.Task, 0, len(handlers)), len(handlers)
+	for i, handler := range slices.Backward(handlers) {
+		if handler.OpensGroup {
+			ordered, end = append(ordered, handlers[i:end]...), i
+		}
+	}
+	return ordered
 }
 
 // flushHandlers runs the notified handlers in the order in which they are defined,
 // each once. One that a handler notifies runs in the same flush.
 func (b *batch) flushHandlers(ctx context.Context, hosts []*host) error {
 	due := map[*playbook.Task]map[*host]bool{}
+	b.collect(hosts, due)
 	for i := 0; i < len(b.Handlers); i++ { // an included role may add to the list
-		b.collect(hosts, due)
 		handler := b.Handlers[i]
 		waiting := due[handler]
+		if waiting == nil {
+			continue
+		}
 		delete(due, handler)
 		if err := b.runSteps(ctx, []playbook.Step{handler}, keep(hosts, func(h *host) bool { return waiting[h] })); err != nil {
 			return err
 		}
+		b.collect(hosts, due)
 	}
 	// A handler that was notified after its turn waits for the next flush.
-	b.collect(hosts, due)
 	for handler, waiting := range due {
 		for h := range waiting {
 			b.late[h] = append(b.late[h], handler)
@@ -97,14 +115,10 @@ func (b *batch) flushHandlers(ctx context.Context, hosts []*host) error {
 
 // collect turns the saved notifications of the active hosts into handlers that are due.
 func (b *batch) collect(hosts []*host, due map[*playbook.Task]map[*host]bool) {
-	resolved := map[string][]*playbook.Task{}
 	for _, h := range b.active(hosts) {
 		handlers := b.late[h]
 		for _, name := range b.notified[h] {
-			if resolved[name] == nil {
-				resolved[name] = b.handlersFor(name)
-			}
-			handlers = append(handlers, resolved[name]...)
+			handlers = append(handlers, b.handlersFor(name)...)
 		}
 		for _, handler := range handlers {
 			if due[handler] == nil {

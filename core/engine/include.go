@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"shevek/core/action"
@@ -40,52 +41,74 @@ func includeResult(task *playbook.Task, args *value.Map) action.Result {
 	return action.Result{NeverRan: true, Quiet: true, Data: data.Set("include_args", rest)}
 }
 
+// ErrInclude is the cause when a dynamic include names a file that is not valid tasks.
+var ErrInclude = errors.New("bad include")
+
 // loadIncludes loads what the hosts of an include task asked for. Hosts that asked
 // for the same run it together.
-func (t *taskRun) loadIncludes(results []*hostResult) []*inclusion {
+func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
 	if t.task.Outer == nil {
-		return nil
+		return nil, nil
 	}
 	var wanted []*inclusion
+	alike := map[string][]*inclusion{} // by their text, so that few need comparing
 	for _, r := range results {
 		for _, p := range r.parts {
 			if p.includeArgs == nil || r.host.out() {
 				continue
 			}
-			at := slices.IndexFunc(wanted, func(in *inclusion) bool {
-				return in.hosts[len(in.hosts)-1] != r.host &&
-					value.Equal(in.request.includeArgs, p.includeArgs) && value.Equal(in.request.loopVars, p.loopVars)
+			key := value.Repr(p.includeArgs) + value.Repr(p.item)
+			at := slices.IndexFunc(alike[key], func(in *inclusion) bool {
+				return in.hosts[len(in.hosts)-1] != r.host && value.Equal(in.request.loopVars, p.loopVars)
 			})
 			if at < 0 {
-				at, wanted = len(wanted), append(wanted, &inclusion{request: p})
+				wanted = append(wanted, &inclusion{request: p})
+				at, alike[key] = len(alike[key]), append(alike[key], wanted[len(wanted)-1])
 			}
-			wanted[at].hosts = append(wanted[at].hosts, r.host)
+			alike[key][at].hosts = append(alike[key][at].hosts, r.host)
 		}
 	}
 	for _, in := range wanted {
-		t.loadInclude(in)
+		if err := t.loadInclude(in); err != nil {
+			return nil, err
+		}
 	}
-	return wanted
+	return wanted, nil
 }
 
-func (t *taskRun) loadInclude(in *inclusion) {
+// loadInclude fails the hosts if what they name does not exist. Any other mistake in
+// it ends the run, so no rescue can hide it.
+func (t *taskRun) loadInclude(in *inclusion) error {
 	loaded, err := t.loader.Include(t.plan.Play, t.task, in.request.includeArgs, in.request.loopVars)
-	var names []string
-	for _, h := range in.hosts {
-		if names = append(names, h.Name); err == nil {
-			h.tally.OK++
-			continue
-		}
-		problem := value.AsProblem(err)
-		result := action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("reason", value.Str(problem.Message()))}
-		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: result}})
-		h.tally.Failed++
+	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrNoSecrets) {
+		t.failInclude(in, value.AsProblem(err))
+		return nil
+	} else if err != nil {
+		problem := *value.AsProblem(err)
+		problem.Err = ErrInclude
+		return &problem
 	}
-	if err != nil {
-		t.setFailed(in.hosts, true)
-		return
+	names := make([]string, len(in.hosts))
+	for i, h := range in.hosts {
+		names[i] = h.Name
+		h.tally.OK++
 	}
 	in.steps = loaded.Steps
-	t.Handlers, t.Roles, t.magic = append(t.Handlers, loaded.Handlers...), append(t.Roles, loaded.Roles...), nil
+	if len(loaded.Roles) > 0 {
+		t.Handlers, t.Roles, t.roleMagic = append(t.Handlers, loaded.Handlers...), append(t.Roles, loaded.Roles...), nil
+		clear(t.answering)
+	}
 	t.Notify(Included{Name: loaded.Name, Hosts: names, Label: in.request.label, NoLog: in.request.NoLog})
+	return nil
+}
+
+func (t *taskRun) failInclude(in *inclusion, problem *value.Problem) {
+	result := action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("reason", value.Str(problem.Message()))}
+	for _, h := range in.hosts {
+		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
+		h.tally.Failed++
+	}
+	if t.fell(in.hosts...); t.rescuable+t.finishing == 0 {
+		t.casualties += len(in.hosts)
+	}
 }

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,6 +80,15 @@ func (ev *evaluator) number(name string, v value.Value, otherwise float64) float
 	return n
 }
 
+// int is number for a keyword that takes no fraction.
+func (ev *evaluator) int(name string, v value.Value, otherwise int) int {
+	n := ev.number(name, v, float64(otherwise))
+	if n != math.Trunc(n) {
+		ev.wrongType(name, v, value.Float(n), "int")
+	}
+	return int(n)
+}
+
 // list flattens values, each of which may give a list.
 func (ev *evaluator) list(name string, values ...value.Value) []value.Value {
 	var items []value.Value
@@ -106,7 +118,33 @@ func (ev *evaluator) texts(name string, values ...value.Value) []string {
 
 // flag reads an inherited keyword that is on or off.
 func (ev *evaluator) flag(c *playbook.Context, k playbook.Keyword, otherwise bool) bool {
-	return ev.bool(k.String(), c.Keywords[k], otherwise)
+	return ev.bool(k.String(), ev.inherited(c, k), otherwise)
+}
+
+// inherited returns, as it is written, the innermost value of k that is not omitted.
+func (ev *evaluator) inherited(c *playbook.Context, k playbook.Keyword) value.Value {
+	v := c.Keywords[k]
+	for _, outer := range slices.Backward(c.Shadowed) {
+		if outer.Keyword != k {
+			continue
+		}
+		if _, err := ev.scope.Resolve(v); !errors.Is(err, template.ErrOmitted) {
+			break
+		}
+		v = outer.Value
+	}
+	return v
+}
+
+// errAt returns the first error, placed at pos if the value has no place of its own,
+// as a number has not.
+func (ev *evaluator) errAt(pos *value.Pos) error {
+	if ev.err == nil {
+		return nil
+	}
+	problem := *value.AsProblem(ev.err)
+	problem.Pos, problem.Err = cmp.Or(problem.Pos, pos), ErrKeyword
+	return &problem
 }
 
 // firstFalse returns the first of the conditions that does not hold, or nil.

@@ -4,60 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"shevek/core/action"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
-	"shevek/inventoryfmt/inventory"
 )
-
-// part is the outcome of a task for one item of its loop, or for a task with none.
-type part struct {
-	Outcome
-	ignored     bool            // if it failed or was unreachable, the host goes on
-	notify      []string        // if it changed something
-	factsOwner  *inventory.Host // with delegate_facts
-	includeArgs *value.Map      // of a dynamic include
-	loopVars    *value.Map
-	label       value.Value
-}
-
-// hostResult is the outcome of a whole task for one host.
-type hostResult struct {
-	part
-	host  *host
-	parts []*part
-}
-
-// runHost runs the task on one host and reports the result. An error ends the run.
-func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
-	view, err := t.viewOf(ctx, h)
-	if err != nil {
-		return nil, err
-	}
-	r := &hostResult{host: h}
-	if t.task.Loop == nil {
-		r.part = *t.newAttempt(ctx, h, view).run(ctx)
-		r.parts = []*part{&r.part}
-	} else {
-		t.runLoop(ctx, r, view)
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if r.Result.Changed && !r.Result.Failed {
-		for _, name := range r.notify {
-			t.note(2, "Notification for handler %s has been saved.", name)
-		}
-	}
-	if t.task.Outer == nil || r.Result.Failed || r.Result.Skipped {
-		t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
-	}
-	return r, nil
-}
 
 // loopControl is loop_control, evaluated.
 type loopControl struct {
@@ -79,7 +32,7 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 		}
 		loopVars := control.variables(items, i)
 		a := t.newAttempt(ctx, r.host, view.With(carried).With(loopVars))
-		a.loopVars = loopVars
+		a.loopVars, a.item = loopVars, items[i]
 		p := a.run(ctx)
 		p.label = a.label(items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
@@ -91,7 +44,12 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 		if p.Result.Facts != nil && p.factsOwner == nil {
 			view = view.WithFacts(p.Result.Facts)
 		}
-		if a.breaks(ctx) {
+		if stop, err := a.breaks(ctx); err != nil {
+			whole.NoLog = whole.NoLog || p.NoLog
+			whole.failLoop(err)
+			r.part, r.parts = whole.part, nil
+			return
+		} else if stop {
 			break
 		}
 	}
@@ -114,7 +72,7 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 	} else if listed, err = a.scope.Resolve(loop.Items); err == nil {
 		list, isList := listed.(*value.List)
 		if !isList {
-			a.failWith(value.Problemf(value.PosOf(loop.Items), "The `loop` value must resolve to a 'list', not '%s'.", listed.Type()).
+			a.failLoop(value.Problemf(value.PosOf(loop.Items), "The `loop` value must resolve to a 'list', not '%s'.", listed.Type()).
 				WithRemedy("Provide a list of items/templates, or a template resolving to a list."))
 			return nil, control, false
 		}
@@ -126,9 +84,12 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 			return nil, control, false
 		}
 	}
-	switch err = cmp.Or(ev.err, err); {
-	case err != nil:
+	undefined := errors.Is(err, template.ErrUndefined)
+	switch err = cmp.Or(err, ev.err, control.checkNames()); {
+	case undefined:
 		a.abort(err)
+	case err != nil:
+		a.failLoop(err)
 	case len(items) == 0:
 		a.Result = action.Result{Skipped: true, NeverRan: true,
 			Data: value.NewMap(2).Set("skipped_reason", value.Str("No items in the list")).Set("results", value.NewList())}
@@ -138,6 +99,15 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 			WithRemedy("Give the loop another with loop_control.loop_var."))
 	}
 	return items, control, err == nil && len(items) > 0
+}
+
+func (c loopControl) checkNames() error {
+	for _, name := range []string{c.name, cmp.Or(c.indexName, c.name)} {
+		if problem := vars.CheckName(value.Str(name)); problem != nil {
+			return problem
+		}
+	}
+	return nil
 }
 
 func (c loopControl) variables(items []value.Value, i int) *value.Map {
@@ -176,48 +146,20 @@ func (a *attempt) label(item value.Value) value.Value {
 	return label
 }
 
-// breaks evaluates break_when. If that fails, so does the item, and the loop ends.
-func (a *attempt) breaks(ctx context.Context) bool {
+// breaks evaluates break_when.
+func (a *attempt) breaks(ctx context.Context) (bool, error) {
 	if len(a.task.Loop.BreakWhen) == 0 {
-		return false
+		return false, nil
 	}
-	stop, err := allHold(a.taskRun.scope(ctx, a.view.With(a.defined)), a.task.Loop.BreakWhen)
-	if err != nil {
-		a.Result.Failed = true
-		a.Result.Data.Set("break_when_result", value.Str(value.AsProblem(err).Message()))
-	} else {
-		a.Result.Data.Set("break_when_result", value.Bool(stop))
-	}
-	return stop || err != nil
+	return allHold(a.taskRun.scope(ctx, a.view.With(a.defined)), a.task.Loop.BreakWhen)
 }
 
-// summarise makes the result of the whole loop from those of its items.
-func (r *hostResult) summarise() {
-	sum := action.Result{NeverRan: true, Skipped: true}
-	results := &value.List{}
-	r.ignored = true
-	for i, p := range r.parts {
-		fields := p.Result.ItemFields()
-		if p.includeArgs != nil {
-			fields.Delete("changed")
-		}
-		results.Items = append(results.Items, fields)
-		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
-		sum.Skipped, sum.Unreachable = sum.Skipped && p.Result.Skipped, sum.Unreachable || p.Result.Unreachable
-		r.ignored = r.ignored && (p.ignored || !p.Result.Failed && !p.Result.Unreachable)
-		r.NoLog = p.NoLog || i > 0 && r.NoLog
-		r.notify = append(r.notify, p.notify...)
-		sum.Warnings = append(sum.Warnings, p.Result.Warnings...)
-	}
-	r.notify = slices.Compact(r.notify)
-	msg := "All items completed"
-	if sum.Failed {
-		msg = "One or more items failed"
-	} else if sum.Skipped {
-		msg = "All items skipped"
-	}
-	sum.Data = value.NewMap(3).Set("results", results).Set("skipped", value.Bool(sum.Skipped)).Set("msg", value.Str(msg))
-	r.Result = sum
+// failLoop fails the whole task with an error in its loop.
+func (a *attempt) failLoop(err error) {
+	problem := *value.AsProblem(err)
+	problem.Pos = cmp.Or(problem.Pos, a.task.Pos)
+	a.failWith(&problem)
+	a.Result.Bare = true
 }
 
 // sleep waits, and returns false if ctx ended first.

@@ -43,9 +43,7 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 		t.playEnded, chosen = what == "end_play", t.hosts
 		fallthrough
 	case "end_host":
-		for _, h := range chosen {
-			t.ended[h], t.magic = true, nil
-		}
+		t.end(chosen)
 	}
 	return nil
 }

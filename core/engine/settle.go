@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"cmp"
+
+	"shevek/core/playbook"
 	"shevek/core/value"
 )
 
@@ -17,7 +20,8 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		h.tally.Ignored++
 	case res.Unreachable:
 		h.tally.Unreachable++
-		h.unreachable, t.magic = true, nil
+		h.unreachable = true
+		t.remove(h)
 		return nil
 	case res.Failed:
 		t.fail(r, sharers)
@@ -36,24 +40,7 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	if r.Result.Failed {
 		return nil
 	}
-	return t.notify(h, r.notify)
-}
-
-func (t *taskRun) fail(r *hostResult, sharers []*host) {
-	t.setFailed([]*host{r.host}, true)
-	if t.rescuable == 0 {
-		r.host.tally.Failed++
-		return
-	}
-	r.host.tally.Rescued++
-	var name value.Value = value.Str("")
-	if t.task.Name != nil {
-		name = value.Str(value.Text(t.task.Name))
-	}
-	for _, h := range sharers {
-		t.store.Set(h.Host, value.NewMap(2).Set("ansible_failed_result", r.Result.ItemFields()).
-			Set("ansible_failed_task", value.NewMap(2).Set("name", name).Set("action", value.Str(t.task.Written))))
-	}
+	return t.notify(h, r.notify, cmp.Or(value.PosOf(t.task.Keywords[playbook.Notify]), t.task.Pos))
 }
 
 // keepVariables stores what the task registered, and the facts of each part of it

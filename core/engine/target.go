@@ -5,68 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
-	"shevek/core/module"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/transport"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
-
-// delegate evaluates delegate_to. The task keeps its own host's variables, but takes
-// those that say how to connect from the delegate.
-func (a *attempt) delegate(ctx context.Context) error {
-	written := a.task.Keywords[playbook.DelegateTo]
-	if written == nil {
-		return nil
-	}
-	a.Delegate = value.Text(written)
-	resolved, err := a.scope.Resolve(written)
-	if err != nil && !errors.Is(err, template.ErrOmitted) {
-		return err
-	}
-	if a.Delegate = ""; err != nil || !value.Truth(resolved) {
-		return nil
-	}
-	a.Delegate = value.Text(resolved)
-	delegate := a.findDelegate(a.Delegate)
-	where, err := a.viewOf(ctx, &host{Host: delegate})
-	if err != nil {
-		return err
-	}
-	// The delegate's settings may use the loop's variables.
-	a.where = where.With(a.loopVars)
-	a.place = a.taskRun.scope(ctx, a.where)
-	address, err := a.Config.ForHost(a.setting).String(config.SSHHost, nil)
-	if err != nil {
-		return err
-	}
-	if address != a.Delegate {
-		a.Address = address
-	}
-	a.view = a.view.WithFallback(a.frame.Fallback.Clone().Set("ansible_host", value.Str(address)))
-	a.scope = a.taskRun.scope(ctx, a.view)
-	ev := a.evaluator()
-	if ev.flag(&a.task.Context, playbook.DelegateFacts, false) {
-		a.factsOwner = delegate
-	}
-	return ev.err
-}
-
-// findDelegate returns the inventory's host with this name or address. Any other
-// name is a host that has only the variables of the group "all".
-func (e *Engine) findDelegate(name string) *inventory.Host {
-	if h := e.Inventory.Host(name); h != nil {
-		return h
-	}
-	h, _ := e.strangers.LoadOrStore(name, &inventory.Host{Name: name})
-	return h.(*inventory.Host)
-}
 
 // setting evaluates a variable of the host that the task runs on.
 func (a *attempt) setting(name string) (value.Value, bool, error) {
@@ -90,7 +39,13 @@ type settings struct {
 }
 
 func (s *settings) keyword(k playbook.Keyword) value.Value {
-	return cmp.Or(s.value(k.String(), s.attempt.task.Keywords[k]), s.attempt.Flags.Keywords[k])
+	written := s.inherited(&s.attempt.task.Context, k)
+	if _, blank := written.(value.Null); blank && k == playbook.Become {
+		return value.Bool(false)
+	} else if blank {
+		return nil
+	}
+	return cmp.Or(s.value(k.String(), written), s.attempt.Flags.Keywords[k])
 }
 
 // variable is for the settings that the table has no variable for.
@@ -116,7 +71,7 @@ func (s *settings) int(k config.Int, given value.Value) int { return read(s, s.h
 
 // target says where the task runs, and as whom.
 func (a *attempt) target() (delivery.Target, error) {
-	s := &settings{evaluator: a.evaluator(), attempt: a, host: a.Config.ForHost(a.setting)}
+	s := &settings{evaluator: &evaluator{scope: a.keywordScope}, attempt: a, host: a.Config.ForHost(a.setting)}
 	t := delivery.Target{Name: cmp.Or(a.Delegate, a.Host)}
 	if _, done := a.vetted.LoadOrStore(t.Name, true); !done {
 		for _, warning := range s.host.Unhonoured() {
@@ -150,16 +105,18 @@ func (s *settings) ssh() transport.Target {
 			s.err = cmp.Or(s.err, fmt.Errorf("The connection option '%s' is not supported.", strings.TrimPrefix(string(unsupported), "ssh.")))
 		}
 	}
+	if program := s.string(config.SSHExecutable, nil); filepath.Base(program) != "ssh" {
+		s.err = cmp.Or(s.err, fmt.Errorf("The connection option 'ssh_executable' is not supported: %s would not be run.", program))
+	}
 	if kind, ok, _ := s.attempt.setting("ansible_shell_type"); ok && (value.Text(kind) == "powershell" || value.Text(kind) == "cmd") {
 		s.err = cmp.Or(s.err, errors.New("Windows hosts are not supported."))
 	}
 	return transport.Target{
 		Host: s.string(config.SSHHost, nil), Port: s.int(config.SSHPort, s.keyword(playbook.Port)),
 		User: s.string(config.SSHRemoteUser, s.keyword(playbook.RemoteUser)), Password: s.string(config.SSHPassword, flags.Password),
-		KeyFile: s.string(config.SSHPrivateKeyFile, flags.PrivateKey),
-		Args: strings.Join([]string{
-			s.string(config.SSHArgs, nil), s.string(config.SSHCommonArgs, flags.SSHCommonArgs), s.string(config.SSHExtraArgs, flags.SSHExtraArgs),
-		}, " "),
+		KeyFile:         s.string(config.SSHPrivateKeyFile, flags.PrivateKey),
+		LeadArgs:        s.string(config.SSHArgs, nil),
+		Args:            s.string(config.SSHCommonArgs, flags.SSHCommonArgs) + " " + s.string(config.SSHExtraArgs, flags.SSHExtraArgs),
 		HostKeyChecking: read(s, s.host.Bool, config.SSHHostKeyChecking, nil),
 		Timeout:         time.Duration(s.int(config.SSHTimeout, flags.Timeout)) * time.Second,
 	}
@@ -184,55 +141,38 @@ func (s *settings) become(login string) transport.Become {
 	return b
 }
 
-// environment evaluates the environment keyword into KEY=value entries.
-func (a *attempt) environment() ([]string, error) {
-	ev := a.evaluator()
-	merged := &value.Map{}
-	for _, written := range a.task.Environment {
-		for _, layer := range ev.list("environment", written) {
-			if m, ok := layer.(*value.Map); ok {
-				merged.Update(m)
-			} else if value.Truth(layer) {
-				ev.wrongType("environment", written, layer, "dict")
-			}
-		}
-		// A play's environment may use the facts that this task is about to gather.
-		if errors.Is(ev.err, template.ErrUndefined) && (a.task.Action == gatherFacts || a.task.Action == "setup") {
-			ev.err = nil
+// connectionFallback defines the connection variables that a task can always read.
+// Those whose keyword is a template wait for revealConnection.
+func (e *Engine) connectionFallback(c *playbook.Context) *value.Map {
+	m := value.NewMap(8).Set("ansible_host", value.TrustedStr("{{ inventory_hostname }}"))
+	define := func(name string, setting config.Key, given ...value.Value) {
+		if v := cmp.Or(cmp.Or(given...), e.Config.Get(setting).Value); !value.IsNull(v) && !template.IsTemplate(value.Text(v)) {
+			m.Set(name, v)
 		}
 	}
-	var env []string
-	for name, v := range merged.All() {
-		env = append(env, name+"="+value.Text(v))
-	}
-	return env, ev.err
+	define("ansible_connection", config.DefaultTransport, c.Keywords[playbook.Connection], e.Flags.Keywords[playbook.Connection])
+	define("ansible_user", config.DefaultRemoteUser, c.Keywords[playbook.RemoteUser], e.Flags.Keywords[playbook.RemoteUser])
+	define("ansible_port", config.DefaultRemotePort)
+	define("ansible_timeout", config.DefaultTimeout, e.Flags.Timeout)
+	define("ansible_private_key_file", config.DefaultPrivateKeyFile, e.Flags.PrivateKey)
+	define("ansible_pipelining", config.AnsiblePipelining)
+	define("ansible_shell_executable", config.DefaultExecutable)
+	return m
 }
 
-// Module implements action.Node.
-func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, error) {
-	target, err := a.target()
-	if err != nil {
-		return module.Result{}, err
+// revealConnection adds the variables whose keyword is a template, which may itself
+// ask whether the variable is defined.
+func (a *attempt) revealConnection(ctx context.Context) {
+	reveal := func(name string, k playbook.Keyword) {
+		if text, ok := a.task.Keywords[k].(value.String); !ok || !template.IsTemplate(text.Text) {
+			return
+		}
+		// Connecting reports a keyword that fails.
+		if v := (&settings{evaluator: a.evaluator(), attempt: a}).keyword(k); v != nil {
+			a.view = a.view.WithFallback(a.view.Fallback().Clone().Set(name, v))
+			a.scope = a.taskRun.scope(ctx, a.view)
+		}
 	}
-	env, err := a.environment()
-	if err != nil {
-		return module.Result{}, err
-	}
-	return a.Delivery.Call(ctx, target, call, env)
-}
-
-// Raw implements action.Node.
-func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {
-	target, err := a.target()
-	if err != nil {
-		return delivery.RawOutput{}, err
-	}
-	if len(a.task.Environment) > 0 {
-		a.warn(value.Problemf(nil, "raw module does not support the environment keyword"))
-	}
-	terminal, err := a.Config.ForHost(a.setting).Bool(config.SSHUseTTY, nil)
-	if err != nil {
-		return delivery.RawOutput{}, err
-	}
-	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal})
+	reveal("ansible_connection", playbook.Connection)
+	reveal("ansible_user", playbook.RemoteUser)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -22,6 +21,9 @@ type taskRun struct {
 	info  *TaskInfo
 	frame *vars.Frame
 	paths template.Paths
+
+	ownName   string   // info.Name without the role's; "" for a task with none
+	varsFiles sync.Map // by name, so that hosts share one reading of each
 }
 
 func (b *batch) newTaskRun(task *playbook.Task) *taskRun {
@@ -29,14 +31,14 @@ func (b *batch) newTaskRun(task *playbook.Task) *taskRun {
 	t.paths.Module = task.Action
 	t.frame.Fallback = b.connectionFallback(&task.Context)
 	t.frame.Play = vars.Layers{b.plan.Vars}
-	t.frame.Magic = vars.Layers{b.playVariables(), taskVariables(&task.Context, t.paths)}
+	t.frame.Magic = vars.Layers{b.hostVariables(), b.roleVariables(), taskVariables(&task.Context, t.paths)}
 	return t
 }
 
 // viewOf returns the variables of h for this task. h may be nil.
 func (t *taskRun) viewOf(ctx context.Context, h *host) (vars.View, error) {
 	frame := *t.frame
-	if err := t.readVarsFiles(ctx, t.plan.Play, h, &frame); err != nil {
+	if err := t.readVarsFiles(ctx, t.plan.Play, h, &frame, &t.varsFiles); err != nil {
 		return vars.View{}, err
 	}
 	return t.view(h, &frame)
@@ -74,7 +76,7 @@ func (t *taskRun) describe(scope *template.Scope) {
 		if name = value.Text(shown); warning != nil {
 			t.warn(warning)
 		}
-		name = withRole(t.task, name)
+		t.ownName, name = name, withRole(t.task, name)
 	} else if role, ok := includedRole(t.task); ok {
 		name += " : " + role
 	} else {
@@ -96,44 +98,60 @@ func (b *batch) runTask(ctx context.Context, task *playbook.Task, hosts []*host)
 	}
 	ev := &evaluator{scope: t.scope(ctx, view)}
 	if !task.Handler && !b.Selected(ev.texts("tags", task.Tags...)) {
-		return ev.err
+		return ev.errAt(task.Pos)
 	}
 	t.describe(ev.scope)
 	if task.Action == playbook.Meta {
 		return t.runMeta(ctx, hosts)
 	}
-	once := ev.flag(&task.Context, playbook.RunOnce, false)
-	fatal := ev.flag(&task.Context, playbook.AnyErrorsFatal, b.Config.Bool(config.AnyErrorsFatal))
-	workers := b.Flags.Forks
-	if throttle := int(ev.number("throttle", task.Keywords[playbook.Throttle], 0)); throttle > 0 {
-		workers = min(workers, throttle)
-	}
+	p := t.policy(ev)
 	if ev.err != nil {
-		return ev.err
+		return ev.errAt(task.Pos)
 	}
 
 	b.Notify(TaskStarted{t.info})
 	runners, sharers := hosts, []*host(nil)
-	if once {
+	if p.once {
 		runners, sharers = hosts[:1], hosts
 	}
-	results, err := t.spread(ctx, runners, workers)
+	results, err := t.spread(ctx, runners, p.workers)
+	for _, r := range results {
+		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
+			err = cmp.Or(err, t.settle(r, sharers))
+		}
+	}
 	if err != nil {
 		return err
 	}
-	for _, r := range results {
-		if err := t.settle(r, sharers); err != nil {
-			return err
-		}
+	included, err := t.loadIncludes(results)
+	if err != nil {
+		return err
 	}
-	included := t.loadIncludes(results)
-	b.judge(hosts, fatal || once && hosts[0].failed)
+	b.judge(hosts, p)
 	for _, in := range included {
 		if err := b.runSteps(ctx, in.steps, in.hosts); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// policy is how a task is shared out, and what its failure means for other hosts.
+type policy struct {
+	once, fatal bool
+	workers     int
+}
+
+func (t *taskRun) policy(ev *evaluator) *policy {
+	c := &t.task.Context
+	p := &policy{once: ev.flag(c, playbook.RunOnce, false), workers: t.Flags.Forks}
+	fatal := ev.flag(c, playbook.AnyErrorsFatal, t.Config.Bool(config.AnyErrorsFatal))
+	// ignore_errors may use a loop's item, so a failure to evaluate it here means nothing.
+	p.fatal = (fatal || p.once) && !(&evaluator{scope: ev.scope}).flag(c, playbook.IgnoreErrors, false)
+	if throttle := ev.int("throttle", ev.inherited(c, playbook.Throttle), 0); throttle > 0 {
+		p.workers = min(p.workers, throttle)
+	}
+	return p
 }
 
 // spread runs the task on each host, at most workers at a time, starting them in
@@ -155,50 +173,29 @@ func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*ho
 	return results, cmp.Or(ctx.Err(), cmp.Or(errs...))
 }
 
-// judge applies any_errors_fatal and max_fail_percentage after a task on hosts.
-func (b *batch) judge(hosts []*host, fatal bool) {
-	if !slices.ContainsFunc(hosts, (*host).out) {
-		return
-	}
-	if fatal {
-		b.setFailed(b.active(b.hosts), true)
-		b.aborted = b.aborted || b.rescuable == 0
-		return
-	}
-	failed := len(keep(b.hosts, func(h *host) bool { return h.failed }))
-	if limit := b.plan.maxFailures; limit >= 0 && b.rescuable == 0 && float64(failed)/float64(len(b.hosts)) > limit/100 {
-		b.setFailed(b.active(b.hosts), true)
-		b.aborted = true
-		b.Notify(NoHostsLeft{})
-		b.Notify(NoHostsLeft{}) // Ansible says it twice
-	}
-}
-
-// Selected reports whether --tags and --skip-tags let a task with these tags run.
-func (e *Engine) Selected(tags []string) bool {
-	has := func(tag string) bool { return slices.Contains(tags, tag) }
-	names := func(wanted []string) bool {
-		return slices.ContainsFunc(wanted, has) || len(tags) == 0 && slices.Contains(wanted, "untagged")
-	}
-	only, skip := e.Flags.Tags, e.Flags.SkipTags
-	broad := len(only) == 0 || slices.Contains(only, "all") || slices.Contains(only, "tagged") && len(tags) > 0
-	if !has("always") && !names(only) && (!broad || has("never")) {
-		return false
-	}
-	if slices.Contains(skip, "all") {
-		return has("always") && !slices.Contains(skip, "always")
-	}
-	return !names(skip) && (!slices.Contains(skip, "tagged") || len(tags) == 0)
-}
-
-// Tags evaluates the tags of a task of plan, or of the play itself.
-func (e *Engine) Tags(ctx context.Context, plan *Plan, c *playbook.Context) ([]string, error) {
-	scope, err := e.staticScope(ctx, plan.Play, c)
+// runHost runs the task on one host and reports the result. An error ends the run.
+func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
+	view, err := t.viewOf(ctx, h)
 	if err != nil {
 		return nil, err
 	}
-	ev := &evaluator{scope: scope}
-	tags := ev.texts("tags", c.Tags...)
-	slices.Sort(tags)
-	return slices.Compact(tags), ev.err
+	r := &hostResult{host: h}
+	if t.task.Loop == nil {
+		r.part = *t.newAttempt(ctx, h, view).run(ctx)
+		r.parts = []*part{&r.part}
+	} else {
+		t.runLoop(ctx, r, view)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if r.Result.Changed && !r.Result.Failed {
+		for _, name := range r.notify {
+			t.note(2, "Notification for handler %s has been saved.", name)
+		}
+	}
+	if t.task.Outer == nil || r.Result.Failed || r.Result.Skipped {
+		t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
+	}
+	return r, nil
 }

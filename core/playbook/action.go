@@ -1,11 +1,8 @@
 package playbook
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"shevek/core/value"
@@ -78,6 +75,9 @@ func (b *builder) checkAction(t *Task) *value.Problem {
 		for role := t.Role; role != nil; role = role.Parent {
 			dirs = append(dirs, role.Path)
 		}
+		for _, role := range slices.Concat(b.play.Roles, b.imported.Roles) { // a role lends its modules to the play
+			dirs = append(dirs, role.Path)
+		}
 		for _, dir := range dirs {
 			if path := b.pluginsIn(dir)[t.Action]; path != "" {
 				return value.Problemf(t.Pos, "The action '%s' is defined by %s, and modules and plugins of your own are not supported.", t.Written, path).
@@ -93,22 +93,6 @@ func (b *builder) checkAction(t *Task) *value.Problem {
 		Summary: "couldn't resolve module/action '" + t.Written + "'. It is misspelt, or Shevek does not have it.",
 		Remedy:  strings.TrimSpace(remedy + " " + seeLimits), Pos: t.Pos, Err: ErrUnknownAction,
 	}
-}
-
-// pluginsIn returns the user's modules and action plugins beside a playbook or in a
-// role, by name. Ansible would run them in place of the built-in ones.
-func (l *Loader) pluginsIn(dir string) map[string]string {
-	list, _ := l.plugins.LoadOrStore(dir, sync.OnceValue(func() map[string]string {
-		found := map[string]string{}
-		for _, folder := range []string{"library", "action_plugins"} {
-			entries, _ := os.ReadDir(filepath.Join(dir, folder))
-			for _, entry := range entries {
-				found[strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name()))] = filepath.Join(dir, folder, entry.Name())
-			}
-		}
-		return found
-	}))
-	return list.(func() map[string]string)()
 }
 
 // isCommandOption says which key=value words in a free-form command are options.

@@ -44,13 +44,21 @@ var keywordNames = [keywordCount]string{
 
 func (k Keyword) String() string { return keywordNames[k] }
 
-// Keywords holds a value for each inherited keyword, or nil.
+// Keywords holds a value for each inherited keyword, or nil. A keyword that was
+// written with no value is Null, and inherits nothing.
 type Keywords [keywordCount]value.Value
+
+// Shadowed is an outer value of a keyword, which holds if the inner ones give omit.
+type Shadowed struct {
+	Keyword Keyword
+	Value   value.Value
+}
 
 // Context is all that the enclosing play, roles, blocks and imports say of a task.
 // Its lists run from the outermost to the innermost.
 type Context struct {
 	Keywords       Keywords
+	Shadowed       []Shadowed
 	When           []value.Value
 	Tags           []value.Value
 	Environment    []value.Value
@@ -67,14 +75,20 @@ type Context struct {
 func extend[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
 
 // inherit returns c with the inherited keywords among f's.
-func (c Context) inherit(f *fields) Context {
+func (l *Loader) inherit(c Context, f *fields) Context {
 	for k := range keywordCount {
 		if f.kind == playKind && (k == DelegateTo || k == DelegateFacts || k == Notify) {
 			continue
 		}
-		if v := f.take(k.String()); v != nil {
-			c.Keywords[k] = v
+		f.take(k.String())
+		v, written := f.m.Get(k.String())
+		if !written {
+			continue
 		}
+		if _, mayOmit := v.(value.String); mayOmit && c.Keywords[k] != nil {
+			c.Shadowed = extend(c.Shadowed, Shadowed{k, c.Keywords[k]})
+		}
+		c.Keywords[k] = v
 	}
 	if f.kind != playKind {
 		c.When = extend(c.When, asList(f.take("when"))...)
@@ -82,7 +96,7 @@ func (c Context) inherit(f *fields) Context {
 	c.Tags = extend(c.Tags, splitTags(f.take("tags"))...)
 	c.Environment = extend(c.Environment, asList(f.take("environment"))...)
 	for _, v := range asList(f.take("module_defaults")) {
-		c.ModuleDefaults = extend(c.ModuleDefaults, moduleDefaults(f, v))
+		c.ModuleDefaults = extend(c.ModuleDefaults, l.moduleDefaults(f, v))
 	}
 	f.refuse("collections", "debugger")
 	return c
@@ -97,7 +111,7 @@ func (c Context) withVars(f *fields) Context {
 }
 
 // moduleDefaults returns the mapping v by short module names.
-func moduleDefaults(f *fields, v value.Value) *value.Map {
+func (l *Loader) moduleDefaults(f *fields, v value.Value) *value.Map {
 	written, ok := v.(*value.Map)
 	if !ok {
 		f.fail(value.PosOf(v), "The field 'module_defaults' must be a mapping from module names to their arguments.")
@@ -106,6 +120,13 @@ func moduleDefaults(f *fields, v value.Value) *value.Map {
 	for name, args := range written.All() {
 		if strings.HasPrefix(name, "group/") {
 			f.fail(written.KeyPos(name), "Action groups in module_defaults are not supported.").WithRemedy("Name each module.")
+		}
+		if known, _ := l.Actions.Known(ShortName(name)); !known {
+			f.fail(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name).
+				WithRemedy(value.DidYouMean(ShortName(name), l.Actions.Names()))
+		}
+		if value.IsNull(args) {
+			args = &value.Map{}
 		}
 		defaults.Set(ShortName(name), args)
 	}

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 
 	"shevek/core/value"
@@ -62,13 +63,14 @@ func (f *fields) refuse(names ...string) {
 
 const seeLimits = "docs/compatibility.md lists what Shevek runs."
 
-func (f *fields) list(name string) []value.Value {
+// list returns a key's list, which is empty if the key is absent.
+func (f *fields) list(name string) *value.List {
 	v := f.take(name)
-	if _, ok := v.(*value.List); !ok && v != nil {
+	list, ok := v.(*value.List)
+	if !ok && v != nil {
 		f.fail(f.m.KeyPos(name), "The field '%s' must be a list, not a %s.", name, v.Type())
-		return nil
 	}
-	return asList(v)
+	return cmp.Or(list, &value.List{})
 }
 
 func (f *fields) vars() *value.Map {
@@ -79,6 +81,7 @@ func (f *fields) vars() *value.Map {
 	}
 	for _, e := range m.Entries() {
 		if err := vars.CheckName(e.Key); err != nil && f.err == nil {
+			err.Pos, err.Err = cmp.Or(err.Pos, m.Pos), ErrVariableName
 			f.err = err
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -18,9 +20,11 @@ func (b *builder) expandImport(t *Task) []Step {
 	}
 	args := &value.Map{Pos: t.ActionPos}
 	for _, layer := range t.Args {
-		resolved, err := b.Static(layer, b.play, &t.Context)
-		if err != nil {
-			b.failed(value.Because(err, t.Pos, "An import is read before any host is known, so it cannot use a host's variables."))
+		resolved, err := b.static(layer, &t.Context)
+		if errors.Is(err, template.ErrUndefined) {
+			err = value.Because(err, t.Pos, "An import is read before any host is known, so it cannot use a host's variables.")
+		}
+		if b.failed(err) {
 			return nil
 		}
 		m, _ := resolved.(*value.Map)
@@ -37,6 +41,30 @@ func (b *builder) expandImport(t *Task) []Step {
 	return b.stepsIn(path, t.Pos, t.Context)
 }
 
+// checkIncludeKeywords refuses keywords that would look as if they applied to the
+// included tasks.
+func checkIncludeKeywords(t *Task, m *value.Map) error {
+	allowed := []string{"name", "when", "vars", "tags", "loop", "loop_control", "register", "ignore_errors", "no_log",
+		"run_once", "timeout", "args", "action", "listen", t.Written}
+	for _, key := range m.Names() {
+		if !slices.Contains(allowed, key) && !strings.HasPrefix(key, "with_") {
+			return value.Problemf(m.KeyPos(key), "'%s' is not a valid attribute for %s", key, t.Action).
+				WithRemedy("To give a keyword to the included tasks, put it under 'apply'.")
+		}
+	}
+	return nil
+}
+
+// warnOfIdleKeywords names the keywords of an import that its tasks do not inherit.
+// Ansible accepts them, and they do nothing there either.
+func (b *builder) warnOfIdleKeywords(t *Task, m *value.Map) {
+	for _, key := range []string{"changed_when", "delay", "failed_when", "listen", "register", "retries", "until"} {
+		if m.Has(key) {
+			b.Warn(value.Problemf(m.KeyPos(key), "'%s' has no effect on %s.", key, t.Action).WithRemedy("Put it on the imported tasks."))
+		}
+	}
+}
+
 // Included is what a dynamic include adds to a play.
 type Included struct {
 	Name  string // the file's path, or the role's name
@@ -48,7 +76,7 @@ type Included struct {
 // its evaluated args. loop holds the variables of t's loop.
 func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included, error) {
 	in := &Included{}
-	b := &builder{Loader: l, play: play, declared: &in.Declared, inHandler: t.Handler}
+	b := &builder{Loader: l, play: play, inHandler: t.Handler}
 	c := *t.Outer
 	c.Params = extend(c.Params, loop)
 	args = args.Clone()
@@ -60,7 +88,7 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included,
 			return in, value.Problemf(t.ActionPos, "'apply' must be a mapping of keywords.")
 		}
 		applied := newFields(blockKind, m)
-		c = c.inherit(applied).withVars(applied)
+		c = l.inherit(c, applied).withVars(applied)
 		b.failed(applied.done())
 	}
 	if t.Action == IncludeRole {
@@ -69,6 +97,7 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included,
 	} else if in.Name = b.taskFile(f, &c); !b.failed(f.done()) {
 		in.Steps = b.stepsIn(in.Name, t.Pos, c)
 	}
+	in.Declared = b.imported
 	return in, errors.Join(b.errs...)
 }
 
@@ -97,21 +126,22 @@ func (b *builder) taskFile(f *fields, c *Context) string {
 }
 
 // itemsIn returns the tasks of a file as data, and the context within it.
-func (b *builder) itemsIn(path string, at *value.Pos, c Context) ([]value.Value, Context) {
+func (b *builder) itemsIn(path string, at *value.Pos, c Context) (*value.List, Context) {
 	if len(c.Files) > maxDepth {
 		b.failed(value.Problemf(at, "Imports and includes are nested more than %d deep.", maxDepth).WithRemedy("Check whether " + path + " includes itself."))
-		return nil, c
+		return &value.List{}, c
 	}
-	data, err := b.ReadFile(path, at)
+	data, err := b.readFile(path, at)
 	if b.failed(err) {
-		return nil, c
+		return &value.List{}, c
 	}
-	if _, ok := data.(*value.List); !ok && !value.IsNull(data) {
-		b.failed(value.Problemf(value.PosOf(data), "The file %s must contain a list of tasks.", path))
-		return nil, c
+	list, ok := data.(*value.List)
+	if !ok && !value.IsNull(data) {
+		b.failed(value.Problemf(startOf(data, path), "The file %s must contain a list of tasks.", path))
+		return &value.List{}, c
 	}
 	c.Files = extend(c.Files, path)
-	return asList(data), c
+	return cmp.Or(list, &value.List{}), c
 }
 
 func (b *builder) stepsIn(path string, at *value.Pos, c Context) []Step {

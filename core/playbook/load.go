@@ -3,7 +3,6 @@ package playbook
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -18,8 +17,8 @@ type Actions interface {
 	Names() []string
 }
 
-// Loader reads playbooks, and at run time what they include. It reads each file
-// once, and is safe for concurrent use once its fields are set.
+// Loader reads playbooks, and at run time what they include. It is safe for
+// concurrent use once its fields are set.
 type Loader struct {
 	Reader    value.Reader
 	Actions   Actions
@@ -27,9 +26,12 @@ type Loader struct {
 	// Static evaluates the name of an import, which may use only the variables known
 	// before any host is: those of the play, the context and the command line.
 	Static func(v value.Value, play *Play, c *Context) (value.Value, error)
+	Warn   func(*value.Problem)
 
-	files   sync.Map // by path: a func() (value.Value, error)
-	plugins sync.Map // by folder: a func() map[string]string
+	files     sync.Map // by path: a func() (value.Value, error)
+	plugins   sync.Map // by folder: a func() map[string]string
+	rereading sync.Mutex
+	contents  sync.Map // by path: the []byte of a vars file when it was last read
 }
 
 // ErrMissing is the cause when a playbook, task file or role does not exist.
@@ -38,6 +40,9 @@ var ErrMissing = errors.New("not found")
 // ErrUnknownAction is the cause when a task names a module that Shevek lacks.
 var ErrUnknownAction = errors.New("unknown action")
 
+// ErrVariableName is the cause when the vars keyword has a key that is not a name.
+var ErrVariableName = errors.New("invalid variable name")
+
 // maxDepth bounds how deeply files and roles may import or include each other.
 const maxDepth = 100
 
@@ -45,17 +50,6 @@ func missing(pos *value.Pos, format string, args ...any) *value.Problem {
 	p := value.Problemf(pos, format, args...)
 	p.Err = ErrMissing
 	return p
-}
-
-// ReadFile returns the data in a YAML or JSON file. at is where it was named.
-func (l *Loader) ReadFile(path string, at *value.Pos) (value.Value, error) {
-	read, _ := l.files.LoadOrStore(path, sync.OnceValues(func() (value.Value, error) { return l.Reader.File(path) }))
-	v, err := read.(func() (value.Value, error))()
-	if unreadable := (*fs.PathError)(nil); errors.As(err, &unreadable) {
-		l.files.Delete(path) // a later task may write it
-		return nil, missing(at, "Could not find or access '%s' on the controller: %v.", path, unreadable.Err)
-	}
-	return v, err
 }
 
 // Load reads the playbook at path. The error joins those of all its plays.
@@ -73,7 +67,7 @@ func (l *Loader) plays(path string, at *value.Pos, outer Context, vars *value.Ma
 	if slices.Contains(outer.Files, path) {
 		return nil, value.Problemf(at, "The playbook %s imports itself.", path)
 	}
-	data, err := l.ReadFile(path, at)
+	data, err := l.readFile(path, at)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +76,7 @@ func (l *Loader) plays(path string, at *value.Pos, outer Context, vars *value.Ma
 	case value.IsNull(data):
 		return nil, value.Problemf(nil, "Empty playbook, nothing to do: %s", path)
 	case !ok:
-		return nil, value.Problemf(value.PosOf(data), "A playbook must be a list of plays, not a %s: %s", data.Type(), path).
+		return nil, value.Problemf(startOf(data, path), "A playbook must be a list of plays, not a %s: %s", data.Type(), path).
 			WithRemedy("Start each play with '- '.")
 	case len(list.Items) == 0:
 		return nil, value.Problemf(nil, "A playbook must contain at least one play: %s", path)
@@ -127,14 +121,6 @@ func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars 
 	return l.plays(under(dir, value.Text(resolved)), value.PosOf(name), outer, vars)
 }
 
-// under returns name as a path, starting at dir unless it is absolute.
-func under(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
-
 // Play reads one play of a playbook in dir. outer is what it inherits, and vars
 // override its own.
 func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) (*Play, error) {
@@ -144,7 +130,7 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 		MaxFailPercentage: f.take("max_fail_percentage"), ForceHandlers: f.take("force_handlers"), Strategy: f.take("strategy"),
 		GatherFacts: f.take("gather_facts"), GatherSubset: f.take("gather_subset"), GatherTimeout: f.take("gather_timeout"),
 		FactPath: f.take("fact_path"), Vars: f.vars().Clone().Update(vars), VarsFiles: asList(f.take("vars_files")),
-		Context: outer.inherit(f),
+		Context: l.inherit(outer, f),
 	}
 	if user := f.take("user"); user != nil {
 		p.Context.Keywords[RemoteUser] = user
@@ -157,13 +143,16 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 	if !value.Truth(p.Hosts) {
 		return nil, value.Problemf(m.Pos, "The field 'hosts' is required but was not set.")
 	}
-	b := &builder{Loader: l, play: p, declared: &p.Declared}
-	for _, entry := range roles {
-		p.Sections[1] = append(p.Sections[1], b.playRole(entry, p.Context)...)
+	b := &builder{Loader: l, play: p}
+	b.failed(l.checkPlugins(dir, m.Pos))
+	for _, entry := range roles.Items {
+		p.Sections[1] = append(p.Sections[1], b.roleEntry(entry, p.Context, roleRequest{at: roles.Pos, public: true, into: &p.Declared})...)
 	}
+	p.Handlers = append(p.Handlers, b.handlers(handlers, p.Context)...)
+	// The order is Ansible's. It decides whose variables win, and whose handlers run first.
 	p.Sections[0] = b.steps(pre, p.Context)
-	p.Sections[1] = append(p.Sections[1], b.steps(tasks, p.Context)...)
 	p.Sections[2] = b.steps(post, p.Context)
-	b.handlers(handlers, p.Context)
+	p.Sections[1] = append(p.Sections[1], b.steps(tasks, p.Context)...)
+	p.add(b.imported)
 	return p, errors.Join(b.errs...)
 }

@@ -32,7 +32,11 @@ type Play struct {
 // Declared is what loading some tasks adds to their play.
 type Declared struct {
 	Handlers []*Task
-	Roles    []*Role // whose variables the whole play sees
+	Roles    []*Role // without their dependencies
+}
+
+func (d *Declared) add(more Declared) {
+	d.Handlers, d.Roles = append(d.Handlers, more.Handlers...), append(d.Roles, more.Roles...)
 }
 
 // Step is a *Task or a *Block.
@@ -64,6 +68,9 @@ type Task struct {
 
 	Listen  []string
 	Handler bool
+	// OpensGroup marks the first of some handlers that were written one after another.
+	// Of handlers that share a name, the first in the last such group answers.
+	OpensGroup bool
 
 	// Outer is the context around a dynamic include. What it includes inherits that,
 	// and not the include's own keywords.
@@ -85,8 +92,10 @@ type Role struct {
 	Defaults, Vars *value.Map // from its folders
 	Given          *value.Map // the vars keyword where it is used
 	Params         *value.Map
-	Parent         *Role // the role that depends on it
+	Parent         *Role // the role that depends on it, imports it or includes it
+	Dependency     bool  // Parent depends on it
 	Dependencies   []*Role
+	Public         bool // the whole play sees its variables
 	// Identity is equal for uses that Ansible runs once for each host and play.
 	// It is empty when duplicates are allowed.
 	Identity string

@@ -1,9 +1,10 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
+	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
 )
@@ -13,7 +14,7 @@ import (
 type builder struct {
 	*Loader
 	play      *Play
-	declared  *Declared
+	imported  Declared // by import_role and include_role, which follows the play's own
 	inHandler bool
 	errs      []error
 }
@@ -26,12 +27,22 @@ func (b *builder) failed(err error) bool {
 	return err != nil
 }
 
-func (b *builder) steps(items []value.Value, c Context) []Step {
+// static evaluates the name of an import, which also sees the roles imported so far.
+func (b *builder) static(v value.Value, c *Context) (value.Value, error) {
+	if text, ok := v.(value.String); ok && !template.IsTemplate(text.Text) {
+		return v, nil
+	}
+	play := *b.play
+	play.Roles = slices.Concat(play.Roles, b.imported.Roles)
+	return b.Static(v, &play, c)
+}
+
+func (b *builder) steps(list *value.List, c Context) []Step {
 	var steps []Step
-	for _, item := range items {
+	for _, item := range list.Items {
 		switch m, ok := item.(*value.Map); {
 		case !ok:
-			b.failed(value.Problemf(value.PosOf(item), "A task must be a mapping, not a %s.", item.Type()))
+			b.failed(value.Problemf(cmp.Or(value.PosOf(item), list.Pos), "A task must be a mapping, not a %s.", item.Type()))
 		case m.Has("block") || m.Has("rescue") || m.Has("always"):
 			steps = append(steps, b.block(m, c))
 		default:
@@ -41,22 +52,34 @@ func (b *builder) steps(items []value.Value, c Context) []Step {
 	return steps
 }
 
-func (b *builder) handlers(items []value.Value, c Context) {
+func (b *builder) handlers(list *value.List, c Context) []*Task {
 	was := b.inHandler
 	b.inHandler = true
-	Walk(b.steps(items, c), true, func(t *Task) { b.declared.Handlers = append(b.declared.Handlers, t) })
-	b.inHandler = was
+	defer func() { b.inHandler = was }()
+	var handlers []*Task
+	opens := true
+	for _, step := range b.steps(list, c) {
+		_, isBlock := step.(*Block)
+		opens = opens || isBlock
+		Walk([]Step{step}, true, func(t *Task) {
+			t.OpensGroup, opens = opens, false
+			handlers = append(handlers, t)
+		})
+		opens = isBlock
+	}
+	return handlers
 }
 
 func (b *builder) block(m *value.Map, c Context) *Block {
 	f := newFields(blockKind, m)
 	f.take("name")
-	c = c.inherit(f).withVars(f)
+	c = b.inherit(c, f).withVars(f)
 	tasks, rescue, always := f.list("block"), f.list("rescue"), f.list("always")
-	if len(tasks) == 0 && len(rescue)+len(always) > 0 {
+	recovers := len(rescue.Items)+len(always.Items) > 0
+	if len(tasks.Items) == 0 && recovers {
 		f.fail(nil, "'rescue' and 'always' cannot be used without 'block'.")
 	}
-	if b.inHandler && len(rescue)+len(always) > 0 {
+	if b.inHandler && recovers {
 		f.fail(nil, "'rescue' and 'always' are not supported among handlers.")
 	}
 	b.failed(f.done())
@@ -67,13 +90,15 @@ func (b *builder) block(m *value.Map, c Context) *Block {
 func (b *builder) task(m *value.Map, outer Context) []Step {
 	f := newFields(taskKind, m)
 	t := &Task{
-		Context: outer.inherit(f).withVars(f), Pos: m.Pos, Name: f.take("name"), Loop: readLoop(f), Handler: b.inHandler,
+		Context: b.inherit(outer, f).withVars(f), Pos: m.Pos, Name: f.take("name"), Loop: readLoop(f), Handler: b.inHandler,
 		ChangedWhen: asList(f.take("changed_when")), FailedWhen: asList(f.take("failed_when")),
 		Until: asList(f.take("until")), Retries: f.take("retries"), Delay: f.take("delay"),
 	}
 	if name := f.take("register"); name != nil {
 		if t.Register = value.Text(name); f.err == nil {
-			f.err = vars.CheckName(name)
+			if f.err = vars.CheckName(name); f.err != nil && f.err.Pos == nil {
+				f.err.Pos = m.KeyPos("register")
+			}
 		}
 	}
 	if b.inHandler {
@@ -89,6 +114,7 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 	}
 	switch t.Action {
 	case importTasks, importRole:
+		b.warnOfIdleKeywords(t, m)
 		return b.expandImport(t)
 	case IncludeTasks, IncludeRole:
 		b.failed(checkIncludeKeywords(t, m))
@@ -98,73 +124,4 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 		b.failed(checkMeta(t))
 	}
 	return []Step{t}
-}
-
-func readLoop(f *fields) *Loop {
-	loop := &Loop{Items: f.take("loop")}
-	for _, key := range f.m.Names() {
-		if lookup, ok := strings.CutPrefix(key, "with_"); ok {
-			if loop.Items != nil {
-				f.fail(f.m.KeyPos(key), "duplicate loop in task: %s", lookup)
-			}
-			if loop.Lookup, loop.Items = lookup, f.take(key); loop.Items == nil {
-				f.fail(f.m.KeyPos(key), "you must specify a value when using %s", key)
-			}
-		}
-	}
-	if control := f.take("loop_control"); control != nil {
-		m, ok := control.(*value.Map)
-		if !ok {
-			f.fail(f.m.KeyPos("loop_control"), "The field 'loop_control' must be a mapping, and cannot itself be a variable.")
-			return nil
-		}
-		c := newFields(loopKind, m)
-		loop.Var, loop.IndexVar, loop.Label, loop.Pause = c.take("loop_var"), c.take("index_var"), c.take("label"), c.take("pause")
-		loop.Extended, loop.AllItems, loop.BreakWhen = c.take("extended"), c.take("extended_allitems"), asList(c.take("break_when"))
-		if c.done() != nil && f.err == nil {
-			f.err = c.err
-		}
-	}
-	if loop.Items == nil {
-		return nil
-	}
-	return loop
-}
-
-// checkIncludeKeywords refuses keywords that would look as if they applied to the
-// included tasks.
-func checkIncludeKeywords(t *Task, m *value.Map) error {
-	allowed := []string{"name", "when", "vars", "tags", "loop", "loop_control", "register", "ignore_errors", "no_log",
-		"run_once", "timeout", "args", "action", "listen", t.Written}
-	for _, key := range m.Names() {
-		if !slices.Contains(allowed, key) && !strings.HasPrefix(key, "with_") {
-			return value.Problemf(m.KeyPos(key), "'%s' is not a valid attribute for %s", key, t.Action).
-				WithRemedy("To give a keyword to the included tasks, put it under 'apply'.")
-		}
-	}
-	return nil
-}
-
-// MetaAction returns what a meta task does.
-func (t *Task) MetaAction() string {
-	if len(t.Args) == 0 {
-		return ""
-	}
-	m, _ := t.Args[len(t.Args)-1].(*value.Map)
-	action, _ := m.Get(value.RawParams)
-	return value.Text(action)
-}
-
-func checkMeta(t *Task) error {
-	supported := []string{"clear_facts", "end_batch", "end_host", "end_play", "flush_handlers", "noop", "reset_connection"}
-	switch action := t.MetaAction(); {
-	case t.Handler && action == "flush_handlers":
-		return value.Problemf(t.ActionPos, "flush_handlers cannot be used as a handler")
-	case slices.Contains(supported, action):
-		return nil
-	case action == "clear_host_errors" || action == "end_role" || action == "refresh_inventory":
-		return value.Problemf(t.ActionPos, "The meta action '%s' is not supported.", action).WithRemedy(seeLimits)
-	default:
-		return value.Problemf(t.ActionPos, "invalid meta action requested: %s", action).WithRemedy(value.DidYouMean(action, supported))
-	}
 }

@@ -27,8 +27,9 @@ func (p *Playbook) Show(event engine.Event) {
 	case engine.PlaybookStarted:
 		if p.Verbosity >= 2 {
 			p.Banner("PLAYBOOK: " + filepath.Base(event.Path))
-			p.Verbose(2, "%d plays in %s", event.Plays, event.Path)
 		}
+		p.dryRun(event.Check)
+		p.Verbose(2, "%d plays in %s", event.Plays, event.Path)
 	case engine.PlayStarted:
 		p.Banner("PLAY [" + event.Name + "]" + p.checkMarker(event.Check))
 	case engine.NoHostsMatched:
@@ -42,15 +43,22 @@ func (p *Playbook) Show(event engine.Event) {
 	case engine.ItemFinished:
 		p.showItem(&event)
 	case engine.Retrying:
-		p.Print(Gray, fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", hostLabel(&event.Outcome), event.Task.Name, event.Left))
+		p.showRetry(&event)
 	case engine.TaskFinished:
 		p.showTask(&event)
 	case engine.Included:
 		p.showIncluded(&event)
 	case engine.Recap:
 		p.showRecap(event.Tallies)
+		p.dryRun(event.Check)
 	default:
 		p.common(event)
+	}
+}
+
+func (p *Playbook) dryRun(check bool) {
+	if check && p.CheckMarkers {
+		p.Banner("DRY RUN")
 	}
 }
 
@@ -166,6 +174,14 @@ func (p *Playbook) showTask(task *engine.TaskFinished) {
 	if task.Ignored && (o.Result.Failed || o.Result.Unreachable) {
 		p.Print(Cyan, "...ignoring")
 	}
+}
+
+func (p *Playbook) showRetry(r *engine.Retrying) {
+	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", hostLabel(&r.Outcome), r.Task.Name, r.Left)
+	if r.Result.Loud && !r.NoLog || p.Verbosity >= fullVerbosity {
+		line += "Result was: " + toJSON(resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), true)
+	}
+	p.Print(Gray, line)
 }
 
 func (p *Playbook) showIncluded(in *engine.Included) {

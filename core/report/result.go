@@ -13,8 +13,23 @@ const (
 	fullVerbosity  = 3 // from here results are indented, and include the module's arguments
 )
 
-// shownFields returns what may be printed of a result.
+// shownFields returns what is printed of a finished result.
 func shownFields(o *engine.Outcome, verbosity int) *value.Map {
+	fields := resultFields(o, verbosity)
+	if o.Task.Action != "debug" {
+		return fields
+	}
+	if fields.Has("msg") {
+		return keepOnly(fields, "msg")
+	}
+	for _, name := range []string{"changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop"} {
+		fields.Delete(name)
+	}
+	return fields
+}
+
+// resultFields returns what may be printed of a result.
+func resultFields(o *engine.Outcome, verbosity int) *value.Map {
 	fields := o.Result.Fields()
 	if verbosity >= fullVerbosity {
 		fields = o.Result.ItemFields()
@@ -30,12 +45,6 @@ func shownFields(o *engine.Outcome, verbosity int) *value.Map {
 	hidden := []string{"failed", "skipped", "exception", "warnings"}
 	if verbosity < fullVerbosity {
 		hidden = append(hidden, "diff")
-	}
-	if o.Task.Action == "debug" {
-		if fields.Has("msg") {
-			return keepOnly(fields, "msg")
-		}
-		hidden = append(hidden, "changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
 	}
 	for _, name := range hidden {
 		fields.Delete(name)
@@ -80,13 +89,20 @@ func (c *Console) showProblem(o *engine.Outcome, toStderr bool) {
 	if problem == nil {
 		return
 	}
-	if o.NoLog { // the message may quote what the task was given
-		problem = &value.Problem{Summary: "Task failed: the cause is hidden by no_log.", Pos: o.Task.Pos}
+	if o.NoLog { // the message, and the task's own lines, may hold what it was given
+		problem = &value.Problem{Summary: "Task failed: the cause is hidden by no_log.", Pos: withoutText(o.Task.Pos)}
 	}
 	if toStderr {
 		w = c.Err
 	}
 	c.problem(w, problem)
+}
+
+func withoutText(pos *value.Pos) *value.Pos {
+	if pos == nil || pos.Source == nil {
+		return nil
+	}
+	return &value.Pos{Source: &value.Source{Name: pos.Source.Name}, Line: pos.Line, Column: pos.Column}
 }
 
 // common shows the events that every output format shows alike.

@@ -5,6 +5,7 @@ package vars
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"shevek/core/value"
 	"shevek/inventoryfmt/inventory"
@@ -47,11 +48,45 @@ func (v View) WithFallback(fallback *value.Map) View {
 	return v
 }
 
+// Fallback returns the view's Frame.Fallback.
+func (v View) Fallback() *value.Map { return v.fallback }
+
 // Lookup returns a variable as it was written, with no template evaluated.
 func (v View) Lookup(name string) (value.Value, bool) {
 	if name == "hostvars" && !v.inHostVars {
 		return v.store.hostVars(), true
 	}
+	if found, ok := v.written(name); ok || v.fallback == nil {
+		return found, ok
+	}
+	twin := twinOf(name)
+	if twin == "" {
+		return v.fallback.Get(name)
+	}
+	if found, ok := v.written(twin); ok {
+		return found, true
+	}
+	if found, ok := v.fallback.Get(twin); ok {
+		return found, true
+	}
+	return v.fallback.Get(name)
+}
+
+// twinOf returns the other name of a connection variable that has two, or "". In a
+// task, defining either defines both.
+func twinOf(name string) string {
+	rest, _ := strings.CutPrefix(name, "ansible_")
+	switch rest, ssh := strings.CutPrefix(rest, "ssh_"); {
+	case !strings.HasPrefix(name, "ansible_") || !slices.Contains([]string{"host", "port", "user", "timeout", "pipelining", "private_key_file"}, rest):
+		return ""
+	case ssh:
+		return "ansible_" + rest
+	default:
+		return "ansible_ssh_" + rest
+	}
+}
+
+func (v View) written(name string) (value.Value, bool) {
 	for i := len(v.layers) - 1; i >= 0; i-- {
 		found, ok := v.layers[i].Get(name)
 		if !ok {
@@ -62,7 +97,7 @@ func (v View) Lookup(name string) (value.Value, bool) {
 		}
 		return found, true
 	}
-	return v.fallback.Get(name)
+	return nil, false
 }
 
 // merged combines every definition of name, for hash_behaviour = merge.
@@ -85,7 +120,9 @@ func (v View) Names() []string {
 	}
 	for _, layer := range append(Layers{v.fallback}, v.layers...) {
 		for name := range layer.All() {
-			names[name] = true
+			if names[name] = true; v.fallback != nil && twinOf(name) != "" {
+				names[twinOf(name)] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(names))

@@ -64,13 +64,16 @@ var table = sync.OnceValue(func() map[string]func(Call) []Value {
 	}
 })
 
+// Names returns the short name of every lookup.
+func Names() []string { return slices.Sorted(maps.Keys(table())) }
+
 // Find returns the lookup with this short or full name, or fails.
 func Find(name string) Plugin {
 	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 	run := table()[short]
 	if run == nil {
 		m := py.Failure("The lookup plugin '%s' was not found.", py.Data(name))
-		m.Remedy = value.DidYouMean(short, slices.Sorted(maps.Keys(table())))
+		m.Remedy = value.DidYouMean(short, Names())
 		panic(m)
 	}
 	return Plugin{name, run}

@@ -24,14 +24,17 @@ type Plan struct {
 	Matched  []*inventory.Host
 
 	check, forceHandlers bool
-	serial               []string
+	serial               []int   // the sizes of batches; the last repeats
 	maxFailures          float64 // a percentage, or negative for no limit
 	gather               *playbook.Task
 	gatherOnce           bool // not where facts have been gathered before
+
+	everyone, standing *value.List // the names of Matched, and of those not removed
+	removals           int         // the engine's count when standing was made
 }
 
-// ErrKeyword is the cause when a play's own keyword cannot be evaluated.
-var ErrKeyword = errors.New("bad play keyword")
+// ErrKeyword is the cause when a keyword that holds for all hosts cannot be evaluated.
+var ErrKeyword = errors.New("bad keyword")
 
 // Plan evaluates the keywords of a play, and selects its hosts.
 func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
@@ -42,7 +45,7 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	}
 	ev := &evaluator{scope: scope}
 	p := &Plan{
-		Play: play, Patterns: ev.texts("hosts", play.Hosts), serial: ev.texts("serial", play.Serial),
+		Play: play, Patterns: ev.texts("hosts", play.Hosts),
 		maxFailures:   ev.number("max_fail_percentage", play.MaxFailPercentage, -1),
 		forceHandlers: ev.bool("force_handlers", play.ForceHandlers, e.Flags.ForceHandlers),
 		check:         (&evaluator{scope: scope}).flag(&play.Context, playbook.CheckMode, e.Flags.Check),
@@ -53,11 +56,6 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	if strategy := ev.text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)); playbook.ShortName(strategy) != "linear" && !strings.HasSuffix(strategy, "mitogen_linear") {
 		ev.fail("strategy", play.Strategy, fmt.Errorf("The strategy '%s' is not supported. Use linear.", strategy))
 	}
-	for _, size := range p.serial {
-		if _, err := strconv.Atoi(strings.TrimSuffix(size, "%")); err != nil {
-			ev.wrongType("serial", play.Serial, value.Str(size), "int")
-		}
-	}
 	if ev.err == nil {
 		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
 			return nil, err
@@ -65,11 +63,10 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 		if p.Matched, err = ordered(p.Matched, order); err != nil {
 			ev.fail("order", play.Order, err)
 		}
+		p.serial = batchSizes(ev, play.Serial, len(p.Matched))
 	}
 	if ev.err != nil {
-		problem := *value.AsProblem(ev.err)
-		problem.Err = ErrKeyword
-		return nil, &problem
+		return nil, ev.errAt(play.Pos)
 	}
 	return p, nil
 }
@@ -116,51 +113,36 @@ func (e *Engine) gatheringTask(play *playbook.Play, ev *evaluator) (task *playbo
 
 const gatherFacts = "gather_facts"
 
-// batches splits the hosts as serial says. Its last size repeats.
+// batchSizes evaluates serial for a play of total hosts.
+func batchSizes(ev *evaluator, serial value.Value, total int) []int {
+	var sizes []int
+	for _, size := range ev.list("serial", serial) {
+		text, percent := strings.CutSuffix(strings.TrimSpace(value.Text(size)), "%")
+		n, err := strconv.Atoi(text)
+		if fraction, ok := size.(value.Float); ok {
+			n = int(fraction)
+		} else if err != nil {
+			ev.wrongType("serial", serial, size, "int")
+		}
+		if percent {
+			n = max(int(float64(n)/100*float64(total)), 1)
+		}
+		sizes = append(sizes, n)
+	}
+	return sizes
+}
+
+// batches splits the hosts as serial says. A size below 1 takes all that are left.
 func (p *Plan) batches() [][]*inventory.Host {
 	var batches [][]*inventory.Host
 	for rest := p.Matched; len(rest) > 0; {
 		size := len(rest)
 		if len(p.serial) > 0 {
-			text, percent := strings.CutSuffix(p.serial[min(len(batches), len(p.serial)-1)], "%")
-			n, _ := strconv.Atoi(text) // Plan has checked it
-			if percent {
-				n = max(int(float64(n)/100*float64(len(p.Matched))), 1)
-			}
-			if n > 0 {
+			if n := p.serial[min(len(batches), len(p.serial)-1)]; n > 0 {
 				size = min(n, size)
 			}
 		}
 		batches, rest = append(batches, rest[:size]), rest[size:]
 	}
 	return batches
-}
-
-// runPlay runs each batch of a play, and reports whether the playbook goes on. It
-// does not once a whole batch has failed.
-func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error) {
-	plan, err := e.Plan(ctx, play)
-	if err != nil {
-		return false, err
-	}
-	if len(plan.Matched) == 0 {
-		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
-		e.Notify(NoHostsMatched{})
-	}
-	for _, hosts := range plan.batches() {
-		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
-		b := newBatch(e, plan, hosts)
-		entered := b.active(b.hosts)
-		if err := b.run(ctx); err != nil {
-			return false, err
-		}
-		wiped := len(entered) == len(hosts) && !slices.ContainsFunc(entered, func(h *host) bool { return !h.out() })
-		if wiped || b.aborted {
-			return false, nil
-		}
-		if b.playEnded {
-			break
-		}
-	}
-	return true, nil
 }

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"shevek/core/config"
+	"shevek/core/playbook"
+	"shevek/core/template"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// delegate evaluates delegate_to. The task keeps its own host's variables, but takes
+// those that say how to connect from the delegate.
+func (a *attempt) delegate(ctx context.Context) error {
+	written := a.evaluator().inherited(&a.task.Context, playbook.DelegateTo)
+	if written == nil {
+		return nil
+	}
+	a.Delegate = value.Text(written)
+	resolved, err := a.scope.Resolve(written)
+	if err != nil && !errors.Is(err, template.ErrOmitted) {
+		return err
+	}
+	if a.Delegate = ""; err != nil || !value.Truth(resolved) {
+		return nil
+	}
+	a.Delegate = value.Text(resolved)
+	delegate := a.findDelegate(a.Delegate)
+	where, err := a.viewOf(ctx, &host{Host: delegate})
+	if err != nil {
+		return err
+	}
+	// The delegate's settings may use the loop's variables.
+	a.where = where.With(a.loopVars)
+	a.place = a.taskRun.scope(ctx, a.where)
+	address, err := a.Config.ForHost(a.setting).String(config.SSHHost, nil)
+	if err != nil {
+		return err
+	}
+	if address != a.Delegate {
+		a.Address = address
+	}
+	fallback := a.view.Fallback().Clone().Set("ansible_host", value.Str(address))
+	for _, name := range []string{"ansible_user", "ansible_port", "ansible_connection"} {
+		if v, ok, _ := a.setting(name); ok { // connecting reports one that fails
+			fallback.Set(name, v)
+		}
+	}
+	a.view = a.view.WithFallback(fallback)
+	a.scope = a.taskRun.scope(ctx, a.view)
+	ev := a.evaluator()
+	if ev.flag(&a.task.Context, playbook.DelegateFacts, false) {
+		a.factsOwner = delegate
+	}
+	return ev.err
+}
+
+// findDelegate returns the inventory's host with this name. Any other
+// name is a host that has only the variables of the group "all".
+func (e *Engine) findDelegate(name string) *inventory.Host {
+	if h := e.Inventory.Host(name); h != nil {
+		return h
+	}
+	h, _ := e.strangers.LoadOrStore(name, &inventory.Host{Name: name})
+	return h.(*inventory.Host)
+}

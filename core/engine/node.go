@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/module"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// environment evaluates the environment keyword into KEY=value entries.
+func (a *attempt) environment() ([]string, error) {
+	ev := a.evaluator()
+	merged := &value.Map{}
+	for _, written := range a.task.Environment {
+		for _, layer := range ev.list("environment", written) {
+			if m, ok := layer.(*value.Map); ok {
+				merged.Update(m)
+			} else if value.Truth(layer) {
+				ev.wrongType("environment", written, layer, "dict")
+			}
+		}
+		// A play's environment may use the facts that this task is about to gather.
+		if errors.Is(ev.err, template.ErrUndefined) && (a.task.Action == gatherFacts || a.task.Action == "setup") {
+			ev.err = nil
+		}
+	}
+	var env []string
+	for name, v := range merged.All() {
+		env = append(env, name+"="+value.Text(v))
+	}
+	return env, ev.err
+}
+
+// Module implements action.Node.
+func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, error) {
+	target, err := a.target()
+	if err != nil {
+		return module.Result{}, err
+	}
+	env, err := a.environment()
+	if err != nil {
+		return module.Result{}, err
+	}
+	return a.Delivery.Call(ctx, target, call, env)
+}
+
+// Raw implements action.Node.
+func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {
+	target, err := a.target()
+	if err != nil {
+		return delivery.RawOutput{}, err
+	}
+	if len(a.task.Environment) > 0 {
+		a.warn(value.Problemf(nil, "raw module does not support the environment keyword"))
+	}
+	terminal, err := a.Config.ForHost(a.setting).Bool(config.SSHUseTTY, nil)
+	if err != nil {
+		return delivery.RawOutput{}, err
+	}
+	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal})
+}

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"shevek/core/action"
+	"shevek/core/config"
+	"shevek/core/playbook"
+	"shevek/core/value"
+)
+
+// repeat runs the action until its result will do, or no retry is left.
+func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map) error {
+	ev, task := a.evaluator(), a.task
+	call := action.Call{
+		Written: task.Written, Verbosity: a.Flags.Verbosity, Node: a, Scope: a.scope, Paths: a.paths, Reader: a.Reader, Warn: a.warnUnlessHidden,
+		Check: ev.flag(&task.Context, playbook.CheckMode, a.Flags.Check), Diff: ev.flag(&task.Context, playbook.Diff, a.Flags.Diff),
+	}
+	retries := 0
+	if task.Retries != nil || len(task.Until) > 0 {
+		retries = max(ev.int("retries", task.Retries, 3), 0)
+	}
+	delay := time.Duration(ev.number("delay", task.Delay, 5) * float64(time.Second))
+	limit := ev.int("timeout", cmp.Or(ev.inherited(&task.Context, playbook.Timeout), a.Flags.Keywords[playbook.Timeout]), a.Config.Int(config.TaskTimeout))
+	a.part.notify, a.Diff = ev.texts("notify", ev.inherited(&task.Context, playbook.Notify)), call.Diff
+	if ev.err != nil {
+		return ev.err
+	}
+	for attempts := 1; ; attempts++ {
+		call.Args = args.Clone()
+		if err := a.perform(ctx, act, &call, limit); err != nil {
+			return err
+		}
+		if retries > 0 {
+			a.Result.Data.Set("attempts", value.NewInt(attempts))
+		}
+		a.override(ctx)
+		if retries == 0 {
+			return nil
+		}
+		if done, err := a.satisfied(ctx); done || err != nil {
+			return err
+		}
+		if attempts > retries {
+			a.Result.Data.Set("attempts", value.NewInt(retries))
+			a.markFailed()
+			return nil
+		}
+		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1, Tries: retries + 1})
+		if !sleep(ctx, delay) {
+			return ctx.Err()
+		}
+	}
+}
+
+// perform runs the action once, for at most limit seconds if that is above 0.
+func (a *attempt) perform(ctx context.Context, act action.Action, call *action.Call, limit int) (err error) {
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
+		defer cancel()
+	}
+	a.Result, err = act.Run(ctx, call)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		a.abort(fmt.Errorf("Timed out after %d second(s).", limit))
+		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))
+		return nil
+	}
+	if a.Result.Problem != nil {
+		a.Result.Problem = value.Because(a.Result.Problem, a.task.Pos, "Task failed.")
+	}
+	a.Result.Quiet = a.Result.Quiet || a.task.Action == gatherFacts && !a.Result.Failed
+	return err
+}
+
+func (a *attempt) satisfied(ctx context.Context) (bool, error) {
+	if len(a.task.Until) == 0 {
+		return !a.Result.Failed, nil
+	}
+	return allHold(a.after(ctx), a.task.Until)
+}

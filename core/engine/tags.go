@@ -1,0 +1,37 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"shevek/core/playbook"
+)
+
+// Selected reports whether --tags and --skip-tags let a task with these tags run.
+func (e *Engine) Selected(tags []string) bool {
+	has := func(tag string) bool { return slices.Contains(tags, tag) }
+	names := func(wanted []string) bool {
+		return slices.ContainsFunc(wanted, has) || len(tags) == 0 && slices.Contains(wanted, "untagged")
+	}
+	only, skip := e.Flags.Tags, e.Flags.SkipTags
+	broad := len(only) == 0 || slices.Contains(only, "all") || slices.Contains(only, "tagged") && len(tags) > 0
+	if !has("always") && !names(only) && (!broad || has("never")) {
+		return false
+	}
+	if slices.Contains(skip, "all") {
+		return has("always") && !slices.Contains(skip, "always")
+	}
+	return !names(skip) && (!slices.Contains(skip, "tagged") || len(tags) == 0)
+}
+
+// Tags evaluates the tags of a task of plan, or of the play itself.
+func (e *Engine) Tags(ctx context.Context, plan *Plan, c *playbook.Context) ([]string, error) {
+	scope, err := e.staticScope(ctx, plan.Play, c)
+	if err != nil {
+		return nil, err
+	}
+	ev := &evaluator{scope: scope}
+	tags := ev.texts("tags", c.Tags...)
+	slices.Sort(tags)
+	return slices.Compact(tags), ev.errAt(plan.Pos)
+}

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/playbook"
+	"shevek/core/template"
+	"shevek/core/value"
+	"shevek/core/vars"
+)
+
+// readVarsFiles adds the play's vars_files to frame.Play. A name may use the
+// variables of h, which may be nil, and of earlier files; while one of those is
+// undefined, as facts are before they are gathered, the entry is passed over. So is
+// a file that does not exist. read holds the files already read for this task.
+func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *host, frame *vars.Frame, read *sync.Map) error {
+	paths := template.Paths{Search: []string{play.Dir}, Base: play.Dir}
+	for _, entry := range play.VarsFiles {
+		view, err := e.view(h, frame)
+		if err != nil {
+			return err
+		}
+		ev := evaluator{scope: e.Templates.Scope(ctx, view, paths)}
+		names := ev.texts("vars_files", entry)
+		if errors.Is(ev.err, template.ErrUndefined) {
+			continue
+		} else if ev.err != nil {
+			return ev.err
+		}
+		listed := strings.Join(names, " or ")
+		once, _ := read.LoadOrStore(listed, sync.OnceValues(func() (*value.Map, error) {
+			if path := findVarsFile(paths, names); path != "" {
+				return e.loader.VarsFile(path, value.PosOf(entry))
+			}
+			if h != nil { // without a host, the name may not be the one that is meant
+				e.warn(value.Problemf(value.PosOf(entry), "The vars file %s was not found, and is passed over.", listed))
+			}
+			return nil, nil
+		}))
+		file, err := once.(func() (*value.Map, error))()
+		if err != nil {
+			return err
+		}
+		frame.Play = append(slices.Clip(frame.Play), file)
+	}
+	return nil
+}
+
+// findVarsFile returns the path of the first of the named files that exists, or "".
+func findVarsFile(paths template.Paths, names []string) string {
+	for _, name := range names {
+		if path, _ := paths.Find("vars", name); path != "" {
+			return path
+		}
+	}
+	return ""
+}
