@@ -38,6 +38,7 @@ func runPlaybooks(inv *invocation) error {
 		Console: inv.console, DiffContext: cfg.Int(config.DiffContext),
 		HideOK: !cfg.Bool(config.CallbackDisplayOKHosts), HideSkipped: !cfg.Bool(config.CallbackDisplaySkippedHosts),
 		FailuresToStderr: cfg.Bool(config.CallbackDisplayFailedStderr), CheckMarkers: cfg.Bool(config.CallbackCheckModeMarkers),
+		CustomStats: cfg.Bool(config.CallbackShowCustomStats),
 	}
 	r, err := inv.newRunner(cfg, output.Show, true)
 	if err != nil {

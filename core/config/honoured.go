@@ -23,7 +23,7 @@ func honoured() []Key {
 		DefaultExecutable, DefaultForks, DefaultGathering, DefaultHashBehaviour, DefaultManagedStr, DefaultModuleArgs, DefaultModuleName, DefaultNoLog,
 		DefaultRolesPath, DefaultStrategy, DefaultTransport, DefaultVerbosity, DeprecationWarnings, DiffAlways, DiffContext,
 		ErrorOnMissingHandler, InjectFactsAsVars, LocalhostWarning, TagsRun, TagsSkip, TaskTimeout, Delivery,
-		CallbackCheckModeMarkers, CallbackDisplayFailedStderr, CallbackDisplayOKHosts, CallbackDisplaySkippedHosts,
+		CallbackCheckModeMarkers, CallbackDisplayFailedStderr, CallbackDisplayOKHosts, CallbackDisplaySkippedHosts, CallbackShowCustomStats,
 
 		// Connections.
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,

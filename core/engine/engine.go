@@ -138,11 +138,11 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 		return false, err
 	}
 	if len(plan.Matched) == 0 {
-		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
+		e.Notify(PlayStarted{Name: plan.Title, Pos: play.Pos, Check: plan.check})
 		e.Notify(NoHostsMatched{})
 	}
 	for _, hosts := range plan.batches() {
-		e.Notify(PlayStarted{Name: plan.Title, Check: plan.check})
+		e.Notify(PlayStarted{Name: plan.Title, Pos: play.Pos, Check: plan.check})
 		b := newBatch(e, plan, hosts)
 		entered := b.active(b.hosts)
 		if err := b.run(ctx); err != nil {
@@ -174,11 +174,16 @@ func (e *Engine) status() Status {
 
 func (e *Engine) recap() Recap {
 	var tallies []Tally
+	var down []string
 	for h := range maps.Values(e.hosts) {
+		if h.out() {
+			down = append(down, h.Name)
+		}
 		if h.tally != (Tally{Host: h.Name}) {
 			tallies = append(tallies, h.tally)
 		}
 	}
 	slices.SortFunc(tallies, func(a, b Tally) int { return strings.Compare(a.Host, b.Host) })
-	return Recap{Tallies: tallies, Check: e.Flags.Check}
+	slices.Sort(down)
+	return Recap{Tallies: tallies, Down: down, Check: e.Flags.Check}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"shevek/core/action"
+	"shevek/core/playbook"
 	"shevek/core/value"
 )
 
@@ -19,6 +20,7 @@ type PlaybookStarted struct {
 // PlayStarted opens each batch of a play.
 type PlayStarted struct {
 	Name  string
+	Pos   *value.Pos
 	Check bool
 }
 
@@ -35,10 +37,26 @@ type TaskInfo struct {
 	Pos     *value.Pos
 	Handler bool
 	Check   bool
+	NoLog   bool // its arguments, even as written, may not be shown
+	Free    bool // hosts reach it at their own pace, so its results mix with other tasks'
+	// Loaded is the task as it was written. It is the task's identity: under a free
+	// strategy each host may have a TaskInfo of its own for it.
+	Loaded *playbook.Task
 }
 
-// TaskStarted comes before the first result of a task.
-type TaskStarted struct{ Task *TaskInfo }
+// TaskStarted comes before the first result of a task. Under a free strategy it
+// comes once for each host.
+type TaskStarted struct {
+	Task  *TaskInfo
+	Hosts int // how many are about to run it
+}
+
+// HostStarted says that a host has been given a task. A TaskFinished answers it,
+// unless the run is stopped.
+type HostStarted struct {
+	Task *TaskInfo
+	Host string
+}
 
 // Outcome is a result with what is needed to show it.
 type Outcome struct {
@@ -63,7 +81,29 @@ type Retrying struct {
 	Left, Tries int // attempts that remain, and that are allowed in all
 }
 
-// TaskFinished is the result of a task for one host.
+// AsyncPolled says that an async job was asked about, and has not finished.
+type AsyncPolled struct {
+	Task        *TaskInfo
+	Host, JobID string
+}
+
+// AsyncFinished says that an async job that was being polled has ended, or run out of time.
+type AsyncFinished struct {
+	Task        *TaskInfo
+	Host, JobID string
+	Failed      bool
+}
+
+// CommandOutput is a line, without its newline, from a command that is still running.
+// A task with no_log sends none.
+type CommandOutput struct {
+	Task   *TaskInfo
+	Host   string
+	Stderr bool
+	Line   string
+}
+
+// TaskFinished is the result of a task for one host. A dynamic include has one too.
 type TaskFinished struct {
 	Outcome
 	Looped  bool // its items have been reported
@@ -72,6 +112,7 @@ type TaskFinished struct {
 
 // Included says that a dynamic include has added tasks for some hosts.
 type Included struct {
+	Task  *TaskInfo
 	Name  string
 	Hosts []string
 	Label value.Value // nil outside a loop
@@ -83,6 +124,13 @@ type Note struct {
 	Verbosity int
 	Text      string
 }
+
+// Message is plain text for the user in every output format, such as that of a pause.
+type Message struct{ Text string }
+
+// Prompting brackets a question to the user. While it is Active, the terminal is
+// the asker's, and has no status line.
+type Prompting struct{ Active bool }
 
 // Warning is a problem that does not stop anything.
 type Warning struct{ Problem *value.Problem }
@@ -96,8 +144,15 @@ type Tally struct {
 // Recap closes each playbook, with a tally for each host by name.
 type Recap struct {
 	Tallies []Tally
-	Check   bool
+	Down    []string // the hosts that have failed or are unreachable, by name
+	// Custom is what set_stats has gathered, or nil: a mapping for each host by
+	// name, and under RunStats one for the whole run.
+	Custom *value.Map
+	Check  bool
 }
+
+// RunStats is the key in Recap.Custom of the statistics that belong to no host.
+const RunStats = "_run"
 
 func (PlaybookStarted) event() {}
 func (PlayStarted) event()     {}
@@ -107,6 +162,12 @@ func (TaskStarted) event()     {}
 func (ItemFinished) event()    {}
 func (Retrying) event()        {}
 func (TaskFinished) event()    {}
+func (HostStarted) event()     {}
+func (AsyncPolled) event()     {}
+func (AsyncFinished) event()   {}
+func (CommandOutput) event()   {}
+func (Message) event()         {}
+func (Prompting) event()       {}
 func (Included) event()        {}
 func (Note) event()            {}
 func (Warning) event()         {}

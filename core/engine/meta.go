@@ -18,7 +18,7 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 	}
 	var chosen []*host
 	for _, h := range considered {
-		t.Notify(TaskStarted{t.info})
+		t.Notify(TaskStarted{Task: t.info})
 		holds, err := t.metaApplies(ctx, h, what)
 		if err != nil {
 			return err

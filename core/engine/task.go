@@ -83,7 +83,9 @@ func (t *taskRun) describe(scope *template.Scope) {
 		name = withRole(t.task, name)
 	}
 	check := (&evaluator{scope: scope}).flag(&t.task.Context, playbook.CheckMode, t.Flags.Check)
-	t.info = &TaskInfo{Name: name, Action: t.task.Action, Pos: t.task.Pos, Handler: t.task.Handler, Check: check}
+	ev := &evaluator{scope: scope}
+	noLog := ev.flag(&t.task.Context, playbook.NoLog, t.Config.Bool(config.DefaultNoLog)) || ev.err != nil
+	t.info = &TaskInfo{Name: name, Action: t.task.Action, Pos: t.task.Pos, Handler: t.task.Handler, Check: check, NoLog: noLog, Loaded: t.task}
 }
 
 // runTask runs a task on hosts, which are all active.
@@ -109,11 +111,11 @@ func (b *batch) runTask(ctx context.Context, task *playbook.Task, hosts []*host)
 		return ev.errAt(task.Pos)
 	}
 
-	b.Notify(TaskStarted{t.info})
 	runners, sharers := hosts, []*host(nil)
 	if p.once {
 		runners, sharers = hosts[:1], hosts
 	}
+	b.Notify(TaskStarted{Task: t.info, Hosts: len(runners)})
 	results, err := t.spread(ctx, runners, p.workers)
 	for _, r := range results {
 		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
@@ -179,6 +181,7 @@ func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.Notify(HostStarted{Task: t.info, Host: h.Name})
 	r := &hostResult{host: h}
 	if t.task.Loop == nil {
 		r.part = *t.newAttempt(ctx, h, view).run(ctx)
@@ -194,8 +197,6 @@ func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
 			t.note(2, "Notification for handler %s has been saved.", name)
 		}
 	}
-	if t.task.Outer == nil || r.Result.Failed || r.Result.Skipped {
-		t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
-	}
+	t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
 	return r, nil
 }

@@ -3,10 +3,12 @@ package report
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"shevek/core/engine"
+	"shevek/core/playbook"
 	"shevek/core/value"
 )
 
@@ -16,9 +18,10 @@ type Playbook struct {
 	HideOK, HideSkipped bool
 	FailuresToStderr    bool
 	CheckMarkers        bool
+	CustomStats         bool
 	DiffContext         int
 
-	unannounced *engine.TaskInfo // a task whose banner waits for a result to show
+	announced *playbook.Task // the task of the last banner
 }
 
 // Show prints one event.
@@ -37,9 +40,23 @@ func (p *Playbook) Show(event engine.Event) {
 	case engine.NoHostsLeft:
 		p.Banner("NO MORE HOSTS LEFT")
 	case engine.TaskStarted:
-		if p.unannounced = event.Task; !p.HideOK && !p.HideSkipped {
-			p.announce()
+		if !event.Task.Free {
+			p.announced = nil
+			if !p.HideOK && !p.HideSkipped {
+				p.announce(event.Task)
+			}
 		}
+	case engine.AsyncPolled:
+		p.Print(Gray, "ASYNC POLL on "+event.Host+": jid="+event.JobID+" started=True finished=False")
+	case engine.AsyncFinished:
+		word := "OK"
+		if event.Failed {
+			word = "FAILED"
+		}
+		p.Print(Gray, "ASYNC "+word+" on "+event.Host+": jid="+event.JobID)
+	case engine.CommandOutput:
+		p.announce(event.Task)
+		p.common(event)
 	case engine.ItemFinished:
 		p.showItem(&event)
 	case engine.Retrying:
@@ -50,6 +67,7 @@ func (p *Playbook) Show(event engine.Event) {
 		p.showIncluded(&event)
 	case engine.Recap:
 		p.showRecap(event.Tallies)
+		p.showCustom(event.Custom)
 		p.dryRun(event.Check)
 	default:
 		p.common(event)
@@ -69,12 +87,11 @@ func (p *Playbook) checkMarker(check bool) string {
 	return ""
 }
 
-func (p *Playbook) announce() {
-	task := p.unannounced
-	if task == nil {
+func (p *Playbook) announce(task *engine.TaskInfo) {
+	if p.announced == task.Loaded {
 		return
 	}
-	p.unannounced = nil
+	p.announced = task.Loaded
 	kind := "TASK"
 	if task.Handler {
 		kind = "RUNNING HANDLER"
@@ -120,7 +137,7 @@ func (p *Playbook) begin(o *engine.Outcome) bool {
 	r := &o.Result
 	visible := r.Failed || r.Unreachable || r.Skipped && !p.HideSkipped || !r.Skipped && (r.Changed || !p.HideOK)
 	if visible {
-		p.announce()
+		p.announce(o.Task)
 	}
 	p.showDiff(o, p.DiffContext)
 	p.showProblem(o, p.FailuresToStderr)
@@ -161,6 +178,8 @@ func (p *Playbook) showTask(task *engine.TaskFinished) {
 	// After its items, a loop has a line of its own only in these cases.
 	summarised := o.Result.Unreachable || o.Result.Skipped || o.Result.Failed && o.Task.Action == "debug"
 	switch {
+	case o.Task.Loaded.Outer != nil && !o.Result.Failed && !o.Result.Skipped:
+		p.announce(o.Task)
 	case task.Looped && !summarised || !p.begin(o):
 	case o.Result.Unreachable:
 		p.printFailure(BrightRed, "fatal: ["+hostLabel(o)+"]: UNREACHABLE!"+p.dump(o))
@@ -211,6 +230,27 @@ func (p *Playbook) showRecap(tallies []engine.Tally) {
 		p.Print(Plain, p.paint(colour, t.Host)+padding+" :"+count("ok", t.OK, Green)+count("changed", t.Changed, Yellow)+
 			count("unreachable", t.Unreachable, BrightRed)+count("failed", t.Failed, Red)+count("skipped", t.Skipped, Cyan)+
 			count("rescued", t.Rescued, Green)+count("ignored", t.Ignored, BrightPurple))
+	}
+	p.Print(Plain, "")
+}
+
+func (p *Playbook) showCustom(stats *value.Map) {
+	if !p.CustomStats || stats.Len() == 0 {
+		return
+	}
+	oneLine := func(owner string) string {
+		data, _ := stats.Get(owner)
+		text, _ := value.JSON{SortKeys: true, SortAsText: true, Indent: " "}.Format(data)
+		return strings.ReplaceAll(text, "\n", "")
+	}
+	p.Banner("CUSTOM STATS: ")
+	for _, host := range slices.Sorted(slices.Values(stats.Names())) {
+		if host != engine.RunStats {
+			p.Print(Plain, "\t"+host+": "+oneLine(host))
+		}
+	}
+	if stats.Has(engine.RunStats) {
+		p.Print(Plain, "\n\tRUN: "+oneLine(engine.RunStats))
 	}
 	p.Print(Plain, "")
 }

@@ -110,6 +110,14 @@ func (c *Console) common(event engine.Event) {
 	switch event := event.(type) {
 	case engine.Note:
 		c.Verbose(event.Verbosity, "%s", event.Text)
+	case engine.Message:
+		c.Print(Plain, event.Text)
+	case engine.CommandOutput:
+		mark := " | "
+		if event.Stderr {
+			mark = " ! "
+		}
+		c.Print(Plain, event.Host+mark+event.Line)
 	case engine.Warning:
 		c.Warn(event.Problem)
 	}
