@@ -9,16 +9,16 @@ import (
 	"shevek/core/value"
 )
 
-// Spec is a parsed DOCUMENTATION. Beyond Ansible's schema it reads two lists of
-// lists of option names, mutually_exclusive and required_one_of, and the flag
-// passes_other_options, of a module that hands its work to another.
+// Spec is a parsed DOCUMENTATION. Beyond Ansible's schema it reads mutually_exclusive,
+// required_together, required_one_of, required_if and required_by, an option's no_log,
+// and the flag passes_other_options, of a module that hands its work to another.
 type Spec struct {
 	Module  string
 	Summary string
 	Options []Option
 
-	exclusive, oneOf [][]string
-	open             bool
+	rules
+	open bool
 }
 
 // Option is one argument of a module.
@@ -31,6 +31,7 @@ type Option struct {
 	Choices     []string
 	Default     value.Value // nil when there is none
 	Required    bool
+	NoLog       bool // its value is kept out of the result
 }
 
 // ParseSpec reads DOCUMENTATION YAML. It may extend the fragment "files", which
@@ -49,7 +50,7 @@ func ParseSpec(doc string) (*Spec, error) {
 		option := Option{
 			Name: name, Description: texts(get(o, "description")), Type: textAt(o, "type"), Elements: textAt(o, "elements"),
 			Aliases: texts(get(o, "aliases")), Choices: texts(get(o, "choices")),
-			Default: get(o, "default"), Required: get(o, "required") == value.Bool(true),
+			Default: get(o, "default"), Required: get(o, "required") == value.Bool(true), NoLog: get(o, "no_log") == value.Bool(true),
 		}
 		if option.Type == "" {
 			option.Type = "str"
@@ -59,12 +60,7 @@ func ParseSpec(doc string) (*Spec, error) {
 		}
 		spec.Options = append(spec.Options, option)
 	}
-	for _, group := range items(get(root, "mutually_exclusive")) {
-		spec.exclusive = append(spec.exclusive, texts(group))
-	}
-	for _, group := range items(get(root, "required_one_of")) {
-		spec.oneOf = append(spec.oneOf, texts(group))
-	}
+	spec.rules = parseRules(root)
 	for _, name := range texts(get(root, "extends_documentation_fragment")) {
 		if err := spec.extend(name); err != nil {
 			return nil, err
@@ -155,10 +151,8 @@ func (s *Spec) validate(calledAs string, given *value.Map, warnf func(string, ..
 		}
 		args.Set(o.Name, v)
 	}
-	for _, group := range s.oneOf {
-		if !slices.ContainsFunc(group, args.Has) {
-			return nil, value.Problemf(nil, "one of the following is required: %s", strings.Join(group, ", "))
-		}
+	if err := s.checkRequired(args); err != nil {
+		return nil, err
 	}
 	for _, o := range s.Options {
 		if !args.Has(o.Name) {

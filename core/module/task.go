@@ -19,7 +19,8 @@ type task struct {
 
 	invocation *value.Map
 	warnings   []string
-	lost       error // the node is gone, or the call was cancelled
+	secrets    []string // longest first
+	lost       error    // the node is gone, or the call was cancelled
 
 	// What was read stays good until the task changes something.
 	seen  map[string]*system.File
