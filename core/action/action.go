@@ -52,7 +52,7 @@ type Action struct {
 // from what surrounds the action: a template, or the connection.
 func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 	if c.Args.Has(value.RawParams) && !a.FreeForm {
-		return Result{}, value.Problemf(nil, "Action 'ansible.builtin.%s' does not support raw params.", a.Name)
+		return Result{}, value.Problemf(nil, "Action '%s.%s' does not support raw params.", module.Collection(a.Name), a.Name)
 	}
 	return a.run(ctx, c)
 }
@@ -97,6 +97,14 @@ func (Catalog) Known(name string) (known, freeForm bool) {
 	a, ok := Lookup(name)
 	return ok, a.FreeForm
 }
+
+// Resolve is module.Resolve. Known says whether the action exists.
+func (Catalog) Resolve(written string, collections []string) (name string, ok bool) {
+	return module.Resolve(written, collections)
+}
+
+// Collection returns the collection that an action belongs to.
+func (Catalog) Collection(name string) string { return module.Collection(name) }
 
 // Names returns the name of every action.
 func (Catalog) Names() []string {

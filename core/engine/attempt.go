@@ -78,7 +78,7 @@ func (a *attempt) try(ctx context.Context) error {
 	}
 	args, err := a.arguments(act)
 	if err != nil {
-		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for 'ansible.builtin.%s' failed.", a.task.Action))
+		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for '%s.%s' failed.", action.Catalog{}.Collection(a.task.Action), a.task.Action))
 	}
 	if a.task.Outer != nil {
 		a.Result, a.includeArgs = includeResult(a.task, args), args

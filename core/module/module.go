@@ -12,7 +12,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"shevek/core/system"
@@ -75,6 +74,7 @@ var modules = sync.OnceValue(func() []*Module {
 		define("setup", runSetup),
 		define("shell", runShell),
 		define("stat", runStat),
+		define("systemd", runSystemd),
 		systemd,
 		sysvinit,
 	}
@@ -94,24 +94,14 @@ func define[A any](name string, run func(*task, A) (Result, error)) *Module {
 	return m
 }
 
-// Lookup finds a module by its short, ansible.builtin or ansible.legacy name.
+// Lookup finds a module by any of its names.
 func Lookup(name string) (*Module, bool) {
-	short := shortName(name)
-	if short == "systemd" {
-		short = "systemd_service"
-	}
+	short := ShortName(name)
 	i := slices.IndexFunc(modules(), func(m *Module) bool { return m.Name == short })
 	if i < 0 {
 		return nil, false
 	}
 	return modules()[i], true
-}
-
-func shortName(name string) string {
-	if short, ok := strings.CutPrefix(name, "ansible.builtin."); ok {
-		return short
-	}
-	return strings.TrimPrefix(name, "ansible.legacy.")
 }
 
 // Names returns the short names of the modules, in order.
@@ -161,10 +151,12 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 	}
 	addLines(res.Data)
 	res.Invocation, res.Warnings = t.invocation, t.warnings
+	t.censorResult(&res)
 	return res, nil
 }
 
 func (t *task) runModule(m *Module, name string, given *value.Map) (Result, error) {
+	t.hideSecrets(m.Spec(), given)
 	args, err := m.Spec().validate(name, given, t.warnf)
 	if err != nil {
 		return Result{}, err

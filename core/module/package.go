@@ -26,7 +26,7 @@ func (*noAptError) Error() string {
 // run tries apt first, because its one round trip also shows whether the node
 // has a dpkg database. Only if not does it find out what the node has instead.
 func (b packageBackends) run(t *task, a packageArgs) (Result, error) {
-	manager := shortName(a.Use)
+	manager := ShortName(a.Use)
 	if manager == "auto" || manager == "apt" {
 		res, err := t.runModule(b.apt, "ansible.legacy.apt", without(t.Args, "use"))
 		if _, wrongNode := errors.AsType[*noAptError](err); !wrongNode || manager == "apt" {

@@ -23,7 +23,7 @@ type serviceBackends struct {
 const systemdMarker = "/run/systemd/system"
 
 func (b serviceBackends) run(t *task, a serviceArgs) (Result, error) {
-	manager := shortName(strings.ToLower(a.Use))
+	manager := ShortName(strings.ToLower(a.Use))
 	if manager == "auto" {
 		answer, err := t.prefetch(serviceSurvey(a))
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/module"
 	"shevek/core/value"
 )
 
@@ -133,10 +134,8 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) *value.Map {
 	return defaults
 }
 
-// ShortName removes the collection from the name of a built-in action.
-func ShortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
+// ShortName is module.ShortName.
+func ShortName(name string) string { return module.ShortName(name) }
 
 // asList returns the items of a list, nothing for nil, and any other value alone.
 func asList(v value.Value) []value.Value {
