@@ -3,46 +3,61 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/diff"
 
 	"shevek/e2e/casefile"
 	"shevek/e2e/lab"
 )
 
-// TestModulesAgainstAnsible runs the cases that change a whole machine, or that
-// describe it. They have no recording: each runs with real Ansible and with both
-// implementations of System, every time in a fresh container.
-func TestModulesAgainstAnsible(t *testing.T) {
+// TestSandboxCases replays the cases that change a whole machine, each time in a
+// fresh container.
+func TestSandboxCases(t *testing.T) {
 	needDocker(t)
-	for _, c := range must(casefile.Find("testdata/modules"))(t) {
-		t.Run(caseName(c), func(t *testing.T) {
-			t.Parallel()
-			root := must(os.MkdirTemp("", "shevek-sandbox"))(t)
-			t.Cleanup(func() { _ = os.RemoveAll(root) })
-			check(t, os.Chmod(root, 0o755))
-			work := must(c.Unpack(root))(t)
-			want := inSandbox(t, work, lab.SystemPath, "ANSIBLE_PIPELINING=1")
-			for _, delivery := range []string{"auto", "shell"} {
-				if got := inSandbox(t, work, searchPath(), "SHEVEK_DELIVERY="+delivery); got != want {
-					t.Errorf("%s", diff.Diff("ansible", []byte(want), "shevek "+delivery, []byte(got)))
-				}
-			}
+	for _, c := range must(casefile.Find("cases"))(t) {
+		if _, sandboxed := c.Sandbox(); sandboxed {
+			t.Run(caseName(c), func(t *testing.T) {
+				t.Parallel()
+				replayInSandbox(t, c, recording(t, c))
+			})
+		}
+	}
+}
+
+// TestFactsAgainstAnsible runs real Ansible too, since no recording would suit
+// another machine's processors and disks.
+func TestFactsAgainstAnsible(t *testing.T) {
+	needDocker(t)
+	t.Parallel()
+	c := must(casefile.Find("testdata/facts.txtar"))(t)[0]
+	work, out := inSandbox(t, c, lab.SystemPath, "ANSIBLE_PIPELINING=1")
+	replayInSandbox(t, c, must(work.Outcome(out.Stdout, out.Status))(t))
+}
+
+func replayInSandbox(t *testing.T, c *casefile.Case, want casefile.Outcome) {
+	for _, delivery := range []string{"agent", "shell"} {
+		t.Run(delivery, func(t *testing.T) {
+			work, out := inSandbox(t, c, searchPath(), "SHEVEK_DELIVERY="+delivery)
+			compare(t, want, work, out)
 		})
 	}
 }
 
-func inSandbox(t *testing.T, work casefile.Workspace, path string, env ...string) string {
-	sandbox := must(lab.StartSandbox(t.Context(), binDir, filepath.Dir(work.Dir())))(t)
+func inSandbox(t *testing.T, c *casefile.Case, path string, env ...string) (casefile.Workspace, lab.Output) {
+	root := must(os.MkdirTemp("", "shevek-sandbox"))(t)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	check(t, os.Chmod(root, 0o755))
+	work := must(c.Unpack(root))(t)
+	needs, _ := c.Sandbox()
+	sandbox := must(lab.Sandbox{Shared: []string{binDir, root}, Needs: needs}.Start(t.Context()))(t)
 	defer func() { check(t, sandbox.Close()) }()
 	out := must(sandbox.Run(t.Context(), work.Dir(), work.Command(path, env...)...))(t)
-	// Leave nothing of root's in a folder that the test's user has to remove.
-	must(sandbox.Run(t.Context(), work.Dir(), "find", "../home", "-mindepth", "1", "-delete"))(t)
+	if uid := os.Getuid(); uid != 0 { // root wrote the files, and we must read and remove them
+		must(sandbox.Run(t.Context(), root, "chown", "-hR", fmt.Sprint(uid), "."))(t)
+	}
 	if out.Stdout == "" {
 		t.Fatalf("no output; standard error:\n%s", out.Stderr)
 	}
-	return must(work.Outcome(out.Stdout, out.Status))(t).Output
+	return work, out
 }

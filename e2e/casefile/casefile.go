@@ -20,6 +20,7 @@ import (
 const (
 	scriptSection   = "cmd"
 	nodesSection    = "nodes"
+	sandboxSection  = "sandbox"
 	expectedSection = "expected"
 	filesSection    = "expected-files"
 )
@@ -69,6 +70,12 @@ func (c *Case) section(name string) string {
 // Nodes returns the names of the SSH nodes that the case needs.
 func (c *Case) Nodes() []string { return strings.Fields(c.section(nodesSection)) }
 
+// Sandbox reports whether the case changes a whole machine, and so must run in a
+// container of its own, and what more it needs of that container.
+func (c *Case) Sandbox() (needs []string, ok bool) {
+	return strings.Fields(c.section(sandboxSection)), slices.ContainsFunc(c.archive.Files, func(f txtar.File) bool { return f.Name == sandboxSection })
+}
+
 // Expected returns what real Ansible did. Output is empty until it is recorded.
 func (c *Case) Expected() Outcome {
 	return Outcome{Output: c.section(expectedSection), Files: c.section(filesSection)}
@@ -102,7 +109,7 @@ func (c *Case) Unpack(root string) (Workspace, error) {
 		switch {
 		case f.Name == scriptSection:
 			errs = append(errs, writeFile(filepath.Join(root, scriptSection), slices.Concat(prelude, f.Data)))
-		case f.Name != nodesSection && !isRecorded(f):
+		case f.Name != nodesSection && f.Name != sandboxSection && !isRecorded(f):
 			errs = append(errs, writeFile(filepath.Join(w.Dir(), f.Name), f.Data))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -50,6 +51,9 @@ func recordAll(ctx context.Context, paths []string, onlyNew, showStderr bool) er
 		return err
 	}
 	defer os.RemoveAll(root)
+	if err := os.Chmod(root, 0o755); err != nil { // a case may become another user
+		return err
+	}
 	needsNodes := slices.ContainsFunc(cases, func(c *casefile.Case) bool { return len(c.Nodes()) > 0 })
 	reference, err := lab.Reference{Shared: []string{root}, Loopback: needsNodes}.Start(ctx)
 	if err != nil {
@@ -58,6 +62,10 @@ func recordAll(ctx context.Context, paths []string, onlyNew, showStderr bool) er
 	defer reference.Close()
 
 	r := recorder{reference: reference, root: root, showStderr: showStderr}
+	r.collections = sync.OnceValue(func() error {
+		_, err := reference.Sh(ctx, fmt.Sprintf(copyCollections, root, os.Getuid()))
+		return err
+	})
 	var group errgroup.Group
 	group.SetLimit(runtime.NumCPU())
 	for _, c := range cases {
@@ -76,11 +84,21 @@ type recorder struct {
 	reference  *lab.Container
 	root       string
 	showStderr bool
+	// collections copies those that Shevek has modules of into root, for sandboxes,
+	// whose image has only ansible-core.
+	collections func() error
 }
+
+const copyCollections = `cd /usr/lib/python3/dist-packages
+cp -r --parents ansible_collections/ansible/posix ansible_collections/community/general ansible_collections/community/crypto '%s'
+chown -R %d '%[1]s/ansible_collections'`
 
 func (r recorder) record(ctx context.Context, c *casefile.Case) error {
 	dir, err := os.MkdirTemp(r.root, "")
 	if err != nil {
+		return err
+	}
+	if err := os.Chmod(dir, 0o755); err != nil {
 		return err
 	}
 	work, err := c.Unpack(dir)
@@ -97,7 +115,18 @@ func (r recorder) record(ctx context.Context, c *casefile.Case) error {
 			return err
 		}
 	}
-	out, err := r.reference.Run(ctx, work.Dir(), append([]string{"timeout", "600"}, work.Command(lab.SystemPath)...)...)
+	machine, env := r.reference, []string(nil)
+	if needs, sandboxed := c.Sandbox(); sandboxed {
+		if err := r.collections(); err != nil {
+			return err
+		}
+		if machine, err = (lab.Sandbox{Shared: []string{r.root}, Needs: needs}).Start(ctx); err != nil {
+			return err
+		}
+		defer machine.Close()
+		env = []string{"ANSIBLE_PIPELINING=1", "ANSIBLE_COLLECTIONS_PATH=" + r.root}
+	}
+	out, err := machine.Run(ctx, work.Dir(), append([]string{"timeout", "600"}, work.Command(lab.SystemPath, env...)...)...)
 	if err != nil {
 		return err
 	}
