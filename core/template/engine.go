@@ -118,3 +118,22 @@ func IsTemplate(text string) bool {
 		}
 	}
 }
+
+// Form is the way that a text is read.
+type Form uint8
+
+// The forms of text.
+const (
+	Inline     = Form(inlineText)     // a template written in a variable or task
+	Expression = Form(expressionText) // a conditional
+	File       = Form(fileText)       // a template file, with the default delimiters
+)
+
+// Check compiles text without evaluating it, and returns what stops it from running.
+func (e *Engine) Check(text string, form Form) error {
+	p := e.program(programKey{text: text, kind: textKind(form)})
+	if p.fault == nil {
+		return nil
+	}
+	return e.Scope(context.Background(), nil, Paths{}).problem(p.fault)
+}

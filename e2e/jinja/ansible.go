@@ -19,6 +19,9 @@ import (
 //go:embed evaluate.py
 var actionPlugin string
 
+//go:embed parses.py
+var parser string
+
 const playbook = `- hosts: localhost
   gather_facts: false
   vars_files: [vars.yml]
@@ -99,4 +102,21 @@ func (a *Ansible) Plugins(ctx context.Context) (string, error) {
 	return a.container.Sh(ctx, `for kind in filter test lookup; do
 		ansible-doc -t $kind -l ansible.builtin | sed -n "s/^ansible.builtin.\([^ ]*\).*/$kind \1/p"
 	done`)
+}
+
+// Parses reports, for each text, whether Jinja's parser takes it.
+func (a *Ansible) Parses(ctx context.Context, texts []string) ([]bool, error) {
+	encoded, err := json.Marshal(append([]string{}, texts...))
+	if err := errors.Join(err, os.WriteFile(filepath.Join(a.root, "texts.json"), encoded, 0o644)); err != nil {
+		return nil, err
+	}
+	out, err := a.container.Run(ctx, a.root, "python3", "-c", parser)
+	if err != nil {
+		return nil, err
+	}
+	var parses []bool
+	if err := json.Unmarshal([]byte(out.Stdout), &parses); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, out.Stderr)
+	}
+	return parses, nil
 }

@@ -21,16 +21,12 @@ var (
 	count = flag.Int("expressions", 5000, "how many random expressions to compare")
 )
 
-func TestRandomExpressionsMatchAnsible(t *testing.T) {
+func startAnsible(t *testing.T) *Ansible {
+	t.Helper()
 	if err := lab.Available(t.Context()); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
-	time.Local = time.UTC
 	dir, err := filepath.Abs("../../core/template/testdata/fixture")
-	if err != nil {
-		t.Fatal(err)
-	}
-	fixture, err := templatetest.Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,6 +35,16 @@ func TestRandomExpressionsMatchAnsible(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { ansible.Close() })
+	return ansible
+}
+
+func TestRandomExpressionsMatchAnsible(t *testing.T) {
+	time.Local = time.UTC
+	ansible := startAnsible(t)
+	fixture, err := templatetest.Open(ansible.fixture)
+	if err != nil {
+		t.Fatal(err)
+	}
 	const batchSize = 2500
 	for i, batch := range slices.Collect(slices.Chunk(Generate(*seed, *count), batchSize)) {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
