@@ -27,8 +27,9 @@ type agentClient struct {
 }
 
 type pendingCall struct {
-	pulls chan struct{}
-	done  chan frame
+	pulls    chan []byte
+	done     chan frame
+	download io.Writer // nil if the call expects none
 }
 
 func newAgentClient(stdin io.Writer, stdout io.Reader) *agentClient {
@@ -37,11 +38,11 @@ func newAgentClient(stdin io.Writer, stdout io.Reader) *agentClient {
 	return c
 }
 
-// receive never blocks on a call: an agent that repeats a frame is not waited for.
+// receive blocks on a call only to write its download: an agent that repeats a frame is not waited for.
 func (c *agentClient) receive(in *bufio.Reader) {
 	defer close(c.closed)
 	for {
-		f, err := readFrame(in)
+		f, err := readFrame(in, nil)
 		if err != nil {
 			c.err = fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 			return
@@ -52,7 +53,11 @@ func (c *agentClient) receive(in *bufio.Reader) {
 		switch {
 		case pending == nil:
 		case f.kind == framePull:
-			offer(pending.pulls, struct{}{})
+			offer(pending.pulls, f.payload)
+		case f.kind == frameFetch:
+			if pending.download != nil {
+				_, _ = pending.download.Write(f.payload) // the writer keeps its own failure
+			}
 		default:
 			offer(pending.done, f)
 		}
@@ -66,11 +71,11 @@ func offer[T any](to chan T, v T) {
 	}
 }
 
-func (c *agentClient) register() (uint32, *pendingCall) {
+func (c *agentClient) register(download io.Writer) (uint32, *pendingCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
-	pending := &pendingCall{pulls: make(chan struct{}, 1), done: make(chan frame, 1)}
+	pending := &pendingCall{pulls: make(chan []byte, 1), done: make(chan frame, 1), download: download}
 	c.waiting[c.lastID] = pending
 	return c.lastID, pending
 }
@@ -86,7 +91,7 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	id, pending := c.register()
+	id, pending := c.register(req.Call.Download)
 	defer c.forget(id)
 	if err := c.out.send(frameCall, id, payload); err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
@@ -95,8 +100,8 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 		select {
 		case f := <-pending.done:
 			return decodeOutcome(f)
-		case <-pending.pulls:
-			c.stream(ctx, id, req.Call.Upload, pending)
+		case wanted := <-pending.pulls:
+			c.stream(ctx, id, req.Call.Upload, wanted, pending)
 		case <-c.closed:
 			if len(pending.done) > 0 {
 				return decodeOutcome(<-pending.done)
@@ -128,19 +133,15 @@ func decodeOutcome(f frame) (reply, error) {
 
 // stream sends an upload, stopping early if the call has ended. A broken stream
 // shows in c.closed.
-func (c *agentClient) stream(ctx context.Context, id uint32, upload *module.Upload, pending *pendingCall) {
-	if upload == nil {
-		_ = c.out.send(frameEnd, id, []byte("the call has no upload"))
-		return
-	}
-	source, err := upload.Open()
+func (c *agentClient) stream(ctx context.Context, id uint32, upload *module.Upload, wanted []byte, pending *pendingCall) {
+	source, err := openPulled(upload, wanted)
 	if err == nil {
 		defer source.Close()
 	}
-	for buffer := make([]byte, 256<<10); err == nil && len(pending.done) == 0; {
+	for buffer := make([]byte, headerSize+256<<10); err == nil && len(pending.done) == 0; {
 		var n int
-		if n, err = source.Read(buffer); n > 0 {
-			err = cmp.Or(c.out.send(frameData, id, buffer[:n]), err)
+		if n, err = system.Fill(source, buffer[headerSize:]); n > 0 {
+			err = cmp.Or(c.out.sendInPlace(frameData, id, buffer[:headerSize+n]), err)
 		}
 		err = cmp.Or(ctx.Err(), err)
 	}

@@ -5,6 +5,7 @@ import (
 	endian "encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 )
 
@@ -26,7 +27,8 @@ const (
 	frameData                        // to the agent: the next piece of a request's upload
 	frameEnd                         // to the agent: the upload is whole, or the payload says why not
 	frameCancel                      // to the agent: stop the request
-	framePull                        // from the agent: send the request's upload
+	framePull                        // from the agent: send the request's upload, or the files of it that the payload lists
+	frameFetch                       // from the agent: the next piece of a request's download
 	frameReply                       // from the agent: the request's reply
 	frameError                       // from the agent: why there is no reply
 )
@@ -46,28 +48,36 @@ func (fw *frameWriter) send(kind frameKind, id uint32, payload []byte) error {
 	if len(payload) > maxPayload {
 		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(payload), maxPayload)
 	}
-	b := append(make([]byte, 0, headerSize+len(payload)), byte(kind))
-	b = endian.BigEndian.AppendUint32(endian.BigEndian.AppendUint32(b, id), uint32(len(payload)))
+	return fw.sendInPlace(kind, id, append(make([]byte, headerSize, headerSize+len(payload)), payload...))
+}
+
+// sendInPlace sends a payload that follows headerSize spare bytes.
+func (fw *frameWriter) sendInPlace(kind frameKind, id uint32, b []byte) error {
+	b[0] = byte(kind)
+	endian.BigEndian.PutUint32(b[1:], id)
+	endian.BigEndian.PutUint32(b[5:], uint32(len(b)-headerSize))
 	fw.mu.Lock()
 	defer fw.mu.Unlock()
-	_, err := fw.w.Write(append(b, payload...))
+	_, err := fw.w.Write(b)
 	return err
 }
 
 // readFrame takes memory only as the payload arrives, whatever the header claims.
-func readFrame(r *bufio.Reader) (frame, error) {
+// The payload reuses spare if it fits.
+func readFrame(r *bufio.Reader, spare []byte) (frame, error) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return frame{}, err
 	}
-	f := frame{kind: frameKind(header[0]), id: endian.BigEndian.Uint32(header[1:])}
+	f := frame{kind: frameKind(header[0]), id: endian.BigEndian.Uint32(header[1:]), payload: spare[:0]}
 	size := int(endian.BigEndian.Uint32(header[5:]))
 	if f.kind < frameCall || f.kind > frameError || size > maxPayload {
 		return frame{}, fmt.Errorf("the agent's stream is damaged at %q", header)
 	}
 	for len(f.payload) < size {
 		have := len(f.payload)
-		f.payload = append(f.payload, make([]byte, min(size-have, max(have, 1<<16)))...)
+		more := min(size-have, max(have, 1<<18))
+		f.payload = slices.Grow(f.payload, more)[:have+more]
 		if _, err := io.ReadFull(r, f.payload[have:]); err != nil {
 			return frame{}, err
 		}

@@ -58,10 +58,13 @@ type job struct {
 }
 
 func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
-	for {
-		f, err := readFrame(in)
+	for spare := []byte(nil); ; {
+		f, err := readFrame(in, spare)
 		if err != nil {
 			return err
+		}
+		if spare = nil; f.kind == frameData { // only these are done with before the next is read
+			spare = f.payload
 		}
 		var upload *io.PipeWriter
 		s.mu.Lock()
@@ -113,10 +116,11 @@ func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err 
 			err = fmt.Errorf("internal error: %v", fault)
 		}
 	}()
-	req, err := decodeRequest(f.payload, func() (io.ReadCloser, error) { return s.pull(ctx, f.id, j) })
+	req, err := decodeRequest(f.payload, func(files []int) (io.ReadCloser, error) { return s.pull(ctx, f.id, j, files) })
 	if err != nil {
 		return nil, err
 	}
+	req.Call.Download = downloadWriter{&s.out, f.id}
 	r, err := answer(ctx, s.node, agentStamp, req)
 	if err != nil {
 		return nil, err
@@ -124,14 +128,22 @@ func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err 
 	return encodeReply(r)
 }
 
-// pull asks the controller for a request's upload.
-func (s *server) pull(ctx context.Context, id uint32, j *job) (io.ReadCloser, error) {
+// downloadWriter sends what a module writes to the controller.
+type downloadWriter struct {
+	out *frameWriter
+	id  uint32
+}
+
+func (d downloadWriter) Write(p []byte) (int, error) { return len(p), d.out.send(frameFetch, d.id, p) }
+
+// pull asks the controller for a request's upload, or for some files of its tree.
+func (s *server) pull(ctx context.Context, id uint32, j *job, files []int) (io.ReadCloser, error) {
 	r, w := io.Pipe()
 	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 	s.mu.Lock()
 	j.upload = w
 	s.mu.Unlock()
-	return drainOnClose{r}, s.out.send(framePull, id, nil)
+	return drainOnClose{r}, s.out.send(framePull, id, encodePull(files))
 }
 
 // drainOnClose reads an upload to its end, so that the rest of it is not taken for

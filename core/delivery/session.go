@@ -86,7 +86,9 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*sessio
 	if words := strings.Fields(greeting); len(words) > 0 && words[0] == string(Agent) {
 		s.runner = newAgentClient(process.Stdin, process.Stdout)
 	} else {
-		s.runner, s.node = shellRunner{system.NewShell(process.Stdin, process.Stdout)}, parsePlatform(words)
+		shell := system.NewShell(process.Stdin, process.Stdout)
+		shell.Reach = n.reach(conn, t)
+		s.runner, s.node = shellRunner{shell}, parsePlatform(words)
 	}
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
 	go func() {

@@ -74,24 +74,18 @@ func textsField(m *value.Map, name string) []string {
 	return texts
 }
 
-// maxInline is the largest upload that travels with its call. A larger one is sent
-// only if the module asks, which costs a round trip but spares a converged task
-// the bytes.
-const maxInline = 16 << 10
-
 // encodeRequest gives a line of JSON, then the upload if it is small.
 func encodeRequest(req request) ([]byte, error) {
 	call := req.Call
 	m := value.NewMap(8).Set("name", value.Str(call.Name)).Set("args", call.Args).Set("check", value.Bool(call.Check)).
 		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
-		Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
+		Set("tmp", value.Str(call.RemoteTmp)).Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
 	up := call.Upload
 	if up != nil {
-		m.Set("upload", value.NewMap(4).Set("size", value.NewInt(up.Size)).Set("sha1", value.Str(up.SHA1)).
-			Set("name", value.Str(up.Name)).Set("label", value.Str(up.Label)))
+		m.Set("upload", encodeUpload(up))
 	}
 	payload, err := value.JSON{}.Append(nil, m)
-	if payload = append(payload, '\n'); err != nil || up == nil || up.Size > maxInline {
+	if payload = append(payload, '\n'); err != nil || up == nil || !travelsInline(up) {
 		return payload, err
 	}
 	source, err := up.Open()
@@ -104,7 +98,7 @@ func encodeRequest(req request) ([]byte, error) {
 }
 
 // decodeRequest is the reverse. pull opens an upload that did not come along.
-func decodeRequest(payload []byte, pull func() (io.ReadCloser, error)) (request, error) {
+func decodeRequest(payload []byte, pull puller) (request, error) {
 	head, inline, _ := strings.Cut(string(payload), "\n")
 	m, err := parseFields([]byte(head))
 	if err != nil {
@@ -113,18 +107,12 @@ func decodeRequest(payload []byte, pull func() (io.ReadCloser, error)) (request,
 	req := request{
 		Call: module.Call{
 			Name: field[value.String](m, "name").Text, Args: field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
-			Check: bool(field[value.Bool](m, "check")), Diff: bool(field[value.Bool](m, "diff")),
+			Check: bool(field[value.Bool](m, "check")), Diff: bool(field[value.Bool](m, "diff")), RemoteTmp: field[value.String](m, "tmp").Text,
 		},
 		Env: textsField(m, "env"), WantStamp: bool(field[value.Bool](m, "stamp")),
 	}
 	if up := field[*value.Map](m, "upload"); up != nil {
-		req.Call.Upload = &module.Upload{
-			Size: intField(up, "size"), SHA1: field[value.String](up, "sha1").Text,
-			Name: field[value.String](up, "name").Text, Label: field[value.String](up, "label").Text, Open: pull,
-		}
-		if req.Call.Upload.Size <= maxInline {
-			req.Call.Upload.Open = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(inline)), nil }
-		}
+		req.Call.Upload = decodeUpload(up, inline, pull)
 	}
 	return req, nil
 }
@@ -133,7 +121,7 @@ func encodeReply(r reply) ([]byte, error) {
 	res := r.Result
 	m := value.NewMap(7).Set("changed", value.Bool(res.Changed)).Set("failed", value.Bool(res.Failed)).
 		Set("skipped", value.Bool(res.Skipped)).Set("data", res.Data).
-		Set("warnings", value.Strs(res.Warnings)).Set("stamp", value.Str(r.Stamp))
+		Set("warnings", value.Strs(res.Warnings)).Set("stamp", value.Str(r.Stamp)).Set("cause", value.Str(res.Cause))
 	if res.Invocation != nil {
 		m.Set("invocation", res.Invocation)
 	}
@@ -148,6 +136,6 @@ func decodeReply(payload []byte) (reply, error) {
 	return reply{Stamp: field[value.String](m, "stamp").Text, Result: module.Result{
 		Changed: bool(field[value.Bool](m, "changed")), Failed: bool(field[value.Bool](m, "failed")),
 		Skipped: bool(field[value.Bool](m, "skipped")), Data: field[*value.Map](m, "data"),
-		Invocation: field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"),
+		Invocation: field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: field[value.String](m, "cause").Text,
 	}}, nil
 }

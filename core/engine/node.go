@@ -45,6 +45,9 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if err != nil {
 		return module.Result{}, err
 	}
+	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {
+		return module.Result{}, err
+	}
 	return a.Delivery.Call(ctx, target, call, env)
 }
 

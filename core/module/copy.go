@@ -3,11 +3,7 @@ package module
 import (
 	"bytes"
 	"cmp"
-	"crypto/md5"
-	"crypto/sha1"
-	"encoding/hex"
 	"errors"
-	"hash"
 	"io"
 	"strings"
 
@@ -36,9 +32,9 @@ const maxDiffSize = 104448
 type copyTask struct {
 	*task
 	copyArgs
-	name      string // of the source, for a dest that is a folder
-	sha1, md5 string // of the source; md5 is known only once it has been read
-	content   replacement
+	name    string // of the source, for a dest that is a folder
+	sums           // of the source; md5 is known only once it has been read
+	content replacement
 }
 
 func runCopy(t *task, a copyArgs) (Result, error) {
@@ -63,7 +59,7 @@ func examine(path string) system.PathQuery { return system.PathQuery{Path: path,
 // destination first and runs the module only if the content differs.
 func (c *copyTask) fromController() (Result, error) {
 	up := c.Upload
-	c.name, c.sha1, c.content.open = up.Name, up.SHA1, c.openUpload
+	c.name, c.sha1, c.content.open = up.Name, up.SHA1, c.checked(up.Open, up.SHA1, &c.sums)
 	path, file, err := c.findDest()
 	switch {
 	case err != nil:
@@ -168,39 +164,6 @@ func (c *copyTask) contentDiff(path string) (*value.Map, error) {
 		return diff.Set("src_binary", value.NewInt(1)), c.note(err)
 	}
 	return diff.Update(fields("after_header", cmp.Or(c.Upload.Label, path), "after", content)), c.note(err)
-}
-
-func (c *copyTask) openUpload() (io.ReadCloser, error) {
-	source, err := c.Upload.Open()
-	if err != nil {
-		return nil, c.note(err)
-	}
-	return &checkedUpload{ReadCloser: source, copy: c, sha1: sha1.New(), md5: md5.New()}, nil
-}
-
-// checkedUpload fails at the end of content that is not what was announced, so
-// that a file that was cut short, or changed meanwhile, is never installed.
-type checkedUpload struct {
-	io.ReadCloser
-	copy      *copyTask
-	sha1, md5 hash.Hash
-}
-
-func (u *checkedUpload) Read(p []byte) (int, error) {
-	n, err := u.ReadCloser.Read(p)
-	u.sha1.Write(p[:n])
-	u.md5.Write(p[:n])
-	if err == io.EOF {
-		u.copy.md5 = hex.EncodeToString(u.md5.Sum(nil))
-		if sum := hex.EncodeToString(u.sha1.Sum(nil)); sum != u.copy.sha1 {
-			return n, wrongChecksum(sum, u.copy.sha1)
-		}
-	}
-	return n, err
-}
-
-func wrongChecksum(got, want string) error {
-	return failf("Copied file does not match the expected checksum. Transfer failed.").with("checksum", got, "expected_checksum", want)
 }
 
 func (c *copyTask) fromNode() (Result, error) {

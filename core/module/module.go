@@ -25,16 +25,10 @@ type Call struct {
 	Check, Diff bool
 	Verbosity   int
 	Upload      *Upload
-}
-
-// Upload is content on the controller, for copy.
-type Upload struct {
-	Size  int64
-	SHA1  string
-	Name  string // base name of the source, for a dest that is a folder; empty for inline content
-	Label string // what a diff calls the source; empty for inline content
-	// Open is called only when the bytes are needed, perhaps more than once.
-	Open func() (io.ReadCloser, error)
+	// Download takes what fetch reads. It must keep a failure for its owner, because
+	// the module may not hear of one.
+	Download  io.Writer
+	RemoteTmp string // the folder for files that last as long as the call; "" for the default
 }
 
 // Result is what a module reports.
@@ -128,10 +122,12 @@ func (m *Module) Validate(args *value.Map) (*value.Map, error) { return m.Spec()
 // Run runs a module on a node. A module's failure is a Failed result; the error
 // is only ever system.ErrDisconnected or the context's.
 func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
+	t := &task{ctx: ctx, unguarded: sys, Call: call}
+	defer t.removeScratch()
 	if call.Check {
 		sys = system.CheckMode(sys)
 	}
-	t := &task{ctx: ctx, sys: sys, Call: call}
+	t.sys = sys
 	m, ok := Lookup(call.Name)
 	if !ok {
 		return failedResult(failf("Shevek has no module %s", call.Name)), nil

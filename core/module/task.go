@@ -16,6 +16,9 @@ type task struct {
 	Call
 	ctx context.Context
 	sys system.System
+	// unguarded is sys without check mode's refusals, for the scratch folder alone.
+	unguarded  system.System
+	scratchDir string
 
 	invocation *value.Map
 	warnings   []string

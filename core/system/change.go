@@ -22,10 +22,19 @@ type Create struct {
 	// InPlace truncates and rewrites a file that exists, through any link, and
 	// keeps its attributes.
 	InPlace bool
+	// Unsynced leaves it to a later Sync to bring the content to the disk.
+	Unsynced bool
 }
 
-// Mkdir makes one folder, with mode 0777 less the umask.
-type Mkdir struct{ Path string }
+// Sync brings to the disk what has been written to the file system that holds
+// Path, as far as the node can.
+type Sync struct{ Path string }
+
+// Mkdir makes one folder.
+type Mkdir struct {
+	Path    string
+	Private bool // mode 0700, rather than 0777 less the umask
+}
 
 // Symlink makes a symbolic link at Path that holds To.
 type Symlink struct{ Path, To string }
@@ -99,3 +108,6 @@ func (c Chown) Target() string { return c.Path }
 
 // Target implements Change.
 func (c Chtimes) Target() string { return c.Path }
+
+// Target implements Change.
+func (c Sync) Target() string { return c.Path }

@@ -99,13 +99,13 @@ type Error struct {
 	Op     string // such as "stat", "read", "exec" or "write"
 	Path   string
 	Errno  Errno  // 0 when the reason is none of the known ones
-	Detail string // the node's own words, when Errno is 0
+	Detail string // the node's own words, when Errno is 0 or says too little
 	Index  int    // of the Change that failed
 }
 
 // Reason is the cause in words.
 func (e *Error) Reason() string {
-	if e.Errno == 0 {
+	if e.Errno == 0 || e.Detail != "" {
 		return e.Detail
 	}
 	return e.Errno.Error()

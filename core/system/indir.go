@@ -3,6 +3,7 @@ package system
 import (
 	"context"
 	"errors"
+	"net"
 	"slices"
 	"strings"
 )
@@ -99,6 +100,17 @@ func (d inDir) Run(ctx context.Context, c Command) (Output, error) {
 	return out, err
 }
 
+func (d inDir) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if network == "unix" {
+		address = d.path(address)
+	}
+	return d.sys.Dial(ctx, network, address)
+}
+
+func (d inDir) Terminal(ctx context.Context, c Command) (Terminal, error) {
+	return d.sys.Terminal(ctx, d.command(c))
+}
+
 func (d inDir) Write(ctx context.Context, changes ...Change) error {
 	moved := make([]Change, len(changes))
 	for i, change := range changes {
@@ -118,7 +130,9 @@ func (d inDir) change(change Change) Change {
 		c.Path, c.From = path, d.path(c.From)
 		return c
 	case Mkdir:
-		return Mkdir{path}
+		return Mkdir{path, c.Private}
+	case Sync:
+		return Sync{path}
 	case Symlink:
 		return Symlink{path, c.To}
 	case Link:

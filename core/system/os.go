@@ -110,7 +110,11 @@ func readInside(q PathQuery, f *File) (err error) {
 	if info == nil || info.Kind != KindFile {
 		return nil
 	}
-	if q.Content && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
+	if q.Content && q.Length > 0 {
+		if f.Data, err = readPart(q.Path, q.Offset, min(q.Length, max(info.Size-q.Offset, 0))); err != nil {
+			return err
+		}
+	} else if q.Content && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
 		if f.Data, err = os.ReadFile(q.Path); err != nil {
 			return err
 		}
@@ -122,6 +126,20 @@ func readInside(q PathQuery, f *File) (err error) {
 		f.Sum, err = sumFile(q.Path, q.Sum, info.Size)
 	}
 	return err
+}
+
+func readPart(path string, offset, length int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, length)
+	n, err := file.ReadAt(data, offset)
+	if err == io.EOF {
+		err = nil
+	}
+	return data[:n], err
 }
 
 // NewHash returns the hash that PathQuery.Sum names, or nil.

@@ -1,6 +1,10 @@
 package system
 
-import "golang.org/x/sys/unix"
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
 
 func space(path string) *Space {
 	var st unix.Statfs_t
@@ -19,3 +23,25 @@ const (
 	utimeNow  = -1
 	utimeOmit = -2
 )
+
+func syncFileSystem(int) error { return unix.Sync() }
+
+func startWriteback(int, int64, int64) {}
+
+// The requests that get and set a terminal's modes.
+const (
+	getTermios = unix.TIOCGETA
+	setTermios = unix.TIOCSETA
+)
+
+// unlockTerminal returns the path of the other end of an open /dev/ptmx.
+func unlockTerminal(fd int) (string, error) {
+	for _, request := range []uint{unix.TIOCPTYGRANT, unix.TIOCPTYUNLK} {
+		if err := unix.IoctlSetInt(fd, request, 0); err != nil {
+			return "", err
+		}
+	}
+	var st unix.Stat_t
+	err := unix.Fstat(fd, &st)
+	return fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(st.Rdev))), err
+}

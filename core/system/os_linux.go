@@ -1,6 +1,10 @@
 package system
 
-import "golang.org/x/sys/unix"
+import (
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
 
 //nolint:unconvert // the types of the fields differ between processors
 func space(path string) *Space {
@@ -20,3 +24,25 @@ const (
 	utimeNow  = unix.UTIME_NOW
 	utimeOmit = unix.UTIME_OMIT
 )
+
+func syncFileSystem(fd int) error { return unix.Syncfs(fd) }
+
+// startWriteback has the disk begin on what has been written, and does not wait.
+func startWriteback(fd int, offset, length int64) {
+	_ = unix.SyncFileRange(fd, offset, length, unix.SYNC_FILE_RANGE_WRITE) // the final sync reports any fault
+}
+
+// The requests that get and set a terminal's modes.
+const (
+	getTermios = unix.TCGETS
+	setTermios = unix.TCSETS
+)
+
+// unlockTerminal returns the path of the other end of an open /dev/ptmx.
+func unlockTerminal(fd int) (string, error) {
+	if err := unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0); err != nil {
+		return "", err
+	}
+	number, err := unix.IoctlGetUint32(fd, unix.TIOCGPTN)
+	return "/dev/pts/" + strconv.Itoa(int(number)), err
+}

@@ -27,6 +27,23 @@ func (s osSystem) run(ctx context.Context, c Command) Output {
 	if c.If != "" && len(glob(c.Dir, c.If)) == 0 {
 		return Output{Skipped: SkippedIf}
 	}
+	cmd, failure := s.prepare(ctx, c)
+	if failure != nil {
+		return Output{Err: failure}
+	}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if len(c.Stdin) > 0 {
+		cmd.Stdin = bytes.NewReader(c.Stdin)
+	}
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return Output{Err: localError("exec", c.Argv[0], err)}
+	}
+	return Output{Code: exitCode(cmd), Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
+}
+
+// prepare finds a command's program, and returns it ready for its streams.
+func (s osSystem) prepare(ctx context.Context, c Command) (*exec.Cmd, *Error) {
 	env := MergeEnv(os.Environ(), s.env, c.Env)
 	search := searchPath(env)
 	if c.Sbin {
@@ -34,28 +51,15 @@ func (s osSystem) run(ctx context.Context, c Command) Output {
 	}
 	path, errno := findProgram(c.Argv[0], c.Dir, search)
 	if path == "" {
-		return Output{Err: &Error{Op: "exec", Path: c.Argv[0], Errno: errno}}
+		return nil, &Error{Op: "exec", Path: c.Argv[0], Errno: errno}
 	}
-
-	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, path)
-	cmd.Args, cmd.Dir, cmd.Env = c.Argv, c.Dir, env
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, Linger
-	if len(c.Stdin) > 0 {
-		cmd.Stdin = bytes.NewReader(c.Stdin)
-	}
+	cmd.Args, cmd.Dir, cmd.Env, cmd.WaitDelay = c.Argv, c.Dir, env, Linger
 	// In a session of its own, a command cannot write to our terminal, which may
 	// be carrying the agent's stream, and can be ended with all that it started.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return unix.Kill(-cmd.Process.Pid, unix.SIGTERM) }
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		return Output{Err: localError("exec", c.Argv[0], err)}
-	}
-	out := Output{Code: cmd.ProcessState.ExitCode(), Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		out.Code = -int(status.Signal())
-	}
-	return out
+	return cmd, nil
 }
 
 // searchPath returns the PATH that a command with the added env would get.

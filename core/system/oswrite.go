@@ -34,7 +34,12 @@ func apply(change Change) error {
 	case Create:
 		return create(c)
 	case Mkdir:
+		if c.Private {
+			return unix.Mkdir(c.Path, 0o700)
+		}
 		return unix.Mkdir(c.Path, 0o777)
+	case Sync:
+		return syncAll(c.Path)
 	case Symlink:
 		return unix.Symlink(c.To, c.Path)
 	case Link:
@@ -108,13 +113,48 @@ func create(c Create) error {
 	}
 	if content != nil {
 		// The sync keeps a crash from leaving an empty file after a Rename.
-		if _, err = io.Copy(file, content); err == nil {
+		if err = fillFile(file, content); err == nil && !c.Unsynced {
 			if err = file.Sync(); errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOTSUP) {
 				err = nil // a file system such as /proc has nothing to sync
 			}
 		}
 	}
 	return errors.Join(err, file.Close())
+}
+
+// fillFile copies content to a file. The disk takes a large one while the rest
+// is still coming, which leaves little for the sync to wait for.
+func fillFile(file *os.File, content io.Reader) error {
+	const small, stride = 32 << 10, 8 << 20
+	if n, err := io.CopyN(file, content, small); err != nil || n < small {
+		return ignoreEOF(err)
+	}
+	buffer := make([]byte, 256<<10)
+	for offset := int64(0); ; offset += stride {
+		n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(content, stride), buffer)
+		if err != nil || n < stride {
+			return err
+		}
+		startWriteback(int(file.Fd()), offset, stride)
+	}
+}
+
+func ignoreEOF(err error) error {
+	if err == io.EOF {
+		return nil
+	}
+	return err
+}
+
+func syncAll(path string) error {
+	file, err := os.Open(path)
+	if os.IsPermission(err) { // a folder that may be written to, but not listed
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	return syncFileSystem(int(file.Fd()))
 }
 
 // contentReader marks the failures of a Create's Content, to tell them from

@@ -54,6 +54,9 @@ type PathQuery struct {
 	// Stanzas narrows Data to the runs of lines that start at a line equal to
 	// one of these and end with the next empty line, which is included.
 	Stanzas []string
+	// Length, when above 0, narrows Data to at most that many bytes from Offset.
+	// It does not suit the files under /proc.
+	Offset, Length int64
 
 	Sum     string // Sum, for a regular file: md5, sha1, sha224, sha256, sha384 or sha512
 	List    bool   // Names, for a folder

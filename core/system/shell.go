@@ -18,6 +18,9 @@ var shellFunctions string
 // call that is cancelled midway ends the session: later calls get
 // ErrDisconnected.
 type Shell struct {
+	// Reach gives the streams that a shell cannot. It may be set before the first call.
+	Reach Reach
+
 	stdin  io.Writer
 	stdout io.Reader
 
@@ -36,7 +39,7 @@ type Shell struct {
 // session by closing both.
 func NewShell(stdin io.Writer, stdout io.Reader) *Shell {
 	return &Shell{
-		stdin: stdin, stdout: stdout,
+		Reach: Unreachable("this shell has no connection beside it"), stdin: stdin, stdout: stdout,
 		turn: make(chan struct{}, 1), records: make(chan record, 64), dead: make(chan struct{}),
 	}
 }

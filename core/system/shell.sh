@@ -27,6 +27,8 @@ _file() {
 	_a=$1 _b=$2; shift 2
 	LC_ALL=C "$@" "$_b"; _r "$_a" $?
 }
+# _blocks SIZE SKIP COUNT PATH: head says why a file cannot be read; dd says too much.
+_blocks() { head -c 1 "$4" >/dev/null && dd "if=$4" "bs=$1" "skip=$2" "count=$3" 2>/dev/null; }
 _list() {
 	[ -d "$1" ] || return 0
 	[ -r "$1" ] || { printf 'Permission denied'; _r name 1; return; }

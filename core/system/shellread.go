@@ -161,8 +161,13 @@ func pathScript(q PathQuery) string {
 	return "_path " + path + " && { " + strings.Join(steps, "; ") + "; }"
 }
 
+// partBlock is the unit in which a part of a file is read.
+const partBlock = 64 << 10
+
 func contentCommand(q PathQuery) string {
 	switch {
+	case q.Length > 0:
+		return fmt.Sprintf("_blocks %d %d %d", partBlock, q.Offset/partBlock, (q.Offset%partBlock+q.Length+partBlock-1)/partBlock)
 	case q.Stanzas != nil:
 		escape := strings.NewReplacer(`\`, `\\`, `/`, `\/`, `.`, `\.`, `*`, `\*`, `[`, `\[`, `^`, `\^`, `$`, `\$`, "\n", `\n`)
 		command := "sed -n -e ''"
@@ -212,7 +217,10 @@ func takeFile(r record, q PathQuery, f *File) {
 	case "name":
 		f.Names = append(f.Names, r.text())
 	case "data":
-		if info := f.Followed(); info != nil && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
+		if q.Length > 0 {
+			part := r.data[min(int(q.Offset%partBlock), len(r.data)):]
+			f.Data = part[:min(int(q.Length), len(part))]
+		} else if info := f.Followed(); info != nil && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
 			f.Data = r.data
 		}
 	case "sum": // a backslash first means that the name was escaped

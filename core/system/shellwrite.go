@@ -94,7 +94,7 @@ func (w *shellWriter) create(index int, c Create) error {
 	}
 	chunk := make([]byte, chunkSize)
 	for w.failure == nil {
-		n, err := fill(c.Content, chunk)
+		n, err := Fill(c.Content, chunk)
 		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a broken source, not its end
 			return err
 		}
@@ -110,8 +110,8 @@ func (w *shellWriter) create(index int, c Create) error {
 	return nil
 }
 
-// fill is io.ReadFull, except that only the true end of r gives io.EOF.
-func fill(r io.Reader, buf []byte) (n int, err error) {
+// Fill is io.ReadFull, except that only the true end of r gives io.EOF.
+func Fill(r io.Reader, buf []byte) (n int, err error) {
 	for n < len(buf) && err == nil {
 		var more int
 		more, err = r.Read(buf[n:])
@@ -135,7 +135,12 @@ func changeScript(change Change) string {
 	path := pathWord(change.Target())
 	switch c := change.(type) {
 	case Mkdir:
+		if c.Private {
+			return "umask 077; mkdir " + path
+		}
 		return "mkdir " + path
+	case Sync: // as with Create, the shell leaves it to the kernel
+		return ":"
 	case Symlink: // ln would make the link inside a folder that is there
 		return "_absent " + path + " && ln -s -- " + Quote(c.To) + " " + path
 	case Link:

@@ -8,7 +8,7 @@
 //
 //	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G
 //	stat -f -c FORMAT     %s %S %b %a %c %d
-//	readlink [-f], cat, head -c, sed -n -e '/^X$/,/^$/p', base64 [-d]
+//	readlink [-f], cat, head -c, dd, sed -n -e '/^X$/,/^$/p', base64 [-d]
 //	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
 //	mkdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
 //	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
@@ -40,6 +40,8 @@ type System interface {
 	// Run runs a command that may change the node. That it could not start, or
 	// failed, is reported in the output, not as an error.
 	Run(ctx context.Context, cmd Command) (Output, error)
+
+	Reach
 }
 
 // Context is what belongs to one module call and never to the process.

@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"sync"
@@ -19,6 +20,11 @@ func (Local) Alive() bool { return true }
 
 // Close implements Conn.
 func (Local) Close() error { return nil }
+
+// Dial implements Conn.
+func (Local) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, network, address)
+}
 
 // Start implements Conn.
 func (l Local) Start(_ context.Context, command string, _ Pty) (*Process, error) {

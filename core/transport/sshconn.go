@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -24,6 +25,20 @@ func (s *sshConn) Alive() bool {
 }
 
 func (s *sshConn) Close() error { return s.client.Close() }
+
+func (s *sshConn) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := s.client.DialContext(ctx, network, address)
+	refused, ok := errors.AsType[*ssh.OpenChannelError](err)
+	switch {
+	case ok && refused.Reason == ssh.ConnectionFailed:
+		return nil, errors.New(refused.Message)
+	case ok:
+		return nil, ErrNoForwarding
+	case err != nil && !s.Alive():
+		return nil, fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	return conn, err
+}
 
 // keepAlive closes the connection when count probes in a row go unanswered.
 func (s *sshConn) keepAlive(interval time.Duration, count int) {

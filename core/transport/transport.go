@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 )
 
 // Conn is an open connection to one node. It is safe for concurrent use.
@@ -13,6 +14,9 @@ type Conn interface {
 	// Start hands a command line to the login shell. With pty, the command gets a
 	// terminal, and all its output comes on Stdout.
 	Start(ctx context.Context, command string, pty Pty) (*Process, error)
+	// Dial connects from the node to a "tcp" or "unix" address, as the user who
+	// logged in. It gives ErrNoForwarding if the server does not allow that.
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
 	// Alive is false once the connection is known to be broken.
 	Alive() bool
 	// Close ends the connection and every process's streams. It does not wait for
@@ -43,6 +47,9 @@ type Process struct {
 // ErrNoChannel means that the node will run no more commands at once on this
 // connection. Closing a process makes room.
 var ErrNoChannel = errors.New("the SSH server refused another session")
+
+// ErrNoForwarding means that the node makes no connections for its clients.
+var ErrNoForwarding = errors.New("the SSH server does not allow forwarding")
 
 // ErrLost means that the connection broke before a command's end was known.
 var ErrLost = errors.New("the connection to the node was lost")

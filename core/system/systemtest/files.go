@@ -214,3 +214,21 @@ func testBrokenContent(n node) {
 	equal(n, "the content's own error", errors.Is(err, io.ErrUnexpectedEOF), true)
 	equal(n, "content", n.content("file"), "old")
 }
+
+func testParts(n node) {
+	content := everyByte(200_000)
+	n.write(n.create("f", content))
+	for _, part := range [][2]int{{0, 1}, {5, 70_000}, {65_536, 65_536}, {131_071, 2}, {199_990, 100}, {200_000, 1}, {900_000, 1}} {
+		f := n.file(system.PathQuery{Path: "f", Content: true, Offset: int64(part[0]), Length: int64(part[1])})
+		equal(n, "part", string(f.Data), content[min(part[0], len(content)):min(part[0]+part[1], len(content))])
+		equal(n, "error", errno(f.ReadErr), -1)
+	}
+}
+
+func testBatches(n node) {
+	create := n.create("private/f", "text")
+	create.Unsynced = true
+	n.write(system.Mkdir{Path: n.dir + "private", Private: true}, create, system.Sync{Path: n.dir})
+	equal(n, "mode", n.file(system.PathQuery{Path: "private"}).Info.Perm&0o777, 0o700)
+	equal(n, "content", n.content("private/f"), "text")
+}

@@ -25,7 +25,7 @@ func Run(t *testing.T, open Open) {
 		{"Content", testContent}, {"OddNames", testOddNames}, {"Attributes", testAttributes},
 		{"Links", testLinks}, {"Listing", testListing}, {"Globs", testGlobs}, {"Stanzas", testStanzas},
 		{"Accounts", testAccounts}, {"WriteErrors", testWriteErrors}, {"Rename", testRename},
-		{"Remove", testRemove}, {"BrokenContent", testBrokenContent},
+		{"Parts", testParts}, {"Batches", testBatches}, {"Remove", testRemove}, {"BrokenContent", testBrokenContent},
 		{"Output", testOutput}, {"Input", testInput}, {"Environment", testEnvironment},
 		{"StartErrors", testStartErrors}, {"Guards", testGuards}, {"Concurrency", testConcurrency},
 	} {

@@ -27,7 +27,7 @@ func programs() map[string]program {
 			"date": runDate, "getent": runGetent, "sleep": runSleep, "hostname": runHostname, "whoami": runWhoami,
 
 			"cat": withOptions("", runCat), "head": withOptions("c:", runHead), "base64": withOptions("d", runBase64),
-			"gzip": withOptions("dc", runGzip), "sed": withOptions("ne:", runSed), "grep": withOptions("cqF", runGrep),
+			"dd": runDd, "gzip": withOptions("dc", runGzip), "sed": withOptions("ne:", runSed), "grep": withOptions("cqF", runGrep),
 
 			"stat": withOptions("Lfc:", runStat), "readlink": withOptions("f", runReadlink), "ls": withOptions("1A", runLs),
 			"mkdir": withOptions("p", runMkdir), "ln": withOptions("s", runLn), "mv": withOptions("fT", runMv), "rm": withOptions("rf", runRm),

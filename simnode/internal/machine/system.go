@@ -20,10 +20,13 @@ import (
 // System implements system.Node: the machine as a module in process p sees it.
 func (p Process) System(c system.Context) system.System {
 	p.env = system.MergeEnv(p.env, c.Env)
-	return system.InDir(virtualSystem{p}, c.Dir)
+	return system.InDir(virtualSystem{p, "the simulator models neither a network nor a terminal for modules"}, c.Dir)
 }
 
-type virtualSystem struct{ Process }
+type virtualSystem struct {
+	Process
+	system.Unreachable
+}
 
 // refusal returns a failure of the file system as a *system.Error, or nil.
 func refusal(op, path string, err error) *system.Error {
@@ -106,12 +109,20 @@ func (s virtualSystem) readInside(q system.PathQuery, f *system.File) (err error
 	if q.Sum != "" {
 		f.Sum = sum(q.Sum, data)
 	}
-	if q.Content && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
+	if q.Content && q.Length > 0 {
+		f.Data = part(data, q.Offset, q.Length)
+	} else if q.Content && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
 		if f.Data = append([]byte{}, data...); len(q.Stanzas) > 0 {
 			f.Data = system.KeepStanzas(data, q.Stanzas)
 		}
 	}
 	return nil
+}
+
+// part returns a copy of at most length bytes from offset.
+func part(data []byte, offset, length int64) []byte {
+	size := int64(len(data))
+	return bytes.Clone(data[min(offset, size):min(offset+length, size)])
 }
 
 func (s virtualSystem) glob(pattern string) []string {
@@ -152,7 +163,12 @@ func (s virtualSystem) apply(change system.Change) error {
 	switch c := change.(type) {
 	case system.Create:
 		return s.create(c)
+	case system.Sync:
+		return nil
 	case system.Mkdir:
+		if c.Private {
+			return s.fs.Make(c.Path, system.KindDir, 0o700)
+		}
 		return s.fs.Make(c.Path, system.KindDir, 0o777&^s.umask)
 	case system.Symlink:
 		return s.fs.Symlink(c.To, c.Path)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -35,6 +36,19 @@ func runHead(_ context.Context, p Process, o options) int {
 		return p.notModelled()
 	}
 	return p.copyEach(o.operands, func(r io.Reader) (io.Reader, error) { return io.LimitReader(r, size), nil })
+}
+
+// runDd models only the printing of blocks: dd if=PATH bs=SIZE skip=N count=N.
+func runDd(_ context.Context, p Process) int {
+	if len(p.args) != 5 {
+		return p.notModelled()
+	}
+	var size, skip, count int64
+	path, named := strings.CutPrefix(p.args[1], "if=")
+	if _, err := fmt.Sscanf(strings.Join(p.args[2:], " "), "bs=%d skip=%d count=%d", &size, &skip, &count); err != nil || !named || min(size, skip, count) < 0 {
+		return p.notModelled()
+	}
+	return p.eachText([]string{path}, func(_ string, content []byte) { p.printf("%s", part(content, skip*size, count*size)) })
 }
 
 func runGzip(_ context.Context, p Process, o options) int {

@@ -1,0 +1,83 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"shevek/core/system"
+	"shevek/core/transport"
+)
+
+// reach returns the streams for a module that runs here against a node's shell.
+func (n *node) reach(conn transport.Conn, t Target) system.Reach {
+	if n.place.Local && t.Become.User == "" {
+		return n.pool.local.System(system.Context{Dir: n.place.Dir})
+	}
+	return channelReach{conn, t}
+}
+
+// channelReach opens further channels on a session's connection.
+type channelReach struct {
+	conn   transport.Conn
+	target Target
+}
+
+const useTheAgent = "which the delivery mode 'shell' needs for this task. Use the mode 'agent'."
+
+func (r channelReach) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := r.conn.Dial(ctx, network, address)
+	if errors.Is(err, transport.ErrNoForwarding) {
+		return system.Unreachable(fmt.Sprintf("%v, %s", err, useTheAgent)).Dial(ctx, network, address)
+	}
+	return conn, disconnected(err)
+}
+
+func (r channelReach) Terminal(ctx context.Context, cmd system.Command) (system.Terminal, error) {
+	if r.target.Place.Local {
+		return system.Unreachable("a local sudo gets no terminal, "+useTheAgent).Terminal(ctx, cmd)
+	}
+	// The command comes as input, because its words and environment may be secret.
+	// The terminal is raw for as long as that takes.
+	script := cmd.Script()
+	launch := transport.Launch{Become: r.target.Become, Pty: transport.CookedPty, Timeout: r.target.BecomeTimeout, Script: func(marker string) string {
+		return fmt.Sprintf(`m=$(stty -g); stty raw -echo; echo %s; c=$(head -c %d); stty "$m" -echo rows 24 cols 80; eval "$c"`, marker, len(script))
+	}}
+	process, _, err := launch.Start(ctx, r.conn)
+	if errors.Is(err, transport.ErrNoChannel) {
+		return system.Unreachable(fmt.Sprintf("%v, %s", err, useTheAgent)).Terminal(ctx, cmd)
+	}
+	if err == nil {
+		_, err = io.WriteString(process.Stdin, script)
+	}
+	if err != nil {
+		return nil, disconnected(err)
+	}
+	return channelTerminal{process.Stdout, process.Stdin, process}, nil
+}
+
+// disconnected gives a broken connection the error that modules know it by.
+func disconnected(err error) error {
+	if errors.Is(err, transport.ErrLost) {
+		return fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+	}
+	return err
+}
+
+type channelTerminal struct {
+	io.Reader
+	io.Writer
+	process *transport.Process
+}
+
+func (t channelTerminal) Wait() (int, error) {
+	status, err := t.process.Wait()
+	return status, disconnected(err)
+}
+
+func (t channelTerminal) Close() error {
+	t.process.Close()
+	return nil
+}

@@ -1,0 +1,79 @@
+package module
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"io"
+	"slices"
+	"time"
+
+	"shevek/core/system"
+)
+
+// scratch returns a private folder on the node, which is removed when the call
+// ends. It is made in check mode too.
+func (t *task) scratch() (string, error) {
+	if t.scratchDir != "" {
+		return t.scratchDir, nil
+	}
+	bases, err := t.expand([]string{cmp.Or(t.RemoteTmp, "~/.ansible/tmp")})
+	if err != nil {
+		return "", err
+	}
+	var first error
+	for _, base := range slices.Concat(bases, []string{"/var/tmp", "/tmp"}) {
+		dir := joinPath(base, "shevek-"+rand.Text()[:12])
+		err := t.writeScratch(system.Mkdir{Path: dir, Private: true})
+		if err != nil && first == nil {
+			first, err = err, t.makeScratchBase(dir)
+		}
+		if err == nil || t.lost != nil {
+			t.scratchDir = dir
+			return dir, t.lost
+		}
+	}
+	return "", failf("Failed to create a temporary directory on the node.").because(first)
+}
+
+// makeScratchBase makes dir and up to two folders above it, which is all of
+// ~/.ansible/tmp, but not a home that a user lacks.
+func (t *task) makeScratchBase(dir string) error {
+	missing, err := t.missingDirs(dirName(dir))
+	if err != nil || len(missing) > 2 {
+		return cmp.Or(err, error(system.ENOENT))
+	}
+	for _, path := range missing {
+		_ = t.writeScratch(system.Mkdir{Path: path, Private: true}) // another call may have just made it
+	}
+	return t.writeScratch(system.Mkdir{Path: dir, Private: true})
+}
+
+// writeScratch is write for paths in the scratch folder.
+func (t *task) writeScratch(changes ...system.Change) error {
+	return t.note(t.unguarded.Write(t.ctx, changes...))
+}
+
+// stage puts content in the scratch folder under a name, and returns its path.
+func (t *task) stage(name string, open func() (io.ReadCloser, error)) (string, error) {
+	dir, err := t.scratch()
+	if err != nil {
+		return "", err
+	}
+	content, err := open()
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	path := joinPath(dir, name)
+	return path, t.writeScratch(system.Create{Path: path, Content: content, Private: true, Unsynced: true})
+}
+
+func (t *task) removeScratch() {
+	if t.scratchDir == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), time.Minute)
+	defer cancel()
+	_ = t.unguarded.Write(ctx, system.Remove{Path: t.scratchDir}) // the task is done, whatever becomes of this
+}

@@ -1,0 +1,96 @@
+package module
+
+import (
+	"bytes"
+	"crypto/md5"
+	"crypto/sha1"
+	"encoding/hex"
+	"hash"
+	"io"
+
+	"shevek/core/system"
+)
+
+// Upload is content on the controller: a file, or a Tree.
+type Upload struct {
+	Size  int64
+	SHA1  string
+	Name  string // base name of the source, for a dest that is a folder; empty for inline content
+	Label string // what a diff calls the source; empty for inline content
+	// Open is called only when the bytes are needed, perhaps more than once.
+	Open func() (io.ReadCloser, error)
+
+	Tree *Tree // when it is set, Size is the total, and SHA1 and Open are not used
+}
+
+// Tree is a folder on the controller.
+type Tree struct {
+	Entries []TreeEntry // a folder comes before what is in it
+	// Open gives the content of some entries, one after the other.
+	Open func(entries []int) (io.ReadCloser, error)
+}
+
+// TreeEntry is a file, a folder or a symbolic link in a Tree.
+type TreeEntry struct {
+	Name string // relative to the destination
+	Kind system.Kind
+	Perm system.Perm
+	Size int64
+	SHA1 string
+	Link string
+}
+
+// bytesUpload is the upload of content that is already on this side.
+func bytesUpload(data []byte) *Upload {
+	return &Upload{Size: int64(len(data)), SHA1: hexSum(sha1.New(), data), Open: opener(data)}
+}
+
+func opener(data []byte) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+}
+
+func hexSum(h hash.Hash, data []byte) string {
+	h.Write(data)
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// sums are the checksums that results give of a file.
+type sums struct{ sha1, md5 string }
+
+// checkedReader fails at the end of content that is not what was announced, so
+// that a file that was cut short, or changed meanwhile, is never installed.
+type checkedReader struct {
+	io.ReadCloser
+	want      string // SHA-1, or "" for any
+	got       *sums  // set at the end
+	sha1, md5 hash.Hash
+}
+
+// checked returns an opener of the same content that fails unless its SHA-1 is
+// want, and that leaves its checksums in got.
+func (t *task) checked(open func() (io.ReadCloser, error), want string, got *sums) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) {
+		source, err := open()
+		if err != nil {
+			return nil, t.note(err)
+		}
+		return &checkedReader{source, want, got, sha1.New(), md5.New()}, nil
+	}
+}
+
+func (r *checkedReader) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	r.sha1.Write(p[:n])
+	r.md5.Write(p[:n])
+	if err == io.EOF {
+		*r.got = sums{hexSum(r.sha1, nil), hexSum(r.md5, nil)}
+		if r.want != "" && r.got.sha1 != r.want {
+			return n, wrongChecksum(r.got.sha1, r.want)
+		}
+	}
+	return n, err
+}
+
+func wrongChecksum(got, want string) error {
+	return failf("Copied file does not match the expected checksum. Transfer failed.").with("checksum", got, "expected_checksum", want)
+}
