@@ -53,12 +53,14 @@ type invocation struct {
 	proc    Process
 	console *report.Console
 	title   string // as the user typed it: "ansible-vault view"
+	logged  bool   // log_path applies; it never does to a command that prints secrets
 }
 
 // Main runs the command that the program name, or else the first argument, names,
 // and returns the exit status.
 func Main(proc Process) int {
 	inv := &invocation{proc: proc, console: newConsole(proc), title: filepath.Base(proc.Args[0])}
+	defer inv.console.CloseLog()
 	cmd := root()
 	if i := slices.IndexFunc(cmd.subcommands, func(c command) bool { return c.program == inv.title }); i >= 0 {
 		cmd = cmd.subcommands[i]

@@ -131,7 +131,7 @@ func (r *configRun) validate() error {
 		}
 	}
 	if len(faults) == 0 {
-		r.console.Print(report.Green, "All configurations seem valid!")
+		r.console.Print(report.OK, "All configurations seem valid!")
 	}
 	return errors.Join(faults...)
 }

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"shevek/core/config"
 	"shevek/core/playbook"
-	"shevek/core/report"
 	"shevek/inventoryfmt/inventory"
 )
 
@@ -34,12 +32,11 @@ func runPlaybooks(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	output := &report.Playbook{
-		Console: inv.console, DiffContext: cfg.Int(config.DiffContext),
-		HideOK: !cfg.Bool(config.CallbackDisplayOKHosts), HideSkipped: !cfg.Bool(config.CallbackDisplaySkippedHosts),
-		FailuresToStderr: cfg.Bool(config.CallbackDisplayFailedStderr), CheckMarkers: cfg.Bool(config.CallbackCheckModeMarkers),
-		CustomStats: cfg.Bool(config.CallbackShowCustomStats),
+	output, err := inv.playbookOutput(cfg)
+	if err != nil {
+		return err
 	}
+	defer output.Close()
 	r, err := inv.newRunner(cfg, output.Show, true)
 	if err != nil {
 		return err

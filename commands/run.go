@@ -24,9 +24,10 @@ func runCommand() command {
 			textFlag("the `MODULE` to run; command by default", "module-name", "m"),
 			textFlag("the module's `ARGUMENTS`, as key=value words or JSON", "args", "a"),
 			switchFlag("put each result on one line", "one-line", "o"),
+			textFlag("also write each host's result to a file in `DIR`", "tree", "t"),
 			&cli.IntFlag{Name: "task-timeout", Usage: "fail the task after `SECONDS`"},
 			playbookDirFlag(),
-			refused(textFlag("", "background", "B")), refused(textFlag("", "poll", "P")), refused(textFlag("", "tree", "t")),
+			refused(textFlag("", "background", "B")), refused(textFlag("", "poll", "P")),
 		),
 		run: runAdHoc,
 	}
@@ -42,7 +43,11 @@ func runAdHoc(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	output := &report.AdHoc{Console: inv.console, OneLine: inv.Bool("one-line"), DiffContext: cfg.Int(config.DiffContext)}
+	output, err := inv.adHocOutput(cfg)
+	if err != nil {
+		return err
+	}
+	defer output.Close()
 	r, err := inv.newRunner(cfg, output.Show, false)
 	if err != nil {
 		return err

@@ -27,17 +27,13 @@ type runner struct {
 	ssh     *transport.Client
 }
 
-// loadRunConfig reads the settings, and applies those that concern output.
+// loadRunConfig reads the settings, and starts the log.
 func (inv *invocation) loadRunConfig() (*config.Config, error) {
 	if err := inv.checkRefusedFlags(); err != nil {
 		return nil, err
 	}
-	cfg, err := inv.loadConfig()
-	if err != nil {
-		return nil, err
-	}
-	inv.console.Colour = inv.console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
-	return cfg, nil
+	inv.logged = true
+	return inv.loadConfig()
 }
 
 // newRunner loads the inventory and variables. upload says whether the run is long
@@ -60,7 +56,7 @@ func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), up
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Upload: upload,
 		Notice: func(host string, verbosity int, text string) {
-			if flags.Verbosity >= verbosity {
+			if inv.console.Detail() >= verbosity {
 				r.Notify(engine.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})
 			}
 		},

@@ -54,9 +54,10 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 	if err != nil {
 		return nil, exitWith(exitOptions, err)
 	}
-	if inv.console.Verbosity == 0 {
-		inv.console.Verbosity = cfg.Int(config.DefaultVerbosity)
+	if inv.logged {
+		inv.openLog(cfg)
 	}
+	inv.configureConsole(cfg)
 	if cfg.File == "" {
 		inv.console.Verbose(1, "No config file found; using defaults")
 	} else {

@@ -19,7 +19,8 @@ func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.En
 				inv.console.Deprecated(p)
 			}
 		},
-		Setting: func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
+		Terminal: inv.console,
+		Setting:  func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
 		MatchHosts: func(pattern string) ([]string, error) {
 			if s.inventory == nil { // it is still being read
 				return nil, nil

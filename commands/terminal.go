@@ -18,7 +18,8 @@ import (
 func newConsole(proc Process) *report.Console {
 	console := &report.Console{Out: proc.Stdout, Err: proc.Stderr}
 	if file, ok := proc.Stdout.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		console.Colour = proc.Getenv("NO_COLOR") == "" && proc.Getenv("TERM") != "dumb"
+		console.Terminal = proc.Getenv("TERM") != "dumb"
+		console.Colour = console.Terminal && proc.Getenv("NO_COLOR") == ""
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
 			console.Width = width - 1
 		}
@@ -94,6 +95,8 @@ func (inv *invocation) confirm(question string) bool {
 		return false
 	}
 	defer tty.Close()
+	inv.console.Suspend()
+	defer inv.console.Resume()
 	fmt.Fprint(tty, question)
 	answer, _ := readLine(tty)
 	return strings.EqualFold(strings.TrimSpace(answer), "yes")

@@ -220,6 +220,7 @@ const (
 // Handles of Shevek's own settings.
 const (
 	Delivery          String = "shevek.delivery"
+	StatusLine        Bool   = "shevek.status_line"
 	InventoryTimeout  Int    = "shevek.inventory_timeout"
 	InventoryMaxRange Int    = "shevek.inventory_max_range"
 )

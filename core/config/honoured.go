@@ -23,7 +23,16 @@ func honoured() []Key {
 		DefaultExecutable, DefaultForks, DefaultGathering, DefaultHashBehaviour, DefaultManagedStr, DefaultModuleArgs, DefaultModuleName, DefaultNoLog,
 		DefaultRolesPath, DefaultStrategy, DefaultTransport, DefaultVerbosity, DeprecationWarnings, DiffAlways, DiffContext,
 		ErrorOnMissingHandler, InjectFactsAsVars, LocalhostWarning, TagsRun, TagsSkip, TaskTimeout, Delivery,
-		CallbackCheckModeMarkers, CallbackDisplayFailedStderr, CallbackDisplayOKHosts, CallbackDisplaySkippedHosts, CallbackShowCustomStats,
+
+		// Output.
+		CallbackCheckModeMarkers, CallbackDisplayFailedStderr, CallbackDisplayOKHosts, CallbackDisplaySkippedHosts, CallbackPrettyResults,
+		CallbackResultFormat, CallbackShowCustomStats, CallbackShowPerHostStart, CallbackShowTaskPathOnFailure, CallbacksEnabled,
+		ColorChanged, ColorDebug, ColorDeprecate, ColorDiffAdd, ColorDiffLines, ColorDiffRemove, ColorError, ColorIncluded, ColorOK,
+		ColorSkip, ColorUnreachable, ColorVerbose, ColorWarn, DefaultLoadCallbackPlugins, DefaultLogPath, DefaultStdoutCallback,
+		DisplayArgsToStdout, DisplaySkippedHosts, JSONIndent, JSONLinesIndent, JUnitFailOnChange, JUnitFailOnIgnore, JUnitHideArguments,
+		JUnitIncludeSetup, JUnitOutOfTree, JUnitOutputDir, JUnitPrefix, JUnitRelativePath, JUnitTaskClass, LogVerbosity,
+		ProfileRolesSummaryOnly, ProfileTasksLimit, ProfileTasksOrder, ProfileTasksSummaryOnly, RetryFilesEnabled, RetryFilesSavePath,
+		ShowCustomStats, StatusLine, TreeDirectory, VerboseToStderr,
 
 		// Connections.
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,

@@ -77,7 +77,13 @@ var table = sync.OnceValue(func() settingTable {
 	}
 	add("", "", baseSettings())
 	add("become", "sudo", sudoSettings())
+	add("callback", "ansible.posix.json", jsonSettings(4))
+	add("callback", "ansible.posix.jsonl", jsonSettings(0))
+	add("callback", "ansible.posix.profile_roles", profileRolesSettings())
+	add("callback", "ansible.posix.profile_tasks", profileTasksSettings())
 	add("callback", "default", callbackSettings())
+	add("callback", "junit", junitSettings())
+	add("callback", "tree", treeSettings())
 	add("connection", "ssh", sshSettings())
 	add("inventory", "constructed", constructedSettings())
 	add("inventory", "script", scriptSettings())

@@ -168,6 +168,8 @@ func shevekSettings() []Setting {
 		{Name: "delivery", Kind: Text, Default: value.Str("auto"),
 			ini: "shevek.delivery", env: "SHEVEK_DELIVERY", vars: "shevek_delivery", choices: "auto agent shell files pipelined ansible",
 			Doc: "How a module call reaches a node."},
+		{Name: "status_line", Kind: Boolean, Default: yes, ini: "shevek.status_line", env: "SHEVEK_STATUS_LINE",
+			Doc: "On a terminal, show under the output how many hosts are done and which is slowest."},
 		{Name: "inventory_timeout", Kind: Integer, Default: value.NewInt(300), ini: "shevek.inventory_timeout", env: "SHEVEK_INVENTORY_TIMEOUT",
 			Doc: "Seconds that one call of an inventory script may take; 0 is no limit."},
 		{Name: "inventory_max_range", Kind: Integer, Default: value.NewInt(1_000_000), ini: "shevek.inventory_max_range", env: "SHEVEK_INVENTORY_MAX_RANGE",

@@ -48,7 +48,7 @@ func (a *attempt) delegate(ctx context.Context) error {
 			fallback.Set(name, v)
 		}
 	}
-	a.view = a.view.WithFallback(fallback)
+	a.view, a.DelegateVars = a.view.WithFallback(fallback), fallback
 	a.scope = a.taskRun.scope(ctx, a.view)
 	ev := a.evaluator()
 	if ev.flag(&a.task.Context, playbook.DelegateFacts, false) {

@@ -64,9 +64,11 @@ type Outcome struct {
 	Host     string
 	Delegate string // the host that the task was delegated to, if any
 	Address  string // the delegate's address, if that is not its name
-	Result   action.Result
-	NoLog    bool // nothing of Result but its status may be shown
-	Diff     bool // the diff in Result, if it has one, is wanted
+	// DelegateVars has the delegate's ansible_host, ansible_port and the like.
+	DelegateVars *value.Map
+	Result       action.Result
+	NoLog        bool // nothing of Result but its status may be shown
+	Diff         bool // the diff in Result, if it has one, is wanted
 }
 
 // ItemFinished is the result of one item of a loop.
@@ -112,11 +114,12 @@ type TaskFinished struct {
 
 // Included says that a dynamic include has added tasks for some hosts.
 type Included struct {
-	Task  *TaskInfo
-	Name  string
-	Hosts []string
-	Label value.Value // nil outside a loop
-	NoLog bool
+	Task     *TaskInfo
+	Name     string
+	Hosts    []string
+	Label    value.Value // nil outside a loop
+	LoopVars *value.Map
+	NoLog    bool
 }
 
 // Note is a detail for those who ask with at least Verbosity -v flags.

@@ -98,7 +98,7 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 		t.Handlers, t.Roles, t.roleMagic = append(t.Handlers, loaded.Handlers...), append(t.Roles, loaded.Roles...), nil
 		clear(t.answering)
 	}
-	t.Notify(Included{Task: t.info, Name: loaded.Name, Hosts: names, Label: in.request.label, NoLog: in.request.NoLog})
+	t.Notify(Included{Task: t.info, Name: loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
 	return nil
 }
 

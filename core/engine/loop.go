@@ -37,7 +37,7 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 		p.label = a.label(items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
 		r.parts = append(r.parts, p)
-		if ctx.Err() == nil && (t.task.Outer == nil || p.Result.Failed || p.Result.Skipped) {
+		if ctx.Err() == nil {
 			t.Notify(ItemFinished{Outcome: p.Outcome, Label: p.label})
 		}
 		carried = carried.Clone().Update(a.defined)

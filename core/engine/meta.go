@@ -65,6 +65,9 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 	if err == nil && !holds {
 		reason := what + " conditional evaluated to False, " + otherwise
 		t.note(2, "META: %s", reason)
+		if what == "end_host" {
+			what += " conditional evaluated to false, " + otherwise
+		}
 		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: action.Result{
 			Skipped: true, NeverRan: true,
 			Data: value.NewMap(2).Set("msg", value.Str(what)).Set("skip_reason", value.Str(reason)),

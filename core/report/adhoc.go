@@ -6,83 +6,64 @@ import (
 	"strings"
 
 	"shevek/core/engine"
-	"shevek/core/value"
 )
 
-// AdHoc is the output of ansible: Ansible's "minimal" callback, or with OneLine its
-// "oneline" callback.
-type AdHoc struct {
+// Minimal is the output of ansible: Ansible's "minimal" callback.
+type Minimal struct {
 	*Console
-	OneLine     bool
+	Style       Style
 	DiffContext int
 }
 
-// Show prints one event.
-func (a *AdHoc) Show(event engine.Event) {
+// Show implements Format.
+func (m *Minimal) Show(event engine.Event) {
 	switch event := event.(type) {
 	case engine.TaskFinished:
-		if a.OneLine {
-			a.showLine(&event.Outcome)
-		} else {
-			a.showBlock(&event.Outcome)
-		}
+		m.showResult(&event.Outcome)
 	case engine.ItemFinished:
-		a.showDiff(&event.Outcome, a.DiffContext)
-	default:
-		a.common(event)
+		m.showDiff(&event.Outcome, m.Style, m.DiffContext)
+	case engine.CommandOutput:
+		m.Print(Plain, streamed(&event))
 	}
 }
 
-func status(o *engine.Outcome) (string, Colour) {
-	switch {
-	case o.Result.Unreachable:
-		return "UNREACHABLE!", BrightRed
-	case o.Result.Failed:
-		return "FAILED!", Red
-	case o.Result.Skipped:
-		return "SKIPPED", Cyan
-	case o.Result.Changed:
-		return "CHANGED", Yellow
-	}
-	return "SUCCESS", Green
-}
-
-// showsOutput is true for results that are shown as a command's output, not as JSON.
-func showsOutput(o *engine.Outcome) bool {
-	return slices.Contains([]string{"command", "shell", "raw"}, o.Task.Action) && !o.Result.Unreachable
-}
-
-func textOf(fields *value.Map, name, otherwise string) string {
-	if v, ok := fields.Get(name); ok {
-		return value.Text(v)
-	}
-	return otherwise
-}
-
-func (a *AdHoc) showBlock(o *engine.Outcome) {
-	a.showDiff(o, a.DiffContext)
-	a.showProblem(o, false)
+func (m *Minimal) showResult(o *engine.Outcome) {
+	m.showDiff(o, m.Style, m.DiffContext)
+	m.showProblem(o, m.Out)
 	word, colour := status(o)
-	switch fields := shownFields(o, a.Verbosity); {
+	switch fields := shownFields(o, m.Verbosity); {
 	case o.Result.Skipped:
-		a.Print(colour, o.Host+" | "+word)
+		m.Print(colour, o.Host+" | "+word)
 	case showsOutput(o):
-		a.Print(colour, fmt.Sprintf("%s | %s | rc=%s >>\n%s%s%s\n", o.Host, strings.TrimSuffix(word, "!"), textOf(fields, "rc", "-1"),
+		m.Print(colour, fmt.Sprintf("%s | %s | rc=%s >>\n%s%s%s\n", o.Host, strings.TrimSuffix(word, "!"), textOf(fields, "rc", "-1"),
 			textOf(fields, "stdout", ""), textOf(fields, "stderr", ""), textOf(fields, "msg", "")))
 	default:
-		a.Print(colour, o.Host+" | "+word+" => "+toJSON(fields, true))
+		m.Print(colour, o.Host+" | "+word+" => "+m.Style.format(fields, indented))
 	}
 }
 
-func (a *AdHoc) showLine(o *engine.Outcome) {
+// OneLine is Ansible's "oneline" callback.
+type OneLine struct{ *Console }
+
+// Show implements Format.
+func (l OneLine) Show(event engine.Event) {
+	switch event := event.(type) {
+	case engine.TaskFinished:
+		l.showResult(&event.Outcome)
+	case engine.CommandOutput:
+		l.Print(Plain, streamed(&event))
+	}
+}
+
+func (l OneLine) showResult(o *engine.Outcome) {
 	word, colour := status(o)
-	fields := shownFields(o, a.Verbosity)
+	fields := resultFields(o, l.Verbosity)
 	switch {
 	case o.Result.Skipped:
-		a.Print(colour, o.Host+" | "+word)
+		l.Print(colour, o.Host+" | "+word)
 		return
 	case o.Result.Unreachable:
-		a.Print(colour, o.Host+" | "+word+": "+textOf(fields, "msg", ""))
+		l.Print(colour, o.Host+" | "+word+": "+textOf(fields, "msg", ""))
 		return
 	case showsOutput(o):
 		escape := strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace
@@ -90,17 +71,31 @@ func (a *AdHoc) showLine(o *engine.Outcome) {
 		if stderr := textOf(fields, "stderr", ""); stderr != "" {
 			line += " (stderr) " + escape(stderr)
 		}
-		if a.Print(colour, line); !o.Result.Failed {
+		if l.Print(colour, line); !o.Result.Failed {
 			return
 		}
+	case o.Result.Failed && o.Result.Problem != nil:
+		l.Print(colour, "An exception occurred during task execution. To see the full traceback, use -vvv. The error was: (traceback unavailable)")
+	}
+	text := Style{}.format(fields, unindented.expanded(isLoud(o), l.Verbosity))
+	l.Print(colour, o.Host+" | "+word+" => "+strings.ReplaceAll(text, "\n", ""))
+}
+
+func status(o *engine.Outcome) (string, Colour) {
+	switch {
+	case o.Result.Unreachable:
+		return "UNREACHABLE!", Unreachable
 	case o.Result.Failed:
-		a.Print(colour, "An exception occurred during task execution. To see the full traceback, use -vvv. The error was: (traceback unavailable)")
+		return "FAILED!", Failed
+	case o.Result.Skipped:
+		return "SKIPPED", Skipped
+	case o.Result.Changed:
+		return "CHANGED", Changed
 	}
-	format := value.JSON{SortKeys: true, SortAsText: true, Lines: true}
-	if o.Result.Loud && !o.NoLog {
-		format.Indent = "    "
-		fields.Set("changed", value.Bool(o.Result.Changed))
-	}
-	text, _ := format.Format(fields) // a result holds only what JSON can
-	a.Print(colour, o.Host+" | "+word+" => "+strings.ReplaceAll(text, "\n", ""))
+	return "SUCCESS", OK
+}
+
+// showsOutput is true for results that are shown as a command's output, not as data.
+func showsOutput(o *engine.Outcome) bool {
+	return slices.Contains([]string{"command", "shell", "raw"}, o.Task.Action) && !o.Result.Unreachable && !o.Result.Data.Has("ansible_job_id")
 }

@@ -12,63 +12,75 @@ import (
 	"shevek/core/value"
 )
 
-// Colour is the parameter of a terminal's colour sequence, or Plain.
-type Colour string
-
-// The colours of Ansible's default output.
-const (
-	Plain        Colour = ""
-	Red          Colour = "0;31"
-	Green        Colour = "0;32"
-	Yellow       Colour = "0;33"
-	Blue         Colour = "0;34"
-	Purple       Colour = "0;35"
-	Cyan         Colour = "0;36"
-	Gray         Colour = "1;30"
-	BrightRed    Colour = "1;31"
-	BrightPurple Colour = "1;35"
-)
-
 const defaultWidth = 79
 
-// Console is the two output streams of one command. Results go to Out; warnings
-// and errors that end the command go to Err. It is safe for concurrent use once
-// its fields are set.
+// Console is the two output streams of one command, and its log. Results go to Out;
+// warnings and errors that end the command go to Err. It is safe for concurrent
+// use once its fields are set.
 type Console struct {
-	Out, Err  io.Writer
-	Verbosity int  // the number of -v flags
-	Colour    bool // write colour sequences
-	Width     int  // of banners; never less than 79
+	Out, Err     io.Writer
+	Verbosity    int  // the number of -v flags
+	VerboseToErr bool // what -v adds goes to Err
+	Terminal     bool // Out is a terminal that can rewrite a line
+	Colour       bool // write colour sequences
+	Palette      Palette
+	Width        int  // of banners; never less than 79
+	Log          *Log // nil for none
 
-	mu    sync.Mutex
-	shown map[string]bool
+	mu        sync.Mutex
+	shown     map[string]bool
+	status    string // the line under the output, if there is one
+	suspended int    // how many have the terminal for themselves
 }
 
 // Print writes text to Out, ending it with a newline if it has none.
-func (c *Console) Print(colour Colour, text string) { c.write(c.Out, colour, text) }
+func (c *Console) Print(colour Colour, text string) { c.print(c.Out, colour, text) }
+
+func (c *Console) print(w io.Writer, colour Colour, text string) {
+	c.write(w, colour, text)
+	c.Log.add(logInfo, text)
+}
+
+// Detail returns the highest verbosity that the screen or the log asks for.
+func (c *Console) Detail() int {
+	if c.Log == nil {
+		return c.Verbosity
+	}
+	return max(c.Verbosity, c.Log.Verbosity)
+}
 
 // Verbose prints a line when at least level -v flags were given.
 func (c *Console) Verbose(level int, format string, args ...any) {
-	if c.Verbosity >= level {
-		c.Print(Blue, fmt.Sprintf(format, args...))
+	switch {
+	case c.Verbosity >= level && c.VerboseToErr:
+		c.print(c.Err, Verbose, fmt.Sprintf(format, args...))
+	case c.Verbosity >= level:
+		c.print(c.Out, Verbose, fmt.Sprintf(format, args...))
+	case c.Detail() >= level:
+		c.Log.add(logInfo, fmt.Sprintf(format, args...))
 	}
 }
+
+func (c *Console) columns() int { return max(c.Width, defaultWidth) }
 
 // Banner prints a heading that stars fill to the width of the terminal.
 func (c *Console) Banner(title string) {
 	title = strings.TrimSpace(title)
-	stars := max(max(c.Width, defaultWidth)-utf8.RuneCountInString(title), 3)
+	stars := max(c.columns()-utf8.RuneCountInString(title), 3)
 	c.Print(Plain, "\n"+title+" "+strings.Repeat("*", stars))
 }
 
+// blankLine is for the screen alone.
+func (c *Console) blankLine() { c.write(c.Out, Plain, "") }
+
 // Warn prints a warning, unless the same one was printed before.
 func (c *Console) Warn(p *value.Problem) {
-	c.once(c.Err, BrightPurple, "[WARNING]: "+describe(p))
+	c.once(c.Err, Warned, logWarning, "[WARNING]: "+describe(p))
 }
 
 // Deprecated is Warn for something that a later Ansible will refuse.
 func (c *Console) Deprecated(p *value.Problem) {
-	c.once(c.Err, Purple, "[DEPRECATION WARNING]: "+describe(p))
+	c.once(c.Err, Deprecation, logWarning, "[DEPRECATION WARNING]: "+describe(p))
 }
 
 // Warnf is Warn for a warning that has no position.
@@ -87,9 +99,11 @@ func (c *Console) Error(err error) {
 	c.problem(c.Err, value.AsProblem(err))
 }
 
-func (c *Console) problem(w io.Writer, p *value.Problem) { c.once(w, Red, "[ERROR]: "+describe(p)) }
+func (c *Console) problem(w io.Writer, p *value.Problem) {
+	c.once(w, Failed, logError, "[ERROR]: "+describe(p))
+}
 
-func (c *Console) once(w io.Writer, colour Colour, text string) {
+func (c *Console) once(w io.Writer, colour Colour, level logLevel, text string) {
 	c.mu.Lock()
 	repeat := c.shown[text]
 	if c.shown == nil {
@@ -99,6 +113,7 @@ func (c *Console) once(w io.Writer, colour Colour, text string) {
 	c.mu.Unlock()
 	if !repeat {
 		c.write(w, colour, text)
+		c.Log.add(level, strings.TrimSuffix(text, "\n")+"\n")
 	}
 }
 
@@ -106,20 +121,13 @@ func (c *Console) write(w io.Writer, colour Colour, text string) {
 	text = c.paint(colour, strings.TrimSuffix(Displayed(text), "\n")) + "\n"
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.eraseStatus()
 	_, _ = io.WriteString(w, text) // a closed pipe must not stop a run half way
+	c.drawStatus()
 }
 
 // Displayed returns text as Ansible prints it: CRLF as LF, and ? for each run of
 // bytes that is not UTF-8.
 func Displayed(text string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "?")
-}
-
-// paint colours each line of text on its own, so that a pager can cut anywhere.
-func (c *Console) paint(colour Colour, text string) string {
-	if !c.Colour || colour == Plain {
-		return text
-	}
-	start, end := "\x1b["+string(colour)+"m", "\x1b[0m"
-	return start + strings.ReplaceAll(text, "\n", end+"\n"+start) + end
 }

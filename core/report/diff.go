@@ -12,7 +12,7 @@ import (
 )
 
 // showDiff prints the diff of a result that changed something, if one was asked for.
-func (c *Console) showDiff(o *engine.Outcome, contextLines int) {
+func (c *Console) showDiff(o *engine.Outcome, style Style, contextLines int) {
 	diffs, _ := o.Result.Data.Get("diff")
 	if !o.Diff || o.NoLog || !o.Result.Changed || o.Result.Failed || diffs == nil {
 		return
@@ -24,7 +24,7 @@ func (c *Console) showDiff(o *engine.Outcome, contextLines int) {
 	var text strings.Builder
 	for _, item := range list.Items {
 		if diff, ok := item.(*value.Map); ok {
-			text.WriteString(c.formatDiff(diff, contextLines))
+			text.WriteString(c.formatDiff(diff, style, contextLines))
 		}
 	}
 	if text.Len() > 0 {
@@ -32,7 +32,7 @@ func (c *Console) showDiff(o *engine.Outcome, contextLines int) {
 	}
 }
 
-func (c *Console) formatDiff(diff *value.Map, contextLines int) string {
+func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) string {
 	var b strings.Builder
 	for _, skip := range [][2]string{
 		{"dst_binary", "destination file appears to be binary"}, {"src_binary", "source file appears to be binary"},
@@ -47,12 +47,12 @@ func (c *Console) formatDiff(diff *value.Map, contextLines int) string {
 	}
 	if diff.Has("before") && diff.Has("after") {
 		unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // writing to a string cannot fail
-			A: diffLines(diff, "before"), FromFile: diffHeader(diff, "before"),
-			B: diffLines(diff, "after"), ToFile: diffHeader(diff, "after"), Context: contextLines,
+			A: diffLines(diff, "before", style), FromFile: diffHeader(diff, "before"),
+			B: diffLines(diff, "after", style), ToFile: diffHeader(diff, "after"), Context: contextLines,
 		})
 		for line := range strings.Lines(unified) {
-			colour := map[byte]Colour{'+': Green, '-': Red, '@': Cyan}[line[0]]
-			b.WriteString(c.paint(colour, strings.TrimSuffix(line, "\n")) + "\n")
+			colour := map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]]
+			b.WriteString(c.paint(colour, line))
 		}
 		if unified != "" {
 			b.WriteString("\n")
@@ -71,12 +71,12 @@ func diffHeader(diff *value.Map, side string) string {
 	return side
 }
 
-func diffLines(diff *value.Map, side string) []string {
+func diffLines(diff *value.Map, side string, style Style) []string {
 	var text string
 	switch v, _ := diff.Get(side); v := v.(type) {
 	case value.Null:
 	case *value.Map:
-		text = toJSON(v, true) + "\n"
+		text = strings.TrimPrefix(Style{Notation: min(style.Notation, AsYAML)}.format(v, indented), "\n") + "\n"
 	default:
 		text = value.Text(v)
 	}

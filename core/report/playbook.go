@@ -2,10 +2,9 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"shevek/core/engine"
 	"shevek/core/playbook"
@@ -15,16 +14,20 @@ import (
 // Playbook is the output of ansible-playbook: Ansible's "default" callback.
 type Playbook struct {
 	*Console
+	Style               Style
+	DiffContext         int
 	HideOK, HideSkipped bool
 	FailuresToStderr    bool
 	CheckMarkers        bool
 	CustomStats         bool
-	DiffContext         int
+	Arguments           bool // banners have the task's arguments
+	HostStarts          bool
+	PathOnFailure       bool
 
 	announced *playbook.Task // the task of the last banner
 }
 
-// Show prints one event.
+// Show implements Format.
 func (p *Playbook) Show(event engine.Event) {
 	switch event := event.(type) {
 	case engine.PlaybookStarted:
@@ -34,29 +37,23 @@ func (p *Playbook) Show(event engine.Event) {
 		p.dryRun(event.Check)
 		p.Verbose(2, "%d plays in %s", event.Plays, event.Path)
 	case engine.PlayStarted:
+		p.announced = nil
 		p.Banner("PLAY [" + event.Name + "]" + p.checkMarker(event.Check))
 	case engine.NoHostsMatched:
-		p.Print(Cyan, "skipping: no hosts matched")
+		p.Print(Skipped, "skipping: no hosts matched")
 	case engine.NoHostsLeft:
 		p.Banner("NO MORE HOSTS LEFT")
 	case engine.TaskStarted:
-		if !event.Task.Free {
-			p.announced = nil
-			if !p.HideOK && !p.HideSkipped {
-				p.announce(event.Task)
-			}
-		}
+		p.startTask(event.Task)
+	case engine.HostStarted:
+		p.showStart(&event)
 	case engine.AsyncPolled:
-		p.Print(Gray, "ASYNC POLL on "+event.Host+": jid="+event.JobID+" started=True finished=False")
+		p.Print(Aside, "ASYNC POLL on "+event.Host+": jid="+event.JobID+" started=True finished=False")
 	case engine.AsyncFinished:
-		word := "OK"
-		if event.Failed {
-			word = "FAILED"
-		}
-		p.Print(Gray, "ASYNC "+word+" on "+event.Host+": jid="+event.JobID)
+		p.showJobEnd(&event)
 	case engine.CommandOutput:
 		p.announce(event.Task)
-		p.common(event)
+		p.Print(Plain, streamed(&event))
 	case engine.ItemFinished:
 		p.showItem(&event)
 	case engine.Retrying:
@@ -69,8 +66,6 @@ func (p *Playbook) Show(event engine.Event) {
 		p.showRecap(event.Tallies)
 		p.showCustom(event.Custom)
 		p.dryRun(event.Check)
-	default:
-		p.common(event)
 	}
 }
 
@@ -87,19 +82,57 @@ func (p *Playbook) checkMarker(check bool) string {
 	return ""
 }
 
+// startTask prints the banner, unless that must wait for a result to show.
+func (p *Playbook) startTask(task *engine.TaskInfo) {
+	if task.Free {
+		return
+	}
+	if p.announced = nil; !p.HideOK && !p.HideSkipped {
+		p.announce(task)
+	}
+}
+
 func (p *Playbook) announce(task *engine.TaskInfo) {
 	if p.announced == task.Loaded {
 		return
 	}
 	p.announced = task.Loaded
-	kind := "TASK"
+	kind, title := "TASK", task.Name
 	if task.Handler {
 		kind = "RUNNING HANDLER"
 	}
-	p.Banner(kind + " [" + task.Name + "]" + p.checkMarker(task.Check))
-	if p.Verbosity >= 2 && task.Pos != nil {
-		p.Print(Gray, fmt.Sprintf("task path: %s:%d", task.Pos.Source.Name, task.Pos.Line))
+	if p.Arguments && !task.NoLog {
+		title += " " + writtenArgs(task)
 	}
+	p.Banner(kind + " [" + title + "]" + p.checkMarker(task.Check))
+	if p.Verbosity >= 2 {
+		p.showPath(task)
+	}
+}
+
+func (p *Playbook) showPath(task *engine.TaskInfo) {
+	if path := pathOf(task.Pos); path != "" {
+		p.Print(Aside, "task path: "+path)
+	}
+}
+
+func (p *Playbook) showStart(start *engine.HostStarted) {
+	if !p.HostStarts {
+		return
+	}
+	kind := "TASK"
+	if start.Task.Handler {
+		kind = "HANDLER"
+	}
+	p.Print(OK, fmt.Sprintf(" [started %s: %s on %s]", kind, start.Task.Name, start.Host))
+}
+
+func (p *Playbook) showJobEnd(job *engine.AsyncFinished) {
+	word := "OK"
+	if job.Failed {
+		word = "FAILED"
+	}
+	p.Print(Aside, "ASYNC "+word+" on "+job.Host+": jid="+job.JobID)
 }
 
 func hostLabel(o *engine.Outcome) string {
@@ -121,15 +154,25 @@ func itemLabel(label value.Value, noLog bool) string {
 
 // dump formats a result after a status line.
 func (p *Playbook) dump(o *engine.Outcome) string {
-	return " => " + toJSON(shownFields(o, p.Verbosity), o.Result.Loud && !o.NoLog || p.Verbosity >= fullVerbosity)
+	fields := shownFields(o, p.Verbosity)
+	if o.Task.Loaded.Loop != nil && o.Result.Skipped && o.Result.NeverRan {
+		fields.Delete("results")
+	}
+	return " => " + p.Style.format(fields, oneLine.expanded(isLoud(o), p.Verbosity))
 }
 
 // detail is dump for a result that did not fail, which is shown only when asked for.
 func (p *Playbook) detail(o *engine.Outcome) string {
-	if o.Result.Quiet || p.Verbosity == 0 && (!o.Result.Loud || o.NoLog) {
+	if o.Result.Quiet || p.Verbosity == 0 && !isLoud(o) {
 		return ""
 	}
 	return p.dump(o)
+}
+
+// isInclusion is true for the result of an include that will be loaded, which has
+// no line of its own.
+func isInclusion(o *engine.Outcome) bool {
+	return o.Task.Loaded.Outer != nil && !o.Result.Failed && !o.Result.Skipped
 }
 
 // begin prints what comes before a result's line, and reports whether it has one.
@@ -139,23 +182,22 @@ func (p *Playbook) begin(o *engine.Outcome) bool {
 	if visible {
 		p.announce(o.Task)
 	}
-	p.showDiff(o, p.DiffContext)
-	p.showProblem(o, p.FailuresToStderr)
+	p.showDiff(o, p.Style, p.DiffContext)
+	p.showProblem(o, p.failures())
 	return visible
 }
 
-func (p *Playbook) printFailure(colour Colour, text string) {
+func (p *Playbook) failures() io.Writer {
 	if p.FailuresToStderr {
-		p.write(p.Err, colour, text)
-	} else {
-		p.Print(colour, text)
+		return p.Err
 	}
+	return p.Out
 }
 
 func (p *Playbook) printSuccess(o *engine.Outcome, item string) {
-	status, colour := "ok", Green
+	status, colour := "ok", OK
 	if o.Result.Changed {
-		status, colour = "changed", Yellow
+		status, colour = "changed", Changed
 	}
 	p.Print(colour, status+": ["+hostLabel(o)+"]"+item+p.detail(o))
 }
@@ -163,11 +205,11 @@ func (p *Playbook) printSuccess(o *engine.Outcome, item string) {
 func (p *Playbook) showItem(item *engine.ItemFinished) {
 	o, label := &item.Outcome, itemLabel(item.Label, item.NoLog)
 	switch {
-	case !p.begin(o):
+	case isInclusion(o) || !p.begin(o):
 	case o.Result.Failed || o.Result.Unreachable:
-		p.printFailure(Red, "failed: ["+hostLabel(o)+"] "+label+p.dump(o))
+		p.print(p.failures(), Failed, "failed: ["+hostLabel(o)+"] "+label+p.dump(o))
 	case o.Result.Skipped:
-		p.Print(Cyan, "skipping: ["+o.Host+"] => "+label+" "+p.detail(o))
+		p.Print(Skipped, "skipping: ["+o.Host+"] => "+label+" "+p.detail(o))
 	default:
 		p.printSuccess(o, " => "+label)
 	}
@@ -176,31 +218,34 @@ func (p *Playbook) showItem(item *engine.ItemFinished) {
 func (p *Playbook) showTask(task *engine.TaskFinished) {
 	o := &task.Outcome
 	// After its items, a loop has a line of its own only in these cases.
-	summarised := o.Result.Unreachable || o.Result.Skipped || o.Result.Failed && o.Task.Action == "debug"
+	summarised := o.Result.Unreachable || o.Result.Skipped || o.Result.Failed && o.Task.Action == "debug" && !o.NoLog
 	switch {
-	case o.Task.Loaded.Outer != nil && !o.Result.Failed && !o.Result.Skipped:
+	case isInclusion(o):
 		p.announce(o.Task)
 	case task.Looped && !summarised || !p.begin(o):
 	case o.Result.Unreachable:
-		p.printFailure(BrightRed, "fatal: ["+hostLabel(o)+"]: UNREACHABLE!"+p.dump(o))
+		p.print(p.failures(), Unreachable, "fatal: ["+hostLabel(o)+"]: UNREACHABLE!"+p.dump(o))
 	case o.Result.Failed:
-		p.printFailure(Red, "fatal: ["+hostLabel(o)+"]: FAILED!"+p.dump(o))
+		if p.PathOnFailure && p.Verbosity < 2 {
+			p.showPath(o.Task)
+		}
+		p.print(p.failures(), Failed, "fatal: ["+hostLabel(o)+"]: FAILED!"+p.dump(o))
 	case o.Result.Skipped:
-		p.Print(Cyan, "skipping: ["+o.Host+"]"+p.detail(o))
+		p.Print(Skipped, "skipping: ["+o.Host+"]"+p.detail(o))
 	default:
 		p.printSuccess(o, "")
 	}
 	if task.Ignored && (o.Result.Failed || o.Result.Unreachable) {
-		p.Print(Cyan, "...ignoring")
+		p.Print(Skipped, "...ignoring")
 	}
 }
 
 func (p *Playbook) showRetry(r *engine.Retrying) {
 	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", hostLabel(&r.Outcome), r.Task.Name, r.Left)
-	if r.Result.Loud && !r.NoLog || p.Verbosity >= fullVerbosity {
-		line += "Result was: " + toJSON(resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), true)
+	if isLoud(&r.Outcome) || p.Verbosity >= fullVerbosity {
+		line += "Result was: " + p.Style.format(resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), indented)
 	}
-	p.Print(Gray, line)
+	p.Print(Aside, line)
 }
 
 func (p *Playbook) showIncluded(in *engine.Included) {
@@ -208,49 +253,5 @@ func (p *Playbook) showIncluded(in *engine.Included) {
 	if in.Label != nil && value.Truth(in.Label) {
 		line += " => " + itemLabel(in.Label, in.NoLog)
 	}
-	p.Print(Cyan, line)
-}
-
-func (p *Playbook) showRecap(tallies []engine.Tally) {
-	p.Banner("PLAY RECAP")
-	for _, t := range tallies {
-		colour := Green
-		if t.Failed+t.Unreachable > 0 {
-			colour = Red
-		} else if t.Changed > 0 {
-			colour = Yellow
-		}
-		count := func(name string, n int, colour Colour) string {
-			if n == 0 {
-				colour = Plain
-			}
-			return " " + p.paint(colour, fmt.Sprintf("%s=%-4d", name, n))
-		}
-		padding := strings.Repeat(" ", max(26-utf8.RuneCountInString(t.Host), 0))
-		p.Print(Plain, p.paint(colour, t.Host)+padding+" :"+count("ok", t.OK, Green)+count("changed", t.Changed, Yellow)+
-			count("unreachable", t.Unreachable, BrightRed)+count("failed", t.Failed, Red)+count("skipped", t.Skipped, Cyan)+
-			count("rescued", t.Rescued, Green)+count("ignored", t.Ignored, BrightPurple))
-	}
-	p.Print(Plain, "")
-}
-
-func (p *Playbook) showCustom(stats *value.Map) {
-	if !p.CustomStats || stats.Len() == 0 {
-		return
-	}
-	oneLine := func(owner string) string {
-		data, _ := stats.Get(owner)
-		text, _ := value.JSON{SortKeys: true, SortAsText: true, Indent: " "}.Format(data)
-		return strings.ReplaceAll(text, "\n", "")
-	}
-	p.Banner("CUSTOM STATS: ")
-	for _, host := range slices.Sorted(slices.Values(stats.Names())) {
-		if host != engine.RunStats {
-			p.Print(Plain, "\t"+host+": "+oneLine(host))
-		}
-	}
-	if stats.Has(engine.RunStats) {
-		p.Print(Plain, "\n\tRUN: "+oneLine(engine.RunStats))
-	}
-	p.Print(Plain, "")
+	p.Print(Included, line)
 }

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"fmt"
+	"io"
 	"slices"
+	"strings"
 
 	"shevek/core/engine"
 	"shevek/core/value"
@@ -13,47 +16,65 @@ const (
 	fullVerbosity  = 3 // from here results are indented, and include the module's arguments
 )
 
-// shownFields returns what is printed of a finished result.
-func shownFields(o *engine.Outcome, verbosity int) *value.Map {
-	fields := resultFields(o, verbosity)
-	if o.Task.Action != "debug" {
-		return fields
+// publicFields returns all of a result that may leave the process. Every format
+// starts from this, so that none can show what no_log hides.
+func publicFields(o *engine.Outcome) *value.Map {
+	fields := o.Result.ItemFields()
+	if o.Task.Action == "meta" {
+		fields.Delete("changed")
 	}
-	if fields.Has("msg") {
-		return keepOnly(fields, "msg")
+	if o.NoLog {
+		fields = censored(fields, o.Task.Loaded.Loop != nil)
 	}
-	for _, name := range []string{"changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop"} {
-		fields.Delete(name)
+	return without(fields, "failed", "skipped")
+}
+
+func censored(fields *value.Map, looped bool) *value.Map {
+	kept := keepOnly(fields, "attempts", "changed", "retries", "exception").Set("censored", value.Str(censoredResult))
+	if items := loopResults(fields); looped && len(items) > 0 {
+		results := &value.List{}
+		for _, item := range items {
+			results.Items = append(results.Items, censored(item, false))
+		}
+		kept.Set("results", results)
+	}
+	return kept
+}
+
+func loopResults(fields *value.Map) (items []*value.Map) {
+	results, _ := fields.Get("results")
+	if list, ok := results.(*value.List); ok {
+		for _, result := range list.Items {
+			if item, ok := result.(*value.Map); ok {
+				items = append(items, item)
+			}
+		}
+	}
+	return items
+}
+
+// resultFields returns what is printed of a result for people to read.
+func resultFields(o *engine.Outcome, verbosity int) *value.Map {
+	fields := without(publicFields(o), "exception", "warnings", "deprecations")
+	if verbosity < fullVerbosity {
+		return without(fields, "invocation", "diff")
 	}
 	return fields
 }
 
-// resultFields returns what may be printed of a result.
-func resultFields(o *engine.Outcome, verbosity int) *value.Map {
-	fields := o.Result.Fields()
-	if verbosity >= fullVerbosity {
-		fields = o.Result.ItemFields()
-	}
+// shownFields is resultFields, less what would clutter the result of debug.
+func shownFields(o *engine.Outcome, verbosity int) *value.Map {
+	fields := resultFields(o, verbosity)
 	switch {
-	case o.NoLog:
-		fields = keepOnly(fields, "attempts", "changed", "retries").Set("censored", value.Str(censoredResult))
-	case o.Result.Skipped && o.Result.NeverRan && o.Task.Action == "meta":
-		fields.Delete("changed")
-	case o.Result.Quiet && !o.Result.Failed:
-		return &value.Map{}
+	case o.Task.Action != "debug":
+		return fields
+	case fields.Has("msg"):
+		return keepOnly(fields, "msg")
 	}
-	hidden := []string{"failed", "skipped", "exception", "warnings"}
-	if verbosity < fullVerbosity {
-		hidden = append(hidden, "diff")
-	}
-	for _, name := range hidden {
-		fields.Delete(name)
-	}
-	if fields.Has("results") && o.Result.Skipped && o.Result.NeverRan {
-		fields.Delete("results")
-	}
-	return fields
+	return without(fields, "changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
 }
+
+func isLoud(o *engine.Outcome) bool { return o.Result.Loud && !o.NoLog }
 
 func keepOnly(fields *value.Map, names ...string) *value.Map {
 	kept := &value.Map{}
@@ -65,60 +86,103 @@ func keepOnly(fields *value.Map, names ...string) *value.Map {
 	return kept
 }
 
-// toJSON formats a result's fields with sorted keys.
-func toJSON(fields value.Value, indented bool) string {
-	format := value.JSON{SortKeys: true, SortAsText: true}
-	if indented {
-		format.Indent = "    "
+// without changes fields, and returns it.
+func without(fields *value.Map, names ...string) *value.Map {
+	for _, name := range names {
+		fields.Delete(name)
 	}
-	text, err := format.Format(fields)
-	if err != nil {
-		return value.Repr(fields)
-	}
-	return text
+	return fields
 }
 
-// showProblem prints the warnings of a result, and why it failed.
-func (c *Console) showProblem(o *engine.Outcome, toStderr bool) {
+func textOf(fields *value.Map, name, otherwise string) string {
+	if v, ok := fields.Get(name); ok {
+		return value.Text(v)
+	}
+	return otherwise
+}
+
+// showProblem prints the warnings of a result, and to w why it failed.
+func (c *Console) showProblem(o *engine.Outcome, w io.Writer) {
 	for _, text := range o.Result.Warnings {
 		if !o.NoLog {
 			c.Warnf("%s", text)
 		}
 	}
-	problem, w := o.Result.Problem, c.Out
-	if problem == nil {
-		return
+	if problem := publicProblem(o); problem != nil {
+		c.problem(w, problem)
 	}
-	if o.NoLog { // the message, and the task's own lines, may hold what it was given
-		problem = &value.Problem{Summary: "Task failed: the cause is hidden by no_log.", Pos: withoutText(o.Task.Pos)}
-	}
-	if toStderr {
-		w = c.Err
-	}
-	c.problem(w, problem)
 }
 
-func withoutText(pos *value.Pos) *value.Pos {
-	if pos == nil || pos.Source == nil {
-		return nil
+// publicProblem returns what may be said of why a task failed, or nil.
+func publicProblem(o *engine.Outcome) *value.Problem {
+	if o.Result.Problem == nil || !o.NoLog {
+		return o.Result.Problem
 	}
-	return &value.Pos{Source: &value.Source{Name: pos.Source.Name}, Line: pos.Line, Column: pos.Column}
+	// The message, and the task's own lines, may hold what it was given.
+	problem := &value.Problem{Summary: "Task failed: the cause is hidden by no_log."}
+	if pos := o.Task.Pos; pos != nil && pos.Source != nil {
+		problem.Pos = &value.Pos{Source: &value.Source{Name: pos.Source.Name}, Line: pos.Line, Column: pos.Column}
+	}
+	return problem
 }
 
-// common shows the events that every output format shows alike.
-func (c *Console) common(event engine.Event) {
-	switch event := event.(type) {
-	case engine.Note:
-		c.Verbose(event.Verbosity, "%s", event.Text)
-	case engine.Message:
-		c.Print(Plain, event.Text)
-	case engine.CommandOutput:
-		mark := " | "
-		if event.Stderr {
-			mark = " ! "
+// pathOf gives the file and line of a play or task, or "" if it is in no file.
+func pathOf(pos *value.Pos) string {
+	if pos == nil || pos.Source == nil || pos.Line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", pos.Source.Name, pos.Line)
+}
+
+// writtenArgs gives a task's arguments with no template evaluated, or "" under no_log.
+func writtenArgs(task *engine.TaskInfo) string {
+	if task.NoLog {
+		return ""
+	}
+	args := &value.Map{}
+	for _, layer := range task.Loaded.Args {
+		if m, ok := layer.(*value.Map); ok {
+			args.Update(m)
+		} else {
+			args.Set(value.RawParams, layer)
 		}
-		c.Print(Plain, event.Host+mark+event.Line)
-	case engine.Warning:
-		c.Warn(event.Problem)
 	}
+	var words []string
+	for name, v := range args.All() {
+		words = append(words, name+"="+value.Text(withoutSecrets(v)))
+	}
+	return strings.Join(words, ", ")
+}
+
+// withoutSecrets hides what was written in a vault.
+func withoutSecrets(v value.Value) value.Value {
+	return rebuild(v, func(scalar value.Value) value.Value {
+		_, encrypted := scalar.(*value.Encrypted)
+		if text, ok := scalar.(value.String); encrypted || ok && text.Is(value.Secret) {
+			return value.Str("(vaulted)")
+		}
+		return scalar
+	})
+}
+
+// rebuild copies v with each scalar passed through convert, and without the keys
+// that Ansible keeps for itself.
+func rebuild(v value.Value, convert func(value.Value) value.Value) value.Value {
+	switch v := v.(type) {
+	case *value.List:
+		items := make([]value.Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = rebuild(item, convert)
+		}
+		return value.NewList(items...)
+	case *value.Map:
+		m := value.NewMap(v.Len())
+		for _, e := range v.Entries() {
+			if key, ok := e.Key.(value.String); !ok || !strings.HasPrefix(key.Text, "_ansible_") {
+				m.Put(e.Key, rebuild(e.Value, convert))
+			}
+		}
+		return m
+	}
+	return convert(v)
 }

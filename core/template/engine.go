@@ -43,11 +43,18 @@ type Options struct {
 	Managed                 string // the ansible_managed setting
 	Warn                    func(*value.Problem)
 	Deprecated              func(*value.Problem)
+	Terminal                Terminal // lent to the commands of lookups, which may ask questions
 
 	// Setting answers the config lookup. For a plugin's option, name is TYPE/PLUGIN/OPTION.
 	Setting func(name string) (v value.Value, origin string, ok bool)
 	// MatchHosts answers the inventory_hostnames lookup.
 	MatchHosts func(pattern string) ([]string, error)
+}
+
+// Terminal is left alone by its owner from Suspend until Resume.
+type Terminal interface {
+	Suspend()
+	Resume()
 }
 
 // Paths says where a task's files are searched for.

@@ -67,6 +67,15 @@ func (e lookupEnv) Paths() Paths { return e.paths }
 
 func (e lookupEnv) Shared() *lookup.Shared { return &e.engine.lookups }
 
+func (e lookupEnv) BorrowTerminal() (giveBack func()) {
+	terminal := e.engine.options.Terminal
+	if terminal == nil {
+		return func() {}
+	}
+	terminal.Suspend()
+	return terminal.Resume
+}
+
 func (e lookupEnv) Variable(name string) value.Value { return e.scope.variable(name) }
 
 func (e lookupEnv) VariableNames() []string { return e.scope.vars.Names() }

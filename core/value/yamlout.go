@@ -30,6 +30,8 @@ type YAML struct {
 	Canonical                  bool
 	ASCII                      bool   // allow_unicode=False
 	LineBreak                  string // default "\n"
+	// Literal, if set, picks the strings to write as | blocks, and may change them.
+	Literal func(text string) (written string, literal bool)
 }
 
 // Format returns v as a YAML document. It fails on a value that YAML has no form for.
@@ -295,6 +297,11 @@ func (w *yamlWriter) represent(v Value) yamlScalar {
 	switch v := v.(type) {
 	case String:
 		s.tag, s.text = "!!str", v.Text
+		if w.Literal != nil {
+			if text, literal := w.Literal(v.Text); literal {
+				s.text, s.style = text, '|'
+			}
+		}
 	case nil, Null:
 		s.tag, s.text = "!!null", "null"
 	case Bool:

@@ -7,3 +7,9 @@ statuses() { grep -E '^(PLAY|TASK|RUNNING|NO MORE|ok:|changed:|skipping:|fatal:|
 outcomes() { awk '/^\[ERROR\]/ { hide = 1 } /^(fatal:|failed:|TASK|PLAY|status |[^ ]+ \| )/ { hide = 0 } !hide'; }
 # play FILE [FLAG...]: runs a playbook on this machine with -v and --diff, and keeps the results and diffs.
 play() { ansible-playbook -i localhost, -c local -v --diff "$@" | outcomes | grep -vE '^(TASK|PLAY|No config|\.\.\.ignoring|$)'; }
+# steady: hides the times, durations and ids that output formats other than the default one add.
+steady() {
+	sed -E -e 's/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/ID/g' -e 's/[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:]{8}([.,][0-9]+)?/TIME/g' \
+		-e 's/^[A-Z][a-z]+day [0-9]{2} [A-Z][a-z]+ [0-9]{4}  [0-9:]{8} \+0000 (.*) \*+ $/DATE \1 */' -e 's/[0-9]:[0-9]{2}:[0-9]{2}\.[0-9]+/SPAN/g' \
+		-e 's/-+ [0-9]+\.[0-9]{2}s$/- SECONDS/' -e 's/ time="[0-9.]+"/ time="T"/' -e 's/[0-9]+ seconds$/N seconds/' -e 's/ p=[0-9]+ u=[^ ]+ / p=PID u=USER /'
+}

@@ -17,6 +17,7 @@ func (c Call) output(term Value) string {
 	cmd := exec.CommandContext(c.Env.Context(), "/bin/sh", "-c", py.Text(term))
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.Env.Paths().Base, c.Env.Environ(), os.Stdin, os.Stderr
 	cmd.WaitDelay = time.Second
+	defer c.Env.BorrowTerminal()()
 	out, err := cmd.Output()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
 		py.Fail("the command %s returned %d", term, exit.ExitCode())

@@ -24,6 +24,8 @@ type Env interface {
 	Environ() []string
 	Regexes() *py.Regexes
 	Shared() *Shared
+	// BorrowTerminal keeps the status line out of the way of a command.
+	BorrowTerminal() (giveBack func())
 	// Variable returns the templated value of a variable, or nil.
 	Variable(name string) Value
 	VariableNames() []string

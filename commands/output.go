@@ -1,0 +1,219 @@
+package commands
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"os"
+	"os/user"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"shevek/core/config"
+	"shevek/core/report"
+	"shevek/core/value"
+)
+
+// playbookOutput returns the formats that the settings choose for a playbook run.
+// The caller must close it.
+func (inv *invocation) playbookOutput(cfg *config.Config) (*report.Output, error) {
+	output := &report.Output{Console: inv.console}
+	if slices.ContainsFunc([]string{"syntax-check", "list-hosts", "list-tasks", "list-tags"}, inv.Bool) {
+		return output, nil
+	}
+	if cfg.Bool(config.RetryFilesEnabled) {
+		output.Formats = append(output.Formats, &report.RetryFile{Console: inv.console, Dir: cfg.String(config.RetryFilesSavePath)})
+	}
+	chooser := formatChooser{inv.console, cfg, cfg.String(config.TreeDirectory)}
+	return output, chooser.choose(output, cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled))
+}
+
+// adHocOutput is playbookOutput for one module, where the settings count only with
+// bin_ansible_callbacks.
+func (inv *invocation) adHocOutput(cfg *config.Config) (*report.Output, error) {
+	stdout, enabled := "default", []string(nil)
+	if cfg.Bool(config.DefaultLoadCallbackPlugins) {
+		stdout, enabled = cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled)
+	}
+	if inv.Bool("one-line") {
+		stdout = "oneline"
+	} else if stdout == "default" {
+		stdout = "minimal"
+	}
+	chooser := formatChooser{inv.console, cfg, cfg.String(config.TreeDirectory)}
+	if dir := inv.String("tree"); dir != "" {
+		enabled, chooser.treeDir = append(enabled, "tree"), cfg.ExpandPath(dir, cfg.Dir())
+	}
+	output := &report.Output{Console: inv.console}
+	return output, chooser.choose(output, stdout, enabled)
+}
+
+// formatChooser makes the formats that Ansible's callback names stand for.
+type formatChooser struct {
+	console *report.Console
+	cfg     *config.Config
+	treeDir string
+}
+
+// callback is one of Ansible's callback plugins.
+type callback struct {
+	collection string
+	stdout     bool // it is the output, and not an addition to it
+	make       func() (report.Format, error)
+}
+
+func (c formatChooser) callbacks() map[string]callback {
+	const builtin, posix, general = "ansible.builtin", "ansible.posix", "community.general"
+	console, cfg, now := c.console, c.cfg, time.Now()
+	ready := func(f report.Format) func() (report.Format, error) {
+		return func() (report.Format, error) { return f, nil }
+	}
+	stats := cfg.Bool(config.CallbackShowCustomStats)
+	return map[string]callback{
+		"default":       {builtin, true, ready(c.playbookFormat(c.style()))},
+		"minimal":       {builtin, true, ready(&report.Minimal{Console: console, Style: c.style(), DiffContext: cfg.Int(config.DiffContext)})},
+		"oneline":       {builtin, true, ready(report.OneLine{Console: console})},
+		"yaml":          {general, true, ready(c.playbookFormat(report.Style{Notation: report.AsGeneralYAML}))},
+		"json":          {posix, true, ready(&report.JSON{Console: console, Indent: cfg.Int(config.JSONIndent), CustomStats: stats})},
+		"jsonl":         {posix, true, ready(&report.JSON{Console: console, Lines: true, Indent: cfg.Int(config.JSONLinesIndent), CustomStats: stats})},
+		"junit":         {builtin, false, ready(c.junit())},
+		"tree":          {builtin, false, ready(report.Tree{Console: console, Dir: c.treeDir})},
+		"timer":         {posix, false, ready(report.Timer{Console: console, Started: now})},
+		"profile_roles": {posix, false, ready(&report.RoleProfile{Console: console, Started: now, SummaryOnly: cfg.Bool(config.ProfileRolesSummaryOnly)})},
+		"profile_tasks": {posix, false, c.taskProfile},
+	}
+}
+
+// choose adds to output the format of standard output, those that are enabled, and
+// on a terminal the status line.
+func (c formatChooser) choose(output *report.Output, stdout string, enabled []string) error {
+	callbacks, chosen := c.callbacks(), map[string]bool{}
+	for i, written := range slices.Concat([]string{stdout}, enabled) {
+		name := written[strings.LastIndexByte(written, '.')+1:]
+		found, known := callbacks[name]
+		if prefix := strings.TrimSuffix(written, name); !slices.Contains([]string{"", "ansible.builtin.", "ansible.legacy.", found.collection + "."}, prefix) {
+			known = false
+		}
+		names := slices.Sorted(maps.Keys(callbacks))
+		remedy := cmp.Or(value.DidYouMean(name, names), "Shevek has these: "+strings.Join(names, ", ")+".")
+		switch {
+		case !known && i == 0:
+			return value.Problemf(c.cfg.Get(config.DefaultStdoutCallback).Origin.Pos, "Could not load '%s' callback plugin.", written).WithRemedy(remedy)
+		case !known:
+			c.console.Warn(value.Problemf(nil, "Skipping callback plugin '%s', unable to load", written).WithRemedy(remedy))
+		case chosen[name]:
+		case found.stdout && i > 0:
+			c.console.Verbose(2, "Skipping callback '%s', as we already have a stdout callback.", written)
+		default:
+			format, err := found.make()
+			if err != nil {
+				return err
+			}
+			output.Formats, chosen[name] = append(output.Formats, format), true
+		}
+	}
+	if c.console.Terminal && c.cfg.Bool(config.StatusLine) {
+		output.Formats = slices.Insert(output.Formats, 0, report.Format(report.NewStatusLine(c.console)))
+	}
+	return nil
+}
+
+func (c formatChooser) style() (style report.Style) {
+	if c.cfg.String(config.CallbackResultFormat) == "yaml" {
+		style.Notation = report.AsYAML
+	}
+	if c.cfg.Bool(config.CallbackPrettyResults) {
+		style.Pretty = report.PrettyOn
+	} else if c.cfg.IsSet(config.CallbackPrettyResults) {
+		style.Pretty = report.PrettyOff
+	}
+	return style
+}
+
+func (c formatChooser) playbookFormat(style report.Style) report.Format {
+	on := c.cfg.Bool
+	return &report.Playbook{
+		Console: c.console, Style: style, DiffContext: c.cfg.Int(config.DiffContext),
+		HideOK: !on(config.CallbackDisplayOKHosts), HideSkipped: !on(config.CallbackDisplaySkippedHosts),
+		FailuresToStderr: on(config.CallbackDisplayFailedStderr), CheckMarkers: on(config.CallbackCheckModeMarkers),
+		CustomStats: on(config.CallbackShowCustomStats), Arguments: on(config.DisplayArgsToStdout),
+		HostStarts: on(config.CallbackShowPerHostStart), PathOnFailure: on(config.CallbackShowTaskPathOnFailure),
+	}
+}
+
+func (c formatChooser) junit() report.Format {
+	// These are words and not booleans: to Ansible, "yes" and "1" are not "true".
+	is := func(setting config.String, word string) bool { return strings.EqualFold(c.cfg.String(setting), word) }
+	given := func(setting config.String) string {
+		if !c.cfg.IsSet(setting) {
+			return ""
+		}
+		return c.cfg.String(setting)
+	}
+	junit := &report.JUnit{
+		Console: c.console, Dir: c.cfg.ExpandPath(c.cfg.String(config.JUnitOutputDir), c.cfg.Dir()),
+		FailOnChange: is(config.JUnitFailOnChange, "true"), FailOnIgnore: is(config.JUnitFailOnIgnore, "true"),
+		HideArguments: is(config.JUnitHideArguments, "true"), HideSetup: is(config.JUnitIncludeSetup, "false"),
+		ClassPerFile: is(config.JUnitTaskClass, "true"), Prefix: given(config.JUnitPrefix), OutOfTree: given(config.JUnitOutOfTree),
+	}
+	if dir := given(config.JUnitRelativePath); dir != "" {
+		junit.RelativeTo = c.cfg.ExpandPath(dir, c.cfg.Dir())
+	}
+	return junit
+}
+
+func (c formatChooser) taskProfile() (report.Format, error) {
+	profile := &report.TaskProfile{
+		Console: c.console, Started: time.Now(), Limit: math.MaxInt,
+		SummaryOnly: c.cfg.Bool(config.ProfileTasksSummaryOnly), Order: report.Order(c.cfg.String(config.ProfileTasksOrder)),
+	}
+	if limit := c.cfg.String(config.ProfileTasksLimit); limit != "all" {
+		var err error
+		if profile.Limit, err = strconv.Atoi(limit); err != nil || profile.Limit < 0 {
+			return nil, exitWith(exitOptions, value.Problemf(c.cfg.Get(config.ProfileTasksLimit).Origin.Pos,
+				"The task_output_limit of profile_tasks is '%s'.", limit).WithRemedy("Give a number of tasks, or 'all'."))
+		}
+	}
+	return profile, nil
+}
+
+// configureConsole applies the settings of colour and verbosity.
+func (inv *invocation) configureConsole(cfg *config.Config) {
+	console := inv.console
+	console.Colour = console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
+	console.VerboseToErr = cfg.Bool(config.VerboseToStderr)
+	if console.Verbosity == 0 {
+		console.Verbosity = cfg.Int(config.DefaultVerbosity)
+	}
+	for colour, setting := range []config.String{
+		report.OK: config.ColorOK, report.Changed: config.ColorChanged, report.Skipped: config.ColorSkip, report.Included: config.ColorIncluded,
+		report.Failed: config.ColorError, report.Unreachable: config.ColorUnreachable, report.Warned: config.ColorWarn,
+		report.Deprecation: config.ColorDeprecate, report.Verbose: config.ColorVerbose, report.Aside: config.ColorDebug,
+		report.DiffAdded: config.ColorDiffAdd, report.DiffRemoved: config.ColorDiffRemove, report.DiffPlace: config.ColorDiffLines,
+	} {
+		if name := cfg.String(setting); cfg.IsSet(setting) && !console.Palette.Set(report.Colour(colour), name) {
+			console.Warn(value.Problemf(cfg.Get(setting).Origin.Pos, "%s is '%s', which is not a colour.", setting, name).
+				WithRemedy("Use a name such as 'bright blue', or one of color0-color255, rgb000-rgb555 and gray0-gray23."))
+		}
+	}
+}
+
+// openLog starts the log of log_path, if that is set.
+func (inv *invocation) openLog(cfg *config.Config) {
+	path := cfg.String(config.DefaultLogPath)
+	if path == "" {
+		return
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		inv.console.Warnf("The run is not logged: %v.", err)
+		return
+	}
+	log := &report.Log{File: file, PID: os.Getpid(), User: inv.proc.Getenv("USER"), Verbosity: cfg.Int(config.LogVerbosity)}
+	if me, err := user.Current(); err == nil {
+		log.User = me.Username
+	}
+	inv.console.Log = log
+}

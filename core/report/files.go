@@ -1,0 +1,63 @@
+package report
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"shevek/core/engine"
+)
+
+// Tree is Ansible's "tree" callback: a file for each host, with its last result.
+type Tree struct {
+	*Console
+	Dir string
+}
+
+// Show implements Format.
+func (t Tree) Show(event engine.Event) {
+	task, ok := event.(engine.TaskFinished)
+	if !ok || task.Result.Skipped {
+		return
+	}
+	if !filepath.IsLocal(task.Host) {
+		t.Warnf("The result of '%s' is not saved: its name leads out of %s.", task.Host, t.Dir)
+		return
+	}
+	text := Style{}.format(resultFields(&task.Outcome, t.Verbosity), oneLine.expanded(isLoud(&task.Outcome), t.Verbosity))
+	if err := writeInFolder(filepath.Join(t.Dir, task.Host), text); err != nil {
+		t.Warnf("The result of '%s' is not saved: %v.", task.Host, err)
+	}
+}
+
+// RetryFile lists the hosts that a playbook failed on, for --limit @FILE.
+type RetryFile struct {
+	*Console
+	Dir string // "" for the playbook's folder
+
+	playbook string
+}
+
+// Show implements Format.
+func (r *RetryFile) Show(event engine.Event) {
+	switch event := event.(type) {
+	case engine.PlaybookStarted:
+		r.playbook = event.Path
+	case engine.Recap:
+		if len(event.Down) > 0 {
+			r.save(event.Down)
+		}
+	}
+}
+
+func (r *RetryFile) save(hosts []string) {
+	path, err := filepath.Abs(filepath.Join(cmp.Or(r.Dir, filepath.Dir(r.playbook)), stem(r.playbook)+".retry"))
+	if err == nil {
+		err = writeInFolder(path, strings.Join(hosts, "\n")+"\n")
+	}
+	if err != nil {
+		r.Warnf("The retry file cannot be written: %v.", err)
+		return
+	}
+	r.Print(Plain, "\tto retry, use: --limit @"+path+"\n")
+}

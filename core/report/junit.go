@@ -1,0 +1,181 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"shevek/core/engine"
+	"shevek/core/playbook"
+	"shevek/core/value"
+)
+
+// JUnit is Ansible's "junit" callback: a file for each playbook, with a test case
+// for each task and host.
+type JUnit struct {
+	*Console
+	Dir                        string
+	FailOnChange, FailOnIgnore bool
+	HideArguments, HideSetup   bool
+	Prefix                     string // of the tasks that are reported though they do not fail
+	ClassPerFile               bool
+	RelativeTo                 string // the absolute folder that class names start from, if any
+	OutOfTree                  string // stands for the folder of a file outside RelativeTo
+
+	playbook, play string
+	tasks          []*testedTask
+	byTask         map[*playbook.Task]*testedTask
+}
+
+type testedTask struct {
+	title, play, class string
+	started            time.Time
+	cases              []*testCase
+	byHost             map[string]*testCase
+}
+
+// verdict is the name of the element that a test case holds.
+type verdict string
+
+const (
+	passed     verdict = "system-out"
+	passedOver verdict = "skipped"
+	failure    verdict = "failure"
+	erred      verdict = "error"
+)
+
+type testCase struct {
+	name, class   string
+	took          time.Duration
+	verdict       verdict
+	message, text string
+}
+
+func (c *testCase) failed() bool { return c.verdict == failure || c.verdict == erred }
+
+// Show implements Format.
+func (j *JUnit) Show(event engine.Event) {
+	switch event := event.(type) {
+	case engine.PlaybookStarted:
+		j.playbook = cmp.Or(stem(event.Path), "__adhoc_playbook__")
+	case engine.PlayStarted:
+		j.play = event.Name
+	case engine.TaskStarted:
+		j.start(event.Task)
+	case engine.TaskFinished:
+		if task := j.byTask[event.Task.Loaded]; task != nil && !event.Result.Unreachable {
+			j.add(task, event.Host, j.judge(task, &event))
+		}
+	case engine.Included:
+		if task := j.byTask[event.Task.Loaded]; task != nil {
+			j.addInclusion(task, &event)
+		}
+	case engine.Recap:
+		j.save()
+	}
+}
+
+// stem is the name of a file without its folder and extension.
+func stem(path string) string {
+	_, name := filepath.Split(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func (j *JUnit) start(info *engine.TaskInfo) {
+	if j.byTask[info.Loaded] != nil || j.HideSetup && slices.Contains([]string{"setup", "gather_facts"}, info.Action) {
+		return
+	}
+	task := &testedTask{title: strings.TrimSpace(info.Name), play: j.play, class: j.class(info.Pos), started: time.Now(), byHost: map[string]*testCase{}}
+	if args := writtenArgs(info); args != "" && !j.HideArguments {
+		task.title += " " + args
+	}
+	if j.byTask == nil {
+		j.byTask = map[*playbook.Task]*testedTask{}
+	}
+	j.tasks, j.byTask[info.Loaded] = append(j.tasks, task), task
+}
+
+func (j *JUnit) class(pos *value.Pos) string {
+	class := pathOf(pos)
+	if relative, err := filepath.Rel(j.RelativeTo, class); j.RelativeTo != "" && err == nil {
+		if class = relative; j.OutOfTree != "" && !filepath.IsLocal(class) {
+			class = j.OutOfTree + filepath.Base(class)
+		}
+	}
+	if j.ClassPerFile && class != "" {
+		return strings.TrimSuffix(class, fmt.Sprintf(".yml:%d", pos.Line))
+	}
+	return class
+}
+
+func (j *JUnit) judge(task *testedTask, finished *engine.TaskFinished) *testCase {
+	o := &finished.Outcome
+	fields := resultFields(o, j.Verbosity)
+	if o.Result.Skipped {
+		return &testCase{verdict: passedOver, text: textOf(fields, "skip_reason", "skipped")}
+	}
+	fails := o.Result.Failed && (!finished.Ignored || j.FailOnIgnore) || o.Result.Changed && j.FailOnChange
+	if fails && strings.Contains(task.title, "EXPECTED FAILURE") {
+		fails = false
+	} else if strings.Contains(task.title, "TOGGLE RESULT") {
+		fails = !fails
+	}
+	c := &testCase{verdict: passed, text: Style{}.format(fields, unindented.expanded(isLoud(o), j.Verbosity))}
+	if problem := publicProblem(o); fails && problem != nil {
+		c.verdict, c.message = erred, problem.Message()
+	} else if fails {
+		c.verdict, c.message = failure, textOf(fields, "msg", "rc="+textOf(fields, "rc", "0"))
+	}
+	return c
+}
+
+// add keeps the first result of a task that a host runs twice, unless only a later one fails.
+func (j *JUnit) add(task *testedTask, host string, c *testCase) {
+	if !c.failed() && !strings.HasPrefix(task.title, j.Prefix) {
+		return
+	}
+	c.name, c.class, c.took = fmt.Sprintf("[%s] %s: %s", host, task.play, task.title), task.class, time.Since(task.started)
+	if earlier := task.byHost[host]; earlier == nil {
+		task.cases, task.byHost[host] = append(task.cases, c), c
+	} else if c.failed() && !earlier.failed() {
+		*earlier = *c
+	}
+}
+
+func (j *JUnit) addInclusion(task *testedTask, in *engine.Included) {
+	const host = "include"
+	variables := &value.Map{}
+	if in.Label != nil && !in.NoLog {
+		variables.Update(in.LoopVars).Set("_ansible_item_label", in.Label)
+	}
+	text := fmt.Sprintf("%s (args={} vars=%s): [%s]", in.Name, value.Repr(variables), strings.Join(in.Hosts, ", "))
+	if earlier := task.byHost[host]; earlier != nil {
+		earlier.text += "\n" + text
+	} else {
+		j.add(task, host, &testCase{verdict: passed, text: text})
+	}
+}
+
+func (j *JUnit) save() {
+	var cases []*testCase
+	for _, task := range j.tasks {
+		cases = append(cases, task.cases...)
+	}
+	now := time.Now()
+	path := filepath.Join(j.Dir, fmt.Sprintf("%s-%d.%06d.xml", j.playbook, now.Unix(), now.Nanosecond()/1000))
+	if err := writeInFolder(path, junitXML(j.playbook, cases)); err != nil {
+		j.Warnf("The JUnit report cannot be written: %v.", err)
+	}
+}
+
+// writeInFolder writes a file, and first makes its folder if need be.
+func writeInFolder(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o666)
+}
