@@ -85,6 +85,9 @@ func combine(c Call, in Value) Value {
 		return &value.Map{}
 	}
 	result := all[len(all)-1]
+	if py.IsMap(result) {
+		py.Entries(result) // as in merge
+	}
 	for _, lower := range slices.Backward(all[:len(all)-1]) {
 		result = m.merge(lower, result, 0)
 	}
@@ -99,7 +102,8 @@ func (m merger) merge(low, high Value, depth int) Value {
 	if !py.IsMap(low) || !py.IsMap(high) {
 		py.Fail("failed to combine variables, expected dicts but got a '%s' and a '%s'.", py.Deep(low).Type(), py.Deep(high).Type())
 	}
-	py.Entries(low)
+	py.Entries(low) // an undefined value in either spoils the whole
+	py.Entries(high)
 	if py.Len(low) == 0 || py.Equal(low, high) {
 		return py.AsMap(high).Clone()
 	}
