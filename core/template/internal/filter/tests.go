@@ -34,6 +34,7 @@ func compared(v Value) Value {
 
 func contains(container, item Value) bool {
 	if py.IsList(container) && py.Len(container) > 0 {
+		compared(container)
 		compared(item)
 	}
 	return py.Contains(container, item)

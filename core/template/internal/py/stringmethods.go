@@ -258,7 +258,13 @@ func padMethod(s string, a Args) Value {
 func buildMethod(s string, a Args) Value {
 	switch a.Func {
 	case "join":
-		return Str(Join(Map(Items(a.Unnamed("iterable")[0]), AsString), s))
+		parts := a.Unnamed("iterable")[0]
+		if parts.Type() == "tuple" { // whose undefined items Ansible does not trip
+			if at := slices.IndexFunc(Elements(parts), func(part Value) bool { return !IsString(part) }); at >= 0 {
+				Fail("sequence item %d: expected str instance, %s found", at, Elements(parts)[at].Type())
+			}
+		}
+		return Str(Join(Map(Items(parts), AsString), s))
 	case "replace":
 		if len(a.Positional) < 2 {
 			Fail("replace() takes at least 2 positional arguments (%d given)", len(a.Positional))
