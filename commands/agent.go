@@ -15,11 +15,13 @@ import (
 func agentCommand() command {
 	return command{
 		name: "agent", usage: "serve module calls on standard input and output", hidden: true,
-		flags: []cli.Flag{switchFlag("only show that this program runs", "check")},
+		flags: []cli.Flag{switchFlag("only show that this program runs", "check"), switchFlag("run the async job on standard input", "job")},
 		run: func(inv *invocation) error {
 			args := inv.Args().Slice()
-			if inv.Bool("check") {
-				args = []string{"--check"}
+			for _, mode := range []string{"check", "job"} {
+				if inv.Bool(mode) {
+					args = []string{"--" + mode}
+				}
 			}
 			ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 			defer stop()

@@ -9,6 +9,7 @@ const (
 	exitUsage       = 2  // the command line does not parse
 	exitSyntax      = 4  // a playbook or data file does not parse
 	exitOptions     = 5  // the options or settings make no sense
+	exitChanged     = 6  // ours: --expect-no-changes was not met
 	exitInterrupted = 99 // Ctrl-C
 )
 

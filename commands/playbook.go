@@ -2,7 +2,6 @@ package commands
 
 import (
 	"errors"
-	"slices"
 
 	"shevek/core/playbook"
 	"shevek/inventoryfmt/inventory"
@@ -18,7 +17,8 @@ func playbookCommand() command {
 			switchFlag("load the playbooks, and run nothing", "syntax-check"),
 			switchFlag("list the tasks, and run nothing", "list-tasks"),
 			switchFlag("list the tags, and run nothing", "list-tags"),
-			refused(textFlag("", "start-at-task")), refused(switchFlag("", "step")),
+			textFlag("start at the first task whose name matches `PATTERN`", "start-at-task"),
+			switchFlag("ask before each task", "step"),
 		),
 		run: runPlaybooks,
 	}
@@ -37,7 +37,7 @@ func runPlaybooks(inv *invocation) error {
 		return err
 	}
 	defer output.Close()
-	r, err := inv.newRunner(cfg, output.Show, true)
+	r, err := inv.newRunner(cfg, output.Show, inv.Args().Slice())
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func runPlaybooks(inv *invocation) error {
 	if err := errors.Join(errs...); err != nil {
 		return loadError(err)
 	}
-	if slices.ContainsFunc([]string{"syntax-check", "list-hosts", "list-tasks", "list-tags"}, inv.Bool) {
+	if r.Flags.Listing {
 		return runError(r.list(playbooks))
 	}
 	return r.run(playbooks...)

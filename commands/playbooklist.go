@@ -43,7 +43,7 @@ func (r *runner) listPlay(number int, plan *engine.Plan) (string, error) {
 		fmt.Fprintf(&b, "    pattern: %s\n%s", value.Repr(value.Strs(plan.Patterns)), hostList("    ", plan.Matched))
 	}
 	var all []string
-	playbook.Walk(slices.Concat(plan.Sections[:]...), false, func(task *playbook.Task) {
+	playbook.Walk(slices.Concat(plan.Sections[:]...), playbook.BlockOnly, func(task *playbook.Task) {
 		tags, tagsErr := r.Tags(ctx, plan, &task.Context)
 		if err = cmp.Or(err, tagsErr); r.Selected(tags) {
 			all = append(all, tags...)

@@ -27,7 +27,8 @@ func runCommand() command {
 			textFlag("also write each host's result to a file in `DIR`", "tree", "t"),
 			&cli.IntFlag{Name: "task-timeout", Usage: "fail the task after `SECONDS`"},
 			playbookDirFlag(),
-			refused(textFlag("", "background", "B")), refused(textFlag("", "poll", "P")),
+			&cli.IntFlag{Name: "background", Aliases: []string{"B"}, Usage: "run the task as a job on each host, for at most `SECONDS`"},
+			&cli.IntFlag{Name: "poll", Aliases: []string{"P"}, Usage: "ask about the job every `SECONDS`; 0 leaves it running"},
 		),
 		run: runAdHoc,
 	}
@@ -48,7 +49,7 @@ func runAdHoc(inv *invocation) error {
 		return err
 	}
 	defer output.Close()
-	r, err := inv.newRunner(cfg, output.Show, false)
+	r, err := inv.newRunner(cfg, output.Show, nil)
 	if err != nil {
 		return err
 	}
@@ -58,7 +59,9 @@ func runAdHoc(inv *invocation) error {
 	if err != nil && r.LimitText != "" {
 		return err
 	}
-	if len(hosts) == 0 {
+	if len(hosts) == 0 && inv.Bool("fail-on-no-hosts") {
+		return cmp.Or(err, error(value.Problemf(nil, "No host matches '%s', and --fail-on-no-hosts is set.", pattern)))
+	} else if len(hosts) == 0 {
 		inv.console.Warnf("No hosts matched, nothing to do")
 	}
 	if inv.Bool("list-hosts") {
@@ -102,6 +105,9 @@ func (r *runner) adHocPlay(pattern string) (*playbook.Play, error) {
 		args = parsed
 	}
 	task := value.NewMap(1).Set(name, args)
+	if r.inv.Int("background") > 0 {
+		task.Set("async", value.NewInt(r.inv.Int("background"))).Set("poll", cmp.Or(r.inv.given("poll"), value.Value(value.Null{})))
+	}
 	task.Pos = &value.Pos{Source: &value.Source{Name: fmt.Sprintf("<adhoc '%s' task>", name)}}
 	m := value.NewMap(4).Set("name", value.Str("Ansible Ad-Hoc")).Set("hosts", value.Str(cmp.Or(pattern, "all"))).
 		Set("gather_facts", value.Bool(false)).Set("tasks", value.NewList(task))

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,12 +63,15 @@ func runFlags() []cli.Flag {
 		textFlag("become by this `METHOD`: sudo", "become-method"),
 		switchFlag("ask for the become password", "ask-become-pass", "K"),
 		textFlag("read the become password from `FILE`", "become-password-file", "become-pass-file"),
-		switchFlag("start with no cached facts, as every run does", "flush-cache"),
+		switchFlag("forget the cached facts of every host", "flush-cache"),
 		textFlag("deliver modules in this `MODE`: auto, agent or shell", "delivery"),
 		textFlag("run against the simulated hosts of the fleet `FILE`, and no real one", "sim"),
-		refused(textFlag("", "module-path", "M")),
-		refused(textFlag("", "scp-extra-args")),
-		refused(textFlag("", "sftp-extra-args")),
+		switchFlag("fail if a host pattern matches nothing", "fail-on-no-hosts"),
+		switchFlag("exit with 6 if any task reports a change", "expect-no-changes"),
+		switchFlag("show the output of command, shell and script as it comes", "stream"),
+		listFlag("`FOLDERS` of your own modules; a task that would run one is refused", "module-path", "M"),
+		textFlag("`OPTIONS` for scp, which Shevek never runs", "scp-extra-args"),
+		textFlag("`OPTIONS` for sftp, which Shevek never runs", "sftp-extra-args"),
 	)
 }
 
@@ -85,6 +89,9 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 		Check: inv.Bool("check"), Diff: inv.Bool("diff") || cfg.Bool(config.DiffAlways), Forks: cfg.Int(config.DefaultForks),
 		Verbosity: inv.console.Verbosity, ForceHandlers: inv.Bool("force-handlers") || cfg.Bool(config.DefaultForceHandlers),
 		Tags: inv.tags("tags", cfg.List(config.TagsRun)), SkipTags: inv.tags("skip-tags", cfg.List(config.TagsSkip)),
+		Step: inv.Bool("step"), StartAtTask: inv.String("start-at-task"), Stream: inv.Bool("stream"), FlushCache: inv.Bool("flush-cache"),
+		FailOnNoHosts: inv.Bool("fail-on-no-hosts"), ExpectNoChanges: inv.Bool("expect-no-changes"),
+		Listing:    slices.ContainsFunc([]string{"list-hosts", "list-tasks", "list-tags", "syntax-check"}, inv.Bool),
 		PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"),
 		SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
 	}
@@ -106,7 +113,13 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 	if _, err := delivery.ParseMode(cmp.Or(inv.String("delivery"), cfg.String(config.Delivery))); err != nil {
 		return f, exitWith(exitOptions, err)
 	}
-	if inv.Bool("list-hosts") || inv.Bool("list-tasks") || inv.Bool("list-tags") || inv.Bool("syntax-check") {
+	for _, folders := range inv.StringSlice("module-path") {
+		f.ModulePath = append(f.ModulePath, filepath.SplitList(folders)...)
+	}
+	if inv.Bool("list-tags") && len(f.Tags)+len(f.SkipTags) == 0 {
+		f.Tags = []string{"all", "never"}
+	}
+	if f.Listing {
 		return f, nil
 	}
 	return f, inv.readPasswords(cfg, &f)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"os/user"
+	"path/filepath"
 	"syscall"
 
 	"shevek/core/config"
@@ -36,9 +37,9 @@ func (inv *invocation) loadRunConfig() (*config.Config, error) {
 	return inv.loadConfig()
 }
 
-// newRunner loads the inventory and variables. upload says whether the run is long
-// enough to be worth putting the agent on hosts that lack it.
-func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), upload bool) (*runner, error) {
+// newRunner loads the inventory and variables, for the named playbooks. An ad-hoc run has
+// none, and is too short to be worth putting the agent on hosts that lack it.
+func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), playbooks []string) (*runner, error) {
 	flags, err := inv.engineFlags(cfg)
 	if err != nil {
 		return nil, err
@@ -54,17 +55,32 @@ func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), up
 	}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	pool := delivery.NewPool(delivery.Options{
-		SSH: r.ssh, Program: program, Upload: upload,
+		SSH: r.ssh, Program: program, Upload: playbooks != nil,
 		Notice: func(host string, verbosity int, text string) {
 			if inv.console.Detail() >= verbosity {
 				r.Notify(engine.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})
 			}
 		},
 	})
-	r.Engine = engine.New(engine.Options{
+	cache, err := inv.factCache(cfg)
+	if err != nil {
+		return nil, err
+	}
+	var beside []string
+	for _, path := range playbooks {
+		beside = append(beside, filepath.Dir(cfg.ExpandPath(path, cfg.Dir())))
+	}
+	if playbooks == nil && s.playbookDir != "" {
+		beside = []string{s.playbookDir}
+	}
+	r.Engine, err = engine.New(engine.Options{
 		Config: cfg, Inventory: s.inventory, Limit: s.limit, LimitText: inv.String("limit"), ExtraVars: s.extraVars, Reader: s.reader,
 		Templates: s.templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: show,
+		Operator: operator{inv.proc}, FactCache: cache, CollectionRoots: inv.collectionRoots(cfg, beside),
 	})
+	if err != nil {
+		return nil, exitWith(exitOptions, err)
+	}
 	return r, nil
 }
 
@@ -101,6 +117,10 @@ func (r *runner) run(playbooks ...*playbook.Playbook) error {
 	switch {
 	case ctx.Err() != nil:
 		return exitWith(exitInterrupted, errInterrupted)
+	case errors.Is(err, engine.ErrQuit):
+		return exitWith(exitInterrupted, err)
+	case errors.Is(err, engine.ErrChanged):
+		return exitWith(exitChanged, err)
 	case err != nil:
 		return runError(err)
 	case status != engine.OK:
@@ -119,7 +139,7 @@ func runError(err error) error {
 
 // loadError gives an error in a playbook its exit status.
 func loadError(err error) error {
-	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, playbook.ErrVariableName) || errors.Is(err, value.ErrDecrypt) {
+	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, playbook.ErrMeaning) || errors.Is(err, value.ErrDecrypt) {
 		return exitWith(exitFailure, err)
 	}
 	return exitWith(exitSyntax, err)

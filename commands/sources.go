@@ -108,7 +108,7 @@ func (inv *invocation) loadSources(cfg *config.Config, more ...string) (*sources
 	s.templates = inv.newTemplates(cfg, s)
 	s.inventory, err = inventory.Load(inv.Context.Context, slices.Concat(inv.StringSlice("inventory"), more), inventory.Options{
 		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose,
-		Templates: s.templates,
+		Templates: s.templates, MustMatch: inv.Bool("fail-on-no-hosts"),
 	})
 	return s, err
 }

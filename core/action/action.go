@@ -20,6 +20,8 @@ import (
 type Node interface {
 	Module(ctx context.Context, call module.Call) (module.Result, error)
 	Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error)
+	// JobDir returns the folder of its async jobs.
+	JobDir() (string, error)
 }
 
 // Call is one run of an action for one host.
@@ -29,7 +31,13 @@ type Call struct {
 	Check, Diff bool
 	Verbosity   int
 
+	Title     string // the task's name as it is shown
+	RolePath  string // "" outside a role
+	MergeMaps bool   // hash_behaviour is merge
+
 	Node   Node
+	Vars   template.Vars // those of Scope, as they were written
+	Pause  func(context.Context, Pause) (line string, err error)
 	Scope  *template.Scope
 	Paths  template.Paths
 	Reader value.Reader
@@ -38,12 +46,11 @@ type Call struct {
 
 // Action is what a task can name.
 type Action struct {
-	Name     string
-	FreeForm bool // it takes loose text beside its options
+	Name      string
+	FreeForm  bool // it takes loose text beside its options
+	TakesName bool // it takes one loose word, the name of a file
 	// Unevaluated names an option that the action evaluates itself.
 	Unevaluated string
-	// Module names the module that it stands for, whose module_defaults it also takes.
-	Module string
 
 	run func(context.Context, *Call) (Result, error)
 }
@@ -51,7 +58,7 @@ type Action struct {
 // Run carries out the action. An error fails the task as a Result can, but comes
 // from what surrounds the action: a template, or the connection.
 func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
-	if c.Args.Has(value.RawParams) && !a.FreeForm {
+	if c.Args.Has(value.RawParams) && !a.FreeForm && !a.TakesName {
 		return Result{}, value.Problemf(nil, "Action '%s.%s' does not support raw params.", module.Collection(a.Name), a.Name)
 	}
 	return a.run(ctx, c)
@@ -59,17 +66,23 @@ func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 
 var table = sync.OnceValue(func() []Action {
 	actions := []Action{
+		{Name: "add_host", run: runAddHost},
 		{Name: "assert", run: validated("assert", runAssert), Unevaluated: "that"},
+		{Name: module.JobStatus, run: runJobStatus},
 		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true},
 		{Name: "copy", run: runCopy},
 		{Name: "debug", run: validated("debug", runDebug)},
 		{Name: "fail", run: validated("fail", runFail)},
-		{Name: "gather_facts", run: asModule("ansible.legacy.setup"), Module: "setup"},
-		{Name: "package", run: asModule(""), Module: "apt"},
+		{Name: "gather_facts", run: asModule("ansible.legacy.setup")},
+		{Name: "group_by", run: runGroupBy},
+		{Name: "include_vars", run: runIncludeVars, TakesName: true},
+		{Name: "pause", run: validatedWithContext("pause", runPause)},
 		{Name: "raw", run: runRaw, FreeForm: true},
 		{Name: "set_fact", run: runSetFact},
+		{Name: "set_stats", run: validated("set_stats", runSetStats)},
 		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},
 		{Name: "template", run: runTemplate},
+		{Name: "validate_argument_spec", run: runValidateArguments},
 	}
 	for _, name := range module.Names() {
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {
@@ -145,17 +158,21 @@ func specOf(name string) func() (*module.Spec, error) {
 
 // validated checks the arguments against the action's spec before it runs.
 func validated(name string, run func(*Call, options) (Result, error)) func(context.Context, *Call) (Result, error) {
+	return validatedWithContext(name, func(_ context.Context, c *Call, o options) (Result, error) { return run(c, o) })
+}
+
+func validatedWithContext(name string, run func(context.Context, *Call, options) (Result, error)) func(context.Context, *Call) (Result, error) {
 	spec := specOf(name)
-	return func(_ context.Context, c *Call) (Result, error) {
+	return func(ctx context.Context, c *Call) (Result, error) {
 		s, err := spec()
 		if err != nil {
 			return Result{}, err
 		}
 		args, err := s.Validate(c.Args)
 		if err != nil {
-			return refusal(value.AsProblem(err)), nil
+			return Refusal(value.AsProblem(err)), nil
 		}
-		return run(c, options{args})
+		return run(ctx, c, options{args})
 	}
 }
 

@@ -81,9 +81,10 @@ func notFound(name string, tried []string) string {
 	} else {
 		name += "'"
 	}
-	return "Could not find or access '" + name + " on the Ansible Controller.\n" +
-		"If you are using a module and expect the file to exist on the remote, see the remote_src option"
+	return "Could not find or access '" + name + " on the Ansible Controller.\n" + seeRemoteSource
 }
+
+const seeRemoteSource = "If you are using a module and expect the file to exist on the remote, see the remote_src option"
 
 func contentText(content value.Value) (string, error) {
 	switch content := content.(type) {

@@ -18,8 +18,11 @@ type Result struct {
 
 	Facts     *value.Map // that the node reported
 	Variables *value.Map // that set_fact defined
-	Loud      bool       // shown in full at any verbosity
-	Quiet     bool       // shown in full at none
+	Loaded    *value.Map // that include_vars read
+	Inventory *InventoryChange
+	Stats     *Stats
+	Loud      bool // shown in full at any verbosity
+	Quiet     bool // shown in full at none
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.
 	NeverRan bool
@@ -80,13 +83,13 @@ func (r *Result) Forgive() {
 
 func withMsg(msg value.Value) *value.Map { return value.NewMap(2).Set("msg", msg) }
 
-// refusal is the result of an action whose arguments make no sense.
-func refusal(p *value.Problem) Result {
+// Refusal is the result of an action whose arguments make no sense.
+func Refusal(p *value.Problem) Result {
 	return Result{Failed: true, Data: withMsg(value.Str(p.Message())), Problem: p}
 }
 
 func refusalf(format string, args ...any) (Result, error) {
-	return refusal(value.Problemf(nil, format, args...)), nil
+	return Refusal(value.Problemf(nil, format, args...)), nil
 }
 
 // failure is the result of an action that ran and failed.

@@ -25,7 +25,7 @@ func runTemplate(ctx context.Context, c *Call) (Result, error) {
 	}
 	o, err := c.takeRenderOptions()
 	if err != nil {
-		return refusal(value.AsProblem(err)), nil
+		return Refusal(value.AsProblem(err)), nil
 	}
 	newline := strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(o.text("newline_sequence"))
 	if newline != "\n" && newline != "\r" && newline != "\r\n" {

@@ -39,6 +39,7 @@ const (
 	CachePluginPrefix            String = "CACHE_PLUGIN_PREFIX"
 	CachePluginTimeout           Int    = "CACHE_PLUGIN_TIMEOUT"
 	CallbacksEnabled             List   = "CALLBACKS_ENABLED"
+	CollectionsScanSysPath       Bool   = "COLLECTIONS_SCAN_SYS_PATH"
 	CollectionsPaths             List   = "COLLECTIONS_PATHS"
 	ColorChanged                 String = "COLOR_CHANGED"
 	ColorDebug                   String = "COLOR_DEBUG"
@@ -76,6 +77,7 @@ const (
 	DefaultManagedStr            String = "DEFAULT_MANAGED_STR"
 	DefaultModuleArgs            String = "DEFAULT_MODULE_ARGS"
 	DefaultModuleName            String = "DEFAULT_MODULE_NAME"
+	DefaultModuleCompression     String = "DEFAULT_MODULE_COMPRESSION"
 	DefaultModulePath            List   = "DEFAULT_MODULE_PATH"
 	DefaultModuleUtilsPath       List   = "DEFAULT_MODULE_UTILS_PATH"
 	DefaultNoLog                 Bool   = "DEFAULT_NO_LOG"
@@ -219,6 +221,7 @@ const (
 
 // Handles of Shevek's own settings.
 const (
+	CompatVersion     String = "shevek.compat_version"
 	Delivery          String = "shevek.delivery"
 	StatusLine        Bool   = "shevek.status_line"
 	InventoryTimeout  Int    = "shevek.inventory_timeout"

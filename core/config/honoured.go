@@ -34,12 +34,17 @@ func honoured() []Key {
 		ProfileRolesSummaryOnly, ProfileTasksLimit, ProfileTasksOrder, ProfileTasksSummaryOnly, RetryFilesEnabled, RetryFilesSavePath,
 		ShowCustomStats, StatusLine, TreeDirectory, VerboseToStderr,
 
+		// Content, facts and debugging.
+		CachePlugin, CachePluginConnection, CachePluginPrefix, CachePluginTimeout, CollectionsPaths, CollectionsScanSysPath, CompatVersion,
+		DefaultModulePath, DefaultPollInterval, DefaultPrivateRoleVars, EnableTaskDebugger, InvalidTaskAttributeFailed, ShellAsyncDir,
+		TaskDebuggerIgnoreErrors,
+
 		// Connections.
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,
 		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser,
 
 		// These choose how Python modules travel and run, and none does.
 		AnsiblePipelining, SSHPipelining, SSHControlPath, SSHControlPathDir, SSHTransferMethod, InterpreterPython,
-		InterpreterPythonFallback,
+		InterpreterPythonFallback, DefaultModuleCompression, SSHScpExtraArgs, SSHSftpExtraArgs,
 	}
 }

@@ -165,6 +165,8 @@ func scriptSettings() []Setting {
 
 func shevekSettings() []Setting {
 	return []Setting{
+		{Name: "compat_version", Kind: Text, Default: value.Str("2.19.11"), ini: "shevek.compat_version", env: "SHEVEK_COMPAT_VERSION",
+			Doc: "What the variable ansible_version says. It changes nothing else."},
 		{Name: "delivery", Kind: Text, Default: value.Str("auto"),
 			ini: "shevek.delivery", env: "SHEVEK_DELIVERY", vars: "shevek_delivery", choices: "auto agent shell files pipelined ansible",
 			Doc: "How a module call reaches a node."},

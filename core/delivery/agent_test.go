@@ -117,7 +117,7 @@ func TestAgentEndsItsCommands(t *testing.T) {
 }
 
 func TestDamagedRepliesAreRefused(t *testing.T) {
-	for _, stream := range []string{"", "Segmentation fault\n", "\x07\x00\x00\x00\x01\xff\xff\xff\xff", "\x07\x00\x00\x00\x01\x00\x00\x00\x09{"} {
+	for _, stream := range []string{"", "Segmentation fault\n", "\x08\x00\x00\x00\x01\xff\xff\xff\xff", "\x08\x00\x00\x00\x01\x00\x00\x00\x09{"} {
 		_, err := newAgentClient(io.Discard, strings.NewReader(stream)).call(t.Context(), call("ping"))
 		if !errors.Is(err, system.ErrDisconnected) {
 			t.Errorf("%q gave %v", stream, err)

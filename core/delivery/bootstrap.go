@@ -30,11 +30,9 @@ func (b bootstrap) eachCacheDir(body string) string {
 	return script
 }
 
-// session starts the agent or a shell. The greeting is "agent", or "shell" and the
-// platform, followed by the stamp.
-func (b bootstrap) session(marker string) string {
+// findAgent runs start with $f set to each agent that is safe to run.
+func (b bootstrap) findAgent(start string) string {
 	var script strings.Builder
-	start := `exec "$f" agent "` + marker + " " + string(Agent) + `"`
 	if b.program != "" {
 		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, system.Quote(b.program), start)
 	}
@@ -44,6 +42,14 @@ func (b bootstrap) session(marker string) string {
 			`[ -x "$f" ] && [ -O "$d" ] && [ -O "$f" ] && case $(stat -c '%%f %%s' "$d" "$f" 2>/dev/null) in 4[15]c0\ *81c0\ %d) %s;; esac`,
 			b.agent.size, start)))
 	}
+	return script.String()
+}
+
+// session starts the agent or a shell. The greeting is "agent", or "shell" and the
+// platform, followed by the stamp.
+func (b bootstrap) session(marker string) string {
+	var script strings.Builder
+	script.WriteString(b.findAgent(`exec "$f" agent "` + marker + " " + string(Agent) + `"`))
 	if b.become.User != "" {
 		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, strings.Join(stampCommand(), " "))
 	} else {

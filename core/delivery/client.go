@@ -30,6 +30,7 @@ type pendingCall struct {
 	pulls    chan []byte
 	done     chan frame
 	download io.Writer // nil if the call expects none
+	watch    system.Watcher
 }
 
 func newAgentClient(stdin io.Writer, stdout io.Reader) *agentClient {
@@ -58,6 +59,10 @@ func (c *agentClient) receive(in *bufio.Reader) {
 			if pending.download != nil {
 				_, _ = pending.download.Write(f.payload) // the writer keeps its own failure
 			}
+		case f.kind == frameOutput:
+			if pending.watch != nil && len(f.payload) > 0 {
+				pending.watch(system.Stream(f.payload[0]&1), f.payload[1:])
+			}
 		default:
 			offer(pending.done, f)
 		}
@@ -71,11 +76,11 @@ func offer[T any](to chan T, v T) {
 	}
 }
 
-func (c *agentClient) register(download io.Writer) (uint32, *pendingCall) {
+func (c *agentClient) register(call module.Call) (uint32, *pendingCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
-	pending := &pendingCall{pulls: make(chan []byte, 1), done: make(chan frame, 1), download: download}
+	pending := &pendingCall{pulls: make(chan []byte, 1), done: make(chan frame, 1), download: call.Download, watch: call.Watch}
 	c.waiting[c.lastID] = pending
 	return c.lastID, pending
 }
@@ -91,7 +96,7 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	id, pending := c.register(req.Call.Download)
+	id, pending := c.register(req.Call)
 	defer c.forget(id)
 	if err := c.out.send(frameCall, id, payload); err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)

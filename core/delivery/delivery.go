@@ -117,20 +117,35 @@ func (p *Pool) node(place Place) *node {
 // a Result. An error means that the call could not be made, or that its end is not
 // known; it is never made twice.
 func (p *Pool) Call(ctx context.Context, t Target, call module.Call, env []string) (module.Result, error) {
+	return p.send(ctx, t, request{Call: call, Env: env})
+}
+
+func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, error) {
 	var err error
-	if call.Args, err = asSent(call.Args); err != nil {
+	if req.Call.Args, err = asSent(req.Call.Args); err != nil {
 		return module.Result{}, err
 	}
-	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
-		return module.Run(ctx, p.local.System(system.Context{Env: env, Dir: t.Place.Dir}), call)
-	}
 	n := p.node(t.Place)
-	s, err := n.acquire(ctx, t)
+	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
+		if req.Dir = t.Place.Dir; req.Job != nil {
+			req.Job.Launcher = bootstrap{program: p.Program}.jobLauncher()
+		}
+		reply, err := answer(ctx, p.local, agentStamp, req)
+		return reply.Result, err
+	}
+	s, err := n.acquireFor(ctx, t, req)
 	if err != nil {
 		return module.Result{}, unreachable(err)
 	}
-	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", call.Name, s.describe()))
-	reply, err := s.runner.call(ctx, request{Call: call, Env: env, WantStamp: n.hasBecome()})
+	if req.Job != nil && s.isAgent() {
+		req.Job.Launcher = n.bootstrap(t).jobLauncher()
+	} else if req.Job != nil && !req.Call.IsCommand() {
+		n.release(s, "", nil)
+		return module.Result{}, errJobNeedsAgent
+	}
+	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
+	req.WantStamp = n.hasBecome()
+	reply, err := s.runner.call(ctx, req)
 	n.release(s, reply.Stamp, err)
 	return reply.Result, unreachable(err)
 }

@@ -29,6 +29,7 @@ const (
 	frameCancel                      // to the agent: stop the request
 	framePull                        // from the agent: send the request's upload, or the files of it that the payload lists
 	frameFetch                       // from the agent: the next piece of a request's download
+	frameOutput                      // from the agent: a system.Stream in one byte, and what a watched command printed to it
 	frameReply                       // from the agent: the request's reply
 	frameError                       // from the agent: why there is no reply
 )

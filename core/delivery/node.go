@@ -15,9 +15,10 @@ import (
 
 // node is the connection to one place, and the sessions open on it.
 type node struct {
-	pool     *Pool
-	place    Place
-	needsPty atomic.Bool // sudo has refused to run without a terminal
+	pool       *Pool
+	place      Place
+	lacksAgent atomic.Bool // an upload that was waited for has failed
+	needsPty   atomic.Bool // sudo has refused to run without a terminal
 
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn
@@ -47,6 +48,23 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 	return n.conn, err
 }
 
+// errNoAgent is the cause when the agent cannot be put on a node.
+var errNoAgent = errors.New("The agent cannot run on this host, and the delivery mode is 'agent'")
+
+// acquireFor is acquire, but waits for the agent's upload when only the agent does req well.
+func (n *node) acquireFor(ctx context.Context, t Target, req request) (*session, error) {
+	if t.Mode == Auto && !n.lacksAgent.Load() && (req.Call.Watch != nil || req.Job != nil && !req.Call.IsCommand()) {
+		insisting := t
+		insisting.Mode = Agent
+		s, err := n.acquire(ctx, insisting)
+		if !errors.Is(err, errNoAgent) {
+			return s, err
+		}
+		n.lacksAgent.Store(true)
+	}
+	return n.acquire(ctx, t)
+}
+
 // acquire returns a session that will serve t. The caller must release it.
 func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 	n.mu.Lock()
@@ -62,7 +80,7 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 		if !s.isAgent() && t.Mode == Agent {
 			s.closeAndWait()
 			if s, err = n.install(ctx, conn, t, s.node); err != nil {
-				return fmt.Errorf("The agent cannot run on this host, and the delivery mode is 'agent': %w", err)
+				return fmt.Errorf("%w: %w", errNoAgent, err)
 			}
 		}
 		n.sessions = append(n.sessions, s)

@@ -13,13 +13,17 @@ import (
 
 // Serve is the agent: what `shevek agent ARG` does on a node. It prints a line that
 // starts with ARG, then answers requests from in on node until in ends or ctx does, and stops
-// the calls that are still running. With --check it only shows that it can run.
+// the calls that are still running. With --check it only shows that it can run, and with
+// --job it runs one async job.
 func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node system.Node) error {
 	if len(args) != 1 {
 		return errors.New("the agent is started by shevek itself, on a node")
 	}
-	if args[0] == "--check" {
+	switch args[0] {
+	case "--check":
 		return nil
+	case jobArgument:
+		return serveJob(ctx, in, node)
 	}
 	if _, err := fmt.Fprintln(out, args[0]+stampLead+agentStamp(ctx, node)); err != nil {
 		return err
@@ -121,6 +125,11 @@ func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err 
 		return nil, err
 	}
 	req.Call.Download = downloadWriter{&s.out, f.id}
+	if req.Watched {
+		req.Call.Watch = func(stream system.Stream, data []byte) {
+			_ = s.out.send(frameOutput, f.id, append([]byte{byte(stream)}, data...)) // the reply will fail too
+		}
+	}
 	r, err := answer(ctx, s.node, agentStamp, req)
 	if err != nil {
 		return nil, err

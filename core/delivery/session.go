@@ -67,8 +67,7 @@ func (s *session) closeAndWait() {
 	}
 }
 
-// open starts the agent if the node has it and t allows it, and otherwise a shell.
-func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*session, error) {
+func (n *node) bootstrap(t Target) bootstrap {
 	boot := bootstrap{become: t.Become}
 	if t.Mode != Shell {
 		boot.agent, _ = n.pool.binary() // an install says why there is none
@@ -76,7 +75,12 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*sessio
 			boot.program = n.pool.Program
 		}
 	}
-	process, greeting, err := n.launch(ctx, conn, t, boot.session)
+	return boot
+}
+
+// open starts the agent if the node has it and t allows it, and otherwise a shell.
+func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*session, error) {
+	process, greeting, err := n.launch(ctx, conn, t, n.bootstrap(t).session)
 	if err != nil {
 		return nil, err
 	}

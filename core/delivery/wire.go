@@ -16,7 +16,10 @@ import (
 type request struct {
 	Call      module.Call
 	Env       []string
-	WantStamp bool // if the call changes anything
+	Dir       string      // only for a call that runs in this process
+	WantStamp bool        // if the call changes anything
+	Watched   bool        // the call has a Watch at the controller
+	Job       *module.Job // nil for a call that is waited for
 }
 
 type reply struct {
@@ -26,7 +29,12 @@ type reply struct {
 
 // answer runs a request. The agent and shell delivery differ only in node and stamp.
 func answer(ctx context.Context, node system.Node, stamp stamper, req request) (reply, error) {
-	result, err := module.Run(ctx, node.System(system.Context{Env: req.Env}), req.Call)
+	sys := node.System(system.Context{Env: req.Env, Dir: req.Dir})
+	if req.Job != nil {
+		result, err := startJob(ctx, sys, req)
+		return reply{Result: result}, err
+	}
+	result, err := module.Run(ctx, sys, req.Call)
 	if err != nil || !req.WantStamp || req.Call.Check || !result.Changed {
 		return reply{Result: result}, err
 	}
@@ -80,6 +88,11 @@ func encodeRequest(req request) ([]byte, error) {
 	m := value.NewMap(8).Set("name", value.Str(call.Name)).Set("args", call.Args).Set("check", value.Bool(call.Check)).
 		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
 		Set("tmp", value.Str(call.RemoteTmp)).Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
+	m.Set("watched", value.Bool(call.Watch != nil))
+	if job := req.Job; job != nil {
+		m.Set("job", value.NewMap(4).Set("id", value.Str(job.ID)).Set("dir", value.Str(job.Dir)).
+			Set("limit", value.NewInt(job.Limit)).Set("launcher", value.Str(job.Launcher)))
+	}
 	up := call.Upload
 	if up != nil {
 		m.Set("upload", encodeUpload(up))
@@ -109,7 +122,13 @@ func decodeRequest(payload []byte, pull puller) (request, error) {
 			Name: field[value.String](m, "name").Text, Args: field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
 			Check: bool(field[value.Bool](m, "check")), Diff: bool(field[value.Bool](m, "diff")), RemoteTmp: field[value.String](m, "tmp").Text,
 		},
-		Env: textsField(m, "env"), WantStamp: bool(field[value.Bool](m, "stamp")),
+		Env: textsField(m, "env"), WantStamp: bool(field[value.Bool](m, "stamp")), Watched: bool(field[value.Bool](m, "watched")),
+	}
+	if job := field[*value.Map](m, "job"); job != nil {
+		req.Job = &module.Job{
+			ID: field[value.String](job, "id").Text, Dir: field[value.String](job, "dir").Text,
+			Limit: int(intField(job, "limit")), Launcher: field[value.String](job, "launcher").Text,
+		}
 	}
 	if up := field[*value.Map](m, "upload"); up != nil {
 		req.Call.Upload = decodeUpload(up, inline, pull)

@@ -1,27 +1,26 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/module"
+	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
 )
 
 // arguments evaluates the task's arguments over its module_defaults.
-func (a *attempt) arguments(act action.Action) (*value.Map, error) {
-	var layers []value.Value
-	for _, name := range []string{act.Module, act.Name} {
-		for _, defaults := range slices.Backward(a.task.ModuleDefaults) {
-			if given, ok := defaults.Get(name); ok {
-				layers = append(layers, given)
-				break
-			}
-		}
+func (a *attempt) arguments(ctx context.Context, act action.Action) (*value.Map, error) {
+	layers, err := a.backendDefaults(ctx, act)
+	if err != nil {
+		return nil, err
 	}
+	layers = append(layers, a.task.DefaultsFor(act.Name)...)
 	args, err := a.impliedArguments(act)
 	if err != nil {
 		return nil, err
@@ -44,32 +43,53 @@ func (a *attempt) arguments(act action.Action) (*value.Map, error) {
 	return args, nil
 }
 
+// backendDefaults returns the module_defaults of the module that act hands its work to.
+// Which that is may have to be asked of the node.
+func (a *attempt) backendDefaults(ctx context.Context, act action.Action) ([]value.Value, error) {
+	var fact string
+	var candidates []string
+	switch act.Name {
+	case gatherFacts:
+		return a.task.DefaultsFor("setup"), nil
+	case "package":
+		fact, candidates = "pkg_mgr", []string{"apk", "apt", "dnf", "dnf5"}
+	case "service":
+		fact, candidates = "service_mgr", []string{"systemd", "sysvinit"}
+	}
+	if !slices.ContainsFunc(candidates, func(name string) bool { return a.task.DefaultsFor(name) != nil }) {
+		return nil, nil
+	}
+	ev := a.evaluator()
+	for _, layer := range slices.Backward(a.task.Args) {
+		written, _ := layer.(*value.Map)
+		if use, _ := written.Get("use"); ev.text("use", use, "auto") != "auto" {
+			return a.task.DefaultsFor(playbook.ShortName(ev.text("use", use, ""))), nil
+		}
+	}
+	res, err := a.Module(ctx, module.Call{Name: "setup", Args: value.NewMap(1).Set("gather_subset", value.Strs([]string{"!all", "!min", fact}))})
+	if err != nil {
+		return nil, err
+	}
+	facts, _ := res.Data.Get("ansible_facts")
+	found, _ := facts.(*value.Map)
+	backend, _ := found.Get("ansible_" + fact)
+	return a.task.DefaultsFor(value.Text(backend)), nil
+}
+
 // impliedArguments are those that an action takes from outside the task.
 func (a *attempt) impliedArguments(act action.Action) (*value.Map, error) {
 	args := &value.Map{}
-	switch act.Name {
-	case "shell":
-		shell, ok, err := a.setting("ansible_shell_executable")
-		if !ok {
-			shell = a.Config.Get(config.DefaultExecutable).Value
-		}
-		if value.Truth(shell) && value.Text(shell) != "/bin/sh" {
-			args.Set("executable", shell)
-		}
-		return args, err
-	case "service": // which of these would apply is known only on the node
-		for _, defaults := range a.task.ModuleDefaults {
-			if at := slices.IndexFunc(defaults.Names(), isServiceManager); at >= 0 {
-				return nil, value.Problemf(nil, "The module_defaults of '%s' cannot be applied to 'service'.", defaults.Names()[at]).
-					WithRemedy("Call that module by name, or give the defaults to 'service'.")
-			}
-		}
+	if act.Name != "shell" {
+		return args, nil
 	}
-	return args, nil
-}
-
-func isServiceManager(module string) bool {
-	return module == "systemd" || module == "systemd_service" || module == "sysvinit"
+	shell, ok, err := a.setting("ansible_shell_executable")
+	if !ok {
+		shell = a.Config.Get(config.DefaultExecutable).Value
+	}
+	if value.Truth(shell) && value.Text(shell) != "/bin/sh" {
+		args.Set("executable", shell)
+	}
+	return args, err
 }
 
 func (a *attempt) resolveInto(args, written *value.Map, unevaluated string) error {

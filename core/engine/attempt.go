@@ -28,6 +28,7 @@ type attempt struct {
 	where        vars.View  // the view behind place
 	defined      *value.Map // by register and set_fact, for later conditions and items
 
+	async                           asyncRule
 	ignoreErrors, ignoreUnreachable bool
 }
 
@@ -70,13 +71,16 @@ func (a *attempt) try(ctx context.Context) error {
 	if err = cmp.Or(err, delegateErr, policyErr); err != nil {
 		return err
 	}
+	if err := a.bindAction(); err != nil {
+		return err
+	}
 	act, known := action.Lookup(a.task.Action)
 	if a.task.Outer != nil {
 		act.Unevaluated = "apply"
 	} else if !known {
 		return fmt.Errorf("Cannot resolve '%s' to an action or module.", a.task.Written)
 	}
-	args, err := a.arguments(act)
+	args, err := a.arguments(ctx, act)
 	if err != nil {
 		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for '%s.%s' failed.", action.Catalog{}.Collection(a.task.Action), a.task.Action))
 	}
@@ -84,7 +88,26 @@ func (a *attempt) try(ctx context.Context) error {
 		a.Result, a.includeArgs = includeResult(a.task, args), args
 		return nil
 	}
+	a.args = args
 	return a.repeat(ctx, act, args)
+}
+
+// bindAction evaluates the action's name, if that is a template.
+func (a *attempt) bindAction() error {
+	if a.task.Templated == nil {
+		return nil
+	}
+	ev := a.evaluator()
+	name := ev.text("action", a.task.Templated.Name, "")
+	if ev.err != nil {
+		return ev.err
+	}
+	task, err := a.loader.Bind(a.plan.Play, a.task, name)
+	if err == nil {
+		info := *a.info
+		a.taskRun, info.Action, a.Task = a.withTask(task), task.Action, &info
+	}
+	return err
 }
 
 // warnUnlessHidden is for a warning that may quote the task's data.
@@ -116,7 +139,7 @@ func (a *attempt) failWith(problem *value.Problem) {
 func (a *attempt) define() {
 	a.defined = &value.Map{}
 	if a.factsOwner == nil {
-		a.defined.Update(a.Result.Variables)
+		a.defined.Update(a.Result.Loaded).Update(a.Result.Variables)
 	}
 	if a.task.Register != "" {
 		a.defined.Set(a.task.Register, a.Result.Fields())

@@ -129,7 +129,13 @@ type Note struct {
 }
 
 // Message is plain text for the user in every output format, such as that of a pause.
-type Message struct{ Text string }
+type Message struct {
+	Text    string
+	Heading bool
+}
+
+// Failure is an error that leaves the exit status as it is.
+type Failure struct{ Problem *value.Problem }
 
 // Prompting brackets a question to the user. While it is Active, the terminal is
 // the asker's, and has no status line.
@@ -172,6 +178,7 @@ func (CommandOutput) event()   {}
 func (Message) event()         {}
 func (Prompting) event()       {}
 func (Included) event()        {}
+func (Failure) event()         {}
 func (Note) event()            {}
 func (Warning) event()         {}
 func (Recap) event()           {}

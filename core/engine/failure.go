@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"context"
+	"cmp"
 	"slices"
 
 	"shevek/core/playbook"
@@ -13,6 +13,7 @@ import (
 type host struct {
 	*inventory.Host
 	tally       Tally
+	tasksRun    int  // those that were not skipped
 	failed      bool // it runs nothing until a rescue or always section takes it in
 	bystander   bool // it failed with another host's run_once task, and misses the first such section
 	unreachable bool
@@ -29,10 +30,10 @@ func (b *batch) remove(h *host) {
 }
 
 // fell fails hosts.
-func (b *batch) fell(hosts ...*host) {
+func (w *walk) fell(hosts ...*host) {
 	for _, h := range hosts {
-		if h.failed = true; b.rescuable == 0 {
-			b.remove(h)
+		if h.failed = true; w.rescuable == 0 {
+			w.remove(h)
 		}
 	}
 }
@@ -49,53 +50,61 @@ func (t *taskRun) fail(r *hostResult, sharers []*host) {
 	r.host.tally.Rescued++
 	for _, h := range sharers {
 		t.store.Set(h.Host, value.NewMap(2).Set("ansible_failed_result", r.Result.ItemFields()).
-			Set("ansible_failed_task", value.NewMap(2).Set("name", value.Str(t.ownName)).Set("action", value.Str(t.task.Written))))
+			Set("ansible_failed_task", t.describeFailed(r)))
 	}
+}
+
+// describeFailed returns ansible_failed_task: the task's keywords, with its name and
+// arguments evaluated and the others as they were written.
+func (t *taskRun) describeFailed(r *hostResult) *value.Map {
+	or := func(v value.Value) value.Value { return cmp.Or[value.Value](v, value.Null{}) }
+	task, own := t.task, &value.Map{}
+	for _, layer := range task.Vars {
+		own.Update(layer)
+	}
+	m := value.NewMap(32).Set("name", value.Str(t.ownName)).Set("action", value.Str(task.Written)).Set("args", cmp.Or(r.args, &value.Map{})).
+		Set("tags", value.NewList(task.Tags...)).Set("vars", own).Set("when", value.NewList(task.When...)).
+		Set("changed_when", value.NewList(task.ChangedWhen...)).Set("failed_when", value.NewList(task.FailedWhen...)).
+		Set("until", value.NewList(task.Until...)).Set("retries", or(task.Retries)).Set("register", value.Null{})
+	if task.Register != "" {
+		m.Set("register", value.Str(task.Register))
+	}
+	for k, v := range task.Keywords {
+		m.Set(playbook.Keyword(k).String(), or(v))
+	}
+	return inventory.Untrusted(m).(*value.Map)
 }
 
 // judge applies any_errors_fatal, run_once and max_fail_percentage after a task on hosts.
-func (b *batch) judge(hosts []*host, p *policy) {
+func (w *walk) judge(hosts []*host, p *policy) {
 	if !slices.ContainsFunc(hosts, (*host).out) {
 		return
 	}
-	if p.fatal || p.once && hosts[0].failed {
-		others := b.active(b.hosts)
+	if p.fatal || p.shared && hosts[0].failed {
+		others := w.active(w.hosts)
 		for _, h := range others {
-			h.bystander = p.once && hosts[0].failed
+			h.bystander = p.shared && hosts[0].failed
 		}
-		b.fell(others...)
-		b.aborted = b.aborted || b.rescuable == 0
+		w.fell(others...)
+		w.aborted = w.aborted || w.rescuable == 0
 		return
 	}
-	if limit := b.plan.maxFailures; limit >= 0 && float64(b.casualties)/float64(len(b.hosts)) > limit/100 {
-		b.fell(b.active(b.hosts)...)
-		b.end(b.hosts) // not even forced handlers run
-		b.aborted = true
-		b.Notify(NoHostsLeft{})
-		b.Notify(NoHostsLeft{}) // Ansible says it twice
+	if limit := w.plan.maxFailures; limit >= 0 && w.turns == nil && float64(w.casualties)/float64(len(w.hosts)) > limit/100 {
+		w.fell(w.active(w.hosts)...)
+		w.end(w.hosts) // not even forced handlers run
+		w.aborted = true
+		w.Notify(NoHostsLeft{})
+		w.Notify(NoHostsLeft{}) // Ansible says it twice
 	}
-}
-
-func (b *batch) runBlock(ctx context.Context, block *playbook.Block, hosts []*host) error {
-	rescues, finishes := min(len(block.Rescue), 1), min(len(block.Always), 1)
-	b.rescuable, b.finishing = b.rescuable+rescues, b.finishing+finishes
-	err := b.runSteps(ctx, block.Tasks, hosts)
-	if b.rescuable -= rescues; err == nil && rescues > 0 {
-		err = b.runSteps(ctx, block.Rescue, b.takeIn(hosts))
-	}
-	if b.finishing -= finishes; err != nil || finishes == 0 {
-		return err
-	}
-	return b.despiteFailure(hosts, func() error { return b.runSteps(ctx, block.Always, hosts) })
 }
 
 // takeIn lets the hosts that have failed run again, and returns them.
-func (b *batch) takeIn(hosts []*host) []*host {
+func (w *walk) takeIn(hosts []*host) []*host {
 	var taken []*host
 	for _, h := range hosts {
 		if h.bystander {
 			h.bystander = false
-			b.fell(h)
+			w.fell(h)
 		} else if h.failed {
 			h.failed, taken = false, append(taken, h)
 		}
@@ -104,7 +113,7 @@ func (b *batch) takeIn(hosts []*host) []*host {
 }
 
 // despiteFailure lets the hosts that have failed take part in run, and no further.
-func (b *batch) despiteFailure(hosts []*host, run func() error) error {
-	defer b.fell(b.takeIn(hosts)...)
+func (w *walk) despiteFailure(hosts []*host, run func() error) error {
+	defer w.fell(w.takeIn(hosts)...)
 	return run()
 }

@@ -40,7 +40,7 @@ func (b *batch) handlerName(handler *playbook.Task) string {
 	if !template.IsTemplate(name) {
 		return name
 	}
-	ctx, t := context.Background(), b.newTaskRun(handler)
+	ctx, t := context.Background(), b.newWalk().newTaskRun(handler)
 	view, err := t.viewOf(ctx, nil)
 	if err == nil {
 		ev := &evaluator{scope: t.scope(ctx, view)}
@@ -64,7 +64,7 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 	for _, handler := range searchOrder(b.Handlers) {
 		name := b.handlerName(handler)
 		switch {
-		case !named && name != "" && (name == notification || withRole(handler, name) == notification):
+		case !named && name != "" && answersTo(handler, name, notification):
 			named = true
 		case slices.Contains(handler.Listen, notification) && (name == "" || !slices.Contains(listeners, name)):
 		default:
@@ -74,6 +74,11 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 	}
 	b.answering[notification] = found
 	return found
+}
+
+// answersTo reports whether a notification is a handler's name, alone or after its role's.
+func answersTo(handler *playbook.Task, name, notification string) bool {
+	return notification == name || handler.Role != nil && (notification == withRole(handler, name) || notification == handler.Role.Name+" : "+name)
 }
 
 // searchOrder puts the last group of handlers first, and keeps the order within each.
@@ -89,25 +94,28 @@ func searchOrder(handlers []*playbook.Task) []*playbook.Task {
 
 // flushHandlers runs the notified handlers in the order in which they are defined,
 // each once. One that a handler notifies runs in the same flush.
-func (b *batch) flushHandlers(ctx context.Context, hosts []*host) error {
+func (w *walk) flushHandlers(ctx context.Context, hosts []*host) error {
 	due := map[*playbook.Task]map[*host]bool{}
-	b.collect(hosts, due)
-	for i := 0; i < len(b.Handlers); i++ { // an included role may add to the list
-		handler := b.Handlers[i]
+	w.collect(hosts, due)
+	for i := 0; i < len(w.Handlers); i++ { // an included role may add to the list
+		handler := w.Handlers[i]
 		waiting := due[handler]
 		if waiting == nil {
 			continue
 		}
-		delete(due, handler)
-		if err := b.runSteps(ctx, []playbook.Step{handler}, keep(hosts, func(h *host) bool { return waiting[h] })); err != nil {
+		ready := keep(hosts, func(h *host) bool { return waiting[h] && w.isActive(h) })
+		for _, h := range ready {
+			delete(waiting, h)
+		}
+		if err := w.runSteps(ctx, []playbook.Step{handler}, ready); err != nil {
 			return err
 		}
-		b.collect(hosts, due)
+		w.collect(hosts, due)
 	}
-	// A handler that was notified after its turn waits for the next flush.
+	// A handler that was notified after its turn, or whose host has failed, waits for the next flush.
 	for handler, waiting := range due {
 		for h := range waiting {
-			b.late[h] = append(b.late[h], handler)
+			w.late[h] = append(w.late[h], handler)
 		}
 	}
 	return nil

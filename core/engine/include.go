@@ -92,6 +92,7 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 	for i, h := range in.hosts {
 		names[i] = h.Name
 		h.tally.OK++
+		h.tasksRun++
 	}
 	in.steps = loaded.Steps
 	if len(loaded.Roles) > 0 {

@@ -85,7 +85,10 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 		}
 	}
 	undefined := errors.Is(err, template.ErrUndefined)
-	switch err = cmp.Or(err, ev.err, control.checkNames()); {
+	if problem := vars.CheckName(value.Str(control.name)); problem != nil && ev.err == nil {
+		ev.err = problem
+	}
+	switch err = cmp.Or(err, ev.err); {
 	case undefined:
 		a.abort(err)
 	case err != nil:
@@ -99,15 +102,6 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 			WithRemedy("Give the loop another with loop_control.loop_var."))
 	}
 	return items, control, err == nil && len(items) > 0
-}
-
-func (c loopControl) checkNames() error {
-	for _, name := range []string{c.name, cmp.Or(c.indexName, c.name)} {
-		if problem := vars.CheckName(value.Str(name)); problem != nil {
-			return problem
-		}
-	}
-	return nil
 }
 
 func (c loopControl) variables(items []value.Value, i int) *value.Map {

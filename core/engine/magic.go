@@ -3,7 +3,9 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"shevek/core/config"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -11,9 +13,11 @@ import (
 )
 
 // runVariables are the magic variables that hold for a whole run.
-func runVariables(o *Options) *value.Map {
-	const major, minor, revision = 2, 19, 11
-	full := value.Str(fmt.Sprintf("%d.%d.%d", major, minor, revision))
+func runVariables(o *Options) (*value.Map, error) {
+	version, err := versionVariable(o.Config.String(config.CompatVersion))
+	if err != nil {
+		return nil, err
+	}
 	tags := o.Flags.Tags
 	if len(tags) == 0 {
 		tags = []string{"all"}
@@ -23,8 +27,7 @@ func runVariables(o *Options) *value.Map {
 		file = value.Str(o.Config.File)
 	}
 	m := value.NewMap(12).
-		Set("ansible_version", value.NewMap(5).Set("string", full).Set("full", full).
-			Set("major", value.NewInt(major)).Set("minor", value.NewInt(minor)).Set("revision", value.NewInt(revision))).
+		Set("ansible_version", version).Set("ansible_playbook_python", value.Str(inventory.LocalPython())).
 		Set("ansible_check_mode", value.Bool(o.Flags.Check)).Set("ansible_diff_mode", value.Bool(o.Flags.Diff)).
 		Set("ansible_forks", value.NewInt(o.Flags.Forks)).Set("ansible_verbosity", value.NewInt(o.Flags.Verbosity)).
 		Set("ansible_run_tags", value.Strs(tags)).Set("ansible_skip_tags", value.Strs(o.Flags.SkipTags)).
@@ -32,7 +35,21 @@ func runVariables(o *Options) *value.Map {
 	if o.LimitText != "" {
 		m.Set("ansible_limit", value.Str(o.LimitText))
 	}
-	return m
+	return m, nil
+}
+
+// versionVariable returns ansible_version for MAJOR.MINOR, or MAJOR.MINOR.REVISION.
+func versionVariable(text string) (*value.Map, error) {
+	if strings.Count(text, ".") == 1 {
+		text += ".0"
+	}
+	var major, minor, revision int
+	_, err := fmt.Sscanf(text, "%d.%d.%d", &major, &minor, &revision)
+	if err != nil || text != fmt.Sprintf("%d.%d.%d", major, minor, revision) {
+		return nil, value.Problemf(nil, "The setting compat_version is not a version: %s", text).WithRemedy("Write it as 2.18 or 2.18.6.")
+	}
+	return value.NewMap(5).Set("string", value.Str(text)).Set("full", value.Str(text)).
+		Set("major", value.NewInt(major)).Set("minor", value.NewInt(minor)).Set("revision", value.NewInt(revision)), nil
 }
 
 // hostVariables are the magic variables that list the hosts of the play.
@@ -43,14 +60,14 @@ func (b *batch) hostVariables() *value.Map {
 	// The play's lists outlive a batch, or serial: 1 would cost the square of its hosts.
 	p := b.plan
 	if p.everyone == nil {
-		p.everyone = b.names(p.Matched, func(*host) bool { return true })
+		p.everyone = b.names(p.listed, func(*host) bool { return true })
 	}
 	if p.standing == nil || p.removals != b.removals {
-		p.standing, p.removals = b.names(p.Matched, func(h *host) bool { return !h.removed }), b.removals
+		p.standing, p.removals = b.names(p.listed, func(h *host) bool { return !h.removed }), b.removals
 	}
 	going := p.standing
 	if len(b.ended) > 0 {
-		going = b.names(p.Matched, func(h *host) bool { return !h.removed && !b.ended[h] })
+		going = b.names(p.listed, func(h *host) bool { return !h.removed && !b.ended[h] })
 	}
 	var inBatch, failed []string
 	for _, h := range b.hosts {
@@ -87,13 +104,13 @@ func (b *batch) roleVariables() *value.Map {
 	var addDependencies func(*playbook.Role)
 	addDependencies = func(role *playbook.Role) {
 		for _, dependency := range role.Dependencies {
-			if addDependencies(dependency); !slices.Contains(dependencies, dependency.Name) {
-				dependencies = append(dependencies, dependency.Name)
+			if addDependencies(dependency); !slices.Contains(dependencies, dependency.FullName()) {
+				dependencies = append(dependencies, dependency.FullName())
 			}
 		}
 	}
 	for _, role := range b.Roles {
-		roles = append(roles, role.Name)
+		roles = append(roles, role.FullName())
 		addDependencies(role)
 	}
 	b.roleMagic = value.NewMap(4).Set("ansible_play_role_names", value.Strs(roles)).Set("role_names", value.Strs(roles)).
@@ -109,12 +126,15 @@ func taskVariables(c *playbook.Context, paths template.Paths) *value.Map {
 	if role == nil {
 		return m
 	}
-	m.Set("role_name", value.Str(role.Name)).Set("ansible_role_name", value.Str(role.Name)).
-		Set("role_path", value.Str(role.Path)).Set("ansible_collection_name", value.Null{})
+	m.Set("role_name", value.Str(role.Name)).Set("ansible_role_name", value.Str(role.FullName())).
+		Set("role_path", value.Str(role.Path)).Set("role_uuid", value.Str(role.UUID)).Set("ansible_collection_name", value.Null{})
+	if role.Collection != "" {
+		m.Set("ansible_collection_name", value.Str(role.Collection))
+	}
 	var names, folders []string
 	for ; role.Parent != nil; role = role.Parent {
 		if !role.Dependency {
-			names, folders = append(names, role.Parent.Name), append(folders, role.Parent.Path)
+			names, folders = append(names, role.Parent.FullName()), append(folders, role.Parent.Path)
 		}
 	}
 	if len(names) > 0 {

@@ -13,7 +13,7 @@ import (
 func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 	what := t.task.MetaAction()
 	considered := hosts
-	if slices.Contains([]string{"clear_facts", "end_batch", "end_play"}, what) {
+	if slices.Contains([]string{"clear_facts", "clear_host_errors", "end_batch", "end_play", "refresh_inventory"}, what) {
 		considered = hosts[:1]
 	}
 	var chosen []*host
@@ -37,7 +37,15 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 		return t.resetConnections(ctx, chosen)
 	case "clear_facts":
 		for _, h := range t.hosts {
-			t.store.ClearFacts(h.Host)
+			t.warnOf(t.store.ClearFacts(h.Host))
+		}
+	case "clear_host_errors":
+		t.clearErrors()
+	case "refresh_inventory":
+		return t.refreshInventory(ctx)
+	case "end_role":
+		for _, h := range chosen {
+			t.leaving[h] = t.task.Role
 		}
 	case "end_batch", "end_play":
 		t.playEnded, chosen = what == "end_play", t.hosts
@@ -111,6 +119,12 @@ func metaNotes(what, host string) (does, otherwise string) {
 		return "ending play", "continuing play"
 	case "clear_facts":
 		return "facts cleared", "not clearing facts for " + host
+	case "clear_host_errors":
+		return "cleared host errors", "not clearing host error state for " + host
+	case "end_role":
+		return "ending role for " + host, "not ending the role for " + host
+	case "refresh_inventory":
+		return "inventory successfully refreshed", ""
 	case "reset_connection":
 		return "reset connection", ""
 	}

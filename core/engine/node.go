@@ -48,6 +48,15 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {
 		return module.Result{}, err
 	}
+	if a.async.limit > 0 {
+		dir, err := a.JobDir()
+		if err != nil {
+			return module.Result{}, err
+		}
+		return a.Delivery.StartJob(ctx, target, call, env, module.NewJob(dir, a.async.limit))
+	}
+	defer a.takeTurn(target.Place, call)()
+	defer a.watch(&call)()
 	return a.Delivery.Call(ctx, target, call, env)
 }
 

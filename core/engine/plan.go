@@ -23,14 +23,18 @@ type Plan struct {
 	Patterns []string
 	Matched  []*inventory.Host
 
+	strategy             strategy
+	badStrategy          error // Ansible finds this out only when the play starts
+	debug                bool  // a failure stops in the debugger
 	check, forceHandlers bool
 	serial               []int   // the sizes of batches; the last repeats
 	maxFailures          float64 // a percentage, or negative for no limit
 	gather               *playbook.Task
 	gatherOnce           bool // not where facts have been gathered before
 
-	everyone, standing *value.List // the names of Matched, and of those not removed
-	removals           int         // the engine's count when standing was made
+	listed             []*inventory.Host // Matched in the inventory's order, as changes to the inventory have left it
+	everyone, standing *value.List       // the names of listed, and of those not removed
+	removals           int               // the engine's count when standing was made
 }
 
 // ErrKeyword is the cause when a keyword that holds for all hosts cannot be evaluated.
@@ -39,6 +43,10 @@ var ErrKeyword = errors.New("bad keyword")
 // Plan evaluates the keywords of a play, and selects its hosts.
 func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	e.store.SetPlaybookDir(play.Dir)
+	play, err := e.prompted(ctx, play)
+	if err != nil {
+		return nil, err
+	}
 	scope, err := e.staticScope(ctx, play, &play.Context)
 	if err != nil {
 		return nil, err
@@ -53,13 +61,13 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	p.Title = strings.TrimSpace(cmp.Or(ev.text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
 	p.gather, p.gatherOnce = e.gatheringTask(play, ev)
 	order := ev.text("order", play.Order, "inventory")
-	if strategy := ev.text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)); playbook.ShortName(strategy) != "linear" && !strings.HasSuffix(strategy, "mitogen_linear") {
-		ev.fail("strategy", play.Strategy, fmt.Errorf("The strategy '%s' is not supported. Use linear.", strategy))
-	}
+	p.strategy, p.debug, p.badStrategy = parseStrategy(ev.text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)))
+	p.debug = p.debug || e.Config.Bool(config.EnableTaskDebugger)
 	if ev.err == nil {
 		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
 			return nil, err
 		}
+		p.listed = p.Matched
 		if p.Matched, err = ordered(p.Matched, order); err != nil {
 			ev.fail("order", play.Order, err)
 		}

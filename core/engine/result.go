@@ -14,6 +14,7 @@ type part struct {
 	ignored     bool            // if it failed or was unreachable, the host goes on
 	notify      []string        // if it changed something
 	factsOwner  *inventory.Host // with delegate_facts
+	args        *value.Map      // evaluated; nil if the task did not get that far
 	includeArgs *value.Map      // of a dynamic include
 	loopVars    *value.Map
 	item, label value.Value

@@ -11,6 +11,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/playbook"
 	"shevek/core/value"
+	"shevek/core/vars"
 )
 
 // repeat runs the action until its result will do, or no retry is left.
@@ -18,6 +19,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 	ev, task := a.evaluator(), a.task
 	call := action.Call{
 		Written: task.Written, Verbosity: a.Flags.Verbosity, Node: a, Scope: a.scope, Paths: a.paths, Reader: a.Reader, Warn: a.warnUnlessHidden,
+		Title: cmp.Or(a.info.Name, task.Written), Vars: a.view, Pause: a.pause, MergeMaps: a.store.MergeMaps,
 		Check: ev.flag(&task.Context, playbook.CheckMode, a.Flags.Check), Diff: ev.flag(&task.Context, playbook.Diff, a.Flags.Diff),
 	}
 	retries := 0
@@ -27,8 +29,15 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 	delay := time.Duration(ev.number("delay", task.Delay, 5) * float64(time.Second))
 	limit := ev.int("timeout", cmp.Or(ev.inherited(&task.Context, playbook.Timeout), a.Flags.Keywords[playbook.Timeout]), a.Config.Int(config.TaskTimeout))
 	a.part.notify, a.Diff = ev.texts("notify", ev.inherited(&task.Context, playbook.Notify)), call.Diff
+	if task.Role != nil {
+		call.RolePath = task.Role.Path
+	}
+	refusal := a.readAsync(ev, act)
 	if ev.err != nil {
 		return ev.err
+	} else if refusal != "" {
+		a.Result = action.Refusal(value.Problemf(task.Pos, "%s", refusal))
+		return nil
 	}
 	for attempts := 1; ; attempts++ {
 		call.Args = args.Clone()
@@ -39,8 +48,8 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 			a.Result.Data.Set("attempts", value.NewInt(attempts))
 		}
 		a.override(ctx)
-		if retries == 0 {
-			return nil
+		if err := a.changeInventory(ctx); err != nil || retries == 0 {
+			return err
 		}
 		if done, err := a.satisfied(ctx); done || err != nil {
 			return err
@@ -64,7 +73,9 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
 		defer cancel()
 	}
-	a.Result, err = act.Run(ctx, call)
+	if a.Result, err = act.Run(ctx, call); err == nil {
+		err = a.await(ctx, *call)
+	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		a.abort(fmt.Errorf("Timed out after %d second(s).", limit))
 		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))
@@ -73,7 +84,9 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 	if a.Result.Problem != nil {
 		a.Result.Problem = value.Because(a.Result.Problem, a.task.Pos, "Task failed.")
 	}
-	a.Result.Quiet = a.Result.Quiet || a.task.Action == gatherFacts && !a.Result.Failed
+	if a.task.Action == gatherFacts && a.Result.Facts != nil && !a.Result.Failed {
+		a.Result.Quiet, a.Result.Facts = true, a.Result.Facts.Clone().Set(vars.GatheredFact, value.Bool(true))
+	}
 	return err
 }
 

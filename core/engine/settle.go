@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -20,7 +21,7 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		h.tally.Ignored++
 	case res.Unreachable:
 		h.tally.Unreachable++
-		h.unreachable = true
+		h.unreachable, t.missed[h] = true, &backlog{after: t.task}
 		t.remove(h)
 		return nil
 	case res.Failed:
@@ -33,10 +34,14 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		return nil // an include counts once it has loaded
 	}
 	h.tally.OK++
+	h.tasksRun++
 	if !r.Result.Changed {
 		return nil
 	}
 	h.tally.Changed++
+	if t.Flags.ExpectNoChanges && !slices.Contains(t.changers, t.info.Name) {
+		t.changers = append(t.changers, t.info.Name)
+	}
 	if r.Result.Failed {
 		return nil
 	}
@@ -50,13 +55,22 @@ func (t *taskRun) keepVariables(r *hostResult, sharers []*host) {
 		if r.Result.Failed || r.Result.Unreachable {
 			break
 		}
+		if change := part.Result.Inventory; change != nil {
+			t.keepInventoryChange(inventoryChange{r.host.Host, change})
+		}
+		if stats := part.Result.Stats; stats != nil {
+			t.addStats(r.host, stats)
+		}
 		owners := sharers
 		if part.factsOwner != nil {
 			owners = []*host{t.host(part.factsOwner)}
 		}
 		for _, h := range owners {
 			if part.Result.Facts != nil {
-				t.store.AddFacts(h.Host, part.Result.Facts)
+				t.warnOf(t.store.AddFacts(h.Host, part.Result.Facts))
+			}
+			if part.Result.Loaded != nil {
+				t.store.Include(h.Host, part.Result.Loaded)
 			}
 			if part.Result.Variables != nil {
 				t.store.Set(h.Host, part.Result.Variables)

@@ -156,6 +156,7 @@ func (e *Engine) connectionFallback(c *playbook.Context) *value.Map {
 	define("ansible_timeout", config.DefaultTimeout, e.Flags.Timeout)
 	define("ansible_private_key_file", config.DefaultPrivateKeyFile, e.Flags.PrivateKey)
 	define("ansible_pipelining", config.AnsiblePipelining)
+	define("ansible_module_compression", config.DefaultModuleCompression)
 	define("ansible_shell_executable", config.DefaultExecutable)
 	return m
 }

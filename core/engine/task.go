@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -16,29 +15,36 @@ import (
 
 // taskRun is one task on its way through the hosts of a batch.
 type taskRun struct {
-	*batch
+	*walk
 	task  *playbook.Task
 	info  *TaskInfo
 	frame *vars.Frame
 	paths template.Paths
 
-	ownName   string   // info.Name without the role's; "" for a task with none
-	varsFiles sync.Map // by name, so that hosts share one reading of each
+	ownName   string    // info.Name without the role's; "" for a task with none
+	varsFiles *sync.Map // by name, so that hosts share one reading of each
 }
 
-func (b *batch) newTaskRun(task *playbook.Task) *taskRun {
-	t := &taskRun{batch: b, task: task, frame: frameOf(&task.Context, b.Roles), paths: searchPaths(b.plan.Play, &task.Context)}
+func (w *walk) newTaskRun(task *playbook.Task) *taskRun {
+	t := &taskRun{walk: w, task: task, frame: frameOf(&task.Context, w.Roles), paths: searchPaths(w.plan.Play, &task.Context), varsFiles: &sync.Map{}}
 	t.paths.Module = task.Action
-	t.frame.Fallback = b.connectionFallback(&task.Context)
-	t.frame.Play = vars.Layers{b.plan.Vars}
-	t.frame.Magic = vars.Layers{b.hostVariables(), b.roleVariables(), taskVariables(&task.Context, t.paths)}
+	t.frame.Fallback = w.connectionFallback(&task.Context)
+	t.frame.Play = vars.Layers{w.plan.Vars}
+	t.frame.Magic = vars.Layers{w.hostVariables(), w.roleVariables(), taskVariables(&task.Context, t.paths)}
 	return t
+}
+
+// withTask returns t with a variant of its task, for one host.
+func (t *taskRun) withTask(task *playbook.Task) *taskRun {
+	variant := *t
+	variant.task = task
+	return &variant
 }
 
 // viewOf returns the variables of h for this task. h may be nil.
 func (t *taskRun) viewOf(ctx context.Context, h *host) (vars.View, error) {
 	frame := *t.frame
-	if err := t.readVarsFiles(ctx, t.plan.Play, h, &frame, &t.varsFiles); err != nil {
+	if err := t.readVarsFiles(ctx, t.plan.Play, h, &frame, t.varsFiles); err != nil {
 		return vars.View{}, err
 	}
 	return t.view(h, &frame)
@@ -48,80 +54,30 @@ func (t *taskRun) scope(ctx context.Context, view vars.View) *template.Scope {
 	return t.Templates.Scope(ctx, view, t.paths)
 }
 
-// Title is a task's name as lists show it, with no template evaluated.
-func Title(task *playbook.Task) string {
-	if task.Name == nil {
-		return task.Written
-	}
-	return withRole(task, value.Text(task.Name))
-}
-
-func withRole(task *playbook.Task, name string) string {
-	if task.Role == nil {
-		return name
-	}
-	return task.Role.Name + " : " + name
-}
-
-// describe names the task with the variables of its first host.
-func (t *taskRun) describe(scope *template.Scope) {
-	name := t.task.Written
-	if value.Truth(t.task.Name) {
-		shown, warning, err := scope.Preview(t.task.Name)
-		if errors.Is(err, template.ErrOmitted) {
-			shown = value.Str(name)
-		} else if err != nil { // a name is not worth failing for
-			shown, warning = t.task.Name, value.AsProblem(err)
-		}
-		if name = value.Text(shown); warning != nil {
-			t.warn(warning)
-		}
-		t.ownName, name = name, withRole(t.task, name)
-	} else if role, ok := includedRole(t.task); ok {
-		name += " : " + role
-	} else {
-		name = withRole(t.task, name)
-	}
-	check := (&evaluator{scope: scope}).flag(&t.task.Context, playbook.CheckMode, t.Flags.Check)
-	ev := &evaluator{scope: scope}
-	noLog := ev.flag(&t.task.Context, playbook.NoLog, t.Config.Bool(config.DefaultNoLog)) || ev.err != nil
-	t.info = &TaskInfo{Name: name, Action: t.task.Action, Pos: t.task.Pos, Handler: t.task.Handler, Check: check, NoLog: noLog, Loaded: t.task}
-}
-
 // runTask runs a task on hosts, which are all active.
-func (b *batch) runTask(ctx context.Context, task *playbook.Task, hosts []*host) error {
-	if err := ctx.Err(); err != nil {
+func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) error {
+	if err := ctx.Err(); err != nil || w.seeking != nil && !w.seeking(task) {
 		return err
 	}
-	t := b.newTaskRun(task)
+	w.seeking = nil
+	t := w.newTaskRun(task)
 	view, err := t.viewOf(ctx, hosts[0])
 	if err != nil {
 		return err
 	}
 	ev := &evaluator{scope: t.scope(ctx, view)}
-	if !task.Handler && !b.Selected(ev.texts("tags", task.Tags...)) {
+	if !task.Handler && !w.Selected(ev.texts("tags", task.Tags...)) {
 		return ev.errAt(task.Pos)
 	}
 	t.describe(ev.scope)
 	if task.Action == playbook.Meta {
 		return t.runMeta(ctx, hosts)
 	}
-	p := t.policy(ev)
-	if ev.err != nil {
-		return ev.errAt(task.Pos)
+	p, err := t.policy(ev)
+	if err != nil || !t.approved(ctx) {
+		return err
 	}
-
-	runners, sharers := hosts, []*host(nil)
-	if p.once {
-		runners, sharers = hosts[:1], hosts
-	}
-	b.Notify(TaskStarted{Task: t.info, Hosts: len(runners)})
-	results, err := t.spread(ctx, runners, p.workers)
-	for _, r := range results {
-		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
-			err = cmp.Or(err, t.settle(r, sharers))
-		}
-	}
+	results, err := t.runHosts(ctx, hosts, p)
 	if err != nil {
 		return err
 	}
@@ -129,31 +85,62 @@ func (b *batch) runTask(ctx context.Context, task *playbook.Task, hosts []*host)
 	if err != nil {
 		return err
 	}
-	b.judge(hosts, p)
+	w.judge(hosts, p)
+	if err := w.yield(); err != nil {
+		return err
+	}
 	for _, in := range included {
-		if err := b.runSteps(ctx, in.steps, in.hosts); err != nil {
+		if err := w.runSteps(ctx, in.steps, in.hosts); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// policy is how a task is shared out, and what its failure means for other hosts.
-type policy struct {
-	once, fatal bool
-	workers     int
+// runHosts runs the task, and applies its results to the run.
+func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (results []*hostResult, err error) {
+	runners, sharers := hosts, []*host(nil)
+	if p.once {
+		runners = hosts[:1]
+	}
+	if p.shared {
+		sharers = hosts
+	}
+	t.Notify(TaskStarted{Task: t.info, Hosts: len(runners)})
+	t.throttled(t.task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
+	for _, r := range results {
+		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
+			err = cmp.Or(err, t.settle(r, sharers))
+		}
+	}
+	return results, err
 }
 
-func (t *taskRun) policy(ev *evaluator) *policy {
+// policy is how a task is shared out, and what its failure means for other hosts.
+type policy struct {
+	once    bool // only the first host runs it
+	shared  bool // the others get its result
+	fatal   bool
+	workers int
+}
+
+func (t *taskRun) policy(ev *evaluator) (*policy, error) {
 	c := &t.task.Context
-	p := &policy{once: ev.flag(c, playbook.RunOnce, false), workers: t.Flags.Forks}
+	p := &policy{shared: ev.flag(c, playbook.RunOnce, false), workers: t.Flags.Forks}
+	p.once = p.shared || once(t.task)
 	fatal := ev.flag(c, playbook.AnyErrorsFatal, t.Config.Bool(config.AnyErrorsFatal))
-	// ignore_errors may use a loop's item, so a failure to evaluate it here means nothing.
-	p.fatal = (fatal || p.once) && !(&evaluator{scope: ev.scope}).flag(c, playbook.IgnoreErrors, false)
+	// Ansible does not evaluate ignore_errors for this, so any template counts as true.
+	p.fatal = (fatal || p.once) && !value.Truth(c.Keywords[playbook.IgnoreErrors])
 	if throttle := ev.int("throttle", ev.inherited(c, playbook.Throttle), 0); throttle > 0 {
 		p.workers = min(p.workers, throttle)
 	}
-	return p
+	if t.task.Action == "group_by" { // so that a group's order is the play's
+		p.workers = 1
+	}
+	if ev.err == nil && t.turns != nil {
+		return p, t.loosen(p, fatal)
+	}
+	return p, ev.errAt(t.task.Pos)
 }
 
 // spread runs the task on each host, at most workers at a time, starting them in
@@ -181,6 +168,20 @@ func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	for {
+		r, err := t.runWith(ctx, h, view)
+		if err != nil || !t.wantsDebugger(ctx, r, view) {
+			return r, err
+		}
+		again, err := t.debug(ctx, r, view)
+		if again == nil {
+			return r, err
+		}
+		t, view = again.taskRun, again.view
+	}
+}
+
+func (t *taskRun) runWith(ctx context.Context, h *host, view vars.View) (*hostResult, error) {
 	t.Notify(HostStarted{Task: t.info, Host: h.Name})
 	r := &hostResult{host: h}
 	if t.task.Loop == nil {

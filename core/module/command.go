@@ -35,17 +35,37 @@ func runShell(t *task, a commandArgs) (Result, error) {
 	return runCommand(t, a)
 }
 
-func runCommand(t *task, a commandArgs) (Result, error) {
+// prepare returns what to run, and the fields of its result.
+func (a commandArgs) prepare(t *task) (system.Command, *value.Map, error) {
 	argv, shown, err := a.words(t)
-	if err != nil {
-		return Result{}, err
-	}
 	cmd := system.Command{Argv: argv, Dir: a.Chdir, Unless: a.Creates, If: a.Removes, Stdin: []byte(a.Stdin)}
 	if a.Stdin != "" && a.AddNewline {
 		cmd.Stdin = append(cmd.Stdin, '\n')
 	}
-	data := fields("stdout", "", "stderr", "", "rc", 0, "cmd", shown, "start", nil, "end", nil, "delta", nil, "msg", "")
+	return cmd, commandFields(shown), err
+}
 
+func commandFields(shown value.Value) *value.Map {
+	return fields("stdout", "", "stderr", "", "rc", 0, "cmd", shown, "start", nil, "end", nil, "delta", nil, "msg", "")
+}
+
+// neverRan returns the result of a command that its folder or a guard kept from starting.
+func (a commandArgs) neverRan(data *value.Map, out system.Output, check bool) (Result, bool) {
+	switch {
+	case out.Err != nil:
+		data.Update(fields("rc", nil, "msg", "Unable to change directory before execution."))
+		return Result{Failed: true, Data: data, Cause: osErrorText(out.Err)}, true
+	case out.Skipped != system.NotSkipped:
+		return Result{Data: data.Update(a.whySkipped(out.Skipped, check))}, true
+	}
+	return Result{}, false
+}
+
+func runCommand(t *task, a commandArgs) (Result, error) {
+	cmd, data, err := a.prepare(t)
+	if err != nil {
+		return Result{}, err
+	}
 	start := time.Now()
 	var out system.Output
 	if t.Check {
@@ -57,15 +77,10 @@ func runCommand(t *task, a commandArgs) (Result, error) {
 	} else {
 		out, err = t.run(cmd)
 	}
-	switch {
-	case err != nil:
-		return Result{}, err
-	case out.Err != nil:
-		data.Update(fields("rc", nil, "msg", "Unable to change directory before execution."))
-		return Result{Failed: true, Data: data, Cause: osErrorText(out.Err)}, nil
-	case out.Skipped != system.NotSkipped:
-		return Result{Data: data.Update(a.whySkipped(out.Skipped, t.Check))}, nil
-	case t.Check:
+	if res, over := a.neverRan(data, out, t.Check); over || err != nil {
+		return res, err
+	}
+	if t.Check {
 		guarded := a.Creates != "" || a.Removes != ""
 		data.Set("msg", value.Str("Command would have run if not in check mode"))
 		if !guarded {

@@ -28,7 +28,8 @@ type Call struct {
 	// Download takes what fetch reads. It must keep a failure for its owner, because
 	// the module may not hear of one.
 	Download  io.Writer
-	RemoteTmp string // the folder for files that last as long as the call; "" for the default
+	Watch     system.Watcher // if set, sees what the call's commands print
+	RemoteTmp string         // the folder for files that last as long as the call; "" for the default
 }
 
 // Result is what a module reports.
@@ -58,6 +59,7 @@ var modules = sync.OnceValue(func() []*Module {
 	services := serviceBackends{systemd: systemd, sysvinit: sysvinit, generic: define("service-generic", runGenericService)}
 	return []*Module{
 		apt,
+		define(JobStatus, runJobStatus),
 		define("command", runCommand),
 		define("copy", runCopy),
 		define("file", runFile),
@@ -124,6 +126,9 @@ func (m *Module) Validate(args *value.Map) (*value.Map, error) { return m.Spec()
 func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 	t := &task{ctx: ctx, unguarded: sys, Call: call}
 	defer t.removeScratch()
+	if call.Watch != nil {
+		sys = watched{sys, call.Watch}
+	}
 	if call.Check {
 		sys = system.CheckMode(sys)
 	}

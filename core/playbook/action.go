@@ -1,10 +1,13 @@
 package playbook
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
 
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -38,61 +41,99 @@ func (b *builder) readAction(f *fields, t *Task) {
 		}
 		return
 	}
-	args := f.take(keys[0])
-	t.Written, t.ActionPos = keys[0], f.m.KeyPos(keys[0])
+	var args []value.Value
+	if given := f.take(keys[0]); given != nil {
+		args = append(args, given)
+	}
+	name := value.Str(keys[0])
+	t.ActionPos = f.m.KeyPos(keys[0])
 	if keys[0] == "action" || keys[0] == "local_action" {
-		t.Written, args = splitAction(args)
+		name, args = splitAction(args[0])
 	}
 	if keys[0] == "local_action" {
 		t.Keywords[DelegateTo] = value.Str("localhost")
 	}
-	t.Action = ShortName(t.Written)
-	if err := b.checkAction(t); err != nil && f.err == nil {
+	if t.Written = name.Text; template.IsTemplate(name.Text) {
+		t.Templated = &TemplatedAction{Name: name, args: args}
+	} else if err := b.bind(t, args); err != nil && f.err == nil {
 		f.err = err
 	}
-	b.readArgs(f, t, args)
 }
 
-// splitAction reads `NAME ARGS` or a mapping with the key module.
-func splitAction(v value.Value) (name string, args value.Value) {
-	if m, ok := v.(*value.Map); ok {
-		module, _ := m.Get("module")
-		m = m.Clone()
-		m.Delete("module")
-		return strings.TrimSpace(value.Text(module)), m
+// Bind returns a task of play whose action was a template, with the action that this gave.
+func (l *Loader) Bind(play *Play, t *Task, name string) (*Task, error) {
+	bound := *t
+	bound.Written, bound.Templated, bound.Args = name, nil, slices.Clip(t.Args)
+	err := (&builder{Loader: l, play: play}).bind(&bound, t.Templated.args)
+	if err != nil && errors.Is(err, ErrUnknownAction) || isStructural(bound.Action) {
+		return nil, value.Problemf(nil, "Cannot resolve '%s' to an action or module.", name)
+	} else if err != nil {
+		return nil, err
 	}
-	text, _ := v.(value.String)
-	name, text.Text = strings.TrimSpace(text.Text), ""
-	if at := strings.IndexFunc(name, unicode.IsSpace); at >= 0 {
-		name, text.Text = name[:at], strings.TrimSpace(name[at:])
-	}
-	return name, text
+	return &bound, nil
 }
 
-func (b *builder) checkAction(t *Task) *value.Problem {
-	if !strings.HasPrefix(t.Written, "ansible.builtin.") {
-		dirs := []string{b.play.Dir}
-		for role := t.Role; role != nil; role = role.Parent {
-			dirs = append(dirs, role.Path)
-		}
-		for _, role := range slices.Concat(b.play.Roles, b.imported.Roles) { // a role lends its modules to the play
-			dirs = append(dirs, role.Path)
-		}
-		for _, dir := range dirs {
-			if path := b.pluginsIn(dir)[t.Action]; path != "" {
-				return value.Problemf(t.Pos, "The action '%s' is defined by %s, and modules and plugins of your own are not supported.", t.Written, path).
-					WithRemedy(seeLimits)
+// bind finds the action that t.Written means, and reads args as that takes them.
+func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
+	if short, ok := b.Actions.Resolve(t.Written, t.Collections); ok {
+		t.Action = short
+	}
+	if path := b.ownPlugin(t); path != "" {
+		return value.Problemf(t.Pos, "The action '%s' is defined by %s, and modules and plugins of your own are not supported.", t.Written, path).
+			WithRemedy(seeLimits)
+	}
+	known, freeForm := b.Actions.Known(t.Action)
+	if known || isStructural(t.Action) {
+		for _, layer := range args {
+			if err := readArgs(t, layer, freeForm); err != nil {
+				return err
 			}
 		}
-	}
-	if known, _ := b.Actions.Known(t.Action); known || isStructural(t.Action) {
 		return nil
 	}
-	remedy := value.DidYouMean(t.Action, append(b.Actions.Names(), Meta, IncludeTasks, IncludeRole, importTasks, importRole))
+	remedy := value.DidYouMean(ShortName(t.Written), append(b.Actions.Names(), Meta, IncludeTasks, IncludeRole, importTasks, importRole))
 	return &value.Problem{
 		Summary: "couldn't resolve module/action '" + t.Written + "'. It is misspelt, or Shevek does not have it.",
 		Remedy:  strings.TrimSpace(remedy + " " + seeLimits), Pos: t.Pos, Err: ErrUnknownAction,
 	}
+}
+
+// splitAction reads `NAME ARGS`, or a mapping that has that under the key module.
+func splitAction(v value.Value) (name value.String, args []value.Value) {
+	m, isMap := v.(*value.Map)
+	if isMap {
+		v, _ = m.Get("module")
+	}
+	name, _ = v.(value.String)
+	name.Text = strings.TrimSpace(name.Text)
+	rest, end := name, firstWordEnd(name.Text)
+	name.Text, rest.Text = name.Text[:end], strings.TrimSpace(name.Text[end:])
+	if !isMap {
+		return name, []value.Value{rest}
+	}
+	m = m.Clone()
+	m.Delete("module")
+	if nested := mapAt(m, "args"); nested != nil {
+		m.Delete("args")
+		m.Update(nested)
+	}
+	return name, []value.Value{rest, m}
+}
+
+// firstWordEnd returns the index of the first space that is outside any template.
+func firstWordEnd(text string) int {
+	depth := 0
+	for i, c := range text {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		case depth <= 0 && unicode.IsSpace(c):
+			return i
+		}
+	}
+	return len(text)
 }
 
 // isCommandOption says which key=value words in a free-form command are options.
@@ -100,29 +141,31 @@ func isCommandOption(key string) bool {
 	return slices.Contains([]string{"chdir", "creates", "executable", "removes", "stdin", "stdin_add_newline", "strip_empty_ends", "warn"}, key)
 }
 
-func (b *builder) readArgs(f *fields, t *Task, args value.Value) {
+// readArgs adds args to those of t.
+func readArgs(t *Task, args value.Value, freeForm bool) *value.Problem {
 	switch args := args.(type) {
-	case nil:
 	case *value.Map:
 		t.Args = append(t.Args, args)
 	case value.String:
 		var isOption func(string) bool
-		_, freeForm := b.Actions.Known(t.Action)
 		if freeForm {
 			isOption = isCommandOption
 		}
 		parsed, err := value.ParseKeyValues(args, isOption)
 		if err != nil {
-			f.fail(args.Pos, "%s", value.AsProblem(err).Summary).WithRemedy(value.AsProblem(err).Remedy)
-			return
+			return value.Problemf(cmp.Or(args.Pos, t.Pos), "%s", value.AsProblem(err).Summary).WithRemedy(value.AsProblem(err).Remedy)
 		}
 		// Loose text that is a template stands for a whole mapping of arguments.
-		if loose, ok := parsed.Get(value.RawParams); ok && !freeForm && !isStructural(t.Action) && strings.HasPrefix(value.Text(loose), "{{") {
+		if loose, ok := parsed.Get(value.RawParams); ok && !freeForm && !takesName(t.Action) && strings.HasPrefix(value.Text(loose), "{{") {
 			parsed.Delete(value.RawParams)
 			t.Args = append(t.Args, loose)
 		}
 		t.Args = append(t.Args, parsed)
 	default:
-		f.fail(t.ActionPos, "The arguments of '%s' must be a mapping or a string, not a %s.", t.Written, args.Type())
+		return value.Problemf(t.ActionPos, "The arguments of '%s' must be a mapping or a string, not a %s.", t.Written, args.Type())
 	}
+	return nil
 }
+
+// takesName is true for the actions whose loose text names a file, or what to do.
+func takesName(action string) bool { return isStructural(action) || action == "include_vars" }

@@ -22,6 +22,7 @@ const (
 	BecomeUser
 	CheckMode
 	Connection
+	Debugger
 	DelegateFacts
 	DelegateTo
 	Diff
@@ -39,7 +40,7 @@ const (
 
 var keywordNames = [keywordCount]string{
 	"any_errors_fatal", "become", "become_exe", "become_flags", "become_method", "become_user", "check_mode",
-	"connection", "delegate_facts", "delegate_to", "diff", "ignore_errors", "ignore_unreachable", "no_log", "notify",
+	"connection", "debugger", "delegate_facts", "delegate_to", "diff", "ignore_errors", "ignore_unreachable", "no_log", "notify",
 	"port", "remote_user", "run_once", "throttle", "timeout",
 }
 
@@ -63,7 +64,8 @@ type Context struct {
 	When           []value.Value
 	Tags           []value.Value
 	Environment    []value.Value
-	ModuleDefaults []*value.Map
+	ModuleDefaults []ModuleDefaults
+	Collections    []string     // where short names of roles and actions are looked for
 	Vars           []*value.Map // of blocks, imports and the task
 	Params         []*value.Map // of dynamic includes
 	Role           *Role
@@ -99,7 +101,9 @@ func (l *Loader) inherit(c Context, f *fields) Context {
 	for _, v := range asList(f.take("module_defaults")) {
 		c.ModuleDefaults = extend(c.ModuleDefaults, l.moduleDefaults(f, v))
 	}
-	f.refuse("collections", "debugger")
+	if own := f.collections(); own != nil {
+		c.Collections = slices.Concat(own, c.Collections)
+	}
 	return c
 }
 
@@ -109,29 +113,6 @@ func (c Context) withVars(f *fields) Context {
 		c.Vars = extend(c.Vars, vars)
 	}
 	return c
-}
-
-// moduleDefaults returns the mapping v by short module names.
-func (l *Loader) moduleDefaults(f *fields, v value.Value) *value.Map {
-	written, ok := v.(*value.Map)
-	if !ok {
-		f.fail(value.PosOf(v), "The field 'module_defaults' must be a mapping from module names to their arguments.")
-	}
-	defaults := value.NewMap(written.Len())
-	for name, args := range written.All() {
-		if strings.HasPrefix(name, "group/") {
-			f.fail(written.KeyPos(name), "Action groups in module_defaults are not supported.").WithRemedy("Name each module.")
-		}
-		if known, _ := l.Actions.Known(ShortName(name)); !known {
-			f.fail(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name).
-				WithRemedy(value.DidYouMean(ShortName(name), l.Actions.Names()))
-		}
-		if value.IsNull(args) {
-			args = &value.Map{}
-		}
-		defaults.Set(ShortName(name), args)
-	}
-	return defaults
 }
 
 // ShortName is module.ShortName.

@@ -17,6 +17,7 @@ const (
 	blockKind    kind = "Block"
 	taskKind     kind = "Task"
 	loopKind     kind = "LoopControl"
+	promptKind   kind = "vars_prompt"
 	roleKind     kind = "RoleInclude"
 	roleMetaKind kind = "RoleMetadata"
 )
@@ -52,12 +53,20 @@ func (f *fields) take(name string) value.Value {
 	return nil
 }
 
-// refuse fails if one of these keywords of Ansible's is used.
-func (f *fields) refuse(names ...string) {
-	for _, name := range names {
-		if value.Truth(f.take(name)) {
-			f.fail(f.m.KeyPos(name), "The keyword '%s' is not supported.", name).WithRemedy(seeLimits)
-		}
+// flag returns a key that is on or off, and cannot be a template.
+func (f *fields) flag(name string, otherwise bool) bool {
+	v := f.take(name)
+	set, ok := value.ParseBool(v)
+	if v != nil && !ok {
+		f.fail(f.m.KeyPos(name), "The option '%s' must be true or false.", name)
+	}
+	return set || v == nil && otherwise
+}
+
+// adopt takes on the error of a mapping within f's, which has been read.
+func (f *fields) adopt(inner *fields) {
+	if inner.done() != nil && f.err == nil {
+		f.err = inner.err
 	}
 }
 
@@ -81,7 +90,7 @@ func (f *fields) vars() *value.Map {
 	}
 	for _, e := range m.Entries() {
 		if err := vars.CheckName(e.Key); err != nil && f.err == nil {
-			err.Pos, err.Err = cmp.Or(err.Pos, m.Pos), ErrVariableName
+			err.Pos, err.Err = cmp.Or(err.Pos, m.Pos), ErrMeaning
 			f.err = err
 		}
 	}

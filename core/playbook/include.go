@@ -42,25 +42,33 @@ func (b *builder) expandImport(t *Task) []Step {
 }
 
 // checkIncludeKeywords refuses keywords that would look as if they applied to the
-// included tasks.
-func checkIncludeKeywords(t *Task, m *value.Map) error {
+// included tasks. If that is only a warning, it returns the task without them.
+func (b *builder) checkIncludeKeywords(t *Task, m *value.Map) *value.Map {
 	allowed := []string{"name", "when", "vars", "tags", "loop", "loop_control", "register", "ignore_errors", "no_log",
-		"run_once", "timeout", "args", "action", "listen", t.Written}
+		"run_once", "timeout", "args", "action", "listen", "collections", "debugger", t.Written}
+	kept := m.Clone()
 	for _, key := range m.Names() {
-		if !slices.Contains(allowed, key) && !strings.HasPrefix(key, "with_") {
-			return value.Problemf(m.KeyPos(key), "'%s' is not a valid attribute for %s", key, t.Action).
-				WithRemedy("To give a keyword to the included tasks, put it under 'apply'.")
+		if slices.Contains(allowed, key) || strings.HasPrefix(key, "with_") {
+			continue
 		}
+		problem := value.Problemf(m.KeyPos(key), "'%s' is not a valid attribute for %s", key, t.Action).
+			WithRemedy("To give a keyword to the included tasks, put it under 'apply'.")
+		if !b.LenientKeywords {
+			b.failed(problem)
+			break
+		}
+		b.Warn(problem)
+		kept.Delete(key)
 	}
-	return nil
+	return kept
 }
 
 // warnOfIdleKeywords names the keywords of an import that its tasks do not inherit.
 // Ansible accepts them, and they do nothing there either.
-func (b *builder) warnOfIdleKeywords(t *Task, m *value.Map) {
-	for _, key := range []string{"changed_when", "delay", "failed_when", "listen", "register", "retries", "until"} {
-		if m.Has(key) {
-			b.Warn(value.Problemf(m.KeyPos(key), "'%s' has no effect on %s.", key, t.Action).WithRemedy("Put it on the imported tasks."))
+func (l *Loader) warnOfIdleKeywords(f *fields, action string, keywords ...string) {
+	for _, key := range keywords {
+		if f.take(key) != nil {
+			l.Warn(value.Problemf(f.m.KeyPos(key), "'%s' has no effect on %s.", key, action).WithRemedy("Put it on what is imported."))
 		}
 	}
 }

@@ -15,6 +15,9 @@ type Actions interface {
 	// Known reports whether an action exists, and whether it takes free-form text.
 	Known(name string) (known, freeForm bool)
 	Names() []string
+	// Resolve returns the short name of the action that a task means, given its collections.
+	Resolve(written string, collections []string) (name string, ok bool)
+	Collection(name string) string
 }
 
 // Loader reads playbooks, and at run time what they include. It is safe for
@@ -23,15 +26,24 @@ type Loader struct {
 	Reader    value.Reader
 	Actions   Actions
 	RolesPath []string
+	// ModulePath are folders with modules of the user's own.
+	ModulePath []string
+	// CollectionRoots returns the folders that may hold ansible_collections.
+	CollectionRoots func() []string
+	// PrivateRoles hides the variables of a role from the rest of its play, unless it is made public.
+	PrivateRoles bool
+	// LenientKeywords makes a keyword that an include does not take a warning.
+	LenientKeywords bool
 	// Static evaluates the name of an import, which may use only the variables known
 	// before any host is: those of the play, the context and the command line.
 	Static func(v value.Value, play *Play, c *Context) (value.Value, error)
 	Warn   func(*value.Problem)
 
-	files     sync.Map // by path: a func() (value.Value, error)
-	plugins   sync.Map // by folder: a func() map[string]string
-	rereading sync.Mutex
-	contents  sync.Map // by path: the []byte of a vars file when it was last read
+	collections sync.Map // by name: a func() string
+	files       sync.Map // by path: a func() (value.Value, error)
+	plugins     sync.Map // by folder: a map[string]string
+	rereading   sync.Mutex
+	contents    sync.Map // by path: the []byte of a vars file when it was last read
 }
 
 // ErrMissing is the cause when a playbook, task file or role does not exist.
@@ -40,8 +52,9 @@ var ErrMissing = errors.New("not found")
 // ErrUnknownAction is the cause when a task names a module that Shevek lacks.
 var ErrUnknownAction = errors.New("unknown action")
 
-// ErrVariableName is the cause when the vars keyword has a key that is not a name.
-var ErrVariableName = errors.New("invalid variable name")
+// ErrMeaning is the cause of the mistakes that Ansible does not count as syntax: a bad
+// name under vars, an unknown meta action and a cycle of roles.
+var ErrMeaning = errors.New("no meaning")
 
 // maxDepth bounds how deeply files and roles may import or include each other.
 const maxDepth = 100
@@ -54,11 +67,15 @@ func missing(pos *value.Pos, format string, args ...any) *value.Problem {
 
 // Load reads the playbook at path. The error joins those of all its plays.
 func (l *Loader) Load(path string) (*Playbook, error) {
-	abs, err := filepath.Abs(path)
+	dir, err := filepath.Abs(".")
 	if err != nil {
 		return nil, err
 	}
-	plays, err := l.plays(abs, nil, Context{}, nil)
+	found, c := l.findPlaybook(dir, path, Context{})
+	if found != under(dir, path) {
+		path = found
+	}
+	plays, err := l.plays(found, nil, c, nil)
 	return &Playbook{Path: path, Plays: plays}, err
 }
 
@@ -108,6 +125,9 @@ func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars 
 	vars = vars.Clone().Update(f.vars())
 	outer.When = extend(outer.When, asList(f.take("when"))...)
 	outer.Tags = extend(outer.Tags, splitTags(f.take("tags"))...)
+	l.warnOfIdleKeywords(f, "import_playbook", "any_errors_fatal", "become", "become_exe", "become_flags", "become_method", "become_user",
+		"check_mode", "connection", "debugger", "diff", "environment", "ignore_errors", "ignore_unreachable", "module_defaults", "no_log",
+		"port", "remote_user", "run_once", "throttle", "timeout")
 	if _, ok := name.(value.String); !ok {
 		f.fail(nil, "import_playbook takes the name of a file.")
 	}
@@ -118,7 +138,8 @@ func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars 
 	if err != nil {
 		return nil, err
 	}
-	return l.plays(under(dir, value.Text(resolved)), value.PosOf(name), outer, vars)
+	path, outer := l.findPlaybook(dir, value.Text(resolved), outer)
+	return l.plays(path, value.PosOf(name), outer, vars)
 }
 
 // Play reads one play of a playbook in dir. outer is what it inherits, and vars
@@ -130,12 +151,11 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 		MaxFailPercentage: f.take("max_fail_percentage"), ForceHandlers: f.take("force_handlers"), Strategy: f.take("strategy"),
 		GatherFacts: f.take("gather_facts"), GatherSubset: f.take("gather_subset"), GatherTimeout: f.take("gather_timeout"),
 		FactPath: f.take("fact_path"), Vars: f.vars().Clone().Update(vars), VarsFiles: asList(f.take("vars_files")),
-		Context: l.inherit(outer, f),
+		Prompts: readPrompts(f), Context: l.inherit(outer, f),
 	}
 	if user := f.take("user"); user != nil {
 		p.Context.Keywords[RemoteUser] = user
 	}
-	f.refuse("vars_prompt")
 	pre, roles, tasks, post, handlers := f.list("pre_tasks"), f.list("roles"), f.list("tasks"), f.list("post_tasks"), f.list("handlers")
 	if err := f.done(); err != nil {
 		return nil, err
@@ -146,7 +166,7 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 	b := &builder{Loader: l, play: p}
 	b.failed(l.checkPlugins(dir, m.Pos))
 	for _, entry := range roles.Items {
-		p.Sections[1] = append(p.Sections[1], b.roleEntry(entry, p.Context, roleRequest{at: roles.Pos, public: true, into: &p.Declared})...)
+		p.Sections[1] = append(p.Sections[1], b.roleEntry(entry, p.Context, roleRequest{at: roles.Pos, public: !l.PrivateRoles, into: &p.Declared})...)
 	}
 	p.Handlers = append(p.Handlers, b.handlers(handlers, p.Context)...)
 	// The order is Ansible's. It decides whose variables win, and whose handlers run first.

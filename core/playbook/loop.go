@@ -32,9 +32,7 @@ func readLoop(f *fields) *Loop {
 		c := newFields(loopKind, m)
 		loop.Var, loop.IndexVar, loop.Label, loop.Pause = c.take("loop_var"), c.take("index_var"), c.take("label"), c.take("pause")
 		loop.Extended, loop.AllItems, loop.BreakWhen = c.take("extended"), c.take("extended_allitems"), asList(c.take("break_when"))
-		if c.done() != nil && f.err == nil {
-			f.err = c.err
-		}
+		f.adopt(c)
 	}
 	if loop.Items == nil {
 		return nil

@@ -17,15 +17,18 @@ func (t *Task) MetaAction() string {
 }
 
 func checkMeta(t *Task) error {
-	supported := []string{"clear_facts", "end_batch", "end_host", "end_play", "flush_handlers", "noop", "reset_connection"}
+	supported := []string{"clear_facts", "clear_host_errors", "end_batch", "end_host", "end_play", "end_role", "flush_handlers", "noop",
+		"refresh_inventory", "reset_connection"}
 	switch action := t.MetaAction(); {
 	case t.Handler && action == "flush_handlers":
 		return value.Problemf(t.ActionPos, "flush_handlers cannot be used as a handler")
+	case t.Handler && action == "end_role":
+		return value.Problemf(t.ActionPos, "Cannot execute 'end_role' from a handler")
+	case t.Role == nil && action == "end_role":
+		return value.Problemf(t.ActionPos, "Cannot execute 'end_role' from outside of a role")
 	case slices.Contains(supported, action):
 		return nil
-	case action == "clear_host_errors" || action == "end_role" || action == "refresh_inventory":
-		return value.Problemf(t.ActionPos, "The meta action '%s' is not supported.", action).WithRemedy(seeLimits)
 	default:
-		return value.Problemf(t.ActionPos, "invalid meta action requested: %s", action).WithRemedy(value.DidYouMean(action, supported))
+		return &value.Problem{Summary: "invalid meta action requested: " + action, Remedy: value.DidYouMean(action, supported), Pos: t.ActionPos, Err: ErrMeaning}
 	}
 }

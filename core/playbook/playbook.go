@@ -21,6 +21,7 @@ type Play struct {
 	GatherFacts, GatherSubset, GatherTimeout, FactPath                     value.Value
 
 	Vars      *value.Map
+	Prompts   []Prompt
 	VarsFiles []value.Value
 	Context   Context // what its tasks inherit
 
@@ -60,11 +61,13 @@ type Task struct {
 	ActionPos *value.Pos // of the action's key
 	// Args are mappings, or templates that give one. Later ones win.
 	Args []value.Value
+	// Templated is set while the action's name is a template, which Loader.Bind resolves.
+	Templated *TemplatedAction
 
 	Loop                           *Loop
 	Register                       string
 	ChangedWhen, FailedWhen, Until []value.Value
-	Retries, Delay                 value.Value
+	Retries, Delay, Async, Poll    value.Value
 
 	Listen  []string
 	Handler bool
@@ -75,6 +78,13 @@ type Task struct {
 	// Outer is the context around a dynamic include. What it includes inherits that,
 	// and not the include's own keywords.
 	Outer *Context
+}
+
+// TemplatedAction is an action whose name, and so the form of its arguments, is known
+// only for a host.
+type TemplatedAction struct {
+	Name value.String
+	args []value.Value
 }
 
 // Loop is a task's loop or with_* keyword, with its loop_control.
@@ -89,6 +99,7 @@ type Loop struct {
 // Role is one use of a role.
 type Role struct {
 	Name, Path     string
+	Collection     string     // "" for a role outside any
 	Defaults, Vars *value.Map // from its folders
 	Given          *value.Map // the vars keyword where it is used
 	Params         *value.Map
@@ -96,9 +107,18 @@ type Role struct {
 	Dependency     bool  // Parent depends on it
 	Dependencies   []*Role
 	Public         bool // the whole play sees its variables
-	// Identity is equal for uses that Ansible runs once for each host and play.
-	// It is empty when duplicates are allowed.
+	// Identity is equal for uses of which Ansible runs only the first, for each host and play.
 	Identity string
+	Repeats  bool // this use runs even if it is not the first
+	UUID     string
+}
+
+// FullName is the role's name with that of its collection.
+func (r *Role) FullName() string {
+	if r.Collection == "" {
+		return r.Name
+	}
+	return r.Collection + "." + r.Name
 }
 
 func (*Task) step()  {}
@@ -113,18 +133,25 @@ const (
 	importRole   = "import_role"
 )
 
-// Walk calls visit for each task of steps in order. With all false it passes over
-// rescue and always sections.
-func Walk(steps []Step, all bool, visit func(*Task)) {
+// Reach says which sections of a block Walk enters.
+type Reach int
+
+// The reaches.
+const (
+	BlockOnly Reach = iota
+	WithAlways
+)
+
+// Walk calls visit for each task of steps in order. It passes over rescue sections.
+func Walk(steps []Step, reach Reach, visit func(*Task)) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *Task:
 			visit(step)
 		case *Block:
-			Walk(step.Tasks, all, visit)
-			if all {
-				Walk(step.Rescue, all, visit)
-				Walk(step.Always, all, visit)
+			Walk(step.Tasks, reach, visit)
+			if reach == WithAlways {
+				Walk(step.Always, reach, visit)
 			}
 		}
 	}

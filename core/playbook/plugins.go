@@ -5,25 +5,56 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/value"
 )
 
-// pluginsIn returns the user's modules and action plugins beside a playbook or in a
-// role, by name. Ansible would run them in place of the built-in ones.
-func (l *Loader) pluginsIn(dir string) map[string]string {
-	list, _ := l.plugins.LoadOrStore(dir, sync.OnceValue(func() map[string]string {
-		found := map[string]string{}
-		for _, folder := range []string{"library", "action_plugins"} {
-			entries, _ := os.ReadDir(filepath.Join(dir, folder))
-			for _, entry := range entries {
-				found[strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name()))] = filepath.Join(dir, folder, entry.Name())
-			}
+// ownPlugin returns the path of the user's module or action plugin that Ansible would
+// run for t in place of a built-in one, or "".
+func (b *builder) ownPlugin(t *Task) string {
+	name := strings.TrimPrefix(t.Written, "ansible.legacy.")
+	if strings.Contains(name, ".") {
+		return ""
+	}
+	var folders []string
+	for _, collection := range t.Collections {
+		if name == t.Written && collection != b.Actions.Collection(t.Action) && b.collectionDir(collection) != "" {
+			plugins := filepath.Join(b.collectionDir(collection), "plugins")
+			folders = append(folders, filepath.Join(plugins, "modules"), filepath.Join(plugins, "action"))
 		}
-		return found
-	}))
-	return list.(func() map[string]string)()
+	}
+	dirs := []string{b.play.Dir}
+	for role := t.Role; role != nil; role = role.Parent {
+		dirs = append(dirs, role.Path)
+	}
+	for _, role := range slices.Concat(b.play.Roles, b.imported.Roles) { // a role lends its modules to the play
+		dirs = append(dirs, role.Path)
+	}
+	for _, dir := range dirs {
+		folders = append(folders, dir+"/library", dir+"/action_plugins")
+	}
+	for _, folder := range append(folders, b.ModulePath...) {
+		if file := b.pluginsIn(folder)[name]; file != "" {
+			return filepath.Join(folder, file)
+		}
+	}
+	return ""
+}
+
+// pluginsIn returns the files of a folder by their names without an extension.
+func (l *Loader) pluginsIn(folder string) map[string]string {
+	if known, ok := l.plugins.Load(folder); ok {
+		return known.(map[string]string)
+	}
+	found := map[string]string{}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			found[strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name()))] = entry.Name()
+		}
+	}
+	l.plugins.Store(folder, found)
+	return found
 }
 
 // checkPlugins looks for the other plugins that Ansible would load from beside a

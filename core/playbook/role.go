@@ -2,8 +2,9 @@ package playbook
 
 import (
 	"cmp"
-	"path/filepath"
-	"strings"
+	"crypto/sha256"
+	"fmt"
+	"slices"
 
 	"shevek/core/value"
 )
@@ -59,18 +60,11 @@ func (b *builder) roleEntry(entry value.Value, c Context, req roleRequest) []Ste
 
 // roleTask loads the role that the arguments of import_role or include_role name.
 func (b *builder) roleTask(f *fields, c Context, static bool) []Step {
-	flag := func(name string, otherwise bool) bool {
-		v := f.take(name)
-		set, ok := value.ParseBool(v)
-		if v != nil && !ok {
-			f.fail(nil, "The option '%s' must be true or false.", name)
-		}
-		return set || v == nil && otherwise
-	}
 	name := cmp.Or(f.take("name"), f.take("role"))
 	req := roleRequest{
 		name: value.Text(name), at: f.m.Pos, from: map[string]string{}, into: &b.imported,
-		allowDuplicates: flag("allow_duplicates", true), public: flag("public", static), checkArguments: flag("rolespec_validate", true),
+		allowDuplicates: f.flag("allow_duplicates", true), public: f.flag("public", static && !b.PrivateRoles),
+		checkArguments: f.flag("rolespec_validate", true),
 	}
 	for _, folder := range []string{"tasks", "handlers", "vars", "defaults"} {
 		if file := f.take(folder + "_from"); file != nil {
@@ -90,39 +84,46 @@ func (b *builder) roleTask(f *fields, c Context, static bool) []Step {
 
 // role loads a role: its dependencies' steps, then its own.
 func (b *builder) role(req roleRequest, c Context) []Step {
-	path, err := b.findRole(req)
+	role, err := b.findRole(req, c.Collections)
 	if b.failed(err) {
 		return nil
 	}
 	depth := 0
 	for outer := req.parent; outer != nil; outer = outer.Parent {
 		if depth++; depth > maxDepth || len(b.errs) > maxDepth {
-			b.failed(value.Problemf(req.at, "Roles are nested more than %d deep.", maxDepth).WithRemedy("Check whether '" + req.name + "' depends on itself."))
+			b.failed(&value.Problem{
+				Summary: fmt.Sprintf("Roles are nested more than %d deep.", maxDepth), Remedy: "Check whether '" + req.name + "' depends on itself.",
+				Pos: req.at, Err: ErrMeaning,
+			})
 			return nil
 		}
 	}
-	role := &Role{Name: req.name, Path: path, Given: req.given, Params: req.params, Parent: req.parent, Public: req.public, Dependency: req.dependency}
+	path := role.Path
+	role.Given, role.Params, role.Parent, role.Public, role.Dependency = req.given, req.params, req.parent, req.public, req.dependency
 	b.failed(b.checkPlugins(path, req.at))
-	if strings.Contains(req.name, "/") && !strings.HasSuffix(path, "/roles/"+req.name) {
-		role.Name = filepath.Base(path)
-	}
 	role.Defaults, role.Vars = b.roleVars(req, path, "defaults"), b.roleVars(req, path, "vars")
-	dependencies, allowDuplicates := b.roleMeta(req, path)
-	if !allowDuplicates && !req.allowDuplicates {
-		role.Identity = path + " " + req.distinct
+	meta := b.roleMeta(req, path)
+	role.Identity, role.Repeats = path+" "+role.Name+" "+req.distinct, meta.allowDuplicates || req.allowDuplicates
+	sum := sha256.Sum256([]byte(role.Identity))
+	role.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+	// A role does not inherit the play's collections.
+	if c.Role, c.Collections = role, meta.collections; role.Collection != "" {
+		c.Collections = slices.Insert(c.Collections, 0, role.Collection)
 	}
-	c.Role = role
 	var steps []Step
-	for _, entry := range dependencies.Items {
-		loaded := b.roleEntry(entry, c, roleRequest{at: dependencies.Pos, parent: role, into: req.into, dependency: true})
+	for _, entry := range meta.dependencies.Items {
+		loaded := b.roleEntry(asRoleEntry(entry), c, roleRequest{at: meta.dependencies.Pos, parent: role, into: req.into, dependency: true})
 		if len(loaded) > 0 {
 			role.Dependencies = append(role.Dependencies, loaded[len(loaded)-1].(*Block).Role)
 		}
 		steps = append(steps, loaded...)
 	}
 	own := &Block{Role: role}
+	if check := meta.validation(req, c); check != nil {
+		own.Tasks = append(own.Tasks, check)
+	}
 	if file := b.roleFile(req, path, "tasks"); file != "" {
-		own.Tasks = b.stepsIn(file, req.at, c)
+		own.Tasks = append(own.Tasks, b.stepsIn(file, req.at, c)...)
 	}
 	if file := b.roleFile(req, path, "handlers"); file != "" {
 		handlers := b.handlers(b.itemsIn(file, req.at, c))

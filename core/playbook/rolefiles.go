@@ -10,18 +10,25 @@ import (
 	"shevek/core/value"
 )
 
-func (b *builder) findRole(req roleRequest) (string, error) {
+// findRole returns a role with its names and path.
+func (b *builder) findRole(req roleRequest, collections []string) (*Role, error) {
+	if path, collection := b.inCollections(req.name, collections, "roles", ""); path != "" {
+		return &Role{Name: strings.TrimPrefix(req.name, collection+"."), Path: path, Collection: collection}, nil
+	}
 	dirs := append([]string{filepath.Join(b.play.Dir, "roles")}, b.RolesPath...)
 	if req.parent != nil {
 		dirs = append(dirs, filepath.Dir(req.parent.Path))
 	}
 	dirs = append(dirs, b.play.Dir)
-	for _, dir := range append(slices.Clip(dirs), ".") {
-		if info, err := os.Stat(under(dir, req.name)); err == nil && info.IsDir() {
-			return filepath.Abs(under(dir, req.name))
+	for _, dir := range dirs {
+		if path := under(dir, req.name); isDir(path) {
+			return &Role{Name: req.name, Path: path}, nil
 		}
 	}
-	return "", missing(req.at, "the role '%s' was not found in %s", req.name, strings.Join(dirs, ":"))
+	if path, err := filepath.Abs(req.name); err == nil && isDir(path) {
+		return &Role{Name: filepath.Base(path), Path: path}, nil
+	}
+	return nil, missing(req.at, "the role '%s' was not found in %s", req.name, strings.Join(slices.Concat(collections, dirs), ":"))
 }
 
 // roleFile returns the path of main, or of the file asked for in its place, in one
@@ -32,14 +39,23 @@ func (b *builder) roleFile(req roleRequest, path, folder string) string {
 	if asked {
 		extensions = append([]string{""}, extensions[:3]...)
 	}
-	for _, extension := range extensions {
-		file := filepath.Join(path, folder, cmp.Or(name, "main")+extension)
-		if info, err := os.Stat(file); err == nil && (!info.IsDir() || folder == "vars" || folder == "defaults") {
-			return file
-		}
-	}
-	if asked {
+	file := firstFile(under(filepath.Join(path, folder), cmp.Or(name, "main")), folder == "vars" || folder == "defaults", extensions...)
+	switch {
+	case file == "" && asked:
 		b.failed(value.Problemf(req.at, "Could not find specified file in role: %s/%s", folder, name))
+	case file != "" && !strings.HasPrefix(file, filepath.Join(path, folder)+"/"):
+		b.failed(value.Problemf(req.at, "Failed loading '%s' for role (%s) as it is not inside the expected role path: %s", file, req.name, filepath.Join(path, folder)))
+		return ""
+	}
+	return file
+}
+
+// firstFile returns stem with the first extension under which it exists, or "".
+func firstFile(stem string, orFolder bool, extensions ...string) string {
+	for _, extension := range extensions {
+		if info, err := os.Stat(stem + extension); err == nil && (orFolder || !info.IsDir()) {
+			return stem + extension
+		}
 	}
 	return ""
 }
@@ -61,26 +77,4 @@ func (b *builder) roleVars(req roleRequest, path, folder string) *value.Map {
 		return err
 	}))
 	return all
-}
-
-func (b *builder) roleMeta(req roleRequest, path string) (dependencies *value.List, allowDuplicates bool) {
-	var m *value.Map
-	if file := b.roleFile(req, path, "meta"); file != "" {
-		data, err := b.readFile(file, req.at)
-		if m, _ = data.(*value.Map); !b.failed(err) && m == nil && !value.IsNull(data) {
-			b.failed(value.Problemf(startOf(data, file), "The file %s must contain a mapping.", file))
-		}
-	}
-	f := newFields(roleMetaKind, cmp.Or(m, &value.Map{}))
-	f.take("galaxy_info") // describes the role, and changes nothing about a run
-	f.refuse("collections")
-	specs, _ := filepath.Glob(filepath.Join(path, "meta", "argument_specs.*"))
-	if (f.take("argument_specs") != nil || len(specs) > 0) && req.checkArguments {
-		f.fail(req.at, "The role '%s' has argument specs, and checking them is not supported.", req.name).
-			WithRemedy("Use import_role or include_role with 'rolespec_validate: false'.")
-	}
-	dependencies = f.list("dependencies")
-	allowDuplicates, _ = value.ParseBool(f.take("allow_duplicates"))
-	b.failed(f.done())
-	return dependencies, allowDuplicates
 }

@@ -61,7 +61,7 @@ func (b *builder) handlers(list *value.List, c Context) []*Task {
 	for _, step := range b.steps(list, c) {
 		_, isBlock := step.(*Block)
 		opens = opens || isBlock
-		Walk([]Step{step}, true, func(t *Task) {
+		Walk([]Step{step}, BlockOnly, func(t *Task) {
 			t.OpensGroup, opens = opens, false
 			handlers = append(handlers, t)
 		})
@@ -79,8 +79,13 @@ func (b *builder) block(m *value.Map, c Context) *Block {
 	if len(tasks.Items) == 0 && recovers {
 		f.fail(nil, "'rescue' and 'always' cannot be used without 'block'.")
 	}
+	for _, item := range tasks.Items {
+		if inner, _ := item.(*value.Map); b.inHandler && inner.Has("block") {
+			f.fail(inner.Pos, "Using a block as a handler is not supported.")
+		}
+	}
 	if b.inHandler && recovers {
-		f.fail(nil, "'rescue' and 'always' are not supported among handlers.")
+		b.Warn(value.Problemf(m.Pos, "'rescue' and 'always' have no effect among handlers."))
 	}
 	b.failed(f.done())
 	return &Block{Tasks: b.steps(tasks, c), Rescue: b.steps(rescue, c), Always: b.steps(always, c)}
@@ -92,7 +97,7 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 	t := &Task{
 		Context: b.inherit(outer, f).withVars(f), Pos: m.Pos, Name: f.take("name"), Loop: readLoop(f), Handler: b.inHandler,
 		ChangedWhen: asList(f.take("changed_when")), FailedWhen: asList(f.take("failed_when")),
-		Until: asList(f.take("until")), Retries: f.take("retries"), Delay: f.take("delay"),
+		Until: asList(f.take("until")), Retries: f.take("retries"), Delay: f.take("delay"), Async: f.take("async"), Poll: f.take("poll"),
 	}
 	if name := f.take("register"); name != nil {
 		if t.Register = value.Text(name); f.err == nil {
@@ -106,18 +111,23 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 			t.Listen = append(t.Listen, value.Text(topic))
 		}
 	}
-	f.refuse("async")
-	f.take("poll") // says nothing without async
 	b.readAction(f, t)
 	if b.failed(f.done()) {
 		return nil
 	}
+	if t.Handler && (t.Action == importRole || t.Action == IncludeRole) {
+		b.failed(value.Problemf(t.Pos, "Using '%s' as a handler is not supported.", t.Written).WithRemedy("Put it in a file, and use include_tasks."))
+		return nil
+	}
 	switch t.Action {
 	case importTasks, importRole:
-		b.warnOfIdleKeywords(t, m)
+		b.warnOfIdleKeywords(f, t.Action, "async", "changed_when", "delay", "failed_when", "listen", "poll", "register", "retries", "until")
 		return b.expandImport(t)
 	case IncludeTasks, IncludeRole:
-		b.failed(checkIncludeKeywords(t, m))
+		if kept := b.checkIncludeKeywords(t, m); kept.Len() < m.Len() {
+			return b.task(kept, outer)
+		}
+		outer.Collections = t.Collections
 		outer.Params = extend(outer.Params, f.vars())
 		t.Outer = &outer
 	case Meta:

@@ -18,7 +18,13 @@ func (o *Output) Show(event engine.Event) {
 	case engine.Note:
 		o.Verbose(event.Verbosity, "%s", event.Text)
 	case engine.Message:
-		o.Print(Plain, event.Text)
+		if event.Heading {
+			o.Banner(event.Text)
+		} else {
+			o.Print(Plain, event.Text)
+		}
+	case engine.Failure:
+		o.Error(event.Problem)
 	case engine.Warning:
 		o.Warn(event.Problem)
 	case engine.Prompting:

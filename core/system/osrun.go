@@ -3,6 +3,7 @@ package system
 import (
 	"bytes"
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -32,7 +33,9 @@ func (s osSystem) run(ctx context.Context, c Command) Output {
 		return Output{Err: failure}
 	}
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if cmd.Stdout, cmd.Stderr = &stdout, &stderr; c.Watch != nil {
+		cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, watchWriter{c.Watch, Stdout}), io.MultiWriter(&stderr, watchWriter{c.Watch, Stderr})
+	}
 	if len(c.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
@@ -40,6 +43,16 @@ func (s osSystem) run(ctx context.Context, c Command) Output {
 		return Output{Err: localError("exec", c.Argv[0], err)}
 	}
 	return Output{Code: exitCode(cmd), Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
+}
+
+type watchWriter struct {
+	watch  Watcher
+	stream Stream
+}
+
+func (w watchWriter) Write(p []byte) (int, error) {
+	w.watch(w.stream, p)
+	return len(p), nil
 }
 
 // prepare finds a command's program, and returns it ready for its streams.

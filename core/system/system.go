@@ -68,7 +68,24 @@ type Command struct {
 	// If and Unless are patterns as in Query.Globs, relative to Dir. The command
 	// is skipped when If is set and matches nothing, or Unless matches something.
 	If, Unless string
+
+	// Watch, if set, may be given the output as it comes, in order within each stream.
+	// A System that cannot do that never calls it.
+	Watch Watcher
 }
+
+// Stream is Stdout or Stderr.
+type Stream uint8
+
+// The streams.
+const (
+	Stdout Stream = iota
+	Stderr
+)
+
+// Watcher sees a piece of a command's output, which it may not keep. The two streams
+// may call it at once.
+type Watcher func(Stream, []byte)
 
 // Output is how a Command went.
 //

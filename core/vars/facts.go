@@ -11,13 +11,20 @@ const factsName = "ansible_facts"
 
 func noFacts() *value.Map { return value.NewMap(1).Set(factsName, &value.Map{}) }
 
-// AddFacts stores the facts that a module returned for a host.
-func (s *Store) AddFacts(h *inventory.Host, facts *value.Map) {
+// AddFacts stores the facts that a module returned for a host. It fails if they
+// cannot also be cached.
+func (s *Store) AddFacts(h *inventory.Host, facts *value.Map) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
 	record.facts, s.hostvars = s.withFacts(record.facts, facts), nil
-	record.gathered = record.gathered || facts.Has("module_setup")
+	if record.reported = record.reported.Clone().Update(facts); s.Cache == nil {
+		return nil
+	}
+	if err := s.Cache.write(h.Name, record.reported); err != nil {
+		return value.Because(err, nil, "Cannot write the fact cache.")
+	}
+	return nil
 }
 
 // WithFacts returns a view that has these facts too, for the rest of a task.
@@ -31,12 +38,15 @@ func (s *Store) withFacts(layer, facts *value.Map) *value.Map {
 	known, _ := old.(*value.Map)
 	layer, known = layer.Clone(), known.Clone()
 	for name, fact := range facts.All() {
+		if name == GatheredFact {
+			continue
+		}
 		if name == "ansible_local" {
 			known.Set(name, fact)
 		} else {
 			known.Set(strings.TrimPrefix(name, "ansible_"), fact)
 		}
-		if s.InjectFacts && !steersController(name) {
+		if (s.InjectFacts || name == "ansible_local") && !steersController(name) {
 			layer.Set(name, fact)
 		}
 	}
@@ -65,17 +75,23 @@ func steersController(name string) bool {
 	return strings.HasSuffix(rest, "_interpreter")
 }
 
-// Gathered reports whether the setup module has run on a host.
+// GatheredFact is among the facts that gather_facts gives, and not among those of setup.
+const GatheredFact = "_ansible_facts_gathered"
+
+// Gathered reports whether facts have been gathered from a host.
 func (s *Store) Gathered(h *inventory.Host) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.host(h).gathered
+	return s.host(h).reported.Has(GatheredFact)
 }
 
 // ClearFacts forgets a host's facts. What set_fact gave it stays.
-func (s *Store) ClearFacts(h *inventory.Host) {
+func (s *Store) ClearFacts(h *inventory.Host) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	record.facts, record.gathered, s.hostvars = noFacts(), false, nil
+	if record.facts, record.reported, record.cacheErr, s.hostvars = noFacts(), nil, nil, nil; s.Cache == nil {
+		return nil
+	}
+	return s.Cache.remove(h.Name)
 }

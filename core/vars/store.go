@@ -15,12 +15,14 @@ type Store struct {
 	Inventory   *inventory.Inventory
 	Extra       *value.Map // from the command line
 	Run         *value.Map // magic variables that hold for the whole run
+	Cache       *Cache     // nil if facts last only for the run
 	InjectFacts bool       // facts are also variables of their own
 	MergeMaps   bool       // hash_behaviour = merge
 
 	mu       sync.Mutex
 	dir      string
-	common   *value.Map // Run, with what depends on dir
+	common   *value.Map // Run, with what depends on dir and the inventory; nil after a change
+	edition  int        // counts those changes
 	hosts    map[*inventory.Host]*host
 	hostvars value.Value // nil after a change
 }
@@ -29,23 +31,28 @@ type Store struct {
 // a view can keep them.
 type host struct {
 	written  Layers     // by the inventory; nil until needed
+	edition  int        // of the store, when written was made
+	reported *value.Map // the facts as modules gave them
+	cacheErr error      // why they could not be read from the cache
+	included *value.Map // by include_vars
 	facts    *value.Map // holds ansible_facts, and each fact if they are injected
 	set      *value.Map // by set_fact and register
-	gathered bool
 }
 
 // SetPlaybookDir says beside which playbook group_vars and host_vars are found.
 func (s *Store) SetPlaybookDir(dir string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if dir == s.dir {
-		return
+	if dir != s.dir {
+		s.dir, s.hostvars, s.common, s.edition = dir, nil, nil, s.edition+1
 	}
-	s.dir, s.hostvars = dir, nil
-	s.common = s.Run.Clone().Set("playbook_dir", value.Str(dir)).Set("groups", s.Inventory.Groups())
-	for _, h := range s.hosts {
-		h.written = nil
-	}
+}
+
+// InventoryChanged says that hosts, groups or their variables are not what they were.
+func (s *Store) InventoryChanged() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hostvars, s.common, s.edition = nil, nil, s.edition+1
 }
 
 // host returns the record of h. s.mu must be held.
@@ -56,7 +63,10 @@ func (s *Store) host(h *inventory.Host) *host {
 			s.hosts = map[*inventory.Host]*host{}
 		}
 		record = &host{facts: noFacts()}
-		s.hosts[h] = record
+		if s.hosts[h] = record; s.Cache != nil {
+			record.reported, record.cacheErr = s.Cache.read(h.Name)
+			record.facts = s.withFacts(record.facts, record.reported)
+		}
 	}
 	return record
 }
@@ -70,16 +80,23 @@ func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
 	if h != nil {
 		record = s.host(h)
 	}
-	if h != nil && record.written == nil {
+	if record.cacheErr != nil {
+		return View{}, record.cacheErr
+	}
+	if s.common == nil {
+		s.common = s.Run.Clone().Set("playbook_dir", value.Str(s.dir)).Set("groups", s.Inventory.Groups())
+	}
+	if h != nil && (record.written == nil || record.edition != s.edition) {
 		written, err := s.Inventory.Layers(h, s.dir)
 		if err != nil {
 			return View{}, err
 		}
+		record.edition = s.edition
 		record.written = append(slices.Clip(written), value.NewMap(3).Set("inventory_hostname", value.Str(h.Name)).
 			Set("inventory_hostname_short", value.Str(h.ShortName())).Set("group_names", value.Strs(s.Inventory.GroupNames(h))))
 	}
 	return View{store: s, fallback: f.Fallback, layers: slices.Concat(
-		f.Defaults, record.written, Layers{record.facts}, f.Play, f.Task, Layers{record.set}, f.Params,
+		f.Defaults, record.written, Layers{record.facts}, f.Play, f.Task, Layers{record.included, record.set}, f.Params,
 		Layers{s.Extra, s.common}, f.Magic,
 	)}, nil
 }
@@ -90,6 +107,22 @@ func (s *Store) Set(h *inventory.Host, variables *value.Map) {
 	defer s.mu.Unlock()
 	record := s.host(h)
 	record.set, s.hostvars = record.set.Clone().Update(variables), nil
+}
+
+// Include gives a host variables, as include_vars does.
+func (s *Store) Include(h *inventory.Host, variables *value.Map) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record := s.host(h)
+	record.included, s.hostvars = s.combine(record.included, variables), nil
+}
+
+// combine returns the variables of old and more, as hash_behaviour says.
+func (s *Store) combine(old, more *value.Map) *value.Map {
+	if s.MergeMaps {
+		return inventory.Merge([]*value.Map{old, more}, true)
+	}
+	return old.Clone().Update(more)
 }
 
 func (s *Store) hostVars() value.Value {

@@ -18,7 +18,7 @@ type Layers []*value.Map
 // run they make up the order of precedence, from lowest to highest:
 //
 //	Fallback, Defaults, the inventory, facts, Play, Task,
-//	set_fact and register, Params, extra variables, Magic
+//	include_vars, set_fact and register, Params, extra variables, Magic
 type Frame struct {
 	Fallback *value.Map // connection variables that nothing else defines
 	Defaults Layers     // of roles

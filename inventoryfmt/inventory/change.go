@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"shevek/core/value"
@@ -55,4 +57,37 @@ func (inv *Inventory) settle(h *Host, groups []*group) {
 		inv.sortOutUngrouped([]*Host{h})
 	}
 	inv.groupsVar = nil
+}
+
+// Reload reads the sources again, as refresh_inventory does. A host that is still there
+// keeps its identity. What AddHost and AddToGroup did is gone.
+func (inv *Inventory) Reload(ctx context.Context) error {
+	fresh, err := Load(ctx, inv.sources, inv.Options)
+	if err != nil {
+		return err
+	}
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	for i, h := range fresh.hosts {
+		if old := cmp.Or(inv.hostNamed[h.Name], inv.departed[h.Name]); old != nil {
+			old.origin, old.vars, old.groups = h.origin, h.vars, h.groups
+			fresh.hosts[i], fresh.hostNamed[h.Name] = old, old
+		}
+	}
+	for _, g := range fresh.groups {
+		for i, h := range g.hosts {
+			g.hosts[i] = fresh.hostNamed[h.Name]
+		}
+	}
+	for _, old := range inv.hosts {
+		if fresh.hostNamed[old.Name] == nil {
+			inv.departed[old.Name] = old
+		}
+	}
+	if fresh.localhost != nil && !fresh.localhost.Implicit {
+		inv.localhost = fresh.hostNamed[fresh.localhost.Name]
+	}
+	inv.hosts, inv.groups, inv.hostNamed, inv.groupNamed = fresh.hosts, fresh.groups, fresh.hostNamed, fresh.groupNamed
+	inv.all, inv.ungrouped, inv.groupsVar = fresh.all, fresh.ungrouped, nil
+	return nil
 }

@@ -38,6 +38,7 @@ type Inventory struct {
 	hosts      []*Host
 	groups     []*group
 	hostNamed  map[string]*Host
+	departed   map[string]*Host // since a Reload; one that comes back keeps its identity
 	groupNamed map[string]*group
 	all        *group
 	ungrouped  *group
@@ -68,7 +69,7 @@ type group struct {
 }
 
 func newInventory(o Options) *Inventory {
-	inv := &Inventory{Options: o, hostNamed: map[string]*Host{}, groupNamed: map[string]*group{}}
+	inv := &Inventory{Options: o, hostNamed: map[string]*Host{}, departed: map[string]*Host{}, groupNamed: map[string]*group{}}
 	inv.all, inv.ungrouped = inv.addGroup(All), inv.addGroup(Ungrouped)
 	link(inv.all, inv.ungrouped)
 	return inv
@@ -97,14 +98,14 @@ func (inv *Inventory) host(name string) *Host {
 	inv.lazy.Lock()
 	defer inv.lazy.Unlock()
 	if inv.localhost == nil {
-		vars := value.NewMap(2).Set("ansible_python_interpreter", value.Str(localPython())).Set("ansible_connection", value.Str("local"))
+		vars := value.NewMap(2).Set("ansible_python_interpreter", value.Str(LocalPython())).Set("ansible_connection", value.Str("local"))
 		inv.localhost = &Host{Name: name, Implicit: true, vars: []*value.Map{vars}}
 	}
 	return inv.localhost
 }
 
-// localPython stands in for the interpreter that Ansible itself would run on.
-func localPython() string {
+// LocalPython stands in for the interpreter that Ansible itself would run on.
+func LocalPython() string {
 	const system = "/usr/bin/python3"
 	if _, err := os.Stat(system); err != nil {
 		if found, err := exec.LookPath("python3"); err == nil {
@@ -197,7 +198,8 @@ func (inv *Inventory) addHost(name string, origin, port *value.Map) *Host {
 	if h := inv.hostNamed[name]; h != nil {
 		return h
 	}
-	h := &Host{Name: name, origin: origin}
+	h := cmp.Or(inv.departed[name], &Host{Name: name})
+	h.origin, h.vars, h.groups = origin, nil, nil
 	h.addVars(port)
 	inv.hosts, inv.hostNamed[name] = append(inv.hosts, h), h
 	if IsLocalhost(name) && inv.localhost == nil {

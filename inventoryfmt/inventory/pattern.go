@@ -176,6 +176,9 @@ func (inv *Inventory) matchNames(term string) ([]*Host, error) {
 		return hosts, nil
 	}
 	problem := value.Problemf(nil, "Could not match supplied host pattern, ignoring: %s", term)
+	if inv.MustMatch {
+		return nil, value.Problemf(nil, "No host or group matches '%s', and --fail-on-no-hosts is set.", term)
+	}
 	switch inv.Config.String(config.HostPatternMismatch) {
 	case "error":
 		return nil, problem

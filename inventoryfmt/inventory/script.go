@@ -177,7 +177,7 @@ func (f *file) listedGroup(e value.Entry, hosts *hostSet) error {
 		body = value.NewMap(1).Set("hosts", e.Value)
 	} else if !body.Has("hosts") && !body.Has("vars") && !body.Has("children") {
 		f.warnf(pos, "The group '%s' has no hosts, vars or children, so it is taken as one host with its variables.", g.name)
-		body = value.NewMap(2).Set("hosts", value.NewList(e.Key)).Set("vars", untrusted(body))
+		body = value.NewMap(2).Set("hosts", value.NewList(e.Key)).Set("vars", Untrusted(body))
 	}
 	if v, ok := body.Get("hosts"); ok {
 		if err := f.listedHosts(g, v, hosts, pos); err != nil {
@@ -237,7 +237,7 @@ func (f *file) childList(g *group, v value.Value, pos *value.Pos) error {
 	return nil
 }
 
-func untrusted(v value.Value) value.Value {
+func Untrusted(v value.Value) value.Value {
 	return mapStrings(v, func(s value.String) value.Value {
 		s.Marks = s.Marks&^value.Trusted | value.Unsafe
 		return s
@@ -245,7 +245,7 @@ func untrusted(v value.Value) value.Value {
 }
 
 // markUntrusted tags the untrusted strings of v as !unsafe, so that they stay
-// untrusted when a listing is read back.
+// Untrusted when a listing is read back.
 func markUntrusted(v value.Value) value.Value {
 	return mapStrings(v, func(s value.String) value.Value {
 		if !s.Is(value.Trusted) {

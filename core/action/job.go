@@ -1,0 +1,27 @@
+package action
+
+import (
+	"context"
+	"slices"
+
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+// RunsAsJob reports whether the action may have the keyword async: whether all its work
+// is one module call, which needs nothing more from the controller.
+func (a Action) RunsAsJob() bool {
+	_, isModule := module.Lookup(a.Name)
+	return a.Name == "gather_facts" || isModule && !slices.Contains([]string{
+		"assemble", module.JobStatus, "copy", "fetch", "reboot", "script", "synchronize", "unarchive", "wait_for_connection",
+	}, a.Name)
+}
+
+func runJobStatus(ctx context.Context, c *Call) (Result, error) {
+	dir, err := c.Node.JobDir()
+	if err != nil {
+		return Result{}, err
+	}
+	c.Args.Set("_async_dir", value.Str(dir))
+	return c.module(ctx, "ansible.legacy."+module.JobStatus, nil)
+}

@@ -1,0 +1,63 @@
+package action
+
+import (
+	"math/big"
+	"slices"
+
+	"shevek/core/value"
+	"shevek/core/vars"
+	"shevek/inventoryfmt/inventory"
+)
+
+// Stats is what set_stats reports.
+type Stats struct {
+	Data               *value.Map
+	PerHost, Aggregate bool
+}
+
+func runSetStats(_ *Call, o options) (Result, error) {
+	data, ok := o.given("data").(*value.Map)
+	if !ok && o.given("data") != nil {
+		return refusalf("The 'data' option needs to be a dictionary/hash")
+	}
+	for _, e := range data.Entries() {
+		if problem := vars.CheckName(e.Key); problem != nil {
+			return Result{}, problem
+		}
+	}
+	s := &Stats{Data: data.Clone(), PerHost: o.flag("per_host"), Aggregate: o.flag("aggregate")}
+	return Result{Stats: s, Data: value.NewMap(1).Set("ansible_stats",
+		value.NewMap(3).Set("data", s.Data).Set("per_host", value.Bool(s.PerHost)).Set("aggregate", value.Bool(s.Aggregate)))}, nil
+}
+
+// AddTo returns the statistics known so far, with these.
+func (s *Stats) AddTo(known *value.Map) *value.Map {
+	known = known.Clone()
+	for name, v := range s.Data.All() {
+		if old, ok := known.Get(name); ok && s.Aggregate {
+			v = aggregate(old, v)
+		}
+		known.Set(name, v)
+	}
+	return known
+}
+
+// aggregate adds or joins two values. One of another type than the old is dropped.
+func aggregate(old, more value.Value) value.Value {
+	if old.Type() != more.Type() {
+		return old
+	}
+	switch old := old.(type) {
+	case value.Int:
+		return value.NewBigInt(new(big.Int).Add(old.Big(), more.(value.Int).Big()))
+	case value.Float:
+		return old + more.(value.Float)
+	case value.String:
+		return value.Str(old.Text + value.Text(more))
+	case *value.List:
+		return value.NewList(slices.Concat(old.Items, more.(*value.List).Items)...)
+	case *value.Map:
+		return inventory.Merge([]*value.Map{old, more.(*value.Map)}, true)
+	}
+	return more
+}

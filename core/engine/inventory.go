@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"shevek/core/action"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// inventoryChange is what an add_host or group_by did.
+type inventoryChange struct {
+	host    *inventory.Host // the one that the task ran for
+	request *action.InventoryChange
+}
+
+func (c inventoryChange) apply(inv *inventory.Inventory) (changed bool, err error) {
+	r := c.request
+	if r.Host != "" {
+		_, changed = inv.AddHost(r.Host, r.Groups, r.Vars)
+		return changed, nil
+	}
+	return inv.AddToGroup(c.host, r.Group, r.Groups)
+}
+
+// changeInventory carries out what the result asks for, unless the task has failed.
+// Only then is it known whether that is a change.
+func (a *attempt) changeInventory(ctx context.Context) (err error) {
+	if a.Result.Inventory == nil || a.Result.Failed {
+		return nil
+	}
+	if a.Result.Changed, err = (inventoryChange{a.host.Host, a.Result.Inventory}).apply(a.Inventory); err == nil {
+		a.override(ctx)
+	}
+	return err
+}
+
+// keepInventoryChange notes a change for refreshInventory to repeat. A new host counts
+// among those of the play, though it runs none of it.
+func (b *batch) keepInventoryChange(c inventoryChange) {
+	b.inventoryChanges = append(b.inventoryChanges, c)
+	b.store.InventoryChanged()
+	if added := b.Inventory.Host(c.request.Host); added != nil && !slices.Contains(b.plan.listed, added) {
+		b.relist(append(slices.Clip(b.plan.listed), added))
+	}
+}
+
+func (b *batch) relist(hosts []*inventory.Host) {
+	b.plan.listed, b.plan.everyone, b.plan.standing, b.hostMagic = hosts, nil, nil, nil
+}
+
+// refreshInventory reads the sources again. Hosts that are gone from them leave the play.
+func (b *batch) refreshInventory(ctx context.Context) error {
+	if err := b.Inventory.Reload(ctx); err != nil {
+		return err
+	}
+	exists := func(h *inventory.Host) bool { return b.Inventory.Host(h.Name) == h }
+	for _, c := range b.inventoryChanges {
+		if c.request.Host == "" && !exists(c.host) {
+			continue
+		}
+		if _, err := c.apply(b.Inventory); err != nil {
+			return err
+		}
+	}
+	b.store.InventoryChanged()
+	b.end(keep(b.hosts, func(h *host) bool { return !exists(h.Host) }))
+	hosts, err := b.Inventory.Select(inventory.ParsePattern(b.plan.Patterns...), b.Limit)
+	b.relist(hosts)
+	return err
+}
+
+// addStats gathers what set_stats gave on a host.
+func (e *Engine) addStats(h *host, stats *action.Stats) {
+	owner := RunStats
+	if stats.PerHost {
+		owner = h.Name
+	}
+	known, _ := e.stats.Get(owner)
+	old, _ := known.(*value.Map)
+	e.stats = e.stats.Clone().Set(owner, stats.AddTo(old))
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"shevek/core/playbook"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// prompted returns the play with the answers to its vars_prompt among its variables.
+func (e *Engine) prompted(ctx context.Context, play *playbook.Play) (*playbook.Play, error) {
+	answered := *play
+	answered.Vars = play.Vars.Clone()
+	for _, prompt := range play.Prompts {
+		if e.ExtraVars.Has(prompt.Name) {
+			continue
+		}
+		scope, err := e.staticScope(ctx, &answered, &play.Context)
+		if err != nil {
+			return nil, err
+		}
+		answer, err := e.answer(ctx, prompt, scope)
+		if err != nil {
+			return nil, err
+		}
+		answered.Vars.Set(prompt.Name, answer)
+	}
+	return &answered, nil
+}
+
+func (e *Engine) answer(ctx context.Context, p playbook.Prompt, scope *template.Scope) (value.Value, error) {
+	ev := &evaluator{scope: scope}
+	question, otherwise := ev.text("prompt", value.TrustedStr(p.Text), ""), ev.value("default", p.Default)
+	if ev.err != nil {
+		return nil, ev.errAt(value.PosOf(p.Default))
+	}
+	if otherwise != nil {
+		question += " [" + value.Text(otherwise) + "]"
+	}
+	answer, asked := value.Str("None"), !e.Flags.Listing && e.Operator.Present() // "None" is Ansible's answer for nobody
+	var err error
+	if asked {
+		e.attend(func() { answer.Text, err = e.askTwice(ctx, question+": ", p) })
+	} else if !e.Flags.Listing {
+		e.warn(value.Problemf(nil, "Not prompting as we are not in interactive mode"))
+	}
+	if otherwise != nil && (!asked || answer.Text == "") {
+		answer.Text = value.Text(otherwise)
+	}
+	if err == nil && p.Encrypt != nil {
+		return e.hash(ctx, answer, p, ev)
+	}
+	if !p.Unsafe {
+		answer.Marks |= value.Trusted
+	}
+	if p.Private && asked {
+		answer.Marks |= value.Secret
+	}
+	return answer, err
+}
+
+// askTwice asks once, unless the prompt wants the answer confirmed.
+func (e *Engine) askTwice(ctx context.Context, question string, p playbook.Prompt) (string, error) {
+	for {
+		answer, err := e.Operator.Ask(ctx, question, !p.Private)
+		if err != nil || !p.Confirm {
+			return answer, err
+		}
+		if again, err := e.Operator.Ask(ctx, "confirm "+question, !p.Private); err != nil || again == answer {
+			return answer, err
+		}
+		e.Notify(Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
+	}
+}
+
+func (e *Engine) hash(ctx context.Context, answer value.String, p playbook.Prompt, ev *evaluator) (value.Value, error) {
+	given := value.NewMap(4).Set("answer", answer)
+	for name, v := range map[string]value.Value{"encrypt": p.Encrypt, "salt": p.Salt, "salt_size": p.SaltSize} {
+		given.Set(name, cmp.Or[value.Value](ev.value(name, v), value.Null{}))
+	}
+	if ev.err != nil {
+		return nil, ev.err
+	}
+	return e.Templates.Scope(ctx, plainVars{given}, template.Paths{}).
+		Expression(value.TrustedStr("answer | password_hash(encrypt, salt, salt_size)"))
+}
+
+// plainVars are variables outside any play.
+type plainVars struct{ *value.Map }
+
+func (v plainVars) Lookup(name string) (value.Value, bool) { return v.Get(name) }

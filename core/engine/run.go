@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"shevek/core/playbook"
+	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
+)
+
+// Run runs the playbooks in order, and stops after one in which a host failed. An
+// error is one that ends the run at once, or ctx's.
+func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Status, error) {
+	if e.Flags.FlushCache {
+		for _, h := range append(e.Inventory.Hosts(), &inventory.Host{Name: "localhost"}) {
+			e.warnOf(e.store.ClearFacts(h))
+		}
+	}
+	for _, book := range playbooks {
+		e.Notify(PlaybookStarted{Path: book.Path, Plays: len(book.Plays), Check: e.Flags.Check})
+		for _, play := range book.Plays {
+			goOn, err := e.runPlay(ctx, play)
+			if err != nil && ctx.Err() == nil {
+				return OK, err
+			}
+			if !goOn {
+				break
+			}
+		}
+		e.Notify(e.recap())
+		if status := e.status(); status != OK || ctx.Err() != nil {
+			return status, ctx.Err()
+		}
+	}
+	return OK, e.unmet()
+}
+
+// ErrChanged is the cause when a run under --expect-no-changes has changed something.
+var ErrChanged = errors.New("unexpected changes")
+
+// unmet returns what the flags asked of a run, and it has not done.
+func (e *Engine) unmet() error {
+	if e.startAt != nil {
+		e.Notify(Failure{value.Problemf(nil, "No matching task \"%s\" found.", e.Flags.StartAtTask).
+			WithRemedy("--start-at-task cannot see into include_tasks or include_role.")})
+	}
+	if e.Flags.FailOnNoHosts && !e.matchedAny {
+		return value.Problemf(nil, "No host matched any play, and --fail-on-no-hosts is set.")
+	}
+	if len(e.changers) > 0 {
+		problem := value.Problemf(nil, "No change was expected, but these tasks reported one: %s", strings.Join(e.changers, "; "))
+		problem.Err = ErrChanged
+		return problem
+	}
+	return nil
+}
+
+// runPlay runs each batch of a play, and reports whether the playbook goes on. It
+// does not once a whole batch has failed.
+func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error) {
+	plan, err := e.Plan(ctx, play)
+	if err != nil {
+		return false, err
+	}
+	if plan.badStrategy != nil {
+		e.Notify(PlayStarted{Name: plan.Title, Pos: play.Pos, Check: plan.check})
+		return false, value.Problemf(value.PosOf(play.Strategy), "%v", plan.badStrategy)
+	}
+	if err := e.checkMatched(plan); err != nil {
+		return false, err
+	}
+	if len(plan.Matched) == 0 {
+		e.Notify(PlayStarted{Name: plan.Title, Pos: play.Pos, Check: plan.check})
+		e.Notify(NoHostsMatched{})
+	}
+	for _, hosts := range plan.batches() {
+		e.Notify(PlayStarted{Name: plan.Title, Pos: play.Pos, Check: plan.check})
+		b := newBatch(e, plan, hosts)
+		entered := b.active(b.hosts)
+		if err := b.run(ctx); err != nil {
+			return false, err
+		}
+		wiped := len(entered) == len(hosts) && !slices.ContainsFunc(entered, func(h *host) bool { return !h.out() })
+		if wiped || b.aborted {
+			return false, nil
+		}
+		if b.playEnded {
+			break
+		}
+	}
+	return true, nil
+}
+
+// checkMatched applies --fail-on-no-hosts. A play that only --limit has emptied passes.
+func (e *Engine) checkMatched(plan *Plan) error {
+	if e.matchedAny = e.matchedAny || len(plan.Matched) > 0; !e.Flags.FailOnNoHosts || len(plan.Matched) > 0 {
+		return nil
+	}
+	var noLimit inventory.Pattern
+	hosts, err := e.Inventory.Select(inventory.ParsePattern(plan.Patterns...), noLimit)
+	if err == nil && len(hosts) == 0 {
+		return value.Problemf(value.PosOf(plan.Hosts), "No host matches '%s', and --fail-on-no-hosts is set.", strings.Join(plan.Patterns, ","))
+	}
+	return err
+}
+
+func (e *Engine) status() Status {
+	status := OK
+	for _, h := range e.hosts {
+		if h.unreachable {
+			return HostsUnreachable
+		}
+		if h.failed {
+			status = HostsFailed
+		}
+	}
+	return status
+}
+
+func (e *Engine) recap() Recap {
+	var tallies []Tally
+	var down []string
+	for h := range maps.Values(e.hosts) {
+		if h.out() {
+			down = append(down, h.Name)
+		}
+		if h.tally != (Tally{Host: h.Name}) {
+			tallies = append(tallies, h.tally)
+		}
+	}
+	slices.SortFunc(tallies, func(a, b Tally) int { return strings.Compare(a.Host, b.Host) })
+	slices.Sort(down)
+	return Recap{Tallies: tallies, Down: down, Custom: e.stats, Check: e.Flags.Check}
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"shevek/core/playbook"
+	"shevek/core/value"
+)
+
+// strategy is how the hosts of a batch share the forks.
+type strategy int
+
+const (
+	linear     strategy = iota // each task ends on all hosts before the next starts
+	free                       // hosts go at their own pace, and take turns
+	hostPinned                 // as free, but a host keeps its fork to the end of the play
+)
+
+// parseStrategy also reports whether the name turns the debugger on.
+func parseStrategy(name string) (s strategy, debug bool, err error) {
+	switch playbook.ShortName(name) {
+	case "linear", "mitogen", "mitogen_linear", "serverscom.mitogen.mitogen_linear":
+		return linear, false, nil
+	case "debug":
+		return linear, true, nil
+	case "free", "mitogen_free", "serverscom.mitogen.mitogen_free":
+		return free, false, nil
+	case "host_pinned", "mitogen_host_pinned", "serverscom.mitogen.mitogen_host_pinned":
+		return hostPinned, false, nil
+	}
+	return linear, false, fmt.Errorf("Invalid play strategy specified: %s. Use linear, free, host_pinned or debug.", name)
+}
+
+// turns shares the forks among walks, first come, first served. The batch's lock guards it.
+type turns struct {
+	idle      int
+	waiting   []chan struct{}
+	throttles map[*playbook.Task]chan struct{}
+	err       error // the first that ended a walk, which ends the others too
+}
+
+// ask returns a channel that is closed when the asker has a fork.
+func (t *turns) ask() <-chan struct{} {
+	turn := make(chan struct{})
+	if t.idle > 0 {
+		t.idle--
+		close(turn)
+	} else {
+		t.waiting = append(t.waiting, turn)
+	}
+	return turn
+}
+
+func (t *turns) release() {
+	if len(t.waiting) == 0 {
+		t.idle++
+		return
+	}
+	close(t.waiting[0])
+	t.waiting = t.waiting[1:]
+}
+
+// runFree gives each host a walk of its own. b.mu must be held.
+func (b *batch) runFree(ctx context.Context, hosts []*host) error {
+	if b.plan.maxFailures >= 0 {
+		b.warn(value.Problemf(nil, "Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host"))
+	}
+	shared := &turns{idle: b.Flags.Forks, throttles: map[*playbook.Task]chan struct{}{}}
+	var walks sync.WaitGroup
+	for _, h := range hosts {
+		w, turn := &walk{batch: b, turns: shared}, shared.ask()
+		walks.Go(func() {
+			<-turn
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			err := w.run(ctx, []*host{h})
+			shared.err = cmp.Or(shared.err, err)
+			shared.release()
+		})
+	}
+	b.unlocked(walks.Wait)
+	return shared.err
+}
+
+// unlocked lets other walks go on while wait runs.
+func (b *batch) unlocked(wait func()) {
+	b.mu.Unlock()
+	defer b.mu.Lock()
+	wait()
+}
+
+// yield lets the hosts that are waiting have their turn. It returns the error that has
+// ended the run meanwhile, if any.
+func (w *walk) yield() error {
+	if w.turns == nil {
+		return nil
+	}
+	if w.plan.strategy == free && len(w.turns.waiting) > 0 {
+		turn := w.turns.ask()
+		w.turns.release()
+		w.unlocked(func() { <-turn })
+	}
+	return w.turns.err
+}
+
+// throttled runs do with the lock let go, when fewer than limit other walks are in task.
+func (w *walk) throttled(task *playbook.Task, limit int, do func()) {
+	if w.turns == nil || limit >= w.Flags.Forks {
+		w.unlocked(do)
+		return
+	}
+	if w.turns.throttles[task] == nil {
+		w.turns.throttles[task] = make(chan struct{}, limit)
+	}
+	inside := w.turns.throttles[task]
+	w.unlocked(func() {
+		inside <- struct{}{}
+		defer func() { <-inside }()
+		do()
+	})
+}
+
+// loosen takes from p what needs the hosts to be in step.
+func (t *taskRun) loosen(p *policy, fatal bool) error {
+	if once(t.task) {
+		return value.Problemf(t.task.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free strategy.", t.task.Written).
+			WithRemedy("Put the task in a play with the linear strategy.")
+	}
+	if p.once {
+		t.warn(value.Problemf(nil, "Using run_once with the free strategy is not currently supported. This task will still be executed for every host in the inventory list."))
+	}
+	if fatal {
+		t.warn(value.Problemf(nil, "Using any_errors_fatal with the free strategy is not supported, as tasks are executed independently on each host"))
+	}
+	p.once, p.shared, p.fatal = false, false, false
+	return nil
+}
+
+// once is true for the actions that run on one host for the whole batch.
+func once(task *playbook.Task) bool { return task.Action == "add_host" || task.Action == "pause" }

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"shevek/core/module"
+	"shevek/core/system"
+)
+
+// lineWatcher turns a command's output into events, a line each.
+type lineWatcher struct {
+	attempt *attempt
+	mu      sync.Mutex
+	partial map[system.Stream][]byte
+}
+
+// watch has the output of call shown under --stream, and returns what to call when it is over.
+func (a *attempt) watch(call *module.Call) (done func()) {
+	name := module.ShortName(call.Name)
+	if !a.Flags.Stream || a.NoLog || name != "command" && name != "shell" && name != "script" {
+		return func() {}
+	}
+	w := &lineWatcher{attempt: a, partial: map[system.Stream][]byte{}}
+	call.Watch = w.take
+	return w.flush
+}
+
+func (w *lineWatcher) take(stream system.Stream, data []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	rest := append(w.partial[stream], data...)
+	if end := bytes.LastIndexByte(data, '\n'); end >= 0 {
+		end += len(rest) - len(data)
+		for line := range strings.SplitSeq(string(rest[:end]), "\n") {
+			w.emit(stream, line)
+		}
+		rest = rest[end+1:]
+	}
+	w.partial[stream] = rest
+}
+
+func (w *lineWatcher) flush() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, stream := range []system.Stream{system.Stdout, system.Stderr} {
+		if len(w.partial[stream]) > 0 {
+			w.emit(stream, string(w.partial[stream]))
+		}
+	}
+}
+
+func (w *lineWatcher) emit(stream system.Stream, line string) {
+	a := w.attempt
+	a.Notify(CommandOutput{Task: a.info, Host: a.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
+}

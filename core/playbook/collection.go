@@ -1,0 +1,131 @@
+package playbook
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/value"
+)
+
+var collectionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+\.\w+)\.(\w[\w.]*)$`) })
+
+// splitCollection parts NAMESPACE.COLLECTION.REST. collection is "" for any other name.
+func splitCollection(name string) (collection, rest string) {
+	if strings.Count(name, ".") >= 2 {
+		if parts := collectionName().FindStringSubmatch(name); parts != nil {
+			return parts[1], parts[2]
+		}
+	}
+	return "", name
+}
+
+// collectionDir returns the folder of an installed collection, or "".
+func (l *Loader) collectionDir(name string) string {
+	find, _ := l.collections.LoadOrStore(name, sync.OnceValue(func() string {
+		for _, root := range l.CollectionRoots() {
+			if filepath.Base(root) != "ansible_collections" {
+				root = filepath.Join(root, "ansible_collections")
+			}
+			if dir := filepath.Join(root, strings.Replace(name, ".", "/", 1)); isDir(dir) {
+				return dir
+			}
+		}
+		return ""
+	}))
+	return find.(func() string)()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// inCollections returns the first file or folder that name means under folder of a
+// collection: the one that name starts with, or else one of search.
+func (l *Loader) inCollections(name string, search []string, folder string, extensions ...string) (path, collection string) {
+	if own, rest := splitCollection(name); own != "" {
+		name, search = rest, []string{own}
+	}
+	if strings.Contains(name, "/") {
+		return "", ""
+	}
+	for _, collection := range search {
+		dir := l.collectionDir(collection)
+		for _, extension := range extensions {
+			path := filepath.Join(dir, folder, strings.ReplaceAll(strings.TrimSuffix(name, extension), ".", "/")+extension)
+			if _, err := os.Stat(path); dir != "" && err == nil {
+				return path, collection
+			}
+		}
+	}
+	return "", ""
+}
+
+// findPlaybook returns the path of a playbook that is named from dir, and the context
+// of its plays. Within a collection, that collection is searched for short names.
+func (l *Loader) findPlaybook(dir, name string, c Context) (string, Context) {
+	path, _ := l.inCollections(name, nil, "playbooks", ".yml", ".yaml")
+	if path == "" {
+		path = under(dir, name)
+	}
+	c.Collections = nil
+	if _, inside, ok := strings.Cut(path, "/ansible_collections/"); ok {
+		if parts := strings.Split(inside, "/"); len(parts) > 3 && parts[2] == "playbooks" {
+			c.Collections = []string{parts[0] + "." + parts[1]}
+		}
+	}
+	return path, c
+}
+
+// collections reads the keyword of that name.
+func (f *fields) collections() []string {
+	var names []string
+	for _, name := range asList(f.take("collections")) {
+		names = append(names, value.Text(name))
+	}
+	return names
+}
+
+// actionGroup returns the actions in a group that a collection's meta/runtime.yml
+// defines. seen are the groups that extend it.
+func (l *Loader) actionGroup(group string, seen ...string) (actions []string, found bool) {
+	collection, name := splitCollection(group)
+	if collection == "" || collection == "ansible.builtin" || collection == "ansible.legacy" {
+		return nil, true // these hold cloud modules, which no task can name
+	}
+	dir := l.collectionDir(collection)
+	if dir == "" || slices.Contains(seen, group) {
+		return nil, dir != ""
+	}
+	runtime, _ := l.readVariables(filepath.Join(dir, "meta", "runtime.yml"), nil) // without it, no group is found
+	members, found := mapAt(runtime, "action_groups").Get(name)
+	qualified := func(v value.Value) string {
+		if own, _ := splitCollection(value.Text(v)); own != "" {
+			return value.Text(v)
+		}
+		return collection + "." + value.Text(v)
+	}
+	for _, member := range asList(members) {
+		entry, isMetadata := member.(*value.Map)
+		if !isMetadata {
+			actions = append(actions, ShortName(qualified(member)))
+		}
+		extended, _ := mapAt(entry, "metadata").Get("extend_group")
+		for _, other := range asList(extended) {
+			more, _ := l.actionGroup(qualified(other), extend(seen, group)...)
+			actions = append(actions, more...)
+		}
+	}
+	return actions, found
+}
+
+// mapAt returns the mapping under a key of m, or nil.
+func mapAt(m *value.Map, key string) *value.Map {
+	v, _ := m.Get(key)
+	inner, _ := v.(*value.Map)
+	return inner
+}

@@ -1,0 +1,74 @@
+package playbook
+
+import (
+	"slices"
+	"strings"
+
+	"shevek/core/value"
+)
+
+// ModuleDefaults is one use of the keyword module_defaults.
+type ModuleDefaults struct {
+	actions *value.Map // by short name
+	groups  []groupDefaults
+}
+
+type groupDefaults struct {
+	name    string
+	actions []string
+	args    value.Value
+}
+
+// DefaultsFor returns the default arguments of an action, as they were written. Later
+// ones win. An inner entry for an action or a group replaces an outer one whole.
+func (c *Context) DefaultsFor(action string) []value.Value {
+	var own value.Value
+	var groups []groupDefaults
+	for _, defaults := range c.ModuleDefaults {
+		if args, ok := defaults.actions.Get(action); ok {
+			own = args
+		}
+		for _, group := range defaults.groups {
+			if slices.Contains(group.actions, action) {
+				groups = append(slices.DeleteFunc(groups, func(outer groupDefaults) bool { return outer.name == group.name }), group)
+			}
+		}
+	}
+	var layers []value.Value
+	for _, group := range groups {
+		layers = append(layers, group.args)
+	}
+	if own != nil {
+		layers = append(layers, own)
+	}
+	return layers
+}
+
+func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
+	written, ok := v.(*value.Map)
+	if !ok {
+		f.fail(value.PosOf(v), "The field 'module_defaults' must be a mapping from module names to their arguments.")
+	}
+	defaults := ModuleDefaults{actions: value.NewMap(written.Len())}
+	for name, args := range written.All() {
+		if value.IsNull(args) {
+			args = &value.Map{}
+		}
+		if group, ok := strings.CutPrefix(name, "group/"); ok {
+			actions, found := l.actionGroup(group)
+			if !found {
+				f.fail(written.KeyPos(name), "could not resolve the module_defaults group %s", group).WithRemedy("Install its collection.")
+			}
+			defaults.groups = append(defaults.groups, groupDefaults{group, actions, args})
+			continue
+		}
+		short := ShortName(name)
+		// Defaults for another collection's module do no harm: a task that names it is refused.
+		if known, _ := l.Actions.Known(short); !known && !isStructural(short) && !strings.Contains(short, ".") {
+			f.fail(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name).
+				WithRemedy(value.DidYouMean(short, l.Actions.Names()))
+		}
+		defaults.actions.Set(short, args)
+	}
+	return defaults
+}

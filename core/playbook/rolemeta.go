@@ -1,0 +1,95 @@
+package playbook
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"shevek/core/value"
+)
+
+// roleMeta is what a role's meta folder says.
+type roleMeta struct {
+	dependencies    *value.List
+	allowDuplicates bool
+	collections     []string
+	specs           *value.Map // by entry point
+}
+
+func (b *builder) roleMeta(req roleRequest, dir string) roleMeta {
+	f := newFields(roleMetaKind, cmp.Or(b.metaFile(req, dir, "main"), &value.Map{}))
+	f.take("galaxy_info") // describes the role, and changes nothing about a run
+	f.take("argument_specs")
+	meta := roleMeta{
+		dependencies: f.list("dependencies"), allowDuplicates: f.flag("allow_duplicates", false), collections: f.collections(),
+		specs: mapAt(cmp.Or(b.metaFile(req, dir, "argument_specs"), f.m), "argument_specs"),
+	}
+	b.failed(f.done())
+	return meta
+}
+
+// metaFile returns the mapping in a file of a role's meta folder, or nil.
+func (b *builder) metaFile(req roleRequest, dir, name string) *value.Map {
+	file := firstFile(filepath.Join(dir, "meta", name), false, ".yml", ".yaml", ".json", "")
+	if file == "" {
+		return nil
+	}
+	data, err := b.readFile(file, req.at)
+	m, _ := data.(*value.Map)
+	if !b.failed(err) && m == nil && !value.IsNull(data) {
+		b.failed(value.Problemf(startOf(data, file), "The file %s must contain a mapping.", file))
+	}
+	return m
+}
+
+// asRoleEntry turns a dependency that is written as ansible-galaxy takes it into an
+// entry of roles. Where to get the role is of no concern once it is installed.
+func asRoleEntry(dependency value.Value) value.Value {
+	installedAs := func(source string) value.Value {
+		source, rest, _ := strings.Cut(source, ",")
+		if _, name, _ := strings.Cut(rest, ","); name != "" {
+			return value.Str(strings.TrimSpace(name))
+		}
+		if strings.Contains(source, "://") || strings.Contains(source, "@") {
+			source = strings.TrimSuffix(strings.TrimSuffix(path.Base(source), ".git"), ".tar.gz")
+		}
+		return value.Str(source)
+	}
+	switch entry := dependency.(type) {
+	case value.String:
+		if strings.Contains(entry.Text, ",") && !strings.Contains(entry.Text, "{{") {
+			return installedAs(entry.Text)
+		}
+	case *value.Map:
+		if source, ok := entry.Get("src"); ok && !entry.Has("role") && !entry.Has("name") {
+			entry = entry.Clone().Set("name", installedAs(value.Text(source)))
+		}
+		return entry
+	}
+	return dependency
+}
+
+// validation returns the task that checks a role's variables against the spec of its
+// entry point, or nil if that has none.
+func (meta roleMeta) validation(req roleRequest, c Context) *Task {
+	entry := cmp.Or(req.from["tasks"], "main")
+	spec := mapAt(meta.specs, entry)
+	if spec.Len() == 0 || !req.checkArguments {
+		return nil
+	}
+	name := "Validating arguments against arg spec '" + entry + "'"
+	if summary, ok := spec.Get("short_description"); ok {
+		name += " - " + value.Text(summary)
+	}
+	args := value.NewMap(3).Set("argument_spec", cmp.Or(mapAt(spec, "options"), &value.Map{})).
+		Set("provided_arguments", cmp.Or(req.params, &value.Map{})).
+		Set("validate_args_context", value.NewMap(4).Set("type", value.Str("role")).Set("name", value.Str(c.Role.Name)).
+			Set("argument_spec_name", value.Str(entry)).Set("path", value.Str(c.Role.Path)))
+	c.Tags = extend(c.Tags, value.Value(value.Str("always")))
+	const action = "validate_argument_spec"
+	return &Task{
+		Context: c, Pos: spec.Pos, ActionPos: spec.Pos, Name: value.TrustedStr(name),
+		Action: action, Written: "ansible.builtin." + action, Args: []value.Value{args},
+	}
+}
