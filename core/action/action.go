@@ -22,6 +22,10 @@ type Node interface {
 	Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error)
 	// JobDir returns the folder of its async jobs.
 	JobDir() (string, error)
+	// Environment returns the task's environment keyword, as KEY=value.
+	Environment() ([]string, error)
+	// Reset closes the connection, so that the next call logs in afresh.
+	Reset() error
 }
 
 // Call is one run of an action for one host.
@@ -67,6 +71,7 @@ func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 var table = sync.OnceValue(func() []Action {
 	actions := []Action{
 		{Name: "add_host", run: runAddHost},
+		{Name: "assemble", run: runAssemble},
 		{Name: "assert", run: validated("assert", runAssert), Unevaluated: "that"},
 		{Name: module.JobStatus, run: runJobStatus},
 		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true},
@@ -77,12 +82,15 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "group_by", run: runGroupBy},
 		{Name: "include_vars", run: runIncludeVars, TakesName: true},
 		{Name: "pause", run: validatedWithContext("pause", runPause)},
+		{Name: "fetch", run: runFetch},
 		{Name: "raw", run: runRaw, FreeForm: true},
+		{Name: "script", run: runScript, FreeForm: true},
 		{Name: "set_fact", run: runSetFact},
 		{Name: "set_stats", run: validated("set_stats", runSetStats)},
 		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},
 		{Name: "template", run: runTemplate},
 		{Name: "validate_argument_spec", run: runValidateArguments},
+		{Name: "wait_for_connection", run: runWaitForConnection},
 	}
 	for _, name := range module.Names() {
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {

@@ -107,7 +107,14 @@ func runRaw(ctx context.Context, c *Call) (Result, error) {
 	if c.Check {
 		return Result{Skipped: true, Data: &value.Map{}}, nil
 	}
-	out, err := c.Node.Raw(ctx, cmp.Or(o.text(value.RawParams), o.text("cmd")), o.text("executable"))
+	if env, err := c.Node.Environment(); len(env) > 0 || err != nil {
+		c.Warn(value.Problemf(nil, "raw module does not support the environment keyword"))
+	}
+	return c.raw(ctx, cmp.Or(o.text(value.RawParams), o.text("cmd")), o.text("executable"))
+}
+
+func (c *Call) raw(ctx context.Context, line, executable string) (Result, error) {
+	out, err := c.Node.Raw(ctx, line, executable)
 	if err != nil {
 		return Result{}, err
 	}

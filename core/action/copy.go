@@ -2,10 +2,7 @@ package action
 
 import (
 	"context"
-	"crypto/sha1"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -49,9 +46,9 @@ func runCopy(ctx context.Context, c *Call) (Result, error) {
 		return Result{}, err
 	}
 	if info.IsDir() {
-		return refusalf("Copying a folder from the controller is not supported: %s. Copy its files in a loop.", path)
+		return c.copyFolder(ctx, path, info)
 	}
-	upload, err := c.fileUpload(path, o.given("decrypt") == nil || o.flag("decrypt"))
+	upload, err := c.fileUpload(path)
 	if err != nil {
 		return Result{}, err
 	}
@@ -62,16 +59,31 @@ func runCopy(ctx context.Context, c *Call) (Result, error) {
 // copyFrom sends upload, which was made from the file at path.
 func (c *Call) copyFrom(ctx context.Context, path string, mode fs.FileMode, upload *module.Upload) (Result, error) {
 	if (options{c.Args}).text("mode") == "preserve" {
-		bits := uint32(mode.Perm())
-		for flag, bit := range map[fs.FileMode]uint32{fs.ModeSetuid: 0o4000, fs.ModeSetgid: 0o2000, fs.ModeSticky: 0o1000} {
-			if mode&flag != 0 {
-				bits |= bit
-			}
-		}
-		c.Args.Set("mode", value.Str(fmt.Sprintf("0%03o", bits)))
+		c.Args.Set("mode", value.Str(fmt.Sprintf("0%03o", permOf(mode))))
 	}
 	c.Args.Delete("src")
 	upload.Name, upload.Label = filepath.Base(path), path
+	return c.module(ctx, copyModule, upload)
+}
+
+// copyFolder sends a folder, or only what is in it if src ends in a slash.
+func (c *Call) copyFolder(ctx context.Context, path string, info fs.FileInfo) (Result, error) {
+	o := options{c.Args}
+	upload, err := c.treeUpload(path, info, o.given("local_follow") == nil || o.flag("local_follow"))
+	if err != nil {
+		return Result{}, err
+	}
+	upload.Label = filepath.Clean(path)
+	switch src := o.text("src"); {
+	case strings.HasSuffix(src, "/"):
+		upload.Label += "/"
+	case filepath.Base(src) == ".":
+		upload.Label += "/."
+	default:
+		upload.Name = filepath.Base(path)
+	}
+	c.Args.Delete("content")
+	c.Args.Delete("src")
 	return c.module(ctx, copyModule, upload)
 }
 
@@ -94,35 +106,4 @@ func contentText(content value.Value) (string, error) {
 		return string(content), nil
 	}
 	return value.Text(content), nil
-}
-
-func textUpload(text string) *module.Upload {
-	sum := sha1.Sum([]byte(text))
-	return &module.Upload{
-		Size: int64(len(text)), SHA1: hex.EncodeToString(sum[:]),
-		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
-	}
-}
-
-// fileUpload streams the file at path. Only a vaulted file is held in memory.
-func (c *Call) fileUpload(path string, decrypt bool) (*module.Upload, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	head := make([]byte, 32)
-	if n, _ := file.ReadAt(head, 0); decrypt && value.IsVaulted(head[:n]) {
-		plain, err := c.Reader.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		return textUpload(plain.Text), nil
-	}
-	sum := sha1.New()
-	size, err := io.Copy(sum, file)
-	return &module.Upload{
-		Size: size, SHA1: hex.EncodeToString(sum.Sum(nil)),
-		Open: func() (io.ReadCloser, error) { return os.Open(path) },
-	}, err
 }

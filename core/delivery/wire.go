@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"shevek/core/module"
@@ -101,12 +100,7 @@ func encodeRequest(req request) ([]byte, error) {
 	if payload = append(payload, '\n'); err != nil || up == nil || !travelsInline(up) {
 		return payload, err
 	}
-	source, err := up.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	content, err := io.ReadAll(source)
+	content, err := up.Bytes()
 	return append(payload, content...), err
 }
 

@@ -66,12 +66,21 @@ func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.Ra
 	if err != nil {
 		return delivery.RawOutput{}, err
 	}
-	if len(a.task.Environment) > 0 {
-		a.warn(value.Problemf(nil, "raw module does not support the environment keyword"))
-	}
 	terminal, err := a.Config.ForHost(a.setting).Bool(config.SSHUseTTY, nil)
 	if err != nil {
 		return delivery.RawOutput{}, err
 	}
 	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal})
+}
+
+// Environment implements action.Node.
+func (a *attempt) Environment() ([]string, error) { return a.environment() }
+
+// Reset implements action.Node.
+func (a *attempt) Reset() error {
+	target, err := a.target()
+	if err == nil {
+		a.Delivery.Reset(target.Place)
+	}
+	return err
 }

@@ -133,10 +133,7 @@ func (t *task) planAttrs(path string, info system.Info, want fileAttrs, diff *st
 	if want.Mode == nil {
 		return changes, nil
 	}
-	perm, f := parseMode(want.Mode, info, func() system.Perm {
-		a, _ := t.read(system.Query{Process: true}) // t.lost keeps the error
-		return a.Process.Umask
-	})
+	perm, f := parseMode(want.Mode, info, t.umask)
 	if f == nil && perm != info.Perm {
 		diff.note("mode", octal(info.Perm), octal(perm))
 		if info.Kind != system.KindLink || t.Check { // a link has no mode, but Ansible's check mode forgets that
@@ -144,6 +141,15 @@ func (t *task) planAttrs(path string, info system.Info, want fileAttrs, diff *st
 		}
 	}
 	return changes, f
+}
+
+// umask asks the node once. If the node is lost, t.lost says so.
+func (t *task) umask() system.Perm {
+	if t.mask == nil {
+		a, _ := t.read(system.Query{Process: true})
+		t.mask = &a.Process.Umask
+	}
+	return *t.mask
 }
 
 // setAttrs gives a path, or a link itself, the wanted attributes.

@@ -111,8 +111,7 @@ func translateEscape(rest string) (string, int, error) {
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-// search returns the text of each group of the first match in text, or nil.
-func (r *byteRegexp) search(text string) ([]string, error) {
+func (r *byteRegexp) find(text string) (*regexp2.Match, error) {
 	runes := make([]rune, len(text))
 	for i := range len(text) {
 		runes[i] = byteRune(text[i])
@@ -121,8 +120,23 @@ func (r *byteRegexp) search(text string) ([]string, error) {
 	if err != nil {
 		return nil, failf("the regular expression took more than %v on one line", matchTimeLimit)
 	}
+	return match, nil
+}
+
+// locate returns where the first match in text starts and ends, or -1.
+func (r *byteRegexp) locate(text string) (start, end int, err error) {
+	match, err := r.find(text)
 	if match == nil {
-		return nil, nil
+		return -1, -1, err
+	}
+	return match.Index, match.Index + match.Length, nil
+}
+
+// search returns the text of each group of the first match in text, or nil.
+func (r *byteRegexp) search(text string) ([]string, error) {
+	match, err := r.find(text)
+	if match == nil {
+		return nil, err
 	}
 	groups := make([]string, match.GroupCount())
 	for i, group := range match.Groups() {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"strings"
 
 	"shevek/core/system"
@@ -32,17 +31,20 @@ const maxDiffSize = 104448
 type copyTask struct {
 	*task
 	copyArgs
+	up      *Upload
 	name    string // of the source, for a dest that is a folder
 	sums           // of the source; md5 is known only once it has been read
 	content replacement
 }
 
 func runCopy(t *task, a copyArgs) (Result, error) {
-	c := &copyTask{task: t, copyArgs: a}
+	c := &copyTask{task: t, copyArgs: a, up: t.Upload}
 	switch {
 	case a.Dest == "":
 		return Result{}, failf("dest is required")
-	case t.Upload != nil:
+	case c.up != nil && c.up.Tree != nil:
+		return c.fromTree()
+	case c.up != nil:
 		return c.fromController()
 	case a.Src == "":
 		return Result{}, failf("src (or content) is required")
@@ -58,20 +60,21 @@ func examine(path string) system.PathQuery { return system.PathQuery{Path: path,
 // fromController gives the results of Ansible's copy action, which looks at the
 // destination first and runs the module only if the content differs.
 func (c *copyTask) fromController() (Result, error) {
-	up := c.Upload
+	up := c.up
 	c.name, c.sha1, c.content.open = up.Name, up.SHA1, c.checked(up.Open, up.SHA1, &c.sums)
 	path, file, err := c.findDest()
 	switch {
 	case err != nil:
 		return Result{}, err
 	case !c.Force && file.Err == nil && (!c.Follow || file.Followed() != nil):
+		c.undescribed = true
 		return Result{Data: fields("dest", c.Dest, "src", cmp.Or(up.Label, c.Dest))}, nil
 	case file.Sum == up.SHA1 && (c.Follow || !isLink(file)):
 		return c.keepContent(path, file)
 	}
 	diffs := value.NewList()
 	if c.Diff {
-		diff, err := c.contentDiff(path)
+		diff, err := c.uploadDiff(path)
 		if err != nil {
 			return Result{}, err
 		}
@@ -135,7 +138,7 @@ func (c *copyTask) keepContent(path string, file *system.File) (Result, error) {
 	return Result{Changed: changed, Data: data.Update(fields("checksum", c.sha1, "dest", path))}, nil
 }
 
-func (c *copyTask) contentDiff(path string) (*value.Map, error) {
+func (c *copyTask) uploadDiff(path string) (*value.Map, error) {
 	a, err := c.sys.Read(c.ctx, system.Query{Paths: []system.PathQuery{{Path: path, Content: true, MaxContent: maxDiffSize}}})
 	if err != nil {
 		return nil, c.note(err)
@@ -151,19 +154,14 @@ func (c *copyTask) contentDiff(path string) (*value.Map, error) {
 	default:
 		diff = fields("before_header", path, "before", old.Data)
 	}
-	if c.Upload.Size > maxDiffSize {
+	if c.up.Size > maxDiffSize {
 		return diff.Set("src_larger", value.NewInt(maxDiffSize)), nil
 	}
-	source, err := c.Upload.Open()
-	if err != nil {
-		return nil, c.note(err)
-	}
-	defer source.Close()
-	content, err := io.ReadAll(source)
+	content, err := c.up.Bytes()
 	if bytes.IndexByte(content, 0) >= 0 {
 		return diff.Set("src_binary", value.NewInt(1)), c.note(err)
 	}
-	return diff.Update(fields("after_header", cmp.Or(c.Upload.Label, path), "after", content)), c.note(err)
+	return diff.Update(fields("after_header", cmp.Or(c.up.Label, path), "after", content)), c.note(err)
 }
 
 func (c *copyTask) fromNode() (Result, error) {
@@ -215,9 +213,7 @@ func (c *copyTask) placeFile() (Result, error) {
 		backup, err = c.overwrite(path, file)
 	}
 	res.Data = fields("dest", path, "src", cmp.Or(c.content.from, c.content.temp, c.Src), "md5sum", c.md5, "checksum", c.sha1)
-	if backup != "" {
-		res.Data.Set("backup_file", value.Str(backup))
-	}
+	noteBackup(res.Data, backup)
 	return res, err
 }
 

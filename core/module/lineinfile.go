@@ -3,7 +3,6 @@ package module
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 )
 
 type lineArgs struct {
-	Path         string  `arg:"path"`
 	State        string  `arg:"state"`
 	Line         *string `arg:"line"`
 	Regexp       *string `arg:"regexp"`
@@ -22,9 +20,7 @@ type lineArgs struct {
 	Backrefs     bool    `arg:"backrefs"`
 	FirstMatch   bool    `arg:"firstmatch"`
 	Create       bool    `arg:"create"`
-	Backup       bool    `arg:"backup"`
-	Validate     string  `arg:"validate"`
-	fileAttrs
+	editArgs
 }
 
 func runLineInFile(t *task, a lineArgs) (Result, error) {
@@ -76,80 +72,25 @@ func (a lineArgs) check(file *system.File) error {
 	present := a.State == "present"
 	switch {
 	case isDir(file):
-		return failf("Path %s is a directory !", a.Path).with("rc", 256)
 	case present && a.Backrefs && a.Regexp == nil:
 		return failf("regexp is required with backrefs=true")
 	case present && a.Line == nil:
 		return failf("line is required with state=present")
 	case a.Line == nil && a.Regexp == nil && a.SearchString == nil:
 		return failf("one of line, search_string, or regexp is required with state=absent")
-	case present && file.Followed() == nil && !a.Create:
-		return failf("Destination %s does not exist !", a.Path).with("rc", 257)
-	case file.ReadErr != nil:
-		return crashf("%s", osErrorText(file.ReadErr))
-	case file.Followed() != nil && file.Followed().Kind != system.KindFile:
-		return failf("Path %s is not a regular file", a.Path)
 	}
-	return nil
+	return a.checkEditable(file, "Destination", !present || a.Create)
 }
 
-// save writes the content if msg tells of an edit, sets the attributes, and
-// completes the result.
+// save writes the content if msg tells of an edit, and completes the result.
 func (a lineArgs) save(t *task, file *system.File, content, msg string, data *value.Map) (Result, error) {
-	diff := fields("before", "", "after", "", "before_header", a.Path+" (content)", "after_header", a.Path+" (content)")
-	if t.Diff {
-		diff.Update(fields("before", file.Data, "after", []byte(content)))
-	}
-	if t.Check && file.Followed() == nil || msg == "" && file.Followed() == nil {
+	diff := t.contentDiff(a.Path, string(file.Data), content)
+	if file.Followed() == nil && (t.Check || msg == "") {
 		return Result{Changed: msg != "", Data: data.Update(fields("msg", msg, "backup", "", "diff", diff))}, nil
 	}
-	var backup string
-	var attrDiff stateDiff
-	var attrsChanged bool
-	var err error
-	if msg != "" && !t.Check {
-		if a.Backup && file.Followed() != nil {
-			if backup, err = t.backUp(a.Path, file.Followed()); err != nil {
-				return Result{}, err
-			}
-		}
-		attrsChanged, err = a.write(t, file, content, &attrDiff)
-	} else {
-		attrsChanged, err = t.setAttrs(a.Path, a.fileAttrs, &attrDiff)
-	}
-	if attrsChanged {
-		if msg != "" {
-			msg += " and "
-		}
-		msg += "ownership, perms or SE linux context changed"
-	}
-	header := a.Path + " (file attributes)"
-	diffs := value.NewList(diff, attrDiff.value().Update(fields("before_header", header, "after_header", header)))
-	return Result{Changed: msg != "", Data: data.Update(fields("msg", msg, "backup", backup, "diff", diffs))}, err
-}
-
-// write replaces the file, or the one that a link leads to. The attributes go
-// to the path as it was given.
-func (a lineArgs) write(t *task, file *system.File, content string, diff *stateDiff) (attrsChanged bool, err error) {
-	if file.Err != nil {
-		if err := t.makeDirs(dirName(a.Path), fileAttrs{}, nil); err != nil {
-			return false, failf("Error creating %s (%s)", dirName(a.Path), osErrorText(err))
-		}
-	}
-	r := &replacement{
-		dest: cmp.Or(file.Real, a.Path), old: file.Followed(), attrs: a.fileAttrs, diff: diff, validate: a.Validate,
-		open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil },
-		rejected: func(out system.Output) *failure {
-			return failf("failed to validate: rc:%d error:%s", out.Code, out.Stderr)
-		},
-	}
-	if isLink(file) {
-		r.attrs = fileAttrs{UnsafeWrites: a.UnsafeWrites}
-	}
-	if err := t.replace(r); err != nil || !isLink(file) {
-		return r.attrsChanged, err
-	}
-	return t.setAttrs(a.Path, a.fileAttrs, diff)
+	e, err := t.saveEdit(a.editArgs, file, content, msg != "")
+	msg = e.extend(msg)
+	return Result{Changed: msg != "", Data: data.Update(fields("msg", msg, "backup", e.backup, "diff", e.diffs(a.Path, diff)))}, err
 }
 
 // lineEdit is a file's lines, each with its ending, being edited.

@@ -17,8 +17,10 @@ type task struct {
 	ctx context.Context
 	sys system.System
 	// unguarded is sys without check mode's refusals, for the scratch folder alone.
-	unguarded  system.System
-	scratchDir string
+	unguarded   system.System
+	scratchDir  string
+	mask        *system.Perm // the umask, once it is known
+	undescribed bool         // in Ansible the result comes from no module, and has no attributes
 
 	invocation *value.Map
 	warnings   []string
@@ -123,9 +125,10 @@ func cannotStart(cmd system.Command, e *system.Error) error {
 func (t *task) describePath(data *value.Map) {
 	path, ok := data.Get("path")
 	if !ok {
-		if path, ok = data.Get("dest"); !ok || t.Upload != nil && data.Has("src") && !data.Has("checksum") {
-			return // copy's answer to force=false comes from no module
-		}
+		path, _ = data.Get("dest")
+	}
+	if value.IsNull(path) || t.undescribed {
+		return
 	}
 	f, err := t.lstat(value.Text(path))
 	if err != nil || f.Followed() == nil {
@@ -183,6 +186,14 @@ func osErrorText(err error) string {
 		return err.Error()
 	}
 	return fmt.Sprintf("[Errno %d] %s: %s", int(e.Errno), e.Errno, value.Repr(value.Bytes(e.Path)))
+}
+
+// textErrorText is osErrorText where Python has the path as text.
+func textErrorText(err error) string {
+	if e, ok := errors.AsType[*system.Error](err); ok && e.Errno != 0 {
+		return fmt.Sprintf("[Errno %d] %s: %s", int(e.Errno), e.Errno, value.Repr(value.Str(e.Path)))
+	}
+	return err.Error()
 }
 
 // fields builds a result from keys and values in turn.

@@ -49,6 +49,18 @@ func opener(data []byte) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 }
 
+func readAll(open func() (io.ReadCloser, error)) ([]byte, error) {
+	content, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(content)
+}
+
+// Bytes returns the whole content of a file.
+func (u *Upload) Bytes() ([]byte, error) { return readAll(u.Open) }
+
 func hexSum(h hash.Hash, data []byte) string {
 	h.Write(data)
 	return hex.EncodeToString(h.Sum(nil))
@@ -74,8 +86,12 @@ func (t *task) checked(open func() (io.ReadCloser, error), want string, got *sum
 		if err != nil {
 			return nil, t.note(err)
 		}
-		return &checkedReader{source, want, got, sha1.New(), md5.New()}, nil
+		return newCheckedReader(source, want, got), nil
 	}
+}
+
+func newCheckedReader(source io.ReadCloser, want string, got *sums) *checkedReader {
+	return &checkedReader{source, want, got, sha1.New(), md5.New()}
 }
 
 func (r *checkedReader) Read(p []byte) (int, error) {

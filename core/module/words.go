@@ -3,6 +3,7 @@ package module
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -121,21 +122,25 @@ func expandHome(word string, homes map[string]string) string {
 	return word
 }
 
-// expandPaths expands the arguments of type path.
+// expandPaths expands the arguments of type path, and the lists of them.
 func (t *task) expandPaths(spec *Spec, args *value.Map) error {
-	var names, paths []string
 	for _, o := range spec.Options {
-		if o.Type == "path" && get(args, o.Name) != nil {
-			names, paths = append(names, o.Name), append(paths, textAt(args, o.Name))
+		if o.Type != "path" && o.Elements != "path" {
+			continue
+		}
+		paths := texts(get(args, o.Name))
+		expanded, err := t.expand(paths)
+		switch {
+		case err != nil:
+			return err
+		case slices.Equal(paths, expanded):
+		case o.Type == "path":
+			args.Set(o.Name, value.Str(expanded[0]))
+		default:
+			args.Set(o.Name, value.Strs(expanded))
 		}
 	}
-	expanded, err := t.expand(paths)
-	for i, path := range expanded {
-		if path != paths[i] {
-			args.Set(names[i], value.Str(path))
-		}
-	}
-	return err
+	return nil
 }
 
 // The path functions of Python, which unlike Go's clean nothing.

@@ -13,3 +13,5 @@ steady() {
 		-e 's/^[A-Z][a-z]+day [0-9]{2} [A-Z][a-z]+ [0-9]{4}  [0-9:]{8} \+0000 (.*) \*+ $/DATE \1 */' -e 's/[0-9]:[0-9]{2}:[0-9]{2}\.[0-9]+/SPAN/g' \
 		-e 's/-+ [0-9]+\.[0-9]{2}s$/- SECONDS/' -e 's/ time="[0-9.]+"/ time="T"/' -e 's/[0-9]+ seconds$/N seconds/' -e 's/ p=[0-9]+ u=[^ ]+ / p=PID u=USER /'
 }
+# stable: hides the names of temporary files, the sizes of folders and the seconds that a task took.
+stable() { sed -E -e 's#[^" ]*/(ansible-(tmp|local)-|\.?shevek-[A-Z2-7]{12}|tmp[a-z0-9_]{8}\b)[^" ,]*#TEMP#g' -e 's/"size": [0-9]+(, ("src": "[^"]*", )?"state": "directory")/"size": 0\1/' -e 's/"elapsed": [0-9]+/"elapsed": 0/'; }

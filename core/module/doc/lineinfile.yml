@@ -1,11 +1,6 @@
 module: lineinfile
 short_description: Make sure that a line is in a file, or is not
 options:
-  path:
-    description: The file to edit.
-    type: path
-    required: true
-    aliases: [dest, destfile, name]
   state:
     description: Whether the line is to be there.
     type: str
@@ -36,18 +31,11 @@ options:
     description: Make the file and its folders if they are missing, rather than fail.
     type: bool
     default: false
-  backup:
-    description: Keep the old file under a name with the time in it.
-    type: bool
-    default: false
   firstmatch:
     description: Take the first line that matches, rather than the last.
     type: bool
     default: false
-  validate:
-    description: A command that must accept the new file, for which %s stands, before it is installed. No shell reads it.
-    type: str
-extends_documentation_fragment: [files]
+extends_documentation_fragment: [edit]
 mutually_exclusive:
   - [insertbefore, insertafter]
   - [regexp, search_string]

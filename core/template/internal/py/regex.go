@@ -151,6 +151,26 @@ func (m Match) Group(n int) (string, bool) {
 	return fromRunes(m.text[g.Index : g.Index+g.Length]), len(g.Captures) > 0
 }
 
+// Span returns where a group starts and ends in bytes, or -1 if it took no part.
+func (m Match) Span(n int) (start, end int) {
+	text, matched := m.Group(n)
+	if !matched {
+		return -1, -1
+	}
+	start = len(fromRunes(m.text[:m.match.GroupByNumber(n).Index]))
+	return start, start + len(text)
+}
+
+// GroupName returns the name of a group, or "".
+func (r *Regex) GroupName(n int) string {
+	for name, number := range r.names {
+		if number == n {
+			return name
+		}
+	}
+	return ""
+}
+
 // GroupNumber returns the number of the group with this name or number.
 func (r *Regex) GroupNumber(name string) int {
 	n, ok := r.names[name]

@@ -1,0 +1,68 @@
+package action
+
+import (
+	"context"
+	"os"
+
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+func runAssemble(ctx context.Context, c *Call) (Result, error) {
+	o := options{c.Args}
+	switch {
+	case o.given("src") == nil || o.given("dest") == nil:
+		return refusalf("src and dest are required")
+	case o.given("remote_src") == nil || o.flag("remote_src"):
+		return c.module(ctx, "ansible.legacy.assemble", nil)
+	}
+	dir, tried := c.Paths.Find("files", o.text("src"))
+	if dir == "" {
+		return Result{}, value.Problemf(nil, "%s", notFound(o.text("src"), tried))
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return refusalf("Source (%s) is not a directory", dir)
+	}
+	fragments, err := c.readFragments(dir)
+	if err != nil {
+		return Result{}, err
+	}
+	upload := textUpload(string(module.JoinFragments(fragments, o.text("delimiter"))))
+	upload.Label = dir
+	c.Args.Set("src", value.Str(dir))
+	return c.module(ctx, "ansible.legacy.assemble", upload)
+}
+
+func (c *Call) readFragments(dir string) (fragments [][]byte, err error) {
+	listed, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, item := range listed {
+		if info, err := os.Stat(dir + "/" + item.Name()); err == nil && info.Mode().IsRegular() {
+			names = append(names, item.Name())
+		}
+	}
+	o := options{c.Args}
+	if names, err = module.ChooseFragments(names, o.text("regexp"), o.flag("ignore_hidden")); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		fragment, err := c.readFile(dir + "/" + name)
+		if err != nil {
+			return nil, err
+		}
+		fragments = append(fragments, fragment)
+	}
+	return fragments, nil
+}
+
+// readFile returns the content of a file on the controller, opened if it is vaulted.
+func (c *Call) readFile(path string) ([]byte, error) {
+	upload, err := c.fileUpload(path)
+	if err != nil {
+		return nil, err
+	}
+	return upload.Bytes()
+}

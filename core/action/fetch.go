@@ -1,0 +1,169 @@
+package action
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/rand"
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+func runFetch(ctx context.Context, c *Call) (Result, error) {
+	if c.Check {
+		return Result{Skipped: true, Data: withMsg(value.Str("check mode not (yet) supported for this module"))}, nil
+	}
+	o, problem := fetchOptions(c.Args)
+	if problem != nil {
+		return Refusal(problem), nil
+	}
+	args := value.NewMap(4).Set("path", o.given("src")).Set("follow", value.Bool(true)).Set("get_mime", value.Bool(false)).Set("get_attributes", value.Bool(false))
+	res, err := c.Node.Module(ctx, module.Call{Name: "stat", Args: args})
+	if err != nil {
+		return Result{}, err
+	}
+	reported, _ := options{res.Data}.given("stat").(*value.Map)
+	stat := options{reported}
+	switch {
+	case res.Failed:
+		return unfetched(o, "Failed to get information on remote file ("+o.text("src")+"): "+options{res.Data}.text("msg"), true), nil
+	case !stat.flag("exists"):
+		return unfetched(o, "the remote file does not exist, not transferring, ignored", true), nil
+	case stat.flag("isdir"):
+		return unfetched(o, "remote file is a directory, fetch cannot work on directories", false), nil
+	case stat.given("checksum") == nil:
+		return unfetched(o, "File is not readable: "+o.text("src"), false), nil
+	}
+	src, remoteSum := stat.text("path"), value.Str(stat.text("checksum"))
+	dest, problem := c.fetchDest(o, src)
+	if problem != nil {
+		return Refusal(problem), nil
+	}
+	if sum, md5sum := localSums(dest); sum == remoteSum.Text {
+		return Result{Data: value.NewMap(4).Set("md5sum", value.Str(md5sum)).Set("file", value.Str(src)).Set("dest", value.Str(dest)).Set("checksum", remoteSum)}, nil
+	}
+	return c.download(ctx, o, dest, remoteSum.Text)
+}
+
+func fetchOptions(given *value.Map) (options, *value.Problem) {
+	src, dest := options{given}.given("src"), options{given}.given("dest")
+	switch {
+	case src == nil || dest == nil:
+		return options{}, value.Problemf(nil, "src and dest are required")
+	case dest.Type() != "str":
+		return options{}, value.Problemf(nil, "Invalid type supplied for dest option, it must be a string")
+	case src.Type() != "str":
+		return options{}, value.Problemf(nil, "Invalid type supplied for source option, it must be a string")
+	}
+	spec, _ := module.Lookup("fetch")
+	args, err := spec.Validate(given)
+	if err != nil {
+		return options{}, value.AsProblem(err)
+	}
+	return options{args}, nil
+}
+
+// unfetched is the result for a source that cannot be had.
+func unfetched(o options, why string, missing bool) Result {
+	switch {
+	case o.flag("fail_on_missing"):
+		return failure(withMsg(value.Str(why)))
+	case missing:
+		return Result{Data: withMsg(value.Str(why)).Set("file", o.given("src"))}
+	}
+	return Result{Data: withMsg(value.Str(why + ", not transferring, ignored"))}
+}
+
+// fetchDest returns where a file goes. The node has had a say in src, so the result
+// must be within dest.
+func (c *Call) fetchDest(o options, src string) (string, *value.Problem) {
+	dest := c.localPath(o.text("dest"))
+	var path string
+	switch info, err := os.Stat(dest); {
+	case !o.flag("flat"):
+		host, err := c.Scope.Resolve(value.TrustedStr("{{ inventory_hostname }}"))
+		if err != nil {
+			return "", value.AsProblem(err)
+		}
+		path = filepath.Join(dest, value.Text(host), src)
+	case strings.HasSuffix(o.text("dest"), "/"):
+		path = filepath.Join(dest, filepath.Base(src))
+	case err == nil && info.IsDir():
+		return "", value.Problemf(nil, "dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	default:
+		return dest, nil
+	}
+	if inside, err := filepath.Rel(dest, path); err != nil || !filepath.IsLocal(inside) {
+		return "", value.Problemf(nil, "Detected directory traversal, expected to be contained in '%s' but got '%s'", dest, path)
+	}
+	return path, nil
+}
+
+// localPath reads a path on the controller, which starts at the playbook's folder.
+func (c *Call) localPath(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		path = home + path[1:]
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.Paths.Base, path)
+	}
+	return filepath.Clean(path)
+}
+
+// localSums returns the SHA-1 and MD5 of a file, or nothing if it cannot be read.
+func localSums(path string) (sha1sum, md5sum string) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", ""
+	}
+	defer file.Close()
+	first, second := sha1.New(), md5.New()
+	if _, err := io.Copy(io.MultiWriter(first, second), file); err != nil {
+		return "", ""
+	}
+	return hex.EncodeToString(first.Sum(nil)), hex.EncodeToString(second.Sum(nil))
+}
+
+// download replaces dest, or what it links to, only once the whole file has come.
+func (c *Call) download(ctx context.Context, o options, dest, remoteSum string) (Result, error) {
+	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
+		return Result{}, value.Problemf(nil, "Unable to create local directories '%s': %v", filepath.Dir(dest), errors.Unwrap(err))
+	}
+	target, _ := filepath.EvalSymlinks(dest)
+	target = cmp.Or(target, dest)
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".shevek-"+rand.Text()[:12]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.Remove(temp.Name())
+	defer temp.Close()
+	if old, err := os.Stat(target); err == nil {
+		if err := temp.Chmod(old.Mode()); err != nil {
+			return Result{}, err
+		}
+	}
+	sink := bufio.NewWriter(temp) // which keeps its first error
+	res, err := c.Node.Module(ctx, module.Call{Name: "fetch", Args: c.Args, Download: sink})
+	if err != nil || res.Failed {
+		return fromModule(res), err
+	}
+	if err := cmp.Or(sink.Flush(), temp.Sync()); err != nil {
+		return Result{}, err
+	}
+	sum, md5sum := localSums(temp.Name())
+	data := value.NewMap(5).Set("md5sum", value.Str(md5sum)).Set("dest", value.Str(dest)).Set("remote_md5sum", value.Null{}).
+		Set("checksum", value.Str(sum)).Set("remote_checksum", value.Str(remoteSum))
+	if o.flag("validate_checksum") && sum != remoteSum {
+		return failure(data.Set("msg", value.Str("checksum mismatch")).Set("file", o.given("src"))), nil
+	}
+	return Result{Changed: true, Data: data}, os.Rename(temp.Name(), target)
+}

@@ -1,0 +1,62 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// runScript sends a script with a module, and runs it as raw would, so that it has a
+// terminal where it has one under Ansible.
+func runScript(ctx context.Context, c *Call) (Result, error) {
+	spec, _ := module.Lookup("script")
+	args, err := spec.Validate(c.Args)
+	if err != nil {
+		return Refusal(value.AsProblem(err)), nil
+	}
+	o := options{args}
+	if dir := o.text("chdir"); dir != "" && dir[0] != '/' {
+		return refusalf("chdir %s must be an absolute path for a Unix-aware remote node", dir)
+	}
+	name, rest, err := module.CutWord(cmp.Or(o.text(value.RawParams), o.text("cmd")))
+	if err != nil {
+		return Result{}, err
+	}
+	path, tried := c.Paths.Find("files", name)
+	if path == "" || name == "" {
+		return refusalf("%s", notFound(name, tried))
+	}
+	upload, err := c.fileUpload(path)
+	if err != nil {
+		return Result{}, err
+	}
+	env, err := c.Node.Environment()
+	if err != nil {
+		return Result{}, err
+	}
+	c.Args.Delete(value.RawParams)
+	c.Args.Set("cmd", value.Str(scriptLine(o.text("chdir"), env, o.text("executable"), rest)))
+	r, err := c.module(ctx, "script", upload)
+	command, staged := r.Data.Get("run")
+	if r.Invocation = nil; !staged {
+		return r, err
+	}
+	return c.raw(ctx, value.Text(command), "/bin/sh")
+}
+
+// scriptLine leaves the executable and the arguments for the shell to read, as Ansible does.
+func scriptLine(dir string, env []string, executable, arguments string) string {
+	var words []string
+	if dir != "" {
+		words = []string{"cd", system.Quote(dir), "&&"}
+	}
+	for _, pair := range env {
+		name, text, _ := strings.Cut(pair, "=")
+		words = append(words, system.Quote(name)+"="+system.Quote(text))
+	}
+	return strings.Join(append(words, executable, module.ScriptPath), " ") + arguments
+}

@@ -1,0 +1,172 @@
+package action
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+func textUpload(text string) *module.Upload {
+	sum := sha1.Sum([]byte(text))
+	return &module.Upload{
+		Size: int64(len(text)), SHA1: hex.EncodeToString(sum[:]),
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
+	}
+}
+
+// decrypts reports whether the task wants vaulted sources opened.
+func (c *Call) decrypts() bool {
+	o := options{c.Args}
+	return o.given("decrypt") == nil || o.flag("decrypt")
+}
+
+// fileUpload streams the file at path. Only a vaulted file is held in memory.
+func (c *Call) fileUpload(path string) (*module.Upload, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	up := &module.Upload{Open: func() (io.ReadCloser, error) { return os.Open(path) }}
+	head := make([]byte, 32)
+	if n, _ := file.ReadAt(head, 0); c.decrypts() && value.IsVaulted(head[:n]) {
+		plain, err := c.Reader.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		up = textUpload(plain.Text)
+	} else {
+		sum := sha1.New()
+		if up.Size, err = io.Copy(sum, file); err != nil {
+			return nil, err
+		}
+		up.SHA1 = hex.EncodeToString(sum.Sum(nil))
+	}
+	up.Name, up.Label = filepath.Base(path), path
+	return up, nil
+}
+
+func permOf(mode fs.FileMode) system.Perm {
+	perm := system.Perm(mode.Perm())
+	for flag, bit := range map[fs.FileMode]system.Perm{fs.ModeSetuid: 0o4000, fs.ModeSetgid: 0o2000, fs.ModeSticky: 0o1000} {
+		if mode&flag != 0 {
+			perm |= bit
+		}
+	}
+	return perm
+}
+
+// treeWalk gathers a folder for upload.
+type treeWalk struct {
+	*Call
+	follow  bool
+	size    int64
+	entries []module.TreeEntry
+	files   []*module.Upload // parallel to entries; nil for all but files
+}
+
+// treeUpload is the upload of all that is in a folder. With follow, a link is replaced
+// by what it leads to, unless that is nothing or a folder that the link is in.
+func (c *Call) treeUpload(dir string, info fs.FileInfo, follow bool) (*module.Upload, error) {
+	w := &treeWalk{Call: c, follow: follow}
+	if err := w.add(dir, "", []fs.FileInfo{info}); err != nil {
+		return nil, err
+	}
+	return &module.Upload{Size: w.size, Tree: &module.Tree{Entries: w.entries, Open: w.open}}, nil
+}
+
+func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
+	listed, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, item := range listed {
+		path := dir + "/" + item.Name()
+		info, err := item.Info()
+		if err != nil {
+			return err
+		}
+		if w.follow && info.Mode()&fs.ModeSymlink != 0 {
+			target, err := os.Stat(path)
+			if err == nil && !slices.ContainsFunc(above, func(outer fs.FileInfo) bool { return os.SameFile(outer, target) }) {
+				info = target
+			}
+		}
+		e := module.TreeEntry{Name: prefix + item.Name(), Perm: permOf(info.Mode())}
+		var file *module.Upload
+		switch info.Mode().Type() {
+		case fs.ModeDir:
+			e.Kind = system.KindDir
+		case fs.ModeSymlink:
+			e.Kind = system.KindLink
+			e.Link, err = os.Readlink(path)
+		case 0:
+			if file, err = w.fileUpload(path); err == nil {
+				e.Size, e.SHA1, w.size = file.Size, file.SHA1, w.size+file.Size
+			}
+		default:
+			err = value.Problemf(nil, "Cannot copy %s, which is not a file, a folder or a link.", path)
+		}
+		if w.entries, w.files = append(w.entries, e), append(w.files, file); err == nil && info.IsDir() {
+			err = w.add(path, e.Name+"/", append(above, info))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *treeWalk) open(entries []int) (io.ReadCloser, error) {
+	files := &fileSequence{}
+	for _, i := range entries {
+		if w.files[i] == nil {
+			return nil, errors.New(w.entries[i].Name + " is not a file")
+		}
+		files.rest = append(files.rest, w.files[i])
+	}
+	return files, nil
+}
+
+// fileSequence reads files one after the other, and has one open at a time.
+type fileSequence struct {
+	rest    []*module.Upload
+	current io.ReadCloser
+}
+
+func (s *fileSequence) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		if s.current == nil {
+			if len(s.rest) == 0 {
+				return 0, io.EOF
+			}
+			next, err := s.rest[0].Open()
+			if err != nil {
+				return 0, err
+			}
+			s.current, s.rest = next, s.rest[1:]
+		}
+		if n, err = s.current.Read(p); err == io.EOF {
+			err = s.Close()
+		}
+	}
+	return n, err
+}
+
+func (s *fileSequence) Close() error {
+	if s.current == nil {
+		return nil
+	}
+	defer func() { s.current = nil }()
+	return s.current.Close()
+}

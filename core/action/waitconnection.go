@@ -1,0 +1,66 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+var waitForConnectionSpec = specOf("wait_for_connection")
+
+func runWaitForConnection(ctx context.Context, c *Call) (Result, error) {
+	spec, err := waitForConnectionSpec()
+	if err != nil {
+		return Result{}, err
+	}
+	args, err := spec.Validate(c.Args)
+	if err != nil {
+		return Refusal(value.AsProblem(err)), nil
+	}
+	if c.Check {
+		return Result{Skipped: true, Data: &value.Map{}}, nil
+	}
+	seconds := func(name string) time.Duration {
+		n, _ := options{args}.given(name).(value.Int)
+		return time.Duration(n.Float()) * time.Second
+	}
+	start, patience := time.Now(), max(seconds("connect_timeout"), time.Second)
+	deadline := start.Add(seconds("delay") + seconds("timeout"))
+	for pause := seconds("delay"); ; pause = seconds("sleep") {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return Result{}, ctx.Err()
+		}
+		err := c.ping(ctx, patience)
+		data := value.NewMap(2).Set("elapsed", value.NewInt(int(time.Since(start).Seconds())))
+		if err == nil {
+			return Result{Data: data}, nil
+		}
+		if time.Now().Add(seconds("sleep")).After(deadline) {
+			return failure(data.Set("msg", value.Str("timed out waiting for ping module test: "+err.Error()))), nil
+		}
+		if errors.Is(err, context.DeadlineExceeded) { // the host may be slow rather than gone
+			patience = max(min(2*patience, time.Until(deadline)), time.Second)
+		}
+		if err := c.Node.Reset(); err != nil {
+			return Result{}, err
+		}
+	}
+}
+
+func (c *Call) ping(ctx context.Context, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	res, err := c.Node.Module(ctx, module.Call{Name: "ping", Args: &value.Map{}})
+	if err == nil && res.Failed {
+		return errors.New("ping test failed")
+	} else if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package module
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/system"
+)
+
+type blockArgs struct {
+	State          string  `arg:"state"`
+	Block          string  `arg:"block"`
+	Marker         string  `arg:"marker"`
+	Begin          string  `arg:"marker_begin"`
+	End            string  `arg:"marker_end"`
+	InsertAfter    *string `arg:"insertafter"`
+	InsertBefore   *string `arg:"insertbefore"`
+	Create         bool    `arg:"create"`
+	AppendNewline  bool    `arg:"append_newline"`
+	PrependNewline bool    `arg:"prepend_newline"`
+	editArgs
+}
+
+func runBlockInFile(t *task, a blockArgs) (Result, error) {
+	file, err := t.inspect(system.PathQuery{Path: a.Path, Content: true})
+	if err != nil {
+		return Result{}, err
+	}
+	if err := a.checkEditable(file, "Path", a.Create); err != nil {
+		return Result{}, err
+	}
+	missing := file.Followed() == nil
+	switch {
+	case missing && a.State == "absent":
+		return Result{Data: fields("msg", "File "+a.Path+" not present")}, nil
+	case missing && file.Err != nil && file.Err.Errno != system.ENOENT && !t.Check:
+		return Result{}, failf("Error creating %s Error code: %d Error description: %s", dirName(a.Path), int(file.Err.Errno), file.Err.Reason())
+	}
+	before := string(file.Data)
+	after, err := a.edit(before)
+	if err != nil {
+		return Result{}, crashf("%v", err)
+	}
+	var msg string
+	switch {
+	case missing:
+		msg = "File created"
+	case after == before:
+	case a.State == "absent" || a.Block == "":
+		msg = "Block removed"
+	default:
+		msg = "Block inserted"
+	}
+	diff := t.contentDiff(a.Path, before, after)
+	if missing && t.Check {
+		return Result{Changed: true, Data: fields("msg", msg, "diff", diff)}, nil
+	}
+	e, err := t.saveEdit(a.editArgs, file, after, msg != "")
+	msg = e.extend(msg)
+	return Result{Changed: msg != "", Data: noteBackup(fields("msg", msg, "diff", e.diffs(a.Path, diff)), e.backup)}, err
+}
+
+// splitKeepingEnds is Python's bytes.splitlines(True), for which a lone CR ends a line too.
+func splitKeepingEnds(text string) (lines []string) {
+	for text != "" {
+		end := strings.IndexAny(text, "\r\n") + 1
+		switch {
+		case end == 0:
+			end = len(text)
+		case strings.HasPrefix(text[end-1:], "\r\n"):
+			end++
+		}
+		lines, text = append(lines, text[:end]), text[end:]
+	}
+	return lines
+}
+
+// markerLine puts a mark in the marker. As in Ansible, it may have backslash escapes.
+func (a blockArgs) markerLine(mark string) (string, error) {
+	mark, err := new(byteRegexp).expand(mark, []string{"{mark}"})
+	return strings.ReplaceAll(a.Marker, "{mark}", mark) + "\n", err
+}
+
+func (a blockArgs) edit(content string) (string, error) {
+	begin, beginErr := a.markerLine(a.Begin)
+	end, endErr := a.markerLine(a.End)
+	if err := cmp.Or(beginErr, endErr); err != nil {
+		return "", err
+	}
+	lines := splitKeepingEnds(content)
+	first, last := lastIndex(lines, begin), lastIndex(lines, end)
+	at := min(first, last)
+	if at >= 0 {
+		lines = slices.Delete(lines, at, max(first, last)+1)
+	} else {
+		var err error
+		if at, err = a.place(content, lines); err != nil {
+			return "", err
+		}
+	}
+	if at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
+		lines[at-1] += "\n"
+	}
+	var block string
+	if a.State == "present" {
+		if a.Block != "" {
+			block = begin + strings.TrimSuffix(a.Block, "\n") + "\n" + end
+		}
+		if a.PrependNewline && at > 0 && lines[at-1] != "\n" {
+			block = "\n" + block
+		}
+		if a.AppendNewline && at < len(lines) && lines[at] != "\n" {
+			block += "\n"
+		}
+	}
+	return strings.Join(slices.Insert(lines, at, block), ""), nil
+}
+
+func lastIndex(lines []string, wanted string) int {
+	for i, line := range slices.Backward(lines) {
+		if line == wanted {
+			return i
+		}
+	}
+	return -1
+}
+
+var multilineFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\(\?[a-z]+\))*\(\?[a-z]*m[a-z]*\)`) })
+
+// place returns the line before which a new block goes.
+func (a blockArgs) place(content string, lines []string) (int, error) {
+	anchor, after := cmp.Or(a.InsertAfter, a.InsertBefore), a.InsertAfter != nil
+	switch {
+	case anchor == nil, after && *anchor == "EOF":
+		return len(lines), nil
+	case !after && *anchor == "BOF":
+		return 0, nil
+	}
+	re, err := compileBytes(*anchor)
+	if err != nil {
+		return 0, err
+	}
+	if multilineFlag().MatchString(*anchor) { // the first match in the whole file counts
+		start, end, err := re.locate(content)
+		switch {
+		case start < 0:
+			return len(lines), err
+		case after:
+			return min(strings.Count(content[:end], "\n")+1, len(lines)), nil
+		}
+		return strings.Count(content[:start], "\n"), nil
+	}
+	for i, line := range slices.Backward(lines) {
+		if start, _, err := re.locate(line); start >= 0 && after {
+			return i + 1, nil
+		} else if start >= 0 || err != nil {
+			return i, err
+		}
+	}
+	return len(lines), nil
+}

@@ -1,0 +1,265 @@
+package module
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// treeCopy is one copy of a folder from the controller.
+type treeCopy struct {
+	*copyTask
+	top     string
+	paths   []system.PathQuery // parallel to the entries, as is present
+	present []system.File
+	node    system.Answer // the umask, the user and whether SELinux is enabled
+	changed bool
+}
+
+// A batch of files is written, then synced at once, then renamed into place.
+const (
+	batchFiles = 2000
+	batchBytes = 64 << 20
+	minBatch   = 4 // fewer files are synced one by one, which spares the rest of the disk
+)
+
+func (c *copyTask) fromTree() (Result, error) {
+	dest := strings.TrimSuffix(c.Dest, "/") + "/"
+	tc := &treeCopy{copyTask: c, top: joinPath(dest, c.up.Name)}
+	entries := c.up.Tree.Entries
+	var files []int
+	for i, e := range entries {
+		q := system.PathQuery{Path: joinPath(tc.top, e.Name)}
+		if e.Kind == system.KindFile {
+			q, files = examine(q.Path), append(files, i)
+		}
+		tc.paths = append(tc.paths, q)
+	}
+	var err error
+	q := system.Query{Paths: append(slices.Clone(tc.paths), system.PathQuery{Path: tc.top}, system.PathQuery{Path: dest}), Process: true, Host: true, Globs: []string{selinuxMarker}}
+	if tc.node, err = c.read(q); err != nil {
+		return Result{}, err
+	}
+	tc.present = tc.node.Paths
+	if err := tc.placeFolders(); err != nil {
+		return Result{}, err
+	}
+	res := Result{Data: fields("dest", dest, "src", c.up.Label)}
+	if len(files) == 1 { // Ansible then reports on the file
+		res, err = tc.placeAlone(files[0])
+	} else {
+		err = tc.placeFiles(files)
+		c.undescribed = err == nil
+	}
+	if err == nil {
+		err = tc.placeLinks()
+	}
+	res.Changed = tc.changed
+	return res, err
+}
+
+// placeFolders makes the folders, and gives all but the top one their attributes.
+func (tc *treeCopy) placeFolders() error {
+	entries, attrs := tc.up.Tree.Entries, tc.fileAttrs
+	attrs.Mode = tc.DirMode
+	if len(entries) > 0 && tc.present[len(entries)].Err != nil && !tc.Check {
+		if err := tc.makeDirs(tc.top, attrs, nil); err != nil {
+			return crashOn(err)
+		}
+	}
+	var changes []system.Change
+	var folders []string
+	for i, e := range entries {
+		if e.Kind != system.KindDir {
+			continue
+		}
+		path, info := cmp.Or(tc.present[i].Real, tc.paths[i].Path), tc.present[i].Followed()
+		switch {
+		case info == nil && tc.Check:
+			tc.changed = true
+			continue
+		case info == nil:
+			info = &system.Info{Kind: system.KindDir, Perm: 0o777 &^ tc.node.Process.Umask, UID: -1, GID: -1}
+			changes = append(changes, system.Mkdir{Path: path})
+			if attrs.Mode != nil { // drops a set-group-id bit that it inherited
+				changes = append(changes, system.Chmod{Path: path, Perm: info.Perm})
+			}
+		case info.Kind != system.KindDir:
+			return failf("%s already exists as a %s", path, stateOf(&tc.present[i])).with("path", path)
+		}
+		planned, f := tc.planAttrs(path, *info, attrs, nil)
+		if f != nil {
+			return atPath(path, f)
+		}
+		changes, folders = append(changes, planned...), append(folders, path)
+	}
+	return tc.apply(changes, folders, attrs)
+}
+
+// crashOn words a node's refusal as an exception in a module.
+func crashOn(err error) error {
+	if _, refused := errors.AsType[*system.Error](err); refused {
+		return crashf("%s", osErrorText(err))
+	}
+	return err
+}
+
+// apply makes changes, and gives paths the attributes that take a command.
+func (tc *treeCopy) apply(changes []system.Change, paths []string, attrs fileAttrs) error {
+	tc.changed = tc.changed || len(changes) > 0
+	if err := tc.applyAttrs(changes); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		labelled, err := tc.setLabels(path, attrs, nil)
+		if tc.changed = tc.changed || labelled; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tc *treeCopy) attrsOf(e TreeEntry) fileAttrs {
+	attrs := tc.fileAttrs
+	if text, ok := attrs.Mode.(value.String); ok && text.Text == "preserve" {
+		attrs.Mode = value.Str(octal(e.Perm))
+	}
+	return attrs
+}
+
+// placeAlone copies one file as if the task had named it.
+func (tc *treeCopy) placeAlone(index int) (Result, error) {
+	e, tree := tc.up.Tree.Entries[index], tc.up.Tree
+	c := &copyTask{task: tc.task, copyArgs: tc.copyArgs, up: &Upload{
+		Size: e.Size, SHA1: e.SHA1, Name: baseName(e.Name), Label: joinPath(tc.up.Label, e.Name),
+		Open: func() (io.ReadCloser, error) { return tree.Open([]int{index}) },
+	}}
+	c.Dest, c.fileAttrs = joinPath(dirName(tc.paths[index].Path), ""), tc.attrsOf(e)
+	res, err := c.fromController()
+	tc.changed = tc.changed || res.Changed
+	return res, err
+}
+
+// isPlain reports whether a file can be written in a batch, with nothing done between its steps.
+func (tc *treeCopy) isPlain(old *system.File) bool {
+	me := tc.node.Host
+	switch {
+	case tc.Validate != "" || tc.Checksum != "" || tc.UnsafeWrites:
+		return false
+	case old.Err != nil:
+		return old.Err.Errno == system.ENOENT
+	}
+	mayOwn := me.User.UID == 0 || old.Info.UID == me.User.UID && old.Info.GID == me.GID
+	return old.Info.Kind == system.KindFile && !tc.Backup && mayOwn
+}
+
+func (tc *treeCopy) placeFiles(files []int) error {
+	var changes []system.Change
+	var settled []string
+	var batch []int
+	var size int64
+	for _, i := range files {
+		e, path, old := tc.up.Tree.Entries[i], tc.paths[i].Path, &tc.present[i]
+		var err error
+		switch {
+		case !tc.Force && old.Followed() != nil:
+		case old.Sum == e.SHA1 && !isLink(old):
+			planned, f := tc.planAttrs(path, old.Info, tc.attrsOf(e), nil)
+			if f != nil {
+				return atPath(path, f)
+			}
+			changes, settled = append(changes, planned...), append(settled, path)
+		case !tc.isPlain(old):
+			_, err = tc.placeAlone(i)
+		case tc.Check:
+			tc.changed = true
+		default:
+			batch, size, settled = append(batch, i), size+e.Size, append(settled, path)
+		}
+		if len(batch) == batchFiles || size >= batchBytes {
+			err, batch, size = tc.writeBatch(batch), nil, 0
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := tc.writeBatch(batch); err != nil {
+		return err
+	}
+	return tc.apply(changes, settled, tc.fileAttrs)
+}
+
+func (tc *treeCopy) writeBatch(batch []int) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	stream, err := tc.up.Tree.Open(batch)
+	if err != nil {
+		return tc.note(err)
+	}
+	defer stream.Close()
+	var steps, renames, removals []system.Change
+	relabel := admin("restorecon", "--") // a new file has its folder's context rather than the policy's
+	byTemp := map[string]*replacement{}
+	for _, i := range batch {
+		e := tc.up.Tree.Entries[i]
+		r := &replacement{dest: tc.paths[i].Path, temp: tempName(tc.paths[i].Path), old: tc.present[i].Followed()}
+		base := *cmp.Or(r.old, &system.Info{Perm: 0o666 &^ tc.node.Process.Umask, UID: -1, GID: -1})
+		wanted, f := tc.planAttrs(r.temp, base, tc.attrsOf(e), nil)
+		if f != nil {
+			return atPath(r.dest, f)
+		}
+		content := newCheckedReader(io.NopCloser(io.LimitReader(stream, e.Size)), e.SHA1, &sums{})
+		create := system.Create{Path: r.temp, Content: content, Private: r.old != nil || len(wanted) > 0, Unsynced: len(batch) >= minBatch}
+		if steps = append(steps, create); create.Private {
+			steps = append(steps, stagedAttrs(r, base, wanted)...)
+		}
+		renames, removals = append(renames, system.Rename{From: r.temp, Path: r.dest}), append(removals, system.Remove{Path: r.temp})
+		if byTemp[r.temp], byTemp[r.dest] = r, r; r.old == nil {
+			relabel.Argv = append(relabel.Argv, r.dest)
+		}
+	}
+	if len(batch) >= minBatch {
+		steps = append(steps, system.Sync{Path: tc.top})
+	}
+	if err := tc.writeSteps(append(steps, renames...), false); err != nil {
+		_ = tc.write(removals...) // the first error is the one to report
+		if step, ok := errors.AsType[*stepError](err); ok && byTemp[step.change.Target()] != nil {
+			return step.failure(byTemp[step.change.Target()])
+		}
+		return err
+	}
+	if tc.changed = true; len(tc.node.Globs[0]) > 0 && len(relabel.Argv) > 2 {
+		_, err = tc.sys.Run(tc.ctx, relabel)
+	}
+	return tc.note(err)
+}
+
+func (tc *treeCopy) placeLinks() error {
+	attrs := tc.fileAttrs
+	attrs.Mode = nil
+	for i, e := range tc.up.Tree.Entries {
+		if e.Kind != system.KindLink {
+			continue
+		}
+		path := tc.paths[i].Path
+		if tc.Check && tc.present[i].Err != nil {
+			tc.changed = true
+			continue
+		}
+		if tc.seen == nil {
+			tc.seen = map[string]*system.File{}
+		}
+		tc.seen[path] = &tc.present[i] // nothing done so far has touched it
+		res, err := runFile(tc.task, fileArgs{Path: path, Src: e.Link, State: "link", Force: true, fileAttrs: attrs})
+		if tc.changed = tc.changed || res.Changed; err != nil {
+			return err
+		}
+	}
+	return nil
+}

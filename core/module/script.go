@@ -1,0 +1,68 @@
+package module
+
+import (
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type scriptArgs struct {
+	Creates string `arg:"creates"`
+	Removes string `arg:"removes"`
+	Line    string `arg:"cmd"`
+}
+
+// ScriptPath stands for the script's path in the command line that the script action
+// gives to its module.
+const ScriptPath = "\x00"
+
+// runScript is the node's half of script. If the guards allow, it puts the script on
+// the node, and gives as "run" a command that runs it and then removes it. The line
+// itself is in a file, because it may be secret.
+func runScript(t *task, a scriptArgs) (Result, error) {
+	guards, err := t.expand([]string{a.Creates, a.Removes})
+	if err != nil {
+		return Result{}, err
+	}
+	answer, err := t.read(system.Query{Paths: []system.PathQuery{{Path: guards[0]}, {Path: guards[1]}}})
+	switch {
+	case err != nil:
+		return Result{}, err
+	case a.Creates != "" && answer.Paths[0].Followed() != nil:
+		return Result{Skipped: true, Data: fields("msg", a.Creates+" exists, matching creates option")}, nil
+	case a.Removes != "" && answer.Paths[1].Followed() == nil:
+		return Result{Skipped: true, Data: fields("msg", a.Removes+" does not exist, matching removes option")}, nil
+	case t.Check && a.Creates == "" && a.Removes == "":
+		return Result{Skipped: true, Data: fields("msg", "Check mode is not supported for this task.")}, nil
+	case t.Check:
+		return Result{Changed: true}, nil
+	}
+	script, err := t.stage(t.Upload.Name, t.Upload.Open)
+	if err != nil {
+		return Result{}, err
+	}
+	line := "trap " + system.Quote("rm -rf "+system.Quote(t.scratchDir)) + " EXIT\ntrap exit HUP INT TERM\n" +
+		strings.ReplaceAll(a.Line, ScriptPath, system.Quote(script)) + "\n"
+	launcher := script + ".run"
+	if err := t.write(system.Chmod{Path: script, Perm: 0o700}, system.Create{Path: launcher, Content: strings.NewReader(line), Private: true, Unsynced: true}); err != nil {
+		return Result{}, err
+	}
+	t.scratchDir = ""
+	return Result{Data: value.NewMap(1).Set("run", value.Str(". "+system.Quote(launcher)))}, nil
+}
+
+// CutWord splits a command line after its first word, which it unquotes.
+func CutWord(line string) (word, rest string, err error) {
+	line = strings.TrimSpace(line)
+	for end := 1; end <= len(line); end++ {
+		if end < len(line) && !strings.ContainsAny(line[end:end+1], " \t\r\n") {
+			continue
+		}
+		var words []string
+		if words, err = splitWords(line[:end]); err == nil {
+			return words[0], line[end:], nil
+		}
+	}
+	return "", "", err
+}

@@ -1,0 +1,209 @@
+package module
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"shevek/core/system"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+type waitArgs struct {
+	Host           string   `arg:"host"`
+	Port           *int     `arg:"port"`
+	Path           *string  `arg:"path"`
+	State          string   `arg:"state"`
+	Search         *string  `arg:"search_regex"`
+	Timeout        int      `arg:"timeout"`
+	ConnectTimeout int      `arg:"connect_timeout"`
+	Delay          int      `arg:"delay"`
+	Sleep          int      `arg:"sleep"`
+	Msg            string   `arg:"msg"`
+	ActiveStates   []string `arg:"active_connection_states"`
+	ExcludeHosts   []string `arg:"exclude_hosts"`
+}
+
+// waiter is one run of the wait_for module.
+type waiter struct {
+	*task
+	waitArgs
+	port          int
+	path          string
+	re            *template.Regex
+	deadline      time.Time
+	groups, named value.Value // of the match in a file
+}
+
+func runWaitFor(t *task, a waitArgs) (Result, error) {
+	if t.Check {
+		return t.cannotCheck(), nil
+	}
+	start := time.Now()
+	w := &waiter{task: t, waitArgs: a, port: *cmp.Or(a.Port, new(0)), path: *cmp.Or(a.Path, new("")), groups: value.NewList(), named: &value.Map{}}
+	w.deadline = start.Add(time.Duration(a.Timeout) * time.Second)
+	err := w.wait()
+	elapsed := int(time.Since(start).Seconds())
+	if f, ok := errors.AsType[*failure](err); ok {
+		return Result{}, f.with("elapsed", elapsed)
+	}
+	return Result{Data: fields("state", a.State, "port", cmp.Or(get(t.invocation, "port"), value.Value(value.Null{})), "search_regex", a.Search,
+		"match_groups", w.groups, "match_groupdict", w.named, "path", a.Path, "elapsed", elapsed)}, err
+}
+
+func (w *waiter) check() error {
+	switch {
+	case w.port != 0 && w.path != "":
+		return failf("port and path parameter can not both be passed to wait_for")
+	case w.path != "" && (w.State == "stopped" || w.State == "drained"):
+		return failf("state=%s should only be used for checking a port in the wait_for module", w.State)
+	case w.ExcludeHosts != nil && w.State != "drained":
+		return failf("exclude_hosts should only be with state=drained")
+	}
+	for _, state := range w.ActiveStates {
+		if connectionState(state) == "" {
+			return failf("unknown active_connection_state (%s) defined", state)
+		}
+	}
+	if w.Search != nil && *w.Search != "" {
+		re, err := template.CompileRegex("(?m)"+*w.Search, false)
+		if w.re = &re; err != nil {
+			return failf("Invalid regular expression: %v", err)
+		}
+	}
+	return nil
+}
+
+// condition returns what is waited for, and how a timeout words it.
+func (w *waiter) condition() (holds func() (bool, error), what string) {
+	place, gone := fmt.Sprintf("%s:%d", w.Host, w.port), w.State == "absent" || w.State == "stopped"
+	holds = w.portAnswers
+	switch {
+	case w.State == "drained":
+		return w.drained, place + " to drain"
+	case gone && w.path != "":
+		return w.pathIsGone, w.path + " to be absent."
+	case gone:
+		return w.portIsClosed, place + " to stop."
+	case w.path != "" && w.re == nil:
+		return w.pathIsReady, "file " + w.path
+	case w.path != "":
+		holds, place = w.pathIsReady, w.path
+	}
+	if w.re != nil {
+		place = "search string " + *w.Search + " in " + place
+	}
+	return holds, place
+}
+
+func (w *waiter) wait() error {
+	if err := cmp.Or(w.check(), w.pause(w.Delay)); err != nil {
+		return err
+	}
+	if w.port == 0 && w.path == "" && w.State != "drained" {
+		return w.pause(w.Timeout)
+	}
+	holds, what := w.condition()
+	for time.Now().Before(w.deadline) {
+		if done, err := holds(); done || err != nil {
+			return err
+		}
+		if err := w.pause(w.Sleep); err != nil {
+			return err
+		}
+	}
+	return failf("%s", cmp.Or(w.Msg, "Timeout when waiting for "+what))
+}
+
+// pause sleeps, unless the call is cancelled.
+func (t *task) pause(seconds int) error {
+	select {
+	case <-time.After(time.Duration(seconds) * time.Second):
+		return nil
+	case <-t.ctx.Done():
+		return t.note(t.ctx.Err())
+	}
+}
+
+func (w *waiter) pathIsGone() (bool, error) {
+	file, err := w.inspect(system.PathQuery{Path: w.path})
+	return err == nil && file.Followed() == nil, err
+}
+
+func (w *waiter) pathIsReady() (bool, error) {
+	file, err := w.inspect(system.PathQuery{Path: w.path, Content: w.re != nil})
+	switch {
+	case err != nil:
+		return false, err
+	case file.Err != nil && file.Err.Errno != system.ENOENT:
+		return false, failf("Failed to stat %s, %s", w.path, file.Err.Reason())
+	case file.Followed() == nil || w.re == nil || file.ReadErr != nil:
+		return file.Followed() != nil && w.re == nil, nil
+	}
+	match, err := w.re.Find(string(file.Data))
+	if match == nil {
+		return false, err
+	}
+	groups, named := value.NewList(), &value.Map{}
+	for _, g := range match[1:] {
+		var text value.Value = value.Null{}
+		if g.Start >= 0 {
+			text = valueOf(file.Data[g.Start:g.End])
+		}
+		if groups.Items = append(groups.Items, text); g.Name != "" {
+			named.Set(g.Name, text)
+		}
+	}
+	w.groups, w.named = groups, named
+	return true, nil
+}
+
+// connect returns nil if the port does not answer. An error means that it cannot be tried.
+func (w *waiter) connect() (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(w.ctx, time.Duration(w.ConnectTimeout)*time.Second)
+	defer cancel()
+	conn, err := w.sys.Dial(ctx, "tcp", net.JoinHostPort(w.Host, strconv.Itoa(w.port)))
+	if w.note(err); errors.Is(err, system.ENOTSUP) {
+		return nil, err
+	} else if err != nil {
+		return nil, w.lost
+	}
+	return conn, nil
+}
+
+func (w *waiter) portIsClosed() (bool, error) {
+	conn, err := w.connect()
+	if conn != nil {
+		_ = conn.Close()
+	}
+	return conn == nil && err == nil, err
+}
+
+func (w *waiter) portAnswers() (bool, error) {
+	conn, err := w.connect()
+	if conn == nil {
+		return false, err
+	}
+	defer conn.Close()
+	if w.re == nil {
+		return true, nil
+	}
+	ctx, cancel := context.WithDeadline(w.ctx, w.deadline)
+	defer cancel()
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	const maxGreeting = 16 << 20
+	var said []byte
+	for buffer := make([]byte, 32<<10); len(said) < maxGreeting; {
+		n, readErr := conn.Read(buffer)
+		said = append(said, buffer[:n]...)
+		if match, err := w.re.Find(string(said)); match != nil || err != nil || readErr != nil {
+			return match != nil, err
+		}
+	}
+	return false, nil
+}
