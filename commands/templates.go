@@ -37,6 +37,17 @@ func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.En
 	if cfg.IsSet(config.DefaultManagedStr) {
 		o.Managed = cfg.String(config.DefaultManagedStr)
 	}
+	for _, name := range cfg.List(config.DefaultJinja2Extensions) {
+		switch name {
+		case "jinja2.ext.do", "jinja2.ext.ExprStmtExtension":
+			o.Extensions.Do = true
+		case "jinja2.ext.loopcontrols", "jinja2.ext.LoopControlExtension":
+			o.Extensions.LoopControls = true
+		default:
+			inv.console.Warn(value.Problemf(cfg.Get(config.DefaultJinja2Extensions).Origin.Pos, "The Jinja extension '%s' is not loaded.", name).
+				WithRemedy("Shevek has jinja2.ext.do and jinja2.ext.loopcontrols."))
+		}
+	}
 	return template.New(o)
 }
 

@@ -70,6 +70,7 @@ const (
 	DefaultGathering             String = "DEFAULT_GATHERING"
 	DefaultHashBehaviour         String = "DEFAULT_HASH_BEHAVIOUR"
 	DefaultHostList              List   = "DEFAULT_HOST_LIST"
+	DefaultJinja2Extensions      List   = "DEFAULT_JINJA2_EXTENSIONS"
 	DefaultKeepRemoteFiles       Bool   = "DEFAULT_KEEP_REMOTE_FILES"
 	DefaultLoadCallbackPlugins   Bool   = "DEFAULT_LOAD_CALLBACK_PLUGINS"
 	DefaultLocalTmp              String = "DEFAULT_LOCAL_TMP"

@@ -20,7 +20,7 @@ func honoured() []Key {
 		// Running.
 		AllowBrokenConditionals, AnsibleForceColor, AnsibleNocolor, AnyErrorsFatal, BecomeAllowSameUser, BecomePasswordFile,
 		ConnectionPasswordFile, DefaultAskPass, DefaultBecome, DefaultBecomeAskPass, DefaultBecomeMethod, DefaultForceHandlers,
-		DefaultExecutable, DefaultForks, DefaultGathering, DefaultHashBehaviour, DefaultManagedStr, DefaultModuleArgs, DefaultModuleName, DefaultNoLog,
+		DefaultExecutable, DefaultForks, DefaultGathering, DefaultHashBehaviour, DefaultJinja2Extensions, DefaultManagedStr, DefaultModuleArgs, DefaultModuleName, DefaultNoLog,
 		DefaultRolesPath, DefaultStrategy, DefaultTransport, DefaultVerbosity, DeprecationWarnings, DiffAlways, DiffContext,
 		ErrorOnMissingHandler, InjectFactsAsVars, LocalhostWarning, TagsRun, TagsSkip, TaskTimeout, Delivery,
 

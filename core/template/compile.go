@@ -34,13 +34,14 @@ type compiler struct {
 	plugins    *filter.Registry
 	blockTexts []string
 	uses       map[string]int // how often each name has been seen
+	jumps      int            // how many break and continue statements have been seen
 	guarded    bool           // within an if, where an unknown filter may never run
 	nested     bool           // within a loop, macro or block
 }
 
-func compile(key programKey, plugins *filter.Registry) *program {
+func compile(key programKey, plugins *filter.Registry, extensions Extensions) *program {
 	p := &program{kind: key.kind, source: key.text}
-	tree, err := p.parse(key)
+	tree, err := p.parse(key, extensions)
 	if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
 		p.source = fault.Source
 		p.refuse(fault.Offset, "%s", py.Data(fault.Message))
@@ -71,7 +72,7 @@ func isStatement(s syntax.Stmt) bool {
 	return true
 }
 
-func (p *program) parse(key programKey) (*syntax.Template, error) {
+func (p *program) parse(key programKey, extensions Extensions) (*syntax.Template, error) {
 	if key.kind == expressionText {
 		return syntax.ParseExpression(key.text)
 	}
@@ -79,6 +80,7 @@ func (p *program) parse(key programKey) (*syntax.Template, error) {
 	if key.kind == inlineText {
 		config = syntax.Config{TrimBlocks: true, RawStrings: true}
 	}
+	config.Extensions = extensions
 	if key.kind != includedText {
 		var err error
 		if config, text, err = config.Header(text); err != nil {
@@ -138,6 +140,10 @@ func (c *compiler) statement(s syntax.Stmt) (statement, []string) {
 		return c.ifStatement(s)
 	case *syntax.For:
 		return c.forStatement(s)
+	case *syntax.Do:
+		return c.doStatement(s), nil
+	case *syntax.Jump:
+		return c.jumpStatement(s), nil
 	case *syntax.Set:
 		assign, v := c.target(s.Target), c.expression(s.Value)
 		return func(f *frame, _ []body) { assign(f, v(f)) }, nil

@@ -40,6 +40,7 @@ type Options struct {
 	Keys                    value.Decrypter // opens vaulted files that lookups read
 	Environ                 []string        // for the env lookup, expandvars and commands
 	AllowBrokenConditionals bool
+	Extensions              Extensions
 	Managed                 string // the ansible_managed setting
 	Warn                    func(*value.Problem)
 	Deprecated              func(*value.Problem)
@@ -105,7 +106,7 @@ func (e *Engine) program(key programKey) *program {
 	p := e.programs[key]
 	e.mu.RUnlock()
 	if p == nil {
-		p = compile(key, &e.plugins)
+		p = compile(key, &e.plugins, e.options.Extensions)
 		e.mu.Lock()
 		e.programs[key] = p
 		e.mu.Unlock()

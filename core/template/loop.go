@@ -16,6 +16,7 @@ type forLoop struct {
 	filter    expression // nil if every item is taken
 	recursive bool
 	named     bool // the body may read `loop`
+	jumps     bool // the body has a break or continue
 }
 
 func (c *compiler) forStatement(s *syntax.For) (statement, []string) {
@@ -24,9 +25,9 @@ func (c *compiler) forStatement(s *syntax.For) (statement, []string) {
 	if s.Filter != nil {
 		l.filter = c.expression(s.Filter)
 	}
-	before := c.uses["loop"]
+	before, jumps := c.uses["loop"], c.jumps
 	text := c.scoped(s.Body)
-	l.named = s.Recursive || c.uses["loop"] > before
+	l.named, l.jumps = s.Recursive || c.uses["loop"] > before, c.jumps > jumps
 	return func(f *frame, bodies []body) {
 		if l.recursive {
 			f.out.add(l.captured(f, bodies, over(f), 0))
@@ -46,7 +47,7 @@ func (l *forLoop) captured(f *frame, bodies []body, over value.Value, depth int)
 func (l *forLoop) run(f *frame, bodies []body, over value.Value, depth int) {
 	f.at(l.offset)
 	state := &loop{forLoop: l, frame: f, bodies: bodies, over: over, source: py.Elements(over), depth: depth}
-	inner := f.inner()
+	inner, finishedOne := f.inner(), false
 	for ; state.has(state.index); state.index++ {
 		f.run.step()
 		inner.locals.names = inner.locals.names[:0]
@@ -54,9 +55,17 @@ func (l *forLoop) run(f *frame, bodies []body, over value.Value, depth int) {
 		if l.named {
 			inner.locals.set("loop", state)
 		}
-		inner.walk(bodies[0])
+		if !l.jumps {
+			inner.walk(bodies[0])
+		} else if made := inner.walkToJump(bodies[0]); made != nil && made.breaks {
+			break
+		} else if made != nil {
+			continue
+		}
+		finishedOne = true
 	}
-	if state.index--; state.index < 0 {
+	if state.index--; !finishedOne { // as in Jinja, a round that a jump cut short does not count
+		inner.locals.names = inner.locals.names[:0]
 		inner.walk(bodies[1])
 	}
 }

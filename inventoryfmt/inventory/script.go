@@ -210,7 +210,7 @@ func (f *file) listedHosts(g *group, v value.Value, hosts *hostSet, pos *value.P
 	for _, item := range list.Items {
 		name, ok := item.(value.String)
 		if !ok || name.Text == "" {
-			return value.Problemf(pos, "A host's name must be text, not %s.", value.Repr(item))
+			return value.Problemf(pos, "Host pattern %s must be a string.", value.Repr(item))
 		}
 		h := f.addHost(name.Text, f.origin, nil)
 		g.add(h)

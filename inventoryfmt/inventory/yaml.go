@@ -127,7 +127,7 @@ func (f *file) hostMapping(g *group, hosts *value.Map) error {
 	for _, e := range hosts.Entries() {
 		name, isText := e.Key.(value.String)
 		if !isText {
-			return value.Problemf(hosts.Pos, "A host's name must be text, not %s.", value.Repr(e.Key)).WithRemedy("Put quotes around it.")
+			return value.Problemf(hosts.Pos, "Host pattern %s must be a string.", value.Repr(e.Key)).WithRemedy("Put quotes around it.")
 		}
 		vars, isMap := e.Value.(*value.Map)
 		if !isMap && value.Truth(e.Value) {

@@ -10,6 +10,7 @@ import (
 func generalFilters() map[string]function {
 	return map[string]function{
 		"json_query": func(c Call, in Value) Value { return jmespath.Search(py.AsString(c.Bind("expr")[0]), in) },
+		"dict":       plain(func(in Value) Value { return py.Dict(py.Args{Func: "dict", Positional: []Value{in}}) }),
 		"dict_kv": func(c Call, in Value) Value {
 			m := value.NewMap(1)
 			m.Put(py.Key(c.Bind("key")[0]), in)
@@ -28,4 +29,12 @@ func addressFilters() map[string]function {
 		filters[name] = func(c Call, in Value) Value { return run(c.Args, in) }
 	}
 	return filters
+}
+
+func addressTests() map[string]function {
+	tests := map[string]function{}
+	for name, holds := range address.Tests() {
+		tests[name] = plain(func(in Value) Value { return py.Bool(holds(in)) })
+	}
+	return tests
 }

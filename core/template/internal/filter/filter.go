@@ -73,6 +73,7 @@ func (r *Registry) table(k Kind) map[string]*Plugin {
 		Filters.add(filters, "ansible.utils.", addressFilters())
 		filters[builtin+"json_query"] = filters["community.general.json_query"]
 		Tests.add(tests, builtin, valueTests(), resultTests(), pathTests(), textTests())
+		Tests.add(tests, "ansible.utils.", addressTests())
 		r.tables = map[Kind]map[string]*Plugin{Filters: filters, Tests: tests}
 	})
 	return r.tables[k]

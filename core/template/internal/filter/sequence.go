@@ -136,14 +136,14 @@ func unique(c Call, in Value) Value {
 func extreme(better string) function {
 	return func(c Call, in Value) Value {
 		p := c.Bind("case_sensitive?", "attribute?")
-		items, key := py.Items(in), sortKey(p[1], p[0])
+		items, key := py.Elements(in), sortKey(p[1], p[0])
 		if len(items) == 0 {
 			return py.Undefined("No aggregated item, sequence was empty.")
 		}
-		best := items[0]
+		best := py.Trip(items[0])
 		key(best) // it trips if undefined, even with nothing to compare
 		for _, item := range items[1:] {
-			if py.Compare(better, key(item), key(best)) {
+			if py.Compare(better, key(py.Trip(item)), key(best)) {
 				best = item
 			}
 		}

@@ -144,6 +144,16 @@ type (
 		Recursive            bool
 		Body, Else           []Stmt
 	}
+	// Do evaluates an expression for its effects.
+	Do struct {
+		At
+		Value Expr
+	}
+	// Jump is break or continue.
+	Jump struct {
+		At
+		Break bool
+	}
 	// Set assigns a value.
 	Set struct {
 		At

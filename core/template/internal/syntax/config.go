@@ -20,6 +20,13 @@ type Config struct {
 	// RawStrings keeps backslashes as they are in strings between {{ and }}, as
 	// Ansible does for templates written in YAML.
 	RawStrings bool
+	Extensions Extensions
+}
+
+// Extensions are the statements that Jinja has only on request.
+type Extensions struct {
+	Do           bool // jinja2.ext.do
+	LoopControls bool // jinja2.ext.loopcontrols: break and continue
 }
 
 // Error is a fault in the text.

@@ -12,6 +12,7 @@ func addSeeds(f *testing.F) {
 		"  {%- for a, b in c if d recursive -%}{# c #}{% else %}{% endfor +%}\n", "{% raw %}{{{% endraw %}",
 		"{% macro m(a, b=1) %}{% call(x) n() %}{% endcall %}{% endmacro %}", "{% set a.b | f %}{% endset %}",
 		"{% from 'a' import b as c with context %}{% extends d %}{% block e scoped %}{% endblock e %}",
+		"{% for a in b %}{% do c(), d %}{% if a %}{% break %}{% endif %}{% continue %}{% endfor %}",
 		"#jinja2:line_statement_prefix:'%',line_comment_prefix:'##'\n% if a\n## b\n% endif",
 	} {
 		f.Add(text, false)
@@ -55,7 +56,7 @@ func FuzzParser(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, trim bool) {
 		_, err := ParseExpression(text)
 		checkFault(t, err)
-		config, rest, err := Config{TrimBlocks: trim, LstripBlocks: trim, RawStrings: trim}.Header(text)
+		config, rest, err := Config{TrimBlocks: trim, LstripBlocks: trim, RawStrings: trim, Extensions: Extensions{trim, trim}}.Header(text)
 		if checkFault(t, err); err == nil {
 			_, err = Parse(rest, config)
 			checkFault(t, err)

@@ -11,9 +11,10 @@ const maxNesting = 400
 
 type parser struct {
 	lexer
-	next  int
-	depth int
-	open  []string // the statements that are not closed yet
+	next   int
+	depth  int
+	inLoop bool
+	open   []string // the statements that are not closed yet
 }
 
 // Parse reads a template. Its error is an *Error.

@@ -81,6 +81,14 @@ func (p *parser) statement(at At, ends []string) []Stmt {
 		parse = p.blockStatement
 	case "extends":
 		parse = func(at At) Stmt { return &Extends{at, p.expression()} }
+	case "do":
+		p.needs(p.Extensions.Do, "do")
+		parse = func(at At) Stmt { return &Do{at, p.tuple(p.expression, false)} }
+	case "break", "continue":
+		if p.needs(p.Extensions.LoopControls, "loopcontrols"); !p.inLoop {
+			p.errorf("'%s' outside loop", word.text)
+		}
+		parse = func(at At) Stmt { return &Jump{at, word.text == "break"} }
 	case "print":
 		return p.printStatement(at)
 	default:
@@ -90,6 +98,20 @@ func (p *parser) statement(at At, ends []string) []Stmt {
 	s := parse(at)
 	p.open = p.open[:len(p.open)-1]
 	return []Stmt{s}
+}
+
+// needs refuses the next tag unless its extension is on.
+func (p *parser) needs(on bool, extension string) {
+	if !on {
+		p.errorf("Encountered unknown tag '%s'. It needs jinja2_extensions = jinja2.ext.%s in ansible.cfg.", p.peek().text, extension)
+	}
+}
+
+// bodyInLoop is body for statements that decide whether break has a loop to leave.
+func (p *parser) bodyInLoop(inLoop bool, ends ...string) ([]Stmt, string) {
+	defer func(outer bool) { p.inLoop = outer }(p.inLoop)
+	p.inLoop = inLoop
+	return p.body(ends...)
 }
 
 func (p *parser) printStatement(at At) (prints []Stmt) {
@@ -126,8 +148,8 @@ func (p *parser) forStatement(at At) Stmt {
 	}
 	s.Recursive = p.skip("recursive")
 	var end string
-	if s.Body, end = p.body("endfor", "else"); end == "else" {
-		s.Else, _ = p.body("endfor")
+	if s.Body, end = p.bodyInLoop(true, "endfor", "else"); end == "else" {
+		s.Else, _ = p.bodyInLoop(p.inLoop && !s.Recursive, "endfor")
 	}
 	return s
 }
@@ -235,7 +257,7 @@ func (p *parser) signature() (s Signature) {
 
 func (p *parser) macroStatement(at At) Stmt {
 	s := &Macro{At: at, Name: p.identifier(), Signature: p.signature()}
-	s.Body, _ = p.body("endmacro")
+	s.Body, _ = p.bodyInLoop(false, "endmacro")
 	return s
 }
 
@@ -248,7 +270,7 @@ func (p *parser) callStatement(at At) Stmt {
 	if s.Call, ok = p.expression().(*Call); !ok {
 		p.failf(int(at), "expected call")
 	}
-	s.Body, _ = p.body("endcall")
+	s.Body, _ = p.bodyInLoop(false, "endcall")
 	return s
 }
 
@@ -303,7 +325,7 @@ func (p *parser) fromStatement(at At) Stmt {
 
 func (p *parser) blockStatement(at At) Stmt {
 	s := &Block{At: at, Name: p.expectKind(name).text, Scoped: p.skip("scoped"), Required: p.skip("required")}
-	s.Body, _ = p.body("endblock")
+	s.Body, _ = p.bodyInLoop(false, "endblock")
 	for _, inner := range s.Body {
 		if t, isText := inner.(*Text); s.Required && (!isText || strings.TrimSpace(t.Text) != "") {
 			p.failf(inner.Offset(), "Required blocks can only contain comments or whitespace")
