@@ -31,20 +31,21 @@ func TestFactsAgainstAnsible(t *testing.T) {
 	needDocker(t)
 	t.Parallel()
 	c := must(casefile.Find("testdata/facts.txtar"))(t)[0]
-	work, out := inSandbox(t, c, lab.SystemPath, "ANSIBLE_PIPELINING=1")
+	work, out := inSandbox(t, c, "true", "ANSIBLE_PIPELINING=1")
 	replayInSandbox(t, c, must(work.Outcome(out.Stdout, out.Status))(t))
 }
 
 func replayInSandbox(t *testing.T, c *casefile.Case, want casefile.Outcome) {
 	for _, delivery := range []string{"agent", "shell"} {
 		t.Run(delivery, func(t *testing.T) {
-			work, out := inSandbox(t, c, searchPath(), "SHEVEK_DELIVERY="+delivery)
+			work, out := inSandbox(t, c, "ln -s "+binDir+"/* /usr/local/bin", "SHEVEK_DELIVERY="+delivery)
 			compare(t, want, work, out)
 		})
 	}
 }
 
-func inSandbox(t *testing.T, c *casefile.Case, path string, env ...string) (casefile.Workspace, lab.Output) {
+// inSandbox runs a case after setUp. PATH is as in the recording, since messages show it.
+func inSandbox(t *testing.T, c *casefile.Case, setUp string, env ...string) (casefile.Workspace, lab.Output) {
 	root := must(os.MkdirTemp("", "shevek-sandbox"))(t)
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	check(t, os.Chmod(root, 0o755))
@@ -52,7 +53,8 @@ func inSandbox(t *testing.T, c *casefile.Case, path string, env ...string) (case
 	needs, _ := c.Sandbox()
 	sandbox := must(lab.Sandbox{Shared: []string{binDir, root}, Needs: needs}.Start(t.Context()))(t)
 	defer func() { check(t, sandbox.Close()) }()
-	out := must(sandbox.Run(t.Context(), work.Dir(), work.Command(path, env...)...))(t)
+	must(sandbox.Sh(t.Context(), setUp))(t)
+	out := must(sandbox.Run(t.Context(), work.Dir(), work.Command(lab.SystemPath, env...)...))(t)
 	if uid := os.Getuid(); uid != 0 { // root wrote the files, and we must read and remove them
 		must(sandbox.Run(t.Context(), root, "chown", "-hR", fmt.Sprint(uid), "."))(t)
 	}

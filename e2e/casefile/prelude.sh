@@ -15,3 +15,7 @@ steady() {
 }
 # stable: hides the names of temporary files, the sizes of folders and the seconds that a task took.
 stable() { sed -E -e 's#[^" ]*/(ansible-(tmp|local)-|\.?shevek-[A-Z2-7]{12}|tmp[a-z0-9_]{8}\b)[^" ,]*#TEMP#g' -e 's/"size": [0-9]+(, ("src": "[^"]*", )?"state": "directory")/"size": 0\1/' -e 's/"elapsed": [0-9]+/"elapsed": 0/'; }
+# warned COMMAND...: runs it, and then prints the warnings that it gave.
+warned() { "$@" 2>../stderr; grep -E '^\[(DEPRECATION )?WARNING' ../stderr; cat ../stderr >&2; }
+# serve FOLDER: serves it on port 8000 of a sandbox's loopback.
+serve() { busybox httpd -p 127.0.0.1:8000 -h "$1"; }

@@ -37,7 +37,8 @@ type Sandbox struct {
 // bootSystemd gives systemd the container's own control group, and stops if that
 // would be the machine's root group, which alone has no type.
 const bootSystemd = `umount -R /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup; test -e /sys/fs/cgroup/cgroup.type
-mount -t tmpfs -o mode=755 none /run; container=docker exec /usr/lib/systemd/systemd`
+mount -t tmpfs -o mode=755 none /run; ln -s /dev/null /etc/systemd/system/tmp.mount
+container=docker exec /usr/lib/systemd/systemd`
 
 // Start starts the sandbox, and leaves it idle.
 func (s Sandbox) Start(ctx context.Context) (*Container, error) {
