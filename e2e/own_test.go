@@ -10,11 +10,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// TestOwnFeatures runs the scripts for what the inventory, vault and config commands
+// TestOwnFeatures runs the scripts for what the commands
 // do beyond Ansible. They are like cases, but their section "want" is written, not
 // recorded, and includes standard error.
 func TestOwnFeatures(t *testing.T) {
-	for _, path := range must(filepath.Glob("testdata/sources/*.txtar"))(t) {
+	for _, path := range must(filepath.Glob("testdata/own/*.txtar"))(t) {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			t.Parallel()
 			dir := must(filepath.EvalSymlinks(t.TempDir()))(t)
