@@ -43,10 +43,10 @@ func TestPlaybookMistakesAreNamedWithTheirPlace(t *testing.T) {
 	}{
 		{play: "  tasks: [5]", says: "A task must be a mapping", at: "p.yml:3:10", status: 4},
 		{play: "  roles: [5]", says: "a role needs a name", at: "p.yml:3:10", status: 4},
-		{play: "  vars: {5: x}", says: "Invalid variable name 5", at: "p.yml:3:9", status: 1},
+		{play: "  vars: {5: x}", says: "Invalid variable name '5'", at: "p.yml:3:9", status: 1},
 		{play: "  force_handlers: 5", says: "'force_handlers'", at: "p.yml:1:3", status: 4},
 		{play: "  tasks: [{ping: , run_once: 5}]", says: "'run_once'", at: "p.yml:3:11", status: 4},
-		{play: "  tasks: [{ping: , register: 5}]", says: "Invalid variable name 5", at: "p.yml:3:20", status: 4},
+		{play: "  tasks: [{ping: , register: 5}]", says: "Invalid variable name '5'", at: "p.yml:3:20", status: 4},
 		{play: "  tasks: [{import_tasks: no.yml}]", says: "no.yml", at: "p.yml:3:11", status: 1},
 		{play: "  tasks: [{import_tasks: '{{ x }}'}]", says: "'x' is undefined", at: "p.yml:3:26", status: 4},
 		{play: "  tasks: [{import_tasks: t.yml}]", files: []string{"t.yml", "5"}, says: "a list of tasks", at: "t.yml:1:1", status: 4},

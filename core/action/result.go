@@ -26,6 +26,8 @@ type Result struct {
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.
 	NeverRan bool
+	// Excused marks a result that says it failed, and does not count as a failure.
+	Excused bool
 	// Bare marks the failure of a loop as a whole, which has no "changed" key.
 	Bare bool
 }
@@ -52,8 +54,8 @@ func (r *Result) Fields() *value.Map {
 	}
 	if r.Unreachable {
 		m.Set("unreachable", value.Bool(true))
-	} else if r.Failed || !r.NeverRan {
-		m.Set("failed", value.Bool(r.Failed))
+	} else if r.Failed || r.Excused || !r.NeverRan {
+		m.Set("failed", value.Bool(r.Failed || r.Excused))
 	}
 	if r.Problem != nil {
 		m.Set("exception", value.Str(noTraceback))

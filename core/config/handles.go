@@ -102,6 +102,7 @@ const (
 	DefaultVaultPasswordFile     String = "DEFAULT_VAULT_PASSWORD_FILE"
 	DefaultVerbosity             Int    = "DEFAULT_VERBOSITY"
 	DeprecationWarnings          Bool   = "DEPRECATION_WARNINGS"
+	DevelWarning                 Bool   = "DEVEL_WARNING"
 	DiffAlways                   Bool   = "DIFF_ALWAYS"
 	DiffContext                  Int    = "DIFF_CONTEXT"
 	DisplayArgsToStdout          Bool   = "DISPLAY_ARGS_TO_STDOUT"

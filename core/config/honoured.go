@@ -14,8 +14,8 @@ func honoured() []Key {
 		DefaultAskVaultPass, DefaultVaultEncryptIdentity, DefaultVaultIdentity, DefaultVaultIdentityList,
 		DefaultVaultIDMatch, DefaultVaultPasswordFile, VaultEncryptSalt, Editor, Pager, DefaultLocalTmp,
 
-		// General. There are no cows to turn off.
-		AnsibleHome, AnsibleNocows,
+		// General. There are no cows to turn off, and no development version to warn of.
+		AnsibleHome, AnsibleNocows, DevelWarning,
 
 		// Running.
 		AllowBrokenConditionals, AnsibleForceColor, AnsibleNocolor, AnyErrorsFatal, BecomeAllowSameUser, BecomePasswordFile,

@@ -32,18 +32,22 @@ func (b *batch) missUnder(hosts []*host, rescue []playbook.Step) {
 	}
 }
 
-// clearErrors lets the hosts that have failed into later plays, and those that were
-// unreachable also into the rest of this one.
+// clearErrors lets the hosts that have failed into later plays. Those that were unreachable,
+// or have an always section to run, also get the rest of this one.
 func (b *batch) clearErrors() {
 	for _, h := range b.hosts {
-		if h.failed {
-			b.ended[h] = true
-		}
-		h.failed, h.unreachable, h.bystander = false, false, false
-		h.removed = b.missed[h] != nil && h.removed
+		b.pardoned[h], h.unreachable = true, false
 	}
-	b.removals++
-	b.hostMagic = nil
+}
+
+// restore puts hosts back among those of the play.
+func (b *batch) restore(hosts []*host) {
+	for _, h := range hosts {
+		if h.failed = false; h.removed {
+			h.removed, b.hostMagic = false, nil
+			b.removals++
+		}
+	}
 }
 
 // catchUp runs the backlogs of the hosts that are back. Hosts that were lost at the
@@ -57,9 +61,8 @@ func (b *batch) catchUp(ctx context.Context) error {
 		back = slices.DeleteFunc(back, func(h *host) bool { return b.missed[h].after == log.after })
 		for _, h := range hosts {
 			delete(b.missed, h)
-			h.removed, b.hostMagic = false, nil
 		}
-		b.removals++
+		b.restore(hosts)
 		w := b.newWalk()
 		if err := w.runSteps(ctx, log.steps, hosts); err != nil {
 			return err

@@ -23,6 +23,7 @@ type batch struct {
 
 	ended     map[*host]bool              // by meta
 	leaving   map[*host]*playbook.Role    // by end_role, until that role is over
+	pardoned  map[*host]bool              // by clear_host_errors, and not failed since
 	missed    map[*host]*backlog          // of the hosts that became unreachable
 	notified  map[*host][]string          // the names and topics that await a flush
 	late      map[*host][]*playbook.Task  // handlers that the last flush did not get to
@@ -44,6 +45,7 @@ type roleRun struct {
 func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 	b := &batch{
 		Engine: e, plan: plan, ended: map[*host]bool{}, leaving: map[*host]*playbook.Role{}, missed: map[*host]*backlog{},
+		pardoned: map[*host]bool{},
 		notified: map[*host][]string{}, late: map[*host][]*playbook.Task{}, answering: map[string][]*playbook.Task{},
 		rolesRun: map[roleRun]bool{}, Declared: playbook.Declared{Handlers: slices.Clip(plan.Handlers), Roles: slices.Clip(plan.Roles)},
 	}
@@ -84,8 +86,9 @@ func (b *batch) run(ctx context.Context) error {
 		err = b.runFree(ctx, entered)
 	}
 	b.startAt = nil
-	if err != nil {
-		return err
+	if err == nil {
+		err = b.catchUp(ctx)
 	}
-	return b.catchUp(ctx)
+	b.restore(keep(b.hosts, func(h *host) bool { return b.pardoned[h] && !h.unreachable }))
+	return err
 }

@@ -32,6 +32,7 @@ func (b *batch) remove(h *host) {
 // fell fails hosts.
 func (w *walk) fell(hosts ...*host) {
 	for _, h := range hosts {
+		delete(w.pardoned, h)
 		if h.failed = true; w.rescuable == 0 {
 			w.remove(h)
 		}
@@ -112,8 +113,12 @@ func (w *walk) takeIn(hosts []*host) []*host {
 	return taken
 }
 
-// despiteFailure lets the hosts that have failed take part in run, and no further.
+// despiteFailure lets the hosts that have failed take part in run, and no further unless
+// they are pardoned.
 func (w *walk) despiteFailure(hosts []*host, run func() error) error {
-	defer w.fell(w.takeIn(hosts)...)
-	return run()
+	taken := w.takeIn(hosts)
+	err := run()
+	w.restore(keep(taken, func(h *host) bool { return w.pardoned[h] && !h.out() }))
+	w.fell(keep(taken, func(h *host) bool { return !w.pardoned[h] })...)
+	return err
 }

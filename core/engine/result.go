@@ -39,6 +39,7 @@ func (r *hostResult) summarise() {
 		}
 		results.Items = append(results.Items, fields)
 		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
+		sum.Excused = sum.Excused || p.Result.Excused
 		sum.Skipped, sum.Unreachable = sum.Skipped && p.Result.Skipped, sum.Unreachable || p.Result.Unreachable
 		r.ignored = r.ignored && (p.ignored || !p.Result.Failed && !p.Result.Unreachable)
 		r.NoLog = p.NoLog || i > 0 && r.NoLog
@@ -47,7 +48,7 @@ func (r *hostResult) summarise() {
 	}
 	r.notify = slices.Compact(r.notify)
 	msg := "All items completed"
-	if sum.Failed {
+	if sum.Failed || sum.Excused {
 		msg = "One or more items failed"
 	} else if sum.Skipped {
 		msg = "All items skipped"

@@ -34,7 +34,9 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		return nil // an include counts once it has loaded
 	}
 	h.tally.OK++
-	h.tasksRun++
+	if !r.Result.Unreachable {
+		h.tasksRun++
+	}
 	if !r.Result.Changed {
 		return nil
 	}

@@ -20,7 +20,7 @@ func (b *batch) newWalk() *walk { return &walk{batch: b} }
 
 func (w *walk) run(ctx context.Context, hosts []*host) error {
 	// A host may have been failed along with another, outside the block that rescued that one.
-	defer func() { w.fell(keep(hosts, func(h *host) bool { return h.failed })...) }()
+	defer func() { w.fell(keep(hosts, func(h *host) bool { return h.failed && !w.pardoned[h] })...) }()
 	if gather := w.plan.gather; gather != nil {
 		needy := keep(hosts, func(h *host) bool { return !w.plan.gatherOnce || !w.store.Gathered(h.Host) })
 		if err := w.runSteps(ctx, []playbook.Step{gather}, needy); err != nil {

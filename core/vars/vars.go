@@ -138,6 +138,10 @@ func CheckName(name value.Value) *value.Problem {
 	if valid {
 		return nil
 	}
-	return value.Problemf(value.PosOf(name), "Invalid variable name %s.", value.Repr(name)).
+	shown := value.Repr(name)
+	if name.Type() != "str" {
+		shown = "'" + value.Text(name) + "' of type '" + name.Type() + "'"
+	}
+	return value.Problemf(value.PosOf(name), "Invalid variable name %s.", shown).
 		WithRemedy("Use letters, digits and underscores, and do not start with a digit.")
 }
