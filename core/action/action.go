@@ -39,8 +39,10 @@ type Call struct {
 	RolePath  string // "" outside a role
 	MergeMaps bool   // hash_behaviour is merge
 
-	Node   Node
-	Vars   template.Vars // those of Scope, as they were written
+	Node Node
+	Vars template.Vars // those of Scope, as they were written
+	// Data returns what a YAML or JSON file holds. Hosts share it, so it may not be changed.
+	Data   func(path string, at *value.Pos) (value.Value, error)
 	Pause  func(context.Context, Pause) (line string, err error)
 	Scope  *template.Scope
 	Paths  template.Paths

@@ -22,8 +22,9 @@ import (
 type varsLoad struct {
 	*Call
 	options
-	vars  *value.Map
-	files []string
+	vars    *value.Map
+	files   []string
+	vaulted bool
 }
 
 func runIncludeVars(_ context.Context, c *Call) (Result, error) {
@@ -55,7 +56,7 @@ func runIncludeVars(_ context.Context, c *Call) (Result, error) {
 			Set("msg", value.Str("Task failed: Action failed: Unknown error."))
 		return Result{Failed: true, Data: data, Problem: value.Because(err, nil, "Action failed.")}, nil
 	}
-	return Result{Data: data, Loaded: l.vars}, nil
+	return Result{Data: data, Loaded: l.vars, Secret: l.vaulted}, nil
 }
 
 func checkIncludeVars(args *value.Map) error {
@@ -89,7 +90,10 @@ func (l *varsLoad) file() error {
 }
 
 func (l *varsLoad) read(path string) error {
-	data, err := l.Reader.File(path)
+	data, err := l.Data(path, nil)
+	if pos := value.PosOf(data); pos != nil && pos.Source != nil && pos.Source.Secret {
+		l.vaulted = true
+	}
 	m, isMap := data.(*value.Map)
 	if err == nil && !isMap && !value.IsNull(data) {
 		err = fmt.Errorf("%s must be stored as a dictionary/hash", path)

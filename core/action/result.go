@@ -22,6 +22,7 @@ type Result struct {
 	Inventory *InventoryChange
 	Stats     *Stats
 	Loud      bool // shown in full at any verbosity
+	Secret    bool // hidden as by no_log
 	Quiet     bool // shown in full at none
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.

@@ -8,6 +8,7 @@ import (
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
+	"shevek/core/vars"
 	"shevek/inventoryfmt/inventory"
 )
 
@@ -39,7 +40,7 @@ func (a *attempt) delegate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if address != a.Delegate {
+	if address != a.Delegate && !delegate.Implicit {
 		a.Address = address
 	}
 	fallback := a.view.Fallback().Clone().Set("ansible_host", value.Str(address))
@@ -48,7 +49,7 @@ func (a *attempt) delegate(ctx context.Context) error {
 			fallback.Set(name, v)
 		}
 	}
-	a.view, a.DelegateVars = a.view.WithFallback(fallback), fallback
+	a.view, a.DelegateVars = a.view.WithFallback(fallback.Clone().Set("ansible_delegated_vars", template.HostVars(oneHost{a.Delegate, where}))), fallback
 	a.scope = a.taskRun.scope(ctx, a.view)
 	ev := a.evaluator()
 	if ev.flag(&a.task.Context, playbook.DelegateFacts, false) {
@@ -56,6 +57,16 @@ func (a *attempt) delegate(ctx context.Context) error {
 	}
 	return ev.err
 }
+
+// oneHost is the delegate as ansible_delegated_vars shows it.
+type oneHost struct {
+	name string
+	view vars.View
+}
+
+func (h oneHost) Names() []string { return []string{h.name} }
+
+func (h oneHost) Vars(name string) (template.Vars, bool) { return h.view, name == h.name }
 
 // findDelegate returns the inventory's host with this name. Any other
 // name is a host that has only the variables of the group "all".

@@ -19,7 +19,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 	ev, task := a.evaluator(), a.task
 	call := action.Call{
 		Written: task.Written, Verbosity: a.Flags.Verbosity, Node: a, Scope: a.scope, Paths: a.paths, Reader: a.Reader, Warn: a.warnUnlessHidden,
-		Title: cmp.Or(a.info.Name, task.Written), Vars: a.view, Pause: a.pause, MergeMaps: a.store.MergeMaps,
+		Title: cmp.Or(a.info.Name, task.Written), Vars: a.view, Data: a.loader.Current, Pause: a.pause, MergeMaps: a.store.MergeMaps,
 		Check: ev.flag(&task.Context, playbook.CheckMode, a.Flags.Check), Diff: ev.flag(&task.Context, playbook.Diff, a.Flags.Diff),
 	}
 	retries := 0
@@ -86,6 +86,7 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))
 		return nil
 	}
+	a.NoLog = a.NoLog || a.Result.Secret
 	if a.Result.Problem != nil {
 		a.Result.Problem = value.Because(a.Result.Problem, a.task.Pos, "Task failed.")
 	}

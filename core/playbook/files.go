@@ -26,6 +26,10 @@ func (l *Loader) readFile(path string, at *value.Pos) (value.Value, error) {
 // readVariables is readFile for a file of variables. An empty one gives nil.
 func (l *Loader) readVariables(path string, at *value.Pos) (*value.Map, error) {
 	data, err := l.readFile(path, at)
+	return asVariables(path, data, err)
+}
+
+func asVariables(path string, data value.Value, err error) (*value.Map, error) {
 	m, ok := data.(*value.Map)
 	if err == nil && !ok && !value.IsNull(data) {
 		err = value.Problemf(startOf(data, path), "The file %s must contain a mapping of variables.", path)
@@ -33,16 +37,22 @@ func (l *Loader) readVariables(path string, at *value.Pos) (*value.Map, error) {
 	return m, err
 }
 
-// VarsFile returns the variables that a file of vars_files holds now. It is parsed
-// again only if its bytes have changed: a timestamp is too coarse to tell.
+// VarsFile returns the variables that a file of vars_files holds now.
 func (l *Loader) VarsFile(path string, at *value.Pos) (*value.Map, error) {
+	data, err := l.Current(path, at)
+	return asVariables(path, data, err)
+}
+
+// Current returns the data that a file holds now. It is parsed again only if its bytes
+// have changed: a timestamp is too coarse to tell.
+func (l *Loader) Current(path string, at *value.Pos) (value.Value, error) {
 	now, _ := os.ReadFile(path) // readFile reports a failure
 	l.rereading.Lock()
 	defer l.rereading.Unlock()
 	if before, seen := l.contents.Swap(path, now); seen && !bytes.Equal(before.([]byte), now) {
 		l.files.Delete(path)
 	}
-	return l.readVariables(path, at)
+	return l.readFile(path, at)
 }
 
 // startOf returns where the data of a file is. A number has no place of its own.

@@ -37,7 +37,6 @@ func (p *Playbook) Show(event engine.Event) {
 		p.dryRun(event.Check)
 		p.Verbose(2, "%d plays in %s", event.Plays, event.Path)
 	case engine.PlayStarted:
-		p.announced = nil
 		p.Banner("PLAY [" + event.Name + "]" + p.checkMarker(event.Check))
 	case engine.NoHostsMatched:
 		p.Print(Skipped, "skipping: no hosts matched")
