@@ -179,3 +179,19 @@ func TestDroppedConnectionIsNotRetried(t *testing.T) {
 		}
 	}
 }
+
+func TestJobOutlivesItsConnection(t *testing.T) {
+	t.Parallel()
+	dir := workdir(t, containers(t, "n1"), map[string]string{"p.yml": playHead + `  become: true
+  tasks:
+    - {shell: "until [ -e {{ flag }} ]; do sleep 0.1; done; echo ran as $(id -un)", async: 60, poll: 0, register: job}
+    - meta: reset_connection
+    - file: {path: "{{ flag }}", state: touch}
+    - {async_status: {jid: "{{ job.ansible_job_id }}"}, register: r, until: r is finished, retries: 100, delay: 0.2}
+    - debug: var=r.stdout
+    - {ping: , async: 60, poll: 1, when: flag == '/root/agent'}
+`})
+	for _, mode := range []string{"shell", "auto", "agent"} {
+		expect(t, dir, "ansible-playbook -i nodes.ini p.yml -e flag=/root/"+mode+" --delivery "+mode, 0, "ran as root")
+	}
+}

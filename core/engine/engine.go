@@ -29,7 +29,7 @@ type Options struct {
 	Delivery  *delivery.Pool
 	Flags     Flags
 	LocalUser string // who runs the controller
-	// Reroute, if set, may change where each task runs, or refuse it.
+	// Reroute is set in a simulated run. It may change where each task runs, or refuse it.
 	Reroute   func(*delivery.Target) error
 	Emit      func(Event)
 	Operator  Operator

@@ -118,7 +118,6 @@ func (w *walk) takeIn(hosts []*host) []*host {
 func (w *walk) despiteFailure(hosts []*host, run func() error) error {
 	taken := w.takeIn(hosts)
 	err := run()
-	w.restore(keep(taken, func(h *host) bool { return w.pardoned[h] && !h.out() }))
 	w.fell(keep(taken, func(h *host) bool { return !w.pardoned[h] })...)
 	return err
 }

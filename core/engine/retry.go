@@ -56,12 +56,8 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 		}
 		if attempts > retries {
 			a.Result.Data.Set("attempts", value.NewInt(retries))
-			// Ansible goes by the verdict of failed_when, if there is one.
-			if verdict, judged := a.Result.Data.Get("failed_when_result"); judged && !value.Truth(verdict) {
-				a.Result.Excused = true
-			} else {
-				a.markFailed()
-			}
+			a.markFailed()
+			excuse(&a.Result, &a.part)
 			return nil
 		}
 		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1, Tries: retries + 1})

@@ -72,6 +72,8 @@ type Context struct {
 
 	// Files are the task files that led here, the current one last.
 	Files []string
+	// Via are the folders in the names that they were included by, since the role began.
+	Via []string
 }
 
 // extend never writes to the array of list, which sibling tasks share.

@@ -3,8 +3,6 @@ package playbook
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,7 +32,7 @@ func (b *builder) expandImport(t *Task) []Step {
 	if t.Action == importRole {
 		return b.roleTask(f, t.Context, true)
 	}
-	path := b.taskFile(f, &t.Context)
+	path := b.taskFile(f, &t.Context, false)
 	if b.failed(f.done()) {
 		return nil
 	}
@@ -102,35 +100,11 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included,
 	if t.Action == IncludeRole {
 		name, _ := args.Get("name")
 		in.Name, in.Steps = value.Text(name), b.roleTask(f, c, false)
-	} else if in.Name = b.taskFile(f, &c); !b.failed(f.done()) {
+	} else if in.Name = b.taskFile(f, &c, true); !b.failed(f.done()) {
 		in.Steps = b.stepsIn(in.Name, t.Pos, c)
 	}
 	in.Declared = b.imported
 	return in, errors.Join(b.errs...)
-}
-
-// taskFile returns the path of the file that f names: beside the including file or
-// one that led to it, in the role's tasks, or beside the playbook.
-func (b *builder) taskFile(f *fields, c *Context) string {
-	name := cmp.Or(f.take(value.RawParams), f.take("file"))
-	if name == nil {
-		f.fail(nil, "No file specified for %s", f.kind)
-		return ""
-	}
-	var dirs []string
-	for _, file := range slices.Backward(c.Files) {
-		dirs = append(dirs, filepath.Dir(file))
-	}
-	if c.Role != nil {
-		dirs = slices.Insert(dirs, min(1, len(dirs)), filepath.Join(c.Role.Path, "tasks"), c.Role.Path)
-	}
-	dirs = append(dirs, filepath.Join(b.play.Dir, "tasks"), b.play.Dir)
-	for _, dir := range dirs {
-		if info, err := os.Stat(under(dir, value.Text(name))); err == nil && !info.IsDir() {
-			return under(dir, value.Text(name))
-		}
-	}
-	return under(dirs[0], value.Text(name))
 }
 
 // itemsIn returns the tasks of a file as data, and the context within it.

@@ -106,6 +106,7 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 	role.Identity, role.Repeats = path+" "+role.Name+" "+req.distinct, meta.allowDuplicates || req.allowDuplicates
 	sum := sha256.Sum256([]byte(role.Identity))
 	role.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+	c.Via = nil
 	// A role does not inherit the play's collections.
 	if c.Role, c.Collections = role, meta.collections; role.Collection != "" {
 		c.Collections = slices.Insert(c.Collections, 0, role.Collection)
