@@ -124,7 +124,7 @@ func (l *loader) tryFormats(f *file) error {
 		case otherFormat:
 			other = err.error
 		default:
-			likely = cmp.Or(likely, err)
+			likely = cmp.Or[error](likely, value.Because(err, nil, "Failed to parse inventory with '"+format.name+"' plugin"))
 		}
 	}
 	var missing *fs.PathError
@@ -139,7 +139,11 @@ func (f *file) isHostList() bool { return f.info == nil && strings.Contains(f.na
 func (f *file) readHostList(ranges bool) error {
 	for _, entry := range appendTerms(nil, strings.Split(f.name, ",")) {
 		if ranges {
-			if err := f.addHosts(entry, f.ungrouped, nil, nil); err != nil {
+			err := f.addHosts(entry, f.ungrouped, nil, nil)
+			if errors.As(err, new(notARange)) {
+				f.Verbose(3, "Unable to parse address from hostname, leaving unchanged: %s", value.AsProblem(err).Message())
+				f.ungrouped.add(f.addHost(entry, f.origin, nil))
+			} else if err != nil {
 				return err
 			}
 		} else if name, port := SplitAddress(entry); f.hostNamed[name] == nil {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"regexp"
@@ -121,8 +122,8 @@ func ExpandRanges(pattern string, limit int, pos *value.Pos) ([]string, error) {
 			return nil, value.Problemf(pos, "The brackets in the host name '%s' do not pair up.", pattern)
 		}
 		r, fault := parseRange(bounds)
-		if fault != "" {
-			return nil, value.Problemf(pos, "The host range [%s] in '%s' %s.", bounds, pattern, fault).
+		if fault != nil {
+			return nil, value.Problemf(pos, "In '%s', the host range %w.", pattern, fault).
 				WithRemedy("Write a range as [1:20], [01:20], [a:f] or [0:20:5].")
 		}
 		if len(names) > 0 && r.count > limit/len(names) {
@@ -159,14 +160,21 @@ func (r hostRange) item(i int) string {
 	return fmt.Sprintf("%0*d", r.width, n)
 }
 
+// notARange is a fault after which advanced_host_list takes the brackets as part of a name.
+type notARange string
+
+func (e notARange) Error() string { return string(e) }
+
 // parseRange reads begin:end[:step], or says what is wrong with it.
-func parseRange(text string) (r hostRange, fault string) {
+func parseRange(text string) (r hostRange, fault error) {
 	bounds := strings.Split(text, ":")
 	if len(bounds) == 2 {
 		bounds = append(bounds, "1")
 	}
-	if len(bounds) != 3 || bounds[1] == "" {
-		return r, "needs a beginning and an end"
+	if len(bounds) != 3 {
+		return r, notARange("must be begin:end or begin:end:step")
+	} else if bounds[1] == "" {
+		return r, notARange("must specify end value")
 	}
 	begin, end := bounds[0], bounds[1]
 	if begin == "" {
@@ -174,22 +182,22 @@ func parseRange(text string) (r hostRange, fault string) {
 	}
 	if len(begin) > 1 && begin[0] == '0' {
 		if r.width = len(begin); len(end) != r.width {
-			return r, "has leading zeros, so both ends need the same number of digits"
+			return r, notARange("has leading zeros, so both ends need the same number of digits")
 		}
 	}
 	var ok bool
 	if r.step, ok = rangeNumber(bounds[2]); !ok || r.step == 0 {
-		return r, "has a step that is zero or not a number"
+		return r, errors.New("has a step that is zero or not a number")
 	}
 	var last int
 	r.first, last = strings.Index(rangeLetters, begin), strings.Index(rangeLetters, end)
 	if r.letters = r.first >= 0 && last >= 0; r.letters && r.first > last {
-		return r, "ends before it begins"
+		return r, notARange("ends before it begins")
 	} else if !r.letters {
 		var lastOK bool
 		r.first, ok = rangeNumber(begin)
 		if last, lastOK = rangeNumber(end); !ok || !lastOK {
-			return r, "needs two numbers or two letters"
+			return r, errors.New("needs two numbers or two letters")
 		}
 	}
 	if span := last + 1 - r.first; span > 0 && r.step > 0 {
@@ -197,7 +205,7 @@ func parseRange(text string) (r hostRange, fault string) {
 	} else if span < 0 && r.step < 0 {
 		r.count = (span+1)/r.step + 1
 	}
-	return r, ""
+	return r, nil
 }
 
 func rangeNumber(text string) (int, bool) {

@@ -9,11 +9,11 @@ import (
 	"shevek/core/value"
 )
 
-// read finds a file and reads it.
-func (c Call) read(subdir, name string) *value.Source {
+// read finds and reads a file. missing is the message if there is none, with a %s for its name.
+func (c Call) read(subdir, name, missing string) *value.Source {
 	path, tried := c.find(subdir, name)
 	if path == "" {
-		m := py.Failure("Unable to access the file %s: File not found.", py.Str(name))
+		m := py.Failure(missing, py.Str(name))
 		m.Searched = tried
 		panic(m)
 	}
@@ -23,7 +23,7 @@ func (c Call) read(subdir, name string) *value.Source {
 func file(c Call) []Value {
 	o := c.options()
 	return py.Map(c.Positional, func(term Value) Value {
-		text := c.read("files", py.Text(term)).Text
+		text := c.read("files", py.Text(term), "Unable to access the file %s: File not found.").Text
 		if o.flag("lstrip", false) {
 			text = strings.TrimLeftFunc(text, syntax.IsSpace)
 		}
@@ -35,7 +35,9 @@ func file(c Call) []Value {
 }
 
 func unvault(c Call) []Value {
-	return py.Map(c.Positional, func(term Value) Value { return py.Str(c.read("files", py.Text(term)).Text) })
+	return py.Map(c.Positional, func(term Value) Value {
+		return py.Str(c.read("files", py.Text(term), "Unable to find file matching %s").Text)
+	})
 }
 
 func template(c Call) []Value {
@@ -47,7 +49,7 @@ func template(c Call) []Value {
 	}
 	extra := py.AsMap(py.Or(o.get("template_vars"), &value.Map{}))
 	return py.Map(c.Positional, func(term Value) Value {
-		return c.Env.Render(py.Text(term), c.read("templates", py.Text(term)), config, extra)
+		return c.Env.Render(py.Text(term), c.read("templates", py.Text(term), "the template file %s could not be found for the lookup"), config, extra)
 	})
 }
 

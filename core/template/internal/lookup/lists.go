@@ -46,9 +46,9 @@ func dict(c Call) (pairs []Value) {
 	return pairs
 }
 
-func termLists(c Call, name string) [][]Value {
+func termLists(c Call, name, where string) [][]Value {
 	if len(c.Positional) == 0 {
-		py.Fail("with_%s requires at least one element in the list", name)
+		py.Fail("with_%s requires at least one element in %s list", name, where)
 	}
 	return py.Map(c.Positional, py.Items)
 }
@@ -58,7 +58,7 @@ func spreadRows(rows []Value) []Value {
 }
 
 func nested(c Call) []Value {
-	lists := termLists(c, "nested")
+	lists := termLists(c, "nested", "the nested")
 	rows := lists[0]
 	for _, next := range lists[1:] {
 		rows = spreadRows(filter.Product([][]Value{rows, next}))
@@ -67,7 +67,7 @@ func nested(c Call) []Value {
 }
 
 func together(c Call) []Value {
-	lists := termLists(c, "together")
+	lists := termLists(c, "together", "each")
 	longest := slices.MaxFunc(lists, func(a, b []Value) int { return cmp.Compare(len(a), len(b)) })
 	return spreadRows(filter.Zip(lists, len(longest), py.None()))
 }
@@ -80,12 +80,16 @@ func randomChoice(c Call) []Value {
 }
 
 func subelements(c Call) (pairs []Value) {
+	const expects = "subelements lookup expects a list of two or three items, "
 	terms := c.Positional
 	if len(terms) < 2 || len(terms) > 3 || !py.IsList(terms[0]) && !py.IsMap(terms[0]) || !py.IsString(terms[1]) {
-		py.Fail("subelements lookup expects a list of two or three items: a dict or a list, a string pointing to the subkey, and flags")
+		py.Fail(expects + "first a dict or a list, second a string pointing to the subkey")
 	}
 	flags := options{&value.Map{}}
 	if len(terms) == 3 {
+		if !py.IsMap(terms[2]) {
+			py.Fail(expects + "the optional third item must be a dict with flags skip_missing")
+		}
 		flags.Map = py.AsMap(terms[2])
 	}
 	parents := terms[0]
@@ -122,8 +126,10 @@ func takeChildren(parent Value, path []string, skipMissing bool) (*value.Map, []
 		return nil, nil
 	case found == nil:
 		py.Fail("could not find '%s' key in iterated item %s", py.Data(path[0]), parent)
+	case len(path) > 1 && !py.IsMap(found):
+		py.Fail("the key %s should point to a dictionary, got %s", py.Data(path[0]), found)
 	case len(path) > 1:
-		inner, children := takeChildren(py.AsMap(found), path[1:], skipMissing)
+		inner, children := takeChildren(found, path[1:], skipMissing)
 		return rest.Set(path[0], inner), children
 	case found.Type() != "list":
 		py.Fail("the key %s should point to a list, got %s", py.Data(path[0]), found)
@@ -147,9 +153,10 @@ func sequence(c Call) (found []Value) {
 				}
 			}
 		} else {
+			const unrecognized = "unrecognized arguments to with_sequence: %s"
 			var rest string
-			if o, rest = o.withInline(term, "start", "end", "count", "stride", "format"); rest != "" {
-				py.Fail("unrecognized arguments to with_sequence: %s", py.Str(rest))
+			if o, rest = o.withInline(term, unrecognized, "start", "end", "count", "stride", "format"); rest != "" {
+				py.Fail(unrecognized, py.Str(rest))
 			}
 		}
 		for _, n := range py.Elements(sequenceRange(o)) {
@@ -162,8 +169,10 @@ func sequence(c Call) (found []Value) {
 func sequenceRange(o options) py.Range {
 	start, end, stride := o.number("start", 1), o.number("end", 0), o.number("stride", 1)
 	switch counted := o.get("count") != nil; {
-	case counted == (o.get("end") != nil):
-		py.Fail("must specify one of count and end in with_sequence")
+	case counted && o.get("end") != nil:
+		py.Fail("can't specify both count and end in with_sequence")
+	case !counted && o.get("end") == nil:
+		py.Fail("must specify count or end in with_sequence")
 	case counted && o.number("count", 0) == 0:
 		stride = 0
 	case counted:
@@ -175,7 +184,7 @@ func sequenceRange(o options) py.Range {
 	case stride < 0 && end > start:
 		py.Fail("to count forward don't make stride negative")
 	case strings.Count(o.text("format", "%d"), "%") != 1:
-		py.Fail("bad formatting string: %s", o.get("format"))
+		py.Fail("bad formatting string: %s", py.Data(o.text("format", "")))
 	}
 	return py.Range{Start: start, Stop: end + cmp.Compare(stride, 0), Step: stride}
 }

@@ -124,7 +124,7 @@ func (o options) number(name string, fallback int) int {
 		v = value.Float(f)
 	}
 	if !py.IsNumber(v) || !py.Equal(py.ToInt(v), v) {
-		py.Fail("Invalid value provided for the integer option '%s': %s", name, v)
+		py.Fail("The option '%s' has an invalid value: %s is not an integer", name, v)
 	}
 	return py.AsInt(py.ToInt(v))
 }
@@ -139,7 +139,8 @@ func (o options) list(name string) []Value {
 }
 
 // withInline adds the key=value words of a term to o, and returns its other words.
-func (o options) withInline(term Value, known ...string) (options, string) {
+// refusal is the message for a key that is not known, with a %s for the key.
+func (o options) withInline(term Value, refusal string, known ...string) (options, string) {
 	words := py.Must(value.ParseKeyValues(value.Str(py.Text(term)), nil))
 	merged, rest := options{o.Clone()}, ""
 	for key, v := range words.All() {
@@ -147,7 +148,7 @@ func (o options) withInline(term Value, known ...string) (options, string) {
 		case key == value.RawParams:
 			rest = py.Text(v)
 		case !slices.Contains(known, key):
-			py.Fail("%s is not a valid option; the options are %s", py.Str(key), strings.Join(known, ", "))
+			py.Fail(refusal+"; the options are %s", py.Str(key), strings.Join(known, ", "))
 		default:
 			merged.Set(key, v)
 		}

@@ -15,7 +15,7 @@ import (
 func password(c Call) []Value {
 	return py.Map(c.Positional, func(term Value) Value {
 		name, words, _ := strings.Cut(py.AsString(term), " ")
-		o, rest := c.options().withInline(py.Str(words), "length", "encrypt", "chars", "ident", "seed")
+		o, rest := c.options().withInline(py.Str(words), "Unrecognized parameter(s) given to password lookup: %s", "length", "encrypt", "chars", "ident", "seed")
 		if rest != "" {
 			if name += " " + rest; !strings.HasPrefix(py.Text(term), name) {
 				py.Fail("Unrecognized value after key=value parameters given to password lookup")

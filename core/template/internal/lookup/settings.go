@@ -24,7 +24,10 @@ func env(c Call) []Value {
 func variables(c Call) []Value {
 	fallback := c.options().get("default")
 	return py.Map(c.Positional, func(term Value) Value {
-		if found := py.Or(c.Env.Variable(py.AsString(term)), fallback); found != nil {
+		if !py.IsString(term) {
+			py.Fail("Variable name must be 'str' not '%s'.", term.Type())
+		}
+		if found := py.Or(c.Env.Variable(py.Text(term)), fallback); found != nil {
 			return found
 		}
 		m := py.Undefined("No variable named %s was found.", term)

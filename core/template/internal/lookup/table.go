@@ -10,7 +10,7 @@ import (
 )
 
 func (c Call) readEncoded(o options, fallback string) string {
-	return py.Decode(c.read("files", o.text("file", fallback)).Text, o.text("encoding", "utf-8"), "surrogateescape")
+	return py.Decode(c.read("files", o.text("file", fallback), "Unable to access the file %s: No such file or directory.").Text, o.text("encoding", "utf-8"), "surrogateescape")
 }
 
 func csvFile(c Call) (found []Value) {
@@ -18,7 +18,7 @@ func csvFile(c Call) (found []Value) {
 		py.Fail("Search key is required but was not found")
 	}
 	for _, term := range c.Positional {
-		o, key := c.options().withInline(term, "col", "default", "delimiter", "file", "encoding", "keycol")
+		o, key := c.options().withInline(term, "%s is not a valid option", "col", "default", "delimiter", "file", "encoding", "keycol")
 		if key == "" {
 			py.Fail("Search key is required but was not found")
 		}
@@ -28,10 +28,10 @@ func csvFile(c Call) (found []Value) {
 		}
 		reader := csv.NewReader(strings.NewReader(c.readEncoded(o, "ansible.csv")))
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = delimiter[0], -1, true
-		cell := o.get("default")
+		cell, keyColumn, column := o.get("default"), py.Int(o.number("keycol", 0)), py.Int(o.number("col", 1))
 		for _, fields := range py.Must(reader.ReadAll()) {
-			if row := value.Strs(fields); py.Text(py.Index(row, py.Int(o.number("keycol", 0)))) == key {
-				cell = py.Index(row, py.Int(o.number("col", 1)))
+			if row := value.Strs(fields); py.Text(py.Index(row, keyColumn)) == key {
+				cell = py.Index(row, column)
 				break
 			}
 		}
@@ -50,7 +50,7 @@ func ini(c Call) (found []Value) {
 			section = "java_properties"
 			text = "[" + section + "]\n" + text
 		}
-		f := iniFile{caseSensitive: o.flag("case_sensitive", false), bareKeys: o.flag("allow_no_value", o.flag("allow_none", false))}
+		f := iniFile{name: py.Str(o.text("file", "ansible.ini")), caseSensitive: o.flag("case_sensitive", false), bareKeys: o.flag("allow_no_value", o.flag("allow_none", false))}
 		entries := f.section(text, section)
 		read := func(v Value) []Value {
 			if py.IsString(v) && o.flag("interpolation", true) {
@@ -102,7 +102,10 @@ func iniTerm(o options, term string) (_ options, key string) {
 }
 
 // iniFile reads text as Python's configparser does.
-type iniFile struct{ caseSensitive, bareKeys bool }
+type iniFile struct {
+	name                    Value
+	caseSensitive, bareKeys bool
+}
 
 func (f iniFile) key(name string) string {
 	if f.caseSensitive {
@@ -141,7 +144,7 @@ func (f iniFile) section(text, wanted string) *value.Map {
 		blanks = 0
 	}
 	if sections[wanted] == nil {
-		py.Fail("No section %s in the file", py.Str(wanted))
+		py.Fail("No section %s in %s.", py.Str(wanted), f.name)
 	}
 	return sections["DEFAULT"].Clone().Update(sections[wanted])
 }
@@ -153,7 +156,7 @@ func (f iniFile) entry(section *value.Map, content string, line int) string {
 	case section == nil:
 		py.Fail("line %d: File contains no section headers.", line)
 	case section.Has(key):
-		py.Fail("line %d: Duplicate option %s", line, py.Str(key))
+		py.Fail("Duplicate option in %s, line %d: %s", f.name, line, py.Str(key))
 	case end < len(content):
 		v = py.Str(py.Strip(content[end+1:]))
 	case !f.bareKeys:
