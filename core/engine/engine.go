@@ -99,6 +99,7 @@ func New(o Options) (*Engine, error) {
 	e.loader = &playbook.Loader{
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, CollectionRoots: o.CollectionRoots,
 		RolesPath: o.Config.List(config.DefaultRolesPath), ModulePath: slices.Concat(o.Flags.ModulePath, o.Config.List(config.DefaultModulePath)),
+		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles: o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}
 	return e, err

@@ -89,13 +89,29 @@ func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
 				return err
 			}
 		}
-		return nil
+		return checkReserved(t)
 	}
 	remedy := value.DidYouMean(ShortName(t.Written), append(b.Actions.Names(), Meta, IncludeTasks, IncludeRole, importTasks, importRole))
 	return &value.Problem{
 		Summary: "couldn't resolve module/action '" + t.Written + "'. It is misspelt, or Shevek does not have it.",
 		Remedy:  strings.TrimSpace(remedy + " " + seeLimits), Pos: t.Pos, Err: ErrUnknownAction,
 	}
+}
+
+// checkReserved refuses the names in which Ansible passes its own settings to a module.
+func checkReserved(t *Task) *value.Problem {
+	for _, layer := range t.Args {
+		args, _ := layer.(*value.Map)
+		for name := range args.All() {
+			if strings.HasPrefix(name, "_ansible_") {
+				return &value.Problem{
+					Summary: "The parameter '" + name + "' of '" + t.Written + "' starts with '_ansible_', which is reserved for internal use only.",
+					Remedy:  "Rename it.", Pos: cmp.Or(args.KeyPos(name), t.Pos), Err: ErrMeaning,
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // splitAction reads `NAME ARGS`, or a mapping that has that under the key module.

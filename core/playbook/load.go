@@ -32,6 +32,8 @@ type Loader struct {
 	CollectionRoots func() []string
 	// PrivateRoles hides the variables of a role from the rest of its play, unless it is made public.
 	PrivateRoles bool
+	// PublicIncludes makes include_role public unless it says otherwise.
+	PublicIncludes bool
 	// LenientKeywords makes a keyword that an include does not take a warning.
 	LenientKeywords bool
 	// Static evaluates the name of an import, which may use only the variables known
@@ -53,7 +55,7 @@ var ErrMissing = errors.New("not found")
 var ErrUnknownAction = errors.New("unknown action")
 
 // ErrMeaning is the cause of the mistakes that Ansible does not count as syntax: a bad
-// name under vars, an unknown meta action and a cycle of roles.
+// name of a variable or argument, an unknown meta action and a cycle of roles.
 var ErrMeaning = errors.New("no meaning")
 
 // maxDepth bounds how deeply files and roles may import or include each other.

@@ -63,7 +63,7 @@ func (b *builder) roleTask(f *fields, c Context, static bool) []Step {
 	name := cmp.Or(f.take("name"), f.take("role"))
 	req := roleRequest{
 		name: value.Text(name), at: f.m.Pos, from: map[string]string{}, into: &b.imported,
-		allowDuplicates: f.flag("allow_duplicates", true), public: f.flag("public", static && !b.PrivateRoles),
+		allowDuplicates: f.flag("allow_duplicates", true), public: f.flag("public", static && !b.PrivateRoles || b.PublicIncludes),
 		checkArguments: f.flag("rolespec_validate", true),
 	}
 	for _, folder := range []string{"tasks", "handlers", "vars", "defaults"} {

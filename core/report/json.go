@@ -142,7 +142,7 @@ func (j *JSON) finishTask(o *engine.Outcome) {
 }
 
 func (j *JSON) result(o *engine.Outcome) *value.Map {
-	fields := publicFields(o).Set("action", value.Str(o.Task.Loaded.Written))
+	fields := rebuild(publicFields(o), redact).(*value.Map).Set("action", value.Str(o.Task.Loaded.Written))
 	if o.NoLog || o.Task.Loaded.Loop == nil && o.Task.Action != playbook.Meta {
 		fields.Update(privateFields(o))
 	}

@@ -165,6 +165,14 @@ func withoutSecrets(v value.Value) value.Value {
 	})
 }
 
+// redact hides an inline vault value, which only include_vars leaves in a result.
+func redact(scalar value.Value) value.Value {
+	if _, encrypted := scalar.(*value.Encrypted); encrypted {
+		return value.Str("<redacted>")
+	}
+	return scalar
+}
+
 // rebuild copies v with each scalar passed through convert, and without the keys
 // that Ansible keeps for itself.
 func rebuild(v value.Value, convert func(value.Value) value.Value) value.Value {

@@ -52,12 +52,7 @@ func (l layout) expanded(loud bool, verbosity int) layout {
 
 // format writes a result's fields. YAML starts on a new line.
 func (s Style) format(fields value.Value, l layout) string {
-	fields = rebuild(fields, func(v value.Value) value.Value {
-		if _, encrypted := v.(*value.Encrypted); encrypted { // only include_vars leaves one in a result
-			return value.Str("<redacted>")
-		}
-		return v
-	})
+	fields = rebuild(fields, redact)
 	switch {
 	case s.Notation == AsGeneralYAML:
 		return generalYAML(fields)
