@@ -130,7 +130,7 @@ func (f finalizer) keys(m *value.Map) *value.Map {
 
 // marks drops the marks that exist only during evaluation, and passes secrecy on.
 func (f finalizer) marks(s value.String) value.Mark {
-	marks := s.Marks &^ (py.Markup | py.Embedded | py.Vaulted)
+	marks := s.Marks &^ (py.Markup | py.Embedded)
 	if f.storing && f.run.secret {
 		marks |= value.Secret
 	}

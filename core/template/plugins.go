@@ -32,18 +32,8 @@ func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
 		m.Source, m.Envelope = &unit{origin: v.Pos}, v.Envelope
 		return m
 	}
-	e.secret, e.vaulted = true, append(e.vaulted, v)
-	plain.Marks |= py.Vaulted
+	e.secret = true
 	return plain
-}
-
-func (e *evaluation) Envelope(s value.String) *value.Encrypted {
-	for _, v := range e.vaulted {
-		if plain, _ := v.Open(); s.Is(py.Vaulted) && plain.Pos == s.Pos && plain.Text == s.Text {
-			return v
-		}
-	}
-	return nil
 }
 
 func (e *evaluation) Warn(format string, args ...any) {

@@ -32,11 +32,10 @@ type evaluation struct {
 	offset   int
 	depth    int
 	steps    int
-	preview  *preview           // nil unless failures are shown in place
-	volatile int                // counts the calls whose result may differ next time
-	private  bool               // a running template may change containers, so none is shared
-	secret   bool               // text from a vault was read
-	vaulted  []*value.Encrypted // the values that were opened
+	preview  *preview // nil unless failures are shown in place
+	volatile int      // counts the calls whose result may differ next time
+	private  bool     // a running template may change containers, so none is shared
+	secret   bool     // text from a vault was read
 }
 
 // enter starts a public call. The result of recover must be passed to leave.

@@ -40,9 +40,22 @@ func (e *Encrypted) Open() (String, error) {
 	e.once.Do(func() {
 		var plain []byte
 		plain, e.err = decrypt(e.keys, []byte(e.Envelope), e.Pos)
-		e.plain = String{Text: string(plain), Marks: Secret, Pos: e.Pos}
+		pos := Pos{vault: e}
+		if e.Pos != nil {
+			pos.Source, pos.Line, pos.Column = e.Pos.Source, e.Pos.Line, e.Pos.Column
+		}
+		e.plain = String{Text: string(plain), Marks: Secret, Pos: &pos}
 	})
 	return e.plain, e.err
+}
+
+// Sealed returns the vault value of which s is the plain text, or nil. It is known
+// for as long as the text is passed on unchanged.
+func (s String) Sealed() *Encrypted {
+	if s.Pos == nil || s.Pos.vault == nil || s.Pos.vault.plain.Text != s.Text {
+		return nil
+	}
+	return s.Pos.vault
 }
 
 func decrypt(keys Decrypter, envelope []byte, pos *Pos) ([]byte, error) {

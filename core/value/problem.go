@@ -26,6 +26,8 @@ func (s *Source) shown(word string) string {
 type Pos struct {
 	Source       *Source
 	Line, Column int
+
+	vault *Encrypted // set in the place of its plain text
 }
 
 func (p *Pos) String() string {

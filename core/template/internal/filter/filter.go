@@ -25,9 +25,8 @@ type Env interface {
 	Volatile()
 	// Secret says that a secret is in use.
 	Secret()
-	// Vaulted opens a vault value, and Envelope finds it again from its text, or gives nil.
+	// Vaulted opens a vault value.
 	Vaulted(*value.Encrypted) Value
-	Envelope(value.String) *value.Encrypted
 	Warn(format string, args ...any)
 	Deprecate(format string, args ...any)
 }

@@ -108,7 +108,7 @@ func vaultEncrypted(v Value) bool {
 		return true
 	}
 	s, _ := py.Trip(v).(value.String)
-	return s.Is(py.Vaulted)
+	return s.Sealed() != nil
 }
 
 // sameAs is Python's `is`. Scalars are taken to be the same when they are equal

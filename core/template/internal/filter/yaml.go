@@ -34,13 +34,12 @@ func toYAML(c Call, in Value, format value.YAML) Value {
 	format.ExplicitStart, format.ExplicitEnd = py.Flag(c.Take("explicit_start"), false), py.Flag(c.Take("explicit_end"), false)
 	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
 	c.Rest() // further positional arguments are of no effect
-	return py.Str(py.Must(format.Format(yamlData{c.Env, map[Value]Value{}}.convert(in, 0))))
+	return py.Str(py.Must(format.Format(yamlData{map[Value]Value{}}.convert(in, 0))))
 }
 
 // yamlData copies a value for the YAML writer, which gives an anchor to a container
 // that it meets twice. In Ansible that happens only to one read twice from a variable.
 type yamlData struct {
-	env  Env
 	seen map[Value]Value
 }
 
@@ -48,7 +47,7 @@ func (y yamlData) convert(v Value, depth int) Value {
 	py.CheckDepth(depth)
 	switch s := v.(type) {
 	case value.String:
-		if vaulted := y.env.Envelope(s); vaulted != nil {
+		if vaulted := s.Sealed(); vaulted != nil {
 			return vaulted
 		}
 		if s.Is(py.Markup) {

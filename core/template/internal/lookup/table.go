@@ -1,7 +1,6 @@
 package lookup
 
 import (
-	"encoding/csv"
 	"slices"
 	"strings"
 
@@ -26,10 +25,8 @@ func csvFile(c Call) (found []Value) {
 		if len(delimiter) != 1 {
 			py.Fail(`"delimiter" must be a 1-character string`)
 		}
-		reader := csv.NewReader(strings.NewReader(c.readEncoded(o, "ansible.csv")))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = delimiter[0], -1, true
 		cell, keyColumn, column := o.get("default"), py.Int(o.number("keycol", 0)), py.Int(o.number("col", 1))
-		for _, fields := range py.Must(reader.ReadAll()) {
+		for _, fields := range csvRows(c.readEncoded(o, "ansible.csv"), delimiter[0]) {
 			if row := value.Strs(fields); py.Text(py.Index(row, keyColumn)) == key {
 				cell = py.Index(row, column)
 				break

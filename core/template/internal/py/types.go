@@ -8,8 +8,6 @@ import (
 
 // Marks that a string has only during evaluation.
 const (
-	// Vaulted text is the content of a !vault value.
-	Vaulted value.Mark = 1 << 5
 	// Markup text is safe in HTML, and escapes what is added to it.
 	Markup value.Mark = 1 << 6
 	// Embedded text is a string literal with a template in it.
