@@ -19,30 +19,6 @@ func textFlag(usage, name string, aliases ...string) cli.Flag {
 	return &cli.StringFlag{Name: name, Aliases: aliases, Usage: usage}
 }
 
-// refused hides a flag of Ansible's that Shevek lacks. It is declared so that it is
-// refused by name, and so that abbreviations mean what they do to Ansible.
-func refused(flag cli.Flag) cli.Flag {
-	switch flag := flag.(type) {
-	case *cli.StringFlag:
-		flag.Hidden, flag.Category = true, refusedCategory
-	case *cli.BoolFlag:
-		flag.Hidden, flag.Category = true, refusedCategory
-	}
-	return flag
-}
-
-const refusedCategory = "refused"
-
-func (inv *invocation) checkRefusedFlags() error {
-	for _, flag := range inv.App.Flags {
-		if grouped, ok := flag.(cli.CategorizableFlag); ok && grouped.GetCategory() == refusedCategory && inv.IsSet(flag.Names()[0]) {
-			return exitWith(exitOptions, value.Problemf(nil, "The option --%s is not supported.", flag.Names()[0]).
-				WithRemedy("docs/compatibility.md lists what Shevek runs."))
-		}
-	}
-	return nil
-}
-
 // runFlags are the flags that run and playbook share.
 func runFlags() []cli.Flag {
 	return append(sourceFlags(),

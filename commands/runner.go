@@ -30,9 +30,6 @@ type runner struct {
 
 // loadRunConfig reads the settings, and starts the log.
 func (inv *invocation) loadRunConfig() (*config.Config, error) {
-	if err := inv.checkRefusedFlags(); err != nil {
-		return nil, err
-	}
 	inv.logged = true
 	return inv.loadConfig()
 }

@@ -70,9 +70,9 @@ func (n awkwardNode) sh(script string) string {
 	return must(n.node.Sh(n.Context(), script))(n.T)
 }
 
-func (n awkwardNode) expect(script string, status int, want ...string) string {
+func (n awkwardNode) expect(script string, status int, want ...string) {
 	n.Helper()
-	return expect(n.T, n.dir, script, status, want...)
+	expect(n.T, n.dir, script, status, want...)
 }
 
 // TestAutoDelivery follows a cold node from shell to agent, and spoils the cached agent.

@@ -77,10 +77,10 @@ type fleetReader struct {
 	errs []error
 }
 
-func (r *fleetReader) fail(pos *value.Pos, format string, args ...any) *value.Problem {
+func (r *fleetReader) fail(pos *value.Pos, format string, args ...any) value.Noted {
 	problem := value.Problemf(cmp.Or(pos, r.at), format, args...)
 	r.errs = append(r.errs, problem)
-	return problem
+	return value.Noted{Problem: problem}
 }
 
 // mapping returns v, which may have only the given keys, or any if none is given.

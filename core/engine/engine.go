@@ -100,7 +100,7 @@ func New(o Options) (*Engine, error) {
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, CollectionRoots: o.CollectionRoots,
 		RolesPath: o.Config.List(config.DefaultRolesPath), ModulePath: slices.Concat(o.Flags.ModulePath, o.Config.List(config.DefaultModulePath)),
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
-		PrivateRoles: o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
+		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}
 	return e, err
 }
@@ -115,7 +115,9 @@ func (e *Engine) Notify(event Event) {
 	e.Emit(event)
 }
 
-func (e *Engine) note(verbosity int, format string, args ...any) {
+// note tells a detail to those who ask with -vv.
+func (e *Engine) note(format string, args ...any) {
+	const verbosity = 2
 	if e.Flags.Verbosity >= verbosity {
 		e.Notify(Note{Verbosity: verbosity, Text: fmt.Sprintf(format, args...)})
 	}

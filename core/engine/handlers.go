@@ -10,8 +10,8 @@ import (
 	"shevek/core/value"
 )
 
-// notify saves a host's notifications until the next flush.
-func (b *batch) notify(h *host, names []string, at *value.Pos) error {
+// saveNotifications keeps a host's notifications until the next flush.
+func (b *batch) saveNotifications(h *host, names []string, at *value.Pos) error {
 	for _, name := range names {
 		if len(b.handlersFor(name)) == 0 {
 			problem := value.Problemf(at, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)

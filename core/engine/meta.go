@@ -62,7 +62,7 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 		if len(t.task.When) > 0 {
 			t.warn(value.Problemf(nil, "%s task does not support when conditional", what))
 		}
-		t.note(2, "META: %s", does)
+		t.note("META: %s", does)
 		return true, nil
 	}
 	view, err := t.viewOf(ctx, h)
@@ -72,7 +72,7 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 	holds, err := allHold(t.scope(ctx, view), t.task.When)
 	if err == nil && !holds {
 		reason := what + " conditional evaluated to False, " + otherwise
-		t.note(2, "META: %s", reason)
+		t.note("META: %s", reason)
 		if what == "end_host" {
 			what += " conditional evaluated to false, " + otherwise
 		}
@@ -81,7 +81,7 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 			Data: value.NewMap(2).Set("msg", value.Str(what)).Set("skip_reason", value.Str(reason)),
 		}}})
 	} else if holds {
-		t.note(2, "META: %s", does)
+		t.note("META: %s", does)
 	}
 	return holds, err
 }

@@ -28,7 +28,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 	}
 	delay := time.Duration(ev.number("delay", task.Delay, 5) * float64(time.Second))
 	limit := ev.int("timeout", cmp.Or(ev.inherited(&task.Context, playbook.Timeout), a.Flags.Keywords[playbook.Timeout]), a.Config.Int(config.TaskTimeout))
-	a.part.notify, a.Diff = ev.texts("notify", ev.inherited(&task.Context, playbook.Notify)), call.Diff
+	a.notify, a.Diff = ev.texts("notify", ev.inherited(&task.Context, playbook.Notify)), call.Diff
 	if task.Role != nil {
 		call.RolePath = task.Role.Path
 	}

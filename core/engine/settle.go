@@ -47,7 +47,7 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	if r.Result.Failed {
 		return nil
 	}
-	return t.notify(h, r.notify, cmp.Or(value.PosOf(t.task.Keywords[playbook.Notify]), t.task.Pos))
+	return t.saveNotifications(h, r.notify, cmp.Or(value.PosOf(t.task.Keywords[playbook.Notify]), t.task.Pos))
 }
 
 // keepVariables stores what the task registered, and the facts of each part of it

@@ -195,7 +195,7 @@ func (t *taskRun) runWith(ctx context.Context, h *host, view vars.View) (*hostRe
 	}
 	if r.Result.Changed && !r.Result.Failed {
 		for _, name := range r.notify {
-			t.note(2, "Notification for handler %s has been saved.", name)
+			t.note("Notification for handler %s has been saved.", name)
 		}
 	}
 	t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})

@@ -127,7 +127,7 @@ func (a *audit) noteStrays(options []Option, given *value.Map, path []string) {
 // convertForUser is convert without the choices, and with the types that no module of ours has.
 func (o Option) convertForUser(v value.Value) (value.Value, error) {
 	o.Choices = nil
-	fits := true
+	var fits bool
 	switch o.Type {
 	case "bytes", "bits":
 		unit := map[string]string{"bytes": "B|[Bb]ytes?", "bits": "b|[Bb]its?"}[o.Type]

@@ -36,7 +36,7 @@ func (b *builder) readAction(f *fields, t *Task) {
 		conflict := f.fail(nil, "conflicting action statements: %s, %s", keys[0], keys[1])
 		for _, key := range keys {
 			if known, _ := b.Actions.Known(ShortName(key)); !known && !isStructural(ShortName(key)) {
-				conflict.Remedy = strings.TrimSpace("'" + key + "' is neither a keyword nor a module. " + value.DidYouMean(key, keywords))
+				conflict.WithRemedy(strings.TrimSpace("'" + key + "' is neither a keyword nor a module. " + value.DidYouMean(key, keywords)))
 			}
 		}
 		return

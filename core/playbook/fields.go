@@ -33,7 +33,7 @@ type fields struct {
 
 func newFields(k kind, m *value.Map) *fields { return &fields{kind: k, m: m} }
 
-func (f *fields) fail(pos *value.Pos, format string, args ...any) *value.Problem {
+func (f *fields) fail(pos *value.Pos, format string, args ...any) value.Noted {
 	if pos == nil {
 		pos = f.m.Pos
 	}
@@ -41,7 +41,7 @@ func (f *fields) fail(pos *value.Pos, format string, args ...any) *value.Problem
 	if f.err == nil {
 		f.err = p
 	}
-	return p
+	return value.Noted{Problem: p}
 }
 
 // take returns a key's value, or nil if it is absent or null.

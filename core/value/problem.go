@@ -63,6 +63,12 @@ func (p *Problem) WithRemedy(remedy string) *Problem {
 	return p
 }
 
+// Noted is a problem that a reader has recorded, and so is nobody's error to check.
+type Noted struct{ Problem *Problem }
+
+// WithRemedy says what to do about it.
+func (n Noted) WithRemedy(remedy string) { n.Problem.Remedy = remedy }
+
 // AsProblem returns err as a Problem. Text that wraps a Problem is kept, as the
 // summary of a new one that it caused.
 func AsProblem(err error) *Problem {
