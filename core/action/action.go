@@ -26,6 +26,8 @@ type Node interface {
 	Environment() ([]string, error)
 	// Reset closes the connection, so that the next call logs in afresh.
 	Reset() error
+	// IsLocal reports whether the host is the controller itself.
+	IsLocal() (bool, error)
 }
 
 // Call is one run of an action for one host.
@@ -86,6 +88,7 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "pause", run: validatedWithContext("pause", runPause)},
 		{Name: "fetch", run: runFetch},
 		{Name: "raw", run: runRaw, FreeForm: true},
+		{Name: "reboot", run: validatedWithContext("reboot", runReboot)},
 		{Name: "script", run: runScript, FreeForm: true},
 		{Name: "set_fact", run: runSetFact},
 		{Name: "set_stats", run: validated("set_stats", runSetStats)},

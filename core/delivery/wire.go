@@ -87,7 +87,7 @@ func encodeRequest(req request) ([]byte, error) {
 	m := value.NewMap(8).Set("name", value.Str(call.Name)).Set("args", call.Args).Set("check", value.Bool(call.Check)).
 		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
 		Set("tmp", value.Str(call.RemoteTmp)).Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
-	m.Set("watched", value.Bool(call.Watch != nil))
+	m.Set("watched", value.Bool(call.Watch != nil)).Set("python", value.Str(call.Python))
 	if job := req.Job; job != nil {
 		m.Set("job", value.NewMap(4).Set("id", value.Str(job.ID)).Set("dir", value.Str(job.Dir)).
 			Set("limit", value.NewInt(job.Limit)).Set("launcher", value.Str(job.Launcher)))
@@ -115,6 +115,7 @@ func decodeRequest(payload []byte, pull puller) (request, error) {
 		Call: module.Call{
 			Name: field[value.String](m, "name").Text, Args: field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
 			Check: bool(field[value.Bool](m, "check")), Diff: bool(field[value.Bool](m, "diff")), RemoteTmp: field[value.String](m, "tmp").Text,
+			Python: field[value.String](m, "python").Text,
 		},
 		Env: textsField(m, "env"), WantStamp: bool(field[value.Bool](m, "stamp")), Watched: bool(field[value.Bool](m, "watched")),
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
@@ -45,6 +46,15 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if err != nil {
 		return module.Result{}, err
 	}
+	if a.task.Action == "pip" {
+		python, set, err := a.setting("ansible_python_interpreter")
+		if err != nil {
+			return module.Result{}, err
+		}
+		if set && !strings.HasPrefix(value.Text(python), "auto") {
+			call.Python = value.Text(python)
+		}
+	}
 	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {
 		return module.Result{}, err
 	}
@@ -60,6 +70,12 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	defer a.takeTurn(target.Place, call)()
 	defer a.watch(&call)()
 	return a.Delivery.Call(ctx, target, call, env)
+}
+
+// IsLocal implements action.Node.
+func (a *attempt) IsLocal() (bool, error) {
+	target, err := a.target()
+	return target.Place.Local, err
 }
 
 // Raw implements action.Node.

@@ -182,7 +182,7 @@ func (at *aptTask) installLine(names []string) string {
 	line := commandLine(append(parts, flagIf(at.FailOnAutoremove, "--no-remove"), flagIf(at.Check, "--simulate"), operation, commandLine(names...))...)
 	line += flagIf(at.DefaultRelease != "", " -t "+singleQuoted(at.DefaultRelease))
 	if at.Recommends != nil {
-		line += " -o APT::Install-Recommends=" + map[bool]string{true: "yes", false: "no"}[*at.Recommends]
+		line += " -o APT::Install-Recommends=" + yesOrNo(*at.Recommends)
 	}
 	return line + flagIf(at.Unauthenticated, " --allow-unauthenticated") + flagIf(at.Downgrade, " --allow-downgrades") +
 		flagIf(at.ChangeHeld, " --allow-change-held-packages")

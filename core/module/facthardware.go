@@ -117,10 +117,7 @@ func mountFacts(s *survey) {
 		mount := fields("mount", path, "device", device, "fstype", words[2], "options", words[3]+flagIf(bound[words[1]], ",bind"),
 			"dump", number(words[4]), "passno", number(words[5]))
 		if space := s.spaceOf(device, path); space != nil {
-			mount.Update(fields("size_total", space.FragmentSize*space.Blocks, "size_available", space.FragmentSize*space.BlocksAvailable,
-				"block_size", space.BlockSize, "block_total", space.Blocks, "block_available", space.BlocksAvailable,
-				"block_used", space.Blocks-space.BlocksAvailable, "inode_total", space.Inodes, "inode_available", space.InodesFree,
-				"inode_used", space.Inodes-space.InodesFree))
+			mount.Update(spaceFields(space))
 		}
 		if len(uuids) > 0 && strings.HasPrefix(device, "/dev/") {
 			device = cmp.Or(s.file("stat", system.PathQuery{Path: device}).Real, device)
@@ -136,13 +133,29 @@ func (s *survey) spaceOf(device, path string) *system.Space {
 	if strings.HasPrefix(device, "/dev/") {
 		return s.file("space", system.PathQuery{Path: path, Space: true}).Space
 	}
-	var space system.Space
-	text := s.stdout("timeout", "-s", "KILL", strconv.Itoa(s.Timeout), "stat", "-f", "-c", "%s %S %b %a %c %d", path)
-	if _, err := fmt.Sscan(text, &space.BlockSize, &space.FragmentSize, &space.Blocks, &space.BlocksAvailable, &space.Inodes, &space.InodesFree); err != nil {
+	space := parseSpace(s.stdout(slices.Concat([]string{"timeout", "-s", "KILL", strconv.Itoa(s.Timeout)}, spaceCommand(), []string{path})...))
+	if space == nil {
 		s.warnings = append(s.warnings, "Could not get the size of the mount "+path)
+	}
+	return space
+}
+
+func spaceCommand() []string { return []string{"stat", "-f", "-c", "%s %S %b %a %c %d"} }
+
+// parseSpace reads what spaceCommand prints, or returns nil.
+func parseSpace(text string) *system.Space {
+	var space system.Space
+	if _, err := fmt.Sscan(text, &space.BlockSize, &space.FragmentSize, &space.Blocks, &space.BlocksAvailable, &space.Inodes, &space.InodesFree); err != nil {
 		return nil
 	}
 	return &space
+}
+
+func spaceFields(space *system.Space) *value.Map {
+	return fields("size_total", space.FragmentSize*space.Blocks, "size_available", space.FragmentSize*space.BlocksAvailable,
+		"block_size", space.BlockSize, "block_total", space.Blocks, "block_available", space.BlocksAvailable,
+		"block_used", space.Blocks-space.BlocksAvailable, "inode_total", space.Inodes, "inode_available", space.InodesFree,
+		"inode_used", space.Inodes-space.InodesFree)
 }
 
 func fibreChannelFacts(s *survey) {

@@ -18,6 +18,7 @@ type initArgs struct {
 	Arguments string   `arg:"arguments"`
 	Sleep     int      `arg:"sleep"`
 	Runlevels []string `arg:"runlevels"`
+	Runlevel  string   `arg:"runlevel"`
 }
 
 // initService is a service with a script in /etc/init.d. Ansible has two modules
@@ -30,6 +31,7 @@ type initService struct {
 	startLinks, killLinks []string
 	service               string // the paths of the tools, or ""
 	updateRcD, chkconfig  string
+	openRC                bool
 }
 
 func initScript(name string) string { return joinPath("/etc/init.d", name) }
@@ -38,7 +40,7 @@ func initQuery(name string) system.Query {
 	link := system.QuoteGlob(name)
 	return system.Query{
 		Globs:    []string{system.QuoteGlob(initScript(name)), "/etc/rc?.d/S??" + link, "/etc/rc?.d/K??" + link},
-		Programs: []string{"service", "update-rc.d", "chkconfig"},
+		Programs: []string{"service", "update-rc.d", "chkconfig", "rc-service"},
 	}
 }
 
@@ -60,14 +62,14 @@ func newInitService(t *task, a initArgs, where string) (*initService, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(answer.Globs[0]) == 0 {
+	if len(answer.Globs[0]) == 0 && answer.Programs[3] == "" { // rc-service finds its own scripts
 		return nil, noSuchService(a.Name, where)
 	}
 	s := &initService{
 		task: t, initArgs: a, name: a.Name, startLinks: answer.Globs[1], killLinks: answer.Globs[2],
-		service: answer.Programs[0], updateRcD: answer.Programs[1], chkconfig: answer.Programs[2],
+		service: answer.Programs[0], updateRcD: answer.Programs[1], chkconfig: answer.Programs[2], openRC: answer.Programs[3] != "",
 	}
-	if a.Enabled != nil && s.updateRcD == "" && s.chkconfig == "" {
+	if a.Enabled != nil && s.updateRcD == "" && s.chkconfig == "" && !s.openRC {
 		return nil, failf("Cannot enable or disable service %s: the node has neither update-rc.d nor chkconfig", a.Name)
 	}
 	if s.extra, err = splitWords(a.Arguments); err != nil {
@@ -127,6 +129,9 @@ func runGenericService(t *task, a initArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if s.openRC {
+		return s.runOpenRC()
+	}
 	res := Result{Data: fields("name", a.Name)}
 	if a.Enabled != nil {
 		res.Data.Set("enabled", value.Bool(*a.Enabled))
@@ -163,16 +168,11 @@ func (s *initService) genericEnable(wanted bool) error {
 	if wanted && len(s.killLinks) == 0 && s.updateRcD != "" {
 		verbs = []string{"defaults", "enable"}
 	}
+	var commands []system.Command
 	for _, verb := range verbs {
-		out, err := s.run(s.bootCommand(verb, nil))
-		if err != nil {
-			return err
-		}
-		if !out.OK() {
-			return failf("%s", cmp.Or(string(out.Stderr), string(out.Stdout)))
-		}
+		commands = append(commands, s.bootCommand(verb, nil))
 	}
-	return nil
+	return s.runAll(commands)
 }
 
 func (s *initService) genericStatus() (running, known bool, err error) {

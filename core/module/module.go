@@ -30,6 +30,7 @@ type Call struct {
 	Download  io.Writer
 	Watch     system.Watcher // if set, sees what the call's commands print
 	RemoteTmp string         // the folder for files that last as long as the call; "" for the default
+	Python    string         // the node's Python, if the user has named one, for pip
 }
 
 // Result is what a module reports.
@@ -57,7 +58,8 @@ var docs embed.FS
 var modules = sync.OnceValue(func() []*Module {
 	apt, systemd, sysvinit := define("apt", runApt), define("systemd_service", runSystemd), define("sysvinit", runSysvinit)
 	services := serviceBackends{systemd: systemd, sysvinit: sysvinit, generic: define("service-generic", runGenericService)}
-	return []*Module{
+	machine := machineModules()
+	return append(machine,
 		apt,
 		define(JobStatus, runJobStatus),
 		define("assemble", runAssemble),
@@ -68,7 +70,7 @@ var modules = sync.OnceValue(func() []*Module {
 		define("file", runFile),
 		define("find", runFind),
 		define("lineinfile", runLineInFile),
-		define("package", packageBackends{apt}.run),
+		define("package", packageBackends{apt, machine}.run),
 		define("ping", runPing),
 		define("replace", runReplace),
 		define("script", runScript),
@@ -82,7 +84,7 @@ var modules = sync.OnceValue(func() []*Module {
 		define("systemd", runSystemd),
 		systemd,
 		sysvinit,
-	}
+	)
 })
 
 // define makes a module whose arguments are bound to the fields of an A.

@@ -65,7 +65,7 @@ func (c *counter) Run(ctx context.Context, cmd system.Command) (system.Output, e
 
 func TestEveryOptionIsDocumented(t *testing.T) {
 	for _, name := range module.Names() {
-		m, _ := module.Lookup("ansible.builtin." + name)
+		m, _ := module.Lookup(module.Collection(name) + "." + name)
 		if m.Spec().Module != name || m.Spec().Summary == "" {
 			t.Errorf("%s has no heading", name)
 		}

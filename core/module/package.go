@@ -13,7 +13,8 @@ type packageArgs struct {
 
 // packageBackends is the modules that package can hand its work to.
 type packageBackends struct {
-	apt *Module
+	apt    *Module
+	others []*Module
 }
 
 // noAptError is how apt finds that it is on the wrong kind of node.
@@ -28,20 +29,28 @@ func (*noAptError) Error() string {
 func (b packageBackends) run(t *task, a packageArgs) (Result, error) {
 	manager := ShortName(a.Use)
 	if manager == "auto" || manager == "apt" {
-		res, err := t.runModule(b.apt, "ansible.legacy.apt", without(t.Args, "use"))
-		if _, wrongNode := errors.AsType[*noAptError](err); !wrongNode || manager == "apt" {
-			return res, err
+		res, aptErr := t.runModule(b.apt, "ansible.legacy.apt", without(t.Args, "use"))
+		_, wrongNode := errors.AsType[*noAptError](aptErr)
+		_, wrongOptions := errors.AsType[*value.Problem](aptErr) // which may be another manager's
+		if !wrongNode && !wrongOptions || manager == "apt" {
+			return res, aptErr
 		}
 		facts, err := t.gather([]string{"distribution", "pkg_mgr"}, setupArgs{})
 		if err != nil {
 			return Result{}, err
 		}
-		manager = textAt(facts, "pkg_mgr")
+		if manager = textAt(facts, "pkg_mgr"); manager == "apt" {
+			return res, aptErr
+		}
 	}
 	if manager == "unknown" {
 		return Result{}, failf(`Could not detect a package manager. Try using the "use" option.`)
 	}
-	if manager == "dnf5" || slices.ContainsFunc(packageManagers(), func(m packageManager) bool { return m.name == manager }) {
+	known := []string{"apk", "dnf", "dnf5"}
+	if i := slices.IndexFunc(b.others, func(m *Module) bool { return m.Name == manager }); i >= 0 && slices.Contains(known, manager) {
+		return t.runModule(b.others[i], "ansible.legacy."+manager, without(t.Args, "use"))
+	}
+	if slices.ContainsFunc(packageManagers(), func(m packageManager) bool { return m.name == manager }) {
 		return Result{}, failf("Shevek has no module for the %s package manager.", manager)
 	}
 	return Result{}, failf(`Could not find a matching action for the "%s" package manager.`, manager)

@@ -45,10 +45,18 @@ func (b serviceBackends) run(t *task, a serviceArgs) (Result, error) {
 		return t.runModule(b.systemd, "ansible.legacy.systemd", args)
 	case "sysvinit":
 		return t.runModule(b.sysvinit, "ansible.legacy.sysvinit", args)
-	case "openrc", "upstart", "openwrt_init", "runit", "dinit":
+	case "upstart", "openwrt_init", "runit", "dinit":
 		return Result{}, failf("Shevek has no module for the %s service manager.", manager)
 	}
-	return t.runModule(b.generic, "ansible.legacy.service", args)
+	if booted, err := t.recall(system.Query{Globs: []string{systemdMarker}}); err != nil || len(booted.Globs[0]) == 0 {
+		return t.runModule(b.generic, "ansible.legacy.service", args)
+	}
+	// Ansible's generic module drives systemd too, and tells less of it.
+	res, err := t.runModule(b.systemd, "ansible.legacy.service", without(args, "pattern", "runlevel", "sleep", "arguments", "args"))
+	if err == nil {
+		res.Data.Delete("status")
+	}
+	return res, err
 }
 
 // serviceSurvey asks which manager the node has, together with what each would

@@ -18,7 +18,8 @@ type Spec struct {
 	Options []Option
 
 	rules
-	open bool
+	open   bool
+	within string // the option that these are the suboptions of
 }
 
 // Option is one argument of a module.
@@ -31,7 +32,8 @@ type Option struct {
 	Choices     []string
 	Default     value.Value // nil when there is none
 	Required    bool
-	NoLog       bool // its value is kept out of the result
+	NoLog       bool  // its value is kept out of the result
+	Suboptions  *Spec // of a dict, or of each dict in a list
 }
 
 // ParseSpec reads DOCUMENTATION YAML. It may extend the fragment "files", which
@@ -44,7 +46,20 @@ func ParseSpec(doc string) (*Spec, error) {
 	root, _ := parsed.(*value.Map)
 	spec := &Spec{Module: textAt(root, "module"), Summary: textAt(root, "short_description")}
 	spec.open = get(root, "passes_other_options") != nil
-	options, _ := get(root, "options").(*value.Map)
+	if err := spec.addOptions(get(root, "options")); err != nil {
+		return nil, err
+	}
+	spec.rules = parseRules(root)
+	for _, name := range texts(get(root, "extends_documentation_fragment")) {
+		if err := spec.extend(name); err != nil {
+			return nil, err
+		}
+	}
+	return spec, nil
+}
+
+func (s *Spec) addOptions(doc value.Value) error {
+	options, _ := doc.(*value.Map)
 	for name, v := range options.All() {
 		o, _ := v.(*value.Map)
 		option := Option{
@@ -56,17 +71,17 @@ func ParseSpec(doc string) (*Spec, error) {
 			option.Type = "str"
 		}
 		if converter(option.Type) == nil || option.Elements != "" && converter(option.Elements) == nil {
-			return nil, fmt.Errorf("option %s of %s has an unknown type", name, spec.Module)
+			return fmt.Errorf("option %s of %s has an unknown type", name, s.Module)
 		}
-		spec.Options = append(spec.Options, option)
-	}
-	spec.rules = parseRules(root)
-	for _, name := range texts(get(root, "extends_documentation_fragment")) {
-		if err := spec.extend(name); err != nil {
-			return nil, err
+		if inner := get(o, "suboptions"); inner != nil {
+			option.Suboptions = &Spec{Module: s.Module, within: name}
+			if err := option.Suboptions.addOptions(inner); err != nil {
+				return err
+			}
 		}
+		s.Options = append(s.Options, option)
 	}
-	return spec, nil
+	return nil
 }
 
 func (s *Spec) extend(name string) error {
@@ -149,6 +164,9 @@ func (s *Spec) validate(calledAs string, given *value.Map, warnf func(string, ..
 		if err != nil {
 			return nil, &value.Problem{Summary: err.Error(), Pos: given.KeyPos(o.Name)}
 		}
+		if v, err = o.Suboptions.validateEach(calledAs, v, warnf); err != nil {
+			return nil, err
+		}
 		args.Set(o.Name, v)
 	}
 	if err := s.checkRequired(args); err != nil {
@@ -163,6 +181,25 @@ func (s *Spec) validate(calledAs string, given *value.Map, warnf func(string, ..
 		return nil, err
 	}
 	return args, nil
+}
+
+// validateEach validates a dict, or each of a list. A nil Spec takes anything.
+func (s *Spec) validateEach(calledAs string, v value.Value, warnf func(string, ...any)) (value.Value, error) {
+	if s == nil {
+		return v, nil
+	}
+	if dict, ok := v.(*value.Map); ok {
+		return s.validate(calledAs, dict, warnf)
+	}
+	list := value.NewList()
+	for _, item := range items(v) {
+		valid, err := s.validateEach(calledAs, item, warnf)
+		if err != nil {
+			return nil, err
+		}
+		list.Items = append(list.Items, valid)
+	}
+	return list, nil
 }
 
 func (s *Spec) checkPresence(args *value.Map) error {
@@ -182,7 +219,7 @@ func (s *Spec) checkPresence(args *value.Map) error {
 	}
 	if missing != nil {
 		slices.Sort(missing)
-		return value.Problemf(nil, "missing required arguments: %s", strings.Join(missing, ", "))
+		return value.Problemf(nil, "missing required arguments: %s%s", strings.Join(missing, ", "), flagIf(s.within != "", " found in "+s.within))
 	}
 	return nil
 }
@@ -205,8 +242,9 @@ func (s *Spec) checkNames(calledAs string, given *value.Map) error {
 	if aliases != nil {
 		supported += " (" + strings.Join(aliases, ", ") + ")"
 	}
+	prefix := flagIf(s.within != "", s.within+".")
 	return value.Problemf(given.KeyPos(unknown[0]), "Unsupported parameters for (%s) module: %s. Supported parameters include: %s.",
-		calledAs, strings.Join(unknown, ", "), supported).WithRemedy(value.DidYouMean(unknown[0], slices.Concat(names, aliases)))
+		calledAs, prefix+strings.Join(unknown, ", "+prefix), supported).WithRemedy(value.DidYouMean(unknown[0], slices.Concat(names, aliases)))
 }
 
 // bind fills the fields of an A that have an arg tag from validated arguments.
@@ -239,6 +277,8 @@ func bindStruct(target reflect.Value, args *value.Map) {
 		case *int:
 			n, _ := v.(value.Int).Int64()
 			*p = int(n)
+		case *float64:
+			*p = float64(v.(value.Float))
 		case *[]string:
 			*p = append([]string{}, texts(v)...)
 		case *value.Value:

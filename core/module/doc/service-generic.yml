@@ -18,7 +18,7 @@ options:
     description: Seconds between the stop and the start of a restart.
     type: int
   runlevel:
-    description: Applies only to OpenRC, which is refused.
+    description: The OpenRC run level that enabled is about.
     type: str
     default: default
 extends_documentation_fragment: [init]

@@ -22,6 +22,9 @@ options:
   sleep:
     description: Seconds between the stop and the start of a restart. Not for systemd.
     type: int
+  runlevel:
+    description: The OpenRC run level that enabled is about.
+    type: str
   use:
     description: systemd, sysvinit, service, or auto to go by the node.
     type: str

@@ -1,0 +1,278 @@
+package module
+
+import (
+	"cmp"
+	"crypto/rand"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type cronArgs struct {
+	Name     string  `arg:"name"`
+	State    string  `arg:"state"`
+	Job      *string `arg:"job"`
+	User     string  `arg:"user"`
+	File     string  `arg:"cron_file"`
+	Minute   string  `arg:"minute"`
+	Hour     string  `arg:"hour"`
+	Day      string  `arg:"day"`
+	Month    string  `arg:"month"`
+	Weekday  string  `arg:"weekday"`
+	Special  string  `arg:"special_time"`
+	Disabled bool    `arg:"disabled"`
+	Env      bool    `arg:"env"`
+	After    string  `arg:"insertafter"`
+	Before   string  `arg:"insertbefore"`
+	Backup   bool    `arg:"backup"`
+}
+
+// cronMark starts the comment that names the job on the next line.
+const cronMark = "#Ansible: "
+
+// cronTask is one run of the cron module, on a user's crontab or on a file.
+type cronTask struct {
+	*task
+	cronArgs
+	file    textFile // if the task has cron_file
+	crontab words    // otherwise the command, with its user
+	old     string
+	lines   []string
+}
+
+func runCron(t *task, a cronArgs) (Result, error) {
+	c := &cronTask{task: t, cronArgs: a}
+	if err := c.checkArgs(); err != nil {
+		return Result{}, err
+	}
+	if err := c.load(); err != nil {
+		return Result{}, err
+	}
+	before := slices.Clone(c.lines)
+	if !a.Env {
+		c.setJob()
+	} else if err := c.setVariable(); err != nil {
+		return Result{}, err
+	}
+	changed := !slices.Equal(before, c.lines)
+	text := strings.TrimRight(strings.Join(c.lines, "\n"), "\r\n")
+	text += flagIf(len(c.lines) > 0, "\n")
+	if changed && !a.Env && a.File != "" && strings.TrimSpace(text) == "" {
+		return c.removeFile()
+	}
+	// cron passes over a last line that has no end.
+	changed = changed || c.old != "" && !strings.HasSuffix(c.old, "\n") && !strings.HasSuffix(c.old, "\r")
+	res := Result{Changed: changed, Data: c.names()}
+	if a.File != "" {
+		res.Data.Set("cron_file", value.Str(a.File))
+	}
+	if !changed {
+		return res, nil
+	}
+	if t.Diff {
+		res.Data.Set("diff", c.diff(text, c.heading()))
+	}
+	if a.Backup && !t.Check {
+		backup := "/tmp/crontab" + strings.ToLower(rand.Text()[:8])
+		if err := t.write(system.Create{Path: backup, Content: strings.NewReader(unlines(before)), Private: true}); err != nil {
+			return Result{}, err
+		}
+		res.Data.Set("backup_file", value.Str(backup))
+	}
+	return res, c.store(text)
+}
+
+func (c *cronTask) schedule() string {
+	return strings.Join([]string{c.Minute, c.Hour, c.Day, c.Month, c.Weekday}, " ")
+}
+
+var cronFileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+$`) })
+
+func (c *cronTask) checkArgs() error {
+	if c.File == "/etc/crontab" {
+		return failf("Will not manage /etc/crontab via cron_file, see documentation.")
+	}
+	if name := baseName(c.File); c.File != "" && !cronFileName().MatchString(name) {
+		c.warnf(`Filename portion of cron_file ("%s") should consist solely of upper- and lower-case letters, digits, underscores, and hyphens`, name)
+	}
+	switch present := c.State == "present"; {
+	case c.Special != "" && c.schedule() != "* * * * *":
+		return failf("You cannot combine special_time with any of the time or day/date parameters.")
+	case present && c.File != "" && c.User == "":
+		return failf("To use cron_file=... parameter you must specify user=... as well")
+	case present && c.Job == nil:
+		return failf("You must specify 'job' to install a new cron job or variable")
+	case present && !c.Env && c.After+c.Before != "":
+		return failf("Insertafter and insertbefore parameters are valid only with env=yes")
+	case c.Env && strings.Contains(c.Name, " "):
+		return failf("Invalid name for environment variable")
+	case present && !c.Env && strings.ContainsAny(strings.Trim(*c.Job, "\r\n"), "\r\n"):
+		c.warnf("Job should not contain line breaks")
+	}
+	return nil
+}
+
+func (c *cronTask) load() (err error) {
+	q := system.Query{Programs: []string{"crontab"}}
+	if c.File != "" {
+		c.file, _, err = c.readText(joinPath("/etc/cron.d", c.File), q)
+		if err == nil {
+			c.old, c.lines = c.file.text(), value.SplitLines(c.file.text())
+			_, err = c.tool("crontab")
+		}
+		return err
+	}
+	// Only root may name a user, even the one who asks.
+	q.Host, q.Commands = true, []system.Command{admin("crontab", "-l")}
+	if c.User != "" {
+		q.Commands = append(q.Commands, admin("crontab", "-u", c.User, "-l"))
+	}
+	a, err := c.prefetch(q)
+	if err != nil {
+		return err
+	}
+	if _, err := c.tool("crontab"); err != nil {
+		return err
+	}
+	out := a.Commands[0]
+	if c.crontab = (words{"crontab"}); c.User != "" && c.User != a.Host.User.Name {
+		out, c.crontab = a.Commands[1], append(c.crontab, "-u", c.User)
+	}
+	if out.Err != nil || out.Code != 0 && out.Code != 1 { // 1 is for no crontab
+		return failf("Unable to read crontab: %s", out.Stderr)
+	}
+	for i, line := range value.SplitLines(string(out.Stdout)) {
+		if i > 2 || !isCronHeading(line) {
+			c.lines = append(c.lines, line)
+		}
+	}
+	c.old = unlines(c.lines)
+	return nil
+}
+
+// isCronHeading knows the lines that some crontabs put first, and would put again.
+func isCronHeading(line string) bool {
+	return strings.HasPrefix(line, "# DO NOT EDIT THIS FILE - edit the master and reinstall") || strings.HasPrefix(line, "# (") &&
+		strings.HasSuffix(line, ")") && (strings.HasPrefix(line, "# (/tmp/") && strings.Contains(line, "installed on") || strings.Contains(line, "version"))
+}
+
+func (c *cronTask) jobLine() string {
+	when := c.schedule()
+	if c.Special != "" {
+		when = "@" + c.Special
+	}
+	return flagIf(c.Disabled, "#") + when + " " + flagIf(c.File != "", c.User+" ") + strings.Trim(*c.Job, "\r\n")
+}
+
+func (c *cronTask) setJob() {
+	mark := cronMark + c.Name
+	var entry []string
+	if c.State == "present" {
+		entry = []string{mark, c.jobLine()}
+	}
+	found := false
+	for i := 0; i+1 < len(c.lines); i++ {
+		if c.lines[i] == mark {
+			c.lines, found = slices.Replace(c.lines, i, i+2, entry...), true
+			i += len(entry) - 1
+		}
+	}
+	if found || entry == nil {
+		return
+	}
+	// The same job with no name is given this one.
+	for i, line := range c.lines {
+		if line == entry[1] && (i == 0 || !strings.HasPrefix(c.lines[i-1], cronMark)) {
+			c.lines = slices.Insert(c.lines, i, mark)
+			return
+		}
+	}
+	c.lines = append(c.lines, entry...)
+}
+
+func (c *cronTask) setVariable() error {
+	sets := func(name string) func(string) bool {
+		return func(line string) bool { return strings.HasPrefix(line, name+"=") }
+	}
+	if c.State == "absent" {
+		c.lines = slices.DeleteFunc(c.lines, sets(c.Name))
+		return nil
+	}
+	setting := c.Name + `="` + *c.Job + `"`
+	if slices.ContainsFunc(c.lines, sets(c.Name)) {
+		for i, line := range c.lines {
+			if sets(c.Name)(line) {
+				c.lines[i] = setting
+			}
+		}
+		return nil
+	}
+	at := 0
+	if other := cmp.Or(c.After, c.Before); other != "" {
+		if at = slices.IndexFunc(c.lines, sets(other)); at < 0 {
+			return failf("Variable named '%s' not found.", other)
+		}
+		if c.After != "" {
+			at++
+		}
+	}
+	c.lines = slices.Insert(c.lines, at, setting)
+	return nil
+}
+
+func (c *cronTask) names() *value.Map {
+	var jobs, variables []string
+	for _, line := range c.lines {
+		if name, ok := strings.CutPrefix(line, cronMark); ok {
+			jobs = append(jobs, name)
+		}
+		if word, _, _ := strings.Cut(strings.ReplaceAll(line, "\t", " "), " "); strings.Index(word, "=") > 0 {
+			variables = append(variables, word[:strings.Index(word, "=")])
+		}
+	}
+	return fields("jobs", jobs, "envs", variables)
+}
+
+func (c *cronTask) heading() string {
+	if c.File != "" {
+		return c.file.path
+	}
+	return "crontab" + flagIf(c.User != "", ` for user "`+c.User+`"`)
+}
+
+func (c *cronTask) diff(text, heading string) *value.Map {
+	return fields("before", c.old, "before_header", c.heading(), "after", text, "after_header", heading)
+}
+
+func (c *cronTask) removeFile() (Result, error) {
+	res := Result{Changed: true, Data: fields("cron_file", c.File, "state", c.State, "diff", &value.Map{})}
+	if c.Diff {
+		res.Data.Set("diff", c.diff("", "/dev/null"))
+	}
+	if c.Check {
+		return res, nil
+	}
+	return res, c.write(system.Remove{Path: c.file.path})
+}
+
+func (c *cronTask) store(text string) error {
+	switch {
+	case c.Check:
+		return nil
+	case c.File != "" && !c.file.exists(): // cron refuses a file that others can write, whatever the umask
+		return c.rewrite(c.file, text, withMode(0o644))
+	case c.File != "":
+		return c.rewrite(c.file, text, fileAttrs{})
+	}
+	cmd := admin(append(c.crontab, "-")...)
+	cmd.Stdin = []byte(text)
+	out, err := c.runTool(cmd)
+	if err == nil && !out.OK() {
+		return failf("Failed to install new cronfile: -").with("rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
+	}
+	return err
+}

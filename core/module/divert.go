@@ -1,0 +1,144 @@
+package module
+
+import (
+	"cmp"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type divertArgs struct {
+	Path   string `arg:"path"`
+	State  string `arg:"state"`
+	Holder string `arg:"holder"`
+	Divert string `arg:"divert"`
+	Rename bool   `arg:"rename"`
+	Force  bool   `arg:"force"`
+}
+
+// diversion is empty for a path that has none.
+type diversion struct{ holder, to string }
+
+func (d diversion) fields(path string) *value.Map {
+	if d == (diversion{}) {
+		return fields("path", path, "state", "absent", "holder", nil, "divert", nil)
+	}
+	return fields("path", path, "state", "present", "holder", d.holder, "divert", d.to)
+}
+
+// divertTask is one run of the dpkg_divert module.
+type divertTask struct {
+	*task
+	divertArgs
+	program            string
+	now, wanted        diversion
+	commands, messages []string
+}
+
+func runDivert(t *task, a divertArgs) (Result, error) {
+	d := &divertTask{task: t, divertArgs: a}
+	if a.State == "present" {
+		d.wanted = diversion{cmp.Or(a.Holder, "LOCAL"), cmp.Or(a.Divert, a.Path+".distrib")}
+	}
+	err := d.survey()
+	if err == nil && d.now != d.wanted && d.now.to != "" && d.wanted.to != "" {
+		err = d.update()
+	} else if err == nil {
+		err = d.toggle()
+	}
+	after := d.wanted.fields(a.Path)
+	res := Result{Changed: d.now != d.wanted, Data: fields("diversion", after, "commands", d.commands, "messages", d.messages, "diff", &value.Map{})}
+	if t.Diff {
+		res.Data.Set("diff", fields("before", d.now.fields(a.Path), "after", after))
+	}
+	return res, err
+}
+
+func (d *divertTask) survey() (err error) {
+	if err := refuseOption("path", d.Path); err != nil {
+		return err
+	}
+	if d.program, err = d.tool("dpkg-divert"); err != nil {
+		return err
+	}
+	holder, err := d.mustProbe(plain(d.program, "--listpackage", d.Path))
+	if err != nil || holder == "" {
+		return err
+	}
+	to, err := d.mustProbe(plain(d.program, "--truename", d.Path))
+	d.now = diversion{strings.TrimSpace(holder), strings.TrimSuffix(to, "\n")}
+	return err
+}
+
+func (d *divertTask) command(add, rename bool) words {
+	argv := words{d.program, "--" + flagIf(!rename, "no-") + "rename"}
+	if !add {
+		return append(argv, "--remove", d.Path)
+	}
+	argv.addIf(d.wanted.holder == "LOCAL", "--local")
+	argv.addIf(d.wanted.holder != "LOCAL", "--package", d.Holder)
+	argv.addIf(d.Divert != "", "--divert", d.Divert)
+	return append(argv, "--add", d.Path)
+}
+
+// execute runs dpkg-divert, or has it only tell what it would do.
+func (d *divertTask) execute(argv words, pretend bool) (out system.Output, err error) {
+	if pretend {
+		out, err = d.probe(plain(append(words{argv[0], "--test"}, argv[1:]...)...))
+	} else {
+		out, err = d.run(plain(argv...))
+	}
+	if out.OK() || pretend && d.Force {
+		d.commands, d.messages = append(d.commands, strings.Join(argv, " ")), append(d.messages, strings.TrimSpace(string(out.Stdout)))
+	}
+	return out, err
+}
+
+// toggle adds or removes the diversion, or says that there is no need.
+func (d *divertTask) toggle() error {
+	add := d.State == "present"
+	argv := d.command(add, d.Rename)
+	out, err := d.execute(argv, d.Check || d.now == d.wanted)
+	if err != nil || out.OK() {
+		return err
+	}
+	refusal := func(msg string) error {
+		return failf("%s", msg).with("cmd", strings.Join(argv, " "), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr, "diversion", d.now.fields(d.Path))
+	}
+	switch {
+	case !strings.Contains(string(out.Stderr), "rename involves overwriting"):
+		return refusal("Unexpected error while changing state of the diversion.")
+	case !d.Force:
+		return refusal("Set 'force' param to True to force renaming of files.")
+	case d.Check:
+		return nil
+	}
+	if err := d.write(system.Remove{Path: cmp.Or(d.wanted.to, d.Path)}); err != nil {
+		return err
+	}
+	if out, err = d.execute(argv, false); err == nil && !out.OK() {
+		return exitFailure(argv, out)
+	}
+	return err
+}
+
+// update replaces the diversion, since dpkg cannot change one.
+func (d *divertTask) update() error {
+	for _, argv := range []words{d.command(false, false), d.command(true, false)} {
+		if d.Check && d.commands != nil {
+			d.commands, d.messages = append(d.commands, strings.Join(argv, " ")), append(d.messages, "Running in check mode")
+			return nil
+		}
+		if out, err := d.execute(argv, d.Check); err != nil || !out.OK() {
+			return cmp.Or(err, error(exitFailure(argv, out)))
+		}
+	}
+	move := admin("mv", "-n", "--", d.now.to, d.wanted.to)
+	move.If, move.Unless = system.QuoteGlob(d.now.to), system.QuoteGlob(d.wanted.to)
+	out, err := d.run(move)
+	if err == nil && out.Skipped == system.NotSkipped && !out.OK() {
+		return exitFailure(move.Argv, out)
+	}
+	return err
+}

@@ -1,0 +1,293 @@
+package module
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"shevek/core/system"
+)
+
+type pipArgs struct {
+	Names        []string `arg:"name"`
+	Version      *string  `arg:"version"`
+	Requirements string   `arg:"requirements"`
+	State        string   `arg:"state"`
+	Env          string   `arg:"virtualenv"`
+	EnvCommand   string   `arg:"virtualenv_command"`
+	EnvPython    string   `arg:"virtualenv_python"`
+	SitePackages bool     `arg:"virtualenv_site_packages"`
+	Executable   string   `arg:"executable"`
+	ExtraArgs    string   `arg:"extra_args"`
+	Editable     bool     `arg:"editable"`
+	Dir          string   `arg:"chdir"`
+	Umask        string   `arg:"umask"`
+	BreakSystem  bool     `arg:"break_system_packages"`
+}
+
+// pipTask is one run of the pip module.
+type pipTask struct {
+	*task
+	pipArgs
+	umask   *system.Perm
+	pip     words
+	env     []string
+	printed system.Output // by every command so far
+	madeEnv bool
+}
+
+func runPip(t *task, a pipArgs) (Result, error) {
+	p := &pipTask{task: t, pipArgs: a}
+	if err := p.prepare(); err != nil {
+		return Result{}, err
+	}
+	if p.Env != "" {
+		if missing, err := p.ensureEnv(); err != nil || missing {
+			return Result{Changed: true}, err
+		}
+	}
+	if err := p.findPip(); err != nil {
+		return Result{}, err
+	}
+	wanted, err := p.requirements()
+	if err != nil {
+		return Result{}, err
+	}
+	if len(wanted) == 0 && p.Requirements == "" {
+		t.warnf("No valid name or requirements file found.")
+		return Result{}, nil
+	}
+	if t.Check {
+		return p.predict(wanted)
+	}
+	return p.execute(wanted)
+}
+
+func (p *pipTask) prepare() error {
+	if p.Umask != "" {
+		bits, err := strconv.ParseUint(p.Umask, 8, 12)
+		if err != nil {
+			return failf("umask must be an octal integer").with("details", "invalid literal for int() with base 8: '"+p.Umask+"'")
+		}
+		p.umask = new(system.Perm(bits))
+	}
+	if p.State == "latest" && p.Version != nil {
+		return failf("version is incompatible with state=latest")
+	}
+	if p.Env != "" && p.Dir != "" {
+		p.Env = joinPath(p.Dir, p.Env)
+	}
+	p.Dir = cmp.Or(p.Dir, "/tmp") // one that any user can enter
+	if p.BreakSystem {
+		p.env = []string{"PIP_BREAK_SYSTEM_PACKAGES=1"}
+	}
+	return nil
+}
+
+func (p *pipTask) command(argv ...string) system.Command {
+	cmd := system.Command{Argv: argv, Dir: p.Dir, Env: p.env, Sbin: true}
+	if p.umask != nil {
+		return withUmask(cmd, *p.umask)
+	}
+	return cmd
+}
+
+// do runs a command, and keeps what it prints for the result.
+func (p *pipTask) do(argv ...string) (system.Output, error) {
+	out, err := p.run(p.command(argv...))
+	if err == nil && out.Err != nil {
+		err = failf("Unable to change directory before execution: %s", osErrorText(out.Err))
+	}
+	p.printed.Stdout, p.printed.Stderr = append(p.printed.Stdout, out.Stdout...), append(p.printed.Stderr, out.Stderr...)
+	return out, err
+}
+
+func (p *pipTask) failure(argv []string) error {
+	out := p.printed
+	return failf("%s%s", flagIf(len(out.Stdout) > 0, "stdout: "+string(out.Stdout)), flagIf(len(out.Stderr) > 0, "\n:stderr: "+string(out.Stderr))).with("cmd", argv)
+}
+
+// ensureEnv makes the virtual environment, or in check mode reports that it is missing.
+func (p *pipTask) ensureEnv() (missing bool, err error) {
+	if f, err := p.lstat(joinPath(p.Env, "bin/activate")); err != nil || f.Followed() != nil || p.Check {
+		return err == nil && f.Followed() == nil, err
+	}
+	argv, err := splitWords(p.EnvCommand)
+	if err != nil || len(argv) == 0 {
+		return false, failf("virtualenv_command is not a command: %s", p.EnvCommand)
+	}
+	if !strings.Contains(argv[0], "/") {
+		if argv[0], err = p.tool(argv[0]); err != nil {
+			return false, err
+		}
+	}
+	if p.SitePackages {
+		argv = append(argv, "--system-site-packages")
+	} else if help, _ := p.probe(admin(argv[0], "--help")); strings.Contains(string(help.Stdout), "--no-site-packages") {
+		argv = append(argv, "--no-site-packages")
+	}
+	switch standard := containsAny(p.EnvCommand, "pyvenv", "-m venv"); {
+	case standard && p.EnvPython != "":
+		return false, failf("virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command")
+	case !standard:
+		python := p.EnvPython
+		if python == "" {
+			if python, err = p.python(); err != nil {
+				return false, err
+			}
+		}
+		argv = append(argv, "-p"+python)
+	}
+	argv, p.madeEnv = append(argv, p.Env), true
+	out, err := p.do(argv...)
+	if err == nil && !out.OK() {
+		err = p.failure(argv)
+	}
+	return false, err
+}
+
+// python returns the interpreter that Ansible would have run the module with.
+func (p *pipTask) python() (string, error) {
+	if p.Python != "" {
+		return p.Python, nil
+	}
+	return p.tool("python3")
+}
+
+func (p *pipTask) findPip() error {
+	switch {
+	case p.Env != "":
+		a, err := p.read(system.Query{Process: true, Paths: []system.PathQuery{{Path: p.Env + "/bin/pip3"}, {Path: p.Env + "/bin/pip"}}})
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(a.Paths, func(f system.File) bool { return f.Followed() != nil })
+		if i < 0 {
+			return failf("Unable to find pip in the virtualenv, %s, under any of these names: pip3, pip. Make sure pip is present in the virtualenv.", p.Env)
+		}
+		path, _ := system.LookupEnv(a.Process.Env, "PATH")
+		p.pip, p.env = words{p.Env + []string{"/bin/pip3", "/bin/pip"}[i]}, append(p.env, "PATH="+p.Env+"/bin:"+path)
+		return nil
+	case strings.HasPrefix(p.Executable, "/"):
+		p.pip = words{p.Executable}
+		return nil
+	case p.Executable == "":
+		if python, err := p.python(); err == nil {
+			// Looking for pip is much quicker than loading it.
+			if out, _ := p.probe(admin(python, "-c", "import pip")); out.OK() {
+				p.pip = words{python, "-m", "pip"}
+				return nil
+			}
+		}
+	}
+	name := cmp.Or(p.Executable, "pip3")
+	path, err := p.tool(name)
+	if p.pip = (words{path}); err != nil {
+		return failf("Unable to find any of %s to use.  pip needs to be installed.", name)
+	}
+	return nil
+}
+
+// requirements returns the packages. A list that was written as one string has been
+// split at every comma, even those between two demands on a version.
+func (p *pipTask) requirements() (wanted []requirement, err error) {
+	var whole []string
+	for part := range strings.SplitSeq(strings.Join(p.Names, ","), ",") {
+		last := len(whole) - 1
+		if rest := strings.TrimSpace(part); last >= 0 && (strings.IndexAny(rest, "<>=!~") == 0 || strings.Count(whole[last], "[") > strings.Count(whole[last], "]")) {
+			whole[last] += "," + part
+		} else if rest != "" {
+			whole = append(whole, part)
+		}
+	}
+	for _, text := range whole {
+		wanted = append(wanted, parseRequirement(text))
+	}
+	switch {
+	case p.Version == nil || len(wanted) == 0:
+	case len(wanted) > 1:
+		return nil, failf("'version' argument is ambiguous when installing multiple package distributions. " +
+			"Please specify version restrictions next to each package in 'name' argument.")
+	case wanted[0].demands != nil:
+		return nil, failf("The 'version' argument conflicts with any version specifier provided along with a package name. " +
+			"Please keep the version specifier, but remove the 'version' argument.")
+	case *p.Version != "":
+		version := strings.TrimSpace(*p.Version)
+		wanted[0] = parseRequirement(whole[0] + flagIf(strings.IndexAny(version, "0123456789") == 0, "==") + version)
+	}
+	return wanted, nil
+}
+
+func (p *pipTask) listCommand() words {
+	return append(slices.Clone(p.pip), "list", "--format=freeze")
+}
+
+func (p *pipTask) installed() (system.Output, error) {
+	out, err := p.probe(p.command(p.listCommand()...))
+	if err == nil && !out.OK() {
+		p.printed = out
+		err = p.failure(p.listCommand())
+	}
+	return out, err
+}
+
+func (p *pipTask) predict(wanted []requirement) (Result, error) {
+	if p.ExtraArgs != "" || p.Editable || p.Requirements != "" || p.State == "latest" {
+		return Result{Changed: true}, nil
+	}
+	out, err := p.installed()
+	versions := map[string]string{}
+	for name, version := range settings(string(out.Stdout), "==") {
+		versions[canonicalPackage(name)] = version
+	}
+	changed := slices.ContainsFunc(wanted, func(r requirement) bool {
+		return p.State != "forcereinstall" && r.accepts(versions[canonicalPackage(r.name)]) == (p.State == "absent")
+	})
+	return Result{Changed: changed, Data: fields("cmd", strings.Join(p.listCommand(), " "), "stdout", out.Stdout, "stderr", out.Stderr)}, err
+}
+
+var versionControlURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(svn|git|hg|bzr)\+`) })
+
+func (p *pipTask) execute(wanted []requirement) (Result, error) {
+	extra, err := splitWords(p.ExtraArgs)
+	if err != nil {
+		return Result{}, crashf("%v", err)
+	}
+	verbs := map[string]string{"present": "install", "absent": "uninstall -y", "latest": "install -U", "forcereinstall": "install -U --force-reinstall"}
+	argv := words(slices.Concat(p.pip, strings.Fields(verbs[p.State]), extra))
+	argv.addIf(p.Editable && !slices.Contains(extra, "-e"), "-e")
+	// What pip prints does not show whether a file or a repository changed anything.
+	compare := p.Requirements != ""
+	for _, r := range wanted {
+		argv, compare = append(argv, r.text), compare || versionControlURL().MatchString(r.text)
+	}
+	argv.addIf(len(wanted) == 0, "-r", p.Requirements)
+	var before, after system.Output
+	if compare {
+		if before, err = p.installed(); err != nil {
+			return Result{}, err
+		}
+	}
+	out, err := p.do(argv...)
+	if err != nil {
+		return Result{}, err
+	}
+	said := string(out.Stdout)
+	if !out.OK() && (out.Code != 1 || p.State != "absent" || !strings.Contains(said+string(out.Stderr), "not installed")) {
+		return Result{}, p.failure(argv)
+	}
+	changed := strings.Contains(said, "Successfully "+flagIf(p.State == "absent", "un")+"installed")
+	if compare && p.State != "absent" {
+		after, err = p.installed()
+		changed = string(before.Stdout) != string(after.Stdout)
+	}
+	data := fields("cmd", []string(argv), "name", get(p.invocation, "name"), "version", p.Version, "state", p.State,
+		"requirements", get(p.invocation, "requirements"), "virtualenv", nil, "stdout", p.printed.Stdout, "stderr", p.printed.Stderr)
+	if p.Env != "" {
+		data.Update(fields("virtualenv", p.Env))
+	}
+	return Result{Changed: changed || p.madeEnv, Data: data}, err
+}
