@@ -11,6 +11,7 @@ func root() command {
 			inventoryCommand(),
 			vaultCommand(),
 			configCommand(),
+			docCommand(),
 			agentCommand(),
 		},
 	}

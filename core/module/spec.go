@@ -84,6 +84,12 @@ func (s *Spec) addOptions(doc value.Value) error {
 	return nil
 }
 
+// Fragment returns the text of one of the documentation fragments, or "".
+func Fragment(name string) string {
+	text, _ := docs.ReadFile("doc/fragment-" + name + ".yml")
+	return string(text)
+}
+
 func (s *Spec) extend(name string) error {
 	text, err := docs.ReadFile("doc/fragment-" + name + ".yml")
 	if err != nil {

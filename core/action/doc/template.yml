@@ -1,6 +1,5 @@
 module: template
 short_description: Render a Jinja file on the controller and put it on the node
-description: Beside these options it takes src, and those of the copy module.
 options:
   block_start_string: {description: What opens a statement., type: str, default: "{%"}
   block_end_string: {description: What closes a statement., type: str, default: "%}"}
@@ -12,3 +11,5 @@ options:
   lstrip_blocks: {description: Drop the blanks before a statement that starts a line., type: bool, default: false}
   newline_sequence: {description: How lines end in the result., type: str, default: '\n'}
   output_encoding: {description: The encoding of the result., type: str, default: utf-8}
+borrows:
+  copy: [src, dest, backup, force, follow, validate, mode, owner, group, seuser, serole, setype, selevel, attributes, unsafe_writes]

@@ -1,0 +1,7 @@
+module: include_role
+short_description: Load a role when the task is reached, and run it
+options:
+  apply: {description: Keywords for the role's tasks., type: dict}
+  public: {description: Let later tasks see its variables and defaults., type: bool, default: false}
+borrows:
+  import_role: [name, tasks_from, vars_from, defaults_from, handlers_from, allow_duplicates, rolespec_validate]
