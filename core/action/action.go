@@ -28,6 +28,10 @@ type Node interface {
 	Reset() error
 	// IsLocal reports whether the host is the controller itself.
 	IsLocal() (bool, error)
+	// Ends returns how the task's own host is reached, and its delegate if it has one.
+	Ends() (host delivery.Target, delegate *delivery.Target, err error)
+	// OnController is Module for a call that runs here, as the user who runs the play.
+	OnController(ctx context.Context, call module.Call) (module.Result, error)
 }
 
 // Call is one run of an action for one host.
@@ -93,7 +97,10 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "set_fact", run: runSetFact},
 		{Name: "set_stats", run: validated("set_stats", runSetStats)},
 		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},
+		{Name: "synchronize", run: runSynchronize},
 		{Name: "template", run: runTemplate},
+		{Name: "unarchive", run: runUnarchive},
+		{Name: "uri", run: runURI},
 		{Name: "validate_argument_spec", run: runValidateArguments},
 		{Name: "wait_for_connection", run: runWaitForConnection},
 	}

@@ -16,9 +16,9 @@ func runAssemble(ctx context.Context, c *Call) (Result, error) {
 	case o.given("remote_src") == nil || o.flag("remote_src"):
 		return c.module(ctx, "ansible.legacy.assemble", nil)
 	}
-	dir, tried := c.Paths.Find("files", o.text("src"))
-	if dir == "" {
-		return Result{}, value.Problemf(nil, "%s", notFound(o.text("src"), tried))
+	dir, err := c.findFile(o.text("src"))
+	if err != nil {
+		return Result{}, err
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return refusalf("Source (%s) is not a directory", dir)

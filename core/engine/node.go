@@ -102,3 +102,28 @@ func (a *attempt) Reset() error {
 	}
 	return err
 }
+
+// Ends implements action.Node.
+func (a *attempt) Ends() (host delivery.Target, delegate *delivery.Target, err error) {
+	if host, err = a.target(); err != nil || a.Delegate == "" {
+		return host, nil, err
+	}
+	delegate = new(host)
+	own := *a
+	own.Delegate, own.where, own.place = "", a.view, a.scope
+	host, err = own.target()
+	return host, delegate, err
+}
+
+// OnController implements action.Node.
+func (a *attempt) OnController(ctx context.Context, call module.Call) (module.Result, error) {
+	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: a.plan.Dir}, Mode: delivery.Auto}
+	env, err := a.environment()
+	if err == nil && a.Reroute != nil {
+		err = a.Reroute(&target)
+	}
+	if err != nil {
+		return module.Result{}, err
+	}
+	return a.Delivery.Call(ctx, target, call, env)
+}

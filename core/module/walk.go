@@ -53,6 +53,10 @@ func (t *task) setTreeAttrs(top string, attrs fileAttrs, times fileTimes, follow
 	if err != nil {
 		return false, err
 	}
+	return t.setEntryAttrs(entries, attrs, times, follow)
+}
+
+func (t *task) setEntryAttrs(entries []entry, attrs fileAttrs, times fileTimes, follow bool) (changed bool, err error) {
 	var changes []system.Change
 	for _, e := range entries {
 		targets := []entry{e}

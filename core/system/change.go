@@ -22,6 +22,8 @@ type Create struct {
 	// InPlace truncates and rewrites a file that exists, through any link, and
 	// keeps its attributes.
 	InPlace bool
+	// Append adds to the end of a file that may exist, through any link.
+	Append bool
 	// Unsynced leaves it to a later Sync to bring the content to the disk.
 	Unsynced bool
 }

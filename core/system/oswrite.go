@@ -104,6 +104,9 @@ func create(c Create) error {
 	if c.InPlace {
 		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
 	}
+	if c.Append {
+		flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	}
 	if c.Private {
 		perm = 0o600
 	}

@@ -81,7 +81,9 @@ func (w *shellWriter) create(index int, c Create) error {
 	if c.Private {
 		setup = "umask 077; "
 	}
-	if !c.InPlace {
+	if c.Append {
+		redirect = " >>" + path
+	} else if !c.InPlace {
 		setup += "set -C 2>/dev/null; _absent " + path + " && "
 	}
 	if c.From != "" || c.Content == nil {

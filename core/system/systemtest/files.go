@@ -230,5 +230,8 @@ func testBatches(n node) {
 	create.Unsynced = true
 	n.write(system.Mkdir{Path: n.dir + "private", Private: true}, create, system.Sync{Path: n.dir})
 	equal(n, "mode", n.file(system.PathQuery{Path: "private"}).Info.Perm&0o777, 0o700)
-	equal(n, "content", n.content("private/f"), "text")
+	create = n.create("private/f", "\x00more")
+	create.Append = true
+	n.write(create)
+	equal(n, "content", n.content("private/f"), "text\x00more")
 }

@@ -203,6 +203,9 @@ func (s virtualSystem) create(c system.Create) error {
 	if c.InPlace {
 		flag = os.O_TRUNC
 	}
+	if c.Append {
+		flag = os.O_APPEND
+	}
 	if c.Private {
 		perm = 0o600
 	}

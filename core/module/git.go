@@ -1,0 +1,318 @@
+package module
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type gitArgs struct {
+	Repo             string      `arg:"repo"`
+	Dest             string      `arg:"dest"`
+	Version          string      `arg:"version"`
+	Remote           string      `arg:"remote"`
+	Refspec          string      `arg:"refspec"`
+	Reference        string      `arg:"reference"`
+	Force            bool        `arg:"force"`
+	Depth            int         `arg:"depth"`
+	Clone            bool        `arg:"clone"`
+	Update           bool        `arg:"update"`
+	Bare             bool        `arg:"bare"`
+	Recursive        bool        `arg:"recursive"`
+	SingleBranch     bool        `arg:"single_branch"`
+	TrackSubmodules  bool        `arg:"track_submodules"`
+	VerifyCommit     bool        `arg:"verify_commit"`
+	Signers          []string    `arg:"gpg_allowlist"`
+	AcceptHostKey    bool        `arg:"accept_hostkey"`
+	AcceptNewHostKey bool        `arg:"accept_newhostkey"`
+	KeyFile          string      `arg:"key_file"`
+	SSHOptions       string      `arg:"ssh_opts"`
+	Executable       string      `arg:"executable"`
+	Umask            value.Value `arg:"umask"`
+	Archive          string      `arg:"archive"`
+	ArchivePrefix    string      `arg:"archive_prefix"`
+	SeparateGitDir   string      `arg:"separate_git_dir"`
+}
+
+// gitTask is one run of the git module.
+type gitTask struct {
+	*task
+	gitArgs
+	env    []string
+	mask   *system.Perm
+	exists bool // dest is a repository
+	res    Result
+}
+
+func runGit(t *task, a gitArgs) (Result, error) {
+	g := &gitTask{task: t, gitArgs: a, res: Result{Data: &value.Map{}}}
+	err := g.prepare()
+	switch {
+	case err != nil:
+	case !g.exists && (t.Check || !a.Clone):
+		err = g.foresee("")
+	case g.exists && !a.Update:
+		var at string
+		if at, err = g.revision(); err == nil {
+			g.res.Data.Update(fields("before", at, "after", at))
+			err = g.archive()
+		}
+	default:
+		err = g.converge()
+	}
+	return g.res, err
+}
+
+func (g *gitTask) readUmask() error {
+	text, isText := g.Umask.(value.String)
+	mask, err := strconv.ParseUint(text.Text, 8, 32)
+	switch {
+	case g.Umask == nil:
+	case !isText:
+		return failf("umask must be defined as a quoted octal integer")
+	case err != nil:
+		return failf("umask must be an octal integer").with("details", "invalid literal for int() with base 8: "+value.Repr(text))
+	default:
+		g.mask = new(system.Perm(mask))
+	}
+	return nil
+}
+
+func (g *gitTask) prepare() error {
+	if err := cmp.Or(g.readUmask(), refuseOption("git argument", g.Repo, g.Version, g.Remote, g.Refspec)); err != nil {
+		return err
+	}
+	if g.Dest == "" && g.Clone {
+		return failf("the destination directory must be specified unless clone=no")
+	}
+	if address, err := url.Parse(g.Repo); err == nil {
+		password, _ := address.User.Password()
+		g.hide(password)
+	}
+	if strings.HasPrefix(g.Repo, "~") {
+		expanded, err := g.expand([]string{g.Repo})
+		if err != nil {
+			return err
+		}
+		g.Repo = expanded[0]
+	}
+	if path.IsAbs(g.Repo) {
+		g.Repo = "file://" + g.Repo
+	}
+	a, err := g.prefetch(system.Query{Process: true, Programs: []string{"git"}, Paths: []system.PathQuery{
+		{Path: joinPath(g.Dest, "config")}, contentOf(joinPath(g.Dest, ".git")), {Path: joinPath(g.Dest, ".git/config")},
+	}})
+	if err != nil {
+		return err
+	}
+	for _, given := range []*string{&g.Dest, &g.SeparateGitDir, &g.Archive} {
+		if *given != "" {
+			*given = path.Clean(joinPath(a.Process.Dir, *given))
+		}
+	}
+	g.env = append(plain().Env, "GIT_SSH_COMMAND="+g.sshCommand(a.Process.Env))
+	if g.Executable == "" {
+		g.Executable, err = g.tool("git")
+	} else {
+		_, err = g.probe(system.Command{Argv: []string{g.Executable, "--version"}})
+	}
+	pointer, apart := strings.CutPrefix(strings.TrimSpace(string(a.Paths[1].Data)), "gitdir: ")
+	if g.exists = apart || a.Paths[2].Err == nil; g.Bare {
+		g.exists = a.Paths[0].Err == nil
+	}
+	if g.exists = g.exists && g.Dest != ""; err != nil || !g.exists || g.SeparateGitDir == "" {
+		return err
+	}
+	if !apart {
+		pointer = ".git"
+	}
+	return g.relocate(path.Clean(joinPath(g.Dest, pointer)))
+}
+
+func (g *gitTask) sshCommand(env []string) string {
+	program, _ := system.LookupEnv(env, "GIT_SSH")
+	line, _ := system.LookupEnv(env, "GIT_SSH_COMMAND")
+	command := words{cmp.Or(program, line, "ssh"), g.SSHOptions}
+	option := func(wanted bool, text string) {
+		command.addIf(wanted && !strings.Contains(g.SSHOptions, text), "-o", text)
+	}
+	option(g.AcceptHostKey, "StrictHostKeyChecking=no")
+	option(g.AcceptNewHostKey, "StrictHostKeyChecking=accept-new")
+	option(true, "BatchMode=yes")
+	command.addIf(g.KeyFile != "", "-i", system.Quote(g.KeyFile))
+	option(g.KeyFile != "", "IdentitiesOnly=yes")
+	return strings.Join(command, " ")
+}
+
+// relocate moves the repository to separate_git_dir.
+func (g *gitTask) relocate(from string) error {
+	a, err := g.read(system.Query{Paths: []system.PathQuery{{Path: from, Resolve: true}, {Path: g.SeparateGitDir, Resolve: true}}})
+	if err != nil || a.Paths[0].Real == a.Paths[1].Real {
+		return err
+	}
+	if g.res.Changed = true; g.Check {
+		return nil
+	}
+	if a.Paths[1].Err == nil {
+		return failf("Separate-git-dir path %s already exists.", g.SeparateGitDir)
+	}
+	if _, err := g.mustRun(system.Command{Argv: []string{"mv", from, g.SeparateGitDir}}); err != nil {
+		return err
+	}
+	g.res.Data.Update(fields("git_dir_before", from, "git_dir_now", g.SeparateGitDir))
+	return g.write(system.Create{Path: g.Dest + "/.git", Content: strings.NewReader("gitdir: " + g.SeparateGitDir), InPlace: true})
+}
+
+// git runs a command, in the repository if there is one. It does so in check mode too,
+// where a diff needs a fetch.
+func (g *gitTask) git(args ...string) (system.Output, error) {
+	cmd := system.Command{Argv: append([]string{g.Executable}, args...), Env: g.env}
+	if g.exists {
+		cmd.Dir = g.Dest
+	}
+	if g.mask != nil {
+		cmd = withUmask(cmd, *g.mask)
+	}
+	g.seen, g.known = nil, recollection{}
+	out, err := g.unguarded.Run(g.ctx, cmd)
+	if err == nil && out.Err != nil {
+		return out, cannotStart(cmd, out.Err)
+	}
+	return out, g.note(err)
+}
+
+// must runs a command whose failure is the task's, and returns its output.
+func (g *gitTask) must(args ...string) (string, error) {
+	out, err := g.git(args...)
+	if err == nil && !out.OK() {
+		err = exitFailure(append([]string{g.Executable}, args...), out)
+	}
+	return strings.TrimRight(string(out.Stdout), "\n"), err
+}
+
+// mustOr is must with a message of its own.
+func (g *gitTask) mustOr(complaint string, args ...string) error {
+	_, err := g.must(args...)
+	if f, ok := errors.AsType[*failure](err); ok {
+		f.msg = complaint
+	}
+	return err
+}
+
+func (g *gitTask) revision() (string, error) {
+	out, err := g.git("rev-parse", "HEAD")
+	return strings.TrimSpace(string(out.Stdout)), err
+}
+
+// converge clones or fetches, and checks the version out.
+func (g *gitTask) converge() (err error) {
+	var before string
+	if g.exists {
+		if before, err = g.revision(); err == nil {
+			err = cmp.Or(g.discardChanges(before), g.setRemote())
+		}
+		if err == nil && g.Check {
+			return g.foresee(before)
+		}
+		if err == nil {
+			err = g.fetch(g.Force)
+		}
+	} else {
+		err = g.clone()
+	}
+	if err == nil && !g.Bare {
+		err = g.checkOut()
+	}
+	if err == nil && g.VerifyCommit {
+		err = g.verify()
+	}
+	if err == nil && !g.Bare && g.Recursive {
+		err = g.updateSubmodules()
+	}
+	if err != nil {
+		return err
+	}
+	after, err := g.revision()
+	if err == nil {
+		err = g.report(before, after)
+	}
+	if err != nil {
+		return err
+	}
+	return g.archive()
+}
+
+func (g *gitTask) discardChanges(before string) error {
+	if g.Bare {
+		return nil
+	}
+	status, err := g.must("--no-optional-locks", "status", "--porcelain")
+	if !slices.ContainsFunc(linesOf(status), func(line string) bool { return !strings.HasPrefix(line, "??") }) {
+		return err
+	}
+	msg := "Local modifications exist in the destination: " + g.Dest
+	if !g.Force {
+		return failf("%s (force=no).", msg).with("before", before)
+	}
+	if g.Check {
+		return nil
+	}
+	g.res.Changed = true
+	g.res.Data.Set("msg", value.Str(msg))
+	_, err = g.must("reset", "--hard", "HEAD")
+	return err
+}
+
+func (g *gitTask) setRemote() error {
+	out, err := g.git("ls-remote", "--get-url", g.Remote)
+	same := func(address string) string {
+		return strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), "/.git")
+	}
+	moved := same(string(out.Stdout)) != same(g.Repo)
+	g.res.Changed = g.res.Changed || moved
+	if g.res.Data.Set("remote_url_changed", value.Bool(moved)); err != nil || !moved || g.Check {
+		return err
+	}
+	return g.mustOr(fmt.Sprintf("Failed to set a new url %s for %s", g.Repo, g.Remote), "remote", "set-url", g.Remote, g.Repo)
+}
+
+// foresee reports what would be checked out.
+func (g *gitTask) foresee(before string) error {
+	after, err := g.remoteRevision()
+	if err == nil && g.Diff && before != "" && before != after {
+		err = g.fetch(false)
+	}
+	if err != nil {
+		return err
+	}
+	return g.report(before, after)
+}
+
+func (g *gitTask) report(before, after string) error {
+	g.res.Changed = g.res.Changed || before != after
+	if g.res.Data.Update(fields("before", nil, "after", after)); before != "" {
+		g.res.Data.Set("before", value.Str(before))
+	}
+	if !g.Diff || before == after {
+		return nil
+	}
+	text := ">> Newly checked out " + after
+	if before != "" {
+		out, err := g.git("diff", before, after)
+		if text = cmp.Or(string(out.Stdout), ">> No visual differences between "+before+" and "+after); err != nil {
+			return err
+		} else if !out.OK() {
+			text = fmt.Sprintf(">> Failed to get proper diff between %s and %s:\n>> %s", before, after, out.Stderr)
+		}
+	}
+	g.res.Data.Set("diff", fields("prepared", []byte(text)))
+	return nil
+}

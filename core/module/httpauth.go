@@ -1,0 +1,120 @@
+package module
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"shevek/core/system"
+)
+
+func basicProof(user, password string) string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
+}
+
+// logInAhead adds the credentials that are sent without being asked for.
+func (c *webClient) logInAhead(host string) error {
+	if c.Username != "" && c.ForceBasic {
+		c.header.Set("Authorization", basicProof(c.Username, c.Password))
+	}
+	if c.Username != "" || !c.UseNetrc {
+		return nil
+	}
+	home, _ := system.LookupEnv(c.env, "HOME")
+	named, _ := system.LookupEnv(c.env, "NETRC")
+	file, err := c.inspect(contentOf(cmp.Or(named, home+"/.netrc")))
+	if err != nil {
+		return err
+	}
+	if user, password := netrcLogin(string(file.Data), host); user != "" && password != "" {
+		c.header.Set("Authorization", basicProof(user, password))
+	}
+	return nil
+}
+
+// netrcLogin returns the entry for a host, or else the default one.
+func netrcLogin(text, host string) (user, password string) {
+	var tokens []string
+	inMacro := false
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if inMacro = line != "" && (inMacro || strings.HasPrefix(line, "macdef")); inMacro || strings.HasPrefix(line, "#") {
+			continue
+		}
+		more, err := splitWords(strings.ReplaceAll(line, "'", `"'"`))
+		if err != nil {
+			more = strings.Fields(line)
+		}
+		tokens = append(tokens, more...)
+	}
+	const fallback = ""
+	entries, machine := map[string]map[string]string{}, fallback
+	for i := 0; i < len(tokens); i += 2 {
+		switch {
+		case tokens[i] == "default":
+			machine, entries[fallback] = fallback, map[string]string{}
+			i--
+		case i+1 == len(tokens):
+		case tokens[i] == "machine":
+			machine = tokens[i+1]
+			entries[machine] = map[string]string{}
+		case entries[machine] != nil:
+			entries[machine][tokens[i]] = tokens[i+1]
+		}
+	}
+	entry := entries[host]
+	if entry == nil {
+		entry = entries[fallback]
+	}
+	return cmp.Or(entry["login"], entry["user"]), entry["password"]
+}
+
+// answerChallenge returns the Authorization for a server that asked for one, or "".
+func (c *webClient) answerChallenge(response *http.Response, target *url.URL) string {
+	if c.Username == "" || c.ForceBasic {
+		return ""
+	}
+	challenges := response.Header.Values("WWW-Authenticate")
+	for _, challenge := range challenges {
+		if scheme, parameters, _ := strings.Cut(challenge, " "); strings.EqualFold(scheme, "Digest") {
+			return c.digestProof(parameters, target.RequestURI())
+		}
+	}
+	if strings.Contains(strings.ToLower(strings.Join(challenges, ",")), "basic ") {
+		return basicProof(c.Username, c.Password)
+	}
+	return ""
+}
+
+// digestProof follows RFC 7616, for the quality of protection "auth" or none.
+func (c *webClient) digestProof(parameters, path string) string {
+	asked := map[string]string{}
+	pairs, _ := splitWordsAt(parameters, ", ")
+	for _, pair := range pairs {
+		name, text, _ := strings.Cut(pair, "=")
+		asked[strings.ToLower(name)] = text
+	}
+	algorithm := cmp.Or(asked["algorithm"], "MD5")
+	hashName, known := map[string]string{"MD5": "md5", "SHA": "sha1", "SHA-256": "sha256"}[strings.ToUpper(algorithm)]
+	if !known {
+		return ""
+	}
+	sum := func(parts ...string) string {
+		return hexSum(system.NewHash(hashName), []byte(strings.Join(parts, ":")))
+	}
+	secret, deed := sum(c.Username, asked["realm"], c.Password), sum(c.method, path)
+	proof := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%q`, c.Username, asked["realm"], asked["nonce"], path, algorithm)
+	if opaque, ok := asked["opaque"]; ok {
+		proof += fmt.Sprintf(", opaque=%q", opaque)
+	}
+	if asked["qop"] == "" {
+		return proof + fmt.Sprintf(", response=%q", sum(secret, asked["nonce"], deed))
+	}
+	const count = "00000001"
+	nonce := rand.Text()
+	return proof + fmt.Sprintf(", response=%q, qop=auth, nc=%s, cnonce=%q", sum(secret, asked["nonce"], count, nonce, "auth", deed), count, nonce)
+}

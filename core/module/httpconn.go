@@ -1,0 +1,185 @@
+package module
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"shevek/core/system"
+)
+
+// connect opens a connection for a request, and returns the proxy that the request
+// must be worded for, if any.
+func (c *webClient) connect(target *url.URL) (conn net.Conn, proxy *url.URL, err error) {
+	network, address := "tcp", hostAndPort(target)
+	if proxy, err = c.proxyFor(target); err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case c.UnixSocket != "":
+		network, address, proxy = "unix", c.UnixSocket, nil
+	case proxy != nil:
+		address = hostAndPort(proxy)
+	}
+	raw, err := c.dial(network, address, time.Duration(c.Timeout)*time.Second)
+	if err != nil || target.Scheme == "http" {
+		return raw, proxy, err
+	}
+	if proxy != nil {
+		err = tunnel(raw, proxy, hostAndPort(target))
+	}
+	if err == nil {
+		conn, err = c.secure(raw, target.Hostname())
+	}
+	if err != nil {
+		_ = raw.Close()
+	}
+	return conn, nil, err
+}
+
+func hostAndPort(u *url.URL) string {
+	if u.Scheme == "https" {
+		return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
+	}
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80"))
+}
+
+var errTimedOut = errors.New("timed out")
+
+// dial connects from the node. No step on the connection may take longer than patience.
+func (t *task) dial(network, address string, patience time.Duration) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(t.ctx, patience)
+	defer cancel()
+	conn, err := t.sys.Dial(ctx, network, address)
+	switch {
+	case errors.Is(t.note(err), system.ENOTSUP):
+		return nil, failf("Cannot connect from the node: %v", err)
+	case err != nil && ctx.Err() != nil:
+		return nil, errTimedOut
+	case err != nil:
+		return nil, err
+	}
+	return &impatientConn{Conn: conn, patience: patience, release: context.AfterFunc(t.ctx, func() { _ = conn.Close() })}, nil
+}
+
+// impatientConn closes a connection that stalls, since one through SSH has no deadlines.
+type impatientConn struct {
+	net.Conn
+	patience time.Duration
+	release  func() bool
+	expired  atomic.Bool
+}
+
+func (c *impatientConn) timed(step func([]byte) (int, error), p []byte) (int, error) {
+	timer := time.AfterFunc(c.patience, func() {
+		c.expired.Store(true)
+		_ = c.Conn.Close()
+	})
+	n, err := step(p)
+	if timer.Stop(); err != nil && c.expired.Load() {
+		err = errTimedOut
+	}
+	return n, err
+}
+
+func (c *impatientConn) Read(p []byte) (int, error)  { return c.timed(c.Conn.Read, p) }
+func (c *impatientConn) Write(p []byte) (int, error) { return c.timed(c.Conn.Write, p) }
+
+func (c *impatientConn) Close() error {
+	c.release()
+	return c.Conn.Close()
+}
+
+// setting returns a proxy variable of the node, for which lower case wins.
+func (c *webClient) setting(name string) string {
+	if text, set := system.LookupEnv(c.env, name); set {
+		return text
+	}
+	text, _ := system.LookupEnv(c.env, strings.ToUpper(name))
+	return text
+}
+
+func (c *webClient) proxyFor(target *url.URL) (*url.URL, error) {
+	address, exempt := c.setting(target.Scheme+"_proxy"), strings.ToLower(c.setting("no_proxy"))
+	if !c.UseProxy || address == "" || exempt == "*" {
+		return nil, nil
+	}
+	for name := range strings.SplitSeq(exempt, ",") {
+		name = strings.TrimLeft(strings.TrimSpace(name), ".")
+		covers := func(host string) bool { return strings.HasSuffix("."+strings.ToLower(host), "."+name) }
+		if name != "" && slices.ContainsFunc([]string{target.Host, target.Hostname()}, covers) {
+			return nil, nil
+		}
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	proxy, err := url.Parse(address)
+	if err != nil || proxy.Scheme != "http" && proxy.Scheme != "https" {
+		return nil, fmt.Errorf("%s_proxy is not the URL of an HTTP proxy", target.Scheme)
+	}
+	return proxy, nil
+}
+
+func authorizeProxy(header http.Header, proxy *url.URL) {
+	if password, ok := proxy.User.Password(); ok {
+		header.Set("Proxy-Authorization", basicProof(proxy.User.Username(), password))
+	}
+}
+
+func tunnel(conn net.Conn, proxy *url.URL, address string) error {
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	authorizeProxy(request.Header, proxy)
+	if err := request.Write(conn); err != nil {
+		return err
+	}
+	response, err := http.ReadResponse(bufio.NewReader(conn), request) // the far end says nothing until it is greeted
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("Tunnel connection failed: %s", response.Status)
+	}
+	return err
+}
+
+// unsentError is a fault of the request itself, and answerError one after it was sent.
+type (
+	unsentError struct{ error }
+	answerError struct{ error }
+)
+
+// webErrorText words a failure to get an answer as Python does. Through SSH, the
+// reason comes as the server's text.
+func webErrorText(err error) string {
+	text := err.Error()
+	for _, known := range [][2]string{
+		{"connection refused", "[Errno 111] Connection refused"},
+		{"no such host", "[Errno -2] Name or service not known"},
+		{"name or service not known", "[Errno -2] Name or service not known"},
+		{"network is unreachable", "[Errno 101] Network is unreachable"},
+		{"no route to host", "[Errno 113] No route to host"},
+		{"connection reset by peer", "[Errno 104] Connection reset by peer"},
+		{"connect: no such file", "[Errno 2] No such file or directory"},
+		{io.ErrUnexpectedEOF.Error(), "Remote end closed connection without response"},
+	} {
+		if strings.Contains(strings.ToLower(text), strings.ToLower(known[0])) {
+			text = known[1]
+			break
+		}
+	}
+	if _, ok := errors.AsType[unsentError](err); ok {
+		return "An unknown error occurred: " + text
+	}
+	if _, ok := errors.AsType[answerError](err); ok {
+		return "Connection failure: " + text
+	}
+	return "Request failed: <urlopen error " + text + ">"
+}

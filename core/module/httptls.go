@@ -1,0 +1,135 @@
+package module
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+)
+
+// secure starts TLS. The certificates that are trusted are the node's, as they are now.
+func (c *webClient) secure(raw net.Conn, host string) (net.Conn, error) {
+	config := &tls.Config{ServerName: host, InsecureSkipVerify: true} // verify does it
+	if c.ValidateCerts {
+		config.VerifyConnection = func(state tls.ConnectionState) error { return c.verify(state.PeerCertificates, host) }
+	}
+	var err error
+	if config.CipherSuites, err = cipherSuites(c.Ciphers); err != nil {
+		return nil, err
+	}
+	if c.ClientCert != "" {
+		a, err := c.read(system.Query{Paths: []system.PathQuery{contentOf(c.ClientCert), contentOf(cmp.Or(c.ClientKey, c.ClientCert))}})
+		if err != nil {
+			return nil, err
+		}
+		pair, err := tls.X509KeyPair(a.Paths[0].Data, a.Paths[1].Data)
+		if err != nil {
+			return nil, failf("Cannot load the client certificate %s: %v", c.ClientCert, err)
+		}
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
+	}
+	conn := tls.Client(raw, config)
+	return conn, conn.Handshake()
+}
+
+// cipherSuites reads OpenSSL's names of single suites.
+func cipherSuites(lists []string) (ids []uint16, err error) {
+	toOpenSSL := strings.NewReplacer("TLS_RSA_WITH_", "", "TLS_", "", "_WITH", "", "AES_", "AES", "_CBC", "", "POLY1305_SHA256", "POLY1305", "_", "-")
+	known := slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites())
+	for name := range strings.FieldsFuncSeq(strings.Join(lists, ":"), func(r rune) bool { return r == ':' || r == ',' || r == ' ' }) {
+		i := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool { return suite.Name == name || toOpenSSL.Replace(suite.Name) == name })
+		if i < 0 {
+			return nil, failf("Shevek does not support '%s' in ciphers. Name single suites, such as ECDHE-RSA-AES128-GCM-SHA256.", name)
+		}
+		ids = append(ids, known[i].ID)
+	}
+	return ids, nil
+}
+
+// trustStores returns patterns of the files of trusted certificates, in the order to
+// try them: most chains need only the first set.
+func (c *webClient) trustStores() [][]string {
+	if c.CAPath != "" {
+		return [][]string{{system.QuoteGlob(c.CAPath)}}
+	}
+	bundles := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
+	if file, _ := system.LookupEnv(c.env, "SSL_CERT_FILE"); file != "" {
+		bundles = []string{system.QuoteGlob(file)}
+	}
+	var loose []string
+	for _, dir := range []string{"/etc/ssl/certs", "/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/etc/ansible"} {
+		loose = append(loose, dir+"/*.pem", dir+"/*.crt", dir+"/*.cer")
+	}
+	dirs, _ := system.LookupEnv(c.env, "SSL_CERT_DIR")
+	for dir := range strings.FieldsFuncSeq(dirs, func(r rune) bool { return r == ':' }) {
+		loose = append(loose, system.QuoteGlob(dir)+"/*.[0-9]")
+	}
+	return [][]string{bundles, loose}
+}
+
+func (c *webClient) trust(roots *x509.CertPool, patterns []string) error {
+	found, err := c.read(system.Query{Globs: patterns})
+	if err != nil {
+		return err
+	}
+	var q system.Query
+	for _, path := range slices.Concat(found.Globs...) {
+		q.Paths = append(q.Paths, contentOf(path))
+	}
+	a, err := c.read(q)
+	for _, file := range a.Paths {
+		if certificate, err := x509.ParseCertificate(file.Data); err == nil {
+			roots.AddCert(certificate)
+		}
+		roots.AppendCertsFromPEM(file.Data)
+	}
+	return err
+}
+
+func (c *webClient) verify(chain []*x509.Certificate, host string) (err error) {
+	leaf, options := chain[0], x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
+	for _, certificate := range chain[1:] {
+		options.Intermediates.AddCert(certificate)
+	}
+	var unknown bool
+	for _, patterns := range c.trustStores() {
+		if err := c.trust(options.Roots, patterns); err != nil {
+			return err
+		}
+		_, err = leaf.Verify(options)
+		if _, unknown = errors.AsType[x509.UnknownAuthorityError](err); !unknown {
+			break
+		}
+	}
+	var why string
+	switch invalid, _ := errors.AsType[x509.CertificateInvalidError](err); {
+	case unknown && bytes.Equal(leaf.RawIssuer, leaf.RawSubject):
+		why = "self-signed certificate"
+	case unknown:
+		why = "unable to get local issuer certificate"
+	case invalid.Reason == x509.Expired:
+		why = "certificate has expired"
+	case err != nil:
+		why = err.Error()
+	case !namesHost(leaf, host):
+		why = fmt.Sprintf("Hostname mismatch, certificate is not valid for '%s'.", host)
+	default:
+		return nil
+	}
+	return errors.New("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: " + why)
+}
+
+// namesHost falls back on the common name of a certificate with no DNS names, as OpenSSL does.
+func namesHost(leaf *x509.Certificate, host string) bool {
+	if len(leaf.DNSNames) == 0 && net.ParseIP(host) == nil {
+		leaf = &x509.Certificate{DNSNames: []string{leaf.Subject.CommonName}}
+	}
+	return leaf.VerifyHostname(host) == nil
+}

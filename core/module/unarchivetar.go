@@ -1,0 +1,91 @@
+package module
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+)
+
+// tarArchive is unpacked by the node's GNU tar, which also knows the compressions.
+type tarArchive struct {
+	*unpacking
+	program string
+	gzipped bool
+	names   []string
+}
+
+func (u *unpacking) openTar(gzipped bool) (unpacker, error) {
+	found, err := u.read(system.Query{Programs: []string{"gtar", "tar"}})
+	if err != nil {
+		return nil, err
+	}
+	a := &tarArchive{unpacking: u, program: cmp.Or(found.Programs...), gzipped: gzipped}
+	if a.program == "" {
+		return nil, errors.New("Unable to find required 'gtar' or 'tar' binary in the path")
+	}
+	answer, err := u.read(system.Query{Commands: []system.Command{{Argv: []string{a.program, "--version"}}, a.tar("--list")}})
+	switch {
+	case err != nil:
+		return nil, err
+	case !strings.Contains(string(answer.Commands[0].Stdout), "GNU tar"):
+		return nil, fmt.Errorf(`Command "%s" is not GNU tar. GNU tar required.`, a.program)
+	case !answer.Commands[1].OK():
+		return nil, fmt.Errorf(`Command "%s" could not handle archive: Unable to list files in the archive: %s`, a.program, answer.Commands[1].Stderr)
+	}
+	for _, line := range linesOf(string(answer.Commands[1].Stdout)) {
+		if name := strings.TrimLeft(unescape(line), "/"); !matchesAny(u.Exclude, name) {
+			a.names = append(a.names, name)
+		}
+	}
+	return a, nil
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return system.Match(pattern, name) })
+}
+
+func (a *tarArchive) tar(action string) system.Command {
+	argv := words{a.program, action, "-C", a.into}
+	argv.addIf(a.gzipped, "-z")
+	argv.addIf(len(a.ExtraOpts) > 0, append([]string{"--show-transformed-names"}, a.ExtraOpts...)...)
+	if action != "--list" {
+		argv.addIf(orZero(a.Owner) != "", "--owner="+orZero(a.Owner))
+		argv.addIf(orZero(a.Group) != "", "--group="+orZero(a.Group))
+		argv.addIf(a.KeepNewer, "--keep-newer-files")
+	}
+	for _, pattern := range a.Exclude {
+		argv.add("--exclude=" + strings.TrimRight(pattern, "/"))
+	}
+	argv.add("-f", a.archive)
+	argv.addIf(refuseOption("member", a.Include...) != nil, "--")
+	argv.add(a.Include...)
+	return system.Command{Argv: argv, Env: []string{"LANGUAGE=C", "LC_ALL=C.UTF-8"}}
+}
+
+func (a *tarArchive) handler() string {
+	if a.gzipped {
+		return "TgzArchive"
+	}
+	return "TarArchive"
+}
+
+func (a *tarArchive) members() []string       { return a.names }
+func (a *tarArchive) command() system.Command { return a.tar("--extract") }
+
+// compare passes over the attributes that the task sets, or that only root would restore.
+func (a *tarArchive) compare() (bool, string, error) {
+	out, err := a.probe(a.tar("--diff"))
+	isRoot := a.node.Host.User.UID == 0
+	signs := words{": Mod time differs", ": Size differs", ": Contents differ", ": Symlink differs", ": File type differs",
+		": Warning: Cannot stat: No such file", ": Invalid owner", ": Invalid group"}
+	signs.addIf(isRoot && a.Owner == nil, ": Uid differs")
+	signs.addIf(isRoot && a.Group == nil, ": Gid differs")
+	signs.addIf(a.Mode == nil, ": Mode differs")
+	// What --strip-components leaves of a folder has no name, and is never found.
+	report := strings.ReplaceAll(string(out.Stdout)+string(out.Stderr), ": : Warning: Cannot stat", "")
+	return containsAny(report, signs...), "", err
+}

@@ -1,0 +1,166 @@
+package module
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"shevek/core/system"
+)
+
+// zipArchive is compared here, and unpacked by the node's unzip.
+type zipArchive struct {
+	*unpacking
+	program string
+	files   []*zip.File
+	kept    []string // members that keep_newer spares
+}
+
+func (u *unpacking) openZip(file *system.File) (unpacker, error) {
+	content := u.open(u.archive, file)
+	reader, err := zip.NewReader(content, content.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, fmt.Errorf("It is not a zip archive: %w", err)
+	}
+	a := &zipArchive{unpacking: u}
+	if a.program, err = u.tool("unzip"); err != nil {
+		return nil, err
+	}
+	for _, f := range reader.File {
+		if len(u.Include) > 0 && matchesAny(u.Include, f.Name) || len(u.Include) == 0 && !matchesAny(u.Exclude, f.Name) {
+			a.files = append(a.files, f)
+		}
+	}
+	return a, nil
+}
+
+func (a *zipArchive) handler() string { return "ZipArchive" }
+
+func (a *zipArchive) members() (names []string) {
+	for _, f := range a.files {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+func (a *zipArchive) command() system.Command {
+	argv := words{a.program, "-o"}
+	argv.add(a.ExtraOpts...)
+	argv.add(a.archive)
+	argv.add(a.Include...)
+	argv.addIf(len(a.Exclude)+len(a.kept) > 0, "-x")
+	argv.add(a.Exclude...)
+	argv.add(a.kept...)
+	return system.Command{Argv: append(argv, "-d", a.into)}
+}
+
+// compare reports each member that differs, in the form of rsync's --itemize-changes.
+func (a *zipArchive) compare() (bool, string, error) {
+	q := system.Query{Paths: []system.PathQuery{contentOf("/etc/localtime")}}
+	for _, f := range a.files {
+		q.Paths = append(q.Paths, system.PathQuery{Path: path.Join(a.into, f.Name)})
+	}
+	answer, err := a.read(q)
+	if err != nil {
+		return false, "", err
+	}
+	zone := nodeZone(a.node.Host, a.node.Process.Env, answer.Paths[0].Data)
+	var report strings.Builder
+	for i, f := range a.files {
+		item, err := a.itemize(f, entry{path: q.Paths[i+1].Path, File: &answer.Paths[i+1]}, zone)
+		if err != nil {
+			return false, "", err
+		}
+		if item != "" {
+			report.WriteString(item + " " + f.Name + "\n")
+		}
+	}
+	return report.Len() > 0, report.String(), nil
+}
+
+// modifiedAt returns the time that unzip gives to a member. One without an extended
+// time has that of a wall clock.
+func modifiedAt(f *zip.File, zone *time.Location) time.Time {
+	at := f.Modified
+	if at.Location() != time.UTC {
+		return at
+	}
+	return time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, zone)
+}
+
+func (a *zipArchive) itemize(f *zip.File, there entry, zone *time.Location) (string, error) {
+	kind, letter := system.KindFile, "f"
+	if f.Mode().IsDir() {
+		kind, letter = system.KindDir, "d"
+	} else if f.Mode()&fs.ModeSymlink != 0 {
+		kind, letter = system.KindLink, "L"
+	}
+	switch {
+	case there.Err != nil:
+		return ">" + letter + "++++++.??", nil
+	case there.Info.Kind != kind && (kind != system.KindDir || !isDir(there.File)):
+		return "c" + letter + "++++++.??", nil
+	}
+	info, item := &there.Info, []byte("."+letter+".......??")
+	mark := func(differs bool, at int, sign byte) {
+		if differs {
+			item[at] = sign
+		}
+	}
+	if kind == system.KindFile {
+		const precision = 2 * time.Second
+		age := modifiedAt(f, zone).Sub(info.Mtime)
+		if a.KeepNewer && age <= -precision {
+			a.kept = append(a.kept, system.QuoteGlob(f.Name))
+			return "", nil
+		}
+		mark(age.Abs() >= precision, 4, 't')
+		mark(uint64(info.Size) != f.UncompressedSize64, 3, 's')
+		same, err := a.hasChecksum(there, f)
+		if err != nil {
+			return "", err
+		}
+		mark(!same, 2, 'c')
+	}
+	mark(info.Kind != system.KindLink && info.Perm != a.wantedPerm(f, info), 5, 'p')
+	me := a.node.Host
+	is := func(wanted *string, name string, id, own int) bool {
+		return wanted == nil && id == own || wanted != nil && (*wanted == name || *wanted == strconv.Itoa(id))
+	}
+	mark(!is(a.Owner, info.Owner, info.UID, me.User.UID), 6, 'o')
+	mark(!is(a.Group, info.Group, info.GID, me.GID), 6, 'g')
+	if string(item[2:]) == ".......??" {
+		return "", nil
+	}
+	return string(item), nil
+}
+
+func (a *zipArchive) hasChecksum(there entry, f *zip.File) (bool, error) {
+	if uint64(there.Info.Size) != f.UncompressedSize64 {
+		return false, nil
+	}
+	sum := crc32.NewIEEE()
+	_, err := io.Copy(sum, a.open(there.path, there.File))
+	return err == nil && sum.Sum32() == f.CRC32, a.lost
+}
+
+func (a *zipArchive) wantedPerm(f *zip.File, info *system.Info) system.Perm {
+	const unix, macOS = 3, 19
+	if a.Mode != nil {
+		if perm, bad := parseMode(a.Mode, *info, a.umask); bad == nil {
+			return perm
+		}
+	}
+	perm := system.Perm(f.Mode().Perm())
+	if creator := f.CreatorVersion >> 8; creator != unix && creator != macOS {
+		perm &^= a.node.Process.Umask
+	}
+	return perm
+}

@@ -1,0 +1,146 @@
+package module
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"mime"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"shevek/core/system"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+type uriArgs struct {
+	Method        string      `arg:"method"`
+	Body          value.Value `arg:"body"`
+	Format        string      `arg:"body_format"`
+	Src           string      `arg:"src"`
+	Dest          string      `arg:"dest"`
+	ReturnContent bool        `arg:"return_content"`
+	Redirects     string      `arg:"follow_redirects"`
+	Creates       string      `arg:"creates"`
+	Removes       string      `arg:"removes"`
+	Accepted      []string    `arg:"status_code"`
+	urlArgs
+	fileAttrs
+}
+
+func runURI(t *task, a uriArgs) (Result, error) {
+	if t.Check {
+		return t.cannotCheck(), nil
+	}
+	request := webRequest{method: strings.ToUpper(a.Method), redirects: a.Redirects}
+	if request.method == "" || strings.Trim(request.method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+		return Result{}, failf("Parameter 'method' needs to be a single word in uppercase, like GET or POST.")
+	}
+	answer, err := t.read(system.Query{Paths: []system.PathQuery{{Path: a.Creates}, {Path: a.Removes}, {Path: a.Dest}}})
+	if err != nil {
+		return Result{}, err
+	}
+	switch dest := &answer.Paths[2]; {
+	case answer.Paths[0].Followed() != nil:
+		return Result{Data: fields("stdout", "skipped, since '"+a.Creates+"' exists")}, nil
+	case a.Removes != "" && answer.Paths[1].Followed() == nil:
+		return Result{Data: fields("stdout", "skipped, since '"+a.Removes+"' does not exist")}, nil
+	case dest.Followed() != nil && !isDir(dest):
+		request.unlessSince = dest.Followed().Mtime
+	}
+	if request.body, request.contentType, err = a.encodeBody(t); err != nil {
+		return Result{}, err
+	}
+	start := time.Now()
+	reply, err := t.request(a.urlArgs, request)
+	if err != nil {
+		return Result{}, err
+	}
+	defer reply.body.Close()
+	res := Result{Data: reply.fields().Update(fields("redirected", reply.url != a.URL, "elapsed", int(time.Since(start).Seconds())))}
+	if res.Failed = !slices.Contains(a.Accepted, strconv.Itoa(reply.status)); res.Failed {
+		res.Data.Set("msg", value.Str(fmt.Sprintf("Status code was %s and not [%s]: %s", textAt(res.Data, "status"), strings.Join(a.Accepted, ", "), reply.msg)))
+	}
+	if a.Dest != "" && isDir(&answer.Paths[2]) {
+		a.Dest = joinPath(a.Dest, reply.fileName())
+	}
+	return a.takeBody(t, reply, res)
+}
+
+// fields gives each header as a key that a template can name.
+func (r *webReply) fields() *value.Map {
+	data := &value.Map{}
+	for _, name := range slices.Sorted(maps.Keys(r.header)) {
+		key := strings.ToLower(strings.ReplaceAll(name, "-", "_"))
+		if !slices.Contains([]string{"changed", "failed", "skipped", "path", "dest"}, key) && !strings.Contains(key, "ansible") {
+			data.Set(key, valueOf([]byte(strings.Join(r.header[name], ", "))))
+		}
+	}
+	if r.cookies != nil {
+		var pairs []string
+		for name, text := range r.cookies.All() {
+			pairs = append(pairs, name+"="+value.Text(text))
+		}
+		data.Update(fields("cookies_string", strings.Join(pairs, "; "), "cookies", r.cookies))
+	}
+	return data.Update(fields("url", r.url, "status", cmp.Or(r.status, http.StatusOK), "msg", r.msg))
+}
+
+// takeBody saves the body, and puts it in the result, as far as either is wanted.
+func (a uriArgs) takeBody(t *task, reply *webReply, res Result) (Result, error) {
+	kind, parameters, _ := mime.ParseMediaType(reply.header.Get("Content-Type"))
+	isJSON := strings.HasSuffix(kind, "/json") || strings.HasSuffix(kind, "+json") || strings.HasSuffix(kind, "javascript")
+	var content bytes.Buffer
+	sink := io.Discard
+	if isJSON || a.ReturnContent {
+		sink = &content
+	}
+	var err error
+	switch {
+	case a.Dest != "" && !res.Failed && reply.status != http.StatusNotModified:
+		res.Changed, err = true, a.save(t, reply, sink)
+	case sink == io.Discard && !res.Failed && reply.status >= 300: // Ansible leaves this in by the way
+		text, _ := io.ReadAll(reply.body)
+		res.Data.Set("body", valueOf(text))
+	case sink != io.Discard:
+		if _, err = io.Copy(sink, reply.body); err != nil {
+			err = failf("HTTP Error while fetching %s: %v", a.URL, err)
+		}
+	}
+	if a.Dest != "" {
+		res.Data.Set("path", value.Str(a.Dest))
+	}
+	text, decodeErr := template.Decode(content.String(), cmp.Or(parameters["charset"], "utf-8"), "replace")
+	if decodeErr != nil {
+		text = strings.ToValidUTF8(content.String(), "\uFFFD")
+	}
+	if parsed, parseErr := value.ParseJSON(text); isJSON && parseErr == nil {
+		res.Data.Set("json", parsed)
+	}
+	if a.ReturnContent {
+		res.Data.Set("content", value.Str(text))
+	}
+	return res, err
+}
+
+func (a uriArgs) save(t *task, reply *webReply, sink io.Writer) error {
+	sum := system.NewHash("sha1")
+	staged, err := t.receive(reply, "download", io.MultiWriter(sink, sum))
+	if err != nil {
+		return err
+	}
+	old, err := t.inspect(examine(a.Dest))
+	if err != nil {
+		return err
+	}
+	if old.Sum != hexSum(sum, nil) {
+		return t.replace(&replacement{dest: a.Dest, old: old.Followed(), from: staged, attrs: a.fileAttrs})
+	}
+	_, err = t.setAttrs(a.Dest, a.fileAttrs, nil)
+	return err
+}
