@@ -21,17 +21,20 @@ func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.En
 		},
 		Terminal: inv.console,
 		Setting:  func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
-		MatchHosts: func(pattern string) ([]string, error) {
+		MatchHosts: func(pattern string) []string {
 			if s.inventory == nil { // it is still being read
-				return nil, nil
+				return nil
 			}
 			var noLimit inventory.Pattern
 			hosts, err := s.inventory.Select(inventory.ParsePattern(pattern), noLimit)
+			if err != nil { // to Ansible's lookup that is no hosts, whatever host_pattern_mismatch says
+				inv.console.Warn(value.AsProblem(err))
+			}
 			names := make([]string, len(hosts))
 			for i, h := range hosts {
 				names[i] = h.Name
 			}
-			return names, err
+			return names
 		},
 	}
 	if cfg.IsSet(config.DefaultManagedStr) {

@@ -49,7 +49,7 @@ type Options struct {
 	// Setting answers the config lookup. For a plugin's option, name is TYPE/PLUGIN/OPTION.
 	Setting func(name string) (v value.Value, origin string, ok bool)
 	// MatchHosts answers the inventory_hostnames lookup.
-	MatchHosts func(pattern string) ([]string, error)
+	MatchHosts func(pattern string) []string
 }
 
 // Terminal is left alone by its owner from Suspend until Resume.

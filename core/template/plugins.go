@@ -93,7 +93,7 @@ func (e lookupEnv) MatchHosts(pattern string) []string {
 	if e.engine.options.MatchHosts == nil {
 		py.Fail("the inventory is not available here")
 	}
-	return py.Must(e.engine.options.MatchHosts(pattern))
+	return e.engine.options.MatchHosts(pattern)
 }
 
 // lookupFunction is lookup, or with wantList query.

@@ -36,10 +36,17 @@ func variables(c Call) []Value {
 	})
 }
 
+func identifier(term Value) string {
+	if !py.IsString(term) {
+		py.Fail("Invalid setting identifier, %s is not a string", term)
+	}
+	return py.Text(term)
+}
+
 func variableNames(c Call) (found []Value) {
 	names := c.Env.VariableNames()
 	for _, term := range c.Positional {
-		pattern := c.Env.Regexes().Compile(py.AsString(term), py.RegexFlags{}, py.Anywhere)
+		pattern := c.Env.Regexes().Compile(identifier(term), py.RegexFlags{}, py.Anywhere)
 		for _, name := range names {
 			if pattern.Matches(name) {
 				found = append(found, py.Str(name))
@@ -65,13 +72,13 @@ func config(c Call) (found []Value) {
 		prefix = kind + "/" + strings.TrimPrefix(plugin, "ansible.builtin.") + "/"
 	}
 	for _, term := range c.Positional {
-		switch v, origin, ok := c.Env.Setting(prefix + py.AsString(term)); {
+		switch v, origin, ok := c.Env.Setting(prefix + identifier(term)); {
 		case ok && o.flag("show_origin", false):
 			found = append(found, py.Tuple(v, py.Str(origin)))
 		case ok:
 			found = append(found, v)
 		case missing == "error":
-			py.Fail("Unable to find setting %s.", term)
+			py.Fail("No config definition exists for %s.", term)
 		case missing == "warn":
 			c.Env.Warn("Skipping, did not find setting %s.", term)
 		}
