@@ -30,7 +30,8 @@ func written(t *testing.T, dir string) (all string) {
 }
 
 func TestNoLogHoldsInEveryFormat(t *testing.T) {
-	const play = playHead + `  no_log: true
+	const play = playHead + `  strategy: "{{ lookup('env', 'STRATEGY') }}"
+  no_log: true
   ignore_errors: true
   tasks:
     - debug: {msg: hunter2}
@@ -51,17 +52,19 @@ func TestNoLogHoldsInEveryFormat(t *testing.T) {
     - {include_tasks: t.yml, loop: [hunter2]}
     - {debug: {msg: "{{ item }}"}, loop: [open, hunter2], no_log: "{{ item != 'open' }}"}
     - {ping: {data: hunter2}, delegate_to: localhost}
+    - {command: echo hunter2, async: 5, poll: 1}
+    - include_vars: {file: v.yml}
     - {name: the end, debug: {msg: reached}, no_log: false}
 `
 	for _, format := range []string{"default", "default ANSIBLE_CALLBACK_RESULT_FORMAT=yaml", "minimal", "oneline", "json", "ansible.posix.jsonl", "yaml"} {
-		for _, verbosity := range []string{"0", "1", "2", "3", "6"} {
+		for verbosity, strategy := range map[string]string{"0": "linear", "1": "free", "2": "linear", "3": "linear", "6": "free"} {
 			t.Run(format+"/"+verbosity, func(t *testing.T) {
 				t.Parallel()
-				dir, files := project(t, "p.yml", play, "t.yml", "- debug: {var: item}"), t.TempDir()
+				dir, files := project(t, "p.yml", play, "t.yml", "- debug: {var: item}", "v.yml", "key: hunter2"), t.TempDir()
 				out := playWith(t, dir, append(strings.Fields("ANSIBLE_STDOUT_CALLBACK="+format), "ANSIBLE_VERBOSITY="+verbosity,
-					"ANSIBLE_CALLBACKS_ENABLED=junit,tree,profile_tasks,profile_roles,timer", "JUNIT_FAIL_ON_IGNORE=true",
+					"ANSIBLE_CALLBACKS_ENABLED=junit,tree,profile_tasks,profile_roles,timer", "JUNIT_FAIL_ON_IGNORE=true", "STRATEGY="+strategy,
 					"ANSIBLE_DISPLAY_ARGS_TO_STDOUT=1", "ANSIBLE_SHOW_PER_HOST_START=1", "ANSIBLE_LOG_VERBOSITY=6",
-					"JUNIT_OUTPUT_DIR="+files, "ANSIBLE_CALLBACK_TREE_DIR="+files, "ANSIBLE_LOG_PATH="+files+"/log"), "--diff")
+					"JUNIT_OUTPUT_DIR="+files, "ANSIBLE_CALLBACK_TREE_DIR="+files, "ANSIBLE_LOG_PATH="+files+"/log"), "--diff", "--stream")
 				if !strings.Contains(out.Stdout, "reached") || len(must(os.ReadDir(files))(t)) != 3 {
 					t.Fatalf("the run did not end with a log, a report and a tree:\n%s%s", out.Stdout, out.Stderr)
 				}

@@ -117,10 +117,7 @@ func (e *Engine) Notify(event Event) {
 
 // note tells a detail to those who ask with -vv.
 func (e *Engine) note(format string, args ...any) {
-	const verbosity = 2
-	if e.Flags.Verbosity >= verbosity {
-		e.Notify(Note{Verbosity: verbosity, Text: fmt.Sprintf(format, args...)})
-	}
+	e.Notify(Note{Verbosity: 2, Text: fmt.Sprintf(format, args...)}) // the log may want it though the screen does not
 }
 
 func (e *Engine) warn(p *value.Problem) { e.Notify(Warning{p}) }
