@@ -156,7 +156,7 @@ func (s *fileSequence) Read(p []byte) (n int, err error) {
 			}
 			s.current, s.rest = next, s.rest[1:]
 		}
-		if n, err = s.current.Read(p); err == io.EOF {
+		if n, err = s.current.Read(p); errors.Is(err, io.EOF) {
 			err = s.Close()
 		}
 	}

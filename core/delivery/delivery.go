@@ -146,7 +146,14 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
 	req.WantStamp = n.hasBecome()
 	reply, err := s.runner.call(ctx, req)
+	refused := s.refusedStream.Swap(false)
 	n.release(s, reply.Stamp, err)
+	// A module asks for its stream before it changes anything, so it can start again.
+	if refused && err == nil && reply.Result.Failed && t.Mode == Auto && !req.needsStreams {
+		p.Notice(t.Name, noticeWorkaround, "this task needs more than a shell can give here, so it waits for the agent")
+		req.needsStreams = true
+		return p.send(ctx, t, req)
+	}
 	return reply.Result, unreachable(err)
 }
 

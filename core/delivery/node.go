@@ -53,7 +53,7 @@ var errNoAgent = errors.New("The agent cannot run on this host, and the delivery
 
 // acquireFor is acquire, but waits for the agent's upload when only the agent does req well.
 func (n *node) acquireFor(ctx context.Context, t Target, req request) (*session, error) {
-	if t.Mode == Auto && !n.lacksAgent.Load() && (req.Call.Watch != nil || req.Job != nil && !req.Call.IsCommand()) {
+	if t.Mode == Auto && !n.lacksAgent.Load() && (req.needsStreams || req.Call.Watch != nil || req.Job != nil && !req.Call.IsCommand() || n.pool.Upload && isHeavy(req.Call.Upload)) {
 		insisting := t
 		insisting.Mode = Agent
 		s, err := n.acquire(ctx, insisting)

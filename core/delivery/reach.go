@@ -12,32 +12,40 @@ import (
 )
 
 // reach returns the streams for a module that runs here against a node's shell.
-func (n *node) reach(conn transport.Conn, t Target) system.Reach {
+func (n *node) reach(conn transport.Conn, t Target, s *session) system.Reach {
 	if n.place.Local && t.Become.User == "" {
 		return n.pool.local.System(system.Context{Dir: n.place.Dir})
 	}
-	return channelReach{conn, t}
+	return channelReach{conn, t, s}
 }
 
 // channelReach opens further channels on a session's connection.
 type channelReach struct {
-	conn   transport.Conn
-	target Target
+	conn    transport.Conn
+	target  Target
+	session *session
 }
 
-const useTheAgent = "which the delivery mode 'shell' needs for this task. Use the mode 'agent'."
+// refuse returns a Reach that says why it gives nothing.
+func (r channelReach) refuse(why string) system.Reach {
+	r.session.refusedStream.Store(true)
+	return system.Unreachable(why + ", so this task needs the agent and not the delivery mode 'shell'.")
+}
 
 func (r channelReach) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if network == "unix" && r.target.Become.User != "" {
+		return r.refuse("a socket would be opened by the user who logged in").Dial(ctx, network, address)
+	}
 	conn, err := r.conn.Dial(ctx, network, address)
 	if errors.Is(err, transport.ErrNoForwarding) {
-		return system.Unreachable(fmt.Sprintf("%v, %s", err, useTheAgent)).Dial(ctx, network, address)
+		return r.refuse(err.Error()).Dial(ctx, network, address)
 	}
 	return conn, disconnected(err)
 }
 
 func (r channelReach) Terminal(ctx context.Context, cmd system.Command) (system.Terminal, error) {
 	if r.target.Place.Local {
-		return system.Unreachable("a local sudo gets no terminal, "+useTheAgent).Terminal(ctx, cmd)
+		return r.refuse("a local sudo gets no terminal").Terminal(ctx, cmd)
 	}
 	// The command comes as input, because its words and environment may be secret.
 	// The terminal is raw for as long as that takes.
@@ -47,7 +55,7 @@ func (r channelReach) Terminal(ctx context.Context, cmd system.Command) (system.
 	}}
 	process, _, err := launch.Start(ctx, r.conn)
 	if errors.Is(err, transport.ErrNoChannel) {
-		return system.Unreachable(fmt.Sprintf("%v, %s", err, useTheAgent)).Terminal(ctx, cmd)
+		return r.refuse(err.Error()).Terminal(ctx, cmd)
 	}
 	if err == nil {
 		_, err = io.WriteString(process.Stdin, script)

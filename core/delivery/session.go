@@ -20,6 +20,8 @@ type session struct {
 	stamp   string   // when it started
 	node    platform // known to a shell session only
 	ended   atomic.Bool
+	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
+	refusedStream atomic.Bool
 
 	// Guarded by the node's lock.
 	users int  // calls in progress
@@ -91,7 +93,7 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*sessio
 		s.runner = newAgentClient(process.Stdin, process.Stdout)
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
-		shell.Reach = n.reach(conn, t)
+		shell.Reach = n.reach(conn, t, s)
 		s.runner, s.node = shellRunner{shell}, parsePlatform(words)
 	}
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()

@@ -19,6 +19,11 @@ const maxInline = 16 << 10
 
 func travelsInline(up *module.Upload) bool { return up.Tree == nil && up.Size <= maxInline }
 
+// isHeavy reports whether a shell would take longer over an upload than the agent takes to arrive.
+func isHeavy(up *module.Upload) bool {
+	return up != nil && (up.Size > 16<<20 || up.Tree != nil && len(up.Tree.Entries) > 200)
+}
+
 // puller opens an upload that is still on the controller: its one file, or the
 // given files of its tree.
 type puller func(files []int) (io.ReadCloser, error)

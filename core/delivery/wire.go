@@ -19,6 +19,8 @@ type request struct {
 	WantStamp bool        // if the call changes anything
 	Watched   bool        // the call has a Watch at the controller
 	Job       *module.Job // nil for a call that is waited for
+
+	needsStreams bool // a shell has been tried, and had none to give
 }
 
 type reply struct {

@@ -172,7 +172,7 @@ func (f *findFilter) contentSuits(t *task, path string) (bool, error) {
 		} else {
 			piece, err = io.ReadAll(in)
 		}
-		if atEnd = !byLine || err == io.EOF; err != nil && err != io.EOF {
+		if atEnd = !byLine || errors.Is(err, io.EOF); err != nil && !errors.Is(err, io.EOF) {
 			return false, err
 		}
 		text, err := template.Decode(string(piece), encoding, "strict")

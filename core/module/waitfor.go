@@ -168,7 +168,7 @@ func (w *waiter) connect() (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(w.ctx, time.Duration(w.ConnectTimeout)*time.Second)
 	defer cancel()
 	conn, err := w.sys.Dial(ctx, "tcp", net.JoinHostPort(w.Host, strconv.Itoa(w.port)))
-	if w.note(err); errors.Is(err, system.ENOTSUP) {
+	if errors.Is(w.note(err), system.ENOTSUP) {
 		return nil, err
 	} else if err != nil {
 		return nil, w.lost

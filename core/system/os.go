@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/hex"
+	"errors"
 	"hash"
 	"io"
 	"os"
@@ -136,7 +137,7 @@ func readPart(path string, offset, length int64) ([]byte, error) {
 	defer file.Close()
 	data := make([]byte, length)
 	n, err := file.ReadAt(data, offset)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return data[:n], err

@@ -129,8 +129,8 @@ func create(c Create) error {
 // is still coming, which leaves little for the sync to wait for.
 func fillFile(file *os.File, content io.Reader) error {
 	const small, stride = 32 << 10, 8 << 20
-	if n, err := io.CopyN(file, content, small); err != nil || n < small {
-		return ignoreEOF(err)
+	if n, err := io.Copy(struct{ io.Writer }{file}, io.LimitReader(content, small)); err != nil || n < small {
+		return err
 	}
 	buffer := make([]byte, 256<<10)
 	for offset := int64(0); ; offset += stride {
@@ -140,13 +140,6 @@ func fillFile(file *os.File, content io.Reader) error {
 		}
 		startWriteback(int(file.Fd()), offset, stride)
 	}
-}
-
-func ignoreEOF(err error) error {
-	if err == io.EOF {
-		return nil
-	}
-	return err
 }
 
 func syncAll(path string) error {
