@@ -14,8 +14,9 @@ import (
 
 // list prints what the --list-* flags ask for.
 func (r *runner) list(playbooks []*playbook.Playbook) error {
+	var parts []string
 	for _, book := range playbooks {
-		r.inv.console.Print(report.Plain, "\nplaybook: "+book.Path)
+		parts = append(parts, "\nplaybook: "+book.Path)
 		for i, play := range book.Plays {
 			plan, err := r.Plan(r.inv.Context.Context, play)
 			if err != nil {
@@ -28,8 +29,11 @@ func (r *runner) list(playbooks []*playbook.Playbook) error {
 			if err != nil {
 				return err
 			}
-			r.inv.console.Print(report.Plain, text)
+			parts = append(parts, text)
 		}
+	}
+	for _, text := range parts { // only now, because an error leaves no listing
+		r.inv.console.Print(report.Plain, text)
 	}
 	return nil
 }

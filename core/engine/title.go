@@ -26,7 +26,7 @@ func fullTitle(task *playbook.Task) string {
 }
 
 func withRole(task *playbook.Task, name string) string {
-	if task.Role == nil {
+	if task.Role == nil || task.Action == playbook.IncludeRole {
 		return name
 	}
 	return task.Role.FullName() + " : " + name
