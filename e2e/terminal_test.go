@@ -13,11 +13,11 @@ import (
 )
 
 // converse runs p.yml on a terminal. turns are, in turn, text to wait for and keys to type.
-func converse(t *testing.T, dir string, turns ...string) (screen string, status int) {
+func converse(t *testing.T, dir, flag string, turns ...string) (screen string, status int) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	terminal := must(system.NewOS().System(system.Context{Dir: dir, Env: []string{"HOME=" + dir}}).
-		Terminal(ctx, system.Command{Argv: []string{program("ansible-playbook"), "-i", "a,", "-c", "local", "p.yml"}}))(t)
+		Terminal(ctx, system.Command{Argv: []string{program("ansible-playbook"), "-i", "a,", "-c", "local", "p.yml", flag}}))(t)
 	defer terminal.Close()
 	for i, from := 0, 0; i < len(turns); i += 2 {
 		for !strings.Contains(screen[from:], turns[i]) {
@@ -47,11 +47,19 @@ func TestPromptsOnATerminal(t *testing.T) {
     - copy: {dest: answers, content: "{{ shown }} {{ hidden }} {{ usual }} {{ raw }} {{ r.user_input }}"}
     - pause:
 `)
-	screen, status := converse(t, dir, "Name: ", "zoex\x7f\r", "hidden: ", "hunter1\r", "confirm hidden: ", "hunter3\r",
+	screen, status := converse(t, dir, "--forks=1", "Name: ", "zoex\x7f\r", "hidden: ", "hunter1\r", "confirm hidden: ", "hunter3\r",
 		"DO NOT MATCH", "", "hidden: ", "hunter2\r", "confirm hidden: ", "hunter2\r", "usual [5]: ", "\r", "raw: ", "{{ x\r",
 		"Ready:", "yes\r", "abort)", "\x03", "'A' to abort", "c", "Press enter", "\x03", "'A' to abort", "a")
 	answers := string(must(os.ReadFile(filepath.Join(dir, "answers")))(t))
 	if answers != "zoe hunter2 5 {{ x yes" || status != 2 || !strings.Contains(screen, "user requested abort") || strings.Contains(screen, "hunter") {
 		t.Errorf("answers %q, status %d:\n%s", answers, status, screen)
+	}
+}
+
+func TestInterruptAtAStepEndsTheRun(t *testing.T) {
+	t.Parallel()
+	screen, status := converse(t, project(t, "p.yml", playHead+"  tasks: [debug: ]"), "--step", "(c)ontinue: ", "\x03")
+	if status != 99 || strings.Contains(screen, "Hello") {
+		t.Errorf("status %d:\n%s", status, screen)
 	}
 }

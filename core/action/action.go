@@ -86,7 +86,7 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "copy", run: runCopy},
 		{Name: "debug", run: validated("debug", runDebug)},
 		{Name: "fail", run: validated("fail", runFail)},
-		{Name: "gather_facts", run: asModule("ansible.legacy.setup")},
+		{Name: "gather_facts", run: runGatherFacts},
 		{Name: "group_by", run: runGroupBy},
 		{Name: "include_vars", run: runIncludeVars, TakesName: true},
 		{Name: "pause", run: validatedWithContext("pause", runPause)},
@@ -152,6 +152,12 @@ func (Catalog) Names() []string {
 // that the task names.
 func asModule(name string) func(context.Context, *Call) (Result, error) {
 	return func(ctx context.Context, c *Call) (Result, error) { return c.module(ctx, cmp.Or(name, c.Written), nil) }
+}
+
+// runGatherFacts has one module to run, so whether several would run in parallel is moot.
+func runGatherFacts(ctx context.Context, c *Call) (Result, error) {
+	c.Args.Delete("parallel")
+	return c.module(ctx, "ansible.legacy.setup", nil)
 }
 
 func (c *Call) module(ctx context.Context, name string, upload *module.Upload) (Result, error) {

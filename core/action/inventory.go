@@ -70,7 +70,7 @@ func runGroupBy(_ context.Context, c *Call) (Result, error) {
 		}
 	}
 	if o.given("key") == nil {
-		return refusalf("the 'key' param is required when using group_by")
+		return failure(withMsg(value.Str("the 'key' param is required when using group_by"))), nil
 	}
 	parents := []string{cmp.Or(o.text("parents"), inventory.All)}
 	if _, isList := o.given("parents").(*value.List); isList {

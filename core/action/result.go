@@ -27,6 +27,8 @@ type Result struct {
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.
 	NeverRan bool
+	// Final marks a failure that neither failed_when nor a retry can change.
+	Final bool
 	// Excused marks a result that says it failed, and does not count as a failure.
 	Excused bool
 	// Bare marks the failure of a loop as a whole, which has no "changed" key.
@@ -88,7 +90,7 @@ func withMsg(msg value.Value) *value.Map { return value.NewMap(2).Set("msg", msg
 
 // Refusal is the result of an action whose arguments make no sense.
 func Refusal(p *value.Problem) Result {
-	return Result{Failed: true, Data: withMsg(value.Str(p.Message())), Problem: p}
+	return Result{Failed: true, Final: true, Data: withMsg(value.Str(p.Message())), Problem: p}
 }
 
 func refusalf(format string, args ...any) (Result, error) {

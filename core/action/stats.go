@@ -18,7 +18,7 @@ type Stats struct {
 func runSetStats(_ *Call, o options) (Result, error) {
 	data, ok := o.given("data").(*value.Map)
 	if !ok && o.given("data") != nil {
-		return refusalf("The 'data' option needs to be a dictionary/hash")
+		return failure(withMsg(value.Str("The 'data' option needs to be a dictionary/hash"))), nil
 	}
 	for _, e := range data.Entries() {
 		if problem := vars.CheckName(e.Key); problem != nil {
@@ -30,16 +30,14 @@ func runSetStats(_ *Call, o options) (Result, error) {
 		value.NewMap(3).Set("data", s.Data).Set("per_host", value.Bool(s.PerHost)).Set("aggregate", value.Bool(s.Aggregate)))}, nil
 }
 
-// AddTo returns the statistics known so far, with these.
-func (s *Stats) AddTo(known *value.Map) *value.Map {
-	known = known.Clone()
+// AddTo adds these to the statistics known so far.
+func (s *Stats) AddTo(known *value.Map) {
 	for name, v := range s.Data.All() {
 		if old, ok := known.Get(name); ok && s.Aggregate {
 			v = aggregate(old, v)
 		}
 		known.Set(name, v)
 	}
-	return known
 }
 
 // aggregate adds or joins two values. One of another type than the old is dropped.

@@ -13,9 +13,11 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"shevek/core/module"
 	"shevek/core/system"
+	"shevek/core/transport"
 	"shevek/core/value"
 )
 
@@ -122,5 +124,26 @@ func TestDamagedRepliesAreRefused(t *testing.T) {
 		if !errors.Is(err, system.ErrDisconnected) {
 			t.Errorf("%q gave %v", stream, err)
 		}
+	}
+}
+
+type downHost struct{ attempts int }
+
+func (h *downHost) Connect(context.Context, transport.Target) (transport.Conn, error) {
+	h.attempts++
+	return nil, &transport.UnreachableError{Reason: "timed out"}
+}
+
+func TestWaitingCallsShareAFailureToConnect(t *testing.T) {
+	host := &downHost{}
+	n := NewPool(Options{SSH: host}).node(Place{})
+	waiting := Target{asked: time.Now().Add(-time.Second)}
+	for _, target := range []Target{waiting, waiting, {asked: time.Now().Add(time.Hour)}} {
+		if _, err := n.connect(t.Context(), target); err == nil {
+			t.Fatal("it connected")
+		}
+	}
+	if host.attempts != 2 {
+		t.Errorf("%d attempts, want one for the calls that waited and one for the later call", host.attempts)
 	}
 }

@@ -23,11 +23,11 @@ type bootstrap struct {
 // another could change. A service account's home is left alone.
 func (b bootstrap) eachCacheDir(body string) string {
 	body = `f=$d/` + b.agent.name + "; " + body + "; "
-	script := `d=/var/tmp/shevek-$(id -u); ` + body
+	script := `d=/var/tmp/shevek-$u; ` + body
 	if b.become.User == "" || b.become.User == "root" {
 		script = `if [ -O "$HOME" ]; then d=$HOME/.cache/shevek; ` + body + "fi; " + script
 	}
-	return script
+	return "u=$(id -u); " + script
 }
 
 // findAgent runs start with $f set to each agent that is safe to run.
@@ -37,9 +37,10 @@ func (b bootstrap) findAgent(start string) string {
 		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, system.Quote(b.program), start)
 	}
 	if b.agent != nil {
-		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link.
+		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link. The owner
+		// comes from the same look, because a link could be swapped in between two.
 		script.WriteString(b.eachCacheDir(fmt.Sprintf(
-			`[ -x "$f" ] && [ -O "$d" ] && [ -O "$f" ] && case $(stat -c '%%f %%s' "$d" "$f" 2>/dev/null) in 4[15]c0\ *81c0\ %d) %s;; esac`,
+			`[ -x "$f" ] && case $(stat -c '%%u:%%f:%%s:' "$d" "$f" 2>/dev/null) in "$u":4[15]c0:*[!0-9]"$u":81c0:%d:) %s;; esac`,
 			b.agent.size, start)))
 	}
 	return script.String()
@@ -74,7 +75,7 @@ func (b bootstrap) install(size int, gzipped bool) func(marker string) string {
 		receive += " | gzip -dc"
 	}
 	return func(marker string) string {
-		body := `t=$d/upload.$$; if mkdir -p "$d" && [ -O "$d" ] && [ ! -L "$d" ] && chmod 700 "$d" && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
+		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
 			`echo "` + marker + " " + installReady + `"; ` + receive + ` >"$t" && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + `; ` +
 			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
 		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(body) + `echo "` + marker + `"`

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,6 +44,8 @@ type Target struct {
 	Become        transport.Become
 	BecomeTimeout time.Duration
 	Mode          Mode
+
+	asked time.Time // when the call began to wait for a session
 }
 
 // Place is a machine and a login. Calls to equal places share a connection.
@@ -87,8 +91,9 @@ type Pool struct {
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc
 
-	mu    sync.Mutex
-	nodes map[Place]*node
+	mu      sync.Mutex
+	nodes   map[Place]*node
+	retired []*node
 }
 
 // NewPool returns a pool with no connection open.
@@ -165,15 +170,27 @@ func unreachable(err error) error {
 	return err
 }
 
-// Reset closes the connection to a place, so that the next call logs in afresh.
-func (p *Pool) Reset(place Place) { p.node(place).close() }
+// Reset closes the connection to a place, so that the next call logs in afresh. One that
+// other hosts' tasks are using is left to them, and closed with the pool.
+func (p *Pool) Reset(place Place) {
+	n := p.node(place)
+	if n.closeIfIdle() {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.nodes[place] == n {
+		delete(p.nodes, place)
+		p.retired = append(p.retired, n)
+	}
+}
 
 // Close ends every connection, and gives up the uploads that have not finished.
 func (p *Pool) Close() {
 	p.stop()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, n := range p.nodes {
+	for _, n := range slices.AppendSeq(p.retired, maps.Values(p.nodes)) {
 		n.close()
 	}
 }

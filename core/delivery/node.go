@@ -22,8 +22,11 @@ type node struct {
 
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn
+	failure  error // of the last attempt to connect that failed
+	failedAt time.Time
 	sessions []*session
 	others   int                       // channels in use for uploads and raw commands
+	raws     int                       // of those, the raw commands
 	freed    chan struct{}             // closed and replaced when a channel goes idle
 	installs map[transport.Become]bool // the users for whom an upload has been tried
 }
@@ -33,9 +36,14 @@ func newNode(p *Pool, place Place) *node {
 }
 
 // connect returns the connection, opening it if need be. n.mu must be held.
+// A caller who was waiting when an attempt failed shares its error: forty tasks that are
+// delegated to a host that is down do not each wait for a timeout.
 func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 	if n.conn != nil && n.conn.Alive() {
 		return n.conn, nil
+	}
+	if t.asked.Before(n.failedAt) {
+		return nil, n.failure
 	}
 	n.closeLocked()
 	if n.place.Local {
@@ -44,7 +52,9 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 	}
 	n.pool.Notice(t.Name, noticeTrace, "ESTABLISH SSH CONNECTION FOR USER: "+cmp.Or(n.place.SSH.User, "None"))
 	var err error
-	n.conn, err = n.pool.SSH.Connect(ctx, n.place.SSH)
+	if n.conn, err = n.pool.SSH.Connect(ctx, n.place.SSH); err != nil && ctx.Err() == nil {
+		n.failure, n.failedAt = err, time.Now()
+	}
 	return n.conn, err
 }
 
@@ -67,6 +77,7 @@ func (n *node) acquireFor(ctx context.Context, t Target, req request) (*session,
 
 // acquire returns a session that will serve t. The caller must release it.
 func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
+	t.asked = time.Now()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	var s *session
@@ -193,6 +204,17 @@ func (n *node) dropIf(unwanted func(*session) bool) {
 		s.process.Close()
 		return true
 	})
+}
+
+// closeIfIdle reports whether no call was using the connection.
+func (n *node) closeIfIdle() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.raws > 0 || slices.ContainsFunc(n.sessions, func(s *session) bool { return s.users > 0 }) {
+		return false
+	}
+	n.closeLocked()
+	return true
 }
 
 func (n *node) close() {

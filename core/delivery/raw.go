@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"shevek/core/system"
 	"shevek/core/transport"
@@ -30,7 +31,10 @@ func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, er
 		return RawOutput{}, unreachable(err)
 	}
 	defer n.endRaw(process)
-	defer context.AfterFunc(ctx, process.Close)()
+	defer context.AfterFunc(ctx, func() {
+		process.Terminate()
+		process.Close()
+	})()
 	_ = process.Stdin.Close()
 	stderr := make(chan []byte, 1)
 	go func() {
@@ -54,6 +58,7 @@ func (n *node) startRaw(ctx context.Context, t Target, cmd RawCommand) (process 
 	if cmd.Terminal {
 		pty = transport.CookedPty
 	}
+	t.asked = time.Now()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	err = n.withChannel(ctx, t, func(conn transport.Conn) (err error) {
@@ -71,6 +76,7 @@ func (n *node) startRaw(ctx context.Context, t Target, cmd RawCommand) (process 
 	})
 	if err == nil {
 		n.others++
+		n.raws++
 	}
 	return process, err
 }
@@ -82,6 +88,7 @@ func (n *node) endRaw(process *transport.Process) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.others--
+	n.raws--
 	for _, s := range n.sessions {
 		s.stale = s.stale || s.become.User != ""
 	}

@@ -25,20 +25,19 @@ func (a *attempt) arguments(ctx context.Context, act action.Action) (*value.Map,
 	if err != nil {
 		return nil, err
 	}
-	for _, layer := range append(layers, a.task.Args...) {
-		written, isMap := layer.(*value.Map)
-		if !isMap {
-			resolved, err := a.scope.Resolve(layer)
-			if err != nil {
-				return nil, err
-			}
-			if written, isMap = resolved.(*value.Map); !isMap {
-				return nil, value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
-			}
-			args.Update(written)
-		} else if err := a.resolveInto(args, written, act.Unevaluated); err != nil {
+	// From the top down, because a value that a later layer replaces is never evaluated.
+	layers = append(layers, a.task.Args...)
+	resolved, taken := make([]*value.Map, len(layers)), &value.Map{}
+	for i, layer := range slices.Backward(layers) {
+		if resolved[i], err = a.resolveLayer(layer, taken, act.Unevaluated); err != nil {
 			return nil, err
 		}
+		if written, _ := layer.(*value.Map); i > 0 {
+			taken.Update(written).Update(resolved[i]) // omit replaces it too
+		}
+	}
+	for _, layer := range resolved {
+		args.Update(layer)
 	}
 	return args, nil
 }
@@ -92,11 +91,24 @@ func (a *attempt) impliedArguments(act action.Action) (*value.Map, error) {
 	return args, err
 }
 
-func (a *attempt) resolveInto(args, written *value.Map, unevaluated string) error {
+// resolveLayer evaluates a mapping of arguments but for those that are taken, or a
+// template that gives one.
+func (a *attempt) resolveLayer(layer value.Value, taken *value.Map, unevaluated string) (*value.Map, error) {
+	written, isMap := layer.(*value.Map)
+	if !isMap {
+		resolved, err := a.scope.Resolve(layer)
+		if written, isMap = resolved.(*value.Map); err == nil && !isMap {
+			err = value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
+		}
+		return written, err
+	}
+	args := value.NewMap(written.Len())
 	for _, e := range written.Entries() {
 		key, err := a.scope.Resolve(e.Key)
 		if err != nil {
-			return err
+			return nil, err
+		} else if taken.Has(value.Text(key)) {
+			continue
 		}
 		v := e.Value
 		if value.Text(key) != unevaluated {
@@ -107,9 +119,9 @@ func (a *attempt) resolveInto(args, written *value.Map, unevaluated string) erro
 		} else if err != nil {
 			cause := *value.AsProblem(err)
 			cause.Summary = fmt.Sprintf("Error while resolving value for '%s': %s", value.Text(key), cause.Summary)
-			return &cause
+			return nil, &cause
 		}
 		args.Put(key, v)
 	}
-	return nil
+	return args, nil
 }

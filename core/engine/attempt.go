@@ -63,6 +63,9 @@ func (a *attempt) run(ctx context.Context) *part {
 func (a *attempt) try(ctx context.Context) error {
 	a.revealConnection(ctx)
 	policyErr, delegateErr := a.readPolicy(), a.delegate(ctx)
+	if delegateErr != nil && !errors.Is(delegateErr, template.ErrUndefined) { // a condition may guard only that
+		return delegateErr
+	}
 	failing, err := firstFalse(a.scope, a.task.When)
 	if failing != nil {
 		a.Result, a.Delegate = skipped(failing), ""

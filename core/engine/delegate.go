@@ -24,8 +24,11 @@ func (a *attempt) delegate(ctx context.Context) error {
 	if err != nil && !errors.Is(err, template.ErrOmitted) {
 		return err
 	}
-	if a.Delegate = ""; err != nil || !value.Truth(resolved) {
+	if a.Delegate = ""; err != nil || !value.Truth(written) {
 		return nil
+	} else if !value.Truth(resolved) {
+		return value.Problemf(value.PosOf(written), "Empty hostname produced from delegate_to: \"%s\"", value.Text(written)).
+			WithRemedy("To run on the host itself, give omit.")
 	}
 	a.Delegate = value.Text(resolved)
 	delegate := a.findDelegate(a.Delegate)

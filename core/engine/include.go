@@ -57,7 +57,7 @@ func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
 			if p.includeArgs == nil || r.host.out() {
 				continue
 			}
-			key := value.Repr(p.includeArgs) + value.Repr(p.item)
+			key := p.includeKey()
 			at := slices.IndexFunc(alike[key], func(in *inclusion) bool {
 				return in.hosts[len(in.hosts)-1] != r.host && value.Equal(in.request.loopVars, p.loopVars)
 			})
@@ -95,13 +95,32 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 		h.tasksRun++
 	}
 	in.steps = loaded.Steps
-	if len(loaded.Roles) > 0 {
+	if len(loaded.Roles) > 0 && !t.includedByAnother(in) {
 		t.Handlers, t.Roles, t.roleMagic = append(t.Handlers, loaded.Handlers...), append(t.Roles, loaded.Roles...), nil
 		clear(t.answering)
 	}
 	t.Notify(Included{Task: t.info, Name: loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
 	return nil
 }
+
+// includedByAnother reports whether, under a free strategy, another host has made the same
+// inclusion, and so has given the play its roles and handlers.
+func (t *taskRun) includedByAnother(in *inclusion) bool {
+	if t.turns == nil {
+		return false
+	}
+	key := includeKey{t.task.Pos, in.request.includeKey()}
+	seen := t.turns.included[key]
+	t.turns.included[key] = true
+	return seen
+}
+
+type includeKey struct {
+	task    *value.Pos
+	request string
+}
+
+func (p *part) includeKey() string { return value.Repr(p.includeArgs) + value.Repr(p.item) }
 
 func (t *taskRun) failInclude(in *inclusion, problem *value.Problem) {
 	result := action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("reason", value.Str(problem.Message()))}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -77,7 +78,9 @@ func (e *Engine) addStats(h *host, stats *action.Stats) {
 	if stats.PerHost {
 		owner = h.Name
 	}
+	if e.stats = cmp.Or(e.stats, &value.Map{}); !e.stats.Has(owner) {
+		e.stats.Set(owner, &value.Map{})
+	}
 	known, _ := e.stats.Get(owner)
-	old, _ := known.(*value.Map)
-	e.stats = e.stats.Clone().Set(owner, stats.AddTo(old))
+	stats.AddTo(known.(*value.Map))
 }

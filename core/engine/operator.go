@@ -47,17 +47,20 @@ func (e *Engine) pause(ctx context.Context, p action.Pause) (line string, err er
 }
 
 // approved asks, under --step, whether to run the task.
-func (t *taskRun) approved(ctx context.Context) (yes bool) {
+func (t *taskRun) approved(ctx context.Context) (yes bool, err error) {
 	if !t.stepping {
-		return true
+		return true, nil
 	}
 	question := "Perform task: " + label(t.task) + " (N)o/(y)es/(c)ontinue: "
 	var answer string
-	t.attend(func() { answer, _ = t.Operator.Ask(ctx, question, true) }) // no answer is a no
+	t.attend(func() { answer, err = t.Operator.Ask(ctx, question, true) })
+	if err != nil {
+		return false, ErrQuit
+	}
 	t.Notify(Message{Text: question, Heading: true})
 	answer = strings.ToLower(answer)
 	t.stepping = answer != "c" && answer != "continue"
-	return slices.Contains([]string{"y", "yes", "c", "continue"}, answer)
+	return slices.Contains([]string{"y", "yes", "c", "continue"}, answer), nil
 }
 
 // label names a task in a question.

@@ -41,7 +41,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 	}
 	for attempts := 1; ; attempts++ {
 		call.Args = args.Clone()
-		if err := a.perform(ctx, act, &call, limit); err != nil {
+		if err := a.perform(ctx, act, &call, limit); err != nil || a.Result.Final {
 			return err
 		}
 		if retries > 0 {
@@ -79,6 +79,7 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		a.abort(fmt.Errorf("Timed out after %d second(s).", limit))
+		a.Result.Final = true
 		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))
 		return nil
 	}

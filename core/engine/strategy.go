@@ -39,6 +39,7 @@ type turns struct {
 	idle      int
 	waiting   []chan struct{}
 	throttles map[*playbook.Task]chan struct{}
+	included  map[includeKey]bool
 	err       error // the first that ended a walk, which ends the others too
 }
 
@@ -68,7 +69,7 @@ func (b *batch) runFree(ctx context.Context, hosts []*host) error {
 	if b.plan.maxFailures >= 0 {
 		b.warn(value.Problemf(nil, "Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host"))
 	}
-	shared := &turns{idle: b.Flags.Forks, throttles: map[*playbook.Task]chan struct{}{}}
+	shared := &turns{idle: b.Flags.Forks, throttles: map[*playbook.Task]chan struct{}{}, included: map[includeKey]bool{}}
 	var walks sync.WaitGroup
 	for _, h := range hosts {
 		w, turn := &walk{batch: b, turns: shared}, shared.ask()
@@ -76,8 +77,10 @@ func (b *batch) runFree(ctx context.Context, hosts []*host) error {
 			<-turn
 			b.mu.Lock()
 			defer b.mu.Unlock()
-			err := w.run(ctx, []*host{h})
-			shared.err = cmp.Or(shared.err, err)
+			if shared.err == nil {
+				err := w.run(ctx, []*host{h})
+				shared.err = cmp.Or(shared.err, err)
+			}
 			shared.release()
 		})
 	}

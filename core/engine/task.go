@@ -74,7 +74,10 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 		return t.runMeta(ctx, hosts)
 	}
 	p, err := t.policy(ev)
-	if err != nil || !t.approved(ctx) {
+	if err != nil {
+		return err
+	}
+	if yes, err := t.approved(ctx); !yes {
 		return err
 	}
 	results, err := t.runHosts(ctx, hosts, p)

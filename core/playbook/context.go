@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -93,6 +94,9 @@ func (l *Loader) inherit(c Context, f *fields) Context {
 		if _, mayOmit := v.(value.String); mayOmit && c.Keywords[k] != nil {
 			c.Shadowed = extend(c.Shadowed, Shadowed{k, c.Keywords[k]})
 		}
+		if k == Debugger && !value.IsNull(v) && !template.IsTemplate(value.Text(v)) && !slices.Contains(debuggerModes(), value.Text(v)) {
+			f.fail(f.m.KeyPos("debugger"), "'%s' is not a valid value for debugger. Must be one of %s", value.Text(v), strings.Join(debuggerModes(), ", "))
+		}
 		c.Keywords[k] = v
 	}
 	if f.kind != playKind {
@@ -107,6 +111,10 @@ func (l *Loader) inherit(c Context, f *fields) Context {
 		c.Collections = slices.Concat(own, c.Collections)
 	}
 	return c
+}
+
+func debuggerModes() []string {
+	return []string{"always", "on_failed", "on_unreachable", "on_skipped", "never"}
 }
 
 // withVars returns c with f's vars keyword as block or task variables.

@@ -40,6 +40,17 @@ func asVariables(path string, data value.Value, err error) (*value.Map, error) {
 // VarsFile returns the variables that a file of vars_files holds now.
 func (l *Loader) VarsFile(path string, at *value.Pos) (*value.Map, error) {
 	data, err := l.Current(path, at)
+	if list, ok := data.(*value.List); ok {
+		merged := &value.Map{}
+		for _, item := range list.Items {
+			m, ok := item.(*value.Map)
+			if !ok {
+				return asVariables(path, data, err)
+			}
+			merged.Update(m)
+		}
+		return merged, err
+	}
 	return asVariables(path, data, err)
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 // expandImport returns the tasks that an import_tasks or import_role task stands for.
-func (b *builder) expandImport(t *Task) []Step {
+// own are its vars.
+func (b *builder) expandImport(t *Task, own *value.Map) []Step {
 	if t.Loop != nil {
 		b.failed(value.Problemf(t.Pos, "You cannot use loops on '%s' statements.", t.Action).WithRemedy("Use include_tasks or include_role."))
 		return nil
@@ -30,7 +31,7 @@ func (b *builder) expandImport(t *Task) []Step {
 	}
 	f := newFields(kind(t.Action), args)
 	if t.Action == importRole {
-		return b.roleTask(f, t.Context, true)
+		return b.roleTask(f, t.Context, true, own)
 	}
 	path := b.taskFile(f, &t.Context, false)
 	if b.failed(f.done()) {
@@ -99,7 +100,7 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included,
 	}
 	if t.Action == IncludeRole {
 		name, _ := args.Get("name")
-		in.Name, in.Steps = value.Text(name), b.roleTask(f, c, false)
+		in.Name, in.Steps = value.Text(name), b.roleTask(f, c, false, t.Outer.Params[len(t.Outer.Params)-1], loop)
 	} else if in.Name = b.taskFile(f, &c, true); !b.failed(f.done()) {
 		in.Steps = b.stepsIn(in.Name, t.Pos, c)
 	}

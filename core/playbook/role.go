@@ -54,17 +54,30 @@ func (b *builder) roleEntry(entry value.Value, c Context, req roleRequest) []Ste
 	when, _ := m.Get("when")
 	tags, _ := m.Get("tags")
 	req.name = value.Text(resolved)
-	req.distinct, _ = value.JSON{SortKeys: true, KeepMarks: true}.Format(value.NewList(req.params, req.given, value.NewList(asList(when)...), value.NewList(splitTags(tags)...)))
+	req.distinct = fingerprint(req.params, req.given, value.NewList(asList(when)...), value.NewList(splitTags(tags)...))
 	return b.role(req, c)
 }
 
-// roleTask loads the role that the arguments of import_role or include_role name.
-func (b *builder) roleTask(f *fields, c Context, static bool) []Step {
+// fingerprint is equal for equal values.
+func fingerprint(values ...value.Value) string {
+	text, err := value.JSON{SortKeys: true, KeepMarks: true}.Format(value.NewList(values...))
+	if err != nil { // keys that cannot be sorted
+		return value.Repr(value.NewList(values...))
+	}
+	return text
+}
+
+// roleTask loads the role that the arguments of import_role or include_role name. own
+// are the task's variables, which set this use of the role apart.
+func (b *builder) roleTask(f *fields, c Context, static bool, own ...value.Value) []Step {
 	name := cmp.Or(f.take("name"), f.take("role"))
 	req := roleRequest{
 		name: value.Text(name), at: f.m.Pos, from: map[string]string{}, into: &b.imported,
 		allowDuplicates: f.flag("allow_duplicates", true), public: f.flag("public", static && !b.PrivateRoles || b.PublicIncludes),
 		checkArguments: f.flag("rolespec_validate", true),
+	}
+	if own = slices.DeleteFunc(own, func(v value.Value) bool { return !value.Truth(v) }); len(own) > 0 {
+		req.distinct = fingerprint(own...)
 	}
 	for _, folder := range []string{"tasks", "handlers", "vars", "defaults"} {
 		if file := f.take(folder + "_from"); file != nil {

@@ -122,7 +122,7 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 	switch t.Action {
 	case importTasks, importRole:
 		b.warnOfIdleKeywords(f, t.Action, "async", "changed_when", "delay", "failed_when", "listen", "poll", "register", "retries", "until")
-		return b.expandImport(t)
+		return b.expandImport(t, f.vars())
 	case IncludeTasks, IncludeRole:
 		if kept := b.checkIncludeKeywords(t, m); kept.Len() < m.Len() {
 			return b.task(kept, outer)

@@ -44,6 +44,7 @@ func (l Local) Start(_ context.Context, command string, _ Pty) (*Process, error)
 	}
 	cmd := exec.Command("/bin/sh", "-c", command)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Dir, theirs[0], theirs[1], theirs[2]
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		closeAll(ours[:])
 		return nil, err
@@ -59,7 +60,10 @@ func (l Local) Start(_ context.Context, command string, _ Pty) (*Process, error)
 		return exit.ExitCode(), nil
 	})
 	go func() { _, _ = wait() }() // reaps the command even if nobody asks
-	return &Process{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2], Wait: wait, Close: func() { closeAll(ours[:]) }}, nil
+	return &Process{
+		Stdin: ours[0], Stdout: ours[1], Stderr: ours[2], Wait: wait, Close: func() { closeAll(ours[:]) },
+		Terminate: func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }, // it may have ended
+	}, nil
 }
 
 func closeAll(files []*os.File) {

@@ -87,8 +87,9 @@ func (s *sshConn) Start(ctx context.Context, command string, pty Pty) (*Process,
 	}()
 	return &Process{
 		Stdin: channelInput{channel}, Stdout: channel, Stderr: channel.Stderr(),
-		Wait:  func() (int, error) { <-ended; return status, lost },
-		Close: func() { _ = channel.Close() },
+		Wait:      func() (int, error) { <-ended; return status, lost },
+		Close:     func() { _ = channel.Close() },
+		Terminate: func() { _, _ = channel.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"TERM"})) },
 	}, nil
 }
 

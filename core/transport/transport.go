@@ -42,6 +42,8 @@ type Process struct {
 	Wait func() (int, error)
 	// Close gives the command end of input and releases it. It does not wait.
 	Close func()
+	// Terminate sends SIGTERM to the command and all that it started. It does not wait.
+	Terminate func()
 }
 
 // ErrNoChannel means that the node will run no more commands at once on this

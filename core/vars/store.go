@@ -21,7 +21,7 @@ type Store struct {
 
 	mu       sync.Mutex
 	dir      string
-	common   *value.Map // Run, with what depends on dir and the inventory; nil after a change
+	common   *value.Map // Run, with playbook_dir; nil after a change
 	edition  int        // counts those changes
 	hosts    map[*inventory.Host]*host
 	hostvars value.Value // nil after a change
@@ -84,7 +84,7 @@ func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
 		return View{}, record.cacheErr
 	}
 	if s.common == nil {
-		s.common = s.Run.Clone().Set("playbook_dir", value.Str(s.dir)).Set("groups", s.Inventory.Groups())
+		s.common = s.Run.Clone().Set("playbook_dir", value.Str(s.dir))
 	}
 	if h != nil && (record.written == nil || record.edition != s.edition) {
 		written, err := s.Inventory.Layers(h, s.dir)

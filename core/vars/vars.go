@@ -56,6 +56,9 @@ func (v View) Lookup(name string) (value.Value, bool) {
 	if name == "hostvars" && !v.inHostVars {
 		return v.store.hostVars(), true
 	}
+	if name == "groups" { // made only when asked for, since each group_by changes it
+		return v.store.Inventory.Groups(), true
+	}
 	if found, ok := v.written(name); ok || v.fallback == nil {
 		return found, ok
 	}
@@ -114,7 +117,7 @@ func (v View) merged(name string) value.Value {
 
 // Names returns the name of every variable, sorted.
 func (v View) Names() []string {
-	names := map[string]bool{}
+	names := map[string]bool{"groups": true}
 	if !v.inHostVars {
 		names["hostvars"] = true
 	}
