@@ -31,11 +31,14 @@ func (a editArgs) checkEditable(file *system.File, noun string, mayLack bool) er
 		return failf("%s %s does not exist !", noun, a.Path).with("rc", 257)
 	case file.ReadErr != nil:
 		return crashf("%s", osErrorText(file.ReadErr))
-	case info != nil && info.Kind != system.KindFile:
+	case info != nil && info.Kind != system.KindFile && !isNullDevice(a.Path, file):
 		return failf("Path %s is not a regular file", a.Path)
 	}
 	return nil
 }
+
+// isNullDevice is true of the one special file that may be read as an empty one.
+func isNullDevice(path string, file *system.File) bool { return cmp.Or(file.Real, path) == "/dev/null" }
 
 // saveEdit gives a file its attributes, and its new content if that differs. It
 // writes through a link, and makes the folders of a new file. In check mode it only
@@ -46,6 +49,9 @@ func (t *task) saveEdit(a editArgs, file *system.File, content string, differs b
 			e.attrsChanged, err = t.setAttrs(a.Path, a.fileAttrs, &e.attrDiff)
 		}
 		return e, err
+	}
+	if isNullDevice(a.Path, file) {
+		return e, failf("Path %s is not a regular file", a.Path)
 	}
 	if a.Backup && file.Followed() != nil {
 		if e.backup, err = t.backUp(a.Path, file.Followed()); err != nil {

@@ -276,9 +276,52 @@ func (s *survey) localFact(path string) (fact value.Value, complaint string) {
 		return fact, ""
 	}
 	if sections, ok := parseINI(text); ok {
+		if err := interpolateINI(sections); err != nil {
+			return nil, fmt.Sprintf("error loading facts as ini - please check content: %s (%v)", path, err)
+		}
 		return sections, ""
 	}
 	return nil, "error loading facts as JSON or ini - please check content: " + path
+}
+
+// interpolateINI replaces %% and %(name)s in each value, as Python's configparser does.
+func interpolateINI(sections *value.Map) error {
+	for _, v := range sections.All() {
+		written := v.(*value.Map).Clone()
+		for name, text := range written.All() {
+			expanded, err := interpolate(value.Text(text), written, 0)
+			if err != nil {
+				return err
+			}
+			v.(*value.Map).Set(name, value.Str(expanded))
+		}
+	}
+	return nil
+}
+
+func interpolate(text string, section *value.Map, depth int) (done string, err error) {
+	const maxDepth = 10
+	for {
+		before, rest, found := strings.Cut(text, "%")
+		if done += before; !found {
+			return done, nil
+		}
+		name, after, closed := strings.Cut(strings.TrimPrefix(rest, "("), ")s")
+		switch name = strings.ToLower(name); {
+		case strings.HasPrefix(rest, "%"):
+			done, text = done+"%", rest[1:]
+		case !strings.HasPrefix(rest, "("):
+			return "", fmt.Errorf("'%%' must be followed by '%%' or '(', found: %s", value.Repr(value.Str("%"+rest)))
+		case !closed || !section.Has(name) || depth == maxDepth:
+			return "", fmt.Errorf("bad interpolation variable reference %s", value.Repr(value.Str("%"+rest)))
+		default:
+			inner, err := interpolate(textAt(section, name), section, depth+1)
+			if err != nil {
+				return "", err
+			}
+			done, text = done+inner, after
+		}
+	}
 }
 
 // parseINI reads text as Python's configparser does, without interpolation.

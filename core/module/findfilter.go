@@ -159,7 +159,8 @@ func (f *findFilter) contentSuits(t *task, path string) (bool, error) {
 	if encoding == "" {
 		encoding, shown = "utf-8", `None (default determined by the Python built-in function "open")`
 	}
-	if _, err := template.Decode("", encoding, "strict"); err != nil {
+	codec, err := t.codec(encoding)
+	if err != nil {
 		return false, err
 	}
 	// Only in UTF-8 is it sure that a newline's byte ends a line.
@@ -175,7 +176,7 @@ func (f *findFilter) contentSuits(t *task, path string) (bool, error) {
 		if atEnd = !byLine || errors.Is(err, io.EOF); err != nil && !errors.Is(err, io.EOF) {
 			return false, err
 		}
-		text, err := template.Decode(string(piece), encoding, "strict")
+		text, err := codec.decode(string(piece), "strict")
 		if err != nil {
 			return false, fmt.Errorf("Failed to read the file %s due to an encoding error. current encoding: %s", path, shown)
 		}

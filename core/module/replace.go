@@ -25,7 +25,11 @@ func runReplace(t *task, a replaceArgs) (Result, error) {
 	if err := a.checkEditable(file, "Path", false); err != nil {
 		return Result{}, err
 	}
-	before, err := template.Decode(string(file.Data), a.Encoding, "surrogateescape")
+	codec, err := t.codec(a.Encoding)
+	if err != nil {
+		return Result{}, crashf("%v", err)
+	}
+	before, err := codec.decode(string(file.Data), "surrogateescape")
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}
@@ -51,7 +55,7 @@ func runReplace(t *task, a replaceArgs) (Result, error) {
 			data.Set("diff", fields("before_header", a.Path, "before", []byte(before), "after_header", a.Path, "after", []byte(after)))
 		}
 	}
-	content, err := template.Encode(after, a.Encoding)
+	content, err := codec.encode(after)
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}

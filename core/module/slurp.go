@@ -34,7 +34,7 @@ func checkReadable(path string, file *system.File) error {
 		return failf("File not found: %s", path)
 	case isDir(file):
 		return failf("Source is a directory and must be a file: %s", path)
-	case file.Followed().Kind != system.KindFile && cmp.Or(file.Real, path) != "/dev/null":
+	case file.Followed().Kind != system.KindFile && !isNullDevice(path, file):
 		return failf("Source is not a regular file: %s", path)
 	}
 	return nil
