@@ -24,6 +24,7 @@ func hardwareFacts(s *survey) {
 	if uptime, _, ok := strings.Cut(s.text("/proc/uptime"), "."); ok {
 		s.set("uptime_seconds", number(uptime))
 	}
+	deviceFacts(s)
 	mountFacts(s)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -84,11 +85,13 @@ func networkFacts(s *survey) {
 
 func readInterfaces(s *survey) *value.Map {
 	attributes := map[string]string{}
-	for _, name := range []string{"address", "mtu", "operstate", "type", "speed", "flags", "bridge/bridge_id", "bridge/stp_state", "bonding/slaves", "bonding/mode"} {
+	for _, name := range []string{"address", "mtu", "operstate", "type", "speed", "flags", "bridge/bridge_id", "bridge/stp_state", "bonding/slaves", "bonding/mode",
+		"bonding/miimon", "bonding/lacp_rate", "bonding/primary", "bonding/all_slaves_active", "bonding_slave/perm_hwaddr"} {
 		for _, file := range s.textsOf(netDir + "*/" + name) {
 			attributes[file.Path] = strings.TrimSpace(file.Data)
 		}
 	}
+	adapterFacts(s, "") // so that its first questions join this batch
 	ports := s.glob(netDir + "*/brif/*")
 	interfaces := &value.Map{}
 	for _, dir := range s.glob(netDir + "*/") {
@@ -110,8 +113,16 @@ func readInterfaces(s *survey) *value.Map {
 			facts.Update(fields("type", "bridge", "interfaces", members, "id", id, "stp", at("bridge/stp_state") == "1"))
 		}
 		if mode := strings.Fields(at("bonding/mode")); len(mode) > 0 {
-			facts.Update(fields("type", "bonding", "slaves", strings.Fields(at("bonding/slaves")), "mode", mode[0]))
+			facts.Update(fields("type", "bonding", "slaves", strings.Fields(at("bonding/slaves")), "mode", mode[0], "miimon", at("bonding/miimon"),
+				"lacp_rate", firstOf(strings.Fields(at("bonding/lacp_rate")))))
 		}
+		if primary := at("bonding/primary"); primary != "" {
+			facts.Update(fields("primary", primary, "all_slaves_active", at("bonding/all_slaves_active") == "1"))
+		}
+		if mac := at("bonding_slave/perm_hwaddr"); mac != "" {
+			facts.Set("perm_macaddress", value.Str(mac))
+		}
+		facts.Update(adapterFacts(s, name))
 		if at("speed") != "" {
 			facts.Set("speed", value.NewInt(number(at("speed"))))
 		}
@@ -120,6 +131,41 @@ func readInterfaces(s *survey) *value.Map {
 		interfaces.Set(name, facts.Set("promisc", value.Bool(bits&0x100 != 0)))
 	}
 	return interfaces
+}
+
+// adapterFacts tells of the hardware behind an interface, and of what ethtool says.
+func adapterFacts(s *survey, name string) *value.Map {
+	facts := &value.Map{}
+	for _, link := range [][2]string{{"module", "/device/driver/module"}, {"pciid", "/device"}} {
+		if path := netDir + name + link[1]; slices.Contains(s.glob(netDir+"*"+link[1]), path) {
+			facts.Set(link[0], value.Str(baseName(s.file("stat", system.PathQuery{Path: path}).Link)))
+		}
+	}
+	if s.program("ethtool") == "" || name == "" {
+		return facts
+	}
+	if out := s.output(plain("ethtool", "-k", name)); out.OK() {
+		features := &value.Map{}
+		for _, line := range linesOf(string(out.Stdout)) {
+			if feature, state, ok := strings.Cut(strings.TrimSpace(line), ": "); ok {
+				features.Set(strings.ReplaceAll(feature, "-", "_"), value.Str(state))
+			}
+		}
+		facts.Set("features", features)
+	}
+	if out := s.output(plain("ethtool", "-T", name)); out.OK() {
+		named := func(prefix string) (names []string) {
+			for _, rest := range strings.Split(string(out.Stdout), prefix)[1:] {
+				names = append(names, strings.ToLower(strings.TrimSuffix(firstOf(strings.Fields(rest)), ")")))
+			}
+			return names
+		}
+		facts.Update(fields("timestamping", named("SOF_TIMESTAMPING_"), "hw_timestamp_filters", named("HWTSTAMP_FILTER_")))
+		if index, ok := value.ParseInt(settings(string(out.Stdout), ":")["PTP Hardware Clock"], 10); ok {
+			facts.Set("phc_index", index)
+		}
+	}
+	return facts
 }
 
 // wordAfter returns the word that follows key, or "".

@@ -142,16 +142,9 @@ func aptOrigins(t *task, targets string, db packageDB) (map[string]string, error
 
 func listRpm(t *task) (found []*value.Map, err error) {
 	out, err := t.mustProbe(plain("rpm", "-qa", "--qf", `%{NAME} %{VERSION} %{RELEASE} %{EPOCH} %{ARCH}\n`))
-	for _, line := range linesOf(out) {
+	for _, line := range linesOf(strings.ReplaceAll(out, "(none)", "None")) { // Ansible gives that as text
 		if parts := strings.Fields(line); len(parts) == 5 {
-			p := fields("name", parts[0], "version", parts[1], "release", parts[2], "epoch", nil, "arch", nil)
-			if parts[3] != "(none)" {
-				p.Set("epoch", value.NewInt(number(parts[3])))
-			}
-			if parts[4] != "(none)" {
-				p.Set("arch", value.Str(parts[4]))
-			}
-			found = append(found, p)
+			found = append(found, fields("name", parts[0], "version", parts[1], "release", parts[2], "epoch", parts[3], "arch", parts[4]))
 		}
 	}
 	return found, err

@@ -66,7 +66,7 @@ func runSetup(t *task, a setupArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	for _, lacking := range []string{"devices", "facter", "ohai"} {
+	for _, lacking := range []string{"facter", "ohai"} {
 		if slices.Contains(a.Subsets, lacking) {
 			return Result{}, failf("Shevek does not gather the subset %s.", lacking)
 		}

@@ -1,0 +1,81 @@
+package module
+
+import (
+	"cmp"
+	"encoding/asn1"
+	"encoding/pem"
+	"math/big"
+	"strconv"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type dhparamArgs struct {
+	Path          string `arg:"path"`
+	State         string `arg:"state"`
+	Size          int    `arg:"size"`
+	Force         bool   `arg:"force"`
+	Backup        bool   `arg:"backup"`
+	ReturnContent bool   `arg:"return_content"`
+	fileAttrs
+}
+
+func runDHParam(t *task, a dhparamArgs) (Result, error) {
+	dir := cmp.Or(dirName(a.Path), ".")
+	file, answer, err := t.readText(a.Path, system.Query{Paths: []system.PathQuery{{Path: dir}}})
+	if err != nil {
+		return Result{}, err
+	}
+	if !isDir(&answer.Paths[0]) {
+		return Result{}, missingDir(dir, "'")
+	}
+	present, text := a.State == "present", file.text()
+	res := Result{Changed: present && (a.Force || primeBits(file.Data) != a.Size) || !present && file.exists(), Data: fields("size", a.Size, "filename", a.Path)}
+	switch {
+	case present && !res.Changed:
+		res.Changed, err = t.setAttrs(a.Path, a.fileAttrs, nil)
+	case res.Changed && !t.Check:
+		text, err = a.replace(t, file, res.Data)
+	}
+	if a.ReturnContent && present {
+		res.Data.Set("dhparams", value.Str(text))
+	}
+	return res, err
+}
+
+// primeBits returns the size of the parameters in a PEM file, or 0.
+func primeBits(data []byte) int {
+	var params struct {
+		Prime, Generator *big.Int
+		Length           int `asn1:"optional"`
+	}
+	if block, _ := pem.Decode(data); block == nil || block.Type != "DH PARAMETERS" {
+		return 0
+	} else if _, err := asn1.Unmarshal(block.Bytes, &params); err != nil {
+		return 0
+	}
+	return params.Prime.BitLen()
+}
+
+// replace writes new parameters or removes the file, and returns what it now holds.
+func (a dhparamArgs) replace(t *task, file textFile, data *value.Map) (text string, err error) {
+	if a.State == "present" {
+		out, err := t.runTool(plain("openssl", "dhparam", strconv.Itoa(a.Size)))
+		if err != nil || !out.OK() {
+			return "", cmp.Or(err, error(failf("%s", out.Stderr)))
+		}
+		text = string(out.Stdout)
+	}
+	if a.Backup && file.exists() {
+		name, err := t.backUp(a.Path, file.Followed())
+		if err != nil {
+			return "", err
+		}
+		data.Set("backup_file", value.Str(name))
+	}
+	if a.State == "absent" {
+		return "", t.write(system.Remove{Path: a.Path})
+	}
+	return text, t.save(file, text, a.fileAttrs)
+}

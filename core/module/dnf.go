@@ -1,0 +1,274 @@
+package module
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type dnfArgs struct {
+	Names         []string `arg:"name"`
+	State         string   `arg:"state"`
+	List          string   `arg:"list"`
+	Backend       string   `arg:"use_backend"`
+	Autoremove    bool     `arg:"autoremove"`
+	Downgrade     bool     `arg:"allow_downgrade"`
+	UpdateOnly    bool     `arg:"update_only"`
+	UpdateCache   bool     `arg:"update_cache"`
+	ValidateCerts bool     `arg:"validate_certs"`
+	dnfSettings
+}
+
+// dnfTask is one run of the dnf module. It learns what is installed from rpm, so a
+// task that finds its packages there does not start dnf.
+type dnfTask struct {
+	*task
+	dnfArgs
+	program   string
+	installed []rpmPackage
+	providers map[string][]rpmPackage // of each spec, taken as a capability or a file
+	results   []string
+	changed   bool
+}
+
+func runDnf5(t *task, a dnfArgs) (Result, error) {
+	a.Backend = "dnf5"
+	return runDnf(t, a)
+}
+
+func runDnf(t *task, a dnfArgs) (Result, error) {
+	d := &dnfTask{task: t, dnfArgs: a}
+	if err := d.checkArgs(); err != nil {
+		return Result{}, err
+	}
+	if err := d.survey(); err != nil {
+		return Result{}, err
+	}
+	var err error
+	switch {
+	case d.List != "":
+		return d.list()
+	case d.UpdateCache && len(d.Names) == 0:
+		if !t.Check {
+			_, err = d.transact("makecache")
+		}
+		return Result{Data: fields("msg", "Cache updated", "results", []string{}, "rc", 0)}, err
+	case d.State == "absent":
+		err = d.remove()
+	default:
+		err = d.install()
+	}
+	msg := flagIf(!d.changed, "Nothing to do") + flagIf(d.changed && t.Check, "Check mode: No changes made, but would have if not in check mode")
+	return Result{Changed: d.changed, Data: fields("msg", msg, "results", d.results, "rc", 0)}, err
+}
+
+func (d *dnfTask) checkArgs() error {
+	d.State = strings.NewReplacer("installed", "present", "removed", "absent").Replace(cmp.Or(d.State, flagIf(d.Autoremove, "absent"), "present"))
+	if d.Autoremove && d.State != "absent" {
+		return failf("Autoremove should be used alone or with state=absent").with("results", []string{})
+	}
+	if len(d.Names) == 1 && strings.Contains(strings.TrimSpace(d.Names[0]), " ") && !strings.ContainsAny(d.Names[0], "@<>=,") {
+		return failf("It appears that a space separated string of packages was passed in as an argument. " +
+			"To operate on several packages, pass a comma separated string of packages or a list of packages.")
+	}
+	d.Names = commaItems(d.Names)
+	return refuseOption("package", d.Names...)
+}
+
+// commaItems splits the items of a list at their commas too.
+func commaItems(list []string) (all []string) {
+	for item := range strings.SplitSeq(strings.Join(list, ","), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+func (d *dnfTask) rpm(arguments ...string) system.Command {
+	return plain(append([]string{"rpm", "--root", d.Root, "--qf", rpmFormat}, arguments...)...)
+}
+
+func (d *dnfTask) survey() error {
+	programs := map[string][]string{"auto": {"dnf"}, "yum": {"dnf"}, "dnf5": {"dnf5"}}[d.Backend]
+	if programs == nil {
+		programs = []string{"dnf4", "dnf-3", "dnf"}
+	}
+	q := system.Query{Programs: programs, Commands: []system.Command{d.rpm("-qa")}}
+	for _, spec := range d.Names {
+		q.Commands = append(q.Commands, d.rpm("-q", "--whatprovides", spec))
+	}
+	a, err := d.prefetch(q)
+	if err != nil {
+		return err
+	}
+	if d.program = cmp.Or(a.Programs...); d.program == "" {
+		_, err := d.tool(programs[len(programs)-1])
+		return err
+	}
+	if !a.Commands[0].OK() {
+		return exitFailure(q.Commands[0].Argv, a.Commands[0])
+	}
+	d.installed, d.providers = parseRpms(string(a.Commands[0].Stdout)), map[string][]rpmPackage{}
+	for i, spec := range d.Names {
+		if out := a.Commands[1+i]; out.OK() {
+			d.providers[spec] = parseRpms(string(out.Stdout))
+		}
+	}
+	return nil
+}
+
+func (d *dnfTask) has(spec string) bool {
+	return d.providers[spec] != nil || slices.ContainsFunc(d.installed, func(p rpmPackage) bool { return p.matches(spec) })
+}
+
+func (d *dnfTask) remove() error {
+	var specs []string
+	for _, spec := range d.Names {
+		if spec[0] == '@' || d.has(spec) {
+			specs = append(specs, spec)
+		} else {
+			d.results = append(d.results, "No match for argument: "+spec)
+		}
+	}
+	if err := d.change("remove", specs); err != nil || !d.Autoremove {
+		return err
+	}
+	return d.apply("autoremove")
+}
+
+func (d *dnfTask) install() error {
+	latest := d.State == "latest"
+	if latest && slices.Equal(d.Names, []string{"*"}) {
+		return d.apply("upgrade")
+	}
+	var install, upgrade []string
+	for _, spec := range d.Names {
+		isFile := strings.HasSuffix(spec, ".rpm") || isURL(spec)
+		newer := func(p rpmPackage) bool { return !d.Downgrade && p.supersedes(spec) }
+		switch {
+		case isFile:
+			file, needed, err := d.examine(spec)
+			if err != nil {
+				return err
+			}
+			if d.results = append(d.results, "Installed "+file); needed {
+				install = append(install, file)
+			}
+		case spec[0] == '@' || strings.ContainsAny(spec, "*?["): // only dnf knows all that these mean
+			if latest && (spec[0] == '@' || d.has(spec)) {
+				upgrade = append(upgrade, spec)
+			}
+			if !latest || !d.UpdateOnly {
+				install = append(install, spec)
+			}
+		case d.has(spec):
+			if latest {
+				upgrade = append(upgrade, spec)
+			}
+		case latest && d.UpdateOnly:
+			d.results = append(d.results, "Packages providing "+spec+" not installed due to update_only specified")
+		case !slices.ContainsFunc(d.installed, newer):
+			install = append(install, spec)
+		}
+	}
+	if err := d.change("install", install); err != nil {
+		return err
+	}
+	return d.change("upgrade", upgrade)
+}
+
+// examine returns the path of an rpm file on the node, and whether it must be installed.
+func (d *dnfTask) examine(spec string) (file string, needed bool, err error) {
+	if file = spec; isURL(spec) {
+		data, err := d.download(spec, d.ValidateCerts)
+		if err != nil {
+			return "", false, failf("Failure downloading %s, %v", spec, err)
+		}
+		if file, err = d.stage(strings.TrimSuffix(path.Base(spec), ".rpm")+".rpm", textOpener(string(data))); err != nil {
+			return "", false, err
+		}
+	}
+	out, err := d.probe(d.rpm("-qp", "--nosignature", file))
+	packages := parseRpms(string(out.Stdout))
+	if err != nil || packages == nil {
+		return "", false, cmp.Or(err, error(failf("Error occurred attempting remote rpm operation: Could not open: %s", file).with("results", []string{}, "rc", 1)))
+	}
+	at := slices.IndexFunc(d.installed, func(p rpmPackage) bool { return p.name == packages[0].name && p.arch == packages[0].arch })
+	if at < 0 {
+		return file, d.State != "latest" || !d.UpdateOnly, nil
+	}
+	order := packages[0].compare(d.installed[at])
+	return file, order > 0 || order < 0 && d.Downgrade, nil
+}
+
+// change is apply for a verb that must not go without packages.
+func (d *dnfTask) change(verb string, specs []string) error {
+	if len(specs) == 0 {
+		return nil
+	}
+	return d.apply(verb, specs...)
+}
+
+// apply runs a transaction, and notes what came and went.
+func (d *dnfTask) apply(verb string, specs ...string) error {
+	out, err := d.transact(verb, specs...)
+	if err != nil {
+		return err
+	}
+	d.results = append(d.results, unavailable(out)...) // which skip_broken lets pass
+	var added, removed []rpmPackage
+	if d.Check || d.DownloadOnly {
+		added, removed = d.planned(string(out.Stdout))
+	} else {
+		before := d.installed
+		if err := d.survey(); err != nil {
+			return err
+		}
+		added, removed = except(d.installed, before), except(before, d.installed)
+	}
+	for _, p := range added {
+		d.results = append(d.results, cmp.Or(flagIf(d.DownloadOnly, "Downloaded: "), "Installed: ")+p.String())
+	}
+	for _, p := range removed {
+		d.results = append(d.results, "Removed: "+p.String())
+	}
+	d.changed = d.changed || len(added)+len(removed) > 0
+	return nil
+}
+
+func (d *dnfTask) list() (Result, error) {
+	if d.List == "repos" || d.List == "repositories" {
+		out, err := d.mustProbe(d.command("repolist", "-q"))
+		repos := value.NewList()
+		for _, line := range linesOf(out)[min(1, len(linesOf(out))):] {
+			repos.Items = append(repos.Items, fields("repoid", firstOf(strings.Fields(line)), "state", "enabled"))
+		}
+		return Result{Data: fields("msg", "", "results", repos)}, err
+	}
+	queries := map[string][]string{"installed": {"--installed"}, "available": {"--available"}, "updates": {"--upgrades"}, "upgrades": {"--upgrades"}}[d.List]
+	var spec []string
+	if queries == nil {
+		queries, spec = []string{"--installed", "--available"}, []string{"--", d.List}
+	}
+	found := value.NewList()
+	for _, query := range queries {
+		out, err := d.mustProbe(d.command(append([]string{"repoquery", "-q", query, "--qf", `%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n`}, spec...)...))
+		if err != nil {
+			return Result{}, err
+		}
+		for _, line := range linesOf(out) {
+			if parts := strings.Fields(line); len(parts) == 6 {
+				p := rpmPackage{parts[0], parts[1], parts[2], parts[3], parts[4]}
+				full := p.name + "-" + p.version + "-" + p.release + "." + p.arch
+				found.Items = append(found.Items, fields("name", p.name, "arch", p.arch, "epoch", p.epoch, "release", p.release, "version", p.version,
+					"repo", parts[5], "envra", p.epoch+":"+full, "nevra", p.epoch+":"+full, "yumstate", cmp.Or(flagIf(query == "--installed", "installed"), "available")))
+			}
+		}
+	}
+	return Result{Data: fields("msg", "", "results", found)}, nil
+}

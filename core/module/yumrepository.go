@@ -1,0 +1,112 @@
+package module
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+type yumRepositoryArgs struct {
+	Name  string `arg:"name"`
+	State string `arg:"state"`
+	File  string `arg:"file"`
+	Dir   string `arg:"reposdir"`
+	fileAttrs
+}
+
+func runYumRepository(t *task, a yumRepositoryArgs) (Result, error) {
+	path := joinPath(a.Dir, cmp.Or(a.File, a.Name)+".repo")
+	file, answer, err := t.readText(path, system.Query{Paths: []system.PathQuery{{Path: a.Dir}}})
+	if err != nil {
+		return Result{}, err
+	}
+	if !isDir(&answer.Paths[0]) {
+		return Result{}, failf("Repo directory '%s' does not exist.", a.Dir)
+	}
+	repos, err := parseRepos(path, file.text())
+	if err != nil {
+		return Result{}, err
+	}
+	before := formatRepos(repos, (*value.Map).Sorted, "\n")
+	if repos.Delete(a.Name); a.State == "present" {
+		repos.Set(a.Name, repoSettings(t))
+	}
+	after := formatRepos(repos, (*value.Map).Sorted, "\n")
+	res := Result{Changed: before != after, Data: fields("repo", a.Name, "state", a.State,
+		"diff", fields("before_header", path, "before", before, "after_header", path, "after", after))}
+	switch {
+	case res.Changed && after == "" && !t.Check:
+		err = t.write(system.Remove{Path: path})
+	case res.Changed:
+		err = t.rewrite(file, formatRepos(repos, (*value.Map).Entries, "\n\t"), a.fileAttrs)
+	case file.exists():
+		res.Changed, err = t.setAttrs(file.target().path, a.fileAttrs, nil)
+	}
+	return res, err
+}
+
+// repoSettings returns the options that go into the file, as they are written there.
+func repoSettings(t *task) *value.Map {
+	others := strings.Fields("name state file reposdir mode owner group seuser serole setype selevel attributes attr unsafe_writes " +
+		"excludepkgs ca_cert client_cert client_key validate_certs")
+	repo := &value.Map{}
+	for name := range t.invocation.All() {
+		v := get(t.invocation, name)
+		if v == nil || slices.Contains(others, name) {
+			continue
+		}
+		text := strings.Join(texts(v), cmp.Or(flagIf(name == "baseurl" || name == "gpgkey", "\n"), " "))
+		if on, isBool := v.(value.Bool); isBool {
+			text = cmp.Or(flagIf(bool(on), "1"), "0")
+		}
+		if name == "description" {
+			name = "name"
+		}
+		repo.Set(name, value.Str(text))
+	}
+	sorted := value.NewMap(repo.Len())
+	for _, setting := range repo.Sorted() {
+		sorted.Put(setting.Key, setting.Value)
+	}
+	return sorted
+}
+
+// parseRepos maps each section of a .repo file to its settings.
+func parseRepos(path, text string) (*value.Map, error) {
+	repos := &value.Map{}
+	var section *value.Map
+	var key string
+	for i, line := range value.SplitLines(text) {
+		content := strings.TrimSpace(line)
+		switch at := strings.IndexAny(content, "=:"); {
+		case content == "" || content[0] == '#' || content[0] == ';':
+		case key != "" && line[0] != content[0]:
+			section.Set(key, value.Str(textAt(section, key)+"\n"+content))
+		case content[0] == '[' && strings.Contains(content, "]"):
+			section, key = &value.Map{}, ""
+			repos.Set(content[1:strings.LastIndexByte(content, ']')], section)
+		case section != nil && at > 0:
+			key = strings.ToLower(strings.TrimSpace(content[:at]))
+			section.Set(key, value.Str(strings.TrimSpace(content[at+1:])))
+		default:
+			return nil, failf("Line %d of %s is neither a [section] nor a setting in one: %s", i+1, path, line)
+		}
+	}
+	return repos, nil
+}
+
+// formatRepos writes sections and settings in some order. lineBreak continues a setting.
+func formatRepos(repos *value.Map, order func(*value.Map) []value.Entry, lineBreak string) string {
+	var b strings.Builder
+	for _, section := range order(repos) {
+		b.WriteString("[" + value.Text(section.Key) + "]\n")
+		for _, setting := range order(section.Value.(*value.Map)) {
+			b.WriteString(value.Text(setting.Key) + " = " + strings.ReplaceAll(value.Text(setting.Value), "\n", lineBreak) + "\n")
+		}
+		b.WriteString("\n")
+	}
+	return b.String()
+}
