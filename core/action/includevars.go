@@ -71,6 +71,11 @@ func checkIncludeVars(args *value.Map) error {
 	if slices.ContainsFunc(ofFolder, args.Has) && slices.ContainsFunc(ofFile, args.Has) {
 		return errors.New("You are mixing file only and dir only arguments, these are incompatible")
 	}
+	for _, name := range []string{"extensions", "ignore_files"} {
+		if v := (options{args}).given(name); v != nil && v.Type() != "list" && v.Type() != "str" {
+			return fmt.Errorf("Invalid type for \"%s\" option, it must be a list", name)
+		}
+	}
 	if behaviour := (options{args}).text("hash_behaviour"); !slices.Contains([]string{"", "merge", "replace"}, behaviour) {
 		return fmt.Errorf("hash_behaviour must be merge or replace, not '%s'", behaviour)
 	}

@@ -66,7 +66,8 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 		switch {
 		case !named && name != "" && answersTo(handler, name, notification):
 			named = true
-		case slices.Contains(handler.Listen, notification) && (name == "" || !slices.Contains(listeners, name)):
+		case slices.ContainsFunc(handler.Listen, func(topic string) bool { return answersTo(handler, topic, notification) }) &&
+			(name == "" || !slices.Contains(listeners, name)):
 		default:
 			continue
 		}
@@ -76,7 +77,7 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 	return found
 }
 
-// answersTo reports whether a notification is a handler's name, alone or after its role's.
+// answersTo reports whether a notification is a handler's name or topic, alone or after its role's.
 func answersTo(handler *playbook.Task, name, notification string) bool {
 	return notification == name || handler.Role != nil && (notification == withRole(handler, name) || notification == handler.Role.Name+" : "+name)
 }

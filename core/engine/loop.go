@@ -34,7 +34,7 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 		a := t.newAttempt(ctx, r.host, view.With(carried).With(loopVars))
 		a.loopVars, a.item = loopVars, items[i]
 		p := a.run(ctx)
-		p.label = a.label(items[i])
+		p.label = a.label(ctx, items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
 		r.parts = append(r.parts, p)
 		if ctx.Err() == nil {
@@ -128,13 +128,14 @@ func (c loopControl) variables(items []value.Value, i int) *value.Map {
 	return m.Set("ansible_loop", loop)
 }
 
-func (a *attempt) label(item value.Value) value.Value {
+func (a *attempt) label(ctx context.Context, item value.Value) value.Value {
 	if a.task.Loop.Label == nil {
 		return item
 	}
-	label, err := a.scope.Resolve(a.task.Loop.Label)
+	label, err := a.taskRun.scope(ctx, a.view.With(a.defined)).Resolve(a.task.Loop.Label)
 	if err != nil {
-		a.failWith(value.Because(err, nil, "Failed to template loop_control.label."))
+		a.Result.Failed, a.ignored = true, a.ignoreErrors
+		a.Result.Data = a.Result.Data.Clone().Set("msg", value.Str(value.Because(err, nil, "Failed to template loop_control.label.").Message()))
 		return item
 	}
 	return label

@@ -16,7 +16,11 @@ import (
 func (a *attempt) environment() ([]string, error) {
 	ev := a.evaluator()
 	merged := &value.Map{}
+	gathering := a.task.Action == gatherFacts || a.task.Action == "setup"
 	for _, written := range a.task.Environment {
+		if gathering { // a play's environment may use the facts that this task is about to gather
+			written = a.withoutUndefined(written)
+		}
 		for _, layer := range ev.list("environment", written) {
 			if m, ok := layer.(*value.Map); ok {
 				merged.Update(m)
@@ -24,16 +28,28 @@ func (a *attempt) environment() ([]string, error) {
 				ev.wrongType("environment", written, layer, "dict")
 			}
 		}
-		// A play's environment may use the facts that this task is about to gather.
-		if errors.Is(ev.err, template.ErrUndefined) && (a.task.Action == gatherFacts || a.task.Action == "setup") {
-			ev.err = nil
-		}
 	}
 	var env []string
 	for name, v := range merged.All() {
 		env = append(env, name+"="+value.Text(v))
 	}
 	return env, ev.err
+}
+
+// withoutUndefined drops the entries of a mapping that use an undefined variable. A
+// template that uses one is dropped whole.
+func (a *attempt) withoutUndefined(written value.Value) value.Value {
+	if _, err := a.scope.Resolve(written); !errors.Is(err, template.ErrUndefined) {
+		return written
+	}
+	entries, _ := written.(*value.Map)
+	kept := &value.Map{}
+	for _, e := range entries.Entries() {
+		if _, err := a.scope.Resolve(e.Value); !errors.Is(err, template.ErrUndefined) {
+			kept.Put(e.Key, e.Value)
+		}
+	}
+	return kept
 }
 
 // Module implements action.Node.

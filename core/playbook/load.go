@@ -155,7 +155,9 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 		FactPath: f.take("fact_path"), Vars: f.vars().Clone().Update(vars), VarsFiles: asList(f.take("vars_files")),
 		Prompts: readPrompts(f), Context: l.inherit(outer, f),
 	}
-	if user := f.take("user"); user != nil {
+	if user := f.take("user"); user != nil && m.Has("remote_user") {
+		f.fail(m.KeyPos("user"), "both 'user' and 'remote_user' are set for this play.").WithRemedy("Remove 'user'.")
+	} else if user != nil {
 		p.Context.Keywords[RemoteUser] = user
 	}
 	pre, roles, tasks, post, handlers := f.list("pre_tasks"), f.list("roles"), f.list("tasks"), f.list("post_tasks"), f.list("handlers")
@@ -164,6 +166,9 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 	}
 	if !value.Truth(p.Hosts) {
 		return nil, value.Problemf(m.Pos, "The field 'hosts' is required but was not set.")
+	}
+	if slices.ContainsFunc(asList(p.Hosts), func(v value.Value) bool { return value.IsNull(v) || v.Type() == "dict" }) {
+		return nil, value.Problemf(m.KeyPos("hosts"), "The field 'hosts' must be a pattern, or a list of patterns.")
 	}
 	b := &builder{Loader: l, play: p}
 	b.failed(l.checkPlugins(dir, m.Pos))

@@ -46,28 +46,18 @@ func (b *builder) metaFile(req roleRequest, dir, name string) *value.Map {
 // asRoleEntry turns a dependency that is written as ansible-galaxy takes it into an
 // entry of roles. Where to get the role is of no concern once it is installed.
 func asRoleEntry(dependency value.Value) value.Value {
-	installedAs := func(source string) value.Value {
-		source, rest, _ := strings.Cut(source, ",")
-		if _, name, _ := strings.Cut(rest, ","); name != "" {
-			return value.Str(strings.TrimSpace(name))
-		}
-		if strings.Contains(source, "://") || strings.Contains(source, "@") {
-			source = strings.TrimSuffix(strings.TrimSuffix(path.Base(source), ".git"), ".tar.gz")
-		}
-		return value.Str(source)
+	entry, _ := dependency.(*value.Map)
+	source, ok := entry.Get("src")
+	if !ok || entry.Has("role") || entry.Has("name") {
+		return dependency
 	}
-	switch entry := dependency.(type) {
-	case value.String:
-		if strings.Contains(entry.Text, ",") && !strings.Contains(entry.Text, "{{") {
-			return installedAs(entry.Text)
-		}
-	case *value.Map:
-		if source, ok := entry.Get("src"); ok && !entry.Has("role") && !entry.Has("name") {
-			entry = entry.Clone().Set("name", installedAs(value.Text(source)))
-		}
-		return entry
+	name, rest, _ := strings.Cut(value.Text(source), ",") // SOURCE,VERSION,NAME
+	if _, given, _ := strings.Cut(rest, ","); given != "" {
+		name = strings.TrimSpace(given)
+	} else if strings.Contains(name, "://") || strings.Contains(name, "@") {
+		name = strings.TrimSuffix(strings.TrimSuffix(path.Base(name), ".git"), ".tar.gz")
 	}
-	return dependency
+	return entry.Clone().Set("name", value.Str(name))
 }
 
 // validation returns the task that checks a role's variables against the spec of its

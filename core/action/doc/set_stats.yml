@@ -6,9 +6,9 @@ options:
     type: raw
   per_host:
     description: Whether they belong to this host, or to the whole run.
-    type: bool
+    type: raw
     default: false
   aggregate:
     description: Whether to add each value to the one so far, or to replace it.
-    type: bool
+    type: raw
     default: true
