@@ -212,6 +212,9 @@ func written(e syntax.Expr) bool {
 	if sum, ok := e.(*syntax.Binary); ok {
 		return written(sum.Left) && (sum.Op == "*" || written(sum.Right))
 	}
+	if slice, ok := e.(*syntax.Slice); ok {
+		return written(slice.Of)
+	}
 	_, ok := e.(*syntax.List)
 	return ok
 }

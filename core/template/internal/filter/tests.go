@@ -95,10 +95,13 @@ func valueTests() map[string]function {
 func falsy(v Value) bool { return !py.Truth(v) }
 
 func truthy(c Call, in Value) bool {
-	if py.Flag(c.Bind("convert_bool?")[0], false) && py.Hashable(in) {
-		if b, ok := value.ParseBool(in); ok {
-			return b
-		}
+	if !py.Flag(c.Bind("convert_bool?")[0], false) {
+		return py.Truth(in)
+	}
+	if !py.Hashable(in) {
+		py.Deep(in) // Ansible puts it in a message that it then drops, which trips an undefined item
+	} else if b, ok := value.ParseBool(in); ok {
+		return b
 	}
 	return py.Truth(in)
 }
