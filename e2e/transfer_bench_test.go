@@ -5,6 +5,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,7 @@ import (
 	"shevek/e2e/lab"
 )
 
-var treeSample = flag.Int("tree-sample", 30, "how many of the 1,000 files Ansible copies")
+var treeSample = flag.Int("tree-sample", 20, "how many of the 1,000 files Ansible copies")
 
 // transferBench is one node, and the container from which files are sent to it.
 type transferBench struct {
@@ -24,13 +25,17 @@ type transferBench struct {
 }
 
 func startTransfer(b *testing.B, makeFiles string) transferBench {
-	t := transferBench{B: b, fleet: startFleet(b, lab.Nodes("n1")...), dir: project(b, "copy.yml", playHead+`  tasks:
+	// Both ends use this machine's disk, since a container's own may be a slow overlay.
+	disk := b.TempDir()
+	check(b, os.Chmod(disk, 0o777))
+	node := lab.NodeSpec{Name: "n1", Recipe: lab.NodeRecipe(), Binds: []string{disk + ":/var/tmp"}}
+	t := transferBench{B: b, fleet: startFleet(b, node), dir: project(b, "copy.yml", playHead+`  tasks:
     - copy: {src: "{{ src }}", dest: /var/tmp/copy/}
     - {shell: "grep VmHWM /proc/$PPID/status >/var/tmp/peak", when: peak is defined}
 `)}
 	check(b, t.fleet.Write(t.dir))
 	t.controller = startReference(b, lab.Reference{Shared: []string{t.dir, binDir}, Loopback: true})
-	must(t.controller.Sh(b.Context(), "mkdir /src; cd /src; "+makeFiles+"; sync"))(b)
+	must(t.controller.Sh(b.Context(), "cd "+t.dir+"; mkdir src; cd src; "+makeFiles))(b)
 	b.ReportMetric(0, "ns/op")
 	return t
 }
@@ -43,7 +48,7 @@ start = time.monotonic(); subprocess.run(sys.argv[1:], check=True, stdout=sys.st
 print(time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)`
 	times := make([]float64, runs)
 	for i := range times {
-		must(t.fleet.Nodes[0].Sh(t.Context(), prepare+"; sync"))(t)
+		must(t.fleet.Nodes[0].Sh(t.Context(), prepare+"; sync -f /var/tmp"))(t)
 		out := must(t.controller.Run(t.Context(), t.dir, append([]string{"python3", "-c", measure, "env", "LC_ALL=C.UTF-8", "HOME=/root"}, argv...)...))(t)
 		var peak float64
 		if _, err := fmt.Sscan(out.Stdout, &times[i], &peak); err != nil {
@@ -62,7 +67,7 @@ func copyCommand(program, src string, flags ...string) []string {
 // verify fails unless the node has what is in a folder of the controller.
 func (t transferBench) verify(dir string) {
 	const sum = "; find . -type f | sort | xargs sha1sum | sha1sum"
-	if must(t.controller.Sh(t.Context(), "cd "+dir+sum))(t) != must(t.fleet.Nodes[0].Sh(t.Context(), "cd /var/tmp/copy"+sum))(t) {
+	if must(t.controller.Sh(t.Context(), "cd "+t.dir+"/"+dir+sum))(t) != must(t.fleet.Nodes[0].Sh(t.Context(), "cd /var/tmp/copy"+sum))(t) {
 		t.Fatal("the copy differs from its source")
 	}
 }
@@ -77,18 +82,19 @@ const (
 func BenchmarkCopyTree(b *testing.B) {
 	t := startTransfer(b, fmt.Sprintf(`for n in 1000 %d 2; do for i in $(seq $n); do
 		mkdir -p $n/$((i / 50 %% 20)); seq $i $((i + 250)) >$n/$((i / 50 %% 20))/$i; done; done`, *treeSample))
-	report := func(name string, runs int, prepare string, flags ...string) float64 {
-		seconds, _ := t.run(runs, prepare, copyCommand(program("ansible-playbook"), "/src/1000/", flags...)...)
-		t.verify("/src/1000")
+	report := func(name string, runs int, prepare string) float64 {
+		seconds, _ := t.run(runs, prepare, copyCommand(program("ansible-playbook"), "src/1000/")...)
+		t.verify("src/1000")
 		b.ReportMetric(seconds, name+"-s")
 		return seconds
 	}
-	report("shell", 1, withoutCopy, "--delivery", "shell")
 	cold := report("cold", 3, withoutAgent)
 	report("warm", 3, withoutCopy)
 	report("converged", 3, "true")
-	two, _ := t.run(1, withoutCopy, copyCommand("ansible-playbook", "/src/2/")...)
-	sample, _ := t.run(1, withoutCopy, copyCommand("ansible-playbook", fmt.Sprintf("/src/%d/", *treeSample))...)
+	two, _ := t.run(1, withoutCopy, copyCommand("ansible-playbook", "src/2/")...)
+	sample, _ := t.run(1, withoutCopy, copyCommand("ansible-playbook", fmt.Sprintf("src/%d/", *treeSample))...)
+	shell, _ := t.run(1, withoutCopy, copyCommand(program("ansible-playbook"), fmt.Sprintf("src/%d/", *treeSample), "--delivery", "shell")...)
+	b.ReportMetric(shell, "shell-sample-s")
 	ansible := two + (sample-two)*998/float64(*treeSample-2)
 	b.ReportMetric(sample, "ansible-sample-s")
 	b.ReportMetric(ansible, "ansible-s")
@@ -100,9 +106,9 @@ func BenchmarkCopyLargeFile(b *testing.B) {
 	t := startTransfer(b, "head -c 1G /dev/urandom >large")
 	node := t.fleet.Endpoints[0].Addr
 	scp, _ := t.run(3, withoutCopy+"; install -d -o ops /var/tmp/copy", "scp", "-i", "id_ed25519", "-o", "UserKnownHostsFile=known_hosts",
-		"-P", strconv.Itoa(int(node.Port())), "/src/large", fmt.Sprintf("%s@%s:/var/tmp/copy/", lab.KeyUser, node.Addr()))
-	seconds, memory := t.run(3, withoutCopy, copyCommand(program("ansible-playbook"), "/src/large", "-e", "peak=1")...)
-	t.verify("/src")
+		"-P", strconv.Itoa(int(node.Port())), "src/large", fmt.Sprintf("%s@%s:/var/tmp/copy/", lab.KeyUser, node.Addr()))
+	seconds, memory := t.run(3, withoutCopy, copyCommand(program("ansible-playbook"), "src/large", "-e", "peak=1")...)
+	t.verify("src")
 	peak := strings.Fields(must(t.fleet.Nodes[0].Sh(b.Context(), "cat /var/tmp/peak"))(b))[1]
 	b.ReportMetric(scp, "scp-s")
 	b.ReportMetric(seconds, "shevek-s")

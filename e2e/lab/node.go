@@ -89,6 +89,7 @@ type Fleet struct {
 type NodeSpec struct {
 	Name   string
 	Recipe Recipe
+	Binds  []string // FOLDER:PATH, for a folder of this machine that appears in the node
 }
 
 // Nodes returns a spec with Python for each name.
@@ -129,6 +130,7 @@ func startNode(ctx context.Context, spec NodeSpec, client ssh.PublicKey) (*Conta
 	loopback := netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	node, err := start(ctx, spec.Recipe,
 		func(config *container.HostConfig) {
+			config.Binds = spec.Binds
 			config.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: loopback}}}
 		},
 		testcontainers.WithConfigModifier(func(config *container.Config) { config.Hostname = spec.Name }),
