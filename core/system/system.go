@@ -21,8 +21,8 @@ import (
 	"time"
 )
 
-// System is a node as one module call sees it. Each method is one round trip,
-// however much it is asked. Nothing about the node is cached between calls.
+// System is a node as one module call sees it. Read, Write and Run are each one
+// round trip, however much they are asked. Nothing about the node is cached between calls.
 //
 // Paths are data: nothing in them is expanded. A relative path starts at the
 // node's working directory. Any method may return ErrDisconnected or the
