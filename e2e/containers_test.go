@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -194,4 +196,32 @@ func TestJobOutlivesItsConnection(t *testing.T) {
 	for _, mode := range []string{"shell", "auto", "agent"} {
 		expect(t, dir, "ansible-playbook -i nodes.ini p.yml -e flag=/root/"+mode+" --delivery "+mode, 0, "ran as root")
 	}
+}
+
+func TestJumpHosts(t *testing.T) {
+	t.Parallel()
+	access, proxy := behindProxy(t, containers(t, "n1"))
+	port := strconv.Itoa(int(proxy.Addr().Port()))
+	// The node is its own jump host. Only from there do these addresses lead to its sshd.
+	dir := workdir(t, access, map[string]string{
+		"behind": "h[1:3]\n[all:vars]\nansible_user=ops\nansible_host=127.0.0.{{ inventory_hostname[1] }}\nansible_ssh_private_key_file=key\n",
+		"config": "Host bastion\n HostName 127.0.0.1\n Port " + port + "\nHost 127.0.0.9\n ProxyJump 127.0.0.9\n" +
+			"Host *\n User ops\n IdentityFile key\n StrictHostKeyChecking accept-new\n",
+	})
+	check(t, os.WriteFile(filepath.Join(dir, "key"), access.KeyPEM, 0o600))
+	through := func(args string) string {
+		return "mkdir ~/.ssh; cp config ~/.ssh; ansible all -i behind -m ping --ssh-common-args='" + args + "'"
+	}
+	expect(t, dir, through("-J bastion"), 0, "h1 | SUCCESS", "h2 | SUCCESS", "h3 | SUCCESS")
+	if got := proxy.Accepted(); got != 1 {
+		t.Errorf("%d connections to the jump host", got)
+	}
+	expect(t, dir, through("-o ProxyJump=bastion,ops@127.0.0.8:22"), 0, "h3 | SUCCESS")
+	expect(t, dir, through(`-o ProxyCommand="ssh -F config -o UserKnownHostsFile=/dev/null -W %h:%p bastion"`), 0, "h3 | SUCCESS")
+	expect(t, dir, through("-J bastion -p 1"), 4, "UNREACHABLE", "Connection refused", "through bastion")
+	expect(t, dir, through("-J guest@bastion"), 4, "jump host bastion", "Permission denied")
+	expect(t, dir, through("-J 127.0.0.9"), 2, "more than 8 jump hosts")
+	expect(t, dir, through("-o ProxyCommand=no-such-program"), 4, "no-such-program: not found")
+	expect(t, dir, through(`-o ProxyCommand="sleep 60"`)+" -T 1", 4, "timed out")
+	expect(t, dir, through("-o ProxyCommand=true")+` -e '{"ansible_host": "a;b"}'`, 2, "a shell would interpret it")
 }

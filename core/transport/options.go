@@ -19,25 +19,35 @@ import (
 
 // options is how to make one connection, once every source has had its say.
 type options struct {
-	host, user     string
-	port           int
-	timeout        time.Duration
-	identities     []string // none means OpenSSH's default files
-	identitiesOnly bool
-	useKeys        bool
-	usePassword    bool
-	strict         string // StrictHostKeyChecking, in lower case
-	userHostFiles  []string
-	otherHostFiles []string
-	hostKeyAlias   string
-	aliveInterval  time.Duration
-	aliveCount     int
+	alias                   string // the host as it was named
+	host, user              string
+	port                    int
+	timeout                 time.Duration
+	identities              []string // none means OpenSSH's default files
+	identitiesOnly          bool
+	useKeys                 bool
+	usePassword             bool
+	strict                  string // StrictHostKeyChecking, in lower case
+	userHostFiles           []string
+	otherHostFiles          []string
+	hostKeyAlias            string
+	aliveInterval           time.Duration
+	aliveCount              int
+	proxyJump, proxyCommand string // at most one is set
+	jumps                   int
 }
 
 // The OpenSSH options that are honoured, in lower case.
 const honouredOptions = "connecttimeout globalknownhostsfile hostkeyalias hostname identitiesonly identityfile " +
 	"passwordauthentication port preferredauthentications pubkeyauthentication serveralivecountmax " +
 	"serveraliveinterval stricthostkeychecking user userknownhostsfile"
+
+// These compete: the first that is given decides how a host is reached. An optionSet
+// has them under proxyKey, as the name, a space and the value.
+const (
+	proxyOptions = "proxyjump proxycommand"
+	proxyKey     = "proxy"
+)
 
 // These tune OpenSSH's own process. One connection for the whole run does what
 // they ask for, or leaves them nothing to change.
@@ -47,7 +57,7 @@ const mootOptions = "addkeystoagent batchmode compression controlmaster controlp
 // These change where a connection goes or what it can do, so ~/.ssh/config may
 // not turn them on unnoticed.
 const unsupportedOptions = "BindAddress BindInterface CanonicalizeHostname CertificateFile ForwardAgent IdentityAgent " +
-	"KnownHostsCommand PKCS11Provider ProxyCommand ProxyJump RemoteForward RevokedHostKeys SetEnv"
+	"KnownHostsCommand PKCS11Provider RemoteForward RevokedHostKeys SetEnv"
 
 func listed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
 
@@ -82,7 +92,7 @@ func (s optionSet) addArgs(args string) error {
 	if err != nil {
 		return fmt.Errorf("Cannot read %s: %w", where, err)
 	}
-	shorthand := map[string]string{"-i": "IdentityFile=", "-l": "User=", "-p": "Port=", "-o": ""}
+	shorthand := map[string]string{"-i": "IdentityFile=", "-l": "User=", "-p": "Port=", "-J": "ProxyJump=", "-o": ""}
 	for i := 0; i < len(words); i++ {
 		flag, text := words[i][:min(2, len(words[i]))], words[i][min(2, len(words[i])):]
 		if words[i] == "-C" || words[i] == "-q" {
@@ -101,11 +111,13 @@ func (s optionSet) addArgs(args string) error {
 		if at < 0 {
 			return fmt.Errorf("The SSH option '%s', set in %s, has no value.", text, where)
 		}
-		name, setting := text[:at], strings.Trim(strings.TrimLeft(text[at:], "= \t"), `"`)
+		name, setting := text[:at], strings.TrimLeft(text[at:], "= \t")
 		switch lower := strings.ToLower(name); {
+		case listed(proxyOptions, lower):
+			s.add(proxyKey, lower+" "+setting)
 		case listed(honouredOptions, lower):
-			s.add(lower, setting)
-		case !listed(mootOptions, lower) && !isOff(setting):
+			s.add(lower, strings.Trim(setting, `"`))
+		case !listed(mootOptions, lower) && !isOff(strings.Trim(setting, `"`)):
 			return unsupported(name, where)
 		}
 	}
@@ -144,6 +156,16 @@ func (u *userConfig) addTo(s optionSet, path, alias string) error {
 		}
 		s.add(name, texts...)
 	}
+	jump, _ := u.parsed.Get(alias, "proxyjump")
+	command, _ := u.parsed.Get(alias, "proxycommand")
+	switch {
+	case jump != "" && command != "" && s[proxyKey] == nil: // the parser does not say which came first
+		return fmt.Errorf("Both ProxyJump and ProxyCommand apply to %s in %s. Keep one of them.", alias, path)
+	case jump != "":
+		s.add(proxyKey, "proxyjump "+jump)
+	case command != "":
+		s.add(proxyKey, "proxycommand "+command)
+	}
 	return nil
 }
 
@@ -170,7 +192,9 @@ func (c *Client) resolve(t Target) (*options, error) {
 			return nil, err
 		}
 	}
-	return c.interpret(s, t.Host)
+	o, err := c.interpret(s, t.Host)
+	o.jumps = t.jumps
+	return o, err
 }
 
 func (c *Client) interpret(s optionSet, alias string) (*options, error) {
@@ -184,6 +208,7 @@ func (c *Client) interpret(s optionSet, alias string) (*options, error) {
 	}
 	methods := s.first("preferredauthentications", "publickey,password")
 	o := &options{
+		alias:          alias,
 		host:           strings.ReplaceAll(s.first("hostname", alias), "%h", alias),
 		user:           cmp.Or(s.first("user", ""), c.LocalUser),
 		port:           number("port", "22"),
@@ -206,6 +231,13 @@ func (c *Client) interpret(s optionSet, alias string) (*options, error) {
 			expanded = append(expanded, tokens.Replace(path))
 		}
 		return expanded
+	}
+	switch kind, proxy, _ := strings.Cut(s.first(proxyKey, ""), " "); {
+	case strings.EqualFold(proxy, "none"):
+	case kind == "proxyjump":
+		o.proxyJump = tokens.Replace(strings.Trim(proxy, `"`))
+	case kind == "proxycommand":
+		o.proxyCommand = tokens.Replace(proxy)
 	}
 	o.identities = expand(s["identityfile"])
 	o.userHostFiles = expand(strings.Fields(s.first("userknownhostsfile", "~/.ssh/known_hosts ~/.ssh/known_hosts2")))

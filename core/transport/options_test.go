@@ -31,7 +31,7 @@ func TestOptionsTakeTheFirstValue(t *testing.T) {
 
 func TestOptionsAreRefusedByName(t *testing.T) {
 	for args, want := range map[string]string{
-		"-J bastion": "option -J", "-o ForwardAgent=yes": "option ForwardAgent", "-oPort=x": "must be a number", "-o Port": "has no value", "-o 'open": "Cannot read",
+		"-L 1:a:2": "option -L", "-o ForwardAgent=yes": "option ForwardAgent", "-oPort=x": "must be a number", "-o Port": "has no value", "-o 'open": "Cannot read",
 	} {
 		if _, err := new(Client).resolve(Target{Host: "h", Args: args}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", args, err, want)

@@ -27,6 +27,8 @@ type Target struct {
 	Args            string // the other options, which do not
 	HostKeyChecking bool
 	Timeout         time.Duration
+
+	jumps int // how many hosts lie behind this one on the way to a node
 }
 
 // Client opens SSH connections. It reads each key and known_hosts file once, and
@@ -43,10 +45,14 @@ type Client struct {
 	config   userConfig
 	keys     keyring
 	hostKeys hostKeyStore
+	jumps    jumpHosts
 }
 
-// Close releases the connection to ssh-agent.
-func (c *Client) Close() { c.keys.close() }
+// Close releases the connections to ssh-agent and to jump hosts.
+func (c *Client) Close() {
+	c.keys.close()
+	c.jumps.close()
+}
 
 // Connect logs in to t. A failure to do so is an *UnreachableError.
 func (c *Client) Connect(ctx context.Context, t Target) (Conn, error) {
@@ -55,9 +61,9 @@ func (c *Client) Connect(ctx context.Context, t Target) (Conn, error) {
 		return nil, err
 	}
 	address := net.JoinHostPort(opts.host, strconv.Itoa(opts.port))
-	socket, err := c.dial(ctx, address, opts.timeout)
+	socket, err := c.dial(ctx, opts, address)
 	if err != nil {
-		return nil, &UnreachableError{dialFailure(opts, err)}
+		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 
@@ -82,7 +88,11 @@ func (c *Client) Connect(ctx context.Context, t Target) (Conn, error) {
 		},
 	})
 	if err != nil {
-		return nil, &UnreachableError{handshakeFailure(opts, login, err)}
+		reason := handshakeFailure(opts, login, err)
+		if proxied, ok := socket.(*tunnel); ok && proxied.complaint != nil {
+			reason = strings.TrimSpace(proxied.complaint() + "\n" + reason)
+		}
+		return nil, &UnreachableError{reason}
 	}
 	_ = socket.SetDeadline(time.Time{})
 	s := &sshConn{client: ssh.NewClient(conn, channels, requests), done: make(chan struct{})}
@@ -96,16 +106,32 @@ func (c *Client) Connect(ctx context.Context, t Target) (Conn, error) {
 	return s, nil
 }
 
-func (c *Client) dial(ctx context.Context, address string, timeout time.Duration) (net.Conn, error) {
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
+func (c *Client) dial(ctx context.Context, opts *options, address string) (socket net.Conn, err error) {
+	switch {
+	case opts.proxyJump != "":
+		return c.dialThroughJump(ctx, opts, address)
+	case opts.proxyCommand != "":
+		return dialThroughCommand(opts)
 	}
+	ctx, cancel := opts.bound(ctx)
+	defer cancel()
 	if c.Dial != nil {
-		return c.Dial(ctx, address)
+		socket, err = c.Dial(ctx, address)
+	} else {
+		socket, err = new(net.Dialer).DialContext(ctx, "tcp", address)
 	}
-	return new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, &UnreachableError{dialFailure(opts, err)}
+	}
+	return socket, nil
+}
+
+// bound applies the time limit for connecting, if there is one.
+func (o *options) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.timeout <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, o.timeout)
 }
 
 // dialFailure words err as OpenSSH does, because scripts look for its phrases.

@@ -1,0 +1,192 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// maxJumps stops a jump host that is configured to be reached through itself.
+const maxJumps = 8
+
+// jumpHosts holds the connections that ProxyJump has opened. One serves all the hosts behind it.
+type jumpHosts struct {
+	mu    sync.Mutex
+	hosts map[Target]*jumpHost
+}
+
+type jumpHost struct {
+	mu       sync.Mutex // held while it connects
+	conn     Conn
+	failure  error // of the last attempt, which those who waited for it share
+	failedAt time.Time
+}
+
+func (j *jumpHosts) get(t Target) *jumpHost {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.hosts == nil {
+		j.hosts = map[Target]*jumpHost{}
+	}
+	if j.hosts[t] == nil {
+		j.hosts[t] = &jumpHost{}
+	}
+	return j.hosts[t]
+}
+
+func (j *jumpHosts) close() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, host := range j.hosts {
+		if host.conn != nil {
+			_ = host.conn.Close() // the run is over
+		}
+	}
+}
+
+// jumpTarget returns the last host of a ProxyJump list, behind those before it. As in
+// OpenSSH, it takes nothing else from the options of the host that it leads to.
+func jumpTarget(opts *options) (Target, error) {
+	at := strings.LastIndexByte(opts.proxyJump, ',')
+	hop, err := url.Parse("ssh://" + strings.TrimPrefix(opts.proxyJump[at+1:], "ssh://"))
+	if err != nil || hop.Hostname() == "" || hop.Path != "" {
+		return Target{}, fmt.Errorf("The SSH option ProxyJump must be a list of [USER@]HOST[:PORT], not '%s'.", opts.proxyJump)
+	}
+	if opts.jumps >= maxJumps {
+		return Target{}, fmt.Errorf("There are more than %d jump hosts on the way. Check whether ProxyJump applies to %s itself.", maxJumps, hop.Hostname())
+	}
+	t := Target{Host: hop.Hostname(), User: hop.User.Username(), HostKeyChecking: true, Timeout: opts.timeout, jumps: opts.jumps + 1}
+	t.Port, _ = strconv.Atoi(hop.Port()) // 0 leaves it to the SSH options
+	if at >= 0 {
+		t.Args = "-J " + opts.proxyJump[:at]
+	}
+	return t, nil
+}
+
+func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, error) {
+	asked := time.Now()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.conn != nil && h.conn.Alive() {
+		return h.conn, nil
+	} else if asked.Before(h.failedAt) {
+		return nil, h.failure
+	}
+	var err error
+	h.conn, err = c.Connect(ctx, t)
+	if down, ok := errors.AsType[*UnreachableError](err); ok && ctx.Err() == nil {
+		err = &UnreachableError{"jump host " + t.Host + ": " + down.Reason}
+		h.failure, h.failedAt = err, time.Now()
+	}
+	return h.conn, err
+}
+
+func (c *Client) dialThroughJump(ctx context.Context, opts *options, address string) (net.Conn, error) {
+	t, err := jumpTarget(opts)
+	if err != nil {
+		return nil, err
+	}
+	jump, err := c.jumps.get(t).connect(ctx, c, t)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := opts.bound(ctx)
+	defer cancel()
+	stream, err := jump.Dial(ctx, "tcp", address)
+	if err != nil {
+		return nil, &UnreachableError{dialFailure(opts, err) + " (through " + t.Host + ")"}
+	}
+	return &tunnel{Reader: stream, Writer: stream, close: stream.Close}, nil
+}
+
+// dialThroughCommand runs a ProxyCommand, whose input and output are the connection.
+func dialThroughCommand(opts *options) (net.Conn, error) {
+	for _, name := range []string{opts.alias, opts.host, opts.user} {
+		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "'`\"$\\;&<>|(){} \t\r\n") {
+			return nil, fmt.Errorf("The name %q cannot be put in a ProxyCommand, because a shell would interpret it.", name)
+		}
+	}
+	cmd := exec.Command("/bin/sh", "-c", "exec "+opts.proxyCommand)
+	said := &firstWords{}
+	cmd.Stderr, cmd.WaitDelay = said, time.Second
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	wait := sync.OnceValue(cmd.Wait)
+	return &tunnel{
+		Reader: stdout, Writer: stdin,
+		close: func() error {
+			_ = cmd.Process.Signal(syscall.SIGHUP) // it may have ended
+			go func() { _ = wait() }()
+			return errors.Join(stdin.Close(), stdout.Close())
+		},
+		complaint: func() string {
+			defer time.AfterFunc(time.Second, func() { _ = cmd.Process.Kill() }).Stop()
+			_ = wait() // what it said tells more than its status
+			return strings.TrimSpace(string(*said))
+		},
+	}, nil
+}
+
+// firstWords keeps the start of what is written to it.
+type firstWords []byte
+
+func (w *firstWords) Write(p []byte) (int, error) {
+	*w = append(*w, p[:min(len(p), 2048-len(*w))]...)
+	return len(p), nil
+}
+
+// tunnel makes a net.Conn of streams that have no deadlines. One that passes closes it.
+type tunnel struct {
+	io.Reader
+	io.Writer
+	close     func() error
+	complaint func() string // of a ProxyCommand that has been closed; otherwise nil
+
+	deadline atomic.Pointer[time.Timer]
+	expired  atomic.Bool
+}
+
+func (t *tunnel) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	if err != nil && t.expired.Load() {
+		err = os.ErrDeadlineExceeded
+	}
+	return n, err
+}
+
+func (t *tunnel) SetDeadline(at time.Time) error {
+	var next *time.Timer
+	if !at.IsZero() {
+		next = time.AfterFunc(time.Until(at), func() {
+			t.expired.Store(true)
+			_ = t.Close() // the reader reports the deadline
+		})
+	}
+	if old := t.deadline.Swap(next); old != nil {
+		old.Stop()
+	}
+	return nil
+}
+
+func (t *tunnel) Close() error                        { return t.close() }
+func (t *tunnel) SetReadDeadline(at time.Time) error  { return t.SetDeadline(at) }
+func (t *tunnel) SetWriteDeadline(at time.Time) error { return t.SetDeadline(at) }
+func (*tunnel) LocalAddr() net.Addr                   { return &net.TCPAddr{} }
+func (*tunnel) RemoteAddr() net.Addr                  { return &net.TCPAddr{} }
