@@ -257,7 +257,7 @@ func (p *pipTask) execute(wanted []requirement) (Result, error) {
 		return Result{}, crashf("%v", err)
 	}
 	verbs := map[string]string{"present": "install", "absent": "uninstall -y", "latest": "install -U", "forcereinstall": "install -U --force-reinstall"}
-	argv := words(slices.Concat(p.pip, strings.Fields(verbs[p.State]), extra))
+	argv := slices.Concat(p.pip, strings.Fields(verbs[p.State]), extra)
 	argv.addIf(p.Editable && !slices.Contains(extra, "-e"), "-e")
 	// What pip prints does not show whether a file or a repository changed anything.
 	compare := p.Requirements != ""
