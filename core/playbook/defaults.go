@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,10 +64,15 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
 			continue
 		}
 		short := ShortName(name)
-		// Defaults for another collection's module do no harm: a task that names it is refused.
+		// Defaults for a module that Shevek lacks do no harm, since a task that names it is
+		// refused. Those for a misspelt one would be lost.
 		if known, _ := l.Actions.Known(short); !known && !isStructural(short) && !strings.Contains(short, ".") {
-			f.fail(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name).
-				WithRemedy(value.DidYouMean(short, l.Actions.Names()))
+			problem := value.Problemf(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name)
+			if problem.Remedy = value.DidYouMean(short, l.Actions.Names()); problem.Remedy == "" {
+				l.Warn(problem)
+			} else {
+				f.err = cmp.Or(f.err, problem)
+			}
 		}
 		defaults.actions.Set(short, args)
 	}
