@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"hash"
 	"io"
+	"sync"
 
 	"shevek/core/system"
 )
@@ -76,6 +77,11 @@ type checkedReader struct {
 	want      string // SHA-1, or "" for any
 	got       *sums  // set at the end
 	sha1, md5 hash.Hash
+
+	// MD5 is the slowest step of a large copy, so it works on a copy of the last piece
+	// while that is written and the next one comes.
+	piece   []byte
+	hashing sync.WaitGroup
 }
 
 // checked returns an opener of the same content that fails unless its SHA-1 is
@@ -91,14 +97,18 @@ func (t *task) checked(open func() (io.ReadCloser, error), want string, got *sum
 }
 
 func newCheckedReader(source io.ReadCloser, want string, got *sums) *checkedReader {
-	return &checkedReader{source, want, got, sha1.New(), md5.New()}
+	return &checkedReader{ReadCloser: source, want: want, got: got, sha1: sha1.New(), md5: md5.New()}
 }
 
 func (r *checkedReader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
 	r.sha1.Write(p[:n])
-	r.md5.Write(p[:n])
+	r.hashing.Wait()
+	r.piece = append(r.piece[:0], p[:n]...)
+	r.hashing.Go(func() { r.md5.Write(r.piece) })
 	if err == io.EOF {
+		r.hashing.Wait()
+		r.piece = nil
 		*r.got = sums{hexSum(r.sha1, nil), hexSum(r.md5, nil)}
 		if r.want != "" && r.got.sha1 != r.want {
 			return n, wrongChecksum(r.got.sha1, r.want)
