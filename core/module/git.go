@@ -217,7 +217,10 @@ func (g *gitTask) converge() (err error) {
 	var before string
 	if g.exists {
 		if before, err = g.revision(); err == nil {
-			err = cmp.Or(g.discardChanges(before), g.setRemote())
+			err = g.discardChanges(before)
+		}
+		if err == nil {
+			err = g.setRemote()
 		}
 		if err == nil && g.Check {
 			return g.foresee(before)

@@ -165,8 +165,10 @@ func (g *gitTask) checkOut() error {
 		return err
 	} else if commit == "" {
 		return g.mustOr(complaint, "checkout", "--force", g.Version)
-	} else if local, err := g.git("show-ref", "--verify", "--quiet", "refs/heads/"+branch); err != nil || !local.OK() {
-		return cmp.Or(err, g.track(complaint))
+	} else if local, err := g.git("show-ref", "--verify", "--quiet", "refs/heads/"+branch); err != nil {
+		return err
+	} else if !local.OK() {
+		return g.track(complaint)
 	}
 	if err := g.mustOr("Failed to checkout branch "+branch, "checkout", "--force", branch); err != nil {
 		return err
