@@ -225,3 +225,14 @@ func TestJumpHosts(t *testing.T) {
 	expect(t, dir, through(`-o ProxyCommand="sleep 60"`)+" -T 1", 4, "timed out")
 	expect(t, dir, through("-o ProxyCommand=true")+` -e '{"ansible_host": "a;b"}'`, 2, "a shell would interpret it")
 }
+
+func TestSu(t *testing.T) {
+	t.Parallel()
+	dir := workdir(t, containers(t, "n1"), nil)
+	const asDev = adHoc + "-b --become-method su --become-user dev "
+	for _, how := range []string{"--delivery shell -a 'id -un'", "--delivery agent -a 'id -un'", "-m raw -a 'id -un'", "-e ansible_su_flags=-l -a 'id -un'"} {
+		expect(t, dir, asDev+"-e ansible_become_password="+lab.Password+" "+how, 0, "\ndev")
+	}
+	expect(t, dir, asDev+"-m ping", 2, "Missing su password")
+	expect(t, dir, asDev+"-m ping -e ansible_su_pass=wrong", 2, "Incorrect su password")
+}

@@ -183,8 +183,12 @@ const (
 	SSHVerbosity            Int    = "ssh.verbosity"
 )
 
-// Handles of the options of the sudo become method.
+// Handles of the options of the become methods.
 const (
+	SuExe     String = "su.become_exe"
+	SuFlags   String = "su.become_flags"
+	SuPass    String = "su.become_pass"
+	SuUser    String = "su.become_user"
 	SudoExe   String = "sudo.become_exe"
 	SudoFlags String = "sudo.become_flags"
 	SudoPass  String = "sudo.become_pass"

@@ -41,7 +41,7 @@ func honoured() []Key {
 
 		// Connections.
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,
-		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser,
+		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser, SuExe, SuFlags, SuPass, SuUser,
 
 		// These choose how Python modules travel and run, and none does.
 		AnsiblePipelining, SSHPipelining, SSHControlPath, SSHControlPathDir, SSHTransferMethod, InterpreterPython,

@@ -76,6 +76,7 @@ var table = sync.OnceValue(func() settingTable {
 		}
 	}
 	add("", "", baseSettings())
+	add("become", "su", suSettings())
 	add("become", "sudo", sudoSettings())
 	add("callback", "ansible.posix.json", jsonSettings(4))
 	add("callback", "ansible.posix.jsonl", jsonSettings(0))

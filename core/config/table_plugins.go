@@ -84,6 +84,25 @@ func sshSettings() []Setting {
 	}
 }
 
+func suSettings() []Setting {
+	return []Setting{
+		{Name: "become_exe", Kind: Untyped, Default: value.Str("su"),
+			ini: "privilege_escalation.become_exe su_become_plugin.executable", env: "ANSIBLE_BECOME_EXE ANSIBLE_SU_EXE", vars: "ansible_become_exe ansible_su_exe",
+			Doc: "The su program."},
+		{Name: "become_flags", Kind: Untyped, Default: value.Str(""),
+			ini: "privilege_escalation.become_flags su_become_plugin.flags", env: "ANSIBLE_BECOME_FLAGS ANSIBLE_SU_FLAGS", vars: "ansible_become_flags ansible_su_flags",
+			Doc: "Options for su."},
+		{Name: "become_pass", Kind: Untyped,
+			ini: "su_become_plugin.password", env: "ANSIBLE_BECOME_PASS ANSIBLE_SU_PASS", vars: "ansible_become_password ansible_become_pass ansible_su_pass",
+			Doc: "Password to give to su."},
+		{Name: "become_user", Kind: Untyped, Default: value.Str("root"),
+			ini: "privilege_escalation.become_user su_become_plugin.user", env: "ANSIBLE_BECOME_USER ANSIBLE_SU_USER", vars: "ansible_become_user ansible_su_user",
+			Doc: "The user to become."},
+		{Name: "prompt_l10n", Kind: Words, Default: value.NewList(), ini: "su_become_plugin.localized_prompts", env: "ANSIBLE_SU_PROMPT_L10N", vars: "ansible_su_prompt_l10n",
+			Doc: "Words for 'password' in su's prompt."},
+	}
+}
+
 func sudoSettings() []Setting {
 	return []Setting{
 		{Name: "become_exe", Kind: Untyped, Default: value.Str("sudo"),

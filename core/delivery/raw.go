@@ -15,6 +15,7 @@ type RawCommand struct {
 	Line       string
 	Executable string // the shell that reads Line; "" for the login shell
 	Terminal   bool
+	Watch      system.Watcher // if set, sees the output as it comes
 }
 
 // RawOutput is how a RawCommand went. With a terminal, all output is in Stdout.
@@ -38,10 +39,10 @@ func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, er
 	_ = process.Stdin.Close()
 	stderr := make(chan []byte, 1)
 	go func() {
-		data, _ := io.ReadAll(process.Stderr) // Wait reports a broken stream
+		data, _ := io.ReadAll(cmd.Watch.Reader(system.Stderr, process.Stderr)) // Wait reports a broken stream
 		stderr <- data
 	}()
-	stdout, _ := io.ReadAll(process.Stdout)
+	stdout, _ := io.ReadAll(cmd.Watch.Reader(system.Stdout, process.Stdout))
 	out := RawOutput{Stdout: string(stdout), Stderr: string(<-stderr)}
 	if ctx.Err() != nil {
 		return out, ctx.Err()

@@ -84,7 +84,9 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 		return a.Delivery.StartJob(ctx, target, call, env, module.NewJob(dir, a.async.limit))
 	}
 	defer a.takeTurn(target.Place, call)()
-	defer a.watch(&call)()
+	watch, done := a.watch("command", "shell")
+	defer done()
+	call.Watch = watch
 	return a.Delivery.Call(ctx, target, call, env)
 }
 
@@ -104,7 +106,9 @@ func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.Ra
 	if err != nil {
 		return delivery.RawOutput{}, err
 	}
-	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal})
+	watch, done := a.watch("script", "raw")
+	defer done()
+	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal, Watch: watch})
 }
 
 // Environment implements action.Node.

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync"
 
-	"shevek/core/module"
 	"shevek/core/system"
 )
 
@@ -16,15 +16,14 @@ type lineWatcher struct {
 	partial map[system.Stream][]byte
 }
 
-// watch has the output of call shown under --stream, and returns what to call when it is over.
-func (a *attempt) watch(call *module.Call) (done func()) {
-	name := module.ShortName(call.Name)
-	if !a.Flags.Stream || a.NoLog || name != "command" && name != "shell" && name != "script" {
-		return func() {}
+// watch returns what shows a command's output under --stream, if the task's action is one
+// of these, and what to call when the command is over.
+func (a *attempt) watch(actions ...string) (watch system.Watcher, done func()) {
+	if !a.Flags.Stream || a.NoLog || !slices.Contains(actions, a.task.Action) {
+		return nil, func() {}
 	}
 	w := &lineWatcher{attempt: a, partial: map[system.Stream][]byte{}}
-	call.Watch = w.take
-	return w.flush
+	return w.take, w.flush
 }
 
 func (w *lineWatcher) take(stream system.Stream, data []byte) {

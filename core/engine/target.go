@@ -127,14 +127,18 @@ func (s *settings) become(login string) transport.Become {
 	if !s.bool("become", s.variable("ansible_become", playbook.Become, config.DefaultBecome), false) {
 		return transport.Become{}
 	}
-	if method := value.Text(s.variable("ansible_become_method", playbook.BecomeMethod, config.DefaultBecomeMethod)); playbook.ShortName(method) != "sudo" {
-		s.err = cmp.Or(s.err, fmt.Errorf("The become method '%s' is not supported. Use sudo.", method))
+	var b transport.Become
+	user, password, exe, flags := config.SudoUser, config.SudoPass, config.SudoExe, config.SudoFlags
+	switch method := value.Text(s.variable("ansible_become_method", playbook.BecomeMethod, config.DefaultBecomeMethod)); playbook.ShortName(method) {
+	case "sudo":
+		b.Dir = s.string(config.SudoChdir, nil)
+	case "su":
+		b.Su, user, password, exe, flags = true, config.SuUser, config.SuPass, config.SuExe, config.SuFlags
+	default:
+		s.err = cmp.Or(s.err, fmt.Errorf("The become method '%s' is not supported. Use sudo or su.", method))
 	}
-	b := transport.Become{
-		User: s.string(config.SudoUser, s.keyword(playbook.BecomeUser)), Password: s.string(config.SudoPass, s.attempt.Flags.BecomePassword),
-		Exe: s.string(config.SudoExe, s.keyword(playbook.BecomeExe)), Flags: s.string(config.SudoFlags, s.keyword(playbook.BecomeFlags)),
-		Dir: s.string(config.SudoChdir, nil),
-	}
+	b.User, b.Password = s.string(user, s.keyword(playbook.BecomeUser)), s.string(password, s.attempt.Flags.BecomePassword)
+	b.Exe, b.Flags = s.string(exe, s.keyword(playbook.BecomeExe)), s.string(flags, s.keyword(playbook.BecomeFlags))
 	if b.User = cmp.Or(b.User, "root"); b.User == login && !s.attempt.Config.Bool(config.BecomeAllowSameUser) {
 		return transport.Become{}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -32,7 +31,7 @@ const JobStatus = "async_status"
 
 // NewJob returns a job with an id of its own.
 func NewJob(dir string, limit int) Job {
-	return Job{ID: fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid()), Dir: dir, Limit: limit}
+	return Job{ID: fmt.Sprintf("j%d.%d", rand.Int64N(1e12), rand.IntN(1e5)), Dir: dir, Limit: limit}
 }
 
 // IsCommand reports whether a call can be a job with no Launcher.

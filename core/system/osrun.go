@@ -45,16 +45,6 @@ func (s osSystem) run(ctx context.Context, c Command) Output {
 	return Output{Code: exitCode(cmd), Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
 }
 
-type watchWriter struct {
-	watch  Watcher
-	stream Stream
-}
-
-func (w watchWriter) Write(p []byte) (int, error) {
-	w.watch(w.stream, p)
-	return len(p), nil
-}
-
 // prepare finds a command's program, and returns it ready for its streams.
 func (s osSystem) prepare(ctx context.Context, c Command) (*exec.Cmd, *Error) {
 	env := MergeEnv(os.Environ(), s.env, c.Env)

@@ -74,19 +74,6 @@ type Command struct {
 	Watch Watcher
 }
 
-// Stream is Stdout or Stderr.
-type Stream uint8
-
-// The streams.
-const (
-	Stdout Stream = iota
-	Stderr
-)
-
-// Watcher sees a piece of a command's output, which it may not keep. The two streams
-// may call it at once.
-type Watcher func(Stream, []byte)
-
 // Output is how a Command went.
 //
 // A command is over when it has exited and closed its output, or has exited and

@@ -12,12 +12,13 @@ import (
 	"shevek/core/system"
 )
 
-// Become says how to run a command as another user, through sudo. The zero value
+// Become says how to run a command as another user, through sudo or su. The zero value
 // stays the login user.
 type Become struct {
+	Su       bool
 	User     string
 	Password string
-	Exe      string // the sudo program, as shell words
+	Exe      string // the program, as shell words
 	Flags    string // as shell words
 	Dir      string // for sudo's --chdir
 }
@@ -42,6 +43,9 @@ func (b Become) wrap(script, key string) (string, error) {
 	flags, err := shellquote.Split(b.Flags)
 	if err != nil {
 		return "", fmt.Errorf("Cannot read become_flags: %w", err)
+	}
+	if b.Su {
+		return b.suCommand(flags, command), nil
 	}
 	if b.Password != "" {
 		flags = append(allowPrompt(flags), "-p", prompt(key))
@@ -99,6 +103,7 @@ func allowPrompt(flags []string) []string {
 // prompt on the way. It does no I/O.
 type handshake struct {
 	key      string
+	become   Become
 	seen     [2][]byte // of standard output and standard error
 	answered bool
 }
@@ -138,6 +143,9 @@ func (h *handshake) feed(stream int, chunk []byte) step {
 	if len(h.seen[stream]) > maxPreamble {
 		return step{err: errors.New("The login shell printed more than 1 MB before the command started.")}
 	}
+	if h.become.Su {
+		return h.feedSu(stream)
+	}
 	return step{}
 }
 
@@ -152,7 +160,9 @@ func (h *handshake) refusal(b Become, status int) error {
 	switch {
 	case b.User == "":
 		return fmt.Errorf("The login shell ended with status %d before running the command: %s", status, said)
-	case strings.Contains(said, "must have a tty"), strings.Contains(said, "terminal is required") && b.Password != "":
+	case b.Su && h.answered && strings.Contains(said, "Authentication failure"):
+		return ErrWrongSuPassword
+	case strings.Contains(said, "must be run from a terminal"), strings.Contains(said, "must have a tty"), strings.Contains(said, "terminal is required") && b.Password != "":
 		return ErrNeedsTerminal
 	case strings.Contains(said, "a password is required"), strings.Contains(said, "terminal is required"):
 		return ErrMissingPassword

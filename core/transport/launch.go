@@ -25,7 +25,7 @@ type Launch struct {
 // Start runs the script, and returns once it has printed its marker line. greeting
 // is the rest of that line.
 func (l Launch) Start(ctx context.Context, conn Conn) (p *Process, greeting string, err error) {
-	h := &handshake{key: rand.Text()}
+	h := &handshake{key: rand.Text(), become: l.Become}
 	command, err := l.Become.wrap(l.Script(marker(h.key)), h.key)
 	if err != nil {
 		return nil, "", err

@@ -1,5 +1,5 @@
 // Package transport starts commands on a node, over SSH or on this machine, and
-// raises them to another user with sudo.
+// raises them to another user with sudo or su.
 package transport
 
 import (
