@@ -22,18 +22,19 @@ type blockDevices struct {
 func deviceFacts(s *survey) {
 	b := blockDevices{attributes: map[string]string{}, links: deviceLinks(s)}
 	for _, name := range strings.Fields("size removable serial dm/name device/vendor device/model device/serial device/sas_address device/sas_device_handle " +
-		"queue/discard_granularity queue/rotational queue/scheduler queue/logical_block_size */start */size") {
+		"queue/discard_granularity queue/rotational queue/scheduler queue/logical_block_size *[0-9]/size") {
 		for _, file := range s.textsOf(blockDir + "*/" + name) {
 			b.attributes[file.Path] = strings.TrimSpace(file.Data)
 		}
 	}
-	b.holders = slices.Concat(s.glob(blockDir+"*/holders/*"), s.glob(blockDir+"*/*/holders/*"))
-	starts, controllers := s.textsOf(blockDir+"*/*/start"), s.stdout("lspci", "-D")
+	b.holders = slices.Concat(s.glob(blockDir+"*/holders/*"), s.glob(blockDir+"*/*[0-9]/holders/*"))
+	starts, controllers := s.textsOf(blockDir+"*/*[0-9]/start"), s.stdout("lspci", "-D")
 	devices := &value.Map{}
 	for _, dir := range s.glob(blockDir + "*") {
 		device, partitions := b.describe(dir), &value.Map{}
 		for _, start := range starts {
 			if dirName(dirName(start.Path)) == dir {
+				b.attributes[start.Path] = strings.TrimSpace(start.Data)
 				partitions.Set(baseName(dirName(start.Path)), b.describePartition(dirName(start.Path)))
 			}
 		}
