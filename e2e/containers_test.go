@@ -236,3 +236,12 @@ func TestSu(t *testing.T) {
 	expect(t, dir, asDev+"-m ping", 2, "Missing su password")
 	expect(t, dir, asDev+"-m ping -e ansible_su_pass=wrong", 2, "Incorrect su password")
 }
+
+func TestAuthorizedKeyRefusesAUsersLink(t *testing.T) {
+	t.Parallel()
+	dir := workdir(t, containers(t, "n1"), nil)
+	const addKey = adHoc + `-b -m authorized_key -a 'user=dev key="ssh-ed25519 AAAA"'`
+	for _, link := range []string{"ln -s /root ~/.ssh", "rm ~/.ssh; mkdir ~/.ssh; ln -s /etc/shadow ~/.ssh/authorized_keys"} {
+		expect(t, dir, adHoc+"-b --become-user dev -m shell -a '"+link+"' && "+addKey, 2, "which dev does not own")
+	}
+}

@@ -94,7 +94,8 @@ func (c *Call) fetchDest(o options, src string) (string, *value.Problem) {
 		if err != nil {
 			return "", value.AsProblem(err)
 		}
-		path = filepath.Join(dest, value.Text(host), src)
+		dest = filepath.Join(dest, value.Text(host))
+		path = filepath.Join(dest, src)
 	case strings.HasSuffix(o.text("dest"), "/"):
 		path = filepath.Join(dest, filepath.Base(src))
 	case err == nil && info.IsDir():

@@ -76,6 +76,9 @@ func runAuthorizedKey(t *task, a authorizedKeyArgs) (Result, error) {
 	if res.Changed = changed; !changed {
 		return res, nil
 	}
+	if err := refuseForeignLink(t, user, file.path); err != nil {
+		return Result{}, err
+	}
 	named := file.path
 	if a.Follow {
 		file = file.target()
@@ -87,6 +90,21 @@ func runAuthorizedKey(t *task, a authorizedKeyArgs) (Result, error) {
 		return res, nil
 	}
 	return res, a.store(t, user, file, text)
+}
+
+// refuseForeignLink fails if someone other than root has made the key file or its folder
+// a link to what the user does not own. The task would hand that to the user.
+func refuseForeignLink(t *task, user *system.User, path string) error {
+	for _, path := range []string{dirName(path), path} {
+		f, err := t.lstat(path)
+		if err != nil {
+			return err
+		}
+		if user != nil && isLink(f) && f.Info.UID != 0 && f.Target != nil && f.Target.UID != user.UID {
+			return failf("%s is a link to %s, which %s does not own. Remove the link.", path, f.Real, user.Name)
+		}
+	}
+	return nil
 }
 
 // keys returns those that the task gives.

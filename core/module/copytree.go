@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,7 @@ func (c *copyTask) copyTree(source, dest *system.File) (Result, error) {
 		}
 	}
 	if err := c.write(changes...); err != nil {
+		_ = c.write(unfinished(changes)...) // the first failure is the one to report
 		return Result{}, crashf("%s", osErrorText(err))
 	}
 	owned, err := c.ownTree(strings.TrimSuffix(top, "/"))
@@ -74,14 +76,38 @@ func (c *copyTask) planTree(top string, wanted, present []entry, fresh bool) []s
 			changes = append(changes, system.Mkdir{Path: path})
 			folderModes = append(folderModes, system.Chmod{Path: path, Perm: info.Perm})
 		case info.Kind != system.KindFile:
-		case old == nil:
-			changes = append(changes, copyChanges(e.path, path, info)...)
-		case old.Sum != e.Sum:
-			changes = append(changes, system.Create{Path: path, From: e.path, InPlace: true}, system.Chmod{Path: path, Perm: info.Perm})
+		case old == nil || old.Sum != e.Sum:
+			changes = append(changes, swapIn(e.path, info, path, old)...)
 		}
 	}
 	slices.Reverse(folderModes) // a read-only folder is closed after what is in it
 	return append(changes, folderModes...)
+}
+
+// swapIn copies a file so that dest is never part-written. old, if there is one, keeps
+// its owner, and is followed if it is a link.
+func swapIn(source string, info *system.Info, dest string, old *system.File) []system.Change {
+	if old == nil {
+		temp := tempName(dest)
+		return append(copyChanges(source, temp, info), system.Rename{From: temp, Path: dest})
+	}
+	dest = cmp.Or(old.Real, dest)
+	temp := tempName(dest)
+	changes := []system.Change{system.Create{Path: temp, From: source, Private: true}}
+	if was := old.Followed(); was != nil {
+		changes = append(changes, system.Chown{Path: temp, UID: was.UID, GID: was.GID})
+	}
+	return append(changes, system.Chmod{Path: temp, Perm: info.Perm}, system.Rename{From: temp, Path: dest})
+}
+
+// unfinished returns the removal of each temporary file that changes may have left.
+func unfinished(changes []system.Change) (removals []system.Change) {
+	for _, change := range changes {
+		if rename, ok := change.(system.Rename); ok {
+			removals = append(removals, system.Remove{Path: rename.From})
+		}
+	}
+	return removals
 }
 
 // ownTree gives the owner and group, but not the mode, to a whole tree.

@@ -62,6 +62,9 @@ func runCron(t *task, a cronArgs) (Result, error) {
 	text := strings.TrimRight(strings.Join(c.lines, "\n"), "\r\n")
 	text += flagIf(len(c.lines) > 0, "\n")
 	if changed && !a.Env && a.File != "" && strings.TrimSpace(text) == "" {
+		if _, err := c.backUpLines(before); err != nil {
+			return Result{}, err
+		}
 		return c.removeFile()
 	}
 	// cron passes over a last line that has no end.
@@ -76,14 +79,21 @@ func runCron(t *task, a cronArgs) (Result, error) {
 	if t.Diff {
 		res.Data.Set("diff", c.diff(text, c.heading()))
 	}
-	if a.Backup && !t.Check {
-		backup := "/tmp/crontab" + strings.ToLower(rand.Text()[:8])
-		if err := t.write(system.Create{Path: backup, Content: strings.NewReader(unlines(before)), Private: true}); err != nil {
-			return Result{}, err
-		}
+	if backup, err := c.backUpLines(before); err != nil {
+		return Result{}, err
+	} else if backup != "" {
 		res.Data.Set("backup_file", value.Str(backup))
 	}
 	return res, c.store(text)
+}
+
+// backUpLines returns the name of the backup, or "" if none is wanted.
+func (c *cronTask) backUpLines(lines []string) (string, error) {
+	if !c.Backup || c.Check {
+		return "", nil
+	}
+	backup := "/tmp/crontab" + strings.ToLower(rand.Text()[:8])
+	return backup, c.write(system.Create{Path: backup, Content: strings.NewReader(unlines(lines)), Private: true})
 }
 
 func (c *cronTask) schedule() string {

@@ -290,7 +290,7 @@ func (g *gitTask) setRemote() error {
 // foresee reports what would be checked out.
 func (g *gitTask) foresee(before string) error {
 	after, err := g.remoteRevision()
-	if err == nil && g.Diff && before != "" && before != after {
+	if err == nil && g.Diff && before != "" && before != after && !g.Bare { // a fetch moves a bare repository's branches
 		err = g.fetch(false)
 	}
 	if err != nil {

@@ -77,10 +77,11 @@ type webClient struct {
 	*task
 	urlArgs
 	webRequest
-	env     []string
-	header  http.Header
-	jar     http.CookieJar
-	cookies *value.Map
+	env        []string
+	header     http.Header
+	jar        http.CookieJar
+	cookies    *value.Map
+	netrcProof string // the Authorization header, if .netrc gave it
 }
 
 // request returns an error only for options that make no sense, and a lost node.
@@ -146,6 +147,9 @@ func (c *webClient) do() (*webReply, error) {
 		}
 		_ = response.Body.Close()
 		c.redirect(response.StatusCode)
+		if next.Hostname() != target.Hostname() && c.header.Get("Authorization") == c.netrcProof { // it is for one machine
+			c.header.Del("Authorization")
+		}
 		target = next
 	}
 }

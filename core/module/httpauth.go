@@ -31,7 +31,8 @@ func (c *webClient) logInAhead(host string) error {
 		return err
 	}
 	if user, password := netrcLogin(string(file.Data), host); user != "" && password != "" {
-		c.header.Set("Authorization", basicProof(user, password))
+		c.netrcProof = basicProof(user, password)
+		c.header.Set("Authorization", c.netrcProof)
 	}
 	return nil
 }

@@ -33,7 +33,9 @@ func runSysctl(t *task, a sysctlArgs) (Result, error) {
 	if on, isBool := value.ParseBool(value.Str(a.Value)); isBool && a.Value == strings.TrimSpace(a.Value) {
 		a.Value = map[bool]string{true: "1", false: "0"}[on]
 	}
-	a.Value = strings.TrimSpace(a.Value)
+	if a.Value = strings.TrimSpace(a.Value); strings.Contains(a.Name+a.Value, "\n") {
+		return Result{}, failf("The name and the value must each be one line.")
+	}
 	file, answer, err := t.readText(a.File, system.Query{Programs: []string{"sysctl"}, Commands: []system.Command{plain("sysctl", "-e", "-n", a.Name)}})
 	if err != nil {
 		return Result{}, err
