@@ -53,6 +53,9 @@ func (a *attempt) await(ctx context.Context, call action.Call) error {
 		if a.Result, lost = ask("status"); lost != nil {
 			continue
 		}
+		if a.Result.Failed && a.Result.Msg() == module.JobTimedOut { // just before the last poll, and not just after
+			break
+		}
 		if finished, _ := a.Result.Data.Get("finished"); value.Truth(finished) || a.Result.Failed {
 			_, _ = ask("cleanup") // the result is in hand, whatever becomes of its file
 			a.Notify(AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: a.Result.Failed})

@@ -45,6 +45,9 @@ func runDnf(t *task, a dnfArgs) (Result, error) {
 	if err := d.checkArgs(); err != nil {
 		return Result{}, err
 	}
+	if t.Args.Has("lock_timeout") {
+		t.warnf("lock_timeout is not honoured: dnf waits for its lock for as long as it must.")
+	}
 	if err := d.survey(); err != nil {
 		return Result{}, err
 	}

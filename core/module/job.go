@@ -95,7 +95,10 @@ func RunJob(ctx context.Context, sys system.System, call Call, job Job) error {
 	return t.saveJob(file, storedResult(res))
 }
 
-func timedOut() Result { return Result{Failed: true, Data: fields("msg", "Timeout exceeded")} }
+// JobTimedOut is the msg of a job that was ended at its limit.
+const JobTimedOut = "Timeout exceeded"
+
+func timedOut() Result { return Result{Failed: true, Data: fields("msg", JobTimedOut)} }
 
 func storedResult(res Result) *value.Map {
 	state := fields("changed", res.Changed).Update(res.Data)

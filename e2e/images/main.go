@@ -5,17 +5,27 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"shevek/e2e/lab"
 )
 
 func main() {
-	for _, recipe := range []lab.Recipe{lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe(), lab.SandboxRecipe()} {
-		tag, err := recipe.Image(context.Background())
-		if err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-		fmt.Println("have", tag)
+	var builds errgroup.Group
+	builds.SetLimit(runtime.NumCPU()) // each uses one core
+	for _, recipe := range []lab.Recipe{lab.SandboxRecipe(), lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe()} {
+		builds.Go(func() error {
+			tag, err := recipe.Image(context.Background())
+			if err == nil {
+				fmt.Println("have", tag)
+			}
+			return err
+		})
+	}
+	if err := builds.Wait(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
