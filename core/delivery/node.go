@@ -61,9 +61,15 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 // errNoAgent is the cause when the agent cannot be put on a node.
 var errNoAgent = errors.New("The agent cannot run on this host, and the delivery mode is 'agent'")
 
-// acquireFor is acquire, but waits for the agent's upload when only the agent does req well.
+// wantsAgent reports whether only the agent does req well.
+func (p *Pool) wantsAgent(req request) bool {
+	return req.needsStreams || req.Call.Watch != nil ||
+		req.Job != nil && !req.Call.IsCommand() || p.Upload && isHeavy(req.Call.Upload)
+}
+
+// acquireFor is acquire, but waits for the agent's upload when req wants the agent.
 func (n *node) acquireFor(ctx context.Context, t Target, req request) (*session, error) {
-	if t.Mode == Auto && !n.lacksAgent.Load() && (req.needsStreams || req.Call.Watch != nil || req.Job != nil && !req.Call.IsCommand() || n.pool.Upload && isHeavy(req.Call.Upload)) {
+	if t.Mode == Auto && !n.lacksAgent.Load() && n.pool.wantsAgent(req) {
 		insisting := t
 		insisting.Mode = Agent
 		s, err := n.acquire(ctx, insisting)

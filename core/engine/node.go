@@ -12,8 +12,8 @@ import (
 	"shevek/core/value"
 )
 
-// environment evaluates the environment keyword into KEY=value entries.
-func (a *attempt) environment() ([]string, error) {
+// Environment implements action.Node: it evaluates that keyword into KEY=value entries.
+func (a *attempt) Environment() ([]string, error) {
 	ev := a.evaluator()
 	merged := &value.Map{}
 	gathering := a.task.Action == gatherFacts || a.task.Action == "setup"
@@ -58,7 +58,7 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if err != nil {
 		return module.Result{}, err
 	}
-	env, err := a.environment()
+	env, err := a.Environment()
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -111,9 +111,6 @@ func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.Ra
 	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal, Watch: watch})
 }
 
-// Environment implements action.Node.
-func (a *attempt) Environment() ([]string, error) { return a.environment() }
-
 // Reset implements action.Node.
 func (a *attempt) Reset() error {
 	target, err := a.target()
@@ -138,7 +135,7 @@ func (a *attempt) Ends() (host delivery.Target, delegate *delivery.Target, err e
 // OnController implements action.Node.
 func (a *attempt) OnController(ctx context.Context, call module.Call) (module.Result, error) {
 	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: a.plan.Dir}, Mode: delivery.Auto}
-	env, err := a.environment()
+	env, err := a.Environment()
 	if err == nil && a.Reroute != nil {
 		err = a.Reroute(&target)
 	}

@@ -127,7 +127,7 @@ func addFollowers(description *value.Map, followers []follower) {
 
 func (at *alternativesTask) ensure(known *alternative) error {
 	var followers []follower
-	for _, item := range items(at.Followers) {
+	for _, item := range value.Items(at.Followers) {
 		followers = append(followers, bind[follower](item.(*value.Map)))
 	}
 	sameFollowers := func() bool {

@@ -90,7 +90,7 @@ func (at apkTask) upgrade() (Result, error) {
 		return Result{}, err
 	case !out.OK():
 		return Result{}, failf("failed to upgrade packages").withAll(data)
-	case len(items(get(data, "packages"))) == 0:
+	case len(value.Items(get(data, "packages"))) == 0:
 		return Result{Data: data.Set("msg", value.Str("packages already upgraded"))}, nil
 	}
 	return Result{Changed: true, Data: data.Set("msg", value.Str("upgraded packages"))}, nil

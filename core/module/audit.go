@@ -82,7 +82,7 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 	for _, o := range checked {
 		written, _ := get(options, o.Name).(*value.Map)
 		inner, nests := get(written, "options").(*value.Map)
-		for _, item := range items(get(args, o.Name)) {
+		for _, item := range value.Items(get(args, o.Name)) {
 			if m, ok := item.(*value.Map); ok && nests {
 				a.level(inner, written, m, append(slices.Clip(path), o.Name))
 			}
@@ -92,8 +92,8 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 
 func userOption(name string, written *value.Map) Option {
 	o := Option{
-		Name: name, Type: textAt(written, "type"), Elements: textAt(written, "elements"), Aliases: texts(get(written, "aliases")),
-		Choices: texts(get(written, "choices")), Default: get(written, "default"), Required: value.Truth(get(written, "required")),
+		Name: name, Type: textAt(written, "type"), Elements: textAt(written, "elements"), Aliases: value.Texts(get(written, "aliases")),
+		Choices: value.Texts(get(written, "choices")), Default: get(written, "default"), Required: value.Truth(get(written, "required")),
 	}
 	if described, ok := get(written, "choices").(*value.Map); ok {
 		o.Choices = described.Names()

@@ -38,7 +38,7 @@ func (o Option) convert(v value.Value) (value.Value, error) {
 
 func (o Option) choose(v value.Value) (value.Value, error) {
 	choices := strings.Join(o.Choices, ", ")
-	strays := slices.DeleteFunc(texts(v), func(text string) bool { return slices.Contains(o.Choices, text) })
+	strays := slices.DeleteFunc(value.Texts(v), func(text string) bool { return slices.Contains(o.Choices, text) })
 	if len(strays) == 0 {
 		return v, nil
 	}

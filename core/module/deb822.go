@@ -100,7 +100,7 @@ func formatDeb822(options *value.Map) string {
 		if v == nil || name == "mode" || name == "state" {
 			continue
 		}
-		text := strings.Join(texts(v), " ")
+		text := strings.Join(value.Texts(v), " ")
 		if on, isBool := v.(value.Bool); isBool {
 			text = yesOrNo(bool(on))
 		}

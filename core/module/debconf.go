@@ -74,9 +74,9 @@ func (a debconfArgs) compare(t *task, stored string) (wanted string, same bool, 
 	case a.Type == "boolean":
 		return strings.ToLower(text), strings.EqualFold(text, stored), nil
 	case a.Type == "multiselect" && isList:
-		choices := slices.Sorted(slices.Values(texts(a.Value)))
+		choices := slices.Sorted(slices.Values(value.Texts(a.Value)))
 		now := strings.Split(strings.ReplaceAll(stored, ", ", ","), ",")
-		return strings.Join(texts(a.Value), ", "), slices.Equal(choices, slices.Sorted(slices.Values(now))), nil
+		return strings.Join(value.Texts(a.Value), ", "), slices.Equal(choices, slices.Sorted(slices.Values(now))), nil
 	case a.Type == "password": // debconf-show hides those
 		if _, err := t.tool("debconf-get-selections"); err != nil {
 			return "", false, err

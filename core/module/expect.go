@@ -85,7 +85,7 @@ func (a expectArgs) dialogue(t *task) (*dialogue, error) {
 		if err != nil {
 			return nil, crashf("%v", err)
 		}
-		d.prompts = append(d.prompts, &prompt{pattern, re, texts(answers), answers.Type() != "list"})
+		d.prompts = append(d.prompts, &prompt{pattern, re, value.Texts(answers), answers.Type() != "list"})
 	}
 	return d, nil
 }

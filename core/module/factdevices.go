@@ -52,7 +52,7 @@ func deviceLinks(s *survey) *value.Map {
 	all := &value.Map{}
 	add := func(kind, device, name string) {
 		byDevice := get(all, kind).(*value.Map)
-		byDevice.Set(device, value.Strs(append(texts(get(byDevice, device)), name)))
+		byDevice.Set(device, value.Strs(append(value.Texts(get(byDevice, device)), name)))
 	}
 	for _, kind := range []string{"id", "uuid", "label"} {
 		all.Set(kind+"s", &value.Map{})
@@ -71,7 +71,7 @@ func deviceLinks(s *survey) *value.Map {
 func (b blockDevices) linksOf(dir string) *value.Map {
 	links := &value.Map{}
 	for kind, byDevice := range b.links.All() {
-		links.Set(kind, value.Strs(texts(get(byDevice.(*value.Map), baseName(dir)))))
+		links.Set(kind, value.Strs(value.Texts(get(byDevice.(*value.Map), baseName(dir)))))
 	}
 	return links
 }
@@ -106,7 +106,7 @@ func (b blockDevices) describe(dir string) *value.Map {
 	if serial := at("device/serial"); serial != "" {
 		device.Set("serial", value.Str(serial))
 	}
-	for _, id := range texts(get(b.linksOf(dir), "ids")) {
+	for _, id := range value.Texts(get(b.linksOf(dir), "ids")) {
 		if wwn, ok := strings.CutPrefix(id, "wwn-"); ok && !device.Has("wwn") {
 			device.Set("wwn", value.Str(wwn))
 		}
@@ -120,7 +120,7 @@ func (b blockDevices) describe(dir string) *value.Map {
 
 func (b blockDevices) describePartition(dir string) *value.Map {
 	links := b.linksOf(dir)
-	partition := fields("links", links, "start", b.attributes[dir+"/start"], "uuid", firstOf(items(get(links, "uuids"))), "holders", b.holdersOf(dir))
+	partition := fields("links", links, "start", b.attributes[dir+"/start"], "uuid", firstOf(value.Items(get(links, "uuids"))), "holders", b.holdersOf(dir))
 	return partition.Update(b.sizes(dir, dir))
 }
 

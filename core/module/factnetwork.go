@@ -20,7 +20,7 @@ func dnsFacts(s *survey) {
 		}
 		switch key, rest := words[0], words[1:]; key {
 		case "nameserver":
-			dns.Set("nameservers", value.Strs(append(texts(get(dns, "nameservers")), rest...)))
+			dns.Set("nameservers", value.Strs(append(value.Texts(get(dns, "nameservers")), rest...)))
 		case "domain":
 			dns.Set(key, value.Str(rest[0]))
 		case "search", "sortlist":
@@ -194,7 +194,7 @@ func (n *network) named(name string) *value.Map {
 }
 
 func appendTo(m *value.Map, key string, item value.Value) {
-	m.Set(key, value.NewList(append(items(get(m, key)), item)...))
+	m.Set(key, value.NewList(append(value.Items(get(m, key)), item)...))
 }
 
 // link returns what the default route's facts repeat of its interface.

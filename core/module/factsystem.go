@@ -158,7 +158,7 @@ func cmdlineFacts(s *survey) {
 		}
 		last.Set(key, v)
 		if earlier := get(all, key); earlier != nil && hasText {
-			v = value.NewList(append(items(earlier), v)...)
+			v = value.NewList(append(value.Items(earlier), v)...)
 		}
 		all.Set(key, v)
 	}

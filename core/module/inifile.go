@@ -47,7 +47,7 @@ func runIniFile(t *task, a iniArgs) (Result, error) {
 	if e.Values = valuesOf(a.Value, a.Values); a.State == "present" && !a.AllowNoValue && len(e.Values) == 0 {
 		return Result{}, failf("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.")
 	}
-	for _, item := range items(a.Conditions) {
+	for _, item := range value.Items(a.Conditions) {
 		condition := bind[iniCondition](item.(*value.Map))
 		condition.Values = valuesOf(condition.Value, condition.Values)
 		e.conditions = append(e.conditions, condition)

@@ -42,7 +42,7 @@ func (b *ruleBuilder) has(options ...string) bool {
 func (b *ruleBuilder) flag(options ...string) {
 	for _, option := range options {
 		name, flag, _ := strings.Cut(option, "=")
-		if given := texts(get(b.options, name)); len(given) > 0 {
+		if given := value.Texts(get(b.options, name)); len(given) > 0 {
 			text, negated := strings.CutPrefix(strings.Join(given, ","), "!")
 			b.addIf(negated, "!")
 			b.add(cmp.Or(flag, "--"+strings.ReplaceAll(name, "_", "-")), text)
@@ -69,7 +69,7 @@ func (a iptablesArgs) rule(options *value.Map, version string) words {
 		b.add("-m", match)
 	}
 	if flags, _ := get(options, "tcp_flags").(*value.Map); get(flags, "flags") != nil && get(flags, "flags_set") != nil {
-		b.add("--tcp-flags", strings.Join(texts(get(flags, "flags")), ","), strings.Join(texts(get(flags, "flags_set")), ","))
+		b.add("--tcp-flags", strings.Join(value.Texts(get(flags, "flags")), ","), strings.Join(value.Texts(get(flags, "flags_set")), ","))
 	}
 	b.option("-j", a.Jump)
 	if strings.EqualFold(orZero(a.Jump), "tee") {

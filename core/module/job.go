@@ -212,7 +212,7 @@ func runJobStatus(t *task, a jobStatusArgs) (Result, error) {
 		state = storedResult(commandOutcome(raw))
 	}
 	res := Result{Changed: value.Truth(get(state, "changed")), Failed: value.Truth(get(state, "failed")), Skipped: value.Truth(get(state, "skipped")), Data: data.Update(state)}
-	t.warnings = append(t.warnings, texts(get(state, "warnings"))...)
+	t.warnings = append(t.warnings, value.Texts(get(state, "warnings"))...)
 	for _, own := range []string{"changed", "failed", "warnings"} {
 		data.Delete(own)
 	}

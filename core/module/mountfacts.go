@@ -51,14 +51,14 @@ func runMountFacts(t *task, a mountFactsArgs) (Result, error) {
 		if !first.Has(path) {
 			first.Set(path, m)
 		}
-		bySource.Set(source, value.Strs(append(texts(get(bySource, source)), path)))
+		bySource.Set(source, value.Strs(append(value.Texts(get(bySource, source)), path)))
 		if orZero(a.Aggregate) {
 			all.Items = append(all.Items, m)
 		}
 	}
 	var repeated []string
 	for source, paths := range bySource.All() {
-		if sorted := slices.Sorted(slices.Values(texts(paths))); len(slices.Compact(sorted)) < len(sorted) {
+		if sorted := slices.Sorted(slices.Values(value.Texts(paths))); len(slices.Compact(sorted)) < len(sorted) {
 			repeated = append(repeated, source+" ("+value.Repr(paths)+")")
 		}
 	}

@@ -14,7 +14,7 @@ func (t *task) hideSecrets(spec *Spec, given *value.Map) {
 	for _, o := range spec.Options {
 		if o.NoLog {
 			for _, name := range append([]string{o.Name}, o.Aliases...) {
-				t.hide(texts(get(given, name))...)
+				t.hide(value.Texts(get(given, name))...)
 			}
 		}
 	}

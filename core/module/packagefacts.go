@@ -45,7 +45,7 @@ func runPackageFacts(t *task, a packageFactsArgs) (Result, error) {
 		found := l.try(t, slices.Contains(a.Managers, l.name))
 		for _, p := range found {
 			name := textAt(p, "name")
-			packages.Set(name, value.NewList(append(items(get(packages, name)), p.Set("source", value.Str(l.name)))...))
+			packages.Set(name, value.NewList(append(value.Items(get(packages, name)), p.Set("source", value.Str(l.name)))...))
 		}
 	}
 	if packages.Len() == 0 {

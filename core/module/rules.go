@@ -26,15 +26,15 @@ type requiredIf struct {
 
 func parseRules(doc *value.Map) (r rules) {
 	groups := func(key string) (all [][]string) {
-		for _, group := range items(get(doc, key)) {
-			all = append(all, texts(group))
+		for _, group := range value.Items(get(doc, key)) {
+			all = append(all, value.Texts(group))
 		}
 		return all
 	}
 	r.exclusive, r.together, r.oneOf = groups("mutually_exclusive"), groups("required_together"), groups("required_one_of")
-	for _, rule := range items(get(doc, "required_if")) {
-		parts := items(rule)
-		r.conditional = append(r.conditional, requiredIf{value.Text(parts[0]), parts[1], texts(parts[2]), len(parts) > 3})
+	for _, rule := range value.Items(get(doc, "required_if")) {
+		parts := value.Items(rule)
+		r.conditional = append(r.conditional, requiredIf{value.Text(parts[0]), parts[1], value.Texts(parts[2]), len(parts) > 3})
 	}
 	r.by, _ = get(doc, "required_by").(*value.Map)
 	return r
@@ -65,7 +65,7 @@ func (r rules) checkRequired(args *value.Map) error {
 		return value.Problemf(nil, "%s is %s but %s of the following are missing: %s", rule.option, value.Text(rule.is), amount, strings.Join(missing, ", "))
 	}
 	for option, needs := range r.by.All() {
-		missing := slices.DeleteFunc(texts(needs), func(name string) bool { return get(args, name) != nil })
+		missing := slices.DeleteFunc(value.Texts(needs), func(name string) bool { return get(args, name) != nil })
 		if get(args, option) != nil && len(missing) > 0 {
 			return value.Problemf(nil, "missing parameter(s) required by '%s': %s", option, strings.Join(missing, ", "))
 		}

@@ -50,7 +50,7 @@ func ParseSpec(doc string) (*Spec, error) {
 		return nil, err
 	}
 	spec.rules = parseRules(root)
-	for _, name := range texts(get(root, "extends_documentation_fragment")) {
+	for _, name := range value.Texts(get(root, "extends_documentation_fragment")) {
 		if err := spec.extend(name); err != nil {
 			return nil, err
 		}
@@ -63,8 +63,8 @@ func (s *Spec) addOptions(doc value.Value) error {
 	for name, v := range options.All() {
 		o, _ := v.(*value.Map)
 		option := Option{
-			Name: name, Description: texts(get(o, "description")), Type: textAt(o, "type"), Elements: textAt(o, "elements"),
-			Aliases: texts(get(o, "aliases")), Choices: texts(get(o, "choices")),
+			Name: name, Description: value.Texts(get(o, "description")), Type: textAt(o, "type"), Elements: textAt(o, "elements"),
+			Aliases: value.Texts(get(o, "aliases")), Choices: value.Texts(get(o, "choices")),
 			Default: get(o, "default"), Required: get(o, "required") == value.Bool(true), NoLog: get(o, "no_log") == value.Bool(true),
 		}
 		if option.Type == "" {
@@ -115,24 +115,6 @@ func textAt(m *value.Map, name string) string {
 		return value.Text(v)
 	}
 	return ""
-}
-
-// items returns the items of a list, or a lone value as one item.
-func items(v value.Value) []value.Value {
-	if list, ok := v.(*value.List); ok {
-		return list.Items
-	}
-	if v == nil {
-		return nil
-	}
-	return []value.Value{v}
-}
-
-func texts(v value.Value) (list []string) {
-	for _, item := range items(v) {
-		list = append(list, value.Text(item))
-	}
-	return list
 }
 
 // Validate resolves aliases, converts types and applies defaults. The result
@@ -198,7 +180,7 @@ func (s *Spec) validateEach(calledAs string, v value.Value, warnf func(string, .
 		return s.validate(calledAs, dict, warnf)
 	}
 	list := value.NewList()
-	for _, item := range items(v) {
+	for _, item := range value.Items(v) {
 		valid, err := s.validateEach(calledAs, item, warnf)
 		if err != nil {
 			return nil, err
@@ -286,7 +268,7 @@ func bindStruct(target reflect.Value, args *value.Map) {
 		case *float64:
 			*p = float64(v.(value.Float))
 		case *[]string:
-			*p = append([]string{}, texts(v)...)
+			*p = append([]string{}, value.Texts(v)...)
 		case *value.Value:
 			*p = v
 		}

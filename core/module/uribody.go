@@ -73,8 +73,8 @@ func encodeForm(body value.Value) (string, error) {
 	mapping, _ := body.(*value.Map)
 	entries := mapping.Entries()
 	if mapping == nil {
-		for _, item := range items(body) {
-			pair := items(item)
+		for _, item := range value.Items(body) {
+			pair := value.Items(item)
 			if len(pair) != 2 {
 				return "", errors.New("it must be a mapping, or a list of pairs")
 			}
@@ -83,7 +83,7 @@ func encodeForm(body value.Value) (string, error) {
 	}
 	var pairs []string
 	for _, e := range entries {
-		for _, item := range slices.DeleteFunc(slices.Clone(items(e.Value)), value.IsNull) {
+		for _, item := range slices.DeleteFunc(slices.Clone(value.Items(e.Value)), value.IsNull) {
 			pairs = append(pairs, url.QueryEscape(value.Text(e.Key))+"="+url.QueryEscape(value.Text(item)))
 		}
 	}

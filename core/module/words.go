@@ -128,7 +128,7 @@ func (t *task) expandPaths(spec *Spec, args *value.Map) error {
 		if o.Type != "path" && o.Elements != "path" {
 			continue
 		}
-		paths := texts(get(args, o.Name))
+		paths := value.Texts(get(args, o.Name))
 		expanded, err := t.expand(paths)
 		switch {
 		case err != nil:

@@ -58,7 +58,7 @@ func repoSettings(t *task) *value.Map {
 		if v == nil || slices.Contains(others, name) {
 			continue
 		}
-		text := strings.Join(texts(v), cmp.Or(flagIf(name == "baseurl" || name == "gpgkey", "\n"), " "))
+		text := strings.Join(value.Texts(v), cmp.Or(flagIf(name == "baseurl" || name == "gpgkey", "\n"), " "))
 		if on, isBool := v.(value.Bool); isBool {
 			text = cmp.Or(flagIf(bool(on), "1"), "0")
 		}

@@ -196,3 +196,22 @@ func IsNull(v Value) bool {
 	_, null := v.(Null)
 	return null || v == nil
 }
+
+// Items returns the items of a list, a lone value as one item, and none for nil.
+func Items(v Value) []Value {
+	if list, ok := v.(*List); ok {
+		return list.Items
+	}
+	if v == nil {
+		return nil
+	}
+	return []Value{v}
+}
+
+// Texts returns the text of each of v's Items.
+func Texts(v Value) (texts []string) {
+	for _, item := range Items(v) {
+		texts = append(texts, Text(item))
+	}
+	return texts
+}

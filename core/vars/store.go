@@ -21,8 +21,8 @@ type Store struct {
 
 	mu       sync.Mutex
 	dir      string
-	common   *value.Map // Run, with playbook_dir; nil after a change
-	edition  int        // counts those changes
+	common   *value.Map // Run, with playbook_dir; nil until needed
+	edition  int        // counts the changes of dir and of the inventory
 	hosts    map[*inventory.Host]*host
 	hostvars value.Value // nil after a change
 }
@@ -52,7 +52,7 @@ func (s *Store) SetPlaybookDir(dir string) {
 func (s *Store) InventoryChanged() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hostvars, s.common, s.edition = nil, nil, s.edition+1
+	s.hostvars, s.edition = nil, s.edition+1
 }
 
 // host returns the record of h. s.mu must be held.

@@ -156,7 +156,7 @@ func builtIn(name string) (*value.Map, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, option := range texts(names) {
+		for _, option := range value.Texts(names) {
 			options = options.Clone().Set(option, mapAt(mapAt(lent, "options"), option))
 		}
 	}
@@ -183,7 +183,7 @@ func parse(name, text string) (*value.Map, error) {
 // extend merges in the fragments that a page names. The page's own entries win.
 func (s Shelf) extend(doc *value.Map) error {
 	const key = "extends_documentation_fragment"
-	names := texts(at(doc, key))
+	names := value.Texts(at(doc, key))
 	doc.Delete(key)
 	for _, name := range names {
 		text, err := s.fragment(name)
@@ -217,7 +217,7 @@ func merge(doc, fragment *value.Map) {
 		case bothMaps:
 			merge(ownMap, addedMap)
 		case key == "notes" || key == "seealso" || key == "requirements":
-			doc.Set(key, value.NewList(slices.Concat(items(own), items(added))...))
+			doc.Set(key, value.NewList(slices.Concat(value.Items(own), value.Items(added))...))
 		}
 	}
 }
@@ -255,23 +255,6 @@ func at(m *value.Map, key string) value.Value {
 func mapAt(m *value.Map, key string) *value.Map {
 	inner, _ := at(m, key).(*value.Map)
 	return inner
-}
-
-// items returns the items of a list, or a lone value as one.
-func items(v value.Value) []value.Value {
-	if list, ok := v.(*value.List); ok {
-		return list.Items
-	} else if v == nil {
-		return nil
-	}
-	return []value.Value{v}
-}
-
-func texts(v value.Value) (list []string) {
-	for _, item := range items(v) {
-		list = append(list, value.Text(item))
-	}
-	return list
 }
 
 // Data returns the page as --json gives it.

@@ -60,14 +60,14 @@ func spaces(n int) string { return strings.Repeat(" ", n) }
 
 // Summary returns the page's one line.
 func (p *Page) Summary() string {
-	return strings.TrimSpace(strings.Join(texts(at(p.Doc, "short_description")), " "))
+	return strings.TrimSpace(strings.Join(value.Texts(at(p.Doc, "short_description")), " "))
 }
 
 // Text returns the whole page.
 func (p *Page) Text(kind string) string {
 	w := &pageWriter{}
 	fmt.Fprintf(w, "> %s %s (%s)\n\n", strings.ToUpper(kind), p.Name, cmp.Or(p.File, "built into Shevek"))
-	paragraphs := texts(at(p.Doc, "description"))
+	paragraphs := value.Texts(at(p.Doc, "description"))
 	if p.File == "" { // Shevek's descriptions go on from the summary
 		paragraphs = slices.Insert(paragraphs, 0, p.Summary()+".")
 	}
@@ -89,7 +89,7 @@ func (p *Page) Text(kind string) string {
 	w.bullets("NOTES", at(p.Doc, "notes"))
 	w.bullets("SEE ALSO", at(p.Doc, "seealso"))
 	for _, line := range [][3]string{{"requirements", "REQUIREMENTS:  ", "\n"}, {"author", "AUTHOR: "}, {"name", "NAME: "}} {
-		if listed := texts(at(p.Doc, line[0])); listed != nil {
+		if listed := value.Texts(at(p.Doc, line[0])); listed != nil {
 			w.WriteString("\n" + wrap(strings.Join(listed, ", "), line[1], spaces(8), pageWidth) + line[2])
 		}
 	}
@@ -109,14 +109,14 @@ func (w *pageWriter) bullets(heading string, list value.Value) {
 	if list != nil {
 		w.WriteString("\n" + heading + ":\n")
 	}
-	for _, item := range items(list) {
+	for _, item := range value.Items(list) {
 		lines := []string{value.Text(item)}
 		if see, ok := item.(*value.Map); ok {
 			title := cmp.Or(at(see, "name"), at(see, "ref"), at(see, "plugin"))
 			if name := at(see, "module"); name != nil {
 				title = value.Str("Module " + value.Text(name))
 			}
-			lines = slices.Concat(texts(title), texts(at(see, "description")), texts(at(see, "link")))
+			lines = slices.Concat(value.Texts(title), value.Texts(at(see, "description")), value.Texts(at(see, "link")))
 		}
 		for i, line := range lines {
 			if i == 0 {
@@ -137,7 +137,7 @@ func (w *pageWriter) fields(fields *value.Map, margin, indent int, areOptions bo
 		lead := spaces(margin+3) + name + spaces(max(indent-margin-len(name), 2))
 		hang := spaces(len(lead))
 		var text string
-		for _, paragraph := range texts(at(field, "description")) {
+		for _, paragraph := range value.Texts(at(field, "description")) {
 			text, lead = text+wrap(paragraph, lead, hang, pageWidth), hang
 		}
 		if required, _ := value.ParseBool(at(field, "required")); !required {
@@ -192,10 +192,10 @@ func (w *pageWriter) attributes(m *value.Map, indent int) {
 // TaskSnippet returns a task that has every option, to be filled in.
 func (p *Page) TaskSnippet() string {
 	const commentColumn, width = 29, 51
-	text := "- name: " + unmarked(p.Summary()) + "\n  " + strings.Join(texts(at(p.Doc, "module")), "") + ":\n"
+	text := "- name: " + unmarked(p.Summary()) + "\n  " + strings.Join(value.Texts(at(p.Doc, "module")), "") + ":\n"
 	for _, e := range mapAt(p.Doc, "options").Sorted() {
 		option, _ := e.Value.(*value.Map)
-		comment := strings.Join(texts(at(option, "description")), " ")
+		comment := strings.Join(value.Texts(at(option, "description")), " ")
 		if required, _ := value.ParseBool(at(option, "required")); required {
 			comment = "(required) " + comment
 		}
@@ -211,7 +211,7 @@ func (p *Page) LookupSnippet() string {
 	for _, e := range mapAt(p.Doc, "options").Sorted() {
 		name := value.Text(e.Key)
 		option, _ := e.Value.(*value.Map)
-		comments += fmt.Sprintf("# %s(%s): %s\n", name, value.Text(cmp.Or(at(option, "type"), value.Value(value.Str("string")))), strings.Join(texts(at(option, "description")), " "))
+		comments += fmt.Sprintf("# %s(%s): %s\n", name, value.Text(cmp.Or(at(option, "type"), value.Value(value.Str("string")))), strings.Join(value.Texts(at(option, "description")), " "))
 		if strings.HasPrefix(name, "_") {
 			terms = append(terms, "< "+name+" >")
 		} else {
