@@ -15,7 +15,9 @@ import (
 func main() {
 	var builds errgroup.Group
 	builds.SetLimit(runtime.NumCPU()) // each uses one core
-	for _, recipe := range []lab.Recipe{lab.SandboxRecipe(), lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe()} {
+	for _, recipe := range []lab.Recipe{
+		lab.SandboxRecipe(), lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe(), lab.AwkwardRecipe(), lab.OldReferenceRecipe(),
+	} {
 		builds.Go(func() error {
 			tag, err := recipe.Image(context.Background())
 			if err == nil {

@@ -4,6 +4,7 @@ package lab
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	_ "embed"
@@ -22,6 +23,7 @@ type Recipe struct {
 	Name     string
 	Packages []string
 	Setup    string
+	Suite    string // a Debian release other than 13, by its code name
 }
 
 //go:embed node.sh
@@ -41,6 +43,21 @@ func NodeRecipe() Recipe {
 	return recipe
 }
 
+// AwkwardRecipe is a node that also has the less common SSH server, become methods and
+// ways to log in. None of them is in use until a test sets it up.
+func AwkwardRecipe() Recipe {
+	recipe := NodeRecipe()
+	recipe.Name = "awkward"
+	recipe.Packages = append(recipe.Packages, "dropbear-bin", "busybox", "opendoas", "sudo-rs", "openssh-client",
+		"krb5-kdc", "krb5-admin-server", "krb5-user")
+	return recipe
+}
+
+// OldReferenceRecipe is Debian 12's ansible-core, 2.14.
+func OldReferenceRecipe() Recipe {
+	return Recipe{Name: "reference-old", Suite: "bookworm", Setup: "true", Packages: []string{"ansible-core"}}
+}
+
 // ReferenceRecipe is Debian's Ansible, with Mitogen and the optional libraries
 // that built-in filters use.
 func ReferenceRecipe() Recipe {
@@ -50,9 +67,11 @@ func ReferenceRecipe() Recipe {
 	}}
 }
 
+func (r Recipe) suite() string { return cmp.Or(r.Suite, "trixie") }
+
 // Tag names the image by a hash of its recipe, so that a changed recipe is rebuilt.
 func (r Recipe) Tag() string {
-	sum := sha256.Sum256([]byte(strings.Join(r.Packages, ",") + "\n" + r.Setup))
+	sum := sha256.Sum256([]byte(strings.Join(r.Packages, ",") + "\n" + r.Setup + r.Suite))
 	return fmt.Sprintf("shevek-test-%s:%x", r.Name, sum[:6])
 }
 
@@ -90,7 +109,7 @@ func (r Recipe) bootstrap(ctx context.Context, dir string) error {
 	err := run(ctx, "mmdebstrap", "--variant=apt", "--skip=cleanup/apt/lists", "--include="+strings.Join(r.Packages, ","),
 		"--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-exclude=/usr/share/man/*",
 		"--customize-hook=upload "+filepath.Join(dir, "setup.sh")+" /tmp/setup.sh",
-		`--customize-hook=chroot "$1" sh -e /tmp/setup.sh`, "trixie", archive)
+		`--customize-hook=chroot "$1" sh -e /tmp/setup.sh`, r.suite(), archive)
 	if err != nil {
 		return err
 	}
@@ -98,7 +117,7 @@ func (r Recipe) bootstrap(ctx context.Context, dir string) error {
 }
 
 func (r Recipe) buildOnDebian(ctx context.Context, dir string) error {
-	dockerfile := "FROM debian:13\nCOPY setup.sh /tmp/\nRUN apt-get update && DEBIAN_FRONTEND=noninteractive " +
+	dockerfile := "FROM debian:" + r.suite() + "\nCOPY setup.sh /tmp/\nRUN apt-get update && DEBIAN_FRONTEND=noninteractive " +
 		"apt-get install -y --no-install-recommends " + strings.Join(r.Packages, " ") + " && sh -e /tmp/setup.sh\n"
 	if err := os.WriteFile(filepath.Join(dir, "Dockerfile"), []byte(dockerfile), 0o644); err != nil {
 		return err
