@@ -133,7 +133,7 @@ func (s *settings) become(login string) transport.Become {
 	case "sudo":
 		b.Dir = s.string(config.SudoChdir, nil)
 	case "su":
-		b.Su, user, password, exe, flags = true, config.SuUser, config.SuPass, config.SuExe, config.SuFlags
+		b.Method, user, password, exe, flags = transport.Su, config.SuUser, config.SuPass, config.SuExe, config.SuFlags
 	default:
 		s.err = cmp.Or(s.err, fmt.Errorf("The become method '%s' is not supported. Use sudo or su.", method))
 	}

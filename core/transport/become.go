@@ -1,8 +1,6 @@
 package transport
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,10 +10,9 @@ import (
 	"shevek/core/system"
 )
 
-// Become says how to run a command as another user, through sudo or su. The zero value
-// stays the login user.
+// Become says how to run a command as another user. The zero value stays the login user.
 type Become struct {
-	Su       bool
+	Method   Method
 	User     string
 	Password string
 	Exe      string // the program, as shell words
@@ -23,12 +20,21 @@ type Become struct {
 	Dir      string // for sudo's --chdir
 }
 
-// The ways in which sudo says no.
-var (
-	ErrMissingPassword = errors.New("Missing sudo password")
-	ErrWrongPassword   = errors.New("Incorrect sudo password")
-	ErrNeedsTerminal   = errors.New("sudo: sorry, you must have a tty to run sudo")
+// Method is a program that runs commands as another user.
+type Method uint8
+
+// The become methods. Sudo covers sudo-rs.
+const (
+	Sudo Method = iota
+	Su
+	Doas
 )
+
+func (m Method) String() string { return [...]string{"sudo", "su", "doas"}[m] }
+
+// NeedsTerminal reports whether b cannot work without a terminal, whatever the node's
+// settings: doas reads a password from nothing else.
+func (b Become) NeedsTerminal() bool { return b.Method == Doas && b.Password != "" }
 
 // prompt is what sudo is told to print when it wants the password.
 func prompt(key string) string { return "[sudo via shevek, key=" + key + "] password:" }
@@ -44,8 +50,14 @@ func (b Become) wrap(script, key string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("Cannot read become_flags: %w", err)
 	}
-	if b.Su {
-		return b.suCommand(flags, command), nil
+	switch b.Method {
+	case Su:
+		return b.exec(append(flags, b.User, "-c", command)), nil
+	case Doas:
+		if b.Password == "" && !slices.Contains(flags, "-n") {
+			flags = append(flags, "-n")
+		}
+		return b.exec(append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
 	}
 	if b.Password != "" {
 		flags = append(allowPrompt(flags), "-p", prompt(key))
@@ -55,13 +67,18 @@ func (b Become) wrap(script, key string) (string, error) {
 	}
 	if slices.ContainsFunc(flags, startsShell) {
 		// sudo -i and -s pass the command through one more shell, with $ unescaped.
-		command = "/bin/sh -c " + system.Quote(`eval "`+"`"+`printf '`+octal(script, "$`\\\"'%\n")+`'`+"`"+`"`)
+		script = `eval "` + "`" + `printf '` + octal(script, "$`\\\"'%\n") + `'` + "`" + `"`
 	}
+	return b.exec(append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
+}
+
+// exec returns the command line that gives args to the become program.
+func (b Become) exec(args []string) string {
 	words := []string{"exec", b.Exe}
-	for _, flag := range append(flags, "-u", b.User) {
-		words = append(words, system.Quote(flag))
+	for _, arg := range args {
+		words = append(words, system.Quote(arg))
 	}
-	return "/bin/sh -c " + system.Quote(strings.Join(append(words, command), " ")), nil
+	return "/bin/sh -c " + system.Quote(strings.Join(words, " "))
 }
 
 func isShortFlags(flag string) bool {
@@ -97,77 +114,4 @@ func allowPrompt(flags []string) []string {
 		}
 	}
 	return kept
-}
-
-// handshake follows a command's output until its marker line, answering sudo's
-// prompt on the way. It does no I/O.
-type handshake struct {
-	key      string
-	become   Become
-	seen     [2][]byte // of standard output and standard error
-	answered bool
-}
-
-const (
-	stdoutStream = iota
-	stderrStream
-)
-
-// step is what to do after some output.
-type step struct {
-	sendPassword bool
-	ready        bool
-	greeting     string // the rest of the marker line
-	rest         []byte // output after the marker line
-	err          error
-}
-
-const maxPreamble = 1 << 20
-
-func (h *handshake) feed(stream int, chunk []byte) step {
-	h.seen[stream] = append(h.seen[stream], chunk...)
-	if before, after, found := bytes.Cut(h.seen[stdoutStream], []byte(marker(h.key))); found {
-		if line, rest, whole := bytes.Cut(after, []byte("\n")); whole {
-			h.seen[stdoutStream] = before
-			return step{ready: true, greeting: strings.TrimSpace(string(line)), rest: rest}
-		}
-	}
-	if before, after, found := bytes.Cut(h.seen[stream], []byte(prompt(h.key))); found {
-		h.seen[stream] = append(before, after...)
-		if h.answered {
-			return step{err: ErrWrongPassword}
-		}
-		h.answered = true
-		return step{sendPassword: true}
-	}
-	if len(h.seen[stream]) > maxPreamble {
-		return step{err: errors.New("The login shell printed more than 1 MB before the command started.")}
-	}
-	if h.become.Su {
-		return h.feedSu(stream)
-	}
-	return step{}
-}
-
-// said is all that the node printed.
-func (h *handshake) said() string {
-	return strings.TrimSpace(string(h.seen[stdoutStream]) + string(h.seen[stderrStream]))
-}
-
-// refusal explains a command that ended with no marker.
-func (h *handshake) refusal(b Become, status int) error {
-	said := h.said()
-	switch {
-	case b.User == "":
-		return fmt.Errorf("The login shell ended with status %d before running the command: %s", status, said)
-	case b.Su && h.answered && strings.Contains(said, "Authentication failure"):
-		return ErrWrongSuPassword
-	case strings.Contains(said, "must be run from a terminal"), strings.Contains(said, "must have a tty"), strings.Contains(said, "terminal is required") && b.Password != "":
-		return ErrNeedsTerminal
-	case strings.Contains(said, "a password is required"), strings.Contains(said, "terminal is required"):
-		return ErrMissingPassword
-	case strings.Contains(said, "incorrect password"):
-		return ErrWrongPassword
-	}
-	return fmt.Errorf("Cannot become %s: %s", b.User, said)
 }

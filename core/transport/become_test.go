@@ -13,7 +13,7 @@ import (
 // The handshake must not depend on how the node's output is cut into reads.
 func TestHandshakeOnBytes(t *testing.T) {
 	const key = "KEY"
-	h := &handshake{key: key}
+	h := &handshake{marker: marker(key), prompt: prompt(key), become: Become{Password: "secret"}}
 	var passwords int
 	for _, b := range []byte("lecture\n" + prompt(key)) {
 		if h.feed(stderrStream, []byte{b}).sendPassword {
@@ -69,7 +69,7 @@ func TestLaunchAnswersSudo(t *testing.T) {
 func TestLaunchExplainsRefusals(t *testing.T) {
 	for sudo, want := range map[string]string{
 		"echo 'sudo: a password is required' >&2; exit 1":                 ErrMissingPassword.Error(),
-		"echo 'sudo: sorry, you must have a tty to run sudo' >&2; exit 1": ErrNeedsTerminal.Error(),
+		"echo 'sudo: sorry, you must have a tty to run sudo' >&2; exit 1": "Cannot become root: sudo: sorry, you must have a tty to run sudo",
 		"echo 'ops is not in the sudoers file.' >&2; exit 1":              "Cannot become root: ops is not in the sudoers file.",
 	} {
 		if _, err := launchThrough(t, sudo, Become{}, "true", 0); err == nil || err.Error() != want {
@@ -79,5 +79,32 @@ func TestLaunchExplainsRefusals(t *testing.T) {
 	_, err := launchThrough(t, "read -r never", Become{}, "true", time.Millisecond)
 	if err == nil || !strings.Contains(err.Error(), "waiting for privilege escalation prompt") {
 		t.Errorf("a sudo that hangs gave %v", err)
+	}
+}
+
+func TestExecSendsAnsiblesLine(t *testing.T) {
+	sudo := filepath.Join(t.TempDir(), "sudo")
+	if err := os.WriteFile(sudo, []byte("echo lecture\n"+askingSudo), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	var line string
+	e := Exec{Command: "cat", Become: Become{User: "root", Exe: "sh " + sudo, Flags: "-H -S -n", Password: "secret"}, Trace: func(l string) { line = l }}
+	p, err := e.Start(t.Context(), Local{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	_, _ = io.WriteString(p.Stdin, "input")
+	_ = p.Stdin.Close()
+	if out, _ := io.ReadAll(p.Stdout); string(out) != "lecture\ninput" {
+		t.Errorf("the output is %q", out)
+	}
+	if !strings.Contains(line, ` -H -S -p "[sudo via ansible, key=`) || !strings.HasSuffix(line, " && sleep 0'") {
+		t.Errorf("the line is %s", line)
+	}
+	e.Become.Exe = "echo no >&2; exit 3;"
+	_, err = e.Start(t.Context(), Local{})
+	if refused, ok := errors.AsType[*RefusedError](err); !ok || refused.Status != 3 || refused.Stderr != "no\n" {
+		t.Errorf("a refusal gave %#v", err)
 	}
 }

@@ -1,11 +1,11 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -25,28 +25,42 @@ type Launch struct {
 // Start runs the script, and returns once it has printed its marker line. greeting
 // is the rest of that line.
 func (l Launch) Start(ctx context.Context, conn Conn) (p *Process, greeting string, err error) {
-	h := &handshake{key: rand.Text(), become: l.Become}
-	command, err := l.Become.wrap(l.Script(marker(h.key)), h.key)
+	if l.Pty == NoPty && l.Become.NeedsTerminal() {
+		return nil, "", ErrNeedsTerminal
+	}
+	key := rand.Text()
+	command, err := l.Become.wrap(l.Script(marker(key)), key)
 	if err != nil {
 		return nil, "", err
 	}
-	if p, err = conn.Start(ctx, command, l.Pty); err != nil {
+	h := &handshake{marker: marker(key), prompt: prompt(key), become: l.Become, timeout: l.Timeout}
+	return h.start(ctx, conn, command, l.Pty)
+}
+
+// start runs command, and returns once it has printed its marker line.
+func (h *handshake) start(ctx context.Context, conn Conn, command string, pty Pty) (p *Process, greeting string, err error) {
+	if p, err = conn.Start(ctx, command, pty); err != nil {
 		return nil, "", err
 	}
 	streams := [2]*lookahead{newLookahead(p.Stdout), newLookahead(p.Stderr)}
-	ready, err := l.await(ctx, h, p, streams)
+	ready, err := h.await(ctx, p, streams)
 	if err != nil {
 		p.Close()
 		return nil, "", err
 	}
-	p.Stdout, p.Stderr = streams[stdoutStream].resume(ready.rest), streams[stderrStream].resume(nil)
+	var before [2][]byte
+	if h.keepPreamble {
+		before = h.seen
+	}
+	p.Stdout = streams[stdoutStream].resume(slices.Concat(before[stdoutStream], ready.rest))
+	p.Stderr = streams[stderrStream].resume(before[stderrStream])
 	return p, ready.greeting, nil
 }
 
-func (l Launch) await(ctx context.Context, h *handshake, p *Process, streams [2]*lookahead) (step, error) {
+func (h *handshake) await(ctx context.Context, p *Process, streams [2]*lookahead) (step, error) {
 	var timeout <-chan time.Time
-	if l.Timeout > 0 && l.Become.User != "" {
-		timeout = time.After(l.Timeout)
+	if h.timeout > 0 && h.become.User != "" {
+		timeout = time.After(h.timeout)
 	}
 	for !streams[stdoutStream].ended || !streams[stderrStream].ended {
 		var next step
@@ -56,12 +70,12 @@ func (l Launch) await(ctx context.Context, h *handshake, p *Process, streams [2]
 		case read := <-streams[stderrStream].next():
 			next = h.feed(stderrStream, streams[stderrStream].take(read))
 		case <-timeout:
-			next.err = fmt.Errorf("Timeout (%s) waiting for privilege escalation prompt: %s", l.Timeout, h.said())
+			next.err = fmt.Errorf("Timeout (%s) waiting for privilege escalation prompt: %s", h.timeout, h.said())
 		case <-ctx.Done():
 			next.err = ctx.Err()
 		}
 		if next.sendPassword {
-			_, _ = io.WriteString(p.Stdin, l.Become.Password+"\n") // if sudo has gone, its output says why
+			_, _ = io.WriteString(p.Stdin, h.become.Password+"\n") // if sudo has gone, its output says why
 		}
 		if next.ready || next.err != nil {
 			return next, next.err
@@ -71,7 +85,7 @@ func (l Launch) await(ctx context.Context, h *handshake, p *Process, streams [2]
 	if err != nil {
 		return step{}, err
 	}
-	return step{}, h.refusal(l.Become, status)
+	return step{}, h.refusal(status)
 }
 
 // lookahead lets a select wait on a reader, and then hands the reader back with
@@ -114,7 +128,7 @@ func (l *lookahead) take(read readResult) []byte {
 
 // resume returns a reader of unread and then of the rest of the stream.
 func (l *lookahead) resume(unread []byte) io.Reader {
-	l.unread = bytes.Clone(unread)
+	l.unread = unread
 	return l
 }
 

@@ -21,6 +21,9 @@ func (Local) Alive() bool { return true }
 // Close implements Conn.
 func (Local) Close() error { return nil }
 
+// Subsystem implements Conn.
+func (Local) Subsystem(context.Context, string) (*Process, error) { return nil, ErrNoSubsystem }
+
 // Dial implements Conn.
 func (Local) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, network, address)

@@ -70,6 +70,31 @@ func (s *sshConn) Start(ctx context.Context, command string, pty Pty) (*Process,
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLost, err)
 	}
+	return channelProcess(channel, requests), nil
+}
+
+func (s *sshConn) Subsystem(ctx context.Context, name string) (*Process, error) {
+	channel, requests, err := s.openChannel(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := channelProcess(channel, requests)
+	defer context.AfterFunc(ctx, p.Close)()
+	started, err := channel.SendRequest("subsystem", true, ssh.Marshal(struct{ Name string }{name}))
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", ErrLost, err)
+	case !started:
+		p.Close()
+		_, _ = p.Wait() // so that the server has room for the next session
+		return nil, ErrNoSubsystem
+	}
+	return p, nil
+}
+
+func channelProcess(channel ssh.Channel, requests <-chan *ssh.Request) *Process {
 	ended := make(chan struct{})
 	status, lost := 0, ErrLost
 	go func() {
@@ -90,7 +115,7 @@ func (s *sshConn) Start(ctx context.Context, command string, pty Pty) (*Process,
 		Wait:      func() (int, error) { <-ended; return status, lost },
 		Close:     func() { _ = channel.Close() },
 		Terminate: func() { _, _ = channel.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"TERM"})) },
-	}, nil
+	}
 }
 
 func (s *sshConn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {

@@ -1,5 +1,5 @@
 // Package transport starts commands on a node, over SSH or on this machine, and
-// raises them to another user with sudo or su.
+// raises them to another user with sudo, su or doas.
 package transport
 
 import (
@@ -14,6 +14,9 @@ type Conn interface {
 	// Start hands a command line to the login shell. With pty, the command gets a
 	// terminal, and all its output comes on Stdout.
 	Start(ctx context.Context, command string, pty Pty) (*Process, error)
+	// Subsystem starts an SSH subsystem, such as "sftp". It gives ErrNoSubsystem if the
+	// server, or this kind of connection, has none of that name.
+	Subsystem(ctx context.Context, name string) (*Process, error)
 	// Dial connects from the node to a "tcp" or "unix" address, as the user who
 	// logged in. It gives ErrNoForwarding if the server does not allow that.
 	Dial(ctx context.Context, network, address string) (net.Conn, error)
@@ -49,6 +52,9 @@ type Process struct {
 // ErrNoChannel means that the node will run no more commands at once on this
 // connection. Closing a process makes room.
 var ErrNoChannel = errors.New("the SSH server refused another session")
+
+// ErrNoSubsystem means that the node does not offer the subsystem that was asked for.
+var ErrNoSubsystem = errors.New("subsystem request failed")
 
 // ErrNoForwarding means that the node makes no connections for its clients.
 var ErrNoForwarding = errors.New("the SSH server does not allow forwarding")

@@ -1,0 +1,152 @@
+package transport
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// The ways in which a become program says no. The error that is returned names the
+// method, and matches one of these under errors.Is.
+var (
+	ErrMissingPassword = errors.New("Missing sudo password")
+	ErrWrongPassword   = errors.New("Incorrect sudo password")
+	ErrNeedsTerminal   = errors.New("a terminal is needed to become another user")
+)
+
+type passwordError struct {
+	kind   error // ErrMissingPassword or ErrWrongPassword
+	method Method
+}
+
+func (e passwordError) Error() string {
+	return strings.Replace(e.kind.Error(), Sudo.String(), e.method.String(), 1)
+}
+func (e passwordError) Unwrap() error { return e.kind }
+
+// RefusedError is a command that never started, for a reason other than a password.
+// It matches ErrNeedsTerminal if a terminal would help.
+type RefusedError struct {
+	User           string // "" if it was the login shell that ended
+	Status         int
+	Stdout, Stderr string
+
+	needsTerminal bool
+}
+
+func (e *RefusedError) Error() string {
+	said := strings.TrimSpace(e.Stdout + e.Stderr)
+	if e.User == "" {
+		return fmt.Sprintf("The login shell ended with status %d before running the command: %s", e.Status, said)
+	}
+	return fmt.Sprintf("Cannot become %s: %s", e.User, said)
+}
+
+// Is implements errors.Is.
+func (e *RefusedError) Is(target error) bool { return e.needsTerminal && target == ErrNeedsTerminal }
+
+// handshake follows a command's output until its marker line, answering the become
+// program's prompt on the way. Its feed does no I/O.
+type handshake struct {
+	marker       string
+	prompt       string // sudo's; the others cannot be told what to print
+	become       Become
+	timeout      time.Duration
+	keepPreamble bool // what came before the marker is part of the command's output
+
+	seen     [2][]byte // of standard output and standard error, less the prompts
+	answered bool
+}
+
+const (
+	stdoutStream = iota
+	stderrStream
+)
+
+// step is what to do after some output.
+type step struct {
+	sendPassword bool
+	ready        bool
+	greeting     string // the rest of the marker line
+	rest         []byte // output after the marker line
+	err          error
+}
+
+const maxPreamble = 1 << 20
+
+func (h *handshake) feed(stream int, chunk []byte) step {
+	h.seen[stream] = append(h.seen[stream], chunk...)
+	if before, after, found := bytes.Cut(h.seen[stdoutStream], []byte(h.marker)); found {
+		line, rest, whole := bytes.Cut(after, []byte("\n"))
+		if !whole {
+			return step{}
+		}
+		h.seen[stdoutStream] = before
+		return step{ready: true, greeting: strings.TrimSpace(string(line)), rest: rest}
+	}
+	switch asked := h.cutPrompt(stream); {
+	case asked && h.answered:
+		return step{err: passwordError{ErrWrongPassword, h.become.Method}}
+	case asked && h.become.Password == "":
+		return step{err: passwordError{ErrMissingPassword, h.become.Method}}
+	case asked:
+		h.answered = true
+		return step{sendPassword: true}
+	case len(h.seen[stream]) > maxPreamble:
+		return step{err: errors.New("The login shell printed more than 1 MB before the command started.")}
+	}
+	return step{}
+}
+
+// pamPrompt matches an unfinished last line that asks for a password, in PAM's words in
+// the common languages.
+var pamPrompt = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:doas \([^\n]*\) )?(?:password|passwort|mot de passe|contraseña|senha|wachtwoord|hasło|lösenord|пароль|パスワード|密码|密碼|암호)[^\n:：]*[:：] ?$`)
+})
+
+// cutPrompt removes a request for the password from stream, and reports whether there was one.
+func (h *handshake) cutPrompt(stream int) bool {
+	if h.become.Method == Sudo {
+		before, after, found := bytes.Cut(h.seen[stream], []byte(h.prompt))
+		h.seen[stream] = append(before, after...)
+		return found
+	}
+	at := pamPrompt().FindIndex(h.seen[stream])
+	if at != nil {
+		h.seen[stream] = h.seen[stream][:at[0]]
+	}
+	return at != nil
+}
+
+// said is all that the node printed.
+func (h *handshake) said() string {
+	return strings.TrimSpace(string(h.seen[stdoutStream]) + string(h.seen[stderrStream]))
+}
+
+// refusal explains a command that ended with no marker.
+func (h *handshake) refusal(status int) error {
+	b, said := h.become, h.said()
+	says := func(phrases ...string) bool {
+		for _, phrase := range phrases {
+			if strings.Contains(said, phrase) {
+				return true
+			}
+		}
+		return false
+	}
+	refused := &RefusedError{User: b.User, Status: status, Stdout: string(h.seen[stdoutStream]), Stderr: string(h.seen[stderrStream])}
+	switch {
+	case b.User == "":
+	case h.answered && says("Authentication fail", "incorrect password", "Sorry, try again"):
+		return passwordError{ErrWrongPassword, b.Method}
+	case says("must be run from a terminal", "must have a tty"), b.Password != "" && says("terminal is required"):
+		refused.needsTerminal = true
+	case says("a password is required", "terminal is required", "interactive authentication is required", "doas: Authentication required", "doas: Authorization required"):
+		return passwordError{ErrMissingPassword, b.Method}
+	}
+	return refused
+}
