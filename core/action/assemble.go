@@ -23,20 +23,20 @@ func runAssemble(ctx context.Context, c *Call) (Result, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return refusalf("Source (%s) is not a directory", dir)
 	}
-	fragments, err := c.readFragments(dir)
+	fragments, secret, err := c.readFragments(dir)
 	if err != nil {
 		return Result{}, err
 	}
-	upload := textUpload(string(module.JoinFragments(fragments, o.text("delimiter"))))
+	upload := textUpload(string(module.JoinFragments(fragments, o.text("delimiter"))), secret)
 	upload.Label = dir
 	c.Args.Set("src", value.Str(dir))
 	return c.module(ctx, "ansible.legacy.assemble", upload)
 }
 
-func (c *Call) readFragments(dir string) (fragments [][]byte, err error) {
+func (c *Call) readFragments(dir string) (fragments [][]byte, secret bool, err error) {
 	listed, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	var names []string
 	for _, item := range listed {
@@ -46,16 +46,20 @@ func (c *Call) readFragments(dir string) (fragments [][]byte, err error) {
 	}
 	o := options{c.Args}
 	if names, err = module.ChooseFragments(names, o.text("regexp"), o.flag("ignore_hidden")); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	for _, name := range names {
-		fragment, err := c.readFile(dir + "/" + name)
+		upload, err := c.fileUpload(dir + "/" + name)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		fragments = append(fragments, fragment)
+		fragment, err := upload.Bytes()
+		if err != nil {
+			return nil, false, err
+		}
+		fragments, secret = append(fragments, fragment), secret || upload.Secret
 	}
-	return fragments, nil
+	return fragments, secret, nil
 }
 
 // readFile returns the content of a file on the controller, opened if it is vaulted.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
+	"shevek/core/payload"
 	"shevek/core/value"
 )
 
@@ -33,7 +34,7 @@ func runCopy(ctx context.Context, c *Call) (Result, error) {
 		}
 		c.Args.Delete("content")
 		c.Args.Delete("src")
-		return c.module(ctx, copyModule, textUpload(text))
+		return c.module(ctx, copyModule, textUpload(text, payload.FromVault(content)))
 	case o.flag("remote_src"):
 		return c.module(ctx, copyModule, nil)
 	}

@@ -55,7 +55,7 @@ func runTemplate(ctx context.Context, c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return c.copyFrom(ctx, path, info.Mode(), textUpload(text))
+	return c.copyFrom(ctx, path, info.Mode(), textUpload(text, c.Scope.ReadSecret()))
 }
 
 func (c *Call) takeRenderOptions() (options, error) {

@@ -16,10 +16,10 @@ import (
 	"shevek/core/value"
 )
 
-func textUpload(text string) *module.Upload {
+func textUpload(text string, secret bool) *module.Upload {
 	sum := sha1.Sum([]byte(text))
 	return &module.Upload{
-		Size: int64(len(text)), SHA1: hex.EncodeToString(sum[:]),
+		Size: int64(len(text)), SHA1: hex.EncodeToString(sum[:]), Secret: secret,
 		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
 	}
 }
@@ -44,7 +44,7 @@ func (c *Call) fileUpload(path string) (*module.Upload, error) {
 		if err != nil {
 			return nil, err
 		}
-		up = textUpload(plain.Text)
+		up = textUpload(plain.Text, true)
 	} else {
 		sum := sha1.New()
 		if up.Size, err = io.Copy(sum, file); err != nil {
@@ -82,7 +82,8 @@ func (c *Call) treeUpload(dir string, info fs.FileInfo, follow bool) (*module.Up
 	if err := w.add(dir, "", []fs.FileInfo{info}); err != nil {
 		return nil, err
 	}
-	return &module.Upload{Size: w.size, Tree: &module.Tree{Entries: w.entries, Open: w.open}}, nil
+	secret := slices.ContainsFunc(w.files, func(file *module.Upload) bool { return file != nil && file.Secret })
+	return &module.Upload{Size: w.size, Secret: secret, Tree: &module.Tree{Entries: w.entries, Open: w.open}}, nil
 }
 
 func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
-	"shevek/core/system"
+	"shevek/core/payload"
 	"shevek/core/value"
 )
 
@@ -28,35 +28,11 @@ func isHeavy(up *module.Upload) bool {
 // given files of its tree.
 type puller func(files []int) (io.ReadCloser, error)
 
-func encodeUpload(up *module.Upload) *value.Map {
-	m := value.NewMap(5).Set("size", value.NewInt(up.Size)).Set("sha1", value.Str(up.SHA1)).
-		Set("name", value.Str(up.Name)).Set("label", value.Str(up.Label))
-	if up.Tree == nil {
-		return m
-	}
-	tree := &value.List{}
-	for _, e := range up.Tree.Entries {
-		tree.Items = append(tree.Items, value.NewMap(6).Set("name", value.Str(e.Name)).Set("kind", value.NewInt(int(e.Kind))).
-			Set("perm", value.NewInt(e.Perm)).Set("size", value.NewInt(e.Size)).Set("sha1", value.Str(e.SHA1)).Set("link", value.Str(e.Link)))
-	}
-	return m.Set("tree", tree)
-}
-
 func decodeUpload(m *value.Map, inline string, pull puller) *module.Upload {
-	text := func(m *value.Map, name string) string { return field[value.String](m, name).Text }
-	up := &module.Upload{
-		Size: intField(m, "size"), SHA1: text(m, "sha1"), Name: text(m, "name"), Label: text(m, "label"),
-		Open: func() (io.ReadCloser, error) { return pull(nil) },
-	}
-	if tree := field[*value.List](m, "tree"); tree != nil {
-		up.Tree = &module.Tree{Open: pull}
-		for _, item := range tree.Items {
-			e, _ := item.(*value.Map)
-			up.Tree.Entries = append(up.Tree.Entries, module.TreeEntry{
-				Name: text(e, "name"), Kind: system.Kind(intField(e, "kind")), Perm: system.Perm(intField(e, "perm")),
-				Size: intField(e, "size"), SHA1: text(e, "sha1"), Link: text(e, "link"),
-			})
-		}
+	up := payload.DecodeUpload(m)
+	up.Open = func() (io.ReadCloser, error) { return pull(nil) }
+	if up.Tree != nil {
+		up.Tree.Open = pull
 	}
 	if travelsInline(up) {
 		up.Open = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(inline)), nil }
@@ -64,16 +40,16 @@ func decodeUpload(m *value.Map, inline string, pull puller) *module.Upload {
 	return up
 }
 
-func encodePull(files []int) (payload []byte) {
+func encodePull(files []int) (wanted []byte) {
 	for _, index := range files {
-		payload = endian.BigEndian.AppendUint32(payload, uint32(index))
+		wanted = endian.BigEndian.AppendUint32(wanted, uint32(index))
 	}
-	return payload
+	return wanted
 }
 
 // openPulled opens what the payload of a pull asks for. A node can ask for nothing
 // but the call's own files.
-func openPulled(up *module.Upload, payload []byte) (io.ReadCloser, error) {
+func openPulled(up *module.Upload, wanted []byte) (io.ReadCloser, error) {
 	switch {
 	case up == nil:
 		return nil, errors.New("the call has no upload")
@@ -81,7 +57,7 @@ func openPulled(up *module.Upload, payload []byte) (io.ReadCloser, error) {
 		return up.Open()
 	}
 	var files []int
-	for word := range slices.Chunk(payload, 4) {
+	for word := range slices.Chunk(wanted, 4) {
 		if len(word) < 4 || endian.BigEndian.Uint32(word) >= uint32(len(up.Tree.Entries)) {
 			return nil, errors.New("the upload has no such file")
 		}

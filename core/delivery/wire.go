@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
+	"shevek/core/payload"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -52,8 +53,8 @@ func asSent(args *value.Map) (*value.Map, error) {
 	return parseFields([]byte(text))
 }
 
-func parseFields(payload []byte) (*value.Map, error) {
-	v, err := value.ParseJSON(string(payload))
+func parseFields(message []byte) (*value.Map, error) {
+	v, err := value.ParseJSON(string(message))
 	m, ok := v.(*value.Map)
 	if err != nil || !ok {
 		return nil, errors.New("a message on the agent's stream is damaged")
@@ -61,21 +62,14 @@ func parseFields(payload []byte) (*value.Map, error) {
 	return m, nil
 }
 
-// field returns the named field, or the zero value if it is not a T.
-func field[T value.Value](m *value.Map, name string) T {
-	v, _ := m.Get(name)
-	typed, _ := v.(T)
-	return typed
-}
-
 func intField(m *value.Map, name string) int64 {
-	n, _ := field[value.Int](m, name).Int64()
+	n, _ := value.Field[value.Int](m, name).Int64()
 	return n
 }
 
 func textsField(m *value.Map, name string) []string {
 	var texts []string
-	if list := field[*value.List](m, name); list != nil {
+	if list := value.Field[*value.List](m, name); list != nil {
 		for _, item := range list.Items {
 			texts = append(texts, value.Text(item))
 		}
@@ -96,38 +90,38 @@ func encodeRequest(req request) ([]byte, error) {
 	}
 	up := call.Upload
 	if up != nil {
-		m.Set("upload", encodeUpload(up))
+		m.Set("upload", payload.EncodeUpload(up))
 	}
-	payload, err := value.JSON{}.Append(nil, m)
-	if payload = append(payload, '\n'); err != nil || up == nil || !travelsInline(up) {
-		return payload, err
+	message, err := value.JSON{}.Append(nil, m)
+	if message = append(message, '\n'); err != nil || up == nil || !travelsInline(up) {
+		return message, err
 	}
 	content, err := up.Bytes()
-	return append(payload, content...), err
+	return append(message, content...), err
 }
 
 // decodeRequest is the reverse. pull opens an upload that did not come along.
-func decodeRequest(payload []byte, pull puller) (request, error) {
-	head, inline, _ := strings.Cut(string(payload), "\n")
+func decodeRequest(message []byte, pull puller) (request, error) {
+	head, inline, _ := strings.Cut(string(message), "\n")
 	m, err := parseFields([]byte(head))
 	if err != nil {
 		return request{}, err
 	}
 	req := request{
 		Call: module.Call{
-			Name: field[value.String](m, "name").Text, Args: field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
-			Check: bool(field[value.Bool](m, "check")), Diff: bool(field[value.Bool](m, "diff")), RemoteTmp: field[value.String](m, "tmp").Text,
-			Python: field[value.String](m, "python").Text,
+			Name: value.Field[value.String](m, "name").Text, Args: value.Field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
+			Check: bool(value.Field[value.Bool](m, "check")), Diff: bool(value.Field[value.Bool](m, "diff")), RemoteTmp: value.Field[value.String](m, "tmp").Text,
+			Python: value.Field[value.String](m, "python").Text,
 		},
-		Env: textsField(m, "env"), WantStamp: bool(field[value.Bool](m, "stamp")), Watched: bool(field[value.Bool](m, "watched")),
+		Env: textsField(m, "env"), WantStamp: bool(value.Field[value.Bool](m, "stamp")), Watched: bool(value.Field[value.Bool](m, "watched")),
 	}
-	if job := field[*value.Map](m, "job"); job != nil {
+	if job := value.Field[*value.Map](m, "job"); job != nil {
 		req.Job = &module.Job{
-			ID: field[value.String](job, "id").Text, Dir: field[value.String](job, "dir").Text,
-			Limit: int(intField(job, "limit")), Launcher: field[value.String](job, "launcher").Text,
+			ID: value.Field[value.String](job, "id").Text, Dir: value.Field[value.String](job, "dir").Text,
+			Limit: int(intField(job, "limit")), Launcher: value.Field[value.String](job, "launcher").Text,
 		}
 	}
-	if up := field[*value.Map](m, "upload"); up != nil {
+	if up := value.Field[*value.Map](m, "upload"); up != nil {
 		req.Call.Upload = decodeUpload(up, inline, pull)
 	}
 	return req, nil
@@ -144,14 +138,14 @@ func encodeReply(r reply) ([]byte, error) {
 	return value.JSON{}.Append(nil, m)
 }
 
-func decodeReply(payload []byte) (reply, error) {
-	m, err := parseFields(payload)
+func decodeReply(message []byte) (reply, error) {
+	m, err := parseFields(message)
 	if err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
-	return reply{Stamp: field[value.String](m, "stamp").Text, Result: module.Result{
-		Changed: bool(field[value.Bool](m, "changed")), Failed: bool(field[value.Bool](m, "failed")),
-		Skipped: bool(field[value.Bool](m, "skipped")), Data: field[*value.Map](m, "data"),
-		Invocation: field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: field[value.String](m, "cause").Text,
+	return reply{Stamp: value.Field[value.String](m, "stamp").Text, Result: module.Result{
+		Changed: bool(value.Field[value.Bool](m, "changed")), Failed: bool(value.Field[value.Bool](m, "failed")),
+		Skipped: bool(value.Field[value.Bool](m, "skipped")), Data: value.Field[*value.Map](m, "data"),
+		Invocation: value.Field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: value.Field[value.String](m, "cause").Text,
 	}}, nil
 }

@@ -14,10 +14,11 @@ import (
 
 // Upload is content on the controller: a file, or a Tree.
 type Upload struct {
-	Size  int64
-	SHA1  string
-	Name  string // base name of the source, for a dest that is a folder; empty for inline content
-	Label string // what a diff calls the source; empty for inline content
+	Size   int64
+	SHA1   string
+	Name   string // base name of the source, for a dest that is a folder; empty for inline content
+	Label  string // what a diff calls the source; empty for inline content
+	Secret bool   // some of the content came from a vault
 	// Open is called only when the bytes are needed, perhaps more than once.
 	Open func() (io.ReadCloser, error)
 

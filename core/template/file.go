@@ -50,6 +50,9 @@ func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err e
 	}
 }
 
+// ReadSecret reports whether the file that was just rendered used text from a vault.
+func (s *Scope) ReadSecret() bool { return s.run.secret }
+
 func templateDirs(dirs []string) (search []string) {
 	for _, dir := range dirs {
 		search = append(search, filepath.Join(dir, "templates"), dir)

@@ -215,3 +215,10 @@ func (m *Map) Sorted() []Entry {
 	})
 	return entries
 }
+
+// Field returns the value of a string key, or the zero value if that is missing or not a T.
+func Field[T Value](m *Map, name string) T {
+	v, _ := m.Get(name)
+	typed, _ := v.(T)
+	return typed
+}

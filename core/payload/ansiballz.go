@@ -1,0 +1,124 @@
+package payload
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/base64"
+	"strconv"
+	"strings"
+
+	"shevek/core/value"
+)
+
+// Limits on an archive, far above any that Ansible makes.
+const (
+	maxEntries  = 10_000
+	maxUnpacked = 256 << 20
+)
+
+// parseAnsiballZ takes two string literals from the Python text. Until ansible-core 2.18
+// they are assigned to variables, and from 2.19 they are the keyword arguments of a call.
+func parseAnsiballZ(text string) (*Payload, error) {
+	params, err := literalAfter(text, "params=", "ANSIBALLZ_PARAMS = ")
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := literalAfter(text, "zip_data=", "ZIPDATA = ")
+	if err != nil {
+		return nil, err
+	}
+	outer, err := parseObject("its arguments", params)
+	if err != nil {
+		return nil, err
+	}
+	p, err := fromAnsibleArgs(AnsiballZ, value.Field[*value.Map](outer, "ANSIBLE_MODULE_ARGS"))
+	if err != nil {
+		return nil, err
+	}
+	archive, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return nil, damagedf("its archive is not base64: %w", err)
+	}
+	p.ArchiveSize = int64(len(archive))
+	p.Entries, err = zipEntries(archive)
+	return p, err
+}
+
+// fromAnsibleArgs parts a module's own arguments from those that Ansible adds.
+func fromAnsibleArgs(format Format, given *value.Map) (*Payload, error) {
+	text := func(name string) string { return value.Field[value.String](given, "_ansible_"+name).Text }
+	flag := func(name string) bool { return bool(value.Field[value.Bool](given, "_ansible_"+name)) }
+	verbosity, _ := value.Field[value.Int](given, "_ansible_verbosity").Int64()
+	p := &Payload{
+		Format: format, Version: text("version"), Module: text("module_name"), Args: &value.Map{}, RemoteTmp: text("remote_tmp"),
+		Check: flag("check_mode"), Diff: flag("diff"), NoLog: flag("no_log"), Verbosity: int(verbosity),
+	}
+	if p.Module == "" {
+		return nil, damagedf("its arguments name no module")
+	}
+	for name, v := range given.All() {
+		if !strings.HasPrefix(name, "_ansible_") {
+			p.Args.Set(name, v)
+		}
+	}
+	return p, nil
+}
+
+// literalAfter returns the Python string that follows one of leads at the start of a line.
+func literalAfter(text string, leads ...string) (string, error) {
+	for line := range strings.Lines(text) {
+		for _, lead := range leads {
+			if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " "), lead); ok && strings.IndexAny(rest, `'"`) == 0 {
+				literal, whole := unquotePython(rest)
+				if !whole {
+					return "", damagedf("%s is cut short or malformed", strings.Trim(lead, "= "))
+				}
+				return literal, nil
+			}
+		}
+	}
+	return "", damagedf("it has no %s", strings.NewReplacer("=", "", " ", "", "|", " or ").Replace(strings.Join(leads, "|")))
+}
+
+// unquotePython reads the literal that text starts with, as repr writes one.
+func unquotePython(text string) (string, bool) {
+	quote := text[:1]
+	if strings.HasPrefix(text, strings.Repeat(quote, 3)) {
+		quote = text[:3]
+	}
+	var b strings.Builder
+	for text = text[len(quote):]; ; {
+		plain := strings.IndexAny(text, quote[:1]+`\`)
+		if plain < 0 {
+			return "", false
+		}
+		b.WriteString(text[:plain])
+		if text = text[plain:]; text[0] != '\\' {
+			return b.String(), strings.HasPrefix(text, quote)
+		}
+		r, _, rest, err := strconv.UnquoteChar(text, quote[0])
+		if err != nil {
+			return "", false
+		}
+		b.WriteRune(r)
+		text = rest
+	}
+}
+
+func zipEntries(archive []byte) ([]Entry, error) {
+	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return nil, damagedf("its archive does not open: %w", err)
+	}
+	var entries []Entry
+	var total uint64
+	for _, file := range r.File {
+		if total += min(file.UncompressedSize64, maxUnpacked+1); total > maxUnpacked || len(r.File) > maxEntries {
+			return nil, damagedf("its archive unpacks to more than %d MB or %d files", maxUnpacked>>20, maxEntries)
+		}
+		if !strings.HasSuffix(file.Name, "/") {
+			entries = append(entries, Entry{Name: file.Name, Size: int64(file.UncompressedSize64), open: file.Open})
+		}
+	}
+	return entries, nil
+}
