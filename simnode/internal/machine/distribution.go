@@ -1,0 +1,94 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Family is a kind of distribution, by its package manager.
+type Family string
+
+// The families.
+const (
+	Debian Family = "debian"
+	RedHat Family = "redhat"
+)
+
+// Distribution is one release of an operating system.
+type Distribution struct {
+	ID, Version    string // as in os-release
+	Name, Codename string
+	Family         Family
+	Python         string // the version that it ships
+}
+
+type vendor struct {
+	name     string
+	family   Family
+	releases map[string]string // the Python and code name of each; "" serves those not listed
+}
+
+func vendors() map[string]vendor {
+	enterprise := map[string]string{"7": "3.6", "8": "3.6", "9": "3.9", "": "3.12"}
+	return map[string]vendor{
+		"debian": {"Debian GNU/Linux", Debian, map[string]string{"10": "3.7 buster", "11": "3.9 bullseye", "12": "3.11 bookworm", "13": "3.13 trixie", "": "3.13"}},
+		"ubuntu": {"Ubuntu", Debian, map[string]string{"18.04": "3.6 bionic", "20.04": "3.8 focal", "22.04": "3.10 jammy", "24.04": "3.12 noble", "": "3.13"}},
+		"rhel":   {"Red Hat Enterprise Linux", RedHat, enterprise}, "centos": {"CentOS Stream", RedHat, enterprise},
+		"rocky": {"Rocky Linux", RedHat, enterprise}, "almalinux": {"AlmaLinux", RedHat, enterprise},
+		"fedora": {"Fedora Linux", RedHat, map[string]string{"": "3.13"}}, "amzn": {"Amazon Linux", RedHat, map[string]string{"": "3.9"}},
+	}
+}
+
+// DistributionIDs returns what may stand before the version in a distribution's name.
+func DistributionIDs() []string { return slices.Sorted(maps.Keys(vendors())) }
+
+// FindDistribution reads ID-VERSION. "" is Debian 13.
+func FindDistribution(name string) (Distribution, bool) {
+	id, version, _ := strings.Cut(cmp.Or(name, "debian-13"), "-")
+	v, known := vendors()[id]
+	if !known || version == "" || version[0] == '.' || strings.Trim(version, "0123456789.") != "" {
+		return Distribution{}, false
+	}
+	d := Distribution{ID: id, Version: version, Name: v.name, Family: v.family}
+	d.Python, d.Codename, _ = strings.Cut(cmp.Or(v.releases[version], v.releases[d.major()], v.releases[""]), " ")
+	return d, true
+}
+
+func (d Distribution) major() string {
+	major, _, _ := strings.Cut(d.Version, ".")
+	return major
+}
+
+// releaseFiles returns the files by which a distribution is recognised.
+func (d Distribution) releaseFiles() map[string]string {
+	version, more := d.Version, ""
+	if d.ID == "debian" {
+		version = d.major()
+	}
+	long := version
+	if d.Codename != "" {
+		long, more = version+" ("+d.Codename+")", "VERSION_CODENAME="+d.Codename+"\n"
+	}
+	release := fmt.Sprintf("PRETTY_NAME=\"%s %s\"\nNAME=\"%[1]s\"\nVERSION_ID=\"%[3]s\"\nVERSION=\"%[2]s\"\n%[4]sID=%[5]s\n", d.Name, long, version, more, d.ID)
+	switch name := strings.TrimSuffix(d.Name, " Linux"); d.ID {
+	case "debian":
+		point := d.Version
+		if point == version {
+			point += ".0"
+		}
+		return map[string]string{"/etc/os-release": release, "/etc/debian_version": point + "\n"}
+	case "ubuntu":
+		return map[string]string{
+			"/etc/os-release": release + "ID_LIKE=debian\n", "/etc/debian_version": "trixie/sid\n",
+			"/etc/lsb-release": fmt.Sprintf("DISTRIB_ID=Ubuntu\nDISTRIB_RELEASE=%s\nDISTRIB_CODENAME=%s\nDISTRIB_DESCRIPTION=\"Ubuntu %[1]s\"\n", version, d.Codename),
+		}
+	case "amzn":
+		return map[string]string{"/etc/os-release": release + "ID_LIKE=\"fedora\"\n", "/etc/system-release": "Amazon Linux release " + version + "\n"}
+	case "fedora":
+		return map[string]string{"/etc/os-release": release, "/etc/redhat-release": name + " release " + version + "\n"}
+	}
+	return map[string]string{"/etc/os-release": release + "ID_LIKE=\"rhel centos fedora\"\n", "/etc/redhat-release": d.Name + " release " + version + "\n"}
+}
