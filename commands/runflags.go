@@ -40,13 +40,13 @@ func runFlags() []cli.Flag {
 		switchFlag("ask for the become password", "ask-become-pass", "K"),
 		textFlag("read the become password from `FILE`", "become-password-file", "become-pass-file"),
 		switchFlag("forget the cached facts of every host", "flush-cache"),
-		textFlag("deliver modules in this `MODE`: auto, agent or shell", "delivery"),
+		textFlag("deliver modules in this `MODE`: auto, agent, shell, files, pipelined or ansible", "delivery"),
 		textFlag("run against the simulated hosts of the fleet `FILE`, and no real one", "sim"),
 		switchFlag("fail if a host pattern matches nothing", "fail-on-no-hosts"),
 		switchFlag("exit with 6 if any task reports a change", "expect-no-changes"),
 		switchFlag("show the output of command, shell and script as it comes", "stream"),
 		listFlag("`FOLDERS` of your own modules; a task that would run one is refused", "module-path", "M"),
-		textFlag("`OPTIONS` for scp, which Shevek never runs", "scp-extra-args"),
+		textFlag("`OPTIONS` for scp; only -O has an effect, under files delivery", "scp-extra-args"),
 		textFlag("`OPTIONS` for sftp, which Shevek never runs", "sftp-extra-args"),
 	)
 }
@@ -68,7 +68,7 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 		Step: inv.Bool("step"), StartAtTask: inv.String("start-at-task"), Stream: inv.Bool("stream"), FlushCache: inv.Bool("flush-cache"),
 		FailOnNoHosts: inv.Bool("fail-on-no-hosts"), ExpectNoChanges: inv.Bool("expect-no-changes"),
 		Listing:    slices.ContainsFunc([]string{"list-hosts", "list-tasks", "list-tags", "syntax-check"}, inv.Bool),
-		PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"),
+		PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"), SCPExtraArgs: inv.given("scp-extra-args"),
 		SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
 	}
 	for keyword, flag := range map[playbook.Keyword]string{

@@ -53,6 +53,7 @@ func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), pl
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Upload: playbooks != nil,
+		Warn: func(text string) { r.Notify(engine.Warning{Problem: &value.Problem{Summary: text}}) },
 		Notice: func(host string, verbosity int, text string) {
 			if inv.console.Detail() >= verbosity {
 				r.Notify(engine.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})
@@ -111,6 +112,7 @@ func (r *runner) run(playbooks ...*playbook.Playbook) error {
 	defer r.ssh.Close()
 	defer r.Delivery.Close()
 	status, err := r.Run(ctx, playbooks...)
+	r.warnOfKept()
 	switch {
 	case ctx.Err() != nil:
 		return exitWith(exitInterrupted, errInterrupted)

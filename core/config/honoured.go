@@ -43,8 +43,11 @@ func honoured() []Key {
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,
 		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser, SuExe, SuFlags, SuPass, SuUser,
 
-		// These choose how Python modules travel and run, and none does.
-		AnsiblePipelining, SSHPipelining, SSHControlPath, SSHControlPathDir, SSHTransferMethod, InterpreterPython,
-		InterpreterPythonFallback, DefaultModuleCompression, SSHScpExtraArgs, SSHSftpExtraArgs,
+		// Payloads.
+		AnsiblePipelining, DefaultKeepRemoteFiles, InterpreterPython, InterpreterPythonFallback, ShellAdminUsers, ShellCommonRemoteGroup,
+		ShellRemoteTmp, ShellSystemTmpdirs, ShellWorldReadableTemp, SSHPipelining, SSHScpExtraArgs, SSHTransferMethod,
+
+		// These tune programs and archives that Shevek has no use for.
+		SSHControlPath, SSHControlPathDir, DefaultModuleCompression, SSHSftpExtraArgs,
 	}
 }

@@ -61,6 +61,12 @@ func (b bootstrap) session(marker string) string {
 	return script.String()
 }
 
+// wrapper is the start of a payload's script. Given a marker, it becomes a session. Run by
+// hand, it has the agent make the call that the file holds.
+func (b bootstrap) wrapper() string {
+	return `if [ $# -gt 0 ]; then [ -t 0 ] && stty raw -echo; ` + b.session("$1") + "; fi\n" + b.findAgent(`exec "$f" payload run "$0"`)
+}
+
 // What the install script says.
 const (
 	installReady = "ready"
@@ -68,14 +74,16 @@ const (
 )
 
 // install takes size bytes of the agent from standard input, and puts it in place
-// once it has been seen to run. It removes other versions that are a month old.
+// once it has been seen to run. It takes no more than half of the free space, and removes
+// other versions that are a month old.
 func (b bootstrap) install(size int, gzipped bool) func(marker string) string {
 	receive := fmt.Sprintf("head -c %d", size)
 	if gzipped {
 		receive += " | gzip -dc"
 	}
 	return func(marker string) string {
-		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
+		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && ` +
+			fmt.Sprintf(`[ $(($(stat -f -c '%%a*%%S' "$d"))) -gt %d ]`, 2*b.agent.size) + ` && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
 			`echo "` + marker + " " + installReady + `"; ` + receive + ` >"$t" && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + `; ` +
 			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
 		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(body) + `echo "` + marker + `"`

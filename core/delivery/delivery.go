@@ -1,5 +1,6 @@
 // Package delivery gets one module call to one node: to the agent there, or by
-// running the module here against the node's shell.
+// running the module here against the node's shell. Either is one long session, unless
+// the mode is one that follows Ansible's steps for each call.
 package delivery
 
 import (
@@ -24,17 +25,19 @@ const (
 	Auto  Mode = "auto"
 	Agent Mode = "agent"
 	Shell Mode = "shell"
+
+	Files     Mode = "files"
+	Pipelined Mode = "pipelined"
+	Ansible   Mode = "ansible"
 )
 
 // ParseMode reads the name of a mode.
 func ParseMode(name string) (Mode, error) {
 	switch mode := Mode(name); mode {
-	case Auto, Agent, Shell:
+	case Auto, Agent, Shell, Files, Pipelined, Ansible:
 		return mode, nil
-	case "files", "pipelined", "ansible":
-		return "", fmt.Errorf("The delivery mode '%s' is not supported. Use auto, agent or shell.", name)
 	}
-	return "", fmt.Errorf("'%s' is not a delivery mode. Use auto, agent or shell.", name)
+	return "", fmt.Errorf("'%s' is not a delivery mode. Use auto, agent, shell, files, pipelined or ansible.", name)
 }
 
 // Target says where a call runs, and as whom.
@@ -44,6 +47,7 @@ type Target struct {
 	Become        transport.Become
 	BecomeTimeout time.Duration
 	Mode          Mode
+	Staging       *Staging // for a Mode that is Staged
 
 	asked time.Time // when the call began to wait for a session
 }
@@ -70,6 +74,8 @@ type Options struct {
 	// Notice is told what delivery did, and at which number of -v flags that is
 	// worth saying. It must be safe for concurrent use.
 	Notice func(host string, verbosity int, text string)
+	// Warn is told what the user must hear at any verbosity. It too must be safe for concurrent use.
+	Warn func(text string)
 }
 
 // The verbosity of notices.
@@ -87,6 +93,7 @@ type Pool struct {
 	binary  func() (*binary, error)
 	local   *system.OS
 	uploads chan struct{}
+	kept    keptList
 
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc
@@ -103,6 +110,9 @@ func NewPool(o Options) *Pool {
 	p.background, p.stop = context.WithCancel(context.Background())
 	if p.Notice == nil {
 		p.Notice = func(string, int, string) {}
+	}
+	if p.Warn == nil {
+		p.Warn = func(string) {}
 	}
 	return p
 }
@@ -126,11 +136,15 @@ func (p *Pool) Call(ctx context.Context, t Target, call module.Call, env []strin
 }
 
 func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, error) {
-	var err error
-	if req.Call.Args, err = asSent(req.Call.Args); err != nil {
+	args, err := asSent(req.Call.Args)
+	if err != nil {
 		return module.Result{}, err
 	}
 	n := p.node(t.Place)
+	if t.Mode.Staged() {
+		return n.sendStaged(ctx, t, req, args)
+	}
+	req.Call.Args = args
 	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
 		if req.Dir = t.Place.Dir; req.Job != nil {
 			req.Job.Launcher = bootstrap{program: p.Program}.jobLauncher()
@@ -142,11 +156,9 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	if err != nil {
 		return module.Result{}, unreachable(err)
 	}
-	if req.Job != nil && s.isAgent() {
-		req.Job.Launcher = n.bootstrap(t).jobLauncher()
-	} else if req.Job != nil && !req.Call.IsCommand() {
+	if err := n.launchJobsFrom(s, t, req); err != nil {
 		n.release(s, "", nil)
-		return module.Result{}, errJobNeedsAgent
+		return module.Result{}, err
 	}
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
 	req.WantStamp = n.hasBecome()

@@ -23,6 +23,18 @@ func (p *Pool) StartJob(ctx context.Context, t Target, call module.Call, env []s
 
 var errJobNeedsAgent = errors.New("the job needs the agent")
 
+// launchJobsFrom tells req's job, if it has one, how s can start it.
+func (n *node) launchJobsFrom(s *session, t Target, req request) error {
+	switch {
+	case req.Job == nil:
+	case s.isAgent():
+		req.Job.Launcher = n.bootstrap(t).jobLauncher()
+	case !req.Call.IsCommand():
+		return errJobNeedsAgent
+	}
+	return nil
+}
+
 // jobArgument makes the agent run the job on its standard input.
 const jobArgument = "--job"
 

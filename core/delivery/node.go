@@ -15,18 +15,19 @@ import (
 
 // node is the connection to one place, and the sessions open on it.
 type node struct {
-	pool       *Pool
-	place      Place
-	lacksAgent atomic.Bool // an upload that was waited for has failed
-	needsPty   atomic.Bool // sudo has refused to run without a terminal
+	pool        *Pool
+	place       Place
+	lacksAgent  atomic.Bool // an upload that was waited for has failed
+	needsPty    atomic.Bool // sudo has refused to run without a terminal
+	foundPython atomic.Pointer[string]
 
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn
 	failure  error // of the last attempt to connect that failed
 	failedAt time.Time
 	sessions []*session
-	others   int                       // channels in use for uploads and raw commands
-	raws     int                       // of those, the raw commands
+	others   int                       // channels in use for uploads and borrowed ones
+	raws     int                       // of those, the borrowed ones
 	freed    chan struct{}             // closed and replaced when a channel goes idle
 	installs map[transport.Become]bool // the users for whom an upload has been tried
 }

@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"errors"
 	"io"
 	"time"
 
@@ -26,32 +25,38 @@ type RawOutput struct {
 
 // Raw runs a command on a channel of its own, with nothing but a shell on the node.
 func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, error) {
-	n := p.node(t.Place)
-	process, err := n.startRaw(ctx, t, cmd)
+	p.Notice(t.Name, noticeTrace, "EXEC raw")
+	process, done, err := p.node(t.Place).borrow(ctx, t, func(conn transport.Conn) (*transport.Process, error) { return cmd.start(ctx, conn, t) })
 	if err != nil {
 		return RawOutput{}, unreachable(err)
 	}
-	defer n.endRaw(process)
+	defer done()
+	_ = process.Stdin.Close()
+	out, err := collect(ctx, process, cmd.Watch)
+	return out, unreachable(err)
+}
+
+// collect waits for a process, and ends it if ctx does.
+func collect(ctx context.Context, process *transport.Process, watch system.Watcher) (out RawOutput, err error) {
 	defer context.AfterFunc(ctx, func() {
 		process.Terminate()
 		process.Close()
 	})()
-	_ = process.Stdin.Close()
 	stderr := make(chan []byte, 1)
 	go func() {
-		data, _ := io.ReadAll(cmd.Watch.Reader(system.Stderr, process.Stderr)) // Wait reports a broken stream
+		data, _ := io.ReadAll(watch.Reader(system.Stderr, process.Stderr)) // Wait reports a broken stream
 		stderr <- data
 	}()
-	stdout, _ := io.ReadAll(cmd.Watch.Reader(system.Stdout, process.Stdout))
-	out := RawOutput{Stdout: string(stdout), Stderr: string(<-stderr)}
+	stdout, _ := io.ReadAll(watch.Reader(system.Stdout, process.Stdout))
+	out = RawOutput{Stdout: string(stdout), Stderr: string(<-stderr)}
 	if ctx.Err() != nil {
 		return out, ctx.Err()
 	}
 	out.Status, err = process.Wait()
-	return out, unreachable(err)
+	return out, err
 }
 
-func (n *node) startRaw(ctx context.Context, t Target, cmd RawCommand) (process *transport.Process, err error) {
+func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) (*transport.Process, error) {
 	line, pty := cmd.Line, transport.NoPty
 	if cmd.Executable != "" {
 		line = cmd.Executable + " -c " + system.Quote(line)
@@ -59,39 +64,38 @@ func (n *node) startRaw(ctx context.Context, t Target, cmd RawCommand) (process 
 	if cmd.Terminal {
 		pty = transport.CookedPty
 	}
+	if t.Become.User == "" {
+		return conn.Start(ctx, line, pty)
+	}
+	script := func(marker string) string { return "echo " + marker + "; " + line }
+	process, _, err := transport.Launch{Script: script, Become: t.Become, Pty: pty, Timeout: t.BecomeTimeout}.Start(ctx, conn)
+	return process, unreachable(err) // the command may have started, so it is not tried again
+}
+
+// borrow starts a process that is no session, once there is a channel for it. done closes
+// it, and retires the idle become sessions: it may have changed groups or limits.
+func (n *node) borrow(ctx context.Context, t Target, start func(transport.Conn) (*transport.Process, error)) (process *transport.Process, done func(), err error) {
 	t.asked = time.Now()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	err = n.withChannel(ctx, t, func(conn transport.Conn) (err error) {
-		n.pool.Notice(t.Name, noticeTrace, "EXEC raw")
-		if t.Become.User == "" {
-			process, err = conn.Start(ctx, line, pty)
-			return err
-		}
-		script := func(marker string) string { return "echo " + marker + "; " + line }
-		process, _, err = transport.Launch{Script: script, Become: t.Become, Pty: pty, Timeout: t.BecomeTimeout}.Start(ctx, conn)
-		if errors.Is(err, transport.ErrLost) { // the command may have started, so it is not tried again
-			return unreachable(err)
-		}
+		process, err = start(conn)
 		return err
 	})
-	if err == nil {
-		n.others++
-		n.raws++
+	if err != nil {
+		return nil, nil, err
 	}
-	return process, err
-}
-
-// endRaw also retires the idle become sessions: the command may have changed groups
-// or limits, and raw asks the node nothing more.
-func (n *node) endRaw(process *transport.Process) {
-	process.Close()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.others--
-	n.raws--
-	for _, s := range n.sessions {
-		s.stale = s.stale || s.become.User != ""
-	}
-	n.signalFreed()
+	n.others++
+	n.raws++
+	return process, func() {
+		process.Close()
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.others--
+		n.raws--
+		for _, s := range n.sessions {
+			s.stale = s.stale || s.become.User != ""
+		}
+		n.signalFreed()
+	}, nil
 }

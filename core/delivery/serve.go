@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 
+	"shevek/core/payload"
 	"shevek/core/system"
 )
 
@@ -100,13 +101,13 @@ func (s *server) start(ctx context.Context, f frame) {
 	j := &job{cancel: cancel}
 	s.jobs[f.id] = j
 	s.running.Go(func() {
-		payload, err := s.run(ctx, f, j)
+		message, err := s.run(ctx, f, j)
 		cancel()
 		s.mu.Lock()
 		delete(s.jobs, f.id)
 		s.mu.Unlock()
 		if err == nil {
-			err = s.out.send(frameReply, f.id, payload)
+			err = s.out.send(frameReply, f.id, message)
 		}
 		if err != nil {
 			_ = s.out.send(frameError, f.id, []byte(err.Error())) // if this fails too, nobody is listening
@@ -114,13 +115,16 @@ func (s *server) start(ctx context.Context, f frame) {
 	})
 }
 
-func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err error) {
+func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error) {
 	defer func() { // one module's fault must not end the other calls
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error: %v", fault)
 		}
 	}()
 	req, err := decodeRequest(f.payload, func(files []int) (io.ReadCloser, error) { return s.pull(ctx, f.id, j, files) })
+	if err == nil {
+		err = s.readStaged(ctx, &req)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -135,6 +139,27 @@ func (s *server) run(ctx context.Context, f frame, j *job) (payload []byte, err 
 		return nil, err
 	}
 	return encodeReply(r)
+}
+
+// readStaged completes a request from the files that it names.
+func (s *server) readStaged(ctx context.Context, req *request) error {
+	sys := s.node.System(system.Context{})
+	if req.Source != "" {
+		req.Call.Upload, req.Source = (&payload.Source{Path: req.Source, Upload: req.Call.Upload}).On(ctx, sys), ""
+	}
+	if req.Wrapper == "" {
+		return nil
+	}
+	found, err := sys.Read(ctx, system.Query{Paths: []system.PathQuery{{Path: req.Wrapper, Content: true, MaxContent: payload.MaxSize}}})
+	if err != nil {
+		return err
+	}
+	load, err := payload.Parse(found.Paths[0].Data)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", req.Wrapper, err)
+	}
+	req.Call.Args, req.Env, req.Wrapper = load.Args, load.Env, ""
+	return nil
 }
 
 // downloadWriter sends what a module writes to the controller.

@@ -86,6 +86,11 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*sessio
 	if err != nil {
 		return nil, err
 	}
+	return n.attach(conn, t, process, greeting), nil
+}
+
+// attach makes a session of a process that has given its greeting.
+func (n *node) attach(conn transport.Conn, t Target, process *transport.Process, greeting string) *session {
 	s := &session{process: process, become: t.Become}
 	greeting, stamp, _ := strings.Cut(greeting, stampLead)
 	s.stamp = strings.TrimSpace(stamp)
@@ -101,7 +106,7 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*sessio
 		_, _ = process.Wait()
 		s.ended.Store(true)
 	}()
-	return s, nil
+	return s
 }
 
 // launch runs a script as t's user. It asks for a terminal only once sudo has

@@ -20,6 +20,9 @@ type request struct {
 	WantStamp bool        // if the call changes anything
 	Watched   bool        // the call has a Watch at the controller
 	Job       *module.Job // nil for a call that is waited for
+	// Wrapper and Source are files on the node that hold the call and its upload. The agent
+	// reads them. A module that runs on the controller has both already.
+	Wrapper, Source string
 
 	needsStreams bool // a shell has been tried, and had none to give
 }
@@ -79,11 +82,17 @@ func textsField(m *value.Map, name string) []string {
 
 // encodeRequest gives a line of JSON, then the upload if it is small.
 func encodeRequest(req request) ([]byte, error) {
+	if req.Wrapper != "" {
+		req.Call.Args, req.Env = &value.Map{}, nil
+	}
 	call := req.Call
 	m := value.NewMap(8).Set("name", value.Str(call.Name)).Set("args", call.Args).Set("check", value.Bool(call.Check)).
 		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
 		Set("tmp", value.Str(call.RemoteTmp)).Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
 	m.Set("watched", value.Bool(call.Watch != nil)).Set("python", value.Str(call.Python))
+	if req.Wrapper+req.Source != "" {
+		m.Set("wrapper", value.Str(req.Wrapper)).Set("source", value.Str(req.Source)).Set("exact_tmp", value.Bool(call.ExactTmp))
+	}
 	if job := req.Job; job != nil {
 		m.Set("job", value.NewMap(4).Set("id", value.Str(job.ID)).Set("dir", value.Str(job.Dir)).
 			Set("limit", value.NewInt(job.Limit)).Set("launcher", value.Str(job.Launcher)))
@@ -93,7 +102,7 @@ func encodeRequest(req request) ([]byte, error) {
 		m.Set("upload", payload.EncodeUpload(up))
 	}
 	message, err := value.JSON{}.Append(nil, m)
-	if message = append(message, '\n'); err != nil || up == nil || !travelsInline(up) {
+	if message = append(message, '\n'); err != nil || up == nil || !travelsInline(up) || req.Source != "" {
 		return message, err
 	}
 	content, err := up.Bytes()
@@ -115,6 +124,8 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 		},
 		Env: textsField(m, "env"), WantStamp: bool(value.Field[value.Bool](m, "stamp")), Watched: bool(value.Field[value.Bool](m, "watched")),
 	}
+	req.Wrapper, req.Source = value.Field[value.String](m, "wrapper").Text, value.Field[value.String](m, "source").Text
+	req.Call.ExactTmp = bool(value.Field[value.Bool](m, "exact_tmp"))
 	if job := value.Field[*value.Map](m, "job"); job != nil {
 		req.Job = &module.Job{
 			ID: value.Field[value.String](job, "id").Text, Dir: value.Field[value.String](job, "dir").Text,

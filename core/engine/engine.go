@@ -52,7 +52,7 @@ type Flags struct {
 	Password, BecomePassword       value.Value
 	PrivateKey, Timeout            value.Value
 	SSHCommonArgs, SSHExtraArgs    value.Value
-	Delivery                       value.Value
+	Delivery, SCPExtraArgs         value.Value
 }
 
 // Status is the exit status of a run that went to its end.

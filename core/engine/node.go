@@ -3,17 +3,29 @@ package engine
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/payload"
 	"shevek/core/template"
 	"shevek/core/value"
 )
 
 // Environment implements action.Node: it evaluates that keyword into KEY=value entries.
 func (a *attempt) Environment() ([]string, error) {
+	merged, err := a.environment()
+	return entries(merged), err
+}
+
+func entries(environment *value.Map) (env []string) {
+	for name, v := range environment.All() {
+		env = append(env, name+"="+value.Text(v))
+	}
+	return env
+}
+
+func (a *attempt) environment() (*value.Map, error) {
 	ev := a.evaluator()
 	merged := &value.Map{}
 	gathering := a.task.Action == gatherFacts || a.task.Action == "setup"
@@ -29,11 +41,7 @@ func (a *attempt) Environment() ([]string, error) {
 			}
 		}
 	}
-	var env []string
-	for name, v := range merged.All() {
-		env = append(env, name+"="+value.Text(v))
-	}
-	return env, ev.err
+	return merged, ev.err
 }
 
 // withoutUndefined drops the entries of a mapping that use an undefined variable. A
@@ -58,17 +66,17 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if err != nil {
 		return module.Result{}, err
 	}
-	env, err := a.Environment()
+	environment, err := a.environment()
 	if err != nil {
 		return module.Result{}, err
 	}
-	if a.task.Action == "pip" {
-		python, set, err := a.setting("ansible_python_interpreter")
-		if err != nil {
+	env := entries(environment)
+	if target.Staging != nil {
+		target.Staging.VaultedEnv = payload.FromVault(environment)
+	}
+	if call.UsesPython() {
+		if call.Python, err = a.python(); err != nil {
 			return module.Result{}, err
-		}
-		if set && !strings.HasPrefix(value.Text(python), "auto") {
-			call.Python = value.Text(python)
 		}
 	}
 	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {

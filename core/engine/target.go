@@ -92,6 +92,7 @@ func (a *attempt) target() (delivery.Target, error) {
 	t.BecomeTimeout = time.Duration(s.int(config.SSHTimeout, a.Flags.Timeout)+2) * time.Second
 	var err error
 	t.Mode, err = delivery.ParseMode(s.string(config.Delivery, a.Flags.Delivery))
+	s.stage(&t)
 	if err = cmp.Or(s.err, err); err == nil && a.Reroute != nil {
 		err = a.Reroute(&t)
 	}

@@ -30,6 +30,7 @@ type Call struct {
 	Download  io.Writer
 	Watch     system.Watcher // if set, sees what the call's commands print
 	RemoteTmp string         // the folder for files that last as long as the call; "" for the default
+	ExactTmp  bool           // a script is run from RemoteTmp, even if that allows no programs
 	Python    string         // the node's Python, if the user has named one, for pip
 }
 

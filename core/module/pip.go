@@ -291,3 +291,6 @@ func (p *pipTask) execute(wanted []requirement) (Result, error) {
 	}
 	return Result{Changed: changed || p.madeEnv, Data: data}, err
 }
+
+// UsesPython reports whether the module reads Call.Python.
+func (c Call) UsesPython() bool { return ShortName(c.Name) == "pip" }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"shevek/core/system"
@@ -22,7 +23,7 @@ func (t *task) scratch() (string, error) {
 		return "", err
 	}
 	var first error
-	for _, base := range slices.Concat(bases, []string{"/var/tmp", "/tmp"}) {
+	for _, base := range slices.Concat(bases, spareTmps()) {
 		dir := joinPath(base, "shevek-"+rand.Text()[:12])
 		err := t.writeScratch(system.Mkdir{Path: dir, Private: true})
 		if err != nil && first == nil {
@@ -34,6 +35,34 @@ func (t *task) scratch() (string, error) {
 		}
 	}
 	return "", failf("Failed to create a temporary directory on the node.").because(first)
+}
+
+func spareTmps() []string { return []string{"/var/tmp", "/tmp"} }
+
+// scratchForPrograms makes the scratch folder where a program can be put and run. If there is
+// no such place, it is left to be made in the usual one.
+func (t *task) scratchForPrograms() error {
+	usual := t.RemoteTmp
+	defer func() { t.RemoteTmp = usual }()
+	for _, base := range slices.Concat([]string{usual}, spareTmps()) {
+		if t.RemoteTmp = base; t.ExactTmp {
+			break
+		}
+		dir, err := t.scratch()
+		if err != nil {
+			return err
+		}
+		probe := joinPath(dir, ".probe")
+		if t.writeScratch(system.Create{Path: probe, Content: strings.NewReader("\n"), Private: true, Unsynced: true}, system.Chmod{Path: probe, Perm: 0o700}) == nil {
+			found, err := t.read(system.Query{Paths: []system.PathQuery{{Path: probe, Access: true}}})
+			if err != nil || found.Paths[0].Executable {
+				return err
+			}
+		}
+		t.removeScratch()
+		t.scratchDir = ""
+	}
+	return t.lost
 }
 
 // makeScratchBase makes dir and up to two folders above it, which is all of

@@ -38,6 +38,9 @@ func runScript(t *task, a scriptArgs) (Result, error) {
 	case t.Check:
 		return Result{Changed: true}, nil
 	}
+	if err := t.scratchForPrograms(); err != nil {
+		return Result{}, err
+	}
 	script, err := t.stage(t.Upload.Name, t.Upload.Open)
 	if err != nil {
 		return Result{}, err

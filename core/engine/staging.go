@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/value"
+)
+
+// python returns the interpreter that the user has named for the host, or "".
+func (a *attempt) python() (string, error) {
+	python, err := a.Config.ForHost(a.setting).String(config.InterpreterPython, nil)
+	if strings.HasPrefix(python, "auto") {
+		python = ""
+	}
+	return python, err
+}
+
+// stage reads the settings for payloads, if t's mode sends them. To keep them, it must.
+func (s *settings) stage(t *delivery.Target) {
+	a := s.attempt
+	keep := a.Config.Bool(config.DefaultKeepRemoteFiles)
+	if keep && t.Mode != delivery.Ansible {
+		t.Mode = delivery.Files
+	}
+	if !t.Mode.Staged() {
+		return
+	}
+	python, err := a.python()
+	s.err = cmp.Or(s.err, err)
+	flag := func(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
+	list := func(k config.List) []string { return read(s, s.host.List, k, nil) }
+	shell, _, err := a.setting("ansible_shell_executable")
+	if s.err = cmp.Or(s.err, err); value.IsNull(shell) {
+		shell = value.Str(a.Config.String(config.DefaultExecutable))
+	}
+	t.Staging = &delivery.Staging{
+		Keep: keep, Pipelining: flag(config.SSHPipelining), Terminal: flag(config.SSHUseTTY), Shell: value.Text(shell),
+		RemoteTmp: s.string(config.ShellRemoteTmp, nil), SystemTmps: list(config.ShellSystemTmpdirs), Admins: list(config.ShellAdminUsers),
+		CommonGroup: s.string(config.ShellCommonRemoteGroup, nil), WorldReadable: flag(config.ShellWorldReadableTemp),
+		Transfer:  s.string(config.SSHTransferMethod, nil),
+		LegacySCP: slices.Contains(strings.Fields(s.string(config.SSHScpExtraArgs, a.Flags.SCPExtraArgs)), "-O"),
+		Python:    python, Pythons: list(config.InterpreterPythonFallback), NoLog: a.NoLog,
+	}
+}
