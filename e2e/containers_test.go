@@ -124,8 +124,6 @@ const becomePlay = `
 `
 
 func TestAwkwardSudoAndSSHD(t *testing.T) {
-	const withPassword = "-e 'ansible_user=dev ansible_become_password=" + lab.Password + "'"
-	const requireTTY = "echo 'Defaults requiretty' >/etc/sudoers.d/tty"
 	for name, test := range map[string]struct{ setUp, flags string }{
 		"requiretty":               {requireTTY, ""},
 		"requiretty with password": {requireTTY, withPassword},

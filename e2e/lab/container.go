@@ -62,8 +62,8 @@ func start(ctx context.Context, recipe Recipe, host func(*container.HostConfig),
 // Run runs a program as root and waits for it. A status other than 0 is no error.
 func (c *Container) Run(ctx context.Context, dir string, argv ...string) (Output, error) {
 	// Exec returns only when the command has ended, which it cannot do while its
-	// output is unread, so the output waits in files.
-	const capture = `d=$(mktemp -d); "$@" </dev/null >"$d/1" 2>"$d/2"; s=$?; echo "$d"; exit $s`
+	// output is unread, so the output waits in files, where no test mounts anything.
+	const capture = `d=$(mktemp -d -p /var/cache); "$@" </dev/null >"$d/1" 2>"$d/2"; s=$?; echo "$d"; exit $s`
 	head, err := c.exec(ctx, dir, append([]string{"sh", "-c", capture, "sh"}, argv...))
 	if err != nil {
 		return Output{}, err

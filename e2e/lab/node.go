@@ -90,6 +90,7 @@ type NodeSpec struct {
 	Name   string
 	Recipe Recipe
 	Binds  []string // FOLDER:PATH, for a folder of this machine that appears in the node
+	Mounts bool     // it may mount file systems of its own
 }
 
 // Nodes returns a spec with Python for each name.
@@ -131,6 +132,9 @@ func startNode(ctx context.Context, spec NodeSpec, client ssh.PublicKey) (*Conta
 	node, err := start(ctx, spec.Recipe,
 		func(config *container.HostConfig) {
 			config.Binds = spec.Binds
+			if spec.Mounts {
+				config.CapAdd, config.SecurityOpt = []string{"SYS_ADMIN"}, []string{"apparmor=unconfined"}
+			}
 			config.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: loopback}}}
 		},
 		testcontainers.WithConfigModifier(func(config *container.Config) { config.Hostname = spec.Name }),
