@@ -97,8 +97,8 @@ func (r *runner) warnOfEmptyInventory(pattern string) {
 	}
 }
 
-// run runs the playbooks until they end or Ctrl-C stops them.
-func (r *runner) run(playbooks ...*playbook.Playbook) error {
+// connected calls use, which may reach hosts, until it returns or Ctrl-C stops it.
+func (r *runner) connected(use func(context.Context) error) error {
 	if fleet := r.inv.String("sim"); r.inv.IsSet("sim") {
 		stop, err := r.simulate(fleet)
 		if err != nil {
@@ -111,11 +111,22 @@ func (r *runner) run(playbooks ...*playbook.Playbook) error {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 	defer r.ssh.Close()
 	defer r.Delivery.Close()
-	status, err := r.Run(ctx, playbooks...)
-	r.warnOfKept()
+	if err := use(ctx); ctx.Err() == nil {
+		return err
+	}
+	return exitWith(exitInterrupted, errInterrupted)
+}
+
+// run runs the playbooks.
+func (r *runner) run(playbooks ...*playbook.Playbook) error {
+	return r.connected(func(ctx context.Context) error {
+		defer r.warnOfKept()
+		return runOutcome(r.Run(ctx, playbooks...))
+	})
+}
+
+func runOutcome(status engine.Status, err error) error {
 	switch {
-	case ctx.Err() != nil:
-		return exitWith(exitInterrupted, errInterrupted)
 	case errors.Is(err, engine.ErrQuit):
 		return exitWith(exitInterrupted, err)
 	case errors.Is(err, engine.ErrChanged):

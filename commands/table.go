@@ -12,6 +12,7 @@ func root() command {
 			vaultCommand(),
 			configCommand(),
 			docCommand(),
+			payloadCommand(),
 			agentCommand(),
 		},
 	}

@@ -123,6 +123,9 @@ const becomePlay = `
     - {command: id -un, become: true, become_user: www-data, register: r, failed_when: r.stdout != 'www-data'}
 `
 
+// controlBytes is content that a terminal would act on.
+func controlBytes() string { return strings.Repeat("\x03\x04\r\n~.\x11\x13\x7f\xff", 9000) }
+
 func TestAwkwardSudoAndSSHD(t *testing.T) {
 	for name, test := range map[string]struct{ setUp, flags string }{
 		"requiretty":               {requireTTY, ""},
@@ -132,7 +135,7 @@ func TestAwkwardSudoAndSSHD(t *testing.T) {
 		"login shell":              {"usermod -s /bin/sh www-data", "-e 'ansible_become_flags=\"-i -S -n\"'"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			n := startAwkward(t, test.setUp, map[string]string{"site.yml": becomePlay, "controls": strings.Repeat("\x03\x04\r\n~.\x11\x13\x7f\xff", 9000)})
+			n := startAwkward(t, test.setUp, map[string]string{"site.yml": becomePlay, "controls": controlBytes()})
 			for _, mode := range []string{"shell", "auto", "agent"} {
 				n.expect("ansible-playbook -i nodes.ini site.yml --delivery "+mode+" -e mode="+mode+" "+test.flags, 0, "ok=5")
 			}

@@ -165,7 +165,7 @@ func (c *Call) module(ctx context.Context, name string, upload *module.Upload) (
 	if err != nil {
 		return Result{}, err
 	}
-	return fromModule(res), nil
+	return FromModule(res), nil
 }
 
 //go:embed doc/*.yml

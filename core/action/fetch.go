@@ -155,7 +155,7 @@ func (c *Call) download(ctx context.Context, o options, dest, remoteSum string) 
 	sink := bufio.NewWriter(temp) // which keeps its first error
 	res, err := c.Node.Module(ctx, module.Call{Name: "fetch", Args: c.Args, Download: sink})
 	if err != nil || res.Failed {
-		return fromModule(res), err
+		return FromModule(res), err
 	}
 	if err := cmp.Or(sink.Flush(), temp.Sync()); err != nil {
 		return Result{}, err

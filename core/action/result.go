@@ -104,7 +104,8 @@ func failure(data *value.Map) Result {
 	return r
 }
 
-func fromModule(res module.Result) Result {
+// FromModule returns the result of a task that is one call of a module.
+func FromModule(res module.Result) Result {
 	r := Result{
 		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped,
 		Data: res.Data, Invocation: res.Invocation, Warnings: res.Warnings,

@@ -45,7 +45,7 @@ func runSynchronize(ctx context.Context, c *Call) (Result, error) {
 		return c.module(ctx, "ansible.posix.synchronize", nil)
 	}
 	res, err := c.Node.OnController(ctx, module.Call{Name: "ansible.posix.synchronize", Args: c.Args, Check: c.Check, Diff: c.Diff})
-	return fromModule(res), err
+	return FromModule(res), err
 }
 
 // rsyncPath makes a path on the controller absolute, and keeps its final slash.

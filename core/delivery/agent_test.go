@@ -54,7 +54,7 @@ func TestAgentKeepsBytes(t *testing.T) {
 	client, _ := startAgent(t)
 	const odd = "\x00\xff\xfe \"é\"\n\\"
 	r, err := client.call(t.Context(), call("ping", "data", odd))
-	if got := field[value.String](r.Result.Data, "ping"); err != nil || got.Text != odd || got.Marks != 0 {
+	if got := value.Field[value.String](r.Result.Data, "ping"); err != nil || got.Text != odd || got.Marks != 0 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

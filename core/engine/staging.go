@@ -21,14 +21,16 @@ func (a *attempt) python() (string, error) {
 
 // stage reads the settings for payloads, if t's mode sends them. To keep them, it must.
 func (s *settings) stage(t *delivery.Target) {
-	a := s.attempt
-	keep := a.Config.Bool(config.DefaultKeepRemoteFiles)
-	if keep && t.Mode != delivery.Ansible {
+	if s.attempt.Config.Bool(config.DefaultKeepRemoteFiles) && t.Mode != delivery.Ansible {
 		t.Mode = delivery.Files
 	}
-	if !t.Mode.Staged() {
-		return
+	if t.Mode.Staged() {
+		t.Staging = s.staging()
 	}
+}
+
+func (s *settings) staging() *delivery.Staging {
+	a := s.attempt
 	python, err := a.python()
 	s.err = cmp.Or(s.err, err)
 	flag := func(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
@@ -37,8 +39,8 @@ func (s *settings) stage(t *delivery.Target) {
 	if s.err = cmp.Or(s.err, err); value.IsNull(shell) {
 		shell = value.Str(a.Config.String(config.DefaultExecutable))
 	}
-	t.Staging = &delivery.Staging{
-		Keep: keep, Pipelining: flag(config.SSHPipelining), Terminal: flag(config.SSHUseTTY), Shell: value.Text(shell),
+	return &delivery.Staging{
+		Keep: a.Config.Bool(config.DefaultKeepRemoteFiles), Pipelining: flag(config.SSHPipelining), Terminal: flag(config.SSHUseTTY), Shell: value.Text(shell),
 		RemoteTmp: s.string(config.ShellRemoteTmp, nil), SystemTmps: list(config.ShellSystemTmpdirs), Admins: list(config.ShellAdminUsers),
 		CommonGroup: s.string(config.ShellCommonRemoteGroup, nil), WorldReadable: flag(config.ShellWorldReadableTemp),
 		Transfer:  s.string(config.SSHTransferMethod, nil),

@@ -38,6 +38,10 @@ type settings struct {
 	host    config.Host
 }
 
+func (a *attempt) settings() *settings {
+	return &settings{evaluator: &evaluator{scope: a.keywordScope}, attempt: a, host: a.Config.ForHost(a.setting)}
+}
+
 func (s *settings) keyword(k playbook.Keyword) value.Value {
 	written := s.inherited(&s.attempt.task.Context, k)
 	if _, blank := written.(value.Null); blank && k == playbook.Become {
@@ -71,7 +75,7 @@ func (s *settings) int(k config.Int, given value.Value) int { return read(s, s.h
 
 // target says where the task runs, and as whom.
 func (a *attempt) target() (delivery.Target, error) {
-	s := &settings{evaluator: &evaluator{scope: a.keywordScope}, attempt: a, host: a.Config.ForHost(a.setting)}
+	s := a.settings()
 	t := delivery.Target{Name: cmp.Or(a.Delegate, a.Host)}
 	if _, done := a.vetted.LoadOrStore(t.Name, true); !done {
 		for _, warning := range s.host.Unhonoured() {

@@ -212,9 +212,17 @@ func (s *Spec) checkPresence(args *value.Map) error {
 	return nil
 }
 
+// Option returns the option that has a name or alias, or nil.
+func (s *Spec) Option(name string) *Option {
+	if i := slices.IndexFunc(s.Options, func(o Option) bool { return o.Name == name || slices.Contains(o.Aliases, name) }); i >= 0 {
+		return &s.Options[i]
+	}
+	return nil
+}
+
 func (s *Spec) checkNames(calledAs string, given *value.Map) error {
 	unknown := slices.DeleteFunc(given.Names(), func(name string) bool {
-		return slices.ContainsFunc(s.Options, func(o Option) bool { return o.Name == name || slices.Contains(o.Aliases, name) })
+		return s.Option(name) != nil
 	})
 	if len(unknown) == 0 || s.open {
 		return nil

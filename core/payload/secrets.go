@@ -80,12 +80,8 @@ func (p *Payload) Secrets() []string {
 
 // option returns what Shevek's module of that name says of an argument, if anything.
 func (p *Payload) option(name string) module.Option {
-	if m, ok := module.Lookup(p.Module); ok {
-		for _, o := range m.Spec().Options {
-			if o.Name == name || slices.Contains(o.Aliases, name) {
-				return o
-			}
-		}
+	if m, ok := module.Lookup(p.Module); ok && m.Spec().Option(name) != nil {
+		return *m.Spec().Option(name)
 	}
 	return module.Option{}
 }

@@ -114,13 +114,17 @@ func (c *Container) Close() error {
 
 // Reference says how to start real Ansible.
 type Reference struct {
+	Recipe   Recipe   // ReferenceRecipe if it is not set
 	Shared   []string // folders that appear in the container at the same paths
 	Loopback bool     // share this machine's loopback, to reach nodes; otherwise no network
 }
 
 // Start starts an idle container that has real Ansible on PATH.
 func (r Reference) Start(ctx context.Context) (*Container, error) {
-	return start(ctx, ReferenceRecipe(), func(config *container.HostConfig) {
+	if r.Recipe.Name == "" {
+		r.Recipe = ReferenceRecipe()
+	}
+	return start(ctx, r.Recipe, func(config *container.HostConfig) {
 		config.NetworkMode = "none"
 		if r.Loopback {
 			config.NetworkMode = "host"

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"encoding/pem"
@@ -91,6 +92,8 @@ type NodeSpec struct {
 	Recipe Recipe
 	Binds  []string // FOLDER:PATH, for a folder of this machine that appears in the node
 	Mounts bool     // it may mount file systems of its own
+	// Server is a script that runs in place of sshd, and prints "Server listening on".
+	Server string
 }
 
 // Nodes returns a spec with Python for each name.
@@ -138,7 +141,7 @@ func startNode(ctx context.Context, spec NodeSpec, client ssh.PublicKey) (*Conta
 			config.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: loopback}}}
 		},
 		testcontainers.WithConfigModifier(func(config *container.Config) { config.Hostname = spec.Name }),
-		testcontainers.WithCmd("sh", "-c", "mkdir -p /run/sshd && exec /usr/sbin/sshd -D -e"),
+		testcontainers.WithCmd("sh", "-c", cmp.Or(spec.Server, "mkdir -p /run/sshd && exec /usr/sbin/sshd -D -e")),
 		testcontainers.WithExposedPorts(port),
 		testcontainers.WithFiles(
 			testcontainers.ContainerFile{Reader: bytes.NewReader(hostKey.PEM), ContainerFilePath: "/etc/ssh/lab_host_key", FileMode: 0o600},

@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"shevek/core/delivery"
+	"shevek/core/playbook"
+	"shevek/inventoryfmt/inventory"
+)
+
+// Reached is how a task would get to a host.
+type Reached struct {
+	Host   *inventory.Host
+	Target delivery.Target // with its Staging, whatever its mode
+	Err    error           // the host's settings make no sense
+}
+
+// Survey calls visit for each host of a play, on as many at once as there are forks. It
+// runs none of the play's tasks. The results are in the order of the hosts.
+func Survey[T any](ctx context.Context, e *Engine, play *playbook.Play, visit func(context.Context, Reached) T) ([]T, error) {
+	plan, err := e.Plan(ctx, play)
+	if err != nil {
+		return nil, err
+	}
+	b := newBatch(e, plan, plan.Matched)
+	t := b.newWalk().newTaskRun(&playbook.Task{Context: play.Context})
+	results := make([]T, len(b.hosts))
+	var visits errgroup.Group
+	visits.SetLimit(e.Flags.Forks)
+	for i, h := range b.hosts {
+		view, err := t.viewOf(ctx, h)
+		visits.Go(func() error {
+			reached := Reached{Host: h.Host, Err: err}
+			if err == nil {
+				reached.Target, reached.Err = t.newAttempt(ctx, h, view).stagedTarget()
+			}
+			results[i] = visit(ctx, reached)
+			return ctx.Err()
+		})
+	}
+	return results, visits.Wait()
+}
+
+func (a *attempt) stagedTarget() (delivery.Target, error) {
+	t, err := a.target()
+	if err != nil {
+		return t, err
+	}
+	s := a.settings()
+	t.Staging = s.staging()
+	return t, s.err
+}
