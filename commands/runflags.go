@@ -36,7 +36,7 @@ func runFlags() []cli.Flag {
 		textFlag("more OpenSSH `OPTIONS`", "ssh-extra-args"),
 		switchFlag("run tasks as another user", "become", "b"),
 		textFlag("become `USER`, not root", "become-user"),
-		textFlag("become by this `METHOD`: sudo or su", "become-method"),
+		textFlag("become by this `METHOD`: sudo, su or doas", "become-method"),
 		switchFlag("ask for the become password", "ask-become-pass", "K"),
 		textFlag("read the become password from `FILE`", "become-password-file", "become-pass-file"),
 		switchFlag("forget the cached facts of every host", "flush-cache"),

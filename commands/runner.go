@@ -1,13 +1,11 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"os/user"
 	"path/filepath"
 	"syscall"
 
@@ -45,11 +43,7 @@ func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), pl
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{inv: inv, sources: s, ssh: &transport.Client{AgentSocket: inv.proc.Getenv("SSH_AUTH_SOCK"), Confirm: inv.confirm}}
-	r.ssh.Home, r.ssh.LocalUser = inv.proc.Getenv("HOME"), inv.proc.Getenv("USER")
-	if me, err := user.Current(); err == nil {
-		r.ssh.Home, r.ssh.LocalUser = cmp.Or(r.ssh.Home, me.HomeDir), me.Username
-	}
+	r := &runner{inv: inv, sources: s, ssh: inv.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Upload: playbooks != nil,
@@ -60,6 +54,7 @@ func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), pl
 			}
 		},
 	})
+	r.ssh.Notice = pool.Notice
 	cache, err := inv.factCache(cfg)
 	if err != nil {
 		return nil, err

@@ -221,10 +221,10 @@ func TestJumpHosts(t *testing.T) {
 	expect(t, dir, through(`-o ProxyCommand="ssh -F config -o UserKnownHostsFile=/dev/null -W %h:%p bastion"`), 0, "h3 | SUCCESS")
 	expect(t, dir, through("-J bastion -p 1"), 4, "UNREACHABLE", "Connection refused", "through bastion")
 	expect(t, dir, through("-J guest@bastion"), 4, "jump host bastion", "Permission denied")
-	expect(t, dir, through("-J 127.0.0.9"), 2, "more than 8 jump hosts")
+	expect(t, dir, through("-J 127.0.0.9"), 4, "more than 8 jump hosts")
 	expect(t, dir, through("-o ProxyCommand=no-such-program"), 4, "no-such-program: not found")
 	expect(t, dir, through(`-o ProxyCommand="sleep 60"`)+" -T 1", 4, "timed out")
-	expect(t, dir, through("-o ProxyCommand=true")+` -e '{"ansible_host": "a;b"}'`, 2, "a shell would interpret it")
+	expect(t, dir, through("-o ProxyCommand=true")+` -e '{"ansible_host": "a;b"}'`, 4, "hostname contains invalid characters")
 }
 
 func TestSu(t *testing.T) {

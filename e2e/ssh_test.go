@@ -83,12 +83,11 @@ func testHostKeys(t *testing.T, access lab.Access) {
 func testUserConfig(t *testing.T, access lab.Access) {
 	dir := workdir(t, access, nil)
 	config := "Host alias\n HostName 127.0.0.1\n Port " + strings.Split(access.Endpoints[0].Addr.String(), ":")[1] + "\n User ops\n" +
-		" IdentityFile " + dir + "/id_ed25519\n UserKnownHostsFile " + dir + "/known_hosts\n" +
-		"Host behind\n HostName 127.0.0.1\n ForwardAgent yes\n"
+		" IdentityFile " + dir + "/id_ed25519\n UserKnownHostsFile " + dir + "/known_hosts\n"
 	setUp := "mkdir ~/.ssh; printf '" + config + "' >~/.ssh/config; "
 	expect(t, dir, setUp+"ansible -i alias, all -a 'id -un'", 0, ">>\nops\n")
-	expect(t, dir, setUp+"ansible -i behind, all -m ping", 2, "The SSH option ForwardAgent", "is not supported")
-	expect(t, dir, adHoc+"-m ping --ssh-extra-args='-o RemoteForward=1'", 2, "The SSH option RemoteForward")
+	expect(t, dir, "printf '"+config+"' >mine; ansible -i alias, all -a 'id -un' --ssh-common-args='-F mine'", 0, ">>\nops\n")
+	expect(t, dir, adHoc+"-m ping --ssh-extra-args='-o IdentitiesOnly=perhaps'", 4, "IdentitiesOnly must be one of no, yes")
 }
 
 // testSilentHost has a host that takes the connection and never answers.

@@ -22,6 +22,9 @@ func runSynchronize(ctx context.Context, c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if host.Place.Container.Program != "" {
+		return failure(withMsg(value.Str("synchronize is not supported over the docker and podman connections. Use copy."))), nil
+	}
 	near, far := "src", "dest"
 	if o.text("mode") == "pull" {
 		near, far = far, near

@@ -189,11 +189,33 @@ const (
 	SuFlags   String = "su.become_flags"
 	SuPass    String = "su.become_pass"
 	SuUser    String = "su.become_user"
+	SuPrompts List   = "su.prompt_l10n"
 	SudoExe   String = "sudo.become_exe"
 	SudoFlags String = "sudo.become_flags"
 	SudoPass  String = "sudo.become_pass"
 	SudoUser  String = "sudo.become_user"
 	SudoChdir String = "sudo.sudo_chdir"
+)
+
+// Handles of the options of the become method and the connections that Ansible has in collections.
+const (
+	DoasExe     String = "community.general.doas.become_exe"
+	DoasFlags   String = "community.general.doas.become_flags"
+	DoasPass    String = "community.general.doas.become_pass"
+	DoasUser    String = "community.general.doas.become_user"
+	DoasPrompts List   = "community.general.doas.prompt_l10n"
+
+	DockerTimeout    Int    = "community.docker.docker.container_timeout"
+	DockerExtraArgs  String = "community.docker.docker.docker_extra_args"
+	DockerPrivileged Bool   = "community.docker.docker.privileged"
+	DockerHost       String = "community.docker.docker.remote_addr"
+	DockerUser       String = "community.docker.docker.remote_user"
+	DockerWorkingDir String = "community.docker.docker.working_dir"
+
+	PodmanExecutable String = "containers.podman.podman.podman_executable"
+	PodmanExtraArgs  String = "containers.podman.podman.podman_extra_args"
+	PodmanHost       String = "containers.podman.podman.remote_addr"
+	PodmanUser       String = "containers.podman.podman.remote_user"
 )
 
 // Handles of the options of the sh shell.

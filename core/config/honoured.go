@@ -42,6 +42,9 @@ func honoured() []Key {
 		// Connections.
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,
 		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser, SuExe, SuFlags, SuPass, SuUser,
+		SuPrompts, DoasExe, DoasFlags, DoasPass, DoasPrompts, DoasUser, SSHExecutable, SSHPkcs11Provider, SSHReconnectionRetries, SSHSshpassPrompt,
+		DockerExtraArgs, DockerHost, DockerPrivileged, DockerTimeout, DockerUser, DockerWorkingDir,
+		PodmanExecutable, PodmanExtraArgs, PodmanHost, PodmanUser,
 
 		// Payloads.
 		AnsiblePipelining, DefaultKeepRemoteFiles, InterpreterPython, InterpreterPythonFallback, ShellAdminUsers, ShellCommonRemoteGroup,

@@ -76,6 +76,7 @@ var table = sync.OnceValue(func() settingTable {
 		}
 	}
 	add("", "", baseSettings())
+	add("become", "community.general.doas", doasSettings())
 	add("become", "su", suSettings())
 	add("become", "sudo", sudoSettings())
 	add("callback", "ansible.posix.json", jsonSettings(4))
@@ -85,6 +86,8 @@ var table = sync.OnceValue(func() settingTable {
 	add("callback", "default", callbackSettings())
 	add("callback", "junit", junitSettings())
 	add("callback", "tree", treeSettings())
+	add("connection", "community.docker.docker", dockerSettings())
+	add("connection", "containers.podman.podman", podmanSettings())
 	add("connection", "ssh", sshSettings())
 	add("inventory", "constructed", constructedSettings())
 	add("inventory", "script", scriptSettings())

@@ -4,6 +4,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,10 +55,17 @@ type Target struct {
 
 // Place is a machine and a login. Calls to equal places share a connection.
 type Place struct {
-	Local bool
-	Dir   string // where local calls run
-	SSH   transport.Target
+	Local     bool
+	Dir       string // where local calls run
+	SSH       transport.Target
+	Container transport.Container
 }
+
+// User is the login name, if the inventory gives one.
+func (p Place) User() string { return cmp.Or(p.SSH.User, p.Container.User) }
+
+// HasTerminal reports whether a command there can be given a terminal.
+func (p Place) HasTerminal() bool { return !p.Local && p.Container.Program == "" }
 
 // Connector opens SSH connections.
 type Connector interface {

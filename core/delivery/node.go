@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,9 +53,13 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 		n.conn = transport.Local{Dir: n.place.Dir}
 		return n.conn, nil
 	}
-	n.pool.Notice(t.Name, noticeTrace, "ESTABLISH SSH CONNECTION FOR USER: "+cmp.Or(n.place.SSH.User, "None"))
+	kind, open := "SSH", func(ctx context.Context) (transport.Conn, error) { return n.pool.SSH.Connect(ctx, n.place.SSH) }
+	if container := n.place.Container; container.Program != "" {
+		kind, open = strings.ToUpper(path.Base(container.Program)), container.Connect
+	}
+	n.pool.Notice(t.Name, noticeTrace, "ESTABLISH "+kind+" CONNECTION FOR USER: "+cmp.Or(n.place.User(), "None"))
 	var err error
-	if n.conn, err = n.pool.SSH.Connect(ctx, n.place.SSH); err != nil && ctx.Err() == nil {
+	if n.conn, err = open(ctx); err != nil && ctx.Err() == nil {
 		n.failure, n.failedAt = err, time.Now()
 	}
 	return n.conn, err

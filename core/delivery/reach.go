@@ -44,8 +44,8 @@ func (r channelReach) Dial(ctx context.Context, network, address string) (net.Co
 }
 
 func (r channelReach) Terminal(ctx context.Context, cmd system.Command) (system.Terminal, error) {
-	if r.target.Place.Local {
-		return r.refuse("a local sudo gets no terminal").Terminal(ctx, cmd)
+	if !r.target.Place.HasTerminal() {
+		return r.refuse("this connection gives no terminal").Terminal(ctx, cmd)
 	}
 	// The command comes as input, because its words and environment may be secret.
 	// The terminal is raw for as long as that takes.

@@ -115,10 +115,10 @@ func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script
 	how := transport.Launch{Script: script, Become: t.Become, Timeout: t.BecomeTimeout}
 	if t.Become.User == "" || !n.needsPty.Load() {
 		process, greeting, err := how.Start(ctx, conn)
-		if !errors.Is(err, transport.ErrNeedsTerminal) || n.place.Local {
+		if !errors.Is(err, transport.ErrNeedsTerminal) || !n.place.HasTerminal() {
 			return process, greeting, err
 		}
-		if !n.needsPty.Swap(true) {
+		if !t.Become.NeedsTerminal() && !n.needsPty.Swap(true) {
 			n.pool.Notice(t.Name, noticeWorkaround, "sudo needs a terminal here (requiretty), so it is given one")
 		}
 	}

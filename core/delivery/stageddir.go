@@ -39,7 +39,7 @@ func (c *staged) base(ctx context.Context) (string, error) {
 	}
 	home, rest, _ := strings.Cut(base, "/")
 	if home == "~" {
-		home += t.Place.SSH.User
+		home += t.Place.User()
 	}
 	if name := home[1:]; name != "" && system.Quote(name) != name {
 		home = "~"

@@ -80,7 +80,7 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	how := transport.Exec{Command: "/bin/sh", Become: t.Become}
 	if req.Wrapper != "" {
 		how.Command += " " + system.Quote(req.Wrapper) + " " + marker
-		if t.Staging.Terminal && !t.Place.Local {
+		if t.Staging.Terminal && t.Place.HasTerminal() {
 			how.Pty = transport.RawPty
 		}
 	}

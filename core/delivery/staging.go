@@ -47,7 +47,7 @@ func isScript(call module.Call) bool { return module.ShortName(call.Name) == "sc
 
 // unprivileged reports whether t becomes a user who cannot read the login user's files.
 func (t Target) unprivileged() bool {
-	return t.Become.User != "" && t.Become.User != t.Place.SSH.User && !slices.Contains(t.Staging.Admins, t.Become.User)
+	return t.Become.User != "" && t.Become.User != t.Place.User() && !slices.Contains(t.Staging.Admins, t.Become.User)
 }
 
 // Kept is a payload that was left on a node.

@@ -20,7 +20,7 @@ type editedFile struct {
 // are delegated to one machine would otherwise each read the old file, and the last to
 // write would undo the others.
 func (e *Engine) takeTurn(place delivery.Place, call module.Call) (done func()) {
-	file := editedFile{host: place.SSH.Host, port: place.SSH.Port}
+	file := editedFile{host: place.SSH.Host + place.Container.Name, port: place.SSH.Port}
 	switch name := module.ShortName(call.Name); name {
 	case "assemble", "blockinfile", "copy", "ini_file", "lineinfile", "replace":
 		for _, option := range []string{"name", "destfile", "dest", "path"} {

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/kballard/go-shellquote"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
@@ -83,17 +85,28 @@ func (a *attempt) target() (delivery.Target, error) {
 		}
 	}
 	login := a.LocalUser
-	switch kind := value.Text(s.variable("ansible_connection", playbook.Connection, config.DefaultTransport)); playbook.ShortName(kind) {
+	patience := s.int(config.SSHTimeout, a.Flags.Timeout) + 2
+	switch kind := value.Text(s.variable("ansible_connection", playbook.Connection, config.DefaultTransport)); pluginName(kind) {
 	case "local":
 		t.Place = delivery.Place{Local: true, Dir: a.plan.Dir}
 	case "ssh", "smart", "paramiko", "paramiko_ssh":
 		t.Place.SSH = s.ssh()
-		login = t.Place.SSH.User
+	case "docker", "community.docker.docker", "community.general.docker":
+		t.Place.Container, patience = s.docker(), s.int(config.DockerTimeout, a.Flags.Timeout)
+	case "podman", "containers.podman.podman":
+		t.Place.Container = s.podman()
+	case "winrm", "psrp":
+		return t, fmt.Errorf("%w: the connection is '%s'.", transport.ErrWindows, kind)
 	default:
-		return t, cmp.Or(s.err, fmt.Errorf("The connection '%s' is not supported. Use ssh or local.", kind))
+		return t, cmp.Or(s.err, fmt.Errorf("The connection '%s' is not supported. Use ssh, local, docker or podman.", kind))
 	}
-	t.Become = s.become(login)
-	t.BecomeTimeout = time.Duration(s.int(config.SSHTimeout, a.Flags.Timeout)+2) * time.Second
+	if !t.Place.Local {
+		login = t.Place.User()
+		if shell, ok, _ := a.setting("ansible_shell_type"); ok && slices.Contains([]string{"powershell", "cmd"}, pluginName(value.Text(shell))) {
+			return t, fmt.Errorf("%w: ansible_shell_type is '%s'.", transport.ErrWindows, value.Text(shell))
+		}
+	}
+	t.Become, t.BecomeTimeout = s.become(login), time.Duration(patience)*time.Second
 	var err error
 	t.Mode, err = delivery.ParseMode(s.string(config.Delivery, a.Flags.Delivery))
 	s.stage(&t)
@@ -103,27 +116,61 @@ func (a *attempt) target() (delivery.Target, error) {
 	return t, err
 }
 
+// pluginName takes the name of Ansible's own collection off that of a plugin.
+func pluginName(written string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(written, "ansible.builtin."), "ansible.legacy.")
+}
+
 func (s *settings) ssh() transport.Target {
 	flags := &s.attempt.Flags
-	for _, unsupported := range []config.String{config.SSHPrivateKey, config.SSHPkcs11Provider} {
-		if s.string(unsupported, nil) != "" {
-			s.err = cmp.Or(s.err, fmt.Errorf("The connection option '%s' is not supported.", strings.TrimPrefix(string(unsupported), "ssh.")))
-		}
-	}
-	if program := s.string(config.SSHExecutable, nil); filepath.Base(program) != "ssh" {
-		s.err = cmp.Or(s.err, fmt.Errorf("The connection option 'ssh_executable' is not supported: %s would not be run.", program))
-	}
-	if kind, ok, _ := s.attempt.setting("ansible_shell_type"); ok && (value.Text(kind) == "powershell" || value.Text(kind) == "cmd") {
-		s.err = cmp.Or(s.err, errors.New("Windows hosts are not supported."))
+	if s.string(config.SSHPrivateKey, nil) != "" {
+		s.err = cmp.Or(s.err, errors.New("The connection option 'private_key' is not supported."))
 	}
 	return transport.Target{
 		Host: s.string(config.SSHHost, nil), Port: s.int(config.SSHPort, s.keyword(playbook.Port)),
 		User: s.string(config.SSHRemoteUser, s.keyword(playbook.RemoteUser)), Password: s.string(config.SSHPassword, flags.Password),
 		KeyFile:         s.string(config.SSHPrivateKeyFile, flags.PrivateKey),
+		PKCS11Provider:  s.string(config.SSHPkcs11Provider, nil),
+		PasswordPrompt:  s.string(config.SSHSshpassPrompt, nil),
+		Executable:      s.string(config.SSHExecutable, nil),
+		Retries:         s.int(config.SSHReconnectionRetries, nil),
 		LeadArgs:        s.string(config.SSHArgs, nil),
 		Args:            s.string(config.SSHCommonArgs, flags.SSHCommonArgs) + " " + s.string(config.SSHExtraArgs, flags.SSHExtraArgs),
 		HostKeyChecking: read(s, s.host.Bool, config.SSHHostKeyChecking, nil),
 		Timeout:         time.Duration(s.int(config.SSHTimeout, flags.Timeout)) * time.Second,
+	}
+}
+
+func (s *settings) docker() transport.Container {
+	var args []string
+	env, _, err := s.attempt.setting("ansible_docker_extra_env")
+	if variables, ok := env.(*value.Map); ok {
+		for name, v := range variables.All() {
+			if _, isText := v.(value.String); !isText {
+				err = fmt.Errorf("The value of %s in ansible_docker_extra_env must be a string. Put it in quotes.", name)
+			}
+			args = append(args, "--env", name+"="+value.Text(v))
+		}
+	} else if !value.IsNull(env) {
+		err = errors.New("ansible_docker_extra_env must be a dictionary.")
+	}
+	s.err = cmp.Or(s.err, err)
+	if dir := s.string(config.DockerWorkingDir, nil); dir != "" {
+		args = append(args, "--workdir", dir)
+	}
+	if read(s, s.host.Bool, config.DockerPrivileged, nil) {
+		args = append(args, "--privileged")
+	}
+	return transport.Container{
+		Program: "docker", Args: s.string(config.DockerExtraArgs, nil), ExecArgs: shellquote.Join(args...),
+		Name: s.string(config.DockerHost, nil), User: s.string(config.DockerUser, s.keyword(playbook.RemoteUser)),
+	}
+}
+
+func (s *settings) podman() transport.Container {
+	return transport.Container{
+		Program: s.string(config.PodmanExecutable, nil), Args: s.string(config.PodmanExtraArgs, nil),
+		Name: s.string(config.PodmanHost, nil), User: s.string(config.PodmanUser, s.keyword(playbook.RemoteUser)),
 	}
 }
 
@@ -134,13 +181,17 @@ func (s *settings) become(login string) transport.Become {
 	}
 	var b transport.Become
 	user, password, exe, flags := config.SudoUser, config.SudoPass, config.SudoExe, config.SudoFlags
-	switch method := value.Text(s.variable("ansible_become_method", playbook.BecomeMethod, config.DefaultBecomeMethod)); playbook.ShortName(method) {
+	switch method := value.Text(s.variable("ansible_become_method", playbook.BecomeMethod, config.DefaultBecomeMethod)); pluginName(method) {
 	case "sudo":
 		b.Dir = s.string(config.SudoChdir, nil)
 	case "su":
 		b.Method, user, password, exe, flags = transport.Su, config.SuUser, config.SuPass, config.SuExe, config.SuFlags
+		b.Prompts = strings.Join(read(s, s.host.List, config.SuPrompts, nil), "\n")
+	case "doas", "community.general.doas":
+		b.Method, user, password, exe, flags = transport.Doas, config.DoasUser, config.DoasPass, config.DoasExe, config.DoasFlags
+		b.Prompts = strings.Join(read(s, s.host.List, config.DoasPrompts, nil), "\n")
 	default:
-		s.err = cmp.Or(s.err, fmt.Errorf("The become method '%s' is not supported. Use sudo or su.", method))
+		s.err = cmp.Or(s.err, fmt.Errorf("The become method '%s' is not supported. Use sudo, su or doas.", method))
 	}
 	b.User, b.Password = s.string(user, s.keyword(playbook.BecomeUser)), s.string(password, s.attempt.Flags.BecomePassword)
 	b.Exe, b.Flags = s.string(exe, s.keyword(playbook.BecomeExe)), s.string(flags, s.keyword(playbook.BecomeFlags))

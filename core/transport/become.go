@@ -17,7 +17,8 @@ type Become struct {
 	Password string
 	Exe      string // the program, as shell words
 	Flags    string // as shell words
-	Dir      string // for sudo's --chdir
+	Dir      string // where sudo is started
+	Prompts  string // further words for "password" in the prompt of su or doas, one on each line
 }
 
 // Method is a program that runs commands as another user.
@@ -62,9 +63,6 @@ func (b Become) wrap(script, key string) (string, error) {
 	if b.Password != "" {
 		flags = append(allowPrompt(flags), "-p", prompt(key))
 	}
-	if b.Dir != "" {
-		flags = append(flags, "--chdir="+b.Dir)
-	}
 	if slices.ContainsFunc(flags, startsShell) {
 		// sudo -i and -s pass the command through one more shell, with $ unescaped.
 		script = `eval "` + "`" + `printf '` + octal(script, "$`\\\"'%\n") + `'` + "`" + `"`
@@ -75,6 +73,9 @@ func (b Become) wrap(script, key string) (string, error) {
 // exec returns the command line that gives args to the become program.
 func (b Become) exec(args []string) string {
 	words := []string{"exec", b.Exe}
+	if b.Dir != "" {
+		words = append([]string{"cd", system.Quote(b.Dir), "&&"}, words...)
+	}
 	for _, arg := range args {
 		words = append(words, system.Quote(arg))
 	}

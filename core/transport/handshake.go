@@ -15,7 +15,7 @@ import (
 var (
 	ErrMissingPassword = errors.New("Missing sudo password")
 	ErrWrongPassword   = errors.New("Incorrect sudo password")
-	ErrNeedsTerminal   = errors.New("a terminal is needed to become another user")
+	ErrNeedsTerminal   = errors.New("This become method needs a terminal for its password, and the connection gives none.")
 )
 
 type passwordError struct {
@@ -116,6 +116,10 @@ func (h *handshake) cutPrompt(stream int) bool {
 		return found
 	}
 	at := pamPrompt().FindIndex(h.seen[stream])
+	if at == nil && h.become.Prompts != "" {
+		words := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(h.become.Prompts, "")), "\n", "|")
+		at = regexp.MustCompile(`(?i)(?:` + words + `)[^\n]*$`).FindIndex(h.seen[stream])
+	}
 	if at != nil {
 		h.seen[stream] = h.seen[stream][:at[0]]
 	}
@@ -140,12 +144,19 @@ func (h *handshake) refusal(status int) error {
 	}
 	refused := &RefusedError{User: b.User, Status: status, Stdout: string(h.seen[stdoutStream]), Stderr: string(h.seen[stderrStream])}
 	switch {
+	case says("is not recognized as", "The system cannot find the path specified"): // from cmd and PowerShell
+		return fmt.Errorf("%w: %s", ErrWindows, said)
 	case b.User == "":
+	// Ansible does not know these words of doas and sudo-rs, and shows them as they are.
+	case h.answered && says("doas: Authentication failed"):
+		return fmt.Errorf("%w. %w", passwordError{ErrWrongPassword, b.Method}, refused)
+	case says("doas: Authentication required", "interactive authentication is required"):
+		return fmt.Errorf("%w. %w", passwordError{ErrMissingPassword, b.Method}, refused)
 	case h.answered && says("Authentication fail", "incorrect password", "Sorry, try again"):
 		return passwordError{ErrWrongPassword, b.Method}
 	case says("must be run from a terminal", "must have a tty"), b.Password != "" && says("terminal is required"):
 		refused.needsTerminal = true
-	case says("a password is required", "terminal is required", "interactive authentication is required", "doas: Authentication required", "doas: Authorization required"):
+	case says("a password is required", "terminal is required", "doas: Authorization required"):
 		return passwordError{ErrMissingPassword, b.Method}
 	}
 	return refused

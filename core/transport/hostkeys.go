@@ -1,218 +1,204 @@
 package transport
 
 import (
-	"bytes"
-	"crypto/ed25519"
+	"crypto/rsa"
 	"errors"
 	"fmt"
-	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/knownhosts"
+
+	"shevek/core/transport/sshconfig"
 )
 
 const verificationFailed = "Host key verification failed."
 
 type hostKeyError struct{ text string }
 
-func (e *hostKeyError) Error() string { return e.text }
+func (e *hostKeyError) Error() string { return e.text + " " + verificationFailed }
 
-// hostKeyStore holds the known_hosts files that a run has read, and the keys that
-// it has accepted since.
-type hostKeyStore struct {
-	mu       sync.Mutex
-	files    map[string]ssh.HostKeyCallback
-	accepted map[string]ssh.PublicKey // by file and address
-	asking   sync.Mutex               // one question at a time
-}
-
-// file returns the checker for one file, or nil if it cannot be read.
-func (s *hostKeyStore) file(path string) ssh.HostKeyCallback {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	check, seen := s.files[path]
-	if !seen {
-		check = readKnownHosts(path)
-		if s.files == nil {
-			s.files = map[string]ssh.HostKeyCallback{}
-		}
-		s.files[path] = check
-	}
-	return check
-}
-
-// readKnownHosts passes over damaged lines, as OpenSSH does. The library refuses
-// the whole file for one, and reads only files, so it is given a cleaned copy.
-func readKnownHosts(path string) ssh.HostKeyCallback {
-	if check, err := knownhosts.New(path); err == nil {
-		return check
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	lines := bytes.Split(data, []byte("\n"))
-	for i, line := range lines {
-		if _, _, _, _, _, err := ssh.ParseKnownHosts(line); err != nil {
-			lines[i] = nil // blank, so that line numbers stay true
-		}
-	}
-	clean, err := os.CreateTemp("", "known_hosts")
-	if err != nil {
-		return nil
-	}
-	defer os.Remove(clean.Name())
-	defer clean.Close()
-	_, _ = clean.Write(bytes.Join(lines, []byte("\n"))) // a short copy only leaves hosts unknown
-	check, _ := knownhosts.New(clean.Name())
-	return check
+func refuseHostKey(format string, args ...any) error {
+	return &hostKeyError{fmt.Sprintf(format, args...)}
 }
 
 // hostKeyCheck judges the host key of one connection.
 type hostKeyCheck struct {
 	client  *Client
 	opts    *options
-	address string        // as known_hosts knows the host
+	host    string // as a certificate names it
+	name    string // as known_hosts does
+	onFile  []*knownKey
 	key     ssh.PublicKey // the one that the server first showed
-	changed bool          // it differs from the one on file, and checking is off
+	changed bool          // it differs from the one on file or is revoked, and checking is off
 }
 
-func (c *Client) hostKeyCheck(opts *options, address string) *hostKeyCheck {
+func (c *Client) hostKeyCheck(opts *options) *hostKeyCheck {
+	h := &hostKeyCheck{client: c, opts: opts, host: opts.host, name: opts.host}
 	if opts.hostKeyAlias != "" {
-		address = net.JoinHostPort(opts.hostKeyAlias, "22")
+		h.host, h.name = strings.ToLower(opts.hostKeyAlias), strings.ToLower(opts.hostKeyAlias)
+	} else if opts.port != 22 {
+		h.name = fmt.Sprintf("[%s]:%d", opts.host, opts.port)
 	}
-	return &hostKeyCheck{client: c, opts: opts, address: strings.ToLower(address)}
+	h.onFile = h.find(h.name)
+	return h
 }
 
-func (h *hostKeyCheck) acceptedID() string {
-	return strings.Join(h.opts.userHostFiles, " ") + " " + h.address
+func (h *hostKeyCheck) file(path string) *knownFile {
+	return h.client.knownFiles.get(path, readKnownFile)
 }
 
-// lookup reports whether key is on file for the host, and which other keys are.
-func (h *hostKeyCheck) lookup(key ssh.PublicKey) (known bool, others []knownhosts.KnownKey, err error) {
+func (h *hostKeyCheck) find(name string) (found []*knownKey) {
 	for _, path := range slices.Concat(h.opts.userHostFiles, h.opts.otherHostFiles) {
-		check := h.client.hostKeys.file(path)
-		if check == nil {
-			continue
-		}
-		var mismatch *knownhosts.KeyError
-		var revoked *knownhosts.RevokedError
-		switch err := check(h.address, &net.TCPAddr{}, key); {
-		case err == nil:
-			known = true
-		case errors.As(err, &revoked):
-			return false, nil, &hostKeyError{fmt.Sprintf("The host key is revoked in %s. %s", path, verificationFailed)}
-		case errors.As(err, &mismatch):
-			for _, other := range mismatch.Want {
-				other.Filename = path
-				others = append(others, other)
-			}
-		}
+		found = append(found, h.file(path).find(name)...)
 	}
-	store := &h.client.hostKeys
-	store.mu.Lock()
-	defer store.mu.Unlock()
-	if accepted, ok := store.accepted[h.acceptedID()]; ok {
-		known = known || sameKey(accepted, key)
-		others = append(others, knownhosts.KnownKey{Key: accepted, Filename: h.opts.userHostFiles[0]})
-	}
-	return known, others, nil
+	return found
 }
 
-// algorithms puts the types of key that are on file first. Otherwise the server may
-// show one of another type, which would look like a changed key.
+// withoutPort returns the lines for the host's bare name, which can vouch for a key on
+// any port that has no line of its own.
+func (h *hostKeyCheck) withoutPort() []*knownKey {
+	if h.name == h.host || slices.ContainsFunc(h.onFile, func(k *knownKey) bool { return k.marker == "" }) {
+		return nil
+	}
+	return h.find(h.host)
+}
+
+// algorithms puts first the types of key that are on file, and certificates if an
+// authority is. Otherwise the server may show a key that would look like a changed one.
 func (h *hostKeyCheck) algorithms() []string {
-	probe, _ := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
-	_, onFile, _ := h.lookup(probe)
-	var preferred, rest []string
-	for _, algorithm := range []string{
-		ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256, ssh.KeyAlgoECDSA384, ssh.KeyAlgoECDSA521, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256,
-	} {
-		keyType := algorithm
-		if strings.HasPrefix(algorithm, "rsa-") {
-			keyType = ssh.KeyAlgoRSA
+	if h.opts.algorithms.hostKeysOrdered {
+		return h.opts.algorithms.hostKeys
+	}
+	known := map[string]bool{}
+	for _, k := range slices.Concat(h.onFile, h.withoutPort()) {
+		if key, err := ssh.ParsePublicKey(k.blob); err == nil {
+			known[k.marker], known[k.marker+key.Type()] = true, true
 		}
-		if slices.ContainsFunc(onFile, func(k knownhosts.KnownKey) bool { return k.Key.Type() == keyType }) {
+	}
+	var preferred, plain, rest []string
+	for _, algorithm := range h.opts.algorithms.hostKeys {
+		switch isCert := strings.HasSuffix(algorithm, certSuffix); {
+		case isCert && known[authorityMarker], !isCert && known[keyTypeOf(algorithm)]:
 			preferred = append(preferred, algorithm)
-		} else {
+		case !isCert:
+			plain = append(plain, algorithm)
+		default:
 			rest = append(rest, algorithm)
 		}
 	}
-	return append(preferred, rest...)
+	return slices.Concat(preferred, plain, rest)
 }
 
-func (h *hostKeyCheck) verify(key ssh.PublicKey) error {
-	h.key = key
-	known, others, err := h.lookup(key)
-	host, fingerprint := knownhosts.Normalize(h.address), key.Type()+" "+ssh.FingerprintSHA256(key)
+func (h *hostKeyCheck) verify(shown ssh.PublicKey) error {
+	h.key = shown
+	key, lines := shown, slices.Concat(h.onFile, h.withoutPort())
+	cert, isCert := shown.(*ssh.Certificate)
+	if isCert {
+		key = cert.Key
+	}
+	has := func(marker string, key ssh.PublicKey) bool {
+		return slices.ContainsFunc(lines, func(k *knownKey) bool { return k.marker == marker && k.is(key) })
+	}
+	if bits := rsaBits(key); bits > 0 && bits < h.opts.minRSABits {
+		return refuseHostKey("Bad server host key: Invalid key length. It has %d bits, and RequiredRSASize is %d.", bits, h.opts.minRSABits)
+	}
+	fingerprint := key.Type() + " " + ssh.FingerprintSHA256(key)
+	if has(revokedMarker, key) || isCert && (has(revokedMarker, cert) || has(revokedMarker, cert.SignatureKey)) {
+		if h.changed = h.opts.strict == "no"; h.changed {
+			return nil
+		}
+		return refuseHostKey("REVOKED HOST KEY DETECTED! %s shows %s, which is marked as revoked, or whose authority is.", h.name, fingerprint)
+	}
+	var fault string // of a certificate, whose key may still be on file
+	if isCert && has(authorityMarker, cert.SignatureKey) {
+		err := h.checkCertificate(cert)
+		if err == nil {
+			return nil
+		}
+		fault = "Certificate invalid: " + err.Error() + ". "
+	}
+	other := slices.IndexFunc(h.onFile, func(k *knownKey) bool { return k.marker == "" })
 	switch {
-	case known || err != nil:
-		return err
-	case len(others) > 0 && isOff(h.opts.strict):
+	case has("", key):
+		return nil
+	case other >= 0 && h.opts.strict == "no":
 		h.changed = true
 		return nil
-	case len(others) > 0:
-		return &hostKeyError{fmt.Sprintf("REMOTE HOST IDENTIFICATION HAS CHANGED! %s now shows %s, which is not the key in %s:%d. "+
-			"If the change is expected, run: ssh-keygen -f '%[3]s' -R '%[1]s'. %[5]s",
-			host, fingerprint, others[0].Filename, others[0].Line, verificationFailed)}
-	case isOff(h.opts.strict) || h.opts.strict == "accept-new" || h.opts.strict == "ask" && h.confirm(host, fingerprint):
-		h.remember(key)
+	case other >= 0:
+		return refuseHostKey("%sREMOTE HOST IDENTIFICATION HAS CHANGED! %s now shows %s, which is not the key in %s:%d. "+
+			"If the change is expected, run: ssh-keygen -f '%[4]s' -R '%[2]s'.", fault, h.name, fingerprint, h.onFile[other].path, h.onFile[other].line)
+	case h.admit(key, fault+"The key of host "+h.name+" is not on file. It is "+fingerprint+"."):
 		return nil
 	}
-	return &hostKeyError{fmt.Sprintf("No host key is on file for %s, which shows %s. Connect once with ssh to check and store it. %s",
-		host, fingerprint, verificationFailed)}
+	return refuseHostKey("%sNo host key is on file for %s, which shows %s. Connect once with ssh to check and store it.", fault, h.name, fingerprint)
+}
+
+// admit decides on a key that is not on file, and stores one that it accepts.
+func (h *hostKeyCheck) admit(key ssh.PublicKey, question string) bool {
+	switch h.opts.strict {
+	case "no", "accept-new":
+	case "ask":
+		if h.opts.batch || h.client.Confirm == nil {
+			return false
+		}
+		h.client.asking.Lock()
+		defer h.client.asking.Unlock()
+		if slices.ContainsFunc(h.find(h.name), func(k *knownKey) bool { return k.marker == "" && k.is(key) }) {
+			return true // while this connection waited for its turn
+		}
+		if !h.client.Confirm(question + "\nTrust it and connect (yes/no)? ") {
+			return false
+		}
+	default:
+		return false
+	}
+	if len(h.opts.userHostFiles) > 0 {
+		h.file(h.opts.userHostFiles[0]).add(h.name, h.opts.hashHosts, key)
+	}
+	return true
+}
+
+// checkCertificate does not use ssh.CertChecker, which knows neither wildcards nor
+// CASignatureAlgorithms, nor that a host certificate with no names is for any host.
+func (h *hostKeyCheck) checkCertificate(cert *ssh.Certificate) error {
+	unsigned := *cert
+	unsigned.Signature = nil
+	signed, now := unsigned.Marshal(), uint64(time.Now().Unix())
+	switch {
+	case cert.SignatureKey.Verify(signed[:len(signed)-4], cert.Signature) != nil: // less the length of the empty signature
+		return errors.New("incorrect signature")
+	case !slices.Contains(h.opts.algorithms.authorities, cert.Signature.Format):
+		return fmt.Errorf("signed with %s, which CASignatureAlgorithms does not allow", cert.Signature.Format)
+	case cert.CertType != ssh.HostCert:
+		return errors.New("not a host certificate")
+	case now < cert.ValidAfter:
+		return errors.New("not yet valid")
+	case now >= cert.ValidBefore:
+		return errors.New("expired")
+	case len(cert.CriticalOptions) > 0:
+		return errors.New("it has critical options")
+	case len(cert.ValidPrincipals) > 0 && !slices.ContainsFunc(cert.ValidPrincipals, func(name string) bool { return sshconfig.Match(name, h.host) }):
+		return errors.New("name is not a listed principal")
+	}
+	return nil
+}
+
+// rsaBits is 0 for any other kind of key.
+func rsaBits(key ssh.PublicKey) int {
+	if plain, ok := key.(ssh.CryptoPublicKey); ok {
+		if key, ok := plain.CryptoPublicKey().(*rsa.PublicKey); ok {
+			return key.N.BitLen()
+		}
+	}
+	return 0
 }
 
 // unchanged guards later key exchanges on the same connection.
 func (h *hostKeyCheck) unchanged(key ssh.PublicKey) error {
 	if !sameKey(h.key, key) {
-		return &hostKeyError{"The host key changed during the connection. " + verificationFailed}
+		return refuseHostKey("The host key changed during the connection.")
 	}
 	return nil
-}
-
-func (h *hostKeyCheck) confirm(host, fingerprint string) bool {
-	if h.client.Confirm == nil {
-		return false
-	}
-	h.client.hostKeys.asking.Lock()
-	defer h.client.hostKeys.asking.Unlock()
-	return h.client.Confirm(fmt.Sprintf("The key of host %s is not on file. It is %s.\nTrust it and connect (yes/no)? ", host, fingerprint))
-}
-
-// remember adds key to the user's known_hosts. As in OpenSSH, the connection goes
-// on if the file cannot be written.
-func (h *hostKeyCheck) remember(key ssh.PublicKey) {
-	if len(h.opts.userHostFiles) == 0 || h.opts.userHostFiles[0] == "none" {
-		return
-	}
-	store, path := &h.client.hostKeys, h.opts.userHostFiles[0]
-	store.mu.Lock()
-	defer store.mu.Unlock()
-	if _, done := store.accepted[h.acceptedID()]; done || path == os.DevNull {
-		return
-	}
-	if store.accepted == nil {
-		store.accepted = map[string]ssh.PublicKey{}
-	}
-	store.accepted[h.acceptedID()] = key
-	_ = os.Mkdir(filepath.Dir(path), 0o700)
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	line := knownhosts.Line([]string{h.address}, key) + "\n"
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		last := make([]byte, 1)
-		if _, err := file.ReadAt(last, info.Size()-1); err == nil && last[0] != '\n' {
-			line = "\n" + line
-		}
-	}
-	_, _ = file.WriteString(line)
 }

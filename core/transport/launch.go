@@ -70,7 +70,7 @@ func (h *handshake) await(ctx context.Context, p *Process, streams [2]*lookahead
 		case read := <-streams[stderrStream].next():
 			next = h.feed(stderrStream, streams[stderrStream].take(read))
 		case <-timeout:
-			next.err = fmt.Errorf("Timeout (%s) waiting for privilege escalation prompt: %s", h.timeout, h.said())
+			next.err = promptTimeout(fmt.Sprintf("Timeout (%.0fs) waiting for privilege escalation prompt: %s", h.timeout.Seconds(), h.said()))
 		case <-ctx.Done():
 			next.err = ctx.Err()
 		}
@@ -87,6 +87,12 @@ func (h *handshake) await(ctx context.Context, p *Process, streams [2]*lookahead
 	}
 	return step{}, h.refusal(status)
 }
+
+// promptTimeout makes the host unreachable, as it does under Ansible.
+type promptTimeout string
+
+func (e promptTimeout) Error() string { return string(e) }
+func (e promptTimeout) Unwrap() error { return &UnreachableError{Reason: string(e)} }
 
 // lookahead lets a select wait on a reader, and then hands the reader back with
 // nothing lost and no goroutine left between it and its user.

@@ -31,6 +31,13 @@ func (Local) Dial(ctx context.Context, network, address string) (net.Conn, error
 
 // Start implements Conn.
 func (l Local) Start(_ context.Context, command string, _ Pty) (*Process, error) {
+	cmd := exec.Command("/bin/sh", "-c", command)
+	cmd.Dir = l.Dir
+	return spawn(cmd)
+}
+
+// spawn starts a program on this machine, in a process group of its own.
+func spawn(cmd *exec.Cmd) (*Process, error) {
 	// Pipes of our own, because exec.Cmd closes its pipes when the command ends,
 	// and output that was not yet read would be lost.
 	var theirs, ours [3]*os.File
@@ -45,8 +52,7 @@ func (l Local) Start(_ context.Context, command string, _ Pty) (*Process, error)
 			ours[fd], theirs[fd] = w, r
 		}
 	}
-	cmd := exec.Command("/bin/sh", "-c", command)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Dir, theirs[0], theirs[1], theirs[2]
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		closeAll(ours[:])

@@ -1,171 +1,167 @@
 package transport
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net"
 	"os"
-	"path/filepath"
+	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
+	"unicode"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/agent"
 )
 
-// keyring holds the private keys of a run: those in files, and ssh-agent's.
-type keyring struct {
-	mu        sync.Mutex
-	files     map[string]keyFile
-	agentOnce sync.Once
-	agentConn net.Conn
-	agentKeys []ssh.Signer
-}
-
-type keyFile struct {
-	signer ssh.Signer
-	public ssh.PublicKey // also known for a key that has a passphrase
-	err    error
-}
-
-func (k *keyring) file(path string) keyFile {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	key, seen := k.files[path]
-	if !seen {
-		key = readKey(path)
-		if k.files == nil {
-			k.files = map[string]keyFile{}
-		}
-		k.files[path] = key
-	}
-	return key
-}
-
-func readKey(path string) keyFile {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return keyFile{err: err}
-	}
-	signer, err := ssh.ParsePrivateKey(data)
-	if err == nil {
-		return keyFile{signer: signer, public: signer.PublicKey()}
-	}
-	var locked *ssh.PassphraseMissingError
-	if errors.As(err, &locked) {
-		return keyFile{public: locked.PublicKey, err: fmt.Errorf("%s has a passphrase: load it with ssh-add", path)}
-	}
-	public, _, _, _, _ := ssh.ParseAuthorizedKey(data) // a public key picks one of the agent's
-	return keyFile{public: public, err: fmt.Errorf("%s: %w", path, err)}
-}
-
-// fromAgent returns the agent's keys. Like OpenSSH, it does without an agent that
-// does not answer.
-func (k *keyring) fromAgent(socket string) []ssh.Signer {
-	k.agentOnce.Do(func() {
-		if socket == "" {
-			return
-		}
-		if conn, err := net.Dial("unix", socket); err == nil {
-			k.agentConn = conn
-			k.agentKeys, _ = agent.NewClient(conn).Signers()
-		}
-	})
-	return k.agentKeys
-}
-
-func (k *keyring) close() {
-	if k.fromAgent(""); k.agentConn != nil {
-		_ = k.agentConn.Close()
-	}
-}
+// The methods of logging in, by their names in the protocol.
+const (
+	gssapiMethod      = "gssapi-with-mic"
+	publicKeyMethod   = "publickey"
+	interactiveMethod = "keyboard-interactive"
+	passwordMethod    = "password"
+)
 
 // login is one attempt to authenticate. It remembers what it tried, to say so.
 type login struct {
-	client   *Client
-	opts     *options
-	password string
-	hostKey  *hostKeyCheck
-	offered  []string // the methods that the server let us try
-	notes    []string
+	client  *Client
+	opts    *options
+	hostKey *hostKeyCheck
+	// untimed runs f with the connection's time limit lifted.
+	untimed func(f func())
+
+	allowed      []string // the methods that the server would go on with
+	keys         []identity
+	keysListed   bool
+	tries        map[string]int // of the methods that take answers
+	sentPassword bool
+	notes        []string
+	needsOpenSSH string // what might succeed that only OpenSSH's client can try
 }
 
-func (c *Client) newLogin(opts *options, password string, hostKey *hostKeyCheck) *login {
-	return &login{client: c, opts: opts, password: password, hostKey: hostKey}
-}
+var errDenied = errors.New("no way to log in is left")
 
-func (l *login) methods() []ssh.AuthMethod {
-	var methods []ssh.AuthMethod
-	if l.opts.useKeys {
-		methods = append(methods, ssh.PublicKeysCallback(l.signers))
+// next chooses what to try, each time that the server has not let us in.
+func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
+	if err := l.opts.checkBanner(state.Metadata); err != nil {
+		return nil, err
 	}
-	if l.opts.usePassword && l.password != "" {
-		methods = append(methods, ssh.PasswordCallback(l.revealPassword), ssh.KeyboardInteractive(l.answer))
-	}
-	return methods
-}
-
-// signers returns the named keys first and then the rest of the agent's, because a
-// server allows only a few tries.
-func (l *login) signers() ([]ssh.Signer, error) {
-	l.offered = append(l.offered, "publickey")
-	paths := l.opts.identities
-	if len(paths) == 0 && l.client.Home != "" {
-		for _, name := range []string{"id_rsa", "id_ecdsa", "id_ed25519"} {
-			paths = append(paths, filepath.Join(l.client.Home, ".ssh", name))
-		}
-	}
-	others := slices.Clone(l.client.keys.fromAgent(l.client.AgentSocket))
-	var signers []ssh.Signer
-	for _, path := range paths {
-		key := l.client.keys.file(path)
-		held := slices.IndexFunc(others, func(s ssh.Signer) bool { return key.public != nil && sameKey(s.PublicKey(), key.public) })
-		if held >= 0 {
-			if key.signer == nil {
-				key.signer = others[held]
+	l.allowed = state.AllowedMethods
+	for _, method := range l.opts.methods {
+		switch {
+		case !slices.Contains(l.allowed, method):
+		case method == gssapiMethod:
+			// Debian and Red Hat turn this on for everybody, so it counts only with a
+			// ticket, and a key that works is enough unless the ticket is to go along.
+			if l.client.tickets.get("", l.client.hasTicket) {
+				if l.needsOpenSSH = "GSSAPI"; l.opts.delegates {
+					return nil, errDenied
+				}
 			}
-			others = slices.Delete(others, held, held+1)
-		}
-		if key.signer != nil {
-			signers = append(signers, key.signer)
-		} else if len(l.opts.identities) > 0 || !errors.Is(key.err, fs.ErrNotExist) {
-			l.notes = append(l.notes, key.err.Error())
+		case method == publicKeyMethod:
+			if !l.keysListed {
+				l.keys, l.keysListed = l.identities(), true
+			}
+			if len(l.keys) > 0 {
+				key := l.keys[0]
+				l.keys = l.keys[1:]
+				return ssh.PublicKeys(key), nil
+			}
+		case l.needsOpenSSH != "" || l.opts.hasMaster(): // so that no password or code is spent twice
+			return nil, errDenied
+		case l.mayAnswer(method):
+			if l.tries[method]++; method == interactiveMethod {
+				return ssh.KeyboardInteractive(l.answer), nil
+			}
+			return ssh.PasswordCallback(l.password), nil
 		}
 	}
-	if l.opts.identitiesOnly {
-		return signers, nil
-	}
-	return append(signers, others...), nil
+	return nil, errDenied
 }
 
-func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
+// hasTicket reports whether the user has a Kerberos ticket, or seems to.
+func (c *Client) hasTicket(string) bool {
+	klist := exec.Command("klist", "-s")
+	klist.Env = c.Env
+	if err := klist.Run(); !errors.Is(err, exec.ErrNotFound) {
+		return err == nil
+	}
+	_, err := os.Stat("/tmp/krb5cc_" + strconv.Itoa(os.Getuid()))
+	return err == nil || c.getenv("KRB5CCNAME") != ""
+}
 
-func (l *login) revealPassword() (string, error) {
+func (l *login) mayAnswer(method string) bool {
 	if l.hostKey.changed {
-		return "", &hostKeyError{"The host key has changed, so the password was not sent. " + verificationFailed}
+		l.note("The host key has changed, so the password was not sent. " + verificationFailed)
+		return false
 	}
-	l.offered = append(l.offered, "password")
-	return l.password, nil
+	return l.tries[method] < l.opts.prompts && (l.opts.target.Password != "" || l.asker() != nil)
 }
 
-func (l *login) answer(_, _ string, questions []string, echoed []bool) ([]string, error) {
-	answers := make([]string, len(questions))
-	for i := range questions {
-		if !echoed[i] {
-			var err error
-			if answers[i], err = l.revealPassword(); err != nil {
-				return nil, err
-			}
+func (l *login) note(text string) {
+	if !slices.Contains(l.notes, text) {
+		l.notes = append(l.notes, text)
+	}
+}
+
+// asker returns the way to ask the user for a secret, or nil.
+func (l *login) asker() func(prompt string) (string, error) {
+	if l.opts.batch || l.client.Ask == nil {
+		return nil
+	}
+	return func(prompt string) (answer string, err error) {
+		l.untimed(func() {
+			l.client.asking.Lock()
+			defer l.client.asking.Unlock()
+			answer, err = l.client.Ask(prompt)
+		})
+		return answer, err
+	}
+}
+
+func (l *login) password() (string, error) {
+	if given := l.opts.target.Password; given != "" {
+		l.sentPassword = true
+		return given, nil
+	}
+	return l.asker()(l.opts.user + "@" + l.opts.host + "'s password: ")
+}
+
+// answer gives the password to the question that asks for it, and leaves any other, such
+// as that for a one-time code, to the user.
+func (l *login) answer(_, instruction string, questions []string, echoed []bool) ([]string, error) {
+	t, answers := l.opts.target, make([]string, len(questions))
+	for i, question := range questions {
+		unspent := t.Password != "" && l.tries[question] == 0
+		err := errDenied
+		if ask := l.asker(); ask != nil && (!unspent || !strings.Contains(question, t.passwordPrompt())) {
+			answers[i], err = ask(printable(strings.TrimLeft(instruction+"\n("+l.opts.user+"@"+l.opts.host+") "+question, "\n")))
+		}
+		// With nobody to ask, the first hidden question is taken to be for the password.
+		if err != nil && unspent && (strings.Contains(question, t.passwordPrompt()) || !echoed[i] && !l.sentPassword) {
+			l.tries[question]++
+			answers[i], err = l.password()
+		}
+		if err != nil {
+			l.note(fmt.Sprintf("The server asked %q, and there is no terminal to answer on.", question))
+			l.tries[interactiveMethod] = l.opts.prompts
+			return nil, err
 		}
 	}
 	return answers, nil
 }
 
-// denied says that logging in failed, and which keys could not be used.
+// printable keeps a server's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// denied says that logging in failed, and what could not be used.
 func (l *login) denied() string {
-	lead := fmt.Sprintf("%s@%s: Permission denied (%s).", l.opts.user, l.opts.host, strings.Join(slices.Compact(l.offered), ","))
+	lead := fmt.Sprintf("%s@%s: Permission denied (%s).", l.opts.user, l.opts.host, strings.Join(l.allowed, ","))
 	return strings.Join(append([]string{lead}, l.notes...), " ")
 }

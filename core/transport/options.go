@@ -2,245 +2,265 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-	"github.com/kevinburke/ssh_config"
+	"shevek/core/transport/sshconfig"
 )
 
 // options is how to make one connection, once every source has had its say.
 type options struct {
-	alias                   string // the host as it was named
+	target     Target
+	args       []string // for OpenSSH's client
+	configFile string   // of -F
+	// needsOpenSSH names what our client cannot do, or is "".
+	needsOpenSSH string
+
 	host, user              string
 	port                    int
+	network, bindAddress    string
 	timeout                 time.Duration
-	identities              []string // none means OpenSSH's default files
-	identitiesOnly          bool
-	useKeys                 bool
-	usePassword             bool
-	strict                  string // StrictHostKeyChecking, in lower case
-	userHostFiles           []string
-	otherHostFiles          []string
-	hostKeyAlias            string
+	attempts                int
+	tcpKeepAlive            bool
 	aliveInterval           time.Duration
 	aliveCount              int
 	proxyJump, proxyCommand string // at most one is set
-	jumps                   int
+	controlPath             string // where the user may keep a master connection of their own
+	algorithms              algorithms
+
+	methods        []string // of logging in, in order
+	identities     []string
+	usualKeys      bool // identities are OpenSSH's default files
+	certificates   []string
+	identitiesOnly bool
+	agent          string // a socket, or ""
+	keychain       bool
+	delegates      bool // Kerberos credentials
+	batch          bool // nobody is asked anything
+	prompts        int
+
+	strict                        string // StrictHostKeyChecking: yes, no, ask or accept-new
+	userHostFiles, otherHostFiles []string
+	hostKeyAlias                  string
+	hashHosts                     bool
+	minRSABits                    int
+
+	env          [][2]string // name and value
+	forwardAgent string      // a socket, or ""
+	forwardX11   bool
 }
 
-// The OpenSSH options that are honoured, in lower case.
-const honouredOptions = "connecttimeout globalknownhostsfile hostkeyalias hostname identitiesonly identityfile " +
-	"passwordauthentication port preferredauthentications pubkeyauthentication serveralivecountmax " +
-	"serveraliveinterval stricthostkeychecking user userknownhostsfile"
-
-// These compete: the first that is given decides how a host is reached. An optionSet
-// has them under proxyKey, as the name, a space and the value.
-const (
-	proxyOptions = "proxyjump proxycommand"
-	proxyKey     = "proxy"
-)
-
-// These tune OpenSSH's own process. One connection for the whole run does what
-// they ask for, or leaves them nothing to change.
-const mootOptions = "addkeystoagent batchmode compression controlmaster controlpath controlpersist hashknownhosts " +
-	"loglevel tcpkeepalive usekeychain"
-
-// These change where a connection goes or what it can do, so ~/.ssh/config may
-// not turn them on unnoticed.
-const unsupportedOptions = "BindAddress BindInterface CanonicalizeHostname CertificateFile ForwardAgent IdentityAgent " +
-	"KnownHostsCommand PKCS11Provider RemoteForward RevokedHostKeys SetEnv"
-
-func listed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
-
-func isOff(text string) bool { return listed("no none false off", strings.ToLower(text)) }
-
-// optionSet holds each option's values in order. As in OpenSSH, the first wins.
-type optionSet map[string][]string
-
-func (s optionSet) add(name string, texts ...string) {
-	for _, text := range texts {
-		if text != "" {
-			s[name] = append(s[name], text)
-		}
-	}
-}
-
-func (s optionSet) first(name, otherwise string) string {
-	if texts := s[name]; len(texts) > 0 {
-		return texts[0]
-	}
-	return otherwise
-}
-
-func unsupported(what, where string) error {
-	return fmt.Errorf("The SSH option %s, set in %s, is not supported. docs/connections.md lists the options that are.", what, where)
-}
-
-// addArgs reads OpenSSH's command line.
-func (s optionSet) addArgs(args string) error {
-	const where = "ssh_args, ssh_common_args or ssh_extra_args"
-	words, err := shellquote.Split(args)
+// resolve merges the inventory's settings with OpenSSH's files. As under Ansible, a
+// fault in those makes the host unreachable.
+func (c *Client) resolve(ctx context.Context, t Target) (*options, error) {
+	args, err := t.args()
 	if err != nil {
-		return fmt.Errorf("Cannot read %s: %w", where, err)
+		return nil, err
 	}
-	shorthand := map[string]string{"-i": "IdentityFile=", "-l": "User=", "-p": "Port=", "-J": "ProxyJump=", "-o": ""}
-	for i := 0; i < len(words); i++ {
-		flag, text := words[i][:min(2, len(words[i]))], words[i][min(2, len(words[i])):]
-		if words[i] == "-C" || words[i] == "-q" {
-			continue
-		}
-		prefix, known := shorthand[flag]
-		if !known {
-			return unsupported(words[i], where)
-		}
-		if text == "" && i+1 < len(words) {
-			i++
-			text = words[i]
-		}
-		text = strings.TrimSpace(prefix + text)
-		at := strings.IndexAny(text, "= \t")
-		if at < 0 {
-			return fmt.Errorf("The SSH option '%s', set in %s, has no value.", text, where)
-		}
-		name, setting := text[:at], strings.TrimLeft(text[at:], "= \t")
-		switch lower := strings.ToLower(name); {
-		case listed(proxyOptions, lower):
-			s.add(proxyKey, lower+" "+setting)
-		case listed(honouredOptions, lower):
-			s.add(lower, strings.Trim(setting, `"`))
-		case !listed(mootOptions, lower) && !isOff(strings.Trim(setting, `"`)):
-			return unsupported(name, where)
-		}
+	config, err := c.Resolve(ctx, args, t.Host)
+	if err != nil {
+		return nil, &UnreachableError{Reason: err.Error()}
 	}
-	return nil
+	r := &optionReader{Config: config, client: c}
+	o := &options{target: t, args: args, configFile: config.File, needsOpenSSH: beyondUs(config, c.getenv("DISPLAY") != "")}
+	r.route(o)
+	r.login(o)
+	r.hostKeys(o)
+	r.session(o)
+	if t.Executable != "" && t.Executable != "ssh" {
+		o.needsOpenSSH = "ssh_executable"
+	}
+	if r.err != nil && o.needsOpenSSH == "" {
+		return nil, &UnreachableError{Reason: r.err.Error()}
+	}
+	return o, nil
 }
 
-// userConfig is ~/.ssh/config, read on first use.
-type userConfig struct {
-	once   sync.Once
-	parsed *ssh_config.Config
+func (c *Client) getenv(name string) string {
+	text, _ := c.LookupEnv(name)
+	return text
+}
+
+// optionReader gives options their types, and keeps the first error.
+type optionReader struct {
+	*sshconfig.Config
+	client *Client
 	err    error
 }
 
-func (u *userConfig) addTo(s optionSet, path, alias string) error {
-	u.once.Do(func() {
-		data, err := os.ReadFile(path)
-		if err == nil {
-			u.parsed, err = ssh_config.DecodeBytes(data)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			u.err = fmt.Errorf("Cannot read %s: %w", path, err)
-		}
-	})
-	if u.parsed == nil || u.err != nil {
-		return u.err
+func (r *optionReader) route(o *options) {
+	o.host, o.user, o.port = r.Host(), r.tokens(r.User()), r.number("port", 22)
+	if o.port == 0 || o.port > 65535 {
+		r.refuse("port", "a number from 1 to 65535")
 	}
-	for name := range strings.FieldsSeq(unsupportedOptions) {
-		if text, _ := u.parsed.Get(alias, name); text != "" && !isOff(text) {
-			return unsupported(name, path)
+	o.network = map[string]string{"any": "tcp", "inet": "tcp4", "inet6": "tcp6"}[r.choice("addressfamily", "any inet inet6")]
+	o.bindAddress, o.tcpKeepAlive = r.Word("bindaddress", ""), r.flag("tcpkeepalive", true)
+	o.timeout, o.attempts = r.duration("connecttimeout", o.target.Timeout), r.number("connectionattempts", 1)
+	o.aliveInterval, o.aliveCount = r.duration("serveraliveinterval", 0), r.number("serveralivecountmax", 3)
+	switch l, _ := r.Get("proxyjump", "proxycommand"); {
+	case l.Key == "" || strings.EqualFold(l.Words[0], "none"):
+	case l.Key == "proxyjump":
+		o.proxyJump = r.tokens(l.Words[0])
+	default:
+		o.proxyCommand = r.tokens(l.Text)
+	}
+	// Where its arguments ask for a master connection and name no socket, Ansible has its own.
+	persists := strings.Contains(strings.ToLower(strings.Join(o.args, " ")), "controlpersist")
+	if l, ok := r.Get("controlpath"); ok && l.Words[0] != "none" && (!persists || l.Where == sshconfig.CommandLine) {
+		o.controlPath, _ = r.Path(l.Words[0]) // a path that cannot be worked out holds no socket
+	}
+	var lacking string
+	o.algorithms, lacking = chooseAlgorithms(r.Config)
+	o.needsOpenSSH = cmp.Or(o.needsOpenSSH, lacking)
+}
+
+func (r *optionReader) login(o *options) {
+	enabled := map[string]bool{
+		gssapiMethod:      r.flag("gssapiauthentication", false),
+		publicKeyMethod:   r.choice("pubkeyauthentication", "yes no unbound host-bound") != "no",
+		interactiveMethod: r.flag("kbdinteractiveauthentication", true),
+		passwordMethod:    r.flag("passwordauthentication", true),
+	}
+	// A given password goes first to the method that asks nothing else.
+	order := r.Word("preferredauthentications", strings.Join([]string{gssapiMethod, publicKeyMethod, passwordMethod, interactiveMethod}, ","))
+	o.methods = slices.DeleteFunc(strings.Split(order, ","), func(method string) bool { return !enabled[method] })
+	files := r.List("identityfile")
+	if o.usualKeys = files == nil; o.usualKeys && r.client.Home != "" {
+		files = []string{"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ecdsa_sk", "~/.ssh/id_ed25519", "~/.ssh/id_ed25519_sk"}
+	}
+	o.identities, o.certificates = r.paths(files), r.paths(r.List("certificatefile"))
+	o.identitiesOnly, o.agent = r.flag("identitiesonly", false), r.socket(r.Word("identityagent", "SSH_AUTH_SOCK"))
+	o.keychain, o.delegates = r.flag("usekeychain", false), r.flag("gssapidelegatecredentials", false)
+	o.batch, o.prompts = r.flag("batchmode", false), r.number("numberofpasswordprompts", 3)
+}
+
+func (r *optionReader) hostKeys(o *options) {
+	files := func(key string, usual ...string) []string {
+		if l, ok := r.Get(key); ok {
+			usual = l.Words
+		}
+		return r.paths(usual)
+	}
+	if o.strict = r.choice("stricthostkeychecking", "ask yes no off accept-new"); o.strict == "off" {
+		o.strict = "no"
+	}
+	o.userHostFiles = files("userknownhostsfile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2")
+	o.otherHostFiles = files("globalknownhostsfile", "/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2")
+	o.hostKeyAlias, o.hashHosts, o.minRSABits = r.Word("hostkeyalias", ""), r.flag("hashknownhosts", false), r.number("requiredrsasize", 1024)
+}
+
+func (r *optionReader) session(o *options) {
+	switch forward := r.Word("forwardagent", "no"); {
+	case listed("yes true", strings.ToLower(forward)):
+		o.forwardAgent = o.agent
+	case !isOff(forward):
+		o.forwardAgent = r.socket(forward)
+	}
+	o.forwardX11 = r.flag("forwardx11", false) && r.client.getenv("DISPLAY") != ""
+	sent := r.List("sendenv")
+	for _, entry := range r.client.Env {
+		name, text, _ := strings.Cut(entry, "=")
+		if slices.ContainsFunc(sent, func(pattern string) bool { return sshconfig.Match(pattern, name) }) {
+			o.env = append(o.env, [2]string{name, text})
 		}
 	}
-	for name := range strings.FieldsSeq(honouredOptions) {
-		texts, err := u.parsed.GetAll(alias, name)
-		if err != nil {
-			return fmt.Errorf("Cannot read %s: %w", path, err)
+	set, _ := r.Get("setenv")
+	for _, entry := range slices.Backward(set.Words) { // the server keeps the last, and the first must win
+		name, text, ok := strings.Cut(entry, "=")
+		if !ok {
+			r.refuse("setenv", "NAME=VALUE")
 		}
-		s.add(name, texts...)
+		if expanded, err := r.Expand(text); err == nil { // before OpenSSH 10, % was no token here
+			text = expanded
+		}
+		o.env = append(o.env, [2]string{name, text})
 	}
-	jump, _ := u.parsed.Get(alias, "proxyjump")
-	command, _ := u.parsed.Get(alias, "proxycommand")
+}
+
+func (r *optionReader) refuse(key, want string) {
+	l, _ := r.Get(key)
+	r.err = cmp.Or(r.err, l.Errorf("%s must be %s, not '%s'.", l.Name, want, l.Text))
+}
+
+// choice returns one of the words of choices, the first if the option is not set.
+func (r *optionReader) choice(key, choices string) string {
+	usual, _, _ := strings.Cut(choices, " ")
+	word := strings.ToLower(r.Word(key, usual))
+	if word = cmp.Or(map[string]string{"true": "yes", "false": "no"}[word], word); !listed(choices, word) {
+		r.refuse(key, "one of "+strings.ReplaceAll(choices, " ", ", "))
+	}
+	return word
+}
+
+func (r *optionReader) flag(key string, usual bool) bool {
+	if usual {
+		return r.choice(key, "yes no") == "yes"
+	}
+	return r.choice(key, "no yes") == "yes"
+}
+
+func (r *optionReader) number(key string, usual int) int {
+	n, err := strconv.Atoi(r.Word(key, strconv.Itoa(usual)))
+	if err != nil || n < 0 {
+		r.refuse(key, "a number")
+	}
+	return n
+}
+
+func (r *optionReader) duration(key string, usual time.Duration) time.Duration {
+	text := r.Word(key, "none")
+	if text == "none" {
+		return usual
+	}
+	d, err := parseTime(text)
+	if err != nil {
+		r.refuse(key, "a time, such as 30 or 1m30s")
+	}
+	return d
+}
+
+// parseTime reads numbers, each with one of the units s, m, h, d and w. The last needs none.
+func parseTime(text string) (total time.Duration, err error) {
+	units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+	for text = strings.ToLower(text); text != ""; {
+		rest := strings.TrimLeft(text, "0123456789")
+		n, err := strconv.Atoi(text[:len(text)-len(rest)])
+		unit := units[(rest + "s")[0]]
+		if err != nil || unit == 0 {
+			return 0, errors.New("not a time")
+		}
+		total, text = total+time.Duration(n)*unit, rest[min(1, len(rest)):]
+	}
+	return total, nil
+}
+
+func (r *optionReader) tokens(text string) string {
+	text, err := r.Tokens(text)
+	r.err = cmp.Or(r.err, err)
+	return text
+}
+
+func (r *optionReader) paths(written []string) (paths []string) {
+	for _, text := range written {
+		if !strings.EqualFold(text, "none") {
+			path, err := r.Path(text)
+			paths, r.err = append(paths, path), cmp.Or(r.err, err)
+		}
+	}
+	return paths
+}
+
+// socket reads a value of IdentityAgent or ForwardAgent.
+func (r *optionReader) socket(text string) string {
 	switch {
-	case jump != "" && command != "" && s[proxyKey] == nil: // the parser does not say which came first
-		return fmt.Errorf("Both ProxyJump and ProxyCommand apply to %s in %s. Keep one of them.", alias, path)
-	case jump != "":
-		s.add(proxyKey, "proxyjump "+jump)
-	case command != "":
-		s.add(proxyKey, "proxycommand "+command)
+	case text == "SSH_AUTH_SOCK":
+		return r.client.AgentSocket
+	case strings.HasPrefix(text, "$") && !strings.HasPrefix(text, "${"):
+		return r.client.getenv(text[1:])
 	}
-	return nil
-}
-
-// resolve merges the sources in the order in which Ansible gives them to OpenSSH.
-func (c *Client) resolve(t Target) (*options, error) {
-	s := optionSet{}
-	if err := s.addArgs(t.LeadArgs); err != nil {
-		return nil, err
-	}
-	if !t.HostKeyChecking {
-		s.add("stricthostkeychecking", "no")
-	}
-	if t.Port != 0 {
-		s.add("port", strconv.Itoa(t.Port))
-	}
-	s.add("identityfile", t.KeyFile)
-	s.add("user", t.User)
-	s.add("connecttimeout", strconv.Itoa(int(t.Timeout.Seconds())))
-	if err := s.addArgs(t.Args); err != nil {
-		return nil, err
-	}
-	if c.Home != "" {
-		if err := c.config.addTo(s, filepath.Join(c.Home, ".ssh", "config"), t.Host); err != nil {
-			return nil, err
-		}
-	}
-	o, err := c.interpret(s, t.Host)
-	o.jumps = t.jumps
-	return o, err
-}
-
-func (c *Client) interpret(s optionSet, alias string) (*options, error) {
-	var errs []error
-	number := func(name, otherwise string) int {
-		n, err := strconv.Atoi(s.first(name, otherwise))
-		if err != nil || n < 0 {
-			errs = append(errs, fmt.Errorf("The SSH option %s must be a number, not '%s'.", name, s.first(name, "")))
-		}
-		return n
-	}
-	methods := s.first("preferredauthentications", "publickey,password")
-	o := &options{
-		alias:          alias,
-		host:           strings.ReplaceAll(s.first("hostname", alias), "%h", alias),
-		user:           cmp.Or(s.first("user", ""), c.LocalUser),
-		port:           number("port", "22"),
-		timeout:        time.Duration(number("connecttimeout", "0")) * time.Second,
-		identitiesOnly: !isOff(s.first("identitiesonly", "no")),
-		useKeys:        !isOff(s.first("pubkeyauthentication", "yes")) && strings.Contains(methods, "publickey"),
-		usePassword: !isOff(s.first("passwordauthentication", "yes")) &&
-			(strings.Contains(methods, "password") || strings.Contains(methods, "keyboard-interactive")),
-		strict:        strings.ToLower(s.first("stricthostkeychecking", "ask")),
-		hostKeyAlias:  s.first("hostkeyalias", ""),
-		aliveInterval: time.Duration(number("serveraliveinterval", "0")) * time.Second,
-		aliveCount:    number("serveralivecountmax", "3"),
-	}
-	tokens := strings.NewReplacer("%%", "%", "%d", c.Home, "%h", o.host, "%n", alias, "%p", strconv.Itoa(o.port), "%r", o.user, "%u", c.LocalUser)
-	expand := func(paths []string) (expanded []string) {
-		for _, path := range paths {
-			if rest, ok := strings.CutPrefix(path, "~/"); ok {
-				path = "%d/" + rest
-			}
-			expanded = append(expanded, tokens.Replace(path))
-		}
-		return expanded
-	}
-	switch kind, proxy, _ := strings.Cut(s.first(proxyKey, ""), " "); {
-	case strings.EqualFold(proxy, "none"):
-	case kind == "proxyjump":
-		o.proxyJump = tokens.Replace(strings.Trim(proxy, `"`))
-	case kind == "proxycommand":
-		o.proxyCommand = tokens.Replace(proxy)
-	}
-	o.identities = expand(s["identityfile"])
-	o.userHostFiles = expand(strings.Fields(s.first("userknownhostsfile", "~/.ssh/known_hosts ~/.ssh/known_hosts2")))
-	o.otherHostFiles = expand(strings.Fields(s.first("globalknownhostsfile", "/etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2")))
-	return o, errors.Join(errs...)
+	return strings.Join(r.paths([]string{text}), "")
 }

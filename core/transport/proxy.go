@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"shevek/core/system"
 )
 
 // maxJumps stops a jump host that is configured to be reached through itself.
@@ -56,20 +59,23 @@ func (j *jumpHosts) close() {
 }
 
 // jumpTarget returns the last host of a ProxyJump list, behind those before it. As in
-// OpenSSH, it takes nothing else from the options of the host that it leads to.
+// OpenSSH, it takes nothing but -F from the options of the host that it leads to.
 func jumpTarget(opts *options) (Target, error) {
 	at := strings.LastIndexByte(opts.proxyJump, ',')
 	hop, err := url.Parse("ssh://" + strings.TrimPrefix(opts.proxyJump[at+1:], "ssh://"))
 	if err != nil || hop.Hostname() == "" || hop.Path != "" {
-		return Target{}, fmt.Errorf("The SSH option ProxyJump must be a list of [USER@]HOST[:PORT], not '%s'.", opts.proxyJump)
+		return Target{}, &UnreachableError{Reason: fmt.Sprintf("ProxyJump must be a list of [USER@]HOST[:PORT], not '%s'.", opts.proxyJump)}
 	}
-	if opts.jumps >= maxJumps {
-		return Target{}, fmt.Errorf("There are more than %d jump hosts on the way. Check whether ProxyJump applies to %s itself.", maxJumps, hop.Hostname())
+	if opts.target.jumps >= maxJumps {
+		return Target{}, &UnreachableError{Reason: fmt.Sprintf("jumphost loop via %s: there are more than %d jump hosts on the way.", hop.Hostname(), maxJumps)}
 	}
-	t := Target{Host: hop.Hostname(), User: hop.User.Username(), HostKeyChecking: true, Timeout: opts.timeout, jumps: opts.jumps + 1}
+	t := Target{Host: hop.Hostname(), User: hop.User.Username(), HostKeyChecking: true, Timeout: opts.timeout, jumps: opts.target.jumps + 1}
 	t.Port, _ = strconv.Atoi(hop.Port()) // 0 leaves it to the SSH options
 	if at >= 0 {
-		t.Args = "-J " + opts.proxyJump[:at]
+		t.Args = "-J " + system.Quote(opts.proxyJump[:at])
+	}
+	if opts.configFile != "" {
+		t.Args += " -F " + system.Quote(opts.configFile)
 	}
 	return t, nil
 }
@@ -86,13 +92,13 @@ func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, erro
 	var err error
 	h.conn, err = c.Connect(ctx, t)
 	if down, ok := errors.AsType[*UnreachableError](err); ok && ctx.Err() == nil {
-		err = &UnreachableError{"jump host " + t.Host + ": " + down.Reason}
+		err = &UnreachableError{Reason: "jump host " + t.Host + ": " + down.Reason}
 		h.failure, h.failedAt = err, time.Now()
 	}
 	return h.conn, err
 }
 
-func (c *Client) dialThroughJump(ctx context.Context, opts *options, address string) (net.Conn, error) {
+func (c *Client) dialThroughJump(ctx context.Context, opts *options) (net.Conn, error) {
 	t, err := jumpTarget(opts)
 	if err != nil {
 		return nil, err
@@ -103,21 +109,17 @@ func (c *Client) dialThroughJump(ctx context.Context, opts *options, address str
 	}
 	ctx, cancel := opts.bound(ctx)
 	defer cancel()
-	stream, err := jump.Dial(ctx, "tcp", address)
+	stream, err := jump.Dial(ctx, "tcp", opts.address())
 	if err != nil {
-		return nil, &UnreachableError{dialFailure(opts, err) + " (through " + t.Host + ")"}
+		return nil, &UnreachableError{Reason: dialFailure(opts, err) + " (through " + t.Host + ")"}
 	}
 	return &tunnel{Reader: stream, Writer: stream, close: stream.Close}, nil
 }
 
 // dialThroughCommand runs a ProxyCommand, whose input and output are the connection.
-func dialThroughCommand(opts *options) (net.Conn, error) {
-	for _, name := range []string{opts.alias, opts.host, opts.user} {
-		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "'`\"$\\;&<>|(){} \t\r\n") {
-			return nil, fmt.Errorf("The name %q cannot be put in a ProxyCommand, because a shell would interpret it.", name)
-		}
-	}
-	cmd := exec.Command("/bin/sh", "-c", "exec "+opts.proxyCommand)
+func (c *Client) dialThroughCommand(opts *options) (net.Conn, error) {
+	cmd := exec.Command(cmp.Or(c.getenv("SHELL"), "/bin/sh"), "-c", "exec "+opts.proxyCommand)
+	cmd.Env = c.Env
 	said := &firstWords{}
 	cmd.Stderr, cmd.WaitDelay = said, time.Second
 	stdin, inErr := cmd.StdinPipe()

@@ -6,161 +6,167 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"shevek/core/transport/sshconfig"
 )
 
-// Target is an SSH server and how to log in to it, as the inventory gives them.
-// Equal targets share a connection.
-type Target struct {
-	Host            string
-	Port            int    // 0 leaves it to the SSH options
-	User            string // "" leaves it to the SSH options
-	Password        string
-	KeyFile         string
-	LeadArgs        string // ssh_args, in the form of OpenSSH's command line; they beat the fields here
-	Args            string // the other options, which do not
-	HostKeyChecking bool
-	Timeout         time.Duration
-
-	jumps int // how many hosts lie behind this one on the way to a node
-}
-
-// Client opens SSH connections. It reads each key and known_hosts file once, and
-// is safe for concurrent use once its fields are set.
+// Client opens SSH connections. It reads each configuration, key and known_hosts file
+// once, and is safe for concurrent use once its fields are set.
 type Client struct {
-	Home        string // holds .ssh
-	LocalUser   string // the login name when nothing else gives one
+	sshconfig.Reader
 	AgentSocket string // of ssh-agent, or ""
 	// Dial opens the network connection. Nil means TCP.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
 	// Confirm asks the user about a host key that is not on file. Nil refuses it.
 	Confirm func(question string) bool
+	// Ask reads a passphrase or a code from the user's terminal. It may be nil.
+	Ask func(prompt string) (string, error)
+	// Notice, if set, is told what is worth saying at a number of -v flags.
+	Notice func(host string, verbosity int, text string)
 
-	config   userConfig
-	keys     keyring
-	hostKeys hostKeyStore
-	jumps    jumpHosts
+	asking     sync.Mutex // one question at a time
+	keyFiles   memo[*keyFile]
+	knownFiles memo[*knownFile]
+	agents     memo[sshAgent]
+	tickets    memo[bool]
+	jumps      jumpHosts
 }
 
 // Close releases the connections to ssh-agent and to jump hosts.
 func (c *Client) Close() {
-	c.keys.close()
+	for a := range c.agents.all {
+		if a.conn != nil {
+			_ = a.conn.Close() // the run is over
+		}
+	}
 	c.jumps.close()
 }
 
-// Connect logs in to t. A failure to do so is an *UnreachableError.
+func (c *Client) notice(t Target, verbosity int, format string, args ...any) {
+	if c.Notice != nil {
+		c.Notice(t.Host, verbosity, fmt.Sprintf(format, args...))
+	}
+}
+
+// Connect logs in to t, with our own client or else with OpenSSH's. A failure to do so is
+// an *UnreachableError.
 func (c *Client) Connect(ctx context.Context, t Target) (Conn, error) {
-	opts, err := c.resolve(t)
+	opts, err := c.resolve(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	address := net.JoinHostPort(opts.host, strconv.Itoa(opts.port))
-	socket, err := c.dial(ctx, opts, address)
+	for attempt := 0; ; attempt++ {
+		conn, err := c.connectOnce(ctx, opts)
+		down, ok := errors.AsType[*UnreachableError](err)
+		// A wrong password is not tried again, because that can lock the account.
+		if !ok || attempt >= t.Retries || t.Password != "" && strings.Contains(down.Reason, "Permission denied") {
+			return conn, err
+		}
+		seconds := min(1<<min(attempt, 5)-1, 30)
+		c.notice(t, 2, "ssh_retry: attempt: %d, ssh return code is 255. %s, pausing for %d seconds", attempt+1, down.Reason, seconds)
+		if !pause(ctx, time.Duration(seconds)*time.Second) {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) connectOnce(ctx context.Context, opts *options) (Conn, error) {
+	if opts.needsOpenSSH != "" {
+		return c.connectOpenSSH(ctx, opts)
+	}
+	conn, err := c.connectNative(ctx, opts)
+	if err == nil || ctx.Err() != nil {
+		return conn, err
+	}
+	if opts.hasMaster() {
+		if conn, joinErr := joinMaster(ctx, opts.controlPath, opts); joinErr == nil {
+			c.notice(opts.target, 1, "using the open master connection at %s", opts.controlPath)
+			return conn, nil
+		}
+	}
+	if _, missing := opts.openSSH(); opts.needsOpenSSH != "" && missing == nil {
+		return c.connectOpenSSH(ctx, opts)
+	}
+	return nil, err
+}
+
+// connectNative sets opts.needsOpenSSH when it fails in a way that OpenSSH might not.
+func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error) {
+	socket, err := c.dial(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 
 	// The time limit covers the server's first answers. It is lifted while the user
-	// is asked about a key, and logging in, which PAM may slow, gets a longer one.
+	// is asked something, and logging in, which PAM may slow, gets a longer one.
 	const loginAllowance = time.Minute
 	if opts.timeout > 0 {
 		_ = socket.SetDeadline(time.Now().Add(opts.timeout))
 	}
-	check := c.hostKeyCheck(opts, address)
-	login := c.newLogin(opts, t.Password, check)
+	check := c.hostKeyCheck(opts)
+	login := &login{client: c, opts: opts, hostKey: check, tries: map[string]int{}, untimed: func(f func()) {
+		_ = socket.SetDeadline(time.Time{})
+		f()
+		_ = socket.SetDeadline(time.Now().Add(opts.timeout + loginAllowance))
+	}}
 	var firstKey sync.Once
-	conn, channels, requests, err := ssh.NewClientConn(socket, address, &ssh.ClientConfig{
-		User: opts.user, Auth: login.methods(), HostKeyAlgorithms: check.algorithms(),
+	conn, channels, requests, err := ssh.NewClientConn(socket, opts.address(), &ssh.ClientConfig{
+		Config: ssh.Config{Ciphers: opts.algorithms.ciphers, KeyExchanges: opts.algorithms.exchanges, MACs: opts.algorithms.macs},
+		User:   opts.user, AuthCallback: login.next, HostKeyAlgorithms: check.algorithms(),
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) (err error) {
-			firstKey.Do(func() {
-				_ = socket.SetDeadline(time.Time{})
-				err = check.verify(key)
-				_ = socket.SetDeadline(time.Now().Add(opts.timeout + loginAllowance))
-			})
+			firstKey.Do(func() { login.untimed(func() { err = check.verify(key) }) })
 			return errors.Join(err, check.unchanged(key))
 		},
 	})
 	if err != nil {
-		reason := handshakeFailure(opts, login, err)
-		if proxied, ok := socket.(*tunnel); ok && proxied.complaint != nil {
-			reason = strings.TrimSpace(proxied.complaint() + "\n" + reason)
-		}
-		return nil, &UnreachableError{reason}
+		return nil, handshakeFailure(opts, login, socket, err)
 	}
 	_ = socket.SetDeadline(time.Time{})
-	s := &sshConn{client: ssh.NewClient(conn, channels, requests), done: make(chan struct{})}
-	go func() {
-		_ = s.client.Wait()
-		close(s.done)
-	}()
+	s := newSSHConn(ssh.NewClient(conn, channels, requests), opts)
+	if s.forwardsAgent = s.forwardsAgent && !check.changed; s.forwardsAgent {
+		go forwardAgent(s.client.HandleChannelOpen("auth-agent@openssh.com"), opts.forwardAgent)
+	}
 	if opts.aliveInterval > 0 {
 		go s.keepAlive(opts.aliveInterval, opts.aliveCount)
 	}
 	return s, nil
 }
 
-func (c *Client) dial(ctx context.Context, opts *options, address string) (socket net.Conn, err error) {
-	switch {
-	case opts.proxyJump != "":
-		return c.dialThroughJump(ctx, opts, address)
-	case opts.proxyCommand != "":
-		return dialThroughCommand(opts)
+// checkBanner refuses a node that runs Windows. A jump host may.
+func (o *options) checkBanner(server ssh.ConnMetadata) error {
+	if banner := string(server.ServerVersion()); o.target.jumps == 0 && strings.Contains(banner, "OpenSSH_for_Windows") {
+		return fmt.Errorf("%w: the SSH server of %s is %q.", ErrWindows, o.host, banner)
 	}
-	ctx, cancel := opts.bound(ctx)
-	defer cancel()
-	if c.Dial != nil {
-		socket, err = c.Dial(ctx, address)
-	} else {
-		socket, err = new(net.Dialer).DialContext(ctx, "tcp", address)
-	}
-	if err != nil {
-		return nil, &UnreachableError{dialFailure(opts, err)}
-	}
-	return socket, nil
+	return nil
 }
 
-// bound applies the time limit for connecting, if there is one.
-func (o *options) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if o.timeout <= 0 {
-		return ctx, func() {}
+// handshakeFailure words err as OpenSSH does, because scripts look for its phrases.
+func handshakeFailure(opts *options, login *login, socket net.Conn, err error) error {
+	opts.needsOpenSSH = login.needsOpenSSH
+	reason := fmt.Sprintf("Connection closed by %s port %d: %v", opts.host, opts.port, err)
+	if refused, ok := errors.AsType[*hostKeyError](err); ok {
+		reason = refused.Error()
+	} else if unmatched, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
+		opts.needsOpenSSH = "the server's choice of " + unmatched.What
+		reason = fmt.Sprintf("Unable to negotiate with %s port %d: no matching %s found. Their offer: %s",
+			opts.host, opts.port, unmatched.What, strings.Join(unmatched.RequestedAlgorithms, ","))
 	}
-	return context.WithTimeout(ctx, o.timeout)
-}
-
-// dialFailure words err as OpenSSH does, because scripts look for its phrases.
-func dialFailure(opts *options, err error) string {
-	var lookup *net.DNSError
-	var errno syscall.Errno
-	reason := err.Error()
 	switch {
-	case errors.As(err, &lookup) && lookup.IsNotFound:
-		return fmt.Sprintf("ssh: Could not resolve hostname %s: Name or service not known", opts.host)
-	case errors.As(err, &lookup):
-		return fmt.Sprintf("ssh: Could not resolve hostname %s: Temporary failure in name resolution", opts.host)
-	case os.IsTimeout(err) || errors.Is(err, context.DeadlineExceeded):
-		reason = "Connection timed out"
-	case errors.As(err, &errno):
-		reason = strings.ToUpper(errno.Error()[:1]) + errno.Error()[1:]
-	}
-	return fmt.Sprintf("ssh: connect to host %s port %d: %s", opts.host, opts.port, reason)
-}
-
-func handshakeFailure(opts *options, login *login, err error) string {
-	var refused *hostKeyError
-	switch {
-	case errors.As(err, &refused):
-		return refused.Error()
+	case errors.Is(err, ErrWindows):
+		return errors.Unwrap(err)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return fmt.Sprintf("Connection timed out during banner exchange\r\nConnection to %s port %d timed out", opts.host, opts.port)
-	case strings.Contains(err.Error(), "unable to authenticate"):
-		return login.denied()
+		reason = fmt.Sprintf("Connection timed out during banner exchange\r\nConnection to %s port %d timed out", opts.host, opts.port)
+	case errors.Is(err, errDenied):
+		reason = login.denied()
 	}
-	return fmt.Sprintf("Connection closed by %s port %d: %v", opts.host, opts.port, err)
+	if proxied, ok := socket.(*tunnel); ok && proxied.complaint != nil {
+		reason = strings.TrimSpace(proxied.complaint() + "\n" + reason)
+	}
+	return &UnreachableError{Reason: reason}
 }

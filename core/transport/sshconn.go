@@ -13,6 +13,18 @@ import (
 type sshConn struct {
 	client *ssh.Client
 	done   chan struct{} // closed when the connection has ended
+
+	env           [][2]string // for each command
+	forwardsAgent bool
+}
+
+func newSSHConn(client *ssh.Client, opts *options) *sshConn {
+	s := &sshConn{client: client, done: make(chan struct{}), env: opts.env, forwardsAgent: opts.forwardAgent != ""}
+	go func() {
+		_ = client.Wait()
+		close(s.done)
+	}()
+	return s
 }
 
 func (s *sshConn) Alive() bool {
@@ -61,12 +73,21 @@ func (s *sshConn) Start(ctx context.Context, command string, pty Pty) (*Process,
 	if err != nil {
 		return nil, err
 	}
+	send := func(request string, payload []byte) {
+		if err == nil {
+			_, err = channel.SendRequest(request, false, payload)
+		}
+	}
+	if s.forwardsAgent {
+		send("auth-agent-req@openssh.com", nil)
+	}
 	if pty != NoPty {
-		_, err = channel.SendRequest("pty-req", false, ptyRequest(pty))
+		send("pty-req", ptyRequest(pty))
 	}
-	if err == nil {
-		_, err = channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{command}))
+	for _, variable := range s.env {
+		send("env", ssh.Marshal(struct{ Name, Value string }{variable[0], variable[1]}))
 	}
+	send("exec", ssh.Marshal(struct{ Command string }{command}))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLost, err)
 	}

@@ -1,8 +1,9 @@
-// Package transport starts commands on a node, over SSH or on this machine, and
-// raises them to another user with sudo, su or doas.
+// Package transport starts commands on a node, over SSH, in a container or on this
+// machine, and raises them to another user with sudo, su or doas.
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -65,8 +66,12 @@ var ErrLost = errors.New("the connection to the node was lost")
 // UnreachableError is a failure to connect or to log in.
 type UnreachableError struct {
 	Reason string
+	Via    string // the kind of connection; "" is ssh
 }
 
 func (e *UnreachableError) Error() string {
-	return "Failed to connect to the host via ssh: " + e.Reason
+	return "Failed to connect to the host via " + cmp.Or(e.Via, "ssh") + ": " + e.Reason
 }
+
+// ErrWindows is the error for a host that runs Windows.
+var ErrWindows = errors.New("Windows hosts are not supported")

@@ -1,0 +1,46 @@
+package transport
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Container is a running container, reached by "docker exec" or "podman exec". As under
+// Ansible, its commands get no terminal. Equal values share a connection.
+type Container struct {
+	Program  string // docker or podman; "" for no container
+	Args     string // shell words that go before exec
+	ExecArgs string // and those that go after it
+	Name     string
+	User     string // "" for the container's own
+}
+
+// Connect checks that the container runs commands. If not, the error is an *UnreachableError.
+func (c Container) Connect(ctx context.Context) (Conn, error) {
+	path, err := exec.LookPath(c.Program)
+	if err != nil {
+		return nil, fmt.Errorf("%s command not found in PATH", c.Program)
+	}
+	args, err := shellquote.Split(c.Args + " exec " + c.ExecArgs)
+	if err != nil {
+		return nil, fmt.Errorf("Cannot read the extra arguments of %s: %w", c.Program, err)
+	} else if strings.HasPrefix(c.Name, "-") {
+		return nil, fmt.Errorf("%q is not the name of a container.", c.Name)
+	}
+	if c.User != "" {
+		args = append(args, "--user", c.User)
+	}
+	args = append(args, "-i", c.Name, "/bin/sh", "-c")
+	probe := exec.CommandContext(ctx, path, slices.Concat(args, []string{":"})...)
+	probe.WaitDelay = time.Second
+	if said, err := probe.CombinedOutput(); err != nil {
+		return nil, &UnreachableError{Via: c.Program, Reason: strings.TrimSpace(fmt.Sprintf("%s(%v)", said, err))}
+	}
+	return &programConn{command: func(line string, _ Pty) *exec.Cmd { return exec.Command(path, slices.Concat(args, []string{line})...) }}, nil
+}

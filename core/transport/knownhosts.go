@@ -1,0 +1,137 @@
+package transport
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/knownhosts"
+
+	"shevek/core/transport/sshconfig"
+)
+
+// The markers that a line of known_hosts may start with.
+const (
+	authorityMarker = "@cert-authority"
+	revokedMarker   = "@revoked"
+)
+
+// knownKey is a line of a known_hosts file. x/crypto's reader is not used, because it
+// refuses a whole file for one damaged line, and does not tell authorities from keys.
+type knownKey struct {
+	marker     string
+	patterns   []string
+	salt, hash []byte // of a hashed name
+	blob       []byte // the key, in wire format
+	path       string
+	line       int
+}
+
+func (k *knownKey) is(key ssh.PublicKey) bool { return bytes.Equal(k.blob, key.Marshal()) }
+
+func (k *knownKey) covers(name string) bool {
+	if k.salt == nil {
+		return sshconfig.MatchAny(k.patterns, name)
+	}
+	mac := hmac.New(sha1.New, k.salt)
+	mac.Write([]byte(name))
+	return bytes.Equal(mac.Sum(nil), k.hash)
+}
+
+// knownFile is one known_hosts file, with the keys that this run has added.
+type knownFile struct {
+	path   string
+	mu     sync.RWMutex
+	byName map[string][]*knownKey // the lines of plain names
+	others []*knownKey
+	lines  int
+}
+
+func readKnownFile(path string) *knownFile {
+	f := &knownFile{path: path, byName: map[string][]*knownKey{}}
+	data, _ := os.ReadFile(path) // a file that cannot be read knows no host
+	for line := range strings.Lines(string(data)) {
+		f.index(line)
+	}
+	return f
+}
+
+// index passes over a damaged line, as OpenSSH does.
+func (f *knownFile) index(line string) {
+	f.lines++
+	k, fields := &knownKey{path: f.path, line: f.lines}, strings.Fields(line)
+	if len(fields) > 0 && (fields[0] == authorityMarker || fields[0] == revokedMarker) {
+		k.marker, fields = fields[0], fields[1:]
+	}
+	if len(fields) < 3 || fields[0][0] == '#' {
+		return
+	}
+	var err error
+	if k.blob, err = base64.StdEncoding.DecodeString(fields[2]); err != nil {
+		return
+	}
+	if hashed, ok := strings.CutPrefix(fields[0], "|1|"); ok {
+		salt, hash, _ := strings.Cut(hashed, "|")
+		k.salt, _ = base64.StdEncoding.DecodeString(salt) // a damaged one covers no name
+		k.hash, _ = base64.StdEncoding.DecodeString(hash)
+	} else {
+		k.patterns = strings.Split(strings.ToLower(fields[0]), ",")
+	}
+	if strings.ContainsAny(fields[0], "*?!|") {
+		f.others = append(f.others, k)
+		return
+	}
+	for _, name := range k.patterns {
+		f.byName[name] = append(f.byName[name], k)
+	}
+}
+
+func (f *knownFile) find(name string) (found []*knownKey) {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	found = append(found, f.byName[name]...)
+	for _, k := range f.others {
+		if k.covers(name) {
+			found = append(found, k)
+		}
+	}
+	return found
+}
+
+// add stores a key. As in OpenSSH, the connection goes on if the file cannot be written.
+func (f *knownFile) add(name string, hashed bool, key ssh.PublicKey) {
+	if f.path == os.DevNull {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	text := " " + string(ssh.MarshalAuthorizedKey(key))
+	for _, k := range f.byName[name] {
+		if k.is(key) { // by another connection to the same host
+			return
+		}
+	}
+	f.index(name + text)
+	if hashed {
+		name = knownhosts.HashHostname(name)
+	}
+	_ = os.Mkdir(filepath.Dir(f.path), 0o700)
+	file, err := os.OpenFile(f.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > 0 {
+		last := make([]byte, 1)
+		if _, err := file.ReadAt(last, info.Size()-1); err == nil && last[0] != '\n' {
+			name = "\n" + name
+		}
+	}
+	_, _ = file.WriteString(name + text)
+}

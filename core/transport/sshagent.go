@@ -1,0 +1,85 @@
+package transport
+
+import (
+	"encoding/binary"
+	"io"
+	"net"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+)
+
+// sshAgent is a connection to an ssh-agent, and the keys that it held then.
+type sshAgent struct {
+	conn net.Conn // nil if it did not answer; like OpenSSH, we then do without it
+	keys []ssh.Signer
+}
+
+func dialAgent(socket string) (a sshAgent) {
+	if socket == "" {
+		return a
+	}
+	if conn, err := net.Dial("unix", socket); err == nil {
+		a.conn = conn
+		a.keys, _ = agent.NewClient(conn).Signers()
+	}
+	return a
+}
+
+// forwardAgent joins each of the node's requests to a connection of its own to the agent.
+func forwardAgent(requests <-chan ssh.NewChannel, socket string) {
+	for request := range requests {
+		go func() {
+			conn, err := net.Dial("unix", socket)
+			if err != nil {
+				_ = request.Reject(ssh.ConnectionFailed, "ssh-agent does not answer")
+				return
+			}
+			defer conn.Close()
+			channel, others, err := request.Accept()
+			if err != nil {
+				return
+			}
+			defer channel.Close()
+			go ssh.DiscardRequests(others)
+			relayAgent(channel, conn)
+		}()
+	}
+}
+
+// relayAgent passes requests and replies until either side ends. ssh-agent loads no
+// library for a client that it knows to be remote. x/crypto cannot tell it so, and
+// therefore those requests are refused here.
+func relayAgent(node, local io.ReadWriter) {
+	const failure, addCard, addCardConstrained = 5, 20, 26
+	for {
+		request := readAgentMessage(node)
+		if request == nil {
+			return
+		}
+		reply := []byte{0, 0, 0, 1, failure}
+		if kind := request[4]; kind != addCard && kind != addCardConstrained {
+			_, _ = local.Write(request) // if that fails, there is no reply
+			reply = readAgentMessage(local)
+		}
+		if _, err := node.Write(reply); err != nil || reply == nil {
+			return
+		}
+	}
+}
+
+// readAgentMessage returns a message with its length, or nil.
+func readAgentMessage(r io.Reader) []byte {
+	const maxSize = 256 << 10
+	message := make([]byte, 4)
+	_, err := io.ReadFull(r, message)
+	size := binary.BigEndian.Uint32(message)
+	if err != nil || size == 0 || size > maxSize {
+		return nil
+	}
+	message = append(message, make([]byte, size)...)
+	if _, err := io.ReadFull(r, message[4:]); err != nil {
+		return nil
+	}
+	return message
+}
