@@ -114,6 +114,9 @@ func (c formatChooser) choose(output *report.Output, stdout string, enabled []st
 			output.Formats, chosen[name] = append(output.Formats, format), true
 		}
 	}
+	if c.console.Terminal && !chosen["json"] && !chosen["jsonl"] {
+		output.Formats = append(output.Formats, &report.Digest{Console: c.console})
+	}
 	if c.console.Terminal && c.cfg.Bool(config.StatusLine) {
 		output.Formats = slices.Insert(output.Formats, 0, report.Format(report.NewStatusLine(c.console)))
 	}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -46,14 +44,6 @@ func (inv *invocation) loadPayload(optional int) (*payload.Payload, error) {
 	return payload.Load(inv.Args().First())
 }
 
-// printable quotes text from a file or a node if it could drive a terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
 func (inv *invocation) printJSON(v value.Value) error {
 	text, err := value.JSON{Indent: "    ", ASCII: true}.Format(v)
 	if err == nil {
@@ -74,7 +64,7 @@ func runPayloadInspect(inv *invocation) error {
 	entries, unpacked := &value.List{}, int64(0)
 	for _, e := range p.Entries {
 		if _, err := e.Content(); err != nil {
-			return fmt.Errorf("The archive in %s is damaged: %s", inv.Args().First(), printable(err.Error()))
+			return fmt.Errorf("The archive in %s is damaged: %s", inv.Args().First(), report.Printable(err.Error()))
 		}
 		entries.Items, unpacked = append(entries.Items, value.NewMap(2).Set("name", value.Str(e.Name)).Set("size", value.NewInt(e.Size))), unpacked+e.Size
 	}
@@ -91,9 +81,9 @@ func runPayloadInspect(inv *invocation) error {
 	for name, v := range m.All() {
 		shown, _ := value.JSON{Indent: "    ", ASCII: true}.Format(v) // it was read from JSON
 		if text, ok := v.(value.String); ok {
-			shown = printable(text.Text)
+			shown = report.Printable(text.Text)
 		} else if name == "secrets" {
-			shown = printable(strings.Join(secrets, ", "))
+			shown = report.Printable(strings.Join(secrets, ", "))
 		}
 		if value.Truth(v) || name == "args" {
 			fmt.Fprintf(&b, "%-14s %s\n", name+":", shown)
@@ -103,7 +93,7 @@ func runPayloadInspect(inv *invocation) error {
 		fmt.Fprintf(&b, "%-14s %d\n", "entries:", len(p.Entries))
 	}
 	for _, e := range p.Entries {
-		fmt.Fprintf(&b, "%12d   %s\n", e.Size, printable(e.Name))
+		fmt.Fprintf(&b, "%12d   %s\n", e.Size, report.Printable(e.Name))
 	}
 	inv.console.Print(report.Plain, b.String())
 	return nil
@@ -121,7 +111,7 @@ func runPayloadExtract(inv *invocation) error {
 	}
 	inv.console.Print(report.Plain, fmt.Sprintf("Wrote %s and %d entries to %s", payload.ArgsFile, len(p.Entries), dir))
 	if secrets := p.Secrets(); len(secrets) > 0 {
-		inv.console.Warnf("%s has secrets in clear: %s", filepath.Join(dir, payload.ArgsFile), printable(strings.Join(secrets, ", ")))
+		inv.console.Warnf("%s has secrets in clear: %s", filepath.Join(dir, payload.ArgsFile), report.Printable(strings.Join(secrets, ", ")))
 	}
 	return nil
 }
@@ -155,7 +145,7 @@ func runPayloadDiff(inv *invocation) error {
 			}
 			if m.Set(side.key, side.value); !inv.Bool("json") {
 				shown, _ := value.JSON{ASCII: true}.Format(side.value) // it was read from JSON
-				inv.console.Print(side.colour, side.sign+" "+printable(d.What)+": "+shown)
+				inv.console.Print(side.colour, side.sign+" "+report.Printable(d.What)+": "+shown)
 			}
 		}
 		list.Items = append(list.Items, m)

@@ -47,7 +47,7 @@ func payloadRunCommand() command {
 func (inv *invocation) callArguments(name string) (*module.Module, *value.Map, error) {
 	m, ok := module.Lookup(name)
 	if !ok {
-		return nil, nil, value.Problemf(nil, "Shevek has no module %s that runs on a node.", printable(name)).
+		return nil, nil, value.Problemf(nil, "Shevek has no module %s that runs on a node.", report.Printable(name)).
 			WithRemedy(value.DidYouMean(name, module.Names()))
 	}
 	if parsed, err := value.ParseJSON(inv.String("args")); err == nil && parsed.Type() == "dict" {

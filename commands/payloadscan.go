@@ -90,7 +90,7 @@ func (inv *invocation) showScan(hosts []scanned) {
 	for _, s := range hosts {
 		folders, removed = folders+len(s.found), removed+s.removed
 		for i, left := range s.found {
-			line := fmt.Sprintf("%s:%s (%s, %s old)", s.host, printable(left.Dir), printable(left.Owner), max(left.Age, 0).Round(time.Second))
+			line := fmt.Sprintf("%s:%s (%s, %s old)", s.host, report.Printable(left.Dir), report.Printable(left.Owner), max(left.Age, 0).Round(time.Second))
 			if i < s.removed {
 				line += ": removed"
 			} else if left.Err != nil {
@@ -107,7 +107,7 @@ func (inv *invocation) showScan(hosts []scanned) {
 						withSecrets, colour, what = withSecrets+1, report.Failed, file.Payload.Module+", SECRETS in "+strings.Join(secrets, ", ")
 					}
 				}
-				inv.console.Print(colour, "  "+printable(file.Name+": "+what))
+				inv.console.Print(colour, "  "+report.Printable(file.Name+": "+what))
 			}
 		}
 		if s.err != nil {

@@ -67,6 +67,9 @@ func (p Place) User() string { return cmp.Or(p.SSH.User, p.Container.User) }
 // HasTerminal reports whether a command there can be given a terminal.
 func (p Place) HasTerminal() bool { return !p.Local && p.Container.Program == "" }
 
+// IsSSH reports whether the place is reached over SSH.
+func (p Place) IsSSH() bool { return p.SSH != transport.Target{} }
+
 // Connector opens SSH connections.
 type Connector interface {
 	Connect(ctx context.Context, t transport.Target) (transport.Conn, error)

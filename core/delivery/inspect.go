@@ -1,9 +1,14 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
+	"strings"
+
+	"github.com/pkg/sftp"
 
 	"shevek/core/system"
+	"shevek/core/transport"
 )
 
 // Inspect gives use the node as t's user sees it, through a shell. It puts nothing on the
@@ -18,4 +23,45 @@ func (p *Pool) Inspect(ctx context.Context, t Target, use func(system.System) er
 	err = use(s.runner.(shellRunner).shell.System(system.Context{}))
 	n.release(s, "", err)
 	return unreachable(err)
+}
+
+// TryBecome runs a command that does nothing as t's user, as Ansible would run a module.
+func (p *Pool) TryBecome(ctx context.Context, t Target, terminal bool) error {
+	how := transport.Exec{Command: "true", Become: t.Become}
+	if terminal {
+		how.Pty = transport.CookedPty
+	}
+	process, _, done, err := (&staged{node: p.node(t.Place), target: t}).start(ctx, how)
+	if err != nil {
+		return unreachable(err)
+	}
+	defer done()
+	_, err = collect(ctx, process, nil)
+	return unreachable(err)
+}
+
+// TrySFTP starts an SFTP session, and ends it.
+func (p *Pool) TrySFTP(ctx context.Context, t Target) error {
+	return unreachable((&staged{node: p.node(t.Place), target: t}).withSFTP(ctx, func(*sftp.Client) error { return nil }))
+}
+
+// FindPython returns the interpreter that Ansible would run, and its version, which is "" if
+// it does not start.
+func (p *Pool) FindPython(ctx context.Context, t Target) (path, version string, err error) {
+	c := &staged{node: p.node(t.Place), target: t}
+	if path, err = c.findPython(ctx); err != nil {
+		return "", "", unreachable(err)
+	}
+	path = cmp.Or(path, "python3")
+	out, err := c.step(ctx, path+" -V 2>&1")
+	if _, said, found := strings.Cut(lastLine(out.Stdout), "Python "); found && out.Status == 0 {
+		version = said
+	}
+	return path, version, unreachable(err)
+}
+
+// Pipelines reports whether Ansible would send t's modules on standard input.
+func (t Target) Pipelines() bool {
+	t.Mode = Ansible
+	return t.pipelines(request{})
 }

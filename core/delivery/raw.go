@@ -31,7 +31,9 @@ func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, er
 		return RawOutput{}, unreachable(err)
 	}
 	defer done()
-	_ = process.Stdin.Close()
+	if !cmd.Terminal || !t.Place.IsSSH() { // Dropbear would hang up the terminal
+		_ = process.Stdin.Close()
+	}
 	out, err := collect(ctx, process, cmd.Watch)
 	return out, unreachable(err)
 }
@@ -67,8 +69,7 @@ func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) 
 	if t.Become.User == "" {
 		return conn.Start(ctx, line, pty)
 	}
-	script := func(marker string) string { return "echo " + marker + "; " + line }
-	process, _, err := transport.Launch{Script: script, Become: t.Become, Pty: pty, Timeout: t.BecomeTimeout}.Start(ctx, conn)
+	process, err := transport.Exec{Command: line, Become: t.Become, Pty: pty, Timeout: t.BecomeTimeout}.Start(ctx, conn)
 	return process, unreachable(err) // the command may have started, so it is not tried again
 }
 

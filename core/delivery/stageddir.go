@@ -29,17 +29,21 @@ func lastLine(text string) string {
 
 // base returns the folder that holds each call's own.
 func (c *staged) base(ctx context.Context) (string, error) {
-	t := c.target
-	base := t.Staging.RemoteTmp
-	if t.unprivileged() && len(t.Staging.SystemTmps) > 0 && !slices.Contains(t.Staging.SystemTmps, strings.TrimRight(base, "/")) {
-		base = t.Staging.SystemTmps[0]
+	staging := c.target.Staging
+	base, err := c.expandHome(ctx, staging.RemoteTmp)
+	if c.target.unprivileged() && len(staging.SystemTmps) > 0 && !slices.Contains(staging.SystemTmps, strings.TrimRight(base, "/")) {
+		base = staging.SystemTmps[0]
 	}
+	return base, err
+}
+
+func (c *staged) expandHome(ctx context.Context, base string) (string, error) {
 	if !strings.HasPrefix(base, "~") {
 		return base, nil
 	}
 	home, rest, _ := strings.Cut(base, "/")
 	if home == "~" {
-		home += t.Place.User()
+		home += c.target.Place.User()
 	}
 	if name := home[1:]; name != "" && system.Quote(name) != name {
 		home = "~"

@@ -26,7 +26,7 @@ func (c *staged) put(ctx context.Context, file transfer) (err error) {
 	t := c.target
 	c.pool.Notice(t.Name, noticeTrace, "PUT "+file.label+" TO "+file.path)
 	methods := []string{t.Staging.Transfer}
-	if t.Place.SSH == (transport.Target{}) {
+	if !t.Place.IsSSH() {
 		methods = []string{"piped"}
 	} else if t.Staging.Transfer == "smart" {
 		methods = []string{"sftp", "scp", "piped"}
@@ -68,6 +68,17 @@ func (c *staged) putBy(ctx context.Context, method string, file transfer) error 
 }
 
 func (c *staged) putBySFTP(ctx context.Context, path string, content io.Reader) error {
+	return c.withSFTP(ctx, func(client *sftp.Client) error {
+		file, err := client.Create(path)
+		if err != nil {
+			return err
+		}
+		_, err = file.ReadFromWithConcurrency(content, 0)
+		return errors.Join(err, file.Chmod(0o600), file.Close())
+	})
+}
+
+func (c *staged) withSFTP(ctx context.Context, use func(*sftp.Client) error) error {
 	process, done, err := c.borrow(ctx, c.target, func(conn transport.Conn) (*transport.Process, error) { return conn.Subsystem(ctx, "sftp") })
 	if err != nil {
 		return err
@@ -79,11 +90,6 @@ func (c *staged) putBySFTP(ctx context.Context, path string, content io.Reader) 
 	if err != nil {
 		return err
 	}
-	file, err := client.Create(path)
-	if err == nil {
-		_, err = file.ReadFromWithConcurrency(content, 0)
-		err = errors.Join(err, file.Chmod(0o600), file.Close())
-	}
-	_ = client.Close() // ends the server, so that there is room for the next session
-	return err
+	defer client.Close() // waits for the server's end, so that there is room for the next session
+	return use(client)
 }

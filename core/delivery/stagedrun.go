@@ -21,7 +21,7 @@ func (c *staged) start(ctx context.Context, how transport.Exec) (process *transp
 	how.Shell, how.Timeout = t.Staging.Shell, t.BecomeTimeout
 	how.Trace = func(line string) {
 		lead := "SSH: EXEC "
-		if t.Place.SSH == (transport.Target{}) {
+		if !t.Place.IsSSH() {
 			lead = "EXEC "
 		} else if how.Pty != transport.NoPty {
 			lead += "-tt "

@@ -15,6 +15,8 @@ type Reached struct {
 	Host   *inventory.Host
 	Target delivery.Target // with its Staging, whatever its mode
 	Err    error           // the host's settings make no sense
+	// Defines reports whether the host has a variable.
+	Defines func(name string) bool
 }
 
 // Survey calls visit for each host of a play, on as many at once as there are forks. It
@@ -32,7 +34,7 @@ func Survey[T any](ctx context.Context, e *Engine, play *playbook.Play, visit fu
 	for i, h := range b.hosts {
 		view, err := t.viewOf(ctx, h)
 		visits.Go(func() error {
-			reached := Reached{Host: h.Host, Err: err}
+			reached := Reached{Host: h.Host, Err: err, Defines: func(name string) bool { _, ok := view.Lookup(name); return ok }}
 			if err == nil {
 				reached.Target, reached.Err = t.newAttempt(ctx, h, view).stagedTarget()
 			}

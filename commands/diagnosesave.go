@@ -1,0 +1,98 @@
+package commands
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"shevek/core/delivery/diagnosis"
+	"shevek/simnode"
+)
+
+const fleetFileHead = `# Hosts as shevek diagnose found them. It holds no password, key or address.
+# To see on them what Ansible would do: shevek playbook … --sim THIS_FILE --delivery ansible
+`
+
+// fleetFile describes the hosts for the simulator, and warns of what that cannot reproduce.
+func (inv *invocation) fleetFile(hosts []*diagnosis.Host) ([]byte, error) {
+	var fleet simnode.Fleet
+	for _, h := range hosts {
+		node, lost := simulated(h)
+		if fleet.Nodes = append(fleet.Nodes, node); len(lost) > 0 {
+			inv.console.Warnf("The fleet file does not reproduce this of %s: %s", h.Name, strings.Join(lost, "; "))
+		}
+	}
+	text, err := fleet.Marshal()
+	return append([]byte(fleetFileHead), text...), err
+}
+
+// simulated returns the node that is like a host, and what it lacks.
+func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
+	node = simnode.Node{Name: h.Name, Groups: h.Groups}
+	if h.Down != "" {
+		fault := map[diagnosis.Cause]simnode.Fault{
+			diagnosis.Refused: simnode.Refused, diagnosis.TimedOut: simnode.Hang,
+			diagnosis.HostKey: simnode.ChangedHostKey, diagnosis.LoginFailed: simnode.FailedLogin,
+		}[h.Down]
+		if fault == "" {
+			lost = []string{string(h.Down) + ", for which it has a refused connection"}
+		}
+		node.AnyUser, node.Faults = true, []simnode.Fault{cmp.Or(fault, simnode.Refused)}
+		return node, lost
+	}
+	major, _, _ := strings.Cut(h.Distribution, ".")
+	if i := slices.IndexFunc([]string{h.Distribution, major}, simnode.KnownDistribution); i >= 0 {
+		node.Distribution = []string{h.Distribution, major}[i]
+	} else {
+		lost = append(lost, "the distribution "+h.Distribution)
+	}
+	node.Python = diagnosis.MinorVersion(h.Python)
+	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
+	b := h.Become
+	if b.WithTTY == diagnosis.BecomeFailed || b.Method != "" && b.Method != "sudo" {
+		lost = append(lost, "how "+b.Method+" behaves")
+	}
+	for _, has := range []struct {
+		found bool
+		fault simnode.Fault
+	}{
+		{b.Plain == diagnosis.RequireTTY, simnode.RequireTTY},
+		{b.WithTTY == diagnosis.WrongPassword, simnode.SudoPassword.With("not-the-one-given")},
+		{b.WithTTY != diagnosis.WrongPassword && b.NeedsPassword, simnode.SudoPassword},
+		{b.WithTTY == diagnosis.NotInSudoers, simnode.NotInSudoers},
+		{b.LacksSetfacl, simnode.NoSetfacl}, {h.HomeMissing, simnode.NoHome}, {h.Python == "", simnode.NoPython},
+		{h.Noisy, simnode.NoisyLogin}, {h.SFTP == diagnosis.No && !h.Noisy, simnode.NoSFTP},
+	} {
+		if has.found {
+			node.Faults = append(node.Faults, has.fault)
+		}
+	}
+	for _, f := range h.Folders {
+		addFolder(&node, h, f)
+	}
+	return node, lost
+}
+
+// addFolder gives a temporary folder that is at fault a mount of its own, or another owner.
+func addFolder(node *simnode.Node, h *diagnosis.Host, f diagnosis.Folder) {
+	mount := simnode.Mount{Path: f.Path, NoExec: f.NoExec, ReadOnly: f.ReadOnly}
+	if home := h.Login.Home; strings.HasPrefix(f.Path, home+"/") && len(f.Mount) <= len(home) {
+		mount.Path = home
+	}
+	if f.Full() {
+		mount.Free = new(int64(0)) // what is left would hold Shevek's payloads, which are smaller
+	}
+	if f.NoInodes() {
+		mount.FreeInodes = new(int64(0))
+	}
+	known := slices.ContainsFunc(node.Mounts, func(m simnode.Mount) bool { return m.Path == mount.Path })
+	if mount != (simnode.Mount{Path: mount.Path}) && !known {
+		node.Mounts = append(node.Mounts, mount)
+	}
+	if !f.Writable && !f.ReadOnly && (!h.HomeMissing || !strings.HasPrefix(h.Login.Home, f.Path)) {
+		if node.Paths == nil {
+			node.Paths = map[string]simnode.Path{}
+		}
+		node.Paths[f.Path] = simnode.Path{Directory: true}
+	}
+}

@@ -1,0 +1,263 @@
+// Package diagnosis finds out what is wrong with the hosts of a fleet, and what sets
+// those hosts apart from the rest. It changes nothing on them.
+package diagnosis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"shevek/core/delivery"
+	"shevek/core/system"
+	"shevek/core/transport"
+	"shevek/core/value"
+)
+
+// Host is what is known of one host.
+type Host struct {
+	Name   string
+	Groups []string
+	// PipeliningVar is the variable that would set pipelining for this host.
+	PipeliningVar string
+	Pipelining    bool // Ansible would use it
+	Terminal      bool // Ansible would ask for one when it does not pipeline
+
+	Down   Cause  // why nothing more is known, or ""
+	Detail string // in the words of the host, or of the connection
+
+	Login        system.User
+	HomeMissing  bool
+	Noisy        bool
+	SFTP         Answer
+	Distribution string // ID-VERSION_ID of os-release
+	Shell        string // what /bin/sh is
+	Python       string // its version; "" if there is none
+	PythonPath   string
+	Folders      []Folder // remote_tmp first
+	Become       Become
+}
+
+// Answer is yes or no, or "" where the question does not arise.
+type Answer string
+
+// The answers.
+const (
+	Yes Answer = "yes"
+	No  Answer = "no"
+)
+
+// Folder is a place for temporary files.
+type Folder struct {
+	Name             string // as the settings have it
+	Path             string // of the nearest folder that exists
+	Mount            string
+	NoExec, ReadOnly bool
+	Writable         bool
+	Space            *system.Space
+}
+
+// payloadRoom is about what one of Ansible's payloads takes.
+const payloadRoom = 256 << 10
+
+// Full reports whether a payload would not fit. A file system that counts no blocks has no limit.
+func (f Folder) Full() bool { return f.Space != nil && f.Space.Blocks > 0 && f.Free() < payloadRoom }
+
+// Free returns the bytes that can still be written.
+func (f Folder) Free() int64 { return f.Space.BlocksAvailable * f.Space.FragmentSize }
+
+// NoInodes reports whether a folder and its files could not be made.
+func (f Folder) NoInodes() bool {
+	return f.Space != nil && f.Space.Inodes > 0 && f.Space.InodesFree < 2
+}
+
+// Become is how becoming another user went.
+type Become struct {
+	Method         string // "" if the host's tasks would not become anyone
+	Plain, WithTTY Cause  // why it failed without a terminal and with one, or ""
+	NeedsPassword  bool
+	LacksSetfacl   bool // and the user is one who needs it
+}
+
+// Probe asks one host.
+func Probe(ctx context.Context, pool *delivery.Pool, t delivery.Target, h *Host) {
+	h.Pipelining, h.Terminal = t.Pipelines(), t.Staging.Terminal
+	login := t
+	login.Become = transport.Become{}
+	p := prober{pool: pool, login: login, target: t, Host: h}
+	for _, ask := range []func(context.Context) error{p.noise, p.system, p.python, p.sftp, p.become} {
+		if err := ask(ctx); err != nil {
+			h.Down, h.Detail = causeOfDown(err), err.Error()
+			return
+		}
+	}
+}
+
+type prober struct {
+	*Host
+	pool          *delivery.Pool
+	login, target delivery.Target
+}
+
+func isDown(err error) bool {
+	_, down := errors.AsType[*transport.UnreachableError](err)
+	return down
+}
+
+func causeOfDown(err error) Cause {
+	if !isDown(err) {
+		return NoShell
+	}
+	for _, sign := range []struct {
+		words string
+		cause Cause
+	}{
+		{"host key verification", HostKey}, {"permission denied", LoginFailed}, {"connection refused", Refused},
+		{"timed out", TimedOut}, {"resolve", UnknownName},
+	} {
+		if strings.Contains(strings.ToLower(err.Error()), sign.words) {
+			return sign.cause
+		}
+	}
+	return Unreachable
+}
+
+func (p prober) noise(ctx context.Context) error {
+	out, err := p.pool.Raw(ctx, p.login, delivery.RawCommand{Line: "true"})
+	p.Noisy = out.Stdout != ""
+	return err
+}
+
+func (p prober) python(ctx context.Context) (err error) {
+	p.PythonPath, p.Python, err = p.pool.FindPython(ctx, p.login)
+	return err
+}
+
+func (p prober) sftp(ctx context.Context) error {
+	if !p.login.Place.IsSSH() {
+		return nil
+	}
+	err := p.pool.TrySFTP(ctx, p.login)
+	if p.SFTP = Yes; err != nil && !isDown(err) {
+		p.SFTP, err = No, nil
+	}
+	return err
+}
+
+func (p prober) system(ctx context.Context) error {
+	return p.pool.Inspect(ctx, p.login, func(sys system.System) error {
+		found, err := sys.Read(ctx, system.Query{Host: true, Programs: []string{"setfacl"}, Paths: []system.PathQuery{
+			{Path: "/etc/os-release", Content: true}, {Path: "/proc/mounts", Content: true}, {Path: "/bin/sh", Resolve: true},
+		}})
+		if err != nil {
+			return err
+		}
+		p.Login, p.Distribution, p.Shell = found.Host.User, distribution(string(found.Paths[0].Data)), path.Base(cmp.Or(found.Paths[2].Real, "sh"))
+		user := p.target.Become.User
+		p.Become.LacksSetfacl = found.Programs[0] == "" && user != "" && p.Login.UID != 0 && !slices.Contains(p.target.Staging.Admins, user)
+		return p.folders(ctx, sys, string(found.Paths[1].Data))
+	})
+}
+
+func distribution(osRelease string) string {
+	fields := map[string]string{}
+	for _, line := range value.SplitLines(osRelease) {
+		name, text, _ := strings.Cut(line, "=")
+		fields[name] = value.Unquote(text)
+	}
+	return strings.TrimSuffix(cmp.Or(fields["ID"], "unknown")+"-"+fields["VERSION_ID"], "-")
+}
+
+// folders looks at each temporary folder, or where it is missing, at the folder in which it would be made.
+func (p prober) folders(ctx context.Context, sys system.System, mounts string) error {
+	names := slices.Concat([]string{p.target.Staging.RemoteTmp}, p.target.Staging.SystemTmps)
+	expand := strings.NewReplacer("${HOME}", p.Login.Home, "$HOME", p.Login.Home, "${USER}", p.Login.Name, "$USER", p.Login.Name)
+	q := system.Query{Paths: []system.PathQuery{{Path: p.Login.Home}}}
+	var owners []string // the name that each further path is for
+	for i, name := range names {
+		dir := expand.Replace(name)
+		if !path.IsAbs(dir) {
+			dir = path.Join("/", p.Login.Home, strings.TrimPrefix(dir, "~"))
+		}
+		for done := slices.Index(names, name) < i; !done; dir = path.Dir(dir) {
+			q.Paths, owners = append(q.Paths, system.PathQuery{Path: dir, Access: true, Space: true, Resolve: true}), append(owners, name)
+			done = dir == "/"
+		}
+	}
+	found, err := sys.Read(ctx, q)
+	if err != nil {
+		return err
+	}
+	p.HomeMissing = found.Paths[0].Followed() == nil
+	for i, file := range found.Paths[1:] {
+		if file.Followed() == nil || len(p.Folders) > 0 && p.Folders[len(p.Folders)-1].Name == owners[i] {
+			continue
+		}
+		folder := Folder{Name: owners[i], Path: q.Paths[i+1].Path, Writable: file.Writable, Space: file.Space}
+		folder.setMount(mounts, cmp.Or(file.Real, folder.Path))
+		p.Folders = append(p.Folders, folder)
+	}
+	return nil
+}
+
+// setMount takes the options of the mount that is on top at real.
+func (f *Folder) setMount(mounts, real string) {
+	for _, line := range value.SplitLines(mounts) {
+		fields := strings.Fields(line)
+		if len(fields) < 4 {
+			continue
+		}
+		point := strings.ReplaceAll(fields[1], `\040`, " ")
+		if len(point) >= len(f.Mount) && strings.HasPrefix(real+"/", strings.TrimSuffix(point, "/")+"/") {
+			options := strings.Split(fields[3], ",")
+			f.Mount, f.NoExec, f.ReadOnly = point, slices.Contains(options, "noexec"), slices.Contains(options, "ro")
+		}
+	}
+}
+
+// become never gives a wrong password twice, which could lock the account.
+func (p prober) become(ctx context.Context) error {
+	b, t := &p.Become, p.target
+	if t.Become.User == "" {
+		return nil
+	}
+	b.Method = t.Become.Method.String()
+	var down error
+	try := func(t delivery.Target, terminal bool) Cause {
+		err := p.pool.TryBecome(ctx, t, terminal)
+		if isDown(err) {
+			down = err
+		} else if err != nil && p.Detail == "" && t.Become == p.target.Become {
+			p.Detail = err.Error()
+		}
+		return causeOfRefusal(err)
+	}
+	b.Plain = try(t, false)
+	if b.WithTTY = b.Plain; b.Plain != WrongPassword {
+		b.WithTTY = try(t, true)
+	}
+	b.NeedsPassword = b.WithTTY == MissingPassword || b.WithTTY == WrongPassword
+	if t.Become.Password != "" && !b.NeedsPassword && t.Become.Method == transport.Sudo {
+		t.Become.Password, t.Become.Flags = "", t.Become.Flags+" -n"
+		b.NeedsPassword = try(t, true) == MissingPassword
+	}
+	return down
+}
+
+func causeOfRefusal(err error) Cause {
+	switch {
+	case err == nil:
+		return ""
+	case errors.Is(err, transport.ErrNeedsTerminal):
+		return RequireTTY
+	case errors.Is(err, transport.ErrMissingPassword):
+		return MissingPassword
+	case errors.Is(err, transport.ErrWrongPassword):
+		return WrongPassword
+	case strings.Contains(err.Error(), "sudoers"), strings.Contains(err.Error(), "not allowed"), strings.Contains(err.Error(), "may not run"):
+		return NotInSudoers
+	}
+	return BecomeFailed
+}

@@ -1,0 +1,192 @@
+package diagnosis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Report is the diagnosis of a fleet. Its JSON form is that of shevek diagnose --json.
+type Report struct {
+	Working  []string     `json:"working"`  // hosts on which Ansible would run tasks
+	Failing  []Outcome    `json:"failing"`  // by the first cause that Ansible would meet, most hosts first
+	Warnings []Outcome    `json:"warnings"` // what is wrong beside that
+	Hosts    []HostReport `json:"hosts"`
+}
+
+// HostReport is what one host answered.
+type HostReport struct {
+	Name   string   `json:"name"`
+	Groups []string `json:"groups"`
+	Cause  Cause    `json:"cause,omitempty"` // "" if it works
+	Checks []Check  `json:"checks"`
+}
+
+// Outcome is the hosts that share a cause.
+type Outcome struct {
+	Cause       Cause    `json:"cause"`
+	Title       string   `json:"title"`
+	Effect      string   `json:"effect"`
+	Message     string   `json:"message,omitempty"` // what the first of the hosts said
+	Unreachable bool     `json:"unreachable"`       // Ansible would say so, and not that a task failed
+	AutoCopes   bool     `json:"auto_delivery_copes"`
+	Hosts       []string `json:"hosts"`
+	Separators  []Trait  `json:"separators"` // best first
+	Remedy      string   `json:"remedy"`
+	Edits       []Edit   `json:"edits"` // that mend just these hosts
+}
+
+// Trait is a check's value, or a group, that is more common among an Outcome's hosts than among
+// the working ones.
+type Trait struct {
+	Name     string `json:"name"` // of a check, or "group"
+	Value    string `json:"value"`
+	Affected int    `json:"affected"` // how many of the Outcome's hosts have it
+	Others   int    `json:"others"`   // and how many of those that they are compared with
+	OthersOf int    `json:"others_of"`
+}
+
+// Edit is a line to add to a file beside the inventory.
+type Edit struct {
+	File string `json:"file"`
+	Line string `json:"line"`
+}
+
+// MinorVersion cuts a version after its second number.
+func MinorVersion(version string) string {
+	parts := strings.Split(version, ".")
+	return strings.Join(parts[:min(2, len(parts))], ".")
+}
+
+// Explain compares the hosts. sizes has the number of hosts that each group of the
+// inventory has, whether or not they were probed.
+func Explain(hosts []*Host, sizes map[string]int) Report {
+	r := Report{Working: []string{}, Failing: []Outcome{}, Warnings: []Outcome{}}
+	first, further := map[Cause][]*Host{}, map[Cause][]*Host{}
+	var working []*Host
+	for _, h := range hosts {
+		failing, troubling := h.causes()
+		report := HostReport{Name: h.Name, Groups: append([]string{}, h.Groups...), Checks: h.checks()}
+		if len(failing) == 0 {
+			working, r.Working = append(working, h), append(r.Working, h.Name)
+		} else {
+			report.Cause, troubling = failing[0], slices.Concat(failing[1:], troubling)
+			first[report.Cause] = append(first[report.Cause], h)
+		}
+		for _, cause := range troubling {
+			further[cause] = append(further[cause], h)
+		}
+		r.Hosts = append(r.Hosts, report)
+	}
+	for _, cause := range slices.Sorted(maps.Keys(first)) {
+		o := outcome(cause, first[cause], sizes)
+		o.Message, o.Separators = first[cause][0].messageOf(cause), separators(first[cause], working)
+		r.Failing = append(r.Failing, o)
+	}
+	for _, cause := range slices.Sorted(maps.Keys(further)) {
+		r.Warnings = append(r.Warnings, outcome(cause, further[cause], sizes))
+	}
+	slices.SortStableFunc(r.Failing, func(a, b Outcome) int { return cmp.Compare(len(b.Hosts), len(a.Hosts)) })
+	return r
+}
+
+func (h *Host) messageOf(cause Cause) string {
+	if cause == h.Down || cause == h.Become.Plain || h.Become.Plain == "" && cause == h.Become.WithTTY {
+		return h.Detail
+	}
+	return ""
+}
+
+func outcome(cause Cause, hosts []*Host, sizes map[string]int) Outcome {
+	about := cause.about()
+	o := Outcome{
+		Cause: cause, Title: about.title, Effect: about.effect, Unreachable: about.unreachable, AutoCopes: about.autoCopes,
+		Remedy: about.remedy, Separators: []Trait{}, Edits: []Edit{},
+	}
+	line := about.setting
+	for _, h := range hosts {
+		o.Hosts = append(o.Hosts, h.Name)
+		line = strings.Replace(line, pipeliningVar, cmp.Or(h.PipeliningVar, pipeliningVar), 1)
+		if cause == RequireTTY && !h.Terminal {
+			line, o.Remedy = "", "Remove 'Defaults requiretty' from sudoers, or turn use_tty on and pipelining off."
+		}
+		if strings.Contains(line, "/tmp/") && !h.canUse("/tmp") {
+			line = ""
+		}
+	}
+	if line != "" {
+		for _, file := range varsFiles(hosts, sizes) {
+			o.Edits = append(o.Edits, Edit{File: file, Line: line})
+		}
+	}
+	return o
+}
+
+func (h *Host) canUse(dir string) bool {
+	return slices.ContainsFunc(h.Folders, func(f Folder) bool { return f.Path == dir && h.causeAt(f) == "" })
+}
+
+// varsFiles returns few files whose variables reach these hosts and no other: those of
+// groups that have no other host, largest first, and then those of the hosts that are left.
+func varsFiles(hosts []*Host, sizes map[string]int) (files []string) {
+	members := map[string][]*Host{"all": hosts}
+	for _, h := range hosts {
+		for _, group := range h.Groups {
+			members[group] = append(members[group], h)
+		}
+	}
+	groups := slices.Sorted(maps.Keys(members))
+	slices.SortStableFunc(groups, func(a, b string) int { return cmp.Compare(len(members[b]), len(members[a])) })
+	covered := map[*Host]bool{}
+	for _, group := range groups {
+		if len(members[group]) == sizes[group] && slices.ContainsFunc(members[group], func(h *Host) bool { return !covered[h] }) {
+			files = append(files, "group_vars/"+group+".yml")
+			for _, h := range members[group] {
+				covered[h] = true
+			}
+		}
+	}
+	for _, h := range hosts {
+		if !covered[h] {
+			files = append(files, "host_vars/"+h.Name+".yml")
+		}
+	}
+	return files
+}
+
+const maxSeparators = 6
+
+// separators ranks traits by how much more common they are among affected than among others.
+// Among equals, a check that failed comes first, and a group last.
+func separators(affected, others []*Host) []Trait {
+	var traits []Trait
+	index, failed := map[[2]string]int{}, map[[2]string]bool{}
+	for i, h := range slices.Concat(affected, others) {
+		checks := h.checks()
+		for _, group := range h.Groups {
+			checks = append(checks, Check{Name: "group", Value: group})
+		}
+		for _, check := range checks {
+			key := [2]string{check.Name, check.Value}
+			at, known := index[key]
+			switch {
+			case i >= len(affected) && known:
+				traits[at].Others++
+			case i >= len(affected):
+			case known:
+				traits[at].Affected++
+			default:
+				index[key], failed[key] = len(traits), check.Level == Bad
+				traits = append(traits, Trait{Name: check.Name, Value: check.Value, Affected: 1, OthersOf: len(others)})
+			}
+		}
+	}
+	score := func(t Trait) int { return t.Affected*len(others) - t.Others*len(affected) }
+	rank := func(t Trait) int {
+		return slices.Index([]bool{failed[[2]string{t.Name, t.Value}], t.Name != "group", true}, true)
+	}
+	traits = slices.DeleteFunc(traits, func(t Trait) bool { return score(t) <= 0 })
+	slices.SortStableFunc(traits, func(a, b Trait) int { return cmp.Or(cmp.Compare(score(b), score(a)), cmp.Compare(rank(a), rank(b))) })
+	return traits[:min(len(traits), maxSeparators)]
+}
