@@ -33,8 +33,9 @@ func TestFaultsOnContainers(t *testing.T) {
 	for _, f := range faults() {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			_, dir := f.startContainer(t)
+			node, dir := f.startContainer(t)
 			if !*recordFaults {
+				f.checkDiagnosis(t, node, dir)
 				f.checkShevek(t, dir)
 				return
 			}

@@ -23,6 +23,7 @@ type fault struct {
 	probes []string          // beside ping and copy
 	// autoFails lists the probes that fail under auto delivery too, or is "all".
 	autoFails string
+	diagnosis string // the causes that diagnose names, with pipelining on
 }
 
 const (
@@ -39,32 +40,32 @@ func tmpfsHome(options string) string {
 func faults() []fault {
 	return []fault{
 		{name: "none", setUp: "true", probes: []string{"raw", "script"}},
-		{name: "requiretty", setUp: requireTTY, probes: []string{"raw", "script"}},
-		{name: "requiretty with password", setUp: requireTTY, flags: withPassword},
-		{name: "sudo password missing", setUp: "true", flags: asPasswordUser, autoFails: "all"},
-		{name: "sudo password wrong", setUp: "true", flags: asPasswordUser + " -e ansible_become_password=wrong", autoFails: "all"},
-		{name: "not in sudoers", setUp: "rm /etc/sudoers.d/lab", flags: asPasswordUser, autoFails: "all"},
-		{name: "not in sudoers with password", setUp: "rm /etc/sudoers.d/lab", flags: withPassword, autoFails: "all"},
-		{name: "noexec home", setUp: tmpfsHome("noexec") + "; mount -t tmpfs -o noexec none /root", probes: []string{"script"}},
-		{name: "noexec", setUp: tmpfsHome("noexec") + "; for d in /root /tmp /var/tmp; do mount -t tmpfs -o noexec none $d; done",
+		{name: "requiretty", diagnosis: "requiretty", setUp: requireTTY, probes: []string{"raw", "script"}},
+		{name: "requiretty with password", diagnosis: "requiretty", setUp: requireTTY, flags: withPassword},
+		{name: "sudo password missing", diagnosis: "missing-password", setUp: "true", flags: asPasswordUser, autoFails: "all"},
+		{name: "sudo password wrong", diagnosis: "wrong-password", setUp: "true", flags: asPasswordUser + " -e ansible_become_password=wrong", autoFails: "all"},
+		{name: "not in sudoers", diagnosis: "missing-password", setUp: "rm /etc/sudoers.d/lab", flags: asPasswordUser, autoFails: "all"},
+		{name: "not in sudoers with password", diagnosis: "not-in-sudoers", setUp: "rm /etc/sudoers.d/lab", flags: withPassword, autoFails: "all"},
+		{name: "noexec home", diagnosis: "noexec", setUp: tmpfsHome("noexec") + "; mount -t tmpfs -o noexec none /root", probes: []string{"script"}},
+		{name: "noexec", diagnosis: "noexec", setUp: tmpfsHome("noexec") + "; for d in /root /tmp /var/tmp; do mount -t tmpfs -o noexec none $d; done",
 			probes: []string{"script"}, autoFails: "script"},
-		{name: "home out of blocks", setUp: tmpfsHome("size=4k") + "; head -c 4096 /dev/zero >/home/ops/fill"},
-		{name: "home out of inodes", setUp: tmpfsHome("nr_inodes=1")},
-		{name: "home read-only", setUp: tmpfsHome("ro")},
-		{name: "home missing", setUp: "rm -r /home/ops"},
+		{name: "home out of blocks", diagnosis: "full-disk", setUp: tmpfsHome("size=4k") + "; head -c 4096 /dev/zero >/home/ops/fill"},
+		{name: "home out of inodes", diagnosis: "no-inodes", setUp: tmpfsHome("nr_inodes=1")},
+		{name: "home read-only", diagnosis: "read-only", setUp: tmpfsHome("ro")},
+		{name: "home missing", diagnosis: "no-home", setUp: "rm -r /home/ops"},
 		{name: "destination full", setUp: "mount -t tmpfs -o size=4k none /opt; echo old >/opt/probe", autoFails: "copy"},
-		{name: "no python", setUp: "rm /usr/bin/python3*", probes: []string{"raw", "script"}},
-		{name: "no sftp", setUp: "sed -i /^Subsystem/d /etc/ssh/sshd_config" + reloadSSHD},
-		{name: "noisy login", setUp: "echo 'echo Welcome' >/home/ops/.bashrc", probes: []string{"raw"}},
+		{name: "no python", diagnosis: "no-python", setUp: "rm /usr/bin/python3*", probes: []string{"raw", "script"}},
+		{name: "no sftp", diagnosis: "no-sftp", setUp: "sed -i /^Subsystem/d /etc/ssh/sshd_config" + reloadSSHD},
+		{name: "noisy login", diagnosis: "noisy-login", setUp: "echo 'echo Welcome' >/home/ops/.bashrc", probes: []string{"raw"}},
 		{name: "one session", setUp: "echo 'MaxSessions 1' >/etc/ssh/sshd_config.d/one.conf" + reloadSSHD},
 		{name: "unprivileged become", setUp: "chmod 777 /opt", flags: "--become-user dev"},
-		{name: "unprivileged become without setfacl", setUp: "chmod 777 /opt; rm /usr/bin/setfacl", flags: "--become-user dev"},
-		{name: "changed host key", setUp: "true", autoFails: "all", access: func(a *lab.Access) {
+		{name: "unprivileged become without setfacl", diagnosis: "no-setfacl", setUp: "chmod 777 /opt; rm /usr/bin/setfacl", flags: "--become-user dev"},
+		{name: "changed host key", diagnosis: "host-key", setUp: "true", autoFails: "all", access: func(a *lab.Access) {
 			other, _ := lab.NewKey()
 			a.Endpoints = []lab.Endpoint{{Name: "n1", Addr: a.Endpoints[0].Addr, HostKey: other.Public}}
 		}},
-		{name: "refused port", setUp: "true", flags: "-e ansible_port=1", autoFails: "all"},
-		{name: "failed login", setUp: ": >/etc/ssh/lab_authorized_keys", autoFails: "all"},
+		{name: "refused port", diagnosis: "refused", setUp: "true", flags: "-e ansible_port=1", autoFails: "all"},
+		{name: "failed login", diagnosis: "failed-login", setUp: ": >/etc/ssh/lab_authorized_keys", autoFails: "all"},
 	}
 }
 

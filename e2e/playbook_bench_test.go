@@ -46,13 +46,18 @@ type playbookBench struct {
 	dir        string
 }
 
-// BenchmarkPlaybook times a first and a converged run of testdata/bench/site.yml.
-// Run it with -benchtime=1x. docs/performance.md explains the figures.
-func BenchmarkPlaybook(b *testing.B) {
+func startPlaybookBench(b *testing.B) playbookBench {
 	bench := playbookBench{fleet: startFleet(b, lab.Nodes("n1", "n2", "n3")...), dir: b.TempDir()}
 	check(b, os.CopyFS(bench.dir, os.DirFS("testdata/bench")))
 	bench.controller = startReference(b, lab.Reference{Shared: []string{bench.dir, binDir}, Loopback: true})
 	bench.onNodes(b, "apt-get install --yes nginx")
+	return bench
+}
+
+// BenchmarkPlaybook times a first and a converged run of testdata/bench/site.yml.
+// Run it with -benchtime=1x. docs/performance.md explains the figures.
+func BenchmarkPlaybook(b *testing.B) {
+	bench := startPlaybookBench(b)
 	for _, c := range contenders() {
 		var near, nearConnect float64
 		for _, delay := range []time.Duration{0, benchDelay} {
