@@ -17,19 +17,21 @@ import (
 )
 
 func docCommand() command {
-	return command{name: "doc", program: "ansible-doc", usage: "describe modules and plugins", operands: "[PLUGIN...]", run: runDoc, flags: []cli.Flag{
+	return command{name: "doc", program: "ansible-doc", usage: "describe modules, plugins, roles and keywords", operands: "[PLUGIN...]", run: runDoc, flags: []cli.Flag{
 		&cli.StringFlag{Name: "type", Aliases: []string{"t"}, Value: "module", Usage: "the `TYPE` of plugin: " + strings.Join(documentedTypes(), ", ")},
 		switchFlag("list the plugins, or those of the named collections", "list", "l"),
 		switchFlag("list the plugins with their files", "list_files", "F"),
 		switchFlag("show a task or a lookup to fill in", "snippet", "s"),
 		switchFlag("answer in JSON", "json", "j"),
 		&cli.StringSliceFlag{Name: "module-path", Aliases: []string{"M"}, Usage: "look for plugins in `FOLDERS` too"},
+		&cli.StringSliceFlag{Name: "roles-path", Aliases: []string{"r"}, Usage: "look for roles in `FOLDERS` too"},
+		&cli.StringFlag{Name: "entry-point", Aliases: []string{"e"}, Usage: "show only the entry point `NAME` of a role"},
 		&cli.StringFlag{Name: "playbook-dir", Usage: "look for plugins and collections as a playbook in `FOLDER` would"},
 	}}
 }
 
 func documentedTypes() []string {
-	return strings.Fields("become cache callback cliconf connection filter httpapi inventory lookup module netconf shell strategy test vars")
+	return strings.Fields("become cache callback cliconf connection filter httpapi inventory keyword lookup module netconf role shell strategy test vars")
 }
 
 // docRun is one call of the doc command.
@@ -41,10 +43,7 @@ type docRun struct {
 
 func runDoc(inv *invocation) error {
 	kind := inv.String("type")
-	switch {
-	case kind == "role" || kind == "keyword":
-		return errors.New("The documentation of a " + kind + " is not supported.")
-	case !slices.Contains(documentedTypes(), kind):
+	if !slices.Contains(documentedTypes(), kind) {
 		return usageErrorf("argument -t/--type: invalid choice: '%s' (choose from %s)", kind, strings.Join(documentedTypes(), ", "))
 	}
 	cfg, err := inv.loadConfig()
@@ -54,15 +53,21 @@ func runDoc(inv *invocation) error {
 	r := &docRun{invocation: inv, cfg: cfg}
 	r.fillShelf(kind)
 	switch {
-	case inv.Bool("list") || inv.Bool("list_files"):
-		return r.list()
-	case inv.NArg() == 0:
+	case inv.NArg() == 0 && !r.listing():
 		return &exitError{status: exitOptions, err: errors.New("Missing name(s), incorrect options passed for detailed documentation.")}
+	case kind == "keyword":
+		return r.keywords()
+	case kind == "role":
+		return r.roles()
+	case r.listing():
+		return r.list()
 	case inv.Bool("snippet") && kind != "module" && kind != "lookup":
 		return errors.New("Snippets are only available for the following plugin types: lookup, module")
 	}
 	return r.describe()
 }
+
+func (r *docRun) listing() bool { return r.Bool("list") || r.Bool("list_files") }
 
 func (r *docRun) fillShelf(kind string) {
 	folder, setting := kind+"_plugins", config.List("DEFAULT_"+strings.ToUpper(kind)+"_PLUGIN_PATH")
@@ -71,7 +76,7 @@ func (r *docRun) fillShelf(kind string) {
 		folder, setting = "library", config.DefaultModulePath
 	case "become":
 		setting = "BECOME_PLUGIN_PATH"
-	case "shell":
+	case "shell", "role", "keyword":
 		setting = ""
 	}
 	s := manual.Shelf{Type: kind, Warn: func(text string) { r.console.Warnf("%s", text) }}
@@ -92,8 +97,8 @@ func (r *docRun) fillShelf(kind string) {
 
 // noteUndocumented says why a plugin that Shevek has is not there.
 func (r *docRun) noteUndocumented() {
-	if r.shelf.Type != "module" {
-		r.shelf.Warn("Of Shevek's own plugins, only the modules have pages here. Its manual describes the rest.")
+	if !slices.Contains([]string{"module", "filter", "test", "lookup"}, r.shelf.Type) {
+		r.shelf.Warn("Of Shevek's own " + r.shelf.Type + " plugins, only those with settings have pages here. Its manual describes the rest.")
 	}
 }
 

@@ -186,3 +186,15 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	found, _ := s.resolve(s.finish(py.List(plugin.Run(call)), pos)) // a key with a template in it may have become an item
 	return found.(*value.List).Items, nil
 }
+
+// PluginNames returns the full names of the plugins of a type: filter, test or lookup.
+func PluginNames(kind string) []string {
+	if kind != "lookup" {
+		return new(filter.Registry).Names(filter.Kind(kind))
+	}
+	names := lookup.Names()
+	for i, name := range names {
+		names[i] = "ansible.builtin." + name
+	}
+	return names
+}

@@ -53,6 +53,11 @@ func (s Shelf) Index() map[string]string {
 			index[module.Collection(name)+"."+name] = ""
 		}
 	}
+	for _, name := range ownPlugins(s.Type) {
+		if _, installed := index[name]; !installed { // a collection's own page says more
+			index[name] = ""
+		}
+	}
 	return index
 }
 
@@ -91,7 +96,7 @@ func addFiles(index map[string]string, prefix, dir string) {
 func (s Shelf) Find(name string) (*Page, error) {
 	index := s.Index()
 	short := module.ShortName(name)
-	for _, full := range []string{name, legacy + name, module.Collection(short) + "." + short} {
+	for _, full := range []string{name, legacy + name, module.Collection(short) + "." + short, fullName(name)} {
 		if file, ok := index[full]; ok {
 			return s.Open(full, file)
 		}
@@ -113,7 +118,9 @@ func (s Shelf) Open(full, file string) (*Page, error) {
 	p := &Page{Name: strings.TrimPrefix(full, legacy), File: file, Examples: value.Null{}, Returns: value.Null{}}
 	dot := strings.LastIndexByte(full, '.')
 	var err error
-	if file == "" {
+	if file == "" && s.Type != "module" {
+		p.Doc = ownPlugin(s.Type, full)
+	} else if file == "" {
 		p.Doc, err = builtIn(full[dot+1:])
 	} else if err = p.read(); err == nil {
 		err = s.extend(p.Doc)

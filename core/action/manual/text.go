@@ -157,7 +157,7 @@ func (w *pageWriter) details(field *value.Map, indent int, isOption bool) {
 		switch key {
 		case "env", "ini", "vars", "keyword", "cli":
 			sources.Set(key, v)
-		case "suboptions", "contains":
+		case "suboptions", "options", "contains":
 			nested.Set(key, v)
 		case "description", "version_added", "version_added_collection", "no_log":
 		default:

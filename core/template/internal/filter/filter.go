@@ -100,9 +100,12 @@ func (r *Registry) Find(k Kind, name string) *Plugin {
 	return r.table(k)[name]
 }
 
+// Names returns the full name of every plugin of a kind, in order.
+func (r *Registry) Names(k Kind) []string { return slices.Sorted(maps.Keys(r.table(k))) }
+
 // Suggest returns a remedy for a name that Find does not know.
 func (r *Registry) Suggest(k Kind, name string) string {
-	names := slices.Sorted(maps.Keys(r.table(k)))
+	names := r.Names(k)
 	for i, full := range names {
 		if strings.HasSuffix(full, "."+name) {
 			return "Use its full name, '" + full + "'."
