@@ -186,6 +186,7 @@ func (c formatChooser) taskProfile() (report.Format, error) {
 func (inv *invocation) configureConsole(cfg *config.Config) {
 	console := inv.console
 	console.Colour = console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
+	console.HideDeprecations = !cfg.Bool(config.DeprecationWarnings)
 	console.VerboseToErr = cfg.Bool(config.VerboseToStderr)
 	if console.Verbosity == 0 {
 		console.Verbosity = cfg.Int(config.DefaultVerbosity)

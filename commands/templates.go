@@ -14,13 +14,9 @@ func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.En
 	o := template.Options{
 		Keys: s.reader.Keys, Environ: inv.proc.Env, Warn: inv.console.Warn,
 		AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
-		Deprecated: func(p *value.Problem) {
-			if cfg.Bool(config.DeprecationWarnings) {
-				inv.console.Deprecated(p)
-			}
-		},
-		Terminal: inv.console,
-		Setting:  func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
+		Deprecated:              inv.console.Deprecated,
+		Terminal:                inv.console,
+		Setting:                 func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
 		MatchHosts: func(pattern string) []string {
 			if s.inventory == nil { // it is still being read
 				return nil

@@ -11,10 +11,11 @@ import (
 type Result struct {
 	Changed, Failed, Skipped, Unreachable bool
 
-	Data       *value.Map // every other key of what register stores; never nil
-	Invocation *value.Map // a module's arguments
-	Warnings   []string
-	Problem    *value.Problem // why it failed
+	Data         *value.Map // every other key of what register stores; never nil
+	Invocation   *value.Map // a module's arguments
+	Warnings     []string
+	Deprecations []module.Deprecation
+	Problem      *value.Problem // why it failed
 
 	Facts     *value.Map // that the node reported
 	Variables *value.Map // that set_fact defined
@@ -66,6 +67,9 @@ func (r *Result) Fields() *value.Map {
 	if len(r.Warnings) > 0 {
 		m.Set("warnings", value.Strs(r.Warnings))
 	}
+	if len(r.Deprecations) > 0 {
+		m.Set("deprecations", module.DeprecationList(r.Deprecations))
+	}
 	return m
 }
 
@@ -108,7 +112,7 @@ func failure(data *value.Map) Result {
 func FromModule(res module.Result) Result {
 	r := Result{
 		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped,
-		Data: res.Data, Invocation: res.Invocation, Warnings: res.Warnings,
+		Data: res.Data, Invocation: res.Invocation, Warnings: res.Warnings, Deprecations: res.Deprecations,
 	}
 	if r.Data == nil {
 		r.Data = &value.Map{}

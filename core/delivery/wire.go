@@ -143,6 +143,9 @@ func encodeReply(r reply) ([]byte, error) {
 	m := value.NewMap(7).Set("changed", value.Bool(res.Changed)).Set("failed", value.Bool(res.Failed)).
 		Set("skipped", value.Bool(res.Skipped)).Set("data", res.Data).
 		Set("warnings", value.Strs(res.Warnings)).Set("stamp", value.Str(r.Stamp)).Set("cause", value.Str(res.Cause))
+	if res.Deprecations != nil {
+		m.Set("deprecations", module.DeprecationList(res.Deprecations))
+	}
 	if res.Invocation != nil {
 		m.Set("invocation", res.Invocation)
 	}
@@ -158,5 +161,6 @@ func decodeReply(message []byte) (reply, error) {
 		Changed: bool(value.Field[value.Bool](m, "changed")), Failed: bool(value.Field[value.Bool](m, "failed")),
 		Skipped: bool(value.Field[value.Bool](m, "skipped")), Data: value.Field[*value.Map](m, "data"),
 		Invocation: value.Field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: value.Field[value.String](m, "cause").Text,
+		Deprecations: module.ParseDeprecations(value.Field[value.Value](m, "deprecations")),
 	}}, nil
 }

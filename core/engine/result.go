@@ -37,6 +37,7 @@ func (r *hostResult) summarise() {
 		if p.includeArgs != nil {
 			fields.Delete("changed")
 		}
+		fields.Delete("deprecations") // they move to the whole loop's result
 		results.Items = append(results.Items, fields)
 		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
 		sum.Excused = sum.Excused || p.Result.Excused
@@ -45,6 +46,7 @@ func (r *hostResult) summarise() {
 		r.NoLog = p.NoLog || i > 0 && r.NoLog
 		r.notify = append(r.notify, p.notify...)
 		sum.Warnings = append(sum.Warnings, p.Result.Warnings...)
+		sum.Deprecations = append(sum.Deprecations, p.Result.Deprecations...)
 	}
 	r.notify = slices.Compact(r.notify)
 	msg := "All items completed"

@@ -53,6 +53,9 @@ type gitTask struct {
 }
 
 func runGit(t *task, a gitArgs) (Result, error) {
+	if t.Args.Has("gpg_whitelist") {
+		t.deprecations = append(t.deprecations, Deprecation{Msg: "Alias 'gpg_whitelist' is deprecated. See the module docs for more information", Version: "2.21"})
+	}
 	g := &gitTask{task: t, gitArgs: a, res: Result{Data: &value.Map{}}}
 	err := g.prepare()
 	switch {

@@ -111,6 +111,9 @@ func storedResult(res Result) *value.Map {
 	if len(res.Warnings) > 0 {
 		state.Set("warnings", value.Strs(res.Warnings))
 	}
+	if len(res.Deprecations) > 0 {
+		state.Set("deprecations", DeprecationList(res.Deprecations))
+	}
 	return state
 }
 
@@ -213,7 +216,8 @@ func runJobStatus(t *task, a jobStatusArgs) (Result, error) {
 	}
 	res := Result{Changed: value.Truth(get(state, "changed")), Failed: value.Truth(get(state, "failed")), Skipped: value.Truth(get(state, "skipped")), Data: data.Update(state)}
 	t.warnings = append(t.warnings, value.Texts(get(state, "warnings"))...)
-	for _, own := range []string{"changed", "failed", "warnings"} {
+	t.deprecations = ParseDeprecations(get(state, "deprecations"))
+	for _, own := range []string{"changed", "failed", "warnings", "deprecations"} {
 		data.Delete(own)
 	}
 	return res, nil

@@ -38,9 +38,10 @@ type Call struct {
 type Result struct {
 	Changed, Failed, Skipped bool
 
-	Data       *value.Map // every other key, in Ansible's order; never nil
-	Invocation *value.Map // the arguments with their defaults; nil if they were refused
-	Warnings   []string
+	Data         *value.Map // every other key, in Ansible's order; never nil
+	Invocation   *value.Map // the arguments with their defaults; nil if they were refused
+	Warnings     []string
+	Deprecations []Deprecation
 	// Cause explains a failure further than msg does. Ansible shows it in the
 	// error line, and keeps it out of the result.
 	Cause string
@@ -174,7 +175,7 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 		return Result{}, t.lost
 	}
 	addLines(res.Data)
-	res.Invocation, res.Warnings = t.invocation, t.warnings
+	res.Invocation, res.Warnings, res.Deprecations = t.invocation, t.warnings, t.deprecations
 	t.censorResult(&res)
 	return res, nil
 }

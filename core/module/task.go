@@ -20,12 +20,14 @@ type task struct {
 	unguarded   system.System
 	scratchDir  string
 	mask        *system.Perm // the umask, once it is known
+	noSELinux   bool         // known to be off
 	undescribed bool         // in Ansible the result comes from no module, and has no attributes
 
-	invocation *value.Map
-	warnings   []string
-	secrets    []string // longest first
-	lost       error    // the node is gone, or the call was cancelled
+	invocation   *value.Map
+	warnings     []string
+	deprecations []Deprecation
+	secrets      []string // longest first
+	lost         error    // the node is gone, or the call was cancelled
 
 	// What was read stays good until the task changes something.
 	seen  map[string]*system.File
@@ -136,7 +138,11 @@ func (t *task) describePath(data *value.Map) {
 	}
 	info := f.Info
 	data.Update(fields("uid", info.UID, "gid", info.GID, "owner", nameOr(info.Owner, info.UID), "group", nameOr(info.Group, info.GID),
-		"mode", octal(info.Perm), "state", stateOf(f), "size", info.Size))
+		"mode", octal(info.Perm), "state", stateOf(f)))
+	if isContext(info.Context) {
+		data.Set("secontext", value.Str(info.Context))
+	}
+	data.Set("size", value.NewInt(info.Size))
 }
 
 func nameOr(name string, id int) string {

@@ -53,6 +53,9 @@ func runURI(t *task, a uriArgs) (Result, error) {
 	case dest.Followed() != nil && !isDir(dest):
 		request.unlessSince = dest.Followed().Mtime
 	}
+	if a.Redirects == "yes" || a.Redirects == "no" {
+		t.deprecatef("2.22", "Using 'yes' or 'no' for 'follow_redirects' parameter is deprecated.")
+	}
 	if request.body, request.contentType, err = a.encodeBody(t); err != nil {
 		return Result{}, err
 	}

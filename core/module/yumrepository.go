@@ -70,8 +70,21 @@ func repoSettings(t *task) *value.Map {
 	sorted := value.NewMap(repo.Len())
 	for _, setting := range repo.Sorted() {
 		sorted.Put(setting.Key, setting.Value)
+		noteObsoleteSetting(t, value.Text(setting.Key))
 	}
 	return sorted
+}
+
+func noteObsoleteSetting(t *task, name string) {
+	switch name {
+	case "keepcache":
+		t.deprecatef("2.20", "'%s' parameter is deprecated as it is only valid in the main configuration.", name)
+	case "async":
+		t.deprecatef("2.22", "'%s' parameter is deprecated as it has been removed on systems supported by ansible-core", name)
+	case "deltarpm_metadata_percentage", "gpgcakey", "http_caching", "keepalive", "metadata_expire_filter", "mirrorlist_expire", "protect",
+		"ssl_check_cert_permissions", "ui_repoid_vars":
+		t.deprecatef("2.22", "'%s' parameter is deprecated as it has no effect with dnf as an underlying package manager.", name)
+	}
 }
 
 // parseRepos maps each section of a .repo file to its settings.

@@ -27,6 +27,8 @@ type Console struct {
 	Width        int  // of banners; never less than 79
 	Log          *Log // nil for none
 
+	HideDeprecations bool
+
 	mu        sync.Mutex
 	shown     map[string]bool
 	status    string // the line under the output, if there is one
@@ -80,7 +82,10 @@ func (c *Console) Warn(p *value.Problem) {
 
 // Deprecated is Warn for something that a later Ansible will refuse.
 func (c *Console) Deprecated(p *value.Problem) {
-	c.once(c.Err, Deprecation, logWarning, "[DEPRECATION WARNING]: "+describe(p))
+	if !c.HideDeprecations {
+		c.Warnf("Deprecation warnings can be disabled by setting `deprecation_warnings=False` in ansible.cfg.")
+		c.once(c.Err, Deprecation, logWarning, "[DEPRECATION WARNING]: "+describe(p))
+	}
 }
 
 // Warnf is Warn for a warning that has no position.

@@ -108,6 +108,9 @@ func (c *Console) showProblem(o *engine.Outcome, w io.Writer) {
 			c.Warnf("%s", text)
 		}
 	}
+	for _, notice := range o.Result.Deprecations { // they name options, and never show values
+		c.Deprecated(&value.Problem{Summary: notice.String()})
+	}
 	if problem := publicProblem(o); problem != nil {
 		c.problem(w, problem)
 	}
