@@ -3,7 +3,6 @@ package module
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +21,8 @@ type fileAttrs struct {
 	SEType       string      `arg:"setype"`
 	SELevel      string      `arg:"selevel"`
 	UnsafeWrites bool        `arg:"unsafe_writes"`
+
+	policyPath string // the path whose SELinux context _default means, if not each one's own
 }
 
 // stateDiff is the diff of a path's attributes. A nil one records nothing.
@@ -205,47 +206,12 @@ func attrFailure(path string, change system.Change, e *system.Error) *failure {
 // setLabels sets the attributes that take a command: the SELinux context and
 // the flags of chattr.
 func (t *task) setLabels(path string, want fileAttrs, diff *stateDiff) (bool, error) {
-	relabelled, err := t.setContext(path, []string{want.SEUser, want.SERole, want.SEType, want.SELevel}, diff)
+	relabelled, err := t.setContext(path, want, diff)
 	if err != nil || want.Flags == nil {
 		return relabelled, err
 	}
 	flagged, err := t.setFlags(path, *want.Flags, diff)
 	return relabelled || flagged, err
-}
-
-// selinuxMarker exists where SELinux is enabled.
-const selinuxMarker = "/sys/fs/selinux/enforce"
-
-// setContext sets the parts of a context that are not empty. Without SELinux
-// there is nothing to set.
-func (t *task) setContext(path string, parts []string, diff *stateDiff) (bool, error) {
-	if strings.Join(parts, "") == "" {
-		return false, nil
-	}
-	current, standard := admin("stat", "-c", "%C", "--", path), admin("matchpathcon", "-n", "--", path)
-	current.If, standard.If = selinuxMarker, selinuxMarker
-	a, err := t.read(system.Query{Commands: []system.Command{current, standard}})
-	if err != nil || a.Commands[0].Skipped != system.NotSkipped {
-		return false, err
-	}
-	split := func(out system.Output) []string { return strings.SplitN(strings.TrimSpace(string(out.Stdout)), ":", 4) }
-	before, defaults := split(a.Commands[0]), split(a.Commands[1])
-	if !a.Commands[0].OK() || slices.Contains(parts, "_default") && len(defaults) < len(before) {
-		return false, failf("failed to retrieve selinux context").with("path", path)
-	}
-	after := slices.Clone(before)
-	for i := range after {
-		if parts[i] == "_default" {
-			after[i] = defaults[i]
-		} else if parts[i] != "" {
-			after[i] = parts[i]
-		}
-	}
-	if slices.Equal(before, after) {
-		return false, nil
-	}
-	diff.note("secontext", before, after)
-	return true, t.relabel(path, "set selinux context failed", "chcon", "-h", strings.Join(after, ":"))
 }
 
 func (t *task) setFlags(path, wanted string, diff *stateDiff) (bool, error) {
@@ -264,21 +230,21 @@ func (t *task) setFlags(path, wanted string, diff *stateDiff) (bool, error) {
 		return false, nil
 	}
 	diff.note("attributes", before, operator+flags)
-	return true, t.relabel(path, "chattr failed", "chattr", operator+flags)
+	return true, t.chattr(path, operator+flags)
 }
 
-func (t *task) relabel(path, complaint string, argv ...string) error {
+func (t *task) chattr(path, flags string) error {
 	if t.Check {
 		return nil
 	}
-	found, err := t.recall(system.Query{Programs: argv[:1]})
+	found, err := t.recall(system.Query{Programs: []string{"chattr"}})
 	if err != nil {
 		return err
 	}
-	argv[0] = cmp.Or(found.Programs[0], argv[0]) // the program's messages start with it
-	out, err := t.run(admin(append(argv, joinPath(".", path))...))
+	// The program's messages start with its path.
+	out, err := t.run(admin(cmp.Or(found.Programs[0], "chattr"), flags, joinPath(".", path)))
 	if err == nil && (!out.OK() || len(out.Stderr) > 0) {
-		return failf("%s", complaint).with("path", path, "details", "Error while setting attributes: "+string(out.Stdout)+string(out.Stderr))
+		return failf("chattr failed").with("path", path, "details", "Error while setting attributes: "+string(out.Stdout)+string(out.Stderr))
 	}
 	return err
 }

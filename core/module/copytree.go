@@ -97,7 +97,7 @@ func swapIn(source string, info *system.Info, dest string, old *system.File) []s
 	if was := old.Followed(); was != nil {
 		changes = append(changes, system.Chown{Path: temp, UID: was.UID, GID: was.GID})
 	}
-	return append(changes, system.Chmod{Path: temp, Perm: info.Perm}, system.Rename{From: temp, Path: dest})
+	return append(changes, system.Chmod{Path: temp, Perm: info.Perm, Like: dest}, system.Rename{From: temp, Path: dest})
 }
 
 // unfinished returns the removal of each temporary file that changes may have left.

@@ -41,7 +41,7 @@ func (c *copyTask) fromTree() (Result, error) {
 		tc.paths = append(tc.paths, q)
 	}
 	var err error
-	q := system.Query{Paths: append(slices.Clone(tc.paths), system.PathQuery{Path: tc.top}, system.PathQuery{Path: dest}), Process: true, Host: true, Globs: []string{selinuxMarker}}
+	q := system.Query{Paths: append(slices.Clone(tc.paths), system.PathQuery{Path: tc.top}, system.PathQuery{Path: dest}), Process: true, Host: true, Globs: system.SELinuxMarkers()}
 	if tc.node, err = c.read(q); err != nil {
 		return Result{}, err
 	}
@@ -204,7 +204,7 @@ func (tc *treeCopy) writeBatch(batch []int) error {
 	}
 	defer stream.Close()
 	var steps, renames, removals []system.Change
-	relabel := admin("restorecon", "--") // a new file has its folder's context rather than the policy's
+	var fresh []string
 	byTemp := map[string]*replacement{}
 	for _, i := range batch {
 		e := tc.up.Tree.Entries[i]
@@ -221,7 +221,7 @@ func (tc *treeCopy) writeBatch(batch []int) error {
 		}
 		renames, removals = append(renames, system.Rename{From: r.temp, Path: r.dest}), append(removals, system.Remove{Path: r.temp})
 		if byTemp[r.temp], byTemp[r.dest] = r, r; r.old == nil {
-			relabel.Argv = append(relabel.Argv, r.dest)
+			fresh = append(fresh, r.dest)
 		}
 	}
 	if len(batch) >= minBatch {
@@ -234,10 +234,17 @@ func (tc *treeCopy) writeBatch(batch []int) error {
 		}
 		return err
 	}
-	if tc.changed = true; len(tc.node.Globs[0]) > 0 && len(relabel.Argv) > 2 {
-		_, err = tc.sys.Run(tc.ctx, relabel)
+	if tc.changed = true; !selinuxEnabled(tc.node.Globs) {
+		return nil
 	}
-	return tc.note(err)
+	for _, i := range batch {
+		if old := tc.present[i].Followed(); old != nil {
+			if err := tc.keepContext(tc.paths[i].Path, old); err != nil {
+				return err
+			}
+		}
+	}
+	return tc.restoreContexts(fresh...)
 }
 
 func (tc *treeCopy) placeLinks() error {

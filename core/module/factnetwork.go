@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"shevek/core/system"
@@ -50,27 +51,20 @@ type network struct {
 const netDir = "/sys/class/net/"
 
 func networkFacts(s *survey) {
-	// Asking for the route to a public address sends nothing; it is how Ansible
-	// picks the default interface.
-	n := network{
-		interfaces: readInterfaces(s),
-		default4:   parseRoute(s.stdout("ip", "-4", "route", "get", "8.8.8.8")),
-		default6:   parseRoute(s.stdout("ip", "-6", "route", "get", "2404:6800:400a:800::1012")),
-	}
-	addresses, local := s.stdout("ip", "addr", "show"), s.stdout("ip", "route", "show", "table", "all", "type", "local")
-	if s.program("ip") == "" {
+	interfaces := readInterfaces(s)
+	if s.program("ip") == "" { // as in Ansible, though the agent needs none
 		return
 	}
-	var device string
-	for line := range strings.Lines(addresses) {
-		switch words := strings.Fields(line); {
-		case len(words) < 2:
-		case line[0] != ' ':
-			device, _, _ = strings.Cut(strings.TrimSuffix(words[1], ":"), "@")
-		case words[0] == "inet":
-			n.addIPv4(device, words)
-		case words[0] == "inet6":
-			n.addIPv6(device, words)
+	known := s.network
+	if known == nil {
+		known = askIP(s)
+	}
+	n := network{interfaces: interfaces, default4: routeFields(known.Default4), default6: routeFields(known.Default6)}
+	for _, address := range known.Addresses {
+		if strings.Contains(address.IP, ":") {
+			n.addIPv6(address)
+		} else {
+			n.addIPv4(address)
 		}
 	}
 	var names []string
@@ -80,7 +74,7 @@ func networkFacts(s *survey) {
 		s.set(name, facts)
 	}
 	s.set("interfaces", names, "default_ipv4", n.default4, "default_ipv6", n.default6, "all_ipv4_addresses", n.all4,
-		"all_ipv6_addresses", n.all6, "locally_reachable_ips", reachable(local))
+		"all_ipv6_addresses", n.all6, "locally_reachable_ips", reachable(known.Local))
 }
 
 func readInterfaces(s *survey) *value.Map {
@@ -168,19 +162,11 @@ func adapterFacts(s *survey, name string) *value.Map {
 	return facts
 }
 
-// wordAfter returns the word that follows key, or "".
-func wordAfter(words []string, key string) string {
-	if i := slices.Index(words, key); i >= 0 && i+1 < len(words) {
-		return words[i+1]
-	}
-	return ""
-}
-
-func parseRoute(text string) *value.Map {
-	route, words := &value.Map{}, strings.Fields(text)
-	for _, key := range [][2]string{{"gateway", "via"}, {"interface", "dev"}, {"address", "src"}} {
-		if word := wordAfter(words, key[1]); word != "" {
-			route.Set(key[0], value.Str(word))
+func routeFields(r system.Route) *value.Map {
+	route := &value.Map{}
+	for _, pair := range [][2]string{{"gateway", r.Gateway}, {"interface", r.Device}, {"address", r.Source}} {
+		if pair[1] != "" {
+			route.Set(pair[0], value.Str(pair[1]))
 		}
 	}
 	return route
@@ -203,54 +189,52 @@ func (n *network) link(device string) *value.Map {
 	return fields("macaddress", textAt(facts, "macaddress"), "mtu", get(facts, "mtu"), "type", cmp.Or(textAt(facts, "type"), "unknown"))
 }
 
-func (n *network) addIPv4(device string, words []string) {
-	address, length, _ := strings.Cut(words[1], "/")
-	prefix, err := netip.ParsePrefix(address + "/" + cmp.Or(length, "32"))
+func (n *network) addIPv4(a system.Address) {
+	if a.Peer != "" { // to Ansible, the prefix is the peer's alone
+		a.Bits = 32
+	}
+	prefix, err := netip.ParsePrefix(a.IP + "/" + strconv.Itoa(a.Bits))
 	if err != nil {
 		return
 	}
-	entry := fields("address", address, "broadcast", wordAfter(words, "brd"), "netmask", net.IP(net.CIDRMask(prefix.Bits(), 32)).String(),
-		"network", prefix.Masked().Addr().String(), "prefix", cmp.Or(length, "32"))
-	label := words[len(words)-1]
-	secondary := slices.Contains(words, "secondary")
-	if labelled := n.named(label); !secondary && !labelled.Has("ipv4") {
+	entry := fields("address", a.IP, "broadcast", a.Broadcast, "netmask", net.IP(net.CIDRMask(a.Bits, 32)).String(),
+		"network", prefix.Masked().Addr().String(), "prefix", strconv.Itoa(a.Bits))
+	if labelled := n.named(a.Label); !a.Secondary && !labelled.Has("ipv4") {
 		labelled.Set("ipv4", entry)
 	} else {
 		appendTo(labelled, "ipv4_secondaries", entry)
-		if secondary && label != device {
-			appendTo(n.named(device), "ipv4_secondaries", entry)
+		if a.Secondary && a.Label != a.Device {
+			appendTo(n.named(a.Device), "ipv4_secondaries", entry)
 		}
 	}
-	if textAt(n.default4, "address") == address {
-		n.default4.Update(entry).Update(n.link(device)).Set("alias", value.Str(label))
+	if textAt(n.default4, "address") == a.IP {
+		n.default4.Update(entry).Update(n.link(a.Device)).Set("alias", value.Str(a.Label))
 	}
-	if !strings.HasPrefix(address, "127.") {
-		n.all4 = append(n.all4, address)
-	}
-}
-
-func (n *network) addIPv6(device string, words []string) {
-	address, _, _ := strings.Cut(words[1], "/")
-	_, length, _ := strings.Cut(cmp.Or(wordAfter(words, "peer"), words[1]), "/")
-	entry := fields("address", address, "prefix", length, "scope", wordAfter(words, "scope"))
-	appendTo(n.named(device), "ipv6", entry)
-	if textAt(n.default6, "address") == address {
-		n.default6.Update(entry).Update(n.link(device))
-	}
-	if address != "::1" {
-		n.all6 = append(n.all6, address)
+	if !strings.HasPrefix(a.IP, "127.") {
+		n.all4 = append(n.all4, a.IP)
 	}
 }
 
-func reachable(routes string) *value.Map {
+func (n *network) addIPv6(a system.Address) {
+	entry := fields("address", a.IP, "prefix", strconv.Itoa(a.Bits), "scope", a.Scope)
+	appendTo(n.named(a.Device), "ipv6", entry)
+	if textAt(n.default6, "address") == a.IP {
+		n.default6.Update(entry).Update(n.link(a.Device))
+	}
+	if a.IP != "::1" {
+		n.all6 = append(n.all6, a.IP)
+	}
+}
+
+func reachable(destinations []string) *value.Map {
 	var four, six []string
-	for line := range strings.Lines(routes) {
-		switch words := strings.Fields(line); {
-		case len(words) < 2 || words[0] != "local" || slices.Contains(four, words[1]) || slices.Contains(six, words[1]):
-		case strings.Contains(words[1], ":"):
-			six = append(six, words[1])
+	for _, to := range destinations {
+		switch {
+		case slices.Contains(four, to) || slices.Contains(six, to):
+		case strings.Contains(to, ":"):
+			six = append(six, to)
 		default:
-			four = append(four, words[1])
+			four = append(four, to)
 		}
 	}
 	return fields("ipv4", four, "ipv6", six)

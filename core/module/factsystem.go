@@ -94,7 +94,7 @@ func pythonFacts(s *survey) {
 }
 
 func selinuxFacts(s *survey) {
-	enforce, policy, config := s.text(selinuxMarker), s.text("/sys/fs/selinux/policyvers"), settings(s.text("/etc/selinux/config"), "=")
+	enforce, policy, config := s.text("/sys/fs/selinux/enforce"), s.text("/sys/fs/selinux/policyvers"), settings(s.text("/etc/selinux/config"), "=")
 	libraries := slices.Concat(s.glob("/lib*/libselinux.so.1"), s.glob("/lib/*-linux-*/libselinux.so.1"), s.glob("/usr/lib*/libselinux.so.1"))
 	status := fields("status", "disabled")
 	if enforce != "" {
@@ -233,7 +233,14 @@ func userFacts(s *survey) {
 
 func capabilityFacts(s *survey) {
 	s.set("system_capabilities_enforced", "N/A", "system_capabilities", "N/A")
-	current, ok := settings(s.stdout("capsh", "--print"), ":")["Current"]
+	status := settings(s.text("/proc/self/status"), ":")
+	if s.program("capsh") == "" {
+		return
+	}
+	current, ok := "=", true // what every version of capsh says of a process that has none
+	if held := status["CapPrm"] + status["CapInh"]; held == "" || strings.Trim(held, "0") != "" || s.host.User.UID == 0 {
+		current, ok = settings(s.stdout("capsh", "--print"), ":")["Current"]
+	}
 	if parts := strings.Split(current, "="); current == "=ep" {
 		s.set("system_capabilities_enforced", "False", "system_capabilities", []string{})
 	} else if ok && len(parts) > 1 {

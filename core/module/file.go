@@ -50,6 +50,9 @@ func stateOf(f *system.File) string {
 }
 
 func runFile(t *task, a fileArgs) (Result, error) {
+	if a.State == "directory" || a.Recurse {
+		a.policyPath = a.Path
+	}
 	ft := &fileTask{task: t, fileArgs: a}
 	if err := ft.prepare(); err != nil {
 		return Result{}, err

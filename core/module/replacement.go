@@ -61,10 +61,13 @@ func (t *task) replace(r *replacement) error {
 		}
 		return err
 	}
-	if selinux { // a new file has its folder's context rather than the policy's
-		if _, err := t.sys.Run(t.ctx, admin("restorecon", "--", r.dest)); err != nil {
-			return t.note(err)
-		}
+	if r.old != nil {
+		err = t.keepContext(r.dest, r.old)
+	} else if selinux {
+		err = t.restoreContexts(r.dest)
+	}
+	if err != nil {
+		return err
 	}
 	if attrsErr != nil {
 		return atPath(r.dest, attrsErr)
@@ -80,11 +83,11 @@ func (t *task) startingAttrs(old *system.Info) (base system.Info, selinux bool, 
 	if old != nil {
 		return *old, false, nil
 	}
-	a, err := t.read(system.Query{Process: true, Globs: []string{selinuxMarker}})
+	a, err := t.read(system.Query{Process: true, Globs: system.SELinuxMarkers()})
 	if err != nil {
 		return base, false, err
 	}
-	return system.Info{Perm: 0o666 &^ a.Process.Umask, UID: -1, GID: -1}, len(a.Globs[0]) > 0, nil
+	return system.Info{Perm: 0o666 &^ a.Process.Umask, UID: -1, GID: -1}, selinuxEnabled(a.Globs), nil
 }
 
 // install does the steps of a replacement. As in Ansible, attributes that make
@@ -231,6 +234,9 @@ func (t *task) backUp(path string, info *system.Info) (string, error) {
 	name := fmt.Sprintf("%s.%d.%s~", path, 1+mathrand.IntN(1<<22), a.Host.Now.Format("2006-01-02@15:04:05"))
 	steps := slices.Insert(copyChanges(path, name, info), 1, system.Change(system.Chown{Path: name, UID: info.UID, GID: info.GID}))
 	if err := t.writeSteps(steps, true); err != nil {
+		if !refusedAt[system.Create](err, system.EEXIST) {
+			_ = t.write(system.Remove{Path: name}) // half a backup is worse than none
+		}
 		return "", failf("Could not make backup of '%s' to '%s': %v", path, name, err)
 	}
 	return name, nil

@@ -19,6 +19,7 @@ type survey struct {
 
 	host     system.Host
 	process  system.Process
+	network  *system.Network
 	texts    memo[[]system.Text]
 	globs    memo[[]string]
 	programs memo[string]
@@ -62,7 +63,7 @@ func (m *memo[A]) learn(answers []A) {
 // gather returns the facts of the named collectors, without their prefix.
 func (t *task) gather(names []string, args setupArgs) (*value.Map, error) {
 	s := &survey{setupArgs: args, t: t}
-	s.batch.Host, s.batch.Process = true, true
+	s.batch.Host, s.batch.Process, s.batch.Network = true, true, slices.Contains(names, "network")
 	for {
 		s.facts, s.warnings = value.NewMap(128), nil
 		unfinished := s.batch.Host
@@ -87,7 +88,7 @@ func (t *task) gather(names []string, args setupArgs) (*value.Map, error) {
 
 func (s *survey) learn(a system.Answer) {
 	if s.batch.Host {
-		s.host, s.process = a.Host, a.Process
+		s.host, s.process, s.network = a.Host, a.Process, a.Network
 	}
 	s.texts.learn(a.Texts)
 	s.globs.learn(a.Globs)

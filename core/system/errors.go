@@ -130,9 +130,9 @@ func localError(op, path string, err error) *Error {
 	return &Error{Op: op, Path: path, Detail: err.Error()}
 }
 
-// spokenError describes a failure from a utility's message, whose last words
+// SpokenError describes a failure from a utility's message, whose last words
 // are the reason.
-func spokenError(op, path, message string) *Error {
+func SpokenError(op, path, message string) *Error {
 	message = strings.TrimSpace(message)
 	reason := message[strings.LastIndex(message, ": ")+1:]
 	for _, row := range errnoTable {

@@ -40,15 +40,26 @@ func (s osSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	for i, cmd := range q.Commands {
 		probes.Go(func() { a.Commands[i] = s.run(ctx, cmd) })
 	}
+	if len(q.Texts) > 0 {
+		probes.Go(func() {
+			listed := listings{}
+			for _, pattern := range q.Texts {
+				a.Texts = append(a.Texts, listed.texts(pattern))
+			}
+		})
+	}
 	db := &osAccounts{ctx: ctx, sys: s}
 	for _, p := range q.Paths {
 		a.Paths = append(a.Paths, inspect(p, db))
 	}
-	for _, pattern := range q.Globs {
-		a.Globs = append(a.Globs, glob("", pattern))
+	if len(q.Paths) > 0 && !slices.ContainsFunc(SELinuxMarkers(), func(path string) bool { return unix.Access(path, unix.F_OK) != nil }) {
+		for i, p := range q.Paths {
+			addContexts(p.Path, &a.Paths[i])
+		}
 	}
-	for _, pattern := range q.Texts {
-		a.Texts = append(a.Texts, readTexts(pattern))
+	listed := listings{}
+	for _, pattern := range q.Globs {
+		a.Globs = append(a.Globs, listed.glob("", pattern))
 	}
 	for _, key := range q.Users {
 		a.Users = append(a.Users, db.user(key))
@@ -56,8 +67,12 @@ func (s osSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	for _, key := range q.Groups {
 		a.Groups = append(a.Groups, db.group(key))
 	}
+	search := searchPath(s.env) + ":" + SbinDirs
+	if len(q.Programs) > 2 {
+		search = distinctFolders(search)
+	}
 	for _, name := range q.Programs {
-		path, _ := findProgram(name, "", searchPath(s.env)+":"+SbinDirs)
+		path, _ := findProgram(name, "", search)
 		a.Programs = append(a.Programs, path)
 	}
 	if q.Process {
@@ -66,6 +81,9 @@ func (s osSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	}
 	if q.Host {
 		a.Host = describeHost(db)
+	}
+	if q.Network {
+		a.Network = readNetwork()
 	}
 	probes.Wait()
 	return a, ctx.Err()
@@ -99,6 +117,23 @@ func inspect(q PathQuery, db *osAccounts) File {
 		f.ReadErr = localError("read", q.Path, err)
 	}
 	return f
+}
+
+func addContexts(path string, f *File) {
+	read := func(getxattr func(path, name string, buf []byte) (int, error)) string {
+		var buf [4096]byte
+		size, err := getxattr(path, "security.selinux", buf[:])
+		if err != nil {
+			return "?"
+		}
+		return unix.ByteSliceToString(buf[:size])
+	}
+	if f.Err == nil {
+		f.Info.Context = read(unix.Lgetxattr)
+	}
+	if f.Target != nil {
+		f.Target.Context = read(unix.Getxattr)
+	}
 }
 
 // readInside fills Data, Sum and Names.
@@ -196,29 +231,6 @@ func within(dir, path string) string {
 		return path
 	}
 	return dir + "/" + path
-}
-
-func glob(dir, pattern string) []string {
-	list := func(path string) []string {
-		names, _ := listNames(within(dir, path))
-		return names
-	}
-	return ExpandGlob(pattern, list, func(path string) bool {
-		var st unix.Stat_t
-		return unix.Lstat(within(dir, path), &st) == nil
-	})
-}
-
-func readTexts(pattern string) (texts []Text) {
-	for _, path := range glob("", pattern) {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if data, err := os.ReadFile(path); !os.IsPermission(err) {
-			texts = append(texts, Text{path, string(bytes.ReplaceAll(data, []byte{0}, nil))})
-		}
-	}
-	return texts
 }
 
 // realPath is readlink -f: every part but the last must exist.

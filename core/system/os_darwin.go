@@ -45,3 +45,5 @@ func unlockTerminal(fd int) (string, error) {
 	err := unix.Fstat(fd, &st)
 	return fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(st.Rdev))), err
 }
+
+func readNetwork() *Network { return nil }

@@ -22,10 +22,10 @@ func (s osSystem) run(ctx context.Context, c Command) Output {
 			return Output{Err: localError("chdir", c.Dir, err)}
 		}
 	}
-	if c.Unless != "" && len(glob(c.Dir, c.Unless)) > 0 {
+	if c.Unless != "" && len(listings{}.glob(c.Dir, c.Unless)) > 0 {
 		return Output{Skipped: SkippedUnless}
 	}
-	if c.If != "" && len(glob(c.Dir, c.If)) == 0 {
+	if c.If != "" && len(listings{}.glob(c.Dir, c.If)) == 0 {
 		return Output{Skipped: SkippedIf}
 	}
 	cmd, failure := s.prepare(ctx, c)

@@ -28,6 +28,7 @@ type Query struct {
 
 	Process bool // fill Answer.Process
 	Host    bool // fill Answer.Host
+	Network bool // fill Answer.Network, if that takes no program
 }
 
 // Answer is the reply to a Query.
@@ -41,6 +42,7 @@ type Answer struct {
 	Commands []Output
 	Process  Process
 	Host     Host
+	Network  *Network // nil if the System cannot ask the kernel itself
 }
 
 // PathQuery asks for the attributes of a path, and optionally for more.
@@ -122,12 +124,18 @@ type Info struct {
 	UID, GID     int
 	Owner, Group string // empty when the id has no name
 	Size         int64
+	// Context is the SELinux context: empty unless SELinux is enabled, and "?" if it
+	// cannot be read.
+	Context string
 
 	Atime, Mtime, Ctime time.Time
 
 	Inode, Dev, Rdev, Links uint64
 	Blocks, BlockSize       int64 // 512-byte blocks in use; preferred size of a write
 }
+
+// SELinuxMarkers returns the paths that all exist where SELinux is enabled.
+func SELinuxMarkers() []string { return []string{"/sys/fs/selinux/enforce", "/etc/selinux/config"} }
 
 // Space is the size and use of the file system that holds a path.
 type Space struct {

@@ -10,15 +10,30 @@ _t() { printf '%s%s%s\n' "$2" "$_m" "$1"; }
 _exists() { [ -e "$1" ] || [ -h "$1" ]; }
 
 _stat() { LC_ALL=C TZ=UTC0 stat -c '%f %u %g %s %i %d %h %b %o %t %T|%x|%y|%z|%U|%G' "$@"; }
-_real() { readlink -f "$1"; _r real $?; }
+# _real PATH follows broken links itself: BusyBox would start from the working folder.
+_real() {
+	_b=$1 _c=0
+	while [ -h "$_b" ] && [ ! -e "$_b" ] && [ $((_c += 1)) -le 40 ]; do
+		_a=$(readlink "$_b"; echo .); _a=${_a%??}
+		case $_a in /*) _b=$_a ;; *) _b=${_b%/*}/$_a ;; esac
+	done
+	readlink -f "$_b"; _r real $?
+}
+# _context TAG [-L] PATH: its SELinux context, where there are such.
+_context() {
+	[ -e /sys/fs/selinux/enforce ] && [ -e /etc/selinux/config ] || return 0
+	_a=$1; shift
+	stat -c %C "$@" 2>/dev/null; _r "$_a"
+}
 # _path PATH: fails if nothing is there.
 _path() {
 	_stat "$1" || { _r missing; return 1; }
 	_r info
+	_context context "$1"
 	[ -h "$1" ] || return 0
 	readlink "$1"; _r link
 	_real "$1"
-	[ -e "$1" ] && { _stat -L "$1"; _r target $?; }
+	[ -e "$1" ] && { _stat -L "$1"; _r target $?; _context target-context -L "$1"; }
 	return 0
 }
 # _file TAG PATH COMMAND...: what COMMAND prints of a regular file.
@@ -145,8 +160,21 @@ _run() {
 # _w INDEX STATUS: after a change. $_f stops the changes that follow a failure.
 _w() { [ "$2" = 0 ] || { _f=1; _r failed "$1"; }; }
 _absent() { _exists "$1" || return 0; printf 'File exists'; return 1; }
+# _like FROM TO: without the ACL, the mode's bits for its mask would go to the group.
+_like() {
+	cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links "$1" "$2" ||
+		{ _a=$(getfacl -cnp "$1") && printf '%s\n' "$_a" | setfacl --set-file=- "$2"; }
+}
+# BusyBox's mv takes a link to a folder for a folder even with -T, but not when it has
+# worked out the name itself.
+_rename_over_link() {
+	_a=$1.d/${2##*/}
+	mkdir "$1.d" || return
+	mv "$1" "$_a" && mv -f "$_a" "${2%/*}/"
+	_b=$?; rm -rf "$1.d"; return $_b
+}
 _rename() {
 	if [ ! -d "$2" ]; then mv -f "$1" "$2"
-	elif [ -h "$2" ]; then mv -f -T "$1" "$2"
+	elif [ -h "$2" ]; then mv -f -T "$1" "$2" 2>/dev/null || _rename_over_link "$1" "$2"
 	else printf 'Is a directory'; return 1; fi
 }

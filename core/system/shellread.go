@@ -187,13 +187,13 @@ func takeFile(r record, q PathQuery, f *File) {
 	}
 	if r.failed() {
 		if r.tag == "data" || r.tag == "sum" || r.tag == "name" {
-			f.ReadErr = spokenError("read", q.Path, r.text())
+			f.ReadErr = SpokenError("read", q.Path, r.text())
 		}
 		return
 	}
 	switch r.tag {
 	case "missing":
-		f.Err = spokenError("stat", q.Path, r.text())
+		f.Err = SpokenError("stat", q.Path, r.text())
 	case "info":
 		var ok bool
 		if f.Info, ok = parseStat(r.line()); !ok {
@@ -202,6 +202,12 @@ func takeFile(r record, q PathQuery, f *File) {
 	case "target":
 		if info, ok := parseStat(r.line()); ok {
 			f.Target = &info
+		}
+	case "context":
+		f.Info.Context = contextIn(r)
+	case "target-context":
+		if f.Target != nil {
+			f.Target.Context = contextIn(r)
 		}
 	case "link":
 		f.Link = r.line()
@@ -226,6 +232,13 @@ func takeFile(r record, q PathQuery, f *File) {
 	case "sum": // a backslash first means that the name was escaped
 		f.Sum, _, _ = strings.Cut(strings.TrimPrefix(r.text(), `\`), " ")
 	}
+}
+
+func contextIn(r record) string {
+	if !strings.Contains(r.line(), ":") { // not every stat knows %C
+		return "?"
+	}
+	return r.line()
 }
 
 // parseStat reads the format that _stat asks for.

@@ -86,7 +86,7 @@ func (s shellSystem) probeScript(c Command) string {
 func takeOutput(r record, c Command, out *Output) {
 	switch r.tag {
 	case "chdir":
-		out.Err = spokenError("chdir", c.Dir, r.text())
+		out.Err = SpokenError("chdir", c.Dir, r.text())
 	case "exec":
 		out.Err = &Error{Op: "exec", Path: c.Argv[0], Errno: Errno(r.number())}
 	case "skipped":

@@ -53,7 +53,7 @@ func (w *shellWriter) step(index int, script string) {
 
 func (w *shellWriter) take(r record) {
 	if i := r.number(); r.tag == "failed" && i >= 0 && i < len(w.changes) {
-		w.failure = spokenError("write", w.changes[i].Target(), r.text())
+		w.failure = SpokenError("write", w.changes[i].Target(), r.text())
 		w.failure.Index = i
 	}
 }
@@ -154,8 +154,7 @@ func changeScript(change Change) string {
 	case Chmod: // with fewer than five digits GNU chmod keeps a folder's set-id bits
 		script := fmt.Sprintf("chmod %05o %s", c.Perm, path)
 		if c.Like != "" {
-			script = "cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links " +
-				pathWord(c.Like) + " " + path + " 2>/dev/null; " + script
+			script = "_like " + pathWord(c.Like) + " " + path + " 2>/dev/null; " + script
 		}
 		return script
 	case Chown:

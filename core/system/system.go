@@ -6,14 +6,14 @@
 // here-documents nor temporary files) and these utilities, as GNU coreutils and
 // BusyBox have them:
 //
-//	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G
+//	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G, and %C under SELinux
 //	stat -f -c FORMAT     %s %S %b %a %c %d
 //	readlink [-f], cat, head -c, dd, sed -n -e '/^X$/,/^$/p', base64 [-d]
 //	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
 //	mkdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
 //	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
-//	date '+%s %N %z %Z', and getent, setsid and GNU's cp and env
-//	--default-signal if they are there
+//	date '+%s %N %z %Z', and getent, setsid, getfacl, setfacl and GNU's cp
+//	and env --default-signal if they are there
 package system
 
 import (

@@ -30,10 +30,21 @@ func eachNode(t *testing.T, test func(t *testing.T, open func(*testing.T) system
 			if _, err := exec.LookPath(argv[0]); err != nil || runtime.GOOS != "linux" {
 				t.Skip("needs Linux with " + argv[0])
 			}
-			t.Parallel()
+			if t.Parallel(); argv[0] == "busybox" {
+				argv = append([]string{"env", "PATH=" + applets(t) + ":" + os.Getenv("PATH")}, argv...)
+			}
 			test(t, func(t *testing.T) system.Node { return systemtest.LocalShell(t, argv...) })
 		})
 	}
+}
+
+// applets returns a folder that has BusyBox's utilities.
+func applets(t *testing.T) string {
+	dir := t.TempDir()
+	if out, err := exec.Command("sh", "-c", `"$(command -v busybox)" --install -s "$0"`, dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return dir
 }
 
 func sh(script string) system.Command { return system.Command{Argv: []string{"/bin/sh", "-c", script}} }
@@ -178,6 +189,9 @@ func TestCommandCanBeInterrupted(t *testing.T) {
 		t.Skip("needs GNU env, and SIGINT not to be ignored already")
 	}
 	eachNode(t, func(t *testing.T, open func(*testing.T) system.Node) {
+		if strings.HasSuffix(t.Name(), "/busybox") {
+			t.Skip("its env cannot restore a signal")
+		}
 		out, err := open(t).System(system.Context{}).Run(t.Context(), sh("kill -INT $$; echo survived"))
 		if err != nil || out.OK() || len(out.Stdout)+len(out.Stderr) > 0 {
 			t.Errorf("got %+v, %v", out, err)
