@@ -221,6 +221,15 @@ func (u *userTask) groupNames() (names []string, err error) {
 
 // apply runs commands until one fails, and notes in res the change and what they printed.
 func (u *userTask) apply(res *Result, commands ...system.Command) error {
+	if !u.Check && slices.ContainsFunc(commands, func(cmd system.Command) bool { return cmd.Argv[0] == "chpasswd" }) {
+		// Both would stop the task only after the account has been changed.
+		if strings.ContainsAny(u.Name+*u.Password, ":\n") {
+			return failf("Neither the name nor the password of a user can have a colon or a newline in it.").with("name", u.Name)
+		}
+		if _, err := u.tool("chpasswd"); err != nil {
+			return err
+		}
+	}
 	var all system.Output
 	for _, cmd := range commands {
 		if res.Changed = true; u.Check {

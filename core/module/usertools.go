@@ -22,6 +22,18 @@ func (u *userTask) expiry() (day int, date string) {
 // lockedHash is the password as it is to be stored.
 func (u *userTask) lockedHash() string { return flagIf(orZero(u.Lock), "!") + *u.Password }
 
+// setPassword returns the command that stores the hash, which other users could read on
+// a command line. A mark such as ! or * is no secret, and goes into argv.
+func (u *userTask) setPassword(argv *words) []system.Command {
+	if !u.hasSecret() {
+		argv.add("-p", u.lockedHash())
+		return nil
+	}
+	return []system.Command{u.chpasswd(u.lockedHash())}
+}
+
+func (u *userTask) hasSecret() bool { return strings.Trim(orZero(u.Password), "!*") != "" }
+
 func (u *userTask) addID(argv *words) {
 	argv.option("-u", decimal(u.UID))
 	argv.addIf(u.UID != nil && u.NonUnique, "-o")
@@ -49,7 +61,7 @@ func (u *userTask) shadowCreate(groups []string) []system.Command {
 		}
 	}
 	if u.Password != nil {
-		argv.add("-p", u.lockedHash())
+		later = append(u.setPassword(&argv), later...)
 	}
 	argv.option("-f", decimal(u.InactiveDays))
 	argv.addIf(u.CreateHome && !u.Local, "-m")
@@ -107,7 +119,7 @@ func (u *userTask) shadowModify(groups []string) (commands []system.Command) {
 	}
 	argv.option("-f", decimal(u.InactiveDays)) // as in Ansible, a change every time
 	if u.newPassword() {
-		argv.add("-p", u.lockedHash())
+		later = append(u.setPassword(&argv), later...)
 	} else if differs(u.Lock, strings.HasPrefix(u.shadow[shadowHash], "!")) {
 		argv.addIf(*u.Lock, "-L")
 		argv.addIf(!*u.Lock, "-U")
@@ -141,7 +153,7 @@ func (u *userTask) busyboxCreate(groups []string) []system.Command {
 	u.warnUnapplied(map[string]bool{"expires": u.Expires != nil, "password_lock": u.Lock != nil, "password_expire_account_disable": u.InactiveDays != nil})
 	commands := []system.Command{admin(append(argv, u.Name)...)}
 	if u.Password != nil {
-		commands = append(commands, u.chpasswd())
+		commands = append(commands, u.chpasswd(*u.Password))
 	}
 	for _, group := range groups {
 		commands = append(commands, admin("adduser", u.Name, group))
@@ -163,7 +175,7 @@ func (u *userTask) busyboxModify(groups []string) (commands []system.Command) {
 		commands = append(commands, admin("delgroup", u.Name, group))
 	}
 	if u.UpdatePassword == "always" && differs(u.Password, u.shadow[shadowHash]) {
-		commands = append(commands, u.chpasswd())
+		commands = append(commands, u.chpasswd(*u.Password))
 	}
 	return commands
 }
@@ -178,8 +190,8 @@ func (u *userTask) warnUnapplied(options map[string]bool) {
 	}
 }
 
-func (u *userTask) chpasswd() system.Command {
+func (u *userTask) chpasswd(hash string) system.Command {
 	cmd := admin("chpasswd", "--encrypted")
-	cmd.Stdin = []byte(u.Name + ":" + *u.Password + "\n")
+	cmd.Stdin = []byte(u.Name + ":" + hash + "\n")
 	return cmd
 }
