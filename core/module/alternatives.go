@@ -109,7 +109,10 @@ func (at *alternativesTask) describe() *value.Map {
 	if known == nil {
 		return fields("state", "absent")
 	}
-	m := fields("state", "present", "path", at.Path, "priority", known.priority, "link", at.group.link)
+	m := fields("state", "present", "path", at.Path, "priority", known.priority, "link", nil)
+	if at.group.link != "" { // Red Hat's does not tell
+		m.Set("link", value.Str(at.group.link))
+	}
 	addFollowers(m, known.followers)
 	if at.group.mode == "manual" && at.group.chosen != at.Path {
 		m.Set("state", value.Str("selected"))

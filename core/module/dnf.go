@@ -31,6 +31,7 @@ type dnfTask struct {
 	program   string
 	installed []rpmPackage
 	providers map[string][]rpmPackage // of each spec, taken as a capability or a file
+	bundles   map[string]dnfBundle
 	results   []string
 	changed   bool
 }
@@ -51,8 +52,9 @@ func runDnf(t *task, a dnfArgs) (Result, error) {
 	if err := d.survey(); err != nil {
 		return Result{}, err
 	}
-	var err error
+	err := d.findBundles()
 	switch {
+	case err != nil:
 	case d.List != "":
 		return d.list()
 	case d.UpdateCache && len(d.Names) == 0:
@@ -132,13 +134,18 @@ func (d *dnfTask) has(spec string) bool {
 func (d *dnfTask) remove() error {
 	var specs []string
 	for _, spec := range d.Names {
-		if spec[0] == '@' || d.has(spec) {
+		if b, known := d.bundles[spec]; known && !b.installed {
+			continue
+		} else if spec[0] == '@' || d.has(spec) {
 			specs = append(specs, spec)
 		} else {
 			d.results = append(d.results, "No match for argument: "+spec)
 		}
 	}
-	if err := d.change("remove", specs); err != nil || !d.Autoremove {
+	if err := d.change("remove", specs); err != nil {
+		return err
+	}
+	if err := d.resetModules(); err != nil || !d.Autoremove {
 		return err
 	}
 	return d.apply("autoremove")
@@ -153,7 +160,14 @@ func (d *dnfTask) install() error {
 	for _, spec := range d.Names {
 		isFile := strings.HasSuffix(spec, ".rpm") || isURL(spec)
 		newer := func(p rpmPackage) bool { return !d.Downgrade && p.supersedes(spec) }
-		switch {
+		switch bundle, isBundle := d.bundles[spec]; {
+		case isBundle:
+			switch d.planBundle(bundle) {
+			case "install":
+				install = append(install, spec)
+			case "upgrade":
+				upgrade = append(upgrade, spec)
+			}
 		case isFile:
 			file, needed, err := d.examine(spec)
 			if err != nil {

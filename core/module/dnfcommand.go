@@ -124,14 +124,15 @@ func dnfFailure(out system.Output) error {
 
 // planned reads the table in which dnf shows a transaction.
 func (d *dnfTask) planned(table string) (added, removed []rpmPackage) {
-	heading := ""
+	heading, isTitle := "", false
 	for _, line := range linesOf(strings.ReplaceAll(table, "\n    ", " ")) { // a long name has a line of its own
 		parts := strings.Fields(line)
 		if !strings.HasPrefix(line, " ") {
 			heading = firstOf(strings.Fields(strings.TrimSuffix(line, ":")))
+			isTitle = strings.HasSuffix(line, "Groups:")
 			continue
 		}
-		if len(parts) < 5 || parts[0] == "replacing" {
+		if len(parts) < 5 || parts[0] == "replacing" || isTitle {
 			continue
 		}
 		p := rpmPackage{name: parts[0], arch: parts[1]}.withVersion(parts[2])

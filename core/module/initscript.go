@@ -135,7 +135,12 @@ func runGenericService(t *task, a initArgs) (Result, error) {
 	res := Result{Data: fields("name", a.Name)}
 	if a.Enabled != nil {
 		res.Data.Set("enabled", value.Bool(*a.Enabled))
-		if res.Changed = *a.Enabled != (len(s.startLinks) > 0); res.Changed && !t.Check {
+		if res.Changed = *a.Enabled != (len(s.startLinks) > 0); s.updateRcD == "" {
+			if res.Changed, err = s.chkconfigDiffers(*a.Enabled); err != nil || res.Changed && t.Check {
+				return Result{Changed: true}, err
+			}
+		}
+		if res.Changed && !t.Check {
 			if err := s.genericEnable(*a.Enabled); err != nil {
 				return Result{}, err
 			}
@@ -161,6 +166,17 @@ func runGenericService(t *task, a initArgs) (Result, error) {
 	}
 	res.Changed = true
 	return res, s.genericAct(action)
+}
+
+// chkconfigDiffers reports whether either of the usual runlevels is not as wanted. A
+// script that chkconfig does not know yet differs, and turning it on or off adds it.
+func (s *initService) chkconfigDiffers(wanted bool) (bool, error) {
+	out, err := s.probe(plain(s.chkconfig, "--list", s.name))
+	levels, state := strings.Fields(string(out.Stdout)), cmp.Or(flagIf(wanted, "on"), "off")
+	if err == nil && !slices.Contains(levels, s.name) && !strings.Contains(string(out.Stderr), "chkconfig --add") {
+		err = failf("service %s does not support chkconfig", s.name)
+	}
+	return !slices.Contains(levels, "3:"+state) || !slices.Contains(levels, "5:"+state), err
 }
 
 func (s *initService) genericEnable(wanted bool) error {
