@@ -21,6 +21,7 @@ const (
 	scriptSection   = "cmd"
 	nodesSection    = "nodes"
 	sandboxSection  = "sandbox"
+	gnuSection      = "gnu"
 	expectedSection = "expected"
 	filesSection    = "expected-files"
 )
@@ -76,6 +77,9 @@ func (c *Case) Sandbox() (needs []string, ok bool) {
 	return strings.Fields(c.section(sandboxSection)), slices.ContainsFunc(c.archive.Files, func(f txtar.File) bool { return f.Name == sandboxSection })
 }
 
+// GNU returns the utilities that must stay GNU's when the case is replayed on BusyBox.
+func (c *Case) GNU() []string { return strings.Fields(c.section(gnuSection)) }
+
 // Expected returns what real Ansible did. Output is empty until it is recorded.
 func (c *Case) Expected() Outcome {
 	return Outcome{Output: c.section(expectedSection), Files: c.section(filesSection)}
@@ -109,7 +113,7 @@ func (c *Case) Unpack(root string) (Workspace, error) {
 		switch {
 		case f.Name == scriptSection:
 			errs = append(errs, writeFile(filepath.Join(root, scriptSection), slices.Concat(prelude, f.Data)))
-		case f.Name != nodesSection && f.Name != sandboxSection && !isRecorded(f):
+		case f.Name != nodesSection && f.Name != sandboxSection && f.Name != gnuSection && !isRecorded(f):
 			errs = append(errs, writeFile(filepath.Join(w.Dir(), f.Name), f.Data))
 		}
 	}
