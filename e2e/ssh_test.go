@@ -90,6 +90,30 @@ func testUserConfig(t *testing.T, access lab.Access) {
 	expect(t, dir, adHoc+"-m ping --ssh-extra-args='-o IdentitiesOnly=perhaps'", 4, "IdentitiesOnly must be one of no, yes")
 }
 
+func TestWindowsIsRefused(t *testing.T) {
+	config := &ssh.ServerConfig{ServerVersion: "SSH-2.0-OpenSSH_for_Windows_9.5", PasswordCallback: func(ssh.ConnMetadata, []byte) (*ssh.Permissions, error) {
+		t.Error("the password was sent")
+		return nil, os.ErrPermission
+	}}
+	key := must(lab.NewKey())(t)
+	config.AddHostKey(must(ssh.ParsePrivateKey(key.PEM))(t))
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	defer listener.Close()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_, _, _, _ = ssh.NewServerConn(conn, config) // nobody logs in
+		}
+	}()
+	node := lab.Endpoint{Name: "n1", Addr: listener.Addr().(*net.TCPAddr).AddrPort(), HostKey: key.Public}
+	dir := workdir(t, lab.Access{KeyPEM: key.PEM, Endpoints: []lab.Endpoint{node}}, nil)
+	for flags, cause := range map[string]string{
+		"-e ansible_password=x": "OpenSSH_for_Windows", "-c winrm": "'winrm'", "-c ansible.builtin.psrp": "psrp'",
+		"-e ansible_shell_type=powershell": "'powershell'", "-e ansible_shell_type=cmd": "'cmd'",
+	} {
+		expect(t, dir, adHoc+"-m ping "+flags, 2, "Windows hosts are not supported", cause)
+	}
+}
+
 // testSilentHost has a host that takes the connection and never answers.
 func testSilentHost(t *testing.T, access lab.Access) {
 	silent := must(net.Listen("tcp", "127.0.0.1:0"))(t)

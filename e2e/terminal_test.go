@@ -18,6 +18,10 @@ func converse(t *testing.T, dir, flag string, turns ...string) (screen string, s
 	defer cancel()
 	terminal := must(system.NewOS().System(system.Context{Dir: dir, Env: []string{"HOME=" + dir}}).
 		Terminal(ctx, system.Command{Argv: []string{program("ansible-playbook"), "-i", "a,", "-c", "local", "p.yml", flag}}))(t)
+	return talk(t, terminal, turns)
+}
+
+func talk(t *testing.T, terminal system.Terminal, turns []string) (screen string, status int) {
 	defer terminal.Close()
 	for i, from := 0, 0; i < len(turns); i += 2 {
 		for !strings.Contains(screen[from:], turns[i]) {

@@ -76,6 +76,11 @@ func TestLaunchExplainsRefusals(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", sudo, err, want)
 		}
 	}
+	for _, said := range []string{"sudo: Sie müssen ein TTY haben", "sudo: 抱歉，您必须拥有一个终端来执行 sudo", "su: must be run from a terminal"} {
+		if _, err := launchThrough(t, "echo '"+said+"' >&2", Become{}, "true", 0); !errors.Is(err, ErrNeedsTerminal) {
+			t.Errorf("%s: got %v", said, err)
+		}
+	}
 	_, err := launchThrough(t, "read -r never", Become{}, "true", time.Millisecond)
 	if err == nil || !strings.Contains(err.Error(), "waiting for privilege escalation prompt") {
 		t.Errorf("a sudo that hangs gave %v", err)

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -37,10 +38,17 @@ func (c Container) Connect(ctx context.Context) (Conn, error) {
 		args = append(args, "--user", c.User)
 	}
 	args = append(args, "-i", c.Name, "/bin/sh", "-c")
-	probe := exec.CommandContext(ctx, path, slices.Concat(args, []string{":"})...)
-	probe.WaitDelay = time.Second
-	if said, err := probe.CombinedOutput(); err != nil {
-		return nil, &UnreachableError{Via: c.Program, Reason: strings.TrimSpace(fmt.Sprintf("%s(%v)", said, err))}
+	command := func(ctx context.Context, line string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, path, slices.Concat(args, []string{line})...)
+		cmd.WaitDelay = time.Second
+		return cmd
 	}
-	return &programConn{command: func(line string, _ Pty) *exec.Cmd { return exec.Command(path, slices.Concat(args, []string{line})...) }}, nil
+	if said, err := command(ctx, ":").CombinedOutput(); err != nil {
+		return nil, &UnreachableError{Via: c.Program, Reason: cmp.Or(strings.TrimSpace(string(said)), err.Error())}
+	}
+	ctx = context.WithoutCancel(ctx)
+	return &programConn{
+		command: func(line string, _ Pty) *exec.Cmd { return command(ctx, line) },
+		lost:    func(int) bool { return command(ctx, ":").Run() != nil }, // no status is docker's alone
+	}, nil
 }

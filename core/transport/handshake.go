@@ -110,7 +110,10 @@ var pamPrompt = sync.OnceValue(func() *regexp.Regexp {
 
 // cutPrompt removes a request for the password from stream, and reports whether there was one.
 func (h *handshake) cutPrompt(stream int) bool {
-	if h.become.Method == Sudo {
+	if h.become.Method == Sudo && h.become.Password == "" { // its own prompt, for flags without -n
+		last := h.seen[stream][bytes.LastIndexByte(h.seen[stream], '\n')+1:]
+		return h.become.User != "" && bytes.Contains(last, []byte("[sudo"))
+	} else if h.become.Method == Sudo {
 		before, after, found := bytes.Cut(h.seen[stream], []byte(h.prompt))
 		h.seen[stream] = append(before, after...)
 		return found
@@ -130,6 +133,12 @@ func (h *handshake) cutPrompt(stream int) bool {
 func (h *handshake) said() string {
 	return strings.TrimSpace(string(h.seen[stdoutStream]) + string(h.seen[stderrStream]))
 }
+
+// terminalWords matches a line in which sudo or su asks for a terminal. SendEnv can
+// make them speak the user's language.
+var terminalWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^su(?:do|do-rs)? ?[:：].*(?:\btty|termin[aá]l|терм[иі]нал|[终終]端|端末|터미널)`)
+})
 
 // refusal explains a command that ended with no marker.
 func (h *handshake) refusal(status int) error {
@@ -154,9 +163,11 @@ func (h *handshake) refusal(status int) error {
 		return fmt.Errorf("%w. %w", passwordError{ErrMissingPassword, b.Method}, refused)
 	case h.answered && says("Authentication fail", "incorrect password", "Sorry, try again"):
 		return passwordError{ErrWrongPassword, b.Method}
-	case says("must be run from a terminal", "must have a tty"), b.Password != "" && says("terminal is required"):
+	case b.Password == "" && says("terminal is required"):
+		return passwordError{ErrMissingPassword, b.Method}
+	case !h.answered && terminalWords().MatchString(said):
 		refused.needsTerminal = true
-	case says("a password is required", "terminal is required", "doas: Authorization required"):
+	case says("a password is required", "doas: Authorization required"):
 		return passwordError{ErrMissingPassword, b.Method}
 	}
 	return refused

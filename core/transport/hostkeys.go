@@ -31,7 +31,7 @@ type hostKeyCheck struct {
 	name    string // as known_hosts does
 	onFile  []*knownKey
 	key     ssh.PublicKey // the one that the server first showed
-	changed bool          // it differs from the one on file or is revoked, and checking is off
+	changed bool          // it differs from the one on file, and checking is off
 }
 
 func (c *Client) hostKeyCheck(opts *options) *hostKeyCheck {
@@ -77,18 +77,12 @@ func (h *hostKeyCheck) algorithms() []string {
 			known[k.marker], known[k.marker+key.Type()] = true, true
 		}
 	}
-	var preferred, plain, rest []string
-	for _, algorithm := range h.opts.algorithms.hostKeys {
-		switch isCert := strings.HasSuffix(algorithm, certSuffix); {
-		case isCert && known[authorityMarker], !isCert && known[keyTypeOf(algorithm)]:
-			preferred = append(preferred, algorithm)
-		case !isCert:
-			plain = append(plain, algorithm)
-		default:
-			rest = append(rest, algorithm)
-		}
+	rank := func(algorithm string) int {
+		isCert, onFile := strings.HasSuffix(algorithm, certSuffix), known[keyTypeOf(algorithm)]
+		vouched := isCert && known[authorityMarker]
+		return slices.Index([]bool{vouched && onFile, vouched, !isCert && onFile, !isCert, true}, true)
 	}
-	return slices.Concat(preferred, plain, rest)
+	return slices.SortedStableFunc(slices.Values(h.opts.algorithms.hostKeys), func(a, b string) int { return rank(a) - rank(b) })
 }
 
 func (h *hostKeyCheck) verify(shown ssh.PublicKey) error {
@@ -106,9 +100,6 @@ func (h *hostKeyCheck) verify(shown ssh.PublicKey) error {
 	}
 	fingerprint := key.Type() + " " + ssh.FingerprintSHA256(key)
 	if has(revokedMarker, key) || isCert && (has(revokedMarker, cert) || has(revokedMarker, cert.SignatureKey)) {
-		if h.changed = h.opts.strict == "no"; h.changed {
-			return nil
-		}
 		return refuseHostKey("REVOKED HOST KEY DETECTED! %s shows %s, which is marked as revoked, or whose authority is.", h.name, fingerprint)
 	}
 	var fault string // of a certificate, whose key may still be on file

@@ -3,6 +3,7 @@ package transport
 import (
 	"bytes"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -39,6 +40,9 @@ func readKey(path string) *keyFile {
 	}
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](k.err); ok {
 		k.public, k.locked, k.err = locked.PublicKey, data, fmt.Errorf("%s %w", path, errNoPassphrase)
+		if isForeign(data, locked.PublicKey) {
+			k.locked, k.err = nil, fmt.Errorf("%s %w", path, errForeignKey)
+		}
 	}
 	if k.signer != nil {
 		k.public = k.signer.PublicKey()
@@ -53,10 +57,18 @@ func readKey(path string) *keyFile {
 	return k
 }
 
+// isForeign tells a locked key that x/crypto could not use, so that its passphrase is
+// asked by OpenSSH alone. The file's header names its cipher.
+func isForeign(data []byte, public ssh.PublicKey) bool {
+	block, _ := pem.Decode(data)
+	return public != nil && (strings.HasPrefix(public.Type(), "sk-") ||
+		!bytes.Contains(block.Bytes, []byte("aes256-ctr")) && !bytes.Contains(block.Bytes, []byte("aes256-cbc")))
+}
+
 func (k *keyFile) use(signer ssh.Signer, err error) {
 	switch k.signer, k.err = signer, nil; {
 	case err == nil:
-	case strings.Contains(err.Error(), "unhandled key type"), strings.Contains(err.Error(), "unknown cipher"), strings.Contains(err.Error(), "unsupported key type"):
+	case strings.Contains(err.Error(), "unhandled key type"), strings.Contains(err.Error(), "unsupported key type"):
 		k.err = fmt.Errorf("%s %w", k.path, errForeignKey)
 	default:
 		k.err = fmt.Errorf("%s: %w", k.path, err)

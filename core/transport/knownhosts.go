@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha1"
 	"encoding/base64"
+	"hash"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,23 +26,39 @@ const (
 // knownKey is a line of a known_hosts file. x/crypto's reader is not used, because it
 // refuses a whole file for one damaged line, and does not tell authorities from keys.
 type knownKey struct {
-	marker     string
-	patterns   []string
-	salt, hash []byte // of a hashed name
-	blob       []byte // the key, in wire format
-	path       string
-	line       int
+	marker   string
+	patterns []string
+	hashed   *hashedName
+	blob     []byte // the key, in wire format
+	path     string
+	line     int
 }
 
 func (k *knownKey) is(key ssh.PublicKey) bool { return bytes.Equal(k.blob, key.Marshal()) }
 
 func (k *knownKey) covers(name string) bool {
-	if k.salt == nil {
+	if k.hashed == nil {
 		return sshconfig.MatchAny(k.patterns, name)
 	}
-	mac := hmac.New(sha1.New, k.salt)
-	mac.Write([]byte(name))
-	return bytes.Equal(mac.Sum(nil), k.hash)
+	return k.hashed.is(name)
+}
+
+// hashedName keeps its keyed hash, because every host of a run is tried against it.
+type hashedName struct {
+	mu      sync.Mutex
+	mac     hash.Hash
+	sum     []byte
+	scratch []byte
+}
+
+func (h *hashedName) is(name string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.mac.Reset()
+	h.scratch = append(h.scratch[:0], name...)
+	h.mac.Write(h.scratch)
+	h.scratch = h.mac.Sum(h.scratch[:0])
+	return bytes.Equal(h.scratch, h.sum)
 }
 
 // knownFile is one known_hosts file, with the keys that this run has added.
@@ -77,9 +94,10 @@ func (f *knownFile) index(line string) {
 		return
 	}
 	if hashed, ok := strings.CutPrefix(fields[0], "|1|"); ok {
-		salt, hash, _ := strings.Cut(hashed, "|")
-		k.salt, _ = base64.StdEncoding.DecodeString(salt) // a damaged one covers no name
-		k.hash, _ = base64.StdEncoding.DecodeString(hash)
+		saltText, sumText, _ := strings.Cut(hashed, "|")
+		salt, _ := base64.StdEncoding.DecodeString(saltText) // a damaged one covers no name
+		sum, _ := base64.StdEncoding.DecodeString(sumText)
+		k.hashed = &hashedName{mac: hmac.New(sha1.New, salt), sum: sum}
 	} else {
 		k.patterns = strings.Split(strings.ToLower(fields[0]), ",")
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -33,8 +32,11 @@ func (o *options) openSSH() (string, error) {
 
 // hasMaster reports whether the user keeps a master connection to the host.
 func (o *options) hasMaster() bool {
-	info, err := os.Stat(o.controlPath)
-	return err == nil && info.Mode().Type() == fs.ModeSocket
+	if o.controlPath == "" {
+		return false
+	}
+	conn, err := net.Dial("unix", o.controlPath)
+	return err == nil && conn.Close() == nil
 }
 
 // sshProgram runs OpenSSH's client for one host.
@@ -50,7 +52,7 @@ func (p *sshProgram) socket() string { return filepath.Join(p.dir, "s") }
 // command returns "ssh OPTIONS HOST REMOTE". Wrappers take its last two words for those.
 // Our options go first, so that they win, and our flags last, for the same reason.
 func (p *sshProgram) command(ctx context.Context, flags []string, remote ...string) *exec.Cmd {
-	lead := []string{"-o", "ControlMaster=auto", "-o", "ControlPersist=10", "-o", "ControlPath=" + p.socket()}
+	lead := []string{"-o", "ControlMaster=auto", "-o", "ControlPersist=5", "-o", "ControlPath=" + p.socket()}
 	cmd := exec.CommandContext(ctx, p.path, slices.Concat(lead, p.opts.args, flags, []string{p.opts.target.Host}, remote)...)
 	cmd.Env = p.env
 	return cmd
@@ -58,7 +60,7 @@ func (p *sshProgram) command(ctx context.Context, flags []string, remote ...stri
 
 // connectOpenSSH has OpenSSH log in and stay as a master. Commands then go through its
 // socket as channels of ours, so none costs a process. The master ends when that
-// socket has had no client for ten seconds, even if we are killed.
+// socket has had no client for five seconds, even if we are killed.
 func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err error) {
 	p := &sshProgram{opts: opts, env: c.Env}
 	if p.path, err = opts.openSSH(); err != nil {
@@ -82,7 +84,7 @@ func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err
 	} else if err == nil {
 		_ = conn.Close()
 	}
-	return &programConn{command: p.session, release: p.release, lostStatus: 255}, nil
+	return &programConn{command: p.session, release: p.release, lost: func(status int) bool { return status == 255 }}, nil
 }
 
 func (p *sshProgram) logIn(ctx context.Context) error {

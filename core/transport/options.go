@@ -66,7 +66,9 @@ func (c *Client) resolve(ctx context.Context, t Target) (*options, error) {
 		return nil, &UnreachableError{Reason: err.Error()}
 	}
 	r := &optionReader{Config: config, client: c}
-	o := &options{target: t, args: args, configFile: config.File, needsOpenSSH: beyondUs(config, c.getenv("DISPLAY") != "")}
+	hasDisplay := c.getenv("DISPLAY") != "" && t.jumps == 0
+	o := &options{target: t, args: args, configFile: config.File, needsOpenSSH: beyondUs(config, hasDisplay)}
+	o.forwardX11 = r.flag("forwardx11", false) && hasDisplay
 	r.route(o)
 	r.login(o)
 	r.hostKeys(o)
@@ -93,7 +95,10 @@ type optionReader struct {
 }
 
 func (r *optionReader) route(o *options) {
-	o.host, o.user, o.port = r.Host(), r.tokens(r.User()), r.number("port", 22)
+	o.host, o.user, o.port = r.Host(), r.User(), r.number("port", 22)
+	if l, ok := r.Get("user"); ok && l.Where != sshconfig.CommandLine {
+		o.user = r.newlyExpanded(o.user)
+	}
 	if o.port == 0 || o.port > 65535 {
 		r.refuse("port", "a number from 1 to 65535")
 	}
@@ -160,7 +165,6 @@ func (r *optionReader) session(o *options) {
 	case !isOff(forward):
 		o.forwardAgent = r.socket(forward)
 	}
-	o.forwardX11 = r.flag("forwardx11", false) && r.client.getenv("DISPLAY") != ""
 	sent := r.List("sendenv")
 	for _, entry := range r.client.Env {
 		name, text, _ := strings.Cut(entry, "=")
@@ -174,10 +178,7 @@ func (r *optionReader) session(o *options) {
 		if !ok {
 			r.refuse("setenv", "NAME=VALUE")
 		}
-		if expanded, err := r.Expand(text); err == nil { // before OpenSSH 10, % was no token here
-			text = expanded
-		}
-		o.env = append(o.env, [2]string{name, text})
+		o.env = append(o.env, [2]string{name, r.newlyExpanded(text)})
 	}
 }
 
@@ -241,6 +242,14 @@ func parseTime(text string) (total time.Duration, err error) {
 func (r *optionReader) tokens(text string) string {
 	text, err := r.Tokens(text)
 	r.err = cmp.Or(r.err, err)
+	return text
+}
+
+// newlyExpanded is for a value that has tokens only since OpenSSH 10, and may hold a plain %.
+func (r *optionReader) newlyExpanded(text string) string {
+	if expanded, err := r.Expand(text); err == nil {
+		return expanded
+	}
 	return text
 }
 

@@ -9,9 +9,9 @@ import (
 
 // programConn runs each command through a program on this machine, such as docker.
 type programConn struct {
-	command    func(line string, pty Pty) *exec.Cmd
-	lostStatus int    // with which the program says that it lost the node; 0 for none
-	release    func() // may be nil
+	command func(line string, pty Pty) *exec.Cmd
+	lost    func(status int) bool // whether a status other than 0 is the program's own, for a node that it lost
+	release func()                // may be nil
 
 	mu      sync.Mutex
 	closed  bool
@@ -33,13 +33,13 @@ func (c *programConn) Start(_ context.Context, line string, pty Pty) (*Process, 
 	}
 	c.running[program] = true
 	p := *program
-	p.Wait = func() (int, error) {
+	p.Wait = sync.OnceValues(func() (int, error) {
 		status, err := program.Wait()
-		if status < 0 || status != 0 && status == c.lostStatus {
+		if status < 0 || status != 0 && c.lost(status) {
 			return 0, ErrLost
 		}
 		return status, err
-	}
+	})
 	p.Close = func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()

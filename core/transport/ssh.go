@@ -89,10 +89,16 @@ func (c *Client) connectOnce(ctx context.Context, opts *options) (Conn, error) {
 			return conn, nil
 		}
 	}
-	if _, missing := opts.openSSH(); opts.needsOpenSSH != "" && missing == nil {
-		return c.connectOpenSSH(ctx, opts)
+	down, ok := errors.AsType[*UnreachableError](err)
+	if !ok || opts.needsOpenSSH == "" {
+		return nil, err
 	}
-	return nil, err
+	if _, missing := opts.openSSH(); missing != nil {
+		down.Reason += " OpenSSH's client, which is not installed, is needed for " + opts.needsOpenSSH + "."
+		opts.needsOpenSSH = ""
+		return nil, down
+	}
+	return c.connectOpenSSH(ctx, opts)
 }
 
 // connectNative sets opts.needsOpenSSH when it fails in a way that OpenSSH might not.

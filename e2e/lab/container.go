@@ -59,6 +59,9 @@ func start(ctx context.Context, recipe Recipe, host func(*container.HostConfig),
 	return c, nil
 }
 
+// ID is the container's name to Docker.
+func (c *Container) ID() string { return c.inner.GetContainerID() }
+
 // Run runs a program as root and waits for it. A status other than 0 is no error.
 func (c *Container) Run(ctx context.Context, dir string, argv ...string) (Output, error) {
 	// Exec returns only when the command has ended, which it cannot do while its
