@@ -53,7 +53,7 @@ func TestPlaybookMistakesAreNamedWithTheirPlace(t *testing.T) {
 		{play: "  tasks: [{debug: , changed_when: true, notify: h}]", says: "handler 'h'", at: "p.yml:3:49", status: 1},
 		{play: "  roles: [r]", files: []string{"roles/r/meta/main.yml", "[x]"}, says: "a mapping", at: "main.yml:1:1", status: 4},
 		{play: "  module_defaults: {pong: {}}", says: "module_defaults names 'pong'", at: "p.yml:3:21", status: 4},
-		{play: "  tasks: [{ping: , connection: ssh, vars: {ansible_ssh_executable: tsh, ansible_host: 127.0.0.1, ansible_port: 99999}}]", says: "'ssh_executable' is not supported", at: "p.yml:3:11", status: 2},
+		{play: "  tasks: [{ping: , connection: ssh, vars: {ansible_ssh_private_key: text, ansible_host: 127.0.0.1, ansible_port: 99999}}]", says: "'private_key' is not supported", at: "p.yml:3:11", status: 2},
 		{play: "  module_defaults: {zypper: {}}", says: "module_defaults names 'zypper'", at: "p.yml:3:21"},
 		{files: []string{"vars_plugins/x.py", ""}, says: "vars plugins", at: "p.yml:1:3", status: 4},
 		{files: []string{"filter_plugins/x.py", ""}, says: "filter_plugins are not loaded"},

@@ -61,7 +61,10 @@ func (b Become) wrap(script, key string) (string, error) {
 		return b.exec(append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
 	}
 	if b.Password != "" {
-		flags = append(allowPrompt(flags), "-p", prompt(key))
+		// Without -S and a terminal, sudo-rs counts three failures and asks nothing.
+		if flags = append(allowPrompt(flags), "-p", prompt(key)); !slices.ContainsFunc(flags, namesPasswordSource) {
+			flags = append(flags, "-S")
+		}
 	}
 	if slices.ContainsFunc(flags, startsShell) {
 		// sudo -i and -s pass the command through one more shell, with $ unescaped.
@@ -88,6 +91,10 @@ func isShortFlags(flag string) bool {
 
 func startsShell(flag string) bool {
 	return flag == "--login" || flag == "--shell" || isShortFlags(flag) && strings.ContainsAny(flag, "is")
+}
+
+func namesPasswordSource(flag string) bool {
+	return flag == "--stdin" || flag == "--askpass" || isShortFlags(flag) && strings.ContainsAny(flag, "SA")
 }
 
 // octal writes the given characters of text as printf escapes, within back quotes.

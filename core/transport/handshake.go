@@ -159,7 +159,7 @@ func (h *handshake) refusal(status int) error {
 	// Ansible does not know these words of doas and sudo-rs, and shows them as they are.
 	case h.answered && says("doas: Authentication failed"):
 		return fmt.Errorf("%w. %w", passwordError{ErrWrongPassword, b.Method}, refused)
-	case says("doas: Authentication required", "interactive authentication is required"):
+	case says("doas: Authentication required", "interactive authentication is required"), b.Password == "" && says("sudo: Authentication failed"):
 		return fmt.Errorf("%w. %w", passwordError{ErrMissingPassword, b.Method}, refused)
 	case h.answered && says("Authentication fail", "incorrect password", "Sorry, try again"):
 		return passwordError{ErrWrongPassword, b.Method}
