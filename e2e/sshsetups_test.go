@@ -233,6 +233,7 @@ func testRetries(s sshSetup) {
 	s.write("flaky", "#!/bin/bash\necho >>tries; [ $(wc -l <tries) -gt 2 ] || exit 1\nexec 3<>/dev/tcp/$1/$2; cat <&3 2>&- & exec cat >&3\n")
 	flaky := "rm -f tries; " + withOptions("-o ProxyCommand='./flaky %h %p'")
 	s.expect(flaky+"-e ansible_ssh_retries=1", 4, "UNREACHABLE")
+	s.expect(withOptions("")+"-vv -e 'ansible_ssh_retries=2 ansible_user=interactive ansible_password=wrong' | grep -c ssh_retry", 1, "0\n")
 	s.expectOwnClient(flaky+"-vv -e ansible_ssh_retries=2", "ssh_retry: attempt: 2", "pausing for 1 seconds", ">>\nops\n")
 }
 

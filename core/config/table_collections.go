@@ -13,7 +13,7 @@ func doasSettings() []Setting {
 		{Name: "become_pass", Kind: Text,
 			ini: "doas_become_plugin.password", env: "ANSIBLE_BECOME_PASS ANSIBLE_DOAS_PASS", vars: "ansible_become_password ansible_become_pass ansible_doas_pass",
 			Doc: "Password to give to doas."},
-		{Name: "become_user", Kind: Text,
+		{Name: "become_user", Kind: Text, Default: value.Str("root"),
 			ini: "privilege_escalation.become_user doas_become_plugin.user", env: "ANSIBLE_BECOME_USER ANSIBLE_DOAS_USER", vars: "ansible_become_user ansible_doas_user",
 			Doc: "The user to become."},
 		{Name: "prompt_l10n", Kind: Words, Default: value.NewList(), ini: "doas_become_plugin.localized_prompts", env: "ANSIBLE_DOAS_PROMPT_L10N", vars: "ansible_doas_prompt_l10n",

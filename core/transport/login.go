@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ const (
 
 // login is one attempt to authenticate. It remembers what it tried, to say so.
 type login struct {
+	ctx     context.Context
 	client  *Client
 	opts    *options
 	hostKey *hostKeyCheck
@@ -112,7 +114,9 @@ func (l *login) asker() func(prompt string) (string, error) {
 		l.untimed(func() {
 			l.client.asking.Lock()
 			defer l.client.asking.Unlock()
-			answer, err = l.client.Ask(prompt)
+			if err = l.ctx.Err(); err == nil {
+				answer, err = l.client.Ask(prompt)
+			}
 		})
 		return answer, err
 	}

@@ -116,7 +116,7 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 		_ = socket.SetDeadline(time.Now().Add(opts.timeout))
 	}
 	check := c.hostKeyCheck(opts)
-	login := &login{client: c, opts: opts, hostKey: check, tries: map[string]int{}, untimed: func(f func()) {
+	login := &login{ctx: ctx, client: c, opts: opts, hostKey: check, tries: map[string]int{}, untimed: func(f func()) {
 		_ = socket.SetDeadline(time.Time{})
 		f()
 		_ = socket.SetDeadline(time.Now().Add(opts.timeout + loginAllowance))
