@@ -55,7 +55,7 @@ func TestLoadFleetErrors(t *testing.T) {
 		head + "- {hosts: a, faults: requirety}":                "fleet.yml:3:22: 'requirety' is not a fault.\nDid you mean 'requiretty'?",
 		head + "- {hosts: a, faults: [drop-after]}":             "After 'drop-after=' must come a number",
 		head + "- {hosts: a, faults: [hang=2]}":                 "takes no value",
-		head + "- {hosts: a, groups: old}\nfaults: [hang@olde]":  "fleet.yml:4:10: The fault hang is for 'olde', which matches no host.\nDid you mean 'old'?",
+		head + "- {hosts: a, groups: old}\nfaults: [hang@olde]": "fleet.yml:4:10: The fault hang is for 'olde', which matches no host.\nDid you mean 'old'?",
 		head + "- {hosts: a}\nfaults: [hang@0%]":                "must be above 0%",
 		head + "- {hosts: a, distribution: debain-12}":          "Did you mean 'debian'?",
 		head + "- hosts: a\n  python: 3.10":                     "fleet.yml:4:3: Text is needed here, not a float",

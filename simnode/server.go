@@ -3,44 +3,82 @@ package simnode
 import (
 	"context"
 	"crypto/ed25519"
-	"crypto/subtle"
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
-	"net"
+	"maps"
 	"net/netip"
+	"reflect"
+	"slices"
 	"sync"
 
-	"github.com/gliderlabs/ssh"
 	gossh "golang.org/x/crypto/ssh"
 
+	"shevek/core/value"
 	"shevek/simnode/internal/machine"
 )
 
-// Server is a running fleet. Each node listens on a loopback port of its own.
+// Server is a running fleet.
 type Server struct {
-	// Hosts are the nodes, in the order of the fleet.
+	// Hosts are the nodes, in the order of the fleet. Those from Add are not among them.
 	Hosts []*Host
 	// ClientKey is the private key that every user takes, in OpenSSH's format.
 	ClientKey []byte
 
+	client  gossh.Signer
+	world   *machine.World
+	alive   context.Context
+	stop    context.CancelFunc
 	serving sync.WaitGroup
+
+	mu     sync.Mutex
+	byName map[string]*Host
+	images []image
 }
 
-// Host is a running node.
-type Host struct {
-	Name    string
-	Addr    netip.AddrPort
-	HostKey gossh.PublicKey
-
-	machine  *machine.Machine
-	listener net.Listener
-	ssh      *ssh.Server
+// image is what the nodes that fit a description are booted from.
+type image struct {
+	node Node
+	*machine.Image
 }
 
-// Start boots the fleet. The caller must Close the server.
+// NewServer starts the nodes, each on a loopback port of its own, for a test. A node that
+// lists no users takes any, with sudo. Like httptest.NewServer it panics if it cannot
+// start, and the caller must Close the server.
+func NewServer(nodes ...Node) *Server {
+	nodes = slices.Clone(nodes)
+	for i := range nodes {
+		nodes[i].AnyUser = nodes[i].AnyUser || len(nodes[i].Users) == 0
+	}
+	s, err := Start(Fleet{Nodes: nodes})
+	if err != nil {
+		panic("simnode: " + err.Error())
+	}
+	return s
+}
+
+// Start boots the fleet, and has each node listen on a loopback port of its own. The
+// caller must Close the server.
 func Start(fleet Fleet) (*Server, error) {
+	s, err := Boot(fleet)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Listen(ListenOptions{}); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Boot is Start with no socket: the nodes are reached through Host.Dial, until Listen.
+func Boot(fleet Fleet) (*Server, error) { return boot(fleet, machine.DefaultLimits()) }
+
+func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
+	nodes, err := fleet.withFaults()
+	if err != nil {
+		return nil, err
+	}
 	client, private, err := newKey()
 	if err != nil {
 		return nil, err
@@ -49,26 +87,101 @@ func Start(fleet Fleet) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{ClientKey: pem.EncodeToMemory(block)}
-	for _, node := range fleet.Nodes {
-		host, err := boot(node, client.PublicKey())
+	s := &Server{ClientKey: pem.EncodeToMemory(block), client: client, world: machine.NewWorld(limits), byName: map[string]*Host{}}
+	s.alive, s.stop = context.WithCancel(context.Background())
+	for _, node := range nodes {
+		host, err := s.Add(node)
 		if err != nil {
 			s.Close()
-			return nil, fmt.Errorf("Cannot start the simulated host %s: %w", node.Name, err)
+			return nil, err
 		}
 		s.Hosts = append(s.Hosts, host)
-		s.serving.Go(func() { _ = host.ssh.Serve(host.listener) }) // it returns when it is closed
 	}
 	return s, nil
 }
 
-// Close drops every connection and stops listening.
-func (s *Server) Close() {
-	for _, host := range s.Hosts {
-		_ = host.listener.Close()
-		_ = host.ssh.Close()
+// Add boots one more node, which only Host.Dial reaches.
+func (s *Server) Add(node Node) (*Host, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := &Host{Name: node.Name, server: s, node: node, link: faultsOfLink(node.Faults)}
+	from, err := s.imageOf(node)
+	if err == nil {
+		h.machine, err = from.Boot(node.Name)
 	}
+	if err == nil {
+		h.key, _, err = newKey()
+	}
+	if err != nil {
+		return nil, value.Because(err, nil, fmt.Sprintf("Cannot start the simulated host %s", node.Name))
+	}
+	if h.HostKey = h.key.PublicKey(); h.link.changedKey {
+		h.key, _, err = newKey()
+	}
+	s.byName[node.Name] = h
+	return h, err
+}
+
+// imageOf looks among the latest images, since like nodes mostly come together.
+func (s *Server) imageOf(node Node) (*machine.Image, error) {
+	const remembered = 256
+	node.Name, node.Groups = "", nil
+	for _, known := range slices.Backward(s.images) {
+		if slices.Equal(known.node.Faults, node.Faults) && reflect.DeepEqual(known.node, node) {
+			return known.Image, nil
+		}
+	}
+	if err := node.check(); err != nil {
+		return nil, err
+	}
+	made, err := s.world.NewImage(node.spec())
+	if err == nil {
+		s.images = append(s.images[max(0, len(s.images)-remembered):], image{node, made})
+	}
+	return made, err
+}
+
+// Host returns the node with this name, or nil.
+func (s *Server) Host(name string) *Host {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byName[name]
+}
+
+// Unmodelled returns how often each program, on all nodes together, was asked for something
+// that the simulator does not model.
+func (s *Server) Unmodelled() map[string]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := map[string]int{}
+	for host := range maps.Values(s.byName) {
+		for name, count := range host.machine.Unmodelled() {
+			all[name] += count
+		}
+	}
+	return all
+}
+
+// Close stops listening, drops every connection and kills every command.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.stop() // under the lock, so that spawn starts nothing from here on
+	s.mu.Unlock()
+	s.world.Close()
 	s.serving.Wait()
+}
+
+var errClosed = errors.New("the simulator has stopped")
+
+// spawn runs work that Close waits for.
+func (s *Server) spawn(work func()) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.alive.Err() != nil {
+		return errClosed
+	}
+	s.serving.Go(work)
+	return nil
 }
 
 func newKey() (gossh.Signer, ed25519.PrivateKey, error) {
@@ -80,74 +193,10 @@ func newKey() (gossh.Signer, ed25519.PrivateKey, error) {
 	return signer, private, err
 }
 
-func boot(node Node, client gossh.PublicKey) (*Host, error) {
-	accounts := make([]machine.Account, len(node.Users))
-	for i, user := range node.Users {
-		accounts[i] = machine.Account{Name: user.Name, Password: user.Password, Sudo: user.Sudo != SudoNever, SudoPassword: user.Sudo == SudoWithPassword}
-	}
-	m, err := machine.New(node.Name, accounts, node.Packages)
-	for path, content := range node.Files {
-		if failure := m.WriteFile(path, content, 0o644); failure != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", path, failure))
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	key, _, err := newKey()
-	if err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	h := &Host{Name: node.Name, Addr: netip.MustParseAddrPort(listener.Addr().String()), HostKey: key.PublicKey(), machine: m, listener: listener}
-	h.ssh = &ssh.Server{
-		Handler: h.session, HostSigners: []ssh.Signer{key},
-		PublicKeyHandler: func(ctx ssh.Context, offered ssh.PublicKey) bool {
-			_, known := m.Account(ctx.User())
-			return known && ssh.KeysEqual(offered, client)
-		},
-		PasswordHandler: func(ctx ssh.Context, typed string) bool {
-			account, _ := m.Account(ctx.User())
-			return account.Password != "" && subtle.ConstantTimeCompare([]byte(typed), []byte(account.Password)) == 1
-		},
-	}
-	return h, nil
+// ListenOptions say where a fleet listens. The zero value is free ports on loopback.
+type ListenOptions struct {
+	Addr      netip.Addr
+	FirstPort uint16 // of the first node; the others follow it
+	// NoAuth lets in anyone who names a user, with neither key nor password.
+	NoAuth bool
 }
-
-// session runs a client's command in the node's shell. What it left running in the
-// background ends with it.
-func (h *Host) session(s ssh.Session) {
-	p, ok := h.machine.Login(s.User())
-	if !ok {
-		_ = s.Exit(1)
-		return
-	}
-	p.Stdin, p.Stdout, p.Stderr = s, &lockedWriter{w: s}, &lockedWriter{w: s.Stderr()}
-	if _, _, hasTerminal := s.Pty(); hasTerminal {
-		p.Stderr = p.Stdout
-	}
-	ctx, cancel := context.WithCancel(s.Context())
-	defer cancel()
-	_ = s.Exit(p.Shell(ctx, s.RawCommand())) // the client may have gone
-}
-
-// lockedWriter lets the commands of a pipeline share a stream of an SSH channel.
-type lockedWriter struct {
-	mu sync.Mutex
-	w  io.Writer
-}
-
-func (l *lockedWriter) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.w.Write(p)
-}
-
-// ReadFile returns the content of a file on the node.
-func (h *Host) ReadFile(path string) ([]byte, error) { return h.machine.ReadFile(path) }
-
-// Running reports whether a service is running on the node.
-func (h *Host) Running(service string) bool { return h.machine.Running(service) }

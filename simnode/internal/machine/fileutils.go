@@ -13,6 +13,15 @@ import (
 	"shevek/core/system"
 )
 
+func filePrograms() toolbox {
+	return toolbox{
+		"stat": {run: withOptions("Lfc:", runStat)}, "readlink": {run: withOptions("f", runReadlink)}, "ls": {run: withOptions("1A", runLs)},
+		"mkdir": {run: withOptions("p", runMkdir)}, "ln": {run: withOptions("s", runLn)}, "mv": {run: withOptions("fT", runMv)},
+		"rm": {run: withOptions("rf", runRm)}, "chmod": {run: withOptions("", runChmod)}, "chown": {run: withOptions("h", runChown)},
+		"touch": {run: withOptions("camt:", runTouch)},
+	}
+}
+
 func runStat(_ context.Context, p Process, o options) int {
 	if !o.has('c') {
 		return p.notModelled()
@@ -23,7 +32,8 @@ func runStat(_ context.Context, p Process, o options) int {
 			return err
 		}
 		fields := statFields(name, p.machine.named(info))
-		if s := space(); o.has('f') {
+		if mount, _ := p.fs.MountOf(name); o.has('f') {
+			s := mount.Space()
 			fields = decimals("sSbacd", s.BlockSize, s.FragmentSize, s.Blocks, s.BlocksAvailable, s.Inodes, s.InodesFree)
 		}
 		text, ok := expandFormat(o.value('c'), fields)
@@ -90,12 +100,19 @@ func runLs(_ context.Context, p Process, o options) int {
 }
 
 func runMkdir(_ context.Context, p Process, o options) int {
-	return p.each(o.operands, func(dir string) error {
-		if o.has('p') {
-			return mkdirAll(p.fs, dir, 0o777&^p.umask)
+	status, create := 0, func(dir string, perm system.Perm) error { return p.fs.Make(dir, system.KindDir, perm) }
+	if o.has('p') {
+		create = p.fs.MakeAll
+	}
+	for _, dir := range o.operands {
+		if err := create(dir, 0o777&^p.umask); err != nil {
+			for o.has('p') && path.Dir(dir) != dir && p.fs.Access(path.Dir(dir), 0) != nil { // the first that could not be made
+				dir = path.Dir(dir)
+			}
+			status = p.failf(1, "cannot create directory ‘%s’: %v", dir, err)
 		}
-		return p.fs.Make(dir, system.KindDir, 0o777&^p.umask)
-	})
+	}
+	return status
 }
 
 // fromTo runs do on the two operands of ln or mv. A target that is a folder stands
@@ -119,7 +136,45 @@ func runLn(_ context.Context, p Process, o options) int {
 	return p.fromTo(o, p.fs.Link)
 }
 
-func runMv(_ context.Context, p Process, o options) int { return p.fromTo(o, p.fs.Rename) }
+func runMv(_ context.Context, p Process, o options) int {
+	return p.fromTo(o, func(source, target string) error {
+		if err := p.fs.Rename(source, target); !errors.Is(err, system.EXDEV) {
+			return err
+		}
+		if err := p.copyAcross(source, target); err != nil {
+			return err
+		}
+		return p.fs.RemoveAll(source)
+	})
+}
+
+// copyAcross is how mv gets a path to another mount.
+func (p Process) copyAcross(source, target string) error {
+	info, err := p.fs.Stat(source, false)
+	if err != nil {
+		return err
+	} else if err := p.fs.Remove(target); err != nil && !errors.Is(err, system.ENOENT) {
+		return err
+	}
+	switch info.Kind {
+	case system.KindLink:
+		to, _ := p.fs.Readlink(source)
+		return p.fs.Symlink(to, target)
+	case system.KindDir:
+		names, unread := p.fs.List(source)
+		err = cmp.Or(unread, p.fs.Make(target, system.KindDir, 0o700))
+		for i := 0; err == nil && i < len(names); i++ {
+			err = p.copyAcross(source+"/"+names[i], target+"/"+names[i])
+		}
+	default:
+		var data []byte
+		if data, err = p.fs.ReadFile(source); err == nil {
+			err = p.fs.WriteFile(target, data, 0o600)
+		}
+	}
+	_ = p.fs.Chown(target, info.UID, info.GID) // as far as the user may
+	return cmp.Or(err, p.fs.Chmod(target, info.Perm), p.fs.Chtimes(target, system.Stamp{Time: info.Atime}, system.Stamp{Time: info.Mtime}))
+}
 
 func runRm(_ context.Context, p Process, o options) int {
 	return p.each(o.operands, func(name string) error {
@@ -138,11 +193,52 @@ func runChmod(_ context.Context, p Process, o options) int {
 	if len(o.operands) < 2 {
 		return p.notModelled()
 	}
-	perm, err := strconv.ParseUint(o.operands[0], 8, 12)
-	if err != nil {
-		return p.notModelled()
+	if _, valid := changeMode(o.operands[0], system.Info{}, p.umask); !valid {
+		return p.failf(1, "invalid mode: ‘%s’\nTry 'chmod --help' for more information.", o.operands[0])
 	}
-	return p.each(o.operands[1:], func(name string) error { return p.fs.Chmod(name, system.Perm(perm)) })
+	return p.each(o.operands[1:], func(name string) error {
+		info, _ := p.fs.Stat(name, true)
+		perm, _ := changeMode(o.operands[0], info, p.umask)
+		return p.fs.Chmod(name, perm)
+	})
+}
+
+// changeMode returns what an octal or symbolic mode makes of a file's.
+func changeMode(mode string, info system.Info, umask system.Perm) (perm system.Perm, valid bool) {
+	if octal, err := strconv.ParseUint(mode, 8, 12); err == nil {
+		return system.Perm(octal), true
+	}
+	perm = info.Perm
+	for clause := range strings.SplitSeq(mode, ",") {
+		actions := strings.TrimLeft(clause, "ugoa")
+		var who system.Perm
+		for _, letter := range clause[:len(clause)-len(actions)] {
+			who |= map[rune]system.Perm{'u': 0o4700, 'g': 0o2070, 'o': 0o1007, 'a': 0o7777}[letter]
+		}
+		if who = cmp.Or(who, 0o7777&^umask); strings.IndexAny(actions, "+-=") != 0 {
+			return 0, false
+		}
+		bits := map[rune]system.Perm{'r': 0o444, 'w': 0o222, 'x': 0o111, 's': 0o6000, 't': 0o1000, 'X': 0, 'u': perm >> 6 & 7 * 0o111, 'g': perm >> 3 & 7 * 0o111, 'o': perm & 7 * 0o111}
+		if info.Kind == system.KindDir || perm&0o111 != 0 {
+			bits['X'] = 0o111
+		}
+		removing := false
+		for _, letter := range actions {
+			switch bit, known := bits[letter]; {
+			case letter == '=':
+				perm, removing = perm&^who, false
+			case letter == '+' || letter == '-':
+				removing = letter == '-'
+			case !known:
+				return 0, false
+			case removing:
+				perm &^= bit & who
+			default:
+				perm |= bit & who
+			}
+		}
+	}
+	return perm, true
 }
 
 func runChown(_ context.Context, p Process, o options) int {

@@ -12,7 +12,14 @@ import (
 
 func login(t *testing.T, user string) Process {
 	t.Helper()
-	m, err := New("node", []Account{{Name: "ops", Sudo: true}, {Name: "guest", Password: "pw"}}, []string{"nginx"})
+	world := NewWorld(DefaultLimits())
+	t.Cleanup(world.Close)
+	debian, _ := FindDistribution("")
+	image, err := world.NewImage(Spec{Distribution: debian, Accounts: []Account{{Name: "ops", Sudo: true}, {Name: "guest", Password: "pw"}}, Packages: []string{"nginx"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := image.Boot("node")
 	if err != nil {
 		t.Fatal(err)
 	}

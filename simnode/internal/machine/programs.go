@@ -2,176 +2,65 @@ package machine
 
 import (
 	"context"
-	"io"
-	"strconv"
-	"strings"
+	"maps"
 	"sync"
-	"time"
-
-	"shevek/core/system"
 )
+
+// program is a command that the simulator models. It returns its exit status. One that
+// may go on for long must end when ctx does, or when a write fails.
+type program func(ctx context.Context, p Process) int
+
+// tool is a program, and where a machine has it.
+type tool struct {
+	run   program
+	dir   string           // "" is /usr/bin
+	where func(*Spec) bool // nil for every machine
+}
+
+// packaged is the dir of a program that only a package puts on a machine.
+const packaged = "-"
+
+// toolbox is some tools by name.
+type toolbox map[string]tool
+
+func onFamily(family Family) func(*Spec) bool {
+	return func(s *Spec) bool { return s.Distribution.Family == family }
+}
+
+// toolboxes lists every file's programs.
+func toolboxes() []toolbox {
+	return []toolbox{
+		loginPrograms(),
+		mountPrograms(),
+		basicPrograms(),
+		filePrograms(),
+		textPrograms(),
+		packagePrograms(),
+		servicePrograms(),
+	}
+}
 
 // programTable is filled on first use. It cannot be initialised where it is
 // declared, because the shell, which is in it, refers to it.
 var programTable struct {
 	sync.Once
-	byName map[string]program
+	byName toolbox
 }
 
 // programs returns every modelled program by name.
-func programs() map[string]program {
+func programs() toolbox {
 	programTable.Do(func() {
-		table := map[string]program{
-			"sh": withOptions("ceus", runShell), "bash": withOptions("ceus", runShell), "sudo": withOptions("HSnp:u:", runSudo),
-			"env": withOptions("0", runEnv), "id": withOptions("ugn", runID), "uname": withOptions("snrvm", runUname),
-			"date": runDate, "getent": runGetent, "sleep": runSleep, "hostname": runHostname, "whoami": runWhoami,
-
-			"cat": withOptions("", runCat), "head": withOptions("c:", runHead), "base64": withOptions("d", runBase64),
-			"dd": runDd, "gzip": withOptions("dc", runGzip), "sed": withOptions("ne:", runSed), "grep": withOptions("cqF", runGrep),
-
-			"stat": withOptions("Lfc:", runStat), "readlink": withOptions("f", runReadlink), "ls": withOptions("1A", runLs),
-			"mkdir": withOptions("p", runMkdir), "ln": withOptions("s", runLn), "mv": withOptions("fT", runMv), "rm": withOptions("rf", runRm),
-			"chmod": withOptions("", runChmod), "chown": withOptions("h", runChown), "touch": withOptions("camt:", runTouch),
-
-			"apt-get": runAptGet, "apt-cache": runAptCache, "service": runService, "update-rc.d": runUpdateRcD,
-			"init-script": runInitScript, "nginx": withOptions("tqc:", runNginx), "hello": runHello,
+		programTable.byName = toolbox{}
+		for _, tools := range toolboxes() {
+			maps.Copy(programTable.byName, tools)
 		}
-		for _, algorithm := range []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512"} {
-			table[algorithm+"sum"] = sumProgram(algorithm)
-		}
-		for _, builtin := range []string{"echo", "printf", "test", "true", "false", "pwd"} {
-			table[builtin] = func(ctx context.Context, p Process) int {
-				return p.exec(ctx, append([]string{"/bin/sh", "-c", builtin + ` "$@"`}, p.args...)...)
-			}
-		}
-		programTable.byName = table
 	})
 	return programTable.byName
 }
 
-// isPackaged is true for the programs that only a package puts on a machine.
-func isPackaged(name string) bool { return name == "init-script" || name == "nginx" || name == "hello" }
+// programMark starts the file of a modelled program, and its name follows.
+const programMark = "\x7fSIM "
 
-func runEnv(ctx context.Context, p Process, o options) int {
-	args := o.operands
-	for len(args) > 0 && strings.Contains(args[0], "=") {
-		p.env, args = system.MergeEnv(p.env, args[:1]), args[1:]
-	}
-	if len(args) > 0 {
-		return p.exec(ctx, args...)
-	}
-	end := "\n"
-	if o.has('0') {
-		end = "\x00"
-	}
-	for _, entry := range p.env {
-		p.printf("%s%s", entry, end)
-	}
-	return 0
-}
-
-func runID(_ context.Context, p Process, o options) int {
-	who := p.machine.named(system.Info{UID: p.fs.UID, GID: p.fs.GID})
-	switch {
-	case len(o.operands) > 0:
-		return p.notModelled()
-	case o.has('u') && o.has('n'):
-		p.printf("%s\n", who.Owner)
-	case o.has('g') && o.has('n'):
-		p.printf("%s\n", who.Group)
-	case o.has('u'):
-		p.printf("%d\n", who.UID)
-	case o.has('g'):
-		p.printf("%d\n", who.GID)
-	default:
-		p.printf("uid=%d(%s) gid=%d(%s) groups=%[3]d(%[4]s)\n", who.UID, who.Owner, who.GID, who.Group)
-	}
-	return 0
-}
-
-func runWhoami(ctx context.Context, p Process) int { return p.exec(ctx, "/usr/bin/id", "-un") }
-
-func runHostname(ctx context.Context, p Process) int {
-	if len(p.args) > 1 {
-		return p.notModelled()
-	}
-	return p.exec(ctx, "/usr/bin/uname", "-n")
-}
-
-func runUname(_ context.Context, p Process, o options) int {
-	host := p.machine.uname()
-	var words []string
-	for i, word := range []string{host.Sysname, host.Nodename, host.Release, host.Version, host.Machine} {
-		if o.has(rune("snrvm"[i])) || i == 0 && len(o.set) == 0 {
-			words = append(words, word)
-		}
-	}
-	p.printf("%s\n", strings.Join(words, " "))
-	return 0
-}
-
-// runDate keeps UTC.
-func runDate(_ context.Context, p Process) int {
-	now := time.Now().UTC()
-	if len(p.args) == 1 {
-		p.printf("%s\n", now.Format(time.UnixDate))
-		return 0
-	}
-	text, ok := expandFormat(strings.TrimPrefix(p.args[1], "+"), map[byte]string{
-		's': strconv.FormatInt(now.Unix(), 10), 'N': now.Format(".000000000")[1:], 'z': "+0000", 'Z': "UTC", 'F': now.Format(time.DateOnly),
-		'Y': now.Format("2006"), 'm': now.Format("01"), 'd': now.Format("02"), 'H': now.Format("15"), 'M': now.Format("04"), 'S': now.Format("05"),
-	})
-	if !ok || len(p.args) > 2 || !strings.HasPrefix(p.args[1], "+") {
-		return p.notModelled()
-	}
-	p.printf("%s\n", text)
-	return 0
-}
-
-// expandFormat replaces each %LETTER. ok is false for a letter that fields lacks.
-func expandFormat(format string, fields map[byte]string) (text string, ok bool) {
-	var b strings.Builder
-	for i := 0; i < len(format); i++ {
-		if format[i] != '%' || i+1 == len(format) {
-			b.WriteByte(format[i])
-			continue
-		}
-		i++
-		field, known := fields[format[i]]
-		if !known {
-			return "", false
-		}
-		b.WriteString(field)
-	}
-	return b.String(), true
-}
-
-func runGetent(_ context.Context, p Process) int {
-	if len(p.args) != 3 || p.args[1] != "passwd" && p.args[1] != "group" {
-		return p.notModelled()
-	}
-	fields := p.machine.entry(p.args[1], p.args[2])
-	if fields == nil {
-		return 2
-	}
-	p.printf("%s\n", strings.Join(fields, ":"))
-	return 0
-}
-
-func runSleep(ctx context.Context, p Process) int {
-	seconds, err := strconv.ParseFloat(strings.Join(p.args[1:], " "), 64)
-	if err != nil {
-		return p.notModelled()
-	}
-	select {
-	case <-time.After(time.Duration(seconds * float64(time.Second))):
-		return 0
-	case <-ctx.Done():
-		return 1
-	}
-}
-
-func runHello(_ context.Context, p Process) int {
-	_, _ = io.WriteString(p.Stdout, "Hello, world!\n")
-	return 0
+func (m *Machine) addProgram(file, name string) error {
+	return m.WriteFile(file, programMark+name, 0o755)
 }

@@ -10,6 +10,47 @@ import (
 	"shevek/core/system"
 )
 
+func servicePrograms() toolbox {
+	return toolbox{
+		"service": {run: runService}, "update-rc.d": {run: runUpdateRcD},
+		"init-script": {run: runInitScript, dir: packaged}, "nginx": {run: withOptions("tqc:", runNginx), dir: packaged},
+	}
+}
+
+// addService gives the machine a service, which is enabled and not started.
+func (m *Machine) addService(name string) error {
+	return errors.Join(m.addProgram("/etc/init.d/"+name, "init-script"), m.setEnabled(name, true))
+}
+
+// addServices sets the state of the described services, and makes those that no package brings.
+func (m *Machine) addServices() error {
+	var errs []error
+	has := func(name string) bool { return m.root.Access("/etc/init.d/"+name, 0) == nil }
+	for _, name := range m.spec.Failing {
+		if !has(name) && !m.catalog()[name].Service {
+			errs = append(errs, m.addService(name))
+		}
+	}
+	for _, service := range m.spec.Services {
+		if !has(service.Name) {
+			errs = append(errs, m.addService(service.Name))
+		}
+		errs = append(errs, m.setEnabled(service.Name, service.Enabled))
+		m.running[service.Name] = service.Running && !slices.Contains(m.spec.Failing, service.Name)
+	}
+	return errors.Join(errs...)
+}
+
+// daemonStarts reports whether a service's daemon would stay up. It says why not.
+func (p Process) daemonStarts(ctx context.Context, service string) bool {
+	if slices.Contains(p.machine.spec.Failing, service) {
+		p.printf("Starting %s: %[1]s failed!\n", service)
+		return false
+	}
+	_, err := p.find("/usr/sbin/nginx", "")
+	return service != "nginx" || err != nil || p.exec(ctx, "/usr/sbin/nginx", "-q", "-t") == 0
+}
+
 // setEnabled makes the links that say whether a service starts at boot.
 func (m *Machine) setEnabled(service string, enabled bool) error {
 	var errs []error
@@ -78,7 +119,7 @@ func runInitScript(ctx context.Context, p Process) int {
 		return p.failf(1, "Permission denied")
 	case verb == "stop":
 		m.running[service] = false
-	case p.exec(ctx, "/usr/sbin/"+service, "-q", "-t") != 0:
+	case !p.daemonStarts(ctx, service):
 		return 1
 	case verb != "reload":
 		m.running[service] = true

@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
-	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
@@ -23,12 +20,17 @@ import (
 	"shevek/core/system"
 )
 
-// umaskVariable mirrors the interpreter's umask, which handlers cannot see.
-const umaskVariable = "__sim_umask"
+// Variables that carry what the interpreter has no place for.
+const (
+	umaskVariable   = "__sim_umask"   // mirrors its umask, which handlers cannot see
+	nameVariable    = "__sim_name"    // $0
+	startupVariable = "__sim_startup" // a file for the next shell to source first
+)
 
 // runShell is sh and bash.
 func runShell(ctx context.Context, p Process, o options) int {
-	script, name, params := p.Stdin, p.args[0], o.operands
+	var script io.Reader
+	name, params := p.args[0], o.operands
 	switch {
 	case o.has('c') && len(params) == 0:
 		return p.failf(2, "-c requires an argument")
@@ -43,63 +45,180 @@ func runShell(ctx context.Context, p Process, o options) int {
 		}
 		script, name, params = bytes.NewReader(data), params[0], params[1:]
 	}
-	setup := []string{"--"}
-	for _, letter := range "eu" {
+	var setup []string
+	for _, letter := range "eux" {
 		if o.has(letter) {
-			setup = slices.Insert(setup, 0, "-"+string(letter))
+			setup = append(setup, "-"+string(letter))
 		}
 	}
-	runner, err := p.newRunner(ctx, append(setup, params...))
-	if err != nil {
+	for _, option := range o.set['o'] {
+		setup = append(setup, "-o", option)
+	}
+	if err := p.shareInput(); err != nil {
 		return p.failf(2, "%v", err)
 	}
-	return p.interpret(ctx, runner, script, name)
+	// Jobs outlive a script that comes to its end, but not one that is killed or hung up on.
+	jobs, killJobs := context.WithCancel(p.machine.world.life())
+	spare := context.AfterFunc(ctx, killJobs)
+	s := &shell{Process: p, name: name, interactive: script == nil && p.readsTerminal() && p.isTerminal("2")}
+	if script == nil {
+		script, s.Stdout = p.conversation()
+		s.OnRequest = nil
+	}
+	if err := s.prepare(ctx, jobs, slices.Concat(setup, []string{"--"}, params)); err != nil {
+		killJobs()
+		return p.failf(2, "%v", err)
+	}
+	status := s.interpret(ctx, script)
+	if (o.has('c') || len(o.operands) > 0) && ctx.Err() == nil && spare() && !s.hasJobs {
+		killJobs() // only to release it
+	}
+	return status
 }
 
-func (p Process) newRunner(ctx context.Context, params []string) (*interp.Runner, error) {
-	runner, err := interp.New(
-		interp.Env(environ{expand.ListEnviron(p.env...), p}), interp.Dir("/"), interp.Params(params...),
-		interp.StdIO(p.Stdin, p.Stdout, p.Stderr), interp.BackgroundContext(ctx),
+// shareInput turns standard input into a pipe, as the interpreter would, so that the script
+// and its commands can take turns at it.
+func (p *Process) shareInput() error {
+	if _, isPipe := p.Stdin.(*os.File); isPipe {
+		return nil
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	go func(source io.Reader) {
+		_, _ = io.CopyBuffer(struct{ io.Writer }{w}, source, make([]byte, 16<<10)) // the reader sees the end
+		_ = w.Close()
+	}(p.Stdin)
+	p.Stdin = r
+	return nil
+}
+
+// shell is one running shell.
+type shell struct {
+	Process
+	name        string
+	interactive bool
+	runner      *interp.Runner
+	hasJobs     bool     // it may have started some
+	inputCopies []string // descriptors that exec has made copies of standard input
+}
+
+func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) {
+	prelude := fmt.Sprintf("umask %03o; %s=%s", s.umask, nameVariable, system.Quote(s.name))
+	if file := s.getenv(startupVariable); file != "" {
+		prelude += "; unset " + startupVariable + "; . " + system.Quote(file)
+	}
+	if s.shell = s.name + ": 1"; path.Base(s.args[0]) == "bash" {
+		s.shell = s.name + ": line 1"
+	}
+	p := s.Process
+	s.runner, err = interp.New(
+		interp.Env(environ{expand.ListEnviron(p.env...), p}), interp.Dir("/"),
+		interp.StdIO(p.Stdin, p.Stdout, p.Stderr), interp.BackgroundContext(jobs),
 		interp.CallHandler(p.adaptBuiltin), interp.OpenHandler(p.open), interp.StatHandler(p.stat), interp.ReadDirHandler2(p.readDir),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return p.execFromShell }),
 		interp.AccessHandler(func(ctx context.Context, name string, mode interp.AccessMode) error {
 			return p.in(ctx).fs.Access(name, system.Perm(mode))
 		}),
 		interp.ProcSubstHandler(func(context.Context, syntax.ProcOperator) (*interp.ProcSubstFile, error) {
+			p.machine.noteUnmodelled("(process substitution)")
 			return nil, errors.New("the simulator does not model process substitution")
 		}),
 	)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	runner.Dir = p.fs.Dir // interp.Dir would look for it on the real machine
-	prelude, err := syntax.NewParser().Parse(strings.NewReader(fmt.Sprintf("umask %03o", p.umask)), "")
+	s.runner.Dir = p.fs.Dir // interp.Dir would look for it on the real machine
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(prelude), "")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return runner, runner.Run(ctx, prelude.Stmts[0])
+	for _, statement := range parsed.Stmts {
+		_ = s.runner.Run(ctx, statement) // a startup file that fails does not stop the shell
+	}
+	return interp.Params(params...)(s.runner)
 }
 
 // interpret runs each statement as soon as it is whole, since a script on standard
 // input waits for answers.
-func (p Process) interpret(ctx context.Context, runner *interp.Runner, script io.Reader, name string) int {
-	parser := syntax.NewParser()
+func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 	var last error
-	for statements, err := range parser.InteractiveSeq(io.MultiReader(script, strings.NewReader("\n"))) {
-		if err != nil {
-			return p.failf(2, "Syntax error: %v", err)
-		}
-		if parser.Incomplete() {
-			continue
-		}
-		for _, statement := range statements {
-			if last = runner.Run(ctx, statement); runner.Exited() || ctx.Err() != nil {
-				return exitStatus(last)
+	input := &statementReader{ctx: ctx, r: io.MultiReader(script, strings.NewReader("\n"))}
+	for again := true; again; {
+		again = false
+		s.prompt()
+		parser := syntax.NewParser()
+		for statements, err := range parser.InteractiveSeq(input) {
+			if err != nil {
+				last = interp.ExitStatus(s.failf(2, "Syntax error: %v", err))
+				again = s.interactive && errors.As(err, new(syntax.ParseError))
+				break
 			}
+			if parser.Incomplete() {
+				continue
+			}
+			input.taken = 0
+			for _, statement := range statements {
+				var goOn bool
+				if goOn, last = s.run(ctx, statement); !goOn {
+					return exitStatus(last)
+				}
+			}
+			s.prompt()
 		}
 	}
-	_ = runner.Run(ctx, &syntax.File{Name: name}) // the end of a file runs the EXIT trap
+	_ = s.runner.Run(ctx, &syntax.File{Name: s.name}) // the end of a file runs the EXIT trap
 	return exitStatus(last)
+}
+
+func (s *shell) run(ctx context.Context, statement *syntax.Stmt) (goOn bool, err error) {
+	s.adapt(statement)
+	running := ctx
+	if statement.Background {
+		running = context.WithValue(ctx, inJob{}, true)
+	}
+	if s.interactive {
+		var interrupt context.CancelFunc
+		running, interrupt = context.WithCancel(running)
+		defer interrupt()
+		s.tty.onInterrupt(interrupt)
+	}
+	err = s.runner.Run(running, statement)
+	return ctx.Err() == nil && (!s.runner.Exited() || running.Err() != nil), err
+}
+
+func (s *shell) prompt() {
+	if !s.interactive {
+		return
+	}
+	sign, dir := "$", s.runner.Dir
+	if s.fs.UID == 0 {
+		sign = "#"
+	}
+	if dir == s.getenv("HOME") {
+		dir = "~"
+	}
+
+	s.tty.onInterrupt(func() {})
+	fmt.Fprintf(s.Stderr, "%s@%s:%s%s ", s.getenv("USER"), s.machine.hostname, dir, sign)
+}
+
+// statementReader bounds the text of one statement, whose tree the parser holds.
+type statementReader struct {
+	ctx   context.Context
+	r     io.Reader
+	taken int
+}
+
+func (s *statementReader) Read(p []byte) (int, error) {
+	const maxStatement = 64 << 20
+	if s.taken > maxStatement {
+		return 0, errors.New("a statement is larger than the simulator allows")
+	}
+	n, err := s.r.Read(p)
+	s.taken += n
+	return n, cmp.Or(s.ctx.Err(), err)
 }
 
 func exitStatus(err error) int {
@@ -145,12 +264,20 @@ func (p Process) in(ctx context.Context) Process {
 	return p
 }
 
-func (p Process) execFromShell(ctx context.Context, args []string) error {
+// child returns p with the folder and streams of the shell that called a handler.
+func (p Process) child(ctx context.Context) Process {
 	shell := interp.HandlerCtx(ctx)
-	p.fs.Dir, p.Stdin, p.Stdout, p.Stderr, p.env = shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr, nil
+	p.fs.Dir, p.Stdin, p.Stdout, p.Stderr = shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr
 	if file, ok := p.Stdin.(*os.File); p.Stdin == nil || ok && file == nil {
 		p.Stdin = strings.NewReader("")
 	}
+	return p
+}
+
+func (p Process) execFromShell(ctx context.Context, args []string) error {
+	shell := interp.HandlerCtx(ctx)
+	p = p.child(ctx)
+	p.env = nil
 	for name := range shell.Env.Each {
 		if v := shell.Env.Get(name); v.Exported && v.IsSet() {
 			p.env = append(p.env, name+"="+v.String())
@@ -164,102 +291,4 @@ func (p Process) execFromShell(ctx context.Context, args []string) error {
 		return interp.ExitStatus(status)
 	}
 	return nil
-}
-
-// adaptBuiltin rewrites the builtins that would consult the real machine, or that
-// the interpreter lacks.
-func (p Process) adaptBuiltin(ctx context.Context, args []string) ([]string, error) {
-	p = p.in(ctx)
-	switch last := args[len(args)-1]; {
-	case args[0] == "umask" && len(args) == 2:
-		return []string{"eval", "command umask " + system.Quote(last) + " && " + umaskVariable + "=$(command umask)"}, nil
-	case args[0] == "trap" && len(args) > 2: // no signal ever comes
-		if slices.Contains(args[2:], "EXIT") || slices.Contains(args[2:], "0") {
-			return []string{"trap", args[1], "EXIT"}, nil
-		}
-		return []string{":"}, nil
-	case args[0] == "cd" && len(args) == 3 && args[1] == "-P":
-		real, _ := p.fs.Real(last)
-		return []string{"cd", cmp.Or(real, last)}, nil
-	case args[0] == "pwd" && last == "-P":
-		real, _ := p.fs.Real(".")
-		return []string{"printf", `%s\n`, real}, nil
-	case args[0] == "type" && len(args) > 1 || args[0] == "command" && len(args) > 2 && args[1] == "-v":
-		file, err := p.find(last, interp.HandlerCtx(ctx).Env.Get("PATH").String())
-		if err != nil {
-			return []string{"false"}, nil
-		}
-		return []string{"printf", `%s\n`, file}, nil
-	}
-	return args, nil
-}
-
-type openFile struct {
-	io.Reader
-	io.Writer
-}
-
-func (openFile) Close() error { return nil }
-
-func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMode) (io.ReadWriteCloser, error) {
-	view, file := p.in(ctx).fs, openFile{strings.NewReader(""), io.Discard}
-	var err error
-	if flag&(os.O_WRONLY|os.O_RDWR) != 0 {
-		file.Writer, err = view.OpenWriter(name, flag, system.Perm(perm))
-	} else {
-		var data []byte
-		data, err = view.ReadFile(name)
-		file.Reader = bytes.NewReader(data)
-	}
-	if err != nil {
-		return nil, &fs.PathError{Op: "cannot open", Path: name, Err: err}
-	}
-	return file, nil
-}
-
-func (p Process) stat(_ context.Context, name string, follow bool) (fs.FileInfo, error) {
-	info, err := p.fs.Stat(name, follow) // the interpreter gives absolute paths
-	if err != nil {
-		return nil, &fs.PathError{Op: "stat", Path: name, Err: err}
-	}
-	return fileInfo{path.Base(name), info, p}, nil
-}
-
-func (p Process) readDir(ctx context.Context, dir string) ([]fs.DirEntry, error) {
-	names, err := p.fs.List(dir)
-	if errors.Is(err, system.ENOTDIR) {
-		err = syscall.ENOTDIR // which the interpreter looks for
-	}
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: dir, Err: err}
-	}
-	var entries []fs.DirEntry
-	for _, name := range names {
-		if info, err := p.stat(ctx, dir+"/"+name, false); err == nil {
-			entries = append(entries, fs.FileInfoToDirEntry(info))
-		}
-	}
-	return entries, nil
-}
-
-type fileInfo struct {
-	name string
-	info system.Info
-	p    Process
-}
-
-func (f fileInfo) Name() string       { return f.name }
-func (f fileInfo) Size() int64        { return f.info.Size }
-func (f fileInfo) ModTime() time.Time { return f.info.Mtime }
-func (f fileInfo) IsDir() bool        { return f.info.Kind == system.KindDir }
-
-func (f fileInfo) Mode() fs.FileMode {
-	kinds := [...]fs.FileMode{system.KindDir: fs.ModeDir, system.KindLink: fs.ModeSymlink, system.KindChar: fs.ModeDevice | fs.ModeCharDevice}
-	return kinds[f.info.Kind] | fs.FileMode(f.info.Perm&0o777)
-}
-
-// Sys serves test's -O and -G, which compare the owner with the real user: the ids
-// equal the real ones just when they are the simulated process's.
-func (f fileInfo) Sys() any {
-	return &syscall.Stat_t{Uid: uint32(os.Getuid() + f.info.UID - f.p.fs.UID), Gid: uint32(os.Getgid() + f.info.GID - f.p.fs.GID)}
 }

@@ -19,7 +19,7 @@ import (
 
 // System implements system.Node: the machine as a module in process p sees it.
 func (p Process) System(c system.Context) system.System {
-	p.env = system.MergeEnv(p.env, c.Env)
+	p.env, p.OnRequest = system.MergeEnv(p.env, c.Env), nil
 	return system.InDir(virtualSystem{p, "the simulator models neither a network nor a terminal for modules"}, c.Dir)
 }
 
@@ -88,7 +88,8 @@ func (s virtualSystem) inspect(q system.PathQuery) system.File {
 		f.Readable, f.Writable, f.Executable = may(vfs.Read), may(vfs.Write), may(vfs.Execute)
 	}
 	if q.Space {
-		f.Space = new(space())
+		mount, _ := s.fs.MountOf(q.Path)
+		f.Space = new(mount.Space())
 	}
 	f.ReadErr = refusal("read", q.Path, s.readInside(q, &f))
 	return f
@@ -217,7 +218,13 @@ func (s virtualSystem) create(c system.Create) error {
 }
 
 func (s virtualSystem) Run(ctx context.Context, c system.Command) (system.Output, error) {
-	return s.run(ctx, c), ctx.Err()
+	running, release := s.machine.world.mortal(ctx) // a job's context has no end of its own
+	defer release()
+	out := s.run(running, c)
+	if out.Err != nil && out.Err.Op == "exec" && out.Err.Errno == system.ENOENT {
+		s.missing(c.Argv[0])
+	}
+	return out, ctx.Err()
 }
 
 func (s virtualSystem) run(ctx context.Context, c system.Command) system.Output {
@@ -249,6 +256,8 @@ func (s virtualSystem) run(ctx context.Context, c system.Command) system.Output 
 	return system.Output{Code: code, Stdout: stdout.bytes(), Stderr: stderr.bytes()}
 }
 
+const maxCapture = 64 << 20
+
 // capture gathers output that the commands of a pipeline may write at once.
 type capture struct {
 	mu   sync.Mutex
@@ -258,6 +267,9 @@ type capture struct {
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if len(c.data)+len(p) > maxCapture {
+		return 0, system.EFBIG
+	}
 	c.data = append(c.data, p...)
 	return len(p), nil
 }

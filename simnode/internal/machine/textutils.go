@@ -1,12 +1,16 @@
 package machine
 
 import (
+	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +18,18 @@ import (
 
 	"shevek/core/system"
 )
+
+func textPrograms() toolbox {
+	tools := toolbox{
+		"cat": {run: withOptions("", runCat)}, "head": {run: withOptions("c:", runHead)}, "base64": {run: withOptions("d", runBase64)},
+		"dd": {run: runDd}, "gzip": {run: withOptions("dc", runGzip)}, "sed": {run: withOptions("ne:", runSed)},
+		"grep": {run: withOptions("cqF", runGrep)}, "tr": {run: withOptions("d", runTr)},
+	}
+	for _, algorithm := range []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512"} {
+		tools[algorithm+"sum"] = tool{run: sumProgram(algorithm)}
+	}
+	return tools
+}
 
 // copyEach writes each input to standard output through the reader that wrap makes.
 func (p Process) copyEach(paths []string, wrap func(io.Reader) (io.Reader, error)) int {
@@ -38,17 +54,50 @@ func runHead(_ context.Context, p Process, o options) int {
 	return p.copyEach(o.operands, func(r io.Reader) (io.Reader, error) { return io.LimitReader(r, size), nil })
 }
 
-// runDd models only the printing of blocks: dd if=PATH bs=SIZE skip=N count=N.
-func runDd(_ context.Context, p Process) int {
-	if len(p.args) != 5 {
+// runDd takes if, of, bs, skip, count and status, with sizes in bytes.
+func runDd(ctx context.Context, p Process) int {
+	given := map[string]string{"bs": "512", "skip": "0", "count": strconv.Itoa(math.MaxInt32)}
+	for _, arg := range p.args[1:] {
+		key, text, _ := strings.Cut(arg, "=")
+		if given[key] = text; !slices.Contains([]string{"if", "of", "bs", "skip", "count", "status"}, key) {
+			return p.notModelled()
+		}
+	}
+	var size, skip, count int32
+	if _, err := fmt.Sscanf(given["bs"]+" "+given["skip"]+" "+given["count"]+"\n", "%d %d %d\n", &size, &skip, &count); err != nil || min(size-1, skip, count) < 0 {
 		return p.notModelled()
 	}
-	var size, skip, count int64
-	path, named := strings.CutPrefix(p.args[1], "if=")
-	if _, err := fmt.Sscanf(strings.Join(p.args[2:], " "), "bs=%d skip=%d count=%d", &size, &skip, &count); err != nil || !named || min(size, skip, count) < 0 {
+	in, out := p.Stdin, p.Stdout
+	if name, named := given["if"]; named {
+		data, err := p.fs.ReadFile(name)
+		if in = bytes.NewReader(data); err != nil {
+			return p.failf(1, "failed to open '%s': %v", name, err)
+		}
+	}
+	if name, named := given["of"]; named {
+		var err error
+		if out, err = p.fs.OpenWriter(name, os.O_TRUNC, 0o666&^p.umask); err != nil {
+			return p.failf(1, "failed to open '%s': %v", name, err)
+		}
+	}
+	_, _ = io.CopyN(io.Discard, in, int64(skip)*int64(size)) // past the end there is nothing to copy
+	copied, err := io.Copy(struct{ io.Writer }{out}, io.LimitReader(untilDone{ctx, in}, int64(count)*int64(size)))
+	status := 0
+	if err != nil {
+		status = p.failf(1, "error writing '%s': %v", cmp.Or(given["of"], "standard output"), err)
+	}
+	if given["status"] != "none" {
+		fmt.Fprintf(p.Stderr, "%d+%d records in\n%[1]d+%[2]d records out\n%d bytes copied\n", copied/int64(size), min(copied%int64(size), 1), copied)
+	}
+	return status
+}
+
+// runTr models the removal of newlines.
+func runTr(_ context.Context, p Process, o options) int {
+	if !o.has('d') || !slices.Equal(o.operands, []string{`\n`}) {
 		return p.notModelled()
 	}
-	return p.eachText([]string{path}, func(_ string, content []byte) { p.printf("%s", part(content, skip*size, count*size)) })
+	return p.eachText(nil, func(_ string, content []byte) { p.printf("%s", bytes.ReplaceAll(content, []byte("\n"), nil)) })
 }
 
 func runGzip(_ context.Context, p Process, o options) int {
@@ -61,7 +110,7 @@ func runGzip(_ context.Context, p Process, o options) int {
 // eachText is eachInput for programs that need all of the content.
 func (p Process) eachText(paths []string, do func(name string, content []byte)) int {
 	return p.eachInput(paths, func(name string, content io.Reader) error {
-		data, err := io.ReadAll(content)
+		data, err := readAll(content)
 		do(name, data)
 		return err
 	})

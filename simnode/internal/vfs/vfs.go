@@ -1,5 +1,5 @@
-// Package vfs is a Unix file system in memory, with owners, modes and links. Every
-// error is a system.Errno.
+// Package vfs is a Unix file system in memory, with owners, modes, links and mounts.
+// Every error is a system.Errno.
 package vfs
 
 import (
@@ -18,18 +18,22 @@ type FS struct {
 	mu        sync.Mutex
 	root      *inode
 	lastInode uint64
+	mounts    []Mount // an inode's Dev counts them from 1
+	store     *Store
 }
 
 type inode struct {
 	system.Info
-	data    []byte // of a file; only ever appended to or replaced, so readers may keep it
+	content        // of a file
 	target  string // of a link
 	entries map[string]*inode
+	acl     map[int]system.Perm // by user id; replaced, never changed
+	fs      *FS                 // which alone may change it; a fork takes a copy first
 }
 
 // New returns a file system with only its root folder.
-func New() *FS {
-	fs := &FS{}
+func New(store *Store) *FS {
+	fs := &FS{store: store, mounts: []Mount{NewMount("/")}}
 	fs.root = View{FS: fs}.newInode(system.KindDir, 0o755)
 	return fs
 }
@@ -38,7 +42,10 @@ func New() *FS {
 type View struct {
 	FS       *FS
 	UID, GID int
+	Groups   []int  // further ones
 	Dir      string // where relative paths start
+	// Setup is for making a node as it was described: a mount's limits do not apply.
+	Setup bool
 }
 
 // The kinds of access.
@@ -51,7 +58,7 @@ const (
 func (v View) newInode(kind system.Kind, perm system.Perm) *inode {
 	v.FS.lastInode++
 	now := time.Now()
-	n := &inode{Info: system.Info{
+	n := &inode{fs: v.FS, Info: system.Info{
 		Kind: kind, Perm: perm, UID: v.UID, GID: v.GID, Atime: now, Mtime: now, Ctime: now,
 		Inode: v.FS.lastInode, Dev: 1, Links: 1, BlockSize: blockSize,
 	}}
@@ -78,11 +85,16 @@ func (v View) may(n *inode, want system.Perm) bool {
 		return want&Execute == 0 || n.Kind == system.KindDir || n.Perm&0o111 != 0
 	case v.UID == n.UID:
 		return n.Perm>>6&want == want
-	case v.GID == n.GID:
+	}
+	if granted, listed := n.acl[v.UID]; listed {
+		return granted&want == want
+	} else if v.inGroup(n.GID) {
 		return n.Perm>>3&want == want
 	}
 	return n.Perm&want == want
 }
+
+func (v View) inGroup(gid int) bool { return gid == v.GID || slices.Contains(v.Groups, gid) }
 
 // place is where a path leads. node is nil if only its last name is missing.
 type place struct {
@@ -94,12 +106,15 @@ type place struct {
 const (
 	maxLinks = 40
 	maxName  = 255
+	maxPath  = 4096
 )
 
 // locate walks a path. With follow it goes through a link at the end too.
 func (v View) locate(name string, follow bool) (place, error) {
 	if name == "" {
 		return place{}, system.ENOENT
+	} else if len(name) >= maxPath {
+		return place{}, system.ENAMETOOLONG
 	}
 	if !path.IsAbs(name) {
 		name = v.Dir + "/" + name
@@ -109,7 +124,7 @@ func (v View) locate(name string, follow bool) (place, error) {
 	for links := 0; len(rest) > 0; {
 		part, dir := rest[0], trail[len(trail)-1]
 		rest = rest[1:]
-		switch next := dir.entries[part]; {
+		switch next := v.FS.child(dir, part); {
 		case dir.Kind != system.KindDir:
 			return place{}, system.ENOTDIR
 		case part == "":
@@ -183,7 +198,10 @@ func (v View) Real(name string) (string, error) {
 // Access returns nil if the user has all the wanted access to a path.
 func (v View) Access(name string, want system.Perm) error {
 	return v.with(name, true, func(at place) error {
-		if !v.may(at.node, want) {
+		switch {
+		case want&Write != 0 && at.node.Kind != system.KindChar && v.readOnly(at.node):
+			return system.EROFS
+		case !v.may(at.node, want), want&Execute != 0 && at.node.Kind == system.KindFile && v.FS.mountOf(at.node).NoExec:
 			return system.EACCES
 		}
 		return nil
@@ -199,7 +217,7 @@ func (v View) ReadFile(name string) (data []byte, err error) {
 		case at.node.Kind == system.KindDir:
 			return system.EISDIR
 		}
-		data = slices.Clip(at.node.data)
+		data = at.node.lend()
 		return nil
 	})
 	return data, err

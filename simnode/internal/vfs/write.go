@@ -2,8 +2,9 @@ package vfs
 
 import (
 	"cmp"
-	"io"
-	"os"
+	"errors"
+	"maps"
+	"path"
 	"strings"
 	"time"
 
@@ -14,39 +15,56 @@ const (
 	sticky = 0o1000
 	setgid = 0o2000
 	setuid = 0o4000
-
-	// maxFileSize keeps a runaway command from taking the machine's memory.
-	maxFileSize = 256 << 20
 )
 
 func (n *inode) touch() { n.Mtime, n.Ctime = time.Now(), time.Now() }
 
-// attach gives n the name at, which is free.
-func (v View) attach(at place, n *inode) error {
-	if !v.may(at.parent, Write) {
+// mayChange says whether the user may add a name to a folder, or take one away.
+func (v View) mayChange(dir *inode) error {
+	if v.readOnly(dir) {
+		return system.EROFS
+	} else if !v.may(dir, Write) {
 		return system.EACCES
 	}
-	at.parent.entries[at.name] = n
+	return nil
+}
+
+// attach gives n a new name at, which is free.
+func (v View) attach(at place, n *inode) error {
+	if err := v.mayChange(at.parent); err != nil {
+		return err
+	}
+	if err := v.takeInode(at.parent, n); err != nil {
+		return err
+	}
+	at.parent.entries[strings.Clone(at.name)] = n
 	at.parent.touch()
 	return nil
 }
 
 // mayDetach says whether the user may take away the name at.
 func (v View) mayDetach(at place) error {
-	switch {
+	switch err := v.mayChange(at.parent); {
 	case at.node == v.FS.root:
 		return system.EBUSY
-	case !v.may(at.parent, Write):
-		return system.EACCES
+	case err != nil:
+		return err
 	case at.parent.Perm&sticky != 0 && v.UID != 0 && v.UID != at.node.UID && v.UID != at.parent.UID:
 		return system.EPERM
+	case at.node.Dev != at.parent.Dev:
+		return system.EBUSY
 	}
 	return nil
 }
 
-func detach(at place) {
+// unlink takes a name away, and with a file's last name its content.
+func (v View) unlink(at place) {
 	delete(at.parent.entries, at.name)
 	at.parent.touch()
+	v.giveInode(at.node)
+	if at.node.Links--; at.node.Links == 0 {
+		_ = v.resize(at.node, 0) // shrinking cannot fail
+	}
 }
 
 // make adds the inode that build returns, at a path that must be free.
@@ -68,7 +86,7 @@ func (v View) make(name string, build func(parent *inode) (*inode, error)) error
 
 func (v View) newChild(parent *inode, kind system.Kind, perm system.Perm) *inode {
 	n := v.newInode(kind, perm)
-	if parent.Perm&setgid != 0 {
+	if n.Dev = parent.Dev; parent.Perm&setgid != 0 {
 		if n.GID = parent.GID; kind == system.KindDir {
 			n.Perm |= setgid
 		}
@@ -81,83 +99,64 @@ func (v View) Make(name string, kind system.Kind, perm system.Perm) error {
 	return v.make(name, func(parent *inode) (*inode, error) { return v.newChild(parent, kind, perm), nil })
 }
 
+// MakeAll makes a folder and those above it, as far as they are missing.
+func (v View) MakeAll(dir string, perm system.Perm) error {
+	if info, err := v.Stat(dir, true); err == nil && info.Kind == system.KindDir {
+		return nil
+	} else if errors.Is(err, system.ENOENT) && path.Dir(path.Clean(dir)) != dir {
+		if err := v.MakeAll(path.Dir(path.Clean(dir)), perm); err != nil {
+			return err
+		}
+	}
+	err := v.Make(dir, system.KindDir, perm)
+	if info, missing := v.Stat(dir, true); missing == nil && info.Kind == system.KindDir { // perhaps made by another
+		return nil
+	}
+	return err
+}
+
 // Symlink adds a link that holds target.
 func (v View) Symlink(target, name string) error {
+	if len(target) >= maxPath {
+		return system.ENAMETOOLONG
+	}
 	return v.make(name, func(parent *inode) (*inode, error) {
 		n := v.newChild(parent, system.KindLink, 0o777)
-		n.target = target
+		n.target = strings.Clone(target)
 		return n, nil
 	})
 }
 
 // Link gives a file another name.
 func (v View) Link(existing, name string) error {
-	return v.make(name, func(parent *inode) (*inode, error) {
-		at, err := v.locate(existing, false)
+	return v.with(existing, false, func(source place) error {
+		at, err := v.locate(name, false)
 		switch {
 		case err != nil:
-			return nil, err
-		case at.node == nil:
-			return nil, system.ENOENT
-		case at.node.Kind == system.KindDir:
-			return nil, system.EPERM
-		case v.may(parent, Write):
-			at.node.Links++
+			return err
+		case at.node != nil:
+			return system.EEXIST
+		case source.node.Dev != at.parent.Dev:
+			return system.EXDEV
+		case source.node.Kind == system.KindDir:
+			return system.EPERM
 		}
-		return at.node, nil
+		if err = v.attach(at, source.node); err == nil {
+			source.node.Links++
+		}
+		return err
 	})
 }
 
-// OpenWriter opens a file to add to its end. Of the flags of os.OpenFile it reads
-// O_EXCL and O_TRUNC. A missing file is made with perm.
-func (v View) OpenWriter(name string, flag int, perm system.Perm) (io.Writer, error) {
-	v.FS.mu.Lock()
-	defer v.FS.mu.Unlock()
-	at, err := v.locate(name, flag&os.O_EXCL == 0)
-	switch {
-	case err != nil:
-		return nil, err
-	case at.node == nil:
-		n := v.newChild(at.parent, system.KindFile, perm)
-		return writer{v.FS, n}, v.attach(at, n)
-	case flag&os.O_EXCL != 0:
-		return nil, system.EEXIST
-	case at.node.Kind == system.KindDir:
-		return nil, system.EISDIR
-	case !v.may(at.node, Write):
-		return nil, system.EACCES
-	case at.node.Kind == system.KindChar:
-		return io.Discard, nil
-	case flag&os.O_TRUNC != 0:
-		at.node.data = nil
-		at.node.touch()
-	}
-	return writer{v.FS, at.node}, nil
-}
-
-type writer struct {
-	fs   *FS
-	file *inode
-}
-
-func (w writer) Write(p []byte) (int, error) {
-	w.fs.mu.Lock()
-	defer w.fs.mu.Unlock()
-	if len(w.file.data)+len(p) > maxFileSize {
-		return 0, system.EFBIG
-	}
-	w.file.data = append(w.file.data, p...)
-	w.file.touch()
-	return len(p), nil
-}
-
-// Rename moves a path, replacing what is at the new one unless that is a folder.
+// Rename moves a path within a mount, replacing what is at the new one unless that is a folder.
 func (v View) Rename(from, to string) error {
 	return v.with(from, false, func(source place) error {
 		target, err := v.locate(to, false)
 		switch {
 		case err != nil || target.node == source.node:
 			return err
+		case source.parent.Dev != target.parent.Dev:
+			return system.EXDEV
 		case target.node != nil && target.node.Kind == system.KindDir:
 			return system.EISDIR
 		case strings.HasPrefix(target.real, source.real+"/"):
@@ -165,16 +164,28 @@ func (v View) Rename(from, to string) error {
 		case target.node != nil:
 			err = v.mayDetach(target)
 		}
-		if err = cmp.Or(err, v.mayDetach(source)); err == nil {
-			err = v.attach(target, source.node)
-		}
-		if err != nil {
+		if err = cmp.Or(err, v.mayDetach(source), v.mayChange(target.parent)); err != nil {
 			return err
 		}
-		if detach(source); target.node != nil {
-			target.node.Links--
+		if target.node != nil {
+			v.unlink(target)
 		}
+		delete(source.parent.entries, source.name)
+		target.parent.entries[strings.Clone(target.name)] = source.node
+		source.parent.touch()
+		target.parent.touch()
+		v.FS.store.share(&source.node.content) // a file is renamed when it is finished
 		return nil
+	})
+}
+
+// Remove removes a file, a link or an empty folder.
+func (v View) Remove(name string) error {
+	return v.with(name, false, func(at place) error {
+		if len(at.node.entries) > 0 {
+			return cmp.Or(v.mayDetach(at), error(system.ENOTEMPTY))
+		}
+		return v.remove(at)
 	})
 }
 
@@ -185,20 +196,21 @@ func (v View) remove(at place) error {
 	if err := v.mayDetach(at); err != nil {
 		return err
 	}
-	for name, child := range at.node.entries {
-		if err := v.remove(place{parent: at.node, node: child, name: name}); err != nil {
+	for name := range at.node.entries {
+		if err := v.remove(place{parent: at.node, node: v.FS.child(at.node, name), name: name}); err != nil {
 			return err
 		}
 	}
-	at.node.Links--
-	detach(at)
+	v.unlink(at)
 	return nil
 }
 
 // asOwner runs change on a path that the user must own.
 func (v View) asOwner(name string, follow bool, change func(*inode) error) error {
 	return v.with(name, follow, func(at place) error {
-		if v.UID != 0 && v.UID != at.node.UID {
+		if v.readOnly(at.node) {
+			return system.EROFS
+		} else if v.UID != 0 && v.UID != at.node.UID {
 			return system.EPERM
 		}
 		at.node.Ctime = time.Now()
@@ -217,7 +229,7 @@ func (v View) Chmod(name string, perm system.Perm) error {
 // Chown sets the owner and group of a path, or of a link itself. -1 keeps one.
 func (v View) Chown(name string, uid, gid int) error {
 	return v.asOwner(name, false, func(n *inode) error {
-		if v.UID != 0 && (uid >= 0 && uid != n.UID || gid >= 0 && gid != n.GID && gid != v.GID) {
+		if v.UID != 0 && (uid >= 0 && uid != n.UID || gid >= 0 && gid != n.GID && !v.inGroup(gid)) {
 			return system.EPERM
 		}
 		if uid >= 0 {
@@ -246,6 +258,20 @@ func (v View) Chtimes(name string, atime, mtime system.Stamp) error {
 				*field = stamp.Time
 			}
 		}
+		return nil
+	})
+}
+
+// Grant gives one user access to a path, as an entry of its ACL does.
+func (v View) Grant(name string, uid int, perm system.Perm) error {
+	const maxEntries = 32
+	return v.asOwner(name, true, func(n *inode) error {
+		acl := map[int]system.Perm{}
+		maps.Copy(acl, n.acl)
+		if acl[uid] = perm; len(acl) > maxEntries {
+			return system.ENOSPC
+		}
+		n.acl = acl
 		return nil
 	})
 }

@@ -1,0 +1,244 @@
+package machine
+
+import (
+	"cmp"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/simnode/internal/vfs"
+)
+
+// Account is a user who can log in.
+type Account struct {
+	Name         string
+	Password     string // "" allows only a key
+	AnyPassword  bool   // sudo takes whatever is typed
+	Sudo         bool   // may run anything as anyone
+	SudoPassword bool   // only after giving Password
+	Home, Shell  string // "" for the usual ones
+	NoHome       bool   // the folder is missing
+	Bashrc       string
+}
+
+func (a Account) sudoersLine() string {
+	switch {
+	case !a.Sudo:
+		return ""
+	case a.SudoPassword:
+		return a.Name + " ALL=(ALL:ALL) ALL\n"
+	}
+	return a.Name + " ALL=(ALL:ALL) NOPASSWD: ALL\n"
+}
+
+// Accepts reports whether typed is the account's password.
+func (a Account) Accepts(typed string) bool {
+	return a.Password != "" && subtle.ConstantTimeCompare([]byte(typed), []byte(a.Password)) == 1
+}
+
+const firstUID = 1000
+
+// adminGroup may use sudo with a password.
+func (m *Machine) adminGroup() string {
+	if m.spec.Distribution.Family == RedHat {
+		return "wheel"
+	}
+	return "sudo"
+}
+
+func (m *Machine) addAccounts() error {
+	sudoers := "Defaults env_reset\nDefaults secure_path=\"" + rootPath + "\"\nroot ALL=(ALL:ALL) ALL\n%" + m.adminGroup() + " ALL=(ALL:ALL) ALL\n"
+	for _, account := range m.spec.Accounts {
+		if err := addAccount(m.root, account); err != nil {
+			return fmt.Errorf("the user %s: %w", account.Name, err)
+		}
+		sudoers += account.sudoersLine()
+	}
+	m.accounts = m.spec.Accounts
+	errs := []error{m.WriteFile(sudoersFile, sudoers+strings.TrimSuffix(m.spec.Sudoers, "\n")+"\n@includedir /etc/sudoers.d\n", 0o440)}
+	for _, name := range slices.Sorted(maps.Keys(m.spec.UnixGroups)) {
+		fields := m.entry("group", name)
+		if fields == nil {
+			fields = []string{name, "x", strconv.Itoa(freeID(m.root)), ""}
+		}
+		fields[3] = strings.Join(m.spec.UnixGroups[name], ",")
+		errs = append(errs, putEntry(m.root, "group", fields))
+	}
+	return errors.Join(errs...)
+}
+
+// addAccount makes a user and their home, or completes one who is there.
+func addAccount(root vfs.View, a Account) error {
+	fields := findEntry(root, "passwd", a.Name)
+	if len(fields) != 7 || fields[0] != a.Name {
+		id := strconv.Itoa(freeID(root))
+		fields = []string{a.Name, "x", id, id, "", "/home/" + a.Name, ""}
+		if group := findEntry(root, "group", a.Name); group != nil {
+			fields[3] = group[2]
+		} else if err := putEntry(root, "group", []string{a.Name, "x", id, ""}); err != nil {
+			return err
+		}
+	}
+	fields[5], fields[6] = cmp.Or(a.Home, fields[5]), cmp.Or(a.Shell, "/bin/bash")
+	home, uid, gid := fields[5], number(fields[2]), number(fields[3])
+	if a.NoHome {
+		_ = root.Remove(home) // root's is there already
+		return putEntry(root, "passwd", fields)
+	}
+	errs := []error{putEntry(root, "passwd", fields)}
+	if _, err := root.Stat(home, true); err != nil {
+		errs = append(errs, root.MakeAll(home, 0o755), root.Chmod(home, 0o700), root.Chown(home, uid, gid))
+	}
+	if a.Bashrc != "" {
+		errs = append(errs, root.WriteFile(home+"/.bashrc", []byte(a.Bashrc), 0o644), root.Chown(home+"/.bashrc", uid, gid))
+	}
+	return errors.Join(errs...)
+}
+
+// Account returns the account that was described with this name.
+func (m *Machine) Account(name string) (Account, bool) {
+	m.records.Lock()
+	defer m.records.Unlock()
+	return m.account(name)
+}
+
+func (m *Machine) account(name string) (Account, bool) {
+	if i := slices.IndexFunc(m.accounts, func(a Account) bool { return a.Name == name }); i >= 0 {
+		return m.accounts[i], true
+	}
+	return Account{}, false
+}
+
+// Admit reports whether a user takes the fleet's key. On a machine that takes anyone it
+// makes the account, as if that had been there from the start.
+func (m *Machine) Admit(name string) bool {
+	const maxAccounts, maxName = 1000, 64
+	m.records.Lock()
+	defer m.records.Unlock()
+	if _, known := m.account(name); known || m.spec.Guest == nil {
+		return known
+	}
+	if len(m.accounts) >= maxAccounts || len(name) > maxName || strings.Trim(name, "0123456789.") == "" || strings.ContainsAny(name, ":,/=#!% \t\r\n\x00") {
+		return false
+	}
+	account, roots := *m.spec.Guest, []*vfs.FS{m.root.FS, m.baseline}
+	if account.Name = name; name != "root" && m.user(name) != nil { // a task has made this one
+		account, roots = Account{Name: name}, nil
+	}
+	for _, fs := range roots {
+		root := vfs.View{FS: fs, Dir: "/", Setup: true}
+		if addAccount(root, account) != nil || root.WriteFile("/etc/sudoers.d/00-"+strings.ReplaceAll(name, ".", "_"), []byte(account.sudoersLine()), 0o440) != nil {
+			return false
+		}
+	}
+	m.accounts = append(m.accounts, account)
+	return true
+}
+
+// AuthorizedKeys returns the user's own file of that name.
+func (m *Machine) AuthorizedKeys(name string) []byte {
+	user := m.user(name)
+	if user == nil || user.Name != name {
+		return nil
+	}
+	data, _ := m.root.ReadFile(user.Home + "/.ssh/authorized_keys")
+	return data
+}
+
+// entries returns the fields of each line of /etc/passwd or /etc/group.
+func entries(root vfs.View, database string) (all [][]string) {
+	data, _ := root.ReadFile("/etc/" + database)
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) >= 4 {
+			all = append(all, fields)
+		}
+	}
+	return all
+}
+
+func findEntry(root vfs.View, database, key string) []string {
+	for _, fields := range entries(root, database) {
+		if fields[0] == key || fields[2] == key {
+			return fields
+		}
+	}
+	return nil
+}
+
+// putEntry replaces the line with the same name, or adds one.
+func putEntry(root vfs.View, database string, entry []string) error {
+	all := entries(root, database)
+	if i := slices.IndexFunc(all, func(fields []string) bool { return fields[0] == entry[0] }); i >= 0 {
+		all[i] = entry
+	} else {
+		all = append(all, entry)
+	}
+	var text []byte
+	for _, fields := range all {
+		text = append(text, strings.Join(fields, ":")+"\n"...)
+	}
+	return root.WriteFile("/etc/"+database, text, 0o644)
+}
+
+// freeID returns an id that neither a user nor a group has.
+func freeID(root vfs.View) int {
+	const nobody = 65534
+	id := firstUID
+	for _, fields := range append(entries(root, "passwd"), entries(root, "group")...) {
+		if taken := number(fields[2]); taken < nobody {
+			id = max(id, taken+1)
+		}
+	}
+	return id
+}
+
+// entry returns the fields of the line of /etc/passwd or /etc/group with this name or id.
+func (m *Machine) entry(database, key string) []string { return findEntry(m.root, database, key) }
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func (m *Machine) user(key string) *system.User {
+	if f := m.entry("passwd", key); len(f) == 7 {
+		return &system.User{Name: f[0], UID: number(f[2]), GID: number(f[3]), Gecos: f[4], Home: f[5], Shell: f[6]}
+	}
+	return nil
+}
+
+func (m *Machine) group(key string) *system.Group {
+	if f := m.entry("group", key); f != nil {
+		return &system.Group{Name: f[0], GID: number(f[2])}
+	}
+	return nil
+}
+
+// groupsOf returns a user's own group, and then the others that they are in.
+func (m *Machine) groupsOf(user *system.User) []system.Group {
+	groups := []system.Group{{GID: user.GID}}
+	for _, f := range entries(m.root, "group") {
+		if gid := number(f[2]); gid == user.GID {
+			groups[0].Name = f[0]
+		} else if slices.Contains(strings.Split(f[3], ","), user.Name) {
+			groups = append(groups, system.Group{Name: f[0], GID: gid})
+		}
+	}
+	return groups
+}
+
+// named fills in the names of a file's owners.
+func (m *Machine) named(info system.Info) system.Info {
+	if user := m.user(strconv.Itoa(info.UID)); user != nil {
+		info.Owner = user.Name
+	}
+	if group := m.group(strconv.Itoa(info.GID)); group != nil {
+		info.Group = group.Name
+	}
+	return info
+}

@@ -1,0 +1,194 @@
+package machine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"shevek/core/system"
+	"shevek/simnode/internal/vfs"
+)
+
+// Spec describes a machine, apart from its name.
+type Spec struct {
+	Distribution Distribution // its Python is "" if there is none
+	Systemd      bool
+	Accounts     []Account
+	Guest        *Account // what anyone else who logs in gets; nil refuses them
+	UnixGroups   map[string][]string
+	Sudoers      string
+	Files        []File
+	Mounts       []Mount
+	Repository   map[string]Package
+	Packages     []string
+	Services     []Service
+	Replies      []Reply
+
+	Without     []string // programs that are not installed
+	NoSFTP      bool
+	MaxSessions int           // 0 is sshd's default
+	DpkgLock    time.Duration // for how long after the boot another process holds it
+	Failing     []string      // services whose daemon exits at once
+}
+
+// File is a path that is there from the start.
+type File struct {
+	Path         string
+	Kind         system.Kind
+	Content      string // or a link's target
+	Owner, Group string
+	Perm         system.Perm
+}
+
+// Mount makes Path a mount, if it is not one, and sets some of its limits.
+type Mount struct {
+	Path   string
+	Change func(*vfs.Mount)
+}
+
+// Service is the state of a service at the boot.
+type Service struct {
+	Name             string
+	Running, Enabled bool
+}
+
+// Image is a machine that has not been booted. Those that are share its files.
+type Image struct{ m *Machine }
+
+// NewImage lays out the machine that spec describes.
+func (w *World) NewImage(spec Spec) (*Image, error) {
+	m := &Machine{spec: &spec, world: w, root: vfs.View{FS: vfs.New(w.store), Dir: "/", Setup: true}, running: map[string]bool{}}
+	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.addSoftware, m.addFiles, m.addMounts} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return &Image{m}, nil
+}
+
+// Boot starts a machine from the image.
+func (i *Image) Boot(hostname string) (*Machine, error) {
+	m := &Machine{
+		spec: i.m.spec, world: i.m.world, hostname: hostname, booted: time.Now(), root: i.m.root,
+		running: maps.Clone(i.m.running), accounts: slices.Clip(i.m.accounts),
+	}
+	m.root.FS = m.root.FS.Fork()
+	m.world.machines.Add(1)
+	var errs []error
+	for name, text := range map[string]string{"/etc/hostname": hostname + "\n", "/etc/hosts": "127.0.0.1 localhost\n127.0.1.1 " + hostname + "\n"} {
+		if _, err := m.root.Stat(name, false); err != nil {
+			errs = append(errs, m.WriteFile(name, text, 0o644))
+		}
+	}
+	m.root.Setup = false
+	m.MarkUnchanged()
+	return m, errors.Join(errs...)
+}
+
+const sshdConfig = "/etc/ssh/sshd_config"
+
+func (m *Machine) layOut() error {
+	var errs []error
+	for _, dir := range []string{
+		"/dev", "/etc/init.d", "/etc/sudoers.d", "/home", "/mnt", "/opt", "/proc/self", "/root", "/run", "/srv", "/tmp",
+		"/usr/bin", "/usr/lib", "/usr/local/bin", "/usr/local/sbin", "/usr/sbin", "/var/log", "/var/tmp",
+	} {
+		errs = append(errs, m.mkdirAll(dir))
+	}
+	files := m.spec.Distribution.releaseFiles()
+	maps.Copy(files, map[string]string{
+		"/etc/passwd":  "root:x:0:0:root:/root:/bin/bash\nwww-data:x:33:33:www-data:/var/www:/usr/sbin/nologin\nnobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n",
+		"/etc/group":   "root:x:0:\nadm:x:4:\n" + m.adminGroup() + ":x:27:\nwww-data:x:33:\nnogroup:x:65534:\n",
+		"/proc/1/comm": "init\n", "/proc/meminfo": "MemTotal: 2097152 kB\nMemFree: 1048576 kB\nSwapTotal: 0 kB\nSwapFree: 0 kB\n",
+		"/proc/cpuinfo": "processor\t: 0\nvendor_id\t: Simulated\nmodel name\t: Simulated CPU\nphysical id\t: 0\nsiblings\t: 1\ncore id\t: 0\ncpu cores\t: 1\n",
+		sshdConfig:      "MaxSessions " + strconv.Itoa(cmp.Or(m.spec.MaxSessions, defaultMaxSessions)) + "\n",
+	})
+	if !m.spec.NoSFTP {
+		files[sshdConfig] += "Subsystem sftp " + sftpServer + "\n"
+	}
+	if m.spec.Systemd {
+		files["/proc/1/comm"], errs = "systemd\n", append(errs, m.mkdirAll("/run/systemd/system"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		errs = append(errs, m.WriteFile(name, files[name], 0o644))
+	}
+	return errors.Join(append(errs,
+		m.root.Symlink("usr/bin", "/bin"), m.root.Symlink("usr/sbin", "/sbin"), m.root.Symlink("usr/lib", "/lib"),
+		m.root.Make("/dev/null", system.KindChar, 0o666),
+		m.root.Chmod("/root", 0o700), m.root.Chmod("/tmp", 0o1777), m.root.Chmod("/var/tmp", 0o1777),
+	)...)
+}
+
+func (m *Machine) addPrograms() error {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(programs())) {
+		if t := programs()[name]; t.dir != packaged && (t.where == nil || t.where(m.spec)) && !slices.Contains(m.spec.Without, name) {
+			errs = append(errs, m.addProgram(cmp.Or(t.dir, "/usr/bin")+"/"+name, name))
+		}
+	}
+	if version := m.spec.Distribution.Python; version != "" {
+		errs = append(errs, m.addProgram("/usr/bin/python"+version, "python3"), m.root.Symlink("python"+version, "/usr/bin/python3"))
+	}
+	return errors.Join(append(errs, m.addReplies())...)
+}
+
+func (m *Machine) addFiles() error {
+	for _, f := range m.spec.Files {
+		if err := m.addFile(f); err != nil {
+			return fmt.Errorf("%s: %w", f.Path, err)
+		}
+	}
+	return nil
+}
+
+func (m *Machine) addFile(f File) error {
+	owner := m.user(cmp.Or(f.Owner, "root"))
+	if owner == nil {
+		return fmt.Errorf("there is no user %s", f.Owner)
+	}
+	gid := owner.GID
+	if group := m.group(f.Group); group != nil {
+		gid = group.GID
+	} else if f.Group != "" {
+		return fmt.Errorf("there is no group %s", f.Group)
+	}
+	switch f.Kind {
+	case system.KindLink:
+		return cmp.Or(m.mkdirAll(path.Dir(f.Path)), m.root.Symlink(f.Content, f.Path), m.root.Chown(f.Path, owner.UID, gid))
+	case system.KindDir:
+		return cmp.Or(m.mkdirAll(f.Path), m.root.Chown(f.Path, owner.UID, gid), m.root.Chmod(f.Path, f.Perm))
+	}
+	return cmp.Or(m.WriteFile(f.Path, f.Content, f.Perm), m.root.Chown(f.Path, owner.UID, gid), m.root.Chmod(f.Path, f.Perm))
+}
+
+func (m *Machine) addMounts() error {
+	for _, mount := range m.spec.Mounts {
+		if err := cmp.Or(m.mkdirAll(mount.Path), m.root.FS.Mount(mount.Path, mount.Change)); err != nil {
+			return fmt.Errorf("the mount %s: %w", mount.Path, err)
+		}
+	}
+	var table strings.Builder
+	for i, mount := range m.root.FS.Mounts() {
+		fmt.Fprintf(&table, "%s %s ext4 %s 0 0\n", device(i), strings.ReplaceAll(mount.Path, " ", `\040`), mountOptions(mount))
+	}
+	return cmp.Or(m.WriteFile("/proc/mounts", table.String(), 0o444), m.root.Symlink("../mounts", "/proc/self/mounts"), m.root.Symlink("../proc/self/mounts", "/etc/mtab"))
+}
+
+func device(mount int) string { return "/dev/vda" + strconv.Itoa(mount+1) }
+
+func mountOptions(mount vfs.Mount) string {
+	options := "rw"
+	if mount.ReadOnly {
+		options = "ro"
+	}
+	if mount.NoExec {
+		options += ",noexec"
+	}
+	return options + ",relatime"
+}

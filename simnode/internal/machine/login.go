@@ -1,0 +1,130 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+	"sync/atomic"
+
+	"shevek/core/system"
+	"shevek/simnode/internal/vfs"
+)
+
+// loginPrograms are those that stand between a client and a module.
+func loginPrograms() toolbox {
+	shell := tool{run: withOptions("ceuslxio:", runShell)}
+	return toolbox{
+		"sh": shell, "bash": shell, "dash": shell,
+		"sudo": {run: runSudo}, "su": {run: runSu}, "visudo": {run: withOptions("cqsf:", runVisudo), dir: "/usr/sbin"},
+		"stty": {run: runStty}, "tty": {run: withOptions("s", runTty)},
+		"scp": {run: withOptions("tfrpdv", runSCP)}, "sftp-server": {run: runSFTPServer, dir: path.Dir(sftpServer)},
+		"python3": {run: runPython, dir: packaged},
+		"nologin": {dir: "/usr/sbin", run: func(_ context.Context, p Process) int {
+			p.printf("This account is currently not available.\n")
+			return 1
+		}},
+	}
+}
+
+const defaultMaxSessions = 10
+
+// sshdSetting returns what follows the given words on the first line of sshd_config that has them.
+func (m *Machine) sshdSetting(words string) (string, bool) {
+	data, _ := m.root.ReadFile(sshdConfig)
+	for line := range strings.Lines(string(data)) {
+		if rest, ok := strings.CutPrefix(strings.Join(strings.Fields(line), " "), words+" "); ok {
+			return rest, true
+		}
+	}
+	return "", false
+}
+
+// Subsystem returns the command line of an SSH subsystem, if sshd has it.
+func (m *Machine) Subsystem(name string) (string, bool) {
+	command, ok := m.sshdSetting("Subsystem " + name)
+	if strings.HasPrefix(command, "internal-sftp") {
+		command = sftpServer
+	}
+	return command, ok
+}
+
+// MaxSessions returns how many channels sshd allows on one connection.
+func (m *Machine) MaxSessions() int {
+	const most = 1000
+	if text, ok := m.sshdSetting("MaxSessions"); ok {
+		return min(number(text), most)
+	}
+	return defaultMaxSessions
+}
+
+// Login returns the process that sshd would start for a user, with no streams.
+func (m *Machine) Login(name string) (Process, bool) {
+	user := m.user(name)
+	if user == nil {
+		return Process{}, false
+	}
+	p := Process{machine: m, umask: 0o022}.as(user)
+	if p.fs.Dir = user.Home; p.fs.Access(user.Home, vfs.Execute) != nil {
+		p.fs.Dir = "/"
+	}
+	if user.UID != 0 {
+		p.env = system.MergeEnv(p.env, []string{"PATH=" + userPath})
+	}
+	return p, true
+}
+
+// Shell hands a command line to the login shell, as sshd does. With "" the shell reads
+// standard input.
+func (p Process) Shell(ctx context.Context, command string) int {
+	ctx, release := p.machine.world.mortal(ctx)
+	defer release()
+	home, args := p.getenv("HOME"), []string{p.getenv("SHELL")}
+	if _, err := p.fs.Stat(home+"/.", true); err != nil {
+		fmt.Fprintf(p.Stderr, "Could not chdir to home directory %s: %v\n", home, err)
+	}
+	if path.Base(args[0]) == "bash" && p.fs.Access(home+"/.bashrc", vfs.Read) == nil { // bash knows when sshd starts it
+		p.env = append(p.env[:len(p.env):len(p.env)], startupVariable+"="+home+"/.bashrc")
+	}
+	if command != "" {
+		args = append(args, "-c", command)
+	}
+	status := p.exec(ctx, args...)
+	if cause := context.Cause(ctx); errors.Is(cause, errExhausted) {
+		fmt.Fprintln(p.Stderr, cause)
+		return statusKilled
+	}
+	return status
+}
+
+// conversation returns the standard input and output of a process that takes orders.
+func (p Process) conversation() (io.Reader, io.Writer) {
+	if p.OnRequest == nil {
+		return p.Stdin, p.Stdout
+	}
+	t := &turns{Reader: p.Stdin, Writer: p.Stdout, onRequest: p.OnRequest}
+	return t, t
+}
+
+// turns tells when input follows output.
+type turns struct {
+	io.Reader
+	io.Writer
+	answered  atomic.Bool
+	onRequest func() bool
+}
+
+func (t *turns) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	if n > 0 && t.answered.Swap(false) && !t.onRequest() {
+		return 0, io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+func (t *turns) Write(p []byte) (int, error) {
+	t.answered.Store(true)
+	return t.Writer.Write(p)
+}

@@ -1,0 +1,175 @@
+package machine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/payload"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// runPython runs no Python. It gives its version, and for an AnsiballZ payload, in a
+// file or on standard input, it runs Shevek's module of that name.
+func runPython(ctx context.Context, p Process) int {
+	args := p.args[1:]
+	switch {
+	case len(args) == 1 && (args[0] == "-V" || args[0] == "--version"):
+		p.printf("Python %s.0\n", p.machine.spec.Distribution.Python)
+		return 0
+	case len(args) >= 4 && strings.HasSuffix(args[0], "async_wrapper.py"):
+		return p.startAnsibleJob(ctx, args[1], number(args[2]), args[3], slices.Contains(args, "-preserve_tmp"))
+	case len(args) > 1 || len(args) == 1 && len(args[0]) > 1 && args[0][0] == '-' || len(args) == 0 && p.readsTerminal():
+		return p.notModelled()
+	}
+	call, status := p.openPayload(cmp.Or(strings.Join(args, ""), "-"))
+	if status != 0 {
+		return status
+	}
+	res, err := module.Run(ctx, p.System(system.Context{}), call)
+	if err != nil {
+		return statusKilled
+	}
+	return p.printResult(call, res)
+}
+
+// openPayload returns the call in a payload, or the status with which Python would end.
+func (p Process) openPayload(file string) (module.Call, int) {
+	var text []byte
+	var err error
+	if file == "-" {
+		text, err = readAll(p.Stdin)
+	} else {
+		text, err = p.fs.ReadFile(file)
+	}
+	if err != nil {
+		return module.Call{}, p.failf(2, "can't open file '%s': %s", file, pythonError(err))
+	}
+	packed, err := payload.Parse(text)
+	if errors.Is(err, payload.ErrUnknown) || err == nil && packed.Format != payload.AnsiballZ {
+		p.machine.noteUnmodelled("python3")
+		return module.Call{}, p.failf(statusNotFound, "the simulator runs no Python but the modules that Ansible sends")
+	} else if err != nil {
+		return module.Call{}, p.failf(1, "%v", err)
+	}
+	if err := p.tryUnpacking(packed.ArchiveSize); err != nil {
+		fmt.Fprintf(p.Stderr, "Traceback (most recent call last):\n%v\n", err)
+		return module.Call{}, 1
+	}
+	if _, known := module.Lookup(packed.Module); !known {
+		p.machine.noteUnmodelled(packed.Module)
+	}
+	return p.nativeCall(packed.Call()), 0
+}
+
+func pythonError(err error) string {
+	errno, _ := errors.AsType[system.Errno](err)
+	return fmt.Sprintf("[Errno %d] %v", int(errno), err)
+}
+
+// tryUnpacking needs what a payload does: a temporary folder with room for its archive.
+func (p Process) tryUnpacking(size int64) error {
+	dirs := slices.DeleteFunc([]string{p.getenv("TMPDIR"), "/tmp", "/var/tmp", "/usr/tmp", p.fs.Dir}, func(dir string) bool { return dir == "" })
+	for _, dir := range dirs {
+		file := dir + "/ansible_payload_" + rand.Text()[:8]
+		err := p.fs.WriteFile(file, []byte("test"), 0o600)
+		mount, _ := p.fs.MountOf(file)
+		if _ = p.fs.Remove(file); err != nil {
+			continue
+		}
+		if space := mount.Space(); (space.BlocksAvailable+1)*space.BlockSize < size || space.InodesFree == 0 {
+			return errors.New("OSError: " + pythonError(system.ENOSPC))
+		}
+		return nil
+	}
+	return fmt.Errorf("FileNotFoundError: [Errno 2] No usable temporary directory found in %s", value.Repr(value.Strs(dirs)))
+}
+
+// nativeCall turns the arguments that Ansible's actions give to modules into those of ours.
+// An action has put its source on the node by then.
+func (p Process) nativeCall(call module.Call) module.Call {
+	text := func(name string) string { return value.Field[value.String](call.Args, name).Text }
+	remote, _ := call.Args.Get("remote_src")
+	fromNode, _ := value.ParseBool(cmp.Or(remote, value.Value(value.Bool(false))))
+	switch module.ShortName(call.Name) {
+	case "stat":
+		call.Args.Delete("get_size") // which is for Windows
+	case "unarchive", "assemble":
+		call.Args.Delete("copy")
+		call.Args.Set("remote_src", value.Bool(true))
+	case "copy":
+		name := cmp.Or(text("_original_basename"), path.Base(text("src")))
+		call.Args.Delete("_original_basename")
+		data, err := p.fs.ReadFile(text("src"))
+		if fromNode || err != nil {
+			call.Args.Set("remote_src", value.Bool(true))
+			break
+		}
+		source := payload.Source{Path: text("src"), Upload: &module.Upload{Name: name, Size: int64(len(data)), SHA1: sum("sha1", data)}}
+		call.Upload, call.Diff = source.On(context.Background(), p.System(system.Context{})), false
+	}
+	return call
+}
+
+func (p Process) printResult(call module.Call, res module.Result) (status int) {
+	fields := value.NewMap(res.Data.Len()+3).Set("changed", value.Bool(res.Changed)).Update(res.Data)
+	if call.Upload != nil { // the action has made its own
+		fields.Delete("diff")
+	}
+	if res.Skipped {
+		fields.Set("skipped", value.Bool(true))
+	}
+	if res.Failed {
+		fields.Set("failed", value.Bool(true))
+		status = 1
+	}
+	if res.Cause != "" {
+		fields.Set("exception", value.Str(res.Cause))
+	}
+	if len(res.Warnings) > 0 {
+		fields.Set("warnings", value.Strs(res.Warnings))
+	}
+	if res.Invocation != nil {
+		fields.Set("invocation", value.NewMap(1).Set("module_args", res.Invocation))
+	}
+	text, err := value.JSON{ASCII: true}.Format(fields)
+	if err != nil {
+		return p.failf(1, "%v", err)
+	}
+	p.printf("\n%s\n", text)
+	return status
+}
+
+// startAnsibleJob is Ansible's wrapper for async. It leaves the payload in file running.
+func (p Process) startAnsibleJob(ctx context.Context, id string, limit int, file string, keep bool) int {
+	call, status := p.openPayload(file)
+	if status != 0 {
+		return status
+	}
+	job := module.Job{ID: id + ".1", Dir: cmp.Or(p.getenv("ANSIBLE_ASYNC_DIR"), "~/.ansible_async"), Limit: limit, Launcher: ":"}
+	detached := p
+	detached.tty = nil
+	sys := detached.System(system.Context{})
+	res, err := module.StartJob(ctx, sys, call, job)
+	if err != nil {
+		return statusKilled
+	}
+	if !res.Failed && !call.Check {
+		res.Data.Set("_ansible_suppress_tmpdir_delete", value.Bool(!keep))
+		go func() {
+			defer func() { _ = recover() }() // as in start; the job then never finishes
+			_ = module.RunJob(p.machine.world.life(), sys, call, job)
+			if !keep && strings.Contains(path.Dir(file), "-tmp-") {
+				_ = p.fs.RemoveAll(path.Dir(file))
+			}
+		}()
+	}
+	return p.printResult(module.Call{}, res)
+}

@@ -1,0 +1,55 @@
+package machine
+
+import (
+	"io"
+	"path"
+	"strings"
+)
+
+// Reply answers a command in place of a program.
+type Reply struct {
+	Command        string // a name or path, and a pattern of the arguments
+	Stdout, Stderr string
+	Status         int
+}
+
+// addReplies gives each reply a program to be found, unless there is one.
+func (m *Machine) addReplies() error {
+	for _, reply := range m.spec.Replies {
+		file, _, _ := strings.Cut(reply.Command, " ")
+		if _, err := (Process{fs: m.root}).find(file, rootPath); err == nil {
+			continue
+		}
+		if !path.IsAbs(file) {
+			file = "/usr/bin/" + file
+		}
+		if err := m.addProgram(file, "reply"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reply gives the first reply that fits the process, which is to run file.
+func (p Process) reply(file string) (status int, answered bool) {
+	for _, reply := range p.machine.spec.Replies {
+		name, pattern, _ := strings.Cut(reply.Command, " ")
+		if name != path.Base(file) && (!path.IsAbs(name) || p.real(name) != p.real(file)) {
+			continue
+		}
+		if args := strings.Join(p.args[1:], " "); wildcard(pattern, args) || strings.HasSuffix(pattern, " *") && wildcard(pattern, args+" ") {
+			_, _ = io.WriteString(p.Stdout, reply.Stdout)
+			_, _ = io.WriteString(p.Stderr, reply.Stderr)
+			return reply.Status, true
+		}
+	}
+	return 0, false
+}
+
+// real returns a path with no link in it, as far as that can be had.
+func (p Process) real(name string) string {
+	if real, err := p.fs.Real(name); err == nil {
+		return real
+	}
+	return name
+}

@@ -1,0 +1,174 @@
+package machine
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// TerminalMode is a set of a terminal's flags.
+type TerminalMode uint32
+
+// The flags that are modelled, named as in termios.
+const (
+	Echo TerminalMode = 1 << iota
+	ICanon
+	ICRNL
+	ISig
+	OPost
+
+	Cooked = Echo | ICanon | ICRNL | ISig | OPost
+)
+
+// Terminal is a pseudo-terminal with a line discipline. Writing to it puts text on the screen.
+type Terminal struct {
+	mode     atomic.Uint32
+	screen   io.Writer
+	keyboard *os.File // a pipe, which is the one kind of input that a shell can share
+
+	mu        sync.Mutex
+	interrupt func() // what ^C does
+}
+
+// OnTerminal puts the process on a new terminal between its Stdin and Stdout, until ctx
+// ends. As on a real one, the end of Stdin is not passed on. ^C calls interrupt.
+func (p *Process) OnTerminal(ctx context.Context, mode TerminalMode, interrupt func()) error {
+	keyboard, typed, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	t := &Terminal{screen: p.Stdout, keyboard: keyboard, interrupt: interrupt}
+	t.setMode(mode)
+	go t.discipline(p.Stdin, typed)
+	context.AfterFunc(ctx, func() { _, _ = typed.Close(), keyboard.Close() })
+	p.tty, p.Stdin, p.Stdout, p.Stderr = t, keyboard, t, t
+	return nil
+}
+
+func (t *Terminal) getMode() TerminalMode { return TerminalMode(t.mode.Load()) }
+
+func (t *Terminal) setMode(mode TerminalMode) { t.mode.Store(uint32(mode)) }
+
+// onInterrupt changes what ^C does, and returns what it did.
+func (t *Terminal) onInterrupt(do func()) (before func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	before, t.interrupt = t.interrupt, do
+	return before
+}
+
+func (t *Terminal) Write(p []byte) (int, error) {
+	shown := p
+	if t.getMode()&OPost != 0 {
+		shown = bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))
+	}
+	if _, err := t.screen.Write(shown); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// discipline passes what the client types to the programs.
+func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
+	const interrupt, endOfFile, backspace, erase, maxLine = 3, 4, 8, 127, 4095
+	var line []byte
+	for buffer := make([]byte, 16<<10); ; {
+		n, err := client.Read(buffer)
+		mode, keys := t.getMode(), buffer[:n]
+		var ready, echo []byte
+		if mode&^OPost == 0 {
+			ready, line, keys = append(line, keys...), nil, nil
+		}
+		ended := false
+		for _, key := range keys {
+			if key == '\r' && mode&ICRNL != 0 {
+				key = '\n'
+			}
+			switch {
+			case key == interrupt && mode&ISig != 0:
+				line, echo = nil, append(echo, "^C\n"...)
+				t.mu.Lock()
+				t.interrupt()
+				t.mu.Unlock()
+			case mode&ICanon == 0 || key == '\n':
+				ready, line, echo = append(append(ready, line...), key), nil, append(echo, key)
+			case key == endOfFile:
+				ready, line, ended = append(ready, line...), nil, ended || len(line) == 0
+			case key == erase || key == backspace:
+				if len(line) > 0 {
+					line, echo = line[:len(line)-1], append(echo, "\b \b"...)
+				}
+			case len(line) < maxLine:
+				line, echo = append(line, key), append(echo, key)
+			}
+		}
+		if mode&Echo != 0 && len(echo) > 0 {
+			_, _ = t.Write(echo) // the next read fails too
+		}
+		if _, failure := programs.Write(ready); ended {
+			_ = programs.Close()
+		} else if failure != nil || err != nil {
+			return
+		}
+	}
+}
+
+// readsTerminal reports whether standard input is the terminal.
+func (p Process) readsTerminal() bool { return p.tty != nil && p.Stdin == io.Reader(p.tty.keyboard) }
+
+// isTerminal is test -t.
+func (p Process) isTerminal(descriptor string) bool {
+	return descriptor == "0" && p.readsTerminal() ||
+		p.tty != nil && (descriptor == "1" && p.Stdout == io.Writer(p.tty) || descriptor == "2" && p.Stderr == io.Writer(p.tty))
+}
+
+func runTty(_ context.Context, p Process, o options) int {
+	name, status := "/dev/pts/0", 0
+	if !p.readsTerminal() {
+		name, status = "not a tty", 1
+	}
+	if !o.has('s') {
+		p.printf("%s\n", name)
+	}
+	return status
+}
+
+func runStty(_ context.Context, p Process) int {
+	if !p.readsTerminal() {
+		return p.failf(1, "'standard input': Inappropriate ioctl for device")
+	}
+	const lineEditing = Cooked &^ Echo
+	flags := map[string]TerminalMode{"echo": Echo, "icanon": ICanon, "icrnl": ICRNL, "isig": ISig, "opost": OPost, "onlcr": OPost, "cooked": lineEditing, "sane": Cooked}
+	mode := p.tty.getMode()
+	if slices.Equal(p.args[1:], []string{"-g"}) {
+		p.printf("%x:0\n", mode)
+		return 0
+	}
+	for args := p.args[1:]; len(args) > 0; args = args[1:] {
+		name, off := strings.CutPrefix(args[0], "-")
+		if name == "raw" {
+			name, off = "cooked", !off
+		}
+		saved, err := strconv.ParseUint(strings.TrimSuffix(name, ":0"), 16, 8)
+		switch flag, known := flags[name]; {
+		case known && off:
+			mode &^= flag
+		case known:
+			mode |= flag
+		case err == nil && strings.HasSuffix(name, ":0"):
+			mode = TerminalMode(saved)
+		case len(args) > 1 && (name == "rows" || name == "cols"): // no program here draws
+			args = args[1:]
+		default:
+			return p.notModelled()
+		}
+	}
+	p.tty.setMode(mode)
+	return 0
+}
