@@ -15,6 +15,19 @@ import (
 type normalArgs struct {
 	flags    []string // --name or --name=value, by each flag's first name
 	operands []string
+	doubtful int // counts from 1 to the optionalFlag that has taken the word after it
+}
+
+// optionalFlag is a flag whose value may be left out, and is "" then.
+type optionalFlag struct{ *cli.StringFlag }
+
+// yieldOperand gives the word after an optionalFlag to a command that would otherwise lack
+// its operand, as in `playbook --sim site.yml`.
+func (n *normalArgs) yieldOperand() {
+	if n.doubtful > 0 && len(n.operands) == 0 {
+		name, word, _ := strings.Cut(n.flags[n.doubtful-1], "=")
+		n.flags[n.doubtful-1], n.operands = name+"=", []string{word}
+	}
 }
 
 func (n normalArgs) count(flag string) int {
@@ -50,6 +63,7 @@ func normalise(flags []cli.Flag, args []string) (normalArgs, error) {
 			return normalArgs{}, err
 		}
 	}
+	n.yieldOperand()
 	return n.normalArgs, nil
 }
 
@@ -138,6 +152,11 @@ func (n *normaliser) add(flag cli.Flag, text string, attached bool) error {
 	if !takesValue(flag) {
 		n.flags = append(n.flags, name)
 		return nil
+	}
+	if _, optional := flag.(optionalFlag); optional && !attached {
+		if attached = len(n.rest) == 0 || !n.isOperand(n.rest[0]); !attached {
+			n.doubtful = len(n.flags) + 1
+		}
 	}
 	if !attached {
 		if len(n.rest) == 0 || !n.isOperand(n.rest[0]) {

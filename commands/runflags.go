@@ -21,7 +21,7 @@ func textFlag(usage, name string, aliases ...string) cli.Flag {
 
 // runFlags are the flags that run and playbook share.
 func runFlags() []cli.Flag {
-	return append(sourceFlags(),
+	return append(slices.Concat(sourceFlags(), simFlags()),
 		switchFlag("change nothing, and report what would change", "check", "C"),
 		switchFlag("show the differences in the files that change", "diff", "D"),
 		&cli.IntFlag{Name: "forks", Aliases: []string{"f"}, Usage: "work on at most `N` hosts at once"},
@@ -41,7 +41,6 @@ func runFlags() []cli.Flag {
 		textFlag("read the become password from `FILE`", "become-password-file", "become-pass-file"),
 		switchFlag("forget the cached facts of every host", "flush-cache"),
 		textFlag("deliver modules in this `MODE`: auto, agent, shell, files, pipelined or ansible", "delivery"),
-		textFlag("run against the simulated hosts of the fleet `FILE`, and no real one", "sim"),
 		switchFlag("fail if a host pattern matches nothing", "fail-on-no-hosts"),
 		switchFlag("exit with 6 if any task reports a change", "expect-no-changes"),
 		switchFlag("show the output of command, shell and script as it comes", "stream"),

@@ -94,13 +94,11 @@ func (r *runner) warnOfEmptyInventory(pattern string) {
 
 // connected calls use, which may reach hosts, until it returns or Ctrl-C stops it.
 func (r *runner) connected(use func(context.Context) error) error {
-	if fleet := r.inv.String("sim"); r.inv.IsSet("sim") {
-		stop, err := r.simulate(fleet)
-		if err != nil {
-			return err
-		}
-		defer stop()
+	stopSimulating, err := r.simulate()
+	if err != nil {
+		return err
 	}
+	defer stopSimulating()
 	ctx, stop := signal.NotifyContext(r.inv.Context.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once

@@ -1,68 +1,243 @@
 package commands
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
+	"net"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/urfave/cli/v2"
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"shevek/core/delivery"
+	"shevek/core/engine"
 	"shevek/core/system"
 	"shevek/core/transport"
 	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
 	"shevek/simnode"
 )
 
-// simulate starts the fleet in file, and sends every task to the node that has its
-// host's name, whatever address or connection the inventory gives. A task for any
-// other host fails, so that none reaches a real machine.
-func (r *runner) simulate(file string) (stop func(), err error) {
-	fleet, err := simnode.LoadFleet(file)
-	if err != nil {
-		return nil, err
+// simFlags are the flags that runner.simulate reads.
+func simFlags() []cli.Flag {
+	return []cli.Flag{
+		optionalFlag{&cli.StringFlag{Name: "sim", Usage: "reach no real host, but simulate the inventory's, or those of the fleet `[FILE]`"}},
+		listFlag("simulate, and give hosts a `FAULT[@PATTERN]`, such as requiretty@old; repeatable", "sim-fault"),
 	}
-	server, err := simnode.Start(fleet)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp("", "shevek-sim")
-	stop = func() {
-		server.Close()
-		_ = os.RemoveAll(dir)
-	}
-	keyFile, hostsFile := filepath.Join(dir, "id_ed25519"), filepath.Join(dir, "known_hosts")
-	byName := map[string]int{}
-	var known strings.Builder
-	for i, host := range server.Hosts {
-		byName[host.Name] = i
-		fmt.Fprintln(&known, knownhosts.Line([]string{host.Addr.String()}, host.HostKey))
-	}
-	if err == nil {
-		err = errors.Join(os.WriteFile(keyFile, server.ClientKey, 0o600), os.WriteFile(hostsFile, []byte(known.String()), 0o600))
-	}
-	if err != nil {
-		stop()
-		return nil, err
-	}
-	r.ssh.Home, r.ssh.AgentSocket = "", "" // the user's SSH settings and keys are for real hosts
-	r.Reroute = func(t *delivery.Target) error {
-		i, ok := byName[t.Name]
-		if !ok {
-			return value.Problemf(nil, "The fleet file %s has no host named %s, and --sim reaches no real one.", file, t.Name).
-				WithRemedy("Add the name to the hosts of an entry in that file.")
+}
+
+// simulates reports whether no real host may be reached.
+func (inv *invocation) simulates() bool { return inv.IsSet("sim") || inv.IsSet("sim-fault") }
+
+// describeFleet returns the fleet in file, or with "" one like the inventory, with the
+// faults of a flag. Their patterns can name the groups of both. Beside a file, hosts may be nil.
+func describeFleet(file string, hosts *inventory.Inventory, faults []string) (fleet simnode.Fleet, err error) {
+	if file != "" {
+		if fleet, err = simnode.LoadFleet(file); err != nil {
+			return fleet, err
 		}
-		addr, user := server.Hosts[i].Addr, t.Place.SSH.User
-		if users := fleet.Nodes[i].Users; user == "" && len(users) > 0 {
-			user = users[0].Name
+	} else {
+		fleet.Nodes = nodesLike(hosts)
+	}
+	for i := 0; hosts != nil && i < len(fleet.Nodes); i++ {
+		if node, h := &fleet.Nodes[i], hosts.Host(fleet.Nodes[i].Name); h != nil {
+			node.Groups = slices.Concat(node.Groups, slices.DeleteFunc(hosts.GroupNames(h), func(name string) bool { return name == inventory.Ungrouped }))
 		}
-		t.Place = delivery.Place{SSH: transport.Target{
-			Host: addr.Addr().String(), Port: int(addr.Port()), User: user, KeyFile: keyFile, HostKeyChecking: true, Timeout: t.Place.SSH.Timeout,
-			Args: "-o GlobalKnownHostsFile=/dev/null -o " + system.Quote("UserKnownHostsFile="+hostsFile),
-		}}
+	}
+	for _, text := range faults {
+		rule, err := simnode.ParseFaultRule(text)
+		if err != nil {
+			return fleet, exitWith(exitOptions, err)
+		}
+		fleet.Faults = append(fleet.Faults, rule)
+	}
+	return fleet, nil
+}
+
+// nodesLike returns a node for each host but the controller. It takes any user, and has the
+// Python that the host's variables name.
+func nodesLike(hosts *inventory.Inventory) (nodes []simnode.Node) {
+	for _, h := range hosts.Hosts() {
+		if inventory.IsLocalhost(h.Name) {
+			continue
+		}
+		node := simnode.Node{Name: h.Name, AnyUser: true}
+		python := plainVariable(hosts, h, "ansible_python_interpreter")
+		if version, ok := strings.CutPrefix(python, "/usr/bin/python3."); ok && strings.Trim(version, "0123456789") == "" {
+			node.Python = "3." + version
+		} else if path.IsAbs(python) && strings.TrimPrefix(python, "/usr") != "/bin/python3" {
+			node.Paths = map[string]simnode.Path{python: {Link: "/usr/bin/python3"}}
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+// plainVariable returns an inventory variable that is one word and no template, or "".
+func plainVariable(hosts *inventory.Inventory, h *inventory.Host, name string) string {
+	layers, _ := hosts.Layers(h) // a task reports a file that cannot be read
+	for _, layer := range slices.Backward(layers) {
+		if text := value.Field[value.String](layer, name).Text; strings.ContainsAny(text, "{ ") {
+			break
+		} else if layer.Has(name) {
+			return text
+		}
+	}
+	return ""
+}
+
+// simulate makes the run a simulated one, if its flags say so: every task then goes to a
+// node in this process. stop must be called once the connections are closed.
+func (r *runner) simulate() (stop func(), err error) {
+	if !r.inv.simulates() {
+		return func() {}, nil
+	}
+	s := &simulation{runner: r, file: r.inv.String("sim"), clients: map[string]*transport.Client{}}
+	fleet, err := describeFleet(s.file, r.Inventory, r.inv.StringSlice("sim-fault"))
+	if err != nil {
+		return nil, err
+	}
+	if s.server, err = simnode.Boot(fleet); err != nil {
+		return nil, err
+	}
+	if s.dir, err = os.MkdirTemp("", "shevek-sim"); err == nil {
+		err = os.WriteFile(filepath.Join(s.dir, simnode.KeyFile), s.server.ClientKey, 0o600)
+	}
+	if err != nil {
+		s.stop()
+		return nil, err
+	}
+	if r.FactCache != nil {
+		r.FactCache.ReadOnly = true
+	}
+	r.Reroute, r.Delivery.SSH = s.reroute, s
+	return s.stop, nil
+}
+
+// simulation stands between a run and its nodes.
+type simulation struct {
+	*runner
+	file   string // "" if the inventory is simulated
+	server *simnode.Server
+	dir    string // holds the key, and each node's known_hosts
+
+	mu      sync.Mutex
+	clients map[string]*transport.Client // by node; none has the user's SSH settings or keys
+}
+
+const controllerName = "localhost"
+
+// reroute sends a task to the node that has its host's name, whatever address or connection
+// the inventory gives.
+func (s *simulation) reroute(t *delivery.Target) error {
+	host, err := s.nodeFor(t)
+	if err != nil {
+		return err
+	}
+	t.Place = delivery.Place{SSH: transport.Target{
+		Host: host.Name, User: cmp.Or(t.Place.User(), host.User(), s.LocalUser), KeyFile: filepath.Join(s.dir, simnode.KeyFile),
+		HostKeyChecking: t.Place.SSH.HostKeyChecking, Timeout: t.Place.SSH.Timeout,
+	}}
+	return nil
+}
+
+// nodeFor starts the nodes that no description has: the controller's, and those of the hosts
+// that an inventory gains during the run.
+func (s *simulation) nodeFor(t *delivery.Target) (*simnode.Host, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch host := s.server.Host(t.Name); {
+	case host != nil:
+		return host, nil
+	case t.Place.Local || inventory.IsLocalhost(t.Name):
+		if host = s.server.Host(controllerName); host != nil {
+			return host, nil
+		}
+		return s.server.Add(s.controller(t.Place.Dir))
+	case s.file == "":
+		return s.server.Add(simnode.Node{Name: t.Name, AnyUser: true})
+	}
+	return nil, value.Problemf(nil, "The fleet file %s has no host named %s, and --sim reaches no real one.", s.file, t.Name).
+		WithRemedy("Add the name to the hosts of an entry in that file.")
+}
+
+// controller describes this machine: its user, and the folders where that user works, empty.
+func (s *simulation) controller(playbookDir string) simnode.Node {
+	user := simnode.User{Name: cmp.Or(s.LocalUser, "root"), Sudo: simnode.SudoNoPassword}
+	if home := s.inv.proc.Getenv("HOME"); path.IsAbs(home) {
+		user.Home = home
+	}
+	node := simnode.Node{Name: controllerName, AnyUser: true, Users: []simnode.User{user}, Paths: map[string]simnode.Path{}}
+	for _, dir := range []string{playbookDir, s.Config.Dir()} {
+		if strings.Count(dir, "/") > 1 && dir != "/var/tmp" {
+			node.Paths[dir] = simnode.Path{Directory: true, Owner: user.Name}
+		}
+	}
+	return node
+}
+
+// Connect implements delivery.Connector.
+func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport.Conn, error) {
+	host := s.server.Host(t.Host)
+	if host == nil {
+		return nil, fmt.Errorf("%s is not a simulated host, and --sim reaches no real one.", t.Host)
+	}
+	known := filepath.Join(s.dir, fmt.Sprintf("known_hosts.%x", host.HostKey.Marshal()[19:]))
+	s.mu.Lock()
+	client := s.clients[t.Host]
+	var err error
+	if client == nil {
+		client = &transport.Client{Notice: s.ssh.Notice, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
+		s.clients[t.Host], err = client, os.WriteFile(known, []byte(knownhosts.Line([]string{"simulated"}, host.HostKey)+"\n"), 0o600)
+	}
+	s.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	t.Args = "-o HostKeyAlias=simulated -o GlobalKnownHostsFile=/dev/null -o " + system.Quote(`UserKnownHostsFile="`+known+`"`)
+	return client.Connect(ctx, t)
+}
+
+func (s *simulation) stop() {
+	if summary := unmodelledSummary(s.server.Unmodelled()); summary != nil {
+		s.Notify(engine.Warning{Problem: summary})
+	}
+	s.server.Close()
+	for _, client := range s.clients {
+		client.Close()
+	}
+	if s.dir != "" {
+		_ = os.RemoveAll(s.dir)
+	}
+}
+
+// unmodelledSummary names the commonest commands that were not modelled, or is nil.
+func unmodelledSummary(counts map[string]int) *value.Problem {
+	const shown = 10
+	total, parts := 0, []string{}
+	for i, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		if total += counts[name]; i < shown {
+			parts = append(parts, fmt.Sprintf("%s (%d)", strings.Trim(fmt.Sprintf("%q", name), `"`), counts[name]))
+		} else if i == shown {
+			parts = append(parts, "and more")
+		}
+	}
+	if total == 0 {
 		return nil
 	}
-	return stop, nil
+	noun := "commands were"
+	if total == 1 {
+		noun = "command was"
+	}
+	return &value.Problem{
+		Summary: fmt.Sprintf("%d %s not modelled by the simulator, and failed: %s.", total, noun, strings.Join(parts, ", ")),
+		Remedy:  "A fleet file can give replies for them.",
+	}
 }

@@ -13,6 +13,7 @@ func root() command {
 			configCommand(),
 			docCommand(),
 			payloadCommand(),
+			simCommand(),
 			diagnoseCommand(),
 			agentCommand(),
 		},

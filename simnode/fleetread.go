@@ -2,6 +2,7 @@ package simnode
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"path"
 	"slices"
@@ -10,6 +11,11 @@ import (
 	"shevek/core/value"
 	"shevek/inventoryfmt/inventory"
 )
+
+// FleetSchema is the JSON Schema of a fleet file.
+//
+//go:embed fleet.schema.json
+var FleetSchema string
 
 // fleetVersion is the version of the fleet file's format.
 const fleetVersion = 1
@@ -39,6 +45,9 @@ func LoadFleet(file string) (Fleet, error) {
 		return Fleet{}, err
 	}
 	r := &fleetReader{at: &value.Pos{Source: &value.Source{Name: file}}, seen: map[string]bool{}}
+	if _, isList := data.(*value.List); isList {
+		return Fleet{}, value.Problemf(r.at, "A mapping is needed here, not a list.").WithRemedy("If this is a playbook, put --sim after it.")
+	}
 	top := r.fields(data, "fleet")
 	if !value.Equal(field(top, "version"), value.NewInt(fleetVersion)) {
 		r.fail(top.KeyPos("version"), "This Shevek reads fleet files that start with 'version: %d'.", fleetVersion)

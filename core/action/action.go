@@ -28,6 +28,8 @@ type Node interface {
 	Reset() error
 	// IsLocal reports whether the host is the controller itself.
 	IsLocal() (bool, error)
+	// IsSimulated reports whether only OnController may change the controller.
+	IsSimulated() bool
 	// Ends returns how the task's own host is reached, and its delegate if it has one.
 	Ends() (host delivery.Target, delegate *delivery.Target, err error)
 	// OnController is Module for a call that runs here, as the user who runs the play.

@@ -51,7 +51,28 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 	if sum, md5sum := localSums(dest); sum == remoteSum.Text {
 		return Result{Data: value.NewMap(4).Set("md5sum", value.Str(md5sum)).Set("file", value.Str(src)).Set("dest", value.Str(dest)).Set("checksum", remoteSum)}, nil
 	}
+	if c.Node.IsSimulated() {
+		return c.downloadToSimulated(ctx, dest, remoteSum)
+	}
 	return c.download(ctx, o, dest, remoteSum.Text)
+}
+
+// downloadToSimulated puts the file on the node that stands for the controller.
+func (c *Call) downloadToSimulated(ctx context.Context, dest string, remoteSum value.String) (Result, error) {
+	var content strings.Builder
+	res, err := c.Node.Module(ctx, module.Call{Name: "fetch", Args: c.Args, Download: &content})
+	if err != nil || res.Failed {
+		return fromModule(res), err
+	}
+	upload := textUpload(content.String(), false)
+	upload.Name = filepath.Base(dest)
+	res, err = c.Node.OnController(ctx, module.Call{Name: "copy", Args: value.NewMap(1).Set("dest", value.Str(filepath.Dir(dest)+"/")), Upload: upload})
+	if err != nil || res.Failed {
+		return fromModule(res), err
+	}
+	md5sum := md5.Sum([]byte(content.String()))
+	return Result{Changed: res.Changed, Data: value.NewMap(5).Set("md5sum", value.Str(hex.EncodeToString(md5sum[:]))).Set("dest", value.Str(dest)).
+		Set("remote_md5sum", value.Null{}).Set("checksum", value.Str(upload.SHA1)).Set("remote_checksum", remoteSum)}, nil
 }
 
 func fetchOptions(given *value.Map) (options, *value.Problem) {

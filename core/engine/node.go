@@ -82,9 +82,7 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {
 		return module.Result{}, err
 	}
-	if a.async.limit > 0 && a.Reroute != nil {
-		return module.Result{}, errors.New("The simulator does not model async jobs.")
-	} else if a.async.limit > 0 {
+	if a.async.limit > 0 {
 		dir, err := a.JobDir()
 		if err != nil {
 			return module.Result{}, err
@@ -103,6 +101,9 @@ func (a *attempt) IsLocal() (bool, error) {
 	target, err := a.target()
 	return target.Place.Local, err
 }
+
+// IsSimulated implements action.Node.
+func (a *attempt) IsSimulated() bool { return a.Reroute != nil }
 
 // Raw implements action.Node.
 func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {

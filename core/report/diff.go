@@ -64,6 +64,15 @@ func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) str
 	return b.String()
 }
 
+// ShowTextChange prints the lines in which two texts differ, each after indent.
+func (c *Console) ShowTextChange(indent, before, after string) {
+	diff := value.NewMap(2).Set("before", value.Str(before)).Set("after", value.Str(after))
+	unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: diffLines(diff, "before", Style{}), B: diffLines(diff, "after", Style{}), Context: 1})
+	for line := range strings.Lines(unified) {
+		c.Print(map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]], indent+line)
+	}
+}
+
 func diffHeader(diff *value.Map, side string) string {
 	if header, ok := diff.Get(side + "_header"); ok {
 		return side + ": " + value.Text(header)

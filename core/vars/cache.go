@@ -18,6 +18,7 @@ import (
 type Cache struct {
 	Dir, Prefix string
 	Timeout     time.Duration // 0 for facts that never expire
+	ReadOnly    bool          // the facts of this run are not to be kept, as those of simulated hosts
 }
 
 const payloadKey = "__payload__"
@@ -75,7 +76,7 @@ func untag(v value.Value) value.Value {
 // write replaces a host's file in one step, since other runs may be reading it.
 func (c *Cache) write(host string, facts *value.Map) error {
 	payload, err := value.JSON{ASCII: true}.Format(facts)
-	if err != nil {
+	if err != nil || c.ReadOnly {
 		return err
 	}
 	text, err := value.JSON{ASCII: true}.Format(value.NewMap(1).Set(payloadKey, value.Str(payload)))
@@ -95,6 +96,9 @@ func (c *Cache) write(host string, facts *value.Map) error {
 }
 
 func (c *Cache) remove(host string) error {
+	if c.ReadOnly {
+		return nil
+	}
 	if err := os.Remove(c.path(host)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -1,0 +1,116 @@
+package commands
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"shevek/core/report"
+	"shevek/simnode"
+)
+
+func runSimDiff(inv *invocation) error {
+	request := controlRequest{Mark: inv.Bool("mark")}
+	if inv.NArg() > 0 {
+		request.Hosts = inv.Args().Slice()
+	}
+	hosts, err := askControl(inv.simDir(), request)
+	if err != nil {
+		return err
+	}
+	ours := regexp.MustCompile(`/\.ansible(/tmp(/.*)?)?$|/\.ansible_async(/|$)|/\.cache(/shevek(/.*)?)?$|^/var/tmp/shevek-\d+(/|$)`)
+	for i := range hosts {
+		hosts[i].Paths = slices.DeleteFunc(hosts[i].Paths, func(c simnode.PathChange) bool { return !inv.Bool("all") && ours.MatchString(c.Path) })
+	}
+	if inv.Bool("json") {
+		text, err := json.MarshalIndent(hosts, "", "  ")
+		inv.console.Print(report.Plain, string(text))
+		return err
+	}
+	for _, alike := range groupAlike(hosts) {
+		inv.showChanges(alike.names, alike.Changes)
+	}
+	return nil
+}
+
+type alikeHosts struct {
+	names []string
+	simnode.Changes
+}
+
+// groupAlike joins the hosts that changed in the same way, in the order of the first of each.
+func groupAlike(hosts []hostChanges) (groups []*alikeHosts) {
+	byChanges := map[string]*alikeHosts{}
+	for _, host := range hosts {
+		key, _ := json.Marshal(host.Changes) // it came as JSON
+		group := byChanges[string(key)]
+		if group == nil {
+			group = &alikeHosts{Changes: host.Changes}
+			byChanges[string(key)], groups = group, append(groups, group)
+		}
+		group.names = append(group.names, host.Host)
+	}
+	return groups
+}
+
+func (inv *invocation) showChanges(names []string, changes simnode.Changes) {
+	if len(changes.Paths)+len(changes.Services) == 0 {
+		inv.console.Print(report.Plain, strings.Join(names, ", ")+": unchanged")
+		return
+	}
+	inv.console.Print(report.Plain, strings.Join(names, ", ")+":")
+	for _, c := range changes.Paths {
+		switch path := printable(c.Path); {
+		case c.Before == nil:
+			inv.console.Print(report.DiffAdded, fmt.Sprintf("  + %s  %s", path, describeState(c.After)))
+		case c.After == nil:
+			inv.console.Print(report.DiffRemoved, fmt.Sprintf("  - %s  %s", path, describeState(c.Before)))
+		case describeState(c.Before) == describeState(c.After):
+			inv.console.Print(report.DiffPlace, fmt.Sprintf("  ~ %s  %s", path, describeState(c.After)))
+		default:
+			inv.console.Print(report.DiffPlace, fmt.Sprintf("  ~ %s  %s, was %s", path, describeState(c.After), describeState(c.Before)))
+		}
+		before, wasText := textOf(c.Before)
+		if after, isText := textOf(c.After); wasText && isText && before != after && !inv.Bool("brief") {
+			inv.console.ShowTextChange("      ", before, after)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(changes.Services)) {
+		state := map[bool]string{true: "started", false: "stopped"}[changes.Services[name]]
+		inv.console.Print(report.DiffPlace, fmt.Sprintf("  ~ service %s  %s", printable(name), state))
+	}
+}
+
+// printable keeps a name from a node from steering the terminal.
+func printable(name string) string {
+	if quoted := strconv.Quote(name); quoted[1:len(quoted)-1] != name {
+		return quoted
+	}
+	return name
+}
+
+func describeState(s *simnode.PathState) string {
+	owner := printable(s.Owner + ":" + s.Group)
+	switch {
+	case s.Link != "":
+		return "link to " + printable(s.Link)
+	case s.Directory:
+		return fmt.Sprintf("folder %04o %s", uint32(s.Mode), owner)
+	}
+	return fmt.Sprintf("file %04o %s %d B", uint32(s.Mode), owner, s.Size)
+}
+
+// textOf returns a file's content, if all of it is there and it is text.
+func textOf(s *simnode.PathState) (string, bool) {
+	if s == nil || s.Directory || s.Link != "" {
+		return "", true
+	}
+	isControl := func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' && r != '\r' || r == 0x7f }
+	return string(s.Content), int64(len(s.Content)) == s.Size && utf8.Valid(s.Content) && !bytes.ContainsFunc(s.Content, isControl)
+}
