@@ -21,12 +21,17 @@ type nodeSource func(t *testing.T, names ...string) lab.Access
 func simulated(t *testing.T, names ...string) lab.Access {
 	var fleet simnode.Fleet
 	for _, name := range names {
-		fleet.Nodes = append(fleet.Nodes, simnode.Node{Name: name, Users: []simnode.User{
-			{Name: lab.KeyUser, Sudo: simnode.SudoNoPassword},
-			{Name: lab.PasswordUser, Password: lab.Password, Sudo: simnode.SudoWithPassword},
-		}})
+		fleet.Nodes = append(fleet.Nodes, labNode(name))
 	}
 	return serve(t, fleet)
+}
+
+// labNode is like a container of the lab.
+func labNode(name string) simnode.Node {
+	return simnode.Node{Name: name, Users: []simnode.User{
+		{Name: lab.KeyUser, Sudo: simnode.SudoNoPassword},
+		{Name: lab.PasswordUser, Password: lab.Password, Sudo: simnode.SudoWithPassword},
+	}}
 }
 
 func serve(t *testing.T, fleet simnode.Fleet) lab.Access {
@@ -132,7 +137,8 @@ func TestExampleConvergesOnSimulator(t *testing.T) {
 func TestSimFlagReachesNoRealHost(t *testing.T) {
 	dir := t.TempDir()
 	run := "shevek run --sim " + must(filepath.Abs(exampleDir+"/fleet.yml"))(t) + " -c local -m shell -a 'mkdir -p " + dir + " && touch " + dir + "/made' "
-	expect(t, dir, run+"localhost", 2, "has no host named localhost")
+	expect(t, dir, run+"localhost", 0, "CHANGED")
+	expect(t, dir, run+"-i other, all -c ssh", 2, "has no host named other")
 	expect(t, dir, run+"-i web1.example.test, all -b", 0, "CHANGED")
 	if _, err := os.Stat(dir + "/made"); err == nil {
 		t.Error("the task ran on this machine")

@@ -62,13 +62,13 @@ func (c *Call) downloadToSimulated(ctx context.Context, dest string, remoteSum v
 	var content strings.Builder
 	res, err := c.Node.Module(ctx, module.Call{Name: "fetch", Args: c.Args, Download: &content})
 	if err != nil || res.Failed {
-		return fromModule(res), err
+		return FromModule(res), err
 	}
 	upload := textUpload(content.String(), false)
 	upload.Name = filepath.Base(dest)
 	res, err = c.Node.OnController(ctx, module.Call{Name: "copy", Args: value.NewMap(1).Set("dest", value.Str(filepath.Dir(dest)+"/")), Upload: upload})
 	if err != nil || res.Failed {
-		return fromModule(res), err
+		return FromModule(res), err
 	}
 	md5sum := md5.Sum([]byte(content.String()))
 	return Result{Changed: res.Changed, Data: value.NewMap(5).Set("md5sum", value.Str(hex.EncodeToString(md5sum[:]))).Set("dest", value.Str(dest)).

@@ -142,13 +142,18 @@ func (p Process) awaitDpkgLock(ctx context.Context) bool {
 			patience = time.Duration(number(seconds)) * time.Second
 		}
 	}
+	const holder = "Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 612 (unattended-upgr)"
+	if patience > 0 {
+		p.printf("Waiting for cache lock: %s...\n", holder)
+	} else {
+		fmt.Fprintln(p.Stderr, "E:", holder)
+	}
 	select {
 	case <-time.After(min(held, patience)):
 	case <-ctx.Done():
 	}
 	if held > patience {
-		fmt.Fprint(p.Stderr, "E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 612 (unattended-upgr)\n",
-			"E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), is another process using it?\n")
+		fmt.Fprintln(p.Stderr, "E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), is another process using it?")
 	}
 	return held <= patience && ctx.Err() == nil
 }
