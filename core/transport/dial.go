@@ -44,7 +44,7 @@ func (c *Client) dialDirect(ctx context.Context, opts *options) (_ net.Conn, err
 	}
 	if opts.bindAddress != "" {
 		if dialer.LocalAddr, err = net.ResolveTCPAddr(opts.network, net.JoinHostPort(opts.bindAddress, "0")); err != nil {
-			return nil, fmt.Errorf("BindAddress: %v", err)
+			return nil, errors.New("BindAddress: " + err.Error()) // not wrapped, or it would read as the host's name
 		}
 	}
 	return dialer.DialContext(ctx, opts.network, opts.address())
