@@ -69,13 +69,18 @@ func hostsLine(hosts, word string) []string {
 // python finds the interpreter that Ansible would discover. With -V it exits
 // before it has started up.
 func (s *survey) python() (path, version string) {
-	for _, name := range []string{"python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8", "/usr/bin/python3", "python3"} {
+	const usual = "/usr/bin/python3"
+	for _, name := range []string{"python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8", usual, "python3"} {
 		path = cmp.Or(path, s.program(name))
 	}
-	if path == "" {
+	// It is mostly the system's own, which can be asked while the search goes on.
+	said := s.stdout(usual, "-V")
+	if link := s.file("stat", system.PathQuery{Path: usual}); path == "" {
 		return "", ""
+	} else if path != usual && path != link.Real {
+		said = s.stdout(path, "-V")
 	}
-	return path, strings.TrimSpace(strings.TrimPrefix(s.stdout(path, "-V"), "Python "))
+	return path, strings.TrimSpace(strings.TrimPrefix(said, "Python "))
 }
 
 func pythonFacts(s *survey) {

@@ -2,6 +2,7 @@ package system
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
@@ -31,8 +32,12 @@ func (l listings) glob(dir, pattern string) []string {
 }
 
 func (l listings) texts(pattern string) (texts []Text) {
-	for _, path := range ExpandGlob(pattern, l.names, isRegular) {
-		if data, err := readSmall(path); err != unix.EACCES && err != unix.EPERM { //nolint:errorlint // straight from the system call
+	exists := isRegular
+	if strings.HasPrefix(pattern, "/sys/") { // it has no pipes or devices, so opening is the cheaper test
+		exists = func(string) bool { return true }
+	}
+	for _, path := range ExpandGlob(pattern, l.names, exists) {
+		if data, ok := readSmall(path); ok {
 			texts = append(texts, Text{path, string(bytes.ReplaceAll(data, []byte{0}, nil))})
 		}
 	}
@@ -45,21 +50,21 @@ func isRegular(path string) bool {
 }
 
 // readSmall is os.ReadFile without its six calls to size the file and offer it to the poller.
-func readSmall(path string) ([]byte, error) {
+// It fails for a folder and for what cannot be opened, and otherwise gives what it could read.
+func readSmall(path string) (data []byte, ok bool) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	for err == unix.EINTR { //nolint:errorlint // straight from the system call
+	for errors.Is(err, unix.EINTR) {
 		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	}
 	if err != nil {
-		return nil, err
+		return nil, false
 	}
 	defer unix.Close(fd)
-	var data []byte
 	for {
 		data = slices.Grow(data, 512)
 		n, err := unix.Read(fd, data[len(data):cap(data)])
-		if n <= 0 && err != unix.EINTR { //nolint:errorlint // as above
-			return data, err
+		if n <= 0 && !errors.Is(err, unix.EINTR) {
+			return data, !errors.Is(err, unix.EISDIR)
 		}
 		data = data[:len(data)+max(n, 0)]
 	}
