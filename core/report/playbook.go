@@ -162,7 +162,7 @@ func (p *Playbook) dump(o *engine.Outcome) string {
 
 // detail is dump for a result that did not fail, which is shown only when asked for.
 func (p *Playbook) detail(o *engine.Outcome) string {
-	if o.Result.Quiet || p.Verbosity == 0 && !isLoud(o) {
+	if o.Result.Quiet && (!o.NoLog || isInclusion(o)) || p.Verbosity == 0 && !isLoud(o) {
 		return ""
 	}
 	return p.dump(o)
