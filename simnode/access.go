@@ -45,7 +45,11 @@ func (s *Server) WriteAccess(dir string) error {
 		if h.User() != "" {
 			fmt.Fprintf(&config, "  User %s\n", h.User())
 		}
-		hosts.Set(h.Name, newFields().text("ansible_host", addr.Addr().String()).set("ansible_port", value.NewInt(addr.Port())).text("ansible_user", h.User()).
+		vars := newFields()
+		for _, prefix := range []string{"ansible_", "ansible_ssh_"} { // the second beats the first in another inventory's host_vars
+			vars.text(prefix+"host", addr.Addr().String()).set(prefix+"port", value.NewInt(addr.Port()))
+		}
+		hosts.Set(h.Name, vars.text("ansible_user", h.User()).
 			text("ansible_connection", "ssh").text("ansible_ssh_private_key_file", key).
 			text("ansible_ssh_common_args", "-o IdentitiesOnly=yes -o "+system.Quote("UserKnownHostsFile="+quoted(knownFile))).Map)
 		for _, group := range h.node.Groups {

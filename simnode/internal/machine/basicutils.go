@@ -12,7 +12,7 @@ import (
 
 func basicPrograms() toolbox {
 	tools := toolbox{
-		"env": {run: withOptions("0", runEnv)}, "id": {run: withOptions("ugn", runID)}, "uname": {run: withOptions("snrvm", runUname)},
+		"env": {run: withoutSignals(withOptions("0", runEnv))}, "id": {run: withOptions("ugn", runID)}, "uname": {run: withOptions("snrvm", runUname)},
 		"date": {run: runDate}, "getent": {run: runGetent}, "sleep": {run: runSleep}, "hostname": {run: runHostname}, "whoami": {run: runWhoami},
 		"timeout": {run: runTimeout}, "hello": {run: runHello, dir: packaged},
 	}
@@ -22,6 +22,16 @@ func basicPrograms() toolbox {
 		}}
 	}
 	return tools
+}
+
+// withoutSignals drops env's option for signals, which a node does not have.
+func withoutSignals(env program) program {
+	return func(ctx context.Context, p Process) int {
+		if len(p.args) > 1 && strings.HasPrefix(p.args[1], "--default-signal") {
+			p.args = append([]string{p.args[0]}, p.args[2:]...)
+		}
+		return env(ctx, p)
+	}
 }
 
 func runEnv(ctx context.Context, p Process, o options) int {

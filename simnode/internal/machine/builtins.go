@@ -18,12 +18,12 @@ import (
 // searches the real one and cannot be told otherwise, it is sent there.
 const nowhere = "/dev/null"
 
-// inJob marks the context of a statement that ends in &.
+// inJob marks the context of a statement that starts a job.
 type inJob struct{}
 
 // adapt rewrites what the interpreter lacks: $0 outside a file, >|, and the copy of
 // standard input that a script makes so that a job can read it, as jobs here can anyway.
-func (s *shell) adapt(statement *syntax.Stmt) {
+func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 	syntax.Walk(statement, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ParamExp:
@@ -31,7 +31,7 @@ func (s *shell) adapt(statement *syntax.Stmt) {
 				node.Param.Value = nameVariable
 			}
 		case *syntax.Stmt:
-			s.hasJobs = s.hasJobs || node.Background
+			startsJob = startsJob || node.Background
 			node.Redirs = slices.DeleteFunc(node.Redirs, s.copiesInput)
 		case *syntax.Redirect:
 			if node.Op == syntax.RdrClob {
@@ -42,6 +42,8 @@ func (s *shell) adapt(statement *syntax.Stmt) {
 		}
 		return true
 	})
+	s.hasJobs = s.hasJobs || startsJob
+	return startsJob
 }
 
 func (s *shell) copiesInput(r *syntax.Redirect) bool {

@@ -173,9 +173,8 @@ func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 }
 
 func (s *shell) run(ctx context.Context, statement *syntax.Stmt) (goOn bool, err error) {
-	s.adapt(statement)
 	running := ctx
-	if statement.Background {
+	if s.adapt(statement) {
 		running = context.WithValue(ctx, inJob{}, true)
 	}
 	if s.interactive {

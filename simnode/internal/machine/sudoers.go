@@ -103,7 +103,7 @@ func (p *policy) readLine(line string) bool {
 	}
 	left, right, ok := strings.Cut(line, "=")
 	users, hosts := cutList(left)
-	if !ok || hosts == "" || strings.TrimSpace(right) == "" {
+	if !ok || len(users) == 0 || hosts == "" || strings.TrimSpace(right) == "" {
 		return false
 	}
 	if strings.HasSuffix(users[0], "_Alias") {
