@@ -99,6 +99,7 @@ func (h *Host) holdPort(at netip.AddrPort) error {
 // serve is the node's end of a connection. One that is unbuffered needs a wire in between,
 // because both ends of SSH speak first.
 func (h *Host) serve(conn net.Conn, noAuth, unbuffered bool) {
+	defer h.machine.Connected()()
 	outer := conn
 	defer outer.Close()
 	defer context.AfterFunc(h.server.alive, func() { _ = outer.Close() })()

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +36,7 @@ func expect(t *testing.T, h *Host, user, command string, status int, want string
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	if out, err := h.Run(ctx, user, command); err != nil || out.Status != status || !strings.Contains(out.Stdout+out.Stderr, want) {
-		t.Errorf("%.200s: got %.500v, %v; want status %d and %q", command, out, err, status, want)
+		t.Errorf("%s: got %v, %v; want status %d and %q", command, out, err, status, want)
 	}
 }
 
@@ -194,12 +195,22 @@ func TestNodeSeesNothingReal(t *testing.T) {
 func TestRunawayCommandsAreStopped(t *testing.T) {
 	const megabyte = "x=$(printf %1000000s); "
 	h := bootForTest(t, machine.Limits{Files: 8 << 20, Memory: 64 << 20, Goroutines: 500}, Node{Name: "n", AnyUser: true}).Hosts[0]
-	expect(t, h, "u", megabyte+`for ((i=0;;i++)); do a[i]=$x$i; done`, 137, "limit on memory")
-	expect(t, h, "u", megabyte+`for ((i=0;;i++)); do a[i]=$x$i; done & wait`, 137, "limit on memory")
-	expect(t, h, "u", `while :; do sleep 1000 & done`, 137, "limit on memory")
-	expect(t, h, "u", `f() { f & f & wait; }; f`, 137, "limit on memory")
-	expect(t, h, "u", megabyte+`for ((i=0;;i++)); do echo "$x" | dd of=f$i status=none || exit; done`, 1, "No space left on device")
-	expect(t, h, "u", `rm f*; mkdir d; for ((i=0;;i++)); do : >d/$i || exit; done`, 1, "No space left on device")
+	idle := runtime.NumGoroutine()
+	for _, runaway := range []string{ // each has an end, far past the limits, so that a broken guard spares the real machine
+		megabyte + `for ((i=0;i<1000;i++)); do a[i]=$x$i; done; sleep 10`, megabyte + `{ for ((i=0;i<1000;i++)); do a[i]=$x$i; done; sleep 10; } & wait`,
+		`for ((i=0;i<5000;i++)); do sleep 10 & done; wait`, `f() { [ $1 = 12 ] && exec sleep 10; f $(($1+1)) & f $(($1+1)) & wait; }; f 0`,
+	} {
+		expect(t, h, "u", runaway, 137, "limit on memory")
+		for deadline := time.Now().Add(5 * time.Second); runtime.NumGoroutine() > idle; time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("%s: something still runs", runaway)
+			}
+		}
+		runtime.GC()
+		time.Sleep(50 * time.Millisecond) // for a check that began before
+	}
+	expect(t, h, "u", megabyte+`for ((i=0;i<100;i++)); do echo "$x" | dd of=f$i status=none || exit; done`, 1, "No space left on device")
+	expect(t, h, "u", `rm f*; mkdir d; for ((i=0;i<100000;i++)); do : >d/$i || exit; done`, 1, "No space left on device")
 	expect(t, h, "u", "rm -r d; echo still here >a; cat a", 0, "still here")
 }
 

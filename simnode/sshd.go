@@ -78,6 +78,8 @@ func (s *session) serve(ctx context.Context, requests <-chan *gossh.Request) {
 	running, kill := context.WithCancel(ctx)
 	defer kill()
 	started := false
+	spare := s.host.server.world.OnExhaustion(func() { _ = s.conn.Close() }) // input piles up until a command reads it
+	defer spare()
 	for request := range requests {
 		var text struct{ Text string }
 		_ = gossh.Unmarshal(request.Payload, &text) // not every request has one
@@ -97,6 +99,7 @@ func (s *session) serve(ctx context.Context, requests <-chan *gossh.Request) {
 			}
 			if _ = request.Reply(ok, nil); ok {
 				started = true
+				spare()
 				go s.run(running, kill, text.Text)
 			} else if !request.WantReply {
 				return

@@ -59,6 +59,12 @@ func (s *shell) copiesInput(r *syntax.Redirect) bool {
 // adaptBuiltin rewrites the builtins that would consult the real machine, or that
 // the interpreter lacks.
 func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, error) {
+	if p.life.Err() == nil {
+		p.machine.world.admit()
+	}
+	if p.life.Err() != nil {
+		return nil, context.Cause(p.life)
+	}
 	p = p.child(ctx)
 	args := withoutPrefixes(given)
 	switch name, last := args[0], args[len(args)-1]; {

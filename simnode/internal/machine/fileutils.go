@@ -18,7 +18,7 @@ func filePrograms() toolbox {
 		"stat": {run: withOptions("Lfc:", runStat)}, "readlink": {run: withOptions("f", runReadlink)}, "ls": {run: withOptions("1A", runLs)},
 		"mkdir": {run: withOptions("p", runMkdir)}, "ln": {run: withOptions("s", runLn)}, "mv": {run: withOptions("fT", runMv)},
 		"rm": {run: withOptions("rf", runRm)}, "chmod": {run: withOptions("", runChmod)}, "chown": {run: withOptions("h", runChown)},
-		"touch": {run: withOptions("camt:", runTouch)},
+		"touch": {run: withOptions("camt:", runTouch)}, "find": {run: runFind},
 	}
 }
 
@@ -290,4 +290,30 @@ func runTouch(_ context.Context, p Process, o options) int {
 		}
 		return p.fs.Chtimes(name, atime, mtime)
 	})
+}
+
+// runFind models how old agents are cleared away: find DIR -type f -mtime +DAYS -exec COMMAND {} +.
+func runFind(ctx context.Context, p Process) int {
+	const lead = 7
+	last := len(p.args) - 2
+	if last <= lead || strings.Join(p.args[2:5], " ") != "-type f -mtime" || !strings.HasPrefix(p.args[5], "+") || p.args[6] != "-exec" || strings.Join(p.args[last:], " ") != "{} +" {
+		return p.notModelled()
+	}
+	var old []string
+	var walk func(name string) error
+	walk = func(name string) error {
+		info, err := p.fs.Stat(name, false)
+		if err == nil && info.Kind == system.KindFile && int(time.Since(info.Mtime).Hours()/24) > number(p.args[5]) {
+			old = append(old, name)
+		}
+		names, _ := p.fs.List(name)
+		for i := 0; err == nil && info.Kind == system.KindDir && i < len(names); i++ {
+			err = walk(name + "/" + names[i])
+		}
+		return err
+	}
+	if status := p.each(p.args[1:2], walk); status != 0 || len(old) == 0 {
+		return status
+	}
+	return p.exec(ctx, append(p.args[lead:last:last], old...)...)
 }

@@ -66,7 +66,7 @@ func (m *Machine) Login(name string) (Process, bool) {
 	if user == nil {
 		return Process{}, false
 	}
-	p := Process{machine: m, umask: 0o022}.as(user)
+	p := Process{machine: m, life: m.world.life(), umask: 0o022}.as(user)
 	if p.fs.Dir = user.Home; p.fs.Access(user.Home, vfs.Execute) != nil {
 		p.fs.Dir = "/"
 	}
@@ -79,7 +79,7 @@ func (m *Machine) Login(name string) (Process, bool) {
 // Shell hands a command line to the login shell, as sshd does. With "" the shell reads
 // standard input.
 func (p Process) Shell(ctx context.Context, command string) int {
-	ctx, release := p.machine.world.mortal(ctx)
+	ctx, release := p.mortal(ctx)
 	defer release()
 	home, args := p.getenv("HOME"), []string{p.getenv("SHELL")}
 	if _, err := p.fs.Stat(home+"/.", true); err != nil {
@@ -92,7 +92,7 @@ func (p Process) Shell(ctx context.Context, command string) int {
 		args = append(args, "-c", command)
 	}
 	status := p.exec(ctx, args...)
-	if cause := context.Cause(ctx); errors.Is(cause, errExhausted) {
+	if cause := context.Cause(p.life); errors.Is(cause, errExhausted) {
 		fmt.Fprintln(p.Stderr, cause)
 		return statusKilled
 	}

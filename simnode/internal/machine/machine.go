@@ -8,6 +8,7 @@ import (
 	"path"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shevek/core/system"
@@ -21,6 +22,7 @@ type Machine struct {
 	hostname string
 	booted   time.Time
 	root     vfs.View
+	clients  atomic.Int64
 
 	mu      sync.Mutex // held while packages or services change
 	running map[string]bool

@@ -26,6 +26,7 @@ type Process struct {
 	OnRequest func() bool
 
 	machine *Machine
+	life    context.Context // the world's at the login, so that nothing that is killed can leave an heir
 	fs      vfs.View
 	tty     *Terminal // the controlling one, or nil
 	env     []string
@@ -109,11 +110,21 @@ func (p Process) exec(ctx context.Context, args ...string) int {
 }
 
 // start runs the executable file.
-func (p Process) start(ctx context.Context, file string, args []string) (status int) {
+func (p Process) start(ctx context.Context, file string, args []string) int {
+	const sharingAStack = 4 // a shell can take tens of megabytes, and a stack that overflows is fatal
+	if p.depth < sharingAStack {
+		return p.load(ctx, file, args)
+	}
+	status := make(chan int)
+	go func() { status <- p.load(ctx, file, args) }()
+	return <-status
+}
+
+func (p Process) load(ctx context.Context, file string, args []string) (status int) {
 	p.args = args
 	if p.depth++; p.depth > maxDepth {
 		return p.failf(statusCannotRun, "programs are nested more than %d deep", maxDepth)
-	} else if ctx.Err() != nil {
+	} else if ctx.Err() != nil || p.life.Err() != nil {
 		return statusKilled
 	}
 	defer func() { // a mistake in one program must not end the fleet

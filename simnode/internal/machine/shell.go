@@ -58,7 +58,7 @@ func runShell(ctx context.Context, p Process, o options) int {
 		return p.failf(2, "%v", err)
 	}
 	// Jobs outlive a script that comes to its end, but not one that is killed or hung up on.
-	jobs, killJobs := context.WithCancel(p.machine.world.life())
+	jobs, killJobs := context.WithCancel(p.life)
 	spare := context.AfterFunc(ctx, killJobs)
 	s := &shell{Process: p, name: name, interactive: script == nil && p.readsTerminal() && p.isTerminal("2")}
 	if script == nil {

@@ -218,7 +218,7 @@ func (s virtualSystem) create(c system.Create) error {
 }
 
 func (s virtualSystem) Run(ctx context.Context, c system.Command) (system.Output, error) {
-	running, release := s.machine.world.mortal(ctx) // a job's context has no end of its own
+	running, release := s.mortal(ctx) // a job's context has no end of its own
 	defer release()
 	out := s.run(running, c)
 	if out.Err != nil && out.Err.Op == "exec" && out.Err.Errno == system.ENOENT {

@@ -20,12 +20,12 @@ type Limits struct {
 }
 
 // DefaultLimits returns limits that no honest run comes near.
-func DefaultLimits() Limits { return Limits{Files: 1 << 30, Memory: 1 << 30, Goroutines: 20_000} }
+func DefaultLimits() Limits { return Limits{Files: 1 << 30, Memory: 1 << 30, Goroutines: 5_000} }
 
-// What each machine adds to the limits, for its connections and idle sessions.
+// What a machine adds to the limits, and one that has clients again.
 const (
-	memoryEach     = 1 << 20
-	goroutinesEach = 100
+	memoryEach, memoryInUseEach         = 100 << 10, 1 << 20
+	goroutinesEach, goroutinesInUseEach = 1, 100
 )
 
 // World is what the machines of a fleet share: memory. Go cannot tell whose an allocation
@@ -34,6 +34,11 @@ type World struct {
 	limits   Limits
 	store    *vfs.Store
 	machines atomic.Int64
+	inUse    atomic.Int64 // the machines that have clients
+	commands atomic.Int64
+	pause    sync.RWMutex
+
+	memory, goroutines int64 // that the process had before
 
 	alive    context.Context
 	stop     context.CancelFunc
@@ -51,8 +56,8 @@ func NewWorld(limits Limits) *World {
 	w := &World{limits: limits, store: vfs.NewStore(limits.Files)}
 	w.alive, w.stop = context.WithCancel(context.Background())
 	w.current, w.kill = context.WithCancelCause(w.alive)
-	memory, goroutines := memoryInUse(), int64(runtime.NumGoroutine())
-	w.watching.Go(func() { w.watch(memory, goroutines) })
+	w.memory, w.goroutines = memoryInUse(wholeHeap), int64(runtime.NumGoroutine())
+	w.watching.Go(w.watch)
 	return w
 }
 
@@ -69,25 +74,80 @@ func (w *World) life() context.Context {
 	return w.current
 }
 
-// mortal returns a context that also ends with life.
-func (w *World) mortal(ctx context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	life := w.life()
-	forget := context.AfterFunc(life, func() { cancel(context.Cause(life)) })
-	return ctx, func() {
-		forget()
-		cancel(nil)
+// Connected counts a client's connection, until the returned function is called.
+func (m *Machine) Connected() (disconnected func()) {
+	if m.clients.Add(1) == 1 {
+		m.world.inUse.Add(1)
+	}
+	return func() {
+		if m.clients.Add(-1) == 0 {
+			m.world.inUse.Add(-1)
+		}
 	}
 }
 
-func memoryInUse() int64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+// OnExhaustion calls free when commands are next killed, unless stop is called first.
+func (w *World) OnExhaustion(free func()) (stop func() bool) {
+	return context.AfterFunc(w.life(), free)
+}
+
+// mortal returns a context that also ends with the process's life.
+func (p Process) mortal(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	forget := context.AfterFunc(p.life, cancel)
+	return ctx, func() {
+		forget()
+		cancel()
+	}
+}
+
+// killAll ends every command that is running.
+func (w *World) killAll() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.kill(errExhausted)
+	w.current, w.kill = context.WithCancelCause(w.alive)
+}
+
+// The heap with its garbage, and without it as of the last collection.
+const (
+	wholeHeap = "/memory/classes/heap/objects:bytes"
+	liveHeap  = "/gc/heap/live:bytes"
+)
+
+// memoryInUse counts the heap by the named metric, and the stacks.
+func memoryInUse(heap string) int64 {
+	samples := []metrics.Sample{{Name: heap}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
 	return int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
 }
 
-// watch enforces the limits on what the process takes beyond the given amounts.
-func (w *World) watch(memory, goroutines int64) {
+// enforce kills every command if a limit is passed. Shells wait while it collects garbage.
+func (w *World) enforce() {
+	w.pause.Lock()
+	defer w.pause.Unlock()
+	allowed := w.memory + w.limits.Memory + w.store.Used() + w.machines.Load()*memoryEach + w.inUse.Load()*memoryInUseEach
+	if int64(runtime.NumGoroutine()) > w.goroutines+w.limits.Goroutines+w.machines.Load()*goroutinesEach+w.inUse.Load()*goroutinesInUseEach {
+		w.killAll()
+	} else if memoryInUse(wholeHeap) > allowed+allowed/4 { // the margin keeps collections apart
+		if runtime.GC(); memoryInUse(liveHeap) > allowed {
+			w.killAll()
+		}
+	}
+}
+
+// admit comes before each command of a shell, because a fork bomb leaves watch no time to run.
+func (w *World) admit() {
+	const commandsPerCheck = 128
+	if w.commands.Add(1)%commandsPerCheck == 0 {
+		w.enforce()
+	}
+	w.pause.RLock()
+	defer w.pause.RUnlock()
+}
+
+// watch is for what takes memory without starting commands.
+func (w *World) watch() {
 	tick := time.NewTicker(20 * time.Millisecond)
 	defer tick.Stop()
 	for {
@@ -95,25 +155,7 @@ func (w *World) watch(memory, goroutines int64) {
 		case <-w.alive.Done():
 			return
 		case <-tick.C:
-		}
-		allowed := memory + w.limits.Memory + w.store.Used() + w.machines.Load()*memoryEach
-		over := int64(runtime.NumGoroutine()) > goroutines+w.limits.Goroutines+w.machines.Load()*goroutinesEach
-		if !over && memoryInUse() > allowed {
-			over = stillOver(allowed)
-		}
-		if over {
-			w.mu.Lock()
-			w.kill(errExhausted)
-			w.current, w.kill = context.WithCancelCause(w.alive)
-			w.mu.Unlock()
+			w.enforce()
 		}
 	}
-}
-
-// stillOver reports whether more than allowed is in use once garbage is left out.
-func stillOver(allowed int64) bool {
-	runtime.GC()
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	metrics.Read(samples)
-	return int64(samples[0].Value.Uint64()+samples[1].Value.Uint64()) > allowed
 }
