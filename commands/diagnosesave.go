@@ -35,9 +35,9 @@ func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
 			diagnosis.HostKey: simnode.ChangedHostKey, diagnosis.LoginFailed: simnode.FailedLogin,
 		}[h.Down]
 		if fault == "" {
-			lost = []string{string(h.Down) + ", for which it has a refused connection"}
+			lost = []string{string(h.Down) + ", for which it has a connection that drops"}
 		}
-		node.AnyUser, node.Faults = true, []simnode.Fault{cmp.Or(fault, simnode.Refused)}
+		node.AnyUser, node.Faults = true, []simnode.Fault{cmp.Or(fault, simnode.DropAfter.With("0"))}
 		return node, lost
 	}
 	major, _, _ := strings.Cut(h.Distribution, ".")

@@ -40,14 +40,13 @@ func TestStoryOnContainers(t *testing.T) {
 // checkDiagnosis has diagnose name a fault and change nothing. The fleet file that it saves must
 // then give what real Ansible gave on the container.
 func (f fault) checkDiagnosis(t *testing.T, node *lab.Container, dir string) {
-	const state = "find /home /root /tmp /var/tmp /opt /etc -printf '%p %s %T@\\n' | sort | cksum"
-	before := must(node.Sh(t.Context(), state))(t)
+	must(node.Sh(t.Context(), "touch /var/cache/before"))(t) // two listings may differ anyway: overlays cache the times of folders
 	got := diagnosed(t, dir, "--save saved.yml "+f.flags)
 	if want := strings.Fields(f.diagnosis); !slices.Equal(got, want) {
 		t.Errorf("diagnose found %q, want %q", got, want)
 	}
-	if must(node.Sh(t.Context(), state))(t) != before {
-		t.Error("diagnose changed the host")
+	if changed := must(node.Sh(t.Context(), "find /home /root /tmp /var/tmp /opt /etc -newer /var/cache/before"))(t); changed != "" {
+		t.Errorf("diagnose changed\n%s", changed)
 	}
 	if saved := string(must(os.ReadFile(dir + "/saved.yml"))(t)); strings.Contains(saved, lab.Password) || strings.Contains(saved, "127.0.0.1") {
 		t.Errorf("the fleet file has a secret:\n%s", saved)

@@ -236,8 +236,8 @@ func (s *sftpFiles) LookupGroupName(gid string) string {
 type ownedInfo struct{ fileInfo }
 
 func (o ownedInfo) Sys() any    { return nil }
-func (o ownedInfo) Uid() uint32 { return uint32(o.info.UID) } //nolint:revive // the library's name
-func (o ownedInfo) Gid() uint32 { return uint32(o.info.GID) }
+func (o ownedInfo) Uid() uint32 { return uint32(o.info.UID) } //nolint:staticcheck // the library's name
+func (o ownedInfo) Gid() uint32 { return uint32(o.info.GID) } //nolint:staticcheck // likewise
 
 type listing []fs.FileInfo
 

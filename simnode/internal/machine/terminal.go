@@ -55,12 +55,11 @@ func (t *Terminal) getMode() TerminalMode { return TerminalMode(t.mode.Load()) }
 
 func (t *Terminal) setMode(mode TerminalMode) { t.mode.Store(uint32(mode)) }
 
-// onInterrupt changes what ^C does, and returns what it did.
-func (t *Terminal) onInterrupt(do func()) (before func()) {
+// onInterrupt changes what ^C does.
+func (t *Terminal) onInterrupt(do func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	before, t.interrupt = t.interrupt, do
-	return before
+	t.interrupt = do
 }
 
 func (t *Terminal) Write(p []byte) (int, error) {

@@ -80,10 +80,10 @@ func (n *inode) info() system.Info {
 }
 
 func (v View) may(n *inode, want system.Perm) bool {
-	switch {
-	case v.UID == 0:
+	switch v.UID {
+	case 0:
 		return want&Execute == 0 || n.Kind == system.KindDir || n.Perm&0o111 != 0
-	case v.UID == n.UID:
+	case n.UID:
 		return n.Perm>>6&want == want
 	}
 	if granted, listed := n.acl[v.UID]; listed {
