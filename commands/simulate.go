@@ -203,7 +203,9 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 		return nil, err
 	}
 	t.Args = "-o HostKeyAlias=simulated -o GlobalKnownHostsFile=/dev/null -o " + system.Quote(`UserKnownHostsFile="`+known+`"`)
-	if strings.ContainsFunc(t.Host, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".:_-", r) }) || strings.HasPrefix(t.Host, "-") {
+	if strings.ContainsFunc(t.Host, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".:_-", r)
+	}) || strings.HasPrefix(t.Host, "-") {
 		t.Host = "simulated" // an inventory's names need not be those of hosts
 	}
 	return client.Connect(ctx, t)

@@ -234,3 +234,25 @@ func TestJobsOutliveTheLogin(t *testing.T) {
 	expect(t, h, "u", "{ until [ -e go ]; do sleep 0.01; done; echo done >result; } >/dev/null 2>&1 &", 0, "")
 	expect(t, h, "u", "touch go; until [ -s result ]; do sleep 0.01; done; cat result", 0, "done")
 }
+
+func TestListenWithoutAuth(t *testing.T) {
+	for _, noAuth := range []bool{false, true} {
+		server := bootForTest(t, machine.DefaultLimits(), Node{Name: "n", Users: []User{{Name: "u"}}})
+		if err := server.Listen(ListenOptions{NoAuth: noAuth}); err != nil || !server.Hosts[0].Addr.Addr().IsLoopback() {
+			t.Fatal(server.Hosts[0].Addr, err)
+		}
+		for user, want := range map[string]bool{"u": noAuth, "root": false} {
+			config := server.Hosts[0].ClientConfig(user)
+			config.Auth = nil
+			client, err := gossh.Dial("tcp", server.Hosts[0].Addr.String(), config)
+			if (err == nil) != want {
+				t.Errorf("NoAuth is %t, and %s with no key gets %v", noAuth, user, err)
+			} else if err == nil {
+				_ = client.Close()
+			}
+		}
+		if err := oneHost(t).server.Listen(ListenOptions{FirstPort: server.Hosts[0].Addr.Port()}); err == nil {
+			t.Error("two fleets listen on one port")
+		}
+	}
+}
