@@ -54,6 +54,10 @@ type invocation struct {
 	console *report.Console
 	title   string // as the user typed it: "ansible-vault view"
 	logged  bool   // log_path applies; it never does to a command that prints secrets
+	// foreignCallbacks are started once the playbooks are loaded, and with automaticCallbacks so are the user's own.
+	foreignCallbacks   []foreignCallback
+	automaticCallbacks bool
+	closers            []func() // end what the command has started
 }
 
 // Main runs the command that the program name, or else the first argument, names,
@@ -61,6 +65,11 @@ type invocation struct {
 func Main(proc Process) int {
 	inv := &invocation{proc: proc, console: newConsole(proc), title: filepath.Base(proc.Args[0])}
 	defer inv.console.CloseLog()
+	defer func() {
+		for _, end := range inv.closers {
+			end()
+		}
+	}()
 	cmd := root()
 	if i := slices.IndexFunc(cmd.subcommands, func(c command) bool { return c.program == inv.title }); i >= 0 {
 		cmd = cmd.subcommands[i]

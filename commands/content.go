@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"path/filepath"
-	"sync"
 	"time"
 
 	"shevek/core/config"
@@ -10,27 +8,6 @@ import (
 	"shevek/core/value"
 	"shevek/core/vars"
 )
-
-// collectionRoots returns where collections are looked for: beside the playbooks, on
-// collections_path, and where a package of Ansible's puts them.
-func (inv *invocation) collectionRoots(cfg *config.Config, playbookDirs []string) func() []string {
-	return sync.OnceValue(func() []string {
-		var roots []string
-		for _, dir := range playbookDirs {
-			roots = append(roots, filepath.Join(dir, "collections"))
-		}
-		roots = append(roots, cfg.List(config.CollectionsPaths)...)
-		if !cfg.Bool(config.CollectionsScanSysPath) {
-			return roots
-		}
-		for _, prefix := range []string{inv.proc.Getenv("VIRTUAL_ENV"), cfg.ExpandPath("~/.local", cfg.Dir()), "/usr/local", "/usr"} {
-			if found, _ := filepath.Glob(prefix + "/lib/python3*/*-packages"); prefix != "" {
-				roots = append(roots, found...)
-			}
-		}
-		return roots
-	})
-}
 
 // factCache returns nil when facts last only for the run.
 func (inv *invocation) factCache(cfg *config.Config) (*vars.Cache, error) {

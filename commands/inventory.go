@@ -30,7 +30,7 @@ func inventoryCommand() command {
 			switchFlag("write YAML instead of JSON", "yaml", "y"),
 			switchFlag("write TOML instead of JSON", "toml"),
 			&cli.StringFlag{Name: "output", Usage: "write to `FILE` instead of standard output"},
-			switchFlag("accepted for compatibility: Shevek's inventory plugins keep no cache", "flush-cache"),
+			switchFlag("have inventory plugins ask afresh, and not use their caches", "flush-cache"),
 			playbookDirFlag(),
 		}, sourceFlags()...),
 		run: runInventory,

@@ -26,7 +26,8 @@ func (inv *invocation) playbookOutput(cfg *config.Config) (*report.Output, error
 	if cfg.Bool(config.RetryFilesEnabled) {
 		output.Formats = append(output.Formats, &report.RetryFile{Console: inv.console, Dir: cfg.String(config.RetryFilesSavePath)})
 	}
-	chooser := formatChooser{inv.console, cfg, cfg.String(config.TreeDirectory)}
+	inv.automaticCallbacks = true
+	chooser := formatChooser{inv, inv.console, cfg, cfg.String(config.TreeDirectory)}
 	return output, chooser.choose(output, cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled))
 }
 
@@ -34,7 +35,7 @@ func (inv *invocation) playbookOutput(cfg *config.Config) (*report.Output, error
 // bin_ansible_callbacks.
 func (inv *invocation) adHocOutput(cfg *config.Config) (*report.Output, error) {
 	stdout, enabled := "default", []string(nil)
-	if cfg.Bool(config.DefaultLoadCallbackPlugins) {
+	if inv.automaticCallbacks = cfg.Bool(config.DefaultLoadCallbackPlugins); inv.automaticCallbacks {
 		stdout, enabled = cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled)
 	}
 	if inv.Bool("one-line") {
@@ -42,7 +43,7 @@ func (inv *invocation) adHocOutput(cfg *config.Config) (*report.Output, error) {
 	} else if stdout == "default" {
 		stdout = "minimal"
 	}
-	chooser := formatChooser{inv.console, cfg, cfg.String(config.TreeDirectory)}
+	chooser := formatChooser{inv, inv.console, cfg, cfg.String(config.TreeDirectory)}
 	if dir := inv.String("tree"); dir != "" {
 		enabled, chooser.treeDir = append(enabled, "tree"), cfg.ExpandPath(dir, cfg.Dir())
 	}
@@ -52,6 +53,7 @@ func (inv *invocation) adHocOutput(cfg *config.Config) (*report.Output, error) {
 
 // formatChooser makes the formats that Ansible's callback names stand for.
 type formatChooser struct {
+	inv     *invocation
 	console *report.Console
 	cfg     *config.Config
 	treeDir string
@@ -99,10 +101,8 @@ func (c formatChooser) choose(output *report.Output, stdout string, enabled []st
 		names := slices.Sorted(maps.Keys(callbacks))
 		remedy := cmp.Or(value.DidYouMean(name, names), "Shevek has these: "+strings.Join(names, ", ")+".")
 		switch {
-		case !known && i == 0:
-			return value.Problemf(c.cfg.Get(config.DefaultStdoutCallback).Origin.Pos, "Could not load '%s' callback plugin.", written).WithRemedy(remedy)
 		case !known:
-			c.console.Warn(value.Problemf(nil, "Skipping callback plugin '%s', unable to load", written).WithRemedy(remedy))
+			c.inv.foreignCallbacks = append(c.inv.foreignCallbacks, foreignCallback{written, i == 0, remedy})
 		case chosen[name]:
 		case found.stdout && i > 0:
 			c.console.Verbose(2, "Skipping callback '%s', as we already have a stdout callback.", written)

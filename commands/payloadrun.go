@@ -12,6 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/action"
+	"shevek/core/bridge"
+	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/engine"
 	"shevek/core/module"
@@ -32,7 +34,8 @@ func callFlags(args string) []cli.Flag {
 func payloadBuildCommand() command {
 	return command{
 		name: "build", usage: "write a payload that calls a module", operands: "MODULE", run: runPayloadBuild,
-		flags: append(callFlags("the module's `ARGUMENTS`"), textFlag("write to `FILE`, or - for standard output; Shevek_MODULE.sh by default", "output", "o")),
+		flags: append(callFlags("the module's `ARGUMENTS`"), textFlag("write to `FILE`, or - for standard output; by default it has the name that it would on a node", "output", "o"),
+			listFlag("`FOLDERS` of your own modules", "module-path", "M"), playbookDirFlag()),
 	}
 }
 
@@ -43,41 +46,37 @@ func payloadRunCommand() command {
 	}
 }
 
-// callArguments reads --args for a module, which must be one that Shevek has. No template is evaluated.
-func (inv *invocation) callArguments(name string) (*module.Module, *value.Map, error) {
-	m, ok := module.Lookup(name)
-	if !ok {
-		return nil, nil, value.Problemf(nil, "Shevek has no module %s that runs on a node.", report.Printable(name)).
-			WithRemedy(value.DidYouMean(name, module.Names()))
-	}
+func noSuchModule(name string) error {
+	return value.Problemf(nil, "Shevek has no module %s that runs on a node.", report.Printable(name)).WithRemedy(value.DidYouMean(name, module.Names()))
+}
+
+// callArguments reads --args for a module. No template is evaluated.
+func (inv *invocation) callArguments(name string) (*value.Map, error) {
 	if parsed, err := value.ParseJSON(inv.String("args")); err == nil && parsed.Type() == "dict" {
-		return m, parsed.(*value.Map), nil
+		return parsed.(*value.Map), nil
 	}
 	var isOption func(string) bool
-	if act, _ := action.Lookup(m.Name); act.FreeForm {
-		isOption = func(key string) bool { return m.Spec().Option(key) != nil }
+	if m, ok := module.Lookup(name); ok {
+		if act, _ := action.Lookup(m.Name); act.FreeForm {
+			isOption = func(key string) bool { return m.Spec().Option(key) != nil }
+		}
 	}
-	args, err := value.ParseKeyValues(value.Str(inv.String("args")), isOption)
-	return m, args, err
+	return value.ParseKeyValues(value.Str(inv.String("args")), isOption)
 }
 
 func runPayloadBuild(inv *invocation) error {
 	if err := inv.needOperands(0, "MODULE"); err != nil {
 		return err
 	}
-	m, args, err := inv.callArguments(inv.Args().First())
+	args, err := inv.callArguments(inv.Args().First())
 	if err != nil {
 		return err
 	}
-	if _, err := m.Validate(args); err != nil {
-		return err
-	}
-	program, _ := os.Executable() // without it, the payload looks for shevek on the PATH
-	text, err := delivery.Build(program, module.Call{Name: m.Name, Args: args, Check: inv.Bool("check"), Diff: inv.Bool("diff")}, nil)
+	name, text, err := inv.buildPayload(module.Call{Name: inv.Args().First(), Args: args, Check: inv.Bool("check"), Diff: inv.Bool("diff")})
 	if err != nil {
 		return err
 	}
-	path := cmp.Or(inv.String("output"), (&payload.Payload{Module: m.Name}).FileName())
+	path := cmp.Or(inv.String("output"), name)
 	if path == "-" {
 		_, err = inv.proc.Stdout.Write(text)
 		return err
@@ -89,6 +88,36 @@ func runPayloadBuild(inv *invocation) error {
 	return nil
 }
 
+// buildPayload returns Shevek's wrapper for a module of its own, and an AnsiballZ file for any other.
+func (inv *invocation) buildPayload(call module.Call) (name string, text []byte, err error) {
+	cfg, err := inv.loadConfig()
+	if err != nil {
+		return "", nil, err
+	}
+	b := inv.newBridge(cfg, &sources{}, []string{cfg.ExpandPath(cmp.Or(inv.String("playbook-dir"), "."), cfg.Dir())})
+	found := b.Find(bridge.Modules, call.Name, nil, func(full string) bool { _, ok := module.Lookup(full); return ok })
+	if m, ok := module.Lookup(found.Name); ok && found.Path == "" {
+		if _, err := m.Validate(call.Args); err != nil {
+			return "", nil, err
+		}
+		call.Name = m.Name
+		program, _ := os.Executable() // without it, the payload looks for shevek on the PATH
+		text, err = delivery.Build(program, call, nil)
+		return (&payload.Payload{Module: m.Name}).FileName(), text, err
+	} else if found.Path == "" {
+		return "", nil, noSuchModule(call.Name)
+	}
+	packed, err := b.Pack(found.Name, found.Path)
+	if err != nil {
+		return "", nil, err
+	} else if packed.Style != module.StylePython {
+		return "", nil, value.Problemf(nil, "%s imports no module_utils, so it has no payload: it is sent as it is.", found.Path)
+	}
+	packed.Prepare(&call, bridge.Settings{RemoteTmp: cfg.String(config.ShellRemoteTmp), Config: cfg})
+	text, _, err = call.ForeignFiles()
+	return call.ForeignName(), text, err
+}
+
 func runPayloadRun(inv *invocation) error {
 	p, err := inv.loadPayload(0)
 	if err != nil {
@@ -97,7 +126,10 @@ func runPayloadRun(inv *invocation) error {
 	if p.Format == payload.PowerShell {
 		return value.Problemf(nil, "A PowerShell payload cannot be run: Windows hosts are not supported.")
 	}
-	_, changed, err := inv.callArguments(p.Module)
+	if _, ok := module.Lookup(p.Module); !ok {
+		return noSuchModule(p.Module)
+	}
+	changed, err := inv.callArguments(p.Module)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func runPlaybooks(inv *invocation) error {
 		return err
 	}
 	defer output.Close()
-	r, err := inv.newRunner(cfg, output.Show, inv.Args().Slice())
+	r, err := inv.newRunner(cfg, output, inv.Args().Slice())
 	if err != nil {
 		return err
 	}

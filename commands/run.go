@@ -49,7 +49,7 @@ func runAdHoc(inv *invocation) error {
 		return err
 	}
 	defer output.Close()
-	r, err := inv.newRunner(cfg, output.Show, nil)
+	r, err := inv.newRunner(cfg, output, nil)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func runFlags() []cli.Flag {
 		switchFlag("fail if a host pattern matches nothing", "fail-on-no-hosts"),
 		switchFlag("exit with 6 if any task reports a change", "expect-no-changes"),
 		switchFlag("show the output of command, shell and script as it comes", "stream"),
-		listFlag("`FOLDERS` of your own modules; a task that would run one is refused", "module-path", "M"),
+		listFlag("`FOLDERS` of your own modules", "module-path", "M"),
 		textFlag("`OPTIONS` for scp; only -O has an effect, under files delivery", "scp-extra-args"),
 		textFlag("`OPTIONS` for sftp, which Shevek never runs", "sftp-extra-args"),
 	)
@@ -87,9 +86,6 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 	}
 	if _, err := delivery.ParseMode(cmp.Or(inv.String("delivery"), cfg.String(config.Delivery))); err != nil {
 		return f, exitWith(exitOptions, err)
-	}
-	for _, folders := range inv.StringSlice("module-path") {
-		f.ModulePath = append(f.ModulePath, filepath.SplitList(folders)...)
 	}
 	if inv.Bool("list-tags") && len(f.Tags)+len(f.SkipTags) == 0 {
 		f.Tags = []string{"all", "never"}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/engine"
 	"shevek/core/playbook"
+	"shevek/core/report"
 	"shevek/core/transport"
 	"shevek/core/value"
 	"shevek/inventoryfmt/inventory"
@@ -23,6 +23,7 @@ type runner struct {
 	*engine.Engine
 	inv     *invocation
 	sources *sources
+	output  *report.Output
 	ssh     *transport.Client
 }
 
@@ -34,16 +35,16 @@ func (inv *invocation) loadRunConfig() (*config.Config, error) {
 
 // newRunner loads the inventory and variables, for the named playbooks. An ad-hoc run has
 // none, and is too short to be worth putting the agent on hosts that lack it.
-func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), playbooks []string) (*runner, error) {
+func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, playbooks []string) (*runner, error) {
 	flags, err := inv.engineFlags(cfg)
 	if err != nil {
 		return nil, err
 	}
-	s, err := inv.loadSources(cfg)
+	s, err := inv.loadSources(cfg, playbooks...)
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{inv: inv, sources: s, ssh: inv.sshClient()}
+	r := &runner{inv: inv, output: output, sources: s, ssh: inv.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Upload: playbooks != nil,
@@ -59,17 +60,10 @@ func (inv *invocation) newRunner(cfg *config.Config, show func(engine.Event), pl
 	if err != nil {
 		return nil, err
 	}
-	var beside []string
-	for _, path := range playbooks {
-		beside = append(beside, filepath.Dir(cfg.ExpandPath(path, cfg.Dir())))
-	}
-	if playbooks == nil && s.playbookDir != "" {
-		beside = []string{s.playbookDir}
-	}
 	r.Engine, err = engine.New(engine.Options{
 		Config: cfg, Inventory: s.inventory, Limit: s.limit, LimitText: inv.String("limit"), ExtraVars: s.extraVars, Reader: s.reader,
-		Templates: s.templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: show,
-		Operator: operator{inv.proc}, FactCache: cache, CollectionRoots: inv.collectionRoots(cfg, beside),
+		Templates: s.templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: output.Show,
+		Operator: operator{inv.proc}, FactCache: cache, Bridge: s.bridge, Deprecated: inv.console.Deprecated,
 	})
 	if err != nil {
 		return nil, exitWith(exitOptions, err)
@@ -113,6 +107,9 @@ func (r *runner) connected(use func(context.Context) error) error {
 // run runs the playbooks.
 func (r *runner) run(playbooks ...*playbook.Playbook) error {
 	return r.connected(func(ctx context.Context) error {
+		if err := r.startCallbacks(ctx); err != nil {
+			return err
+		}
 		defer r.warnOfKept()
 		return runOutcome(r.Run(ctx, playbooks...))
 	})

@@ -1,11 +1,13 @@
 package commands
 
 import (
+	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -74,14 +76,15 @@ type sources struct {
 	reader      value.Reader // gives trusted strings, and opens vaults; its Keys is nil without a password
 	extraVars   *value.Map
 	templates   *template.Engine
+	bridge      *bridge.Bridge
 	inventory   *inventory.Inventory
 	limit       inventory.Pattern
 	playbookDir string // from --playbook-dir or its setting, absolute; otherwise ""
 }
 
 // loadSources reads vault passwords, extra variables and the inventory, in that
-// order. Errors have their exit status. more are sources to read after those of -i.
-func (inv *invocation) loadSources(cfg *config.Config, more ...string) (*sources, error) {
+// order. Errors have their exit status. playbooks are those that the command names.
+func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*sources, error) {
 	s := &sources{reader: value.Reader{Marks: value.Trusted}, playbookDir: cfg.String(config.PlaybookDir)}
 	switch cfg.String(config.DuplicateYAMLDictKey) {
 	case "warn":
@@ -105,10 +108,18 @@ func (inv *invocation) loadSources(cfg *config.Config, more ...string) (*sources
 	if s.limit, err = inventory.ParseLimit(inv.String("limit")); err != nil {
 		return nil, err
 	}
+	var beside []string
+	for _, path := range playbooks {
+		beside = append(beside, filepath.Dir(cfg.ExpandPath(path, cfg.Dir())))
+	}
+	if playbooks == nil && s.playbookDir != "" {
+		beside = []string{s.playbookDir}
+	}
+	s.bridge = inv.newBridge(cfg, s, beside)
 	s.templates = inv.newTemplates(cfg, s)
-	s.inventory, err = inventory.Load(inv.Context.Context, slices.Concat(inv.StringSlice("inventory"), more), inventory.Options{
+	s.inventory, err = inventory.Load(inv.Context.Context, inv.StringSlice("inventory"), inventory.Options{
 		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose,
-		Templates: s.templates, MustMatch: inv.Bool("fail-on-no-hosts"),
+		Templates: s.templates, Foreign: s.bridge, MustMatch: inv.Bool("fail-on-no-hosts"),
 	})
 	return s, err
 }

@@ -34,7 +34,7 @@ func survey[T any](inv *invocation, become bool, visit func(context.Context, *ru
 		return nil, nil, err
 	}
 	defer output.Close()
-	if r, err = inv.newRunner(cfg, output.Show, nil); err != nil {
+	if r, err = inv.newRunner(cfg, output, nil); err != nil {
 		return nil, nil, err
 	}
 	pattern := inv.Args().First()

@@ -11,12 +11,13 @@ import (
 	"shevek/e2e/lab"
 )
 
-// TestCases replays what real Ansible did in the cases that need no SSH node and no sandbox.
+// TestCases replays what real Ansible did in the cases that need no SSH node, sandbox or Python.
 func TestCases(t *testing.T) {
 	for _, topic := range must(filepath.Glob("cases/*"))(t) {
 		t.Run(filepath.Base(topic), func(t *testing.T) {
 			for _, c := range must(casefile.Find(topic))(t) {
-				if _, sandboxed := c.Sandbox(); sandboxed || len(c.Nodes()) > 0 {
+				_, needsPython := c.Python()
+				if _, sandboxed := c.Sandbox(); sandboxed || needsPython || len(c.Nodes()) > 0 {
 					continue
 				}
 				t.Run(caseName(c), func(t *testing.T) {

@@ -112,10 +112,16 @@ type sandbox struct {
 	root string
 }
 
-func startSandbox(t *testing.T, needs []string) sandbox {
+// sharedRoot returns a folder that any user of a container can enter.
+func sharedRoot(t *testing.T) string {
 	root := must(os.MkdirTemp("", "shevek-sandbox"))(t)
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	check(t, os.Chmod(root, 0o755))
+	return root
+}
+
+func startSandbox(t *testing.T, needs []string) sandbox {
+	root := sharedRoot(t)
 	container := must(lab.Sandbox{Shared: []string{binDir, root}, Needs: needs}.Start(t.Context()))(t)
 	t.Cleanup(func() { check(t, container.Close()) })
 	return sandbox{container, root}

@@ -58,7 +58,11 @@ func workdir(t *testing.T, access lab.Access, files map[string]string) string {
 // every one of want.
 func expect(t *testing.T, dir, script string, status int, want ...string) string {
 	t.Helper()
-	out := execute(t, dir, "bash", "-c", script)
+	return checkOutput(t, script, execute(t, dir, "bash", "-c", script), status, want...)
+}
+
+func checkOutput(t *testing.T, script string, out lab.Output, status int, want ...string) string {
+	t.Helper()
 	text := out.Stdout + out.Stderr
 	for _, phrase := range want {
 		if !strings.Contains(text, phrase) {

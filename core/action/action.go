@@ -66,16 +66,28 @@ type Action struct {
 	// Unevaluated names an option that the action evaluates itself.
 	Unevaluated string
 
-	run func(context.Context, *Call) (Result, error)
+	foreign bool
+	run     func(context.Context, *Call) (Result, error)
 }
 
 // Run carries out the action. An error fails the task as a Result can, but comes
 // from what surrounds the action: a template, or the connection.
 func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 	if c.Args.Has(value.RawParams) && !a.FreeForm && !a.TakesName {
-		return Result{}, value.Problemf(nil, "Action '%s.%s' does not support raw params.", module.Collection(a.Name), a.Name)
+		return Result{}, value.Problemf(nil, "Action '%s' does not support raw params.", a.FullName())
+	}
+	if !a.foreign && module.ShortName(c.Written) != a.Name { // a collection has redirected it
+		c.Written = a.FullName()
 	}
 	return a.run(ctx, c)
+}
+
+// FullName is the action's name as messages give it.
+func (a Action) FullName() string {
+	if a.foreign {
+		return a.Name
+	}
+	return module.Collection(a.Name) + "." + a.Name
 }
 
 var table = sync.OnceValue(func() []Action {

@@ -12,7 +12,7 @@ import (
 // is one module call, which needs nothing more from the controller.
 func (a Action) RunsAsJob() bool {
 	_, isModule := module.Lookup(a.Name)
-	return a.Name == "gather_facts" || isModule && !slices.Contains([]string{
+	return a.foreign || a.Name == "gather_facts" || isModule && !slices.Contains([]string{
 		"assemble", module.JobStatus, "copy", "fetch", "reboot", "script", "synchronize", "unarchive", "wait_for_connection",
 	}, a.Name)
 }

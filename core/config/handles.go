@@ -80,6 +80,13 @@ const (
 	DefaultModuleName            String = "DEFAULT_MODULE_NAME"
 	DefaultModuleCompression     String = "DEFAULT_MODULE_COMPRESSION"
 	DefaultModulePath            List   = "DEFAULT_MODULE_PATH"
+	DefaultActionPluginPath      List   = "DEFAULT_ACTION_PLUGIN_PATH"
+	DefaultCallbackPluginPath    List   = "DEFAULT_CALLBACK_PLUGIN_PATH"
+	DefaultFilterPluginPath      List   = "DEFAULT_FILTER_PLUGIN_PATH"
+	DefaultInventoryPluginPath   List   = "DEFAULT_INVENTORY_PLUGIN_PATH"
+	DefaultLookupPluginPath      List   = "DEFAULT_LOOKUP_PLUGIN_PATH"
+	DefaultTestPluginPath        List   = "DEFAULT_TEST_PLUGIN_PATH"
+	DefaultVarsPluginPath        List   = "DEFAULT_VARS_PLUGIN_PATH"
 	DefaultModuleUtilsPath       List   = "DEFAULT_MODULE_UTILS_PATH"
 	DefaultNoLog                 Bool   = "DEFAULT_NO_LOG"
 	DefaultNoTargetSyslog        Bool   = "DEFAULT_NO_TARGET_SYSLOG"
@@ -249,9 +256,12 @@ const (
 
 // Handles of Shevek's own settings.
 const (
-	CompatVersion     String = "shevek.compat_version"
-	Delivery          String = "shevek.delivery"
-	StatusLine        Bool   = "shevek.status_line"
-	InventoryTimeout  Int    = "shevek.inventory_timeout"
-	InventoryMaxRange Int    = "shevek.inventory_max_range"
+	CompatVersion       String = "shevek.compat_version"
+	BridgePython        String = "shevek.python"
+	BridgeSkipCallbacks List   = "shevek.skip_callbacks"
+	BridgeTimeout       Int    = "shevek.plugin_timeout"
+	Delivery            String = "shevek.delivery"
+	StatusLine          Bool   = "shevek.status_line"
+	InventoryTimeout    Int    = "shevek.inventory_timeout"
+	InventoryMaxRange   Int    = "shevek.inventory_max_range"
 )

@@ -46,6 +46,11 @@ func honoured() []Key {
 		DockerExtraArgs, DockerHost, DockerPrivileged, DockerTimeout, DockerUser, DockerWorkingDir,
 		PodmanExecutable, PodmanExtraArgs, PodmanHost, PodmanUser,
 
+		// Python content.
+		BridgePython, BridgeTimeout, DefaultActionPluginPath, DefaultFilterPluginPath, DefaultLookupPluginPath, DefaultModuleUtilsPath,
+		DefaultSelinuxSpecialFs, DefaultSyslogFacility, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
+		DefaultVarsPluginPath, VariablePluginsEnabled,
+
 		// Payloads.
 		AnsiblePipelining, DefaultKeepRemoteFiles, InterpreterPython, InterpreterPythonFallback, ShellAdminUsers, ShellCommonRemoteGroup,
 		ShellRemoteTmp, ShellSystemTmpdirs, ShellWorldReadableTemp, SSHPipelining, SSHScpExtraArgs, SSHTransferMethod,

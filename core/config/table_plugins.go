@@ -185,7 +185,13 @@ func scriptSettings() []Setting {
 func shevekSettings() []Setting {
 	return []Setting{
 		{Name: "compat_version", Kind: Text, Default: value.Str("2.19.11"), ini: "shevek.compat_version", env: "SHEVEK_COMPAT_VERSION",
-			Doc: "What the variable ansible_version says. It changes nothing else."},
+			Doc: "What the variable ansible_version says; by default the version of the installed ansible-core, if there is one. It changes nothing else."},
+		{Name: "python", Kind: Text, ini: "shevek.python", env: "SHEVEK_PYTHON",
+			Doc: "The Python whose ansible-core runs the modules and plugins that Shevek lacks. By default it is searched for."},
+		{Name: "skip_callbacks", Kind: Words, ini: "shevek.skip_callbacks", env: "SHEVEK_SKIP_CALLBACKS",
+			Doc: "Python callback plugins that are not loaded."},
+		{Name: "plugin_timeout", Kind: Integer, Default: value.NewInt(600), ini: "shevek.plugin_timeout", env: "SHEVEK_PLUGIN_TIMEOUT",
+			Doc: "Seconds that a Python plugin may work on the controller without a word; 0 is no limit."},
 		{Name: "delivery", Kind: Text, Default: value.Str("auto"),
 			ini: "shevek.delivery", env: "SHEVEK_DELIVERY", vars: "shevek_delivery", choices: "auto agent shell files pipelined ansible",
 			Doc: "How a module call reaches a node."},

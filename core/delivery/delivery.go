@@ -53,6 +53,12 @@ type Target struct {
 	asked time.Time // when the call began to wait for a session
 }
 
+// AsLogin returns t for the user who logs in.
+func (t Target) AsLogin() Target {
+	t.Become = transport.Become{}
+	return t
+}
+
 // Place is a machine and a login. Calls to equal places share a connection.
 type Place struct {
 	Local     bool
@@ -105,6 +111,7 @@ type Pool struct {
 	local   *system.OS
 	uploads chan struct{}
 	kept    keptList
+	foreign foreignHost // for local calls
 
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc
@@ -152,6 +159,9 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		return module.Result{}, err
 	}
 	n := p.node(t.Place)
+	if t.Mode.Staged() && req.Call.Foreign != nil && req.Job != nil {
+		t.Mode = Auto // only the agent makes a job of such a module
+	}
 	if t.Mode.Staged() {
 		return n.sendStaged(ctx, t, req, args)
 	}
@@ -160,6 +170,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		if req.Dir = t.Place.Dir; req.Job != nil {
 			req.Job.Launcher = bootstrap{program: p.Program}.jobLauncher()
 		}
+		p.foreign.adopt(&req, p.local)
 		reply, err := answer(ctx, p.local, agentStamp, req)
 		return reply.Result, err
 	}
@@ -211,6 +222,7 @@ func (p *Pool) Reset(place Place) {
 // Close ends every connection, and gives up the uploads that have not finished.
 func (p *Pool) Close() {
 	p.stop()
+	p.foreign.close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, n := range slices.AppendSeq(p.retired, maps.Values(p.nodes)) {

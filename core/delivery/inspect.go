@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -45,6 +44,12 @@ func (p *Pool) TrySFTP(ctx context.Context, t Target) error {
 	return unreachable((&staged{node: p.node(t.Place), target: t}).withSFTP(ctx, func(*sftp.Client) error { return nil }))
 }
 
+// DiscoverPython returns the interpreter that Ansible would run. It asks a node once.
+func (p *Pool) DiscoverPython(ctx context.Context, t Target) (string, error) {
+	path, err := (&staged{node: p.node(t.Place), target: t}).findPython(ctx)
+	return path, unreachable(err)
+}
+
 // FindPython returns the interpreter that Ansible would run, and its version, which is "" if
 // it does not start.
 func (p *Pool) FindPython(ctx context.Context, t Target) (path, version string, err error) {
@@ -52,7 +57,6 @@ func (p *Pool) FindPython(ctx context.Context, t Target) (path, version string, 
 	if path, err = c.findPython(ctx); err != nil {
 		return "", "", unreachable(err)
 	}
-	path = cmp.Or(path, "python3")
 	out, err := c.step(ctx, path+" -V 2>&1")
 	if _, said, found := strings.Cut(lastLine(out.Stdout), "Python "); found && out.Status == 0 {
 		version = said

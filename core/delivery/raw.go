@@ -14,6 +14,7 @@ type RawCommand struct {
 	Line       string
 	Executable string // the shell that reads Line; "" for the login shell
 	Terminal   bool
+	Stdin      []byte         // only without a Terminal
 	Watch      system.Watcher // if set, sees the output as it comes
 }
 
@@ -31,11 +32,23 @@ func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, er
 		return RawOutput{}, unreachable(err)
 	}
 	defer done()
-	if !cmd.Terminal || !t.Place.IsSSH() { // Dropbear would hang up the terminal
-		_ = process.Stdin.Close()
-	}
+	go func() {
+		_, _ = process.Stdin.Write(cmd.Stdin) // if the command stops reading, its status says why
+		endInput(process, cmd.Terminal && t.Place.IsSSH())
+	}()
 	out, err := collect(ctx, process, cmd.Watch)
 	return out, unreachable(err)
+}
+
+// endInput leaves a terminal open, since Dropbear would hang it up.
+func endInput(process *transport.Process, terminal bool) {
+	if !terminal {
+		_ = process.Stdin.Close()
+	}
+}
+
+func (o RawOutput) output() system.Output {
+	return system.Output{Code: o.Status, Stdout: []byte(o.Stdout), Stderr: []byte(o.Stderr)}
 }
 
 // collect waits for a process, and ends it if ctx does.

@@ -42,6 +42,7 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	cancel() // under the lock, so that no job starts from here on
 	s.mu.Unlock()
 	s.running.Wait()
+	s.foreign.close()
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -52,6 +53,7 @@ type server struct {
 	node    system.Node
 	out     frameWriter
 	running sync.WaitGroup
+	foreign foreignHost
 
 	mu   sync.Mutex
 	jobs map[uint32]*job
@@ -128,6 +130,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 	if err != nil {
 		return nil, err
 	}
+	s.foreign.adopt(&req, s.node)
 	req.Call.Download = downloadWriter{&s.out, f.id}
 	if req.Watched {
 		req.Call.Watch = func(stream system.Stream, data []byte) {

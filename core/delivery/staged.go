@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -35,13 +34,17 @@ func (n *node) sendStaged(ctx context.Context, t Target, req request, args *valu
 	if t.Staging.VaultedEnv {
 		load.Vaulted = append(load.Vaulted, payload.EnvironmentName)
 	}
+	defer c.removeDir(ctx)
+	if req.Call.Foreign != nil {
+		res, err = c.runForeign(ctx, req, load)
+		return res, unreachable(err)
+	}
 	if err := c.prepare(ctx, req); err != nil {
 		return res, unreachable(err)
 	}
-	defer c.removeDir(ctx)
 	res, err = c.deliver(ctx, req, load)
 	if failure, ok := errors.AsType[*runFailure](err); ok {
-		return failure.result(), nil
+		return module.NoResult(failure.output(), failure.python, ""), nil
 	}
 	return res, unreachable(err)
 }
@@ -50,15 +53,13 @@ func (n *node) sendStaged(ctx context.Context, t Target, req request, args *valu
 // if the call cannot do without it.
 func (c *staged) prepare(ctx context.Context, req request) (err error) {
 	t := c.target
-	if t.Mode == Ansible && !isScript(req.Call) {
+	if t.Mode == Ansible && !isScript(req.Call) && (!t.Place.Local || t.Staging.Python != "") { // Ansible would not be here without one
 		if c.python, err = c.findPython(ctx); err != nil {
 			return err
 		}
 	}
 	if t.Staging.Keep && t.Become.User != "" { // whoever logs in can then run what was kept
-		login := t
-		login.Become = transport.Become{}
-		err = c.provideAgent(ctx, login)
+		err = c.provideAgent(ctx, t.AsLogin())
 	}
 	if err == nil && (t.Staging.Keep || c.pool.wantsAgent(req)) {
 		err = c.provideAgent(ctx, t)
@@ -136,19 +137,11 @@ func (c *staged) run(ctx context.Context, req request, load *payload.Payload) (m
 	if c.target.pipelines(req) {
 		return c.execute(ctx, req)
 	}
-	if err := c.makeDir(ctx); err != nil {
-		return module.Result{}, err
-	}
 	wrapper, err := load.Wrap(c.bootstrap(c.target).wrapper())
+	if err == nil {
+		req.Wrapper, err = c.placeText(ctx, load.FileName(), wrapper, load)
+	}
 	if err != nil {
-		return module.Result{}, err
-	}
-	req.Wrapper = c.dir + "/" + load.FileName()
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(wrapper)), nil }
-	if c.target.Staging.Keep { // noted first, since a transfer that fails may leave part of it
-		c.pool.kept.add(Kept{Host: c.target.Name, Path: req.Wrapper, NoLog: load.NoLog, Vaulted: len(load.Vaulted) > 0, Secrets: load.Secrets()})
-	}
-	if err := c.place(ctx, load.FileName(), req.Wrapper, int64(len(wrapper)), open); err != nil {
 		return module.Result{}, err
 	}
 	return c.execute(ctx, req)
@@ -165,7 +158,7 @@ func (c *staged) place(ctx context.Context, label, path string, size int64, open
 // findPython asks the node once, as Ansible's interpreter discovery does.
 func (c *staged) findPython(ctx context.Context) (string, error) {
 	t := c.target
-	if t.Staging.Python != "" || t.Place.Local {
+	if t.Staging.Python != "" {
 		return t.Staging.Python, nil
 	}
 	if known := c.foundPython.Load(); known != nil {

@@ -12,7 +12,6 @@ import (
 	"shevek/core/module"
 	"shevek/core/system"
 	"shevek/core/transport"
-	"shevek/core/value"
 )
 
 // start runs one of Ansible's command lines on a channel of its own, which done gives back.
@@ -37,12 +36,12 @@ func (c *staged) start(ctx context.Context, how transport.Exec) (process *transp
 
 // step runs a short command as the login user.
 func (c *staged) step(ctx context.Context, command string) (RawOutput, error) {
-	return c.feed(ctx, command, strings.NewReader(""))
+	return c.feed(ctx, transport.Exec{Command: command}, strings.NewReader(""))
 }
 
-// feed is step with input.
-func (c *staged) feed(ctx context.Context, command string, input io.Reader) (RawOutput, error) {
-	process, _, done, err := c.start(ctx, transport.Exec{Command: command})
+// feed runs a command with input, and waits for it.
+func (c *staged) feed(ctx context.Context, how transport.Exec, input io.Reader) (RawOutput, error) {
+	process, _, done, err := c.start(ctx, how)
 	if err != nil {
 		return RawOutput{}, err
 	}
@@ -51,7 +50,7 @@ func (c *staged) feed(ctx context.Context, command string, input io.Reader) (Raw
 	go func() {
 		source := &notedReader{Reader: input}
 		_, _ = io.Copy(process.Stdin, source) // if the command stops reading, its status says why
-		_ = process.Stdin.Close()
+		endInput(process, how.Pty != transport.NoPty)
 		sent <- source.err
 	}()
 	out, err := collect(ctx, process, nil)
@@ -152,13 +151,3 @@ type runFailure struct {
 func (f *runFailure) Error() string { return f.said() }
 
 func (f *runFailure) said() string { return strings.TrimSpace(f.Stdout + f.Stderr) }
-
-// result has the fields and the key words of Ansible's.
-func (f *runFailure) result() module.Result {
-	msg := "Module result deserialization failed: No start of json char found"
-	if f.python != "" && f.Status == 127 {
-		msg = "The module interpreter '" + f.python + "' was not found."
-	}
-	return module.Result{Failed: true, Cause: f.said(), Data: value.NewMap(4).Set("module_stdout", value.Str(f.Stdout)).
-		Set("module_stderr", value.Str(f.Stderr)).Set("rc", value.NewInt(f.Status)).Set("msg", value.Str(msg))}
-}

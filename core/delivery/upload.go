@@ -17,7 +17,10 @@ import (
 // the bytes.
 const maxInline = 16 << 10
 
-func travelsInline(up *module.Upload) bool { return up.Tree == nil && up.Size <= maxInline }
+// travelsInline is also true of a job's upload, which cannot be asked for later.
+func travelsInline(req request, up *module.Upload) bool {
+	return up.Tree == nil && (up.Size <= maxInline || req.Job != nil)
+}
 
 // isHeavy reports whether a shell would take longer over an upload than the agent takes to arrive.
 func isHeavy(up *module.Upload) bool {
@@ -28,13 +31,13 @@ func isHeavy(up *module.Upload) bool {
 // given files of its tree.
 type puller func(files []int) (io.ReadCloser, error)
 
-func decodeUpload(m *value.Map, inline string, pull puller) *module.Upload {
+func decodeUpload(req request, m *value.Map, inline string, pull puller) *module.Upload {
 	up := payload.DecodeUpload(m)
 	up.Open = func() (io.ReadCloser, error) { return pull(nil) }
 	if up.Tree != nil {
 		up.Tree.Open = pull
 	}
-	if travelsInline(up) {
+	if travelsInline(req, up) {
 		up.Open = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(inline)), nil }
 	}
 	return up

@@ -93,6 +93,9 @@ func encodeRequest(req request) ([]byte, error) {
 	if req.Wrapper+req.Source != "" {
 		m.Set("wrapper", value.Str(req.Wrapper)).Set("source", value.Str(req.Source)).Set("exact_tmp", value.Bool(call.ExactTmp))
 	}
+	if f := call.Foreign; f != nil {
+		m.Set("foreign", value.NewMap(3).Set("style", value.Str(string(f.Style))).Set("interpreter", value.Str(f.Interpreter)).Set("internal", f.Internal))
+	}
 	if job := req.Job; job != nil {
 		m.Set("job", value.NewMap(4).Set("id", value.Str(job.ID)).Set("dir", value.Str(job.Dir)).
 			Set("limit", value.NewInt(job.Limit)).Set("launcher", value.Str(job.Launcher)))
@@ -102,7 +105,7 @@ func encodeRequest(req request) ([]byte, error) {
 		m.Set("upload", payload.EncodeUpload(up))
 	}
 	message, err := value.JSON{}.Append(nil, m)
-	if message = append(message, '\n'); err != nil || up == nil || !travelsInline(up) || req.Source != "" {
+	if message = append(message, '\n'); err != nil || up == nil || !travelsInline(req, up) || req.Source != "" {
 		return message, err
 	}
 	content, err := up.Bytes()
@@ -126,6 +129,12 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 	}
 	req.Wrapper, req.Source = value.Field[value.String](m, "wrapper").Text, value.Field[value.String](m, "source").Text
 	req.Call.ExactTmp = bool(value.Field[value.Bool](m, "exact_tmp"))
+	if f := value.Field[*value.Map](m, "foreign"); f != nil {
+		req.Call.Foreign = &module.Foreign{
+			Style: module.Style(value.Field[value.String](f, "style").Text), Interpreter: value.Field[value.String](f, "interpreter").Text,
+			Internal: value.Field[*value.Map](f, "internal"),
+		}
+	}
 	if job := value.Field[*value.Map](m, "job"); job != nil {
 		req.Job = &module.Job{
 			ID: value.Field[value.String](job, "id").Text, Dir: value.Field[value.String](job, "dir").Text,
@@ -133,7 +142,7 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 		}
 	}
 	if up := value.Field[*value.Map](m, "upload"); up != nil {
-		req.Call.Upload = decodeUpload(up, inline, pull)
+		req.Call.Upload = decodeUpload(req, up, inline, pull)
 	}
 	return req, nil
 }
@@ -145,6 +154,9 @@ func encodeReply(r reply) ([]byte, error) {
 		Set("warnings", value.Strs(res.Warnings)).Set("stamp", value.Str(r.Stamp)).Set("cause", value.Str(res.Cause))
 	if res.Deprecations != nil {
 		m.Set("deprecations", module.DeprecationList(res.Deprecations))
+	}
+	if res.Traceback != "" {
+		m.Set("traceback", value.Str(res.Traceback))
 	}
 	if res.Invocation != nil {
 		m.Set("invocation", res.Invocation)
@@ -160,6 +172,7 @@ func decodeReply(message []byte) (reply, error) {
 	return reply{Stamp: value.Field[value.String](m, "stamp").Text, Result: module.Result{
 		Changed: bool(value.Field[value.Bool](m, "changed")), Failed: bool(value.Field[value.Bool](m, "failed")),
 		Skipped: bool(value.Field[value.Bool](m, "skipped")), Data: value.Field[*value.Map](m, "data"),
+		Traceback:  value.Field[value.String](m, "traceback").Text,
 		Invocation: value.Field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: value.Field[value.String](m, "cause").Text,
 		Deprecations: module.ParseDeprecations(value.Field[value.Value](m, "deprecations")),
 	}}, nil

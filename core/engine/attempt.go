@@ -77,15 +77,15 @@ func (a *attempt) try(ctx context.Context) error {
 	if err := a.bindAction(); err != nil {
 		return err
 	}
-	act, known := action.Lookup(a.task.Action)
+	act, known := a.action()
 	if a.task.Outer != nil {
-		act.Unevaluated = "apply"
+		act.Name, act.Unevaluated = a.task.Action, "apply"
 	} else if !known {
 		return fmt.Errorf("Cannot resolve '%s' to an action or module.", a.task.Written)
 	}
 	args, err := a.arguments(ctx, act)
 	if err != nil {
-		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for '%s.%s' failed.", action.Catalog{}.Collection(a.task.Action), a.task.Action))
+		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
 	}
 	if a.task.Outer != nil {
 		a.Result, a.includeArgs = includeResult(a.task, args), args

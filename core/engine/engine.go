@@ -4,10 +4,10 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"shevek/core/action"
+	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/playbook"
@@ -30,12 +30,12 @@ type Options struct {
 	Flags     Flags
 	LocalUser string // who runs the controller
 	// Reroute is set in a simulated run. It may change where each task runs, or refuse it.
-	Reroute   func(*delivery.Target) error
-	Emit      func(Event)
-	Operator  Operator
-	FactCache *vars.Cache // nil if facts last only for the run
-	// CollectionRoots returns the folders that may hold ansible_collections.
-	CollectionRoots func() []string
+	Reroute    func(*delivery.Target) error
+	Emit       func(Event)
+	Operator   Operator
+	FactCache  *vars.Cache // nil if facts last only for the run
+	Bridge     *bridge.Bridge
+	Deprecated func(*value.Problem)
 }
 
 // Flags are the command line's choices. A value that was not given is nil.
@@ -46,7 +46,6 @@ type Flags struct {
 	FailOnNoHosts, ExpectNoChanges bool
 	Listing                        bool // plays are only described, so nothing is asked
 	StartAtTask                    string
-	ModulePath                     []string
 	Forks, Verbosity               int
 	Tags, SkipTags                 []string
 	Password, BecomePassword       value.Value
@@ -97,8 +96,8 @@ func New(o Options) (*Engine, error) {
 		InjectFacts: o.Config.Bool(config.InjectFactsAsVars), MergeMaps: o.Config.String(config.DefaultHashBehaviour) == "merge",
 	}
 	e.loader = &playbook.Loader{
-		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, CollectionRoots: o.CollectionRoots,
-		RolesPath: o.Config.List(config.DefaultRolesPath), ModulePath: slices.Concat(o.Flags.ModulePath, o.Config.List(config.DefaultModulePath)),
+		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, Deprecated: o.Deprecated, Plugins: o.Bridge,
+		RolesPath:      o.Config.List(config.DefaultRolesPath),
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}

@@ -20,6 +20,7 @@ type PlaybookStarted struct {
 // PlayStarted opens each batch of a play.
 type PlayStarted struct {
 	Name  string
+	Hosts []string // the patterns
 	Pos   *value.Pos
 	Check bool
 }

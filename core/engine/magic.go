@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/config"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -14,7 +13,7 @@ import (
 
 // runVariables are the magic variables that hold for a whole run.
 func runVariables(o *Options) (*value.Map, error) {
-	version, err := versionVariable(o.Config.String(config.CompatVersion))
+	version, err := versionVariable(o.Bridge.CompatVersion(o.Config))
 	if err != nil {
 		return nil, err
 	}

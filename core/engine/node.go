@@ -62,6 +62,9 @@ func (a *attempt) withoutUndefined(written value.Value) value.Value {
 
 // Module implements action.Node.
 func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, error) {
+	if name, file := a.ownModule(call); file != "" {
+		return a.foreignModule(ctx, call, name, file)
+	}
 	target, err := a.target()
 	if err != nil {
 		return module.Result{}, err

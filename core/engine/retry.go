@@ -88,6 +88,7 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 		a.Result.Problem = value.Because(a.Result.Problem, a.task.Pos, "Task failed.")
 	}
 	a.Result.Quiet = a.Result.Quiet || a.task.Action == "setup" && !a.Result.Failed
+	a.notePython()
 	if a.task.Action == gatherFacts && a.Result.Facts != nil && !a.Result.Failed {
 		a.Result.Quiet, a.Result.Facts = true, a.Result.Facts.Clone().Set(vars.GatheredFact, value.Bool(true))
 	}

@@ -34,7 +34,7 @@ func Survey[T any](ctx context.Context, e *Engine, play *playbook.Play, visit fu
 	for i, h := range b.hosts {
 		view, err := t.viewOf(ctx, h)
 		visits.Go(func() error {
-			reached := Reached{Host: h.Host, Err: err, Defines: func(name string) bool { _, ok := view.Lookup(name); return ok }}
+			reached := Reached{Host: h.Host, Err: err, Defines: func(name string) bool { _, ok := view.WithFallback(nil).Lookup(name); return ok }}
 			if err == nil {
 				reached.Target, reached.Err = t.newAttempt(ctx, h, view).stagedTarget()
 			}

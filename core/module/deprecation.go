@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,30 +10,38 @@ import (
 
 // Deprecation is a module's notice of something that a later Ansible will refuse.
 type Deprecation struct {
-	Msg     string
-	Version string // of ansible-core, that will no longer have it
-	Module  string // the short name; empty if it is not the module's own doing, as with an alias
+	Msg        string
+	Version    string // of ansible-core, that will no longer have it
+	Module     string // the short name; empty if it is not the module's own doing, as with an alias
+	Collection string // "" for ansible-core
 }
 
 func (t *task) deprecatef(version, format string, args ...any) {
-	t.deprecations = append(t.deprecations, Deprecation{fmt.Sprintf(format, args...), version, ShortName(t.Name)})
+	t.deprecations = append(t.deprecations, Deprecation{Msg: fmt.Sprintf(format, args...), Version: version, Module: ShortName(t.Name)})
 }
 
 // String returns the warning as it is shown.
 func (d Deprecation) String() string {
-	return fmt.Sprintf("%s. This feature will be removed from %sansible-core version %s.",
-		strings.TrimSuffix(d.Msg, "."), flagIf(d.Module != "", "module '"+d.Module+"' in "), d.Version)
+	owner, when := "ansible-core", " in a future release"
+	if d.Collection != "" && d.Collection != builtin {
+		owner = "collection '" + d.Collection + "'"
+	}
+	if d.Version != "" {
+		when = " version " + d.Version
+	}
+	return fmt.Sprintf("%s. This feature will be removed from %s%s%s.", strings.TrimSuffix(d.Msg, "."), flagIf(d.Module != "", "module '"+d.Module+"' in "), owner, when)
 }
 
 // DeprecationList returns notices as a result holds them under the key deprecations.
 func DeprecationList(notices []Deprecation) *value.List {
 	list := value.NewList()
 	for _, d := range notices {
-		source := fields("resolved_name", builtin, "type", nil)
+		collection := cmp.Or(d.Collection, builtin)
+		source := fields("resolved_name", collection, "type", nil)
 		if d.Module != "" {
-			source = fields("resolved_name", builtin+"."+d.Module, "type", "module")
+			source = fields("resolved_name", collection+"."+d.Module, "type", "module")
 		}
-		list.Items = append(list.Items, fields("msg", d.Msg, "collection_name", builtin, "version", d.Version, "deprecator", source))
+		list.Items = append(list.Items, fields("msg", d.Msg, "collection_name", collection, "version", d.Version, "deprecator", source))
 	}
 	return list
 }
@@ -40,11 +49,17 @@ func DeprecationList(notices []Deprecation) *value.List {
 // ParseDeprecations undoes DeprecationList.
 func ParseDeprecations(list value.Value) (notices []Deprecation) {
 	for _, item := range value.Items(list) {
-		if m, ok := item.(*value.Map); ok {
-			source, _ := get(m, "deprecator").(*value.Map)
-			name := strings.TrimPrefix(strings.TrimPrefix(textAt(source, "resolved_name"), builtin), ".")
-			notices = append(notices, Deprecation{textAt(m, "msg"), textAt(m, "version"), name})
-		}
+		notices = append(notices, parseDeprecation(item))
 	}
 	return notices
+}
+
+func parseDeprecation(notice value.Value) Deprecation {
+	m, _ := notice.(*value.Map)
+	d := Deprecation{Msg: noticeField(notice, "msg"), Version: noticeField(m, "version"), Collection: noticeField(m, "collection_name")}
+	if name := noticeField(value.Field[*value.Map](m, "deprecator"), "resolved_name"); strings.Count(name, ".") > 0 {
+		parts := strings.SplitN(name+".", ".", 3)
+		d.Collection, d.Module = parts[0]+"."+parts[1], strings.TrimSuffix(parts[2], ".")
+	}
+	return d
 }

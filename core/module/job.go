@@ -35,7 +35,9 @@ func NewJob(dir string, limit int) Job {
 }
 
 // IsCommand reports whether a call can be a job with no Launcher.
-func (c Call) IsCommand() bool { return ShortName(c.Name) == "command" || ShortName(c.Name) == "shell" }
+func (c Call) IsCommand() bool {
+	return c.Foreign == nil && (ShortName(c.Name) == "command" || ShortName(c.Name) == "shell")
+}
 
 func (t *task) jobFile(dir, id string) (string, error) {
 	expanded, err := t.expand([]string{dir})

@@ -25,6 +25,7 @@ type Call struct {
 	Check, Diff bool
 	Verbosity   int
 	Upload      *Upload
+	Foreign     *Foreign // nil for one of Shevek's modules
 	// Download takes what fetch reads. It must keep a failure for its owner, because
 	// the module may not hear of one.
 	Download  io.Writer
@@ -44,7 +45,8 @@ type Result struct {
 	Deprecations []Deprecation
 	// Cause explains a failure further than msg does. Ansible shows it in the
 	// error line, and keeps it out of the result.
-	Cause string
+	Cause     string
+	Traceback string // of a foreign module
 }
 
 // Module is a module that Shevek runs itself.
@@ -157,6 +159,13 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 		sys = system.CheckMode(sys)
 	}
 	t.sys = sys
+	if call.Foreign != nil {
+		res, err := t.runForeign()
+		if err != nil {
+			res = failedResult(err)
+		}
+		return res, t.lost
+	}
 	m, ok := Lookup(call.Name)
 	if !ok {
 		return failedResult(failf("Shevek has no module %s", call.Name)), nil

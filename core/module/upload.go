@@ -42,8 +42,8 @@ type TreeEntry struct {
 	Link string
 }
 
-// bytesUpload is the upload of content that is already on this side.
-func bytesUpload(data []byte) *Upload {
+// BytesUpload is the upload of content that is already on this side.
+func BytesUpload(data []byte) *Upload {
 	return &Upload{Size: int64(len(data)), SHA1: hexSum(sha1.New(), data), Open: opener(data)}
 }
 

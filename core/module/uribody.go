@@ -53,7 +53,7 @@ func (a uriArgs) encodeBody(t *task) (body *Upload, contentType string, err erro
 	case text == "" && !isText:
 		return nil, "", nil
 	}
-	return bytesUpload([]byte(text)), contentType, nil
+	return BytesUpload([]byte(text)), contentType, nil
 }
 
 // nodeUpload is a file on the node, as content to send.

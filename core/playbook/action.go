@@ -75,15 +75,12 @@ func (l *Loader) Bind(play *Play, t *Task, name string) (*Task, error) {
 
 // bind finds the action that t.Written means, and reads args as that takes them.
 func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
-	if short, ok := b.Actions.Resolve(t.Written, t.Collections); ok {
-		t.Action = short
+	if t.Action, t.Foreign = b.findAction(t.Written, t.Collections); t.Foreign != nil {
+		if err := b.vet(t); err != nil {
+			return err
+		}
 	}
-	if path := b.ownPlugin(t); path != "" {
-		return value.Problemf(t.Pos, "The action '%s' is defined by %s, and modules and plugins of your own are not supported.", t.Written, path).
-			WithRemedy(seeLimits)
-	}
-	known, freeForm := b.Actions.Known(t.Action)
-	if known || isStructural(t.Action) {
+	if _, freeForm := b.Actions.Known(t.Action); t.Action != "" {
 		for _, layer := range args {
 			if err := readArgs(t, layer, freeForm); err != nil {
 				return err
@@ -93,7 +90,7 @@ func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
 	}
 	remedy := value.DidYouMean(ShortName(t.Written), append(b.Actions.Names(), Meta, IncludeTasks, IncludeRole, importTasks, importRole))
 	return &value.Problem{
-		Summary: "couldn't resolve module/action '" + t.Written + "'. It is misspelt, or Shevek does not have it.",
+		Summary: "couldn't resolve module/action '" + t.Written + "'. It is misspelt, or its collection is not installed.",
 		Remedy:  strings.TrimSpace(remedy + " " + seeLimits), Pos: t.Pos, Err: ErrUnknownAction,
 	}
 }

@@ -23,22 +23,6 @@ func splitCollection(name string) (collection, rest string) {
 	return "", name
 }
 
-// collectionDir returns the folder of an installed collection, or "".
-func (l *Loader) collectionDir(name string) string {
-	find, _ := l.collections.LoadOrStore(name, sync.OnceValue(func() string {
-		for _, root := range l.CollectionRoots() {
-			if filepath.Base(root) != "ansible_collections" {
-				root = filepath.Join(root, "ansible_collections")
-			}
-			if dir := filepath.Join(root, strings.Replace(name, ".", "/", 1)); isDir(dir) {
-				return dir
-			}
-		}
-		return ""
-	}))
-	return find.(func() string)()
-}
-
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -54,7 +38,7 @@ func (l *Loader) inCollections(name string, search []string, folder string, exte
 		return "", ""
 	}
 	for _, collection := range search {
-		dir := l.collectionDir(collection)
+		dir := l.Plugins.CollectionDir(collection)
 		for _, extension := range extensions {
 			path := filepath.Join(dir, folder, strings.ReplaceAll(strings.TrimSuffix(name, extension), ".", "/")+extension)
 			if _, err := os.Stat(path); dir != "" && err == nil {
@@ -95,9 +79,9 @@ func (f *fields) collections() []string {
 func (l *Loader) actionGroup(group string, seen ...string) (actions []string, found bool) {
 	collection, name := splitCollection(group)
 	if collection == "" || collection == "ansible.builtin" || collection == "ansible.legacy" {
-		return nil, true // these hold cloud modules, which no task can name
+		return l.builtinGroup(group[strings.LastIndexByte(group, '.')+1:]), true
 	}
-	dir := l.collectionDir(collection)
+	dir := l.Plugins.CollectionDir(collection)
 	if dir == "" || slices.Contains(seen, group) {
 		return nil, dir != ""
 	}
@@ -112,7 +96,7 @@ func (l *Loader) actionGroup(group string, seen ...string) (actions []string, fo
 	for _, member := range asList(members) {
 		entry, isMetadata := member.(*value.Map)
 		if !isMetadata {
-			actions = append(actions, ShortName(qualified(member)))
+			actions = append(actions, l.defaultsName(qualified(member)))
 		}
 		extended, _ := mapAt(entry, "metadata").Get("extend_group")
 		for _, other := range asList(extended) {
@@ -128,4 +112,16 @@ func mapAt(m *value.Map, key string) *value.Map {
 	v, _ := m.Get(key)
 	inner, _ := v.(*value.Map)
 	return inner
+}
+
+// builtinGroup returns the actions in a group of ansible.builtin. Each stands for one of a collection.
+func (l *Loader) builtinGroup(name string) (actions []string) {
+	for _, collection := range map[string][]string{
+		"aws": {"amazon.aws", "community.aws"}, "azure": {"azure.azcollection"}, "docker": {"community.docker"}, "gcp": {"google.cloud"},
+		"k8s": {"kubernetes.core"}, "os": {"openstack.cloud"}, "ovirt": {"ovirt.ovirt"}, "vmware": {"community.vmware"}, "acme": {"community.crypto"},
+	}[name] {
+		more, _ := l.actionGroup(collection + "." + name)
+		actions = append(actions, more...)
+	}
+	return actions
 }

@@ -63,10 +63,10 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
 			defaults.groups = append(defaults.groups, groupDefaults{group, actions, args})
 			continue
 		}
-		short := ShortName(name)
-		// Defaults for a module that Shevek lacks do no harm, since a task that names it is
-		// refused. Those for a misspelt one would be lost.
-		if known, _ := l.Actions.Known(short); !known && !isStructural(short) && !strings.Contains(short, ".") {
+		short := l.defaultsName(name)
+		// Defaults for a module that is not installed do no harm, since a task that names it
+		// fails. Those for a misspelt one would be lost.
+		if found, _ := l.findAction(name, nil); found == "" && !strings.Contains(short, ".") {
 			problem := value.Problemf(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name)
 			if problem.Remedy = value.DidYouMean(short, l.Actions.Names()); problem.Remedy == "" {
 				l.Warn(problem)
@@ -77,4 +77,10 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
 		defaults.actions.Set(short, args)
 	}
 	return defaults
+}
+
+// defaultsName returns the Action of the tasks that an entry of module_defaults is for.
+func (l *Loader) defaultsName(written string) string {
+	name, _ := l.findAction(written, nil)
+	return cmp.Or(name, ShortName(written))
 }

@@ -17,7 +17,6 @@ type Actions interface {
 	Names() []string
 	// Resolve returns the short name of the action that a task means, given its collections.
 	Resolve(written string, collections []string) (name string, ok bool)
-	Collection(name string) string
 }
 
 // Loader reads playbooks, and at run time what they include. It is safe for
@@ -26,10 +25,7 @@ type Loader struct {
 	Reader    value.Reader
 	Actions   Actions
 	RolesPath []string
-	// ModulePath are folders with modules of the user's own.
-	ModulePath []string
-	// CollectionRoots returns the folders that may hold ansible_collections.
-	CollectionRoots func() []string
+	Plugins   Plugins
 	// PrivateRoles hides the variables of a role from the rest of its play, unless it is made public.
 	PrivateRoles bool
 	// PublicIncludes makes include_role public unless it says otherwise.
@@ -38,14 +34,13 @@ type Loader struct {
 	LenientKeywords bool
 	// Static evaluates the name of an import, which may use only the variables known
 	// before any host is: those of the play, the context and the command line.
-	Static func(v value.Value, play *Play, c *Context) (value.Value, error)
-	Warn   func(*value.Problem)
+	Static           func(v value.Value, play *Play, c *Context) (value.Value, error)
+	Warn, Deprecated func(*value.Problem)
 
-	collections sync.Map // by name: a func() string
-	files       sync.Map // by path: a func() (value.Value, error)
-	plugins     sync.Map // by folder: a map[string]string
-	rereading   sync.Mutex
-	contents    sync.Map // by path: the []byte of a vars file when it was last read
+	files     sync.Map // by path: a func() (value.Value, error)
+	unusable  sync.Map // the names of the actions that have been warned of
+	rereading sync.Mutex
+	contents  sync.Map // by path: the []byte of a vars file when it was last read
 }
 
 // ErrMissing is the cause when a playbook, task file or role does not exist.
@@ -147,6 +142,7 @@ func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars 
 // Play reads one play of a playbook in dir. outer is what it inherits, and vars
 // override its own.
 func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) (*Play, error) {
+	l.Plugins.AddDir(dir)
 	f := newFields(playKind, m)
 	p := &Play{
 		Pos: m.Pos, Dir: dir, Name: f.take("name"), Hosts: f.take("hosts"), Order: f.take("order"), Serial: f.take("serial"),
@@ -171,7 +167,6 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 		return nil, value.Problemf(m.KeyPos("hosts"), "The field 'hosts' must be a pattern, or a list of patterns.")
 	}
 	b := &builder{Loader: l, play: p}
-	b.failed(l.checkPlugins(dir, m.Pos))
 	for _, entry := range roles.Items {
 		p.Sections[1] = append(p.Sections[1], b.roleEntry(entry, p.Context, roleRequest{at: roles.Pos, public: !l.PrivateRoles, into: &p.Declared})...)
 	}

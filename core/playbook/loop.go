@@ -8,14 +8,14 @@ import (
 )
 
 // readLoop returns nil for a task with no loop.
-func readLoop(f *fields) *Loop {
+func readLoop(f *fields, plugins Plugins) *Loop {
 	loop := &Loop{Items: f.take("loop")}
 	for _, key := range f.m.Names() {
 		if lookup, ok := strings.CutPrefix(key, "with_"); ok {
 			if loop.Items != nil {
 				f.fail(f.m.KeyPos(key), "duplicate loop in task: %s", lookup)
 			}
-			if problem := template.CheckLookup(lookup); problem != nil {
+			if problem := template.CheckLookup(lookup); problem != nil && !plugins.Has("lookup", lookup, false) {
 				f.fail(f.m.KeyPos(key), "%s", problem.Summary).WithRemedy(problem.Remedy)
 			}
 			if loop.Lookup, loop.Items = lookup, f.take(key); loop.Items == nil {

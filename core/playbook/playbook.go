@@ -59,6 +59,7 @@ type Task struct {
 	Action    string     // without ansible.builtin or ansible.legacy
 	Written   string     // the action as the user wrote it
 	ActionPos *value.Pos // of the action's key
+	Foreign   *Foreign   // nil for one of Shevek's own actions
 	// Args are mappings, or templates that give one. Later ones win.
 	Args []value.Value
 	// Templated is set while the action's name is a template, which Loader.Bind resolves.

@@ -1,79 +1,61 @@
 package playbook
 
-import (
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+import "shevek/core/value"
 
-	"shevek/core/value"
-)
-
-// ownPlugin returns the path of the user's module or action plugin that Ansible would
-// run for t in place of a built-in one, or "".
-func (b *builder) ownPlugin(t *Task) string {
-	name := strings.TrimPrefix(t.Written, "ansible.legacy.")
-	if strings.Contains(name, ".") {
-		return ""
-	}
-	var folders []string
-	for _, collection := range t.Collections {
-		if name == t.Written && collection != b.Actions.Collection(t.Action) && b.collectionDir(collection) != "" {
-			plugins := filepath.Join(b.collectionDir(collection), "plugins")
-			folders = append(folders, filepath.Join(plugins, "modules"), filepath.Join(plugins, "action"))
-		}
-	}
-	dirs := []string{b.play.Dir}
-	for role := t.Role; role != nil; role = role.Parent {
-		dirs = append(dirs, role.Path)
-	}
-	for _, role := range slices.Concat(b.play.Roles, b.imported.Roles) { // a role lends its modules to the play
-		dirs = append(dirs, role.Path)
-	}
-	for _, dir := range dirs {
-		folders = append(folders, dir+"/library", dir+"/action_plugins")
-	}
-	for _, folder := range append(folders, b.ModulePath...) {
-		if file := b.pluginsIn(folder)[name]; file != "" {
-			return filepath.Join(folder, file)
-		}
-	}
-	return ""
+// Plugins finds the content that is not Shevek's own: collections, and the modules and plugins
+// beside playbooks and in roles.
+type Plugins interface {
+	// AddDir makes what is in the folder of a playbook or a role known from then on.
+	AddDir(dir string)
+	// CollectionDir returns the folder of an installed collection, or "".
+	CollectionDir(name string) string
+	// FindAction follows the name that a task has written. If that leads to a name for which native
+	// is true, foreign is nil. If it leads nowhere, name is "" too.
+	FindAction(written string, collections []string, native func(full string) bool) (name string, foreign *Foreign)
+	// Has reports whether there is such a filter, test or lookup, beside or in place of a native one.
+	Has(kind, name string, native bool) bool
 }
 
-// pluginsIn returns the files of a folder by their names without an extension.
-func (l *Loader) pluginsIn(folder string) map[string]string {
-	if known, ok := l.plugins.Load(folder); ok {
-		return known.(map[string]string)
-	}
-	found := map[string]string{}
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			found[strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name()))] = entry.Name()
-		}
-	}
-	l.plugins.Store(folder, found)
-	return found
+// Foreign is an action that is not Shevek's own.
+type Foreign struct {
+	Module             string // the path of the module, if there is one
+	Action, ActionPath string // the action plugin, if there is one
+	Deprecations       []string
+	Removed            string         // why its collection no longer has it
+	Unusable           *value.Problem // why it cannot run, if that is known
 }
 
-// checkPlugins looks for the other plugins that Ansible would load from beside a
-// playbook or from a role. Those that define variables would change a run unseen.
-func (l *Loader) checkPlugins(dir string, at *value.Pos) error {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), "_plugins") || entry.Name() == "action_plugins" {
-			continue
+// isNative reports whether a full name is that of one of Shevek's actions.
+func (l *Loader) isNative(full string) bool {
+	short, ok := l.Actions.Resolve(full, nil)
+	known, _ := l.Actions.Known(short)
+	return ok && known
+}
+
+// findAction returns a task's Action and Foreign. name is "" if there is no such action.
+func (l *Loader) findAction(written string, collections []string) (name string, foreign *Foreign) {
+	if short, ok := l.Actions.Resolve(written, collections); ok && isStructural(short) {
+		return short, nil
+	}
+	if name, foreign = l.Plugins.FindAction(written, collections, l.isNative); foreign == nil && name != "" {
+		name, _ = l.Actions.Resolve(name, nil)
+	}
+	return name, foreign
+}
+
+// vet fails a task whose action has been removed, and warns of one that cannot run: roles name
+// modules for platforms that they skip.
+func (l *Loader) vet(t *Task) *value.Problem {
+	if t.Foreign.Removed != "" {
+		return &value.Problem{Summary: t.Foreign.Removed, Pos: t.Pos, Err: ErrMeaning}
+	}
+	for _, notice := range t.Foreign.Deprecations {
+		l.Deprecated(&value.Problem{Summary: notice})
+	}
+	if why := t.Foreign.Unusable; why != nil {
+		if _, said := l.unusable.LoadOrStore(t.Written, true); !said {
+			l.Warn(value.Problemf(t.Pos, "%s A task that reaches it will fail.", why.Summary).WithRemedy(why.Remedy))
 		}
-		folder := filepath.Join(dir, entry.Name())
-		files, _ := os.ReadDir(folder)
-		if !slices.ContainsFunc(files, func(file os.DirEntry) bool { return filepath.Ext(file.Name()) == ".py" }) {
-			continue
-		}
-		if entry.Name() == "vars_plugins" {
-			return value.Problemf(at, "The vars plugins in %s are not supported.", folder).WithRemedy(seeLimits)
-		}
-		l.Warn(value.Problemf(nil, "The plugins in %s are not loaded.", folder).WithRemedy(seeLimits))
 	}
 	return nil
 }

@@ -113,7 +113,7 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 	}
 	path := role.Path
 	role.Given, role.Params, role.Parent, role.Public, role.Dependency = req.given, req.params, req.parent, req.public, req.dependency
-	b.failed(b.checkPlugins(path, req.at))
+	b.Plugins.AddDir(path)
 	role.Defaults, role.Vars = b.roleVars(req, path, "defaults"), b.roleVars(req, path, "vars")
 	meta := b.roleMeta(req, path)
 	role.Identity, role.Repeats = path+" "+role.Name+" "+req.distinct, meta.allowDuplicates || req.allowDuplicates

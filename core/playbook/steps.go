@@ -95,7 +95,7 @@ func (b *builder) block(m *value.Map, c Context) *Block {
 func (b *builder) task(m *value.Map, outer Context) []Step {
 	f := newFields(taskKind, m)
 	t := &Task{
-		Context: b.inherit(outer, f).withVars(f), Pos: m.Pos, Name: f.take("name"), Loop: readLoop(f), Handler: b.inHandler,
+		Context: b.inherit(outer, f).withVars(f), Pos: m.Pos, Name: f.take("name"), Loop: readLoop(f, b.Plugins), Handler: b.inHandler,
 		ChangedWhen: asList(f.take("changed_when")), FailedWhen: asList(f.take("failed_when")),
 		Until: asList(f.take("until")), Retries: f.take("retries"), Delay: f.take("delay"), Async: f.take("async"), Poll: f.take("poll"),
 	}

@@ -46,6 +46,8 @@ type Options struct {
 	Deprecated              func(*value.Problem)
 	Terminal                Terminal // lent to the commands of lookups, which may ask questions
 
+	Foreign Foreign
+
 	// Setting answers the config lookup. For a plugin's option, name is TYPE/PLUGIN/OPTION.
 	Setting func(name string) (v value.Value, origin string, ok bool)
 	// MatchHosts answers the inventory_hostnames lookup.
@@ -89,7 +91,13 @@ const (
 )
 
 // New returns the engine of one run.
-func New(o Options) *Engine { return &Engine{options: o, programs: map[programKey]*program{}} }
+func New(o Options) *Engine {
+	e := &Engine{options: o, programs: map[programKey]*program{}}
+	if o.Foreign != nil {
+		e.plugins.HasForeign = o.Foreign.Has
+	}
+	return e
+}
 
 // Scope returns an evaluator over vars, for one goroutine. It is cheap to make.
 func (e *Engine) Scope(ctx context.Context, vars Vars, paths Paths) *Scope {

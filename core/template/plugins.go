@@ -109,7 +109,7 @@ func (l *lookupFunction) Call(a py.Args) (result value.Value) {
 	if len(a.Positional) == 0 {
 		py.Fail("lookup() needs the name of a lookup plugin")
 	}
-	plugin := lookup.Find(py.AsString(a.Positional[0]))
+	plugin := l.scope.findLookup(py.AsString(a.Positional[0]))
 	wantList, onError := py.Flag(a.Take("wantlist"), false) || l.wantList, py.StringOr(a.Take("errors"), "strict")
 	a.Take("allow_unsafe") // it has had no effect since 2.19
 	a.Positional = py.Map(a.Positional[1:], func(term value.Value) value.Value {
@@ -176,7 +176,7 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	defer func() { s.leave(recover(), &err) }()
 	pos := value.PosOf(terms)
 	s.run.unit = &unit{origin: pos}
-	plugin := lookup.Find(name)
+	plugin := s.findLookup(name)
 	call := lookup.Call{Env: lookupEnv{s.run, s}, Loop: true}
 	if evaluated := s.evaluate(terms); py.IsList(evaluated) {
 		call.Positional = py.Elements(evaluated)

@@ -117,13 +117,14 @@ func (s *Scope) render(u *unit, r *render) (result value.Value) {
 	f := &parts.frame
 	*f = frame{render: r, run: s.run, unit: u, locals: &r.top, out: &parts.printed}
 	e := s.run
-	outerUnit, offset, depth, private := e.unit, e.offset, e.depth, e.private
+	outerUnit, offset, depth, private, outerVars := e.unit, e.offset, e.depth, e.private, e.vars
+	e.vars = s.vars
 	defer func() {
 		m := py.Recovered(recover())
 		if m != nil {
 			e.blame(m)
 		}
-		e.unit, e.offset, e.depth, e.private = outerUnit, offset, depth, private
+		e.unit, e.offset, e.depth, e.private, e.vars = outerUnit, offset, depth, private, outerVars
 		if m != nil {
 			result = u.cutShort(m, &parts.printed, e)
 		}

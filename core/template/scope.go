@@ -27,6 +27,7 @@ type evaluation struct {
 	engine *Engine
 	ctx    context.Context
 	paths  Paths
+	vars   Vars // of the template that is running
 
 	unit     *unit // with offset, the place that a failure is blamed on
 	offset   int

@@ -64,15 +64,16 @@ func steersController(name string) bool {
 		return false
 	}
 	switch rest {
-	case "host", "port", "user", "password", "connection", "timeout", "host_key_checking", "shell_executable", "shell_type":
+	case "host", "port", "user", "password", "connection", "timeout", "host_key_checking", "shell_executable", "shell_type",
+		"remote_tmp", "async_dir", "pipelining", "interpreter_python_fallback", "docker_host", "podman_host":
 		return true
 	}
-	for _, prefix := range []string{"ssh_", "become", "sudo_", "private_key"} {
+	for _, prefix := range []string{"ssh_", "become", "sudo_", "su_", "doas_", "private_key", "scp_", "sftp_"} {
 		if strings.HasPrefix(rest, prefix) {
 			return true
 		}
 	}
-	return strings.HasSuffix(rest, "_interpreter")
+	return strings.HasSuffix(rest, "_interpreter") || strings.HasSuffix(rest, "_extra_args") || strings.HasSuffix(rest, "_executable")
 }
 
 // GatheredFact is among the facts that gather_facts gives, and not among those of setup.

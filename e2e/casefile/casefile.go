@@ -22,6 +22,7 @@ const (
 	nodesSection    = "nodes"
 	sandboxSection  = "sandbox"
 	gnuSection      = "gnu"
+	pythonSection   = "python"
 	expectedSection = "expected"
 	filesSection    = "expected-files"
 )
@@ -74,7 +75,17 @@ func (c *Case) Nodes() []string { return strings.Fields(c.section(nodesSection))
 // Sandbox reports whether the case changes a whole machine, and so must run in a
 // container of its own, and what more it needs of that container.
 func (c *Case) Sandbox() (needs []string, ok bool) {
-	return strings.Fields(c.section(sandboxSection)), slices.ContainsFunc(c.archive.Files, func(f txtar.File) bool { return f.Name == sandboxSection })
+	return strings.Fields(c.section(sandboxSection)), c.has(sandboxSection)
+}
+
+func (c *Case) has(section string) bool {
+	return slices.ContainsFunc(c.archive.Files, func(f txtar.File) bool { return f.Name == section })
+}
+
+// Python reports whether the case has content that needs an installed Ansible, and whether
+// ansible-core 2.14, with no collections, must do too.
+func (c *Case) Python() (old, ok bool) {
+	return strings.TrimSpace(c.section(pythonSection)) == "old", c.has(pythonSection)
 }
 
 // GNU returns the utilities that must stay GNU's when the case is replayed on BusyBox.
@@ -113,7 +124,7 @@ func (c *Case) Unpack(root string) (Workspace, error) {
 		switch {
 		case f.Name == scriptSection:
 			errs = append(errs, writeFile(filepath.Join(root, scriptSection), slices.Concat(prelude, f.Data)))
-		case f.Name != nodesSection && f.Name != sandboxSection && f.Name != gnuSection && !isRecorded(f):
+		case !slices.Contains([]string{nodesSection, sandboxSection, gnuSection, pythonSection}, f.Name) && !isRecorded(f):
 			errs = append(errs, writeFile(filepath.Join(w.Dir(), f.Name), f.Data))
 		}
 	}

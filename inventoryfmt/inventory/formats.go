@@ -44,8 +44,10 @@ func (inv *Inventory) enabledFormats() []format {
 	for _, name := range inv.Config.List(config.InventoryEnabled) {
 		if i := slices.IndexFunc(known, func(f format) bool { return f.name == shortPluginName(name) }); i >= 0 {
 			enabled = append(enabled, known[i])
+		} else if inv.hasForeign(name) {
+			enabled = append(enabled, format{name, func(*file) bool { return true }, func(f *file) error { return f.readForeign(name) }})
 		} else {
-			inv.warnf(nil, "Shevek has no inventory plugin '%s', which enable_plugins names.", name)
+			inv.warnf(nil, "There is no inventory plugin '%s', which enable_plugins names.", name)
 		}
 	}
 	return enabled

@@ -19,9 +19,10 @@ type Options struct {
 	Config    *config.Config
 	Reader    value.Reader     // for its vault keys and warnings; strings are always trusted
 	Templates *template.Engine // for constructed and generator
-	ExtraVars *value.Map       // for constructed's use_extra_vars
-	MustMatch bool             // a part of a pattern that names nothing is an error
-	Strict    bool             // a source that cannot be read is an error, whatever the settings say
+	Foreign   Foreign
+	ExtraVars *value.Map // for constructed's use_extra_vars
+	MustMatch bool       // a part of a pattern that names nothing is an error
+	Strict    bool       // a source that cannot be read is an error, whatever the settings say
 
 	Warn    func(*value.Problem) // may be called by several goroutines at once
 	Verbose func(level int, format string, args ...any)

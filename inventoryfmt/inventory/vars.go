@@ -86,9 +86,11 @@ func (s *stack) inline(groups []*group) {
 
 func (s *stack) groupFiles(dirs []string, groups []*group) {
 	for _, dir := range dirs {
-		for _, g := range groups {
-			s.file(dir, "group_vars", owner{"group", g.name})
-		}
+		s.plugins(dir, groups, "", func() {
+			for _, g := range groups {
+				s.file(dir, "group_vars", owner{"group", g.name})
+			}
+		})
 	}
 }
 
@@ -100,7 +102,7 @@ func (s *stack) host(h *Host, sourceDirs, playbookDirs []string) {
 	s.pushFromSource(o, h.vars)
 	for _, dirs := range [][]string{sourceDirs, playbookDirs} {
 		for _, dir := range dirs {
-			s.file(dir, "host_vars", o)
+			s.plugins(dir, nil, h.Name, func() { s.file(dir, "host_vars", o) })
 		}
 	}
 }

@@ -151,10 +151,16 @@ func (f *file) readAuto() error {
 	}
 	if short := shortPluginName(value.Text(name)); short == "constructed" || short == "generator" {
 		return f.readPlugin(short)
+	} else if f.hasForeign(value.Text(name)) {
+		err := f.readForeign(value.Text(name))
+		if declined, ok := errors.AsType[otherFormat](err); ok {
+			return lastWord{declined.error}
+		}
+		return err
 	}
 	return &value.Problem{
-		Summary: "Shevek cannot run the inventory plugin '" + value.Text(name) + "'.",
-		Remedy:  "Save what Ansible's 'ansible-inventory --list' prints for it as a .json file, and use that as the source.",
+		Summary: "The inventory plugin '" + value.Text(name) + "' was not found.",
+		Remedy:  "Install its collection, with: shevek galaxy collection install NAME",
 		Pos:     options.KeyPos("plugin"),
 		Err:     errors.ErrUnsupported,
 	}

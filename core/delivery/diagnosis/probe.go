@@ -84,9 +84,7 @@ type Become struct {
 // Probe asks one host.
 func Probe(ctx context.Context, pool *delivery.Pool, t delivery.Target, h *Host) {
 	h.Pipelining, h.Terminal = t.Pipelines(), t.Staging.Terminal
-	login := t
-	login.Become = transport.Become{}
-	p := prober{pool: pool, login: login, target: t, Host: h}
+	p := prober{pool: pool, login: t.AsLogin(), target: t, Host: h}
 	for _, ask := range []func(context.Context) error{p.noise, p.system, p.python, p.sftp, p.become} {
 		if err := ask(ctx); err != nil {
 			h.Down, h.Detail = causeOfDown(err), err.Error()

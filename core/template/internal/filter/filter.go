@@ -27,6 +27,8 @@ type Env interface {
 	Secret()
 	// Vaulted opens a vault value.
 	Vaulted(*value.Encrypted) Value
+	// Foreign runs a plugin that is not in the Registry's own tables. Its input is the first argument.
+	Foreign(k Kind, name string, args py.Args) Value
 	Warn(format string, args ...any)
 	Deprecate(format string, args ...any)
 }
@@ -59,6 +61,9 @@ const builtin = "ansible.builtin."
 
 // Registry finds plugins by name. The zero value is ready, and safe for concurrent use.
 type Registry struct {
+	// HasForeign, if set, reports whether there is such a plugin beside or in place of a native one.
+	HasForeign func(kind, name string, native bool) bool
+
 	once   sync.Once
 	tables map[Kind]map[string]*Plugin
 }
@@ -94,10 +99,18 @@ func (k Kind) add(table map[string]*Plugin, collection string, groups ...map[str
 
 // Find returns the plugin with this short or full name, or nil.
 func (r *Registry) Find(k Kind, name string) *Plugin {
-	if name = strings.TrimPrefix(name, "ansible.legacy."); !strings.Contains(name, ".") {
-		name = builtin + name
+	full := strings.TrimPrefix(name, "ansible.legacy.")
+	if !strings.Contains(full, ".") {
+		full = builtin + full
 	}
-	return r.table(k)[name]
+	native := r.table(k)[full]
+	if r.HasForeign == nil || !r.HasForeign(string(k), name, native != nil) {
+		return native
+	}
+	return &Plugin{name: name, failed: "The " + string(k) + " plugin '" + name + "' failed", run: func(c Call, in Value) Value {
+		c.Positional = append([]Value{in}, c.Positional...)
+		return c.Env.Foreign(k, name, c.Args)
+	}}
 }
 
 // Names returns the full name of every plugin of a kind, in order.

@@ -81,6 +81,9 @@ func Find(name string) Plugin {
 	return Plugin{name, run}
 }
 
+// Foreign returns a lookup that is run elsewhere.
+func Foreign(name string, run func(Call) []Value) Plugin { return Plugin{name, run} }
+
 // Run returns what the lookup finds.
 func (p Plugin) Run(c Call) []Value {
 	defer func() {

@@ -1,0 +1,64 @@
+package commands
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"shevek/core/bridge"
+	"shevek/core/config"
+	"shevek/core/report"
+	"shevek/core/value"
+)
+
+// newBridge returns the way to the Python content of a command, which ends with it. playbookDirs
+// may hold plugins and collections.
+func (inv *invocation) newBridge(cfg *config.Config, s *sources, playbookDirs []string) *bridge.Bridge {
+	o := bridge.Options{
+		Python: cfg.String(config.BridgePython), Env: inv.proc.Env, Dir: cfg.Dir(), ConfigFile: cfg.File, Keys: s.reader.Keys,
+		ExtraVars: s.extraVars, VarsEnabled: cfg.List(config.VariablePluginsEnabled), FlushCache: inv.Bool("flush-cache"),
+		ScanSysPath: cfg.Bool(config.CollectionsScanSysPath), Timeout: time.Duration(cfg.Int(config.BridgeTimeout)) * time.Second,
+		Verbosity: inv.console.Verbosity, PluginPaths: map[bridge.Kind][]string{}, Say: inv.sayForPlugin,
+	}
+	for _, dir := range playbookDirs {
+		o.CollectionPaths = append(o.CollectionPaths, filepath.Join(dir, "collections"))
+	}
+	o.CollectionPaths = append(o.CollectionPaths, cfg.List(config.CollectionsPaths)...)
+	for kind, setting := range map[bridge.Kind]config.List{
+		bridge.Modules: config.DefaultModulePath, bridge.Actions: config.DefaultActionPluginPath, bridge.Filters: config.DefaultFilterPluginPath,
+		bridge.Tests: config.DefaultTestPluginPath, bridge.Lookups: config.DefaultLookupPluginPath, bridge.Inventories: config.DefaultInventoryPluginPath,
+		bridge.Vars: config.DefaultVarsPluginPath, bridge.Callbacks: config.DefaultCallbackPluginPath,
+	} {
+		o.PluginPaths[kind] = cfg.List(setting)
+	}
+	for _, folders := range slices.Backward(inv.StringSlice("module-path")) {
+		for _, folder := range slices.Backward(filepath.SplitList(folders)) {
+			o.PluginPaths[bridge.Modules] = append([]string{cfg.ExpandPath(folder, cfg.Dir())}, o.PluginPaths[bridge.Modules]...)
+		}
+	}
+	b := bridge.New(o)
+	for _, dir := range playbookDirs {
+		b.AddDir(dir)
+	}
+	inv.closers = append(inv.closers, b.Close)
+	return b
+}
+
+func (inv *invocation) sayForPlugin(m bridge.Message) {
+	switch m.Level {
+	case bridge.Warning:
+		inv.console.Warnf("%s", m.Text)
+	case bridge.Deprecation:
+		inv.console.Deprecated(&value.Problem{Summary: m.Text})
+	case bridge.Stderr:
+		fmt.Fprintln(inv.proc.Stderr, strings.TrimSuffix(m.Text, "\n"))
+	default:
+		if m.Verbosity == 0 {
+			inv.console.Print(report.Plain, m.Text)
+		} else {
+			inv.console.Verbose(m.Verbosity, "%s", m.Text)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// Host is what an action plugin may have done on its host. Results are as register stores them.
+type Host interface {
+	// RunModule runs a module. With lenient, an argument that it does not know is no error.
+	RunModule(ctx context.Context, name string, args *value.Map, check, lenient bool) (*value.Map, error)
+	// RunAction runs one of Shevek's own actions.
+	RunAction(ctx context.Context, name string, args *value.Map, check, diff bool) (*value.Map, error)
+	// Execute runs a command line, as the become user if become is set and the task has one.
+	Execute(ctx context.Context, line string, stdin []byte, become bool) (status int, stdout, stderr string, err error)
+	// Reconnect closes the connection, so that the next call logs in afresh.
+	Reconnect() error
+}
+
+// ActionCall is one run of an action plugin for one host.
+type ActionCall struct {
+	Plugin, Written, Title string
+	Args                   *value.Map
+	Check, Diff, NoLog     bool
+	Async                  int
+	Delegate               string
+	Environment            []string
+	Collections            []string
+	RoleName, RolePath     string
+	Paths                  template.Paths
+	Vars                   template.Vars
+
+	Connection, Address, User, BecomeUser, BecomeMethod string
+	Port                                                int
+	// Native names the actions that a plugin may hand its work to, through Host.RunAction.
+	Native []string
+	Host   Host
+}
+
+// RunAction returns the plugin's result. If the plugin does not survive a failure of its Host, such as
+// a lost connection, the error is that failure.
+func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error) {
+	args := value.NewMap(20).Set("args", c.Args).Set("check", value.Bool(c.Check)).Set("diff", value.Bool(c.Diff)).Set("no_log", value.Bool(c.NoLog)).
+		Set("limit", value.NewInt(c.Async)).Set("port", value.NewInt(c.Port)).Set("search", value.Strs(c.Paths.Search)).
+		Set("environment", value.Strs(c.Environment)).Set("collections", value.Strs(c.Collections)).Set("native", value.Strs(c.Native))
+	for key, word := range map[string]string{
+		"plugin": c.Plugin, "written": c.Written, "title": c.Title, "delegate": c.Delegate, "role_name": c.RoleName, "role_path": c.RolePath,
+		"basedir": c.Paths.Base, "connection": c.Connection, "address": c.Address, "user": c.User, "become_user": c.BecomeUser, "become_method": c.BecomeMethod,
+	} {
+		args.Set(key, value.Str(word))
+	}
+	var lost error
+	result, err := b.call(ctx, request{
+		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args), quiet: c.NoLog,
+		answer: func(ctx context.Context, ask string, args *value.Map) (answer value.Value, err error) {
+			if answer, err = c.answer(ctx, ask, args); err != nil {
+				lost = err
+			}
+			return answer, err
+		},
+	})
+	if failure, ok := errors.AsType[*Failure](err); ok && lost != nil && failure.Message == value.AsProblem(lost).Message() {
+		return nil, lost
+	}
+	m, isMap := result.(*value.Map)
+	if err == nil && !isMap {
+		err = fmt.Errorf("The action plugin '%s' returned a %s, and not a dict.", c.Plugin, result.Type())
+	}
+	return m, err
+}
+
+func (c ActionCall) answer(ctx context.Context, ask string, args *value.Map) (value.Value, error) {
+	flag := func(name string) bool { return bool(value.Field[value.Bool](args, name)) }
+	switch given := value.Field[*value.Map](args, "args").Clone(); ask {
+	case "module":
+		return c.Host.RunModule(ctx, text(args, "name"), given, flag("check"), flag("lenient"))
+	case "action":
+		return c.Host.RunAction(ctx, text(args, "name"), given, flag("check"), flag("diff"))
+	case "reset":
+		return nil, c.Host.Reconnect()
+	case "execute":
+		status, stdout, stderr, err := c.Host.Execute(ctx, text(args, "line"), []byte(value.Field[value.Bytes](args, "stdin")), flag("become"))
+		return value.NewList(value.NewInt(status), value.Bytes(stdout), value.Bytes(stderr)), err
+	}
+	return variables(c.Vars)(ctx, ask, args)
+}

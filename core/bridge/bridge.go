@@ -1,0 +1,113 @@
+// Package bridge runs the Python content that Shevek has no Go for, through the
+// ansible-core and the collections that the user has installed.
+//
+// Finding a plugin reads files and starts nothing. The first plugin that is run starts one
+// helper process, which imports Ansible and forks a worker for each call in progress. The
+// helper's code is in the python folder.
+package bridge
+
+import (
+	"os"
+	"sync"
+	"time"
+
+	"shevek/core/value"
+)
+
+// Options are the settings of a run.
+type Options struct {
+	Python     string // the interpreter that has ansible-core; "" to search for one
+	Env        []string
+	Dir        string
+	ConfigFile string
+	// CollectionPaths are the folders that may hold ansible_collections, beside the playbooks and as configured.
+	CollectionPaths []string
+	ScanSysPath     bool
+	PluginPaths     map[Kind][]string // as configured
+	Timeout         time.Duration     // for a plugin to answer; 0 is no limit
+	VarsEnabled     []string          // the setting vars_plugins_enabled
+	FlushCache      bool              // inventory plugins may not use their caches
+	ExtraVars       *value.Map
+	Verbosity       int
+	Keys            value.Decrypter
+	// Say is given what a plugin displays or prints. It must be safe for concurrent use.
+	Say func(Message)
+}
+
+// Message is something that a plugin has to say.
+type Message struct {
+	Level     Level
+	Verbosity int // the number of -v flags at which Info is shown
+	Text      string
+}
+
+// Level is the weight of a Message.
+type Level string
+
+// The levels.
+const (
+	Info        Level = "info"
+	Stderr      Level = "stderr"
+	Warning     Level = "warning"
+	Deprecation Level = "deprecation"
+)
+
+// Bridge finds and runs the Python content of one run. It is safe for concurrent use.
+type Bridge struct {
+	Options
+	// Core returns the installed ansible-core as its files show it, or nil.
+	Core func() *Core
+
+	folders     memo[string, map[string]string] // the plugins in each, by name
+	collections memo[string, string]            // the folder of each
+	runtimes    memo[string, *value.Map]        // the plugin_routing of each file
+	sources     memo[string, string]            // the text of each file of filters or tests
+	exists      memo[[3]string, bool]           // what the helper has said of a kind, a name and some folders
+	varsPlugins memo[int, outcome[[]string]]    // by the number of dirs
+	varsGiven   memo[[4]string, outcome[*value.Map]]
+	packed      memo[string, outcome[Packed]] // by the path of a module
+
+	mu      sync.Mutex
+	dirs    []string // of the playbooks and roles that have plugin folders, in the order of loading
+	seen    map[string]bool
+	helper  func() (*helper, error)
+	running *helper
+}
+
+// New starts nothing.
+func New(o Options) *Bridge {
+	b := &Bridge{Options: o, seen: map[string]bool{}}
+	b.Core = sync.OnceValue(b.findCore)
+	b.helper = sync.OnceValues(b.start)
+	return b
+}
+
+// Close ends the helper and its workers.
+func (b *Bridge) Close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.running != nil {
+		b.running.close()
+	}
+}
+
+// memo computes each value once, while those who want the same one wait.
+type memo[K comparable, V any] struct{ entries sync.Map }
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	entry, known := m.entries.Load(key)
+	if !known {
+		entry, _ = m.entries.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return entry.(func() V)()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}

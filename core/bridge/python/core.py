@@ -1,0 +1,159 @@
+"""All that differs between versions of ansible-core. A later version is taken to be like 2.19."""
+
+import dataclasses
+import inspect
+
+import ansible.template
+import jinja2
+from ansible import constants, context
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+from ansible.parsing import vault
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins import loader as plugins
+from ansible.release import __version__ as version
+from ansible.utils.context_objects import CLIArgs
+from ansible.utils.display import Display
+
+# From 2.19 a string is a template only if it is marked as one. Before, it is unless it is marked.
+TAGGING = hasattr(ansible.template, "trust_as_template")
+
+_dirs = set()
+
+
+def prepare():
+    if hasattr(plugins, "init_plugin_loader"):
+        plugins.init_plugin_loader()
+    context.CLIARGS = CLIArgs({"verbosity": constants.DEFAULT_VERBOSITY, "tags": ("all",), "skip_tags": ()})
+    _redirect_display()
+    _redirect_vault()
+
+
+def _redirect_display():
+    from shevek import wire
+
+    def display(self, msg, color=None, stderr=False, screen_only=False, log_only=False, *args, **kwargs):
+        if not log_only:
+            wire.say(msg, "stderr" if stderr else "info")
+
+    def verbose(self, msg, host=None, caplevel=2):
+        wire.say(msg if host is None else "<%s> %s" % (host, msg), verbosity=caplevel + 1)
+
+    def deprecated(self, msg, version=None, removed=False, *args, **kwargs):
+        if removed:
+            raise AnsibleError(msg)
+        if constants.DEPRECATION_WARNINGS:
+            wire.say(msg, "deprecation")
+
+    Display().verbosity = constants.DEFAULT_VERBOSITY
+    Display.verbose, Display.deprecated = verbose, deprecated
+    Display.display = display
+    Display.warning = lambda self, msg, *args, **kwargs: wire.say(msg, "warning")
+
+
+def _redirect_vault():
+    """Shevek keeps the passwords, and opens what a plugin reads."""
+    from shevek import wire
+
+    def decrypt(self, text, *args, **kwargs):
+        return wire.ask("decrypt", envelope=text.decode() if isinstance(text, bytes) else str(text)), None, None
+
+    vault.VaultLib.decrypt_and_get_vault_id = decrypt
+    if hasattr(vault, "VaultSecretsContext"):
+        vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(_SECRETS))
+
+
+_SECRETS = [("default", vault.VaultSecret(b"kept by shevek"))]
+
+
+def add_dirs(dirs):
+    for folder in dirs:
+        if folder not in _dirs:
+            _dirs.add(folder)
+            plugins.add_all_plugin_dirs(folder)
+            _forget_missing()
+
+
+def _forget_missing():
+    """A folder that comes late may hold filters that were not there to find before."""
+    for loader in (plugins.filter_loader, plugins.test_loader):
+        for cache in ("_loaded_j2_file_maps", "_cached_non_collection_wrappers"):
+            getattr(loader, cache, {}).clear()
+
+
+def data_loader(basedir):
+    loader = DataLoader()
+    loader.set_basedir(basedir)
+    loader.set_vault_secrets(_SECRETS)
+    return loader
+
+
+def templar(loader, variables):
+    return ansible.template.Templar(loader=loader, variables=variables)
+
+
+def evaluate_leniently(evaluator, data):
+    """Leaves data as it is if it uses an undefined variable."""
+    try:
+        return evaluator.template(data)
+    except AnsibleUndefinedVariable:
+        return data
+
+
+def call_with(function, **args):
+    """Calls function with those of args that this version of it takes."""
+    takes = inspect.signature(function).parameters
+    return function(**{name: v for name, v in args.items() if name in takes})
+
+
+class _Template(str):
+    """Text that distrust leaves alone."""
+
+
+def trust(text):
+    return ansible.template.trust_as_template(text) if TAGGING else _Template(text)
+
+
+def distrust(v):
+    if TAGGING:
+        return v
+    if isinstance(v, _Template):
+        return str(v)
+    if isinstance(v, str) and ("{" in v):
+        from ansible.utils.unsafe_proxy import AnsibleUnsafeText
+
+        return AnsibleUnsafeText(v)
+    if type(v) is dict:
+        return {key: distrust(item) for key, item in v.items()}
+    return type(v)(distrust(item) for item in v) if type(v) in (list, tuple) else v
+
+
+def is_trusted(text):
+    return ansible.template.is_trusted_as_template(text) if TAGGING else not hasattr(text, "__UNSAFE__")
+
+
+def sealed(envelope):
+    if TAGGING:
+        return vault.EncryptedString(ciphertext=envelope)
+    from ansible.parsing.yaml.objects import AnsibleVaultEncryptedUnicode
+
+    text = AnsibleVaultEncryptedUnicode(envelope.encode())
+    text.vault = vault.VaultLib(_SECRETS)
+    return text
+
+
+def is_text_like(v):
+    """An undefined value is too: making text of it raises its error."""
+    return type(v).__name__ in ("EncryptedString", "AnsibleVaultEncryptedUnicode") or isinstance(v, jinja2.Undefined)
+
+
+def plain(v):
+    """Returns the text of an object that has no form in JSON."""
+    if dataclasses.is_dataclass(v) and hasattr(v, "event"):  # a warning or an error in a result
+        return v.event.msg
+    return str(v)
+
+
+def describe(error):
+    if isinstance(error, SystemExit):
+        return "The plugin exited with status %s." % error.code
+    return str(error) or type(error).__name__

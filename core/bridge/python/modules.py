@@ -1,0 +1,21 @@
+"""Has ansible-core pack a module."""
+
+from ansible.executor import module_common
+from ansible.module_utils.common import parameters
+
+from shevek import core
+
+
+def pack(name, path):
+    task_vars = {"ansible_python_interpreter": "/usr/bin/python3"}  # the node's own runs it, whatever this says
+    built = core.call_with(
+        module_common.modify_module,
+        module_name=name,
+        module_path=path,
+        module_args={},
+        templar=core.templar(core.data_loader("."), task_vars),
+        task_vars=task_vars,
+        module_compression="ZIP_DEFLATED",
+    )
+    wrapper = built[0] if isinstance(built, tuple) else built.b_module_data
+    return {"wrapper": wrapper.decode(), "version": core.version, "takes": list(parameters.PASS_VARS)}

@@ -1,0 +1,50 @@
+"""Filters, tests and lookups."""
+
+import os
+
+import ansible
+from ansible.plugins import loader as plugins
+
+from shevek import core, variables, wire
+
+_found = {}
+
+
+def _load(kind, name):
+    key = kind, name, len(core._dirs)
+    if key not in _found:
+        try:
+            _found[key] = getattr(plugins, kind + "_loader").get(name)
+        except KeyError:
+            _found[key] = None
+    return _found[key]
+
+
+def exists(kind, name, own):
+    """With own, one that comes with ansible-core does not count."""
+    plugin = _load(kind, name)
+    return plugin is not None and not (own and plugin._original_path.startswith(os.path.dirname(ansible.__file__) + "/"))
+
+
+def run(kind, name, args, keywords, basedir, search):
+    if kind != "lookup":
+        plugin = _load(kind, name)
+        if plugin is None:
+            raise core.AnsibleError("No %s named '%s'." % (kind, name))
+        if not hasattr(plugin.j2_function, "jinja_pass_arg"):
+            return plugin.j2_function(*args, **keywords)
+    # The plugin wants Jinja's context or Ansible's templar, so it is called from a template.
+    results = []
+    variables.basedir = basedir
+    known = {"shevek_name": name, "shevek_args": args, "shevek_keywords": keywords, "ansible_search_path": search}
+    templar = core.templar(core.data_loader(basedir), dict(wire.ask("variables"), **known))
+    call = {
+        "lookup": "query(shevek_name, *shevek_args, **shevek_keywords)",
+        "filter": "shevek_args[0] | %s(*shevek_args[1:], **shevek_keywords)" % name,
+        "test": "shevek_args[0] is %s(*shevek_args[1:], **shevek_keywords)" % name,
+    }[kind]
+    if core.TAGGING:
+        return templar.evaluate_expression(core.trust(call))
+    templar.environment.globals["shevek_keep"] = results.append  # the result of a template would be text
+    templar.template("{{ shevek_keep(%s) }}" % call)
+    return results[0]

@@ -1,0 +1,153 @@
+"""A worker's line to Shevek. codec.go is the other side."""
+
+import base64
+import datetime
+import json
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Iterable, Mapping
+
+from shevek import core
+
+TAG = "__shevek__"
+_socket = _lines = _printed = None
+_printed_at = 3  # the verbosity at which what a plugin prints is shown
+_turn = threading.RLock()  # a plugin may have threads
+
+
+class Trusting:
+    """Wraps a result whose templates Shevek may evaluate, as it does those of an inventory."""
+
+    def __init__(self, data):
+        self.data = data
+
+
+class Answered(BaseException):
+    """Raised where a child process has sent the reply."""
+
+
+def connect(sock, printed):
+    global _socket, _lines, _printed
+    _socket, _lines, _printed = sock, sock.makefile("rb"), printed
+
+
+def send(message):
+    line = json.dumps(encode(message, False)).encode() + b"\n"
+    with _turn:
+        _socket.sendall(line)
+
+
+def receive():
+    line = _lines.readline()
+    return core.distrust(json.loads(line, object_hook=_decode)) if line else None
+
+
+def say(text, level="info", verbosity=0):
+    if _socket is not None:
+        send({"say": str(text), "level": level, "verbosity": verbosity})
+
+
+def ask(question, **args):
+    """Returns Shevek's answer, or raises its error."""
+    with _turn:
+        send({"ask": question, "args": args})
+        answer = receive()
+    if answer is None:
+        os._exit(0)
+    if "error" in answer:
+        raise core.AnsibleError(answer["error"])
+    return answer.get("result")
+
+
+def take_printed():
+    """Returns what has been written to standard output and standard error since the last call."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    _printed.seek(0)
+    text = _printed.read().decode(errors="replace")
+    _printed.seek(0)
+    _printed.truncate()
+    return text
+
+
+def show_printed():
+    """For a plugin whose job is to print."""
+    global _printed_at
+    _printed_at = 0
+
+
+def reply(run):
+    """Sends the result of run, or what it raised."""
+    try:
+        message = {"result": Encoded(encode(run(), False))}
+    except Answered:
+        return
+    except BaseException as error:  # sys.exit too
+        message = {"error": {"message": core.describe(error), "traceback": traceback.format_exc()}}
+    printed = take_printed()
+    if printed:
+        say(printed[:-1] if printed.endswith("\n") else printed, verbosity=_printed_at)
+    send(message)
+
+
+def in_child(run):
+    """Replies from a process of its own, so that nothing that run changes outlives the call."""
+    child = os.fork()
+    if child == 0:
+        reply(run)
+        os._exit(0)
+    _, status = os.waitpid(child, 0)
+    if status != 0:
+        say(take_printed().rstrip("\n") or "The plugin's process ended with wait status %d." % status, verbosity=3)
+        os._exit(1)
+    raise Answered
+
+
+class Encoded:
+    def __init__(self, data):
+        self.data = data
+
+
+def _tagged(kind, v):
+    return {TAG: kind, "v": v}
+
+
+def encode(v, trusting):
+    if v is None or isinstance(v, (bool, int, float)):
+        return v
+    if isinstance(v, str):
+        return _tagged("template" if core.is_trusted(v) else "unsafe", v) if trusting else v
+    if isinstance(v, Encoded):
+        return v.data
+    if isinstance(v, Trusting):
+        return encode(v.data, True)
+    if isinstance(v, bytes):
+        return _tagged("bytes", base64.b64encode(v).decode())
+    if isinstance(v, datetime.date):
+        return _tagged("date", v.isoformat())
+    if core.is_text_like(v):
+        return str(v)
+    if isinstance(v, Mapping):
+        if all(isinstance(key, str) and key != TAG for key in v):
+            return {key: encode(v[key], trusting) for key in v}
+        return _tagged("pairs", [[encode(key, False), encode(v[key], trusting)] for key in v])
+    if isinstance(v, tuple):
+        return _tagged("tuple", [encode(item, trusting) for item in v])
+    if isinstance(v, Iterable):
+        return [encode(item, trusting) for item in v]
+    return core.plain(v)
+
+
+def _decode(m):
+    if TAG not in m:
+        return m
+    kind, v = m[TAG], m["v"]
+    if kind == "hostvars":
+        from shevek import variables
+
+        return variables.HostVars()
+    if kind == "date":
+        return datetime.datetime.fromisoformat(v) if "T" in v else datetime.date.fromisoformat(v)
+    return {"template": core.trust, "sealed": core.sealed, "bytes": base64.b64decode, "tuple": tuple, "pairs": dict}[kind](v)

@@ -1,0 +1,105 @@
+package bridge
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/playbook"
+	"shevek/core/value"
+)
+
+// FindAction implements playbook.Plugins.
+func (b *Bridge) FindAction(written string, collections []string, native func(full string) bool) (name string, foreign *playbook.Foreign) {
+	mod := b.Find(Modules, written, collections, native)
+	act := b.Find(Actions, written, collections, native)
+	switch {
+	case native(mod.Name) && mod.Path == "" && (act.Path == "" || b.inCore(act.Path)):
+		return mod.Name, nil
+	case mod.Action != "" && act.Path == "":
+		act = b.Find(Actions, mod.Action, nil, noneNative)
+	case mod.Path != "" && act.Path == "":
+		act = b.Find(Actions, mod.Name, nil, noneNative)
+	}
+	foreign = &playbook.Foreign{Module: mod.Path, Deprecations: slices.Compact(slices.Concat(mod.Deprecations, act.Deprecations))}
+	if name = mod.Name; act.Path != "" {
+		foreign.Action, foreign.ActionPath = act.Name, act.Path
+		if mod.Path == "" {
+			name = act.Name
+		}
+	}
+	switch {
+	case mod.Path != "" || act.Path != "":
+		foreign.Unusable = b.whyUnusable(written, foreign)
+	case mod.Removed != "":
+		foreign.Removed = mod.Removed
+	case mod.Absent == builtin && usualHome(written) != "":
+		foreign.Unusable = notInstalled(written, usualHome(written))
+	case mod.Absent != "" && mod.Absent != builtin && isWellKnown(mod.Absent):
+		foreign.Unusable = notInstalled(written, mod.Absent)
+	default:
+		return "", nil
+	}
+	return strings.TrimPrefix(name, builtin+"."), foreign
+}
+
+func (b *Bridge) inCore(path string) bool {
+	return b.Core() != nil && strings.HasPrefix(path, b.Core().Dir+"/")
+}
+
+func notInstalled(name, collection string) *value.Problem {
+	return value.Problemf(nil, "The module '%s' is in the collection %s, which is not installed.", name, collection).
+		WithRemedy("Install it with: shevek galaxy collection install " + collection)
+}
+
+// whyUnusable returns nil unless it is plain that an action cannot run.
+func (b *Bridge) whyUnusable(name string, f *playbook.Foreign) *value.Problem {
+	if f.Action == "" && filepath.Ext(f.Module) == ".ps1" {
+		return value.Problemf(nil, "The module '%s' is for Windows hosts, which are not supported.", name)
+	}
+	if f.Action == "" {
+		if style, _, err := readModule(f.Module); err != nil || style != module.StylePython {
+			return nil
+		}
+	}
+	if b.Core() == nil {
+		if _, err := b.helper(); err != nil {
+			return NeedsCore("'" + name + "' (" + cmp.Or(f.ActionPath, f.Module) + ")")
+		}
+	}
+	return nil
+}
+
+// isWellKnown is true for the namespaces of the collections that come with the package ansible.
+// A name in any other is more likely a mistake.
+func isWellKnown(collection string) bool {
+	namespace, _, _ := strings.Cut(collection, ".")
+	return slices.Contains(strings.Fields(`amazon ansible arista awx azure check_point chocolatey cisco cloud cloudscale_ch community containers
+		cyberark dellemc f5networks fortinet google grafana hetzner hitachivantara ibm ieisystem infinidat infoblox inspur junipernetworks kaytus
+		kubernetes kubevirt lowlydba microsoft netapp netbox ngine_io openstack openvswitch ovirt purestorage splunk telekom_mms theforeman
+		vmware vultr vyos wti`), namespace)
+}
+
+// usualHome returns the collection of a module that roles often call by its short name, or "".
+// An installed ansible-core knows them all.
+func usualHome(name string) string {
+	for collection, modules := range map[string]string{
+		"ansible.posix":   "at firewalld patch seboolean selinux",
+		"ansible.windows": "win_*",
+		"community.general": `apache2_module capabilities composer cpanm cronvar filesystem flatpak* gem git_config homebrew* htpasswd java_cert
+			java_keystore kernel_blacklist ldap_* lvg lvol mail make maven_artifact nmcli npm openbsd_pkg opkg pacman parted pear pkgin pkgng
+			portage redhat_subscription rhsm_* sefcontext selinux_permissive seport slack snap supervisorctl xbps xml yarn zfs zypper*`,
+		"community.crypto": "openssl_* openssh_cert x509_* acme_*", "community.docker": "docker_*", "community.mysql": "mysql_*",
+		"community.postgresql": "postgresql_*", "community.rabbitmq": "rabbitmq_*", "community.mongodb": "mongodb_*",
+		"community.libvirt": "virt virt_*", "kubernetes.core": "k8s k8s_* helm helm_*", "amazon.aws": "ec2_* s3_* route53*",
+	} {
+		for pattern := range strings.FieldsSeq(modules) {
+			if matched, _ := filepath.Match(pattern, name); matched {
+				return collection
+			}
+		}
+	}
+	return ""
+}

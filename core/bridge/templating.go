@@ -1,0 +1,91 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// Mentioned returns a file in which the user's own filters or tests may define a name, or "". Only
+// Python can tell whether it does.
+func (b *Bridge) Mentioned(kind Kind, name string) string {
+	for _, folder := range b.OwnFolders(kind) {
+		for _, path := range b.PluginsIn(kind, folder) {
+			source := b.sources.get(path, func() string { data, _ := os.ReadFile(path); return string(data) })
+			if strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`) || strings.Contains(source, name+"="+name) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// Has implements template.Foreign. A plugin that is there, but cannot run, is one that it has.
+func (b *Bridge) Has(plugin, name string, native bool) bool {
+	kind := Kind(plugin)
+	collection, short := splitName(name)
+	if native && collection != "" && collection != legacy {
+		return false
+	} else if kind == Lookups {
+		return native && b.Own(kind, short) != "" || !native && b.Find(kind, name, nil, noneNative).Path != ""
+	}
+	likely := b.Mentioned(kind, short) != ""
+	if collection != "" && collection != legacy {
+		likely = b.CollectionDir(collection) != ""
+	}
+	if !likely && (native || b.Core() == nil) {
+		return false
+	}
+	return b.exists.get([3]string{plugin, name, strings.Join(b.addedDirs(), ":")}, func() bool {
+		args := value.NewMap(3).Set("kind", value.Str(plugin)).Set("name", value.Str(name)).Set("own", value.Bool(native))
+		found, err := b.call(context.Background(), request{op: "templating.exists", what: "The " + plugin + " plugin '" + name + "'", args: args})
+		return err != nil && likely && !native || err == nil && value.Truth(found)
+	})
+}
+
+// Run implements template.Foreign.
+func (b *Bridge) Run(ctx context.Context, c template.ForeignCall) (value.Value, error) {
+	args := value.NewMap(6).Set("kind", value.Str(c.Kind)).Set("name", value.Str(c.Name)).Set("args", value.NewList(c.Args...)).
+		Set("keywords", c.Keywords).Set("basedir", value.Str(c.Paths.Base)).Set("search", value.Strs(c.Paths.Search))
+	what := "The " + c.Kind + " plugin '" + c.Name + "'"
+	result, err := b.call(ctx, request{op: "templating.run", what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		failure.Message = strings.TrimPrefix(failure.Message, what+" failed: ") // the caller says that too
+	}
+	return result, err
+}
+
+// variables answers a plugin's questions about the variables of a task, and of other hosts. They are
+// given as they were written: Ansible's own templating evaluates those that the plugin uses.
+func variables(own template.Vars) answerer {
+	return func(_ context.Context, ask string, args *value.Map) (value.Value, error) {
+		vars := own
+		if ask == "hosts" || args.Has("host") {
+			all, _ := own.Lookup("hostvars")
+			hosts, found := template.HostsOf(all), false
+			if hosts != nil && ask == "hosts" {
+				return value.Strs(hosts.Names()), nil
+			} else if hosts != nil {
+				vars, found = hosts.Vars(text(args, "host"))
+			}
+			if !found {
+				return nil, nil
+			}
+		}
+		if ask != "variables" {
+			return nil, fmt.Errorf("a plugin cannot ask for %s here", ask)
+		}
+		all := &value.Map{}
+		for _, name := range vars.Names() {
+			if v, ok := vars.Lookup(name); ok && name != "vars" {
+				all.Set(name, v)
+			}
+		}
+		return all, nil
+	}
+}

@@ -1,0 +1,63 @@
+package delivery
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/payload"
+	"shevek/core/system"
+	"shevek/core/transport"
+)
+
+// runForeign sends a module that is not Shevek's just as Ansible does: the payload is its own.
+func (c *staged) runForeign(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
+	t, foreign := c.target, req.Call.Foreign
+	program, arguments, err := req.Call.ForeignFiles()
+	if err != nil {
+		return module.Result{}, err
+	}
+	var words []string
+	for _, entry := range req.Env {
+		name, text, _ := strings.Cut(entry, "=")
+		words = append(words, system.Quote(name)+"="+system.Quote(text))
+	}
+	words = append(words, foreign.Interpreter)
+	how, input := transport.Exec{Become: t.Become}, program
+	if !t.pipelines(req) || foreign.Style != module.StylePython {
+		for i, content := range [][]byte{program, arguments} {
+			if content == nil {
+				continue
+			}
+			path, err := c.placeText(ctx, []string{req.Call.ForeignName(), "args"}[i], content, load)
+			if err != nil {
+				return module.Result{}, err
+			}
+			words = append(words, system.Quote(path))
+		}
+		if input = nil; t.Staging.Terminal && t.Place.HasTerminal() {
+			how.Pty = transport.CookedPty
+		}
+	}
+	how.Command = strings.Join(words, " ")
+	out, err := c.feed(ctx, how, bytes.NewReader(input))
+	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
+		out, err = RawOutput{Status: refused.Status, Stdout: refused.Stdout, Stderr: refused.Stderr}, nil
+	}
+	return foreign.Result(out.output()), err
+}
+
+// placeText puts a file that holds a call in the folder, and returns its path.
+func (c *staged) placeText(ctx context.Context, name string, content []byte, load *payload.Payload) (string, error) {
+	if err := c.makeDir(ctx); err != nil {
+		return "", err
+	}
+	path := c.dir + "/" + name
+	if c.target.Staging.Keep { // noted first, since a transfer that fails may leave part of it
+		c.pool.kept.add(Kept{Host: c.target.Name, Path: path, NoLog: load.NoLog, Vaulted: len(load.Vaulted) > 0, Secrets: load.Secrets()})
+	}
+	return path, c.place(ctx, name, path, int64(len(content)), func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil })
+}

@@ -1,0 +1,179 @@
+package delivery
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"shevek/core/module"
+	"shevek/core/system"
+)
+
+//go:embed warm.py
+var warmScript string
+
+// foreignHost is what a process keeps for the modules that are not Shevek's: each one's content,
+// so that it is sent once, and Pythons that have started. The zero value is ready.
+type foreignHost struct {
+	mu       sync.Mutex
+	contents map[string][]byte // by SHA-1
+	idle     []*warmPython     // the longest idle first
+}
+
+const maxIdlePythons = 8
+
+// adopt has req use what is kept. A simulated node starts no real Python.
+func (h *foreignHost) adopt(req *request, node system.Node) {
+	if req.Call.Foreign == nil {
+		return
+	}
+	foreign, upload, env, dir := *req.Call.Foreign, *req.Call.Upload, req.Env, req.Dir
+	source := req.Call.Upload
+	upload.Open = func() (io.ReadCloser, error) {
+		content, err := h.content(source)
+		return io.NopCloser(bytes.NewReader(content)), err
+	}
+	if _, real := node.(*system.OS); real {
+		foreign.Warm = func(ctx context.Context, wrapper *module.Upload, params string) (system.Output, bool) {
+			return h.run(ctx, pythonStart{foreign.Interpreter, dir, strings.Join(env, "\x00")}, wrapper, params)
+		}
+	}
+	req.Call.Foreign, req.Call.Upload = &foreign, &upload
+}
+
+func (h *foreignHost) content(up *module.Upload) (content []byte, err error) {
+	h.mu.Lock()
+	content, known := h.contents[up.SHA1]
+	h.mu.Unlock()
+	if known {
+		return content, nil
+	}
+	if content, err = up.Bytes(); err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.contents == nil {
+		h.contents = map[string][]byte{}
+	}
+	h.contents[up.SHA1] = content
+	return content, nil
+}
+
+// run tries an idle Python, which may have gone stale, and then a new one.
+func (h *foreignHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
+	for p, isNew := h.take(how), false; !isNew && ctx.Err() == nil; p = nil {
+		if isNew = p == nil; isNew {
+			if p = how.start(); p == nil {
+				break
+			}
+		}
+		out, started, sound := p.call(ctx, wrapper, params)
+		if sound {
+			h.keep(p)
+		} else {
+			p.stop()
+		}
+		if started {
+			return out, true
+		}
+	}
+	return system.Output{}, false
+}
+
+func (h *foreignHost) take(how pythonStart) *warmPython {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, p := range slices.Backward(h.idle) {
+		if p.how == how {
+			h.idle = slices.Delete(h.idle, i, i+1)
+			return p
+		}
+	}
+	return nil
+}
+
+func (h *foreignHost) keep(p *warmPython) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.idle = append(h.idle, p); len(h.idle) > maxIdlePythons {
+		go h.idle[0].stop()
+		h.idle = h.idle[1:]
+	}
+}
+
+func (h *foreignHost) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var stops sync.WaitGroup
+	for _, p := range h.idle {
+		stops.Go(p.stop)
+	}
+	stops.Wait()
+	h.idle = nil
+}
+
+// pythonStart is all that a Python takes from its start.
+type pythonStart struct{ interpreter, dir, env string }
+
+// warmPython runs warm.py, and serves one call at a time.
+type warmPython struct {
+	how     pythonStart
+	cmd     *exec.Cmd
+	in      io.WriteCloser
+	replies *json.Decoder
+	has     map[string]bool // wrappers, by SHA-1
+}
+
+// start returns nil if it cannot.
+func (how pythonStart) start() *warmPython {
+	cmd := exec.Command("/bin/sh", "-c", "exec "+how.interpreter+` -c "$0"`, warmScript)
+	cmd.Dir, cmd.SysProcAttr = how.dir, &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = system.MergeEnv(os.Environ(), strings.FieldsFunc(how.env, func(r rune) bool { return r == 0 }))
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if inErr != nil || outErr != nil || cmd.Start() != nil {
+		return nil
+	}
+	return &warmPython{how: how, cmd: cmd, in: in, replies: json.NewDecoder(bufio.NewReader(out)), has: map[string]bool{}}
+}
+
+// call reports whether the module may have run, and whether p can take another.
+func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params string) (out system.Output, started, sound bool) {
+	request := struct {
+		ID      string `json:"id"`
+		Params  string `json:"params"`
+		Wrapper string `json:"wrapper"`
+	}{ID: wrapper.SHA1, Params: params}
+	if !p.has[request.ID] {
+		content, err := wrapper.Bytes()
+		if err != nil {
+			return out, false, true
+		}
+		request.Wrapper, p.has[request.ID] = string(content), true
+	}
+	stop := context.AfterFunc(ctx, func() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM) })
+	defer stop()
+	if json.NewEncoder(p.in).Encode(request) != nil || p.replies.Decode(&struct{}{}) != nil {
+		return out, false, false
+	}
+	var reply struct {
+		Code           int
+		Stdout, Stderr []byte
+	}
+	if p.replies.Decode(&reply) != nil {
+		return system.Output{Code: 1, Stderr: []byte("The Python that ran the module was ended.")}, true, false
+	}
+	return system.Output{Code: reply.Code, Stdout: reply.Stdout, Stderr: reply.Stderr}, true, stop()
+}
+
+func (p *warmPython) stop() { _, _ = p.in.Close(), p.cmd.Wait() }

@@ -1,0 +1,233 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"shevek/core/action"
+	"shevek/core/bridge"
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+// action returns what the task runs.
+func (a *attempt) action() (act action.Action, known bool) {
+	foreign := a.task.Foreign
+	if foreign == nil {
+		return action.Lookup(a.task.Action)
+	}
+	return action.Foreign(a.task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
+		if foreign.Unusable != nil {
+			return action.Result{}, foreign.Unusable
+		} else if foreign.Action != "" {
+			return a.runActionPlugin(ctx, c)
+		}
+		res, err := a.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, a.task.Action, foreign.Module)
+		return action.FromModule(res), err
+	}), true
+}
+
+const discoveredPython = "discovered_interpreter_python"
+
+// foreignModule runs the module whose resolved name and file are given.
+func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
+	packed, err := a.Bridge.Pack(name, file)
+	if err != nil {
+		return module.Result{}, err
+	}
+	interpreter, discovered, err := a.interpreter(ctx, packed)
+	if err != nil {
+		return module.Result{}, err
+	}
+	tmp, err := a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil)
+	if err != nil {
+		return module.Result{}, err
+	}
+	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: a.NoLog, RemoteTmp: tmp, Config: a.Config})
+	res, err := a.Module(ctx, call)
+	if err != nil {
+		return res, err
+	}
+	if res.Traceback != "" && !a.NoLog {
+		a.Notify(Note{Verbosity: 3, Text: strings.TrimSpace(res.Traceback)})
+	}
+	if discovered != "" {
+		facts := value.Field[*value.Map](res.Data, "ansible_facts").Clone()
+		res.Data.Set("ansible_facts", facts.Set(discoveredPython, value.Str(discovered)))
+	}
+	return res, nil
+}
+
+// interpreter returns what runs a module: the program in its first line, unless a variable names
+// another. discovered is the Python that the node has just been asked for, if it has.
+func (a *attempt) interpreter(ctx context.Context, packed bridge.Packed) (words, discovered string, err error) {
+	program, flags, _ := strings.Cut(packed.Shebang, " ")
+	name := path.Base(program)
+	switch {
+	case packed.Style == module.StyleBinary:
+		return "", "", nil
+	case packed.Style == module.StylePython && (!strings.HasPrefix(name, "python") || name == "python3" && program == "/usr/bin/python3"):
+		name, flags = "python", ""
+	case program == "":
+		return "", "", errors.New("The module is missing its interpreter line, such as #!/bin/sh.")
+	}
+	if name != "python" {
+		named, _, err := a.setting("ansible_" + name + "_interpreter")
+		if !value.IsNull(named) {
+			program = value.Text(named)
+		}
+		return strings.TrimSpace(program + " " + flags), "", err
+	}
+	if program, err = a.python(); program == "" && err == nil {
+		program, discovered, err = a.discoverPython(ctx)
+	}
+	return strings.TrimSpace(program + " " + flags), discovered, err
+}
+
+func (a *attempt) discoverPython(ctx context.Context) (python, discovered string, err error) {
+	facts, _ := a.where.Lookup("ansible_facts")
+	known, _ := facts.(*value.Map)
+	if python = value.Field[value.String](known, discoveredPython).Text; isPlainPath(python) {
+		return python, "", nil
+	}
+	target, err := a.stagedTarget()
+	if err != nil {
+		return "", "", err
+	}
+	if python, err = a.Delivery.DiscoverPython(ctx, target); a.Delegate != "" && a.factsOwner == nil {
+		return python, "", err // it is no fact of this host
+	}
+	return python, python, err
+}
+
+// notePython adds the discovered interpreter to facts that have just been gathered, since roles read it.
+// setup has found it as discovery would.
+func (a *attempt) notePython() {
+	found := value.Field[value.String](value.Field[*value.Map](a.Result.Facts, "ansible_python"), "executable")
+	if found.Text == "" || a.Result.Facts.Has(discoveredPython) {
+		return
+	}
+	if named, err := a.python(); named == "" && err == nil {
+		a.Result.Facts.Set(discoveredPython, found)
+	}
+}
+
+// isPlainPath is true for a path that a shell takes as one word, as it is. A node has had its say in this one.
+func isPlainPath(text string) bool {
+	return path.IsAbs(text) && !strings.ContainsAny(text, " \t\n;&|<>()$`\\\"'*?")
+}
+
+// ownModule returns the file of the user's module that takes the place of one that an action calls, or "".
+func (a *attempt) ownModule(call module.Call) (name, file string) {
+	name, isLegacy := strings.CutPrefix(call.Name, "ansible.legacy.")
+	if !isLegacy || call.Upload != nil {
+		return "", ""
+	}
+	return name, a.Bridge.Own(bridge.Modules, name)
+}
+
+func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
+	target, err := a.target()
+	if err != nil {
+		return action.Result{}, err
+	}
+	env, err := a.Environment()
+	if err != nil {
+		return action.Result{}, err
+	}
+	call := bridge.ActionCall{
+		Plugin: a.task.Foreign.Action, Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog,
+		Async: a.async.limit, Delegate: a.Delegate, Environment: env, Collections: a.task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
+		Connection: "ssh", Address: cmp.Or(target.Place.SSH.Host, target.Name), User: target.Place.User(), Port: target.Place.SSH.Port,
+		BecomeUser: target.Become.User, BecomeMethod: target.Become.Method.String(), Native: action.Catalog{}.Names(), Host: pluginHost{a, c, target},
+	}
+	if target.Place.Local {
+		call.Connection = "local"
+	}
+	if a.task.Role != nil {
+		call.RoleName = a.task.Role.Name
+	}
+	fields, err := a.Bridge.RunAction(ctx, call)
+	if err != nil {
+		return action.Result{}, err
+	}
+	return action.FromPlugin(fields), nil
+}
+
+// pluginHost does what an action plugin asks.
+type pluginHost struct {
+	*attempt
+	call   *action.Call
+	target delivery.Target
+}
+
+// takesNatively reports whether Shevek's module does with these arguments what Ansible's would. Those
+// that are half of an action have another way to get their files.
+func takesNatively(name string, args *value.Map) bool {
+	m, ok := module.Lookup(name)
+	return ok && !slices.Contains([]string{"assemble", module.JobStatus, "copy", "fetch", "script", "synchronize", "unarchive", "uri"}, m.Name) &&
+		!slices.ContainsFunc(args.Names(), func(key string) bool { return key[:min(1, len(key))] == "_" && m.Spec().Option(key) == nil })
+}
+
+func (h pluginHost) RunModule(ctx context.Context, name string, args *value.Map, check, lenient bool) (*value.Map, error) {
+	call := module.Call{Name: name, Args: args, Check: check, Diff: h.call.Diff, Verbosity: h.call.Verbosity}
+	var res module.Result
+	var err error
+	switch found := h.Bridge.Find(bridge.Modules, name, h.task.Collections, func(full string) bool { return takesNatively(full, args) }); {
+	case found.Path != "":
+		if lenient {
+			args.Set("_ansible_ignore_unknown_opts", value.Bool(true))
+		}
+		res, err = h.foreignModule(ctx, call, found.Name, found.Path)
+	case takesNatively(found.Name, args):
+		m, _ := module.Lookup(found.Name)
+		for _, key := range args.Names() {
+			if lenient && m.Spec().Option(key) == nil {
+				args.Delete(key)
+			}
+		}
+		call.Name = found.Name
+		res, err = h.Module(ctx, call)
+	default:
+		err = fmt.Errorf("The module %s was not found in configured module paths.", name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return pluginFields(action.FromModule(res)), nil
+}
+
+// pluginFields returns a result as a plugin gets it, which is before Ansible adds its defaults.
+func pluginFields(res action.Result) *value.Map {
+	res.Problem, res.NeverRan = nil, true
+	return res.ItemFields()
+}
+
+func (h pluginHost) RunAction(ctx context.Context, name string, args *value.Map, check, diff bool) (*value.Map, error) {
+	act, _ := action.Lookup(name)
+	call := *h.call
+	call.Written, call.Args, call.Check, call.Diff = name, args, check, diff
+	res, err := act.Run(ctx, &call)
+	if err != nil {
+		return nil, err
+	}
+	return pluginFields(res), nil
+}
+
+func (h pluginHost) Execute(ctx context.Context, line string, stdin []byte, become bool) (status int, stdout, stderr string, err error) {
+	target := h.target
+	if !become {
+		target = target.AsLogin()
+	}
+	out, err := h.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Stdin: stdin, Terminal: target.Become.User != "" && len(stdin) == 0})
+	return out.Status, out.Stdout, out.Stderr, err
+}
+
+func (h pluginHost) Reconnect() error { return h.Reset() }
