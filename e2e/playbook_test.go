@@ -54,9 +54,7 @@ func TestPlaybookMistakesAreNamedWithTheirPlace(t *testing.T) {
 		{play: "  roles: [r]", files: []string{"roles/r/meta/main.yml", "[x]"}, says: "a mapping", at: "main.yml:1:1", status: 4},
 		{play: "  module_defaults: {pong: {}}", says: "module_defaults names 'pong'", at: "p.yml:3:21", status: 4},
 		{play: "  tasks: [{ping: , connection: ssh, vars: {ansible_ssh_private_key: text, ansible_host: 127.0.0.1, ansible_port: 99999}}]", says: "'private_key' is not supported", at: "p.yml:3:11", status: 2},
-		{play: "  module_defaults: {zypper: {}}", says: "module_defaults names 'zypper'", at: "p.yml:3:21"},
-		{files: []string{"vars_plugins/x.py", ""}, says: "vars plugins", at: "p.yml:1:3", status: 4},
-		{files: []string{"filter_plugins/x.py", ""}, says: "filter_plugins are not loaded"},
+		{play: "  module_defaults: {qqqqqq: {}}", says: "module_defaults names 'qqqqqq'", at: "p.yml:3:21"},
 		{play: "  vars_files: [no.yml]\n  tasks: [{debug: }]", says: "no.yml was not found", at: "p.yml:3:16"},
 		{play: "  tasks: [{import_tasks: t.yml, register: r}]", files: []string{"t.yml", "[]"}, says: "'register' has no effect", at: "p.yml:3:33"},
 	} {

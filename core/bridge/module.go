@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/module"
-	"shevek/core/payload"
 	"shevek/core/value"
 )
 
@@ -102,7 +100,7 @@ func (b *Bridge) Pack(name, path string) (Packed, error) {
 }
 
 func (b *Bridge) build(name, path string, p *Packed) ([]byte, error) {
-	args := value.NewMap(2).Set("name", value.Str(name)).Set("path", value.Str(path))
+	args := value.NewMap(2).Set("name", value.Str(name)).Set("path", value.Str(path)).Set("placeholder", value.Str(module.ParamsName))
 	// The tasks of other hosts may be waiting for this, so no one task can cancel it.
 	result, err := b.call(context.Background(), request{op: "modules.pack", what: "The module '" + name + "'", args: args})
 	if err != nil {
@@ -111,9 +109,5 @@ func (b *Bridge) build(name, path string, p *Packed) ([]byte, error) {
 	built, _ := result.(*value.Map)
 	takes, _ := built.Get("takes")
 	p.Version, p.Takes = text(built, "version"), value.Texts(takes)
-	blank, err := payload.BlankArguments(text(built, "wrapper"))
-	if err != nil {
-		return nil, fmt.Errorf("ansible-core %s packs modules in a way that Shevek does not know: %w", p.Version, err)
-	}
-	return []byte(blank), nil
+	return []byte(text(built, "wrapper")), nil
 }

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"shevek/core/module"
 	"shevek/core/value"
 )
 
@@ -20,7 +19,11 @@ const (
 // parseAnsiballZ takes two string literals from the Python text. Until ansible-core 2.18
 // they are assigned to variables, and from 2.19 they are the keyword arguments of a call.
 func parseAnsiballZ(text string) (*Payload, error) {
-	params, _, _, err := findLiteral(text, "params=", "ANSIBALLZ_PARAMS = ")
+	params, err := literalAfter(text, "params=", "ANSIBALLZ_PARAMS = ")
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := literalAfter(text, "zip_data=", "ZIPDATA = ")
 	if err != nil {
 		return nil, err
 	}
@@ -29,15 +32,6 @@ func parseAnsiballZ(text string) (*Payload, error) {
 		return nil, err
 	}
 	p, err := fromAnsibleArgs(AnsiballZ, value.Field[*value.Map](outer, "ANSIBLE_MODULE_ARGS"))
-	if err != nil {
-		return nil, err
-	}
-	return parseArchive(text, p)
-}
-
-// parseArchive adds the entries to p.
-func parseArchive(text string, p *Payload) (*Payload, error) {
-	encoded, _, _, err := findLiteral(text, "zip_data=", "ZIPDATA = ")
 	if err != nil {
 		return nil, err
 	}
@@ -70,34 +64,24 @@ func fromAnsibleArgs(format Format, given *value.Map) (*Payload, error) {
 	return p, nil
 }
 
-// BlankArguments returns an AnsiballZ wrapper with module.ParamsName in place of its arguments.
-func BlankArguments(wrapper string) (string, error) {
-	_, start, end, err := findLiteral(wrapper, "params=", "ANSIBALLZ_PARAMS = ")
-	if err == nil {
-		_, err = parseArchive(wrapper, &Payload{})
-	}
-	return wrapper[:start] + module.ParamsName + wrapper[end:], err
-}
-
-// findLiteral returns the Python string that follows one of leads at the start of a line, and where it is.
-func findLiteral(text string, leads ...string) (literal string, start, end int, err error) {
+// literalAfter returns the Python string that follows one of leads at the start of a line.
+func literalAfter(text string, leads ...string) (string, error) {
 	for line := range strings.Lines(text) {
-		end += len(line)
 		for _, lead := range leads {
 			if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " "), lead); ok && strings.IndexAny(rest, `'"`) == 0 {
-				literal, after, whole := unquotePython(rest)
+				literal, whole := unquotePython(rest)
 				if !whole {
-					return "", 0, 0, damagedf("%s is cut short or malformed", strings.Trim(lead, "= "))
+					return "", damagedf("%s is cut short or malformed", strings.Trim(lead, "= "))
 				}
-				return literal, end - len(rest), end - len(after), nil
+				return literal, nil
 			}
 		}
 	}
-	return "", 0, 0, damagedf("it has no %s", strings.NewReplacer("=", "", " ", "", "|", " or ").Replace(strings.Join(leads, "|")))
+	return "", damagedf("it has no %s", strings.NewReplacer("=", "", " ", "", "|", " or ").Replace(strings.Join(leads, "|")))
 }
 
-// unquotePython reads the literal that text starts with, as repr writes one, and returns what follows it too.
-func unquotePython(text string) (literal, after string, whole bool) {
+// unquotePython reads the literal that text starts with, as repr writes one.
+func unquotePython(text string) (string, bool) {
 	quote := text[:1]
 	if strings.HasPrefix(text, strings.Repeat(quote, 3)) {
 		quote = text[:3]
@@ -106,16 +90,15 @@ func unquotePython(text string) (literal, after string, whole bool) {
 	for text = text[len(quote):]; ; {
 		plain := strings.IndexAny(text, quote[:1]+`\`)
 		if plain < 0 {
-			return "", "", false
+			return "", false
 		}
 		b.WriteString(text[:plain])
 		if text = text[plain:]; text[0] != '\\' {
-			after, whole = strings.CutPrefix(text, quote)
-			return b.String(), after, whole
+			return b.String(), strings.HasPrefix(text, quote)
 		}
 		r, _, rest, err := strconv.UnquoteChar(text, quote[0])
 		if err != nil {
-			return "", "", false
+			return "", false
 		}
 		b.WriteRune(r)
 		text = rest

@@ -90,7 +90,7 @@ func TestBadInputNamesFileAndCause(t *testing.T) {
 		{"inv.yml", "a: {children: {b: {children: {a: }}}}", "inv.yml:1:.*cycle"},
 		{"inv.yml", "all:\n\thosts:", "inv.yml:2:1: .*replace the tab"},
 		{"inv.yml", bomb, "inv.yml:.*Aliases expand"},
-		{"inv.yml", "plugin: amazon.aws.aws_ec2", "inv.yml:1:1: .*cannot run the inventory plugin 'amazon.aws.aws_ec2'"},
+		{"inv.yml", "plugin: amazon.aws.aws_ec2", "inv.yml:1:1: .*inventory plugin 'amazon.aws.aws_ec2' was not found"},
 		{"inv.yml", "{plugin: generator, hosts: {name: h}, layers: {a: &l [" + strings.Repeat("1,", 200) + "], b: *l, c: *l}}", "inv.yml:.*more than 1000000 hosts"},
 		{"inv.toml", "[g]\nx = ", "inv.toml:2:"},
 		{"run", "#!/bin/sh\necho no token >&2; exit 3", "run --list' failed: exit status 3.*no token"},

@@ -1,12 +1,15 @@
 """Has ansible-core pack a module."""
 
+import re
+
 from ansible.executor import module_common
 from ansible.module_utils.common import parameters
 
 from shevek import core
 
 
-def pack(name, path):
+def pack(name, path, placeholder):
+    """Returns the wrapper with placeholder where the literal of its arguments was."""
     task_vars = {"ansible_python_interpreter": "/usr/bin/python3"}  # the node's own runs it, whatever this says
     built = core.call_with(
         module_common.modify_module,
@@ -18,4 +21,7 @@ def pack(name, path):
         module_compression="ZIP_DEFLATED",
     )
     wrapper = built[0] if isinstance(built, tuple) else built.b_module_data
-    return {"wrapper": wrapper.decode(), "version": core.version, "takes": list(parameters.PASS_VARS)}
+    blank, found = re.subn(r"""(?m)^( *(?:params=|ANSIBALLZ_PARAMS = ))(['"]).*\2""", r"\1" + placeholder, wrapper.decode())
+    if found != 1:
+        raise core.AnsibleError("ansible-core %s packs modules in a way that Shevek does not know." % core.version)
+    return {"wrapper": blank, "version": core.version, "takes": list(parameters.PASS_VARS)}
