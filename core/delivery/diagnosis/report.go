@@ -173,7 +173,7 @@ func separators(affected, others []*Host) []Trait {
 			switch {
 			case i >= len(affected) && known:
 				traits[at].Others++
-			case i >= len(affected):
+			case i >= len(affected), check.Value == "ok": // that a check has passed explains nothing
 			case known:
 				traits[at].Affected++
 			default:
