@@ -42,6 +42,7 @@ type command struct {
 	usage       string
 	operands    string // as help shows them
 	hidden      bool
+	verbatim    bool       // its arguments are another program's to parse
 	flags       []cli.Flag // beside -v, -h and --version, which all commands have
 	subcommands []command
 	run         func(*invocation) error
@@ -79,6 +80,9 @@ func Main(proc Process) int {
 
 // dispatch walks down to the command that args name, and runs it.
 func (inv *invocation) dispatch(cmd command, args []string) error {
+	if cmd.verbatim {
+		return cmd.run(inv)
+	}
 	if len(cmd.subcommands) == 0 {
 		return inv.parseAndRun(cmd, args)
 	}
@@ -123,8 +127,7 @@ func (inv *invocation) parseAndRun(cmd command, args []string) error {
 		return nil
 	}
 	if slices.Contains(normal.flags, "--version") {
-		inv.console.Print(report.Plain, versionText(inv.title))
-		return nil
+		return inv.printVersion()
 	}
 	inv.console.Verbosity = normal.count("--verbose")
 	var result error // kept from urfave/cli, which would print it and exit

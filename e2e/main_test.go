@@ -44,7 +44,7 @@ func buildProgram() error {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	errs := []error{os.Chmod(binDir, 0o755)}
-	for _, name := range []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-config", "ansible-doc"} {
+	for _, name := range []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-config", "ansible-doc", "ansible-galaxy", "ansible-pull"} {
 		errs = append(errs, os.Symlink("shevek", program(name)))
 	}
 	return errors.Join(errs...)

@@ -39,6 +39,10 @@ func honoured() []Key {
 		DefaultModulePath, DefaultPollInterval, DefaultPrivateRoleVars, EnableTaskDebugger, InvalidTaskAttributeFailed, ShellAsyncDir,
 		TaskDebuggerIgnoreErrors,
 
+		// Galaxy.
+		GalaxyCacheDir, GalaxyCollectionsPathWarning, GalaxyDisableGPGVerify, GalaxyGPGKeyring, GalaxyIgnoreCerts, GalaxyServer,
+		GalaxyServerList, GalaxyServerTimeout, GalaxySignatureCount, GalaxyTokenPath,
+
 		// Connections.
 		SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHHost, SSHHostKeyChecking, SSHPassword, SSHPort, SSHPrivateKeyFile,
 		SSHRemoteUser, SSHTimeout, SSHUseTTY, SudoChdir, SudoExe, SudoFlags, SudoPass, SudoUser, SuExe, SuFlags, SuPass, SuUser,
