@@ -30,9 +30,12 @@ type installation struct {
 }
 
 func (inv *invocation) installation(cfg *config.Config) installation {
-	//BEGIN
-	return installation{version: cfg.String(config.CompatVersion), collectionRoots: inv.collectionRoots(cfg, nil)()}
-	//END
+	b := inv.newBridge(cfg, nil, nil)
+	found := installation{version: b.CompatVersion(cfg), collectionRoots: b.CollectionRoots()}
+	if core := b.Core(); core != nil {
+		found.python, found.dir = core.Python, core.Dir
+	}
+	return found
 }
 
 // quietConfig reads the settings, and says nothing about them.
