@@ -39,6 +39,9 @@ func (g galaxyInstall) run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	if in.Upgrade && in.Lock != nil && in.Lock.Collections != nil && !inv.Bool("update-lock") {
+		return exitWith(exitOptions, errors.New("--upgrade cannot move what is locked. Use --update-lock."))
+	}
 	wanted, err := g.requirements(inv, cfg, in)
 	if err != nil {
 		return err

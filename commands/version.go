@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/report"
 	"shevek/core/value"
@@ -30,7 +31,10 @@ type installation struct {
 }
 
 func (inv *invocation) installation(cfg *config.Config) installation {
-	b := inv.newBridge(cfg, nil, nil)
+	b := bridge.New(bridge.Options{
+		Python: cfg.String(config.BridgePython), Env: inv.proc.Env,
+		CollectionPaths: cfg.List(config.CollectionsPaths), ScanSysPath: cfg.Bool(config.CollectionsScanSysPath),
+	})
 	found := installation{version: b.CompatVersion(cfg), collectionRoots: b.CollectionRoots()}
 	if core := b.Core(); core != nil {
 		found.python, found.dir = core.Python, core.Dir

@@ -15,6 +15,7 @@ type artifact struct {
 	dir            string
 	unpacked       bool // dir is on the stage, and needs no building
 	source, commit string
+	bound          string // the repository that dir is in, if it is
 }
 
 // gather fetches what a requirement names by its place: one collection, or the several of a folder.
@@ -44,8 +45,7 @@ func (c *collectionInstall) gather(ctx context.Context, r Collection) (found []*
 		if template.commit, err = c.clone(ctx, address, ref, checkout, true); err != nil {
 			return nil, err
 		}
-		// A link out of a repository would copy one of this machine's files.
-		if err := checkLinks(checkout); err != nil {
+		if template.bound, err = filepath.EvalSymlinks(checkout); err != nil {
 			return nil, err
 		}
 		template.dir = filepath.Join(checkout, filepath.Clean("/"+folder))
@@ -102,7 +102,7 @@ func (c *collectionInstall) prepare(ctx context.Context, v *candidate, r *releas
 		return v.local.dir, nil
 	} else if v.local != nil {
 		dir := c.stage.path()
-		return dir, c.build(v.local.dir, dir, v.local.identity)
+		return dir, c.build(v.local, dir)
 	}
 	file := c.stage.path()
 	c.Say("Downloading %s to %s", redacted(r.DownloadURL), file)

@@ -16,10 +16,11 @@ import (
 	"shevek/core/value"
 )
 
-// build makes the collection whose source is in the folder from, as dir.
-func (in *Installer) build(from, dir string, id identity) error {
+// build makes a collection from its source, as dir.
+func (in *Installer) build(a *artifact, dir string) error {
+	from, id := a.dir, a.identity
 	if isFile(filepath.Join(from, manifestFile)) {
-		if err := in.copyTree(from, dir, func(name string, _ bool) bool { return name == ".git" }); err != nil {
+		if err := in.copyTree(from, dir, a.bound, func(name string, _ bool) bool { return name == ".git" }); err != nil {
 			return err
 		}
 		return settle(dir)
@@ -42,7 +43,7 @@ func (in *Installer) build(from, dir string, id identity) error {
 	if err != nil {
 		return err
 	}
-	if err := in.copyTree(from, dir, ignored); err != nil {
+	if err := in.copyTree(from, dir, a.bound, ignored); err != nil {
 		return err
 	}
 	return writeManifests(dir, meta, id)
@@ -76,14 +77,19 @@ func ignoredBy(id identity, patterns []string) (func(name string, isDir bool) bo
 	}, nil
 }
 
-// copyTree copies a folder as dir. A link within the folder stays a link, and one that leads out of it is left behind.
-func (in *Installer) copyTree(from, dir string, skip func(name string, isDir bool) bool) error {
+// copyTree copies a folder as dir. A link within the folder stays a link, and one to a file outside
+// becomes a copy. Nothing may come from outside bound, if that is set: a repository must not
+// be able to take this machine's files.
+func (in *Installer) copyTree(from, dir, bound string, skip func(name string, isDir bool) bool) error {
 	from, err := filepath.Abs(from)
 	if err == nil {
 		from, err = filepath.EvalSymlinks(from)
 	}
 	if err = cmp.Or(err, os.Mkdir(dir, 0o755)); err != nil {
 		return err
+	}
+	if !within(bound, from) {
+		return errors.New("its folder is a link that leads outside the repository")
 	}
 	return walk(from, func(name string, entry fs.DirEntry) error {
 		source, dest := filepath.Join(from, name), filepath.Join(dir, name)
@@ -103,7 +109,9 @@ func (in *Installer) copyTree(from, dir string, skip func(name string, isDir boo
 		switch {
 		case err != nil:
 			return fmt.Errorf("the link '%s' leads nowhere", name)
-		case target == from || strings.HasPrefix(target, from+"/"):
+		case !within(bound, target):
+			return fmt.Errorf("the link '%s' leads outside the repository", name)
+		case within(from, target):
 			relative, _ := filepath.Rel(filepath.Dir(source), target) // both are absolute
 			return os.Symlink(relative, dest)
 		case isFile(target):
@@ -113,6 +121,8 @@ func (in *Installer) copyTree(from, dir string, skip func(name string, isDir boo
 		return nil
 	})
 }
+
+func within(dir, path string) bool { return strings.HasPrefix(path+"/", dir+"/") }
 
 func copyFile(source, dest string) error {
 	from, err := os.Open(source)

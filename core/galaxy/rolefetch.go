@@ -82,7 +82,7 @@ func (r *roleInstall) fetch(ctx context.Context, f *fetchedRole) (err error) {
 	case isFile(strings.TrimPrefix(f.Source, "file://")):
 		return unpack(ctx, strings.TrimPrefix(f.Source, "file://"), f.dir)
 	case isFolderSource(f.Source):
-		return r.copyTree(f.Source, f.dir, func(name string, _ bool) bool { return name == ".git" })
+		return r.copyTree(f.Source, f.dir, "", func(name string, _ bool) bool { return name == ".git" })
 	case !strings.Contains(f.Source, "://"):
 		dot := strings.LastIndex(f.Source, ".")
 		if dot < 0 || strings.Contains(f.Source, "/") {
