@@ -16,23 +16,16 @@ import (
 	"shevek/core/value"
 )
 
-// build makes a collection from its source, as dir.
+// build makes a collection from its source, or from an installed copy, as dir.
 func (in *Installer) build(a *artifact, dir string) error {
 	from, id := a.dir, a.identity
-	if isFile(filepath.Join(from, manifestFile)) {
-		if err := in.copyTree(from, dir, a.bound, func(name string, _ bool) bool { return name == ".git" }); err != nil {
-			return err
-		}
-		return settle(dir)
-	}
-	data, err := value.Reader{}.File(filepath.Join(from, sourceFile))
+	meta, _, err := readInfo(from)
 	if err != nil {
 		return err
 	}
-	meta, _ := data.(*value.Map)
 	for _, key := range []string{"version", "readme", "authors"} {
 		if !meta.Has(key) {
-			return fmt.Errorf("its %s lacks the mandatory key '%s'", sourceFile, key)
+			return fmt.Errorf("its metadata lacks the mandatory key '%s'", key)
 		}
 	}
 	if meta.Has("manifest") {
@@ -168,6 +161,8 @@ func writeManifests(dir string, meta *value.Map, id identity) error {
 		switch {
 		case key == "authors" || key == "tags" || key == "license":
 			v = asList(meta, key)
+		case key == "version" && id.version == unknownVersion:
+			v = value.Str(unknownVersion)
 		case key == "dependencies" && len(id.needs) == 0:
 			v = value.NewMap(0)
 		case v == nil || key == "license_file" && !value.Truth(v):

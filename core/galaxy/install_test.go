@@ -192,3 +192,16 @@ func TestLogins(t *testing.T) {
 		}
 	}
 }
+
+func TestEditedCopyIsBuiltAgain(t *testing.T) {
+	source, first, second := t.TempDir(), t.TempDir(), t.TempDir()
+	check(t, os.WriteFile(source+"/galaxy.yml", []byte("{namespace: acme, name: a, version: null, readme: README, authors: [x]}"), 0o644))
+	check(t, installer("").InstallCollections(t.Context(), collections(t, source), []string{first}))
+	check(t, os.WriteFile(readme(first, "a"), []byte("edited"), 0o644))
+	copied, in := filepath.Dir(readme(first, "a")), installer("")
+	check(t, in.InstallCollections(t.Context(), collections(t, copied), []string{second}))
+	check(t, settle(filepath.Dir(readme(second, "a"))))
+	wantFile(t, readme(second, "a"), "edited")
+	in.Force = true
+	wantError(t, in.InstallCollections(t.Context(), collections(t, copied), []string{first}), "its own source")
+}

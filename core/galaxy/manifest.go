@@ -29,21 +29,24 @@ type identity struct {
 
 func (id identity) String() string { return id.name + ":" + id.version }
 
-// describe reads a built collection's manifest, or else its galaxy.yml.
-func describe(dir string) (identity, error) {
-	file, built := filepath.Join(dir, manifestFile), true
-	if !isFile(file) {
-		if file, built = filepath.Join(dir, sourceFile), false; !isFile(file) {
-			return identity{}, fmt.Errorf("it has neither %s nor %s", manifestFile, sourceFile)
+// readInfo reads a built collection's manifest, or else its galaxy.yml, and says which.
+func readInfo(dir string) (info *value.Map, file string, err error) {
+	if file = manifestFile; !isFile(filepath.Join(dir, file)) {
+		if file = sourceFile; !isFile(filepath.Join(dir, file)) {
+			return nil, "", fmt.Errorf("it has neither %s nor %s", manifestFile, sourceFile)
 		}
 	}
-	data, err := value.Reader{}.File(file)
+	data, err := value.Reader{}.File(filepath.Join(dir, file))
+	if info, _ = data.(*value.Map); file == manifestFile {
+		info = value.Field[*value.Map](info, "collection_info")
+	}
+	return info, file, err
+}
+
+func describe(dir string) (identity, error) {
+	info, file, err := readInfo(dir)
 	if err != nil {
 		return identity{}, err
-	}
-	info, _ := data.(*value.Map)
-	if built {
-		info = value.Field[*value.Map](info, "collection_info")
 	}
 	id := identity{text(info, "namespace") + "." + text(info, "name"), cmp.Or(text(info, "version"), unknownVersion), map[string]Range{}}
 	needs := value.Field[*value.Map](info, "dependencies")
@@ -51,7 +54,7 @@ func describe(dir string) (identity, error) {
 		id.needs[name] = Range(cmp.Or(text(needs, name), "*"))
 	}
 	if !IsCollectionName(id.name) {
-		return id, fmt.Errorf("its %s gives '%s' as namespace and name", filepath.Base(file), id.name)
+		return id, fmt.Errorf("its %s gives '%s' as namespace and name", file, id.name)
 	}
 	return id, nil
 }
