@@ -29,7 +29,7 @@ func (inv *invocation) newBridge(cfg *config.Config, s *sources, playbookDirs []
 	for kind, setting := range map[bridge.Kind]config.List{
 		bridge.Modules: config.DefaultModulePath, bridge.Actions: config.DefaultActionPluginPath, bridge.Filters: config.DefaultFilterPluginPath,
 		bridge.Tests: config.DefaultTestPluginPath, bridge.Lookups: config.DefaultLookupPluginPath, bridge.Inventories: config.DefaultInventoryPluginPath,
-		bridge.Vars: config.DefaultVarsPluginPath, bridge.Callbacks: config.DefaultCallbackPluginPath,
+		bridge.Connections: config.DefaultConnectionPluginPath, bridge.Vars: config.DefaultVarsPluginPath, bridge.Callbacks: config.DefaultCallbackPluginPath,
 	} {
 		o.PluginPaths[kind] = cfg.List(setting)
 	}

@@ -49,6 +49,9 @@ func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
 	node.Python = diagnosis.MinorVersion(h.Python)
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
 	b := h.Become
+	if b.User != "" && b.User != "root" && b.WithTTY != diagnosis.BecomeFailed {
+		node.Users = append(node.Users, simnode.User{Name: b.User})
+	}
 	if b.WithTTY == diagnosis.BecomeFailed || b.Method != "" && b.Method != "sudo" {
 		lost = append(lost, "how "+b.Method+" behaves")
 	}

@@ -142,14 +142,14 @@ func runPayloadRun(inv *invocation) error {
 	p.Args.Update(changed)
 	ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	call, sys := p.Call(), system.NewOS().System(system.Context{Env: p.Env})
-	call.Check, call.Diff, call.Download = call.Check || inv.Bool("check"), call.Diff || inv.Bool("diff"), io.Discard
 	if p.Source != nil {
 		if beside := filepath.Join(filepath.Dir(inv.Args().First()), filepath.Base(p.Source.Path)); isRegular(beside) {
 			p.Source.Path = beside // the folder may have been moved
 		}
-		call.Upload = p.Source.On(ctx, sys)
 	}
+	sys := system.NewOS().System(system.Context{Env: p.Env})
+	call := p.CallOn(ctx, sys)
+	call.Check, call.Diff, call.Download = call.Check || inv.Bool("check"), call.Diff || inv.Bool("diff"), io.Discard
 	res, err := runWhole(ctx, sys, call)
 	if err != nil {
 		return err

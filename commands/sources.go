@@ -3,6 +3,7 @@ package commands
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -107,6 +108,9 @@ func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*so
 	}
 	if s.limit, err = inventory.ParseLimit(inv.String("limit")); err != nil {
 		return nil, err
+	}
+	if len(s.limit) == 0 && strings.Contains(inv.String("limit"), "@") {
+		inv.console.Warnf("The limit file is empty, so every host is included.")
 	}
 	var beside []string
 	for _, path := range playbooks {

@@ -60,9 +60,10 @@ type Call struct {
 
 // Action is what a task can name.
 type Action struct {
-	Name      string
-	FreeForm  bool // it takes loose text beside its options
-	TakesName bool // it takes one loose word, the name of a file
+	Name         string
+	FreeForm     bool // it takes loose text beside its options
+	TakesName    bool // it takes one loose word, the name of a file
+	OnController bool // it never reaches its host
 	// Unevaluated names an option that the action evaluates itself.
 	Unevaluated string
 
@@ -92,30 +93,30 @@ func (a Action) FullName() string {
 
 var table = sync.OnceValue(func() []Action {
 	actions := []Action{
-		{Name: "add_host", run: runAddHost},
+		{Name: "add_host", OnController: true, run: runAddHost},
 		{Name: "assemble", run: runAssemble},
-		{Name: "assert", run: validated("assert", runAssert), Unevaluated: "that"},
+		{Name: "assert", OnController: true, run: validated("assert", runAssert), Unevaluated: "that"},
 		{Name: module.JobStatus, run: runJobStatus},
 		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true},
 		{Name: "copy", run: runCopy},
-		{Name: "debug", run: validated("debug", runDebug)},
-		{Name: "fail", run: validated("fail", runFail)},
+		{Name: "debug", OnController: true, run: validated("debug", runDebug)},
+		{Name: "fail", OnController: true, run: validated("fail", runFail)},
 		{Name: "gather_facts", run: runGatherFacts},
-		{Name: "group_by", run: runGroupBy},
-		{Name: "include_vars", run: runIncludeVars, TakesName: true},
-		{Name: "pause", run: validatedWithContext("pause", runPause)},
+		{Name: "group_by", OnController: true, run: runGroupBy},
+		{Name: "include_vars", OnController: true, run: runIncludeVars, TakesName: true},
+		{Name: "pause", OnController: true, run: validatedWithContext("pause", runPause)},
 		{Name: "fetch", run: runFetch},
 		{Name: "raw", run: runRaw, FreeForm: true},
 		{Name: "reboot", run: validatedWithContext("reboot", runReboot)},
 		{Name: "script", run: runScript, FreeForm: true},
-		{Name: "set_fact", run: runSetFact},
-		{Name: "set_stats", run: validated("set_stats", runSetStats)},
+		{Name: "set_fact", OnController: true, run: runSetFact},
+		{Name: "set_stats", OnController: true, run: validated("set_stats", runSetStats)},
 		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},
 		{Name: "synchronize", run: runSynchronize},
 		{Name: "template", run: runTemplate},
 		{Name: "unarchive", run: runUnarchive},
 		{Name: "uri", run: runURI},
-		{Name: "validate_argument_spec", run: runValidateArguments},
+		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
 		{Name: "wait_for_connection", run: runWaitForConnection},
 	}
 	for _, name := range module.Names() {

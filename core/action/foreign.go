@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"strings"
 
 	"shevek/core/module"
 	"shevek/core/value"
@@ -16,14 +17,15 @@ func Foreign(name string, run func(context.Context, *Call) (Result, error)) Acti
 
 // FromPlugin returns the result that an action plugin has given as a mapping.
 func FromPlugin(fields *value.Map) Result {
-	loud := value.Truth(value.Field[value.Bool](fields, "_ansible_verbose_always"))
-	secret := value.Truth(value.Field[value.Bool](fields, "_ansible_no_log"))
-	unreachable := value.Truth(value.Field[value.Bool](fields, "unreachable"))
+	flag := func(key string) bool { v, ok := fields.Get(key); return ok && value.Truth(v) }
+	loud, secret, unreachable := flag("_ansible_verbose_always"), flag("_ansible_no_log"), flag("unreachable")
 	fields.Delete("unreachable")
 	res := FromModule(module.ResultOf(fields))
 	if res.Loud, res.Secret = loud, secret; res.Failed {
 		res.Problem = value.Problemf(nil, "Action failed: %s", res.Msg())
 	}
-	res.Unreachable, res.Failed = unreachable, res.Failed && !unreachable
+	if unreachable {
+		res.Unreachable, res.Failed, res.Problem = true, false, value.Problemf(nil, "%s", strings.TrimPrefix(res.Msg(), "Task failed: "))
+	}
 	return res
 }

@@ -77,7 +77,7 @@ func (c *Call) takeRenderOptions() (options, error) {
 func encode(text, name string) (string, error) {
 	var encoder interface{ String(string) (string, error) }
 	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-	case "utf8":
+	case "utf8", "":
 		return text, nil
 	case "utf8sig":
 		return "\ufeff" + text, nil

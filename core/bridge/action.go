@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"shevek/core/template"
+	"shevek/core/transport"
 	"shevek/core/value"
 )
 
@@ -34,11 +35,13 @@ type ActionCall struct {
 	Paths                  template.Paths
 	Vars                   template.Vars
 
-	Connection, Address, User, BecomeUser, BecomeMethod string
-	Port                                                int
+	Connection, Address, User string
+	Become                    transport.Become
+	Port                      int
 	// Native names the actions that a plugin may hand its work to, through Host.RunAction.
 	Native []string
-	Host   Host
+	// Host is nil if Connection is a plugin in Python, and Ansible is to do all the work.
+	Host Host
 }
 
 // RunAction returns the plugin's result. If the plugin does not survive a failure of its Host, such as
@@ -49,13 +52,15 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 		Set("environment", value.Strs(c.Environment)).Set("collections", value.Strs(c.Collections)).Set("native", value.Strs(c.Native))
 	for key, word := range map[string]string{
 		"plugin": c.Plugin, "written": c.Written, "title": c.Title, "delegate": c.Delegate, "role_name": c.RoleName, "role_path": c.RolePath,
-		"basedir": c.Paths.Base, "connection": c.Connection, "address": c.Address, "user": c.User, "become_user": c.BecomeUser, "become_method": c.BecomeMethod,
+		"basedir": c.Paths.Base, "connection": c.Connection, "address": c.Address, "user": c.User,
+		"become_user": c.Become.User, "become_method": c.Become.Method.String(), "become_password": c.Become.Password, "become_exe": c.Become.Exe, "become_flags": c.Become.Flags,
 	} {
 		args.Set(key, value.Str(word))
 	}
 	var lost error
 	result, err := b.call(ctx, request{
-		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args), quiet: c.NoLog,
+		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args.Set("alone", value.Bool(c.Host == nil))),
+		quiet: c.NoLog, patient: c.Host == nil,
 		answer: func(ctx context.Context, ask string, args *value.Map) (answer value.Value, err error) {
 			if answer, err = c.answer(ctx, ask, args); err != nil {
 				lost = err

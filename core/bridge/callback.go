@@ -42,7 +42,7 @@ func describeCallback(name, path string) Callback {
 
 // FindCallback returns the callback of a name.
 func (b *Bridge) FindCallback(name string) (Callback, bool) {
-	if found := b.Find(Callbacks, name, nil, noneNative); found.Path != "" {
+	if found := b.Find(Callbacks, name, nil, NoneNative); found.Path != "" {
 		return describeCallback(name, found.Path), true
 	}
 	return Callback{}, false

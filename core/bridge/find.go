@@ -23,6 +23,7 @@ const (
 	Lookups     Kind = "lookup"
 	Inventories Kind = "inventory"
 	Vars        Kind = "vars"
+	Connections Kind = "connection"
 	Callbacks   Kind = "callback"
 )
 
@@ -135,6 +136,9 @@ type Plugin struct {
 	Removed      string // why it is gone, if its collection says that it is
 	Deprecations []string
 }
+
+// NoneNative has Find go on to a file, whatever Shevek has itself.
+func NoneNative(string) bool { return false }
 
 // Find follows a name to a plugin's file. It stops at a name for which native is true. A short
 // name is looked for in collections, then among the user's own, and then in ansible-core.

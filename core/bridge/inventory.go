@@ -12,11 +12,9 @@ import (
 	"shevek/inventoryfmt/inventory"
 )
 
-func noneNative(string) bool { return false }
-
 // HasInventory implements inventory.Foreign.
 func (b *Bridge) HasInventory(plugin string) bool {
-	return b.Find(Inventories, plugin, nil, noneNative).Path != ""
+	return b.Find(Inventories, plugin, nil, NoneNative).Path != ""
 }
 
 // ReadInventory implements inventory.Foreign.

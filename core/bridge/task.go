@@ -19,9 +19,9 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 	case native(mod.Name) && mod.Path == "" && (act.Path == "" || b.inCore(act.Path)):
 		return mod.Name, nil
 	case mod.Action != "" && act.Path == "":
-		act = b.Find(Actions, mod.Action, nil, noneNative)
+		act = b.Find(Actions, mod.Action, nil, NoneNative)
 	case mod.Path != "" && act.Path == "":
-		act = b.Find(Actions, mod.Name, nil, noneNative)
+		act = b.Find(Actions, mod.Name, nil, NoneNative)
 	}
 	foreign = &playbook.Foreign{Module: mod.Path, Deprecations: slices.Compact(slices.Concat(mod.Deprecations, act.Deprecations))}
 	if name = mod.Name; act.Path != "" {

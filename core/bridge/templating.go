@@ -29,10 +29,10 @@ func (b *Bridge) Mentioned(kind Kind, name string) string {
 func (b *Bridge) Has(plugin, name string, native bool) bool {
 	kind := Kind(plugin)
 	collection, short := splitName(name)
-	if native && collection != "" && collection != legacy {
+	if native && collection != "" && collection != legacy || collection == "ansible._protomatter" { // its tags do not cross the bridge
 		return false
 	} else if kind == Lookups {
-		return native && b.Own(kind, short) != "" || !native && b.Find(kind, name, nil, noneNative).Path != ""
+		return native && b.Own(kind, short) != "" || !native && b.Find(kind, name, nil, NoneNative).Path != ""
 	}
 	likely := b.Mentioned(kind, short) != ""
 	if collection != "" && collection != legacy {

@@ -74,12 +74,13 @@ type answerer func(ctx context.Context, ask string, args *value.Map) (value.Valu
 
 // request is one call of the helper.
 type request struct {
-	op     string // MODULE.FUNCTION in the python folder
-	what   string // is being run, for messages: "The filter plugin 'x'"
-	args   *value.Map
-	answer answerer // nil if the plugin has nothing to ask
-	quiet  bool     // what it prints or raises may hold secrets
-	kept   **worker // if set, the worker that serves this call and later ones, and no other
+	op      string // MODULE.FUNCTION in the python folder
+	what    string // is being run, for messages: "The filter plugin 'x'"
+	args    *value.Map
+	answer  answerer // nil if the plugin has nothing to ask
+	quiet   bool     // what it prints or raises may hold secrets
+	patient bool     // it may be waiting for a host, so it has no time limit
+	kept    **worker // if set, the worker that serves this call and later ones, and no other
 }
 
 // call has a worker serve r. A plugin that raises gives a *Failure. One that crashes or hangs
@@ -124,9 +125,13 @@ func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
 
 func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map, error) {
 	err := w.send(value.NewMap(3).Set("op", value.Str(r.op)).Set("args", r.args).Set("dirs", value.Strs(b.addedDirs())))
+	limit := b.Timeout
+	if r.patient {
+		limit = 0
+	}
 	for err == nil {
 		var message *value.Map
-		switch message, err = w.receive(b.Timeout); {
+		switch message, err = w.receive(limit); {
 		case err != nil:
 		case message.Has("say"):
 			if verbosity, _ := value.Field[value.Int](message, "verbosity").Int64(); !r.quiet || verbosity == 0 {

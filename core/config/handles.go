@@ -87,6 +87,7 @@ const (
 	DefaultLookupPluginPath      List   = "DEFAULT_LOOKUP_PLUGIN_PATH"
 	DefaultTestPluginPath        List   = "DEFAULT_TEST_PLUGIN_PATH"
 	DefaultVarsPluginPath        List   = "DEFAULT_VARS_PLUGIN_PATH"
+	DefaultConnectionPluginPath  List   = "DEFAULT_CONNECTION_PLUGIN_PATH"
 	DefaultModuleUtilsPath       List   = "DEFAULT_MODULE_UTILS_PATH"
 	DefaultNoLog                 Bool   = "DEFAULT_NO_LOG"
 	DefaultNoTargetSyslog        Bool   = "DEFAULT_NO_TARGET_SYSLOG"

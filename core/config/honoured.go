@@ -53,7 +53,7 @@ func honoured() []Key {
 		// Python content.
 		BridgePython, BridgeTimeout, DefaultActionPluginPath, DefaultFilterPluginPath, DefaultLookupPluginPath, DefaultModuleUtilsPath,
 		DefaultSelinuxSpecialFs, DefaultSyslogFacility, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
-		DefaultVarsPluginPath, VariablePluginsEnabled,
+		DefaultConnectionPluginPath, DefaultVarsPluginPath, VariablePluginsEnabled,
 
 		// Payloads.
 		AnsiblePipelining, DefaultKeepRemoteFiles, InterpreterPython, InterpreterPythonFallback, ShellAdminUsers, ShellCommonRemoteGroup,

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/module"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/transport"
@@ -28,15 +30,23 @@ type attempt struct {
 	where        vars.View  // the view behind place
 	defined      *value.Map // by register and set_fact, for later conditions and items
 
+	deprecations                    []module.Deprecation // of its templates
 	async                           asyncRule
 	ignoreErrors, ignoreUnreachable bool
 }
 
 func (t *taskRun) newAttempt(ctx context.Context, h *host, view vars.View) *attempt {
-	a := &attempt{taskRun: t, host: h, view: view, where: view, scope: t.scope(ctx, view), defined: &value.Map{}}
+	a := &attempt{taskRun: t, host: h, view: view, where: view, defined: &value.Map{}}
+	a.scope = t.scope(template.WithDeprecations(ctx, a.noteDeprecation), view)
 	a.place, a.Outcome, a.item = a.scope, Outcome{Task: t.info, Host: h.Name}, value.Null{}
 	a.keywordScope = a.scope
 	return a
+}
+
+func (a *attempt) noteDeprecation(message string) {
+	if d := (module.Deprecation{Msg: message, Version: template.RemovedIn, Shown: true}); !slices.Contains(a.deprecations, d) {
+		a.deprecations = append(a.deprecations, d)
+	}
 }
 
 func (a *attempt) evaluator() *evaluator { return &evaluator{scope: a.scope} }
@@ -54,6 +64,11 @@ func (a *attempt) readPolicy() error {
 func (a *attempt) run(ctx context.Context) *part {
 	if err := a.try(ctx); err != nil {
 		a.abort(err)
+	}
+	if len(a.deprecations) > 0 {
+		if wanted, _ := a.Config.ForHost(a.setting).Bool(config.DeprecationWarnings, nil); wanted {
+			a.Result.Deprecations = append(a.Result.Deprecations, a.deprecations...)
+		}
 	}
 	a.ignored = a.Result.Failed && a.ignoreErrors || a.Result.Unreachable && a.ignoreUnreachable
 	a.define()
@@ -92,7 +107,7 @@ func (a *attempt) try(ctx context.Context) error {
 		return nil
 	}
 	a.args = args
-	return a.repeat(ctx, act, args)
+	return a.repeat(ctx, a.throughPlugin(act), args)
 }
 
 // bindAction evaluates the action's name, if that is a template.

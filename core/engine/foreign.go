@@ -133,27 +133,38 @@ func (a *attempt) ownModule(call module.Call) (name, file string) {
 	return name, a.Bridge.Own(bridge.Modules, name)
 }
 
-func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
-	target, err := a.target()
-	if err != nil {
-		return action.Result{}, err
-	}
+// pluginCall returns all of the call of an action plugin but how its host is reached.
+func (a *attempt) pluginCall(c *action.Call) (bridge.ActionCall, error) {
 	env, err := a.Environment()
-	if err != nil {
-		return action.Result{}, err
-	}
 	call := bridge.ActionCall{
-		Plugin: a.task.Foreign.Action, Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog,
-		Async: a.async.limit, Delegate: a.Delegate, Environment: env, Collections: a.task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
-		Connection: "ssh", Address: cmp.Or(target.Place.SSH.Host, target.Name), User: target.Place.User(), Port: target.Place.SSH.Port,
-		BecomeUser: target.Become.User, BecomeMethod: target.Become.Method.String(), Native: action.Catalog{}.Names(), Host: pluginHost{a, c, target},
+		Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog, Async: a.async.limit, Delegate: a.Delegate,
+		Environment: env, Collections: a.task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
 	}
-	if target.Place.Local {
-		call.Connection = "local"
+	if a.task.Foreign != nil {
+		call.Plugin = a.task.Foreign.Action
 	}
 	if a.task.Role != nil {
 		call.RoleName = a.task.Role.Name
 	}
+	return call, err
+}
+
+func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
+	target, targetErr := a.target()
+	call, err := a.pluginCall(c)
+	if err = cmp.Or(targetErr, err); err != nil {
+		return action.Result{}, err
+	}
+	call.Connection, call.Address, call.User, call.Port = "ssh", cmp.Or(target.Place.SSH.Host, target.Name), target.Place.User(), target.Place.SSH.Port
+	if target.Place.Local {
+		call.Connection = "local"
+	}
+	call.Become, call.Native, call.Host = target.Become, action.Catalog{}.Names(), pluginHost{a, c, target}
+	call.Become.Password = "" // the plugin has no use for it
+	return a.runPlugin(ctx, call)
+}
+
+func (a *attempt) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
 	fields, err := a.Bridge.RunAction(ctx, call)
 	if err != nil {
 		return action.Result{}, err

@@ -125,6 +125,9 @@ func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.Ra
 
 // Reset implements action.Node.
 func (a *attempt) Reset() error {
+	if a.Reroute == nil && a.foreignConnection() != "" { // each task has its own
+		return nil
+	}
 	target, err := a.target()
 	if err == nil {
 		a.Delivery.Reset(target.Place)

@@ -86,19 +86,22 @@ func (a *attempt) target() (delivery.Target, error) {
 	}
 	login := a.LocalUser
 	patience := s.int(config.SSHTimeout, a.Flags.Timeout) + 2
-	switch kind := value.Text(s.variable("ansible_connection", playbook.Connection, config.DefaultTransport)); pluginName(kind) {
+	switch kind := value.Text(s.variable("ansible_connection", playbook.Connection, config.DefaultTransport)); connectionOf(kind) {
 	case "local":
 		t.Place = delivery.Place{Local: true, Dir: a.plan.Dir}
-	case "ssh", "smart", "paramiko", "paramiko_ssh":
+	case "ssh":
 		t.Place.SSH = s.ssh()
-	case "docker", "community.docker.docker", "community.general.docker":
+	case "docker":
 		t.Place.Container, patience = s.docker(), s.int(config.DockerTimeout, a.Flags.Timeout)
-	case "podman", "containers.podman.podman":
+	case "podman":
 		t.Place.Container = s.podman()
-	case "winrm", "psrp":
+	case "winrm":
 		return t, fmt.Errorf("%w: the connection is '%s'.", transport.ErrWindows, kind)
 	default:
-		return t, cmp.Or(s.err, fmt.Errorf("The connection '%s' is not supported. Use ssh, local, docker or podman.", kind))
+		if a.Reroute == nil || a.foreignConnection() == "" {
+			return t, cmp.Or(s.err, fmt.Errorf("The connection '%s' is not supported here. Use ssh, local, docker or podman, or install its plugin.", kind))
+		}
+		t.Place.SSH = s.ssh()
 	}
 	if !t.Place.Local {
 		login = t.Place.User()

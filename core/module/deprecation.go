@@ -14,6 +14,7 @@ type Deprecation struct {
 	Version    string // of ansible-core, that will no longer have it
 	Module     string // the short name; empty if it is not the module's own doing, as with an alias
 	Collection string // "" for ansible-core
+	Shown      bool   // the user has seen it, with its place
 }
 
 func (t *task) deprecatef(version, format string, args ...any) {

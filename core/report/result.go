@@ -109,7 +109,9 @@ func (c *Console) showProblem(o *engine.Outcome, w io.Writer) {
 		}
 	}
 	for _, notice := range o.Result.Deprecations { // they name options, and never show values
-		c.Deprecated(&value.Problem{Summary: notice.String()})
+		if !notice.Shown {
+			c.Deprecated(&value.Problem{Summary: notice.String()})
+		}
 	}
 	if problem := publicProblem(o); problem != nil {
 		c.problem(w, problem)

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -116,8 +117,21 @@ func (e *evaluation) here() *value.Pos {
 	return pos
 }
 
+// RemovedIn is the version of ansible-core that drops what templates are warned of.
+const RemovedIn = "2.23"
+
+type listenerKey struct{}
+
+// WithDeprecations returns a context whose scopes also tell listen of each deprecation.
+func WithDeprecations(ctx context.Context, listen func(message string)) context.Context {
+	return context.WithValue(ctx, listenerKey{}, listen)
+}
+
 func (e *evaluation) deprecate(pos *value.Pos, message string) {
+	if listen, ok := e.ctx.Value(listenerKey{}).(func(string)); ok {
+		listen(message)
+	}
 	if report := e.engine.options.Deprecated; report != nil {
-		report(&value.Problem{Summary: message + " This feature will be removed from ansible-core version 2.23.", Pos: pos})
+		report(&value.Problem{Summary: message + " This feature will be removed from ansible-core version " + RemovedIn + ".", Pos: pos})
 	}
 }

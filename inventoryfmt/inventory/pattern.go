@@ -1,10 +1,12 @@
 package inventory
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 	"unicode"
 
@@ -52,14 +54,12 @@ func ParseLimit(text string) (Pattern, error) {
 			continue
 		}
 		data, err := os.ReadFile(path)
-		if err != nil {
+		if errors.Is(err, syscall.EISDIR) {
+			return nil, value.Problemf(nil, "The limit %s must be a file, not a folder.", path)
+		} else if err != nil {
 			return nil, value.Problemf(nil, "Cannot read the limit file: %w.", err)
 		}
-		lines := appendTerms(nil, value.SplitLines(value.DecodeText(string(data))))
-		if len(lines) == 0 {
-			return nil, value.Problemf(nil, "The limit file %s names no host.", path)
-		}
-		terms = append(terms, lines...)
+		terms = appendTerms(terms, value.SplitLines(value.DecodeText(string(data))))
 	}
 	return terms, nil
 }

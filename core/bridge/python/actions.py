@@ -1,5 +1,6 @@
 """Action plugins. What one wants done on its host, Shevek does."""
 
+import contextlib
 import shlex
 import types
 
@@ -10,7 +11,7 @@ from ansible.plugins import loader as plugins
 from ansible.plugins.action import ActionBase
 from ansible.plugins.connection import ConnectionBase
 
-from shevek import core, variables, wire
+from shevek import connections, core, variables, wire
 
 _native = set()
 
@@ -108,10 +109,6 @@ class Loaders:
         return getattr(plugins, name)
 
 
-ActionBase._execute_module = _execute_module
-ActionBase._low_level_execute_command = _execute_command
-
-
 def _task(call, loader):
     Task.get_search_path = lambda self: list(call.search)
     task = Task()
@@ -130,11 +127,16 @@ def _task(call, loader):
     return task
 
 
-def _connection(call, task_vars):
+def _play_context(call):
     play = PlayContext()
     play.remote_addr, play.remote_user, play.port = call.address, call.user or None, call.port or None
     play.check_mode, play.diff, play.no_log, play.connection = call.check, call.diff, call.no_log, call.connection
     play.become, play.become_user, play.become_method = bool(call.become_user), call.become_user or None, call.become_method or None
+    return play
+
+
+def _connection(call, play, task_vars):
+    ActionBase._execute_module, ActionBase._low_level_execute_command = _execute_module, _execute_command
     connection = Connection(play, None)
     connection.transport = connection._load_name = connection.ansible_name = call.connection
     connection._options = {"host": call.address, "remote_addr": call.address, "remote_user": play.remote_user, "port": play.port, "pipelining": True}
@@ -142,7 +144,7 @@ def _connection(call, task_vars):
     if call.become_user:
         connection.become = plugins.become_loader.get("sudo")
         connection.become.set_options(direct={"become_user": call.become_user})
-    return play, connection
+    return connection
 
 
 def run(call):
@@ -157,17 +159,20 @@ def _run(call):
     variables.basedir = call.basedir
     task_vars, loader = wire.ask("variables"), core.data_loader(call.basedir)
     task_vars["vars"] = dict(task_vars)
-    play, connection = _connection(call, task_vars)
+    play, templar = _play_context(call), core.templar(loader, task_vars)
+    connection = connections.connect(call, play, templar, task_vars) if call.alone else _connection(call, play, task_vars)
     action = plugins.action_loader.get(
         call.plugin, task=_task(call, loader), connection=connection, play_context=play, loader=loader,
-        templar=core.templar(loader, task_vars), shared_loader_obj=Loaders(),
+        templar=templar, shared_loader_obj=Loaders(),
     )
     action._shared_loader_obj = Loaders()
     try:
-        return action.run(task_vars=task_vars)
+        return connections.run(action, task_vars) if call.alone else action.run(task_vars=task_vars)
     except (errors.AnsibleActionFail, errors.AnsibleActionSkip) as error:
         outcome = "failed" if isinstance(error, errors.AnsibleActionFail) else "skipped"
         return {**(error._result if hasattr(error, "_result") else error.result), outcome: True, "msg": str(error)}
     finally:
-        action.cleanup()
+        with contextlib.suppress(errors.AnsibleConnectionFailure):
+            action.cleanup()
+        connection.close()
         loader.cleanup_all_tmp_files()

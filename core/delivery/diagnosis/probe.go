@@ -75,6 +75,7 @@ func (f Folder) NoInodes() bool {
 
 // Become is how becoming another user went.
 type Become struct {
+	User           string
 	Method         string // "" if the host's tasks would not become anyone
 	Plain, WithTTY Cause  // why it failed without a terminal and with one, or ""
 	NeedsPassword  bool
@@ -221,7 +222,7 @@ func (p prober) become(ctx context.Context) error {
 	if t.Become.User == "" {
 		return nil
 	}
-	b.Method = t.Become.Method.String()
+	b.User, b.Method = t.Become.User, t.Become.Method.String()
 	var down error
 	try := func(t delivery.Target, terminal bool) Cause {
 		err := p.pool.TryBecome(ctx, t, terminal)

@@ -66,7 +66,7 @@ func (p Process) openPayload(file string) (module.Call, int) {
 	if _, known := module.Lookup(packed.Module); !known {
 		p.machine.noteUnmodelled(packed.Module)
 	}
-	return p.nativeCall(packed.Call()), 0
+	return packed.CallOn(p.life, p.System(system.Context{})), 0
 }
 
 func pythonError(err error) string {
@@ -90,32 +90,6 @@ func (p Process) tryUnpacking(size int64) error {
 		return nil
 	}
 	return fmt.Errorf("FileNotFoundError: [Errno 2] No usable temporary directory found in %s", value.Repr(value.Strs(dirs)))
-}
-
-// nativeCall turns the arguments that Ansible's actions give to modules into those of ours.
-// An action has put its source on the node by then.
-func (p Process) nativeCall(call module.Call) module.Call {
-	text := func(name string) string { return value.Field[value.String](call.Args, name).Text }
-	remote, _ := call.Args.Get("remote_src")
-	fromNode, _ := value.ParseBool(cmp.Or(remote, value.Value(value.Bool(false))))
-	switch module.ShortName(call.Name) {
-	case "stat":
-		call.Args.Delete("get_size") // which is for Windows
-	case "unarchive", "assemble":
-		call.Args.Delete("copy")
-		call.Args.Set("remote_src", value.Bool(true))
-	case "copy":
-		name := cmp.Or(text("_original_basename"), path.Base(text("src")))
-		call.Args.Delete("_original_basename")
-		data, err := p.fs.ReadFile(text("src"))
-		if fromNode || err != nil {
-			call.Args.Set("remote_src", value.Bool(true))
-			break
-		}
-		source := payload.Source{Path: text("src"), Upload: &module.Upload{Name: name, Size: int64(len(data)), SHA1: sum("sha1", data)}}
-		call.Upload, call.Diff = source.On(context.Background(), p.System(system.Context{})), false
-	}
-	return call
 }
 
 func (p Process) printResult(call module.Call, res module.Result) (status int) {
