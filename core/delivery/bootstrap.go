@@ -56,7 +56,9 @@ func (b bootstrap) session(marker string) string {
 	} else {
 		script.WriteString("s=; ")
 	}
-	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $z%s$s"; exec /bin/sh 2>/dev/null`,
+	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
+	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $z%s$s"; `+
+		`if [ -t 1 ]; then /bin/sh 2>/dev/null | cat; exit; fi; exec /bin/sh 2>/dev/null`,
 		marker, Shell, stampLead)
 	return script.String()
 }
