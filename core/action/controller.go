@@ -44,7 +44,7 @@ func runFail(_ *Call, o options) (Result, error) { return failure(withMsg(o.give
 func runAssert(c *Call, o options) (Result, error) {
 	that, _ := c.Args.Get("that")
 	if text, ok := that.(value.String); ok && template.IsTemplate(text.Text) {
-		if resolved, err := c.Scope.Resolve(text); err == nil && resolved.Type() == "list" {
+		if resolved, err := c.Scope.Conditions(text); err == nil && resolved.Type() == "list" {
 			that = resolved
 		}
 	}

@@ -34,6 +34,8 @@ func encode(v value.Value) value.Value {
 		return value.Str(v.Text)
 	case value.Bytes:
 		return tagged("bytes", value.Str(base64.StdEncoding.EncodeToString([]byte(v))))
+	case template.Undefined:
+		return tagged("undefined", value.Null{})
 	case value.Date:
 		return tagged("date", value.Str(v.Format("T")))
 	case *value.Encrypted:
@@ -96,6 +98,8 @@ func untag(kind string, v value.Value) value.Value {
 	switch kind {
 	case "template":
 		return value.TrustedStr(value.Text(v))
+	case "undefined":
+		return template.Undefined{}
 	case "unsafe":
 		return value.String{Text: value.Text(v), Marks: value.Unsafe}
 	case "bytes":

@@ -12,6 +12,7 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/payload"
+	"shevek/core/system"
 	"shevek/core/transport"
 	"shevek/core/value"
 )
@@ -176,7 +177,7 @@ func (c *staged) findPython(ctx context.Context) (string, error) {
 	python := "/usr/bin/python3"
 	lines := value.SplitLines(listed)
 	if i := slices.IndexFunc(lines, path.IsAbs); i >= 0 {
-		python = lines[i]
+		python = system.Quote(lines[i])
 	}
 	c.foundPython.Store(&python)
 	return python, nil

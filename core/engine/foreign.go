@@ -85,7 +85,7 @@ func (a *attempt) interpreter(ctx context.Context, packed bridge.Packed) (words,
 		}
 		return strings.TrimSpace(program + " " + flags), "", err
 	}
-	if program, err = a.python(); program == "" && err == nil {
+	if program, err = a.pythonWords(); program == "" && err == nil {
 		program, discovered, err = a.discoverPython(ctx)
 	}
 	return strings.TrimSpace(program + " " + flags), discovered, err

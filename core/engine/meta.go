@@ -96,11 +96,9 @@ func (t *taskRun) resetConnections(ctx context.Context, hosts []*host) error {
 		if err := a.delegate(ctx); err != nil {
 			return err
 		}
-		target, err := a.target()
-		if err != nil {
+		if err := a.Reset(); err != nil {
 			return err
 		}
-		t.Delivery.Reset(target.Place)
 	}
 	return nil
 }

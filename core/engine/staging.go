@@ -2,11 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
+	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -17,6 +19,15 @@ func (a *attempt) python() (string, error) {
 		python = ""
 	}
 	return python, err
+}
+
+// pythonWords is python for a shell. It is one path, whatever is in it, unless it starts with env.
+func (a *attempt) pythonWords() (string, error) {
+	python, err := a.python()
+	if first, _, _ := strings.Cut(python, " "); python == "" || path.Base(first) == "env" {
+		return python, err
+	}
+	return system.Quote(python), err
 }
 
 // stage reads the settings for payloads, if t's mode sends them. To keep them, it must.
@@ -31,7 +42,7 @@ func (s *settings) stage(t *delivery.Target) {
 
 func (s *settings) staging() *delivery.Staging {
 	a := s.attempt
-	python, err := a.python()
+	python, err := a.pythonWords()
 	s.err = cmp.Or(s.err, err)
 	flag := func(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
 	list := func(k config.List) []string { return read(s, s.host.List, k, nil) }

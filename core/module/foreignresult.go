@@ -14,8 +14,8 @@ import (
 func NoResult(out system.Output, interpreter, why string) Result {
 	stdout, stderr := string(out.Stdout), string(out.Stderr)
 	msg := "Module result deserialization failed: " + cmp.Or(why, "No start of json char found")
-	if interpreter != "" && out.Code == 127 && strings.Contains(stdout+stderr, strings.Fields(interpreter)[0]) {
-		msg = "The module interpreter '" + interpreter + "' was not found."
+	if interpreter != "" && out.Code == 127 && strings.Contains(stdout+stderr, strings.Trim(strings.Fields(interpreter)[0], "'")) {
+		msg = "The module interpreter '" + strings.Trim(interpreter, "'") + "' was not found."
 	}
 	return Result{Failed: true, Cause: strings.TrimSpace(stdout + stderr), Data: fields("module_stdout", stdout, "module_stderr", stderr, "rc", out.Code, "msg", msg)}
 }

@@ -2,6 +2,7 @@ package template
 
 import (
 	"context"
+	"slices"
 
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
@@ -28,6 +29,12 @@ type ForeignCall struct {
 	Secret     bool // the arguments may hold text from a vault
 }
 
+// Undefined stands for an undefined value among a ForeignCall's Args. It may come back as the result, or as an item of it.
+type Undefined struct{}
+
+// Type implements value.Value.
+func (Undefined) Type() string { return "undefined" }
+
 // Foreign implements filter.Env.
 func (e *evaluation) Foreign(kind filter.Kind, name string, args py.Args) value.Value {
 	return e.foreign(string(kind), name, args, e.vars)
@@ -35,7 +42,14 @@ func (e *evaluation) Foreign(kind filter.Kind, name string, args py.Args) value.
 
 func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.Value {
 	e.Volatile()
+	marker := args.Marker()
+	if marker != nil && (!marker.Undefined || slices.Contains(args.Named, value.Value(marker))) {
+		return marker
+	}
 	plain := func(v value.Value) value.Value {
+		if m, ok := v.(*py.Marker); ok && m.Undefined {
+			return Undefined{}
+		}
 		v, _ = finalizer{run: e}.value(v, 0)
 		return py.Or(v, py.None())
 	}
@@ -49,7 +63,16 @@ func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.V
 		m.Fatal = e.ctx.Err() != nil
 		panic(m)
 	}
-	return result
+	restore := func(v value.Value) value.Value {
+		if v == (Undefined{}) {
+			return marker
+		}
+		return v
+	}
+	if list, ok := result.(*value.List); ok && marker != nil {
+		list.Items = py.Map(list.Items, restore)
+	}
+	return restore(result)
 }
 
 // findLookup returns the lookup with this name, or fails.
@@ -59,7 +82,7 @@ func (s *Scope) findLookup(name string) lookup.Plugin {
 	}
 	return lookup.Foreign(name, func(c lookup.Call) []value.Value {
 		found := s.run.foreign("lookup", name, c.Args, s.vars)
-		if value.IsNull(found) {
+		if value.IsNull(py.Trip(found)) {
 			return nil
 		}
 		return value.Items(found)

@@ -70,6 +70,18 @@ func (s *Scope) Resolve(v value.Value) (result value.Value, err error) {
 	return result, nil
 }
 
+// Conditions is Resolve for a template that may give a list of conditions. Those of a variable's list
+// are left as they were written, for Condition.
+func (s *Scope) Conditions(text value.String) (result value.Value, err error) {
+	s.enter()
+	defer func() { s.leave(recover(), &err) }()
+	evaluated := s.evaluate(text)
+	if list, ok := evaluated.(*lazyList); ok && list.scope == s {
+		return list.raw, nil
+	}
+	return py.Or(s.finish(evaluated, text.Pos), py.None()), nil
+}
+
 func needsTemplating(s value.String) bool { return s.Is(value.Trusted) && IsTemplate(s.Text) }
 
 // resolve returns nil for an omitted value.

@@ -5,6 +5,8 @@ import shlex
 import types
 
 from ansible import errors
+from ansible.playbook.block import Block
+from ansible.playbook.play import Play
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.task import Task
 from ansible.plugins import loader as plugins
@@ -118,6 +120,7 @@ def _task(call, loader):
     task.delegate_to, task.collections = call.delegate or None, call.collections or None
     task.become, task.become_user = bool(call.become_user), call.become_user or None
     task.environment = [dict(entry.split("=", 1) for entry in call.environment)]
+    task._parent = Block(play=Play())
     task._finalized = True
     task._squashed = True
     if call.role_path:

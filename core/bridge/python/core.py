@@ -105,6 +105,10 @@ def call_with(function, **args):
     return function(**{name: v for name, v in args.items() if name in takes})
 
 
+class Missing(jinja2.StrictUndefined):
+    """An argument that is undefined."""
+
+
 class _Template(str):
     """Text that distrust leaves alone."""
 

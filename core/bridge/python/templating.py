@@ -27,12 +27,16 @@ def exists(kind, name, own):
 
 
 def run(kind, name, args, keywords, basedir, search):
-    if kind != "lookup":
-        plugin = _load(kind, name)
-        if plugin is None:
-            raise core.AnsibleError("No %s named '%s'." % (kind, name))
-        if not hasattr(plugin.j2_function, "jinja_pass_arg"):
-            return plugin.j2_function(*args, **keywords)
+    plugin = _load(kind, name)
+    if plugin is None:
+        raise core.AnsibleError("No %s named '%s'." % (kind, name))
+    missing = [arg for arg in args if isinstance(arg, core.Missing)]
+    if missing and not getattr(plugin, "accept_args_markers", False):
+        return missing[0]
+    if kind != "lookup" and not hasattr(plugin.j2_function, "jinja_pass_arg"):
+        return plugin.j2_function(*args, **keywords)
+    if kind == "lookup" and missing:
+        return plugin.run(args, wire.ask("variables"), **keywords)
     # The plugin wants Jinja's context or Ansible's templar, so it is called from a template.
     results = []
     variables.basedir = basedir

@@ -119,6 +119,8 @@ def encode(v, trusting):
         return v
     if isinstance(v, str):
         return _tagged("template" if core.is_trusted(v) else "unsafe", v) if trusting else v
+    if isinstance(v, core.Missing):
+        return _tagged("undefined", None)
     if isinstance(v, Encoded):
         return v.data
     if isinstance(v, Trusting):
@@ -148,6 +150,8 @@ def _decode(m):
         from shevek import variables
 
         return variables.HostVars()
+    if kind == "undefined":
+        return core.Missing("an argument is undefined")
     if kind == "date":
         return datetime.datetime.fromisoformat(v) if "T" in v else datetime.date.fromisoformat(v)
     return {"template": core.trust, "sealed": core.sealed, "bytes": base64.b64decode, "tuple": tuple, "pairs": dict}[kind](v)

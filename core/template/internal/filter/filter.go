@@ -107,7 +107,7 @@ func (r *Registry) Find(k Kind, name string) *Plugin {
 	if r.HasForeign == nil || !r.HasForeign(string(k), name, native != nil) {
 		return native
 	}
-	return &Plugin{name: name, failed: "The " + string(k) + " plugin '" + name + "' failed", run: func(c Call, in Value) Value {
+	return &Plugin{name: name, failed: "The " + string(k) + " plugin '" + name + "' failed", takesMarkers: true, run: func(c Call, in Value) Value {
 		c.Positional = append([]Value{in}, c.Positional...)
 		return c.Env.Foreign(k, name, c.Args)
 	}}

@@ -52,8 +52,9 @@ type Call struct {
 
 // Plugin is a lookup.
 type Plugin struct {
-	Name string
-	run  func(Call) []Value
+	Name      string
+	IsForeign bool // it deals with undefined terms itself
+	run       func(Call) []Value
 }
 
 var table = sync.OnceValue(func() map[string]func(Call) []Value {
@@ -78,11 +79,11 @@ func Find(name string) Plugin {
 		m.Remedy = value.DidYouMean(short, Names())
 		panic(m)
 	}
-	return Plugin{name, run}
+	return Plugin{Name: name, run: run}
 }
 
 // Foreign returns a lookup that is run elsewhere.
-func Foreign(name string, run func(Call) []Value) Plugin { return Plugin{name, run} }
+func Foreign(name string, run func(Call) []Value) Plugin { return Plugin{name, true, run} }
 
 // Run returns what the lookup finds.
 func (p Plugin) Run(c Call) []Value {
@@ -95,7 +96,7 @@ func (p Plugin) Run(c Call) []Value {
 			py.Trip(m)
 		}
 	}()
-	if !c.Loop || !strings.HasSuffix(p.Name, "first_found") {
+	if !p.IsForeign && (!c.Loop || !strings.HasSuffix(p.Name, "first_found")) {
 		py.Items(py.List(c.Positional))
 	}
 	return p.run(c)
