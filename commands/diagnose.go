@@ -47,6 +47,7 @@ func runDiagnose(inv *invocation) error {
 		sizes[group] = len(value.Items(members))
 	}
 	found := diagnosis.Explain(hosts, sizes)
+	r.aimEdits(found)
 	if inv.Bool("json") {
 		text, err := json.MarshalIndent(found, "", "    ")
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -97,6 +98,12 @@ func (inv *invocation) buildPayload(call module.Call) (name string, text []byte,
 	b := inv.newBridge(cfg, &sources{}, []string{cfg.ExpandPath(cmp.Or(inv.String("playbook-dir"), "."), cfg.Dir())})
 	found := b.Find(bridge.Modules, call.Name, nil, func(full string) bool { _, ok := module.Lookup(full); return ok })
 	if m, ok := module.Lookup(found.Name); ok && found.Path == "" {
+		given, _ := call.Args.Get("remote_src")
+		remote, _ := value.ParseBool(given)
+		if slices.Contains([]string{"script", "fetch", "synchronize"}, m.Name) || (m.Name == "copy" || m.Name == "unarchive") && !remote {
+			return "", nil, value.Problemf(nil, "This call of %s works with a file on the controller, so one payload cannot hold it.", m.Name).
+				WithRemedy("Run the task with ANSIBLE_KEEP_REMOTE_FILES=1, which leaves the payload beside its source.")
+		}
 		if _, err := m.Validate(call.Args); err != nil {
 			return "", nil, err
 		}

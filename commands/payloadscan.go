@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"shevek/core/delivery"
 	"shevek/core/engine"
 	"shevek/core/payload"
 	"shevek/core/report"
@@ -39,26 +40,32 @@ func scanHost(ctx context.Context, r *runner, host engine.Reached) scanned {
 	if s.err != nil {
 		return s
 	}
-	staging := host.Target.Staging
-	s.err = r.Delivery.Inspect(ctx, host.Target, func(sys system.System) (err error) {
-		s.found, err = payload.Scan(ctx, sys, slices.Concat([]string{staging.RemoteTmp, "~/.ansible/tmp"}, staging.SystemTmps))
-		age := r.inv.Duration("older-than")
-		s.found = slices.DeleteFunc(s.found, func(left payload.Leftover) bool { return age > 0 && left.Age < age })
-		if err != nil || !r.inv.Bool("delete") {
-			return err
-		}
-		var removed, kept []payload.Leftover
-		for _, left := range s.found {
-			if failed := sys.Write(ctx, system.Remove{Path: left.Dir}); failed == nil {
-				removed = append(removed, left)
-			} else {
-				kept, err = append(kept, left), fmt.Errorf("Cannot remove %s: %w", left.Dir, failed)
-			}
-		}
-		s.found, s.removed = append(removed, kept...), len(removed)
-		return err
+	s.err = r.Delivery.Within(ctx, host.Target, scanLimit, func(ctx context.Context) error {
+		return r.Delivery.Inspect(ctx, host.Target, func(sys system.System) error { return s.scan(ctx, r, sys, host.Target.Staging) })
 	})
 	return s
+}
+
+// scanLimit keeps one host that hangs from hiding what the others hold.
+const scanLimit = 10 * time.Minute
+
+func (s *scanned) scan(ctx context.Context, r *runner, sys system.System, staging *delivery.Staging) (err error) {
+	s.found, err = payload.Scan(ctx, sys, slices.Concat([]string{staging.RemoteTmp, "~/.ansible/tmp"}, staging.SystemTmps))
+	age := r.inv.Duration("older-than")
+	s.found = slices.DeleteFunc(s.found, func(left payload.Leftover) bool { return age > 0 && left.Age < age })
+	if err != nil || !r.inv.Bool("delete") {
+		return err
+	}
+	var removed, kept []payload.Leftover
+	for _, left := range s.found {
+		if failed := sys.Write(ctx, system.Remove{Path: left.Dir}); failed == nil {
+			removed = append(removed, left)
+		} else {
+			kept, err = append(kept, left), fmt.Errorf("Cannot remove %s: %w", left.Dir, failed)
+		}
+	}
+	s.found, s.removed = append(removed, kept...), len(removed)
+	return err
 }
 
 func runPayloadScan(inv *invocation) error {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/urfave/cli/v2"
@@ -129,6 +130,9 @@ type simulation struct {
 	server *simnode.Server
 	dir    string // holds the key, and each node's known_hosts
 
+	standIn    atomic.Pointer[simnode.Host] // for the controller, with its folders
+	standInDir string                       // of the playbook; set before standIn
+
 	mu      sync.Mutex
 	clients map[string]*transport.Client // by node; none has the user's SSH settings or keys
 }
@@ -141,6 +145,9 @@ func (s *simulation) reroute(t *delivery.Target) error {
 	host, err := s.nodeFor(t)
 	if err != nil {
 		return err
+	}
+	if host == s.standIn.Load() && t.Place.Dir == s.standInDir {
+		t.Dir = t.Place.Dir
 	}
 	t.Place = delivery.Place{SSH: transport.Target{
 		Host: host.Name, User: cmp.Or(t.Place.User(), host.User(), s.LocalUser), KeyFile: filepath.Join(s.dir, simnode.KeyFile),
@@ -161,7 +168,10 @@ func (s *simulation) nodeFor(t *delivery.Target) (*simnode.Host, error) {
 		if host = s.server.Host(controllerName); host != nil {
 			return host, nil
 		}
-		return s.server.Add(s.controller(t.Place.Dir))
+		host, err := s.server.Add(s.controller(t.Place.Dir))
+		s.standInDir = t.Place.Dir
+		s.standIn.Store(host)
+		return host, err
 	case s.file == "":
 		return s.server.Add(simnode.Node{Name: t.Name, AnyUser: true})
 	}

@@ -86,3 +86,28 @@ func TestFailuresAreGroupedOnATerminal(t *testing.T) {
 		t.Errorf("without a terminal:\n%s", text)
 	}
 }
+
+func TestDiagnosisOfHardCases(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", "[old]\ntty\n[rest]\nstuck\nancient\nhomeless ansible_become_user=nobody\n[all:vars]\nansible_pipelining=true\n", "group_vars/old/vars.yml", "",
+		"fleet.yml", `
+version: 1
+nodes:
+  - {hosts: tty, users: &ops {ops: {sudo: nopasswd}}, faults: [requiretty]}
+  - {hosts: stuck, users: *ops, files: {/home/ops/.bashrc: sleep 1000}}
+  - {hosts: ancient, users: *ops, python: "3.6"}
+  - {hosts: homeless, users: *ops, faults: [no-home]}
+`)
+	expect(t, dir, "shevek diagnose all -i hosts --sim fleet.yml -T 1 -l '!stuck'", 2, "add to group_vars/old/requiretty.yml", "older than 3.8", "WORKING on 1 host\n  homeless")
+	expect(t, dir, "shevek diagnose stuck,tty -i hosts --sim fleet.yml -T 0", 2, "commands hang", "requiretty")
+}
+
+func TestSimulatedLocalTasksKeepTheirUserAndFolder(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "fleet.yml", "{version: 1, nodes: [{hosts: a, users: {ops: {sudo: nopasswd}}}]}", "p.yml", playHead+`  tasks:
+    - {command: id -un, become: true, register: r, failed_when: r.stdout != 'root'}
+    - {copy: {content: x, dest: made}, delegate_to: localhost}
+    - {stat: {path: "{{ playbook_dir }}/made"}, delegate_to: localhost, register: r, failed_when: not r.stat.exists}
+`)
+	expect(t, dir, "ansible-playbook -i a, -c local p.yml --sim fleet.yml && test ! -e made", 0, "ok=3")
+}

@@ -166,3 +166,12 @@ func TestAgentAvoidsAnAwkwardHome(t *testing.T) {
 		}
 	}
 }
+
+func TestWaysToShareWithoutSetfacl(t *testing.T) {
+	t.Parallel()
+	_, dir := fault{setUp: "rm /usr/bin/setfacl; groupadd both; usermod -aG both ops; usermod -aG both dev"}.startContainer(t)
+	const ping = adHoc + "-m ping -b --become-user dev --delivery files -vvv -e "
+	expect(t, dir, ping+"ansible_common_remote_group=both", 0, "chgrp both")
+	expect(t, dir, ping+"ansible_shell_allow_world_readable_temp=true", 0, "chmod a+rx", "world-readable")
+	expect(t, dir, ping+`'{"ansible_admin_users": ["dev"]}'`, 2, "/home/ops/.ansible/tmp", "Permission denied")
+}

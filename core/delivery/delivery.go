@@ -48,6 +48,7 @@ type Target struct {
 	Become        transport.Become
 	BecomeTimeout time.Duration
 	Mode          Mode
+	Dir           string   // where calls start, if not where the place's do
 	Staging       *Staging // for a Mode that is Staged
 
 	asked time.Time // when the call began to wait for a session
@@ -159,6 +160,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		return module.Result{}, err
 	}
 	n := p.node(t.Place)
+	req.Dir = t.Dir
 	if t.Mode.Staged() && req.Call.Foreign != nil && req.Job != nil {
 		t.Mode = Auto // only the agent makes a job of such a module
 	}

@@ -2,7 +2,9 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"strings"
+	"time"
 
 	"github.com/pkg/sftp"
 
@@ -22,6 +24,29 @@ func (p *Pool) Inspect(ctx context.Context, t Target, use func(system.System) er
 	err = use(s.runner.(shellRunner).shell.System(system.Context{}))
 	n.release(s, "", err)
 	return unreachable(err)
+}
+
+// ErrStuck is the failure of a node that takes a login, and then does not answer.
+var ErrStuck = errors.New("The host took the login, and then gave no answer in time.")
+
+// Within connects to t, and then calls use. If that takes longer than limit, the connection is closed,
+// and the error is ErrStuck.
+func (p *Pool) Within(ctx context.Context, t Target, limit time.Duration, use func(context.Context) error) error {
+	n := p.node(t.Place)
+	t.asked = time.Now()
+	n.mu.Lock()
+	conn, err := n.connect(ctx, t)
+	n.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, ErrStuck)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if err = use(ctx); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // TryBecome runs a command that does nothing as t's user, as Ansible would run a module.

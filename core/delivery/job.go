@@ -63,5 +63,5 @@ func serveJob(ctx context.Context, in io.Reader, node system.Node) error {
 		return errors.New("the job's request is damaged")
 	}
 	// The job is meant to outlive the login, and so a hangup.
-	return module.RunJob(context.WithoutCancel(ctx), node.System(system.Context{Env: req.Env}), req.Call, *req.Job)
+	return module.RunJob(context.WithoutCancel(ctx), node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Call, *req.Job)
 }

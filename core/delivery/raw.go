@@ -76,6 +76,9 @@ func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) 
 	if cmd.Executable != "" {
 		line = cmd.Executable + " -c " + system.Quote(line)
 	}
+	if t.Dir != "" {
+		line = "cd " + system.Quote(t.Dir) + "; " + line
+	}
 	if cmd.Terminal {
 		pty = transport.CookedPty
 	}

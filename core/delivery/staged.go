@@ -25,6 +25,8 @@ type staged struct {
 	target Target
 	python string // must start, before each payload runs; "" if none is asked for
 	dir    string // once it is made
+
+	hidesCommand bool // from the trace
 }
 
 // sendStaged takes req with the marks of its arguments, and args as a module sees them.

@@ -43,6 +43,8 @@ func (c *staged) runForeign(ctx context.Context, req request, load *payload.Payl
 		}
 	}
 	how.Command = strings.Join(words, " ")
+	c.hidesCommand = len(req.Env) > 0 && (t.Staging.NoLog || t.Staging.VaultedEnv)
+	defer func() { c.hidesCommand = false }()
 	out, err := c.feed(ctx, how, bytes.NewReader(input))
 	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
 		out, err = RawOutput{Status: refused.Status, Stdout: refused.Stdout, Stderr: refused.Stderr}, nil

@@ -25,11 +25,18 @@ func (c *staged) start(ctx context.Context, how transport.Exec) (process *transp
 		} else if how.Pty != transport.NoPty {
 			lead += "-tt "
 		}
+		if c.hidesCommand {
+			line = "(hidden, since the environment is secret)"
+		}
 		c.pool.Notice(t.Name, noticeTrace, lead+line)
 	}
 	process, done, err = c.borrow(ctx, t, func(opened transport.Conn) (*transport.Process, error) {
 		conn = opened
-		return how.Start(ctx, conn)
+		process, err := how.Start(ctx, conn)
+		if how.Become.User != "" { // the command was sent, and may have started, so it is not tried again
+			err = unreachable(err)
+		}
+		return process, err
 	})
 	return process, conn, done, err
 }

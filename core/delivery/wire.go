@@ -16,7 +16,7 @@ import (
 type request struct {
 	Call      module.Call
 	Env       []string
-	Dir       string      // only for a call that runs in this process
+	Dir       string      // "" for the session's own
 	WantStamp bool        // if the call changes anything
 	Watched   bool        // the call has a Watch at the controller
 	Job       *module.Job // nil for a call that is waited for
@@ -93,6 +93,9 @@ func encodeRequest(req request) ([]byte, error) {
 	if req.Wrapper+req.Source != "" {
 		m.Set("wrapper", value.Str(req.Wrapper)).Set("source", value.Str(req.Source)).Set("exact_tmp", value.Bool(call.ExactTmp))
 	}
+	if req.Dir != "" {
+		m.Set("dir", value.Str(req.Dir))
+	}
 	if f := call.Foreign; f != nil {
 		m.Set("foreign", value.NewMap(3).Set("style", value.Str(string(f.Style))).Set("interpreter", value.Str(f.Interpreter)).Set("internal", f.Internal))
 	}
@@ -128,6 +131,7 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 		Env: textsField(m, "env"), WantStamp: bool(value.Field[value.Bool](m, "stamp")), Watched: bool(value.Field[value.Bool](m, "watched")),
 	}
 	req.Wrapper, req.Source = value.Field[value.String](m, "wrapper").Text, value.Field[value.String](m, "source").Text
+	req.Dir = value.Field[value.String](m, "dir").Text
 	req.Call.ExactTmp = bool(value.Field[value.Bool](m, "exact_tmp"))
 	if f := value.Field[*value.Map](m, "foreign"); f != nil {
 		req.Call.Foreign = &module.Foreign{

@@ -103,7 +103,9 @@ func (a *attempt) target() (delivery.Target, error) {
 		}
 		t.Place.SSH = s.ssh()
 	}
-	if !t.Place.Local {
+	if t.Place.Local && a.Reroute != nil {
+		login = "" // a simulated node chooses who logs in
+	} else if !t.Place.Local {
 		login = t.Place.User()
 		if shell, ok, _ := a.setting("ansible_shell_type"); ok && slices.Contains([]string{"powershell", "cmd"}, pluginName(value.Text(shell))) {
 			return t, fmt.Errorf("%w: ansible_shell_type is '%s'.", transport.ErrWindows, value.Text(shell))

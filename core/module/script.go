@@ -21,6 +21,9 @@ const ScriptPath = "\x00"
 // the node, and gives as "run" a command that runs it and then removes it. The line
 // itself is in a file, because it may be secret.
 func runScript(t *task, a scriptArgs) (Result, error) {
+	if t.Upload == nil {
+		return Result{}, failf("The call has no script to run.")
+	}
 	guards, err := t.expand([]string{a.Creates, a.Removes})
 	if err != nil {
 		return Result{}, err

@@ -32,7 +32,7 @@ func (p *Payload) CallOn(ctx context.Context, sys system.System) module.Call {
 	case "copy":
 		call.Args.Delete("_original_basename")
 		remote, _ := call.Args.Get("remote_src")
-		fromNode, _ := value.ParseBool(cmp.Or(remote, value.Value(value.Bool(false))))
+		fromNode, _ := value.ParseBool(remote)
 		found, err := sys.Read(ctx, system.Query{Paths: []system.PathQuery{{Path: text("src"), Sum: "sha1"}}})
 		if fromNode || err != nil || found.Paths[0].Sum == "" {
 			call.Args.Set("remote_src", value.Bool(true))

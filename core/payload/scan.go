@@ -103,17 +103,14 @@ func isPayloadName(name string) bool {
 }
 
 func readFiles(ctx context.Context, sys system.System, dir string, names []string) ([]LeftFile, error) {
-	var q system.Query
-	for _, name := range names {
-		q.Paths = append(q.Paths, system.PathQuery{Path: dir + "/" + name, Content: isPayloadName(name), MaxContent: MaxSize})
-	}
-	answer, err := sys.Read(ctx, q)
-	if err != nil {
-		return nil, err
-	}
 	var files []LeftFile
-	for i, found := range answer.Paths {
-		file := LeftFile{Name: names[i], Size: found.Info.Size}
+	for _, name := range names { // one at a time, since any user of the node can put large files here
+		answer, err := sys.Read(ctx, system.Query{Paths: []system.PathQuery{{Path: dir + "/" + name, Content: isPayloadName(name), MaxContent: MaxSize}}})
+		if err != nil {
+			return nil, err
+		}
+		found := answer.Paths[0]
+		file := LeftFile{Name: name, Size: found.Info.Size}
 		switch {
 		case found.Err != nil:
 			continue

@@ -22,6 +22,8 @@ const (
 	NoInodes    Cause = "no-inodes"
 
 	BadSettings     Cause = "bad-settings"
+	Stuck           Cause = "stuck"
+	OldPython       Cause = "old-python"
 	NoShell         Cause = "no-shell"
 	FullDisk        Cause = "full-disk"
 	NoSetfacl       Cause = "no-setfacl"
@@ -62,7 +64,10 @@ func (c Cause) about() about {
 		FullDisk: {"remote_tmp is out of space", "Ansible cannot transfer files: every task fails, or with pipelining every one that sends a file.",
 			"Free some space, or move remote_tmp.", moveTmp, false, true},
 		BadSettings: {title: "the connection settings make no sense", effect: "Every task fails.", remedy: "Correct the variable that the message names."},
-		NoShell:     {title: "the login shell runs no commands", effect: "Every task fails.", remedy: "Give the login user a POSIX shell."},
+		Stuck:       {title: "the login works, but commands hang", effect: "Every task hangs.", remedy: "Look at the shell's start-up files, and for a home on a dead network mount."},
+		OldPython: {title: "its Python is older than 3.8", effect: "ansible-core 2.19 cannot run modules there.", autoCopes: true,
+			remedy: "Install a later Python, or use an older ansible-core."},
+		NoShell: {title: "the login shell runs no commands", effect: "Every task fails.", remedy: "Give the login user a POSIX shell."},
 		NoSetfacl: {title: "there is no setfacl for an unprivileged become user", remedy: "Install the acl package.", autoCopes: true,
 			effect: "Ansible cannot share its files with that user: every such task fails, or with pipelining every one that sends a file."},
 		RequireTTY: {title: "sudo needs a terminal (requiretty)", effect: "With pipelining, Ansible gives it none, so every task with become fails.",
@@ -96,7 +101,8 @@ func (h *Host) causes() (failing, troubling []Cause) {
 			*list = append(*list, cause)
 		}
 	}
-	for _, tmp := range h.Folders[:min(1, len(h.Folders))] {
+	if len(h.Folders) > 0 {
+		tmp := h.Folders[h.usedFolder()]
 		add(&failing, true, h.causeAt(tmp))
 		add(&troubling, tmp.NoExec, NoExec)
 	}
@@ -109,9 +115,24 @@ func (h *Host) causes() (failing, troubling []Cause) {
 		add(&troubling, h.Become.Plain == RequireTTY && h.Become.Method == "sudo", RequireTTY)
 	}
 	add(&failing, h.Python == "", NoPython)
+	add(&failing, h.hasOldPython(), OldPython)
 	add(&troubling, h.Noisy, NoisyLogin)
 	add(&troubling, h.SFTP == No && !h.Noisy, NoSFTP)
 	return failing, troubling
+}
+
+// usedFolder is the index of the one that payloads go to.
+func (h *Host) usedFolder() int {
+	if h.Become.Unprivileged && len(h.Folders) > 1 {
+		return 1
+	}
+	return 0
+}
+
+func (h *Host) hasOldPython() bool {
+	var major, minor int
+	_, err := fmt.Sscanf(h.Python, "%d.%d", &major, &minor)
+	return err == nil && (major < 3 || major == 3 && minor < 8)
 }
 
 // causeAt returns why no file can be put in a folder, or "".
@@ -167,7 +188,7 @@ func (h *Host) checks() []Check {
 		checks = append(checks, verdict(b.Method+" without a tty", b.Plain, plain), verdict(b.Method+" with a tty", b.WithTTY, Bad))
 	}
 	for i, f := range h.Folders {
-		check := verdict(f.Name, h.causeAt(f), map[bool]Level{true: Bad, false: Trouble}[i == 0])
+		check := verdict(f.Name, h.causeAt(f), map[bool]Level{true: Bad, false: Trouble}[i == h.usedFolder()])
 		if check.Level == Good && f.NoExec {
 			check = verdict(f.Name, NoExec, Trouble)
 		}
@@ -179,6 +200,8 @@ func (h *Host) checks() []Check {
 	python := Check{Name: "python", Value: MinorVersion(h.Python), Level: Good, Detail: h.PythonPath}
 	if h.Python == "" {
 		python.Value, python.Level = "none", Bad
+	} else if h.hasOldPython() {
+		python.Level = Bad
 	}
 	checks = append(checks, python, verdict("login output", map[bool]Cause{true: NoisyLogin}[h.Noisy], Trouble))
 	if h.SFTP != "" {

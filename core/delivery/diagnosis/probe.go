@@ -79,6 +79,7 @@ type Become struct {
 	Method         string // "" if the host's tasks would not become anyone
 	Plain, WithTTY Cause  // why it failed without a terminal and with one, or ""
 	NeedsPassword  bool
+	Unprivileged   bool // the user cannot read the login user's files
 	LacksSetfacl   bool // and the user is one who needs it
 }
 
@@ -87,7 +88,7 @@ func Probe(ctx context.Context, pool *delivery.Pool, t delivery.Target, h *Host)
 	h.Pipelining, h.Terminal = t.Pipelines(), t.Staging.Terminal
 	p := prober{pool: pool, login: t.AsLogin(), target: t, Host: h}
 	for _, ask := range []func(context.Context) error{p.noise, p.system, p.python, p.sftp, p.become} {
-		if err := ask(ctx); err != nil {
+		if err := pool.Within(ctx, t, 4*t.BecomeTimeout, ask); err != nil { // become is tried three times
 			h.Down, h.Detail = causeOfDown(err), err.Error()
 			return
 		}
@@ -106,7 +107,9 @@ func isDown(err error) bool {
 }
 
 func causeOfDown(err error) Cause {
-	if !isDown(err) {
+	if errors.Is(err, delivery.ErrStuck) {
+		return Stuck
+	} else if !isDown(err) {
 		return NoShell
 	}
 	for _, sign := range []struct {
@@ -154,8 +157,9 @@ func (p prober) system(ctx context.Context) error {
 			return err
 		}
 		p.Login, p.Distribution, p.Shell = found.Host.User, distribution(string(found.Paths[0].Data)), path.Base(cmp.Or(found.Paths[2].Real, "sh"))
-		user := p.target.Become.User
-		p.Become.LacksSetfacl = found.Programs[0] == "" && user != "" && p.Login.UID != 0 && !slices.Contains(p.target.Staging.Admins, user)
+		user, staging := p.target.Become.User, p.target.Staging
+		p.Become.Unprivileged = user != "" && user != p.Login.Name && !slices.Contains(staging.Admins, user)
+		p.Become.LacksSetfacl = found.Programs[0] == "" && p.Become.Unprivileged && p.Login.UID != 0 && !staging.WorldReadable && staging.CommonGroup == ""
 		return p.folders(ctx, sys, string(found.Paths[1].Data))
 	})
 }

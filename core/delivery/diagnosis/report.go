@@ -111,7 +111,7 @@ func outcome(cause Cause, hosts []*Host, sizes map[string]int) Outcome {
 		if cause == RequireTTY && !h.Terminal {
 			line, o.Remedy = "", "Remove 'Defaults requiretty' from sudoers, or turn use_tty on and pipelining off."
 		}
-		if strings.Contains(line, "/tmp/") && !h.canUse("/tmp") {
+		if strings.Contains(line, "/tmp/") && (!h.canUse("/tmp") || h.Become.Unprivileged) {
 			line = ""
 		}
 	}
