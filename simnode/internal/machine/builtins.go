@@ -84,6 +84,8 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 		return slices.Concat(args[:1], []string{"-n", "terminal"}, args[3:]), nil
 	case (name == "[" || name == "test") && len(args) > 3 && args[1] == "!" && args[2] == "-t" && p.isTerminal(args[3]):
 		return slices.Concat(args[:2], []string{"-n", "terminal"}, args[4:]), nil
+	case (name == "[" && len(args) == 5 || name == "test" && len(args) == 4) && oneOf(args[2], "= == !="): // it takes -e for an operator here
+		return slices.Concat([]string{name, "x" + args[1], args[2], "x" + args[3]}, args[4:]), nil
 	case (name == "." || name == "source") && len(args) > 1:
 		return slices.Concat([]string{name, nowhere + "/source" + p.sourced(ctx, args[1])}, args[2:]), nil
 	case name == "type" || name == "hash" || name == "command" && len(args) > 1 && strings.HasPrefix(args[1], "-"):

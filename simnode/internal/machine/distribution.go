@@ -15,6 +15,7 @@ type Family string
 const (
 	Debian Family = "debian"
 	RedHat Family = "redhat"
+	Alpine Family = "alpine"
 )
 
 // Distribution is one release of an operating system.
@@ -38,6 +39,7 @@ func vendors() map[string]vendor {
 		"ubuntu": {"Ubuntu", Debian, map[string]string{"18.04": "3.6 bionic", "20.04": "3.8 focal", "22.04": "3.10 jammy", "24.04": "3.12 noble", "": "3.13"}},
 		"rhel":   {"Red Hat Enterprise Linux", RedHat, enterprise}, "centos": {"CentOS Stream", RedHat, enterprise},
 		"rocky": {"Rocky Linux", RedHat, enterprise}, "almalinux": {"AlmaLinux", RedHat, enterprise},
+		"alpine": {"Alpine Linux", Alpine, map[string]string{"": "3.12"}},
 		"fedora": {"Fedora Linux", RedHat, map[string]string{"": "3.13"}}, "amzn": {"Amazon Linux", RedHat, map[string]string{"": "3.9"}},
 	}
 }
@@ -85,6 +87,8 @@ func (d Distribution) releaseFiles() map[string]string {
 			"/etc/os-release": release + "ID_LIKE=debian\n", "/etc/debian_version": "trixie/sid\n",
 			"/etc/lsb-release": fmt.Sprintf("DISTRIB_ID=Ubuntu\nDISTRIB_RELEASE=%s\nDISTRIB_CODENAME=%s\nDISTRIB_DESCRIPTION=\"Ubuntu %[1]s\"\n", version, d.Codename),
 		}
+	case "alpine":
+		return map[string]string{"/etc/os-release": release, "/etc/alpine-release": version + "\n"}
 	case "amzn":
 		return map[string]string{"/etc/os-release": release + "ID_LIKE=\"fedora\"\n", "/etc/system-release": "Amazon Linux release " + version + "\n"}
 	case "fedora":

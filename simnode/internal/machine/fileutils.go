@@ -8,19 +8,9 @@ import (
 	"path"
 	"strconv"
 	"strings"
-	"time"
 
 	"shevek/core/system"
 )
-
-func filePrograms() toolbox {
-	return toolbox{
-		"stat": {run: withOptions("Lfc:", runStat)}, "readlink": {run: withOptions("f", runReadlink)}, "ls": {run: withOptions("1A", runLs)},
-		"mkdir": {run: withOptions("p", runMkdir)}, "ln": {run: withOptions("s", runLn)}, "mv": {run: withOptions("fT", runMv)},
-		"rm": {run: withOptions("rf", runRm)}, "chmod": {run: withOptions("", runChmod)}, "chown": {run: withOptions("h", runChown)},
-		"touch": {run: withOptions("camt:", runTouch)}, "find": {run: runFind},
-	}
-}
 
 func runStat(_ context.Context, p Process, o options) int {
 	if !o.has('c') {
@@ -60,6 +50,7 @@ func statFields(name string, info system.Info) map[byte]string {
 		int64(info.Links), info.Blocks, info.BlockSize, 0, 0, info.Mtime.Unix())
 	fields['n'], fields['f'], fields['a'] = name, fmt.Sprintf("%x", kinds[info.Kind]|info.Perm), fmt.Sprintf("%o", info.Perm)
 	fields['x'], fields['y'], fields['z'] = info.Atime.UTC().Format(layout), info.Mtime.UTC().Format(layout), info.Ctime.UTC().Format(layout)
+	fields['A'] = modeText(info)
 	fields['U'], fields['G'] = cmp.Or(info.Owner, "UNKNOWN"), cmp.Or(info.Group, "UNKNOWN")
 	return fields
 }
@@ -80,25 +71,6 @@ func runReadlink(_ context.Context, p Process, o options) int {
 	return status
 }
 
-func runLs(_ context.Context, p Process, o options) int {
-	if len(o.operands) > 1 {
-		return p.notModelled()
-	}
-	return 2 * p.each([]string{cmp.Or(strings.Join(o.operands, ""), ".")}, func(dir string) error {
-		names, err := p.fs.List(dir)
-		if _, missing := p.fs.Stat(dir, true); missing == nil && errors.Is(err, system.ENOTDIR) {
-			p.printf("%s\n", dir)
-			return nil
-		}
-		for _, name := range names {
-			if name[0] != '.' || o.has('A') {
-				p.printf("%s\n", name)
-			}
-		}
-		return err
-	})
-}
-
 func runMkdir(_ context.Context, p Process, o options) int {
 	status, create := 0, func(dir string, perm system.Perm) error { return p.fs.Make(dir, system.KindDir, perm) }
 	if o.has('p') {
@@ -110,70 +82,11 @@ func runMkdir(_ context.Context, p Process, o options) int {
 				dir = path.Dir(dir)
 			}
 			status = p.failf(1, "cannot create directory ‘%s’: %v", dir, err)
+		} else if perm, valid := changeMode(o.value('m'), system.Info{Kind: system.KindDir, Perm: 0o777}, p.umask); valid {
+			status |= p.check(p.fs.Chmod(dir, perm))
 		}
 	}
 	return status
-}
-
-// fromTo runs do on the two operands of ln or mv. A target that is a folder stands
-// for the source's name in it.
-func (p Process) fromTo(o options, do func(source, target string) error) int {
-	if len(o.operands) != 2 {
-		return p.notModelled()
-	}
-	return p.each(o.operands[1:], func(target string) error {
-		if info, err := p.fs.Stat(target, true); err == nil && info.Kind == system.KindDir && !o.has('T') {
-			target += "/" + path.Base(o.operands[0])
-		}
-		return do(o.operands[0], target)
-	})
-}
-
-func runLn(_ context.Context, p Process, o options) int {
-	if o.has('s') {
-		return p.fromTo(o, p.fs.Symlink)
-	}
-	return p.fromTo(o, p.fs.Link)
-}
-
-func runMv(_ context.Context, p Process, o options) int {
-	return p.fromTo(o, func(source, target string) error {
-		if err := p.fs.Rename(source, target); !errors.Is(err, system.EXDEV) {
-			return err
-		}
-		if err := p.copyAcross(source, target); err != nil {
-			return err
-		}
-		return p.fs.RemoveAll(source)
-	})
-}
-
-// copyAcross is how mv gets a path to another mount.
-func (p Process) copyAcross(source, target string) error {
-	info, err := p.fs.Stat(source, false)
-	if err != nil {
-		return err
-	} else if err := p.fs.Remove(target); err != nil && !errors.Is(err, system.ENOENT) {
-		return err
-	}
-	switch info.Kind {
-	case system.KindLink:
-		to, _ := p.fs.Readlink(source)
-		return p.fs.Symlink(to, target)
-	case system.KindDir:
-		names, unread := p.fs.List(source)
-		err = cmp.Or(unread, p.fs.Make(target, system.KindDir, 0o700))
-		for i := 0; err == nil && i < len(names); i++ {
-			err = p.copyAcross(source+"/"+names[i], target+"/"+names[i])
-		}
-	default:
-		var data []byte
-		if data, err = p.fs.ReadFile(source); err == nil {
-			err = p.fs.WriteFile(target, data, 0o600)
-		}
-	}
-	_ = p.fs.Chown(target, info.UID, info.GID) // as far as the user may
-	return cmp.Or(err, p.fs.Chmod(target, info.Perm), p.fs.Chtimes(target, system.Stamp{Time: info.Atime}, system.Stamp{Time: info.Mtime}))
 }
 
 func runRm(_ context.Context, p Process, o options) int {
@@ -182,7 +95,7 @@ func runRm(_ context.Context, p Process, o options) int {
 		switch {
 		case o.has('f') && (errors.Is(err, system.ENOENT) || errors.Is(err, system.ENOTDIR)):
 			return nil
-		case err == nil && info.Kind == system.KindDir && !o.has('r'):
+		case err == nil && info.Kind == system.KindDir && !o.has('r') && !o.has('R'):
 			return system.EISDIR
 		}
 		return p.fs.RemoveAll(name)
@@ -197,9 +110,12 @@ func runChmod(_ context.Context, p Process, o options) int {
 		return p.failf(1, "invalid mode: ‘%s’\nTry 'chmod --help' for more information.", o.operands[0])
 	}
 	return p.each(o.operands[1:], func(name string) error {
-		info, _ := p.fs.Stat(name, true)
-		perm, _ := changeMode(o.operands[0], info, p.umask)
-		return p.fs.Chmod(name, perm)
+		return p.walk(p.real(name), o.has('R'), func(name string, info system.Info) error {
+			if perm, _ := changeMode(o.operands[0], info, p.umask); info.Kind != system.KindLink {
+				return p.fs.Chmod(name, perm)
+			}
+			return nil
+		})
 	})
 }
 
@@ -246,7 +162,7 @@ func runChown(_ context.Context, p Process, o options) int {
 		return p.notModelled()
 	}
 	ids := [2]int{-1, -1}
-	for i, key := range strings.SplitN(o.operands[0], ":", 2) {
+	for i, key := range strings.SplitN(pick(path.Base(p.args[0]) == "chgrp", ":", "")+o.operands[0], ":", 2) {
 		if fields := p.machine.entry([]string{"passwd", "group"}[i], key); fields != nil {
 			key = fields[2]
 		}
@@ -260,15 +176,15 @@ func runChown(_ context.Context, p Process, o options) int {
 		if real, err := p.fs.Real(name); err == nil && !o.has('h') {
 			name = real
 		}
-		return p.fs.Chown(name, ids[0], ids[1])
+		return p.walk(name, o.has('R'), func(name string, _ system.Info) error { return p.fs.Chown(name, ids[0], ids[1]) })
 	})
 }
 
 func runTouch(_ context.Context, p Process, o options) int {
 	stamp := system.Stamp{Now: true}
-	if o.has('t') {
-		at, err := time.Parse("200601021504.05", o.value('t'))
-		if err != nil {
+	if o.has('t') || o.has('d') {
+		at, valid := parseDate(o.value('t') + o.value('d'))
+		if !valid {
 			return p.notModelled()
 		}
 		stamp = system.Stamp{Time: at}
@@ -290,30 +206,4 @@ func runTouch(_ context.Context, p Process, o options) int {
 		}
 		return p.fs.Chtimes(name, atime, mtime)
 	})
-}
-
-// runFind models how old agents are cleared away: find DIR -type f -mtime +DAYS -exec COMMAND {} +.
-func runFind(ctx context.Context, p Process) int {
-	const lead = 7
-	last := len(p.args) - 2
-	if last <= lead || strings.Join(p.args[2:5], " ") != "-type f -mtime" || !strings.HasPrefix(p.args[5], "+") || p.args[6] != "-exec" || strings.Join(p.args[last:], " ") != "{} +" {
-		return p.notModelled()
-	}
-	var old []string
-	var walk func(name string) error
-	walk = func(name string) error {
-		info, err := p.fs.Stat(name, false)
-		if err == nil && info.Kind == system.KindFile && int(time.Since(info.Mtime).Hours()/24) > number(p.args[5]) {
-			old = append(old, name)
-		}
-		names, _ := p.fs.List(name)
-		for i := 0; err == nil && info.Kind == system.KindDir && i < len(names); i++ {
-			err = walk(name + "/" + names[i])
-		}
-		return err
-	}
-	if status := p.each(p.args[1:2], walk); status != 0 || len(old) == 0 {
-		return status
-	}
-	return p.exec(ctx, append(p.args[lead:last:last], old...)...)
 }

@@ -64,7 +64,7 @@ type Image struct{ m *Machine }
 // NewImage lays out the machine that spec describes.
 func (w *World) NewImage(spec Spec) (*Image, error) {
 	m := &Machine{spec: &spec, world: w, root: vfs.View{FS: vfs.New(w.store), Dir: "/", Setup: true}, running: map[string]bool{}}
-	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.addSoftware, m.addFiles, m.addMounts} {
+	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.addSoftware, m.addFiles, m.addMounts, m.addMountInfo} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -4,9 +4,11 @@
 package machine
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,6 +34,7 @@ type Machine struct {
 	baseline   *vfs.FS
 	wasRunning map[string]bool
 	unmodelled map[string]int
+	assumed    []string
 }
 
 func (m *Machine) mkdirAll(dir string) error { return m.root.MakeAll(dir, 0o755) }
@@ -49,7 +52,7 @@ func (m *Machine) ReadFile(name string) ([]byte, error) { return m.root.ReadFile
 
 // uname describes the kernel.
 func (m *Machine) uname() system.Host {
-	return system.Host{Sysname: "Linux", Nodename: m.hostname, Release: "6.12.0-simulated", Version: "#1 SMP", Machine: architecture()}
+	return system.Host{Sysname: "Linux", Nodename: cmp.Or(strings.TrimSpace(m.text(hostnameFile)), m.hostname), Release: "6.12.0-simulated", Version: "#1 SMP", Machine: architecture()}
 }
 
 // architecture is the controller's, so that its agent suits the node.

@@ -55,7 +55,7 @@ func TestShell(t *testing.T) {
 		status                     int
 	}{
 		{"ops", "vim", "", "the simulator models only", 127},
-		{"ops", "ls -l /", "", "does not model this use", 127},
+		{"ops", "ls -Z /", "", "does not model this use", 127},
 		{"ops", "echo x >/etc/motd", "", "Permission denied", 1},
 		{"ops", "cat /root/anything", "", "Permission denied", 1},
 		{"ops", "echo ~guest ~nobody-here $UID; command -v nginx go", "", "/home/guest ~nobody-here 1000", 1},

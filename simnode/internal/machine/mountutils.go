@@ -7,12 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"shevek/core/system"
 	"shevek/simnode/internal/vfs"
 )
 
 func mountPrograms() toolbox {
-	return toolbox{"df": {run: withOptions("Pkih", runDf)}, "setfacl": {run: withOptions("m:", runSetfacl)}}
+	return toolbox{
+		"df":      {run: withOptions("Pkih", runDf)},
+		"setfacl": {run: gnu("m:x:bdRP recursive=R physical=P test mask", runSetfacl)},
+		"getfacl": {run: gnu("cpdRP omit-header=c absolute-names=p recursive=R physical=P", runGetfacl)},
+	}
 }
 
 // runDf prints the format of POSIX.
@@ -57,23 +60,4 @@ func humanSize(bytes int64) string {
 		return fmt.Sprintf("%.1f%s", size, units[0])
 	}
 	return fmt.Sprintf("%.0f%s", size, units[0])
-}
-
-// runSetfacl models what becoming an unprivileged user needs: setfacl -m u:USER:PERMS.
-func runSetfacl(_ context.Context, p Process, o options) int {
-	parts := strings.Split(o.value('m'), ":")
-	if len(parts) != 3 || parts[0] != "u" && parts[0] != "user" || parts[1] == "" || strings.Trim(parts[2], "rwx-") != "" {
-		return p.notModelled()
-	}
-	user := p.machine.user(parts[1])
-	if user == nil {
-		return p.failf(2, "Option -m: Invalid argument near character 3")
-	}
-	var perm system.Perm
-	for letter, bit := range map[rune]system.Perm{'r': vfs.Read, 'w': vfs.Write, 'x': vfs.Execute} {
-		if strings.ContainsRune(parts[2], letter) {
-			perm |= bit
-		}
-	}
-	return p.each(o.operands, func(name string) error { return p.fs.Grant(name, user.UID, perm) })
 }

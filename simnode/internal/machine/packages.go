@@ -1,23 +1,16 @@
 package machine
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"shevek/core/system"
 )
-
-const statusFile = "/var/lib/dpkg/status"
-
-func packagePrograms() toolbox {
-	return toolbox{"apt-get": {run: runAptGet, where: onFamily(Debian)}, "apt-cache": {run: runAptCache, where: onFamily(Debian)}}
-}
 
 // Package is a package that a machine can install.
 type Package struct {
@@ -26,18 +19,8 @@ type Package struct {
 	Service  bool              // it brings a service of its own name
 	programs map[string]string // the modelled program at each path
 	config   map[string]string // files that are kept when it is removed
-}
-
-func builtInPackages() map[string]Package {
-	return map[string]Package{
-		"apt": {Version: "3.0.3"}, "dpkg": {Version: "1.22.21"}, "sudo": {Version: "1.9.16p2-3"}, "openssh-server": {Version: "1:10.0p1-7"},
-		"hello": {Version: "2.10-5", programs: map[string]string{"/usr/bin/hello": "hello"}},
-		"acl":   {Version: "2.3.2-2", programs: map[string]string{"/usr/bin/setfacl": "setfacl"}},
-		"nginx": {
-			Version: "1.26.3-3", Service: true, programs: map[string]string{"/usr/sbin/nginx": "nginx"},
-			config: map[string]string{nginxConfig: "user www-data;\n\nevents {\n}\n\nhttp {\n}\n"},
-		},
-	}
+	dirs     string
+	assumed  bool
 }
 
 // Packages returns the names of the packages that every machine can install.
@@ -50,39 +33,120 @@ func (m *Machine) catalog() map[string]Package {
 	return all
 }
 
+// basePackages are installed from the start, and the others can be. Their programs are on
+// every machine either way.
+const (
+	basePackages  = "bash coreutils openssh-server sudo tar tzdata"
+	otherPackages = "ca-certificates cron debconf-utils gnupg gzip iptables libc6 locales openssl python3-pip python3-venv ufw unzip virtualenv"
+	plainVersion  = "1.0-1"
+)
+
+func builtInPackages() map[string]Package {
+	all := map[string]Package{
+		"apt": {Version: "3.0.3"}, "dpkg": {Version: "1.22.21"}, "sudo": {Version: "1.9.16p2-3"}, "openssh-server": {Version: "1:10.0p1-7"},
+		"hello": {Version: "2.10-5", programs: map[string]string{"/usr/bin/hello": "hello"}},
+		"acl":   {Version: "2.3.2-2", programs: map[string]string{"/usr/bin/setfacl": "setfacl"}},
+		"nginx": {
+			Version: "1.26.3-3", Service: true, programs: map[string]string{"/usr/sbin/nginx": "nginx"},
+			config: map[string]string{nginxConfig: "user www-data;\n\nevents {\n}\n\nhttp {\n}\n"},
+			dirs:   "/etc/nginx/conf.d /etc/nginx/sites-available /etc/nginx/sites-enabled /var/www/html",
+		},
+	}
+	for name := range strings.FieldsSeq(basePackages + " " + otherPackages) {
+		if all[name].Version == "" {
+			all[name] = Package{Version: plainVersion, Service: name == "cron"}
+		}
+	}
+	return all
+}
+
+// available returns a package that the machine can install. One that it assumes has only
+// a service of its name.
+func (m *Machine) available(name string) (Package, bool) {
+	pkg, known := m.catalog()[name]
+	if !known && m.assumes(name) && !strings.ContainsAny(name, "/=") && name != "." {
+		return Package{Version: plainVersion, Service: true, assumed: true}, true
+	}
+	return pkg, known
+}
+
 // addSoftware installs the packages that the machine starts with, and sets up its services.
 func (m *Machine) addSoftware() error {
-	errs := []error{m.mkdirAll("/var/lib/apt/lists"), m.WriteFile(statusFile, "", 0o644)}
-	for _, name := range append([]string{"apt", "dpkg", "openssh-server", "sudo"}, m.spec.Packages...) {
+	errs, base := []error{m.addConfiguration(), m.WriteFile(m.database(), "", 0o644)}, basePackages
+	switch m.spec.Distribution.Family {
+	case Debian:
+		errs, base = append(errs, m.mkdirAll(aptLists)), "apt dpkg libc6 "+base
+	case Alpine:
+		errs = append(errs, m.WriteFile(apkWorld, joinLines(m.spec.Packages), 0o644))
+	}
+	for _, name := range append(strings.Fields(base), m.spec.Packages...) {
 		errs = append(errs, m.install(name))
 	}
 	return errors.Join(append(errs, m.addServices())...)
 }
 
-func (m *Machine) stanza(name string) string {
-	return fmt.Sprintf("Package: %s\nStatus: install ok installed\nArchitecture: %s\nVersion: %s\n\n", name, runtime.GOARCH, m.catalog()[name].Version)
+// database is the file that lists what is installed. It has dpkg's form in every family.
+func (m *Machine) database() string {
+	return map[Family]string{Debian: "/var/lib/dpkg/status", RedHat: "/var/lib/rpm/Packages", Alpine: "/usr/lib/apk/db/installed"}[m.spec.Distribution.Family]
 }
 
-func (m *Machine) status() string {
-	data, _ := m.root.ReadFile(statusFile)
-	return string(data)
+// record is a package's entry in the database. One with no version is not installed.
+type record struct{ name, selection, version string }
+
+func (m *Machine) installedPackages() (all []record) {
+	for stanza := range strings.SplitSeq(m.text(m.database()), "\n\n") {
+		field := func(key string) string {
+			_, rest, _ := strings.Cut("\n"+stanza, "\n"+key+": ")
+			return append(strings.Fields(rest), "")[0]
+		}
+		if r := (record{field("Package"), field("Status"), field("Version")}); r.name != "" {
+			all = append(all, r)
+		}
+	}
+	return all
 }
 
-func (m *Machine) installed(name string) bool { return strings.Contains(m.status(), m.stanza(name)) }
+func (m *Machine) record(name string) record {
+	for _, r := range m.installedPackages() {
+		if r.name == name {
+			return r
+		}
+	}
+	return record{name: name}
+}
+
+func (r record) stanza() string {
+	return fmt.Sprintf("Package: %s\nStatus: %s ok installed\nArchitecture: %s\nVersion: %s\n\n", r.name, r.selection, runtime.GOARCH, r.version)
+}
+
+func (m *Machine) putRecord(r record) error {
+	text := ""
+	for _, old := range m.installedPackages() {
+		text += pick(old.name == r.name, "", old.stanza())
+	}
+	return m.WriteFile(m.database(), text+pick(r.version == "", "", r.stanza()), 0o644)
+}
+
+func (m *Machine) installed(name string) bool { return m.record(name).version != "" }
 
 func (m *Machine) install(name string) error {
-	pkg, known := m.catalog()[name]
+	pkg, known := m.available(name)
 	if !known {
 		return fmt.Errorf("the simulator has no package %s", name)
 	} else if m.installed(name) {
 		return nil
+	} else if pkg.assumed {
+		m.assume("package", name)
 	}
 	var errs []error
+	for dir := range strings.FieldsSeq(pkg.dirs) {
+		errs = append(errs, m.mkdirAll(dir))
+	}
 	for file, program := range pkg.programs {
 		errs = append(errs, m.addProgram(file, program))
 	}
 	for file, content := range pkg.config {
-		if _, err := m.root.Stat(file, false); err != nil {
+		if !m.exists(file) {
 			errs = append(errs, m.WriteFile(file, content, 0o644))
 		}
 	}
@@ -94,14 +158,20 @@ func (m *Machine) install(name string) error {
 	if pkg.Service {
 		errs = append(errs, m.addService(name))
 	}
-	return errors.Join(append(errs, m.WriteFile(statusFile, m.status()+m.stanza(name), 0o644))...)
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return m.putRecord(record{name, "install", pkg.Version})
 }
 
-func (m *Machine) remove(name string) error {
-	pkg := m.catalog()[name]
+func (m *Machine) remove(name string, purge bool) error {
+	pkg, _ := m.available(name)
 	files := slices.AppendSeq(slices.Collect(maps.Keys(pkg.programs)), maps.Keys(pkg.Files))
 	if pkg.Service {
 		files = append(files, "/etc/init.d/"+name)
+	}
+	if purge {
+		files = slices.AppendSeq(files, maps.Keys(pkg.config))
 	}
 	for _, file := range files {
 		if err := m.root.RemoveAll(file); err != nil && !errors.Is(err, system.ENOENT) {
@@ -109,116 +179,40 @@ func (m *Machine) remove(name string) error {
 		}
 	}
 	delete(m.running, name)
-	return m.WriteFile(statusFile, strings.Replace(m.status(), m.stanza(name), "", 1), 0o644)
+	return m.putRecord(record{name: name})
 }
 
-// aptWords returns the operands of an apt command: its verb, then package names.
-func aptWords(args []string) (verb string, names []string) {
-	for i := 1; i < len(args); i++ {
-		if args[i] == "-o" || args[i] == "-t" {
-			i++
-		} else if !strings.HasPrefix(args[i], "-") {
-			names = append(names, args[i])
+// plan returns the packages that installing or removing names would affect, and the
+// first name that is unknown.
+func (m *Machine) plan(names []string, removing bool) (affected []record, unknown string) {
+	for _, name := range names {
+		pkg, known := m.available(name)
+		if !known && !m.installed(name) {
+			return nil, name
+		} else if r := (record{name, "install", cmp.Or(m.record(name).version, pkg.Version)}); m.installed(name) == removing && !slices.Contains(affected, r) {
+			affected = append(affected, r)
 		}
 	}
-	if len(names) == 0 {
-		return "", nil
-	}
-	return names[0], names[1:]
+	return affected, ""
 }
 
-const aptFailure = 100
-
-// awaitDpkgLock waits, for as long as apt's option allows, for the process that holds the lock.
-func (p Process) awaitDpkgLock(ctx context.Context) bool {
-	held, patience := p.machine.spec.DpkgLock-time.Since(p.machine.booted), time.Duration(0)
-	if held <= 0 {
-		return true
-	}
-	for _, arg := range p.args {
-		if seconds, ok := strings.CutPrefix(arg, "DPkg::Lock::Timeout="); ok && number(seconds) < 0 {
-			patience = held
-		} else if ok {
-			patience = time.Duration(number(seconds)) * time.Second
+// carryOut installs or removes what plan returned.
+func (p Process) carryOut(affected []record, removing, purge bool) int {
+	return p.each(collect(affected, func(r record) string { return r.name }), func(name string) error {
+		if removing {
+			return p.machine.remove(name, purge)
 		}
-	}
-	const holder = "Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 612 (unattended-upgr)"
-	if patience > 0 {
-		p.printf("Waiting for cache lock: %s...\n", holder)
-	} else {
-		fmt.Fprintln(p.Stderr, "E:", holder)
-	}
-	select {
-	case <-time.After(min(held, patience)):
-	case <-ctx.Done():
-	}
-	if held > patience {
-		fmt.Fprintln(p.Stderr, "E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), is another process using it?")
-	}
-	return held <= patience && ctx.Err() == nil
+		return p.machine.install(name)
+	})
 }
 
-func runAptGet(ctx context.Context, p Process) int {
-	m := p.machine
-	verb, specs := aptWords(p.args)
-	simulate := slices.Contains(p.args, "--simulate") || slices.Contains(p.args, "-s")
-	if !slices.Contains([]string{"install", "remove", "update"}, verb) {
-		return p.notModelled()
-	}
-	if p.fs.UID != 0 && !simulate {
-		fmt.Fprintln(p.Stderr, "E: Could not open lock file /var/lib/dpkg/lock-frontend - open (13: Permission denied)")
-		return aptFailure
-	}
-	if verb != "update" && !simulate && !p.awaitDpkgLock(ctx) {
-		return aptFailure
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	p.printf("Reading package lists...\n")
-	var affected []string
-	for _, spec := range specs {
-		name, version, pinned := strings.Cut(spec, "=")
-		if pkg, known := m.catalog()[name]; !known || pinned && version != pkg.Version {
-			fmt.Fprintf(p.Stderr, "E: Unable to locate package %s\n", spec)
-			return aptFailure
-		}
-		if m.installed(name) == (verb == "remove") {
-			affected = append(affected, name)
-		}
-	}
-	change, installs, removals := m.install, len(affected), 0
-	switch verb {
-	case "update":
-		return 0
-	case "remove":
-		change, installs, removals = m.remove, 0, len(affected)
-	}
-	p.printf("0 upgraded, %d newly installed, %d to remove and 0 not upgraded.\n", installs, removals)
-	if simulate {
-		return 0
-	}
-	return aptFailure * p.each(affected, change)
+// matching returns the installed packages whose names fit any of the patterns, or all.
+func (m *Machine) matching(patterns []string) []record {
+	all := slices.DeleteFunc(m.installedPackages(), func(r record) bool { return len(patterns) > 0 && !matchesAny(patterns, r.name) })
+	slices.SortFunc(all, func(a, b record) int { return cmp.Compare(a.name, b.name) })
+	return all
 }
 
-func runAptCache(_ context.Context, p Process) int {
-	verb, names := aptWords(p.args)
-	switch verb {
-	case "pkgnames":
-		p.printf("%s\n", strings.Join(slices.Sorted(maps.Keys(p.machine.catalog())), "\n"))
-	case "policy":
-		for _, name := range names {
-			pkg, known := p.machine.catalog()[name]
-			installed, mark := "(none)", "   "
-			if p.machine.installed(name) {
-				installed, mark = pkg.Version, "***"
-			}
-			if known {
-				p.printf("%s:\n  Installed: %s\n  Candidate: %s\n  Version table:\n %s %[3]s 500\n        500 simulated Packages\n", name, installed, pkg.Version, mark)
-			}
-		}
-	case "showpkg": // nothing is provided by another package
-	default:
-		return p.notModelled()
-	}
-	return 0
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return system.Match(pattern, name) })
 }

@@ -35,7 +35,16 @@ func toolboxes() []toolbox {
 		basicPrograms(),
 		filePrograms(),
 		textPrograms(),
-		packagePrograms(),
+		smallPrograms(),
+		archivePrograms(),
+		keyPrograms(),
+		accountPrograms(),
+		aptPrograms(),
+		managerPrograms(),
+		systemdPrograms(),
+		kernelPrograms(),
+		configPrograms(),
+		firewallPrograms(),
 		servicePrograms(),
 	}
 }

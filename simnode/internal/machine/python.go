@@ -24,6 +24,12 @@ func runPython(ctx context.Context, p Process) int {
 	case len(args) == 1 && (args[0] == "-V" || args[0] == "--version"):
 		p.printf("Python %s.0\n", p.machine.spec.Distribution.Python)
 		return 0
+	case slices.Equal(args, []string{"--help"}):
+		return p.println("usage: python3 [-V | -m pip | -m venv | PAYLOAD]")
+	case slices.Equal(args, []string{"-c", "import pip"}):
+		return 0
+	case len(args) >= 2 && args[0] == "-m" && oneOf(args[1], "pip venv"):
+		return p.exec(ctx, append([]string{pick(args[1] == "pip", p.ownPip(), "/usr/bin/virtualenv")}, args[2:]...)...)
 	case len(args) >= 4 && strings.HasSuffix(args[0], "async_wrapper.py"):
 		return p.startAnsibleJob(ctx, args[1], number(args[2]), args[3], slices.Contains(args, "-preserve_tmp"))
 	case len(args) > 1 || len(args) == 1 && len(args[0]) > 1 && args[0][0] == '-' || len(args) == 0 && p.readsTerminal():

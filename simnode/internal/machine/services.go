@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 
 func servicePrograms() toolbox {
 	return toolbox{
-		"service": {run: runService}, "update-rc.d": {run: runUpdateRcD},
+		"service": {run: runService}, "update-rc.d": {run: gnu("f", runUpdateRcD)},
 		"init-script": {run: runInitScript, dir: packaged}, "nginx": {run: withOptions("tqc:", runNginx), dir: packaged},
 	}
 }
@@ -31,7 +32,7 @@ func (m *Machine) addServices() error {
 			errs = append(errs, m.addService(name))
 		}
 	}
-	for _, service := range m.spec.Services {
+	for _, service := range append([]Service{{m.sshService(), true, true}}, m.spec.Services...) {
 		if !has(service.Name) {
 			errs = append(errs, m.addService(service.Name))
 		}
@@ -69,36 +70,6 @@ func (m *Machine) setEnabled(service string, enabled bool) error {
 	return errors.Join(errs...)
 }
 
-func runUpdateRcD(_ context.Context, p Process) int {
-	if len(p.args) != 3 || !slices.Contains([]string{"defaults", "enable", "disable"}, p.args[2]) {
-		return p.notModelled()
-	}
-	if p.fs.UID != 0 {
-		return p.failf(1, "error: Permission denied")
-	}
-	return p.each(p.args[1:2], func(service string) error {
-		if _, err := p.fs.Stat("/etc/init.d/"+service, true); err != nil {
-			return err
-		}
-		if _, err := p.fs.Stat("/etc/rc0.d/K01"+service, false); err == nil && p.args[2] == "defaults" {
-			return nil // links that exist are the administrator's choice
-		}
-		return p.machine.setEnabled(service, p.args[2] != "disable")
-	})
-}
-
-func runService(ctx context.Context, p Process) int {
-	if len(p.args) < 3 {
-		return p.notModelled()
-	}
-	script := "/etc/init.d/" + p.args[1]
-	if _, err := p.find(script, ""); err != nil {
-		fmt.Fprintf(p.Stderr, "%s: unrecognized service\n", p.args[1])
-		return 1
-	}
-	return p.exec(ctx, append([]string{script}, p.args[2:]...)...)
-}
-
 // runInitScript controls the service of its own name. The daemon starts only if it
 // accepts its configuration.
 func runInitScript(ctx context.Context, p Process) int {
@@ -132,4 +103,53 @@ func (m *Machine) Running(service string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.running[service]
+}
+
+func (m *Machine) setRunning(service string, running bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.running[service] = running
+}
+
+func (m *Machine) startsAtBoot(service string) bool { return m.exists("/etc/rc3.d/S01" + service) }
+
+func runUpdateRcD(_ context.Context, p Process, o options) int {
+	service, rest := o.verb()
+	if len(rest) != 1 || !oneOf(rest[0], "defaults enable disable") {
+		return p.notModelled()
+	} else if p.fs.UID != 0 {
+		return p.failf(1, "error: Permission denied")
+	}
+	return p.each([]string{service}, func(service string) error {
+		if _, err := p.fs.Stat("/etc/init.d/"+service, true); err != nil {
+			return err
+		} else if rest[0] == "defaults" && p.machine.exists("/etc/rc0.d/K01"+service) {
+			return nil // links that exist are the administrator's choice
+		}
+		return p.machine.setEnabled(service, rest[0] != "disable")
+	})
+}
+
+func runService(ctx context.Context, p Process) int {
+	if len(p.args) == 2 && p.args[1] == "--status-all" {
+		quiet := p
+		quiet.Stdout, quiet.Stderr = io.Discard, io.Discard
+		for _, script := range p.glob("/etc/init.d/*") {
+			p.printf(" [ %s ]  %s\n", pick(quiet.exec(ctx, script, "status") == 0, "+", "-"), path.Base(script))
+		}
+		return 0
+	} else if len(p.args) < 3 {
+		return p.notModelled()
+	} else if p.machine.spec.Systemd {
+		return p.exec(ctx, "/usr/bin/systemctl", p.args[2], p.args[1])
+	}
+	script := "/etc/init.d/" + p.args[1]
+	if _, err := p.find(script, ""); err != nil {
+		return p.complain(1, "%s: unrecognized service", p.args[1])
+	}
+	return p.exec(ctx, append([]string{script}, p.args[2:]...)...)
+}
+
+func (m *Machine) sshService() string {
+	return pick(m.spec.Distribution.Family == Debian, "ssh", "sshd")
 }

@@ -20,13 +20,10 @@ import (
 // System implements system.Node: the machine as a module in process p sees it.
 func (p Process) System(c system.Context) system.System {
 	p.env, p.OnRequest = system.MergeEnv(p.env, c.Env), nil
-	return system.InDir(virtualSystem{p, "the simulator models neither a network nor a terminal for modules"}, c.Dir)
+	return system.InDir(virtualSystem{p}, c.Dir)
 }
 
-type virtualSystem struct {
-	Process
-	system.Unreachable
-}
+type virtualSystem struct{ Process }
 
 // refusal returns a failure of the file system as a *system.Error, or nil.
 func refusal(op, path string, err error) *system.Error {

@@ -28,7 +28,8 @@ type inode struct {
 	target  string // of a link
 	entries map[string]*inode
 	acl     map[int]system.Perm // by user id; replaced, never changed
-	fs      *FS                 // which alone may change it; a fork takes a copy first
+	aclText string
+	fs      *FS // which alone may change it; a fork takes a copy first
 }
 
 // New returns a file system with only its root folder.

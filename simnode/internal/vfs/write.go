@@ -3,7 +3,6 @@ package vfs
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"path"
 	"strings"
 	"time"
@@ -262,16 +261,23 @@ func (v View) Chtimes(name string, atime, mtime system.Stamp) error {
 	})
 }
 
-// Grant gives one user access to a path, as an entry of its ACL does.
-func (v View) Grant(name string, uid int, perm system.Perm) error {
-	const maxEntries = 32
+// SetACL replaces a path's ACL: its text, and the access that it gives to users.
+func (v View) SetACL(name, text string, grants map[int]system.Perm) error {
+	const maxText = 1024
 	return v.asOwner(name, true, func(n *inode) error {
-		acl := map[int]system.Perm{}
-		maps.Copy(acl, n.acl)
-		if acl[uid] = perm; len(acl) > maxEntries {
+		if len(text) > maxText {
 			return system.ENOSPC
 		}
-		n.acl = acl
+		n.acl, n.aclText = grants, text
 		return nil
 	})
+}
+
+// ACL returns the text that SetACL stored, or "".
+func (v View) ACL(name string) (text string) {
+	_ = v.with(name, true, func(at place) error {
+		text = at.node.aclText
+		return nil
+	})
+	return text
 }

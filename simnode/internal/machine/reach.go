@@ -1,0 +1,71 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+
+	"shevek/core/system"
+)
+
+// Dial connects to one of the machine's own ports: sshd's, which greets and no more, or
+// that of a running nginx, which says nothing. No other address can be reached.
+func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, error) {
+	m := s.machine
+	host, port, _ := net.SplitHostPort(address)
+	if !oneOf(host, "localhost 127.0.0.1 ::1 0.0.0.0 "+m.hostname) {
+		m.noteUnmodelled("a network connection")
+		return nil, &system.Error{Op: "dial", Path: address, Errno: system.ENOTSUP, Detail: "a simulated node has no network"}
+	} else if port != "22" && (!oneOf(port, "80 443") || !m.Running("nginx")) {
+		return nil, errors.New("[Errno 111] Connection refused")
+	}
+	near, far := net.Pipe()
+	go func() {
+		defer far.Close()
+		if port == "22" {
+			_, _ = io.WriteString(far, "SSH-2.0-OpenSSH_10.0\r\n") // the client may not wait for it
+		} else if n, _ := far.Read(make([]byte, 1)); n > 0 {
+			m.noteUnmodelled("a request to nginx")
+		}
+	}()
+	return near, nil
+}
+
+// dialogue is a command on a terminal of its own.
+type dialogue struct {
+	io.Reader
+	io.Writer
+	hangUp func()
+	ended  chan struct{}
+	status int
+}
+
+func (d *dialogue) Wait() (int, error) {
+	<-d.ended
+	return d.status, nil
+}
+
+func (d *dialogue) Close() error {
+	d.hangUp()
+	return nil
+}
+
+func (s virtualSystem) Terminal(ctx context.Context, c system.Command) (system.Terminal, error) {
+	keys, keyboard := io.Pipe()
+	screen, output := io.Pipe()
+	ctx, hangUp := s.mortal(ctx)
+	context.AfterFunc(ctx, func() { _, _ = keys.Close(), output.Close() })
+	p, d := s.Process, &dialogue{Reader: screen, Writer: keyboard, hangUp: hangUp, ended: make(chan struct{})}
+	p.Stdin, p.Stdout = keys, output
+	if err := p.OnTerminal(ctx, Cooked&^Echo, hangUp); err != nil {
+		hangUp()
+		return nil, err
+	}
+	go func() {
+		d.status = p.exec(ctx, "/bin/sh", "-c", c.Script())
+		close(d.ended)
+		_ = output.Close()
+	}()
+	return d, nil
+}
