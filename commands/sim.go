@@ -86,7 +86,7 @@ func runSimServe(inv *invocation) error {
 	inv.console.Print(report.Plain, fmt.Sprintf("Serving %d simulated hosts on %s, until Ctrl-C. Try:\n  ssh -F %s %s\n  ansible all -i %s -m ping\n  shevek sim diff --dir %s",
 		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), first.Name, shown(simnode.InventoryFile), shown("")))
 	<-ctx.Done()
-	if summary := unmodelledSummary(server.Unmodelled()); summary != nil {
+	for _, summary := range simSummaries(server) {
 		inv.console.Warn(summary)
 	}
 	return nil

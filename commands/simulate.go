@@ -70,7 +70,7 @@ func nodesLike(hosts *inventory.Inventory) (nodes []simnode.Node) {
 		if inventory.IsLocalhost(h.Name) {
 			continue
 		}
-		node := simnode.Node{Name: h.Name, AnyUser: true}
+		node := simnode.Node{Name: h.Name, AnyUser: true, Systemd: true}
 		python := plainVariable(hosts, h, "ansible_python_interpreter")
 		if version, ok := strings.CutPrefix(python, "/usr/bin/python3."); ok && strings.Trim(version, "0123456789") == "" {
 			node.Python = "3." + version
@@ -173,7 +173,7 @@ func (s *simulation) nodeFor(t *delivery.Target) (*simnode.Host, error) {
 		s.standIn.Store(host)
 		return host, err
 	case s.file == "":
-		return s.server.Add(simnode.Node{Name: t.Name, AnyUser: true})
+		return s.server.Add(simnode.Node{Name: t.Name, AnyUser: true, Systemd: true})
 	}
 	return nil, value.Problemf(nil, "The fleet file %s has no host named %s, and --sim reaches no real one.", s.file, t.Name).
 		WithRemedy("Add the name to the hosts of an entry in that file.")
@@ -185,7 +185,7 @@ func (s *simulation) controller(playbookDir string) simnode.Node {
 	if home := s.inv.proc.Getenv("HOME"); path.IsAbs(home) {
 		user.Home = home
 	}
-	node := simnode.Node{Name: controllerName, AnyUser: true, Users: []simnode.User{user}, Paths: map[string]simnode.Path{}}
+	node := simnode.Node{Name: controllerName, AnyUser: true, Systemd: true, Users: []simnode.User{user}, Paths: map[string]simnode.Path{}}
 	for _, dir := range []string{playbookDir, s.Config.Dir()} {
 		if strings.Count(dir, "/") > 1 && dir != "/var/tmp" {
 			node.Paths[dir] = simnode.Path{Directory: true, Owner: user.Name}
@@ -222,7 +222,7 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 }
 
 func (s *simulation) stop() {
-	if summary := unmodelledSummary(s.server.Unmodelled()); summary != nil {
+	for _, summary := range simSummaries(s.server) {
 		s.Notify(engine.Warning{Problem: summary})
 	}
 	s.server.Close()
@@ -232,6 +232,20 @@ func (s *simulation) stop() {
 	if s.dir != "" {
 		_ = os.RemoveAll(s.dir)
 	}
+}
+
+// simSummaries says where a run on the simulator proves less than it seems to.
+func simSummaries(server *simnode.Server) (summaries []*value.Problem) {
+	if assumed := server.Assumed(); len(assumed) > 0 {
+		summaries = append(summaries, &value.Problem{
+			Summary: "The simulator assumed that these exist: " + strings.Join(assumed, ", ") + ".",
+			Remedy:  "A fleet file can describe packages and files.",
+		})
+	}
+	if summary := unmodelledSummary(server.Unmodelled()); summary != nil {
+		summaries = append(summaries, summary)
+	}
+	return summaries
 }
 
 // unmodelledSummary names the commonest commands that were not modelled, or is nil.

@@ -37,6 +37,10 @@ func labNode(name string) simnode.Node {
 func serve(t *testing.T, fleet simnode.Fleet) lab.Access {
 	server := must(simnode.Start(fleet))(t)
 	t.Cleanup(server.Close)
+	return accessTo(server)
+}
+
+func accessTo(server *simnode.Server) lab.Access {
 	access := lab.Access{KeyPEM: server.ClientKey}
 	for _, host := range server.Hosts {
 		access.Endpoints = append(access.Endpoints, lab.Endpoint{Name: host.Name, Addr: host.Addr, HostKey: host.HostKey})

@@ -29,7 +29,7 @@ func TestSimOfTheInventory(t *testing.T) {
 	expect(t, dir, ping+"all --sim --sim-fault requiretty@old --delivery ansible", 2, "web2 | SUCCESS", "web3 | FAILED", "must have a tty")
 	expect(t, dir, ping+"all --sim-fault refused@web1 --sim-fault changed-host-key@web2 --sim-fault hang@web3 -T 1", 4,
 		"connect to host web1 port 22: Connection refused", "Host key verification failed", "timed out")
-	expect(t, dir, "shevek run -i hosts web1 --sim -m wait_for -a port=80", 2, "1 command was not modelled", "a network connection (1)")
+	expect(t, dir, "shevek run -i hosts web1 --sim -m wait_for -a 'host=db.example.test port=80'", 2, "1 command was not modelled", "a network connection (1)")
 	expect(t, dir, ping+"all --sim-fault requirety", 5, "Did you mean 'requiretty'?")
 	expect(t, dir, ping+"all --sim-fault hang@olde", 1, "matches no host", "Did you mean 'old'?")
 }

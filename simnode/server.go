@@ -162,6 +162,20 @@ func (s *Server) Unmodelled() map[string]int {
 	return all
 }
 
+// Assumed returns, in order, what nodes that take any user have taken for granted, such
+// as "package vim".
+func (s *Server) Assumed() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := map[string]bool{}
+	for host := range maps.Values(s.byName) {
+		for _, note := range host.machine.Assumed() {
+			all[note] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
 // Close stops listening, drops every connection and kills every command.
 func (s *Server) Close() {
 	s.mu.Lock()
