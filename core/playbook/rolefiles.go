@@ -22,13 +22,22 @@ func (b *builder) findRole(req roleRequest, collections []string) (*Role, error)
 	dirs = append(dirs, b.play.Dir)
 	for _, dir := range dirs {
 		if path := under(dir, req.name); isDir(path) {
-			return &Role{Name: req.name, Path: path}, nil
+			return &Role{Name: req.name, Path: realPath(path)}, nil
 		}
 	}
 	if path, err := filepath.Abs(req.name); err == nil && isDir(path) {
-		return &Role{Name: filepath.Base(path), Path: path}, nil
+		return &Role{Name: filepath.Base(path), Path: realPath(path)}, nil
 	}
-	return nil, missing(req.at, "the role '%s' was not found in %s", req.name, strings.Join(slices.Concat(collections, dirs), ":"))
+	return nil, missing(req.at, "the role '%s' was not found in %s", req.name, strings.Join(slices.Concat(collections, dirs), ":")).
+		WithRemedy("If it is in a requirements file, install it with: shevek galaxy install -r FILE")
+}
+
+// realPath follows links, so that a linked role finds its neighbours where it really is.
+func realPath(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return path
 }
 
 // roleFile returns the path of main, or of the file asked for in its place, in one
