@@ -17,7 +17,7 @@ import (
 func layer(dir string) int {
 	return slices.IndexFunc([]string{
 		"e2e", ".", "commands", "simnode",
-		"core/report", "core/engine", "core/action", "core/delivery", "core/payload", "core/galaxy", "core/bridge",
+		"core/report", "core/check", "core/engine", "core/action", "core/delivery", "core/payload", "core/galaxy", "core/bridge",
 		"core/transport", "core/playbook", "core/vars", "core/module", "core/system",
 		"inventoryfmt", "core/template", "core/config", "core/value", "vault",
 	}, func(top string) bool { return dir == top || strings.HasPrefix(dir, top+"/") })

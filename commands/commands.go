@@ -58,6 +58,7 @@ type invocation struct {
 	// foreignCallbacks are started once the playbooks are loaded, and with automaticCallbacks so are the user's own.
 	foreignCallbacks   []foreignCallback
 	automaticCallbacks bool
+	listsSettings      bool     // the command itself says which settings are not honoured
 	closers            []func() // end what the command has started
 }
 

@@ -10,6 +10,7 @@ const (
 	exitSyntax      = 4  // a playbook or data file does not parse
 	exitOptions     = 5  // the options or settings make no sense
 	exitChanged     = 6  // ours: --expect-no-changes was not met
+	exitUnsupported = 7  // ours: check found something that Shevek cannot run
 	exitInterrupted = 99 // Ctrl-C
 )
 

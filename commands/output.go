@@ -88,16 +88,20 @@ func (c formatChooser) callbacks() map[string]callback {
 	}
 }
 
+// nativeCallback returns the short form of a callback's name, and whether it means one of callbacks.
+func nativeCallback(callbacks map[string]callback, written string) (name string, known bool) {
+	name = written[strings.LastIndexByte(written, '.')+1:]
+	found, known := callbacks[name]
+	return name, known && slices.Contains([]string{"", "ansible.builtin.", "ansible.legacy.", found.collection + "."}, strings.TrimSuffix(written, name))
+}
+
 // choose adds to output the format of standard output, those that are enabled, and
 // on a terminal the status line.
 func (c formatChooser) choose(output *report.Output, stdout string, enabled []string) error {
 	callbacks, chosen := c.callbacks(), map[string]bool{}
 	for i, written := range slices.Concat([]string{stdout}, enabled) {
-		name := written[strings.LastIndexByte(written, '.')+1:]
-		found, known := callbacks[name]
-		if prefix := strings.TrimSuffix(written, name); !slices.Contains([]string{"", "ansible.builtin.", "ansible.legacy.", found.collection + "."}, prefix) {
-			known = false
-		}
+		name, known := nativeCallback(callbacks, written)
+		found := callbacks[name]
 		names := slices.Sorted(maps.Keys(callbacks))
 		remedy := cmp.Or(value.DidYouMean(name, names), "Shevek has these: "+strings.Join(names, ", ")+".")
 		switch {

@@ -61,12 +61,17 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 		inv.openLog(cfg)
 	}
 	inv.configureConsole(cfg)
+	inv.console.VerboseToErr = inv.console.VerboseToErr || inv.Bool("json") && inv.listsSettings
 	if cfg.File == "" {
 		inv.console.Verbose(1, "No config file found; using defaults")
 	} else {
 		inv.console.Verbose(1, "Using %s as config file", cfg.File)
 	}
-	for _, warning := range slices.Concat(cfg.Warnings, cfg.Unhonoured()) {
+	warnings := cfg.Warnings
+	if !inv.listsSettings {
+		warnings = slices.Concat(warnings, cfg.Unhonoured())
+	}
+	for _, warning := range warnings {
 		inv.console.Warn(warning)
 	}
 	return cfg, nil

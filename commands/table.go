@@ -8,6 +8,7 @@ func root() command {
 		subcommands: []command{
 			runCommand(),
 			playbookCommand(),
+			checkCommand(),
 			inventoryCommand(),
 			vaultCommand(),
 			configCommand(),

@@ -1,7 +1,9 @@
 package bridge
 
 import (
+	"bytes"
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,9 +66,23 @@ func (b *Bridge) whyUnusable(name string, f *playbook.Foreign) *value.Problem {
 			return nil
 		}
 	}
+	return b.WithoutCore("'" + name + "' (" + cmp.Or(f.ActionPath, f.Module) + ")")
+}
+
+// RefusePersistent fails if the text of the connection plugin at path shows that it is a persistent one.
+func RefusePersistent(name, path string) error {
+	source, _ := os.ReadFile(path) // loading it says what is wrong
+	if !bytes.Contains(source, []byte("(NetworkConnectionBase)")) && !bytes.Contains(source, []byte("(PersistentConnectionBase)")) {
+		return nil
+	}
+	return value.Problemf(nil, "The connection '%s' is a persistent one, which is not supported.", name).WithRemedy("Run the plays for those hosts with Ansible.")
+}
+
+// WithoutCore returns NeedsCore(what), or nil if there is an ansible-core.
+func (b *Bridge) WithoutCore(what string) *value.Problem {
 	if b.Core() == nil {
 		if _, err := b.helper(); err != nil {
-			return NeedsCore("'" + name + "' (" + cmp.Or(f.ActionPath, f.Module) + ")")
+			return NeedsCore(what)
 		}
 	}
 	return nil

@@ -13,9 +13,15 @@ func (s *Setting) Honoured() bool {
 	return slices.ContainsFunc(honoured(), func(k Key) bool { return k.id() == id })
 }
 
-// Unhonoured returns a warning for each key or environment variable that moves a
-// setting from its default when Shevek obeys no setting that reads it.
-func (c *Config) Unhonoured() []*value.Problem {
+// Choice is a key of the file, or an environment variable, that gives a setting a value.
+type Choice struct {
+	Origin Origin
+	// Unhonoured is a warning if it moves the setting from its default, and Shevek obeys no setting that reads it.
+	Unhonoured *value.Problem
+}
+
+// Choices returns each key and environment variable that is in effect, once.
+func (c *Config) Choices() []Choice {
 	obeyed := map[string]bool{}
 	for _, k := range honoured() {
 		s := table().byID[k.id()]
@@ -23,12 +29,28 @@ func (c *Config) Unhonoured() []*value.Problem {
 			obeyed[name] = true
 		}
 	}
-	var warnings []*value.Problem
+	var choices []Choice
 	for _, s := range Settings() {
 		r := c.Of(s)
-		if r.Origin.Source != FromDefault && !obeyed[r.Origin.Name] && !c.isUsual(s, r) {
-			obeyed[r.Origin.Name] = true // one warning is enough
-			warnings = append(warnings, notHonoured(s, r.Origin))
+		if r.Origin.Source == FromDefault {
+			continue
+		}
+		at := slices.IndexFunc(choices, func(known Choice) bool { return known.Origin.Name == r.Origin.Name })
+		if at < 0 {
+			at, choices = len(choices), append(choices, Choice{Origin: r.Origin})
+		}
+		if choices[at].Unhonoured == nil && !obeyed[r.Origin.Name] && !c.isUsual(s, r) {
+			choices[at].Unhonoured = notHonoured(s, r.Origin)
+		}
+	}
+	return choices
+}
+
+// Unhonoured returns the warnings of Choices.
+func (c *Config) Unhonoured() (warnings []*value.Problem) {
+	for _, choice := range c.Choices() {
+		if choice.Unhonoured != nil {
+			warnings = append(warnings, choice.Unhonoured)
 		}
 	}
 	return warnings

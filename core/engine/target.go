@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -95,11 +94,9 @@ func (a *attempt) target() (delivery.Target, error) {
 		t.Place.Container, patience = s.docker(), s.int(config.DockerTimeout, a.Flags.Timeout)
 	case "podman":
 		t.Place.Container = s.podman()
-	case "winrm":
-		return t, fmt.Errorf("%w: the connection is '%s'.", transport.ErrWindows, kind)
 	default:
 		if a.Reroute == nil || a.foreignConnection() == "" {
-			return t, cmp.Or(s.err, fmt.Errorf("The connection '%s' is not supported here. Use ssh, local, docker or podman, or install its plugin.", kind))
+			return t, cmp.Or(s.err, refuseConnection(kind))
 		}
 		t.Place.SSH = s.ssh()
 	}
@@ -107,8 +104,10 @@ func (a *attempt) target() (delivery.Target, error) {
 		login = "" // a simulated node chooses who logs in
 	} else if !t.Place.Local {
 		login = t.Place.User()
-		if shell, ok, _ := a.setting("ansible_shell_type"); ok && slices.Contains([]string{"powershell", "cmd"}, pluginName(value.Text(shell))) {
-			return t, fmt.Errorf("%w: ansible_shell_type is '%s'.", transport.ErrWindows, value.Text(shell))
+		if shell, ok, _ := a.setting("ansible_shell_type"); ok {
+			if err := CheckShell(value.Text(shell)); err != nil {
+				return t, err
+			}
 		}
 	}
 	t.Become, t.BecomeTimeout = s.become(login), time.Duration(patience)*time.Second
@@ -119,11 +118,6 @@ func (a *attempt) target() (delivery.Target, error) {
 		err = a.Reroute(&t)
 	}
 	return t, err
-}
-
-// pluginName takes the name of Ansible's own collection off that of a plugin.
-func pluginName(written string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(written, "ansible.builtin."), "ansible.legacy.")
 }
 
 func (s *settings) ssh() transport.Target {
@@ -186,17 +180,17 @@ func (s *settings) become(login string) transport.Become {
 	}
 	var b transport.Become
 	user, password, exe, flags := config.SudoUser, config.SudoPass, config.SudoExe, config.SudoFlags
-	switch method := value.Text(s.variable("ansible_become_method", playbook.BecomeMethod, config.DefaultBecomeMethod)); pluginName(method) {
+	method, err := BecomeMethodOf(value.Text(s.variable("ansible_become_method", playbook.BecomeMethod, config.DefaultBecomeMethod)))
+	s.err = cmp.Or(s.err, err)
+	switch method {
 	case "sudo":
 		b.Dir = s.string(config.SudoChdir, nil)
 	case "su":
 		b.Method, user, password, exe, flags = transport.Su, config.SuUser, config.SuPass, config.SuExe, config.SuFlags
 		b.Prompts = strings.Join(read(s, s.host.List, config.SuPrompts, nil), "\n")
-	case "doas", "community.general.doas":
+	case "doas":
 		b.Method, user, password, exe, flags = transport.Doas, config.DoasUser, config.DoasPass, config.DoasExe, config.DoasFlags
 		b.Prompts = strings.Join(read(s, s.host.List, config.DoasPrompts, nil), "\n")
-	default:
-		s.err = cmp.Or(s.err, fmt.Errorf("The become method '%s' is not supported. Use sudo, su or doas.", method))
 	}
 	b.User, b.Password = s.string(user, s.keyword(playbook.BecomeUser)), s.string(password, s.attempt.Flags.BecomePassword)
 	b.Exe, b.Flags = s.string(exe, s.keyword(playbook.BecomeExe)), s.string(flags, s.keyword(playbook.BecomeFlags))

@@ -27,6 +27,7 @@ func (b *builder) readAction(f *fields, t *Task) {
 			keys = append(keys, key)
 		}
 	}
+	b.observeKeywords(f)
 	keywords := slices.Clone(f.asked)
 	switch keys = append(keys, f.rest()...); {
 	case len(keys) == 0:
@@ -88,6 +89,7 @@ func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
 		}
 		return checkReserved(t)
 	}
+	t.Args = append(t.Args, args...) // for the Observer
 	remedy := value.DidYouMean(ShortName(t.Written), append(b.Actions.Names(), Meta, IncludeTasks, IncludeRole, importTasks, importRole))
 	return &value.Problem{
 		Summary: "couldn't resolve module/action '" + t.Written + "'. It is misspelt, or its collection is not installed.",

@@ -96,6 +96,7 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included,
 		}
 		applied := newFields(blockKind, m)
 		c = l.inherit(c, applied).withVars(applied)
+		l.observeKeywords(applied)
 		b.failed(applied.done())
 	}
 	if t.Action == IncludeRole {

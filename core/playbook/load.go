@@ -36,6 +36,7 @@ type Loader struct {
 	// before any host is: those of the play, the context and the command line.
 	Static           func(v value.Value, play *Play, c *Context) (value.Value, error)
 	Warn, Deprecated func(*value.Problem)
+	Observer         Observer // may be nil
 
 	files     sync.Map // by path: a func() (value.Value, error)
 	unusable  sync.Map // the names of the actions that have been warned of
@@ -125,6 +126,7 @@ func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars 
 	l.warnOfIdleKeywords(f, "import_playbook", "any_errors_fatal", "become", "become_exe", "become_flags", "become_method", "become_user",
 		"check_mode", "connection", "debugger", "diff", "environment", "ignore_errors", "ignore_unreachable", "module_defaults", "no_log",
 		"port", "remote_user", "run_once", "throttle", "timeout")
+	l.observeKeywords(f)
 	if _, ok := name.(value.String); !ok {
 		f.fail(nil, "import_playbook takes the name of a file.")
 	}
@@ -157,6 +159,7 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 		p.Context.Keywords[RemoteUser] = user
 	}
 	pre, roles, tasks, post, handlers := f.list("pre_tasks"), f.list("roles"), f.list("tasks"), f.list("post_tasks"), f.list("handlers")
+	l.observeKeywords(f)
 	if err := f.done(); err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (l *Loader) vet(t *Task) *value.Problem {
 	for _, notice := range t.Foreign.Deprecations {
 		l.Deprecated(&value.Problem{Summary: notice})
 	}
-	if why := t.Foreign.Unusable; why != nil {
+	if why := t.Foreign.Unusable; why != nil && l.Observer == nil {
 		if _, said := l.unusable.LoadOrStore(t.Written, true); !said {
 			l.Warn(value.Problemf(t.Pos, "%s A task that reaches it will fail.", why.Summary).WithRemedy(why.Remedy))
 		}

@@ -36,6 +36,7 @@ func (b *builder) roleEntry(entry value.Value, c Context, req roleRequest) []Ste
 	name := cmp.Or(f.take("role"), f.take("name"))
 	c = b.inherit(c, f)
 	req.at, req.given, req.params, req.checkArguments = m.Pos, f.vars(), &value.Map{}, true
+	b.observeKeywords(f)
 	for _, key := range f.rest() {
 		param, _ := m.Get(key)
 		req.params.Set(key, param)
@@ -115,6 +116,9 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 	role.Given, role.Params, role.Parent, role.Public, role.Dependency = req.given, req.params, req.parent, req.public, req.dependency
 	b.Plugins.AddDir(path)
 	role.Defaults, role.Vars = b.roleVars(req, path, "defaults"), b.roleVars(req, path, "vars")
+	if b.Observer != nil {
+		b.Observer.Role(role)
+	}
 	meta := b.roleMeta(req, path)
 	role.Identity, role.Repeats = path+" "+role.Name+" "+req.distinct, meta.allowDuplicates || req.allowDuplicates
 	sum := sha256.Sum256([]byte(role.Identity))

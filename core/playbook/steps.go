@@ -75,6 +75,7 @@ func (b *builder) block(m *value.Map, c Context) *Block {
 	f.take("name")
 	c = b.inherit(c, f).withVars(f)
 	tasks, rescue, always := f.list("block"), f.list("rescue"), f.list("always")
+	b.observeKeywords(f)
 	recovers := len(rescue.Items)+len(always.Items) > 0
 	if len(tasks.Items) == 0 && recovers {
 		f.fail(nil, "'rescue' and 'always' cannot be used without 'block'.")
@@ -111,7 +112,9 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 			t.Listen = append(t.Listen, value.Text(topic))
 		}
 	}
-	b.readAction(f, t)
+	if b.readAction(f, t); b.Observer != nil && t.Written != "" {
+		b.Observer.Task(b.play, t)
+	}
 	if b.failed(f.done()) {
 		return nil
 	}

@@ -37,6 +37,8 @@ type compiler struct {
 	jumps      int            // how many break and continue statements have been seen
 	guarded    bool           // within an if, where an unknown filter may never run
 	nested     bool           // within a loop, macro or block
+	// mention, if set, is told of each plugin that the text names.
+	mention func(kind, name string, offset int)
 }
 
 func compile(key programKey, plugins *filter.Registry, extensions Extensions) *program {

@@ -67,6 +67,7 @@ type Paths = lookup.Paths
 type Engine struct {
 	options Options
 	plugins filter.Registry
+	natives filter.Registry // without the foreign ones, for Mentions
 	regexes py.Regexes
 	lookups lookup.Shared
 

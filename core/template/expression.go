@@ -49,6 +49,7 @@ func (c *compiler) expression(e syntax.Expr) expression {
 	case *syntax.Cond:
 		return c.cond(e)
 	case *syntax.Call:
+		c.mentionLookup(e)
 		callee, args := c.expression(e.Of), c.arguments(e.Args)
 		return func(f *frame) value.Value { return f.call(e.Offset(), callee(f), args(f)) }
 	}
@@ -306,6 +307,7 @@ func (c *compiler) filter(e *syntax.Filter) expression {
 	if strings.HasSuffix(e.Name, "_yaml") && strings.Contains(e.Name, "to_") {
 		c.mutates = true // its anchors show which containers are copies
 	}
+	c.mentionFilter(kind, e)
 	plugin := c.plugins.Find(kind, e.Name)
 	if plugin == nil {
 		if !c.guarded && c.fault == nil {

@@ -27,6 +27,14 @@ type FileOptions struct {
 	CommentStart, CommentEnd   string
 }
 
+func (o FileOptions) config() syntax.Config {
+	return syntax.Config{
+		TrimBlocks: o.TrimBlocks, LstripBlocks: o.LstripBlocks, Newline: o.Newline,
+		BlockStart: o.BlockStart, BlockEnd: o.BlockEnd, VariableStart: o.VariableStart, VariableEnd: o.VariableEnd,
+		CommentStart: o.CommentStart, CommentEnd: o.CommentEnd,
+	}
+}
+
 // RenderFile renders a template file, whose name is its absolute path.
 func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err error) {
 	s.enter()
@@ -34,11 +42,7 @@ func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err e
 	file := &fileVars{Vars: s.vars, engine: s.run.engine, path: cmp.Or(o.Path, src.Name), fullPath: src.Name, dest: o.Dest}
 	defer func(paths Paths) { s.run.paths = paths }(s.run.paths)
 	s.run.paths.Search = templateDirs(slices.Concat(s.run.paths.Search, []string{s.run.paths.Base, filepath.Dir(src.Name)}))
-	result := s.renderFile(src, file, s.run.paths.Search, syntax.Config{
-		TrimBlocks: o.TrimBlocks, LstripBlocks: o.LstripBlocks, Newline: o.Newline,
-		BlockStart: o.BlockStart, BlockEnd: o.BlockEnd, VariableStart: o.VariableStart, VariableEnd: o.VariableEnd,
-		CommentStart: o.CommentStart, CommentEnd: o.CommentEnd,
-	})
+	result := s.renderFile(src, file, s.run.paths.Search, o.config())
 	pos := &value.Pos{Source: src}
 	switch v := s.finish(result, pos).(type) {
 	case nil:

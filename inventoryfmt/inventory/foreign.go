@@ -29,6 +29,7 @@ func (inv *Inventory) hasForeign(plugin string) bool {
 }
 
 func (f *file) readForeign(plugin string) error {
+	f.reading.Plugin, f.reading.Foreign = plugin, true
 	source := f.name
 	if f.info != nil {
 		source = f.absolute(f.name)

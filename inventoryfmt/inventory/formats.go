@@ -63,7 +63,17 @@ type file struct {
 	origin  *value.Map
 	text    func() (*value.Source, error)
 	data    func() (value.Value, error)
+	reading Reading // of the format that is being tried
 }
+
+// Reading is a source, and the plugin that read it.
+type Reading struct {
+	Source, Plugin string
+	Foreign        bool
+}
+
+// Readings returns the files and host lists that Load could read.
+func (inv *Inventory) Readings() []Reading { return inv.readings }
 
 func (l *loader) newFile(name string, info fs.FileInfo, statErr error) *file {
 	f := &file{loader: l, name: name, info: info, statErr: statErr, origin: originLayer(value.Str(name), value.Str("None"))} // text, in Ansible
@@ -113,6 +123,7 @@ func (l *loader) tryFormats(f *file) error {
 		if !format.accepts(f) {
 			continue
 		}
+		f.reading = Reading{Source: f.name, Plugin: format.name}
 		err := format.read(f)
 		if onlyOurFault(err) {
 			return err
@@ -120,6 +131,7 @@ func (l *loader) tryFormats(f *file) error {
 		switch err := err.(type) { //nolint:errorlint // the marks are never wrapped
 		case nil:
 			l.Verbose(3, "Parsed %s inventory source with %s plugin", f.name, format.name)
+			l.readings = append(l.readings, f.reading)
 			return nil
 		case lastWord:
 			return err.error

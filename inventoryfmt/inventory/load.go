@@ -112,12 +112,13 @@ func (l *loader) appendVarsDir(dirs []string, source string) []string {
 func (l *loader) source(name string) (bool, error) {
 	info, statErr := os.Stat(l.absolute(name))
 	var cause error
+	f := l.newFile(name, info, statErr)
 	if statErr == nil && info.IsDir() {
 		if read, err := l.folder(l.absolute(name)); read || err != nil {
 			return read, err
 		}
 		cause = errors.New("the folder holds no inventory that can be read")
-	} else if cause = l.tryFormats(l.newFile(name, info, statErr)); cause == nil {
+	} else if cause = l.tryFormats(f); cause == nil {
 		l.readDirs = l.appendVarsDir(l.readDirs, name)
 		return true, nil
 	}
@@ -125,12 +126,25 @@ func (l *loader) source(name string) (bool, error) {
 		return false, nil
 	}
 	problem := value.Because(cause, nil, "Unable to parse "+name+" as an inventory source")
+	if errors.Is(cause, errors.ErrUnsupported) {
+		problem.Err = &UnreadError{f.reading, cause}
+	}
 	if l.Strict || l.Config.Bool(config.InventoryAnyUnparsedIsFailed) || onlyOurFault(cause) || l.ctx.Err() != nil {
 		return false, problem
 	}
 	l.Warn(problem)
 	return false, nil
 }
+
+// UnreadError is the cause when the plugin that a source needs cannot be run.
+type UnreadError struct {
+	Reading
+	Cause error
+}
+
+func (e *UnreadError) Error() string { return e.Cause.Error() }
+
+func (e *UnreadError) Unwrap() error { return e.Cause }
 
 // onlyOurFault reports whether Ansible might have read the source. Going on without
 // its hosts and groups could then aim a play at the wrong hosts.
@@ -172,4 +186,17 @@ func (l *loader) ignored(name string) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// SourceLayers returns the variables that the sources themselves give to each group and host.
+func (inv *Inventory) SourceLayers() (layers []*value.Map) {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	for _, g := range inv.groups {
+		layers = append(layers, g.vars...)
+	}
+	for _, h := range inv.hosts {
+		layers = append(layers, h.vars...)
+	}
+	return layers
 }

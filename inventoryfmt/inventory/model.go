@@ -29,6 +29,7 @@ const priorityVar = "ansible_group_priority"
 type Inventory struct {
 	Options
 	sources    []string
+	readings   []Reading
 	varsDirs   []string // folders beside the sources, for group_vars and host_vars
 	files      varsFiles
 	precedence []string // the order of the layers of group variables

@@ -150,6 +150,7 @@ func (f *file) readAuto() error {
 		return otherFormat{value.Problemf(f.pos(), "This file names no inventory plugin.")}
 	}
 	if short := shortPluginName(value.Text(name)); short == "constructed" || short == "generator" {
+		f.reading.Plugin = short
 		return f.readPlugin(short)
 	} else if f.hasForeign(value.Text(name)) {
 		err := f.readForeign(value.Text(name))
@@ -158,6 +159,7 @@ func (f *file) readAuto() error {
 		}
 		return err
 	}
+	f.reading.Plugin = value.Text(name)
 	return &value.Problem{
 		Summary: "The inventory plugin '" + value.Text(name) + "' was not found.",
 		Remedy:  "Install its collection, with: shevek galaxy collection install NAME",

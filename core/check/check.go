@@ -1,0 +1,179 @@
+// Package check reads a project without running it, and says of each module, plugin, keyword and
+// setting in it how Shevek would run that.
+package check
+
+import (
+	"strings"
+
+	"shevek/core/engine"
+	"shevek/core/playbook"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// Checker looks into the playbooks of one project. It is for one goroutine.
+type Checker struct {
+	ledger
+	run    *engine.Engine
+	loader *playbook.Loader
+
+	mentions  []template.Mention // judged last, since any role may bring a plugin
+	scanned   set[value.Value]   // lists and mappings
+	texts     set[textKey]
+	files     set[string]     // of variables, and folders
+	taskFiles map[string]bool // by path: whether it holds tasks
+	followed  map[includeKey][]*playbook.Role
+	// templates are the template files to read last, when tasks have given their delimiters.
+	templates map[string]template.FileOptions
+	// settingVariables are the names of the variables that give a setting its value.
+	settingVariables set[string]
+}
+
+// New takes over the loader of an engine, which must not run afterwards.
+func New(run *engine.Engine) *Checker {
+	c := &Checker{
+		ledger: ledger{uses: map[Finding]set[Place]{}, errors: set[exactNote]{}, unchecked: set[exactNote]{}, explained: set[string]{}},
+		run:    run, loader: run.Loader(), scanned: set[value.Value]{}, texts: set[textKey]{}, files: set[string]{},
+		taskFiles: map[string]bool{}, followed: map[includeKey][]*playbook.Role{}, templates: map[string]template.FileOptions{}, settingVariables: settingVariables(),
+	}
+	c.loader.Observer = observer{c}
+	return c
+}
+
+// Playbook looks into a playbook, and all that it imports or may include.
+func (c *Checker) Playbook(path string) {
+	loaded, err := c.loader.Load(path)
+	if c.Fail(err); loaded == nil {
+		return
+	}
+	for _, play := range loaded.Plays {
+		if play == nil {
+			continue
+		}
+		c.playFiles(play)
+		for _, section := range play.Sections {
+			c.steps(play, section)
+		}
+		c.handlers(play, play.Handlers)
+	}
+}
+
+// Report adds the settings, the inventory and the templates, and returns all that has been found.
+func (c *Checker) Report() Report {
+	c.settings()
+	c.inventory()
+	c.varsPlugins()
+	c.templateFiles()
+	c.judgeMentions()
+	return c.report()
+}
+
+// observer implements playbook.Observer.
+type observer struct{ *Checker }
+
+func (o observer) Keyword(name string, v value.Value, at *value.Pos) {
+	if playbook.ShortName(name) == "import_playbook" {
+		name = "import_playbook"
+	}
+	if lookup, isLoop := strings.CutPrefix(name, "with_"); isLoop {
+		native := template.CheckLookup(lookup) == nil
+		o.mentions = append(o.mentions, template.Mention{Kind: "lookup", Name: lookup, Native: native, Pos: at})
+		if !native && !o.run.Bridge.Has("lookup", lookup, false) {
+			o.explained.add(at.String())
+		}
+	} else {
+		o.Add(NativeUnless(Keyword, name, nil), at)
+	}
+	switch name {
+	case "block", "rescue", "always", "tasks", "pre_tasks", "post_tasks", "handlers", "roles": // the loader reports what is in them
+	case "when", "changed_when", "failed_when", "until":
+		o.scan(v, template.Expression)
+	case "vars":
+		variables, _ := v.(*value.Map)
+		o.variables(variables)
+	case "loop_control":
+		control, _ := v.(*value.Map)
+		o.scanOptions(control, "break_when")
+	case "connection":
+		o.chosen(Connection, v, at)
+	case "become_method":
+		o.chosen(Become, v, at)
+	case "strategy":
+		o.chosen(Strategy, v, at)
+	default:
+		o.scan(v, template.Inline)
+	}
+}
+
+func (o observer) Role(role *playbook.Role) {
+	o.variables(role.Params)
+	if o.files.add(role.Path) {
+		o.variablesUnder(role.Path + "/defaults")
+		o.variablesUnder(role.Path + "/vars")
+		o.templatesUnder(role.Path + "/templates")
+	}
+}
+
+func (o observer) Task(play *playbook.Play, t *playbook.Task) {
+	o.action(t)
+	expression := map[string]string{"assert": "that", "debug": "var"}[t.Action]
+	for _, layer := range t.Args {
+		if args, ok := layer.(*value.Map); !ok {
+			o.scan(layer, template.Inline)
+		} else if t.Action == "set_fact" || t.Action == "add_host" {
+			o.variables(args)
+		} else {
+			o.scanOptions(args, expression)
+		}
+	}
+	switch t.Action {
+	case "include_vars":
+		o.includedVariables(play, t)
+	case "template":
+		o.renderedFiles(play, t)
+	}
+}
+
+func (c *Checker) action(t *playbook.Task) {
+	switch foreign := t.Foreign; {
+	case t.Templated != nil:
+		c.skip(value.Problemf(t.ActionPos, "The module's name is a template."))
+	case t.Action == "" && foreign == nil:
+		c.explained.add(t.Pos.String())
+		c.Add(Refused(Module, t.Written, c.Absent(string(Module), t.Written, value.DidYouMean(playbook.ShortName(t.Written), c.loader.Actions.Names()))), t.ActionPos)
+	case foreign == nil:
+		c.Add(NativeUnless(Module, t.Action, nil), t.ActionPos)
+	case foreign.Removed != "":
+		c.explained.add(t.Pos.String())
+		c.Add(Refused(Module, t.Written, &value.Problem{Summary: foreign.Removed}), t.ActionPos)
+	case foreign.Action != "":
+		c.Add(BridgedUnless(Action, t.Action, foreign.ActionPath, foreign.Unusable), t.ActionPos)
+	case foreign.Module == "":
+		c.Add(Refused(Module, t.Written, foreign.Unusable), t.ActionPos)
+	default:
+		c.Add(BridgedUnless(Module, t.Action, foreign.Module, foreign.Unusable), t.ActionPos)
+	}
+}
+
+// collectionOf returns the collection that a full name starts with, or "" if that is Ansible's own or there is none.
+func collectionOf(name string) string {
+	if parts := strings.SplitN(playbook.ShortName(name), ".", 3); len(parts) == 3 {
+		return parts[0] + "." + parts[1]
+	}
+	return ""
+}
+
+// Absent says why there is no plugin of a name. suggestion is the remedy if it is misspelt, or "".
+func (c *Checker) Absent(kind, name, suggestion string) *value.Problem {
+	switch collection := collectionOf(name); {
+	case collection != "" && c.run.Bridge.CollectionDir(collection) == "":
+		return value.Problemf(nil, "The %s '%s' is in the collection %s, which is not installed.", kind, name, collection).
+			WithRemedy("Install it with: shevek galaxy collection install " + collection)
+	case collection != "":
+		return value.Problemf(nil, "The installed %s has no %s '%s'.", collection, kind, name).
+			WithRemedy("Check the name, and the version of the collection that the project asks for.")
+	case suggestion == "":
+		suggestion = "Install the role or collection that has it, or correct the name."
+	}
+	return value.Problemf(nil, "No %s named '%s' was found.", kind, name).WithRemedy(suggestion)
+}
