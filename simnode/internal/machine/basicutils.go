@@ -182,8 +182,8 @@ func smallPrograms() toolbox {
 	says := func(spec string, answer func(Process, options) string) tool {
 		return tool{run: gnu(spec, func(_ context.Context, p Process, o options) int { return p.println(answer(p, o)) })}
 	}
-	converts := func(spec string, answer func(Process, string) (string, error)) tool {
-		return tool{run: gnu(spec, func(_ context.Context, p Process, o options) int {
+	converts := func(answer func(Process, string) (string, error)) tool {
+		return tool{run: gnu("", func(_ context.Context, p Process, o options) int {
 			return p.each(o.operands, func(name string) error {
 				text, err := answer(p, name)
 				p.print(pick(err == nil, text+"\n", ""))
@@ -198,12 +198,12 @@ func smallPrograms() toolbox {
 			name, suffix := o.verb()
 			return cmp.Or(strings.TrimSuffix(path.Base(name), strings.Join(suffix, "")), path.Base(name))
 		}),
-		"dirname": converts("", func(_ Process, name string) (string, error) {
+		"dirname": converts(func(_ Process, name string) (string, error) {
 			return path.Dir(cmp.Or(strings.TrimRight(name, "/"), name)), nil
 		}),
-		"realpath": converts("", func(p Process, name string) (string, error) { return p.fs.Real(name) }),
-		"which":    converts("", func(p Process, name string) (string, error) { return p.find(name, p.getenv("PATH")) }),
-		"printenv": converts("", func(p Process, name string) (string, error) {
+		"realpath": converts(func(p Process, name string) (string, error) { return p.fs.Real(name) }),
+		"which":    converts(func(p Process, name string) (string, error) { return p.find(name, p.getenv("PATH")) }),
+		"printenv": converts(func(p Process, name string) (string, error) {
 			text, set := system.LookupEnv(p.env, name)
 			return text, pick(set, nil, errors.New("not set"))
 		}),

@@ -43,8 +43,8 @@ func runGrep(_ context.Context, p Process, o options) int {
 	}
 	labelled, matched, failed := !o.has('h') && (o.has('H') || len(files) > 1 || o.has('r')), false, 0
 	if tops := files; o.has('r') {
-		files = nil
-		failed = p.each(tops, func(top string) error {
+		files, p.Stdin = nil, strings.NewReader("")
+		failed = p.each(pick(len(tops) == 0, []string{"."}, tops), func(top string) error {
 			return p.walk(top, true, func(name string, info system.Info) error {
 				files = append(files, pick(info.Kind == system.KindFile, []string{name}, nil)...)
 				return nil
@@ -88,9 +88,10 @@ type sedCommand struct {
 // delimited splits text at the first delimiter that has no backslash before it.
 func delimited(text string, delimiter byte) (inside, rest string, ok bool) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == delimiter {
+		case delimiter:
 			return text[:i], text[i+1:], true
 		}
 	}
@@ -162,11 +163,14 @@ func (c *sedCommand) selects(line string, n int, last bool) bool {
 }
 
 // edit returns what the commands print for one line, and whether sed is to quit.
-func edit(commands []*sedCommand, line string, n int, last, quiet bool) (out string, quit bool) {
+func edit(commands []*sedCommand, line string, n int, last, quiet bool) (out string, quit bool, err error) {
 	after := ""
 	for _, c := range commands {
-		if quit || len(line) > vfs.MaxFileSize>>8 || !c.selects(line, n, last) {
+		if quit || !c.selects(line, n, last) {
 			continue
+		}
+		if len(out)+len(line)*(len(c.text)+1) > vfs.MaxFileSize { // the most that it could become
+			return "", true, system.EFBIG
 		}
 		switch c.letter {
 		case 'a':
@@ -174,7 +178,7 @@ func edit(commands []*sedCommand, line string, n int, last, quiet bool) (out str
 		case 'i', 'p':
 			out += pick(c.letter == 'p', line, c.text) + "\n"
 		case 'c', 'd':
-			return out + pick(c.letter == 'c' && !c.open, c.text+"\n", "") + after, false
+			return out + pick(c.letter == 'c' && !c.open, c.text+"\n", "") + after, false, nil
 		case 'q':
 			quit = true
 		default:
@@ -187,7 +191,7 @@ func edit(commands []*sedCommand, line string, n int, last, quiet bool) (out str
 			out += pick(at != nil && strings.Contains(c.flags, "p"), line+"\n", "")
 		}
 	}
-	return out + pick(quiet, "", line+"\n") + after, quit
+	return out + pick(quiet, "", line+"\n") + after, quit, nil
 }
 
 func runSed(ctx context.Context, p Process, o options) int {
@@ -199,25 +203,27 @@ func runSed(ctx context.Context, p Process, o options) int {
 	if !ok || scripts == nil || o.value('i') != "" {
 		return p.notModelled()
 	}
+	var failure error
 	transform := func(text string) string {
 		var out strings.Builder
 		lines := splitLines(text)
 		for i, quit := 0, false; i < len(lines) && !quit && ctx.Err() == nil; i++ {
 			var printed string
-			printed, quit = edit(commands, lines[i], i+1, i+1 == len(lines), o.has('n'))
+			printed, quit, failure = edit(commands, lines[i], i+1, i+1 == len(lines), o.has('n'))
 			out.WriteString(pick(i+1 == len(lines) && !strings.HasSuffix(text, "\n"), strings.TrimSuffix(printed, "\n"), printed))
 		}
 		return out.String()
 	}
 	all, unsaved := "", 0
 	status := p.eachText(files, func(name string, content []byte) {
-		if o.has('i') {
-			unsaved |= p.save(name, transform(string(content)))
-		} else {
+		if !o.has('i') {
 			all += string(content)
+		} else if text := transform(string(content)); failure == nil && ctx.Err() == nil {
+			unsaved |= p.save(name, text)
 		}
 	})
-	return max(2*status, 4*unsaved, p.print(transform(all)))
+	status = max(2*status, 4*unsaved, p.print(transform(all)))
+	return max(status, p.check(failure))
 }
 
 // runAwk models one rule that prints: fields, NR, NF and strings, for the lines that match
