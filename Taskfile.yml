@@ -9,6 +9,10 @@ tasks:
       CGO_ENABLED: "0"
     cmd: go build -ldflags="-s -w" -o shevek .
 
+  release:
+    desc: "Build the archives and packages in dist/: task release [-- OS/ARCH...]"
+    cmd: .ci/release {{.CLI_ARGS}}
+
   test:
     desc: Run the tests that need no Docker
     cmd: go test ./...

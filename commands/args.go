@@ -119,7 +119,11 @@ func longNames(flags []cli.Flag) []string {
 
 func (n *normaliser) long(arg string) error {
 	name, text, attached := strings.Cut(arg, "=")
-	switch matches := n.startingWith(name); {
+	matches := n.startingWith(name)
+	if name == "si" && len(matches) > 1 { // a release has taken it for --sim, before there was --sim-fault
+		matches = n.startingWith("sim")
+	}
+	switch {
 	case len(matches) == 0:
 		return usageErrorf("unrecognized arguments: --%s. %s", name, value.DidYouMean("--"+name, longNames(n.known)))
 	case len(matches) > 1:

@@ -53,8 +53,9 @@ type invocation struct {
 	*cli.Context
 	proc    Process
 	console *report.Console
-	title   string // as the user typed it: "ansible-vault view"
-	logged  bool   // log_path applies; it never does to a command that prints secrets
+	title   string   // as the user typed it: "ansible-vault view"
+	path    []string // the words that lead to the command from shevek
+	logged  bool     // log_path applies; it never does to a command that prints secrets
 	// foreignCallbacks are started once the playbooks are loaded, and with automaticCallbacks so are the user's own.
 	foreignCallbacks   []foreignCallback
 	automaticCallbacks bool
@@ -72,11 +73,20 @@ func Main(proc Process) int {
 			end()
 		}
 	}()
-	cmd := root()
-	if i := slices.IndexFunc(cmd.subcommands, func(c command) bool { return c.program == inv.title }); i >= 0 {
-		cmd = cmd.subcommands[i]
+	cmd := commandFor(proc.Args[0])
+	if cmd.program != "" {
+		inv.path = []string{cmd.name}
 	}
 	return inv.exitStatus(inv.dispatch(cmd, proc.Args[1:]))
+}
+
+// commandFor returns the command that a program of this name starts with.
+func commandFor(program string) command {
+	cmd := root()
+	if i := slices.IndexFunc(cmd.subcommands, func(c command) bool { return c.program == filepath.Base(program) }); i >= 0 {
+		return cmd.subcommands[i]
+	}
+	return cmd
 }
 
 // dispatch walks down to the command that args name, and runs it.
@@ -95,7 +105,7 @@ func (inv *invocation) dispatch(cmd command, args []string) error {
 	var names []string
 	for _, sub := range cmd.subcommands {
 		if sub.name == args[at] {
-			inv.title += " " + sub.name
+			inv.title, inv.path = inv.title+" "+sub.name, append(inv.path, sub.name)
 			return inv.dispatch(sub, slices.Delete(slices.Clone(args), at, at+1))
 		}
 		names = append(names, sub.name)
@@ -114,17 +124,13 @@ func (cmd command) choices() string {
 }
 
 func (inv *invocation) parseAndRun(cmd command, args []string) error {
-	flags := append(slices.Clone(cmd.flags),
-		&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "say more; repeat for more still", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "help", Aliases: []string{"h"}, Usage: "print this help", DisableDefaultText: true},
-	)
+	flags := cmd.allFlags()
 	normal, err := normalise(flags, args)
 	if err != nil {
 		return err
 	}
 	if slices.Contains(normal.flags, "--help") {
-		inv.printHelp(cmd, flags)
+		inv.printHelp(cmd)
 		return nil
 	}
 	if slices.Contains(normal.flags, "--version") {
@@ -147,31 +153,6 @@ func (inv *invocation) parseAndRun(cmd command, args []string) error {
 		return err
 	}
 	return result
-}
-
-func (inv *invocation) printHelp(cmd command, flags []cli.Flag) {
-	var b strings.Builder
-	if len(cmd.subcommands) > 0 {
-		cmd.operands = "COMMAND ..."
-	}
-	fmt.Fprintf(&b, "usage: %s [options] %s\n\n%s\n", inv.title, cmd.operands, cmd.usage)
-	table := newTable(&b)
-	if len(cmd.subcommands) > 0 {
-		fmt.Fprintln(table, "\ncommands:")
-	}
-	for _, sub := range cmd.subcommands {
-		if !sub.hidden {
-			fmt.Fprintf(table, "  %s\t%s\n", sub.name, sub.usage)
-		}
-	}
-	fmt.Fprintln(table, "\noptions:")
-	for _, flag := range flags {
-		if visible, ok := flag.(cli.VisibleFlag); !ok || visible.IsVisible() {
-			fmt.Fprintf(table, "  %s\n", helpLine(flag))
-		}
-	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	inv.console.Print(report.Plain, b.String())
 }
 
 // exitStatus prints err, if it has anything to say, and returns its exit status.

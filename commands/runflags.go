@@ -40,6 +40,7 @@ func runFlags() []cli.Flag {
 		textFlag("read the become password from `FILE`", "become-password-file", "become-pass-file"),
 		switchFlag("forget the cached facts of every host", "flush-cache"),
 		textFlag("deliver modules in this `MODE`: auto, agent, shell, files, pipelined or ansible", "delivery"),
+		textFlag("keep only the part `I/N` of the inventory's hosts, to spread a run over N jobs", "slice"),
 		switchFlag("fail if a host pattern matches nothing", "fail-on-no-hosts"),
 		switchFlag("exit with 6 if any task reports a change", "expect-no-changes"),
 		switchFlag("show the output of command, shell and script as it comes", "stream"),

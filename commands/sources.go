@@ -125,10 +125,16 @@ func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*so
 		beside = []string{s.playbookDir}
 	}
 	s.bridge = inv.newBridge(cfg, s, beside)
+	var slice inventory.Slice
+	if inv.IsSet("slice") {
+		if slice, err = inventory.ParseSlice(inv.String("slice")); err != nil {
+			return nil, exitWith(exitOptions, err)
+		}
+	}
 	s.templates = inv.newTemplates(cfg, s)
 	s.inventory, err = inventory.Load(inv.Context.Context, inv.StringSlice("inventory"), inventory.Options{
 		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose,
-		Templates: s.templates, Foreign: s.bridge, MustMatch: inv.Bool("fail-on-no-hosts"),
+		Templates: s.templates, Foreign: s.bridge, Slice: slice, MustMatch: inv.Bool("fail-on-no-hosts"),
 	})
 	return s, err
 }

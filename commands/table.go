@@ -19,6 +19,10 @@ func root() command {
 			payloadCommand(),
 			simCommand(),
 			diagnoseCommand(),
+			demoCommand(),
+			completionCommand(),
+			completeCommand(),
+			manCommand(),
 			agentCommand(),
 		},
 	}

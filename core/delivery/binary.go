@@ -13,7 +13,7 @@ import (
 	"sync"
 )
 
-// binary is our own executable, as an agent to send to nodes.
+// binary is a build of this program, as an agent to send to nodes.
 type binary struct {
 	name    string // changes with the content
 	size    int64
@@ -66,11 +66,7 @@ func compress(r io.Reader) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// runsOn returns nil if the binary suits the node, and otherwise why not.
-func (b *binary) runsOn(node platform) error {
+func (b *binary) runsOn(node platform) bool {
 	machines := map[string]elf.Machine{"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64, "arm64": elf.EM_AARCH64, "riscv64": elf.EM_RISCV, "s390x": elf.EM_S390}
-	if node.kernel != "Linux" || machines[node.machine] != b.machine {
-		return fmt.Errorf("this program is not built for %s %s", node.kernel, node.machine)
-	}
-	return nil
+	return node.kernel == "Linux" && machines[node.machine] == b.machine
 }

@@ -14,15 +14,15 @@ import (
 // find and stty.
 type bootstrap struct {
 	become  transport.Become
-	agent   *binary // nil rules out a cached agent
-	program string  // an agent that is on the node already
+	agents  []*binary // that may be cached on the node
+	program string    // an agent that is on the node already
 }
 
 // eachCacheDir runs body with $d set to each folder that may hold the agent, and $f
 // to the agent there. Each user has their own copy, so nobody runs a file that
 // another could change. A service account's home is left alone.
-func (b bootstrap) eachCacheDir(body string) string {
-	body = `f=$d/` + b.agent.name + "; " + body + "; "
+func (b bootstrap) eachCacheDir(agent *binary, body string) string {
+	body = `f=$d/` + agent.name + "; " + body + "; "
 	script := `d=/var/tmp/shevek-$u; ` + body
 	if b.become.User == "" || b.become.User == "root" {
 		script = `if [ -O "$HOME" ]; then d=$HOME/.cache/shevek; ` + body + "fi; " + script
@@ -36,12 +36,12 @@ func (b bootstrap) findAgent(start string) string {
 	if b.program != "" {
 		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, system.Quote(b.program), start)
 	}
-	if b.agent != nil {
+	for _, agent := range b.agents {
 		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link. The owner
 		// comes from the same look, because a link could be swapped in between two.
-		script.WriteString(b.eachCacheDir(fmt.Sprintf(
+		script.WriteString(b.eachCacheDir(agent, fmt.Sprintf(
 			`[ -x "$f" ] && case $(stat -c '%%u:%%f:%%s:' "$d" "$f" 2>/dev/null) in "$u":4[15]c0:*[!0-9]"$u":81c0:%d:) %s;; esac`,
-			b.agent.size, start)))
+			agent.size, start)))
 	}
 	return script.String()
 }
@@ -78,17 +78,17 @@ const (
 // install takes size bytes of the agent from standard input, and puts it in place
 // once it has been seen to run. It takes no more than half of the free space, and removes
 // other versions that are a month old.
-func (b bootstrap) install(size int, gzipped bool) func(marker string) string {
+func (b bootstrap) install(agent *binary, size int, gzipped bool) func(marker string) string {
 	receive := fmt.Sprintf("head -c %d", size)
 	if gzipped {
 		receive += " | gzip -dc"
 	}
 	return func(marker string) string {
 		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && ` +
-			fmt.Sprintf(`[ $(($(stat -f -c '%%a*%%S' "$d"))) -gt %d ]`, 2*b.agent.size) + ` && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
+			fmt.Sprintf(`[ $(($(stat -f -c '%%a*%%S' "$d"))) -gt %d ]`, 2*agent.size) + ` && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
 			`echo "` + marker + " " + installReady + `"; ` + receive + ` >"$t" && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + `; ` +
 			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
-		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(body) + `echo "` + marker + `"`
+		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(agent, body) + `echo "` + marker + `"`
 	}
 }
 

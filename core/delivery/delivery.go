@@ -108,7 +108,7 @@ const maxUploads = 4
 // Pool holds the connections of one run. It is safe for concurrent use.
 type Pool struct {
 	Options
-	binary  func() (*binary, error)
+	agents  func() agents
 	local   *system.OS
 	uploads chan struct{}
 	kept    keptList
@@ -125,7 +125,7 @@ type Pool struct {
 // NewPool returns a pool with no connection open.
 func NewPool(o Options) *Pool {
 	p := &Pool{Options: o, local: system.NewOS(), uploads: make(chan struct{}, maxUploads), nodes: map[Place]*node{}}
-	p.binary = sync.OnceValues(func() (*binary, error) { return openBinary(o.Program) })
+	p.agents = sync.OnceValue(func() agents { return findAgents(o.Program) })
 	p.background, p.stop = context.WithCancel(context.Background())
 	if p.Notice == nil {
 		p.Notice = func(string, int, string) {}

@@ -40,10 +40,7 @@ func (n *node) installInBackground(t Target, host platform) {
 
 // install uploads the agent for t's user, and starts it.
 func (n *node) install(ctx context.Context, conn transport.Conn, t Target, host platform) (*session, error) {
-	agent, err := n.pool.binary()
-	if err == nil {
-		err = agent.runsOn(host)
-	}
+	agent, err := n.pool.agents().suiting(host)
 	if err == nil {
 		err = n.upload(ctx, conn, t, agent, host.hasGzip)
 	}
@@ -73,7 +70,7 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent 
 	if err != nil {
 		return err
 	}
-	process, greeting, err := n.launch(ctx, conn, t, bootstrap{become: t.Become, agent: agent}.install(len(content), gzipped))
+	process, greeting, err := n.launch(ctx, conn, t, bootstrap{become: t.Become}.install(agent, len(content), gzipped))
 	if err != nil {
 		return err
 	}

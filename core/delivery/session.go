@@ -72,7 +72,7 @@ func (s *session) closeAndWait() {
 func (n *node) bootstrap(t Target) bootstrap {
 	boot := bootstrap{become: t.Become}
 	if t.Mode != Shell {
-		boot.agent, _ = n.pool.binary() // an install says why there is none
+		boot.agents = n.pool.agents().builds
 		if n.place.Local {
 			boot.program = n.pool.Program
 		}

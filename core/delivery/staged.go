@@ -189,6 +189,5 @@ func (c *staged) findPython(ctx context.Context) (string, error) {
 // program, or has shevek on its PATH.
 func Build(program string, call module.Call, env []string) ([]byte, error) {
 	load := payload.New(call, env)
-	agent, _ := openBinary(program) // without one, only the PATH is tried
-	return load.Wrap(bootstrap{agent: agent}.wrapper())
+	return load.Wrap(bootstrap{agents: findAgents(program).builds}.wrapper())
 }

@@ -21,8 +21,9 @@ type Options struct {
 	Templates *template.Engine // for constructed and generator
 	Foreign   Foreign
 	ExtraVars *value.Map // for constructed's use_extra_vars
-	MustMatch bool       // a part of a pattern that names nothing is an error
-	Strict    bool       // a source that cannot be read is an error, whatever the settings say
+	Slice     Slice
+	MustMatch bool // a part of a pattern that names nothing is an error
+	Strict    bool // a source that cannot be read is an error, whatever the settings say
 
 	Warn    func(*value.Problem) // may be called by several goroutines at once
 	Verbose func(level int, format string, args ...any)
@@ -58,6 +59,7 @@ func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) 
 	}
 	switch {
 	case anyRead:
+		defer inv.keepSlice()
 		return inv, inv.reconcile()
 	case o.Config.Bool(config.InventoryUnparsedIsFailed):
 		return nil, value.Problemf(nil, "No inventory was parsed, please check your configuration and options.")
