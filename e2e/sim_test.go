@@ -155,3 +155,8 @@ cmp got tree/big
 ssh -F /dev/null -o IdentitiesOnly=yes -o IdentityFile=none -o BatchMode=yes -o UserKnownHostsFile=.shevek-sim/known_hosts \
 	-p "$(sed -n 's/  Port //p' .shevek-sim/ssh_config)" ops@127.0.0.1 true 2>&1 | grep 'Permission denied'
 echo all is $(echo well)`
+
+func TestSimCountsARedirectionThatItLacks(t *testing.T) {
+	t.Parallel()
+	expect(t, t.TempDir(), "ansible all -i a, --sim -m shell -a 'exec 9>/tmp/lock && echo ok'", 2, "1 command was not modelled", "(redirection)")
+}

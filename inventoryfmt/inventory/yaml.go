@@ -155,7 +155,7 @@ func (f *file) readAuto() error {
 	} else if f.hasForeign(value.Text(name)) {
 		err := f.readForeign(value.Text(name))
 		if declined, ok := errors.AsType[otherFormat](err); ok {
-			return lastWord{declined.error}
+			return lastWord(declined)
 		}
 		return err
 	}

@@ -32,7 +32,10 @@ func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 			}
 		case *syntax.Stmt:
 			startsJob = startsJob || node.Background
-			node.Redirs = slices.DeleteFunc(node.Redirs, s.copiesInput)
+			if node.Redirs = slices.DeleteFunc(node.Redirs, s.copiesInput); slices.ContainsFunc(node.Redirs, lacksDescriptor) {
+				unknown := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: "(redirection)"}}} // so it fails, and is counted
+				node.Cmd, node.Redirs = &syntax.CallExpr{Args: []*syntax.Word{unknown}}, nil
+			}
 		case *syntax.Redirect:
 			if node.Op == syntax.RdrClob {
 				node.Op = syntax.RdrOut
@@ -44,6 +47,11 @@ func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 	})
 	s.hasJobs = s.hasJobs || startsJob
 	return startsJob
+}
+
+// lacksDescriptor is true for a redirection that the interpreter would pass over.
+func lacksDescriptor(r *syntax.Redirect) bool {
+	return r.Op == syntax.RdrInOut || r.N != nil && !oneOf(r.N.Value, "0 1 2") && r.Word.Lit() != "-"
 }
 
 func (s *shell) copiesInput(r *syntax.Redirect) bool {
