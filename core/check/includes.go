@@ -20,9 +20,10 @@ func (c *Checker) steps(play *playbook.Play, steps []playbook.Step) {
 		case *playbook.Block:
 			c.steps(play, slices.Concat(step.Tasks, step.Rescue, step.Always))
 		case *playbook.Task:
-			if step.Action == playbook.IncludeTasks {
+			switch step.Action {
+			case playbook.IncludeTasks:
 				c.includeTasks(play, step)
-			} else if step.Action == playbook.IncludeRole {
+			case playbook.IncludeRole:
 				c.includeRole(play, step)
 			}
 		}
