@@ -60,6 +60,9 @@ func (r *runner) startCallbacks(ctx context.Context) error {
 		Set("subset", value.Str(r.LimitText)).Set("inventory", value.Strs(r.Inventory.Sources())).Set("args", value.Strs(r.inv.Args().Slice()))
 	for _, c := range chosen {
 		if refusal := c.Refusal(); refusal != nil {
+			if c.way == "stdout" {
+				refusal.Remedy = "To run without it, set stdout_callback to another."
+			}
 			return exitWith(exitOptions, refusal)
 		}
 		switch reporter, err := r.Bridge.StartCallback(ctx, c.Name, c.way, options); {

@@ -29,6 +29,9 @@ func TestPythonCases(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box := startBridged(t, how.recipe)
+			if said := must(box.Sh(t.Context(), "ansible localhost -m debug -a var=ansible_version.full"))(t); !strings.Contains(said, `"`+name[:4]) {
+				t.Errorf("ansible_version is not that of the installed core: %s", said)
+			}
 			for _, c := range must(casefile.Find("cases/python"))(t) {
 				if old, _ := c.Python(); old || name == "2.19" {
 					t.Run(caseName(c), func(t *testing.T) {
@@ -48,6 +51,7 @@ from ansible.plugins.action import ActionBase
 def act(how):
     if how == "crash": os.kill(os.getpid(), signal.SIGSEGV)
     if how == "exit": raise SystemExit(3)
+    if how == "vanish": os._exit(0)
     if how == "hang": time.sleep(600)
     if how == "raise": return 1 / 0
     if how == "print": os.write(1, b'{"result": "forged"}\n'); print("chatter")
@@ -109,9 +113,12 @@ func TestBridge(t *testing.T) {
 	run(`echo '[{hosts: a, connection: community.general.chroot}, {hosts: a, connection: network_cli}]' >c.yml; shevek check c.yml | tr -s ' '`, 0,
 		"Bridged\n connection community.general.chroot c.yml:1\n", "'network_cli' is a persistent one", "unsupported=1")
 
-	text := run("SHEVEK_PLUGIN_TIMEOUT=5 ansible-playbook -i crash,exit,hang,raise,print,fine -f 6 -c local faulty.yml -vvv", 0,
+	text := run("SHEVEK_PLUGIN_TIMEOUT=5 ansible-playbook -i crash,exit,vanish,hang,raise,print,fine -f 7 -c local faulty.yml -vvv", 0,
 		"The filter plugin 'act' crashed", "The action plugin 'faulty' crashed", "exited with status 3", "gave no answer in 5s", "ZeroDivisionError", "chatter")
-	if strings.Count(text, "still sound") != 6 || strings.Count(text, "ignored=2") != 4 || strings.Count(text, "ignored=0") != 2 {
+	if strings.Count(text, "still sound") != 7 || strings.Count(text, "ignored=2") != 5 || strings.Count(text, "ignored=0") != 2 {
+		t.Error(text)
+	}
+	if text := run("ANSIBLE_NO_LOG=1 ansible-playbook -i print,raise -c local faulty.yml -vvv", 0); strings.Contains(text, "chatter") || strings.Contains(text, "Traceback") {
 		t.Error(text)
 	}
 	run("for i in $(seq 50); do pgrep -f 'from [s]hevek import main' || exit 0; sleep 0.1; done; exit 1", 0)

@@ -15,17 +15,23 @@ func Foreign(name string, run func(context.Context, *Call) (Result, error)) Acti
 	return Action{Name: name, FreeForm: replaced.FreeForm, TakesName: replaced.TakesName, foreign: true, run: run}
 }
 
+// FromForeign is FromModule for a module that is not Shevek's, which may call its host unreachable.
+func FromForeign(res module.Result) Result {
+	r := FromModule(res)
+	if unreachable, ok := r.Data.Get("unreachable"); ok && value.Truth(unreachable) {
+		r.Data.Delete("unreachable")
+		r.Unreachable, r.Failed, r.Problem = true, false, value.Problemf(nil, "%s", strings.TrimPrefix(r.Msg(), "Task failed: "))
+	}
+	return r
+}
+
 // FromPlugin returns the result that an action plugin has given as a mapping.
 func FromPlugin(fields *value.Map) Result {
 	flag := func(key string) bool { v, ok := fields.Get(key); return ok && value.Truth(v) }
-	loud, secret, unreachable := flag("_ansible_verbose_always"), flag("_ansible_no_log"), flag("unreachable")
-	fields.Delete("unreachable")
-	res := FromModule(module.ResultOf(fields))
+	loud, secret := flag("_ansible_verbose_always"), flag("_ansible_no_log")
+	res := FromForeign(module.ResultOf(fields))
 	if res.Loud, res.Secret = loud, secret; res.Failed {
 		res.Problem = value.Problemf(nil, "Action failed: %s", res.Msg())
-	}
-	if unreachable {
-		res.Unreachable, res.Failed, res.Problem = true, false, value.Problemf(nil, "%s", strings.TrimPrefix(res.Msg(), "Task failed: "))
 	}
 	return res
 }

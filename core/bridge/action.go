@@ -12,8 +12,7 @@ import (
 
 // Host is what an action plugin may have done on its host. Results are as register stores them.
 type Host interface {
-	// RunModule runs a module. With lenient, an argument that it does not know is no error.
-	RunModule(ctx context.Context, name string, args *value.Map, check, lenient bool) (*value.Map, error)
+	RunModule(ctx context.Context, call ModuleCall) (*value.Map, error)
 	// RunAction runs one of Shevek's own actions.
 	RunAction(ctx context.Context, name string, args *value.Map, check, diff bool) (*value.Map, error)
 	// Execute runs a command line, as the become user if become is set and the task has one.
@@ -22,11 +21,23 @@ type Host interface {
 	Reconnect() error
 }
 
+// ModuleCall is a module that an action plugin wants run.
+type ModuleCall struct {
+	Name              string
+	Args, Environment *value.Map
+	Check             bool
+	Lenient           bool // an argument that it does not know is no error
+	AsJob             bool // it is the call that the task's async is for
+}
+
 // ActionCall is one run of an action plugin for one host.
 type ActionCall struct {
 	Plugin, Written, Title string
 	Args                   *value.Map
 	Check, Diff, NoLog     bool
+	Secret                 bool // Args hold text from a vault
+	Register               string
+	Tags                   []string
 	Async                  int
 	Delegate               string
 	Environment            []string
@@ -49,9 +60,10 @@ type ActionCall struct {
 func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error) {
 	args := value.NewMap(20).Set("args", c.Args).Set("check", value.Bool(c.Check)).Set("diff", value.Bool(c.Diff)).Set("no_log", value.Bool(c.NoLog)).
 		Set("limit", value.NewInt(c.Async)).Set("port", value.NewInt(c.Port)).Set("search", value.Strs(c.Paths.Search)).
-		Set("environment", value.Strs(c.Environment)).Set("collections", value.Strs(c.Collections)).Set("native", value.Strs(c.Native))
+		Set("environment", value.Strs(c.Environment)).Set("collections", value.Strs(c.Collections)).
+		Set("tags", value.Strs(c.Tags)).Set("native", value.Strs(c.Native))
 	for key, word := range map[string]string{
-		"plugin": c.Plugin, "written": c.Written, "title": c.Title, "delegate": c.Delegate, "role_name": c.RoleName, "role_path": c.RolePath,
+		"plugin": c.Plugin, "written": c.Written, "title": c.Title, "register": c.Register, "delegate": c.Delegate, "role_name": c.RoleName, "role_path": c.RolePath,
 		"basedir": c.Paths.Base, "connection": c.Connection, "address": c.Address, "user": c.User,
 		"become_user": c.Become.User, "become_method": c.Become.Method.String(), "become_password": c.Become.Password, "become_exe": c.Become.Exe, "become_flags": c.Become.Flags,
 	} {
@@ -60,7 +72,7 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 	var lost error
 	result, err := b.call(ctx, request{
 		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args.Set("alone", value.Bool(c.Host == nil))),
-		quiet: c.NoLog, patient: c.Host == nil,
+		quiet: c.NoLog || c.Secret, patient: c.Host == nil,
 		answer: func(ctx context.Context, ask string, args *value.Map) (answer value.Value, err error) {
 			if answer, err = c.answer(ctx, ask, args); err != nil {
 				lost = err
@@ -82,7 +94,10 @@ func (c ActionCall) answer(ctx context.Context, ask string, args *value.Map) (va
 	flag := func(name string) bool { return bool(value.Field[value.Bool](args, name)) }
 	switch given := value.Field[*value.Map](args, "args").Clone(); ask {
 	case "module":
-		return c.Host.RunModule(ctx, text(args, "name"), given, flag("check"), flag("lenient"))
+		return c.Host.RunModule(ctx, ModuleCall{
+			Name: text(args, "name"), Args: given, Environment: value.Field[*value.Map](args, "environment").Clone(),
+			Check: flag("check"), Lenient: flag("lenient"), AsJob: flag("job"),
+		})
 	case "action":
 		return c.Host.RunAction(ctx, text(args, "name"), given, flag("check"), flag("diff"))
 	case "reset":

@@ -61,7 +61,7 @@ type Bridge struct {
 	folders     memo[string, map[string]string] // the plugins in each, by name
 	collections memo[string, string]            // the folder of each
 	runtimes    memo[string, *value.Map]        // the plugin_routing of each file
-	sources     memo[string, string]            // the text of each file of filters or tests
+	sources     memo[string, string]            // the text of plugins, by path
 	exists      memo[[3]string, bool]           // what the helper has said of a kind, a name and some folders
 	varsPlugins memo[int, outcome[[]string]]    // by the number of dirs
 	varsGiven   memo[[4]string, outcome[*value.Map]]

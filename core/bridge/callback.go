@@ -97,6 +97,12 @@ func (r *Reporter) Event(ctx context.Context, method string, about *value.Map) e
 	return err
 }
 
+// Finish lets the plugin close its files.
+func (r *Reporter) Finish(ctx context.Context) error {
+	_, err := r.send(ctx, "callbacks.finish", &value.Map{})
+	return err
+}
+
 func (r *Reporter) send(ctx context.Context, op string, args *value.Map) (value.Value, error) {
 	return r.bridge.call(ctx, request{op: op, what: "The callback plugin '" + r.name + "'", args: args, kept: &r.worker})
 }

@@ -34,8 +34,8 @@ func encode(v value.Value) value.Value {
 		return value.Str(v.Text)
 	case value.Bytes:
 		return tagged("bytes", value.Str(base64.StdEncoding.EncodeToString([]byte(v))))
-	case template.Undefined:
-		return tagged("undefined", value.Null{})
+	case template.Absent:
+		return tagged("undefined", value.Bool(v.Omitted))
 	case value.Date:
 		return tagged("date", value.Str(v.Format("T")))
 	case *value.Encrypted:
@@ -74,32 +74,34 @@ func encodeMap(m *value.Map) value.Value {
 }
 
 // decode changes v, which has just been parsed.
-func decode(v value.Value) value.Value {
+func decode(v value.Value, keys value.Decrypter) value.Value {
 	switch v := v.(type) {
 	case *value.List:
 		for i, item := range v.Items {
-			v.Items[i] = decode(item)
+			v.Items[i] = decode(item, keys)
 		}
 	case *value.Map:
 		for _, e := range v.Entries() {
 			if e.Value.Type() == "dict" || e.Value.Type() == "list" {
-				v.Put(e.Key, decode(e.Value))
+				v.Put(e.Key, decode(e.Value, keys))
 			}
 		}
 		if v.Has(tag) {
 			inner, _ := v.Get("v")
-			return untag(text(v, tag), inner)
+			return untag(text(v, tag), inner, keys)
 		}
 	}
 	return v
 }
 
-func untag(kind string, v value.Value) value.Value {
+func untag(kind string, v value.Value, keys value.Decrypter) value.Value {
 	switch kind {
 	case "template":
 		return value.TrustedStr(value.Text(v))
+	case "sealed":
+		return value.NewEncrypted(value.Text(v), nil, keys)
 	case "undefined":
-		return template.Undefined{}
+		return template.Absent{Omitted: value.Truth(v)}
 	case "unsafe":
 		return value.String{Text: value.Text(v), Marks: value.Unsafe}
 	case "bytes":

@@ -65,13 +65,17 @@ func (b *Bridge) OwnFolders(kind Kind) (folders []string) {
 	return append(folders, b.PluginPaths[kind]...)
 }
 
-// PluginsIn returns the paths of the plugins in a folder, by their names. Those in the folders
-// within it count too, as they do on a configured path.
+// PluginsIn returns the paths of the plugins in a folder, by their names. On a configured path,
+// those in the folders within it count too.
 func (b *Bridge) PluginsIn(kind Kind, folder string) map[string]string {
 	return b.folders.get(folder, func() map[string]string {
 		found := map[string]string{}
-		for _, pattern := range []string{"/*", "/*/*", "/*/*/*"} {
-			paths, _ := fs.Glob(os.DirFS(folder), pattern[1:])
+		patterns := []string{"*"}
+		if slices.Contains(b.PluginPaths[kind], folder) {
+			patterns = append(patterns, "*/*", "*/*/*")
+		}
+		for _, pattern := range patterns {
+			paths, _ := fs.Glob(os.DirFS(folder), pattern)
 			for _, path := range paths {
 				extension := filepath.Ext(path)
 				name := strings.TrimSuffix(filepath.Base(path), extension)

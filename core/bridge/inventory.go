@@ -12,6 +12,14 @@ import (
 	"shevek/inventoryfmt/inventory"
 )
 
+// CorePython implements inventory.Foreign.
+func (b *Bridge) CorePython() string {
+	if core := b.Core(); core != nil {
+		return core.Python
+	}
+	return ""
+}
+
 // HasInventory implements inventory.Foreign.
 func (b *Bridge) HasInventory(plugin string) bool {
 	return b.Find(Inventories, plugin, nil, NoneNative).Path != ""
@@ -65,9 +73,9 @@ func (b *Bridge) VarsPlugins() ([]string, error) {
 }
 
 // Vars implements inventory.Foreign. It asks a plugin each question once in a run.
-func (b *Bridge) Vars(plugin, dir string, groups []string, host string) (*value.Map, error) {
+func (b *Bridge) Vars(plugin, dir string, groups []string, host string, own *value.Map) (*value.Map, error) {
 	found := b.varsGiven.get([4]string{plugin, dir, strings.Join(groups, "\x00"), host}, func() outcome[*value.Map] {
-		args := value.NewMap(4).Set("plugin", value.Str(plugin)).Set("path", value.Str(dir)).Set("groups", value.Strs(groups)).Set("host", value.Str(host))
+		args := value.NewMap(4).Set("plugin", value.Str(plugin)).Set("path", value.Str(dir)).Set("groups", value.Strs(groups)).Set("host", value.Str(host)).Set("own", own)
 		result, err := b.call(context.Background(), request{op: "sources.variables", what: "The vars plugin '" + plugin + "'", args: args})
 		if _, raised := errors.AsType[*Failure](err); raised {
 			err = fmt.Errorf("The vars plugin '%s' failed: %w", plugin, err)

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"shevek/core/module"
 	"shevek/core/playbook"
@@ -27,7 +29,7 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 	}
 	foreign = &playbook.Foreign{Module: mod.Path, Deprecations: slices.Compact(slices.Concat(mod.Deprecations, act.Deprecations))}
 	if name = mod.Name; act.Path != "" {
-		foreign.Action, foreign.ActionPath = act.Name, act.Path
+		foreign.Action, foreign.ActionPath, foreign.Once = act.Name, act.Path, bypassesHosts().MatchString(b.source(act.Path))
 		if mod.Path == "" {
 			name = act.Name
 		}
@@ -46,6 +48,8 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 	}
 	return strings.TrimPrefix(name, builtin+"."), foreign
 }
+
+var bypassesHosts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s+BYPASS_HOST_LOOP *= *True`) })
 
 func (b *Bridge) inCore(path string) bool {
 	return b.Core() != nil && strings.HasPrefix(path, b.Core().Dir+"/")

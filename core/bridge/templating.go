@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"shevek/core/template"
@@ -14,15 +15,23 @@ import (
 // Mentioned returns a file in which the user's own filters or tests may define a name, or "". Only
 // Python can tell whether it does.
 func (b *Bridge) Mentioned(kind Kind, name string) string {
+	return b.ownFileWith(kind, "'"+name+"'", `"`+name+`"`, name+"=")
+}
+
+// ownFileWith returns a file of the user's own plugins that has one of some texts, or "".
+func (b *Bridge) ownFileWith(kind Kind, texts ...string) string {
 	for _, folder := range b.OwnFolders(kind) {
 		for _, path := range b.PluginsIn(kind, folder) {
-			source := b.sources.get(path, func() string { data, _ := os.ReadFile(path); return string(data) })
-			if strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`) || strings.Contains(source, name+"="+name) {
+			if source := b.source(path); slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(source, text) }) {
 				return path
 			}
 		}
 	}
 	return ""
+}
+
+func (b *Bridge) source(path string) string {
+	return b.sources.get(path, func() string { data, _ := os.ReadFile(path); return string(data) })
 }
 
 // Has implements template.Foreign. A plugin that is there, but cannot run, is one that it has.
@@ -38,7 +47,7 @@ func (b *Bridge) Has(plugin, name string, native bool) bool {
 	if collection != "" && collection != legacy {
 		likely = b.CollectionDir(collection) != ""
 	}
-	if !likely && (native || b.Core() == nil) {
+	if !likely && (b.Core() == nil || native && b.ownFileWith(kind, short) == "") {
 		return false
 	}
 	return b.exists.get([3]string{plugin, name, strings.Join(b.addedDirs(), ":")}, func() bool {

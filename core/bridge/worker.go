@@ -21,6 +21,7 @@ import (
 type worker struct {
 	conn *net.UnixConn
 	in   *bufio.Reader
+	keys value.Decrypter
 	pid  int // also of its process group
 }
 
@@ -57,7 +58,7 @@ func (w *worker) receive(limit time.Duration) (*value.Map, error) {
 		return nil, err
 	}
 	parsed, err := value.ParseJSON(line)
-	message, _ := decode(parsed).(*value.Map)
+	message, _ := decode(parsed, w.keys).(*value.Map)
 	return message, err
 }
 
@@ -99,6 +100,7 @@ func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
 		}
 	}
 	w := *place
+	w.keys = b.Keys
 	stop := context.AfterFunc(ctx, func() { _ = w.conn.Close() })
 	last, err := b.converse(ctx, w, r)
 	if sound := stop() && err == nil; r.kept == nil || !sound {

@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -73,7 +74,7 @@ func (h *foreignHost) content(up *module.Upload) (content []byte, err error) {
 func (h *foreignHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
 	for p, isNew := h.take(how), false; !isNew && ctx.Err() == nil; p = nil {
 		if isNew = p == nil; isNew {
-			if p = how.start(); p == nil {
+			if p = how.start(ctx); p == nil {
 				break
 			}
 		}
@@ -135,7 +136,7 @@ type warmPython struct {
 }
 
 // start returns nil if it cannot.
-func (how pythonStart) start() *warmPython {
+func (how pythonStart) start(ctx context.Context) *warmPython {
 	cmd := exec.Command("/bin/sh", "-c", "exec "+how.interpreter+` -c "$0"`, warmScript)
 	cmd.Dir, cmd.SysProcAttr = how.dir, &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = system.MergeEnv(os.Environ(), strings.FieldsFunc(how.env, func(r rune) bool { return r == 0 }))
@@ -144,8 +145,20 @@ func (how pythonStart) start() *warmPython {
 	if inErr != nil || outErr != nil || cmd.Start() != nil {
 		return nil
 	}
-	return &warmPython{how: how, cmd: cmd, in: in, replies: json.NewDecoder(bufio.NewReader(out)), has: map[string]bool{}}
+	lines := bufio.NewReader(out)
+	p := &warmPython{how: how, cmd: cmd, in: in, replies: json.NewDecoder(lines), has: map[string]bool{}}
+	defer context.AfterFunc(ctx, p.terminate)()
+	for { // a wrapper around Python may print first
+		if line, err := lines.ReadString('\n'); err != nil {
+			p.stop()
+			return nil
+		} else if line == "SHEVEK-READY\n" {
+			return p
+		}
+	}
 }
+
+func (p *warmPython) terminate() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM) }
 
 // call reports whether the module may have run, and whether p can take another.
 func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params string) (out system.Output, started, sound bool) {
@@ -161,16 +174,18 @@ func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params st
 		}
 		request.Wrapper, p.has[request.ID] = string(content), true
 	}
-	stop := context.AfterFunc(ctx, func() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM) })
+	stop := context.AfterFunc(ctx, p.terminate)
 	defer stop()
-	if json.NewEncoder(p.in).Encode(request) != nil || p.replies.Decode(&struct{}{}) != nil {
+	_ = json.NewEncoder(p.in).Encode(request) // if it has ended, its output has too
+	err := p.replies.Decode(&struct{}{})
+	if errors.Is(err, io.EOF) { // it says so before it runs anything
 		return out, false, false
 	}
 	var reply struct {
 		Code           int
 		Stdout, Stderr []byte
 	}
-	if p.replies.Decode(&reply) != nil {
+	if err != nil || p.replies.Decode(&reply) != nil {
 		return system.Output{Code: 1, Stderr: []byte("The Python that ran the module was ended.")}, true, false
 	}
 	return system.Output{Code: reply.Code, Stdout: reply.Stdout, Stderr: reply.Stderr}, true, stop()

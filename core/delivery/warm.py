@@ -1,6 +1,6 @@
 """A Python that runs AnsiballZ wrappers, each in a fork, with Ansible's libraries imported already.
 
-It reads a line of JSON for each call, and writes one. Archives are unpacked into one private
+After a greeting, it reads a line of JSON for each call, and writes two. Archives are unpacked into one private
 folder, where Python keeps their compiled form. It ends, having run nothing, if it can no longer do what a
 fresh Python would: when libraries have been installed, or two archives disagree about a file.
 """
@@ -86,6 +86,8 @@ def main():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     folder = tempfile.mkdtemp(prefix="shevek-python-")
     try:
+        replies.write(b"\nSHEVEK-READY\n")
+        replies.flush()
         call = serve(folder, requests, replies)
     finally:
         if os.getpid() == server:

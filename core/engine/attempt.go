@@ -30,6 +30,7 @@ type attempt struct {
 	where        vars.View  // the view behind place
 	defined      *value.Map // by register and set_fact, for later conditions and items
 
+	pluginEnv                       *value.Map           // the environment as an action plugin has changed it
 	deprecations                    []module.Deprecation // of its templates
 	async                           asyncRule
 	ignoreErrors, ignoreUnreachable bool
@@ -37,13 +38,18 @@ type attempt struct {
 
 func (t *taskRun) newAttempt(ctx context.Context, h *host, view vars.View) *attempt {
 	a := &attempt{taskRun: t, host: h, view: view, where: view, defined: &value.Map{}}
-	a.scope = t.scope(template.WithDeprecations(ctx, a.noteDeprecation), view)
+	a.scope = t.scope(template.WithTask(ctx, templateTask{a}), view)
 	a.place, a.Outcome, a.item = a.scope, Outcome{Task: t.info, Host: h.Name}, value.Null{}
 	a.keywordScope = a.scope
 	return a
 }
 
-func (a *attempt) noteDeprecation(message string) {
+// templateTask implements template.Task.
+type templateTask struct{ *attempt }
+
+func (a templateTask) HidesOutput() bool { return a.NoLog }
+
+func (a templateTask) Deprecated(message string) {
 	if d := (module.Deprecation{Msg: message, Version: template.RemovedIn, Shown: true}); !slices.Contains(a.deprecations, d) {
 		a.deprecations = append(a.deprecations, d)
 	}
@@ -62,7 +68,7 @@ func (a *attempt) readPolicy() error {
 }
 
 func (a *attempt) run(ctx context.Context) *part {
-	if err := a.try(ctx); err != nil {
+	if err := a.try(template.WithTask(ctx, templateTask{a})); err != nil {
 		a.abort(err)
 	}
 	if len(a.deprecations) > 0 {

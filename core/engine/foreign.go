@@ -14,6 +14,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/payload"
 	"shevek/core/value"
 )
 
@@ -30,7 +31,7 @@ func (a *attempt) action() (act action.Action, known bool) {
 			return a.runActionPlugin(ctx, c)
 		}
 		res, err := a.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, a.task.Action, foreign.Module)
-		return action.FromModule(res), err
+		return action.FromForeign(res), err
 	}), true
 }
 
@@ -55,7 +56,7 @@ func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, fil
 	if err != nil {
 		return res, err
 	}
-	if res.Traceback != "" && !a.NoLog {
+	if res.Traceback != "" && !a.NoLog && !payload.FromVault(call.Args) {
 		a.Notify(Note{Verbosity: 3, Text: strings.TrimSpace(res.Traceback)})
 	}
 	if discovered != "" {
@@ -139,6 +140,7 @@ func (a *attempt) pluginCall(c *action.Call) (bridge.ActionCall, error) {
 	call := bridge.ActionCall{
 		Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog, Async: a.async.limit, Delegate: a.Delegate,
 		Environment: env, Collections: a.task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
+		Secret: payload.FromVault(c.Args), Register: a.task.Register, Tags: value.Texts(value.NewList(a.task.Tags...)),
 	}
 	if a.task.Foreign != nil {
 		call.Plugin = a.task.Foreign.Action
@@ -169,6 +171,11 @@ func (a *attempt) runPlugin(ctx context.Context, call bridge.ActionCall) (action
 	if err != nil {
 		return action.Result{}, err
 	}
+	for _, key := range []string{"add_host", "add_group", "ansible_stats"} {
+		if fields.Has(key) {
+			return action.Result{}, fmt.Errorf("The action plugin '%s' has returned '%s', which is not supported. Use the built-in action for that.", call.Plugin, key)
+		}
+	}
 	return action.FromPlugin(fields), nil
 }
 
@@ -187,8 +194,13 @@ func takesNatively(name string, args *value.Map) bool {
 		!slices.ContainsFunc(args.Names(), func(key string) bool { return key[:min(1, len(key))] == "_" && m.Spec().Option(key) == nil })
 }
 
-func (h pluginHost) RunModule(ctx context.Context, name string, args *value.Map, check, lenient bool) (*value.Map, error) {
-	call := module.Call{Name: name, Args: args, Check: check, Diff: h.call.Diff, Verbosity: h.call.Verbosity}
+func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*value.Map, error) {
+	defer func(rule asyncRule) { h.async, h.pluginEnv = rule, nil }(h.async)
+	if h.pluginEnv = asked.Environment; !asked.AsJob {
+		h.async = asyncRule{}
+	}
+	name, args, lenient := asked.Name, asked.Args, asked.Lenient
+	call := module.Call{Name: name, Args: args, Check: asked.Check, Diff: h.call.Diff, Verbosity: h.call.Verbosity}
 	var res module.Result
 	var err error
 	switch found := h.Bridge.Find(bridge.Modules, name, h.task.Collections, func(full string) bool { return takesNatively(full, args) }); {

@@ -26,7 +26,7 @@ func runVariables(o *Options) (*value.Map, error) {
 		file = value.Str(o.Config.File)
 	}
 	m := value.NewMap(12).
-		Set("ansible_version", version).Set("ansible_playbook_python", value.Str(inventory.LocalPython())).
+		Set("ansible_version", version).Set("ansible_playbook_python", value.Str(o.Inventory.LocalPython())).
 		Set("ansible_check_mode", value.Bool(o.Flags.Check)).Set("ansible_diff_mode", value.Bool(o.Flags.Diff)).
 		Set("ansible_forks", value.NewInt(o.Flags.Forks)).Set("ansible_verbosity", value.NewInt(o.Flags.Verbosity)).
 		Set("ansible_run_tags", value.Strs(tags)).Set("ansible_skip_tags", value.Strs(o.Flags.SkipTags)).

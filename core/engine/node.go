@@ -26,6 +26,9 @@ func entries(environment *value.Map) (env []string) {
 }
 
 func (a *attempt) environment() (*value.Map, error) {
+	if a.pluginEnv != nil {
+		return a.pluginEnv, nil
+	}
 	ev := a.evaluator()
 	merged := &value.Map{}
 	gathering := a.task.Action == gatherFacts || a.task.Action == "setup"

@@ -143,4 +143,6 @@ func (t *taskRun) loosen(p *policy, fatal bool) error {
 }
 
 // once is true for the actions that run on one host for the whole batch.
-func once(task *playbook.Task) bool { return task.Action == "add_host" || task.Action == "pause" }
+func once(task *playbook.Task) bool {
+	return task.Action == "add_host" || task.Action == "pause" || task.Foreign != nil && task.Foreign.Once
+}

@@ -43,7 +43,24 @@ func (f *Foreign) Result(out system.Output) Result {
 		res.Warnings = append(res.Warnings, "Module invocation had junk after the JSON data: "+junk)
 	}
 	addLines(res.Data)
+	res.dropReserved()
 	return res
+}
+
+// dropReserved keeps a node from steering the controller through a module's result.
+func (res *Result) dropReserved() {
+	res.Data.Delete("add_host")
+	res.Data.Delete("add_group")
+	if results := get(res.Data, "results"); results != nil && results.Type() != "list" {
+		res.Data.Set("ansible_module_results", results).Delete("results")
+		res.Warnings = append(res.Warnings, "Found internal 'results' key in module return, renamed to 'ansible_module_results'.")
+	}
+	facts := value.Field[*value.Map](res.Data, "ansible_facts")
+	for _, name := range facts.Names() {
+		if strings.HasPrefix(strings.TrimPrefix(name, "ansible_"), "discovered_interpreter_") {
+			facts.Delete(name)
+		}
+	}
 }
 
 // ResultOf reads the mapping that a module or an action plugin of Ansible's kind returns, and changes it.

@@ -67,6 +67,8 @@ func (t *task) fillDefaults(parts []string, path string) error {
 	standard := make([]string, len(parts))
 	if text := strings.TrimSpace(string(out.Stdout)); isContext(text) {
 		copy(standard, contextParts(text))
+	} else if out.Err != nil {
+		t.warnf("The default SELinux context of %s is not known, because matchpathcon is not installed.", path)
 	}
 	for i, part := range parts {
 		if part == "_default" {

@@ -107,6 +107,15 @@ func (p *Plugin) task(t *engine.TaskInfo) *value.Map {
 		Set("loop", value.Bool(t.Loaded.Loop != nil)).Set("free", value.Bool(t.Free))
 }
 
+// Close ends the plugin.
+func (p *Plugin) Close() {
+	if !p.dead {
+		if err := p.Reporter.Finish(context.Background()); err != nil {
+			p.Warnf("The callback plugin '%s' failed at its end: %v", p.Name, err)
+		}
+	}
+}
+
 // send never fails the run, as under Ansible.
 func (p *Plugin) send(method string, about *value.Map) {
 	if p.dead {

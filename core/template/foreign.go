@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,11 +30,12 @@ type ForeignCall struct {
 	Secret     bool // the arguments may hold text from a vault
 }
 
-// Undefined stands for an undefined value among a ForeignCall's Args. It may come back as the result, or as an item of it.
-type Undefined struct{}
+// Absent stands for an undefined value, or for omit, within a ForeignCall's arguments. It may come back
+// within the result.
+type Absent struct{ Omitted bool }
 
 // Type implements value.Value.
-func (Undefined) Type() string { return "undefined" }
+func (Absent) Type() string { return "undefined" }
 
 // Foreign implements filter.Env.
 func (e *evaluation) Foreign(kind filter.Kind, name string, args py.Args) value.Value {
@@ -42,37 +44,71 @@ func (e *evaluation) Foreign(kind filter.Kind, name string, args py.Args) value.
 
 func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.Value {
 	e.Volatile()
-	marker := args.Marker()
-	if marker != nil && (!marker.Undefined || slices.Contains(args.Named, value.Value(marker))) {
-		return marker
+	if m := args.Marker(); m != nil && (!m.Undefined || slices.Contains(args.Named, value.Value(m))) {
+		return m
 	}
-	plain := func(v value.Value) value.Value {
-		if m, ok := v.(*py.Marker); ok && m.Undefined {
-			return Undefined{}
-		}
-		v, _ = finalizer{run: e}.value(v, 0)
-		return py.Or(v, py.None())
-	}
-	call := ForeignCall{Kind: kind, Name: name, Args: py.Map(args.Positional, plain), Keywords: &value.Map{}, Vars: vars, Paths: e.paths}
+	x := &exporter{run: e}
+	call := ForeignCall{Kind: kind, Name: name, Args: py.Map(args.Positional, x.export), Keywords: &value.Map{}, Vars: vars, Paths: e.paths}
 	for i, key := range args.Names {
-		call.Keywords.Set(key, plain(args.Named[i]))
+		call.Keywords.Set(key, x.export(args.Named[i]))
 	}
-	call.Secret = e.secret
+	task, watched := e.ctx.Value(taskKey{}).(Task)
+	call.Secret = e.secret || watched && task.HidesOutput()
 	result, err := e.engine.options.Foreign.Run(e.ctx, call)
 	if m := py.Try(func() { py.Check(err) }); m != nil {
 		m.Fatal = e.ctx.Err() != nil
 		panic(m)
 	}
-	restore := func(v value.Value) value.Value {
-		if v == (Undefined{}) {
-			return marker
+	result, _ = x.restore(result)
+	return result
+}
+
+// exporter turns the values of a template into those that a plugin can be given, and back.
+type exporter struct {
+	run       *evaluation
+	depth     int
+	undefined *py.Marker // the first that it has met
+}
+
+func (x *exporter) export(v value.Value) value.Value {
+	switch v := v.(type) {
+	case *py.Marker:
+		if !v.Undefined {
+			return py.Trip(v)
 		}
-		return v
+		x.undefined = cmp.Or(x.undefined, v)
+		return Absent{}
+	case py.Omit:
+		return Absent{Omitted: true}
+	case py.Range:
+		return py.List(py.Elements(v))
+	case py.LazyList, py.LazyMap:
+		return x.export(py.Open(v))
+	case *value.List, *value.Map:
+		x.depth++
+		defer func() { x.depth-- }()
+		py.CheckDepth(x.depth)
+		exported, _ := py.Rewrite(v, func(item value.Value) (value.Value, bool) { return x.export(item), true })
+		if list, ok := v.(*value.List); ok && list.Tuple {
+			return py.Tuple(value.Items(exported)...)
+		}
+		return exported
 	}
-	if list, ok := result.(*value.List); ok && marker != nil {
-		list.Items = py.Map(list.Items, restore)
+	plain, _ := finalizer{storing: true, run: x.run}.value(v, 0)
+	return plain
+}
+
+func (x *exporter) restore(v value.Value) (value.Value, bool) {
+	switch v := v.(type) {
+	case Absent:
+		if v.Omitted || x.undefined == nil {
+			return py.Omit{}, true
+		}
+		return x.undefined, true
+	case *value.List, *value.Map:
+		return py.Rewrite(v, x.restore)
 	}
-	return restore(result)
+	return v, false
 }
 
 // findLookup returns the lookup with this name, or fails.

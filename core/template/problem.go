@@ -120,16 +120,24 @@ func (e *evaluation) here() *value.Pos {
 // RemovedIn is the version of ansible-core that drops what templates are warned of.
 const RemovedIn = "2.23"
 
-type listenerKey struct{}
+// Task is what templates are evaluated for.
+type Task interface {
+	// Deprecated is told of each deprecation.
+	Deprecated(message string)
+	// HidesOutput is true under no_log.
+	HidesOutput() bool
+}
 
-// WithDeprecations returns a context whose scopes also tell listen of each deprecation.
-func WithDeprecations(ctx context.Context, listen func(message string)) context.Context {
-	return context.WithValue(ctx, listenerKey{}, listen)
+type taskKey struct{}
+
+// WithTask returns a context whose scopes work for a task.
+func WithTask(ctx context.Context, task Task) context.Context {
+	return context.WithValue(ctx, taskKey{}, task)
 }
 
 func (e *evaluation) deprecate(pos *value.Pos, message string) {
-	if listen, ok := e.ctx.Value(listenerKey{}).(func(string)); ok {
-		listen(message)
+	if task, ok := e.ctx.Value(taskKey{}).(Task); ok {
+		task.Deprecated(message)
 	}
 	if report := e.engine.options.Deprecated; report != nil {
 		report(&value.Problem{Summary: message + " This feature will be removed from ansible-core version " + RemovedIn + ".", Pos: pos})

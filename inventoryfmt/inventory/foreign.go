@@ -10,6 +10,8 @@ import (
 // Foreign runs the inventory and vars plugins that are not Shevek's own. It must be safe for
 // concurrent use.
 type Foreign interface {
+	// CorePython returns the interpreter of the installed ansible-core, or "".
+	CorePython() string
 	HasInventory(plugin string) bool
 	// ReadInventory returns what the plugin adds to known. Both are in the format of a script, with
 	// _meta. The result is nil if the plugin does not take the source. An error that matches
@@ -17,8 +19,9 @@ type Foreign interface {
 	ReadInventory(ctx context.Context, plugin, source string, known *value.Map) (*value.Map, error)
 	// VarsPlugins returns the vars plugins to run, in order. FilesPlugin may be among them.
 	VarsPlugins() ([]string, error)
-	// Vars returns what a vars plugin gives for a folder and some groups, or one host.
-	Vars(plugin, dir string, groups []string, host string) (*value.Map, error)
+	// Vars returns what a vars plugin gives for a folder and some groups, or for one host, which
+	// is in those groups and has the variables own.
+	Vars(plugin, dir string, groups []string, host string, own *value.Map) (*value.Map, error)
 }
 
 // FilesPlugin is the vars plugin that reads group_vars and host_vars.
@@ -67,7 +70,7 @@ func (f *file) listingSoFar() *value.Map {
 
 // plugins adds what each vars plugin gives for a folder and some groups, or one host. files adds what
 // FilesPlugin does.
-func (s *stack) plugins(dir string, groups []*group, host string, files func()) {
+func (s *stack) plugins(dir string, groups []*group, host *Host, files func()) {
 	if s.inv.Foreign == nil || s.err != nil {
 		files()
 		return
@@ -77,13 +80,16 @@ func (s *stack) plugins(dir string, groups []*group, host string, files func()) 
 	for _, plugin := range plugins {
 		if plugin == FilesPlugin {
 			files()
-		} else if s.err == nil && (host != "" || len(groups) > 0) {
-			var names []string
+		} else if s.err == nil && (host != nil || len(groups) > 0) {
+			names, name, own := []string(nil), "", &value.Map{}
+			if host != nil {
+				groups, name, own = host.byPrecedence(), host.Name, s.inv.Merge(host.vars)
+			}
 			for _, g := range groups {
 				names = append(names, g.name)
 			}
 			var layer *value.Map
-			if layer, s.err = s.inv.Foreign.Vars(plugin, dir, names, host); layer.Len() > 0 {
+			if layer, s.err = s.inv.Foreign.Vars(plugin, dir, names, name, own); layer.Len() > 0 {
 				s.push(owner{"vars plugin", plugin}, layer)
 			}
 		}

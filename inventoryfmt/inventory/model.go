@@ -99,14 +99,17 @@ func (inv *Inventory) host(name string) *Host {
 	inv.lazy.Lock()
 	defer inv.lazy.Unlock()
 	if inv.localhost == nil {
-		vars := value.NewMap(2).Set("ansible_python_interpreter", value.Str(LocalPython())).Set("ansible_connection", value.Str("local"))
+		vars := value.NewMap(2).Set("ansible_python_interpreter", value.Str(inv.LocalPython())).Set("ansible_connection", value.Str("local"))
 		inv.localhost = &Host{Name: name, Implicit: true, vars: []*value.Map{vars}}
 	}
 	return inv.localhost
 }
 
-// LocalPython stands in for the interpreter that Ansible itself would run on.
-func LocalPython() string {
+// LocalPython is the interpreter that Ansible itself would run on, or one that stands in for it.
+func (inv *Inventory) LocalPython() string {
+	if inv.Foreign != nil && inv.Foreign.CorePython() != "" {
+		return inv.Foreign.CorePython()
+	}
 	const system = "/usr/bin/python3"
 	if _, err := os.Stat(system); err != nil {
 		if found, err := exec.LookPath("python3"); err == nil {

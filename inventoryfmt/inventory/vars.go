@@ -86,7 +86,7 @@ func (s *stack) inline(groups []*group) {
 
 func (s *stack) groupFiles(dirs []string, groups []*group) {
 	for _, dir := range dirs {
-		s.plugins(dir, groups, "", func() {
+		s.plugins(dir, groups, nil, func() {
 			for _, g := range groups {
 				s.file(dir, "group_vars", owner{"group", g.name})
 			}
@@ -102,7 +102,7 @@ func (s *stack) host(h *Host, sourceDirs, playbookDirs []string) {
 	s.pushFromSource(o, h.vars)
 	for _, dirs := range [][]string{sourceDirs, playbookDirs} {
 		for _, dir := range dirs {
-			s.plugins(dir, nil, h.Name, func() { s.file(dir, "host_vars", o) })
+			s.plugins(dir, nil, h, func() { s.file(dir, "host_vars", o) })
 		}
 	}
 }

@@ -67,8 +67,10 @@ def _bytes(v):
 
 def _execute_module(self, module_name=None, module_args=None, *args, **kwargs):
     given = self._task.args if module_args is None else module_args
+    environment = {}
+    self._compute_environment_string(environment)
     return wire.ask("module", name=module_name or self._task.action, args=given, check=bool(self._task.check_mode),
-                    lenient=bool(kwargs.get("ignore_unknown_opts")))
+                    lenient=bool(kwargs.get("ignore_unknown_opts")), job=bool(kwargs.get("wrap_async")), environment=environment)
 
 
 def _execute_command(self, cmd, sudoable=True, in_data=None, executable=None, encoding_errors=None, chdir=None):
@@ -118,6 +120,7 @@ def _task(call, loader):
     task.name, task.action, task.args = call.title, call.written, call.args
     task.check_mode, task.diff, task.no_log, task.async_val = call.check, call.diff, call.no_log, call.limit
     task.delegate_to, task.collections = call.delegate or None, call.collections or None
+    task.register, task.tags = call.register or None, call.tags
     task.become, task.become_user = bool(call.become_user), call.become_user or None
     task.environment = [dict(entry.split("=", 1) for entry in call.environment)]
     task._parent = Block(play=Play())

@@ -1,5 +1,7 @@
 """A callback plugin that reports. The plays, tasks and results that it sees are copies."""
 
+import atexit
+import gc
 import types
 
 from ansible import context
@@ -94,3 +96,11 @@ def event(method, about):
     if not getattr(_plugin, "disabled", False):
         getattr(_plugin, method)(*args, **keywords)
         _plugin.v2_on_any(*args, **keywords)
+
+
+def finish():
+    """Does what the end of Ansible's process would: files are closed, and exit hooks run."""
+    global _plugin
+    atexit._run_exitfuncs()
+    _plugin = None
+    gc.collect()

@@ -109,6 +109,9 @@ class Missing(jinja2.StrictUndefined):
     """An argument that is undefined."""
 
 
+OMITTED = type("Omit", (), {})()
+
+
 class _Template(str):
     """Text that distrust leaves alone."""
 
@@ -145,9 +148,17 @@ def sealed(envelope):
     return text
 
 
+def is_sealed(v):
+    return type(v).__name__ in ("EncryptedString", "AnsibleVaultEncryptedUnicode")
+
+
+def envelope_of(v):
+    return v._ciphertext.decode() if isinstance(v._ciphertext, bytes) else str(v._ciphertext)
+
+
 def is_text_like(v):
     """An undefined value is too: making text of it raises its error."""
-    return type(v).__name__ in ("EncryptedString", "AnsibleVaultEncryptedUnicode") or isinstance(v, jinja2.Undefined)
+    return is_sealed(v) or isinstance(v, jinja2.Undefined)
 
 
 def plain(v):

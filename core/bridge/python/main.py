@@ -42,6 +42,7 @@ def serve():
 def work(fd):
     from shevek import core, wire
 
+    atexit._clear()
     os.setpgid(0, 0)
     os.set_inheritable(fd, False)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)

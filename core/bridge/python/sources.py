@@ -78,10 +78,13 @@ def vars_plugins(enabled):
     return names
 
 
-def variables(plugin, path, groups, host):
-    entities = [Host(host)] if host else [Group(name) for name in groups]
+def variables(plugin, path, groups, host, own):
+    entities = [Group(name) for name in groups]
+    if host:
+        members, entities = entities, [Host(host)]
+        entities[0].groups, entities[0].vars = members, dict(own)
     found = plugins.vars_loader.get(plugin).get_vars(core.data_loader(path), path, entities)
     written = {}
     for entity in entities:  # some plugins set them, and return nothing
-        written.update(entity.vars)
+        written.update(_new(entity.vars, own))
     return wire.Trusting({**written, **(found or {})})

@@ -26,7 +26,13 @@ def exists(kind, name, own):
     return plugin is not None and not (own and plugin._original_path.startswith(os.path.dirname(ansible.__file__) + "/"))
 
 
-def run(kind, name, args, keywords, basedir, search):
+def run(kind, name, **call):
+    if kind == "lookup" and _load(kind, name) is not None:  # lookups often keep what they have found for a host
+        wire.in_child(lambda: _run(kind, name, **call))
+    return _run(kind, name, **call)
+
+
+def _run(kind, name, args, keywords, basedir, search):
     plugin = _load(kind, name)
     if plugin is None:
         raise core.AnsibleError("No %s named '%s'." % (kind, name))

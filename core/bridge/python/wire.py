@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from shevek import core
 
 TAG = "__shevek__"
+_REPLIED = 86  # the exit status of a child that has
 _socket = _lines = _printed = None
 _printed_at = 3  # the verbosity at which what a plugin prints is shown
 _turn = threading.RLock()  # a plugin may have threads
@@ -97,9 +98,9 @@ def in_child(run):
     child = os.fork()
     if child == 0:
         reply(run)
-        os._exit(0)
+        os._exit(_REPLIED)
     _, status = os.waitpid(child, 0)
-    if status != 0:
+    if status != _REPLIED << 8:
         say(take_printed().rstrip("\n") or "The plugin's process ended with wait status %d." % status, verbosity=3)
         os._exit(1)
     raise Answered
@@ -119,8 +120,8 @@ def encode(v, trusting):
         return v
     if isinstance(v, str):
         return _tagged("template" if core.is_trusted(v) else "unsafe", v) if trusting else v
-    if isinstance(v, core.Missing):
-        return _tagged("undefined", None)
+    if isinstance(v, core.Missing) or v is core.OMITTED:
+        return _tagged("undefined", v is core.OMITTED)
     if isinstance(v, Encoded):
         return v.data
     if isinstance(v, Trusting):
@@ -129,6 +130,8 @@ def encode(v, trusting):
         return _tagged("bytes", base64.b64encode(v).decode())
     if isinstance(v, datetime.date):
         return _tagged("date", v.isoformat())
+    if trusting and core.is_sealed(v):
+        return _tagged("sealed", core.envelope_of(v))
     if core.is_text_like(v):
         return str(v)
     if isinstance(v, Mapping):
@@ -151,7 +154,7 @@ def _decode(m):
 
         return variables.HostVars()
     if kind == "undefined":
-        return core.Missing("an argument is undefined")
+        return core.OMITTED if v else core.Missing("an argument is undefined")
     if kind == "date":
         return datetime.datetime.fromisoformat(v) if "T" in v else datetime.date.fromisoformat(v)
     return {"template": core.trust, "sealed": core.sealed, "bytes": base64.b64decode, "tuple": tuple, "pairs": dict}[kind](v)
