@@ -22,6 +22,40 @@ inventory = hosts
 python = /no/python
 `
 
+// checkedUses has a line for each use that check must report: its support, kind, name and place.
+const checkedUses = `unsupported setting defaults.strategy_plugins ansible.cfg:4
+unsupported setting ansible_sftp_executable hosts:1
+unsupported callback nowhere ansible.cfg:5
+unsupported callback meddler callback_plugins/meddler.py:2
+unsupported cache redis ansible.cfg:6
+unsupported connection winrm hosts:1
+unsupported strategy mine site.yml:3
+unsupported become pfexec site.yml:9
+unsupported module coppy site.yml:8
+unsupported module packed site.yml:10
+unsupported module community.docker.docker_image handler.yml:1
+unsupported filter in_param site.yml:6
+unsupported filter after_unknown site.yml:8
+unsupported test in_when site.yml:9
+unsupported lookup nothing site.yml:10
+unsupported filter in_map site.yml:17
+unsupported test in_select site.yml:17
+unsupported filter in_delimiters odd.txt:1
+unsupported filter in_vars_file vars/prod.yml:1
+unsupported lookup in_group_vars group_vars/empty/a.yml:1
+unsupported filter in_defaults roles/web/defaults/main.yml:1
+unsupported filter in_vars roles/web/vars/Debian.yml:1
+unsupported filter in_template roles/web/templates/a/b.j2:3
+bridged module plain site.yml:9
+native module apt roles/web/tasks/deep/Debian.yml:1
+native module cron roles/late/tasks/other.yml:1
+native filter bool roles/web/defaults/main.yml:1
+native keyword rescue site.yml:12
+native connection local more.yml:1
+native inventory ini hosts:0
+native callback timer ansible.cfg:5
+native setting defaults.forks ansible.cfg:3`
+
 // TestCheckFindsEveryKind hides one thing in each place that check must look in.
 func TestCheckFindsEveryKind(t *testing.T) {
 	t.Parallel()
@@ -71,38 +105,7 @@ func TestCheckFindsEveryKind(t *testing.T) {
 			t.Errorf("%s has no reason", use.Name)
 		}
 	}
-	for want := range strings.Lines(`unsupported setting defaults.strategy_plugins ansible.cfg:4
-unsupported setting ansible_sftp_executable hosts:1
-unsupported callback nowhere ansible.cfg:5
-unsupported callback meddler callback_plugins/meddler.py:2
-unsupported cache redis ansible.cfg:6
-unsupported connection winrm hosts:1
-unsupported strategy mine site.yml:3
-unsupported become pfexec site.yml:9
-unsupported module coppy site.yml:8
-unsupported module packed site.yml:10
-unsupported module community.docker.docker_image handler.yml:1
-unsupported filter in_param site.yml:6
-unsupported filter after_unknown site.yml:8
-unsupported test in_when site.yml:9
-unsupported lookup nothing site.yml:10
-unsupported filter in_map site.yml:17
-unsupported test in_select site.yml:17
-unsupported filter in_delimiters odd.txt:1
-unsupported filter in_vars_file vars/prod.yml:1
-unsupported lookup in_group_vars group_vars/empty/a.yml:1
-unsupported filter in_defaults roles/web/defaults/main.yml:1
-unsupported filter in_vars roles/web/vars/Debian.yml:1
-unsupported filter in_template roles/web/templates/a/b.j2:3
-bridged module plain site.yml:9
-native module apt roles/web/tasks/deep/Debian.yml:1
-native module cron roles/late/tasks/other.yml:1
-native filter bool roles/web/defaults/main.yml:1
-native keyword rescue site.yml:12
-native connection local more.yml:1
-native inventory ini hosts:0
-native callback timer ansible.cfg:5
-native setting defaults.forks ansible.cfg:3`) {
+	for want := range strings.Lines(checkedUses) {
 		if want = strings.TrimSpace(want); !got[want] {
 			t.Errorf("missing: %s", want)
 		}
