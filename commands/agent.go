@@ -25,6 +25,9 @@ func agentCommand() command {
 			}
 			ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 			defer stop()
+			if pipe, ok := inv.proc.Stdin.(syscall.Conn); ok {
+				system.WidenPipe(pipe)
+			}
 			return delivery.Serve(ctx, args, inv.proc.Stdin, inv.proc.Stdout, system.NewOS())
 		},
 	}

@@ -2,6 +2,7 @@ package system
 
 import (
 	"fmt"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +28,9 @@ const (
 func syncFileSystem(int) error { return unix.Sync() }
 
 func startWriteback(int, int64, int64) {}
+
+// WidenPipe does nothing: macOS sizes its pipes by itself.
+func WidenPipe(syscall.Conn) {}
 
 // The requests that get and set a terminal's modes.
 const (

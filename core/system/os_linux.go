@@ -2,6 +2,7 @@ package system
 
 import (
 	"strconv"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -45,4 +46,12 @@ func unlockTerminal(fd int) (string, error) {
 	}
 	number, err := unix.IoctlGetUint32(fd, unix.TIOCGPTN)
 	return "/dev/pts/" + strconv.Itoa(int(number)), err
+}
+
+// WidenPipe lets a writer run a megabyte ahead of the pipe's reader, so that the two
+// do not take turns over a large stream. It leaves any other kind of file as it is.
+func WidenPipe(pipe syscall.Conn) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 1<<20) })
+	}
 }
