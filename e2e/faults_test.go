@@ -165,10 +165,10 @@ func recordedFaults(t *testing.T) (outcomes map[string]outcome) {
 	return outcomes
 }
 
-// compare has run do each trial, and holds it to what real Ansible did on a container.
-func (f fault) compare(t *testing.T, run func(script string) lab.Output) {
+// compareTrials has run do each trial, and holds it to what real Ansible did on a container.
+func compareTrials(t *testing.T, trials []trial, run func(script string) lab.Output) {
 	recorded := recordedFaults(t)
-	for _, trial := range f.trials() {
+	for _, trial := range trials {
 		want, ok := recorded[trial.key]
 		if got := outcomeOf(run(trial.script)); !ok || !got.agrees(want) {
 			t.Errorf("%s: got %s, exit %d, %q; Ansible gave %s, exit %d, %q\n%s",
@@ -180,7 +180,7 @@ func (f fault) compare(t *testing.T, run func(script string) lab.Output) {
 // checkShevek tries a fault under ansible delivery, and then under the modes that work around it.
 func (f fault) checkShevek(t *testing.T, dir string) {
 	run := func(mode, script string) lab.Output { return execute(t, dir, "bash", "-c", script+" --delivery "+mode) }
-	f.compare(t, func(script string) lab.Output { return run("ansible", script) })
+	compareTrials(t, f.trials(), func(script string) lab.Output { return run("ansible", script) })
 	for _, trial := range f.trials() {
 		if !strings.HasSuffix(trial.key, "on") {
 			continue

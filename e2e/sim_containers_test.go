@@ -3,12 +3,15 @@
 package e2e
 
 import (
+	"flag"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"shevek/e2e/lab"
 )
+
+var everyTrial = flag.Bool("every-trial", false, "have real Ansible try each module on each simulated fault, and not just one")
 
 // TestAnsibleOnSimulatedFaults holds real Ansible on the simulator to what it did on containers.
 func TestAnsibleOnSimulatedFaults(t *testing.T) {
@@ -21,7 +24,11 @@ func TestAnsibleOnSimulatedFaults(t *testing.T) {
 	for i, f := range all {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			f.compare(t, func(script string) lab.Output {
+			trials := f.trials()
+			if !*everyTrial {
+				trials = trials[len(trials)-2:] // the last probe, with pipelining off and on
+			}
+			compareTrials(t, trials, func(script string) lab.Output {
 				return must(reference.Run(t.Context(), dirs[i], "env", "LC_ALL=C.UTF-8", "bash", "-c", script))(t)
 			})
 		})
