@@ -19,7 +19,7 @@ tasks:
 
   containers:
     desc: Run the suites against real sshd, sudo and Ansible
-    cmd: go test -tags containers -timeout 25m ./e2e/... {{.CLI_ARGS}}
+    cmd: go test -tags containers -parallel 4 -timeout 25m ./e2e/... {{.CLI_ARGS}}
 
   lint:
     desc: Check formatting, and run golangci-lint and go vet
