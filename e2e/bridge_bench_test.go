@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"shevek/e2e/lab"
 )
 
 // BenchmarkBridged times a converged playbook of modules that Shevek runs through Python. Run it with -benchtime=1x.
@@ -21,14 +23,12 @@ func BenchmarkBridged(b *testing.B) {
 	bench.onNodes(b, "echo 'iface eth0 inet dhcp' >/opt/interfaces")
 	play := "- hosts: all\n  gather_facts: false\n  become: true\n  tasks:" + strings.Repeat(tasks, 10)
 	check(b, os.WriteFile(filepath.Join(bench.dir, "bridged.yml"), []byte(play), 0o644))
-	inventory := bench.behindProxies(b, 0)
+	inventory := bench.over(b, &lab.Link{})
 	bench.time(b, contenders()[0], inventory, "bridged.yml", 1, "failed=0")
-	for _, c := range contenders() {
-		if c.name == "shevek" || c.name == "mitogen" {
-			b.Run(c.name, func(b *testing.B) {
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(bench.time(b, c, inventory, "bridged.yml", 3, "ok=40   changed=0"), "converged-s")
-			})
-		}
+	for _, c := range contenders("shevek", "mitogen") {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(bench.time(b, c, inventory, "bridged.yml", 3, "ok=40   changed=0"), "converged-s")
+		})
 	}
 }

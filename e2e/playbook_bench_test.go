@@ -28,15 +28,16 @@ type contender struct {
 	repeats int // of the converged run, whose median is reported
 }
 
-func contenders() []contender {
+// contenders returns those that are named, or else all.
+func contenders(names ...string) []contender {
 	const ansible, mitogen = "/usr/bin/ansible-playbook", "/usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy"
-	return []contender{
+	return slices.DeleteFunc([]contender{
 		{"shevek", program("ansible-playbook"), nil, 7},
 		{"shevek-shell", program("ansible-playbook"), []string{"SHEVEK_DELIVERY=shell"}, 3},
 		{"mitogen", ansible, []string{"ANSIBLE_STRATEGY_PLUGINS=" + mitogen, "ANSIBLE_STRATEGY=mitogen_linear"}, 1},
 		{"pipelining", ansible, []string{"ANSIBLE_PIPELINING=1"}, 1},
 		{"defaults", ansible, nil, 1},
-	}
+	}, func(c contender) bool { return len(names) > 0 && !slices.Contains(names, c.name) })
 }
 
 // playbookBench is three nodes, and the container from which every contender runs.
@@ -46,10 +47,16 @@ type playbookBench struct {
 	dir        string
 }
 
-func startPlaybookBench(b *testing.B) playbookBench {
+func startBareBench(b *testing.B) playbookBench {
 	bench := playbookBench{fleet: startFleet(b, lab.Nodes("n1", "n2", "n3")...), dir: b.TempDir()}
 	check(b, os.CopyFS(bench.dir, os.DirFS("testdata/bench")))
 	bench.controller = startReference(b, lab.Reference{Shared: []string{bench.dir, binDir}, Loopback: true})
+	return bench
+}
+
+// startPlaybookBench gives the nodes nginx, so that a first run does not mostly wait for apt.
+func startPlaybookBench(b *testing.B) playbookBench {
+	bench := startBareBench(b)
 	bench.onNodes(b, "apt-get install --yes nginx")
 	return bench
 }
@@ -62,9 +69,8 @@ func BenchmarkPlaybook(b *testing.B) {
 		var near, nearConnect float64
 		for _, delay := range []time.Duration{0, benchDelay} {
 			b.Run(fmt.Sprintf("%s/%dms", c.name, delay.Milliseconds()), func(b *testing.B) {
-				bench.onNodes(b, "rm -rf /opt/bench /root/.cache/shevek; dpkg --purge hello; service nginx stop")
-				inventory := bench.behindProxies(b, delay)
-				first := bench.time(b, c, inventory, "site.yml", 1, "failed=0")
+				inventory := bench.over(b, &lab.Link{RoundTrip: delay})
+				first := bench.timeFirst(b, c, inventory)
 				converged := bench.time(b, c, inventory, "site.yml", c.repeats, "ok=61   changed=0")
 				connect := bench.time(b, c, inventory, "connect.yml", c.repeats, "ok=1 ")
 				b.ReportMetric(0, "ns/op")
@@ -82,44 +88,67 @@ func BenchmarkPlaybook(b *testing.B) {
 	}
 }
 
+// timeFirst times site.yml on nodes that have neither its changes nor the agent.
+func (bench playbookBench) timeFirst(b *testing.B, c contender, inventory string) float64 {
+	bench.onNodes(b, "rm -rf /opt/bench /root/.cache/shevek; dpkg --purge hello; service nginx stop")
+	return bench.time(b, c, inventory, "site.yml", 1, "failed=0")
+}
+
 func (bench playbookBench) onNodes(b *testing.B, script string) {
 	for _, node := range bench.fleet.Nodes {
 		must(node.Sh(b.Context(), script))(b)
 	}
 }
 
-// behindProxies returns an inventory that reaches the nodes with delay added.
-func (bench playbookBench) behindProxies(b *testing.B, delay time.Duration) string {
+// over returns an inventory that reaches the nodes by link.
+func (bench playbookBench) over(b *testing.B, link *lab.Link) string {
+	return bench.inventory(b, bench.reach(b, link))
+}
+
+func (bench playbookBench) reach(b *testing.B, link *lab.Link) lab.Access {
 	access := bench.fleet.Access
 	access.Endpoints = slices.Clone(access.Endpoints)
 	for i, e := range access.Endpoints {
-		if delay > 0 {
-			proxy := must(lab.StartProxy(e.Addr, delay))(b)
+		if link.RoundTrip > 0 || link.Mbit > 0 {
+			proxy := must(link.StartProxy(e.Addr))(b)
 			b.Cleanup(proxy.Close)
 			access.Endpoints[i].Addr = proxy.Addr()
 		}
 	}
+	return access
+}
+
+func (bench playbookBench) inventory(b *testing.B, access lab.Access) string {
 	dir := must(os.MkdirTemp(bench.dir, ""))(b)
 	check(b, access.Write(dir))
 	return filepath.Join(dir, "nodes.ini")
 }
 
-// time returns the median wall time of some runs in seconds, measured inside the
-// container. Every host's recap must contain want.
+// time returns the median time of some runs of a playbook. Every host's recap must contain want.
 func (bench playbookBench) time(b *testing.B, c contender, inventory, playbook string, runs int, want string) float64 {
-	const timed = `start=$EPOCHREALTIME; "$@" || exit; echo "$start $EPOCHREALTIME"`
-	var seconds []float64
-	for range runs {
-		out := must(bench.controller.Run(b.Context(), bench.dir, slices.Concat(
-			[]string{"env", "LC_ALL=C.UTF-8", "HOME=/root", "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3"}, c.env,
-			[]string{"bash", "-c", timed, "bash", c.program, "-i", inventory, "--forks", "5", playbook})...))(b)
-		if out.Status != 0 || strings.Count(out.Stdout, want) != len(bench.fleet.Nodes) {
-			b.Fatalf("status %d, want %q for each host:\n%s%s", out.Status, want, out.Stdout, out.Stderr)
+	seconds := make([]float64, runs)
+	for i := range seconds {
+		var stdout string
+		seconds[i], stdout = bench.timeOnce(b, c.env, c.program, "-i", inventory, "--forks", "5", playbook)
+		if strings.Count(stdout, want) != len(bench.fleet.Nodes) {
+			b.Fatalf("want %q for each host:\n%s", want, stdout)
 		}
-		words := strings.Fields(out.Stdout)
-		start, end := must(strconv.ParseFloat(words[len(words)-2], 64))(b), must(strconv.ParseFloat(words[len(words)-1], 64))(b)
-		seconds = append(seconds, end-start)
 	}
-	slices.Sort(seconds)
-	return seconds[len(seconds)/2]
+	return middle(seconds)
 }
+
+// timeOnce returns the wall time of a command that must succeed, measured inside the container.
+func (bench playbookBench) timeOnce(b *testing.B, env []string, argv ...string) (seconds float64, stdout string) {
+	const timed = `start=$EPOCHREALTIME; "$@" || exit; echo "$start $EPOCHREALTIME"`
+	out := must(bench.controller.Run(b.Context(), bench.dir, slices.Concat(
+		[]string{"env", "LC_ALL=C.UTF-8", "HOME=/root", "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3"}, env,
+		[]string{"bash", "-c", timed, "bash"}, argv)...))(b)
+	if out.Status != 0 {
+		b.Fatalf("status %d:\n%s%s", out.Status, out.Stdout, out.Stderr)
+	}
+	words := strings.Fields(out.Stdout)
+	start, end := must(strconv.ParseFloat(words[len(words)-2], 64))(b), must(strconv.ParseFloat(words[len(words)-1], 64))(b)
+	return end - start, out.Stdout
+}
+
+func middle(seconds []float64) float64 { return slices.Sorted(slices.Values(seconds))[len(seconds)/2] }

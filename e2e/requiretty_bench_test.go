@@ -2,13 +2,17 @@
 
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"shevek/e2e/lab"
+)
 
 // BenchmarkRequireTTY times the converged run of BenchmarkPlaybook under auto delivery,
 // without requiretty and with it, in turns. Run it with -benchtime=1x.
 func BenchmarkRequireTTY(b *testing.B) {
 	bench, shevek := startPlaybookBench(b), contenders()[0]
-	inventory := bench.behindProxies(b, 0)
+	inventory := bench.over(b, &lab.Link{})
 	bench.time(b, shevek, inventory, "site.yml", 2, "failed=0")
 	var seconds [2]float64
 	const turns = 3

@@ -22,7 +22,7 @@ func BenchmarkSetup(b *testing.B) {
 		check(b, os.WriteFile(filepath.Join(bench.dir, name), []byte(play), 0o644))
 	}
 	bench.controller = startReference(b, lab.Reference{Shared: []string{bench.dir, binDir}, Loopback: true})
-	inventory := bench.behindProxies(b, 0)
+	inventory := bench.over(b, &lab.Link{})
 	bench.time(b, contender{program: program("ansible-playbook"), env: []string{"SHEVEK_DELIVERY=agent"}}, inventory, "once.yml", 1, "ok=1 ")
 	for _, c := range contenders() {
 		b.Run(c.name, func(b *testing.B) {

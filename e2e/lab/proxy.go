@@ -7,11 +7,38 @@ import (
 	"time"
 )
 
+// Link is a longer or thinner way to some nodes. Its proxies share its bandwidth.
+type Link struct {
+	RoundTrip time.Duration // added to every exchange, and to connecting
+	Mbit      int           // each way, in a second; 0 is no limit
+
+	up, down lane
+}
+
+// lane is one direction of a link.
+type lane struct {
+	mu   sync.Mutex
+	free time.Time
+}
+
+// take waits its turn to hold the lane for busy, and returns when it will be through.
+func (l *lane) take(busy time.Duration) time.Time {
+	l.mu.Lock()
+	start := l.free
+	if now := time.Now(); now.After(start) {
+		start = now
+	}
+	l.free = start.Add(busy)
+	l.mu.Unlock()
+	time.Sleep(time.Until(start))
+	return start.Add(busy)
+}
+
 // Proxy passes TCP connections on loopback to a target, as if over a longer link.
 type Proxy struct {
 	listener net.Listener
 	target   netip.AddrPort
-	oneWay   time.Duration
+	link     *Link
 	relays   sync.WaitGroup
 
 	mu    sync.Mutex
@@ -20,11 +47,16 @@ type Proxy struct {
 
 // StartProxy adds roundTrip to every exchange with target, and to connecting.
 func StartProxy(target netip.AddrPort, roundTrip time.Duration) (*Proxy, error) {
+	return (&Link{RoundTrip: roundTrip}).StartProxy(target)
+}
+
+// StartProxy leads to target over the link.
+func (l *Link) StartProxy(target netip.AddrPort) (*Proxy, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{listener: listener, target: target, oneWay: roundTrip / 2}
+	p := &Proxy{listener: listener, target: target, link: l}
 	p.relays.Go(p.accept)
 	return p, nil
 }
@@ -71,15 +103,15 @@ func (p *Proxy) accept() {
 		p.mu.Unlock()
 		// TCP's handshake takes a round trip before the client can send, and the
 		// server hears of it half a trip after that.
-		now := time.Now()
-		p.relays.Go(func() { p.relay(client, server, now.Add(2*p.oneWay)) })
-		p.relays.Go(func() { p.relay(server, client, now.Add(3*p.oneWay)) })
+		now, l := time.Now(), p.link
+		p.relays.Go(func() { l.relay(&l.up, client, server, now.Add(l.RoundTrip)) })
+		p.relays.Go(func() { l.relay(&l.down, server, client, now.Add(l.RoundTrip*3/2)) })
 	}
 }
 
-// relay delivers each read oneWay after it was made, and reads nothing before start.
-// Reads overlap, so the delay does not limit throughput.
-func (p *Proxy) relay(from, to net.Conn, start time.Time) {
+// relay delivers each read half a round trip after the lane has carried it, and reads
+// nothing before start. Reads overlap, so the delay does not limit throughput.
+func (l *Link) relay(way *lane, from, to net.Conn, start time.Time) {
 	type packet struct {
 		data []byte
 		due  time.Time
@@ -88,12 +120,20 @@ func (p *Proxy) relay(from, to net.Conn, start time.Time) {
 	go func() {
 		defer close(queue)
 		time.Sleep(time.Until(start))
-		for buffer := make([]byte, 64<<10); ; {
+		buffer := make([]byte, 64<<10)
+		if l.Mbit > 0 {
+			buffer = buffer[:4<<10] // so that connections take turns often, as their packets would
+		}
+		for {
 			n, err := from.Read(buffer)
 			if err != nil {
 				return
 			}
-			queue <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(p.oneWay)}
+			sent := time.Now()
+			if l.Mbit > 0 {
+				sent = way.take(time.Duration(n*8) * time.Microsecond / time.Duration(l.Mbit))
+			}
+			queue <- packet{append([]byte(nil), buffer[:n]...), sent.Add(l.RoundTrip / 2)}
 		}
 	}()
 	for next := range queue {
