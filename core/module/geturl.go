@@ -14,6 +14,7 @@ import (
 
 	"shevek/core/system"
 	"shevek/core/value"
+	"shevek/core/value/digest"
 )
 
 type getURLArgs struct {
@@ -91,7 +92,7 @@ func (g *getter) readChecksum() (err error) {
 	if g.algorithm, g.wanted, ok = strings.Cut(g.Checksum, ":"); !ok {
 		return failf("The checksum parameter has to be in format <algorithm>:<checksum>").withAll(g.data)
 	}
-	if g.algorithm = strings.ToLower(g.algorithm); system.NewHash(g.algorithm) == nil {
+	if g.algorithm = strings.ToLower(g.algorithm); digest.New(g.algorithm) == nil {
 		return failf("Could not hash file '%s' with algorithm '%s'. Available algorithms: md5, sha1, sha224, sha256, sha384, sha512", g.Dest, g.algorithm)
 	}
 	if strings.Contains(g.wanted, "://") {
@@ -182,7 +183,7 @@ func (g *getter) keep(reply *webReply) (Result, error) {
 			return Result{}, err
 		}
 	}
-	sha1sum, md5sum, asked := sha1.New(), md5.New(), system.NewHash(cmp.Or(g.algorithm, "sha1"))
+	sha1sum, md5sum, asked := sha1.New(), md5.New(), digest.New(cmp.Or(g.algorithm, "sha1"))
 	staged, err := g.receive(reply, "download"+path.Ext(g.Dest), io.MultiWriter(sha1sum, md5sum, asked))
 	if err != nil {
 		return Result{}, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"shevek/core/system"
+	"shevek/core/value/digest"
 )
 
 func basicProof(user, password string) string {
@@ -105,7 +106,7 @@ func (c *webClient) digestProof(parameters, path string) string {
 		return ""
 	}
 	sum := func(parts ...string) string {
-		return hexSum(system.NewHash(hashName), []byte(strings.Join(parts, ":")))
+		return hexSum(digest.New(hashName), []byte(strings.Join(parts, ":")))
 	}
 	secret, deed := sum(c.Username, asked["realm"], c.Password), sum(c.method, path)
 	proof := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%q`, c.Username, asked["realm"], asked["nonce"], path, algorithm)

@@ -16,6 +16,7 @@ import (
 	"shevek/core/system"
 	"shevek/core/template"
 	"shevek/core/value"
+	"shevek/core/value/digest"
 )
 
 type uriArgs struct {
@@ -132,7 +133,7 @@ func (a uriArgs) takeBody(t *task, reply *webReply, res Result) (Result, error) 
 }
 
 func (a uriArgs) save(t *task, reply *webReply, sink io.Writer) error {
-	sum := system.NewHash("sha1")
+	sum := digest.New("sha1")
 	staged, err := t.receive(reply, "download", io.MultiWriter(sink, sum))
 	if err != nil {
 		return err

@@ -3,13 +3,8 @@ package system
 import (
 	"bytes"
 	"context"
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/hex"
 	"errors"
-	"hash"
 	"io"
 	"os"
 	"slices"
@@ -17,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"shevek/core/value/digest"
 
 	"golang.org/x/sys/unix"
 )
@@ -178,27 +175,8 @@ func readPart(path string, offset, length int64) ([]byte, error) {
 	return data[:n], err
 }
 
-// NewHash returns the hash that PathQuery.Sum names, or nil.
-func NewHash(name string) hash.Hash {
-	switch name {
-	case "md5":
-		return md5.New()
-	case "sha1":
-		return sha1.New()
-	case "sha224":
-		return sha256.New224()
-	case "sha256":
-		return sha256.New()
-	case "sha384":
-		return sha512.New384()
-	case "sha512":
-		return sha512.New()
-	}
-	return nil
-}
-
 func sumFile(path, algorithm string, size int64) (string, error) {
-	h := NewHash(algorithm)
+	h := digest.New(algorithm)
 	if h == nil {
 		return "", unix.EINVAL
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -21,7 +20,7 @@ const (
 
 var (
 	restoreRepairs = strings.NewReplacer(questionStandIn, "?", backslashStandIn, "")
-	yamlErrorLead  = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	yamlErrorLead  = LazyRegexp(`^yaml: (line \d+: )?`)
 )
 
 // parseYAML returns the root node of each document, and whether the text had to
@@ -33,7 +32,7 @@ func parseYAML(src *Source) (docs []*yaml.Node, repaired bool, err error) {
 		if docs, err = decodeAll(decoder); err == nil {
 			return docs, repairs > 0, nil
 		}
-		cause := yamlErrorLead.ReplaceAllString(err.Error(), "")
+		cause := yamlErrorLead().ReplaceAllString(err.Error(), "")
 		pos := problemPos(decoder, src)
 		fixed, ok := repair(text, cause, pos)
 		if !ok || repairs == maxRepairs {
@@ -104,7 +103,7 @@ func repair(text, cause string, pos *Pos) (string, bool) {
 	return "", false
 }
 
-var unquotedTemplate = regexp.MustCompile(`(:|-)\s+\{\{`)
+var unquotedTemplate = LazyRegexp(`(:|-)\s+\{\{`)
 
 func syntaxProblem(cause string, pos *Pos) *Problem {
 	if anchor, ok := strings.CutPrefix(cause, "unknown anchor "); ok {
@@ -117,7 +116,7 @@ func syntaxProblem(cause string, pos *Pos) *Problem {
 	switch indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; {
 	case strings.Contains(indent, "\t"):
 		p.Remedy = "YAML is indented with spaces: replace the tab."
-	case unquotedTemplate.MatchString(line):
+	case unquotedTemplate().MatchString(line):
 		p.Remedy = quoteTemplateRemedy
 	case strings.Contains(cause, "mapping values are not allowed"):
 		p.Remedy = "Check the indentation, and put quotes around a value that contains ': '."

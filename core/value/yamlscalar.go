@@ -4,28 +4,21 @@ import (
 	"encoding/base64"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
 // The implicit types of YAML 1.1 (yaml.org/type), as far as PyYAML resolves them.
 var (
-	yamlInt = lazyRegexp(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][0-9_]*(:[0-5]?[0-9])*|0x[0-9a-fA-F_]+)$`)
+	yamlInt = LazyRegexp(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][0-9_]*(:[0-5]?[0-9])*|0x[0-9a-fA-F_]+)$`)
 
-	yamlFloat = lazyRegexp(`^(([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?` +
+	yamlFloat = LazyRegexp(`^(([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?` +
 		`|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+\.[0-9_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 
-	yamlTimestamp = lazyRegexp(`^(\d{4})-(\d\d?)-(\d\d?)` +
+	yamlTimestamp = LazyRegexp(`^(\d{4})-(\d\d?)-(\d\d?)` +
 		`(?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|([-+]\d\d?)(?::(\d\d))?))?)?$`)
 )
-
-// lazyRegexp keeps compilation out of the start-up of commands that never need it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // PlainTag returns the tag that YAML 1.1 gives to text written without quotes:
 // !!null, !!bool, !!int, !!float, !!timestamp or !!str.

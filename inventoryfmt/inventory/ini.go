@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	sectionLine = lazyRegexp(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
-	childLine   = lazyRegexp(`^([^:\]\s]+)\s*(?:#.*)?$`)
+	sectionLine = value.LazyRegexp(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
+	childLine   = value.LazyRegexp(`^([^:\]\s]+)\s*(?:#.*)?$`)
 )
 
 type iniReader struct {

@@ -99,7 +99,7 @@ func TestBadInputNamesFileAndCause(t *testing.T) {
 		{"run", "#!/bin/sh\r\necho {}\r\n", "run --list' cannot start.*carriage return"},
 		{"run", "#!/bin/sh\n[ $1 = --list ] && echo '{\"g\": [\"h\"]}'", "run --host h' failed"},
 	} {
-		if _, err := loadFiles(t, c[0], c[1]); err == nil || !lazyRegexp("(?s)"+c[2])().MatchString(err.Error()) {
+		if _, err := loadFiles(t, c[0], c[1]); err == nil || !value.LazyRegexp("(?s)"+c[2])().MatchString(err.Error()) {
 			t.Errorf("%.50q: got %v, want %s", c[1], err, c[2])
 		}
 	}

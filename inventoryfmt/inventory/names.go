@@ -4,18 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"shevek/core/value"
 )
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
 
@@ -32,8 +26,8 @@ func SafeGroupName(name string) string {
 }
 
 var (
-	nameRange = lazyRegexp(`(?i)\[([a-z]:[a-z]|[0-9]+:[0-9]+)(:[0-9]+)?\]`)
-	hexRange  = lazyRegexp(`(?i)\[[0-9a-f]+:[0-9a-f]+(:[0-9]+)?\]`)
+	nameRange = value.LazyRegexp(`(?i)\[([a-z]:[a-z]|[0-9]+:[0-9]+)(:[0-9]+)?\]`)
+	hexRange  = value.LazyRegexp(`(?i)\[[0-9a-f]+:[0-9a-f]+(:[0-9]+)?\]`)
 )
 
 // SplitAddress splits name:port or [address]:port. Text that is no valid host name

@@ -118,7 +118,7 @@ func (inv *Inventory) evaluate(pattern Pattern) ([]*Host, error) {
 	return hosts, nil
 }
 
-var subscripted = lazyRegexp(`^([^~].*)\[(?:(-?[0-9]+)|([0-9]+)([:-])([0-9]*))\]$`)
+var subscripted = value.LazyRegexp(`^([^~].*)\[(?:(-?[0-9]+)|([0-9]+)([:-])([0-9]*))\]$`)
 
 // match returns the hosts of one term, which may end in [i] or an inclusive [i:j].
 func (inv *Inventory) match(term string) ([]*Host, error) {

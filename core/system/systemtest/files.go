@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"shevek/core/system"
+	"shevek/core/value/digest"
 )
 
 func sum(algorithm, content string) string {
-	h := system.NewHash(algorithm)
+	h := digest.New(algorithm)
 	h.Write([]byte(content))
 	return hex.EncodeToString(h.Sum(nil))
 }

@@ -18,7 +18,7 @@ import (
 
 	"github.com/pmezard/go-difflib/difflib"
 
-	"shevek/core/system"
+	"shevek/core/value/digest"
 	"shevek/simnode/internal/vfs"
 )
 
@@ -108,7 +108,7 @@ func sumProgram(algorithm string) program {
 }
 
 func sum(algorithm string, content []byte) string {
-	h := system.NewHash(algorithm)
+	h := digest.New(algorithm)
 	h.Write(content)
 	return hex.EncodeToString(h.Sum(nil))
 }

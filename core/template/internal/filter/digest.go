@@ -2,9 +2,6 @@ package filter
 
 import (
 	"cmp"
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
 	"crypto/sha3"
 	"crypto/sha512"
 	"encoding/hex"
@@ -18,14 +15,15 @@ import (
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
+	"shevek/core/value/digest"
 	"shevek/vault"
 )
 
 func digestFilters() map[string]function {
 	return map[string]function{
-		"md5":           plain(func(in Value) Value { return digest(in, "md5") }),
-		"sha1 checksum": plain(func(in Value) Value { return digest(in, "sha1") }),
-		"hash":          func(c Call, in Value) Value { return digest(in, py.StringOr(c.Bind("hashtype?")[0], "sha1")) },
+		"md5":           plain(func(in Value) Value { return hexDigest(in, "md5") }),
+		"sha1 checksum": plain(func(in Value) Value { return hexDigest(in, "sha1") }),
+		"hash":          func(c Call, in Value) Value { return hexDigest(in, py.StringOr(c.Bind("hashtype?")[0], "sha1")) },
 		"password_hash": passwordHash,
 		"to_uuid":       toUUID,
 		"vault":         encrypt,
@@ -34,19 +32,11 @@ func digestFilters() map[string]function {
 }
 
 func newHash(name string) hash.Hash {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-	case "md5":
-		return md5.New()
-	case "sha1":
-		return sha1.New()
-	case "sha224":
-		return sha256.New224()
-	case "sha256":
-		return sha256.New()
-	case "sha384":
-		return sha512.New384()
-	case "sha512":
-		return sha512.New()
+	bare := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
+	if h := digest.New(bare); h != nil {
+		return h
+	}
+	switch bare {
 	case "sha512224":
 		return sha512.New512_224()
 	case "sha512256":
@@ -67,7 +57,7 @@ func newHash(name string) hash.Hash {
 	panic(py.Failure("unsupported hash type %s", py.Data(name)))
 }
 
-func digest(in Value, name string) Value {
+func hexDigest(in Value, name string) Value {
 	h := newHash(name)
 	h.Write([]byte(py.Decoded(in)))
 	return py.Str(hex.EncodeToString(h.Sum(nil)))
