@@ -1,10 +1,8 @@
 package commands
 
 import (
-	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -120,9 +118,6 @@ func longNames(flags []cli.Flag) []string {
 func (n *normaliser) long(arg string) error {
 	name, text, attached := strings.Cut(arg, "=")
 	matches := n.startingWith(name)
-	if name == "si" && len(matches) > 1 { // a release has taken it for --sim, before there was --sim-fault
-		matches = n.startingWith("sim")
-	}
 	switch {
 	case len(matches) == 0:
 		return usageErrorf("unrecognized arguments: --%s. %s", name, value.DidYouMean("--"+name, longNames(n.known)))
@@ -177,24 +172,20 @@ func takesValue(flag cli.Flag) bool {
 	return ok && documented.TakesValue()
 }
 
-// helpLine gives a flag's names and usage, with a tab between. A word in back
-// quotes in the usage names the flag's value.
-func helpLine(flag cli.Flag) string {
-	names := slices.Clone(flag.Names())
-	slices.SortStableFunc(names, func(a, b string) int { return min(len(a), 2) - min(len(b), 2) })
-	for i, name := range names {
-		names[i] = "--"[:min(len(name), 2)] + name
+// needOperands checks that there are at least those named, and at most optional more.
+func (inv *invocation) needOperands(optional int, names ...string) error {
+	if inv.NArg() < len(names) {
+		return usageErrorf("the following arguments are required: %s", strings.Join(names[inv.NArg():], ", "))
+	} else if most := len(names) + optional; inv.NArg() > most {
+		return usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Slice()[most:], " "))
 	}
-	line, usage := strings.Join(names, ", "), ""
-	if documented, ok := flag.(cli.DocGenerationFlag); ok {
-		usage = documented.GetUsage()
-	}
-	if parts := strings.Split(usage, "`"); len(parts) == 3 {
-		line += " " + parts[1]
-	} else if takesValue(flag) {
-		line += " VALUE"
-	}
-	return line + "\t" + strings.ReplaceAll(usage, "`", "")
+	return nil
 }
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+// needChoice checks the text of an argument that takes one of a few words.
+func needChoice(argument, text string, choices []string) error {
+	if slices.Contains(choices, text) {
+		return nil
+	}
+	return usageErrorf("argument %s: invalid choice: '%s' (choose from %s)", argument, text, strings.Join(choices, ", "))
+}

@@ -3,7 +3,6 @@ package commands
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,11 +32,7 @@ func (inv *invocation) newBridge(cfg *config.Config, s *sources, playbookDirs []
 	} {
 		o.PluginPaths[kind] = cfg.List(setting)
 	}
-	for _, folders := range slices.Backward(inv.StringSlice("module-path")) {
-		for _, folder := range slices.Backward(filepath.SplitList(folders)) {
-			o.PluginPaths[bridge.Modules] = append([]string{cfg.ExpandPath(folder, cfg.Dir())}, o.PluginPaths[bridge.Modules]...)
-		}
-	}
+	o.PluginPaths[bridge.Modules] = append(inv.foldersOf(cfg, "module-path"), o.PluginPaths[bridge.Modules]...)
 	b := bridge.New(o)
 	for _, dir := range playbookDirs {
 		b.AddDir(dir)
@@ -61,4 +56,23 @@ func (inv *invocation) sayForPlugin(m bridge.Message) {
 			inv.console.Verbose(m.Verbosity, "%s", m.Text)
 		}
 	}
+}
+
+// installation is what is known of the user's ansible-core without starting it.
+type installation struct {
+	python, dir     string // "" if there is none
+	version         string // the one that Shevek claims
+	collectionRoots []string
+}
+
+func (inv *invocation) installation(cfg *config.Config) installation {
+	b := bridge.New(bridge.Options{
+		Python: cfg.String(config.BridgePython), Env: inv.proc.Env,
+		CollectionPaths: cfg.List(config.CollectionsPaths), ScanSysPath: cfg.Bool(config.CollectionsScanSysPath),
+	})
+	found := installation{version: b.CompatVersion(cfg), collectionRoots: b.CollectionRoots()}
+	if core := b.Core(); core != nil {
+		found.python, found.dir = core.Python, core.Dir
+	}
+	return found
 }

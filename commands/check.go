@@ -24,8 +24,8 @@ func checkCommand() command {
 }
 
 func runCheck(inv *invocation) error {
-	if inv.NArg() == 0 {
-		return usageErrorf("the following arguments are required: playbook")
+	if err := inv.needOperands(inv.NArg(), "playbook"); err != nil {
+		return err
 	}
 	inv.listsSettings = true
 	cfg, err := inv.loadConfig()

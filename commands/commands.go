@@ -67,17 +67,19 @@ type invocation struct {
 // and returns the exit status.
 func Main(proc Process) int {
 	inv := &invocation{proc: proc, console: newConsole(proc), title: filepath.Base(proc.Args[0])}
-	defer inv.console.CloseLog()
-	defer func() {
-		for _, end := range inv.closers {
-			end()
-		}
-	}()
+	defer inv.close()
 	cmd := commandFor(proc.Args[0])
 	if cmd.program != "" {
 		inv.path = []string{cmd.name}
 	}
 	return inv.exitStatus(inv.dispatch(cmd, proc.Args[1:]))
+}
+
+func (inv *invocation) close() {
+	for _, end := range inv.closers {
+		end()
+	}
+	inv.console.CloseLog()
 }
 
 // commandFor returns the command that a program of this name starts with.
@@ -97,30 +99,44 @@ func (inv *invocation) dispatch(cmd command, args []string) error {
 	if len(cmd.subcommands) == 0 {
 		return inv.parseAndRun(cmd, args)
 	}
-	at := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if at < 0 {
-		cmd.run = func(*invocation) error { return usageErrorf("a command is required: one of %s", cmd.choices()) }
-		return inv.parseAndRun(cmd, args)
+	if sub, rest, found := cmd.subcommandIn(args); found {
+		inv.title, inv.path = inv.title+" "+sub.name, append(inv.path, sub.name)
+		return inv.dispatch(sub, rest)
 	}
-	var names []string
-	for _, sub := range cmd.subcommands {
-		if sub.name == args[at] {
-			inv.title, inv.path = inv.title+" "+sub.name, append(inv.path, sub.name)
-			return inv.dispatch(sub, slices.Delete(slices.Clone(args), at, at+1))
-		}
-		names = append(names, sub.name)
+	choices := strings.Join(cmd.visibleNames(), ", ")
+	if at := firstWord(args); at >= 0 {
+		return usageErrorf("invalid choice: '%s' (choose from %s). %s", args[at], choices, value.DidYouMean(args[at], cmd.visibleNames()))
 	}
-	return usageErrorf("invalid choice: '%s' (choose from %s). %s", args[at], cmd.choices(), value.DidYouMean(args[at], names))
+	cmd.run = func(*invocation) error { return usageErrorf("a command is required: one of %s", choices) }
+	return inv.parseAndRun(cmd, args)
 }
 
-func (cmd command) choices() string {
-	var names []string
+// firstWord returns the place of the first argument that is no flag, or -1.
+func firstWord(args []string) int {
+	return slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+}
+
+// subcommandIn returns the subcommand that args name, and the other arguments.
+func (cmd command) subcommandIn(args []string) (sub command, rest []string, found bool) {
+	at := firstWord(args)
 	for _, sub := range cmd.subcommands {
-		if !sub.hidden {
-			names = append(names, sub.name)
+		if at >= 0 && sub.name == args[at] {
+			return sub, slices.Delete(slices.Clone(args), at, at+1), true
 		}
 	}
-	return strings.Join(names, ", ")
+	return command{}, nil, false
+}
+
+// visible returns the subcommands that are not hidden.
+func (cmd command) visible() []command {
+	return slices.DeleteFunc(slices.Clone(cmd.subcommands), func(sub command) bool { return sub.hidden })
+}
+
+func (cmd command) visibleNames() (names []string) {
+	for _, sub := range cmd.visible() {
+		names = append(names, sub.name)
+	}
+	return names
 }
 
 func (inv *invocation) parseAndRun(cmd command, args []string) error {

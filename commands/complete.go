@@ -2,76 +2,89 @@ package commands
 
 import (
 	"io"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+	"mvdan.cc/sh/v3/shell"
+
 	"shevek/core/action"
+	"shevek/core/playbook"
 	"shevek/core/report"
 )
 
-// completionScripts are by shell. NAMES stands for the program's names, and where shevek complete offers
-// nothing, files are offered.
-func completionScripts() map[string]string {
-	const bash = `_shevek() { mapfile -t COMPREPLY < <(shevek complete -- "${COMP_WORDS[@]:0:COMP_CWORD}" "${COMP_WORDS[COMP_CWORD]}" 2>/dev/null); }
-complete -o default -F _shevek NAMES`
-	return map[string]string{
-		"bash": bash,
-		"zsh": `_shevek() { local -a found; found=(${(f)"$(shevek complete -- "${(@)words[1,CURRENT]}" 2>/dev/null)"}); if (( $#found )); then compadd -- $found; else _files; fi }
-compdef _shevek NAMES`,
-		"fish": `for name in NAMES; complete -c $name -a '(shevek complete -- (commandline -opc) (commandline -ct | string collect -a) 2>/dev/null)'; end`,
+func completeCommand() command {
+	return command{
+		name: "complete", usage: "list what the last word of a command line may become", operands: "LINE", hidden: true,
+		flags: []cli.Flag{textFlag("the `END` of that word, if the shell replaces no more of it", "tail")},
+		run:   runComplete,
 	}
 }
 
-func completionCommand() command {
-	return command{name: "completion", usage: "print the completion script for bash, zsh or fish", operands: "SHELL", run: func(inv *invocation) error {
-		if err := inv.needOperands(0, "SHELL"); err != nil {
-			return err
-		}
-		script, known := completionScripts()[inv.Args().First()]
-		if !known {
-			return usageErrorf("invalid choice: '%s' (choose from %s)", inv.Args().First(), strings.Join(slices.Sorted(maps.Keys(completionScripts())), ", "))
-		}
-		names := []string{"shevek"}
-		for _, cmd := range root().subcommands {
-			if cmd.program != "" {
-				names = append(names, cmd.program)
-			}
-		}
-		inv.console.Print(report.Plain, strings.Replace(script, "NAMES", strings.Join(names, " "), 1))
+func runComplete(inv *invocation) error {
+	if err := inv.needOperands(0, "LINE"); err != nil {
+		return err
+	}
+	words := typedWords(inv.Args().First(), inv.proc.Getenv)
+	if len(words) < 2 {
 		return nil
-	}}
+	}
+	words, last := words[:len(words)-1], words[len(words)-1]
+	lead := last[:strings.LastIndexAny(last, "=,:!&")+1] // a flag's name, or the start of a list or a pattern
+	stays := 0
+	if tail := inv.String("tail"); inv.IsSet("tail") && strings.HasSuffix(last, tail) {
+		stays = len(last) - len(tail)
+	}
+	typed := last
+	if flag, text, attached := strings.Cut(last, "="); attached && strings.HasPrefix(flag, "--") {
+		words, typed = append(words, flag), text
+	}
+	for _, choice := range slices.Compact(slices.Sorted(slices.Values(inv.choicesAfter(words, typed)))) {
+		// A name may come from a cloud's tags, and bash would put it on the line unquoted.
+		if word := lead + choice; strings.HasPrefix(word, last) && !strings.ContainsFunc(choice, isSpecialToShell) {
+			inv.console.Print(report.Plain, word[stays:])
+		}
+	}
+	return nil
 }
 
-func completeCommand() command {
-	return command{name: "complete", usage: "list what the last of WORDS may become", operands: "WORDS", hidden: true, run: func(inv *invocation) error {
-		if err := inv.needOperands(inv.NArg(), "PROGRAM", "WORD"); err != nil {
-			return err
-		}
-		words := inv.Args().Slice()
-		last := words[len(words)-1]
-		lead := last[:strings.LastIndexAny(last, ",:!&")+1] // of a list or a pattern
-		for _, choice := range slices.Compact(slices.Sorted(slices.Values(inv.choicesAfter(words[:len(words)-1], last)))) {
-			if strings.HasPrefix(lead+choice, last) {
-				inv.console.Print(report.Plain, lead+choice)
-			}
-		}
-		return nil
-	}}
+func isSpecialToShell(r rune) bool {
+	return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]`{|}~\x7f", r)
 }
 
-func (inv *invocation) choicesAfter(words []string, last string) []string {
+// typedWords splits a command up to the cursor, whose last word may be empty or in open quotes.
+// It expands variables and ~, and runs nothing.
+func typedWords(line string, getenv func(string) string) []string {
+	const cursor = "%"
+	for _, closing := range []string{"", "'", `"`} {
+		if words, err := shell.Fields(line+cursor+closing, getenv); err == nil && len(words) > 0 {
+			words[len(words)-1] = strings.TrimSuffix(words[len(words)-1], cursor)
+			for len(words) > 0 && strings.Contains(words[0], "=") { // NAME=value before the program
+				words = words[1:]
+			}
+			return words
+		}
+	}
+	return nil
+}
+
+// choicesAfter returns what may follow words. typed is the start of it.
+func (inv *invocation) choicesAfter(words []string, typed string) []string {
 	cmd, rest := commandFor(words[0]), words[1:]
 	for len(cmd.subcommands) > 0 {
-		i := slices.IndexFunc(cmd.subcommands, func(sub command) bool { return len(rest) > 0 && sub.name == rest[0] })
-		if i < 0 {
-			return strings.Split(cmd.choices(), ", ")
+		sub, args, found := cmd.subcommandIn(rest)
+		if !found {
+			break
 		}
-		cmd, rest = cmd.subcommands[i], rest[1:]
+		cmd, rest = sub, args
 	}
-	if strings.HasPrefix(last, "-") {
+	switch {
+	case cmd.verbatim:
+		return nil
+	case strings.HasPrefix(typed, "-"):
 		return longNames(cmd.allFlags())
+	case len(cmd.subcommands) > 0:
+		return cmd.visibleNames()
 	}
 	// With one more word, the line parses, and shows what that word would be.
 	const probe = "\x00"
@@ -80,32 +93,91 @@ func (inv *invocation) choicesAfter(words []string, last string) []string {
 	for _, flag := range line.flags {
 		if name, text, _ := strings.Cut(flag, "="); text == probe {
 			wanted = name
-		} else if name == "--inventory" {
+		} else if name == "--inventory" || name == "--extra-vars" {
 			sources = append(sources, flag)
 		}
 	}
 	switch {
-	case wanted == "--module-name", wanted == "MODULE", cmd.name == "doc" && wanted == cmd.operands:
-		return action.Catalog{}.Names()
+	case wanted == "--module-name" && cmd.name == "run", wanted == "MODULE", cmd.name == "doc" && wanted == cmd.operands:
+		return moduleNames(strings.Contains(typed, "."))
+	case wanted == "SHELL":
+		return completionShells()
 	case wanted == "--delivery":
 		return strings.Fields("auto agent shell files pipelined ansible")
 	case wanted == "PATTERN", wanted == "[GROUP]", wanted == "--limit", wanted == "--host":
-		return inv.harvest(`(?m)(?:--|^)@?([^\s|@]\S*?):?$`, append([]string{"inventory", "--graph"}, sources...))
+		return inv.quietly(inventoryCommand(), sources, hostsAndGroups)
 	case wanted == "--tags", wanted == "--skip-tags":
-		return inv.harvest(`TASK TAGS: \[(.+)\]`, slices.Concat([]string{"playbook", "--list-tags"}, sources, line.operands))
+		return inv.quietly(playbookCommand(), slices.Concat(sources, []string{"--list-tags", "--"}, line.operands), playbookTags)
 	}
 	return nil
 }
 
-// harvest runs a command that asks nothing, and returns the comma-separated words that an expression picks from its output.
-func (inv *invocation) harvest(expression string, args []string) (words []string) {
-	var out strings.Builder
-	Main(Process{
-		Args: append([]string{"shevek"}, args...), Stdin: strings.NewReader(""), Stdout: &out, Stderr: io.Discard,
-		Env: append(slices.Clone(inv.proc.Env), "ANSIBLE_ASK_VAULT_PASS=false", "ANSIBLE_FORCE_COLOR=false", "ANSIBLE_VERBOSITY=0"),
-	})
-	for _, match := range regexp.MustCompile(expression).FindAllStringSubmatch(out.String(), -1) {
-		words = append(words, strings.Split(match[1], ", ")...)
+func moduleNames(inFull bool) []string {
+	var catalog action.Catalog
+	names := catalog.Names()
+	for i := 0; inFull && i < len(names); i++ {
+		names[i] = catalog.Collection(names[i]) + "." + names[i]
 	}
-	return words
+	return names
+}
+
+// quietly calls list in the place of a command, with no streams to print on or to ask through.
+// On an error, the names that were found before it are still worth offering.
+func (inv *invocation) quietly(cmd command, args []string, list func(*invocation) ([]string, error)) (names []string) {
+	proc := Process{
+		Args: inv.proc.Args, Env: append(slices.Clone(inv.proc.Env), "ANSIBLE_ASK_VAULT_PASS=false"),
+		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
+	}
+	quiet := &invocation{proc: proc, console: newConsole(proc)}
+	defer quiet.close()
+	cmd.run = func(quiet *invocation) (err error) {
+		names, err = list(quiet)
+		return err
+	}
+	_ = quiet.parseAndRun(cmd, args)
+	return names
+}
+
+func hostsAndGroups(inv *invocation) ([]string, error) {
+	cfg, err := inv.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	s, err := inv.loadSources(cfg)
+	if err != nil {
+		return nil, err
+	}
+	names := s.inventory.Groups().Names()
+	for _, h := range s.inventory.Hosts() {
+		names = append(names, h.Name)
+	}
+	return names, nil
+}
+
+func playbookTags(inv *invocation) (all []string, err error) {
+	cfg, err := inv.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	r, err := inv.newRunner(cfg, &report.Output{Console: inv.console}, inv.Args().Slice())
+	if err != nil {
+		return nil, err
+	}
+	playbooks, err := r.loadPlaybooks()
+	if err != nil {
+		return nil, err
+	}
+	for _, book := range playbooks {
+		for _, play := range book.Plays {
+			plan, err := r.Plan(inv.Context.Context, play)
+			if err != nil {
+				continue
+			}
+			playbook.Walk(slices.Concat(plan.Sections[:]...), playbook.WithAlways, func(task *playbook.Task) {
+				tags, _ := r.Tags(inv.Context.Context, plan, &task.Context)
+				all = append(all, tags...)
+			})
+		}
+	}
+	return all, nil
 }

@@ -52,11 +52,11 @@ func configCommand() command {
 
 func runConfig(inv *invocation, formats []string, run func(*configRun) error) (err error) {
 	r := &configRun{invocation: inv, kind: inv.String("type"), format: inv.String("format")}
-	if kinds := append([]string{"all", "base"}, pluginTypes()...); !slices.Contains(kinds, r.kind) {
-		return usageErrorf("argument -t/--type: invalid choice: '%s' (choose from %s)", r.kind, strings.Join(kinds, ", "))
+	if err := needChoice("-t/--type", r.kind, append([]string{"all", "base"}, pluginTypes()...)); err != nil {
+		return err
 	}
-	if len(formats) > 0 && !slices.Contains(formats, r.format) {
-		return usageErrorf("argument -f/--format: invalid choice: '%s' (choose from %s)", r.format, strings.Join(formats, ", "))
+	if err := needChoice("-f/--format", r.format, formats); err != nil && len(formats) > 0 {
+		return err
 	}
 	if r.cfg, err = inv.loadConfigFile(inv.String("config")); err != nil {
 		return err

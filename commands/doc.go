@@ -43,8 +43,8 @@ type docRun struct {
 
 func runDoc(inv *invocation) error {
 	kind := inv.String("type")
-	if !slices.Contains(documentedTypes(), kind) {
-		return usageErrorf("argument -t/--type: invalid choice: '%s' (choose from %s)", kind, strings.Join(documentedTypes(), ", "))
+	if err := needChoice("-t/--type", kind, documentedTypes()); err != nil {
+		return err
 	}
 	cfg, err := inv.loadConfig()
 	if err != nil {
@@ -80,9 +80,7 @@ func (r *docRun) fillShelf(kind string) {
 		setting = ""
 	}
 	s := manual.Shelf{Type: kind, Warn: func(text string) { r.console.Warnf("%s", text) }}
-	for _, folders := range r.StringSlice("module-path") {
-		s.Dirs = append(s.Dirs, filepath.SplitList(folders)...)
-	}
+	s.Dirs = r.foldersOf(r.cfg, "module-path")
 	if dir := r.String("playbook-dir"); dir != "" {
 		s.Dirs = append(s.Dirs, filepath.Join(dir, folder))
 		s.Fragments, s.Collections = []string{filepath.Join(dir, "doc_fragments")}, []string{filepath.Join(dir, "collections")}

@@ -37,9 +37,7 @@ func (r *docRun) keywords() error {
 
 func (r *docRun) roles() error {
 	r.shelf.Dirs = []string{filepath.Join(r.String("playbook-dir"), "roles")}
-	for _, folders := range r.StringSlice("roles-path") {
-		r.shelf.Dirs = append(r.shelf.Dirs, filepath.SplitList(folders)...)
-	}
+	r.shelf.Dirs = append(r.shelf.Dirs, r.foldersOf(r.cfg, "roles-path")...)
 	r.shelf.Dirs = append(r.shelf.Dirs, r.cfg.List(config.DefaultRolesPath)...)
 	names, data := r.Args().Slice(), &value.Map{}
 	roles, err := r.shelf.Roles(func(role manual.Role) bool {

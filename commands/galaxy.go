@@ -32,15 +32,6 @@ func galaxyCommand() command {
 	}
 }
 
-func serverFlags() []cli.Flag {
-	return []cli.Flag{
-		textFlag("the `SERVER`: an address, or a name from server_list", "server", "s"),
-		textFlag("the server's `TOKEN`", "token", "api-key"),
-		switchFlag("accept any TLS certificate", "ignore-certs", "c"),
-		&cli.IntFlag{Name: "timeout", Usage: "give up on a server that is silent for `SECONDS`"},
-	}
-}
-
 func rolesPathFlag() cli.Flag {
 	return listFlag("`FOLDERS` of roles, before those of roles_path", "roles-path", "p")
 }

@@ -16,8 +16,8 @@ import (
 
 // listConfig is loadConfig for a command that takes at most one name.
 func (inv *invocation) listConfig() (*config.Config, error) {
-	if inv.NArg() > 1 {
-		return nil, usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Tail(), " "))
+	if err := inv.needOperands(1); err != nil {
+		return nil, err
 	}
 	return inv.loadConfig()
 }
@@ -73,8 +73,8 @@ func listRoles(inv *invocation) error {
 
 func listCollections(inv *invocation) error {
 	format, name := cmp.Or(inv.String("format"), "human"), inv.Args().First()
-	if !slices.Contains([]string{"human", "yaml", "json"}, format) {
-		return usageErrorf("argument --format: invalid choice: '%s' (choose from human, yaml, json)", format)
+	if err := needChoice("--format", format, []string{"human", "yaml", "json"}); err != nil {
+		return err
 	}
 	cfg, err := inv.listConfig()
 	if err != nil {

@@ -2,38 +2,15 @@ package commands
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/report"
 )
-
-// usageExamples are command lines, without the program's name. A command's help shows those that start with its words.
-func usageExamples() []string {
-	return []string{
-		"demo",
-		"run all -i inventory.ini -m ping", "run web -b -a 'systemctl restart nginx' --forks 2",
-		"playbook -i inventory.ini site.yml --check --diff", "playbook -i inventory.ini site.yml --sim-fault requiretty@old --delivery ansible",
-		"inventory -i inventory.ini --graph", "inventory --host web1 --explain ansible_user",
-		"vault encrypt group_vars/all/vault.yml", "vault view group_vars/all/vault.yml", "vault encrypt_string --name db_password",
-		"config dump --only-changed", "doc copy", "doc --list",
-		"payload inspect AnsiballZ_ping.py", "payload build ping -a data=hello", "payload scan all -b --older-than 2h --delete",
-		"diagnose all -i inventory.ini --save fleet.yml --html fleet.html", "sim serve fleet.yml", "sim diff --brief",
-		"link ~/.local/bin", "completion bash",
-	}
-}
-
-// examplesOf takes the words that lead to a command, such as "vault view".
-func examplesOf(path string) (lines []string) {
-	for _, line := range usageExamples() {
-		if strings.HasPrefix(line+" ", path+" ") {
-			lines = append(lines, "shevek "+line)
-		}
-	}
-	return lines
-}
 
 // allFlags adds those that every command has.
 func (cmd command) allFlags() []cli.Flag {
@@ -54,28 +31,53 @@ func (cmd command) flagLines() (lines []string) {
 	return lines
 }
 
+// synopsis is what follows the command's name.
+func (cmd command) synopsis() string {
+	if len(cmd.subcommands) > 0 {
+		return "[options] COMMAND ..."
+	}
+	return strings.TrimSpace("[options] " + cmd.operands)
+}
+
 func (inv *invocation) printHelp(cmd command) {
 	var b strings.Builder
-	if len(cmd.subcommands) > 0 {
-		cmd.operands = "COMMAND ..."
-	}
-	fmt.Fprintf(&b, "usage: %s [options] %s\n\n%s\n", inv.title, cmd.operands, cmd.usage)
+	fmt.Fprintf(&b, "usage: %s %s\n\n%s\n", inv.title, cmd.synopsis(), cmd.usage)
 	table := newTable(&b)
 	if len(cmd.subcommands) > 0 {
 		fmt.Fprintln(table, "\ncommands:")
 	}
-	for _, sub := range cmd.subcommands {
-		if !sub.hidden {
-			fmt.Fprintf(table, "  %s\t%s\n", sub.name, sub.usage)
-		}
+	for _, sub := range cmd.visible() {
+		fmt.Fprintf(table, "  %s\t%s\n", sub.name, sub.usage)
 	}
 	fmt.Fprintln(table, "\noptions:")
 	for _, line := range cmd.flagLines() {
 		fmt.Fprintf(table, "  %s\n", line)
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
-	if examples := examplesOf(strings.Join(inv.path, " ")); len(examples) > 0 {
+	if examples := cmd.examples(inv.path); len(examples) > 0 {
 		b.WriteString("\nexamples:\n  " + strings.Join(examples, "\n  ") + "\n")
 	}
 	inv.console.Print(report.Plain, b.String())
 }
+
+// helpLine gives a flag's names and usage, with a tab between. A word in back
+// quotes in the usage names the flag's value.
+func helpLine(flag cli.Flag) string {
+	names := slices.Clone(flag.Names())
+	slices.SortStableFunc(names, func(a, b string) int { return min(len(a), 2) - min(len(b), 2) })
+	for i, name := range names {
+		names[i] = "--"[:min(len(name), 2)] + name
+	}
+	line, usage := strings.Join(names, ", "), ""
+	if documented, ok := flag.(cli.DocGenerationFlag); ok {
+		usage = documented.GetUsage()
+	}
+	if parts := strings.Split(usage, "`"); len(parts) == 3 {
+		line += " " + parts[1]
+	} else if takesValue(flag) {
+		line += " VALUE"
+	}
+	return line + "\t" + strings.ReplaceAll(usage, "`", "")
+}
+
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }

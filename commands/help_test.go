@@ -1,25 +1,52 @@
 package commands
 
 import (
+	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kballard/go-shellquote"
 )
 
-func TestExamplesParse(t *testing.T) {
-	for _, example := range usageExamples() {
-		words, _ := shellquote.Split(example)
-		cmd := root()
-		for len(cmd.subcommands) > 0 {
-			i := slices.IndexFunc(cmd.subcommands, func(sub command) bool { return sub.name == words[0] })
-			if i < 0 {
-				t.Fatalf("%s: no command %s", example, words[0])
-			}
-			cmd, words = cmd.subcommands[i], words[1:]
+// idle returns cmd with nothing left to do once its flags have parsed.
+func idle(cmd command) command {
+	cmd.run = func(*invocation) error { return nil }
+	for i, sub := range cmd.subcommands {
+		cmd.subcommands[i] = idle(sub)
+	}
+	return cmd
+}
+
+func TestEveryHelpHasExamplesThatParse(t *testing.T) {
+	shown := map[string]bool{}
+	var visit func(cmd command, path []string)
+	visit = func(cmd command, path []string) {
+		var help strings.Builder
+		status := Main(Process{Args: append(slices.Clone(path), "--help"), Stdout: &help, Stderr: &help})
+		_, examples, found := strings.Cut(help.String(), "\nexamples:\n")
+		if status != 0 || !found {
+			t.Errorf("%s --help: status %d, and no examples:\n%s", path, status, &help)
 		}
-		if _, err := normalise(cmd.allFlags(), words); err != nil {
-			t.Errorf("%s: %v", example, err)
+		for line := range strings.Lines(examples) {
+			shown[strings.TrimSpace(line)] = true
+		}
+		for _, sub := range cmd.visible() {
+			if !sub.verbatim { // its help is ansible-core's
+				visit(sub, append(slices.Clone(path), sub.name))
+			}
+		}
+	}
+	visit(root(), []string{"shevek"})
+
+	for example := range strings.SplitSeq(usageExamples, "\n") {
+		words, err := shellquote.Split(example)
+		if err == nil {
+			proc := Process{Stdout: io.Discard, Stderr: io.Discard}
+			err = (&invocation{proc: proc, console: newConsole(proc)}).dispatch(idle(root()), words)
+		}
+		if err != nil || !shown["shevek "+example] {
+			t.Errorf("%s: is in a help: %t; error: %v", example, shown["shevek "+example], err)
 		}
 	}
 }

@@ -38,6 +38,9 @@ func inventoryCommand() command {
 }
 
 func checkInventoryAction(inv *invocation) error {
+	if err := inv.needOperands(1); err != nil {
+		return err
+	}
 	actions := 0
 	for _, given := range []bool{inv.Bool("list"), inv.String("host") != "", inv.Bool("graph")} {
 		if given {
@@ -45,8 +48,6 @@ func checkInventoryAction(inv *invocation) error {
 		}
 	}
 	switch {
-	case inv.NArg() > 1:
-		return usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Tail(), " "))
 	case actions != 1:
 		return exitWith(exitOptions, errors.New("Give exactly one of --list, --host and --graph."))
 	case inv.IsSet("explain") && !inv.IsSet("host"):

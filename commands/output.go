@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"os"
-	"os/user"
 	"slices"
 	"strconv"
 	"strings"
@@ -184,44 +182,4 @@ func (c formatChooser) taskProfile() (report.Format, error) {
 		}
 	}
 	return profile, nil
-}
-
-// configureConsole applies the settings of colour and verbosity.
-func (inv *invocation) configureConsole(cfg *config.Config) {
-	console := inv.console
-	console.Colour = console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
-	console.HideDeprecations = !cfg.Bool(config.DeprecationWarnings)
-	console.VerboseToErr = cfg.Bool(config.VerboseToStderr)
-	if console.Verbosity == 0 {
-		console.Verbosity = cfg.Int(config.DefaultVerbosity)
-	}
-	for colour, setting := range []config.String{
-		report.OK: config.ColorOK, report.Changed: config.ColorChanged, report.Skipped: config.ColorSkip, report.Included: config.ColorIncluded,
-		report.Failed: config.ColorError, report.Unreachable: config.ColorUnreachable, report.Warned: config.ColorWarn,
-		report.Deprecation: config.ColorDeprecate, report.Verbose: config.ColorVerbose, report.Aside: config.ColorDebug,
-		report.DiffAdded: config.ColorDiffAdd, report.DiffRemoved: config.ColorDiffRemove, report.DiffPlace: config.ColorDiffLines,
-	} {
-		if name := cfg.String(setting); cfg.IsSet(setting) && !console.Palette.Set(report.Colour(colour), name) {
-			console.Warn(value.Problemf(cfg.Get(setting).Origin.Pos, "%s is '%s', which is not a colour.", setting, name).
-				WithRemedy("Use a name such as 'bright blue', or one of color0-color255, rgb000-rgb555 and gray0-gray23."))
-		}
-	}
-}
-
-// openLog starts the log of log_path, if that is set.
-func (inv *invocation) openLog(cfg *config.Config) {
-	path := cfg.String(config.DefaultLogPath)
-	if path == "" {
-		return
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		inv.console.Warnf("The run is not logged: %v.", err)
-		return
-	}
-	log := &report.Log{File: file, PID: os.Getpid(), User: inv.proc.Getenv("USER"), Verbosity: cfg.Int(config.LogVerbosity)}
-	if me, err := user.Current(); err == nil {
-		log.User = me.Username
-	}
-	inv.console.Log = log
 }

@@ -26,16 +26,6 @@ func payloadCommand() command {
 	}
 }
 
-// needOperands checks that there are at least those named, and at most optional more.
-func (inv *invocation) needOperands(optional int, names ...string) error {
-	if inv.NArg() < len(names) {
-		return usageErrorf("the following arguments are required: %s", strings.Join(names[inv.NArg():], ", "))
-	} else if most := len(names) + optional; inv.NArg() > most {
-		return usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Slice()[most:], " "))
-	}
-	return nil
-}
-
 // loadPayload reads the file that is the first operand.
 func (inv *invocation) loadPayload(optional int) (*payload.Payload, error) {
 	if err := inv.needOperands(optional, "FILE"); err != nil {

@@ -25,8 +25,8 @@ func playbookCommand() command {
 }
 
 func runPlaybooks(inv *invocation) error {
-	if inv.NArg() == 0 {
-		return usageErrorf("the following arguments are required: playbook")
+	if err := inv.needOperands(inv.NArg(), "playbook"); err != nil {
+		return err
 	}
 	cfg, err := inv.loadRunConfig()
 	if err != nil {
@@ -45,16 +45,21 @@ func runPlaybooks(inv *invocation) error {
 	if _, err := r.checkLimit(inventory.ParsePattern("all")); err != nil {
 		return err
 	}
-	// Every playbook is loaded before any host is touched.
-	playbooks, errs := make([]*playbook.Playbook, inv.NArg()), make([]error, inv.NArg())
-	for i, path := range inv.Args().Slice() {
-		playbooks[i], errs[i] = r.Loader().Load(path)
-	}
-	if err := errors.Join(errs...); err != nil {
+	playbooks, err := r.loadPlaybooks()
+	if err != nil {
 		return loadError(err)
 	}
 	if r.Flags.Listing {
 		return runError(r.list(playbooks))
 	}
 	return r.run(playbooks...)
+}
+
+// loadPlaybooks loads all that the command names, so that no host is touched if one has a mistake.
+func (r *runner) loadPlaybooks() ([]*playbook.Playbook, error) {
+	playbooks, errs := make([]*playbook.Playbook, r.inv.NArg()), make([]error, r.inv.NArg())
+	for i, path := range r.inv.Args().Slice() {
+		playbooks[i], errs[i] = r.Loader().Load(path)
+	}
+	return playbooks, errors.Join(errs...)
 }

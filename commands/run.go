@@ -35,10 +35,8 @@ func runCommand() command {
 }
 
 func runAdHoc(inv *invocation) error {
-	if inv.NArg() == 0 {
-		return usageErrorf("the following arguments are required: pattern")
-	} else if inv.NArg() > 1 {
-		return usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Tail(), " "))
+	if err := inv.needOperands(0, "pattern"); err != nil {
+		return err
 	}
 	cfg, err := inv.loadRunConfig()
 	if err != nil {

@@ -14,10 +14,6 @@ import (
 	"shevek/core/value"
 )
 
-func textFlag(usage, name string, aliases ...string) cli.Flag {
-	return &cli.StringFlag{Name: name, Aliases: aliases, Usage: usage}
-}
-
 // runFlags are the flags that run and playbook share.
 func runFlags() []cli.Flag {
 	return append(slices.Concat(sourceFlags(), simFlags()),
@@ -25,7 +21,7 @@ func runFlags() []cli.Flag {
 		switchFlag("show the differences in the files that change", "diff", "D"),
 		&cli.IntFlag{Name: "forks", Aliases: []string{"f"}, Usage: "work on at most `N` hosts at once"},
 		switchFlag("list the hosts that match, and run nothing", "list-hosts"),
-		textFlag("connect by this `METHOD`: ssh or local", "connection", "c"),
+		textFlag("connect by this `METHOD`: ssh, local, docker, podman or a plugin", "connection", "c"),
 		textFlag("log in as `USER`", "user", "u"),
 		textFlag("log in with the key in `FILE`", "private-key", "key-file"),
 		switchFlag("ask for the login password", "ask-pass", "k"),
@@ -48,14 +44,6 @@ func runFlags() []cli.Flag {
 		textFlag("`OPTIONS` for scp; only -O has an effect, under files delivery", "scp-extra-args"),
 		textFlag("`OPTIONS` for sftp, which Shevek never runs", "sftp-extra-args"),
 	)
-}
-
-// given returns a flag's value, or nil if it was not given.
-func (inv *invocation) given(name string) value.Value {
-	if !inv.IsSet(name) {
-		return nil
-	}
-	return value.Str(inv.String(name))
 }
 
 // engineFlags reads runFlags, and asks for the passwords that they call for.

@@ -106,8 +106,8 @@ func (inv *invocation) listenOptions() (o simnode.ListenOptions, err error) {
 // servedFleet reads the inventory only if no fleet file is given, or one is named beside it.
 func (inv *invocation) servedFleet() (simnode.Fleet, error) {
 	file := inv.Args().First()
-	if inv.NArg() > 1 {
-		return simnode.Fleet{}, usageErrorf("unrecognized arguments: %s", inv.Args().Get(1))
+	if err := inv.needOperands(1); err != nil {
+		return simnode.Fleet{}, err
 	}
 	cfg, err := inv.loadConfig()
 	if err != nil {

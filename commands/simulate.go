@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -37,63 +35,6 @@ func simFlags() []cli.Flag {
 
 // simulates reports whether no real host may be reached.
 func (inv *invocation) simulates() bool { return inv.IsSet("sim") || inv.IsSet("sim-fault") }
-
-// describeFleet returns the fleet in file, or with "" one like the inventory, with the
-// faults of a flag. Their patterns can name the groups of both. Beside a file, hosts may be nil.
-func describeFleet(file string, hosts *inventory.Inventory, faults []string) (fleet simnode.Fleet, err error) {
-	if file != "" {
-		if fleet, err = simnode.LoadFleet(file); err != nil {
-			return fleet, err
-		}
-	} else {
-		fleet.Nodes = nodesLike(hosts)
-	}
-	for i := 0; hosts != nil && i < len(fleet.Nodes); i++ {
-		if node, h := &fleet.Nodes[i], hosts.Host(fleet.Nodes[i].Name); h != nil {
-			node.Groups = slices.Concat(node.Groups, slices.DeleteFunc(hosts.GroupNames(h), func(name string) bool { return name == inventory.Ungrouped }))
-		}
-	}
-	for _, text := range faults {
-		rule, err := simnode.ParseFaultRule(text)
-		if err != nil {
-			return fleet, exitWith(exitOptions, err)
-		}
-		fleet.Faults = append(fleet.Faults, rule)
-	}
-	return fleet, nil
-}
-
-// nodesLike returns a node for each host but the controller. It takes any user, and has the
-// Python that the host's variables name.
-func nodesLike(hosts *inventory.Inventory) (nodes []simnode.Node) {
-	for _, h := range hosts.Hosts() {
-		if inventory.IsLocalhost(h.Name) {
-			continue
-		}
-		node := simnode.Node{Name: h.Name, AnyUser: true, Systemd: true}
-		python := plainVariable(hosts, h, "ansible_python_interpreter")
-		if version, ok := strings.CutPrefix(python, "/usr/bin/python3."); ok && strings.Trim(version, "0123456789") == "" {
-			node.Python = "3." + version
-		} else if path.IsAbs(python) && strings.TrimPrefix(python, "/usr") != "/bin/python3" {
-			node.Paths = map[string]simnode.Path{python: {Link: "/usr/bin/python3"}}
-		}
-		nodes = append(nodes, node)
-	}
-	return nodes
-}
-
-// plainVariable returns an inventory variable that is one word and no template, or "".
-func plainVariable(hosts *inventory.Inventory, h *inventory.Host, name string) string {
-	layers, _ := hosts.Layers(h) // a task reports a file that cannot be read
-	for _, layer := range slices.Backward(layers) {
-		if text := value.Field[value.String](layer, name).Text; strings.ContainsAny(text, "{ ") {
-			break
-		} else if layer.Has(name) {
-			return text
-		}
-	}
-	return ""
-}
 
 // simulate makes the run a simulated one, if its flags say so: every task then goes to a
 // node in this process. stop must be called once the connections are closed.
@@ -231,43 +172,5 @@ func (s *simulation) stop() {
 	}
 	if s.dir != "" {
 		_ = os.RemoveAll(s.dir)
-	}
-}
-
-// simSummaries says where a run on the simulator proves less than it seems to.
-func simSummaries(server *simnode.Server) (summaries []*value.Problem) {
-	if assumed := server.Assumed(); len(assumed) > 0 {
-		summaries = append(summaries, &value.Problem{
-			Summary: "The simulator assumed that these exist: " + strings.Join(assumed, ", ") + ".",
-			Remedy:  "A fleet file can describe packages and files.",
-		})
-	}
-	if summary := unmodelledSummary(server.Unmodelled()); summary != nil {
-		summaries = append(summaries, summary)
-	}
-	return summaries
-}
-
-// unmodelledSummary names the commonest commands that were not modelled, or is nil.
-func unmodelledSummary(counts map[string]int) *value.Problem {
-	const shown = 10
-	total, parts := 0, []string{}
-	for i, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
-		if total += counts[name]; i < shown {
-			parts = append(parts, fmt.Sprintf("%s (%d)", strings.Trim(fmt.Sprintf("%q", name), `"`), counts[name]))
-		} else if i == shown {
-			parts = append(parts, "and more")
-		}
-	}
-	if total == 0 {
-		return nil
-	}
-	noun := "commands were"
-	if total == 1 {
-		noun = "command was"
-	}
-	return &value.Problem{
-		Summary: fmt.Sprintf("%d %s not modelled by the simulator, and failed: %s.", total, noun, strings.Join(parts, ", ")),
-		Remedy:  "A fleet file can give replies for them.",
 	}
 }

@@ -2,9 +2,7 @@ package commands
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -27,54 +25,6 @@ func sourceFlags() []cli.Flag {
 // playbookDirFlag is for commands that have no playbook.
 func playbookDirFlag() cli.Flag {
 	return &cli.StringFlag{Name: "playbook-dir", Usage: "look for group_vars, host_vars and roles in `DIR`, as if a playbook were there"}
-}
-
-func listFlag(usage, name string, aliases ...string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
-}
-
-func switchFlag(usage, name string, aliases ...string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
-}
-
-// loadConfig reads the settings and warns of those that Shevek does not honour.
-func (inv *invocation) loadConfig() (*config.Config, error) {
-	return inv.loadConfigFile("")
-}
-
-// loadConfigFile searches for the file when it is "".
-func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
-	dir, err := syscall.Getwd() // without links, like Python's and unlike $PWD
-	if err != nil {
-		return nil, value.Problemf(nil, "Cannot find the working folder: %w.", err)
-	}
-	var cfg *config.Config
-	if file == "" {
-		cfg, err = config.Load(inv.proc.Env, dir)
-	} else {
-		cfg, err = config.LoadFile(inv.proc.Env, dir, file)
-	}
-	if err != nil {
-		return nil, exitWith(exitOptions, err)
-	}
-	if inv.logged {
-		inv.openLog(cfg)
-	}
-	inv.configureConsole(cfg)
-	inv.console.VerboseToErr = inv.console.VerboseToErr || inv.Bool("json") && inv.listsSettings
-	if cfg.File == "" {
-		inv.console.Verbose(1, "No config file found; using defaults")
-	} else {
-		inv.console.Verbose(1, "Using %s as config file", cfg.File)
-	}
-	warnings := cfg.Warnings
-	if !inv.listsSettings {
-		warnings = slices.Concat(warnings, cfg.Unhonoured())
-	}
-	for _, warning := range warnings {
-		inv.console.Warn(warning)
-	}
-	return cfg, nil
 }
 
 // sources is what the flags of sourceFlags name.

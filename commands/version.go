@@ -3,15 +3,15 @@ package commands
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
-	"shevek/core/bridge"
 	"shevek/core/config"
+	"shevek/core/delivery"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -23,44 +23,14 @@ func ownVersion() string {
 	return "(devel)"
 }
 
-// installation is what is known of the user's ansible-core without starting it.
-type installation struct {
-	python, dir     string // "" if there is none
-	version         string // the one that Shevek claims
-	collectionRoots []string
-}
-
-func (inv *invocation) installation(cfg *config.Config) installation {
-	b := bridge.New(bridge.Options{
-		Python: cfg.String(config.BridgePython), Env: inv.proc.Env,
-		CollectionPaths: cfg.List(config.CollectionsPaths), ScanSysPath: cfg.Bool(config.CollectionsScanSysPath),
-	})
-	found := installation{version: b.CompatVersion(cfg), collectionRoots: b.CollectionRoots()}
-	if core := b.Core(); core != nil {
-		found.python, found.dir = core.Python, core.Dir
-	}
-	return found
-}
-
-// quietConfig reads the settings, and says nothing about them.
-func (inv *invocation) quietConfig() (*config.Config, error) {
-	dir, err := syscall.Getwd()
-	if err != nil {
-		return nil, value.Problemf(nil, "Cannot find the working folder: %w.", err)
-	}
-	cfg, err := config.Load(inv.proc.Env, dir)
-	if err != nil {
-		return nil, exitWith(exitOptions, err)
-	}
-	return cfg, nil
-}
-
 // printVersion keeps to Ansible's layout under Ansible's names, because programs parse it.
 func (inv *invocation) printVersion() error {
 	program, _, _ := strings.Cut(inv.title, " ")
 	platform := fmt.Sprintf("%s %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	if !strings.HasPrefix(program, "ansible") {
-		inv.console.Print(report.Plain, fmt.Sprintf("%s [shevek %s]\n  behaves as ansible-core 2.19\n  %s", inv.title, ownVersion(), platform))
+		self, _ := os.Executable() // without it, delivery says that there is no agent
+		inv.console.Print(report.Plain, fmt.Sprintf("%s [shevek %s]\n  behaves as ansible-core 2.19\n  %s\n  agents: %s",
+			inv.title, ownVersion(), platform, delivery.DescribeAgents(self)))
 		return nil
 	}
 	cfg, err := inv.quietConfig()

@@ -1,6 +1,16 @@
 package e2e
 
-import "testing"
+import (
+	"context"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"shevek/core/system"
+)
 
 func TestDemoNeedsNoFiles(t *testing.T) {
 	t.Parallel()
@@ -18,21 +28,57 @@ func TestSlicesShareOutTheHosts(t *testing.T) {
 	expect(t, dir, show+"3/2", 5, "from 1 to N")
 }
 
-func TestCompletion(t *testing.T) {
+func TestHelpHasExamples(t *testing.T) {
 	t.Parallel()
-	dir := project(t, "hosts", "[web]\nweb1\n[db]\ndb1\n", "p.yml", playHead+"  tasks: [{debug: , tags: [deploy, data]}]")
-	for line, want := range map[string]string{
-		"shevek pl": "playbook", "shevek vault enc": "encrypt encrypt_string", "ansible-playbook --syn": "--syntax-check",
-		"ansible -i hosts we": "web web1", "ansible-playbook -i hosts -l web,d": "web,db web,db1", "shevek run all -m linein": "lineinfile",
-		"ansible-playbook p.yml --tags d": "data deploy", "ansible-playbook p.": "",
-	} {
-		script := `eval "$(shevek completion bash)"; COMP_WORDS=(` + line + `); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _shevek; echo "<${COMPREPLY[*]}>"`
-		expect(t, dir, script, 0, "<"+want+">")
+	expect(t, t.TempDir(), "ansible-vault view --help", 0, "examples:\n  shevek vault view")
+}
+
+func TestManualPagesRender(t *testing.T) {
+	t.Parallel()
+	needProgram(t, "man")
+	dir := t.TempDir()
+	expect(t, dir, "shevek man man1 && MANWIDTH=200 man -M . shevek shevek-vault-view", 0, "shevek-playbook(1)", "--vault-id", "shevek vault view group_vars")
+	if warnings := expect(t, dir, "groff -man -Tutf8 -ww -z man1/*", 0); warnings != "" {
+		t.Error(warnings)
 	}
 }
 
-func TestManualPagesAndHelp(t *testing.T) {
+// needProgram skips the test where a program is missing. In CI that is a failure.
+func needProgram(t *testing.T, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+}
+
+// startOnTerminal runs a shell script on a terminal of its own.
+func startOnTerminal(t *testing.T, dir, script string, env ...string) system.Terminal {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	node := system.NewOS().System(system.Context{Dir: dir})
+	argv := append([]string{"env", "-i", "HOME=" + dir, "PATH=" + searchPath(), "LC_ALL=C.UTF-8", "TERM=xterm"}, env...)
+	return must(node.Terminal(ctx, system.Command{Argv: append(argv, "bash", "-c", script)}))(t)
+}
+
+func TestNoColor(t *testing.T) {
 	t.Parallel()
-	expect(t, t.TempDir(), "shevek man out && cat out/shevek.1 out/shevek-vault-view.1", 0, `shevek\-playbook(1)`, `\-\-vault\-id`, "shevek vault view group_vars")
-	expect(t, t.TempDir(), "ansible-vault view --help", 0, "examples:\n  shevek vault view")
+	colour := regexp.MustCompile("\x1b\\[[0-9;]*m")
+	for _, command := range []string{
+		"shevek demo", "ansible-playbook -i a,b p.yml --sim --diff -v", "ansible all -i a, -m ping --sim", "shevek diagnose all -i a,b --sim-fault no-python@a -v",
+		"shevek check p.yml -v", "ansible-inventory --graph", "ansible-vault view p.yml --vault-id p.yml", "ansible-galaxy install", "ansible-pull", "ansible-doc nothing",
+		"ANSIBLE_FORKS=x ansible-config dump", "shevek payload inspect p.yml", "shevek sim diff", "shevek link p.yml",
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			dir := project(t, "p.yml", playHead+"  tasks: [copy: {dest: /tmp/f, content: x}, fail: ]")
+			for _, setting := range []string{"", "1", "please"} {
+				screen, _ := talk(t, startOnTerminal(t, dir, command, "NO_COLOR="+setting), nil)
+				if colour.MatchString(screen) != (setting == "") || strings.Contains(screen, "not a boolean") {
+					t.Errorf("with NO_COLOR=%s:\n%q", setting, screen)
+				}
+			}
+		})
+	}
 }

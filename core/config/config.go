@@ -123,7 +123,8 @@ func (c *Config) load(file string) (err error) {
 				err = problem
 			}
 		}
-		if _, ok := value.ParseBool(given.Value); s.Kind == Boolean && !ok && value.Truth(given.Value) {
+		// NO_COLOR is not Ansible's own, and by its convention may have any value.
+		if _, ok := value.ParseBool(given.Value); s.Kind == Boolean && !ok && value.Truth(given.Value) && given.Origin.Name != "NO_COLOR" {
 			c.warn(value.Problemf(given.Origin.Pos, "%s is not a boolean, so %s is off.", value.Repr(given.Value), given.Origin.describe()).
 				WithRemedy("Use true or false. In ansible.cfg only ' ;' starts a comment after a value."))
 		}

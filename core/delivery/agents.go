@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // agents are the builds that can be sent to nodes: the program itself, and those that came with it
@@ -49,4 +50,17 @@ func (a agents) suiting(node platform) (*binary, error) {
 		return a.builds[i], nil
 	}
 	return nil, cmp.Or(a.whyNot, fmt.Errorf("this program is not built for %s %s", node.kernel, node.machine))
+}
+
+// DescribeAgents says for which processors a program has an agent, or why it has none.
+func DescribeAgents(program string) string {
+	a := findAgents(program)
+	if a.builds == nil {
+		return fmt.Sprintf("none, because %v", a.whyNot)
+	}
+	names := make([]string, len(a.builds))
+	for i, b := range a.builds {
+		names[i] = strings.ToLower(strings.TrimPrefix(b.machine.String(), "EM_"))
+	}
+	return "Linux on " + strings.Join(names, ", ")
 }

@@ -22,6 +22,8 @@ type binary struct {
 	gzipped func() ([]byte, error)
 }
 
+var errDynamic = errors.New("this program is dynamically linked: build it with CGO_ENABLED=0")
+
 // openBinary reads only the headers. The file stays open, so that what is sent is
 // what was named even if the program is replaced during the run.
 func openBinary(path string) (*binary, error) {
@@ -38,7 +40,7 @@ func openBinary(path string) (*binary, error) {
 		return nil, errors.New("this program is not a Linux executable")
 	}
 	if slices.ContainsFunc(headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		return nil, errors.New("this program is dynamically linked: build it with CGO_ENABLED=0")
+		return nil, errDynamic
 	}
 	// Go's build id ends in a hash of the content, which saves reading it all.
 	identity := io.NewSectionReader(file, 0, info.Size())

@@ -27,6 +27,8 @@ func (n *node) installInBackground(t Target, host platform) {
 		n.signalFreed()
 		switch {
 		case conn != n.conn || ctx.Err() != nil: // the connection has been closed, and its sessions with it
+		case errors.Is(err, errDynamic): // the user's to mend, and no fault of the host
+			n.pool.Warn(fmt.Sprintf("Hosts get the slower shell delivery, because %v.", err))
 		case err != nil:
 			n.pool.Notice(t.Name, noticeWorkaround, fmt.Sprintf("staying with shell delivery, because the agent cannot run here: %v", err))
 		default:
