@@ -67,6 +67,10 @@ func steersController(name string) bool {
 	case "host", "port", "user", "password", "connection", "timeout", "host_key_checking", "shell_executable", "shell_type",
 		"remote_tmp", "async_dir", "pipelining", "interpreter_python_fallback", "docker_host", "podman_host":
 		return true
+	case "rsync_path", "playbook_python": // programs that run on the controller
+		return true
+	case "docker_user", "docker_privileged", "docker_extra_env", "docker_working_dir": // not by prefix: docker_gwbridge is an interface
+		return true
 	}
 	for _, prefix := range []string{"ssh_", "become", "sudo_", "su_", "doas_", "private_key", "scp_", "sftp_"} {
 		if strings.HasPrefix(rest, prefix) {
