@@ -6,7 +6,6 @@ package inventoryfmt
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -84,15 +83,6 @@ func (inv *Inventory) Vars(host string) (map[string]any, error) {
 		return nil, err
 	}
 	return plainMap(vars)
-}
-
-// WriteJSON writes the inventory as ansible-inventory --list does.
-func (inv *Inventory) WriteJSON(w io.Writer) error {
-	if err := inv.view.WriteJSON(w); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
-	return err
 }
 
 func plainMap(m *value.Map) (_ map[string]any, err error) {
