@@ -44,10 +44,8 @@ func (b *batch) clearErrors() {
 // restore puts hosts back among those of the play.
 func (b *batch) restore(hosts []*host) {
 	for _, h := range hosts {
-		if h.failed = false; h.removed {
-			h.removed, b.hostMagic = false, nil
-			b.removals++
-		}
+		h.failed = false
+		b.setRemoved(h, false)
 	}
 }
 

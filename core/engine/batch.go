@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"shevek/core/playbook"
-	"shevek/core/value"
+	"shevek/core/vars"
 	"shevek/inventoryfmt/inventory"
 )
 
@@ -30,7 +30,10 @@ type batch struct {
 	answering map[string][]*playbook.Task // by notification; emptied when handlers are added
 	rolesRun  map[roleRun]bool            // true once the role is complete
 
-	hostMagic, roleMagic *value.Map // nil when the hosts or the roles have changed
+	endings []*host          // those of ended, in order
+	public  []*playbook.Role // those of Roles whose variables every task sees
+
+	hostMagic, roleMagic vars.Lazy // nil when the hosts or the roles have changed
 
 	casualties int  // hosts that failed with no rescue or always ahead, for max_fail_percentage
 	aborted    bool // the failure of some hosts has ended the playbook
@@ -47,12 +50,24 @@ func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 		Engine: e, plan: plan, ended: map[*host]bool{}, leaving: map[*host]*playbook.Role{}, missed: map[*host]*backlog{},
 		pardoned: map[*host]bool{},
 		notified: map[*host][]string{}, late: map[*host][]*playbook.Task{}, answering: map[string][]*playbook.Task{},
-		rolesRun: map[roleRun]bool{}, Declared: playbook.Declared{Handlers: slices.Clip(plan.Handlers), Roles: slices.Clip(plan.Roles)},
+		rolesRun: map[roleRun]bool{},
 	}
+	b.declare(plan.Declared)
 	for _, h := range hosts {
 		b.hosts = append(b.hosts, e.host(h))
 	}
 	return b
+}
+
+// declare adds roles and handlers to those of the batch.
+func (b *batch) declare(more playbook.Declared) {
+	b.Handlers, b.Roles, b.roleMagic = append(b.Handlers, more.Handlers...), append(b.Roles, more.Roles...), nil
+	for _, role := range more.Roles {
+		if role.Public {
+			b.public = append(b.public, role)
+		}
+	}
+	clear(b.answering)
 }
 
 func keep(hosts []*host, wanted func(*host) bool) []*host {
@@ -68,7 +83,9 @@ func (b *batch) isActive(h *host) bool {
 
 func (b *batch) end(hosts []*host) {
 	for _, h := range hosts {
-		b.ended[h], b.hostMagic = true, nil
+		if !b.ended[h] {
+			b.ended[h], b.endings, b.hostMagic = true, append(b.endings, h), nil
+		}
 	}
 }
 

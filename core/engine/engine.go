@@ -72,7 +72,7 @@ type Engine struct {
 
 	emitting, attending sync.Mutex
 	hosts               map[*inventory.Host]*host
-	removals            int // how many hosts have left the run
+	relistings          int // how often a host has left the run, or come back
 	inventoryChanges    []inventoryChange
 	stats               *value.Map // of set_stats
 	changers            []string   // the tasks that changed something, under --expect-no-changes
@@ -130,7 +130,7 @@ func (e *Engine) warnOf(err error) {
 
 func (e *Engine) host(h *inventory.Host) *host {
 	if e.hosts[h] == nil {
-		e.hosts[h] = &host{Host: h, tally: Tally{Host: h.Name}}
+		e.hosts[h] = &host{Host: h, name: value.Str(h.Name), tally: Tally{Host: h.Name}}
 	}
 	return e.hosts[h]
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -17,24 +18,19 @@ type host struct {
 	failed      bool // it runs nothing until a rescue or always section takes it in
 	bystander   bool // it failed with another host's run_once task, and misses the first such section
 	unreachable bool
-	removed     bool // no rescue awaits it, so the play no longer lists it
+
+	name    value.Value             // Name, for all the lists that have it
+	history atomic.Pointer[listing] // plays cease to list it once no rescue awaits it
 }
 
 func (h *host) out() bool { return h.failed || h.unreachable }
-
-func (b *batch) remove(h *host) {
-	if !h.removed {
-		h.removed, b.hostMagic = true, nil
-		b.removals++
-	}
-}
 
 // fell fails hosts.
 func (w *walk) fell(hosts ...*host) {
 	for _, h := range hosts {
 		delete(w.pardoned, h)
 		if h.failed = true; w.rescuable == 0 {
-			w.remove(h)
+			w.setRemoved(h, true)
 		}
 	}
 }

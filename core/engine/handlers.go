@@ -98,7 +98,7 @@ func searchOrder(handlers []*playbook.Task) []*playbook.Task {
 func (w *walk) flushHandlers(ctx context.Context, hosts []*host) error {
 	due := map[*playbook.Task]map[*host]bool{}
 	w.collect(hosts, due)
-	for i := 0; i < len(w.Handlers); i++ { // an included role may add to the list
+	for i := 0; len(due) > 0 && i < len(w.Handlers); i++ { // an included role may add to the list
 		handler := w.Handlers[i]
 		waiting := due[handler]
 		if waiting == nil {

@@ -96,8 +96,7 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 	}
 	in.steps = loaded.Steps
 	if len(loaded.Roles) > 0 && !t.includedByAnother(in) {
-		t.Handlers, t.Roles, t.roleMagic = append(t.Handlers, loaded.Handlers...), append(t.Roles, loaded.Roles...), nil
-		clear(t.answering)
+		t.declare(loaded.Declared)
 	}
 	t.Notify(Included{Task: t.info, Name: loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
 	return nil

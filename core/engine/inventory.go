@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"shevek/core/action"
 	"shevek/core/value"
@@ -42,13 +41,9 @@ func (a *attempt) changeInventory(ctx context.Context) (err error) {
 func (b *batch) keepInventoryChange(c inventoryChange) {
 	b.inventoryChanges = append(b.inventoryChanges, c)
 	b.store.InventoryChanged()
-	if added := b.Inventory.Host(c.request.Host); added != nil && !slices.Contains(b.plan.listed, added) {
-		b.relist(append(slices.Clip(b.plan.listed), added))
+	if added := b.Inventory.Host(c.request.Host); added != nil && b.plan.roster.add(b.host(added)) {
+		b.hostMagic = nil
 	}
-}
-
-func (b *batch) relist(hosts []*inventory.Host) {
-	b.plan.listed, b.plan.everyone, b.plan.standing, b.hostMagic = hosts, nil, nil, nil
 }
 
 // refreshInventory reads the sources again. Hosts that are gone from them leave the play.
@@ -68,7 +63,7 @@ func (b *batch) refreshInventory(ctx context.Context) error {
 	b.store.InventoryChanged()
 	b.end(keep(b.hosts, func(h *host) bool { return !exists(h.Host) }))
 	hosts, err := b.Inventory.Select(inventory.ParsePattern(b.plan.Patterns...), b.Limit)
-	b.relist(hosts)
+	b.plan.roster, b.hostMagic = b.newRoster(hosts), nil
 	return err
 }
 

@@ -25,13 +25,13 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 	if r.part = whole.part; !ok {
 		return
 	}
-	carried := &value.Map{} // what earlier items have defined
+	var carried *vars.Pile // what earlier items have defined
 	for i := range items {
 		if i > 0 && !sleep(ctx, control.pause) || ctx.Err() != nil {
 			return
 		}
 		loopVars := control.variables(items, i)
-		a := t.newAttempt(ctx, r.host, view.With(carried).With(loopVars))
+		a := t.newAttempt(ctx, r.host, view.WithPile(carried).With(loopVars))
 		a.loopVars, a.item = loopVars, items[i]
 		p := a.run(ctx)
 		p.label = a.label(ctx, items[i])
@@ -40,7 +40,7 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 		if ctx.Err() == nil {
 			t.Notify(ItemFinished{Outcome: p.Outcome, Label: p.label})
 		}
-		carried = carried.Clone().Update(a.defined)
+		carried = carried.With(a.defined)
 		if p.Result.Facts != nil && p.factsOwner == nil {
 			view = view.WithFacts(p.Result.Facts)
 		}

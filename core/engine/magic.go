@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
+	"shevek/core/vars"
 )
 
 // runVariables are the magic variables that hold for a whole run.
@@ -51,55 +52,22 @@ func versionVariable(text string) (*value.Map, error) {
 		Set("major", value.NewInt(major)).Set("minor", value.NewInt(minor)).Set("revision", value.NewInt(revision)), nil
 }
 
-// hostVariables are the magic variables that list the hosts of the play.
-func (b *batch) hostVariables() *value.Map {
-	if b.hostMagic != nil {
-		return b.hostMagic
-	}
-	// The play's lists outlive a batch, or serial: 1 would cost the square of its hosts.
-	p := b.plan
-	if p.everyone == nil {
-		p.everyone = b.names(p.listed, func(*host) bool { return true })
-	}
-	if p.standing == nil || p.removals != b.removals {
-		p.standing, p.removals = b.names(p.listed, func(h *host) bool { return !h.removed }), b.removals
-	}
-	going := p.standing
-	if len(b.ended) > 0 {
-		going = b.names(p.listed, func(h *host) bool { return !h.removed && !b.ended[h] })
-	}
-	var inBatch, failed []string
-	for _, h := range b.hosts {
-		if !h.removed && !b.ended[h] {
-			inBatch = append(inBatch, h.Name)
-		} else if h.removed && !h.unreachable {
-			failed = append(failed, h.Name)
+// roleVariables are the magic variables that list the roles of the play. Most tasks read none,
+// and every include_role changes them.
+func (b *batch) roleVariables() vars.Lazy {
+	if b.roleMagic == nil {
+		roles := b.Roles
+		lists := sync.OnceValue(func() *value.Map { return roleLists(roles) })
+		b.roleMagic = vars.Lazy{}
+		for name := range roleLists(nil).All() {
+			b.roleMagic[name] = func() value.Value { return value.Field[value.Value](lists(), name) }
 		}
 	}
-	current := value.Strs(inBatch)
-	b.hostMagic = value.NewMap(7).Set("ansible_play_name", value.Str(p.Title)).
-		Set("ansible_play_hosts_all", p.everyone).Set("ansible_play_hosts", going).
-		Set("ansible_play_batch", current).Set("play_hosts", current).
-		Set("ansible_current_hosts", current).Set("ansible_failed_hosts", value.Strs(failed))
-	return b.hostMagic
+	return b.roleMagic
 }
 
-func (e *Engine) names(hosts []*inventory.Host, wanted func(*host) bool) *value.List {
-	list := &value.List{}
-	for _, h := range hosts {
-		if wanted(e.host(h)) {
-			list.Items = append(list.Items, value.Str(h.Name))
-		}
-	}
-	return list
-}
-
-// roleVariables are the magic variables that list the roles of the play.
-func (b *batch) roleVariables() *value.Map {
-	if b.roleMagic != nil {
-		return b.roleMagic
-	}
-	var roles, dependencies []string
+func roleLists(roles []*playbook.Role) *value.Map {
+	var names, dependencies []string
 	var addDependencies func(*playbook.Role)
 	addDependencies = func(role *playbook.Role) {
 		for _, dependency := range role.Dependencies {
@@ -108,14 +76,13 @@ func (b *batch) roleVariables() *value.Map {
 			}
 		}
 	}
-	for _, role := range b.Roles {
-		roles = append(roles, role.FullName())
+	for _, role := range roles {
+		names = append(names, role.FullName())
 		addDependencies(role)
 	}
-	b.roleMagic = value.NewMap(4).Set("ansible_play_role_names", value.Strs(roles)).Set("role_names", value.Strs(roles)).
+	return value.NewMap(4).Set("ansible_play_role_names", value.Strs(names)).Set("role_names", value.Strs(names)).
 		Set("ansible_dependent_role_names", value.Strs(dependencies)).
-		Set("ansible_role_names", value.Strs(slices.Compact(slices.Sorted(slices.Values(slices.Concat(roles, dependencies))))))
-	return b.roleMagic
+		Set("ansible_role_names", value.Strs(slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, dependencies))))))
 }
 
 // taskVariables are the magic variables that depend on the task.

@@ -31,10 +31,7 @@ type Plan struct {
 	maxFailures          float64 // a percentage, or negative for no limit
 	gather               *playbook.Task
 	gatherOnce           bool // not where facts have been gathered before
-
-	listed             []*inventory.Host // Matched in the inventory's order, as changes to the inventory have left it
-	everyone, standing *value.List       // the names of listed, and of those not removed
-	removals           int               // the engine's count when standing was made
+	roster               *roster
 }
 
 // ErrKeyword is the cause when a keyword that holds for all hosts cannot be evaluated.
@@ -67,7 +64,7 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
 			return nil, err
 		}
-		p.listed = p.Matched
+		p.roster = e.newRoster(p.Matched)
 		if p.Matched, err = ordered(p.Matched, order); err != nil {
 			ev.fail("order", play.Order, err)
 		}

@@ -22,7 +22,7 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	case res.Unreachable:
 		h.tally.Unreachable++
 		h.unreachable, t.missed[h] = true, &backlog{after: t.task}
-		t.remove(h)
+		t.setRemoved(h, true)
 		return nil
 	case res.Failed:
 		t.fail(r, sharers)

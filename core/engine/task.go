@@ -26,11 +26,12 @@ type taskRun struct {
 }
 
 func (w *walk) newTaskRun(task *playbook.Task) *taskRun {
-	t := &taskRun{walk: w, task: task, frame: frameOf(&task.Context, w.Roles), paths: searchPaths(w.plan.Play, &task.Context), varsFiles: &sync.Map{}}
+	t := &taskRun{walk: w, task: task, frame: frameOf(&task.Context, w.public), paths: searchPaths(w.plan.Play, &task.Context), varsFiles: &sync.Map{}}
 	t.paths.Module = task.Action
 	t.frame.Fallback = w.connectionFallback(&task.Context)
 	t.frame.Play = vars.Layers{w.plan.Vars}
-	t.frame.Magic = vars.Layers{w.hostVariables(), w.roleVariables(), taskVariables(&task.Context, t.paths)}
+	t.frame.Magic = vars.Layers{taskVariables(&task.Context, t.paths)}
+	t.frame.Lists = []vars.Lazy{w.hostVariables(), w.roleVariables()}
 	return t
 }
 

@@ -36,7 +36,7 @@ type host struct {
 	cacheErr error      // why they could not be read from the cache
 	included *value.Map // by include_vars
 	facts    *value.Map // holds ansible_facts, and each fact if they are injected
-	set      *value.Map // by set_fact and register
+	set      *Pile      // by set_fact and register
 }
 
 // SetPlaybookDir says beside which playbook group_vars and host_vars are found.
@@ -95,18 +95,26 @@ func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
 		record.written = append(slices.Clip(written), value.NewMap(3).Set("inventory_hostname", value.Str(h.Name)).
 			Set("inventory_hostname_short", value.Str(h.ShortName())).Set("group_names", value.Strs(s.Inventory.GroupNames(h))))
 	}
-	return View{store: s, fallback: f.Fallback, layers: slices.Concat(
-		f.Defaults, record.written, Layers{record.facts}, f.Play, f.Task, Layers{record.included, record.set}, f.Params,
-		Layers{s.Extra, s.common}, f.Magic,
-	)}, nil
+	layers := make([]layer, 0, 8+len(f.Defaults)+len(record.written)+len(f.Play)+len(f.Task)+len(f.Params))
+	for _, part := range []Layers{f.Defaults, record.written, {record.facts}, f.Play, f.Task, {record.included}} {
+		layers = appendUsed(layers, part)
+	}
+	layers = append(layers, record.set)
+	for _, part := range []Layers{f.Params, {s.Extra, s.common}, f.Magic} {
+		layers = appendUsed(layers, part)
+	}
+	for _, lists := range f.Lists {
+		layers = append(layers, lists)
+	}
+	return View{store: s, fallback: f.Fallback, layers: layers}, nil
 }
 
-// Set gives a host variables, as set_fact and register do.
+// Set gives a host variables, as set_fact and register do. They must not be changed afterwards.
 func (s *Store) Set(h *inventory.Host, variables *value.Map) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	record.set, s.hostvars = record.set.Clone().Update(variables), nil
+	record.set, s.hostvars = record.set.With(variables), nil
 }
 
 // Include gives a host variables, as include_vars does.

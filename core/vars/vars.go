@@ -18,26 +18,33 @@ type Layers []*value.Map
 // run they make up the order of precedence, from lowest to highest:
 //
 //	Fallback, Defaults, the inventory, facts, Play, Task,
-//	include_vars, set_fact and register, Params, extra variables, Magic
+//	include_vars, set_fact and register, Params, extra variables, Magic, Lists
 type Frame struct {
 	Fallback *value.Map // connection variables that nothing else defines
 	Defaults Layers     // of roles
 	Play     Layers     // vars and vars_files
 	Task     Layers     // the vars of roles, blocks and the task
 	Params   Layers     // of roles and dynamic includes
-	Magic    Layers     // what the engine says of the play and the task
+	Magic    Layers     // what the engine says of the task
+	Lists    []Lazy     // and of the play's hosts and roles
 }
 
 // View is the variables that one host sees at one moment. It never changes.
 type View struct {
 	store      *Store
-	layers     Layers
+	layers     []layer
 	fallback   *value.Map
 	inHostVars bool // this is an entry of hostvars, which does not contain itself
 }
 
 // With returns a view in which more, such as a loop's item, outranks everything.
 func (v View) With(more *value.Map) View {
+	v.layers = append(slices.Clip(v.layers), more)
+	return v
+}
+
+// WithPile is With for variables that have been gathered a few at a time.
+func (v View) WithPile(more *Pile) View {
 	v.layers = append(slices.Clip(v.layers), more)
 	return v
 }
@@ -121,8 +128,8 @@ func (v View) Names() []string {
 	if !v.inHostVars {
 		names["hostvars"] = true
 	}
-	for _, layer := range append(Layers{v.fallback}, v.layers...) {
-		for name := range layer.All() {
+	for _, layer := range append([]layer{v.fallback}, v.layers...) {
+		for _, name := range layer.Names() {
 			if names[name] = true; v.fallback != nil && twinOf(name) != "" {
 				names[twinOf(name)] = true
 			}
