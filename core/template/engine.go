@@ -70,6 +70,7 @@ type Engine struct {
 	natives filter.Registry // without the foreign ones, for Mentions
 	regexes py.Regexes
 	lookups lookup.Shared
+	members memberships
 
 	mu       sync.RWMutex
 	programs map[programKey]*program

@@ -21,8 +21,6 @@ func (e *evaluation) Regexes() *py.Regexes { return &e.engine.regexes }
 
 func (e *evaluation) Environ() []string { return e.engine.options.Environ }
 
-func (e *evaluation) Volatile() { e.volatile++ }
-
 func (e *evaluation) Secret() { e.secret = true }
 
 func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
@@ -37,7 +35,7 @@ func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
 }
 
 func (e *evaluation) Warn(format string, args ...any) {
-	if warn := e.engine.options.Warn; warn != nil {
+	if warn := e.engine.options.Warn; warn != nil && !e.foresees() {
 		warn(&value.Problem{Summary: py.Failure(format, args...).Message(e.secret), Pos: e.here()})
 	}
 }
@@ -177,6 +175,7 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	pos := value.PosOf(terms)
 	s.run.unit = &unit{origin: pos}
 	plugin := s.findLookup(name)
+	s.run.Volatile()
 	call := lookup.Call{Env: lookupEnv{s.run, s}, Loop: true}
 	if evaluated := s.evaluate(terms); py.IsList(evaluated) {
 		call.Positional = py.Elements(evaluated)

@@ -139,7 +139,7 @@ func (e *evaluation) deprecate(pos *value.Pos, message string) {
 	if task, ok := e.ctx.Value(taskKey{}).(Task); ok {
 		task.Deprecated(message)
 	}
-	if report := e.engine.options.Deprecated; report != nil {
+	if report := e.engine.options.Deprecated; report != nil && !e.foresees() {
 		report(&value.Problem{Summary: message + " This feature will be removed from ansible-core version " + RemovedIn + ".", Pos: pos})
 	}
 }

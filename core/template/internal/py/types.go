@@ -23,6 +23,12 @@ type LazyList interface {
 	Open() *value.List
 }
 
+// TextList is a list that may know its items as a set.
+type TextList interface {
+	// Texts returns the items if all are text, or nil.
+	Texts() map[string]bool
+}
+
 // LazyMap is a mapping whose values are templated when they are read.
 type LazyMap interface {
 	Value

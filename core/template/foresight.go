@@ -1,0 +1,27 @@
+package template
+
+import (
+	"context"
+
+	"shevek/core/template/internal/py"
+)
+
+type foresightKey struct{}
+
+// WithForesight returns a context whose scopes evaluate what will be evaluated again in
+// earnest, and leave no trace. They warn of nothing, and fail at whatever could have an
+// effect or give another result next time: a lookup, a Python plugin, chance or the clock.
+func WithForesight(ctx context.Context) context.Context {
+	return context.WithValue(ctx, foresightKey{}, true)
+}
+
+func (e *evaluation) foresees() bool { return e.ctx.Value(foresightKey{}) != nil }
+
+// Volatile implements filter.Env.
+func (e *evaluation) Volatile() {
+	if e.volatile++; e.foresees() {
+		m := py.Failure("the result cannot be known beforehand")
+		m.Fatal = true
+		panic(m)
+	}
+}
