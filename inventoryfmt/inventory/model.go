@@ -369,7 +369,11 @@ func (inv *Inventory) sortOutUngrouped(hosts []*Host) {
 			h.groups, left = slices.Delete(h.groups, i, i+1), true
 		}
 	}
-	if left {
+	if left && len(hosts) == 1 { // as for each host of a group_by
+		if i := slices.Index(inv.ungrouped.hosts, hosts[0]); i >= 0 {
+			inv.ungrouped.hosts = slices.Delete(inv.ungrouped.hosts, i, i+1)
+		}
+	} else if left {
 		inv.ungrouped.hosts = slices.DeleteFunc(inv.ungrouped.hosts, func(h *Host) bool { return !slices.Contains(h.groups, inv.ungrouped) })
 	}
 }
