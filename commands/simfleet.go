@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ func describeFleet(file string, hosts *inventory.Inventory, faults []string) (fl
 	} else {
 		fleet.Nodes = nodesLike(hosts)
 	}
+	fleet.Agent, _ = os.Executable() // without it, nodes start with none
 	for i := 0; hosts != nil && i < len(fleet.Nodes); i++ {
 		if node, h := &fleet.Nodes[i], hosts.Host(fleet.Nodes[i].Name); h != nil {
 			node.Groups = slices.Concat(node.Groups, slices.DeleteFunc(hosts.GroupNames(h), func(name string) bool { return name == inventory.Ungrouped }))

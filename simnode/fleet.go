@@ -15,6 +15,9 @@ type Fleet struct {
 	Faults []FaultRule
 	// Seed decides which hosts make up a rule's share.
 	Seed int64
+	// Agent is the path of a static build of Shevek, or "". Nodes with neither faults nor mounts
+	// start with it as their agent, as if an earlier run had left it.
+	Agent string
 }
 
 // Node describes one host. Only Name is needed.

@@ -14,6 +14,7 @@ import (
 
 	gossh "golang.org/x/crypto/ssh"
 
+	"shevek/core/delivery"
 	"shevek/core/value"
 	"shevek/simnode/internal/machine"
 )
@@ -27,6 +28,7 @@ type Server struct {
 
 	client  gossh.Signer
 	world   *machine.World
+	agent   *delivery.CachedAgent // or nil
 	alive   context.Context
 	stop    context.CancelFunc
 	serving sync.WaitGroup
@@ -88,6 +90,7 @@ func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{ClientKey: pem.EncodeToMemory(block), client: client, world: machine.NewWorld(limits), byName: map[string]*Host{}}
+	s.agent, _ = delivery.ReadAgent(fleet.Agent) // without it, nodes start as a first run finds them
 	s.alive, s.stop = context.WithCancel(context.Background())
 	for _, node := range nodes {
 		host, err := s.Add(node)
@@ -134,7 +137,11 @@ func (s *Server) imageOf(node Node) (*machine.Image, error) {
 	if err := node.check(); err != nil {
 		return nil, err
 	}
-	made, err := s.world.NewImage(node.spec())
+	spec := node.spec()
+	if len(node.Faults)+len(node.Mounts) == 0 {
+		spec.Agent = s.agent
+	}
+	made, err := s.world.NewImage(spec)
 	if err == nil {
 		s.images = append(s.images[max(0, len(s.images)-remembered):], image{node, made})
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/delivery"
 	"shevek/core/system"
 	"shevek/simnode/internal/vfs"
 )
@@ -29,6 +30,7 @@ type Spec struct {
 	Packages     []string
 	Services     []Service
 	Replies      []Reply
+	Agent        *delivery.CachedAgent // that root and the accounts start with, or nil
 
 	Without     []string // programs that are not installed
 	NoSFTP      bool
@@ -64,7 +66,7 @@ type Image struct{ m *Machine }
 // NewImage lays out the machine that spec describes.
 func (w *World) NewImage(spec Spec) (*Image, error) {
 	m := &Machine{spec: &spec, world: w, root: vfs.View{FS: vfs.New(w.store), Dir: "/", Setup: true}, running: map[string]bool{}}
-	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.addSoftware, m.addFiles, m.addMounts, m.addMountInfo} {
+	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.giveAgents, m.addSoftware, m.addFiles, m.addMounts, m.addMountInfo} {
 		if err := step(); err != nil {
 			return nil, err
 		}

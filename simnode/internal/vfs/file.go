@@ -50,6 +50,17 @@ func (v View) WriteFile(name string, data []byte, perm system.Perm) error {
 	return err
 }
 
+// ShareFile is WriteFile for data that nobody will change. It takes neither a copy nor any room.
+func (v View) ShareFile(name string, data []byte, perm system.Perm) error {
+	w, err := v.OpenWriter(name, os.O_TRUNC, perm)
+	if err == nil {
+		v.FS.mu.Lock()
+		defer v.FS.mu.Unlock()
+		w.file.content = content{data: slices.Clip(data), lent: true}
+	}
+	return err
+}
+
 // Write adds to the end of the file.
 func (w Writer) Write(p []byte) (int, error) {
 	w.view.FS.mu.Lock()
