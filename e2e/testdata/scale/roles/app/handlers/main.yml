@@ -1,0 +1,1 @@
+- {name: Restart the application, debug: {msg: restarted}}

@@ -1,0 +1,1 @@
+- {debug: {msg: "{{ greeting }}"}, changed_when: true, notify: Restart the application}
