@@ -47,7 +47,7 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 	r := &runner{inv: inv, output: output, sources: s, ssh: inv.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	pool := delivery.NewPool(delivery.Options{
-		SSH: r.ssh, Program: program, Upload: playbooks != nil,
+		SSH: r.ssh, Program: program, Forks: flags.Forks, Upload: playbooks != nil,
 		Warn: func(text string) { r.Notify(engine.Warning{Problem: &value.Problem{Summary: text}}) },
 		Notice: func(host string, verbosity int, text string) {
 			if inv.console.Detail() >= verbosity {

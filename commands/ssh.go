@@ -10,14 +10,14 @@ import (
 
 // sshClient returns a client with the user's OpenSSH settings, agent and terminal.
 func (inv *invocation) sshClient() *transport.Client {
-	c := &transport.Client{AgentSocket: inv.proc.Getenv("SSH_AUTH_SOCK"), Confirm: inv.confirm}
+	c := &transport.Client{AgentSocket: inv.proc.Getenv("SSH_AUTH_SOCK")}
 	c.Home, c.LocalUser, c.Env, c.SystemFile = inv.proc.Getenv("HOME"), inv.proc.Getenv("USER"), inv.proc.Env, "/etc/ssh/ssh_config"
 	if me, err := user.Current(); err == nil {
 		c.Home, c.LocalUser = cmp.Or(c.Home, me.HomeDir), me.Username
 	}
 	if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
 		_ = tty.Close()
-		c.Ask = inv.askDuringRun
+		c.Ask, c.Confirm = inv.askDuringRun, inv.confirm
 	}
 	return c
 }

@@ -262,6 +262,7 @@ const (
 	BridgeSkipCallbacks List   = "shevek.skip_callbacks"
 	BridgeTimeout       Int    = "shevek.plugin_timeout"
 	Delivery            String = "shevek.delivery"
+	ConnectAhead        Int    = "shevek.connect_ahead"
 	StatusLine          Bool   = "shevek.status_line"
 	InventoryTimeout    Int    = "shevek.inventory_timeout"
 	InventoryMaxRange   Int    = "shevek.inventory_max_range"

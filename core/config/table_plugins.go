@@ -195,6 +195,8 @@ func shevekSettings() []Setting {
 		{Name: "delivery", Kind: Text, Default: value.Str("auto"),
 			ini: "shevek.delivery", env: "SHEVEK_DELIVERY", vars: "shevek_delivery", choices: "auto agent shell files pipelined ansible",
 			Doc: "How a module call reaches a node."},
+		{Name: "connect_ahead", Kind: Integer, Default: value.NewInt(32), ini: "shevek.connect_ahead", env: "SHEVEK_CONNECT_AHEAD",
+			Doc: "Most hosts that a task logs in to before their turn; 0 is none."},
 		{Name: "status_line", Kind: Boolean, Default: yes, ini: "shevek.status_line", env: "SHEVEK_STATUS_LINE",
 			Doc: "On a terminal, show under the output how many hosts are done and which is slowest."},
 		{Name: "inventory_timeout", Kind: Integer, Default: value.NewInt(300), ini: "shevek.inventory_timeout", env: "SHEVEK_INVENTORY_TIMEOUT",

@@ -87,6 +87,8 @@ type Options struct {
 	SSH Connector
 	// Program is the path of our own executable, which is also the agent.
 	Program string
+	// Forks is how many tasks may run at once. Each needs a few open files of its own.
+	Forks int
 	// Upload lets Auto put the agent on a node that lacks it.
 	Upload bool
 	// Notice is told what delivery did, and at which number of -v flags that is
@@ -112,6 +114,7 @@ type Pool struct {
 	local   *system.OS
 	uploads chan struct{}
 	kept    keptList
+	files   openFiles
 	foreign foreignHost // for local calls
 
 	background context.Context // of uploads; ends with the pool
@@ -125,6 +128,7 @@ type Pool struct {
 // NewPool returns a pool with no connection open.
 func NewPool(o Options) *Pool {
 	p := &Pool{Options: o, local: system.NewOS(), uploads: make(chan struct{}, maxUploads), nodes: map[Place]*node{}}
+	p.files.free = filesForConnections(o.Forks)
 	p.agents = sync.OnceValue(func() agents { return findAgents(o.Program) })
 	p.background, p.stop = context.WithCancel(context.Background())
 	if p.Notice == nil {

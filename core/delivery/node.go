@@ -22,11 +22,13 @@ type node struct {
 	lacksAgent  atomic.Bool // an upload that was waited for has failed
 	needsPty    atomic.Bool // sudo has refused to run without a terminal
 	foundPython atomic.Pointer[string]
+	share       share
 
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn
 	failure  error // of the last attempt to connect that failed
 	failedAt time.Time
+	early    *earlyFailure
 	sessions []*session
 	others   int                       // channels in use for uploads and borrowed ones
 	raws     int                       // of those, the borrowed ones
@@ -48,6 +50,10 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 	if t.asked.Before(n.failedAt) {
 		return nil, n.failure
 	}
+	if early := n.early; early.stands() {
+		n.early, n.failure, n.failedAt = nil, early.err, time.Now()
+		return nil, n.failure
+	}
 	n.closeLocked()
 	if n.place.Local {
 		n.conn = transport.Local{Dir: n.place.Dir}
@@ -57,12 +63,28 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 	if container := n.place.Container; container.Program != "" {
 		kind, open = strings.ToUpper(path.Base(container.Program)), container.Connect
 	}
-	n.pool.Notice(t.Name, noticeTrace, "ESTABLISH "+kind+" CONNECTION FOR USER: "+cmp.Or(n.place.User(), "None"))
-	var err error
-	if n.conn, err = open(ctx); err != nil && ctx.Err() == nil {
+	if err := n.pool.files.reserve(ctx, n); err != nil {
+		return nil, err
+	}
+	n.announce(t, kind)
+	conn, err := open(ctx)
+	if n.adopt(conn, err); err != nil && ctx.Err() == nil {
 		n.failure, n.failedAt = err, time.Now()
 	}
 	return n.conn, err
+}
+
+func (n *node) announce(t Target, kind string) {
+	n.pool.Notice(t.Name, noticeTrace, "ESTABLISH "+kind+" CONNECTION FOR USER: "+cmp.Or(n.place.User(), "None"))
+}
+
+// adopt takes the outcome of an attempt to connect. n.mu must be held.
+func (n *node) adopt(conn transport.Conn, err error) {
+	if err != nil {
+		conn = nil
+	}
+	n.conn = conn
+	n.pool.files.set(n, transport.OpenFiles(conn))
 }
 
 // errNoAgent is the cause when the agent cannot be put on a node.
@@ -199,6 +221,7 @@ func (n *node) release(s *session, stamp string, callErr error) {
 }
 
 func (n *node) signalFreed() {
+	n.pool.files.used(n)
 	close(n.freed)
 	n.freed = make(chan struct{})
 }
@@ -223,11 +246,16 @@ func (n *node) dropIf(unwanted func(*session) bool) {
 func (n *node) closeIfIdle() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.raws > 0 || slices.ContainsFunc(n.sessions, func(s *session) bool { return s.users > 0 }) {
+	if !n.isIdle() {
 		return false
 	}
 	n.closeLocked()
 	return true
+}
+
+// isIdle does not count an upload of the agent, which can be given up. n.mu must be held.
+func (n *node) isIdle() bool {
+	return n.raws == 0 && !slices.ContainsFunc(n.sessions, func(s *session) bool { return s.users > 0 })
 }
 
 func (n *node) close() {
@@ -240,6 +268,7 @@ func (n *node) closeLocked() {
 	if n.conn != nil {
 		_ = n.conn.Close() // first, so that closing the sessions cannot block on it
 		n.conn = nil
+		n.pool.files.set(n, 0)
 	}
 	n.dropIf(func(*session) bool { return true })
 	clear(n.installs)

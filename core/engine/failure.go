@@ -19,6 +19,7 @@ type host struct {
 	bystander   bool // it failed with another host's run_once task, and misses the first such section
 	unreachable bool
 
+	reached atomic.Bool             // a task has gone to it
 	name    value.Value             // Name, for all the lists that have it
 	history atomic.Pointer[listing] // plays cease to list it once no rescue awaits it
 }

@@ -74,6 +74,9 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
 		defer cancel()
 	}
+	if !act.OnController && a.Delegate == "" {
+		a.host.reached.Store(true)
+	}
 	if a.Result, err = act.Run(ctx, call); err == nil {
 		err = a.await(ctx, *call)
 	}

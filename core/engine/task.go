@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"shevek/core/config"
 	"shevek/core/playbook"
@@ -152,9 +153,13 @@ func (t *taskRun) policy(ev *evaluator) (*policy, error) {
 func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*hostResult, error) {
 	results, errs := make([]*hostResult, len(hosts)), make([]error, len(hosts))
 	var next atomic.Int64
+	ahead := t.newScout(hosts, workers)
+	defer ahead.stop()
 	work := func() {
 		for i := next.Add(1) - 1; int(i) < len(hosts) && ctx.Err() == nil; i = next.Add(1) - 1 {
+			began := time.Now()
 			results[i], errs[i] = t.runHost(ctx, hosts[i])
+			ahead.advance(ctx, int(next.Load()), time.Since(began))
 		}
 	}
 	var wg sync.WaitGroup

@@ -27,7 +27,11 @@ func (c *Client) dial(ctx context.Context, opts *options) (net.Conn, error) {
 		if err == nil {
 			return socket, nil
 		} else if attempt >= opts.attempts || !pause(ctx, time.Second) {
-			return nil, &UnreachableError{Reason: dialFailure(opts, err)}
+			down := &UnreachableError{Reason: dialFailure(opts, err)}
+			if os.IsTimeout(err) {
+				c.startupsAt(opts.server()).timedOut(down)
+			}
+			return nil, down
 		}
 	}
 }

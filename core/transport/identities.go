@@ -78,6 +78,10 @@ func (l *login) privateHalf(public ssh.PublicKey, files []*keyFile, held []ssh.S
 	return nil
 }
 
+func holds(held []ssh.Signer, public ssh.PublicKey) bool {
+	return slices.ContainsFunc(held, func(s ssh.Signer) bool { return sameKey(s.PublicKey(), public) })
+}
+
 // signatures returns the algorithms with which the options let a key sign.
 func (l *login) signatures(key ssh.PublicKey) (allowed []string) {
 	if bits := rsaBits(key); bits > 0 && bits < l.opts.minRSABits {

@@ -8,6 +8,7 @@ import (
 	"hash"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -63,11 +64,12 @@ func (h *hashedName) is(name string) bool {
 
 // knownFile is one known_hosts file, with the keys that this run has added.
 type knownFile struct {
-	path   string
-	mu     sync.RWMutex
-	byName map[string][]*knownKey // the lines of plain names
-	others []*knownKey
-	lines  int
+	path     string
+	mu       sync.RWMutex
+	byName   map[string][]*knownKey // the lines of plain names
+	others   []*knownKey
+	searched memo[[]*knownKey] // the lines of others that cover each name
+	lines    int
 }
 
 func readKnownFile(path string) *knownFile {
@@ -110,16 +112,17 @@ func (f *knownFile) index(line string) {
 	}
 }
 
-func (f *knownFile) find(name string) (found []*knownKey) {
+func (f *knownFile) find(name string) []*knownKey {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	found = append(found, f.byName[name]...)
-	for _, k := range f.others {
-		if k.covers(name) {
-			found = append(found, k)
+	return slices.Concat(f.byName[name], f.searched.get(name, func(string) (found []*knownKey) {
+		for _, k := range f.others {
+			if k.covers(name) {
+				found = append(found, k)
+			}
 		}
-	}
-	return found
+		return found
+	}))
 }
 
 // add stores a key. As in OpenSSH, the connection goes on if the file cannot be written.

@@ -66,6 +66,11 @@ func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err
 	if p.path, err = opts.openSSH(); err != nil {
 		return nil, &UnreachableError{Reason: fmt.Sprintf("OpenSSH's client is needed for %s, but cannot be run: %v", opts.needsOpenSSH, err)}
 	}
+	done, err := c.takeTurn(ctx, opts, true)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	c.notice(opts.target, 1, "using %s for %s", p.path, opts.needsOpenSSH)
 	base := os.TempDir()
 	if len(base) > 50 { // a socket's path must be short

@@ -19,6 +19,7 @@ type options struct {
 	configFile string   // of -F
 	// needsOpenSSH names what our client cannot do, or is "".
 	needsOpenSSH string
+	ahead        bool // no task is waiting for it yet
 
 	host, user              string
 	port                    int
@@ -57,11 +58,15 @@ type options struct {
 // resolve merges the inventory's settings with OpenSSH's files. As under Ansible, a
 // fault in those makes the host unreachable.
 func (c *Client) resolve(ctx context.Context, t Target) (*options, error) {
+	return c.resolveBy(t, func(args []string, host string) (*sshconfig.Config, error) { return c.Resolve(ctx, args, host) })
+}
+
+func (c *Client) resolveBy(t Target, read func(args []string, host string) (*sshconfig.Config, error)) (*options, error) {
 	args, err := t.args()
 	if err != nil {
 		return nil, err
 	}
-	config, err := c.Resolve(ctx, args, t.Host)
+	config, err := read(args, t.Host)
 	if err != nil {
 		return nil, &UnreachableError{Reason: err.Error()}
 	}

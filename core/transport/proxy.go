@@ -80,6 +80,12 @@ func jumpTarget(opts *options) (Target, error) {
 	return t, nil
 }
 
+func (h *jumpHost) isOpen() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.conn != nil && h.conn.Alive()
+}
+
 func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, error) {
 	asked := time.Now()
 	h.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -34,7 +35,9 @@ type Client struct {
 	knownFiles memo[*knownFile]
 	agents     memo[sshAgent]
 	tickets    memo[bool]
+	startups   memo[*startups]
 	jumps      jumpHosts
+	fellBack   atomic.Bool // a login that our own client began was left to OpenSSH
 }
 
 // Close releases the connections to ssh-agent and to jump hosts.
@@ -60,11 +63,22 @@ func (c *Client) Connect(ctx context.Context, t Target) (Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.connect(ctx, opts)
+}
+
+// IsDenied reports whether err is a server's refusal of all that was offered to log in.
+func IsDenied(err error) bool {
+	down, ok := errors.AsType[*UnreachableError](err)
+	return ok && strings.Contains(down.Reason, "Permission denied")
+}
+
+func (c *Client) connect(ctx context.Context, opts *options) (Conn, error) {
+	t := opts.target
 	for attempt := 0; ; attempt++ {
 		conn, err := c.connectOnce(ctx, opts)
 		down, ok := errors.AsType[*UnreachableError](err)
 		// A wrong password is not tried again, because that can lock the account.
-		if !ok || attempt >= t.Retries || t.Password != "" && strings.Contains(down.Reason, "Permission denied") {
+		if !ok || attempt >= t.Retries || t.Password != "" && IsDenied(err) {
 			return conn, err
 		}
 		seconds := min(1<<min(attempt, 5)-1, 30)
@@ -98,11 +112,20 @@ func (c *Client) connectOnce(ctx context.Context, opts *options) (Conn, error) {
 		opts.needsOpenSSH = ""
 		return nil, down
 	}
+	c.fellBack.Store(true)
+	if opts.ahead { // OpenSSH may ask a question
+		return nil, ErrNotAhead
+	}
 	return c.connectOpenSSH(ctx, opts)
 }
 
 // connectNative sets opts.needsOpenSSH when it fails in a way that OpenSSH might not.
 func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error) {
+	done, err := c.takeTurn(ctx, opts, false)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	socket, err := c.dial(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -135,6 +158,7 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	}
 	_ = socket.SetDeadline(time.Time{})
 	s := newSSHConn(ssh.NewClient(conn, channels, requests), opts)
+	s.files = filesOf(socket)
 	if s.forwardsAgent = s.forwardsAgent && !check.changed; s.forwardsAgent {
 		go forwardAgent(s.client.HandleChannelOpen("auth-agent@openssh.com"), opts.forwardAgent)
 	}

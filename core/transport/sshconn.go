@@ -13,13 +13,14 @@ import (
 type sshConn struct {
 	client *ssh.Client
 	done   chan struct{} // closed when the connection has ended
+	files  int           // that it keeps open here
 
 	env           [][2]string // for each command
 	forwardsAgent bool
 }
 
 func newSSHConn(client *ssh.Client, opts *options) *sshConn {
-	s := &sshConn{client: client, done: make(chan struct{}), env: opts.env, forwardsAgent: opts.forwardAgent != ""}
+	s := &sshConn{client: client, done: make(chan struct{}), files: 1, env: opts.env, forwardsAgent: opts.forwardAgent != ""}
 	go func() {
 		_ = client.Wait()
 		close(s.done)

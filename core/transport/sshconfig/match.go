@@ -2,6 +2,7 @@ package sshconfig
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net"
 	"os/exec"
@@ -60,18 +61,18 @@ func (p *pass) holds(criterion, argument string) (bool, error) {
 	case "localnetwork":
 		return onNetwork(patterns)
 	case "exec":
-		return p.succeeds(argument)
+		return p.exec(p, argument)
 	}
 	return false, errors.ErrUnsupported
 }
 
-func (p *pass) succeeds(command string) (bool, error) {
+func (p *pass) succeeds(ctx context.Context, command string) (bool, error) {
 	command, err := p.Tokens(command)
 	if err != nil {
 		return false, err
 	}
 	shell, _ := p.reader.LookupEnv("SHELL")
-	cmd := exec.CommandContext(p.ctx, cmp.Or(shell, "/bin/sh"), "-c", command)
+	cmd := exec.CommandContext(ctx, cmp.Or(shell, "/bin/sh"), "-c", command)
 	cmd.Env = p.reader.Env
 	if err = cmd.Run(); cmd.ProcessState != nil && cmd.ProcessState.Exited() {
 		return cmd.ProcessState.Success(), nil

@@ -37,6 +37,15 @@ func (r *Reader) LookupEnv(name string) (string, bool) {
 
 // Resolve returns the options for "ssh ARGS DESTINATION". It runs the commands of Match exec.
 func (r *Reader) Resolve(ctx context.Context, args []string, destination string) (*Config, error) {
+	return r.resolve(args, destination, func(p *pass, command string) (bool, error) { return p.succeeds(ctx, command) })
+}
+
+// Peek is Resolve, but fails where that would run a command.
+func (r *Reader) Peek(args []string, destination string) (*Config, error) {
+	return r.resolve(args, destination, func(*pass, string) (bool, error) { return false, errors.New("no command may run") })
+}
+
+func (r *Reader) resolve(args []string, destination string, exec func(*pass, string) (bool, error)) (*Config, error) {
 	c := &Config{Alias: destination, reader: r}
 	if err := c.addFlags(args); err != nil {
 		return nil, err
@@ -52,7 +61,7 @@ func (r *Reader) Resolve(ctx context.Context, args []string, destination string)
 	if name := c.Word("user", ""); strings.HasPrefix(name, "-") || strings.ContainsAny(name, "'`\";&<>|(){}\r\n") || strings.Contains(name, " -") {
 		return nil, fmt.Errorf("remote username contains invalid characters: %q", name)
 	}
-	p := &pass{Config: c, ctx: ctx, host: c.Alias}
+	p := &pass{Config: c, exec: exec, host: c.Alias}
 	if err := p.readAll(); err != nil || !p.wantsFinal {
 		return c, err
 	}
@@ -64,7 +73,7 @@ func (r *Reader) Resolve(ctx context.Context, args []string, destination string)
 // pass is one reading of the files for one host. Match final asks for a second.
 type pass struct {
 	*Config
-	ctx               context.Context
+	exec              func(p *pass, command string) (bool, error)
 	host              string // what Host lines are matched against
 	final, wantsFinal bool
 }

@@ -1,0 +1,64 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// ErrNotAhead means that a login must wait for the task that needs it.
+var ErrNotAhead = errors.New("this login cannot be made ahead of need")
+
+// ConnectAhead is Connect for a host whose turn has yet to come. Unless it is sure that the
+// login takes a key, asks nobody anything and is made by our own client, it does not
+// touch the network, and gives ErrNotAhead.
+func (c *Client) ConnectAhead(ctx context.Context, t Target) (Conn, error) {
+	opts, err := c.resolveBy(t, c.Peek)
+	if err != nil || !c.isUnattended(opts) {
+		return nil, ErrNotAhead
+	}
+	opts.ahead = true
+	return c.connect(ctx, opts)
+}
+
+func (c *Client) isUnattended(opts *options) bool {
+	canAsk := c.Ask != nil || c.getenv("SSH_ASKPASS") != ""
+	if opts.needsOpenSSH != "" || c.fellBack.Load() || opts.controlPath != "" && opts.hasMaster() || opts.proxyCommand != "" && canAsk {
+		return false
+	}
+	if opts.proxyJump != "" {
+		if jump, err := jumpTarget(opts); err != nil || !c.jumps.get(jump).isOpen() {
+			return false
+		}
+	}
+	if slices.Contains(opts.methods, passwordMethod) || slices.Contains(opts.methods, interactiveMethod) ||
+		slices.Contains(opts.methods, gssapiMethod) && c.tickets.get("", c.hasTicket) {
+		return false
+	}
+	return c.keysAreReady(opts) && !c.hostKeyCheck(opts).mayAsk()
+}
+
+// keysAreReady reports whether no key needs a passphrase, a touch or OpenSSH.
+func (c *Client) keysAreReady(opts *options) bool {
+	held := c.agents.get(opts.agent, dialAgent).keys
+	for _, signer := range held {
+		if strings.HasPrefix(signer.PublicKey().Type(), "sk-") {
+			return false
+		}
+	}
+	for _, path := range opts.identities {
+		file := c.keyFiles.get(strings.TrimSuffix(path, "-cert.pub"), readKey)
+		_, err := file.unlock(nil)
+		if (errors.Is(err, errNoPassphrase) || errors.Is(err, errForeignKey)) && !holds(held, file.public) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayAsk reports whether the user could be asked about the host's key.
+func (h *hostKeyCheck) mayAsk() bool {
+	return h.opts.strict == "ask" && !h.opts.batch && h.client.Confirm != nil &&
+		!slices.ContainsFunc(h.onFile, func(k *knownKey) bool { return k.marker == "" })
+}

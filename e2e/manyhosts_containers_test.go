@@ -1,0 +1,48 @@
+//go:build containers
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"shevek/e2e/lab"
+)
+
+// TestOneSSHDForManyHosts sends far more logins at once than sshd takes by default.
+func TestOneSSHDForManyHosts(t *testing.T) {
+	t.Parallel()
+	const hosts = 24
+	fleet := startFleet(t, lab.NodeSpec{Name: "n1", Recipe: lab.BareNodeRecipe(),
+		Server: "mkdir -p /run/sshd && exec /usr/sbin/sshd -D -e -o PerSourcePenalties=yes"})
+	port := fleet.Endpoints[0].Addr.Port()
+	var inventory strings.Builder
+	for i := range hosts { // a timeout of its own keeps each host from sharing another's connection
+		fmt.Fprintf(&inventory, "shared%d ansible_host=bastion ansible_ssh_timeout=%d\n", i, 60+i)
+		fmt.Fprintf(&inventory, "jumped%d ansible_host=inner ansible_ssh_timeout=%d\n", i, 60+i)
+		fmt.Fprintf(&inventory, "proxied%d ansible_host=127.0.1.%d ansible_ssh_timeout=60\n", i, i+1)
+	}
+	dir := workdir(t, fleet.Access, map[string]string{"many.ini": inventory.String(), "config": fmt.Sprintf(`
+Host bastion
+  HostName 127.0.0.1
+  Port %d
+Host inner
+  HostName 127.0.0.2
+  ProxyJump bastion
+Host 127.0.1.*
+  ProxyCommand ssh -F config -W [%%h]:%%p bastion
+Host *
+  User ops
+  IdentityFile id_ed25519
+  UserKnownHostsFile known_hosts
+  HostKeyAlias [127.0.0.1]:%[1]d
+`, port)})
+	for _, pattern := range []string{"shared*", "jumped*", "proxied*"} {
+		forks := hosts
+		text := expect(t, dir, fmt.Sprintf("ansible -i many.ini '%s' -f %d -m raw -a 'id -un' --ssh-common-args='-F config'", pattern, forks), 0)
+		if done := strings.Count(text, "| CHANGED"); done != hosts {
+			t.Errorf("%d of %s answered:\n%s", done, pattern, text)
+		}
+	}
+}
