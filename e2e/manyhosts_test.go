@@ -79,7 +79,7 @@ func TestMoreHostsThanOpenFiles(t *testing.T) {
     - {template: {src: motd.j2, dest: /etc/motd}, become: true}
     - {raw: cat /etc/motd, register: r, failed_when: r.stdout != inventory_hostname}
 `})
-	for _, flags := range []string{"-f 5", "-f 80", "-f 5 -e '{ansible_ssh_extra_args: -o ProxyCommand=\"bash relay %h %p\"}' -l 'nodes[:19]'"} {
+	for _, flags := range []string{"-f 5", "-f 80", "-f 5 -e '{ansible_ssh_extra_args: -o ProxyCommand=\"bash relay %h %p\"}' -l 'nodes[0:19]'"} {
 		text := expect(t, dir, `echo 'exec 3<>/dev/tcp/$1/$2; cat <&3 2>&- & exec cat >&3' >relay; ulimit -n 64
 			ansible-playbook -i nodes.ini site.yml --delivery shell `+flags, 0)
 		if done := strings.Count(text, ": ok=2 "); done != hosts && (done != 20 || !strings.Contains(flags, "relay")) {
