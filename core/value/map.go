@@ -2,7 +2,6 @@ package value
 
 import (
 	"iter"
-	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -18,7 +17,7 @@ type Entry struct {
 // 1.0 and true are one key. The zero value is empty, and a nil *Map reads as empty.
 type Map struct {
 	entries []Entry
-	index   map[mapKey]int // nil while a linear search is faster
+	index   mapIndex // nil while a linear search is faster
 	Pos     *Pos
 }
 
@@ -50,6 +49,13 @@ func keyOf(v Value) mapKey {
 		}
 	}
 	return mapKey{'r', Repr(v)}
+}
+
+func (k mapKey) matches(v Value) bool {
+	if s, ok := v.(String); ok {
+		return k.kind == stringKey && s.Text == k.text
+	}
+	return k.kind != stringKey && keyOf(v) == k
 }
 
 // NewMap returns an empty map with room for size entries.
@@ -94,17 +100,10 @@ func (m *Map) find(key mapKey) int {
 		return -1
 	}
 	if m.index != nil {
-		if i, ok := m.index[key]; ok {
-			return i
-		}
-		return -1
+		return m.index.find(key, m.entries)
 	}
 	for i := range m.entries {
-		if s, ok := m.entries[i].Key.(String); ok {
-			if key.kind == stringKey && s.Text == key.text {
-				return i
-			}
-		} else if key.kind != stringKey && keyOf(m.entries[i].Key) == key {
+		if key.matches(m.entries[i].Key) {
 			return i
 		}
 	}
@@ -149,8 +148,8 @@ func (m *Map) Put(key, v Value) {
 		return
 	}
 	m.entries = append(m.entries, Entry{key, v})
-	if m.index != nil {
-		m.index[k] = len(m.entries) - 1
+	if 2*len(m.entries) <= len(m.index) {
+		m.index.add(k, len(m.entries)-1)
 	} else if len(m.entries) > indexAbove {
 		m.reindex()
 	}
@@ -179,13 +178,8 @@ func (m *Map) Remove(key Value) bool {
 }
 
 func (m *Map) reindex() {
-	m.index = nil
-	if len(m.entries) <= indexAbove {
-		return
-	}
-	m.index = make(map[mapKey]int, cap(m.entries))
-	for i, e := range m.entries {
-		m.index[keyOf(e.Key)] = i
+	if m.index = nil; len(m.entries) > indexAbove {
+		m.index = newIndex(m.entries, cap(m.entries))
 	}
 }
 
@@ -194,7 +188,7 @@ func (m *Map) Clone() *Map {
 	if m == nil {
 		return &Map{}
 	}
-	return &Map{entries: slices.Clone(m.entries), index: maps.Clone(m.index), Pos: m.Pos}
+	return &Map{entries: slices.Clone(m.entries), index: slices.Clone(m.index), Pos: m.Pos}
 }
 
 // Sorted returns the entries by key: numbers by size, then the rest by text.
