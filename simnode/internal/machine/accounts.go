@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/subtle"
 	"errors"
@@ -163,9 +164,12 @@ func entries(root vfs.View, database string) (all [][]string) {
 }
 
 func findEntry(root vfs.View, database, key string) []string {
-	for _, fields := range entries(root, database) {
-		if fields[0] == key || fields[2] == key {
-			return fields
+	data, _ := root.ReadFile("/etc/" + database)
+	for line := range bytes.Lines(data) { // each file's owner is looked up, so only the line that fits is split
+		name, rest, _ := bytes.Cut(line, []byte(":"))
+		_, rest, _ = bytes.Cut(rest, []byte(":"))
+		if id, _, whole := bytes.Cut(rest, []byte(":")); whole && (string(name) == key || string(id) == key) {
+			return strings.Split(strings.TrimSuffix(string(line), "\n"), ":")
 		}
 	}
 	return nil

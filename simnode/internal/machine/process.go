@@ -28,7 +28,8 @@ type Process struct {
 	machine *Machine
 	life    context.Context // the world's at the login, so that nothing that is killed can leave an heir
 	fs      vfs.View
-	tty     *Terminal // the controlling one, or nil
+	tty     *Terminal    // the controlling one, or nil
+	shared  *sharedInput // behind Stdin, unless a shell has redirected that
 	env     []string
 	umask   system.Perm
 	args    []string
@@ -162,6 +163,9 @@ func (p Process) runBinary(ctx context.Context, content []byte) int {
 	if err != nil || info.Main.Path != "shevek" || len(p.args) < 2 || p.args[1] != "agent" {
 		p.machine.noteUnmodelled(path.Base(p.args[0]))
 		return p.failf(statusCannotRun, "the simulator runs no real program but Shevek's agent")
+	}
+	if !strings.HasPrefix(p.args[len(p.args)-1], "--") { // it serves calls
+		p.takeInput()
 	}
 	in, out := p.conversation()
 	p.tty = nil // the agent gives each command a session of its own

@@ -54,7 +54,8 @@ func runShell(ctx context.Context, p Process, o options) int {
 	for _, option := range o.set['o'] {
 		setup = append(setup, "-o", option)
 	}
-	if err := p.shareInput(); err != nil {
+	releaseInput, err := p.shareInput()
+	if err != nil {
 		return p.failf(2, "%v", err)
 	}
 	// Jobs outlive a script that comes to its end, but not one that is killed or hung up on.
@@ -70,28 +71,13 @@ func runShell(ctx context.Context, p Process, o options) int {
 		return p.failf(2, "%v", err)
 	}
 	status := s.interpret(ctx, script)
+	if !s.hasJobs {
+		releaseInput()
+	}
 	if (o.has('c') || len(o.operands) > 0) && ctx.Err() == nil && spare() && !s.hasJobs {
 		killJobs() // only to release it
 	}
 	return status
-}
-
-// shareInput turns standard input into a pipe, as the interpreter would, so that the script
-// and its commands can take turns at it.
-func (p *Process) shareInput() error {
-	if _, isPipe := p.Stdin.(*os.File); isPipe {
-		return nil
-	}
-	r, w, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	go func(source io.Reader) {
-		_, _ = io.CopyBuffer(struct{ io.Writer }{w}, source, make([]byte, 16<<10)) // the reader sees the end
-		_ = w.Close()
-	}(p.Stdin)
-	p.Stdin = r
-	return nil
 }
 
 // shell is one running shell.

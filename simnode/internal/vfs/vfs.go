@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -120,11 +121,12 @@ func (v View) locate(name string, follow bool) (place, error) {
 	if !path.IsAbs(name) {
 		name = v.Dir + "/" + name
 	}
-	trail, names := []*inode{v.FS.root}, []string{""}
-	rest := strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		part, dir := rest[0], trail[len(trail)-1]
-		rest = rest[1:]
+	const usualDepth = 12 // so much fits on the stack
+	trail, names := append(make([]*inode, 0, usualDepth), v.FS.root), make([]string, 1, usualDepth)
+	for links, rest, more := 0, name, true; more; {
+		var part string
+		part, rest, more = strings.Cut(rest, "/")
+		dir := trail[len(trail)-1]
 		switch next := v.FS.child(dir, part); {
 		case dir.Kind != system.KindDir:
 			return place{}, system.ENOTDIR
@@ -136,15 +138,18 @@ func (v View) locate(name string, follow bool) (place, error) {
 		case part == "." || part == ".." && len(trail) == 1:
 		case part == "..":
 			trail, names = trail[:len(trail)-1], names[:len(names)-1]
-		case next == nil && strings.Join(rest, "") == "":
+		case next == nil && strings.Trim(rest, "/") == "":
 			return place{parent: dir, name: part, real: strings.Join(append(names, part), "/")}, nil
 		case next == nil:
 			return place{}, system.ENOENT
-		case next.Kind == system.KindLink && (follow || len(rest) > 0):
+		case next.Kind == system.KindLink && (follow || more):
 			if links++; links > maxLinks {
 				return place{}, system.ELOOP
 			}
-			if rest = append(strings.Split(next.target, "/"), rest...); path.IsAbs(next.target) {
+			if more {
+				rest = "/" + rest
+			}
+			if rest, more = next.target+rest, true; path.IsAbs(next.target) {
 				trail, names = trail[:1], names[:1]
 			}
 		default:
@@ -152,7 +157,7 @@ func (v View) locate(name string, follow bool) (place, error) {
 		}
 	}
 	last := len(trail) - 1
-	return place{parent: trail[max(last-1, 0)], node: trail[last], name: names[last], real: path.Join("/", strings.Join(names, "/"))}, nil
+	return place{parent: trail[max(last-1, 0)], node: trail[last], name: names[last], real: cmp.Or(strings.Join(names, "/"), "/")}, nil
 }
 
 // with runs use, under the lock, on the place of a path that exists.
