@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -148,4 +149,20 @@ func (l *lookahead) Read(p []byte) (int, error) {
 	n := copy(p, l.unread)
 	l.unread = l.unread[n:]
 	return n, nil
+}
+
+// WriteTo holds no large buffer while it waits, as it does on standard error for as long as a session lasts.
+func (l *lookahead) WriteTo(w io.Writer) (int64, error) {
+	first := make([]byte, 64)
+	n, err := l.Read(first)
+	if _, err := w.Write(first[:n]); err != nil {
+		return 0, err
+	}
+	if errors.Is(err, io.EOF) {
+		return int64(n), nil
+	} else if err != nil {
+		return int64(n), err
+	}
+	more, err := io.Copy(w, struct{ io.Reader }{l})
+	return int64(n) + more, err
 }

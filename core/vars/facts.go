@@ -18,9 +18,10 @@ func (s *Store) AddFacts(h *inventory.Host, facts *value.Map) error {
 	defer s.mu.Unlock()
 	record := s.host(h)
 	record.facts, s.hostvars = s.withFacts(record.facts, facts), nil
-	if record.reported = record.reported.Clone().Update(facts); s.Cache == nil {
+	if record.gathered = record.gathered || facts.Has(GatheredFact); s.Cache == nil {
 		return nil
 	}
+	record.reported = record.reported.Clone().Update(facts)
 	if err := s.Cache.write(h.Name, record.reported); err != nil {
 		return value.Because(err, nil, "Cannot write the fact cache.")
 	}
@@ -36,7 +37,7 @@ func (v View) WithFacts(facts *value.Map) View {
 func (s *Store) withFacts(layer, facts *value.Map) *value.Map {
 	old, _ := layer.Get(factsName)
 	known, _ := old.(*value.Map)
-	layer, known = layer.Clone(), known.Clone()
+	layer, known = withRoom(layer, facts), withRoom(known, facts)
 	for name, fact := range facts.All() {
 		if name == GatheredFact {
 			continue
@@ -51,6 +52,14 @@ func (s *Store) withFacts(layer, facts *value.Map) *value.Map {
 		}
 	}
 	return layer.Set(factsName, known)
+}
+
+// withRoom returns a copy of old that takes more without growing.
+func withRoom(old, more *value.Map) *value.Map {
+	if old.Len() > more.Len() {
+		return old.Clone()
+	}
+	return value.NewMap(old.Len() + more.Len()).Update(old)
 }
 
 // steersController is true for the variables that say where and how to connect. A
@@ -87,7 +96,7 @@ const GatheredFact = "_ansible_facts_gathered"
 func (s *Store) Gathered(h *inventory.Host) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.host(h).reported.Has(GatheredFact)
+	return s.host(h).gathered
 }
 
 // ClearFacts forgets a host's facts. What set_fact gave it stays.
@@ -95,7 +104,8 @@ func (s *Store) ClearFacts(h *inventory.Host) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	if record.facts, record.reported, record.cacheErr, s.hostvars = noFacts(), nil, nil, nil; s.Cache == nil {
+	record.facts, record.reported, record.gathered, record.cacheErr = noFacts(), nil, false, nil
+	if s.hostvars = nil; s.Cache == nil {
 		return nil
 	}
 	return s.Cache.remove(h.Name)

@@ -32,7 +32,8 @@ type Store struct {
 type host struct {
 	written  Layers     // by the inventory; nil until needed
 	edition  int        // of the store, when written was made
-	reported *value.Map // the facts as modules gave them
+	reported *value.Map // the facts as modules gave them, for the cache
+	gathered bool
 	cacheErr error      // why they could not be read from the cache
 	included *value.Map // by include_vars
 	facts    *value.Map // holds ansible_facts, and each fact if they are injected
@@ -65,7 +66,7 @@ func (s *Store) host(h *inventory.Host) *host {
 		record = &host{facts: noFacts()}
 		if s.hosts[h] = record; s.Cache != nil {
 			record.reported, record.cacheErr = s.Cache.read(h.Name)
-			record.facts = s.withFacts(record.facts, record.reported)
+			record.facts, record.gathered = s.withFacts(record.facts, record.reported), record.reported.Has(GatheredFact)
 		}
 	}
 	return record
