@@ -35,9 +35,11 @@ func userlands() []userland {
 }
 
 // TestSandboxCases replays the cases that change a whole machine, each time in a
-// fresh container. Under shell delivery they take turns at the userlands.
+// fresh container. Under shell delivery they take turns at the userlands, and -short
+// gives the slowest only to the agent.
 func TestSandboxCases(t *testing.T) {
 	needDocker(t)
+	slowest := []string{"apt", "dnf", "dnf-groups", "galaxy-collections", "galaxy-roles", "git", "molecule", "pip", "pull", "systemd", "ufw"}
 	cases := slices.DeleteFunc(must(casefile.Find("cases"))(t), func(c *casefile.Case) bool {
 		_, sandboxed := c.Sandbox()
 		return !sandboxed
@@ -46,7 +48,9 @@ func TestSandboxCases(t *testing.T) {
 		t.Run(caseName(c), func(t *testing.T) {
 			t.Parallel()
 			lands := userlands()
-			if !*everyShell {
+			if testing.Short() && slices.Contains(slowest, caseName(c)) {
+				lands = nil
+			} else if !*everyShell {
 				lands = lands[i%len(lands):][:1]
 			}
 			replayInSandbox(t, c, recording(t, c), lands)

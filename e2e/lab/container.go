@@ -64,23 +64,10 @@ func (c *Container) ID() string { return c.inner.GetContainerID() }
 
 // Run runs a program as root and waits for it. A status other than 0 is no error.
 func (c *Container) Run(ctx context.Context, dir string, argv ...string) (Output, error) {
-	// Exec returns only when the command has ended, which it cannot do while its
-	// output is unread, so the output waits in files, where no test mounts anything.
-	const capture = `d=$(mktemp -d -p /var/cache); "$@" </dev/null >"$d/1" 2>"$d/2"; s=$?; echo "$d"; exit $s`
-	head, err := c.exec(ctx, dir, append([]string{"sh", "-c", capture, "sh"}, argv...))
-	if err != nil {
-		return Output{}, err
-	}
-	out, folder := Output{Status: head.Status}, string(bytes.TrimSpace([]byte(head.Stdout)))
-	if out.Stdout, err = c.ReadFile(ctx, folder+"/1"); err != nil {
-		return Output{}, fmt.Errorf("%w: %s", err, head.Stdout+head.Stderr)
-	}
-	out.Stderr, err = c.ReadFile(ctx, folder+"/2")
-	return out, err
-}
-
-func (c *Container) exec(ctx context.Context, dir string, argv []string) (Output, error) {
-	status, stream, err := c.inner.Exec(ctx, argv, tcexec.WithWorkingDir(dir))
+	// The output waits in files, where no test mounts anything, so that a daemon that
+	// the command leaves behind holds none of Docker's streams.
+	const capture = `d=$(mktemp -d -p /var/cache); "$@" </dev/null >"$d/1" 2>"$d/2"; s=$?; cat "$d/1"; cat "$d/2" >&2; exit $s`
+	status, stream, err := c.inner.Exec(ctx, append([]string{"sh", "-c", capture, "sh"}, argv...), tcexec.WithWorkingDir(dir))
 	if err != nil {
 		return Output{}, err
 	}
@@ -96,18 +83,6 @@ func (c *Container) Sh(ctx context.Context, script string) (string, error) {
 		err = fmt.Errorf("%s: exit status %d\n%s%s", script, out.Status, out.Stdout, out.Stderr)
 	}
 	return out.Stdout, err
-}
-
-// ReadFile returns the content of a file in the container.
-func (c *Container) ReadFile(ctx context.Context, path string) (string, error) {
-	r, err := c.inner.CopyFileFromContainer(ctx, path)
-	if err != nil {
-		return "", err
-	}
-	defer r.Close()
-	var content bytes.Buffer
-	_, err = content.ReadFrom(r)
-	return content.String(), err
 }
 
 // Close removes the container at once.
