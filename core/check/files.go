@@ -5,10 +5,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"shevek/core/playbook"
@@ -17,9 +15,9 @@ import (
 )
 
 var (
-	folderVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*(?:role_path|playbook_dir)\s*\}\}`) })
+	folderVariable = value.LazyRegexp(`\{\{\s*(?:role_path|playbook_dir)\s*\}\}`)
 	// A statement makes all up to the last one unknown.
-	unknownPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{%.*%\}|\{\{.*?\}\}`) })
+	unknownPart = value.LazyRegexp(`(?s)\{%.*%\}|\{\{.*?\}\}`)
 )
 
 // withFolders fills role_path and playbook_dir into the name of a file. role may be nil.

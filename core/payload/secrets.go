@@ -1,10 +1,8 @@
 package payload
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/module"
 	"shevek/core/value"
@@ -18,10 +16,8 @@ const secretWords = `pass(?:word|wd|phrase)|(?:\b|_)(?:pass|pwd?)(?:\b|_)|secret
 // secretName matches a name that suggests a secret, and secretText a text that holds one: after
 // such a name, in a URL, or as a private key.
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords) })
-	secretText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:` + secretWords + `)\w*["']?\s*[=:]\s*\S|--[\w-]*(?:` + secretWords + `) \S|://[^/\s:@]*:[^/\s]+@|PRIVATE KEY-----`)
-	})
+	secretName = value.LazyRegexp(`(?i)` + secretWords)
+	secretText = value.LazyRegexp(`(?i)(?:` + secretWords + `)\w*["']?\s*[=:]\s*\S|--[\w-]*(?:` + secretWords + `) \S|://[^/\s:@]*:[^/\s]+@|PRIVATE KEY-----`)
 )
 
 // FromVault reports whether any text in v came from a vault.
