@@ -40,7 +40,8 @@ func manPage(cmd command, path []string) []byte {
 	var b strings.Builder
 	item := func(term, text string) { fmt.Fprintf(&b, ".TP\n\\fB%s\\fR\n\\&%s\n", roff(term), roff(text)) }
 	name := pageName(path)
-	fmt.Fprintf(&b, ".TH %s 1 %s \"Shevek %s\"\n.nh\n.ad l\n", roff(strings.ToUpper(name)), sourceDate(), roff(ownVersion()))
+	version, _, _ := strings.Cut(ownVersion(), "-") // that of an untagged commit would overrun the footer
+	fmt.Fprintf(&b, ".TH %s 1 %s \"Shevek %s\"\n.nh\n.ad l\n", roff(strings.ToUpper(name)), sourceDate(), roff(version))
 	fmt.Fprintf(&b, ".SH NAME\n%s \\- %s\n", roff(name), roff(cmd.usage))
 	fmt.Fprintf(&b, ".SH SYNOPSIS\n.B %s\n%s\n", strings.Join(append([]string{"shevek"}, path...), " "), roff(cmd.synopsis()))
 	if cmd.program != "" {
