@@ -27,19 +27,26 @@ func TestMain(m *testing.M) {
 		binDir = dir
 		err = buildProgram()
 	}
-	status := 1
+	status := 0
+	if err == nil {
+		status, err = m.Run(), reportedRaces()
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-	} else {
-		status = m.Run()
+		status = 1
 	}
 	_ = os.RemoveAll(dir)
 	os.Exit(status)
 }
 
-func buildProgram() error {
+func buildProgram() (err error) {
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", program("shevek"), "..")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if underRace() {
+		if build, err = raceBuild(); err != nil {
+			return err
+		}
+	}
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
