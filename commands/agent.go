@@ -23,12 +23,16 @@ func agentCommand() command {
 					args = []string{"--" + mode}
 				}
 			}
-			ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+			ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
+			// A broken pipe, which may be a command's, is only an error. Ignore would pass to commands.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			node := system.NewOS()
+			defer node.Close()
 			if pipe, ok := inv.proc.Stdin.(syscall.Conn); ok {
 				system.WidenPipe(pipe)
 			}
-			return delivery.Serve(ctx, args, inv.proc.Stdin, inv.proc.Stdout, system.NewOS())
+			return delivery.Serve(ctx, args, inv.proc.Stdin, inv.proc.Stdout, node)
 		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"shevek/core/config"
 	"shevek/core/delivery"
@@ -46,8 +47,9 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 	}
 	r := &runner{inv: inv, output: output, sources: s, ssh: inv.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
+	r.ssh.StallTimeout = time.Duration(cfg.Int(config.StallTimeout)) * time.Second
 	pool := delivery.NewPool(delivery.Options{
-		SSH: r.ssh, Program: program, Forks: flags.Forks, Upload: playbooks != nil,
+		SSH: r.ssh, Program: program, Forks: flags.Forks, Upload: playbooks != nil, StallTimeout: r.ssh.StallTimeout,
 		Warn: func(text string) { r.Notify(engine.Warning{Problem: &value.Problem{Summary: text}}) },
 		Notice: func(host string, verbosity int, text string) {
 			if inv.console.Detail() >= verbosity {

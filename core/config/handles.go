@@ -264,6 +264,7 @@ const (
 	Delivery            String = "shevek.delivery"
 	ConnectAhead        Int    = "shevek.connect_ahead"
 	StatusLine          Bool   = "shevek.status_line"
+	StallTimeout        Int    = "shevek.stall_timeout"
 	InventoryTimeout    Int    = "shevek.inventory_timeout"
 	InventoryMaxRange   Int    = "shevek.inventory_max_range"
 )

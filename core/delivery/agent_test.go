@@ -23,12 +23,18 @@ import (
 
 // startAgent serves the agent on pipes. stop ends its input and waits for it.
 func startAgent(t *testing.T) (client *agentClient, stop func()) {
+	node := system.NewOS()
+	t.Cleanup(node.Close)
+	return startAgentOn(t, node, 0)
+}
+
+func startAgentOn(t *testing.T, node system.Node, patience time.Duration) (client *agentClient, stop func()) {
 	requests, toAgent := io.Pipe()
 	fromAgent, replies := io.Pipe()
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		replies.CloseWithError(Serve(t.Context(), []string{"hello"}, requests, replies, system.NewOS()))
+		replies.CloseWithError(Serve(t.Context(), []string{"hello"}, requests, replies, node))
 	}()
 	out := bufio.NewReader(fromAgent)
 	if greeting, err := out.ReadString('\n'); !strings.HasPrefix(greeting, "hello ") {
@@ -39,7 +45,7 @@ func startAgent(t *testing.T) (client *agentClient, stop func()) {
 		<-ended
 	}
 	t.Cleanup(stop)
-	return newAgentClient(toAgent, out), stop
+	return newAgentClient(toAgent, out, patience, func() {}), stop
 }
 
 func call(name string, args ...string) request {
@@ -119,8 +125,8 @@ func TestAgentEndsItsCommands(t *testing.T) {
 }
 
 func TestDamagedRepliesAreRefused(t *testing.T) {
-	for _, stream := range []string{"", "Segmentation fault\n", "\x08\x00\x00\x00\x01\xff\xff\xff\xff", "\x08\x00\x00\x00\x01\x00\x00\x00\x09{"} {
-		_, err := newAgentClient(io.Discard, strings.NewReader(stream)).call(t.Context(), call("ping"))
+	for _, stream := range []string{"", "Segmentation fault\n", "\x09\x00\x00\x00\x01\xff\xff\xff\xff", "\x09\x00\x00\x00\x01\x00\x00\x00\x09{"} {
+		_, err := newAgentClient(io.Discard, strings.NewReader(stream), 0, func() {}).call(t.Context(), call("ping"))
 		if !errors.Is(err, system.ErrDisconnected) {
 			t.Errorf("%q gave %v", stream, err)
 		}

@@ -58,8 +58,8 @@ func (b bootstrap) session(marker string) string {
 	}
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
 	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $z%s$s"; `+
-		`if [ -t 1 ]; then /bin/sh 2>/dev/null | cat; exit; fi; exec /bin/sh 2>/dev/null`,
-		marker, Shell, stampLead)
+		`_sh() { %s; }; if [ -t 1 ]; then _sh | cat; else _sh; fi; exit`,
+		marker, Shell, stampLead, system.WardedShell)
 	return script.String()
 }
 
@@ -77,7 +77,8 @@ const (
 
 // install takes size bytes of the agent from standard input, and puts it in place
 // once it has been seen to run. It takes no more than half of the free space, and removes
-// other versions that are a month old.
+// other versions that are a month old. The shell and its subshell each remove part of an upload,
+// in case the other is killed.
 func (b bootstrap) install(agent *binary, size int, gzipped bool) func(marker string) string {
 	receive := fmt.Sprintf("head -c %d", size)
 	if gzipped {
@@ -86,7 +87,8 @@ func (b bootstrap) install(agent *binary, size int, gzipped bool) func(marker st
 	return func(marker string) string {
 		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && ` +
 			fmt.Sprintf(`[ $(($(stat -f -c '%%a*%%S' "$d"))) -gt %d ]`, 2*agent.size) + ` && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
-			`echo "` + marker + " " + installReady + `"; ` + receive + ` >"$t" && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + `; ` +
+			`echo "` + marker + " " + installReady + `"; (` + receive + fmt.Sprintf(` >"$t" && [ $(stat -c %%s "$t") = %d ]`, agent.size) +
+			` && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + ` || rm -f "$t"); ` +
 			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
 		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(agent, body) + `echo "` + marker + `"`
 	}

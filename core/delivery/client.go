@@ -17,9 +17,12 @@ import (
 // agentClient is the controller's end of the agent's stream. Any number of calls
 // may be in progress.
 type agentClient struct {
-	out    frameWriter
-	closed chan struct{} // the stream has ended, and err says why
-	err    error
+	out      frameWriter
+	progress progress
+	patience time.Duration // with an agent that says and takes nothing; 0 is no limit
+	hangUp   func()        // ends the stream
+	closed   chan struct{} // the stream has ended, and err says why
+	err      error
 
 	mu      sync.Mutex
 	lastID  uint32
@@ -27,15 +30,17 @@ type agentClient struct {
 }
 
 type pendingCall struct {
+	asked    chan struct{} // closed once the request has been written
 	pulls    chan []byte
 	done     chan frame
 	download io.Writer // nil if the call expects none
 	watch    system.Watcher
 }
 
-func newAgentClient(stdin io.Writer, stdout io.Reader) *agentClient {
-	c := &agentClient{out: frameWriter{w: stdin}, closed: make(chan struct{}), waiting: map[uint32]*pendingCall{}}
-	go c.receive(bufio.NewReader(stdout))
+func newAgentClient(stdin io.Writer, stdout io.Reader, patience time.Duration, hangUp func()) *agentClient {
+	c := &agentClient{patience: patience, hangUp: hangUp, closed: make(chan struct{}), waiting: map[uint32]*pendingCall{}}
+	c.out = frameWriter{w: progressWriter{&c.progress, stdin}, limit: maxRequest}
+	go c.receive(bufio.NewReader(progressReader{&c.progress, stdout}))
 	return c
 }
 
@@ -43,16 +48,17 @@ func newAgentClient(stdin io.Writer, stdout io.Reader) *agentClient {
 func (c *agentClient) receive(in *bufio.Reader) {
 	defer close(c.closed)
 	for {
-		f, err := readFrame(in, nil)
+		f, err := readFrame(in, nil, system.MaxReply)
 		if err != nil {
 			c.err = fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+			c.hangUp()
 			return
 		}
 		c.mu.Lock()
 		pending := c.waiting[f.id]
 		c.mu.Unlock()
 		switch {
-		case pending == nil:
+		case pending == nil || f.kind == frameBeat:
 		case f.kind == framePull:
 			offer(pending.pulls, f.payload)
 		case f.kind == frameFetch:
@@ -80,7 +86,7 @@ func (c *agentClient) register(call module.Call) (uint32, *pendingCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
-	pending := &pendingCall{pulls: make(chan []byte, 1), done: make(chan frame, 1), download: call.Download, watch: call.Watch}
+	pending := &pendingCall{asked: make(chan struct{}), pulls: make(chan []byte, 1), done: make(chan frame, 1), download: call.Download, watch: call.Watch}
 	c.waiting[c.lastID] = pending
 	return c.lastID, pending
 }
@@ -98,7 +104,41 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 	}
 	id, pending := c.register(req.Call)
 	defer c.forget(id)
-	if err := c.out.send(frameCall, id, payload); err != nil {
+	watched, stop := c.progress.watch(ctx, "The task may have run in part or in full. The agent has said nothing", c.patience)
+	defer stop()
+	var r reply
+	over := make(chan error, 1)
+	go func() { // since a write to a node that does not read cannot be interrupted
+		var err error
+		r, err = c.converse(watched, id, payload, req.Call.Upload, pending)
+		over <- err
+	}()
+	select {
+	case err := <-over:
+		if err == nil || watched.Err() == nil {
+			return r, err
+		}
+	case <-c.closed:
+		select { // for a reply that came just before
+		case err := <-over:
+			return r, err
+		case <-time.After(cancelWait):
+			return reply{}, c.err
+		}
+	case <-watched.Done():
+	}
+	if ctx.Err() == nil {
+		c.hangUp()
+		return reply{}, context.Cause(watched)
+	}
+	c.cancel(id, pending)
+	return reply{}, ctx.Err()
+}
+
+// converse sends a request and what the agent pulls, until the outcome comes or ctx ends.
+func (c *agentClient) converse(ctx context.Context, id uint32, request []byte, upload *module.Upload, pending *pendingCall) (reply, error) {
+	err := c.out.send(frameCall, id, request)
+	if close(pending.asked); err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
 	for {
@@ -106,34 +146,41 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 		case f := <-pending.done:
 			return decodeOutcome(f)
 		case wanted := <-pending.pulls:
-			c.stream(ctx, id, req.Call.Upload, wanted, pending)
+			c.stream(ctx, id, upload, wanted, pending)
 		case <-c.closed:
 			if len(pending.done) > 0 {
 				return decodeOutcome(<-pending.done)
 			}
 			return reply{}, c.err
 		case <-ctx.Done():
-			c.cancel(id, pending)
 			return reply{}, ctx.Err()
 		}
 	}
 }
 
+const cancelWait = 2 * time.Second
+
 // cancel stops a request, and waits a little for the commands that it ran to end.
 func (c *agentClient) cancel(id uint32, pending *pendingCall) {
-	go func() { _ = c.out.send(frameCancel, id, nil) }() // an agent that has gone needs no telling
+	go func() {
+		<-pending.asked
+		_ = c.out.send(frameCancel, id, nil) // an agent that has gone needs no telling
+	}()
 	select {
 	case <-pending.done:
 	case <-c.closed:
-	case <-time.After(2 * time.Second):
+	case <-time.After(cancelWait):
 	}
 }
 
 func decodeOutcome(f frame) (reply, error) {
-	if f.kind != frameReply {
-		return reply{}, errors.New("The agent failed: " + string(f.payload))
+	switch {
+	case f.kind == frameReply:
+		return decodeReply(f.payload)
+	case string(f.payload) == system.ErrFlood.Error():
+		return reply{}, system.ErrFlood
 	}
-	return decodeReply(f.payload)
+	return reply{}, errors.New("The agent failed: " + string(f.payload))
 }
 
 // stream sends an upload, stopping early if the call has ended. A broken stream
@@ -143,7 +190,7 @@ func (c *agentClient) stream(ctx context.Context, id uint32, upload *module.Uplo
 	if err == nil {
 		defer source.Close()
 	}
-	for buffer := make([]byte, headerSize+256<<10); err == nil && len(pending.done) == 0; {
+	for buffer := make([]byte, headerSize+uploadPiece); err == nil && len(pending.done) == 0; {
 		var n int
 		if n, err = system.Fill(source, buffer[headerSize:]); n > 0 {
 			err = cmp.Or(c.out.sendInPlace(frameData, id, buffer[:headerSize+n]), err)

@@ -91,6 +91,8 @@ type Options struct {
 	Forks int
 	// Upload lets Auto put the agent on a node that lacks it.
 	Upload bool
+	// StallTimeout is how long a login, an upload or the agent may do nothing; 0 is no limit.
+	StallTimeout time.Duration
 	// Notice is told what delivery did, and at which number of -v flags that is
 	// worth saying. It must be safe for concurrent use.
 	Notice func(host string, verbosity int, text string)
@@ -115,6 +117,7 @@ type Pool struct {
 	uploads chan struct{}
 	kept    keptList
 	files   openFiles
+	loans   loans
 	foreign foreignHost // for local calls
 
 	background context.Context // of uploads; ends with the pool
@@ -191,6 +194,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
 	req.WantStamp = n.hasBecome()
 	reply, err := s.runner.call(ctx, req)
+	p.loans.note(s, req, reply.Result)
 	refused := s.refusedStream.Swap(false)
 	n.release(s, reply.Stamp, err)
 	// A module asks for its stream before it changes anything, so it can start again.
@@ -229,6 +233,7 @@ func (p *Pool) Reset(place Place) {
 func (p *Pool) Close() {
 	p.stop()
 	p.foreign.close()
+	p.local.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, n := range slices.AppendSeq(p.retired, maps.Values(p.nodes)) {

@@ -30,24 +30,27 @@ const (
 	framePull                        // from the agent: send the request's upload, or the files of it that the payload lists
 	frameFetch                       // from the agent: the next piece of a request's download
 	frameOutput                      // from the agent: a system.Stream in one byte, and what a watched command printed to it
+	frameBeat                        // from the agent: the request is still going on
 	frameReply                       // from the agent: the request's reply
 	frameError                       // from the agent: why there is no reply
 )
 
 const (
-	headerSize = 9
-	maxPayload = 1 << 30
+	headerSize  = 9
+	maxRequest  = 1 << 30
+	uploadPiece = 256 << 10
 )
 
 // frameWriter sends each frame in one write. It is safe for concurrent use.
 type frameWriter struct {
-	mu sync.Mutex
-	w  io.Writer
+	mu    sync.Mutex
+	w     io.Writer
+	limit int // of a payload
 }
 
 func (fw *frameWriter) send(kind frameKind, id uint32, payload []byte) error {
-	if len(payload) > maxPayload {
-		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(payload), maxPayload)
+	if len(payload) > fw.limit {
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(payload), fw.limit)
 	}
 	return fw.sendInPlace(kind, id, append(make([]byte, headerSize, headerSize+len(payload)), payload...))
 }
@@ -65,14 +68,14 @@ func (fw *frameWriter) sendInPlace(kind frameKind, id uint32, b []byte) error {
 
 // readFrame takes memory only as the payload arrives, whatever the header claims.
 // The payload reuses spare if it fits.
-func readFrame(r *bufio.Reader, spare []byte) (frame, error) {
+func readFrame(r *bufio.Reader, spare []byte, limit int) (frame, error) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return frame{}, err
 	}
 	f := frame{kind: frameKind(header[0]), id: endian.BigEndian.Uint32(header[1:]), payload: spare[:0]}
 	size := int(endian.BigEndian.Uint32(header[5:]))
-	if f.kind < frameCall || f.kind > frameError || size > maxPayload {
+	if f.kind < frameCall || f.kind > frameError || size > limit {
 		return frame{}, fmt.Errorf("the agent's stream is damaged at %q", header)
 	}
 	for len(f.payload) < size {

@@ -77,17 +77,35 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent 
 		return err
 	}
 	defer process.Close()
-	defer context.AfterFunc(ctx, process.Close)()
 	if greeting != installReady {
 		return errors.New("neither the home folder nor /var/tmp can hold a program")
 	}
 	n.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("PUT %s (%d bytes)", agent.name, len(content)))
-	go func() { _, _ = process.Stdin.Write(content) }() // the script says what went wrong
+	var sent progress
+	ctx, stop := sent.watch(ctx, "The host has taken nothing of the agent", n.pool.StallTimeout)
+	defer stop()
+	go func() { _, _ = progressWriter{&sent, process.Stdin}.Write(content) }() // the script says what went wrong
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
-	said, _ := io.ReadAll(io.LimitReader(process.Stdout, 4096))
+	outcome := make(chan error, 1)
+	go func() { outcome <- awaitInstall(process) }()
+	select {
+	case err := <-outcome:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func awaitInstall(process *transport.Process) error {
+	const limit = 4096
+	said, _ := io.ReadAll(io.LimitReader(process.Stdout, limit))
+	if len(said) < limit {
+		if _, err := process.Wait(); err != nil { // which also lets the server make room for the agent's session
+			return err
+		}
+	}
 	if text := strings.TrimSpace(string(said)); !strings.HasSuffix(text, installDone) {
 		return fmt.Errorf("the upload failed: %s", text)
 	}
-	_, _ = process.Wait() // so that the server has room for the agent's session
 	return nil
 }

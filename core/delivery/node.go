@@ -255,7 +255,7 @@ func (n *node) closeIfIdle() bool {
 
 // isIdle does not count an upload of the agent, which can be given up. n.mu must be held.
 func (n *node) isIdle() bool {
-	return n.raws == 0 && !slices.ContainsFunc(n.sessions, func(s *session) bool { return s.users > 0 })
+	return n.raws == 0 && !slices.ContainsFunc(n.sessions, func(s *session) bool { return s.users > 0 || s.lent.Load() > 0 })
 }
 
 func (n *node) close() {

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -27,6 +28,7 @@ type RawOutput struct {
 // Raw runs a command on a channel of its own, with nothing but a shell on the node.
 func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, error) {
 	p.Notice(t.Name, noticeTrace, "EXEC raw")
+	defer p.loans.settle(cmd.Line)
 	process, done, err := p.node(t.Place).borrow(ctx, t, func(conn transport.Conn) (*transport.Process, error) { return cmd.start(ctx, conn, t) })
 	if err != nil {
 		return RawOutput{}, unreachable(err)
@@ -51,24 +53,40 @@ func (o RawOutput) output() system.Output {
 	return system.Output{Code: o.Status, Stdout: []byte(o.Stdout), Stderr: []byte(o.Stderr)}
 }
 
-// collect waits for a process, and ends it if ctx does.
-func collect(ctx context.Context, process *transport.Process, watch system.Watcher) (out RawOutput, err error) {
-	defer context.AfterFunc(ctx, func() {
+// collect waits for a process, and ends it if ctx does or it floods.
+func collect(ctx context.Context, process *transport.Process, watch system.Watcher) (RawOutput, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	read := func(stream system.Stream, from io.Reader) string {
+		kept := system.Capture{OnFlood: func() { cancel(system.ErrFlood) }}
+		_, _ = io.Copy(&kept, watch.Reader(stream, from)) // Wait reports a broken stream
+		data, _ := kept.Bytes()
+		return string(data)
+	}
+	var out RawOutput
+	var err error
+	over := make(chan struct{})
+	go func() {
+		defer close(over)
+		stderr := make(chan string, 1)
+		go func() { stderr <- read(system.Stderr, process.Stderr) }()
+		out.Stdout, out.Stderr = read(system.Stdout, process.Stdout), <-stderr
+		out.Status, err = process.Wait()
+	}()
+	select {
+	case <-over:
+		return out, cmp.Or(context.Cause(ctx), err)
+	case <-ctx.Done():
+	}
+	go func() {
 		process.Terminate()
 		process.Close()
-	})()
-	stderr := make(chan []byte, 1)
-	go func() {
-		data, _ := io.ReadAll(watch.Reader(system.Stderr, process.Stderr)) // Wait reports a broken stream
-		stderr <- data
 	}()
-	stdout, _ := io.ReadAll(watch.Reader(system.Stdout, process.Stdout))
-	out = RawOutput{Stdout: string(stdout), Stderr: string(<-stderr)}
-	if ctx.Err() != nil {
-		return out, ctx.Err()
+	select { // a node that has stalled is not waited for
+	case <-over:
+	case <-time.After(cancelWait):
 	}
-	out.Status, err = process.Wait()
-	return out, err
+	return RawOutput{}, context.Cause(ctx)
 }
 
 func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) (*transport.Process, error) {

@@ -7,14 +7,15 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"shevek/core/payload"
 	"shevek/core/system"
 )
 
 // Serve is the agent: what `shevek agent ARG` does on a node. It prints a line that
-// starts with ARG, then answers requests from in on node until in ends or ctx does, and stops
-// the calls that are still running. With --check it only shows that it can run, and with
+// starts with ARG, then answers requests from in on node until in ends or ctx does, and hangs up
+// on the calls that are still running. With --check it only shows that it can run, and with
 // --job it runs one async job.
 func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node system.Node) error {
 	if len(args) != 1 {
@@ -29,17 +30,17 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	if _, err := fmt.Fprintln(out, args[0]+stampLead+agentStamp(ctx, node)); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	s := &server{node: node, out: frameWriter{w: out}, jobs: map[uint32]*job{}}
+	calls, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	s := &server{node: node, out: frameWriter{w: out, limit: system.MaxReply}, jobs: map[uint32]*job{}}
 	ended := make(chan error, 1)
-	go func() { ended <- s.receive(ctx, bufio.NewReaderSize(in, 64<<10)) }()
+	go func() { ended <- s.receive(calls, bufio.NewReaderSize(in, 64<<10)) }()
 	var err error
 	select {
 	case err = <-ended:
 	case <-ctx.Done():
 	}
 	s.mu.Lock()
-	cancel() // under the lock, so that no job starts from here on
+	cancel(system.ErrDisconnected) // under the lock, so that no job starts from here on
 	s.mu.Unlock()
 	s.running.Wait()
 	s.foreign.close()
@@ -66,7 +67,7 @@ type job struct {
 
 func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 	for spare := []byte(nil); ; {
-		f, err := readFrame(in, spare)
+		f, err := readFrame(in, spare, maxRequest)
 		if err != nil {
 			return err
 		}
@@ -103,11 +104,16 @@ func (s *server) start(ctx context.Context, f frame) {
 	j := &job{cancel: cancel}
 	s.jobs[f.id] = j
 	s.running.Go(func() {
+		beats := time.AfterFunc(beatInterval, func() { s.beat(ctx, f.id) })
 		message, err := s.run(ctx, f, j)
+		beats.Stop()
 		cancel()
 		s.mu.Lock()
 		delete(s.jobs, f.id)
 		s.mu.Unlock()
+		if len(message) > system.MaxReply {
+			err = system.ErrFlood
+		}
 		if err == nil {
 			err = s.out.send(frameReply, f.id, message)
 		}
@@ -115,6 +121,16 @@ func (s *server) start(ctx context.Context, f frame) {
 			_ = s.out.send(frameError, f.id, []byte(err.Error())) // if this fails too, nobody is listening
 		}
 	})
+}
+
+func (s *server) beat(ctx context.Context, id uint32) {
+	for s.out.send(frameBeat, id, nil) == nil {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(beatInterval):
+		}
+	}
 }
 
 func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error) {

@@ -20,6 +20,7 @@ type session struct {
 	stamp   string   // when it started
 	node    platform // known to a shell session only
 	ended   atomic.Bool
+	lent    atomic.Int32 // see loans
 	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
 	refusedStream atomic.Bool
 
@@ -92,10 +93,18 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*sessio
 // attach makes a session of a process that has given its greeting.
 func (n *node) attach(conn transport.Conn, t Target, process *transport.Process, greeting string) *session {
 	s := &session{process: process, become: t.Become}
+	closeProcess := process.Close
+	process.Close = func() {
+		s.disown()
+		closeProcess()
+	}
 	greeting, stamp, _ := strings.Cut(greeting, stampLead)
 	s.stamp = strings.TrimSpace(stamp)
 	if words := strings.Fields(greeting); len(words) > 0 && words[0] == string(Agent) {
-		s.runner = newAgentClient(process.Stdin, process.Stdout)
+		s.runner = newAgentClient(process.Stdin, process.Stdout, n.pool.StallTimeout, func() {
+			s.ended.Store(true)
+			go closeProcess() // which waits, if the whole connection has stalled
+		})
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
 		shell.Reach = n.reach(conn, t, s)
@@ -111,7 +120,14 @@ func (n *node) attach(conn transport.Conn, t Target, process *transport.Process,
 
 // launch runs a script as t's user. It asks for a terminal only once sudo has
 // refused to work without one.
-func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script func(marker string) string) (*transport.Process, string, error) {
+func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script func(marker string) string) (_ *transport.Process, _ string, err error) {
+	ctx, stop := new(progress).watch(ctx, "The login shell has started no command", n.pool.StallTimeout)
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		stop()
+	}()
 	how := transport.Launch{Script: script, Become: t.Become, Timeout: t.BecomeTimeout}
 	if t.Become.User == "" || !n.needsPty.Load() {
 		process, greeting, err := how.Start(ctx, conn)

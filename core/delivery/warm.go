@@ -174,7 +174,11 @@ func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params st
 		}
 		request.Wrapper, p.has[request.ID] = string(content), true
 	}
-	stop := context.AfterFunc(ctx, p.terminate)
+	stop := context.AfterFunc(ctx, func() {
+		if !errors.Is(context.Cause(ctx), system.ErrDisconnected) { // else it finishes, and removes its own files
+			p.terminate()
+		}
+	})
 	defer stop()
 	_ = json.NewEncoder(p.in).Encode(request) // if it has ended, its output has too
 	err := p.replies.Decode(&struct{}{})

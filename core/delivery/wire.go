@@ -24,6 +24,9 @@ type request struct {
 	// reads them. A module that runs on the controller has both already.
 	Wrapper, Source string
 
+	// Disown asks for no call, but for system.Warden's method of that name.
+	Disown bool
+
 	needsStreams bool // a shell has been tried, and had none to give
 }
 
@@ -35,6 +38,11 @@ type reply struct {
 // answer runs a request. The agent and shell delivery differ only in node and stamp.
 func answer(ctx context.Context, node system.Node, stamp stamper, req request) (reply, error) {
 	sys := node.System(system.Context{Env: req.Env, Dir: req.Dir})
+	if req.Disown {
+		sys.Disown()
+		_, err := sys.Read(ctx, system.Query{})
+		return reply{Result: module.Result{Data: &value.Map{}}}, err
+	}
 	if req.Job != nil {
 		result, err := startJob(ctx, sys, req)
 		return reply{Result: result}, err
@@ -93,6 +101,9 @@ func encodeRequest(req request) ([]byte, error) {
 	if req.Wrapper+req.Source != "" {
 		m.Set("wrapper", value.Str(req.Wrapper)).Set("source", value.Str(req.Source)).Set("exact_tmp", value.Bool(call.ExactTmp))
 	}
+	if req.Disown {
+		m.Set("disown", value.Bool(true))
+	}
 	if req.Dir != "" {
 		m.Set("dir", value.Str(req.Dir))
 	}
@@ -131,7 +142,7 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 		Env: textsField(m, "env"), WantStamp: bool(value.Field[value.Bool](m, "stamp")), Watched: bool(value.Field[value.Bool](m, "watched")),
 	}
 	req.Wrapper, req.Source = value.Field[value.String](m, "wrapper").Text, value.Field[value.String](m, "source").Text
-	req.Dir = value.Field[value.String](m, "dir").Text
+	req.Dir, req.Disown = value.Field[value.String](m, "dir").Text, bool(value.Field[value.Bool](m, "disown"))
 	req.Call.ExactTmp = bool(value.Field[value.Bool](m, "exact_tmp"))
 	if f := value.Field[*value.Map](m, "foreign"); f != nil {
 		req.Call.Foreign = &module.Foreign{

@@ -62,7 +62,9 @@ func (at apkTask) command(arguments ...string) system.Command {
 	for _, repository := range at.Repositories {
 		argv.add("--repository", repository, "--repositories-file", "/dev/null")
 	}
-	return plain(append(argv, arguments...)...)
+	cmd := plain(append(argv, arguments...)...)
+	cmd.Finish = true
+	return cmd
 }
 
 // change runs apk, or has it simulate, and returns what the result tells of that.

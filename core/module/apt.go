@@ -168,7 +168,7 @@ func (at *aptTask) cacheFields() *value.Map {
 
 // aptCommand runs without questions, and in words that can be parsed.
 func aptCommand(argv ...string) system.Command {
-	return system.Command{Argv: argv, Sbin: true, Env: []string{
+	return system.Command{Argv: argv, Sbin: true, Finish: true, Env: []string{
 		"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical",
 		"LANG=C.UTF-8", "LANGUAGE=C.UTF-8", "LC_ALL=C.UTF-8", "LC_CTYPE=C.UTF-8", "LC_MESSAGES=C.UTF-8",
 	}}
@@ -280,21 +280,25 @@ func (at *aptTask) setServicePolicy(status int) (restore func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, saved := tempName(path), tempName(path)
+	temp, saved := at.tempName(path), hiddenName(path, "")
 	changes := []system.Change{
 		system.Create{Path: temp, Content: strings.NewReader(fmt.Sprintf("#!/bin/sh\nexit %d\n", status))},
 		system.Chmod{Path: temp, Perm: 0o755},
 	}
-	undo := system.Change(system.Remove{Path: path})
+	undo, undoScript := system.Change(system.Remove{Path: path}), "rm -f "+path
 	if old.Err == nil {
 		changes, undo = append(changes, system.Rename{From: path, Path: saved}), system.Rename{From: saved, Path: path}
+		undoScript = "mv -f " + system.Quote(saved) + " " + path
 	}
+	undone := at.ifLost(undoScript)
 	if err := at.write(append(changes, system.Rename{From: temp, Path: path})...); err != nil {
 		return nil, failf("Failed to create or chmod %s", path).because(err)
 	}
 	return func() {
 		if err := at.write(undo); err != nil {
 			at.warnf("Could not restore %s: %v", path, err)
+		} else {
+			undone.forget()
 		}
 	}, nil
 }

@@ -16,7 +16,7 @@ func (at *aptTask) installDebs() (Result, error) {
 	}
 	paths := strings.Split(at.Deb, ",")
 	if strings.Contains(at.Deb, "://") {
-		paths = []string{tempName("/tmp/package.deb")}
+		paths = []string{at.tempName("/tmp/package.deb")}
 		defer func() {
 			_, _ = at.sys.Read(at.ctx, system.Query{Commands: []system.Command{admin("rm", "-f", paths[0])}})
 		}()

@@ -77,7 +77,7 @@ func (c *copyTask) planTree(top string, wanted, present []entry, fresh bool) []s
 			folderModes = append(folderModes, system.Chmod{Path: path, Perm: info.Perm})
 		case info.Kind != system.KindFile:
 		case old == nil || old.Sum != e.Sum:
-			changes = append(changes, swapIn(e.path, info, path, old)...)
+			changes = append(changes, c.swapIn(e.path, info, path, old)...)
 		}
 	}
 	slices.Reverse(folderModes) // a read-only folder is closed after what is in it
@@ -86,13 +86,13 @@ func (c *copyTask) planTree(top string, wanted, present []entry, fresh bool) []s
 
 // swapIn copies a file so that dest is never part-written. old, if there is one, keeps
 // its owner, and is followed if it is a link.
-func swapIn(source string, info *system.Info, dest string, old *system.File) []system.Change {
+func (t *task) swapIn(source string, info *system.Info, dest string, old *system.File) []system.Change {
 	if old == nil {
-		temp := tempName(dest)
+		temp := t.tempName(dest)
 		return append(copyChanges(source, temp, info), system.Rename{From: temp, Path: dest})
 	}
 	dest = cmp.Or(old.Real, dest)
-	temp := tempName(dest)
+	temp := t.tempName(dest)
 	changes := []system.Change{system.Create{Path: temp, From: source, Private: true}}
 	if was := old.Followed(); was != nil {
 		changes = append(changes, system.Chown{Path: temp, UID: was.UID, GID: was.GID})

@@ -208,7 +208,7 @@ func (tc *treeCopy) writeBatch(batch []int) error {
 	byTemp := map[string]*replacement{}
 	for _, i := range batch {
 		e := tc.up.Tree.Entries[i]
-		r := &replacement{dest: tc.paths[i].Path, temp: tempName(tc.paths[i].Path), old: tc.present[i].Followed()}
+		r := &replacement{dest: tc.paths[i].Path, temp: tc.tempName(tc.paths[i].Path), old: tc.present[i].Followed()}
 		base := *cmp.Or(r.old, &system.Info{Perm: 0o666 &^ tc.node.Process.Umask, UID: -1, GID: -1})
 		wanted, f := tc.planAttrs(r.temp, base, tc.attrsOf(e), nil)
 		if f != nil {

@@ -59,6 +59,7 @@ func (d *dnfTask) command(arguments ...string) system.Command {
 		}
 	}
 	cmd := plain(append(argv, arguments...)...)
+	cmd.Finish = true
 	cmd.Env = append(cmd.Env, "COLUMNS=1000", "FORCE_COLUMNS=1000")
 	return cmd
 }

@@ -132,6 +132,9 @@ func (d *dialogue) converse(cmd system.Command) (int, error) {
 				code, err := terminal.Wait()
 				return code, d.note(err)
 			}
+			if len(d.said)+len(piece) > system.MaxOutput {
+				return 0, d.note(system.ErrFlood)
+			}
 			before := d.answered
 			d.said += piece
 			if err := d.answer(terminal); err != nil {

@@ -76,7 +76,7 @@ func (ft *fileTask) placeLink(link func(path string) system.Change) error {
 		}
 		return ft.moveTo(ft.Path)
 	}
-	temp := tempName(ft.Path)
+	temp := ft.tempName(ft.Path)
 	changes := []system.Change{link(temp)}
 	if ft.file.Info.Kind == system.KindDir {
 		changes = append(changes, system.Remove{Path: ft.Path})

@@ -90,7 +90,7 @@ func (t *task) runForeign() (Result, error) {
 	if err != nil {
 		return Result{}, t.note(err)
 	}
-	cmd := system.Command{Argv: []string{"/bin/sh", "-c", f.Interpreter + ` "$@"`, "/bin/sh"}, Stdin: program}
+	cmd := system.Command{Argv: []string{"/bin/sh", "-c", f.Interpreter + ` "$@"`, "/bin/sh"}, Stdin: program, Finish: true}
 	if f.Style != StylePython {
 		paths, err := t.stageForeign(program, arguments)
 		if err != nil {

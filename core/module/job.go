@@ -3,6 +3,7 @@ package module
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path"
@@ -86,7 +87,9 @@ func RunJob(ctx context.Context, sys system.System, call Call, job Job) error {
 	limited, cancel := context.WithTimeout(ctx, time.Duration(job.Limit)*time.Second)
 	defer cancel()
 	res, err := Run(limited, sys, call)
-	if err != nil || limited.Err() != nil {
+	if errors.Is(err, system.ErrFlood) {
+		res = failedResult(err)
+	} else if err != nil || limited.Err() != nil {
 		res = timedOut()
 	}
 	t := &task{ctx: ctx, sys: sys}

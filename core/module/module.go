@@ -148,10 +148,10 @@ func (m *Module) Spec() *Spec { return m.spec() }
 func (m *Module) Validate(args *value.Map) (*value.Map, error) { return m.Spec().Validate(args) }
 
 // Run runs a module on a node. A module's failure is a Failed result; the error
-// is only ever system.ErrDisconnected or the context's.
+// is only ever system.ErrDisconnected, system.ErrFlood or the context's.
 func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 	t := &task{ctx: ctx, unguarded: sys, Call: call}
-	defer t.removeScratch()
+	defer t.clearUp()
 	if call.Watch != nil {
 		sys = watched{sys, call.Watch}
 	}

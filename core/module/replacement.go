@@ -1,12 +1,10 @@
 package module
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	mathrand "math/rand/v2"
-	"path"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -34,12 +32,6 @@ type replacement struct {
 	verdict      system.Output // of validate
 }
 
-// tempName returns a name in the folder of dest that nothing else has. It keeps
-// the extension, which some validators go by.
-func tempName(dest string) string {
-	return joinPath(dirName(dest), ".shevek-"+rand.Text()[:12]+path.Ext(strings.TrimLeft(baseName(dest), ".")))
-}
-
 func (t *task) replace(r *replacement) error {
 	if r.validate != "" && !strings.Contains(r.validate, "%s") {
 		return failf("validate must contain %%s: %s", r.validate)
@@ -48,10 +40,10 @@ func (t *task) replace(r *replacement) error {
 	if err != nil {
 		return err
 	}
-	r.temp = tempName(r.dest)
+	r.temp = t.tempName(r.dest)
 	attrsErr, err := t.install(r, base)
 	if r.attrs.UnsafeWrites && refusedAt[system.Create](err, system.EACCES, system.EROFS, system.EPERM) {
-		r.temp = tempName("/tmp/" + baseName(r.dest))
+		r.temp = t.tempName("/tmp/" + baseName(r.dest))
 		attrsErr, err = t.install(r, base)
 	}
 	if err != nil {
@@ -231,11 +223,13 @@ func (t *task) backUp(path string, info *system.Info) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	name := fmt.Sprintf("%s.%d.%s~", path, 1+mathrand.IntN(1<<22), a.Host.Now.Format("2006-01-02@15:04:05"))
-	steps := slices.Insert(copyChanges(path, name, info), 1, system.Change(system.Chown{Path: name, UID: info.UID, GID: info.GID}))
-	if err := t.writeSteps(steps, true); err != nil {
-		if !refusedAt[system.Create](err, system.EEXIST) {
-			_ = t.write(system.Remove{Path: name}) // half a backup is worse than none
+	name := fmt.Sprintf("%s.%d.%s~", path, 1+rand.IntN(1<<22), a.Host.Now.Format("2006-01-02@15:04:05"))
+	temp := t.tempName(path) // half a backup is worse than none
+	steps := slices.Insert(copyChanges(path, temp, info), 1, system.Change(system.Chown{Path: temp, UID: info.UID, GID: info.GID}))
+	if err := t.writeSteps(append(steps, system.Rename{From: temp, Path: name}), true); err != nil {
+		_ = t.write(system.Remove{Path: temp}) // the first error is the one to report
+		if step, ok := errors.AsType[*stepError](err); ok {
+			step.cause.Path = name
 		}
 		return "", failf("Could not make backup of '%s' to '%s': %v", path, name, err)
 	}

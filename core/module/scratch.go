@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -25,12 +26,13 @@ func (t *task) scratch() (string, error) {
 	var first error
 	for _, base := range slices.Concat(bases, spareTmps()) {
 		dir := joinPath(base, "shevek-"+rand.Text()[:12])
+		removal := t.ifLost("rm -rf -- " + system.Quote(dir))
 		err := t.writeScratch(system.Mkdir{Path: dir, Private: true})
 		if err != nil && first == nil {
 			first, err = err, t.makeScratchBase(dir)
 		}
 		if err == nil || t.lost != nil {
-			t.scratchDir = dir
+			t.scratchDir, t.leftovers.scratch = dir, removal
 			return dir, t.lost
 		}
 	}
@@ -104,5 +106,8 @@ func (t *task) removeScratch() {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), time.Minute)
 	defer cancel()
-	_ = t.unguarded.Write(ctx, system.Remove{Path: t.scratchDir}) // the task is done, whatever becomes of this
+	if err := t.unguarded.Write(ctx, system.Remove{Path: t.scratchDir}); errors.Is(err, system.ErrDisconnected) {
+		return // the task is done, and the warden has the folder
+	}
+	t.leftovers.scratch.forget()
 }

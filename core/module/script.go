@@ -19,7 +19,8 @@ const ScriptPath = "\x00"
 
 // runScript is the node's half of script. If the guards allow, it puts the script on
 // the node, and gives as "run" a command that runs it and then removes it. The line
-// itself is in a file, because it may be secret.
+// itself is in a file, because it may be secret. In case that command never runs, the
+// session's warden removes both at its end, unless it is disowned.
 func runScript(t *task, a scriptArgs) (Result, error) {
 	if t.Upload == nil {
 		return Result{}, failf("The call has no script to run.")
@@ -54,7 +55,7 @@ func runScript(t *task, a scriptArgs) (Result, error) {
 	if err := t.write(system.Chmod{Path: script, Perm: 0o700}, system.Create{Path: launcher, Content: strings.NewReader(line), Private: true, Unsynced: true}); err != nil {
 		return Result{}, err
 	}
-	t.scratchDir = ""
+	t.handOverScratch()
 	return Result{Data: value.NewMap(1).Set("run", value.Str(". "+system.Quote(launcher)))}, nil
 }
 

@@ -19,6 +19,7 @@ type task struct {
 	// unguarded is sys without check mode's refusals, for the scratch folder alone.
 	unguarded   system.System
 	scratchDir  string
+	leftovers   leftovers
 	mask        *system.Perm // the umask, once it is known
 	noSELinux   bool         // known to be off
 	undescribed bool         // in Ansible the result comes from no module, and has no attributes
@@ -27,7 +28,7 @@ type task struct {
 	warnings     []string
 	deprecations []Deprecation
 	secrets      []string // longest first
-	lost         error    // the node is gone, or the call was cancelled
+	lost         error    // the node is gone or flooding, or the call was cancelled
 
 	// What was read stays good until the task changes something.
 	seen  map[string]*system.File
@@ -43,7 +44,7 @@ func (t *task) warnf(format string, args ...any) {
 
 // note remembers an error that ends the call, whatever the module makes of it.
 func (t *task) note(err error) error {
-	if err != nil && (errors.Is(err, system.ErrDisconnected) || t.ctx.Err() != nil) {
+	if err != nil && t.lost == nil && (errors.Is(err, system.ErrDisconnected) || errors.Is(err, system.ErrFlood) || t.ctx.Err() != nil) {
 		t.lost = err
 	}
 	return err

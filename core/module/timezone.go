@@ -171,7 +171,7 @@ func (z *zoneTask) setZone() error {
 	if err := z.setLine(z.config.path, prefix, line); err != nil {
 		return err
 	}
-	temp := tempName(localtime)
+	temp := z.tempName(localtime)
 	install := system.Change(system.Symlink{Path: temp, To: zoneinfo + z.Name})
 	if !z.debian && z.local.Err == nil && !isLink(z.local) {
 		install = system.Create{Path: temp, From: zoneinfo + z.Name}

@@ -138,6 +138,7 @@ func (u *unpacking) unpack(kind unpacker) (Result, error) {
 	}
 	if differs && !u.Check {
 		cmd := kind.command()
+		cmd.Finish = true // it writes in place
 		out, err := u.run(cmd)
 		if err != nil {
 			return Result{}, err

@@ -131,7 +131,7 @@ func (u *userTask) generateKey(path string, makeDir bool) error {
 			return failf("Failed to create %s: %s", dir, osErrorText(err)).with("name", u.Name, "rc", 1)
 		}
 	}
-	temp := tempName(path)
+	temp := u.tempName(path)
 	argv := words{"-t", u.KeyType, "-C", orElse(u.KeyComment, "ansible-generated on "+u.nodename), "-f", temp}
 	argv.addIf(u.KeyBits > 0, "-b", strconv.Itoa(u.KeyBits))
 	out, err := u.runTool(keygen(argv, u.KeyPassphrase, u.KeyPassphrase))

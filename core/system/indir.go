@@ -111,6 +111,12 @@ func (d inDir) Terminal(ctx context.Context, c Command) (Terminal, error) {
 	return d.sys.Terminal(ctx, d.command(c))
 }
 
+func (d inDir) IfLost(script string) func() {
+	return d.sys.IfLost("(cd " + pathWord(d.dir) + "; " + script + ")")
+}
+
+func (d inDir) Disown() { d.sys.Disown() }
+
 func (d inDir) Write(ctx context.Context, changes ...Change) error {
 	moved := make([]Change, len(changes))
 	for i, change := range changes {

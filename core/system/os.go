@@ -2,6 +2,7 @@ package system
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -19,23 +20,28 @@ import (
 )
 
 // OS is the machine that this process runs on.
-type OS struct{}
+type OS struct{ warden osWarden }
 
 // NewOS returns the machine that this process runs on.
 func NewOS() *OS { return &OS{} }
 
 // System implements Node.
-func (*OS) System(c Context) System { return InDir(osSystem{env: c.Env}, c.Dir) }
+func (o *OS) System(c Context) System { return InDir(osSystem{&o.warden, c.Env}, c.Dir) }
+
+// Close has the Warden run what it has not been told to forget, and waits for that.
+func (o *OS) Close() { o.warden.close() }
 
 type osSystem struct {
+	*osWarden
 	env []string
 }
 
 func (s osSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	a := Answer{Commands: make([]Output, len(q.Commands))}
 	var probes sync.WaitGroup
+	floods := make([]error, len(q.Commands))
 	for i, cmd := range q.Commands {
-		probes.Go(func() { a.Commands[i] = s.run(ctx, cmd) })
+		probes.Go(func() { a.Commands[i], floods[i] = s.run(ctx, cmd, nil) })
 	}
 	if len(q.Texts) > 0 {
 		probes.Go(func() {
@@ -83,7 +89,7 @@ func (s osSystem) Read(ctx context.Context, q Query) (Answer, error) {
 		a.Network = readNetwork()
 	}
 	probes.Wait()
-	return a, ctx.Err()
+	return a, cmp.Or(ctx.Err(), cmp.Or(floods...))
 }
 
 func inspect(q PathQuery, db *osAccounts) File {
@@ -325,7 +331,8 @@ func (db *osAccounts) entry(database, key string) []string {
 	}
 	fields := findEntry(db.files[database], key)
 	if fields == nil {
-		fields = splitEntry(string(osSystem{}.run(db.ctx, Command{Argv: []string{"getent", database, key}}).Stdout))
+		out, _ := osSystem{}.run(db.ctx, Command{Argv: []string{"getent", database, key}}, nil) // a flood is no entry
+		fields = splitEntry(string(out.Stdout))
 	}
 	db.entries[[2]string{database, key}] = fields
 	return fields

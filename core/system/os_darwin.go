@@ -25,6 +25,8 @@ const (
 	utimeOmit = -2
 )
 
+func hangUpWithUs(*syscall.SysProcAttr) {}
+
 func syncFileSystem(int) error { return unix.Sync() }
 
 func startWriteback(int, int64, int64) {}

@@ -26,6 +26,10 @@ const (
 	utimeOmit = unix.UTIME_OMIT
 )
 
+// hangUpWithUs has a child get SIGHUP when this process dies. No goroutine of ours ends
+// while locked to its thread, which would count as that.
+func hangUpWithUs(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGHUP }
+
 func syncFileSystem(fd int) error { return unix.Syncfs(fd) }
 
 // startWriteback has the disk begin on what has been written, and does not wait.

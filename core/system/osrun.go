@@ -2,10 +2,13 @@ package system
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -13,36 +16,62 @@ import (
 )
 
 func (s osSystem) Run(ctx context.Context, cmd Command) (Output, error) {
-	return s.run(ctx, cmd), ctx.Err()
+	out, err := s.run(ctx, cmd, s.osWarden)
+	return out, cmp.Or(ctx.Err(), err)
 }
 
-func (s osSystem) run(ctx context.Context, c Command) Output {
+// run fails only with ErrFlood. A probe has no warden, so that a task that changes nothing starts none.
+func (s osSystem) run(ctx context.Context, c Command, warden *osWarden) (Output, error) {
 	if c.Dir != "" {
 		if err := unix.Access(c.Dir+"/.", unix.X_OK); err != nil {
-			return Output{Err: localError("chdir", c.Dir, err)}
+			return Output{Err: localError("chdir", c.Dir, err)}, nil
 		}
 	}
 	if c.Unless != "" && len(listings{}.glob(c.Dir, c.Unless)) > 0 {
-		return Output{Skipped: SkippedUnless}
+		return Output{Skipped: SkippedUnless}, nil
 	}
 	if c.If != "" && len(listings{}.glob(c.Dir, c.If)) == 0 {
-		return Output{Skipped: SkippedIf}
+		return Output{Skipped: SkippedIf}, nil
 	}
-	cmd, failure := s.prepare(ctx, c)
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	cmd, failure := s.prepare(life, c)
 	if failure != nil {
-		return Output{Err: failure}
+		return Output{Err: failure}, nil
 	}
-	var stdout, stderr bytes.Buffer
+	stdout, stderr := Capture{OnFlood: end}, Capture{OnFlood: end}
 	if cmd.Stdout, cmd.Stderr = &stdout, &stderr; c.Watch != nil {
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, watchWriter{c.Watch, Stdout}), io.MultiWriter(&stderr, watchWriter{c.Watch, Stderr})
 	}
 	if len(c.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		return Output{Err: localError("exec", c.Argv[0], err)}
+	if !c.Finish {
+		hangUpWithUs(cmd.SysProcAttr) // the warden hears of it only once it runs
 	}
-	return Output{Code: exitCode(cmd), Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
+	if err := ctx.Err(); err != nil {
+		return Output{Err: localError("exec", c.Argv[0], err)}, nil
+	}
+	if err := cmd.Start(); err != nil {
+		return Output{Err: localError("exec", c.Argv[0], err)}, nil
+	}
+	group := -cmd.Process.Pid
+	if warden != nil && !c.Finish {
+		defer warden.IfLost("kill -HUP " + strconv.Itoa(group))()
+	}
+	defer context.AfterFunc(ctx, func() {
+		if !errors.Is(context.Cause(ctx), ErrDisconnected) {
+			end()
+		} else if !c.Finish {
+			_ = unix.Kill(group, unix.SIGHUP) // it may have ended
+		}
+	})()
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return Output{Err: localError("exec", c.Argv[0], err)}, nil
+	}
+	printed, outErr := stdout.Bytes()
+	complaints, errErr := stderr.Bytes()
+	return Output{Code: exitCode(cmd), Stdout: printed, Stderr: complaints}, cmp.Or(outErr, errErr)
 }
 
 // prepare finds a command's program, and returns it ready for its streams.

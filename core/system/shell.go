@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,13 +31,21 @@ type Shell struct {
 	records chan record
 	sent    chan struct{} // closed when the last send has finished
 
+	unread atomic.Int64 // how much more the node may say before the next request
+
+	slots  slots
+	untold struct {
+		sync.Mutex
+		script string
+	}
+
 	dead  chan struct{} // closed, after cause is set, when the stream is of no more use
 	cause error
 	die   sync.Once
 }
 
-// NewShell returns the node on which a /bin/sh reads its script from stdin and
-// writes to stdout. Nothing is sent before the first call. The caller ends the
+// NewShell returns the node on which WardedShell, or a plain /bin/sh, reads its script
+// from stdin and writes to stdout. Nothing is sent before the first call. The caller ends the
 // session by closing both.
 func NewShell(stdin io.Writer, stdout io.Reader) *Shell {
 	return &Shell{
@@ -55,6 +65,9 @@ type shellSystem struct {
 func (s *Shell) fail(cause error) {
 	s.die.Do(func() {
 		s.cause = fmt.Errorf("%w: %v", ErrDisconnected, cause) //nolint:errorlint // a later call was not itself cancelled
+		if errors.Is(cause, ErrFlood) {
+			s.cause = cause
+		}
 		close(s.dead)
 	})
 }
@@ -62,7 +75,7 @@ func (s *Shell) fail(cause error) {
 // receive passes records on until the stream ends.
 func (s *Shell) receive(mark string) {
 	defer close(s.records)
-	reader := recordReader{in: s.stdout, mark: []byte(mark)}
+	reader := recordReader{in: rationed{s.stdout, &s.unread}, mark: []byte(mark)}
 	for {
 		rec, err := reader.next()
 		if err != nil {
@@ -86,15 +99,18 @@ func (s *Shell) preamble() string {
 	// No prefix of the mark is also a suffix, so data cannot shift it.
 	mark := "@" + rand.Text()[:20]
 	go s.receive(mark)
+	// What the login printed is no part of the first reply.
+	return "_m=" + mark + "\n" + withoutComments(shellFunctions) + "_tell " + Quote(withoutComments(wardenFunctions)) + "\n_r hello\n"
+}
+
+func withoutComments(source string) string {
 	var script strings.Builder
-	script.WriteString("_m=" + mark + "\n")
-	for line := range strings.Lines(shellFunctions) {
+	for line := range strings.Lines(source) {
 		if line = strings.TrimLeft(line, "\t\n"); line != "" && line[0] != '#' {
 			script.WriteString(line)
 		}
 	}
-	// What the login printed is no part of the first reply.
-	return script.String() + "_r hello\n"
+	return script.String()
 }
 
 // exchange is one request in progress.
@@ -119,7 +135,16 @@ func (s *Shell) begin(ctx context.Context) (*exchange, error) {
 		<-s.turn
 		return nil, s.cause
 	default:
-		return &exchange{Shell: s, ctx: ctx, prefix: s.preamble()}, nil
+		s.unread.Store(MaxReply)
+		return &exchange{Shell: s, ctx: ctx, prefix: s.preamble() + s.takeUntold()}, nil
+	}
+}
+
+// flush sends what is untold, and waits for no answer.
+func (s *Shell) flush() {
+	if x, err := s.begin(context.Background()); err == nil {
+		x.send("")
+		x.end()
 	}
 }
 

@@ -1,7 +1,15 @@
 # The functions that Shell defines before its first request. Lines that start
 # with # are not sent. $_m is the mark: see stream.go for the form of a record.
-# Only descriptors 0 to 2 are used, and every name starts with _ to keep clear
-# of the exported ones.
+# Every name starts with _ to keep clear of the exported ones.
+
+# _tell LINE: give the warden a line to run. No program that _exec starts can.
+if [ "$1" = warded ]; then
+	_tell() { printf '%s\n' "$1" >&3; }
+	_exec() { exec "$@" 3>&-; }
+else
+	_tell() { :; }
+	_exec() { exec "$@"; }
+fi
 
 # _r TAG [FIELD...]: end a record.
 _r() { printf '%s%s\n' "$_m" "$*"; }
@@ -141,17 +149,21 @@ _launchers() {
 	_find env "$PATH" && "$_p" --default-signal=INT true >/dev/null 2>&1 && _signals=$_p
 }
 _tried=
-# _run gives the command two pipes. Standard error goes through as it is, and
-# standard output joins it as records of base64, each small enough for one write.
+# _run LIMIT [HANGS_UP] gives the command two pipes. Standard error goes through as it
+# is, and LIMIT bytes of standard output join it as records of base64, each small
+# enough for one write.
 _run() {
 	{
 		{
 			_input 2>/dev/null | { trap - INT QUIT 2>/dev/null; _job; } &
+			_tell "_command ${2:+$!}"
 			_r pid $! >&2
 			wait $! 2>/dev/null
-			_r exit $? >&2
+			_c=$?
+			_tell _command
+			_r exit $_c >&2
 		} | {
-			for _l in $(_relay inner | base64); do _r base64 "$_l"; done
+			for _l in $(_relay inner | head -c "$1" | base64); do _r base64 "$_l"; done
 			_r closed
 		}
 	} 2>&1 | _relay outer

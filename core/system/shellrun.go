@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,7 +42,7 @@ func (s shellSystem) jobScript(c Command, launcher, action string) string {
 		arguments += " " + Quote(arg)
 	}
 	// The environment comes last, so that it cannot disturb the variables used.
-	script := fmt.Sprintf("_job() { set -- %s \"$_p\"%s; %sexec \"$@\"; }\n_input() { %s; }\n",
+	script := fmt.Sprintf("_job() { set -- %s \"$_p\"%s; %s_exec \"$@\"; }\n_input() { %s; }\n",
 		launcher, arguments, exports, printCommand(c.Stdin, ""))
 	if oddNames != "" {
 		script += "_find env \"$PATH\"; _env=$_p\n"
@@ -120,7 +121,11 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 	if !strings.Contains(c.Argv[0], "=") { // env would take it for a variable
 		launcher += ` ${_signals:+"$_signals"} ${_signals:+--default-signal=INT,QUIT}`
 	}
-	job := s.jobScript(c, launcher, "_run")
+	action := fmt.Sprint("_run ", MaxOutput+1)
+	if !c.Finish {
+		action += " hangs_up"
+	}
+	job := s.jobScript(c, launcher, action)
 	x.send(isolated("wait; _launchers\n(\n" + job + "\n_r end\n) &\n"))
 
 	return x.follow(c)
@@ -136,17 +141,21 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 	relay, signal, lingered := "inner", "PIPE", false // no shell reports a death by SIGPIPE
 	for {
 		r, err := x.next(nil, timeout)
+		if takeOutput(r, c, &out); len(out.Stdout) > MaxOutput || len(out.Stderr) > MaxOutput {
+			err = ErrFlood
+		}
 		if err != nil {
-			if pid := pids["pid"]; pid > 1 && x.ctx.Err() != nil {
+			flooded := errors.Is(err, ErrFlood)
+			if pid := pids["pid"]; pid > 1 && (flooded || x.ctx.Err() != nil) {
 				x.send(fmt.Sprintf("kill -TERM -%d %d 2>/dev/null\n", pid, pid))
 				select {
 				case <-x.sent:
 				case <-time.After(pause):
 				}
 			}
+			x.fail(err)
 			return Output{}, err
 		}
-		takeOutput(r, c, &out)
 		switch r.tag {
 		case "pid", "inner", "outer":
 			pids[r.tag] = r.number()

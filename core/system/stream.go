@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // record is one piece of a shell's reply. On the stream it is any bytes, then
@@ -26,6 +27,20 @@ func (r record) failed() bool { return r.field != "" && r.field != "0" }
 func (r record) number() int {
 	n, _ := strconv.Atoi(r.field)
 	return n
+}
+
+// rationed fails with ErrFlood once it has given more bytes than were left.
+type rationed struct {
+	in   io.Reader
+	left *atomic.Int64
+}
+
+func (r rationed) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	if r.left.Add(-int64(n)) < 0 {
+		return 0, ErrFlood
+	}
+	return n, err
 }
 
 // recordReader splits a stream into records.
@@ -50,7 +65,7 @@ func (r *recordReader) next() (record, error) {
 			}
 		}
 		if cap(r.pending)-len(r.pending) < minRead {
-			r.pending = append(make([]byte, 0, 2*len(r.pending)+4*minRead), r.pending...)
+			r.pending = append(make([]byte, 0, min(2*len(r.pending), max(MaxReply, len(r.pending)))+4*minRead), r.pending...)
 		}
 		n, err := r.in.Read(r.pending[len(r.pending):cap(r.pending)])
 		r.pending = r.pending[:len(r.pending)+n]

@@ -2,9 +2,9 @@
 // for the machine that the process runs on (OS) and one that drives a POSIX
 // shell elsewhere (Shell). Package systemtest holds their conformance suite.
 //
-// Shell needs a POSIX sh (it uses descriptors 0 to 2 only, and neither
-// here-documents nor temporary files) and these utilities, as GNU coreutils and
-// BusyBox have them:
+// Shell needs a POSIX sh (it uses neither here-documents nor temporary files, and
+// but for its Warden only descriptors 0 to 2) and these utilities, as GNU
+// coreutils and BusyBox have them:
 //
 //	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G, and %C under SELinux
 //	stat -f -c FORMAT     %s %S %b %a %c %d
@@ -25,7 +25,7 @@ import (
 // round trip, however much they are asked. Nothing about the node is cached between calls.
 //
 // Paths are data: nothing in them is expanded. A relative path starts at the
-// node's working directory. Any method may return ErrDisconnected or the
+// node's working directory. Any method may return ErrDisconnected, ErrFlood or the
 // context's error, after which nothing is known of what was done.
 type System interface {
 	// Read answers q and changes nothing. A path that cannot be read or a
@@ -42,6 +42,7 @@ type System interface {
 	Run(ctx context.Context, cmd Command) (Output, error)
 
 	Reach
+	Warden
 }
 
 // Context is what belongs to one module call and never to the process.
@@ -68,6 +69,11 @@ type Command struct {
 	// If and Unless are patterns as in Query.Globs, relative to Dir. The command
 	// is skipped when If is set and matches nothing, or Unless matches something.
 	If, Unless string
+
+	// When the session is lost, a command gets SIGHUP, as it would from a terminal. One
+	// with Finish gets nothing, because it would leave its work half done. A context
+	// that ends for any cause but ErrDisconnected ends either kind.
+	Finish bool
 
 	// Watch, if set, may be given the output as it comes, in order within each stream.
 	// A System that cannot do that never calls it.

@@ -31,11 +31,16 @@ func eachNode(t *testing.T, test func(t *testing.T, open func(*testing.T) system
 				t.Skip("needs Linux with " + argv[0])
 			}
 			if t.Parallel(); argv[0] == "busybox" {
-				argv = append([]string{"env", "PATH=" + applets(t) + ":" + os.Getenv("PATH")}, argv...)
+				argv = append([]string{"env", system.Quote("PATH=" + applets(t) + ":" + os.Getenv("PATH"))}, argv...)
 			}
-			test(t, func(t *testing.T) system.Node { return systemtest.LocalShell(t, argv...) })
+			test(t, func(t *testing.T) system.Node { return systemtest.LocalShell(t, "/bin/sh", "-c", warded(argv)) })
 		})
 	}
+}
+
+// warded is WardedShell with another shell in place of /bin/sh.
+func warded(argv []string) string {
+	return strings.ReplaceAll(system.WardedShell, "/bin/sh", strings.Join(argv, " "))
 }
 
 // applets returns a folder that has BusyBox's utilities.

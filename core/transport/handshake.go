@@ -82,11 +82,12 @@ func (h *handshake) feed(stream int, chunk []byte) step {
 	h.seen[stream] = append(h.seen[stream], chunk...)
 	if before, after, found := bytes.Cut(h.seen[stdoutStream], []byte(h.marker)); found {
 		line, rest, whole := bytes.Cut(after, []byte("\n"))
-		if !whole {
+		if whole {
+			h.seen[stdoutStream] = before
+			return step{ready: true, greeting: strings.TrimSpace(string(line)), rest: rest}
+		} else if len(h.seen[stream]) <= maxPreamble {
 			return step{}
 		}
-		h.seen[stdoutStream] = before
-		return step{ready: true, greeting: strings.TrimSpace(string(line)), rest: rest}
 	}
 	switch asked := h.cutPrompt(stream); {
 	case asked && h.answered:

@@ -23,6 +23,8 @@ type Client struct {
 	AgentSocket string // of ssh-agent, or ""
 	// Dial opens the network connection. Nil means TCP.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
+	// StallTimeout is how long a server may answer nothing, where ServerAliveInterval is not set; 0 is no limit.
+	StallTimeout time.Duration
 	// Confirm asks the user about a host key that is not on file. Nil refuses it.
 	Confirm func(question string) bool
 	// Ask reads a passphrase or a code from the user's terminal. It may be nil.
@@ -164,6 +166,8 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	}
 	if opts.aliveInterval > 0 {
 		go s.keepAlive(opts.aliveInterval, opts.aliveCount)
+	} else if c.StallTimeout > 0 {
+		go s.keepAlive(c.StallTimeout/5, 5)
 	}
 	return s, nil
 }

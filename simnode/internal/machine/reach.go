@@ -32,6 +32,11 @@ func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, err
 	return near, nil
 }
 
+// IfLost does nothing: a simulated agent is never killed, and so clears up by itself.
+func (virtualSystem) IfLost(string) func() { return func() {} }
+
+func (virtualSystem) Disown() {}
+
 // dialogue is a command on a terminal of its own.
 type dialogue struct {
 	io.Reader

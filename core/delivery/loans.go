@@ -1,0 +1,40 @@
+package delivery
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+// loans are the scripts that a session has put on its node, and that a raw command has yet
+// to run and remove. The session's warden removes them if the session is lost, and so must
+// be called off when it is only closed, to make room or because it is stale.
+type loans struct{ bySession sync.Map } // a script's command line, and its *session
+
+func (l *loans) note(s *session, req request, res module.Result) {
+	if isScript(req.Call) {
+		if line := value.Field[value.String](res.Data, "run").Text; line != "" {
+			s.lent.Add(1)
+			l.bySession.Store(line, s)
+		}
+	}
+}
+
+// settle is told of each raw command that has ended.
+func (l *loans) settle(line string) {
+	if s, ok := l.bySession.LoadAndDelete(line); ok {
+		s.(*session).lent.Add(-1)
+	}
+}
+
+func (s *session) disown() {
+	if s.lent.Load() == 0 || s.ended.Load() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	_, _ = s.runner.call(ctx, request{Call: module.Call{Args: &value.Map{}}, Disown: true}) // a session that is lost clears up
+}

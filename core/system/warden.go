@@ -1,0 +1,116 @@
+package system
+
+import (
+	_ "embed"
+	"fmt"
+	"io"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// Warden clears up after a session that could not: one that was killed, or lost its
+// connection. It is an sh beside the session, so it outlives even SIGKILL. Neither method
+// costs a round trip, and on a node that can have no warden they do nothing.
+type Warden interface {
+	// IfLost has a POSIX shell script run, in the working folder, when the session ends,
+	// unless forget has been called. The script must be harmless at any time until then.
+	IfLost(script string) (forget func())
+	// Disown forgets every script. It is the last use of a session, and holds once a
+	// later Read has been answered.
+	Disown()
+}
+
+//go:embed warden.sh
+var wardenFunctions string
+
+// WardedShell is a command line that starts the sh for a Shell, with a warden on its
+// descriptor 3. Where descriptors above 2 may be lacking, it starts a plain one.
+const WardedShell = `if [ -d /dev/fd ]; then { { /bin/sh -s warded 3>&1 >&4 4>&-; echo _end; } | /bin/sh >/dev/null 4>&-; } 4>&1; else /bin/sh; fi 2>/dev/null`
+
+// slots numbers the scripts that a warden keeps, from 1.
+type slots struct {
+	mu   sync.Mutex
+	top  int
+	free []int
+}
+
+// keep has tell give the warden a script, and has forget tell it to drop that.
+func (s *slots) keep(script string, tell func(line string)) (forget func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.free) == 0 {
+		s.top++
+		s.free = append(s.free, s.top)
+	}
+	slot := s.free[len(s.free)-1]
+	s.free = s.free[:len(s.free)-1]
+	tell(fmt.Sprintf("_keep %d %s", slot, Quote(script)))
+	return sync.OnceFunc(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		tell(fmt.Sprintf("_keep %d ''", slot))
+		s.free = append(s.free, slot)
+	})
+}
+
+// osWarden starts its process when there is first something to keep.
+type osWarden struct {
+	slots slots
+
+	mu    sync.Mutex
+	cmd   *exec.Cmd
+	input io.WriteCloser // nil if it could not start
+}
+
+func (w *osWarden) IfLost(script string) func() { return w.slots.keep(script, w.tell) }
+
+func (w *osWarden) Disown() { w.tell("_disown") }
+
+func (w *osWarden) tell(line string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.cmd == nil {
+		w.cmd, line = exec.Command("/bin/sh"), withoutComments(wardenFunctions)+line
+		w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		if input, err := w.cmd.StdinPipe(); err == nil && w.cmd.Start() == nil {
+			w.input = input
+		}
+	}
+	if w.input != nil {
+		_, _ = io.WriteString(w.input, line+"\n") // no task fails for want of a warden
+	}
+}
+
+func (w *osWarden) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.input != nil {
+		_, _ = w.input.Close(), w.cmd.Wait()
+	}
+	w.cmd, w.input = nil, nil
+}
+
+func (s *Shell) tell(line string) {
+	s.untold.Lock()
+	defer s.untold.Unlock()
+	s.untold.script += "_tell " + Quote(line) + "\n"
+}
+
+// takeUntold returns what must go to the warden ahead of the next request.
+func (s *Shell) takeUntold() (script string) {
+	s.untold.Lock()
+	defer s.untold.Unlock()
+	script, s.untold.script = s.untold.script, ""
+	return script
+}
+
+func (s shellSystem) IfLost(script string) func() {
+	forget := s.slots.keep(script, s.tell)
+	return func() {
+		forget()
+		s.flush()
+	}
+}
+
+func (s shellSystem) Disown() { s.tell("_disown") }
