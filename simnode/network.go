@@ -96,7 +96,7 @@ func (h *Host) holdPort(at netip.AddrPort) error {
 	return err
 }
 
-// serve is the node's end of a connection. One that is unbuffered needs a wire in between,
+// serve is the node's end of a connection. One that is unbuffered needs a buffer,
 // because both ends of SSH speak first.
 func (h *Host) serve(conn net.Conn, noAuth, unbuffered bool) {
 	defer h.machine.Connected()()
@@ -107,7 +107,7 @@ func (h *Host) serve(conn net.Conn, noAuth, unbuffered bool) {
 		_, _ = io.Copy(io.Discard, conn)
 		return
 	}
-	if unbuffered || h.link.latency > 0 {
+	if h.link.latency > 0 {
 		near, far := net.Pipe()
 		sent := make(chan struct{})
 		go carry(near, outer, h.link.latency/2)
@@ -117,6 +117,10 @@ func (h *Host) serve(conn net.Conn, noAuth, unbuffered bool) {
 		}()
 		defer func() { <-sent }()
 		conn = far
+	} else if unbuffered {
+		buffered := newOutbox(outer)
+		defer buffered.flush()
+		conn = buffered
 	}
 	h.sshServer(noAuth).HandleConn(conn)
 }
@@ -126,10 +130,6 @@ func carry(to, from net.Conn, delay time.Duration) {
 	const packetSize, inFlight = 8 << 10, 256
 	defer to.Close()
 	defer from.Close()
-	if delay == 0 {
-		_, _ = io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, make([]byte, packetSize))
-		return
-	}
 	type packet struct {
 		data []byte
 		due  time.Time

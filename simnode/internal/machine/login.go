@@ -91,7 +91,13 @@ func (p Process) Shell(ctx context.Context, command string) int {
 	if command != "" {
 		args = append(args, "-c", command)
 	}
+	if p.tty == nil {
+		p.successor = &successor{stdout: p.Stdout}
+	}
 	status := p.exec(ctx, args...)
+	if p.successor != nil && p.successor.run != nil {
+		status = p.successor.run(ctx)
+	}
 	if cause := context.Cause(p.life); errors.Is(cause, errExhausted) {
 		fmt.Fprintln(p.Stderr, cause)
 		return statusKilled

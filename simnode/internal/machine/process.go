@@ -25,16 +25,17 @@ type Process struct {
 	// from Stdin is sent more after having answered. With false its input ends there.
 	OnRequest func() bool
 
-	machine *Machine
-	life    context.Context // the world's at the login, so that nothing that is killed can leave an heir
-	fs      vfs.View
-	tty     *Terminal    // the controlling one, or nil
-	shared  *sharedInput // behind Stdin, unless a shell has redirected that
-	env     []string
-	umask   system.Perm
-	args    []string
-	shell   string // how the shell that is starting a program begins its complaints
-	depth   int    // how many programs started it
+	machine   *Machine
+	life      context.Context // the world's at the login, so that nothing that is killed can leave an heir
+	fs        vfs.View
+	tty       *Terminal    // the controlling one, or nil
+	shared    *sharedInput // behind Stdin, unless a shell has redirected that
+	successor *successor   // or nil
+	env       []string
+	umask     system.Perm
+	args      []string
+	shell     string // how the shell that is starting a program begins its complaints
+	depth     int    // how many programs started it
 }
 
 const (
@@ -140,6 +141,9 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 	root.Dir = p.fs.Dir
 	content, _ := root.ReadFile(file)
 	if name, ok := bytes.CutPrefix(content, []byte(programMark)); ok {
+		if !passesStatusOn(string(name)) {
+			p.successor = nil
+		}
 		if t, known := programs()[string(name)]; known {
 			return t.run(ctx, p)
 		}
@@ -168,11 +172,14 @@ func (p Process) runBinary(ctx context.Context, content []byte) int {
 		p.takeInput()
 	}
 	in, out := p.conversation()
-	p.tty = nil // the agent gives each command a session of its own
-	if err := delivery.Serve(ctx, p.args[2:], in, out, p); err != nil {
-		return p.failf(1, "%v", err)
-	}
-	return 0
+	agent := p
+	agent.tty, agent.successor = nil, nil // it gives each command a session of its own
+	return p.outlast(ctx, func(ctx context.Context) int {
+		if err := delivery.Serve(ctx, agent.args[2:], in, out, agent); err != nil {
+			return agent.failf(1, "%v", err)
+		}
+		return 0
+	})
 }
 
 func (p Process) printf(format string, args ...any) { fmt.Fprintf(p.Stdout, format, args...) }

@@ -62,6 +62,9 @@ func runShell(ctx context.Context, p Process, o options) int {
 	jobs, killJobs := context.WithCancel(p.life)
 	spare := context.AfterFunc(ctx, killJobs)
 	s := &shell{Process: p, name: name, interactive: script == nil && p.readsTerminal() && p.isTerminal("2")}
+	if !o.has('c') || strings.Contains(o.operands[0], "\n") || !strings.Contains(o.operands[0], "agent") { // no other script is worth marking
+		s.successor = nil
+	}
 	if script == nil {
 		script, s.Stdout = p.conversation()
 		s.OnRequest = nil
@@ -146,6 +149,9 @@ func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 			}
 			input.taken = 0
 			for _, statement := range statements {
+				if s.successor != nil {
+					markLast(statement, len(statements) == 1)
+				}
 				var goOn bool
 				if goOn, last = s.run(ctx, statement); !goOn {
 					return exitStatus(last)
@@ -262,6 +268,11 @@ func (p Process) child(ctx context.Context) Process {
 func (p Process) execFromShell(ctx context.Context, args []string) error {
 	shell := interp.HandlerCtx(ctx)
 	p = p.child(ctx)
+	if args[0] == lastMark && len(args) > 1 {
+		args = args[1:]
+	} else {
+		p.successor = nil
+	}
 	p.env = nil
 	for name := range shell.Env.Each {
 		if v := shell.Env.Get(name); v.Exported && v.IsSet() {

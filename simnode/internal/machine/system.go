@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,7 +36,7 @@ func refusal(op, path string, err error) *system.Error {
 }
 
 func collect[In, Out any](inputs []In, answer func(In) Out) []Out {
-	var outputs []Out
+	outputs := slices.Grow([]Out(nil), len(inputs))
 	for _, input := range inputs {
 		outputs = append(outputs, answer(input))
 	}
@@ -209,7 +210,7 @@ func (s virtualSystem) create(c system.Create) error {
 	}
 	w, err := s.fs.OpenWriter(c.Path, flag, perm)
 	if err == nil && c.Content != nil {
-		_, err = io.Copy(w, c.Content)
+		_, err = io.CopyBuffer(w, c.Content, make([]byte, 4<<10))
 	}
 	return err
 }
