@@ -76,7 +76,7 @@ func (c *Call) takeRenderOptions() (options, error) {
 
 func encode(text, name string) (string, error) {
 	var encoder interface{ String(string) (string, error) }
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
+	switch strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "-", ""), "_", "") {
 	case "utf8", "":
 		return text, nil
 	case "utf8sig":

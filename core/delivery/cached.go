@@ -1,6 +1,9 @@
 package delivery
 
-import "fmt"
+import (
+	"fmt"
+	"os"
+)
 
 // CachedAgent is a build of this program as nodes keep it, for those who make nodes.
 type CachedAgent struct {
@@ -14,7 +17,7 @@ func ReadAgent(path string) (*CachedAgent, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := build.plain()
+	content, err := os.ReadFile(path)
 	return &CachedAgent{content, build.name}, err
 }
 

@@ -33,7 +33,7 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	calls, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	s := &server{node: node, out: frameWriter{w: out, limit: system.MaxReply}, jobs: map[uint32]*job{}}
 	ended := make(chan error, 1)
-	go func() { ended <- s.receive(calls, bufio.NewReaderSize(in, 64<<10)) }()
+	go func() { ended <- s.receive(calls, bufio.NewReader(in)) }()
 	var err error
 	select {
 	case err = <-ended:

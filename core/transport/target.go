@@ -43,7 +43,7 @@ func (t Target) args() ([]string, error) {
 			}
 		}
 	}
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
+	quoted := func(s string) string { return strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), `"`, `\"`) }
 	add(t.PKCS11Provider != "", "KbdInteractiveAuthentication=no", "PreferredAuthentications=publickey", "PasswordAuthentication=no",
 		`PKCS11Provider="`+quoted(t.PKCS11Provider)+`"`)
 	add(!t.HostKeyChecking, "StrictHostKeyChecking=no")

@@ -2,6 +2,7 @@ package value
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -20,7 +21,7 @@ const maxDepth = 1000
 // ParseJSON reads text as Python's json.loads does. Strings are untrusted and
 // carry no position. An error is a *Problem whose position has no file name.
 func ParseJSON(text string) (Value, error) {
-	p := jsonParser{text: text, src: &Source{Text: text}}
+	p := jsonParser{text: text, src: &Source{Text: text}, open: make([]Entry, 0, min(len(text)/16, 64))}
 	return p.document()
 }
 
@@ -41,6 +42,7 @@ type jsonParser struct {
 	src       *Source
 	reader    *Reader // nil for plain data
 	marks     Mark
+	open      []Entry // of the objects that are being read, so that each is made at its full size
 }
 
 func (p *jsonParser) document() (Value, error) {
@@ -146,7 +148,7 @@ func (p *jsonParser) array(depth int) (Value, error) {
 }
 
 func (p *jsonParser) object(depth int) (Value, error) {
-	m := &Map{Pos: p.origin()}
+	m, first := &Map{Pos: p.origin()}, len(p.open)
 	err := p.items("}", func() error {
 		if p.skipSpace(); !strings.HasPrefix(p.text[p.at:], `"`) {
 			return p.fail("Expecting property name enclosed in double quotes")
@@ -159,9 +161,14 @@ func (p *jsonParser) object(depth int) (Value, error) {
 			return p.fail("Expecting ':' delimiter")
 		}
 		v, err := p.value(depth + 1)
-		m.Put(key, v)
+		p.open = append(p.open, Entry{key, v})
 		return err
 	})
+	m.entries = slices.Grow(m.entries, len(p.open)-first)
+	for _, e := range p.open[first:] {
+		m.Put(e.Key, e.Value)
+	}
+	p.open = p.open[:first]
 	if err != nil || p.reader == nil || m.Len() != 1 {
 		return m, err
 	}

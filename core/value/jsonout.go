@@ -176,6 +176,13 @@ func (w *jsonWriter) quote(s string) {
 	const controls, escapes = "\"\\\n\r\t\b\f", `"\nrtbf`
 	b := append(w.out, '"')
 	for s != "" {
+		plain := 0
+		for plain < len(s) && s[plain] >= ' ' && s[plain] < 0x7f && s[plain] != '"' && s[plain] != '\\' {
+			plain++
+		}
+		if b, s = append(b, s[:plain]...), s[plain:]; s == "" {
+			break
+		}
 		r, size := rune(s[0]), 1
 		if r >= utf8.RuneSelf {
 			r, size = nextRune(s)
