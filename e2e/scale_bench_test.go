@@ -69,7 +69,7 @@ func (f fleetFolder) play(hosts int, recap string, env []string, args ...string)
 	must(output.Seek(0, 0))(f)
 	lines := bufio.NewScanner(output)
 	for lines.Buffer(nil, 1<<24); lines.Scan(); {
-		if last = cmp.Or(lines.Text(), last); strings.Contains(last, "ok") && wanted.MatchString(strings.Join(strings.Fields(last), " ")) {
+		if last = cmp.Or(lines.Text(), last); strings.Contains(lines.Text(), "ok") && wanted.MatchString(strings.Join(strings.Fields(last), " ")) {
 			found++
 		}
 	}
@@ -173,13 +173,13 @@ func BenchmarkScaleShell(b *testing.B) {
 	b.ReportMetric(simulators.cpu.Seconds(), "simulator-cpu-s")
 }
 
-// BenchmarkScaleLogins gathers facts with 5 forks from 200 hosts that are 50 ms away, with and
+// BenchmarkScaleLogins pings, with 5 forks, 200 hosts that are 50 ms away, with and
 // without logging in ahead.
 func BenchmarkScaleLogins(b *testing.B) {
 	const hosts = 200
 	f := newFleetFolder(b)
 	f.write("hosts.ini", webHosts(1, hosts))
-	f.write("ping.yml", "- {hosts: all, gather_facts: false, tasks: [{raw: 'true', when: false}, {ping: }]}")
+	f.write("ping.yml", "- {hosts: all, gather_facts: false, tasks: [{ping: }]}")
 	b.ReportMetric(0, "ns/op")
 	for unit, env := range map[string][]string{"s": nil, "s-in-turn": {"SHEVEK_CONNECT_AHEAD=0"}} {
 		b.ReportMetric(f.play(hosts, ": ok=1 ", env, "ping.yml", "-i", "hosts.ini", "--sim-fault", "latency=50ms").wall.Seconds(), unit)
@@ -220,7 +220,7 @@ const (
 
 // BenchmarkScaleHosts goes from 2,000 hosts to 20,000.
 func BenchmarkScaleHosts(b *testing.B) {
-	const free, serial, fails = "strategy: free,", "serial: 1,", say + ", {fail: , when: inventory_hostname is match('.*[02468]$')}"
+	const free, serial, fails = "strategy: free,", "serial: 1,", say + ", {fail: , when: 'inventory_hostname[-1] | int is even'}"
 	grow(b, []shape{
 		{name: "linear", tasks: say + "," + say, ok: 2},
 		{name: "free", keywords: free, tasks: say + "," + say, ok: 2},
@@ -233,7 +233,7 @@ func BenchmarkScaleHosts(b *testing.B) {
 		{name: "failures-free", keywords: free, tasks: fails, ok: 1},
 		{name: "failures-serial", keywords: "serial: 2,", tasks: fails, ok: 1},
 		{name: "rescue-free", keywords: free, tasks: "{block: [{fail: }], rescue: [" + say + "], always: [" + say + "]}", ok: 2},
-		{name: "run_once", tasks: "{set_fact: {x: 1}, run_once: true, register: r, changed_when: false}, {assert: {that: x == 1}}", ok: -1},
+		{name: "run_once", tasks: "{set_fact: {x: 1}, run_once: true, register: r}, {assert: {that: x == 1}, when: 'inventory_hostname != groups.all[0]'}", ok: 1},
 		{name: "delegate_to", tasks: "{set_fact: {x: 1}, delegate_to: '{{ groups.all[0] }}'}, {set_fact: {y: 1}, delegate_to: localhost, delegate_facts: true}", ok: 2},
 		{name: "delegated-facts", tasks: "{set_fact: {'of_{{ inventory_hostname }}': 1}, delegate_to: localhost, delegate_facts: true}", ok: 1},
 		{name: "handlers", tasks: change + ", {meta: flush_handlers}," + change, ok: 4},
@@ -244,18 +244,14 @@ func BenchmarkScaleHosts(b *testing.B) {
 		{name: "group_by", tasks: "{group_by: {key: 'by_{{ inventory_hostname[-2:] }}'}}, {group_by: {key: 'of_{{ inventory_hostname }}'}}", ok: 2},
 		{name: "group_by-groups", tasks: "{group_by: {key: some}, when: inventory_hostname in groups.all}", ok: 1},
 		{name: "groups", tasks: "{assert: {that: [inventory_hostname in groups.all, groups.all | length > 1]}}", ok: 1},
-		{name: "play_hosts", tasks: "{assert: {that: [inventory_hostname in ansible_play_hosts, ansible_play_hosts | first == ansible_play_batch[0]]}}", ok: 1},
+		{name: "play_hosts", tasks: "{assert: {that: [inventory_hostname in ansible_play_hosts, 'ansible_play_hosts | first == ansible_play_batch[0]']}}", ok: 1},
 		{name: "hostvars", tasks: "{set_fact: {x: 1}}, {assert: {that: 'hostvars[groups.all[0]].x == 1'}}", ok: 2},
 		{name: "json", tasks: say + "," + say, ok: 2, env: []string{"ANSIBLE_STDOUT_CALLBACK=json"}},
 		{name: "json-free", keywords: free, tasks: say + "," + say, ok: 2, env: []string{"ANSIBLE_STDOUT_CALLBACK=json"}},
 	}, 2000, func(f fleetFolder, s shape, hosts int) cost {
 		f.write("hosts.ini", fmt.Sprintf("web[000001:%06d]\n", hosts))
 		f.write("shape.yml", s.playbook(s.tasks))
-		recap := fmt.Sprintf(`: ok=%d |^"ok": %[1]d,$`, s.ok)
-		if s.ok < 0 {
-			recap = ": ok=[12] .* failed=0 "
-		}
-		return f.play(hosts, recap, s.env, "shape.yml", "-i", "hosts.ini")
+		return f.play(hosts, fmt.Sprintf(`: ok=%d |^"ok": %[1]d,$`, s.ok), s.env, "shape.yml", "-i", "hosts.ini")
 	})
 }
 
@@ -291,7 +287,7 @@ func BenchmarkScaleItems(b *testing.B) {
 		{name: "extended", tasks: "debug: {msg: '{{ ansible_loop.index }}'}, loop_control: {extended: true, extended_allitems: false}", more: 1},
 		{name: "set_fact", tasks: "set_fact: {'x{{ item }}': 1}", more: 1},
 		{name: "sum", tasks: "set_fact: {sum: '{{ sum | default(0) + item }}'}", more: 1},
-		{name: "add_host", tasks: "add_host: {name: 'new{{ item }}', groups: new}}, {meta: end_host, when: inventory_hostname == 'a'}, {debug: {msg: hello}", more: 1},
+		{name: "add_host", tasks: "add_host: {name: 'new{{ item }}', groups: new}, when: item | string not in groups.all}, {debug: {msg: hello}, when: inventory_hostname == 'b'", more: 1},
 		{name: "include_tasks", tasks: "include_tasks: tasks.yml", ok: 2},
 		{name: "include_role", tasks: "include_role: {name: app}", ok: 2, more: 1},
 		{name: "json", tasks: "debug: {msg: '{{ item }}'}", more: 1, env: []string{"ANSIBLE_STDOUT_CALLBACK=json"}},

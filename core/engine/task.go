@@ -32,6 +32,7 @@ func (w *walk) newTaskRun(task *playbook.Task) *taskRun {
 	t.frame.Fallback = w.connectionFallback(&task.Context)
 	t.frame.Play = vars.Layers{w.plan.Vars}
 	t.frame.Magic = vars.Layers{taskVariables(&task.Context, t.paths)}
+	t.frame.Groups = sync.OnceValue(w.Inventory.Groups)
 	t.frame.Lists = []vars.Lazy{w.hostVariables(), w.roleVariables()}
 	return t
 }

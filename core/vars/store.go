@@ -107,7 +107,7 @@ func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
 	for _, lists := range f.Lists {
 		layers = append(layers, lists)
 	}
-	return View{store: s, fallback: f.Fallback, layers: layers}, nil
+	return View{store: s, fallback: f.Fallback, groups: f.Groups, layers: layers}, nil
 }
 
 // Set gives a host variables, as set_fact and register do. They must not be changed afterwards.

@@ -27,6 +27,8 @@ type Frame struct {
 	Params   Layers     // of roles and dynamic includes
 	Magic    Layers     // what the engine says of the task
 	Lists    []Lazy     // and of the play's hosts and roles
+	// Groups gives the variable groups, so that a task does not see its own changes to it. With nil it is the inventory's.
+	Groups func() *value.Map
 }
 
 // View is the variables that one host sees at one moment. It never changes.
@@ -34,6 +36,7 @@ type View struct {
 	store      *Store
 	layers     []layer
 	fallback   *value.Map
+	groups     func() *value.Map
 	inHostVars bool // this is an entry of hostvars, which does not contain itself
 }
 
@@ -64,6 +67,9 @@ func (v View) Lookup(name string) (value.Value, bool) {
 		return v.store.hostVars(), true
 	}
 	if name == "groups" { // made only when asked for, since each group_by changes it
+		if v.groups != nil {
+			return v.groups(), true
+		}
 		return v.store.Inventory.Groups(), true
 	}
 	if found, ok := v.written(name); ok || v.fallback == nil {
