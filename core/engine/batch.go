@@ -30,8 +30,9 @@ type batch struct {
 	answering map[string][]*playbook.Task // by notification; emptied when handlers are added
 	rolesRun  map[roleRun]bool            // true once the role is complete
 
-	endings []*host          // those of ended, in order
-	public  []*playbook.Role // those of Roles whose variables every task sees
+	endings  []*host          // those of ended, in order
+	public   vars.Frame       // the variables of Roles that every task sees
+	searched []*playbook.Task // Handlers in the order in which a notification looks for them
 
 	hostMagic, roleMagic vars.Lazy // nil when the hosts or the roles have changed
 
@@ -62,11 +63,7 @@ func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 // declare adds roles and handlers to those of the batch.
 func (b *batch) declare(more playbook.Declared) {
 	b.Handlers, b.Roles, b.roleMagic = append(b.Handlers, more.Handlers...), append(b.Roles, more.Roles...), nil
-	for _, role := range more.Roles {
-		if role.Public {
-			b.public = append(b.public, role)
-		}
-	}
+	b.public, b.searched = b.publish(b.public, more.Roles), withoutHidden(append(searchOrder(more.Handlers), b.searched...))
 	clear(b.answering)
 }
 

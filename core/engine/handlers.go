@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"shevek/core/config"
 	"shevek/core/playbook"
@@ -61,7 +62,7 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 	}
 	var listeners []string
 	named := false
-	for _, handler := range searchOrder(b.Handlers) {
+	for _, handler := range b.searched {
 		name := b.handlerName(handler)
 		switch {
 		case !named && name != "" && answersTo(handler, name, notification):
@@ -91,6 +92,22 @@ func searchOrder(handlers []*playbook.Task) []*playbook.Task {
 		}
 	}
 	return ordered
+}
+
+// withoutHidden drops the handlers that an earlier one of the same name always hides, as each
+// inclusion of a role hides those of the one before.
+func withoutHidden(handlers []*playbook.Task) []*playbook.Task {
+	type likeness struct{ name, role, shortRole, topics string }
+	seen := map[likeness]bool{}
+	return slices.DeleteFunc(handlers, func(handler *playbook.Task) bool {
+		if handler.Role == nil || !value.Truth(handler.Name) || template.IsTemplate(value.Text(handler.Name)) {
+			return false
+		}
+		key := likeness{value.Text(handler.Name), withRole(handler, ""), handler.Role.Name, strings.Join(handler.Listen, "\n")}
+		hidden := seen[key]
+		seen[key] = true
+		return hidden
+	})
 }
 
 // flushHandlers runs the notified handlers in the order in which they are defined,

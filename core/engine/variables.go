@@ -12,27 +12,48 @@ import (
 	"shevek/core/vars"
 )
 
-// frameOf gathers the layers of a task's context. roles are those of the play.
-func frameOf(c *playbook.Context, roles []*playbook.Role) *vars.Frame {
-	f := &vars.Frame{}
-	var export func(*playbook.Role)
-	export = func(role *playbook.Role) {
-		for _, dependency := range role.Dependencies {
-			export(dependency)
-		}
-		f.Defaults, f.Task = appendUsed(f.Defaults, role.Defaults), appendUsed(f.Task, role.Vars)
+// export adds the variables of a role and of its dependencies to f.
+func export(f *vars.Frame, role *playbook.Role) {
+	for _, dependency := range role.Dependencies {
+		export(f, dependency)
 	}
+	f.Defaults, f.Task = appendUsed(f.Defaults, role.Defaults), appendUsed(f.Task, role.Vars)
+}
+
+// publish returns public with the variables of those roles that are public.
+func (e *Engine) publish(public vars.Frame, roles []*playbook.Role) vars.Frame {
+	f := vars.Frame{Defaults: slices.Clip(public.Defaults), Task: slices.Clip(public.Task)}
 	for _, role := range roles {
 		if role.Public {
-			export(role)
+			export(&f, role)
 		}
 	}
+	if !e.store.MergeMaps { // the last use of a role hides the others
+		f.Defaults, f.Task = lastOfEach(f.Defaults), lastOfEach(f.Task)
+	}
+	return f
+}
+
+func lastOfEach(layers vars.Layers) (kept vars.Layers) {
+	seen := map[*value.Map]bool{}
+	for _, layer := range slices.Backward(layers) {
+		if !seen[layer] {
+			kept, seen[layer] = append(kept, layer), true
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// frameOf gathers the layers of a task's context, over those of the play's public roles.
+func frameOf(c *playbook.Context, public vars.Frame) *vars.Frame {
+	f := &vars.Frame{Defaults: slices.Clip(public.Defaults), Task: slices.Clip(public.Task)}
 	var chain []*playbook.Role
 	for role := c.Role; role != nil; role = role.Parent {
 		chain = append(chain, role)
 	}
 	for _, role := range slices.Backward(chain) {
-		export(role)
+		export(f, role)
 		f.Task, f.Params = appendUsed(f.Task, role.Given), appendUsed(f.Params, role.Params)
 	}
 	f.Task, f.Params = append(f.Task, c.Vars...), append(f.Params, c.Params...)
@@ -72,7 +93,7 @@ func (e *Engine) static(v value.Value, play *playbook.Play, c *playbook.Context)
 }
 
 func (e *Engine) staticScope(ctx context.Context, play *playbook.Play, c *playbook.Context) (*template.Scope, error) {
-	frame, paths := frameOf(c, play.Roles), searchPaths(play, c)
+	frame, paths := frameOf(c, e.publish(vars.Frame{}, play.Roles)), searchPaths(play, c)
 	frame.Magic = vars.Layers{taskVariables(c, paths).Set("playbook_dir", value.Str(play.Dir))}
 	frame.Play = vars.Layers{play.Vars}
 	if err := e.readVarsFiles(ctx, play, nil, frame, &sync.Map{}); err != nil {

@@ -82,7 +82,11 @@ func (b *builder) roleVars(req roleRequest, path, folder string) *value.Map {
 			return err
 		}
 		m, err := b.readVariables(file, req.at)
-		all.Update(m)
+		if file == root && m != nil { // every use of the role shares it
+			all = m
+		} else {
+			all.Update(m)
+		}
 		return err
 	}))
 	return all
