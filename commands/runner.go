@@ -98,6 +98,9 @@ func (r *runner) connected(use func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(r.inv.Context.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	if !r.inv.simulates() && r.inv.proc.Getenv("GOGC") == "" {
+		go boundGarbage(ctx)
+	}
 	defer r.ssh.Close()
 	defer r.Delivery.Close()
 	if err := use(ctx); ctx.Err() == nil {
