@@ -1,7 +1,6 @@
 package config
 
 import (
-	"slices"
 	"strings"
 
 	"shevek/core/value"
@@ -27,7 +26,10 @@ func (h Host) Get(k Key, given value.Value) (Resolved, error) {
 }
 
 func (h Host) of(s *Setting, given value.Value) (Resolved, error) {
-	for _, name := range slices.Backward(strings.Fields(s.vars)) {
+	for rest := s.vars; rest != ""; { // from the last, which wins
+		at := strings.LastIndexByte(rest, ' ')
+		name := rest[at+1:]
+		rest = rest[:max(at, 0)]
 		v, defined, err := h.vars(name)
 		if err != nil {
 			return Resolved{}, err

@@ -40,7 +40,7 @@ type pendingCall struct {
 func newAgentClient(stdin io.Writer, stdout io.Reader, patience time.Duration, hangUp func()) *agentClient {
 	c := &agentClient{patience: patience, hangUp: hangUp, closed: make(chan struct{}), waiting: map[uint32]*pendingCall{}}
 	c.out = frameWriter{w: progressWriter{&c.progress, stdin}, limit: maxRequest}
-	go c.receive(bufio.NewReader(progressReader{&c.progress, stdout}))
+	go c.receive(bufio.NewReaderSize(progressReader{&c.progress, stdout}, 512))
 	return c
 }
 

@@ -85,11 +85,23 @@ func searchPaths(play *playbook.Play, c *playbook.Context) template.Paths {
 
 // static evaluates v with what is known before any host is.
 func (e *Engine) static(v value.Value, play *playbook.Play, c *playbook.Context) (value.Value, error) {
+	if len(play.VarsFiles) == 0 && isLiteral(v) { // gathering the variables costs as much as the play has roles
+		return v, nil
+	}
 	scope, err := e.staticScope(context.Background(), play, c)
 	if err != nil {
 		return nil, err
 	}
 	return scope.Resolve(v)
+}
+
+// isLiteral is true for text, and a mapping of it, that has no template.
+func isLiteral(v value.Value) bool {
+	if m, ok := v.(*value.Map); ok {
+		return !slices.ContainsFunc(m.Entries(), func(e value.Entry) bool { return !isLiteral(e.Key) || !isLiteral(e.Value) })
+	}
+	text, ok := v.(value.String)
+	return ok && !template.IsTemplate(text.Text)
 }
 
 func (e *Engine) staticScope(ctx context.Context, play *playbook.Play, c *playbook.Context) (*template.Scope, error) {

@@ -182,7 +182,7 @@ func joinMaster(ctx context.Context, socket string, opts *options) (*sshConn, er
 		_ = stream.Close()
 		return nil, err
 	}
-	return newSSHConn(ssh.NewClient(conn, channels, requests), opts), nil
+	return newSSHConn(conn, channels, requests, opts, ""), nil
 }
 
 // masterConn is a connection through a master of our own.

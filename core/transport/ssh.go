@@ -159,11 +159,12 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 		return nil, handshakeFailure(opts, login, socket, err)
 	}
 	_ = socket.SetDeadline(time.Time{})
-	s := newSSHConn(ssh.NewClient(conn, channels, requests), opts)
-	s.files = filesOf(socket)
-	if s.forwardsAgent = s.forwardsAgent && !check.changed; s.forwardsAgent {
-		go forwardAgent(s.client.HandleChannelOpen("auth-agent@openssh.com"), opts.forwardAgent)
+	agent := opts.forwardAgent
+	if check.changed {
+		agent = ""
 	}
+	s := newSSHConn(conn, channels, requests, opts, agent)
+	s.files, s.forwardsAgent = filesOf(socket), agent != ""
 	if opts.aliveInterval > 0 {
 		go s.keepAlive(opts.aliveInterval, opts.aliveCount)
 	} else if c.StallTimeout > 0 {

@@ -26,25 +26,21 @@ func dialAgent(socket string) (a sshAgent) {
 	return a
 }
 
-// forwardAgent joins each of the node's requests to a connection of its own to the agent.
-func forwardAgent(requests <-chan ssh.NewChannel, socket string) {
-	for request := range requests {
-		go func() {
-			conn, err := net.Dial("unix", socket)
-			if err != nil {
-				_ = request.Reject(ssh.ConnectionFailed, "ssh-agent does not answer")
-				return
-			}
-			defer conn.Close()
-			channel, others, err := request.Accept()
-			if err != nil {
-				return
-			}
-			defer channel.Close()
-			go ssh.DiscardRequests(others)
-			relayAgent(channel, conn)
-		}()
+// forwardAgent joins a node's request to a connection of its own to the agent.
+func forwardAgent(request ssh.NewChannel, socket string) {
+	conn, err := net.Dial("unix", socket)
+	if err != nil {
+		_ = request.Reject(ssh.ConnectionFailed, "ssh-agent does not answer")
+		return
 	}
+	defer conn.Close()
+	channel, others, err := request.Accept()
+	if err != nil {
+		return
+	}
+	defer channel.Close()
+	go ssh.DiscardRequests(others)
+	relayAgent(channel, conn)
 }
 
 // relayAgent passes requests and replies until either side ends. ssh-agent loads no

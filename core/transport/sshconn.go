@@ -19,11 +19,29 @@ type sshConn struct {
 	forwardsAgent bool
 }
 
-func newSSHConn(client *ssh.Client, opts *options) *sshConn {
-	s := &sshConn{client: client, done: make(chan struct{}), files: 1, env: opts.env, forwardsAgent: opts.forwardAgent != ""}
+// newSSHConn does in one goroutine what ssh.NewClient would in three, since each host keeps them.
+// agent is the socket to forward, or "".
+func newSSHConn(conn ssh.Conn, channels <-chan ssh.NewChannel, requests <-chan *ssh.Request, opts *options, agent string) *sshConn {
+	s := &sshConn{client: &ssh.Client{Conn: conn}, done: make(chan struct{}), files: 1, env: opts.env, forwardsAgent: opts.forwardAgent != ""}
 	go func() {
-		_ = client.Wait()
-		close(s.done)
+		defer close(s.done)
+		for {
+			select {
+			case request, open := <-requests:
+				if !open {
+					return
+				}
+				_ = request.Reply(false, nil) // as OpenSSH answers a keepalive
+			case channel, open := <-channels:
+				if !open {
+					return
+				} else if agent != "" && channel.ChannelType() == "auth-agent@openssh.com" {
+					go forwardAgent(channel, agent)
+				} else {
+					_ = channel.Reject(ssh.UnknownChannelType, "unknown channel type: "+channel.ChannelType())
+				}
+			}
+		}
 	}()
 	return s
 }

@@ -21,7 +21,7 @@ const maxDepth = 1000
 // ParseJSON reads text as Python's json.loads does. Strings are untrusted and
 // carry no position. An error is a *Problem whose position has no file name.
 func ParseJSON(text string) (Value, error) {
-	p := jsonParser{text: text, src: &Source{Text: text}, open: make([]Entry, 0, min(len(text)/16, 64))}
+	p := jsonParser{text: text, src: &Source{Text: text}, open: make([]Entry, 0, min(len(text)/24, 64))}
 	return p.document()
 }
 

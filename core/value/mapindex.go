@@ -8,8 +8,8 @@ import (
 // mapIndex finds the entries of a Map that is too large to search. A run holds several maps of
 // facts for each host, and Go's own map would take eight times the memory for each.
 //
-// It is a hash table with linear probing, at most half full. A slot has 1 more than the
-// place of an entry, or 0.
+// It is a hash table with linear probing, at most half full. A slot is 0, or has 1 more
+// than the place of an entry in its low bits and part of the key's hash in the rest.
 type mapIndex []uint32
 
 // indexSeed keeps a node from choosing keys that collide.
@@ -23,23 +23,23 @@ func newIndex(entries []Entry, room int) mapIndex {
 	return index
 }
 
-func (x mapIndex) first(key mapKey) int {
-	return int(maphash.String(indexSeed, key.text) & uint64(len(x)-1))
+// hash returns the first slot for a key, the rest of its hash, and the mask of the low bits.
+func (x mapIndex) hash(key mapKey) (slot, rest, low uint32) {
+	sum, low := uint32(maphash.String(indexSeed, key.text)), uint32(len(x)-1)
+	return sum & low, sum &^ low, low
 }
 
-func (x mapIndex) next(slot int) int { return (slot + 1) & (len(x) - 1) }
-
 func (x mapIndex) add(key mapKey, place int) {
-	slot := x.first(key)
+	slot, rest, low := x.hash(key)
 	for x[slot] != 0 {
-		slot = x.next(slot)
+		slot = (slot + 1) & low
 	}
-	x[slot] = uint32(place + 1)
+	x[slot] = rest | uint32(place+1)
 }
 
 func (x mapIndex) find(key mapKey, entries []Entry) int {
-	for slot := x.first(key); x[slot] != 0; slot = x.next(slot) {
-		if place := int(x[slot] - 1); key.matches(entries[place].Key) {
+	for slot, rest, low := x.hash(key); x[slot] != 0; slot = (slot + 1) & low {
+		if place := int(x[slot]&low - 1); x[slot]&^low == rest && key.matches(entries[place].Key) {
 			return place
 		}
 	}

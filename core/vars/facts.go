@@ -42,16 +42,32 @@ func (s *Store) withFacts(layer, facts *value.Map) *value.Map {
 		if name == GatheredFact {
 			continue
 		}
-		if name == "ansible_local" {
-			known.Set(name, fact)
-		} else {
-			known.Set(strings.TrimPrefix(name, "ansible_"), fact)
-		}
-		if (s.InjectFacts || name == "ansible_local") && !steersController(name) {
-			layer.Set(name, fact)
+		keys := s.keysOf(name)
+		if known.Put(keys.known, fact); keys.injected != nil {
+			layer.Put(keys.injected, fact)
 		}
 	}
 	return layer.Set(factsName, known)
+}
+
+// factKeys are the names of a fact within ansible_facts, and as a variable if it is one.
+type factKeys struct{ known, injected value.Value }
+
+// keysOf gives all hosts the same keys, or these would be a tenth of their memory.
+func (s *Store) keysOf(name string) factKeys {
+	if keys, ok := s.factKeys.Load(name); ok {
+		return keys.(factKeys)
+	}
+	name = strings.Clone(name) // it may be part of a long message
+	keys := factKeys{known: value.Str(strings.TrimPrefix(name, "ansible_"))}
+	if name == "ansible_local" {
+		keys.known = value.Str(name)
+	}
+	if (s.InjectFacts || name == "ansible_local") && !steersController(name) {
+		keys.injected = value.Str(name)
+	}
+	s.factKeys.Store(name, keys)
+	return keys
 }
 
 // withRoom returns a copy of old that takes more without growing.

@@ -19,6 +19,8 @@ type Store struct {
 	InjectFacts bool       // facts are also variables of their own
 	MergeMaps   bool       // hash_behaviour = merge
 
+	factKeys sync.Map // by the name that a module gave
+
 	mu       sync.Mutex
 	dir      string
 	common   *value.Map // Run, with playbook_dir; nil until needed
