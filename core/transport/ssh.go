@@ -166,9 +166,9 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	s := newSSHConn(conn, channels, requests, opts, agent)
 	s.files, s.forwardsAgent = filesOf(socket), agent != ""
 	if opts.aliveInterval > 0 {
-		go s.keepAlive(opts.aliveInterval, opts.aliveCount)
+		s.keepAlive(opts.aliveInterval, opts.aliveCount)
 	} else if c.StallTimeout > 0 {
-		go s.keepAlive(c.StallTimeout/5, 5)
+		s.keepAlive(c.StallTimeout/5, 5)
 	}
 	return s, nil
 }

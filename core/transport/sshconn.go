@@ -71,18 +71,18 @@ func (s *sshConn) Dial(ctx context.Context, network, address string) (net.Conn, 
 	return conn, err
 }
 
-// keepAlive closes the connection when count probes in a row go unanswered.
+// keepAlive closes the connection when count probes in a row go unanswered. Between probes it
+// has no goroutine.
 func (s *sshConn) keepAlive(interval time.Duration, count int) {
-	for {
-		select {
-		case <-s.done:
+	time.AfterFunc(interval, func() {
+		if !s.Alive() {
 			return
-		case <-time.After(interval):
 		}
 		limit := time.AfterFunc(interval*time.Duration(max(count, 1)), func() { _ = s.Close() })
 		_, _, _ = s.client.SendRequest("keepalive@openssh.com", true, nil) // any reply will do
 		limit.Stop()
-	}
+		s.keepAlive(interval, count)
+	})
 }
 
 // Start uses a bare channel, not ssh.Session, which waits a round trip for the
