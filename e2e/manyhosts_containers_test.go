@@ -39,8 +39,7 @@ Host *
   HostKeyAlias [127.0.0.1]:%[1]d
 `, port)})
 	for _, pattern := range []string{"shared*", "jumped*", "proxied*"} {
-		forks := hosts
-		text := expect(t, dir, fmt.Sprintf("ansible -i many.ini '%s' -f %d -m raw -a 'id -un' --ssh-common-args='-F config'", pattern, forks), 0)
+		text := expect(t, dir, fmt.Sprintf("ansible -i many.ini '%s' -f %d -m raw -a 'id -un' --ssh-common-args='-F config'", pattern, hosts), 0)
 		if done := strings.Count(text, "| CHANGED"); done != hosts {
 			t.Errorf("%d of %s answered:\n%s", done, pattern, text)
 		}

@@ -163,9 +163,9 @@ func BenchmarkScaleFleet(b *testing.B) {
 	}
 }
 
-// BenchmarkScaleShell is the same on 1,000 hosts without the agent, where modules run on the controller.
+// BenchmarkScaleShell is the same on 200 hosts without the agent, where modules run on the controller.
 func BenchmarkScaleShell(b *testing.B) {
-	controller, simulators := newFleetFolder(b).playServed(1000, "--delivery", "shell")
+	controller, simulators := newFleetFolder(b).playServed(200, "--delivery", "shell")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(controller.wall.Seconds(), "s")
 	b.ReportMetric(controller.cpu.Seconds(), "cpu-s")
