@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"shevek/core/transport"
 )
@@ -84,7 +85,11 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent 
 	var sent progress
 	ctx, stop := sent.watch(ctx, "The host has taken nothing of the agent", n.pool.StallTimeout)
 	defer stop()
-	go func() { _, _ = progressWriter{&sent, process.Stdin}.Write(content) }() // the script says what went wrong
+	var input io.Writer = progressWriter{&sent, process.Stdin}
+	if t.Mode == Auto && process.Flush != nil { // calls go on meanwhile
+		input = pacedWriter{input, process.Flush, time.Now}
+	}
+	go func() { _, _ = input.Write(content) }() // the script says what went wrong
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
 	outcome := make(chan error, 1)
 	go func() { outcome <- awaitInstall(process) }()

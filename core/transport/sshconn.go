@@ -155,6 +155,10 @@ func channelProcess(channel ssh.Channel, requests <-chan *ssh.Request) *Process 
 		Wait:      func() (int, error) { <-ended; return status, lost },
 		Close:     func() { _ = channel.Close() },
 		Terminate: func() { _, _ = channel.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"TERM"})) },
+		Flush: func() error {
+			_, err := channel.SendRequest("keepalive@openssh.com", true, nil) // any reply will do
+			return err
+		},
 	}
 }
 

@@ -48,6 +48,9 @@ type Process struct {
 	Close func()
 	// Terminate sends SIGTERM to the command and all that it started. It does not wait.
 	Terminate func()
+	// Flush returns once all that was written to Stdin has reached the node. It is nil
+	// where no network lies between.
+	Flush func() error
 }
 
 // ErrNoChannel means that the node will run no more commands at once on this

@@ -1,0 +1,52 @@
+package delivery
+
+import (
+	"io"
+	"time"
+)
+
+// pacedWriter sends in bursts, and waits for each to arrive. An upload that filled SSH's
+// window would put two megabytes ahead of every call on its connection, which on a thin
+// link is seconds. The bursts grow until one adds half a round trip, or leastLag, to a call.
+type pacedWriter struct {
+	w     io.Writer
+	flush func() error // returns once all that was written has arrived
+	now   func() time.Time
+}
+
+const (
+	leastBurst = 16 << 10
+	leastLag   = 15 * time.Millisecond
+	patience   = 3 // slow bursts in a row that blame the link, and not a busy processor
+)
+
+func (p pacedWriter) Write(data []byte) (sent int, err error) {
+	trip, err := p.timed(nil)
+	for burst, slow := leastBurst, 0; err == nil && sent < len(data); {
+		part := data[sent:min(sent+burst, len(data))]
+		var took time.Duration
+		if took, err = p.timed(part); err == nil {
+			sent += len(part)
+		}
+		trip = min(trip, took)
+		lag, allowed := took-trip, max(trip/2, leastLag)
+		switch slow++; {
+		case lag < allowed/2:
+			burst, slow = min(burst*2, len(data)), 0
+		case lag <= allowed:
+			slow = 0
+		case slow >= patience:
+			burst = max(burst/2, leastBurst)
+		}
+	}
+	return sent, err
+}
+
+func (p pacedWriter) timed(data []byte) (time.Duration, error) {
+	start := p.now()
+	_, err := p.w.Write(data)
+	if err == nil {
+		err = p.flush()
+	}
+	return p.now().Sub(start), err
+}
