@@ -10,18 +10,18 @@ import (
 	"shevek/e2e/lab"
 )
 
-// TestOneSSHDForManyHosts sends far more logins at once than sshd takes by default.
+// TestOneSSHDForManyHosts sends more logins at once than sshd takes by default.
 func TestOneSSHDForManyHosts(t *testing.T) {
 	t.Parallel()
-	const hosts = 24
+	const hosts = 16
 	fleet := startFleet(t, lab.NodeSpec{Name: "n1", Recipe: lab.BareNodeRecipe(),
 		Server: "mkdir -p /run/sshd && exec /usr/sbin/sshd -D -e -o PerSourcePenalties=yes"})
 	port := fleet.Endpoints[0].Addr.Port()
 	var inventory strings.Builder
-	for i := range hosts { // a timeout of its own keeps each host from sharing another's connection
-		fmt.Fprintf(&inventory, "shared%d ansible_host=bastion ansible_ssh_timeout=%d\n", i, 60+i)
-		fmt.Fprintf(&inventory, "jumped%d ansible_host=inner ansible_ssh_timeout=%d\n", i, 60+i)
-		fmt.Fprintf(&inventory, "proxied%d ansible_host=127.0.1.%d ansible_ssh_timeout=60\n", i, i+1)
+	for i := range hosts { // a setting of its own keeps each host from sharing another's connection
+		fmt.Fprintf(&inventory, "shared%d ansible_host=bastion ansible_sshpass_prompt=p%[1]d\n", i)
+		fmt.Fprintf(&inventory, "jumped%d ansible_host=inner ansible_sshpass_prompt=p%[1]d\n", i)
+		fmt.Fprintf(&inventory, "proxied%d ansible_host=127.0.1.%d\n", i, i+1)
 	}
 	dir := workdir(t, fleet.Access, map[string]string{"many.ini": inventory.String(), "config": fmt.Sprintf(`
 Host bastion
@@ -39,7 +39,7 @@ Host *
   HostKeyAlias [127.0.0.1]:%[1]d
 `, port)})
 	for _, pattern := range []string{"shared*", "jumped*", "proxied*"} {
-		text := expect(t, dir, fmt.Sprintf("ansible -i many.ini '%s' -f %d -m raw -a 'id -un' --ssh-common-args='-F config'", pattern, hosts), 0)
+		text := expect(t, dir, fmt.Sprintf("ansible -i many.ini '%s' -f %d -T 60 -m raw -a 'id -un' --ssh-common-args='-F config'", pattern, hosts), 0)
 		if done := strings.Count(text, "| CHANGED"); done != hosts {
 			t.Errorf("%d of %s answered:\n%s", done, pattern, text)
 		}

@@ -174,7 +174,7 @@ func BenchmarkScaleShell(b *testing.B) {
 }
 
 // BenchmarkScaleLogins pings, with 5 forks, 200 hosts that are 50 ms away, with and
-// without logging in ahead.
+// without logging in ahead. No upload of the agent competes with them.
 func BenchmarkScaleLogins(b *testing.B) {
 	const hosts = 200
 	f := newFleetFolder(b)
@@ -182,7 +182,7 @@ func BenchmarkScaleLogins(b *testing.B) {
 	f.write("ping.yml", "- {hosts: all, gather_facts: false, tasks: [{ping: }]}")
 	b.ReportMetric(0, "ns/op")
 	for unit, env := range map[string][]string{"s": nil, "s-in-turn": {"SHEVEK_CONNECT_AHEAD=0"}} {
-		b.ReportMetric(f.play(hosts, ": ok=1 ", env, "ping.yml", "-i", "hosts.ini", "--sim-fault", "latency=50ms").wall.Seconds(), unit)
+		b.ReportMetric(f.play(hosts, ": ok=1 ", env, "ping.yml", "-i", "hosts.ini", "--sim-fault", "latency=50ms", "--delivery", "shell").wall.Seconds(), unit)
 	}
 }
 
@@ -191,6 +191,7 @@ type shape struct {
 	name, keywords, tasks string
 	ok                    int // in the recap, for each unit of work that a host has
 	more                  int // and besides
+	size                  int // the smaller one, if not the usual
 	env                   []string
 }
 
@@ -208,6 +209,7 @@ func grow(b *testing.B, shapes []shape, size int, run func(fleetFolder, shape, i
 				slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
 				return costs[1]
 			}
+			size := cmp.Or(s.size, size)
 			reportGrowth(b, median(size), median(10*size))
 		})
 	}
@@ -287,6 +289,7 @@ func BenchmarkScaleItems(b *testing.B) {
 		{name: "extended", tasks: "debug: {msg: '{{ ansible_loop.index }}'}, loop_control: {extended: true, extended_allitems: false}", more: 1},
 		{name: "set_fact", tasks: "set_fact: {'x{{ item }}': 1}", more: 1},
 		{name: "sum", tasks: "set_fact: {sum: '{{ sum | default(0) + item }}'}", more: 1},
+		{name: "append", tasks: "set_fact: {all: '{{ all | default([]) + [item] }}'}", more: 1, size: 500},
 		{name: "add_host", tasks: "add_host: {name: 'new{{ item }}', groups: new}, when: item | string not in groups.all}, {debug: {msg: hello}, when: inventory_hostname == 'b'", more: 1},
 		{name: "include_tasks", tasks: "include_tasks: tasks.yml", ok: 2},
 		{name: "include_role", tasks: "include_role: {name: app}", ok: 2, more: 1},
