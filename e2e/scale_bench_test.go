@@ -80,8 +80,8 @@ func (f fleetFolder) play(hosts int, recap string, env []string, args ...string)
 }
 
 // serve starts "sim serve" for an inventory, and returns what stops it.
-func (f fleetFolder) serve(inventory, dir string) (stop func() cost) {
-	cmd := f.command("sim", "serve", "-i", inventory, "--dir", dir)
+func (f fleetFolder) serve(inventory, dir string, flags ...string) (stop func() cost) {
+	cmd := f.command(append([]string{"sim", "serve", "-i", inventory, "--dir", dir}, flags...)...)
 	said := must(cmd.StdoutPipe())(f)
 	check(f, cmd.Start())
 	f.Cleanup(func() { _ = cmd.Process.Kill() })
@@ -180,9 +180,10 @@ func BenchmarkScaleLogins(b *testing.B) {
 	f := newFleetFolder(b)
 	f.write("hosts.ini", webHosts(1, hosts))
 	f.write("ping.yml", "- {hosts: all, gather_facts: false, tasks: [{ping: }]}")
+	defer f.serve("hosts.ini", "fleet", "--sim-fault", "latency=50ms")()
 	b.ReportMetric(0, "ns/op")
 	for unit, env := range map[string][]string{"s": nil, "s-in-turn": {"SHEVEK_CONNECT_AHEAD=0"}} {
-		b.ReportMetric(f.play(hosts, ": ok=1 ", env, "ping.yml", "-i", "hosts.ini", "--sim-fault", "latency=50ms", "--delivery", "shell").wall.Seconds(), unit)
+		b.ReportMetric(f.play(hosts, ": ok=1 ", env, "ping.yml", "-i", "hosts.ini", "-i", "fleet/inventory.yml", "--delivery", "shell").wall.Seconds(), unit)
 	}
 }
 
