@@ -50,6 +50,8 @@ type Target struct {
 	Mode          Mode
 	Dir           string   // where calls start, if not where the place's do
 	Staging       *Staging // for a Mode that is Staged
+	// Finish lets a call's commands go on if the session is lost, as they do where Ansible has no terminal.
+	Finish bool
 
 	asked time.Time // when the call began to wait for a session
 }
@@ -167,7 +169,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		return module.Result{}, err
 	}
 	n := p.node(t.Place)
-	req.Dir = t.Dir
+	req.Dir, req.Finish = t.Dir, t.Finish
 	if t.Mode.Staged() && req.Call.Foreign != nil && req.Job != nil {
 		t.Mode = Auto // only the agent makes a job of such a module
 	}

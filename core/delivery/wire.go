@@ -24,6 +24,8 @@ type request struct {
 	// reads them. A module that runs on the controller has both already.
 	Wrapper, Source string
 
+	Finish bool // its commands go on if the session is lost
+
 	// Disown asks for no call, but for system.Warden's method of that name.
 	Disown bool
 
@@ -46,6 +48,9 @@ func answer(ctx context.Context, node system.Node, stamp stamper, req request) (
 	if req.Job != nil {
 		result, err := startJob(ctx, sys, req)
 		return reply{Result: result}, err
+	}
+	if req.Finish {
+		sys = system.Finishing(sys)
 	}
 	result, err := module.Run(ctx, sys, req.Call)
 	if err != nil || !req.WantStamp || req.Call.Check || !result.Changed {
@@ -101,6 +106,9 @@ func encodeRequest(req request) ([]byte, error) {
 	if req.Wrapper+req.Source != "" {
 		m.Set("wrapper", value.Str(req.Wrapper)).Set("source", value.Str(req.Source)).Set("exact_tmp", value.Bool(call.ExactTmp))
 	}
+	if req.Finish {
+		m.Set("finish", value.Bool(true))
+	}
 	if req.Disown {
 		m.Set("disown", value.Bool(true))
 	}
@@ -143,7 +151,7 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 	}
 	req.Wrapper, req.Source = value.Field[value.String](m, "wrapper").Text, value.Field[value.String](m, "source").Text
 	req.Dir, req.Disown = value.Field[value.String](m, "dir").Text, bool(value.Field[value.Bool](m, "disown"))
-	req.Call.ExactTmp = bool(value.Field[value.Bool](m, "exact_tmp"))
+	req.Call.ExactTmp, req.Finish = bool(value.Field[value.Bool](m, "exact_tmp")), bool(value.Field[value.Bool](m, "finish"))
 	if f := value.Field[*value.Map](m, "foreign"); f != nil {
 		req.Call.Foreign = &module.Foreign{
 			Style: module.Style(value.Field[value.String](f, "style").Text), Interpreter: value.Field[value.String](f, "interpreter").Text,

@@ -9,6 +9,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/system"
+	"shevek/core/transport"
 	"shevek/core/value"
 )
 
@@ -37,7 +38,16 @@ func (s *settings) stage(t *delivery.Target) {
 	}
 	if t.Mode.Staged() {
 		t.Staging = s.staging()
+	} else if !t.Place.Local {
+		t.Finish = !s.hasTerminal(t)
 	}
+}
+
+// hasTerminal reports whether Ansible would run a module for t with a terminal, whose loss is a hang-up.
+func (s *settings) hasTerminal(t *delivery.Target) bool {
+	flag := func(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
+	pipelined := flag(config.SSHPipelining) && t.Become.Method == transport.Sudo
+	return t.Place.HasTerminal() && !pipelined && flag(config.SSHUseTTY)
 }
 
 func (s *settings) staging() *delivery.Staging {

@@ -81,9 +81,16 @@ func newInitService(t *task, a initArgs, where string) (*initService, error) {
 // viaService is a verb given through the service program if there is one.
 func (s *initService) viaService(words ...string) system.Command {
 	if s.service == "" {
-		return admin(append([]string{initScript(s.name)}, words...)...)
+		return initCommand(append([]string{initScript(s.name)}, words...)...)
 	}
-	return admin(append([]string{"service", s.name}, words...)...)
+	return initCommand(append([]string{"service", s.name}, words...)...)
+}
+
+// initCommand is left to finish, since the script of sshd or the network may itself cut the connection.
+func initCommand(argv ...string) system.Command {
+	cmd := admin(argv...)
+	cmd.Finish = true
+	return cmd
 }
 
 func (s *initService) inProcessList(pattern string) (bool, error) {
@@ -254,7 +261,7 @@ func runSysvinit(t *task, a initArgs) (Result, error) {
 		boot = append(boot, s.bootCommand(verb, a.Runlevels))
 	}
 	for _, verb := range verbs {
-		control = append(control, admin(slices.Concat([]string{initScript(s.name), verb}, s.extra)...))
+		control = append(control, initCommand(slices.Concat([]string{initScript(s.name), verb}, s.extra)...))
 	}
 	enabled, err := s.sysvStep(boot, false)
 	if err != nil {

@@ -153,9 +153,10 @@ _tried=
 # is, and LIMIT bytes of standard output join it as records of base64, each small
 # enough for one write.
 _run() {
+	[ -n "$2" ] || trap '' HUP 2>/dev/null
 	{
 		{
-			_input 2>/dev/null | { trap - INT QUIT 2>/dev/null; _job; } &
+			_input 2>/dev/null | { trap - HUP INT QUIT 2>/dev/null; _job; } &
 			_tell "_command ${2:+$!}"
 			_r pid $! >&2
 			wait $! 2>/dev/null
@@ -166,8 +167,11 @@ _run() {
 			for _l in $(_relay inner | head -c "$1" | base64); do _r base64 "$_l"; done
 			_r closed
 		}
-	} 2>&1 | _relay outer
+	} 2>&1 | if [ -n "$2" ]; then _relay outer; else _relay_or_drain; fi
 }
+# A command that must finish gets no SIGPIPE once the stream is lost. If a record can
+# still be written, the relay was ended on purpose.
+_relay_or_drain() { (_relay outer) || (_r ended) || cat >/dev/null; }
 
 # _w INDEX STATUS: after a change. $_f stops the changes that follow a failure.
 _w() { [ "$2" = 0 ] || { _f=1; _r failed "$1"; }; }

@@ -57,7 +57,7 @@ func eachLoss(t *testing.T, test func(t *testing.T, s losableSession, dir string
 				}
 				lose := func() {
 					if last == "" {
-						_ = stdin.Close()
+						_, _ = stdin.Close(), stdout.Close()
 					}
 					_, _ = io.WriteString(stdin, last+"\n")
 				}
@@ -104,7 +104,8 @@ func TestLossHangsUpOnACommandUnlessItMustFinish(t *testing.T) {
 	for name, finish := range map[string]bool{"hung-up": false, "finished": true} {
 		t.Run(name, func(t *testing.T) {
 			eachLoss(t, func(t *testing.T, s losableSession, dir string) {
-				cmd := sh(`trap ': >hung-up; exit' HUP; : >started; until [ -e go ]; do sleep 0.05; done; sleep 0.2; : >finished`)
+				cmd := sh(`trap ': >hung-up; exit' HUP; : >started; until [ -e go ]; do sleep 0.05; done 2>/dev/null; ` +
+					`for i in 1 2 3; do sleep 0.1; echo said; echo said >&2; done; : >finished`)
 				cmd.Finish = finish
 				ended := make(chan struct{})
 				go func() {
