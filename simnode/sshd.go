@@ -125,7 +125,8 @@ func (s *session) run(ctx context.Context, kill func(), command string) {
 	if !ok {
 		return
 	}
-	p.Stdin, p.Stdout, p.Stderr = s.channel, &lockedWriter{w: s.channel}, &lockedWriter{w: s.channel.Stderr()}
+	stdout, stderr := &lockedWriter{w: s.channel}, &lockedWriter{w: s.channel.Stderr()}
+	p.Stdin, p.Stdout, p.Stderr = s.channel, stdout, stderr
 	if s.host.link.dropAt > 0 {
 		p.OnRequest = s.survivesCommand
 	}
@@ -134,7 +135,11 @@ func (s *session) run(ctx context.Context, kill func(), command string) {
 	}
 	status := p.Shell(ctx, command)
 	s.release()
+	stdout.mu.Lock() // what the command left running may still write
+	stderr.mu.Lock()
 	_ = s.channel.CloseWrite() // the client may have gone
+	stderr.mu.Unlock()
+	stdout.mu.Unlock()
 	_, _ = s.channel.SendRequest("exit-status", false, binary.BigEndian.AppendUint32(nil, uint32(status)))
 }
 
