@@ -103,6 +103,7 @@ type lookahead struct {
 	pending bool // a goroutine is in Read
 	ended   bool
 	unread  []byte
+	taken   int // reads grow with it, so that a flood is searched only a few times
 }
 
 type readResult struct {
@@ -119,8 +120,8 @@ func (l *lookahead) next() <-chan readResult {
 	}
 	if !l.pending {
 		l.pending = true
+		buffer := make([]byte, 512+min(l.taken, 64<<10))
 		go func() {
-			buffer := make([]byte, 512)
 			n, err := l.r.Read(buffer)
 			l.reads <- readResult{buffer[:n], err}
 		}()
@@ -129,7 +130,7 @@ func (l *lookahead) next() <-chan readResult {
 }
 
 func (l *lookahead) take(read readResult) []byte {
-	l.pending, l.ended = false, read.err != nil
+	l.pending, l.ended, l.taken = false, read.err != nil, l.taken+len(read.data)
 	return read.data
 }
 
