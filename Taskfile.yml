@@ -21,6 +21,12 @@ tasks:
     desc: Run the suites against real sshd, sudo and Ansible
     cmd: go test -tags containers -parallel 4 -timeout 25m ./e2e/... {{.CLI_ARGS}}
 
+  race:
+    desc: "Run the tests under the race detector: task race [-- -tags containers]"
+    env:
+      CGO_ENABLED: "1"
+    cmd: go test -race -timeout 120m {{.CLI_ARGS}} ./...
+
   lint:
     desc: Check formatting, and run golangci-lint and go vet
     cmds:
@@ -34,4 +40,4 @@ tasks:
 
   bench:
     desc: "Time Shevek beside Ansible: task bench [-- PATTERN]"
-    cmd: go test -tags containers -timeout 60m -run '^$' -benchtime 1x ./e2e -bench {{.CLI_ARGS | default "."}}
+    cmd: go test -tags containers -timeout 120m -run '^$' -benchtime 1x ./e2e -bench {{.CLI_ARGS | default "."}}
