@@ -114,6 +114,7 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	}
 	c.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s, %s)", req.Call.Name, t.Mode, s.describe()))
 	reply, err := s.runner.call(ctx, req)
+	c.pool.loans.note(s, req, reply.Result)
 	return reply.Result, err
 }
 

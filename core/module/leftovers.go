@@ -57,12 +57,10 @@ func (t *task) tempName(dest string) string {
 	return hiddenName(dest, t.leftovers.stems[dir])
 }
 
-// handOverScratch lets the scratch folder outlast the call. It stays in the warden's care,
-// except where each call has a session of its own.
+// handOverScratch lets the scratch folder outlast the call. It stays in the warden's care.
 func (t *task) handOverScratch() {
-	if t.scratchDir = ""; !t.ExactTmp {
-		t.leftovers.undos = slices.DeleteFunc(t.leftovers.undos, func(u *undo) bool { return u == t.leftovers.scratch })
-	}
+	t.scratchDir = ""
+	t.leftovers.undos = slices.DeleteFunc(t.leftovers.undos, func(u *undo) bool { return u == t.leftovers.scratch })
 }
 
 // clearUp ends a call. What it cannot do for one that was cut short is left to the warden.
