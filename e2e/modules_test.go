@@ -90,7 +90,11 @@ func TestFactsAgainstAnsible(t *testing.T) {
 	c := must(casefile.Find("testdata/facts.txtar"))(t)[0]
 	needs, _ := c.Sandbox()
 	work, out := startSandbox(t, needs).run(t, c, lab.SystemPath, "ANSIBLE_PIPELINING=1")
-	replayInSandbox(t, c, must(work.Outcome(out.Stdout, out.Status))(t), userlands())
+	lands := userlands()
+	if testing.Short() {
+		lands = lands[len(lands)-1:] // BusyBox, which is least like the agent
+	}
+	replayInSandbox(t, c, must(work.Outcome(out.Stdout, out.Status))(t), lands)
 }
 
 // replayInSandbox runs a case with the agent, and then by shell on each of lands.

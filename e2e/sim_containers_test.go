@@ -28,6 +28,9 @@ func TestAnsibleOnSimulatedFaults(t *testing.T) {
 			if !*everyTrial {
 				trials = trials[len(trials)-2:] // the last probe, with pipelining off and on
 			}
+			if testing.Short() {
+				trials = trials[i%2:][:1]
+			}
 			compareTrials(t, trials, func(script string) lab.Output {
 				return must(reference.Run(t.Context(), dirs[i], "env", "LC_ALL=C.UTF-8", "bash", "-c", script))(t)
 			})
