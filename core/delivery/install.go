@@ -87,7 +87,7 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent 
 	defer stop()
 	var input io.Writer = progressWriter{&sent, process.Stdin}
 	if t.Mode == Auto && process.Flush != nil { // calls go on meanwhile
-		input = pacedWriter{input, process.Flush, time.Now}
+		input = pacedWriter{input, process.Flush, time.Now, time.Sleep}
 	}
 	go func() { _, _ = input.Write(content) }() // the script says what went wrong
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()

@@ -8,16 +8,21 @@ import (
 // pacedWriter sends in bursts, and waits for each to arrive. An upload that filled SSH's
 // window would put two megabytes ahead of every call on its connection, which on a thin
 // link is seconds. The bursts grow until one adds half a round trip, or leastLag, to a call.
+// A thin link is also left idle between them, since other hosts' uploads may share it.
 type pacedWriter struct {
 	w     io.Writer
 	flush func() error // returns once all that was written has arrived
 	now   func() time.Time
+	sleep func(time.Duration)
 }
 
 const (
 	leastBurst = 16 << 10
 	leastLag   = 15 * time.Millisecond
 	patience   = 3 // slow bursts in a row that blame the link, and not a busy processor
+
+	thinPerByte = 160 * time.Nanosecond // 50 Mbit/s
+	restsPerLag = 8
 )
 
 func (p pacedWriter) Write(data []byte) (sent int, err error) {
@@ -37,6 +42,9 @@ func (p pacedWriter) Write(data []byte) (sent int, err error) {
 			slow = 0
 		case slow >= patience:
 			burst = max(burst/2, leastBurst)
+		}
+		if lag > thinPerByte*time.Duration(len(part)) {
+			p.sleep(restsPerLag * min(lag, allowed))
 		}
 	}
 	return sent, err

@@ -27,21 +27,24 @@ func (l *thinLink) flush() error {
 	return nil
 }
 
+func (l *thinLink) now() time.Time        { return l.clock }
+func (l *thinLink) sleep(d time.Duration) { l.clock = l.clock.Add(d) }
+
 func TestPacedUploadLeavesRoomForCalls(t *testing.T) {
 	const ms = time.Millisecond
 	data := make([]byte, 9e6)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	for name, test := range map[string]struct{ trip, perMB, longest, total time.Duration }{
-		"10 Mbit/s":        {ms, 800 * ms, 15 * ms, 10_000 * ms},
-		"10 Mbit/s, 50 ms": {50 * ms, 800 * ms, 25 * ms, 40_000 * ms},
-		"1 Gbit/s, 50 ms":  {50 * ms, 8 * ms, 25 * ms, 1000 * ms},
+	for name, test := range map[string]struct{ trip, perMB, longest, least, most time.Duration }{
+		"10 Mbit/s":        {ms, 800 * ms, 15 * ms, 60_000 * ms, 70_000 * ms},
+		"10 Mbit/s, 50 ms": {50 * ms, 800 * ms, 25 * ms, 60_000 * ms, 100_000 * ms},
+		"1 Gbit/s, 50 ms":  {50 * ms, 8 * ms, 25 * ms, 0, 1000 * ms},
 	} {
 		link := &thinLink{trip: test.trip, perMB: test.perMB}
-		n, err := pacedWriter{link, link.flush, func() time.Time { return link.clock }}.Write(data)
+		n, err := pacedWriter{link, link.flush, link.now, link.sleep}.Write(data)
 		if n != len(data) || err != nil || !bytes.Equal(link.arrived.Bytes(), data) {
 			t.Errorf("%s: sent %d of %d bytes: %v", name, n, len(data), err)
 		}
-		if total := link.clock.Sub(time.Time{}); link.longest > test.longest || total > test.total {
+		if total := link.clock.Sub(time.Time{}); link.longest > test.longest || total < test.least || total > test.most {
 			t.Errorf("%s: a call could wait %v, and the upload took %v", name, link.longest, total)
 		}
 	}
