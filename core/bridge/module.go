@@ -54,6 +54,7 @@ type Packed struct {
 type Settings struct {
 	Interpreter string
 	NoLog       bool
+	Facility    value.Value // for syslog, if not the one in Config
 	RemoteTmp   string
 	Config      *config.Config
 }
@@ -67,7 +68,7 @@ func (p Packed) Prepare(call *module.Call, s Settings) {
 	all := value.NewMap(16).Set("check_mode", value.Bool(call.Check)).Set("no_log", value.Bool(s.NoLog)).Set("debug", value.Bool(false)).
 		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
 		Set("version", value.Str(cmp.Or(p.Version, s.Config.String(config.CompatVersion)))).Set("module_name", value.Str(call.Name)).
-		Set("syslog_facility", value.Str(s.Config.String(config.DefaultSyslogFacility))).
+		Set("syslog_facility", cmp.Or(s.Facility, s.Config.Get(config.DefaultSyslogFacility).Value)).
 		Set("selinux_special_fs", value.Strs(s.Config.List(config.DefaultSelinuxSpecialFs))).Set("socket", value.Null{}).
 		Set("shell_executable", value.Str(s.Config.String(config.DefaultExecutable))).
 		Set("keep_remote_files", value.Bool(s.Config.Bool(config.DefaultKeepRemoteFiles))).Set("tmpdir", value.Null{}).

@@ -83,6 +83,7 @@ const (
 	DefaultConnectionPluginPath  List   = "DEFAULT_CONNECTION_PLUGIN_PATH"
 	DefaultModuleUtilsPath       List   = "DEFAULT_MODULE_UTILS_PATH"
 	DefaultNoLog                 Bool   = "DEFAULT_NO_LOG"
+	DefaultNoTargetSyslog        Bool   = "DEFAULT_NO_TARGET_SYSLOG"
 	DefaultPollInterval          Int    = "DEFAULT_POLL_INTERVAL"
 	DefaultPrivateKeyFile        String = "DEFAULT_PRIVATE_KEY_FILE"
 	DefaultPrivateRoleVars       Bool   = "DEFAULT_PRIVATE_ROLE_VARS"

@@ -52,7 +52,7 @@ func honoured() []Key {
 
 		// Python content.
 		BridgePython, BridgeTimeout, DefaultActionPluginPath, DefaultFilterPluginPath, DefaultLookupPluginPath, DefaultModuleUtilsPath,
-		DefaultSyslogFacility, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
+		DefaultNoTargetSyslog, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
 		DefaultConnectionPluginPath, DefaultVarsPluginPath, VariablePluginsEnabled,
 
 		// Payloads.

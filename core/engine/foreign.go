@@ -47,11 +47,13 @@ func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, fil
 	if err != nil {
 		return module.Result{}, err
 	}
-	tmp, err := a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil)
-	if err != nil {
+	s := a.settings()
+	facility, _, err := a.setting("ansible_syslog_facility")
+	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: read(s, s.host.Bool, config.DefaultNoTargetSyslog, nil) || a.NoLog,
+		Facility: facility, RemoteTmp: s.string(config.ShellRemoteTmp, nil), Config: a.Config})
+	if err := cmp.Or(err, s.err); err != nil {
 		return module.Result{}, err
 	}
-	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: a.NoLog, RemoteTmp: tmp, Config: a.Config})
 	res, err := a.Module(ctx, call)
 	if err != nil {
 		return res, err
