@@ -222,27 +222,9 @@ func (at *aptTask) updateLists() error {
 	}
 }
 
-func (t *task) sleep(d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-t.ctx.Done():
-		return t.note(t.ctx.Err())
-	}
-}
-
 // commandLine joins the parts of a command as Ansible's messages show it: a flag
 // that is off leaves its space behind.
 func commandLine(parts ...string) string { return strings.Join(parts, " ") }
-
-func flagIf(on bool, flag string) string {
-	if on {
-		return flag
-	}
-	return ""
-}
-
-func singleQuoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'" }
 
 func (at *aptTask) options() string {
 	var options string

@@ -52,7 +52,7 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 		}
 		list = append(list, o)
 	}
-	a.noteStrays(list, given, path)
+	a.noteStrays(&Spec{Options: list}, given, path)
 	note((&Spec{rules: rules{exclusive: r.exclusive}}).checkPresence(args))
 	for _, o := range list {
 		if o.Default != nil && !args.Has(o.Name) {
@@ -104,21 +104,13 @@ func userOption(name string, written *value.Map) Option {
 	return o
 }
 
-func (a *audit) noteStrays(options []Option, given *value.Map, path []string) {
-	var names, aliases []string
-	for _, o := range options {
-		names, aliases = append(names, o.Name), append(aliases, o.Aliases...)
-	}
-	slices.Sort(names)
-	slices.Sort(aliases)
+func (a *audit) noteStrays(spec *Spec, given *value.Map, path []string) {
 	for name := range given.All() {
-		if slices.Contains(names, name) || slices.Contains(aliases, name) {
+		if spec.Option(name) != nil {
 			continue
 		}
 		if len(a.strays) == 0 {
-			if a.supported = strings.Join(names, ", "); aliases != nil {
-				a.supported += " (" + strings.Join(aliases, ", ") + ")"
-			}
+			a.supported, _ = spec.supported()
 		}
 		a.strays[strings.Join(append(slices.Clip(path), name), ".")] = true
 	}

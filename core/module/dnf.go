@@ -206,7 +206,7 @@ func (d *dnfTask) examine(spec string) (file string, needed bool, err error) {
 		if err != nil {
 			return "", false, failf("Failure downloading %s, %v", spec, err)
 		}
-		if file, err = d.stage(strings.TrimSuffix(path.Base(spec), ".rpm")+".rpm", textOpener(string(data))); err != nil {
+		if file, err = d.stage(strings.TrimSuffix(path.Base(spec), ".rpm")+".rpm", opener(data)); err != nil {
 			return "", false, err
 		}
 	}

@@ -28,11 +28,6 @@ func hardwareFacts(s *survey) {
 	mountFacts(s)
 }
 
-func number(text string) int {
-	n, _ := strconv.Atoi(text)
-	return n
-}
-
 // formFactor names an SMBIOS chassis type.
 func formFactor(code string) string {
 	names := strings.Split("Unknown,Other,Unknown,Desktop,Low Profile Desktop,Pizza Box,Mini Tower,Tower,Portable,Laptop,Notebook,"+
@@ -96,14 +91,6 @@ func memoryFacts(s *survey) {
 		"swap", fields("total", swap, "free", swapFree, "used", swap-swapFree, "cached", mb("SwapCached"))))
 }
 
-// unescapeMount reads a device or a path as the kernel's list of mounts has it.
-func unescapeMount(word string) string {
-	for _, pair := range [][2]string{{`\040`, " "}, {`\011`, "\t"}, {`\012`, "\n"}, {`\134`, `\`}} {
-		word = strings.ReplaceAll(word, pair[0], pair[1])
-	}
-	return word
-}
-
 func mountFacts(s *survey) {
 	bound := map[string]bool{}
 	for line := range strings.Lines(s.content("/proc/self/mountinfo")) {
@@ -121,7 +108,7 @@ func mountFacts(s *survey) {
 		if len(words) < 6 || words[2] == "none" || words[0][0] != '/' && words[0][0] != '\\' && !strings.Contains(words[0], ":/") {
 			continue
 		}
-		device, path := unescapeMount(words[0]), unescapeMount(words[1])
+		device, path := unescapeFstab(words[0]), unescapeFstab(words[1])
 		mount := fields("mount", path, "device", device, "fstype", words[2], "options", words[3]+flagIf(bound[words[1]], ",bind"),
 			"dump", number(words[4]), "passno", number(words[5]))
 		if space := s.spaceOf(device, path); space != nil {

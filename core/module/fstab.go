@@ -30,6 +30,7 @@ func escapeFstab(field string) string {
 	return strings.NewReplacer(`\`, `\134`, " ", `\040`, "&", `\046`, "\t", `\011`, "\n", `\012`).Replace(field)
 }
 
+// unescapeFstab reads a field of /etc/fstab, or of the kernel's lists of mounts.
 func unescapeFstab(field string) string {
 	var b strings.Builder
 	for i := 0; i < len(field); i++ {

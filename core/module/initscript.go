@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -109,15 +108,9 @@ func (s *initService) statusText(out system.Output) string {
 	return strings.ReplaceAll(strings.ToLower(string(out.Stdout)), strings.ToLower(s.name), "")
 }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 // meansStopped reports whether an exit status is one of those that LSB gives to a
 // service that is not running.
 func meansStopped(code int) bool { return 1 <= code && code <= 4 || code == 69 }
-
-func (s *initService) pause() error { return s.sleep(time.Duration(s.Sleep) * time.Second) }
 
 // bootCommand turns the start at boot on or off. verb is update-rc.d's.
 func (s *initService) bootCommand(verb string, levels []string) system.Command {
@@ -222,7 +215,7 @@ func (s *initService) genericAct(action string) error {
 		if _, err := s.run(s.viaService(append([]string{"stop"}, s.extra...)...)); err != nil {
 			return err
 		}
-		if err := s.pause(); err != nil {
+		if err := s.sleepSeconds(s.Sleep); err != nil {
 			return err
 		}
 		action = "start"
@@ -294,7 +287,7 @@ func (s *initService) sysvStep(commands []system.Command, mustSucceed bool) (*va
 			break
 		}
 		if i > 0 {
-			if err := s.pause(); err != nil {
+			if err := s.sleepSeconds(s.Sleep); err != nil {
 				return nil, err
 			}
 		}

@@ -36,9 +36,7 @@ func runMountFacts(t *task, a mountFactsArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	matches := func(patterns []string, text string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return fnmatch(pattern, text) })
-	}
+	matches := func(patterns []string, text string) bool { return len(patterns) == 0 || matchesAny(patterns, text) }
 	mounts = slices.DeleteFunc(mounts, func(m *value.Map) bool {
 		return !matches(a.Devices, textAt(m, "device")) || !matches(a.Types, textAt(m, "fstype"))
 	})
@@ -68,12 +66,6 @@ func runMountFacts(t *task, a mountFactsArgs) (Result, error) {
 			strings.Join(repeated, ", "))
 	}
 	return Result{Data: fields("ansible_facts", fields("mount_points", first, "aggregate_mounts", all))}, nil
-}
-
-// fnmatch is system.Match for text in which a slash or a dot is not special.
-func fnmatch(pattern, text string) bool {
-	plainly := strings.NewReplacer("/", "\x01").Replace
-	return system.Match("x"+plainly(pattern), "x"+plainly(text))
 }
 
 func (a mountFactsArgs) list(t *task) (mounts []*value.Map, err error) {

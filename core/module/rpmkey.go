@@ -63,7 +63,7 @@ func (a rpmKeyArgs) identify(t *task) (keys []pgpKey, path string, err error) {
 		if !bytes.Contains(data, []byte(armourStart)) {
 			return nil, "", failf("Not a public key: %s", a.Key)
 		}
-		if path, err = t.stage("key", textOpener(string(data))); err != nil {
+		if path, err = t.stage("key", opener(data)); err != nil {
 			return nil, "", err
 		}
 	} else if f, err := t.lstat(path); err != nil || f.Followed() == nil {

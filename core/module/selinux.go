@@ -84,7 +84,7 @@ func hasOneContext(path, mounts string) bool {
 	var nearest, kind string
 	for line := range strings.Lines(mounts) {
 		if words := strings.Fields(line); len(words) > 2 {
-			point := strings.TrimSuffix(unescapeMount(words[1]), "/") + "/"
+			point := strings.TrimSuffix(unescapeFstab(words[1]), "/") + "/"
 			if strings.HasPrefix(path+"/", point) && len(point) >= len(nearest) {
 				nearest, kind = point, words[2]
 			}

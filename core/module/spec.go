@@ -227,20 +227,22 @@ func (s *Spec) checkNames(calledAs string, given *value.Map) error {
 	if len(unknown) == 0 || s.open {
 		return nil
 	}
+	slices.Sort(unknown)
+	supported, spellings := s.supported()
+	prefix := flagIf(s.within != "", s.within+".")
+	return value.Problemf(given.KeyPos(unknown[0]), "Unsupported parameters for (%s) module: %s. Supported parameters include: %s.",
+		calledAs, prefix+strings.Join(unknown, ", "+prefix), supported).WithRemedy(value.DidYouMean(unknown[0], spellings))
+}
+
+// supported returns the options as a refusal lists them, and all their names and aliases.
+func (s *Spec) supported() (listed string, spellings []string) {
 	var names, aliases []string
 	for _, o := range s.Options {
 		names, aliases = append(names, o.Name), append(aliases, o.Aliases...)
 	}
-	for _, list := range [][]string{unknown, names, aliases} {
-		slices.Sort(list)
-	}
-	supported := strings.Join(names, ", ")
-	if aliases != nil {
-		supported += " (" + strings.Join(aliases, ", ") + ")"
-	}
-	prefix := flagIf(s.within != "", s.within+".")
-	return value.Problemf(given.KeyPos(unknown[0]), "Unsupported parameters for (%s) module: %s. Supported parameters include: %s.",
-		calledAs, prefix+strings.Join(unknown, ", "+prefix), supported).WithRemedy(value.DidYouMean(unknown[0], slices.Concat(names, aliases)))
+	slices.Sort(names)
+	slices.Sort(aliases)
+	return strings.Join(names, ", ") + flagIf(aliases != nil, " ("+strings.Join(aliases, ", ")+")"), slices.Concat(names, aliases)
 }
 
 // bind fills the fields of an A that have an arg tag from validated arguments.

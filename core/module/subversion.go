@@ -2,7 +2,6 @@ package module
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"shevek/core/system"
@@ -140,12 +139,9 @@ func (s *svnTask) update() Result {
 	before := s.info(s.Dest)
 	modified := s.revert(true)
 	if s.Check {
-		number := func(line string) int {
-			n, _ := strconv.Atoi(strings.TrimPrefix(line, "Revision: "))
-			return n
-		}
+		revision := func(line string) int { return number(strings.TrimPrefix(line, "Revision: ")) }
 		after := s.info("-r", s.Revision, s.Dest)[0]
-		return Result{Changed: number(before[0]) < number(after), Data: fields("before", before[0], "after", after)}
+		return Result{Changed: revision(before[0]) < revision(after), Data: fields("before", before[0], "after", after)}
 	}
 	switched := s.Switch && s.do("switch", "--revision", s.Revision, s.Repo, s.Dest)
 	updated := s.do("update", "-r", s.Revision, s.Dest)

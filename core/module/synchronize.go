@@ -1,7 +1,6 @@
 package module
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,7 +129,7 @@ func (a rsyncArgs) remoteShell(ssh string) string {
 	argv := words{ssh}
 	argv.addIf(!a.Multiplexing, "-S", "none")
 	argv.addIf(a.PrivateKey != "", "-i", a.PrivateKey)
-	argv.addIf(a.Port != nil, "-o", "Port="+strconv.Itoa(*cmp.Or(a.Port, new(0))))
+	argv.addIf(a.Port != nil, "-o", "Port="+strconv.Itoa(orZero(a.Port)))
 	argv.addIf(!a.VerifyHost, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null")
 	return strings.TrimSpace(joinWords(argv) + " " + a.SSHArgs)
 }

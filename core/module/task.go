@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -114,6 +115,18 @@ func (t *task) probe(cmd system.Command) (system.Output, error) {
 	}
 	return a.Commands[0], nil
 }
+
+// sleep waits, unless the call is cancelled.
+func (t *task) sleep(d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-t.ctx.Done():
+		return t.note(t.ctx.Err())
+	}
+}
+
+func (t *task) sleepSeconds(n int) error { return t.sleep(time.Duration(n) * time.Second) }
 
 // admin is a command that may live in an sbin folder.
 func admin(argv ...string) system.Command { return system.Command{Argv: argv, Sbin: true} }

@@ -57,13 +57,13 @@ func runTimezone(t *task, a timezoneArgs) (Result, error) {
 	}
 	after, err := z.survey()
 	if err == nil && !value.Equal(after, wanted) {
-		err = z.abortf("still not desired state, though changes have made - planned: " + value.Repr(wanted) + ", after: " + value.Repr(after))
+		err = z.abort("still not desired state, though changes have made - planned: " + value.Repr(wanted) + ", after: " + value.Repr(after))
 	}
 	res.Data.Set("msg", value.Str(strings.Join(z.log, "\n")))
 	return res, err
 }
 
-func (z *zoneTask) abortf(reason string) error {
+func (z *zoneTask) abort(reason string) error {
 	return failf("Error message:\n%s%s", reason, flagIf(z.log != nil, "\nOther message(s):\n"+strings.Join(z.log, "\n")))
 }
 
@@ -81,7 +81,7 @@ func (z *zoneTask) survey() (*value.Map, error) {
 		return nil, err
 	}
 	if z.Name != "" && a.Paths[0].Sum == "" {
-		return nil, z.abortf(`given timezone "` + z.Name + `" is not available`)
+		return nil, z.abort(`given timezone "` + z.Name + `" is not available`)
 	}
 	z.systemd, z.debian, z.local, z.config = a.Commands[0].OK(), a.Programs[0] != "", &a.Paths[1], textFile{"/etc/timezone", &a.Paths[3]}
 	name := strings.TrimSpace(z.config.text())

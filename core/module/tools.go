@@ -237,3 +237,29 @@ func yesOrNo(on bool) string {
 	}
 	return "no"
 }
+
+func flagIf(on bool, flag string) string {
+	if on {
+		return flag
+	}
+	return ""
+}
+
+func singleQuoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'" }
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// differs reports whether an option is set, and to something else than now.
+func differs[T comparable](wanted *T, now T) bool { return wanted != nil && *wanted != now }
+
+// number reads a whole number, and gives 0 for anything else.
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return system.Match(pattern, name) })
+}

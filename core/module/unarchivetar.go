@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"shevek/core/system"
@@ -42,10 +41,6 @@ func (u *unpacking) openTar(gzipped bool) (unpacker, error) {
 		}
 	}
 	return a, nil
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return system.Match(pattern, name) })
 }
 
 func (a *tarArchive) tar(action string) system.Command {

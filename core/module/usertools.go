@@ -89,9 +89,6 @@ func (u *userTask) libuserGroups(flag string, groups []string) (commands []syste
 	return commands
 }
 
-// differs reports whether an option is set, and to something else than now.
-func differs[T comparable](wanted *T, now T) bool { return wanted != nil && *wanted != now }
-
 func (u *userTask) shadowModify(groups []string) (commands []system.Command) {
 	var argv words
 	var later []system.Command

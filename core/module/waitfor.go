@@ -45,14 +45,14 @@ func runWaitFor(t *task, a waitArgs) (Result, error) {
 		return t.cannotCheck(), nil
 	}
 	start := time.Now()
-	w := &waiter{task: t, waitArgs: a, port: *cmp.Or(a.Port, new(0)), path: *cmp.Or(a.Path, new("")), groups: value.NewList(), named: &value.Map{}}
+	w := &waiter{task: t, waitArgs: a, port: orZero(a.Port), path: orZero(a.Path), groups: value.NewList(), named: &value.Map{}}
 	w.deadline = start.Add(time.Duration(a.Timeout) * time.Second)
 	err := w.wait()
 	elapsed := int(time.Since(start).Seconds())
 	if f, ok := errors.AsType[*failure](err); ok {
 		return Result{}, f.with("elapsed", elapsed)
 	}
-	return Result{Data: fields("state", a.State, "port", cmp.Or(get(t.invocation, "port"), value.Value(value.Null{})), "search_regex", a.Search,
+	return Result{Data: fields("state", a.State, "port", get(t.invocation, "port"), "search_regex", a.Search,
 		"match_groups", w.groups, "match_groupdict", w.named, "path", a.Path, "elapsed", elapsed)}, err
 }
 
@@ -102,32 +102,25 @@ func (w *waiter) condition() (holds func() (bool, error), what string) {
 }
 
 func (w *waiter) wait() error {
-	if err := cmp.Or(w.check(), w.pause(w.Delay)); err != nil {
+	if err := w.check(); err != nil {
+		return err
+	}
+	if err := w.sleepSeconds(w.Delay); err != nil {
 		return err
 	}
 	if w.port == 0 && w.path == "" && w.State != "drained" {
-		return w.pause(w.Timeout)
+		return w.sleepSeconds(w.Timeout)
 	}
 	holds, what := w.condition()
 	for time.Now().Before(w.deadline) {
 		if done, err := holds(); done || err != nil {
 			return err
 		}
-		if err := w.pause(w.Sleep); err != nil {
+		if err := w.sleepSeconds(w.Sleep); err != nil {
 			return err
 		}
 	}
 	return failf("%s", cmp.Or(w.Msg, "Timeout when waiting for "+what))
-}
-
-// pause sleeps, unless the call is cancelled.
-func (t *task) pause(seconds int) error {
-	select {
-	case <-time.After(time.Duration(seconds) * time.Second):
-		return nil
-	case <-t.ctx.Done():
-		return t.note(t.ctx.Err())
-	}
 }
 
 func (w *waiter) pathIsGone() (bool, error) {
