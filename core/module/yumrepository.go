@@ -26,9 +26,9 @@ func runYumRepository(t *task, a yumRepositoryArgs) (Result, error) {
 	if !isDir(&answer.Paths[0]) {
 		return Result{}, failf("Repo directory '%s' does not exist.", a.Dir)
 	}
-	repos, err := parseRepos(path, file.text())
-	if err != nil {
-		return Result{}, err
+	repos, badLine := parseINI(file.text())
+	if badLine > 0 {
+		return Result{}, failf("Line %d of %s is neither a [section] nor a setting in one: %s", badLine, path, value.SplitLines(file.text())[badLine-1])
 	}
 	before := formatRepos(repos, (*value.Map).Sorted, "\n")
 	if repos.Delete(a.Name); a.State == "present" {
@@ -85,30 +85,6 @@ func noteObsoleteSetting(t *task, name string) {
 		"ssl_check_cert_permissions", "ui_repoid_vars":
 		t.deprecatef("2.22", "'%s' parameter is deprecated as it has no effect with dnf as an underlying package manager.", name)
 	}
-}
-
-// parseRepos maps each section of a .repo file to its settings.
-func parseRepos(path, text string) (*value.Map, error) {
-	repos := &value.Map{}
-	var section *value.Map
-	var key string
-	for i, line := range value.SplitLines(text) {
-		content := strings.TrimSpace(line)
-		switch at := strings.IndexAny(content, "=:"); {
-		case content == "" || content[0] == '#' || content[0] == ';':
-		case key != "" && line[0] != content[0]:
-			section.Set(key, value.Str(textAt(section, key)+"\n"+content))
-		case content[0] == '[' && strings.Contains(content, "]"):
-			section, key = &value.Map{}, ""
-			repos.Set(content[1:strings.LastIndexByte(content, ']')], section)
-		case section != nil && at > 0:
-			key = strings.ToLower(strings.TrimSpace(content[:at]))
-			section.Set(key, value.Str(strings.TrimSpace(content[at+1:])))
-		default:
-			return nil, failf("Line %d of %s is neither a [section] nor a setting in one: %s", i+1, path, line)
-		}
-	}
-	return repos, nil
 }
 
 // formatRepos writes sections and settings in some order. lineBreak continues a setting.

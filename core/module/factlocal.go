@@ -1,0 +1,53 @@
+package module
+
+import (
+	"fmt"
+	"strings"
+
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+func localFacts(s *survey) {
+	local := &value.Map{}
+	s.set("local", local)
+	if s.FactPath == "" {
+		return
+	}
+	for _, path := range s.glob(joinPath(system.QuoteGlob(s.FactPath), "*.fact")) {
+		fact, complaint := s.localFact(path)
+		if complaint != "" {
+			s.warnings, fact = append(s.warnings, complaint), value.Str(complaint)
+		}
+		local.Set(strings.TrimSuffix(baseName(path), ".fact"), fact)
+	}
+}
+
+func (s *survey) localFact(path string) (fact value.Value, complaint string) {
+	file := s.file("content", system.PathQuery{Path: path, Content: true})
+	// Asked before the mode is known: a file that is not executable will not start.
+	out := s.output(system.Command{Argv: []string{joinPath(".", path)}})
+	text := string(file.Data)
+	switch info := file.Followed(); {
+	case info == nil:
+		return nil, fmt.Sprintf("Could not stat fact (%s): it is missing", path)
+	case info.Perm&0o100 == 0:
+	case out.Err != nil:
+		return nil, fmt.Sprintf("Could not execute fact script (%s): %s", path, osErrorText(out.Err))
+	case !out.OK():
+		return nil, fmt.Sprintf("Failure executing fact script (%s), rc: %d, err: %s", path, out.Code, out.Stderr)
+	default:
+		text = string(out.Stdout)
+	}
+	if fact, err := value.ParseJSON(text); err == nil {
+		return fact, ""
+	}
+	if sections, badLine := parseINI(text); badLine == 0 {
+		inheritDefaults(sections)
+		if err := interpolateINI(sections); err != nil {
+			return nil, fmt.Sprintf("error loading facts as ini - please check content: %s (%v)", path, err)
+		}
+		return sections, ""
+	}
+	return nil, "error loading facts as JSON or ini - please check content: " + path
+}
