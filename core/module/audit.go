@@ -40,7 +40,9 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 		}
 		a.mistakes = append(a.mistakes, text)
 	}
-	args, r := given.Clone(), parseRules(parent)
+	r, err := parseRules(parent)
+	note(err)
+	args := given.Clone()
 	var list []Option
 	for name, v := range options.All() {
 		written, _ := v.(*value.Map)

@@ -24,7 +24,8 @@ type requiredIf struct {
 	anyOne bool
 }
 
-func parseRules(doc *value.Map) (r rules) {
+// parseRules leaves out a rule that is malformed, and says so.
+func parseRules(doc *value.Map) (r rules, err error) {
 	groups := func(key string) (all [][]string) {
 		for _, group := range value.Items(get(doc, key)) {
 			all = append(all, value.Texts(group))
@@ -34,10 +35,14 @@ func parseRules(doc *value.Map) (r rules) {
 	r.exclusive, r.together, r.oneOf = groups("mutually_exclusive"), groups("required_together"), groups("required_one_of")
 	for _, rule := range value.Items(get(doc, "required_if")) {
 		parts := value.Items(rule)
-		r.conditional = append(r.conditional, requiredIf{value.Text(parts[0]), parts[1], value.Texts(parts[2]), len(parts) > 3})
+		if len(parts) < 3 {
+			err = value.Problemf(nil, "each item of required_if must be [option, value, [needed options]], got: %s", value.Repr(rule))
+			continue
+		}
+		r.conditional = append(r.conditional, requiredIf{value.Text(parts[0]), parts[1], value.Texts(parts[2]), len(parts) > 3 && value.Truth(parts[3])})
 	}
 	r.by, _ = get(doc, "required_by").(*value.Map)
-	return r
+	return r, err
 }
 
 // checkRequired applies all but exclusive, to arguments that have their defaults.

@@ -49,7 +49,9 @@ func ParseSpec(doc string) (*Spec, error) {
 	if err := spec.addOptions(get(root, "options")); err != nil {
 		return nil, err
 	}
-	spec.rules = parseRules(root)
+	if spec.rules, err = parseRules(root); err != nil {
+		return nil, err
+	}
 	for _, name := range value.Texts(get(root, "extends_documentation_fragment")) {
 		if err := spec.extend(name); err != nil {
 			return nil, err
