@@ -161,3 +161,26 @@ func TestTreeIsSyncedOnceBeforeItsRenames(t *testing.T) {
 		t.Errorf("%v, %s, after %s", err, value.Repr(res.Data), got)
 	}
 }
+
+// unlistable refuses to list the folders named closed, as it would for a user who is not root.
+type unlistable struct{ system.System }
+
+func (u unlistable) Read(ctx context.Context, q system.Query) (system.Answer, error) {
+	a, err := u.System.Read(ctx, q)
+	for i, p := range q.Paths {
+		if err == nil && p.List && strings.HasSuffix(p.Path, "/closed") {
+			a.Paths[i].Names, a.Paths[i].ReadErr = nil, &system.Error{Op: "read", Path: p.Path, Errno: system.EACCES}
+		}
+	}
+	return a, err
+}
+
+func TestUnlistableFolderIsNotCopiedAsEmpty(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.MkdirAll(dir+"/src/closed", 0o755), os.WriteFile(dir+"/src/closed/file", nil, 0o644))
+	call := module.Call{Name: "copy", Args: args(t, "{src: src/, dest: dest, remote_src: true}")}
+	res, err := module.Run(t.Context(), unlistable{system.NewOS().System(system.Context{Dir: dir})}, call)
+	if err != nil || !res.Failed || names(dir) != "src" {
+		t.Errorf("got %v, %s, and the folder has %s", err, value.Repr(res.Data), names(dir))
+	}
+}

@@ -24,6 +24,11 @@ func (c *copyTask) copyTree(source, dest *system.File) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	for _, e := range wanted { // a folder that cannot be listed would pass for an empty one
+		if e.ReadErr != nil && isDir(e.File) && (follow || !isLink(e.File)) {
+			return Result{}, crashf("%s", osErrorText(e.ReadErr))
+		}
+	}
 	present, err := c.walk(top, examine(""), true)
 	if err != nil {
 		return Result{}, err
