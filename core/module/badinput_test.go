@@ -184,3 +184,20 @@ func TestUnlistableFolderIsNotCopiedAsEmpty(t *testing.T) {
 		t.Errorf("got %v, %s, and the folder has %s", err, value.Repr(res.Data), names(dir))
 	}
 }
+
+// withProgram returns this machine with a stand-in for a program, and the folder that it works in.
+func withProgram(t *testing.T, name, script string) (system.System, string) {
+	dir, node := t.TempDir(), system.NewOS()
+	t.Cleanup(node.Close)
+	must(t, os.WriteFile(dir+"/"+name, []byte("#!/bin/sh\n"+script+"\n"), 0o755))
+	return node.System(system.Context{Dir: dir, Env: []string{"PATH=" + dir + ":/usr/bin:/bin"}}), dir
+}
+
+func TestForcedDiversionSparesAFolder(t *testing.T) {
+	sys, dir := withProgram(t, "dpkg-divert", `[ "$1" = --listpackage ] || { echo rename involves overwriting >&2; exit 2; }`)
+	must(t, os.MkdirAll(dir+"/folder/kept", 0o755))
+	res, err := module.Run(t.Context(), sys, module.Call{Name: "dpkg_divert", Args: args(t, "{path: file, divert: folder, rename: true, force: true}")})
+	if err != nil || !res.Failed || names(dir+"/folder") != "kept" {
+		t.Errorf("got %v, %s, and the folder has %q", err, value.Repr(res.Data), names(dir+"/folder"))
+	}
+}

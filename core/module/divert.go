@@ -114,13 +114,25 @@ func (d *divertTask) toggle() error {
 	case d.Check:
 		return nil
 	}
-	if err := d.write(system.Remove{Path: cmp.Or(d.wanted.to, d.Path)}); err != nil {
+	if err := d.unlink(cmp.Or(d.wanted.to, d.Path)); err != nil {
 		return err
 	}
 	if out, err = d.execute(argv, false); err == nil && !out.OK() {
 		return exitFailure(argv, out)
 	}
 	return err
+}
+
+// unlink removes what is in the way of a rename, unless that is a folder.
+func (d *divertTask) unlink(path string) error {
+	f, err := d.lstat(path)
+	if err != nil {
+		return err
+	}
+	if stateOf(f) == "directory" {
+		return failf("Cannot overwrite %s, which is a directory.", path)
+	}
+	return d.write(system.Remove{Path: path})
 }
 
 // update replaces the diversion, since dpkg cannot change one.
