@@ -201,3 +201,13 @@ func TestForcedDiversionSparesAFolder(t *testing.T) {
 		t.Errorf("got %v, %s, and the folder has %q", err, value.Repr(res.Data), names(dir+"/folder"))
 	}
 }
+
+func TestPasswordOfARepositoryIsHidden(t *testing.T) {
+	sys, _ := withProgram(t, "git", `echo "cannot $*" >&2; exit 128`)
+	for _, password := range []string{"hunter2", "hunter2%40x", "hunter2%", "hunter2^x"} {
+		res, err := module.Run(t.Context(), sys, module.Call{Name: "git", Args: args(t, "{dest: d, repo: 'https://me:"+password+"@git.invalid/r'}")})
+		if shown := value.Repr(res.Data) + value.Repr(res.Invocation); err != nil || !strings.Contains(shown, "cannot") || strings.Contains(shown, "hunter2") {
+			t.Errorf("%s: got %v, %s", password, err, shown)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strconv"
@@ -96,10 +95,7 @@ func (g *gitTask) prepare() error {
 	if g.Dest == "" && g.Clone {
 		return failf("the destination directory must be specified unless clone=no")
 	}
-	if address, err := url.Parse(g.Repo); err == nil {
-		password, _ := address.User.Password()
-		g.hide(password)
-	}
+	g.hideURLPassword(g.Repo)
 	if strings.HasPrefix(g.Repo, "~") {
 		expanded, err := g.expand([]string{g.Repo})
 		if err != nil {

@@ -2,6 +2,7 @@ package module
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -24,6 +25,16 @@ func (t *task) hideSecrets(spec *Spec, given *value.Map) {
 func (t *task) hide(secrets ...string) {
 	t.secrets = slices.DeleteFunc(append(t.secrets, secrets...), func(s string) bool { return s == "" })
 	slices.SortFunc(t.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
+
+var urlPassword = value.LazyRegexp(`^[\w+.-]+://[^/:]*:([^/]*)@`)
+
+// hideURLPassword hides the password in a URL, both as it is written there and without its escapes.
+func (t *task) hideURLPassword(address string) {
+	if m := urlPassword().FindStringSubmatch(address); m != nil {
+		unescaped, _ := url.PathUnescape(m[1]) // "" hides nothing
+		t.hide(m[1], unescaped)
+	}
 }
 
 func (t *task) censorResult(res *Result) {
