@@ -8,7 +8,9 @@ import (
 	"embed"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"shevek/core/delivery"
 	"shevek/core/module"
@@ -117,7 +119,7 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "unarchive", run: runUnarchive},
 		{Name: "uri", run: runURI},
 		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
-		{Name: "wait_for_connection", run: runWaitForConnection},
+		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection)},
 	}
 	for _, name := range module.Names() {
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {
@@ -238,4 +240,18 @@ func (o options) text(name string) string {
 func (o options) flag(name string) bool {
 	set, _ := value.ParseBool(o.given(name))
 	return set
+}
+
+// words returns an option that is a list, or words in a string.
+func (o options) words(name string) []string {
+	if list, ok := o.given(name).(*value.List); ok {
+		return value.Texts(list)
+	}
+	return strings.Fields(o.text(name))
+}
+
+// seconds returns an option that is a whole number of them. One below 0 counts as 0.
+func (o options) seconds(name string) time.Duration {
+	n, _ := o.given(name).(value.Int)
+	return max(time.Duration(n.Float())*time.Second, 0)
 }

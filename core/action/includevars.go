@@ -10,10 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/dlclark/regexp2"
-
+	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/inventoryfmt/inventory"
 )
@@ -188,23 +186,10 @@ func (l *varsLoad) readIfWanted(path string) error {
 }
 
 func search(pattern, text string) (bool, error) {
-	re, err := regexp2.Compile(pattern, regexp2.RE2)
+	re, err := template.CompileRegex(pattern, false)
 	if err != nil {
 		return false, fmt.Errorf("Invalid regular expression: %s", pattern)
 	}
-	re.MatchTimeout = time.Second
-	return re.MatchString(text)
-}
-
-// words returns an option that is a list, or words in a string.
-func (o options) words(name string) []string {
-	list, ok := o.given(name).(*value.List)
-	if !ok {
-		return strings.Fields(o.text(name))
-	}
-	var words []string
-	for _, item := range list.Items {
-		words = append(words, value.Text(item))
-	}
-	return words
+	match, err := re.Find(text)
+	return match != nil, err
 }

@@ -58,11 +58,6 @@ func runReboot(ctx context.Context, c *Call, o options) (Result, error) {
 // connectionLost is the status that ssh gives to a command that never ended.
 const connectionLost = 255
 
-func (r rebooter) seconds(name string) time.Duration {
-	n, _ := r.given(name).(value.Int)
-	return max(time.Duration(n.Float())*time.Second, 0)
-}
-
 func (r rebooter) fields(rebooted bool) *value.Map {
 	return value.NewMap(3).Set("elapsed", value.NewInt(int(time.Since(r.start).Seconds()))).Set("rebooted", value.Bool(rebooted))
 }

@@ -1,12 +1,10 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
-
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"shevek/core/template"
 	"shevek/core/value"
@@ -74,28 +72,14 @@ func (c *Call) takeRenderOptions() (options, error) {
 	return options{valid}, err
 }
 
+// encode has messages of its own, since Python's would quote the text, which may be secret.
 func encode(text, name string) (string, error) {
-	var encoder interface{ String(string) (string, error) }
-	switch strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "-", ""), "_", "") {
-	case "utf8", "":
-		return text, nil
-	case "utf8sig":
-		return "\ufeff" + text, nil
-	case "utf16":
-		encoder = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
-	case "utf16le":
-		encoder = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder()
-	case "utf16be":
-		encoder = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder()
-	case "latin1", "iso88591":
-		encoder = charmap.ISO8859_1.NewEncoder()
-	case "cp1252", "windows1252":
-		encoder = charmap.Windows1252.NewEncoder()
-	default:
+	name = cmp.Or(name, "utf-8")
+	if _, err := template.Encode("", name); err != nil {
 		return "", value.Problemf(nil, "The output_encoding '%s' is not supported.", name).
-			WithRemedy("Use utf-8, utf-8-sig, utf-16, utf-16-le, utf-16-be, latin-1 or cp1252.")
+			WithRemedy("Use utf-8, utf-8-sig, utf-16, utf-32, ascii, latin-1, latin-9 or cp1252.")
 	}
-	encoded, err := encoder.String(text)
+	encoded, err := template.Encode(text, name)
 	if err != nil {
 		return "", value.Problemf(nil, "The rendered text has a character that %s lacks.", name)
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"shevek/core/module"
 	"shevek/core/system"
@@ -17,11 +16,9 @@ import (
 )
 
 func textUpload(text string, secret bool) *module.Upload {
-	sum := sha1.Sum([]byte(text))
-	return &module.Upload{
-		Size: int64(len(text)), SHA1: hex.EncodeToString(sum[:]), Secret: secret,
-		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
-	}
+	up := module.BytesUpload([]byte(text))
+	up.Secret = secret
+	return up
 }
 
 // decrypts reports whether the task wants vaulted sources opened.

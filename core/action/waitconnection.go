@@ -10,38 +10,22 @@ import (
 	"shevek/core/value"
 )
 
-var waitForConnectionSpec = specOf("wait_for_connection")
-
-func runWaitForConnection(ctx context.Context, c *Call) (Result, error) {
-	spec, err := waitForConnectionSpec()
-	if err != nil {
-		return Result{}, err
-	}
-	args, err := spec.Validate(c.Args)
-	if err != nil {
-		return Refusal(value.AsProblem(err)), nil
-	}
+func runWaitForConnection(ctx context.Context, c *Call, o options) (Result, error) {
 	if c.Check {
 		return Result{Skipped: true, Data: &value.Map{}}, nil
 	}
-	seconds := func(name string) time.Duration {
-		n, _ := options{args}.given(name).(value.Int)
-		return time.Duration(n.Float()) * time.Second
-	}
-	start, patience := time.Now(), max(seconds("connect_timeout"), time.Second)
-	deadline := start.Add(seconds("delay") + seconds("timeout"))
-	for pause := seconds("delay"); ; pause = seconds("sleep") {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return Result{}, ctx.Err()
+	start, patience := time.Now(), max(o.seconds("connect_timeout"), time.Second)
+	deadline := start.Add(o.seconds("delay") + o.seconds("timeout"))
+	for pause := o.seconds("delay"); ; pause = o.seconds("sleep") {
+		if err := sleep(ctx, pause); err != nil {
+			return Result{}, err
 		}
 		err := c.ping(ctx, patience)
 		data := value.NewMap(2).Set("elapsed", value.NewInt(int(time.Since(start).Seconds())))
 		if err == nil {
 			return Result{Data: data}, nil
 		}
-		if time.Now().Add(seconds("sleep")).After(deadline) {
+		if time.Now().Add(o.seconds("sleep")).After(deadline) {
 			return failure(data.Set("msg", value.Str("timed out waiting for ping module test: "+err.Error()))), nil
 		}
 		if errors.Is(err, context.DeadlineExceeded) { // the host may be slow rather than gone
