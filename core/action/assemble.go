@@ -61,12 +61,3 @@ func (c *Call) readFragments(dir string) (fragments [][]byte, secret bool, err e
 	}
 	return fragments, secret, nil
 }
-
-// readFile returns the content of a file on the controller, opened if it is vaulted.
-func (c *Call) readFile(path string) ([]byte, error) {
-	upload, err := c.fileUpload(path)
-	if err != nil {
-		return nil, err
-	}
-	return upload.Bytes()
-}

@@ -32,6 +32,12 @@ func runURI(ctx context.Context, c *Call) (Result, error) {
 			return Result{}, err
 		}
 		c.Args.Set("body", filled)
+		r, err := c.module(ctx, name, nil)
+		if r.Invocation != nil { // the files' content is no argument of the user's, and may be secret
+			sent, _ := r.Invocation.Get("body")
+			r.Invocation.Set("body", withoutFiles(sent))
+		}
+		return r, err
 	}
 	return c.module(ctx, name, nil)
 }
@@ -49,8 +55,36 @@ func (c *Call) fillParts(parts *value.Map) (*value.Map, error) {
 			if err != nil {
 				return nil, err
 			}
-			filled.Put(e.Key, part.Clone().Set(module.SentFile, value.Str(string(content))))
+			filled.Put(e.Key, part.Clone().Set(module.SentFile, content))
 		}
 	}
 	return filled, nil
+}
+
+// withoutFiles undoes fillParts.
+func withoutFiles(body value.Value) *value.Map {
+	filled, _ := body.(*value.Map)
+	parts := filled.Clone()
+	for _, e := range filled.Entries() {
+		if part, ok := e.Value.(*value.Map); ok {
+			part = part.Clone()
+			part.Delete(module.SentFile)
+			parts.Put(e.Key, part)
+		}
+	}
+	return parts
+}
+
+// readFile returns the content of a file on the controller. A vaulted one is opened, and marked as secret.
+func (c *Call) readFile(path string) (value.String, error) {
+	upload, err := c.fileUpload(path)
+	if err != nil {
+		return value.String{}, err
+	}
+	data, err := upload.Bytes()
+	content := value.Str(string(data))
+	if upload.Secret {
+		content.Marks |= value.Secret
+	}
+	return content, err
 }
