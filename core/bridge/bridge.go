@@ -58,7 +58,7 @@ type Bridge struct {
 	// Core returns the installed ansible-core as its files show it, or nil.
 	Core func() *Core
 
-	folders     memo[string, map[string]string] // the plugins in each, by name
+	folders     memo[[2]string, map[string]string] // the plugins of a kind in a folder, by name
 	collections memo[string, string]            // the folder of each
 	runtimes    memo[string, *value.Map]        // the plugin_routing of each file
 	sources     memo[string, string]            // the text of plugins, by path

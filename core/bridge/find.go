@@ -68,7 +68,7 @@ func (b *Bridge) OwnFolders(kind Kind) (folders []string) {
 // PluginsIn returns the paths of the plugins in a folder, by their names. On a configured path,
 // those in the folders within it count too.
 func (b *Bridge) PluginsIn(kind Kind, folder string) map[string]string {
-	return b.folders.get(folder, func() map[string]string {
+	return b.folders.get([2]string{string(kind), folder}, func() map[string]string {
 		found := map[string]string{}
 		patterns := []string{"*"}
 		if slices.Contains(b.PluginPaths[kind], folder) {
