@@ -21,9 +21,7 @@ type Callback struct {
 }
 
 var (
-	needsEnabling = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`CALLBACK_NEEDS_(?:ENABLED|WHITELIST) *= *True|CALLBACK_TYPE *= *['"]stdout`)
-	})
+	needsEnabling = value.LazyRegexp(`CALLBACK_NEEDS_(?:ENABLED|WHITELIST) *= *True|CALLBACK_TYPE *= *['"]stdout`)
 	meddling = sync.OnceValue(func() *regexp.Regexp {
 		const target = `\b(?:host|play|task|group|\w+\._(?:host|task))\.(?:vars|args)|\._?extra_vars`
 		return regexp.MustCompile(`(?m)^[^#\n]*?(?:(?:` + target + `)(?:\[[^=\n]*\] *=[^=]|\.(?:update|pop|setdefault)\()|^\s*(?:play|task)\.[a-z]\w* *=[^=]|` +

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/config"
 	"shevek/core/module"
@@ -16,9 +14,7 @@ import (
 )
 
 // importsUtils matches what makes a module one that Ansible packs.
-var importsUtils = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:from|import) +(?:ansible|ansible_collections\.\w+\.\w+\.plugins)\.module_utils\b|from +\.\.+ *module_utils\b|INCLUDE_ANSIBLE_MODULE_COMMON`)
-})
+var importsUtils = value.LazyRegexp(`(?:from|import) +(?:ansible|ansible_collections\.\w+\.\w+\.plugins)\.module_utils\b|from +\.\.+ *module_utils\b|INCLUDE_ANSIBLE_MODULE_COMMON`)
 
 // readModule returns a module's file, and how it takes its arguments.
 func readModule(path string) (module.Style, []byte, error) {

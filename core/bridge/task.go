@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/module"
 	"shevek/core/playbook"
@@ -49,7 +47,7 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 	return strings.TrimPrefix(name, builtin+"."), foreign
 }
 
-var bypassesHosts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s+BYPASS_HOST_LOOP *= *True`) })
+var bypassesHosts = value.LazyRegexp(`(?m)^\s+BYPASS_HOST_LOOP *= *True`)
 
 func (b *Bridge) inCore(path string) bool {
 	return b.Core() != nil && strings.HasPrefix(path, b.Core().Dir+"/")

@@ -2,12 +2,11 @@ package module
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/system"
+	"shevek/core/value"
 )
 
 type blockArgs struct {
@@ -128,7 +127,7 @@ func lastIndex(lines []string, wanted string) int {
 	return -1
 }
 
-var multilineFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\(\?[a-z]+\))*\(\?[a-z]*m[a-z]*\)`) })
+var multilineFlag = value.LazyRegexp(`^(\(\?[a-z]+\))*\(\?[a-z]*m[a-z]*\)`)
 
 // place returns the line before which a new block goes.
 func (a blockArgs) place(content string, lines []string) (int, error) {

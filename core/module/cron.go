@@ -3,10 +3,8 @@ package module
 import (
 	"cmp"
 	"crypto/rand"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -100,7 +98,7 @@ func (c *cronTask) schedule() string {
 	return strings.Join([]string{c.Minute, c.Hour, c.Day, c.Month, c.Weekday}, " ")
 }
 
-var cronFileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+$`) })
+var cronFileName = value.LazyRegexp(`^[\w-]+$`)
 
 func (c *cronTask) checkArgs() error {
 	if c.File == "/etc/crontab" {

@@ -3,11 +3,9 @@ package module
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -130,7 +128,7 @@ func parseMountTable(source, text string) (mounts []*value.Map) {
 	return mounts
 }
 
-var mountLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\S+) on (.+) type (\S+) \((.+)\)$`) })
+var mountLine = value.LazyRegexp(`(?m)^(\S+) on (.+) type (\S+) \((.+)\)$`)
 
 func (a mountFactsArgs) askProgram(t *task, mounts []*value.Map) ([]*value.Map, error) {
 	if a.Binary == nil {

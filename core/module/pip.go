@@ -2,13 +2,12 @@ package module
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"shevek/core/system"
+	"shevek/core/value"
 )
 
 type pipArgs struct {
@@ -249,7 +248,7 @@ func (p *pipTask) predict(wanted []requirement) (Result, error) {
 	return Result{Changed: changed, Data: fields("cmd", strings.Join(p.listCommand(), " "), "stdout", out.Stdout, "stderr", out.Stderr)}, err
 }
 
-var versionControlURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(svn|git|hg|bzr)\+`) })
+var versionControlURL = value.LazyRegexp(`^(svn|git|hg|bzr)\+`)
 
 func (p *pipTask) execute(wanted []requirement) (Result, error) {
 	extra, err := splitWords(p.ExtraArgs)

@@ -1,10 +1,10 @@
 package module
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"shevek/core/value"
 )
 
 // requirement is a Python package with demands on its version, as in PEP 508.
@@ -14,9 +14,7 @@ type requirement struct {
 	demands []string
 }
 
-var requirementPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(\w[\w.-]*)\s*(\[[^]]*\])?\s*\(?((?:[<>=!~]=?=?\s*[\w.*+!-]+\s*,?\s*)*)\)?\s*(?:;(.*))?$`)
-})
+var requirementPattern = value.LazyRegexp(`^\s*(\w[\w.-]*)\s*(\[[^]]*\])?\s*\(?((?:[<>=!~]=?=?\s*[\w.*+!-]+\s*,?\s*)*)\)?\s*(?:;(.*))?$`)
 
 // parseRequirement also writes a requirement in the standard way, as Ansible does.
 func parseRequirement(text string) requirement {
@@ -62,7 +60,7 @@ func meets(version, demand string) bool {
 	return strings.Contains(operator, map[bool]string{true: "<", false: ">"}[order < 0])
 }
 
-var pythonVersionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?([0-9.]*[0-9])[._-]?([^+]*)`) })
+var pythonVersionPattern = value.LazyRegexp(`^v?([0-9.]*[0-9])[._-]?([^+]*)`)
 
 // debianForm respells a version of PEP 440 so that Debian's order is the right one.
 func debianForm(version string) string {

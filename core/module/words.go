@@ -2,10 +2,8 @@ package module
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -58,7 +56,7 @@ func joinWords(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{[^}]*\})`) })
+var variablePattern = value.LazyRegexp(`\$(\w+|\{[^}]*\})`)
 
 // expand replaces $NAME, ${NAME} and a leading ~ in each word, as Python's
 // expandvars and expanduser do. It asks the node only if a word has one.

@@ -3,10 +3,8 @@ package manual
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"shevek/core/value"
@@ -15,7 +13,7 @@ import (
 // pageWidth is where a page's lines wrap.
 const pageWidth = 70
 
-var markupPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(RV|[BCEILMOPRUV])\(((?:\\.|[^)\\])+)\)`) })
+var markupPattern = value.LazyRegexp(`\b(RV|[BCEILMOPRUV])\(((?:\\.|[^)\\])+)\)`)
 
 // unmarked turns Ansible's markup, such as C(code) and L(text,url), into plain text.
 func unmarked(text string) string {
