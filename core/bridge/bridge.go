@@ -59,11 +59,11 @@ type Bridge struct {
 	Core func() *Core
 
 	folders     memo[[2]string, map[string]string] // the plugins of a kind in a folder, by name
-	collections memo[string, string]            // the folder of each
-	runtimes    memo[string, *value.Map]        // the plugin_routing of each file
-	sources     memo[string, string]            // the text of plugins, by path
-	exists      memo[[3]string, bool]           // what the helper has said of a kind, a name and some folders
-	varsPlugins memo[int, outcome[[]string]]    // by the number of dirs
+	collections memo[string, string]               // the folder of each
+	runtimes    memo[string, *value.Map]           // the plugin_routing of each file
+	sources     memo[string, string]               // the text of plugins, by path
+	exists      memo[[3]string, bool]              // what the helper has said of a kind, a name and some folders
+	varsPlugins memo[int, outcome[[]string]]       // by the number of dirs
 	varsGiven   memo[[4]string, outcome[*value.Map]]
 	packed      memo[string, outcome[Packed]] // by the path of a module
 

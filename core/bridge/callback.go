@@ -22,7 +22,7 @@ type Callback struct {
 
 var (
 	needsEnabling = value.LazyRegexp(`CALLBACK_NEEDS_(?:ENABLED|WHITELIST) *= *True|CALLBACK_TYPE *= *['"]stdout`)
-	meddling = sync.OnceValue(func() *regexp.Regexp {
+	meddling      = sync.OnceValue(func() *regexp.Regexp {
 		const target = `\b(?:host|play|task|group|\w+\._(?:host|task))\.(?:vars|args)|\._?extra_vars`
 		return regexp.MustCompile(`(?m)^[^#\n]*?(?:(?:` + target + `)(?:\[[^=\n]*\] *=[^=]|\.(?:update|pop|setdefault)\()|^\s*(?:play|task)\.[a-z]\w* *=[^=]|` +
 			`\.set_(?:host_variable|variable|host_facts|nonpersistent_facts)\(|\b(?:sys\.exit|os\._exit)\(|raise SystemExit)`)

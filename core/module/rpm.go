@@ -83,7 +83,9 @@ func (p rpmPackage) matches(spec string) bool {
 		full := p.name + "-" + version + "-" + p.release
 		forms = append(forms, p.name+"-"+version, full, full+"."+p.arch)
 	}
-	return slices.ContainsFunc(forms, func(form string) bool { return form == spec || strings.ContainsAny(spec, "*?[") && system.Match(spec, form) })
+	return slices.ContainsFunc(forms, func(form string) bool {
+		return form == spec || strings.ContainsAny(spec, "*?[") && system.Match(spec, form)
+	})
 }
 
 // supersedes reports whether a spec names an older version of the package.
