@@ -83,7 +83,7 @@ func runCheck(inv *invocation) error {
 // checkCallbacks lists the callbacks that a run would load. A role may bring one, so playbooks must have been loaded.
 func (r *runner) checkCallbacks(checker *check.Checker) {
 	cfg, places := r.Config, map[string]*value.Pos{}
-	natives := formatChooser{inv: r.inv, console: r.inv.console, cfg: cfg}.callbacks()
+	natives := r.inv.formatChooser(cfg).callbacks()
 	for i, written := range slices.Concat([]string{cfg.String(config.DefaultStdoutCallback)}, cfg.List(config.CallbacksEnabled)) {
 		at := check.Where(cfg.Get(config.CallbacksEnabled).Origin)
 		if i == 0 {

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"shevek/core/action"
+	"shevek/core/delivery"
 	"shevek/core/playbook"
 	"shevek/core/report"
 )
@@ -103,7 +104,7 @@ func (inv *invocation) choicesAfter(words []string, typed string) []string {
 	case wanted == "SHELL":
 		return completionShells()
 	case wanted == "--delivery":
-		return strings.Fields("auto agent shell files pipelined ansible")
+		return delivery.ModeNames()
 	case wanted == "PATTERN", wanted == "[GROUP]", wanted == "--limit", wanted == "--host":
 		return inv.quietly(inventoryCommand(), sources, hostsAndGroups)
 	case wanted == "--tags", wanted == "--skip-tags":

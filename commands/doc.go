@@ -54,7 +54,7 @@ func runDoc(inv *invocation) error {
 	r.fillShelf(kind)
 	switch {
 	case inv.NArg() == 0 && !r.listing():
-		return &exitError{status: exitOptions, err: errors.New("Missing name(s), incorrect options passed for detailed documentation.")}
+		return optionsErrorf("Missing name(s), incorrect options passed for detailed documentation.")
 	case kind == "keyword":
 		return r.keywords()
 	case kind == "role":

@@ -1,6 +1,10 @@
 package commands
 
-import "fmt"
+import (
+	"fmt"
+
+	"shevek/core/value"
+)
 
 // Ansible's exit statuses. The engine supplies those for failed (2) and
 // unreachable (4) hosts.
@@ -37,3 +41,8 @@ func (e *exitError) Error() string {
 }
 
 func (e *exitError) Unwrap() error { return e.err }
+
+// optionsErrorf reports options or settings that make no sense.
+func optionsErrorf(format string, args ...any) error {
+	return exitWith(exitOptions, value.Problemf(nil, format, args...))
+}

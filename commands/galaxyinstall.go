@@ -39,7 +39,7 @@ func (g galaxyInstall) run(inv *invocation) error {
 		return err
 	}
 	if in.Upgrade && in.Lock != nil && in.Lock.Collections != nil && !inv.Bool("update-lock") {
-		return exitWith(exitOptions, errors.New("--upgrade cannot move what is locked. Use --update-lock."))
+		return optionsErrorf("--upgrade cannot move what is locked. Use --update-lock.")
 	}
 	wanted, err := g.requirements(inv, cfg, in)
 	if err != nil {
@@ -51,7 +51,7 @@ func (g galaxyInstall) run(inv *invocation) error {
 	}
 	if len(wanted.Collections) > 0 && inv.wantsSignatures(cfg, wanted.Collections) {
 		if in.Lock != nil {
-			return exitWith(exitOptions, errors.New("--lock cannot be used while signatures are verified."))
+			return optionsErrorf("--lock cannot be used while signatures are verified.")
 		}
 		return inv.handOverGalaxy(cfg, "the verifying of signatures")
 	}
@@ -84,7 +84,7 @@ func (inv *invocation) installWanted(ctx context.Context, cfg *config.Config, in
 			paths = cfg.List(config.DefaultRolesPath)
 		}
 		if len(paths) == 0 {
-			return exitWith(exitOptions, errors.New("roles_path is empty; give a folder with -p."))
+			return optionsErrorf("roles_path is empty; give a folder with -p.")
 		}
 		if err := in.InstallRoles(ctx, wanted.Roles, paths[max(slices.IndexFunc(paths, canCreateIn), 0)]); err != nil {
 			return err
@@ -99,7 +99,7 @@ func (inv *invocation) installWanted(ctx context.Context, cfg *config.Config, in
 	configured, searched := cfg.List(config.CollectionsPaths), inv.installation(cfg).collectionRoots
 	dest := cmp.Or(append([]string{inv.String("collections-path")}, configured...)...)
 	if dest == "" {
-		return exitWith(exitOptions, errors.New("collections_path is empty; give a folder with -p."))
+		return optionsErrorf("collections_path is empty; give a folder with -p.")
 	}
 	dest = cfg.ExpandPath(dest, cfg.Dir())
 	if cfg.Bool(config.GalaxyCollectionsPathWarning) && !slices.ContainsFunc(searched, func(path string) bool {
@@ -127,7 +127,7 @@ func (g galaxyInstall) requirements(inv *invocation, cfg *config.Config, in *gal
 	file := cmp.Or(inv.String("role-file"), inv.String("requirements-file"))
 	switch {
 	case file == "" && inv.NArg() == 0 && g.roles:
-		return wanted, exitWith(exitOptions, errors.New("- you must specify a user/role name or a roles file"))
+		return wanted, optionsErrorf("- you must specify a user/role name or a roles file")
 	case file == "" && inv.NArg() == 0:
 		return wanted, errors.New("You must specify a collection name or a requirements file.")
 	case file == "":

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -38,7 +37,7 @@ func (inv *invocation) existingFolders(paths []string, expected func(string) boo
 }
 
 func noUsablePath(flag string) error {
-	return exitWith(exitOptions, errors.New("- None of the provided paths were usable. Please specify a valid path with "+flag))
+	return optionsErrorf("- None of the provided paths were usable. Please specify a valid path with %s", flag)
 }
 
 func listRoles(inv *invocation) error {
@@ -83,47 +82,78 @@ func listCollections(inv *invocation) error {
 	if name != "" && !galaxy.IsCollectionName(name) {
 		return value.Problemf(nil, "Invalid collection name '%s', name must be in the format <namespace>.<collection>.", name)
 	}
-	given := inv.foldersOf(cfg, "collections-path")
-	byFolder, widths := map[string][]galaxy.Installed{}, [2]int{len("Collection"), len("Version")}
-	var folders []string
-	for _, path := range inv.existingFolders(append(given, inv.installation(cfg).collectionRoots...), func(path string) bool { return slices.Contains(given, path) }) {
-		folder := galaxy.CollectionsFolder(path)
-		found := slices.DeleteFunc(galaxy.ListCollections(folder), func(c galaxy.Installed) bool {
-			return name != "" && !strings.HasSuffix(c.Dir, "/"+strings.Replace(name, ".", "/", 1))
-		})
-		if len(found) == 0 || byFolder[folder] != nil {
-			continue
-		}
-		slices.SortStableFunc(found, func(a, b galaxy.Installed) int { return cmp.Compare(a.Name, b.Name) })
-		folders, byFolder[folder] = append(folders, folder), found
-		for _, c := range found {
-			if widths = [2]int{max(widths[0], len(c.Name)), max(widths[1], len(c.Version))}; c.Fault != nil {
-				inv.console.Warnf("Cannot detect the version of the collection at '%s': %s", c.Dir, c.Fault)
-			}
-		}
-	}
 	var text string
-	data := value.NewMap(len(folders))
-	row := func(name, version string) { text += fmt.Sprintf("%-*s %-*s\n", widths[0], name, widths[1], version) }
-	for _, folder := range folders {
-		text += "\n# " + folder + "\n"
-		row("Collection", "Version")
-		row(strings.Repeat("-", widths[0]), strings.Repeat("-", widths[1]))
-		versions := value.NewMap(0)
-		for _, c := range byFolder[folder] {
-			row(c.Name, c.Version)
-			versions.Set(c.Name, value.NewMap(1).Set("version", value.Str(c.Version)))
-		}
-		data.Set(folder, versions)
-	}
-	switch format {
+	switch folders := inv.findCollections(cfg, name); format {
 	case "json":
-		text, err = value.JSON{ASCII: true}.Format(data)
+		text, err = value.JSON{ASCII: true}.Format(collectionData(folders))
 	case "yaml":
-		text, err = value.YAML{SortKeys: true, ASCII: true}.Format(data)
+		text, err = value.YAML{SortKeys: true, ASCII: true}.Format(collectionData(folders))
+	default:
+		text = collectionTables(folders)
 	}
 	if text != "" {
 		inv.console.Print(report.Plain, text)
 	}
 	return err
+}
+
+// collectionFolder is a folder ansible_collections, and what is to be listed of it.
+type collectionFolder struct {
+	path  string
+	found []galaxy.Installed
+}
+
+// findCollections returns the folders that have the named collection, or with "" any.
+func (inv *invocation) findCollections(cfg *config.Config, name string) (folders []collectionFolder) {
+	given := inv.foldersOf(cfg, "collections-path")
+	for _, path := range inv.existingFolders(append(given, inv.installation(cfg).collectionRoots...), func(path string) bool { return slices.Contains(given, path) }) {
+		path = galaxy.CollectionsFolder(path)
+		found := slices.DeleteFunc(galaxy.ListCollections(path), func(c galaxy.Installed) bool {
+			return name != "" && !strings.HasSuffix(c.Dir, "/"+strings.Replace(name, ".", "/", 1))
+		})
+		if len(found) == 0 || slices.ContainsFunc(folders, func(f collectionFolder) bool { return f.path == path }) {
+			continue
+		}
+		slices.SortStableFunc(found, func(a, b galaxy.Installed) int { return cmp.Compare(a.Name, b.Name) })
+		folders = append(folders, collectionFolder{path, found})
+		for _, c := range found {
+			if c.Fault != nil {
+				inv.console.Warnf("Cannot detect the version of the collection at '%s': %s", c.Dir, c.Fault)
+			}
+		}
+	}
+	return folders
+}
+
+func collectionData(folders []collectionFolder) *value.Map {
+	data := value.NewMap(len(folders))
+	for _, folder := range folders {
+		versions := value.NewMap(len(folder.found))
+		for _, c := range folder.found {
+			versions.Set(c.Name, value.NewMap(1).Set("version", value.Str(c.Version)))
+		}
+		data.Set(folder.path, versions)
+	}
+	return data
+}
+
+// collectionTables gives the tables of all the folders the same widths.
+func collectionTables(folders []collectionFolder) string {
+	nameWidth, versionWidth := len("Collection"), len("Version")
+	for _, folder := range folders {
+		for _, c := range folder.found {
+			nameWidth, versionWidth = max(nameWidth, len(c.Name)), max(versionWidth, len(c.Version))
+		}
+	}
+	var b strings.Builder
+	row := func(name, version string) { fmt.Fprintf(&b, "%-*s %-*s\n", nameWidth, name, versionWidth, version) }
+	for _, folder := range folders {
+		fmt.Fprintf(&b, "\n# %s\n", folder.path)
+		row("Collection", "Version")
+		row(strings.Repeat("-", nameWidth), strings.Repeat("-", versionWidth))
+		for _, c := range folder.found {
+			row(c.Name, c.Version)
+		}
+	}
+	return b.String()
 }

@@ -49,9 +49,9 @@ func checkInventoryAction(inv *invocation) error {
 	}
 	switch {
 	case actions != 1:
-		return exitWith(exitOptions, errors.New("Give exactly one of --list, --host and --graph."))
+		return optionsErrorf("Give exactly one of --list, --host and --graph.")
 	case inv.IsSet("explain") && !inv.IsSet("host"):
-		return exitWith(exitOptions, errors.New("--explain needs --host."))
+		return optionsErrorf("--explain needs --host.")
 	}
 	return nil
 }
@@ -135,7 +135,7 @@ func showHost(inv *invocation, view inventory.View) (string, error) {
 		return "", err
 	}
 	if len(hosts) != 1 {
-		return "", exitWith(exitOptions, value.Problemf(nil, "--host needs one host, but '%s' matches %d.", inv.String("host"), len(hosts)))
+		return "", optionsErrorf("--host needs one host, but '%s' matches %d.", inv.String("host"), len(hosts))
 	}
 	if inv.IsSet("explain") {
 		return explainVariable(view, hosts[0], inv.String("explain"))

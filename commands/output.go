@@ -18,15 +18,14 @@ import (
 // The caller must close it.
 func (inv *invocation) playbookOutput(cfg *config.Config) (*report.Output, error) {
 	output := &report.Output{Console: inv.console}
-	if slices.ContainsFunc([]string{"syntax-check", "list-hosts", "list-tasks", "list-tags"}, inv.Bool) {
+	if inv.runsNothing() {
 		return output, nil
 	}
 	if cfg.Bool(config.RetryFilesEnabled) {
 		output.Formats = append(output.Formats, &report.RetryFile{Console: inv.console, Dir: cfg.String(config.RetryFilesSavePath)})
 	}
 	inv.automaticCallbacks = true
-	chooser := formatChooser{inv, inv.console, cfg, cfg.String(config.TreeDirectory)}
-	return output, chooser.choose(output, cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled))
+	return output, inv.formatChooser(cfg).choose(output, cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled))
 }
 
 // adHocOutput is playbookOutput for one module, where the settings count only with
@@ -41,7 +40,7 @@ func (inv *invocation) adHocOutput(cfg *config.Config) (*report.Output, error) {
 	} else if stdout == "default" {
 		stdout = "minimal"
 	}
-	chooser := formatChooser{inv, inv.console, cfg, cfg.String(config.TreeDirectory)}
+	chooser := inv.formatChooser(cfg)
 	if dir := inv.String("tree"); dir != "" {
 		enabled, chooser.treeDir = append(enabled, "tree"), cfg.ExpandPath(dir, cfg.Dir())
 	}
@@ -52,9 +51,12 @@ func (inv *invocation) adHocOutput(cfg *config.Config) (*report.Output, error) {
 // formatChooser makes the formats that Ansible's callback names stand for.
 type formatChooser struct {
 	inv     *invocation
-	console *report.Console
 	cfg     *config.Config
 	treeDir string
+}
+
+func (inv *invocation) formatChooser(cfg *config.Config) formatChooser {
+	return formatChooser{inv: inv, cfg: cfg, treeDir: cfg.String(config.TreeDirectory)}
 }
 
 // callback is one of Ansible's callback plugins.
@@ -66,7 +68,7 @@ type callback struct {
 
 func (c formatChooser) callbacks() map[string]callback {
 	const builtin, posix, general = "ansible.builtin", "ansible.posix", "community.general"
-	console, cfg, now := c.console, c.cfg, time.Now()
+	console, cfg, now := c.inv.console, c.cfg, time.Now()
 	ready := func(f report.Format) func() (report.Format, error) {
 		return func() (report.Format, error) { return f, nil }
 	}
@@ -107,7 +109,7 @@ func (c formatChooser) choose(output *report.Output, stdout string, enabled []st
 			c.inv.foreignCallbacks = append(c.inv.foreignCallbacks, foreignCallback{written, i == 0, remedy})
 		case chosen[name]:
 		case found.stdout && i > 0:
-			c.console.Verbose(2, "Skipping callback '%s', as we already have a stdout callback.", written)
+			c.inv.console.Verbose(2, "Skipping callback '%s', as we already have a stdout callback.", written)
 		default:
 			format, err := found.make()
 			if err != nil {
@@ -116,11 +118,11 @@ func (c formatChooser) choose(output *report.Output, stdout string, enabled []st
 			output.Formats, chosen[name] = append(output.Formats, format), true
 		}
 	}
-	if c.console.Terminal && !chosen["json"] && !chosen["jsonl"] {
-		output.Formats = append(output.Formats, &report.Digest{Console: c.console})
+	if c.inv.console.Terminal && !chosen["json"] && !chosen["jsonl"] {
+		output.Formats = append(output.Formats, &report.Digest{Console: c.inv.console})
 	}
-	if c.console.Terminal && c.cfg.Bool(config.StatusLine) {
-		output.Formats = slices.Insert(output.Formats, 0, report.Format(report.NewStatusLine(c.console)))
+	if c.inv.console.Terminal && c.cfg.Bool(config.StatusLine) {
+		output.Formats = slices.Insert(output.Formats, 0, report.Format(report.NewStatusLine(c.inv.console)))
 	}
 	return nil
 }
@@ -140,7 +142,7 @@ func (c formatChooser) style() (style report.Style) {
 func (c formatChooser) playbookFormat(style report.Style) report.Format {
 	on := c.cfg.Bool
 	return &report.Playbook{
-		Console: c.console, Style: style, DiffContext: c.cfg.Int(config.DiffContext),
+		Console: c.inv.console, Style: style, DiffContext: c.cfg.Int(config.DiffContext),
 		HideOK: !on(config.CallbackDisplayOKHosts), HideSkipped: !on(config.CallbackDisplaySkippedHosts),
 		FailuresToStderr: on(config.CallbackDisplayFailedStderr), CheckMarkers: on(config.CallbackCheckModeMarkers),
 		CustomStats: on(config.CallbackShowCustomStats), Arguments: on(config.DisplayArgsToStdout),
@@ -158,7 +160,7 @@ func (c formatChooser) junit() report.Format {
 		return c.cfg.String(setting)
 	}
 	junit := &report.JUnit{
-		Console: c.console, Dir: c.cfg.ExpandPath(c.cfg.String(config.JUnitOutputDir), c.cfg.Dir()),
+		Console: c.inv.console, Dir: c.cfg.ExpandPath(c.cfg.String(config.JUnitOutputDir), c.cfg.Dir()),
 		FailOnChange: is(config.JUnitFailOnChange, "true"), FailOnIgnore: is(config.JUnitFailOnIgnore, "true"),
 		HideArguments: is(config.JUnitHideArguments, "true"), HideSetup: is(config.JUnitIncludeSetup, "false"),
 		ClassPerFile: is(config.JUnitTaskClass, "true"), Prefix: given(config.JUnitPrefix), OutOfTree: given(config.JUnitOutOfTree),
@@ -171,7 +173,7 @@ func (c formatChooser) junit() report.Format {
 
 func (c formatChooser) taskProfile() (report.Format, error) {
 	profile := &report.TaskProfile{
-		Console: c.console, Started: time.Now(), Limit: math.MaxInt,
+		Console: c.inv.console, Started: time.Now(), Limit: math.MaxInt,
 		SummaryOnly: c.cfg.Bool(config.ProfileTasksSummaryOnly), Order: report.Order(c.cfg.String(config.ProfileTasksOrder)),
 	}
 	if limit := c.cfg.String(config.ProfileTasksLimit); limit != "all" {

@@ -22,7 +22,7 @@ func (r *runner) list(playbooks []*playbook.Playbook) error {
 			if err != nil {
 				return err
 			}
-			if !slices.ContainsFunc([]string{"list-hosts", "list-tasks", "list-tags"}, r.inv.Bool) {
+			if !r.inv.lists() {
 				continue
 			}
 			text, err := r.listPlay(i+1, plan)

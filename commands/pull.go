@@ -240,7 +240,7 @@ func (p *pull) playbooks() (found []string, err error) {
 	for _, path := range missing {
 		p.console.Warnf("%s: File does not exist", path)
 	}
-	return nil, exitWith(exitOptions, errors.New("Could not find a playbook to run."))
+	return nil, optionsErrorf("Could not find a playbook to run.")
 }
 
 func (p *pull) play() error {

@@ -95,7 +95,7 @@ func (r *runner) adHocPlay(pattern string) (*playbook.Play, error) {
 		return nil, exitWith(exitOptions, problem)
 	}
 	if short == "import_playbook" {
-		return nil, exitWith(exitOptions, fmt.Errorf("'%s' is not a valid action for ad-hoc commands", name))
+		return nil, optionsErrorf("'%s' is not a valid action for ad-hoc commands", name)
 	}
 	source := &value.Source{Name: "<CLI option '-a'>", Text: text}
 	var args value.Value = value.String{Text: text, Marks: value.Trusted, Pos: &value.Pos{Source: source}}

@@ -46,6 +46,13 @@ func runFlags() []cli.Flag {
 	)
 }
 
+// lists reports whether one of the --list-* flags is given.
+func (inv *invocation) lists() bool {
+	return slices.ContainsFunc([]string{"list-hosts", "list-tasks", "list-tags"}, inv.Bool)
+}
+
+func (inv *invocation) runsNothing() bool { return inv.lists() || inv.Bool("syntax-check") }
+
 // engineFlags reads runFlags, and asks for the passwords that they call for.
 func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 	f := engine.Flags{
@@ -54,7 +61,7 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 		Tags: inv.tags("tags", cfg.List(config.TagsRun)), SkipTags: inv.tags("skip-tags", cfg.List(config.TagsSkip)),
 		Step: inv.Bool("step"), StartAtTask: inv.String("start-at-task"), Stream: inv.Bool("stream"), FlushCache: inv.Bool("flush-cache"),
 		FailOnNoHosts: inv.Bool("fail-on-no-hosts"), ExpectNoChanges: inv.Bool("expect-no-changes"),
-		Listing:    slices.ContainsFunc([]string{"list-hosts", "list-tasks", "list-tags", "syntax-check"}, inv.Bool),
+		Listing:    inv.runsNothing(),
 		PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"), SCPExtraArgs: inv.given("scp-extra-args"),
 		SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
 	}

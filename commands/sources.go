@@ -96,7 +96,7 @@ func loadExtraVars(cfg *config.Config, reader value.Reader, options []string) (*
 			continue
 		}
 		if option[0] == '/' || option[0] == '.' {
-			return nil, exitWith(exitOptions, value.Problemf(nil, "Please prepend extra_vars filename '%s' with '@'", option))
+			return nil, optionsErrorf("Please prepend extra_vars filename '%s' with '@'", option)
 		}
 		v, err := readExtraVars(cfg, reader, option)
 		if err != nil {

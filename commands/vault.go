@@ -78,10 +78,6 @@ func runVault(inv *invocation, isNew bool, run func(*vaultRun) error) (err error
 	return run(r)
 }
 
-func optionsErrorf(format string, args ...any) error {
-	return exitWith(exitOptions, value.Problemf(nil, format, args...))
-}
-
 func (r *vaultRun) encryptID() string {
 	return cmp.Or(r.String("encrypt-vault-id"), r.cfg.String(config.DefaultVaultEncryptIdentity))
 }

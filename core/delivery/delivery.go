@@ -32,11 +32,15 @@ const (
 	Ansible   Mode = "ansible"
 )
 
+// ModeNames returns what ParseMode takes.
+func ModeNames() []string {
+	return []string{string(Auto), string(Agent), string(Shell), string(Files), string(Pipelined), string(Ansible)}
+}
+
 // ParseMode reads the name of a mode.
 func ParseMode(name string) (Mode, error) {
-	switch mode := Mode(name); mode {
-	case Auto, Agent, Shell, Files, Pipelined, Ansible:
-		return mode, nil
+	if slices.Contains(ModeNames(), name) {
+		return Mode(name), nil
 	}
 	return "", fmt.Errorf("'%s' is not a delivery mode. Use auto, agent, shell, files, pipelined or ansible.", name)
 }
