@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func runPayloadScan(inv *invocation) error {
 	}
 	status := engine.OK
 	for _, s := range hosts {
-		if _, down := errors.AsType[*transport.UnreachableError](s.err); down {
+		if transport.IsUnreachable(s.err) {
 			status = engine.HostsUnreachable
 		} else if s.err != nil {
 			status = max(status, engine.HostsFailed)

@@ -49,6 +49,10 @@ func endInput(process *transport.Process, terminal bool) {
 	}
 }
 
+func outputOf(refused *transport.RefusedError) RawOutput {
+	return RawOutput{Status: refused.Status, Stdout: refused.Stdout, Stderr: refused.Stderr}
+}
+
 func (o RawOutput) output() system.Output {
 	return system.Output{Code: o.Status, Stdout: []byte(o.Stdout), Stderr: []byte(o.Stderr)}
 }

@@ -77,7 +77,6 @@ func (c *staged) provideAgent(ctx context.Context, t Target) error {
 	}
 	t.Mode = Agent
 	s, err := c.acquire(ctx, t)
-	_, isDown := errors.AsType[*transport.UnreachableError](err)
 	switch {
 	case err == nil:
 		c.release(s, "", nil)
@@ -85,7 +84,7 @@ func (c *staged) provideAgent(ctx context.Context, t Target) error {
 		if !c.lacksAgent.Swap(true) && t.Staging.Keep {
 			c.pool.Warn(fmt.Sprintf("The payloads kept on %s will run there only with shevek on the PATH, because its agent cannot run there.", t.Name))
 		}
-	case isDown, errors.Is(err, transport.ErrWrongPassword), ctx.Err() != nil:
+	case transport.IsUnreachable(err), errors.Is(err, transport.ErrWrongPassword), ctx.Err() != nil:
 		return err
 	}
 	return nil
@@ -129,7 +128,7 @@ func (c *staged) needsSource(ctx context.Context, req request) (bool, error) {
 	stat := module.Call{Name: "ansible.legacy.stat", Args: args}
 	res, err := c.run(ctx, request{Call: stat, Env: req.Env}, payload.New(stat, req.Env))
 	if failure, ok := errors.AsType[*runFailure](err); ok {
-		return false, fmt.Errorf("Failed to get information on remote file (%s): %s", dest, failure.said())
+		return false, fmt.Errorf("Failed to get information on remote file (%s): %s", dest, failure.Error())
 	}
 	have := value.Field[value.String](value.Field[*value.Map](res.Data, "stat"), "checksum").Text
 	return have != call.Upload.SHA1 && !call.Check, err

@@ -47,7 +47,7 @@ func (c *staged) runForeign(ctx context.Context, req request, load *payload.Payl
 	defer func() { c.hidesCommand = false }()
 	out, err := c.feed(ctx, how, bytes.NewReader(input))
 	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
-		out, err = RawOutput{Status: refused.Status, Stdout: refused.Stdout, Stderr: refused.Stderr}, nil
+		out, err = outputOf(refused), nil
 	}
 	return foreign.Result(out.output()), err
 }

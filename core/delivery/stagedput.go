@@ -33,7 +33,7 @@ func (c *staged) put(ctx context.Context, file transfer) (err error) {
 	}
 	for _, method := range methods {
 		err = c.putBy(ctx, method, file)
-		if _, isDown := errors.AsType[*transport.UnreachableError](unreachable(err)); err == nil || isDown || ctx.Err() != nil {
+		if err == nil || transport.IsUnreachable(unreachable(err)) || ctx.Err() != nil {
 			return err
 		}
 		if len(methods) > 1 {

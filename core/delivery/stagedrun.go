@@ -95,7 +95,7 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	}
 	process, conn, done, err := c.start(ctx, how)
 	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
-		err = &runFailure{RawOutput: RawOutput{Status: refused.Status, Stdout: refused.Stdout, Stderr: refused.Stderr}}
+		err = &runFailure{RawOutput: outputOf(refused)}
 	}
 	if err != nil {
 		return module.Result{}, err
@@ -156,6 +156,4 @@ type runFailure struct {
 	python string
 }
 
-func (f *runFailure) Error() string { return f.said() }
-
-func (f *runFailure) said() string { return strings.TrimSpace(f.Stdout + f.Stderr) }
+func (f *runFailure) Error() string { return strings.TrimSpace(f.Stdout + f.Stderr) }

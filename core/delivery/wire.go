@@ -78,19 +78,17 @@ func parseFields(message []byte) (*value.Map, error) {
 	return m, nil
 }
 
-func intField(m *value.Map, name string) int64 {
+func textField(m *value.Map, name string) string { return value.Field[value.String](m, name).Text }
+
+func boolField(m *value.Map, name string) bool { return bool(value.Field[value.Bool](m, name)) }
+
+func intField(m *value.Map, name string) int {
 	n, _ := value.Field[value.Int](m, name).Int64()
-	return n
+	return int(n)
 }
 
 func textsField(m *value.Map, name string) []string {
-	var texts []string
-	if list := value.Field[*value.List](m, name); list != nil {
-		for _, item := range list.Items {
-			texts = append(texts, value.Text(item))
-		}
-	}
-	return texts
+	return value.Texts(value.Field[value.Value](m, name))
 }
 
 // encodeRequest gives a line of JSON, then the upload if it is small.
@@ -143,25 +141,25 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 	}
 	req := request{
 		Call: module.Call{
-			Name: value.Field[value.String](m, "name").Text, Args: value.Field[*value.Map](m, "args"), Verbosity: int(intField(m, "verbosity")),
-			Check: bool(value.Field[value.Bool](m, "check")), Diff: bool(value.Field[value.Bool](m, "diff")), RemoteTmp: value.Field[value.String](m, "tmp").Text,
-			Python: value.Field[value.String](m, "python").Text,
+			Name: textField(m, "name"), Args: value.Field[*value.Map](m, "args"), Verbosity: intField(m, "verbosity"),
+			Check: boolField(m, "check"), Diff: boolField(m, "diff"), RemoteTmp: textField(m, "tmp"),
+			Python: textField(m, "python"),
 		},
-		Env: textsField(m, "env"), WantStamp: bool(value.Field[value.Bool](m, "stamp")), Watched: bool(value.Field[value.Bool](m, "watched")),
+		Env: textsField(m, "env"), WantStamp: boolField(m, "stamp"), Watched: boolField(m, "watched"),
 	}
-	req.Wrapper, req.Source = value.Field[value.String](m, "wrapper").Text, value.Field[value.String](m, "source").Text
-	req.Dir, req.Disown = value.Field[value.String](m, "dir").Text, bool(value.Field[value.Bool](m, "disown"))
-	req.Call.ExactTmp, req.Finish = bool(value.Field[value.Bool](m, "exact_tmp")), bool(value.Field[value.Bool](m, "finish"))
+	req.Wrapper, req.Source = textField(m, "wrapper"), textField(m, "source")
+	req.Dir, req.Disown = textField(m, "dir"), boolField(m, "disown")
+	req.Call.ExactTmp, req.Finish = boolField(m, "exact_tmp"), boolField(m, "finish")
 	if f := value.Field[*value.Map](m, "foreign"); f != nil {
 		req.Call.Foreign = &module.Foreign{
-			Style: module.Style(value.Field[value.String](f, "style").Text), Interpreter: value.Field[value.String](f, "interpreter").Text,
+			Style: module.Style(textField(f, "style")), Interpreter: textField(f, "interpreter"),
 			Internal: value.Field[*value.Map](f, "internal"),
 		}
 	}
 	if job := value.Field[*value.Map](m, "job"); job != nil {
 		req.Job = &module.Job{
-			ID: value.Field[value.String](job, "id").Text, Dir: value.Field[value.String](job, "dir").Text,
-			Limit: int(intField(job, "limit")), Launcher: value.Field[value.String](job, "launcher").Text,
+			ID: textField(job, "id"), Dir: textField(job, "dir"),
+			Limit: intField(job, "limit"), Launcher: textField(job, "launcher"),
 		}
 	}
 	if up := value.Field[*value.Map](m, "upload"); up != nil {
@@ -192,11 +190,11 @@ func decodeReply(message []byte) (reply, error) {
 	if err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
-	return reply{Stamp: value.Field[value.String](m, "stamp").Text, Result: module.Result{
-		Changed: bool(value.Field[value.Bool](m, "changed")), Failed: bool(value.Field[value.Bool](m, "failed")),
-		Skipped: bool(value.Field[value.Bool](m, "skipped")), Data: value.Field[*value.Map](m, "data"),
-		Traceback:  value.Field[value.String](m, "traceback").Text,
-		Invocation: value.Field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: value.Field[value.String](m, "cause").Text,
+	return reply{Stamp: textField(m, "stamp"), Result: module.Result{
+		Changed: boolField(m, "changed"), Failed: boolField(m, "failed"),
+		Skipped: boolField(m, "skipped"), Data: value.Field[*value.Map](m, "data"),
+		Traceback:  textField(m, "traceback"),
+		Invocation: value.Field[*value.Map](m, "invocation"), Warnings: textsField(m, "warnings"), Cause: textField(m, "cause"),
 		Deprecations: module.ParseDeprecations(value.Field[value.Value](m, "deprecations")),
 	}}, nil
 }

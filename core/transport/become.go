@@ -40,6 +40,14 @@ func (b Become) NeedsTerminal() bool { return b.Method == Doas && b.Password != 
 // prompt is what sudo is told to print when it wants the password.
 func prompt(key string) string { return "[sudo via shevek, key=" + key + "] password:" }
 
+func (b Become) flags() ([]string, error) {
+	flags, err := shellquote.Split(b.Flags)
+	if err != nil {
+		return nil, fmt.Errorf("Cannot read become_flags: %w", err)
+	}
+	return flags, nil
+}
+
 // wrap returns the command line that runs script, a POSIX shell script, as b.User.
 // The password is never part of it.
 func (b Become) wrap(script, key string) (string, error) {
@@ -47,9 +55,9 @@ func (b Become) wrap(script, key string) (string, error) {
 	if b.User == "" {
 		return command, nil
 	}
-	flags, err := shellquote.Split(b.Flags)
+	flags, err := b.flags()
 	if err != nil {
-		return "", fmt.Errorf("Cannot read become_flags: %w", err)
+		return "", err
 	}
 	switch b.Method {
 	case Su:

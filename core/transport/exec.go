@@ -3,7 +3,6 @@ package transport
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -60,9 +59,9 @@ func (e Exec) Start(ctx context.Context, conn Conn) (*Process, error) {
 
 // ansibleLine puts the become program before command. The flags go to the shell as written.
 func (b Become) ansibleLine(command, prompt string) (string, error) {
-	flags, err := shellquote.Split(b.Flags)
+	flags, err := b.flags()
 	if err != nil {
-		return "", fmt.Errorf("Cannot read become_flags: %w", err)
+		return "", err
 	}
 	switch {
 	case b.Method == Su:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -145,12 +146,7 @@ var terminalWords = sync.OnceValue(func() *regexp.Regexp {
 func (h *handshake) refusal(status int) error {
 	b, said := h.become, h.said()
 	says := func(phrases ...string) bool {
-		for _, phrase := range phrases {
-			if strings.Contains(said, phrase) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 	}
 	refused := &RefusedError{User: b.User, Status: status, Stdout: string(h.seen[stdoutStream]), Stderr: string(h.seen[stderrStream])}
 	switch {

@@ -97,10 +97,10 @@ func (l *login) signatures(key ssh.PublicKey) (allowed []string) {
 
 // keyFailed notes why a key could not be used, and whether OpenSSH might do better.
 func (l *login) keyFailed(err error) {
-	if err == nil || slices.Contains(l.notes, err.Error()) {
+	if err == nil {
 		return
 	}
-	l.notes = append(l.notes, err.Error())
+	l.note(err.Error())
 	switch {
 	case errors.Is(err, errForeignKey):
 		l.needsOpenSSH = "a security key, or another that x/crypto cannot read"

@@ -76,5 +76,11 @@ func (e *UnreachableError) Error() string {
 	return "Failed to connect to the host via " + cmp.Or(e.Via, "ssh") + ": " + e.Reason
 }
 
+// IsUnreachable reports whether err is an *UnreachableError.
+func IsUnreachable(err error) bool {
+	_, ok := errors.AsType[*UnreachableError](err)
+	return ok
+}
+
 // ErrWindows is the error for a host that runs Windows.
 var ErrWindows = errors.New("Windows hosts are not supported")

@@ -101,15 +101,10 @@ type prober struct {
 	login, target delivery.Target
 }
 
-func isDown(err error) bool {
-	_, down := errors.AsType[*transport.UnreachableError](err)
-	return down
-}
-
 func causeOfDown(err error) Cause {
 	if errors.Is(err, delivery.ErrStuck) {
 		return Stuck
-	} else if !isDown(err) {
+	} else if !transport.IsUnreachable(err) {
 		return NoShell
 	}
 	for _, sign := range []struct {
@@ -142,7 +137,7 @@ func (p prober) sftp(ctx context.Context) error {
 		return nil
 	}
 	err := p.pool.TrySFTP(ctx, p.login)
-	if p.SFTP = Yes; err != nil && !isDown(err) {
+	if p.SFTP = Yes; err != nil && !transport.IsUnreachable(err) {
 		p.SFTP, err = No, nil
 	}
 	return err
@@ -230,7 +225,7 @@ func (p prober) become(ctx context.Context) error {
 	var down error
 	try := func(t delivery.Target, terminal bool) Cause {
 		err := p.pool.TryBecome(ctx, t, terminal)
-		if isDown(err) {
+		if transport.IsUnreachable(err) {
 			down = err
 		} else if err != nil && p.Detail == "" && t.Become == p.target.Become {
 			p.Detail = err.Error()
