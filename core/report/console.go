@@ -5,8 +5,10 @@ package report
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"shevek/core/value"
@@ -135,4 +137,12 @@ func (c *Console) write(w io.Writer, colour Colour, text string) {
 // bytes that is not UTF-8.
 func Displayed(text string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "?")
+}
+
+// Printable quotes text from a file or a node if it could drive a terminal.
+func Printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
 }

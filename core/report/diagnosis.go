@@ -2,20 +2,10 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"shevek/core/delivery/diagnosis"
 )
-
-// Printable quotes text from a file or a node if it could drive a terminal.
-func Printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
 
 // someOf lists the first few names, or all under -v.
 func (c *Console) someOf(names []string) string {

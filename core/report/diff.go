@@ -47,12 +47,11 @@ func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) str
 	}
 	if diff.Has("before") && diff.Has("after") {
 		unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // writing to a string cannot fail
-			A: diffLines(diff, "before", style), FromFile: diffHeader(diff, "before"),
-			B: diffLines(diff, "after", style), ToFile: diffHeader(diff, "after"), Context: contextLines,
+			A: diffLines(diffText(diff, "before", style)), FromFile: diffHeader(diff, "before"),
+			B: diffLines(diffText(diff, "after", style)), ToFile: diffHeader(diff, "after"), Context: contextLines,
 		})
 		for line := range strings.Lines(unified) {
-			colour := map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]]
-			b.WriteString(c.paint(colour, line))
+			b.WriteString(c.paint(diffColour(line), line))
 		}
 		if unified != "" {
 			b.WriteString("\n")
@@ -66,10 +65,9 @@ func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) str
 
 // ShowTextChange prints the lines in which two texts differ, each after indent.
 func (c *Console) ShowTextChange(indent, before, after string) {
-	diff := value.NewMap(2).Set("before", value.Str(before)).Set("after", value.Str(after))
-	unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: diffLines(diff, "before", Style{}), B: diffLines(diff, "after", Style{}), Context: 1})
+	unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: diffLines(before), B: diffLines(after), Context: 1})
 	for line := range strings.Lines(unified) {
-		c.Print(map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]], indent+line)
+		c.Print(diffColour(line), indent+line)
 	}
 }
 
@@ -80,15 +78,22 @@ func diffHeader(diff *value.Map, side string) string {
 	return side
 }
 
-func diffLines(diff *value.Map, side string, style Style) []string {
-	var text string
+func diffColour(line string) Colour {
+	return map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]]
+}
+
+func diffText(diff *value.Map, side string, style Style) string {
 	switch v, _ := diff.Get(side); v := v.(type) {
 	case value.Null:
+		return ""
 	case *value.Map:
-		text = strings.TrimPrefix(Style{Notation: min(style.Notation, AsYAML)}.format(v, indented), "\n") + "\n"
+		return strings.TrimPrefix(Style{Notation: min(style.Notation, AsYAML)}.format(v, indented), "\n") + "\n"
 	default:
-		text = value.Text(v)
+		return value.Text(v)
 	}
+}
+
+func diffLines(text string) []string {
 	lines := slices.Collect(strings.Lines(text))
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		lines[len(lines)-1] += "\n\\ No newline at end of file\n"

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -60,4 +61,18 @@ func (r *RetryFile) save(hosts []string) {
 		return
 	}
 	r.Print(Plain, "\tto retry, use: --limit @"+path+"\n")
+}
+
+// stem is the name of a file without its folder and extension.
+func stem(path string) string {
+	_, name := filepath.Split(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// writeInFolder writes a file, and first makes its folder if need be.
+func writeInFolder(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o666)
 }

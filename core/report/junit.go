@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,12 +76,6 @@ func (j *JUnit) Show(event engine.Event) {
 	case engine.Recap:
 		j.save()
 	}
-}
-
-// stem is the name of a file without its folder and extension.
-func stem(path string) string {
-	_, name := filepath.Split(path)
-	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 func (j *JUnit) start(info *engine.TaskInfo) {
@@ -170,12 +163,4 @@ func (j *JUnit) save() {
 	if err := writeInFolder(path, junitXML(j.playbook, cases)); err != nil {
 		j.Warnf("The JUnit report cannot be written: %v.", err)
 	}
-}
-
-// writeInFolder writes a file, and first makes its folder if need be.
-func writeInFolder(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(text), 0o666)
 }

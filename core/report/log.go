@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -43,15 +44,10 @@ func (l *Log) add(level logLevel, text string) {
 
 // CloseLog closes the log, if there is one, and warns if it lacks anything.
 func (c *Console) CloseLog() {
-	log := c.Log
-	if log == nil {
+	if c.Log == nil {
 		return
 	}
-	closeErr := log.File.Close()
-	for _, err := range []error{log.err, closeErr} {
-		if err != nil {
-			c.Warnf("The log is not complete: %v.", err)
-			return
-		}
+	if err := cmp.Or(c.Log.err, c.Log.File.Close()); err != nil {
+		c.Warnf("The log is not complete: %v.", err)
 	}
 }
