@@ -205,11 +205,6 @@ func freeID(root vfs.View) int {
 // entry returns the fields of the line of /etc/passwd or /etc/group with this name or id.
 func (m *Machine) entry(database, key string) []string { return findEntry(m.root, database, key) }
 
-func number(text string) int {
-	n, _ := strconv.Atoi(text)
-	return n
-}
-
 func (m *Machine) user(key string) *system.User {
 	if f := m.entry("passwd", key); len(f) == 7 {
 		return &system.User{Name: f[0], UID: number(f[2]), GID: number(f[3]), Gecos: f[4], Home: f[5], Shell: f[6]}

@@ -8,6 +8,13 @@ import (
 	"shevek/core/system"
 )
 
+func aclPrograms() toolbox {
+	return toolbox{
+		"setfacl": {run: gnu("m:x:bdRP recursive=R physical=P test mask", runSetfacl)},
+		"getfacl": {run: gnu("cpdRP omit-header=c absolute-names=p recursive=R physical=P", runGetfacl)},
+	}
+}
+
 // aclOf returns the named entries of a path, such as user:ops:r-x and default:group:adm:r--.
 func (p Process) aclOf(name string) []string { return strings.Fields(p.fs.ACL(name)) }
 

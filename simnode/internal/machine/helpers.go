@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
 
 	"shevek/core/system"
 )
@@ -45,6 +45,38 @@ func without(list []string, item string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return s == item })
 }
 
+func collect[In, Out any](inputs []In, answer func(In) Out) []Out {
+	outputs := slices.Grow([]Out(nil), len(inputs))
+	for _, input := range inputs {
+		outputs = append(outputs, answer(input))
+	}
+	return outputs
+}
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func isID(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 32)
+	return err == nil
+}
+
+// wildcard reports whether text fits a pattern in which * stands for anything.
+func wildcard(pattern, text string) bool {
+	parts := strings.Split(pattern, "*")
+	last := len(parts) - 1
+	text, ok := strings.CutPrefix(text, parts[0])
+	if last == 0 {
+		return ok && text == ""
+	}
+	for i := 1; ok && i < last; i++ {
+		_, text, ok = strings.Cut(text, parts[i])
+	}
+	return ok && strings.HasSuffix(text, parts[last])
+}
+
 // text returns a file's content as root reads it, or "".
 func (m *Machine) text(file string) string {
 	data, _ := m.root.ReadFile(file)
@@ -72,6 +104,11 @@ func joinRows(rows [][]string, separator string) string {
 // rowWith returns the index of the first row that has text in a column, or -1.
 func rowWith(rows [][]string, column int, text string) int {
 	return slices.IndexFunc(rows, func(row []string) bool { return row[column] == text })
+}
+
+// named is true of the rows that start with name.
+func named(name string) func([]string) bool {
+	return func(row []string) bool { return row[0] == name }
 }
 
 // check reports a failure, and returns the exit status.
@@ -105,10 +142,7 @@ func (p Process) complain(status int, format string, args ...any) int {
 	return status
 }
 
-func (p Process) println(text string) int {
-	_, err := io.WriteString(p.Stdout, text+"\n")
-	return statusOf(err == nil)
-}
+func (p Process) println(text string) int { return p.print(text + "\n") }
 
 func (p Process) print(text string) int {
 	_, err := io.WriteString(p.Stdout, text)
@@ -128,6 +162,26 @@ func (p Process) input(file string) (string, error) {
 func (p Process) isDir(name string) bool {
 	info, err := p.fs.Stat(name, true)
 	return err == nil && info.Kind == system.KindDir
+}
+
+// real returns a path with no link in it, as far as that can be had.
+func (p Process) real(name string) string {
+	if real, err := p.fs.Real(name); err == nil {
+		return real
+	}
+	return name
+}
+
+func (p Process) glob(pattern string) []string {
+	return system.ExpandGlob(pattern,
+		func(dir string) []string {
+			names, _ := p.fs.List(cmp.Or(dir, "."))
+			return names
+		},
+		func(path string) bool {
+			_, err := p.fs.Stat(path, false)
+			return err == nil
+		})
 }
 
 // walk visits a path and, if deep, all that is in it, folders first. It follows no link.
@@ -162,34 +216,4 @@ func privileged(refusal string, run optionProgram) optionProgram {
 		}
 		return run(ctx, p, o)
 	})
-}
-
-const sbin = "/usr/sbin"
-
-func onSystemd(s *Spec) bool { return s.Systemd }
-
-// assumes reports whether the machine takes for granted something that it does not know,
-// as one that stands in for any host does.
-func (m *Machine) assumes(name string) bool {
-	return m.spec.Guest != nil && name != "" && len(name) < 100 && !strings.Contains(name, "..") && !strings.ContainsFunc(name, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+-._/=", r)
-	})
-}
-
-// assume is assumes, and takes note for the run's summary.
-func (m *Machine) assume(kind, name string) bool {
-	const most = 1000
-	m.records.Lock()
-	defer m.records.Unlock()
-	if note := kind + " " + name; m.assumes(name) && len(m.assumed) < most && !slices.Contains(m.assumed, note) {
-		m.assumed = append(m.assumed, note)
-	}
-	return m.assumes(name)
-}
-
-// Assumed returns what the machine has taken for granted, such as "package vim".
-func (m *Machine) Assumed() []string {
-	m.records.Lock()
-	defer m.records.Unlock()
-	return slices.Clone(m.assumed)
 }

@@ -32,6 +32,7 @@ func toolboxes() []toolbox {
 	return []toolbox{
 		loginPrograms(),
 		mountPrograms(),
+		aclPrograms(),
 		basicPrograms(),
 		filePrograms(),
 		textPrograms(),
@@ -73,3 +74,7 @@ const programMark = "\x7fSIM "
 func (m *Machine) addProgram(file, name string) error {
 	return m.WriteFile(file, programMark+name, 0o755)
 }
+
+const sbin = "/usr/sbin"
+
+func onSystemd(s *Spec) bool { return s.Systemd }

@@ -144,7 +144,7 @@ func (p Process) startAnsibleJob(ctx context.Context, id string, limit int, file
 	if !res.Failed && !call.Check {
 		res.Data.Set("_ansible_suppress_tmpdir_delete", value.Bool(!keep))
 		go func() {
-			defer func() { _ = recover() }() // as in start; the job then never finishes
+			defer func() { _ = recover() }() // as in load; the job then never finishes
 			_ = module.RunJob(p.life, sys, call, job)
 			if !keep && strings.Contains(path.Dir(file), "-tmp-") {
 				_ = p.fs.RemoveAll(path.Dir(file))

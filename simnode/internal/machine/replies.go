@@ -45,11 +45,3 @@ func (p Process) reply(file string) (status int, answered bool) {
 	}
 	return 0, false
 }
-
-// real returns a path with no link in it, as far as that can be had.
-func (p Process) real(name string) string {
-	if real, err := p.fs.Real(name); err == nil {
-		return real
-	}
-	return name
-}

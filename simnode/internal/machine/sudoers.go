@@ -213,20 +213,6 @@ func (q sudoRequest) isCommand(written string) bool {
 	return fits && (!limited || wildcard(strings.Trim(args, `"`), strings.Join(q.command[1:], " ")))
 }
 
-// wildcard reports whether text fits a pattern in which * stands for anything.
-func wildcard(pattern, text string) bool {
-	parts := strings.Split(pattern, "*")
-	last := len(parts) - 1
-	text, ok := strings.CutPrefix(text, parts[0])
-	if last == 0 {
-		return ok && text == ""
-	}
-	for i := 1; ok && i < last; i++ {
-		_, text, ok = strings.Cut(text, parts[i])
-	}
-	return ok && strings.HasSuffix(text, parts[last])
-}
-
 // setting returns the last Defaults entry of a name that applies, if there is one.
 func (p *policy) setting(name string, q sudoRequest) (sudoDefault, bool) {
 	scopes := map[byte]func(string) bool{':': q.isCaller, '>': q.isTarget, '@': q.isHost, '!': q.isCommand}

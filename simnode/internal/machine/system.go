@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,14 +32,6 @@ func refusal(op, path string, err error) *system.Error {
 		return nil
 	}
 	return &system.Error{Op: op, Path: path, Errno: errno}
-}
-
-func collect[In, Out any](inputs []In, answer func(In) Out) []Out {
-	outputs := slices.Grow([]Out(nil), len(inputs))
-	for _, input := range inputs {
-		outputs = append(outputs, answer(input))
-	}
-	return outputs
 }
 
 func (s virtualSystem) Read(ctx context.Context, q system.Query) (system.Answer, error) {
@@ -122,18 +113,6 @@ func (s virtualSystem) readInside(q system.PathQuery, f *system.File) (err error
 func part(data []byte, offset, length int64) []byte {
 	size := int64(len(data))
 	return bytes.Clone(data[min(offset, size):min(offset+length, size)])
-}
-
-func (s virtualSystem) glob(pattern string) []string {
-	return system.ExpandGlob(pattern,
-		func(dir string) []string {
-			names, _ := s.fs.List(cmp.Or(dir, "."))
-			return names
-		},
-		func(path string) bool {
-			_, err := s.fs.Stat(path, false)
-			return err == nil
-		})
 }
 
 func (s virtualSystem) texts(pattern string) (texts []system.Text) {

@@ -66,8 +66,6 @@ func (p Process) unit(name string) unit {
 	return u
 }
 
-func (p Process) glob(pattern string) []string { return virtualSystem{p}.glob(pattern) }
-
 func (u unit) isScript() bool { return strings.HasPrefix(u.file, "/etc/init.d/") }
 
 func (u unit) loadState() string {

@@ -130,11 +130,6 @@ func validAccountName(name string) bool {
 	return len(name) <= 32 && !strings.ContainsAny(name, ":,/ \t\n!#") && strings.Trim(name, "0123456789.") != ""
 }
 
-func isID(text string) bool {
-	_, err := strconv.ParseUint(text, 10, 32)
-	return err == nil
-}
-
 func setMember(group []string, name string, member bool) {
 	members := without(strings.Split(group[3], ","), "")
 	if !member {
@@ -246,10 +241,6 @@ func (e *accountEdit) changeUser(name string) int {
 		})
 	}
 	return 0
-}
-
-func named(name string) func([]string) bool {
-	return func(row []string) bool { return row[0] == name }
 }
 
 func (e *accountEdit) removeUser(name string) int {

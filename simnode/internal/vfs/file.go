@@ -106,7 +106,7 @@ func (w Writer) Truncate(size int64) error {
 
 // resize changes a file's size, if its mount and the store have the room.
 func (v View) resize(n *inode, size int64) error {
-	blocks := func(size int64) int64 { return (size + blockSize - 1) / blockSize }
+	blocks := func(size int64) int64 { return (size + BlockSize - 1) / BlockSize }
 	old, mount := int64(len(n.data)), v.FS.mountOf(n)
 	more := blocks(size) - blocks(old)
 	if size > MaxFileSize {

@@ -16,7 +16,7 @@ type Mount struct {
 }
 
 // BlockSize is the size of a Mount's blocks.
-const BlockSize = blockSize
+const BlockSize = 4096
 
 // The size of a mount.
 const (
@@ -74,7 +74,7 @@ func (v View) MountOf(name string) (mount Mount, err error) {
 // Space returns the mount's size and use.
 func (m Mount) Space() system.Space {
 	return system.Space{
-		BlockSize: blockSize, FragmentSize: blockSize, Blocks: max(mountBlocks, m.FreeBlocks), BlocksAvailable: m.FreeBlocks,
+		BlockSize: BlockSize, FragmentSize: BlockSize, Blocks: max(mountBlocks, m.FreeBlocks), BlocksAvailable: m.FreeBlocks,
 		Inodes: max(mountInodes, m.FreeInodes), InodesFree: m.FreeInodes,
 	}
 }

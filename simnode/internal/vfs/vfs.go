@@ -62,7 +62,7 @@ func (v View) newInode(kind system.Kind, perm system.Perm) *inode {
 	now := time.Now()
 	n := &inode{fs: v.FS, Info: system.Info{
 		Kind: kind, Perm: perm, UID: v.UID, GID: v.GID, Atime: now, Mtime: now, Ctime: now,
-		Inode: v.FS.lastInode, Dev: 1, Links: 1, BlockSize: blockSize,
+		Inode: v.FS.lastInode, Dev: 1, Links: 1, BlockSize: BlockSize,
 	}}
 	if kind == system.KindDir {
 		n.entries, n.Links = map[string]*inode{}, 2
@@ -70,14 +70,12 @@ func (v View) newInode(kind system.Kind, perm system.Perm) *inode {
 	return n
 }
 
-const blockSize = 4096
-
 func (n *inode) info() system.Info {
 	info := n.Info
 	if info.Size = int64(len(n.data) + len(n.target)); n.Kind == system.KindDir {
-		info.Size = blockSize
+		info.Size = BlockSize
 	}
-	info.Blocks = (info.Size + blockSize - 1) / blockSize * (blockSize / 512)
+	info.Blocks = (info.Size + BlockSize - 1) / BlockSize * (BlockSize / 512)
 	return info
 }
 
