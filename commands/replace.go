@@ -30,10 +30,16 @@ type stagedFile struct {
 }
 
 // replaceFiles makes all the changes or none. Each file is written under another
-// name, synced and renamed, so that a crash leaves it either old or new.
-func replaceFiles(changes ...fileChange) error {
-	if len(changes) == 1 && isStream(changes[0].path) {
-		return writeProblem(changes[0].path, writeStream(changes[0]))
+// name, synced and renamed, so that a crash leaves it either old or new. A stream
+// cannot be taken back, and is written first.
+func replaceFiles(all ...fileChange) error {
+	var changes []fileChange
+	for _, change := range all {
+		if !isStream(change.path) {
+			changes = append(changes, change)
+		} else if err := writeStream(change); err != nil {
+			return writeProblem(change.path, err)
+		}
 	}
 	interrupt := make(chan os.Signal, 1)
 	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -79,7 +85,9 @@ func commit(staged []stagedFile) error {
 		if err := os.Rename(s.temp, s.path); err != nil {
 			failures := []error{writeProblem(s.path, err)}
 			for j, done := range staged[:i] {
-				if err := os.Rename(done.backup, done.path); err != nil {
+				if done.backup == "" { // it is new
+					failures = append(failures, os.Remove(done.path))
+				} else if err := os.Rename(done.backup, done.path); err != nil {
 					failures = append(failures, value.Problemf(nil, "%s has been changed, and its old content is in %s.", done.path, done.backup))
 					staged[j].backup = ""
 				}
