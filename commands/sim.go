@@ -134,7 +134,7 @@ func simFiles() []string {
 // claimSimDir refuses a folder in which a fleet is being served, or where the user has a file
 // that serving would replace.
 func claimSimDir(dir string) error {
-	if _, err := os.Lstat(filepath.Join(dir, controlFile)); err == nil {
+	if _, _, ours := readControl(dir); ours {
 		if _, err := askControl(dir, controlRequest{Hosts: []string{}}); err == nil {
 			return value.Problemf(nil, "A fleet is being served from %s already.", dir).WithRemedy("Stop it, or choose another folder with --dir.")
 		}

@@ -88,12 +88,18 @@ func (r controlRequest) answer(server *simnode.Server) (reply controlReply) {
 	return reply
 }
 
-func askControl(dir string, request controlRequest) ([]hostChanges, error) {
-	none := value.Problemf(nil, "No fleet is being served from %s.", dir).WithRemedy("Start one with 'shevek sim serve', or name its folder with --dir.")
+// readControl is false for a folder whose controlFile is missing, or was not written by serveControl.
+func readControl(dir string) (address netip.AddrPort, secret string, ours bool) {
 	text, _ := os.ReadFile(filepath.Join(dir, controlFile))
 	written, secret, _ := strings.Cut(strings.TrimSpace(string(text)), " ")
 	address, err := netip.ParseAddrPort(written)
-	if err != nil || !address.Addr().IsLoopback() {
+	return address, secret, err == nil && address.Addr().IsLoopback()
+}
+
+func askControl(dir string, request controlRequest) ([]hostChanges, error) {
+	none := value.Problemf(nil, "No fleet is being served from %s.", dir).WithRemedy("Start one with 'shevek sim serve', or name its folder with --dir.")
+	address, secret, ours := readControl(dir)
+	if !ours {
 		return nil, none
 	}
 	conn, err := net.Dial("tcp", address.String())
