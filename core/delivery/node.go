@@ -125,7 +125,9 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 		}
 		if !s.isAgent() && t.Mode == Agent {
 			s.closeAndWait()
-			if s, err = n.install(ctx, conn, t, s.node); err != nil {
+			if s, err = n.install(ctx, conn, t, s.node); err != nil && ctx.Err() != nil {
+				return ctx.Err() // which says nothing of the host
+			} else if err != nil {
 				return fmt.Errorf("%w: %w", errNoAgent, err)
 			}
 		}

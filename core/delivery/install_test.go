@@ -1,0 +1,39 @@
+package delivery
+
+import (
+	"context"
+	"debug/elf"
+	"errors"
+	"runtime"
+	"testing"
+
+	"shevek/core/transport"
+)
+
+// thisMachine is an SSH server whose commands run here.
+type thisMachine struct{}
+
+func (thisMachine) Connect(context.Context, transport.Target) (transport.Conn, error) {
+	return transport.Local{}, nil
+}
+
+func TestCancelledUploadIsNotHeldAgainstTheHost(t *testing.T) {
+	machine, known := map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[runtime.GOARCH]
+	if runtime.GOOS != "linux" || !known {
+		t.Skip("no agent suits this machine")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	build := &binary{name: "agent-of-no-build", machine: machine, plain: func() ([]byte, error) {
+		cancel()
+		return nil, ctx.Err()
+	}}
+	build.gzipped = build.plain
+	pool := NewPool(Options{SSH: thisMachine{}})
+	defer pool.Close()
+	pool.agents = func() agents { return agents{builds: []*binary{build}} }
+	n := pool.node(Place{})
+	if _, err := n.acquireFor(ctx, Target{Mode: Auto}, request{needsStreams: true}); !errors.Is(err, context.Canceled) || n.lacksAgent.Load() {
+		t.Errorf("got %v; the host is held to lack the agent: %v", err, n.lacksAgent.Load())
+	}
+}
