@@ -95,6 +95,9 @@ func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, erro
 	} else if asked.Before(h.failedAt) {
 		return nil, h.failure
 	}
+	if h.conn != nil {
+		_ = h.conn.Close() // it is broken, but may hold a folder or a program
+	}
 	var err error
 	h.conn, err = c.Connect(ctx, t)
 	if down, ok := errors.AsType[*UnreachableError](err); ok && ctx.Err() == nil {
