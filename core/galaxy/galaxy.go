@@ -6,6 +6,7 @@ package galaxy
 import (
 	"context"
 	"net/url"
+	"strings"
 	"sync"
 
 	"shevek/core/value"
@@ -71,7 +72,9 @@ func begin[T any](p *pool, work func(context.Context) (T, error)) func() (T, err
 // redacted returns an address without the password or token in it.
 func redacted(address string) string {
 	u, err := url.Parse(address)
-	if err != nil || u.User == nil {
+	if scheme, rest, found := strings.Cut(address, "://"); err != nil && found { // often for a / or % in the password
+		return scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:]
+	} else if err != nil || u.User == nil {
 		return address
 	}
 	if _, hasPassword := u.User.Password(); !hasPassword && u.Scheme != "http" && u.Scheme != "https" {

@@ -193,6 +193,15 @@ func TestLogins(t *testing.T) {
 	}
 }
 
+func TestMalformedAddressKeepsItsPassword(t *testing.T) {
+	for _, password := range []string{"hush/hush", "hush%hush", "hush#hush"} {
+		err := (&Server{}).download(t.Context(), "https://me:"+password+"@example.invalid/a.tar.gz", filepath.Join(t.TempDir(), "a"), "")
+		if wantError(t, err, "https://example.invalid/a.tar.gz"); strings.Contains(err.Error(), "hush") {
+			t.Errorf("the password is shown: %v", err)
+		}
+	}
+}
+
 func TestEditedCopyIsBuiltAgain(t *testing.T) {
 	source, first, second := t.TempDir(), t.TempDir(), t.TempDir()
 	check(t, os.WriteFile(source+"/galaxy.yml", []byte("{namespace: acme, name: a, version: null, readme: README, authors: [x]}"), 0o644))

@@ -112,7 +112,7 @@ func (s *Server) accessToken(ctx context.Context) (string, error) {
 	if s.ClientSecret != "" {
 		form.Set("client_secret", s.ClientSecret)
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.AuthURL, strings.NewReader(form.Encode()))
+	req, err := newRequest(ctx, http.MethodPost, s.AuthURL, strings.NewReader(form.Encode()))
 	if err != nil {
 		return "", err
 	}
@@ -130,6 +130,15 @@ func (s *Server) accessToken(ctx context.Context) (string, error) {
 	}
 	s.access, s.expires = granted.Token, time.Now().Add(time.Duration(granted.Seconds)*time.Second*9/10)
 	return s.access, nil
+}
+
+// newRequest drops the parser's error, which would show the password in an address.
+func newRequest(ctx context.Context, method, address string, body io.Reader) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, method, address, body)
+	if err != nil {
+		return nil, fmt.Errorf("%s: the address is malformed; any /, # or %% in its password must be percent-encoded", redacted(address))
+	}
+	return req, nil
 }
 
 func (s *Server) send(req *http.Request) (io.ReadCloser, error) {
@@ -157,7 +166,7 @@ func (s *Server) get(ctx context.Context, address string) (io.ReadCloser, error)
 	const firstWait, longestWait, cloudflareUnknown = 250 * time.Millisecond, 16 * time.Second, 520
 	busy := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, cloudflareUnknown}
 	for wait := firstWait; ; wait *= 2 {
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+		req, err := newRequest(ctx, http.MethodGet, address, nil)
 		if err == nil {
 			err = s.authorise(req)
 		}
