@@ -46,10 +46,12 @@ func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
 	} else {
 		lost = append(lost, "the distribution "+h.Distribution)
 	}
-	node.Python = diagnosis.MinorVersion(h.Python)
+	if node.Python = diagnosis.MinorVersion(h.Python); h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
+		node.Python, lost = "3.6", append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
+	}
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
 	b := h.Become
-	if b.User != "" && b.User != "root" && b.WithTTY != diagnosis.BecomeFailed {
+	if b.User != "" && b.User != "root" && b.User != h.Login.Name && b.WithTTY != diagnosis.BecomeFailed {
 		node.Users = append(node.Users, simnode.User{Name: b.User})
 	}
 	if b.WithTTY == diagnosis.BecomeFailed || b.Method != "" && b.Method != "sudo" {
