@@ -27,7 +27,7 @@ func runCheck(inv *invocation) error {
 	if err := inv.needOperands(inv.NArg(), "playbook"); err != nil {
 		return err
 	}
-	inv.listsSettings = true
+	inv.listsSettings, inv.ownJSON = true, true
 	cfg, err := inv.loadConfig()
 	if err != nil {
 		return err

@@ -60,6 +60,7 @@ type invocation struct {
 	foreignCallbacks   []foreignCallback
 	automaticCallbacks bool
 	listsSettings      bool     // the command itself says which settings are not honoured
+	ownJSON            bool     // the command has a --json of Shevek's own, which -v must not spoil
 	closers            []func() // end what the command has started
 }
 

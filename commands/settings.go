@@ -26,7 +26,7 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 		inv.openLog(cfg)
 	}
 	inv.configureConsole(cfg)
-	inv.console.VerboseToErr = inv.console.VerboseToErr || inv.Bool("json") && inv.listsSettings
+	inv.console.VerboseToErr = inv.console.VerboseToErr || inv.ownJSON && inv.Bool("json")
 	if cfg.File == "" {
 		inv.console.Verbose(1, "No config file found; using defaults")
 	} else {

@@ -25,6 +25,7 @@ func survey[T any](inv *invocation, become bool, visit func(context.Context, *ru
 	if err := inv.needOperands(0, "PATTERN"); err != nil {
 		return nil, nil, err
 	}
+	inv.ownJSON = true
 	cfg, err := inv.loadConfig()
 	if err != nil {
 		return nil, nil, err
