@@ -77,6 +77,9 @@ func runMkdir(_ context.Context, p Process, o options) int {
 		create = p.fs.MakeAll
 	}
 	for _, dir := range o.operands {
+		if o.has('p') && p.isDir(dir) { // which keeps its mode
+			continue
+		}
 		if err := create(dir, 0o777&^p.umask); err != nil {
 			for o.has('p') && path.Dir(dir) != dir && p.fs.Access(path.Dir(dir), 0) != nil { // the first that could not be made
 				dir = path.Dir(dir)

@@ -52,6 +52,7 @@ seq 3; seq 2 4; seq 10 -4 1; seq -s, 3; seq 0
 cp f h; cp f g d; cp -r d k; cp -a d/. l; cp -n g h; cat h; find k l | sort
 cp d k
 chmod 750 f; cp -p f h; chmod -R go-rx d; mkdir -m 711 k; stat -c '%n %a %A' h d/e/b.log d k
+mkdir -p -m 700 d k; stat -c '%n %a' d k
 mv f g d; ls d; ls -a d/e; ls -d d; ls d/a.txt d/e; mv d k; ls
 ln -s f l; ln -sf g l; readlink l; ln -s d k; ln -sfn d/e k; readlink k
 rmdir d
