@@ -154,7 +154,9 @@ func runPayloadRun(inv *invocation) error {
 			p.Source.Path = beside // the folder may have been moved
 		}
 	}
-	sys := system.NewOS().System(system.Context{Env: p.Env})
+	node := system.NewOS()
+	defer node.Close()
+	sys := node.System(system.Context{Env: p.Env})
 	call := p.CallOn(ctx, sys)
 	call.Check, call.Diff, call.Download = call.Check || inv.Bool("check"), call.Diff || inv.Bool("diff"), io.Discard
 	res, err := runWhole(ctx, sys, call)
