@@ -39,3 +39,12 @@ func (inv *invocation) foldersOf(cfg *config.Config, flag string) (paths []strin
 	}
 	return paths
 }
+
+// fileOf returns the path that a flag gives, with ~ and variables expanded. "" and - stay as they are.
+func (inv *invocation) fileOf(cfg *config.Config, flag string) string {
+	path := inv.String(flag)
+	if path == "" || path == standardStream {
+		return path
+	}
+	return cfg.ExpandPath(path, cfg.Dir())
+}

@@ -22,7 +22,7 @@ func (inv *invocation) readPasswords(cfg *config.Config, f *engine.Flags) error 
 	}
 	askLogin, askBecome := inv.Bool("ask-pass") || cfg.Bool(config.DefaultAskPass), inv.Bool("ask-become-pass") || cfg.Bool(config.DefaultBecomeAskPass)
 	var err error
-	f.Password, err = inv.password(askLogin, "SSH password: ", cmp.Or(inv.String("connection-password-file"), cfg.String(config.ConnectionPasswordFile)))
+	f.Password, err = inv.password(askLogin, "SSH password: ", cmp.Or(inv.fileOf(cfg, "connection-password-file"), cfg.String(config.ConnectionPasswordFile)))
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (inv *invocation) readPasswords(cfg *config.Config, f *engine.Flags) error 
 	if askLogin {
 		prompt = "BECOME password[defaults to SSH password]: "
 	}
-	f.BecomePassword, err = inv.password(askBecome, prompt, cmp.Or(inv.String("become-password-file"), cfg.String(config.BecomePasswordFile)))
+	f.BecomePassword, err = inv.password(askBecome, prompt, cmp.Or(inv.fileOf(cfg, "become-password-file"), cfg.String(config.BecomePasswordFile)))
 	if askLogin && askBecome && f.BecomePassword == nil {
 		f.BecomePassword = f.Password
 	}

@@ -267,7 +267,7 @@ func (p *pull) play() error {
 		args = append(args, "--module-path="+strings.Join(folders, ":"))
 	}
 	if p.IsSet("become-password-file") {
-		args = append(args, "--become-password-file="+p.cfg.ExpandPath(p.String("become-password-file"), p.cfg.Dir()))
+		args = append(args, "--become-password-file="+p.fileOf(p.cfg, "become-password-file"))
 	}
 	err = p.start("ansible-playbook", p.dir, append(args, playbooks...), p.proc.Stdout)
 	if p.Bool("purge") {

@@ -154,7 +154,7 @@ func (r *vaultRun) convert(done string, private bool, change func(data []byte, p
 		if err == nil {
 			data, err = change(data, path)
 		}
-		if target := cmp.Or(r.String("output"), path); err == nil && target == standardStream {
+		if target := cmp.Or(r.fileOf(r.cfg, "output"), path); err == nil && target == standardStream {
 			_, err = r.proc.Stdout.Write(data)
 		} else {
 			changes = append(changes, fileChange{path: target, data: data, newMode: secretMode, private: private})

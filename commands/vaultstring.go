@@ -40,7 +40,7 @@ func (r *vaultRun) encryptString() error {
 			out = append(out, "          "+line...)
 		}
 	}
-	if path := r.String("output"); path != "" && path != standardStream {
+	if path := r.fileOf(r.cfg, "output"); path != "" && path != standardStream {
 		err = replaceFiles(fileChange{path: path, data: out, newMode: secretMode})
 	} else {
 		_, err = r.proc.Stdout.Write(out)
