@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"shevek/core/action"
 	"shevek/core/bridge"
 	"shevek/core/config"
-	"shevek/core/delivery"
 	"shevek/core/module"
 	"shevek/core/payload"
 	"shevek/core/value"
@@ -135,124 +132,3 @@ func (a *attempt) ownModule(call module.Call) (name, file string) {
 	}
 	return name, a.Bridge.Own(bridge.Modules, name)
 }
-
-// pluginCall returns all of the call of an action plugin but how its host is reached.
-func (a *attempt) pluginCall(c *action.Call) (bridge.ActionCall, error) {
-	env, err := a.Environment()
-	call := bridge.ActionCall{
-		Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog, Async: a.async.limit, Delegate: a.Delegate,
-		Environment: env, Collections: a.task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
-		Secret: payload.FromVault(c.Args), Register: a.task.Register, Tags: value.Texts(value.NewList(a.task.Tags...)),
-	}
-	if a.task.Foreign != nil {
-		call.Plugin = a.task.Foreign.Action
-	}
-	if a.task.Role != nil {
-		call.RoleName = a.task.Role.Name
-	}
-	return call, err
-}
-
-func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
-	target, targetErr := a.target()
-	call, err := a.pluginCall(c)
-	if err = cmp.Or(targetErr, err); err != nil {
-		return action.Result{}, err
-	}
-	call.Connection, call.Address, call.User, call.Port = "ssh", cmp.Or(target.Place.SSH.Host, target.Name), target.Place.User(), target.Place.SSH.Port
-	if target.Place.Local {
-		call.Connection = "local"
-	}
-	call.Become, call.Native, call.Host = target.Become, action.Catalog{}.Names(), pluginHost{a, c, target}
-	call.Become.Password = "" // the plugin has no use for it
-	return a.runPlugin(ctx, call)
-}
-
-func (a *attempt) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
-	fields, err := a.Bridge.RunAction(ctx, call)
-	if err != nil {
-		return action.Result{}, err
-	}
-	for _, key := range []string{"add_host", "add_group", "ansible_stats"} {
-		if fields.Has(key) {
-			return action.Result{}, fmt.Errorf("The action plugin '%s' has returned '%s', which is not supported. Use the built-in action for that.", call.Plugin, key)
-		}
-	}
-	return action.FromPlugin(fields), nil
-}
-
-// pluginHost does what an action plugin asks.
-type pluginHost struct {
-	*attempt
-	call   *action.Call
-	target delivery.Target
-}
-
-// takesNatively reports whether Shevek's module does with these arguments what Ansible's would. Those
-// that are half of an action have another way to get their files.
-func takesNatively(name string, args *value.Map) bool {
-	m, ok := module.Lookup(name)
-	return ok && !slices.Contains([]string{"assemble", module.JobStatus, "copy", "fetch", "script", "synchronize", "unarchive", "uri"}, m.Name) &&
-		!slices.ContainsFunc(args.Names(), func(key string) bool { return key[:min(1, len(key))] == "_" && m.Spec().Option(key) == nil })
-}
-
-func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*value.Map, error) {
-	defer func(rule asyncRule) { h.async, h.pluginEnv = rule, nil }(h.async)
-	if h.pluginEnv = asked.Environment; !asked.AsJob {
-		h.async = asyncRule{}
-	}
-	name, args, lenient := asked.Name, asked.Args, asked.Lenient
-	call := module.Call{Name: name, Args: args, Check: asked.Check, Diff: h.call.Diff, Verbosity: h.call.Verbosity}
-	var res module.Result
-	var err error
-	switch found := h.Bridge.Find(bridge.Modules, name, h.task.Collections, func(full string) bool { return takesNatively(full, args) }); {
-	case found.Path != "":
-		if lenient {
-			args.Set("_ansible_ignore_unknown_opts", value.Bool(true))
-		}
-		res, err = h.foreignModule(ctx, call, found.Name, found.Path)
-	case takesNatively(found.Name, args):
-		m, _ := module.Lookup(found.Name)
-		for _, key := range args.Names() {
-			if lenient && m.Spec().Option(key) == nil {
-				args.Delete(key)
-			}
-		}
-		call.Name = found.Name
-		res, err = h.Module(ctx, call)
-	default:
-		err = fmt.Errorf("The module %s was not found in configured module paths.", name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return pluginFields(action.FromModule(res)), nil
-}
-
-// pluginFields returns a result as a plugin gets it, which is before Ansible adds its defaults.
-func pluginFields(res action.Result) *value.Map {
-	res.Problem, res.NeverRan = nil, true
-	return res.ItemFields()
-}
-
-func (h pluginHost) RunAction(ctx context.Context, name string, args *value.Map, check, diff bool) (*value.Map, error) {
-	act, _ := action.Lookup(name)
-	call := *h.call
-	call.Written, call.Args, call.Check, call.Diff = name, args, check, diff
-	res, err := act.Run(ctx, &call)
-	if err != nil {
-		return nil, err
-	}
-	return pluginFields(res), nil
-}
-
-func (h pluginHost) Execute(ctx context.Context, line string, stdin []byte, become bool) (status int, stdout, stderr string, err error) {
-	target := h.target
-	if !become {
-		target = target.AsLogin()
-	}
-	out, err := h.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Stdin: stdin, Terminal: target.Become.User != "" && len(stdin) == 0})
-	return out.Status, out.Stdout, out.Stderr, err
-}
-
-func (h pluginHost) Reconnect() error { return h.Reset() }

@@ -1,0 +1,44 @@
+package inventory
+
+import "shevek/core/value"
+
+// Untrusted returns a copy of v whose strings are tagged !unsafe.
+func Untrusted(v value.Value) value.Value {
+	return mapStrings(v, func(s value.String) value.Value {
+		s.Marks = s.Marks&^value.Trusted | value.Unsafe
+		return s
+	})
+}
+
+// markUntrusted tags the untrusted strings of v as !unsafe, so that they stay
+// untrusted when a listing is read back.
+func markUntrusted(v value.Value) value.Value {
+	return mapStrings(v, func(s value.String) value.Value {
+		if !s.Is(value.Trusted) {
+			s.Marks |= value.Unsafe
+		}
+		return s
+	})
+}
+
+// mapStrings copies v with change applied to every string that is not a key.
+func mapStrings(v value.Value, change func(value.String) value.Value) value.Value {
+	switch v := v.(type) {
+	case value.String:
+		return change(v)
+	case *value.List:
+		list := &value.List{Items: make([]value.Value, len(v.Items)), Pos: v.Pos}
+		for i, item := range v.Items {
+			list.Items[i] = mapStrings(item, change)
+		}
+		return list
+	case *value.Map:
+		m := value.NewMap(v.Len())
+		for _, e := range v.Entries() {
+			m.Put(e.Key, mapStrings(e.Value, change))
+		}
+		m.Pos = v.Pos
+		return m
+	}
+	return v
+}
