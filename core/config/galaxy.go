@@ -16,7 +16,7 @@ type ServerOption struct {
 // [galaxy_server.NAME] and ANSIBLE_GALAXY_SERVER_NAME_*. One of the wrong type is unset.
 func (c *Config) GalaxyServers() []ServerOption {
 	var options []ServerOption
-	for _, server := range c.values["GALAXY_SERVER_LIST"].list() {
+	for _, server := range c.List(GalaxyServerList) {
 		if server == "" {
 			continue
 		}
@@ -24,7 +24,7 @@ func (c *Config) GalaxyServers() []ServerOption {
 			{Name: "url", Kind: Text}, {Name: "username", Kind: Text}, {Name: "password", Kind: Text},
 			{Name: "token", Kind: Text}, {Name: "auth_url", Kind: Text}, {Name: "api_version", Kind: Integer},
 			{Name: "validate_certs", Kind: Boolean}, {Name: "client_id", Kind: Text}, {Name: "client_secret", Kind: Text},
-			{Name: "timeout", Kind: Integer, Default: c.values["GALAXY_SERVER_TIMEOUT"].Value},
+			{Name: "timeout", Kind: Integer, Default: c.Get(GalaxyServerTimeout).Value},
 		} {
 			s.Plugin = server
 			if !strings.Contains(server, " ") {

@@ -112,7 +112,6 @@ const (
 	Editor                       String = "EDITOR"
 	EnableTaskDebugger           Bool   = "ENABLE_TASK_DEBUGGER"
 	ErrorOnMissingHandler        Bool   = "ERROR_ON_MISSING_HANDLER"
-	HostKeyChecking              Bool   = "HOST_KEY_CHECKING"
 	HostPatternMismatch          String = "HOST_PATTERN_MISMATCH"
 	InjectFactsAsVars            Bool   = "INJECT_FACTS_AS_VARS"
 	InterpreterPython            String = "INTERPRETER_PYTHON"
