@@ -13,6 +13,7 @@ import (
 	"shevek/core/module"
 	"shevek/core/system"
 	"shevek/core/value"
+	"shevek/vault"
 )
 
 func textUpload(text string, secret bool) *module.Upload {
@@ -36,7 +37,7 @@ func (c *Call) fileUpload(path string) (*module.Upload, error) {
 	defer file.Close()
 	up := &module.Upload{Open: func() (io.ReadCloser, error) { return os.Open(path) }}
 	head := make([]byte, 32)
-	if n, _ := file.ReadAt(head, 0); c.decrypts() && value.IsVaulted(head[:n]) {
+	if n, _ := file.ReadAt(head, 0); c.decrypts() && vault.IsVaulted(head[:n]) {
 		plain, err := c.Reader.Open(path)
 		if err != nil {
 			return nil, err

@@ -60,7 +60,7 @@ func connectionOf(kind string) string {
 		{"local"}, {"ssh", "smart", "paramiko", "paramiko_ssh"}, {"winrm", "psrp"},
 		{"docker", "community.docker.docker", "community.general.docker"}, {"podman", "containers.podman.podman"},
 	} {
-		if slices.Contains(names, pluginName(kind)) {
+		if slices.Contains(names, value.PluginName(kind)) {
 			return names[0]
 		}
 	}

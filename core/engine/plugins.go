@@ -2,16 +2,11 @@ package engine
 
 import (
 	"fmt"
-	"strings"
 
 	"shevek/core/bridge"
 	"shevek/core/transport"
+	"shevek/core/value"
 )
-
-// pluginName takes the name of Ansible's own collection off that of a plugin.
-func pluginName(written string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(written, "ansible.builtin."), "ansible.legacy.")
-}
 
 func refuseConnection(written string) error {
 	if connectionOf(written) == "winrm" {
@@ -37,7 +32,7 @@ func (e *Engine) ConnectionPlugin(written string) (path string, err error) {
 
 // BecomeMethodOf returns what the name of a become plugin stands for: sudo, su or doas.
 func BecomeMethodOf(written string) (string, error) {
-	switch name := pluginName(written); name {
+	switch name := value.PluginName(written); name {
 	case "sudo", "su", "doas":
 		return name, nil
 	case "community.general.doas":
@@ -48,7 +43,7 @@ func BecomeMethodOf(written string) (string, error) {
 
 // CheckShell refuses a value of ansible_shell_type that means a Windows host.
 func CheckShell(written string) error {
-	if name := pluginName(written); name == "powershell" || name == "cmd" {
+	if name := value.PluginName(written); name == "powershell" || name == "cmd" {
 		return fmt.Errorf("%w: ansible_shell_type is '%s'.", transport.ErrWindows, written)
 	}
 	return nil

@@ -83,11 +83,6 @@ func (e *Engine) hash(ctx context.Context, answer value.String, p playbook.Promp
 	if ev.err != nil {
 		return nil, ev.err
 	}
-	return e.Templates.Scope(ctx, plainVars{given}, template.Paths{}).
+	return e.Templates.Scope(ctx, template.MapVars{Map: given}, template.Paths{}).
 		Expression(value.TrustedStr("answer | password_hash(encrypt, salt, salt_size)"))
 }
-
-// plainVars are variables outside any play.
-type plainVars struct{ *value.Map }
-
-func (v plainVars) Lookup(name string) (value.Value, bool) { return v.Get(name) }

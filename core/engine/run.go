@@ -66,19 +66,20 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 	if err != nil {
 		return false, err
 	}
+	started := PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check}
 	if plan.badStrategy != nil {
-		e.Notify(PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check})
+		e.Notify(started)
 		return false, value.Problemf(value.PosOf(play.Strategy), "%v", plan.badStrategy)
 	}
 	if err := e.checkMatched(plan); err != nil {
 		return false, err
 	}
 	if len(plan.Matched) == 0 {
-		e.Notify(PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check})
+		e.Notify(started)
 		e.Notify(NoHostsMatched{})
 	}
 	for _, hosts := range plan.batches() {
-		e.Notify(PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check})
+		e.Notify(started)
 		b := newBatch(e, plan, hosts)
 		entered := b.active(b.hosts)
 		if err := b.run(ctx); err != nil {

@@ -45,27 +45,24 @@ func (s *settings) stage(t *delivery.Target) {
 
 // hasTerminal reports whether Ansible would run a module for t with a terminal, whose loss is a hang-up.
 func (s *settings) hasTerminal(t *delivery.Target) bool {
-	flag := func(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
-	pipelined := flag(config.SSHPipelining) && t.Become.Method == transport.Sudo
-	return t.Place.HasTerminal() && !pipelined && flag(config.SSHUseTTY)
+	pipelined := s.enabled(config.SSHPipelining) && t.Become.Method == transport.Sudo
+	return t.Place.HasTerminal() && !pipelined && s.enabled(config.SSHUseTTY)
 }
 
 func (s *settings) staging() *delivery.Staging {
 	a := s.attempt
 	python, err := a.pythonWords()
 	s.err = cmp.Or(s.err, err)
-	flag := func(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
-	list := func(k config.List) []string { return read(s, s.host.List, k, nil) }
 	shell, _, err := a.setting("ansible_shell_executable")
 	if s.err = cmp.Or(s.err, err); value.IsNull(shell) {
 		shell = value.Str(a.Config.String(config.DefaultExecutable))
 	}
 	return &delivery.Staging{
-		Keep: a.Config.Bool(config.DefaultKeepRemoteFiles), Pipelining: flag(config.SSHPipelining), Terminal: flag(config.SSHUseTTY), Shell: value.Text(shell),
-		RemoteTmp: s.string(config.ShellRemoteTmp, nil), SystemTmps: list(config.ShellSystemTmpdirs), Admins: list(config.ShellAdminUsers),
-		CommonGroup: s.string(config.ShellCommonRemoteGroup, nil), WorldReadable: flag(config.ShellWorldReadableTemp),
+		Keep: a.Config.Bool(config.DefaultKeepRemoteFiles), Pipelining: s.enabled(config.SSHPipelining), Terminal: s.enabled(config.SSHUseTTY), Shell: value.Text(shell),
+		RemoteTmp: s.string(config.ShellRemoteTmp, nil), SystemTmps: s.words(config.ShellSystemTmpdirs), Admins: s.words(config.ShellAdminUsers),
+		CommonGroup: s.string(config.ShellCommonRemoteGroup, nil), WorldReadable: s.enabled(config.ShellWorldReadableTemp),
 		Transfer:  s.string(config.SSHTransferMethod, nil),
 		LegacySCP: slices.Contains(strings.Fields(s.string(config.SSHScpExtraArgs, a.Flags.SCPExtraArgs)), "-O"),
-		Python:    python, Pythons: list(config.InterpreterPythonFallback), NoLog: a.NoLog,
+		Python:    python, Pythons: s.words(config.InterpreterPythonFallback), NoLog: a.NoLog,
 	}
 }

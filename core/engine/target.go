@@ -73,6 +73,10 @@ func (s *settings) string(k config.String, given value.Value) string {
 }
 func (s *settings) int(k config.Int, given value.Value) int { return read(s, s.host.Int, k, given) }
 
+func (s *settings) enabled(k config.Bool) bool { return read(s, s.host.Bool, k, nil) }
+
+func (s *settings) words(k config.List) []string { return read(s, s.host.List, k, nil) }
+
 // target says where the task runs, and as whom.
 func (a *attempt) target() (delivery.Target, error) {
 	s := a.settings()
@@ -134,7 +138,7 @@ func (s *settings) ssh() transport.Target {
 		Retries:         s.int(config.SSHReconnectionRetries, nil),
 		LeadArgs:        s.string(config.SSHArgs, nil),
 		Args:            s.string(config.SSHCommonArgs, flags.SSHCommonArgs) + " " + s.string(config.SSHExtraArgs, flags.SSHExtraArgs),
-		HostKeyChecking: read(s, s.host.Bool, config.SSHHostKeyChecking, nil),
+		HostKeyChecking: s.enabled(config.SSHHostKeyChecking),
 		Timeout:         time.Duration(s.int(config.SSHTimeout, flags.Timeout)) * time.Second,
 	}
 }
@@ -156,7 +160,7 @@ func (s *settings) docker() transport.Container {
 	if dir := s.string(config.DockerWorkingDir, nil); dir != "" {
 		args = append(args, "--workdir", dir)
 	}
-	if read(s, s.host.Bool, config.DockerPrivileged, nil) {
+	if s.enabled(config.DockerPrivileged) {
 		args = append(args, "--privileged")
 	}
 	return transport.Container{
@@ -186,10 +190,10 @@ func (s *settings) become(login string) transport.Become {
 		b.Dir = s.string(config.SudoChdir, nil)
 	case "su":
 		b.Method, user, password, exe, flags = transport.Su, config.SuUser, config.SuPass, config.SuExe, config.SuFlags
-		b.Prompts = strings.Join(read(s, s.host.List, config.SuPrompts, nil), "\n")
+		b.Prompts = strings.Join(s.words(config.SuPrompts), "\n")
 	case "doas":
 		b.Method, user, password, exe, flags = transport.Doas, config.DoasUser, config.DoasPass, config.DoasExe, config.DoasFlags
-		b.Prompts = strings.Join(read(s, s.host.List, config.DoasPrompts, nil), "\n")
+		b.Prompts = strings.Join(s.words(config.DoasPrompts), "\n")
 	}
 	b.User, b.Password = s.string(user, s.keyword(playbook.BecomeUser)), s.string(password, s.attempt.Flags.BecomePassword)
 	b.Exe, b.Flags = s.string(exe, s.keyword(playbook.BecomeExe)), s.string(flags, s.keyword(playbook.BecomeFlags))

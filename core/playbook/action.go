@@ -128,7 +128,7 @@ func splitAction(v value.Value) (name value.String, args []value.Value) {
 	}
 	m = m.Clone()
 	m.Delete("module")
-	if nested := mapAt(m, "args"); nested != nil {
+	if nested := value.Field[*value.Map](m, "args"); nested != nil {
 		m.Delete("args")
 		m.Update(nested)
 	}

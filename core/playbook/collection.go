@@ -3,15 +3,13 @@ package playbook
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"shevek/core/value"
 )
 
-var collectionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+\.\w+)\.(\w[\w.]*)$`) })
+var collectionName = value.LazyRegexp(`^(\w+\.\w+)\.(\w[\w.]*)$`)
 
 // splitCollection parts NAMESPACE.COLLECTION.REST. collection is "" for any other name.
 func splitCollection(name string) (collection, rest string) {
@@ -86,7 +84,7 @@ func (l *Loader) actionGroup(group string, seen ...string) (actions []string, fo
 		return nil, dir != ""
 	}
 	runtime, _ := l.readVariables(filepath.Join(dir, "meta", "runtime.yml"), nil) // without it, no group is found
-	members, found := mapAt(runtime, "action_groups").Get(name)
+	members, found := value.Field[*value.Map](runtime, "action_groups").Get(name)
 	qualified := func(v value.Value) string {
 		if own, _ := splitCollection(value.Text(v)); own != "" {
 			return value.Text(v)
@@ -98,20 +96,13 @@ func (l *Loader) actionGroup(group string, seen ...string) (actions []string, fo
 		if !isMetadata {
 			actions = append(actions, l.defaultsName(qualified(member)))
 		}
-		extended, _ := mapAt(entry, "metadata").Get("extend_group")
+		extended, _ := value.Field[*value.Map](entry, "metadata").Get("extend_group")
 		for _, other := range asList(extended) {
 			more, _ := l.actionGroup(qualified(other), extend(seen, group)...)
 			actions = append(actions, more...)
 		}
 	}
 	return actions, found
-}
-
-// mapAt returns the mapping under a key of m, or nil.
-func mapAt(m *value.Map, key string) *value.Map {
-	v, _ := m.Get(key)
-	inner, _ := v.(*value.Map)
-	return inner
 }
 
 // builtinGroup returns the actions in a group of ansible.builtin. Each stands for one of a collection.

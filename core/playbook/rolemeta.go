@@ -23,7 +23,7 @@ func (b *builder) roleMeta(req roleRequest, dir string) roleMeta {
 	f.take("argument_specs")
 	meta := roleMeta{
 		dependencies: f.list("dependencies"), allowDuplicates: f.flag("allow_duplicates", false), collections: f.collections(),
-		specs: mapAt(cmp.Or(b.metaFile(req, dir, "argument_specs"), f.m), "argument_specs"),
+		specs: value.Field[*value.Map](cmp.Or(b.metaFile(req, dir, "argument_specs"), f.m), "argument_specs"),
 	}
 	b.failed(f.done())
 	return meta
@@ -64,7 +64,7 @@ func asRoleEntry(dependency value.Value) value.Value {
 // entry point, or nil if that has none.
 func (meta roleMeta) validation(req roleRequest, c Context) *Task {
 	entry := cmp.Or(req.from["tasks"], "main")
-	spec := mapAt(meta.specs, entry)
+	spec := value.Field[*value.Map](meta.specs, entry)
 	if spec.Len() == 0 || !req.checkArguments {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (meta roleMeta) validation(req roleRequest, c Context) *Task {
 	if summary, ok := spec.Get("short_description"); ok {
 		name += " - " + value.Text(summary)
 	}
-	args := value.NewMap(3).Set("argument_spec", cmp.Or(mapAt(spec, "options"), &value.Map{})).
+	args := value.NewMap(3).Set("argument_spec", cmp.Or(value.Field[*value.Map](spec, "options"), &value.Map{})).
 		Set("provided_arguments", cmp.Or(req.params, &value.Map{})).
 		Set("validate_args_context", value.NewMap(4).Set("type", value.Str("role")).Set("name", value.Str(c.Role.Name)).
 			Set("argument_spec_name", value.Str(entry)).Set("path", value.Str(c.Role.Path)))

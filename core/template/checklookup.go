@@ -2,7 +2,6 @@ package template
 
 import (
 	"slices"
-	"strings"
 
 	"shevek/core/template/internal/lookup"
 	"shevek/core/value"
@@ -10,7 +9,7 @@ import (
 
 // CheckLookup returns a problem unless there is a lookup with this short or full name.
 func CheckLookup(name string) *value.Problem {
-	short, names := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy."), lookup.Names()
+	short, names := value.PluginName(name), lookup.Names()
 	if slices.Contains(names, short) {
 		return nil
 	}

@@ -35,6 +35,12 @@ type Vars interface {
 	Names() []string
 }
 
+// MapVars is a mapping as Vars. The zero value has no variables.
+type MapVars struct{ *value.Map }
+
+// Lookup implements Vars.
+func (v MapVars) Lookup(name string) (value.Value, bool) { return v.Get(name) }
+
 // Options are the settings of a run. Any of them may be left out.
 type Options struct {
 	Keys                    value.Decrypter // opens vaulted files that lookups read

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"shevek/core/template"
-	"shevek/core/template/templatetest"
 	"shevek/core/value"
 )
 
@@ -60,7 +59,7 @@ func TestHostsGetOnePasswordFromOneFile(t *testing.T) {
 	for i := range passwords {
 		group.Go(func() {
 			var err error
-			scope := engine.Scope(t.Context(), templatetest.Vars{}, template.Paths{Base: dir})
+			scope := engine.Scope(t.Context(), template.MapVars{}, template.Paths{Base: dir})
 			if passwords[i], err = scope.Expression(value.TrustedStr("lookup('password', 'new/db')")); err != nil {
 				t.Error(err)
 			}

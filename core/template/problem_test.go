@@ -9,17 +9,16 @@ import (
 	"testing"
 
 	"shevek/core/template"
-	"shevek/core/template/templatetest"
 	"shevek/core/value"
 )
 
-func readVars(t testing.TB, src *value.Source) templatetest.Vars {
+func readVars(t testing.TB, src *value.Source) template.MapVars {
 	t.Helper()
 	vars, err := value.Reader{Marks: value.Trusted}.YAML(src)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return templatetest.Vars{Map: vars.(*value.Map)}
+	return template.MapVars{Map: vars.(*value.Map)}
 }
 
 // scopeOver returns a scope over variables written in YAML, in the file vars.yml.
@@ -129,7 +128,7 @@ func TestLimitsStopRunawayTemplates(t *testing.T) {
 func TestCancelledRunStopsALoop(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	scope := template.New(template.Options{}).Scope(ctx, templatetest.Vars{}, template.Paths{})
+	scope := template.New(template.Options{}).Scope(ctx, template.MapVars{}, template.Paths{})
 	_, err := scope.Resolve(value.TrustedStr("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"))
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

@@ -20,7 +20,7 @@ func TestTextFromANodeIsNeverEvaluated(t *testing.T) {
 	vars := value.NewMap(0).Set("out", out).Set("bare", value.Str(call)).Set("indirect", value.TrustedStr("{{ out }}")).
 		Set("result", value.NewMap(1).Set("lines", value.NewList(out)))
 	vars.Set("hostvars", template.HostVars(templatetest.Hosts{Map: value.NewMap(1).Set("a", vars.Clone())}))
-	scope := template.New(template.Options{}).Scope(t.Context(), templatetest.Vars{Map: vars}, template.Paths{Base: dir})
+	scope := template.New(template.Options{}).Scope(t.Context(), template.MapVars{Map: vars}, template.Paths{Base: dir})
 	for _, source := range []string{
 		"out", "indirect", "result.lines[0]", "hostvars.a.indirect", "vars.out", "lookup('vars', 'out')", "lookup('list', out)",
 		"lookup('items', [out])", "out | to_json | from_json", "out | to_yaml | from_yaml", "'{{ ' ~ bare ~ ' }}'", "result | json_query('lines[0]')",
@@ -107,7 +107,7 @@ func BenchmarkLoopOverHostVars(b *testing.B) {
 	for i := range 1000 {
 		hosts.Set(fmt.Sprint("host", i), value.NewMap(2).Set("address", value.TrustedStr("10.0.0.1")).Set("listen", value.NewInt(i)))
 	}
-	vars := templatetest.Vars{Map: value.NewMap(2).Set("all", value.Strs(hosts.Names())).Set("hostvars", template.HostVars(templatetest.Hosts{Map: hosts}))}
+	vars := template.MapVars{Map: value.NewMap(2).Set("all", value.Strs(hosts.Names())).Set("hostvars", template.HostVars(templatetest.Hosts{Map: hosts}))}
 	src := &value.Source{Text: "{% for h in all %}\nserver {{ h }} {{ hostvars[h].address }}:{{ hostvars[h].listen }}\n{% endfor %}\n"}
 	engine := template.New(template.Options{})
 	for b.Loop() {

@@ -1,13 +1,14 @@
 package value
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"shevek/vault"
 )
 
 // Reader turns files and text into values. The zero value gives untrusted
@@ -27,11 +28,6 @@ func (r Reader) marksFor(src *Source) Mark {
 	return r.Marks
 }
 
-// IsVaulted reports whether data is vault text.
-func IsVaulted(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("$ANSIBLE_VAULT"))
-}
-
 // Open reads a file byte for byte, decrypting it if it is vaulted.
 func (r Reader) Open(path string) (*Source, error) {
 	data, err := os.ReadFile(path)
@@ -41,7 +37,7 @@ func (r Reader) Open(path string) (*Source, error) {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
-	src := &Source{Name: path, Secret: IsVaulted(data)}
+	src := &Source{Name: path, Secret: vault.IsVaulted(data)}
 	if src.Secret {
 		if data, err = decrypt(r.Keys, data, &Pos{Source: src}); err != nil {
 			return nil, err

@@ -185,15 +185,22 @@ func (d Date) repr() string {
 // SplitLines is Python's str.splitlines.
 func SplitLines(text string) (lines []string) {
 	for text != "" {
-		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
-		if end < 0 {
-			return append(lines, text)
-		}
-		_, size := utf8.DecodeRuneInString(text[end:])
-		if strings.HasPrefix(text[end:], "\r\n") {
-			size = 2
-		}
-		lines, text = append(lines, text[:end]), text[end+size:]
+		var line string
+		line, _, text = CutLine(text)
+		lines = append(lines, line)
 	}
 	return lines
+}
+
+// CutLine cuts text around the first of what Python takes for the end of a line.
+func CutLine(text string) (line, ending, rest string) {
+	at := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
+	if at < 0 {
+		return text, "", ""
+	}
+	_, size := utf8.DecodeRuneInString(text[at:])
+	if strings.HasPrefix(text[at:], "\r\n") {
+		size = 2
+	}
+	return text[:at], text[at : at+size], text[at+size:]
 }

@@ -9,13 +9,8 @@ import (
 	"shevek/core/value"
 )
 
-// mapVars offers a map to templates.
-type mapVars struct{ *value.Map }
-
-func (m mapVars) Lookup(name string) (value.Value, bool) { return m.Get(name) }
-
 func (f *file) scope(vars *value.Map) *template.Scope {
-	return f.Templates.Scope(f.ctx, mapVars{vars}, template.Paths{Base: f.Config.Dir()})
+	return f.Templates.Scope(f.ctx, template.MapVars{Map: vars}, template.Paths{Base: f.Config.Dir()})
 }
 
 // pluginOptions reads typed options from a plugin's file, and keeps the first fault.

@@ -34,15 +34,11 @@ func allFormats() []format {
 	}
 }
 
-func shortPluginName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 func (inv *Inventory) enabledFormats() []format {
 	var enabled []format
 	known := allFormats()
 	for _, name := range inv.Config.List(config.InventoryEnabled) {
-		if i := slices.IndexFunc(known, func(f format) bool { return f.name == shortPluginName(name) }); i >= 0 {
+		if i := slices.IndexFunc(known, func(f format) bool { return f.name == value.PluginName(name) }); i >= 0 {
 			enabled = append(enabled, known[i])
 		} else if inv.hasForeign(name) {
 			enabled = append(enabled, format{name, func(*file) bool { return true }, func(f *file) error { return f.readForeign(name) }})

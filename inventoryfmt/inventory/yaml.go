@@ -149,7 +149,7 @@ func (f *file) readAuto() error {
 	if !value.Truth(name) {
 		return otherFormat{value.Problemf(f.pos(), "This file names no inventory plugin.")}
 	}
-	if short := shortPluginName(value.Text(name)); short == "constructed" || short == "generator" {
+	if short := value.PluginName(value.Text(name)); short == "constructed" || short == "generator" {
 		f.reading.Plugin = short
 		return f.readPlugin(short)
 	} else if f.hasForeign(value.Text(name)) {
@@ -174,7 +174,7 @@ func (f *file) readPlugin(name string) error {
 		return otherFormat{err}
 	}
 	options, _ := data.(*value.Map)
-	if named, _ := options.Get("plugin"); shortPluginName(value.Text(named)) != name {
+	if named, _ := options.Get("plugin"); value.PluginName(value.Text(named)) != name {
 		return otherFormat{value.Problemf(f.pos(), "This file does not have 'plugin: %s'.", name)}
 	}
 	if name == "generator" {

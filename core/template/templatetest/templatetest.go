@@ -82,12 +82,6 @@ func Parse(source string) Request {
 	return Request{Kind: "expression", Text: text}
 }
 
-// Vars is a map as template.Vars.
-type Vars struct{ *value.Map }
-
-// Lookup implements template.Vars.
-func (v Vars) Lookup(name string) (value.Value, bool) { return v.Get(name) }
-
 // Hosts is a map of each host's variables as template.Hosts.
 type Hosts struct{ *value.Map }
 
@@ -95,14 +89,14 @@ type Hosts struct{ *value.Map }
 func (h Hosts) Vars(host string) (template.Vars, bool) {
 	vars, _ := h.Get(host)
 	m, ok := vars.(*value.Map)
-	return Vars{m}, ok
+	return template.MapVars{Map: m}, ok
 }
 
 // Fixture evaluates cases over the vars.yml and hosts.yml of a folder.
 type Fixture struct {
 	dir    string
 	engine *template.Engine
-	vars   Vars
+	vars   template.MapVars
 }
 
 // Open reads the fixture in dir, which is an absolute path.
@@ -118,7 +112,7 @@ func Open(dir string) (*Fixture, error) {
 	return &Fixture{
 		dir:    dir,
 		engine: template.New(template.Options{Keys: reader.Keys, Environ: Environ()}),
-		vars:   Vars{vars.(*value.Map).Set("hostvars", template.HostVars(Hosts{hosts.(*value.Map)}))},
+		vars:   template.MapVars{Map: vars.(*value.Map).Set("hostvars", template.HostVars(Hosts{hosts.(*value.Map)}))},
 	}, nil
 }
 

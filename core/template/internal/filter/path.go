@@ -10,6 +10,7 @@ import (
 
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
+	"shevek/vault"
 )
 
 func pathFilters() map[string]function {
@@ -172,7 +173,7 @@ func pathTests() map[string]function {
 		"same_file is_same_file": func(c Call, in Value) Value {
 			return py.Bool(os.SameFile(py.Must(os.Stat(py.AsString(in))), py.Must(os.Stat(py.AsString(c.Bind("f2")[0])))))
 		},
-		"vaulted_file": plain(func(in Value) Value { return py.Bool(value.IsVaulted(py.Must(os.ReadFile(py.AsString(in))))) }),
+		"vaulted_file": plain(func(in Value) Value { return py.Bool(vault.IsVaulted(py.Must(os.ReadFile(py.AsString(in))))) }),
 	}
 }
 

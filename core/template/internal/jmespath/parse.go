@@ -3,10 +3,8 @@
 package jmespath
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -15,10 +13,8 @@ import (
 // query computes a value from the current node.
 type query = func(value.Value) value.Value
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)[A-Za-z_]\w*|-?\d+|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` +
-		"`(?:\\\\.|[^`\\\\])*`" + `|\[\]|\[\?|\|\||&&|[<>=!]=|\S`)
-})
+var tokenPattern = value.LazyRegexp(`(?s)[A-Za-z_]\w*|-?\d+|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` +
+	"`(?:\\\\.|[^`\\\\])*`" + `|\[\]|\[\?|\|\||&&|[<>=!]=|\S`)
 
 // Binding powers, as the JMESPath grammar ranks its operators.
 const (

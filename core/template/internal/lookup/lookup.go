@@ -72,7 +72,7 @@ func Names() []string { return slices.Sorted(maps.Keys(table())) }
 
 // Find returns the lookup with this short or full name, or fails.
 func Find(name string) Plugin {
-	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	short := value.PluginName(name)
 	run := table()[short]
 	if run == nil {
 		m := py.Failure("The lookup plugin '%s' was not found.", py.Data(name))

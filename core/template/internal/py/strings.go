@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/language"
 
 	"shevek/core/template/internal/syntax"
+	"shevek/core/value"
 )
 
 // IsASCII reports whether s has only ASCII characters.
@@ -159,19 +160,11 @@ func splitFromRight(s string, sep Value, limit int) []string {
 // SplitLines is Python's str.splitlines.
 func SplitLines(s string, keepEnds bool) (lines []string) {
 	for s != "" {
-		end := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
-		if end < 0 {
-			return append(lines, s)
-		}
-		_, size := utf8.DecodeRuneInString(s[end:])
-		if strings.HasPrefix(s[end:], "\r\n") {
-			size++
-		}
-		next := end + size
+		line, ending, rest := value.CutLine(s)
 		if keepEnds {
-			end = next
+			line += ending
 		}
-		lines, s = append(lines, s[:end]), s[next:]
+		lines, s = append(lines, line), rest
 	}
 	return lines
 }
