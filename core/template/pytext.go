@@ -28,6 +28,12 @@ func CompileRegex(pattern string, atStart bool) (_ Regex, err error) {
 	return Regex{new(py.Regexes).Compile(pattern, py.RegexFlags{}, anchoring)}, nil
 }
 
+// Matches reports whether text has a match.
+func (r Regex) Matches(text string) (_ bool, err error) {
+	defer caught(&err)
+	return r.re.Matches(text), nil
+}
+
 // Group is what a part of a Regex matched.
 type Group struct {
 	Name       string // if it has one

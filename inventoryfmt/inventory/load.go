@@ -179,11 +179,11 @@ func (l *loader) ignored(name string) (bool, error) {
 		return true, nil
 	}
 	for _, expression := range l.Config.List(config.InventoryIgnorePatterns) {
-		re, err := compilePython(expression)
+		re, err := template.CompileRegex(expression, false)
 		if err != nil {
 			return false, value.Problemf(nil, "inventory_ignore_patterns has an invalid expression: %w.", err)
 		}
-		if matched, err := re.MatchString(name); matched || err != nil {
+		if matched, err := re.Matches(name); matched || err != nil {
 			return matched, err
 		}
 	}

@@ -3,16 +3,15 @@ package inventory
 import (
 	"errors"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 	"unicode"
 
-	"github.com/dlclark/regexp2"
-
 	"shevek/core/config"
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -202,10 +201,7 @@ func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host
 	if !isRegexp {
 		expression = globToRegexp(term)
 	}
-	re, err := compilePython(expression)
-	if err == nil {
-		re, err = compilePython(`\A(?:` + expression + `)`)
-	}
+	re, err := template.CompileRegex(expression, true)
 	if err != nil {
 		return nil, nil, value.Problemf(nil, "Invalid host list pattern: %s (%w)", term, err)
 	}
@@ -214,7 +210,7 @@ func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host
 			return true
 		}
 		var matched bool
-		matched, err = re.MatchString(name)
+		matched, err = re.Matches(name)
 		return !matched
 	}
 	groups = slices.DeleteFunc(slices.Clone(inv.groups), func(g *group) bool { return misses(g.name) })
@@ -223,15 +219,6 @@ func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host
 		return nil, nil, value.Problemf(nil, "The host pattern %s takes too long to match.", term)
 	}
 	return groups, hosts, nil
-}
-
-// compilePython compiles one of Python's regular expressions.
-func compilePython(expression string) (*regexp2.Regexp, error) {
-	re, err := regexp2.Compile(strings.ReplaceAll(expression, "(?P<", "(?<"), regexp2.None)
-	if err == nil {
-		re.MatchTimeout = 2 * time.Second
-	}
-	return re, err
 }
 
 // globToRegexp follows Python's fnmatch: * crosses every character, [!x] negates,
@@ -253,10 +240,10 @@ func globToRegexp(glob string) string {
 			b.WriteString(strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`, `^`, `\^`).Replace(class) + "]")
 			rest = rest[end:]
 		default:
-			b.WriteString(regexp2.Escape(string(rest[0])))
+			b.WriteString(regexp.QuoteMeta(string(rest[0])))
 		}
 	}
-	return b.String() + `\z`
+	return b.String() + `\Z`
 }
 
 // classEnd returns the index of the ] that closes a class at the start of glob, or 0.
