@@ -98,6 +98,7 @@ func New(o Options) (*Engine, error) {
 	e.loader = &playbook.Loader{
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, Deprecated: o.Deprecated, Plugins: o.Bridge,
 		RolesPath:      o.Config.List(config.DefaultRolesPath),
+		MergeMaps:      e.store.MergeMaps,
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}

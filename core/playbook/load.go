@@ -30,6 +30,8 @@ type Loader struct {
 	PrivateRoles bool
 	// PublicIncludes makes include_role public unless it says otherwise.
 	PublicIncludes bool
+	// MergeMaps merges the mappings that several files of a role's vars or defaults define.
+	MergeMaps bool
 	// LenientKeywords makes a keyword that an include does not take a warning.
 	LenientKeywords bool
 	// Static evaluates the name of an import, which may use only the variables known

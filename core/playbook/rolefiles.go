@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
 )
 
 // findRole returns a role with its names and path.
@@ -71,23 +72,23 @@ func firstFile(stem string, orFolder bool, extensions ...string) string {
 
 // roleVars reads a role's vars or defaults, from a file or a folder of files.
 func (b *builder) roleVars(req roleRequest, path, folder string) *value.Map {
-	all := &value.Map{}
 	root := b.roleFile(req, path, folder)
 	if root == "" {
-		return all
+		return &value.Map{}
 	}
-	b.failed(filepath.WalkDir(root, func(file string, entry os.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || file != root && (entry.Name()[0] == '.' || strings.HasSuffix(file, "~") ||
-			!slices.Contains([]string{".yml", ".yaml", ".json", ""}, filepath.Ext(file))) {
-			return err
-		}
+	read := func(file string) *value.Map {
 		m, err := b.readVariables(file, req.at)
-		if file == root && m != nil { // every use of the role shares it
-			all = m
-		} else {
-			all.Update(m)
-		}
-		return err
-	}))
-	return all
+		b.failed(err)
+		return cmp.Or(m, &value.Map{})
+	}
+	if !isDir(root) {
+		return read(root) // every use of the role shares it
+	}
+	files, err := inventory.VarsFilesIn(root, []string{".yml", ".yaml", ".json"})
+	b.failed(err)
+	layers := make([]*value.Map, len(files))
+	for i, file := range files {
+		layers[i] = read(file)
+	}
+	return inventory.Merge(layers, b.MergeMaps)
 }

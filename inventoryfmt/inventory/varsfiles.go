@@ -105,30 +105,44 @@ func followed(dir string, entry fs.DirEntry) (fs.FileMode, bool) {
 	return info.Mode().Type(), true
 }
 
-func (v *varsFiles) read(path string, mode fs.FileMode) ([]*value.Map, error) {
+func (v *varsFiles) read(path string, mode fs.FileMode) (layers []*value.Map, err error) {
 	if !mode.IsDir() {
 		return v.readFile(path)
 	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, value.Problemf(nil, "Cannot read variables: %w.", err)
-	}
-	var layers []*value.Map
-	for _, entry := range entries {
-		name := entry.Name()
-		mode, exists := followed(path, entry)
-		ext := filepath.Ext(name)
-		wanted := ext == "" && mode.IsDir() || mode.IsRegular() && (ext == "" || slices.Contains(v.extensions, ext))
-		if !exists || !wanted || name[0] == '.' || strings.HasSuffix(name, "~") {
-			continue
-		}
-		more, err := v.read(filepath.Join(path, name), mode)
+	files, err := VarsFilesIn(path, v.extensions)
+	for _, file := range files {
+		more, err := v.readFile(file)
 		if err != nil {
 			return nil, err
 		}
 		layers = append(layers, more...)
 	}
-	return layers, nil
+	return layers, err
+}
+
+// VarsFilesIn returns the files of variables in a folder and its subfolders, lowest precedence
+// first. It passes over what is hidden or a backup, and a subfolder that has an extension.
+func VarsFilesIn(dir string, extensions []string) (files []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, value.Problemf(nil, "Cannot read variables: %w.", err)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		mode, exists := followed(dir, entry)
+		switch path, ext := filepath.Join(dir, name), filepath.Ext(name); {
+		case !exists || name[0] == '.' || strings.HasSuffix(name, "~"):
+		case mode.IsDir() && ext == "":
+			more, err := VarsFilesIn(path, extensions)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, more...)
+		case mode.IsRegular() && (ext == "" || slices.Contains(extensions, ext)):
+			files = append(files, path)
+		}
+	}
+	return files, nil
 }
 
 func (v *varsFiles) readFile(path string) ([]*value.Map, error) {
