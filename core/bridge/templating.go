@@ -76,14 +76,15 @@ func variables(own template.Vars) answerer {
 		vars := own
 		if ask == "hosts" || args.Has("host") {
 			all, _ := own.Lookup("hostvars")
-			hosts, found := template.HostsOf(all), false
-			if hosts != nil && ask == "hosts" {
-				return value.Strs(hosts.Names()), nil
-			} else if hosts != nil {
-				vars, found = hosts.Vars(text(args, "host"))
-			}
-			if !found {
+			hosts := template.HostsOf(all)
+			if hosts == nil {
 				return nil, nil
+			} else if ask == "hosts" {
+				return value.Strs(hosts.Names()), nil
+			}
+			var err error
+			if vars, err = hosts.Vars(text(args, "host")); vars == nil {
+				return nil, err
 			}
 		}
 		if ask != "variables" {

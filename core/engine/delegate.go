@@ -69,7 +69,12 @@ type oneHost struct {
 
 func (h oneHost) Names() []string { return []string{h.name} }
 
-func (h oneHost) Vars(name string) (template.Vars, bool) { return h.view, name == h.name }
+func (h oneHost) Vars(name string) (template.Vars, error) {
+	if name != h.name {
+		return nil, nil
+	}
+	return h.view, nil
+}
 
 // findDelegate returns the inventory's host with this name. Any other
 // name is a host that has only the variables of the group "all".

@@ -55,7 +55,8 @@ func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.V
 	task, watched := e.ctx.Value(taskKey{}).(Task)
 	call.Secret = e.secret || watched && task.HidesOutput()
 	result, err := e.engine.options.Foreign.Run(e.ctx, call)
-	if m := py.Try(func() { py.Check(err) }); m != nil {
+	if err != nil {
+		m := py.FailureOf(err)
 		m.Fatal = e.ctx.Err() != nil
 		panic(m)
 	}

@@ -10,7 +10,8 @@ import (
 // Hosts gives the variables of every host. It must be safe for concurrent use.
 type Hosts interface {
 	Names() []string
-	Vars(host string) (Vars, bool)
+	// Vars returns nil if there is no such host, and fails if its variables cannot be read.
+	Vars(host string) (Vars, error)
 }
 
 // HostVars returns the value of `hostvars`. Each host's variables are templated
@@ -28,20 +29,19 @@ type hostVars struct {
 
 func (*hostVars) Type() string { return "HostVars" }
 
-func (h *hostVars) of(key value.Value) Vars {
+func (h *hostVars) of(key value.Value) (Vars, error) {
 	name, ok := key.(value.String)
 	if !ok {
-		return nil
+		return nil, nil
 	}
 	if vars, ok := h.vars.Load(name.Text); ok {
-		return vars.(Vars)
+		return vars.(Vars), nil
 	}
-	vars, ok := h.hosts.Vars(name.Text)
-	if !ok {
-		return nil
+	vars, err := h.hosts.Vars(name.Text)
+	if vars != nil {
+		h.vars.Store(name.Text, vars)
 	}
-	h.vars.Store(name.Text, vars)
-	return vars
+	return vars, err
 }
 
 // allHosts is hostvars as one evaluation sees it.
@@ -52,11 +52,16 @@ type allHosts struct {
 
 func (h *allHosts) Keys() []value.Value { return h.names() }
 
-func (h *allHosts) Has(key value.Value) bool { return h.of(key) != nil }
+func (h *allHosts) Has(key value.Value) bool {
+	vars, err := h.of(key)
+	return vars != nil || err != nil
+}
 
 func (h *allHosts) Item(key value.Value) (value.Value, bool) {
-	vars := h.of(key)
-	if vars == nil {
+	vars, err := h.of(key)
+	if err != nil {
+		return py.FailureOf(err), true
+	} else if vars == nil {
 		return nil, false
 	}
 	return &variables{Scope{run: h.run, vars: vars, otherHost: true}}, true

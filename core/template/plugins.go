@@ -26,7 +26,7 @@ func (e *evaluation) Secret() { e.secret = true }
 func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
 	plain, err := v.Open()
 	if err != nil {
-		m := py.Try(func() { py.Check(err) })
+		m := py.FailureOf(err)
 		m.Source, m.Envelope = &unit{origin: v.Pos}, v.Envelope
 		return m
 	}

@@ -157,12 +157,15 @@ func (a allHosts) Names() []string {
 	return names
 }
 
-func (a allHosts) Vars(name string) (template.Vars, bool) {
+func (a allHosts) Vars(name string) (template.Vars, error) {
 	h := a.store.Inventory.Host(name)
 	if h == nil {
-		return nil, false
+		return nil, nil
 	}
 	view, err := a.store.View(h, &Frame{})
+	if err != nil {
+		return nil, err
+	}
 	view.inHostVars = true
-	return view, err == nil
+	return view, nil
 }

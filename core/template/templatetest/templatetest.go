@@ -86,10 +86,11 @@ func Parse(source string) Request {
 type Hosts struct{ *value.Map }
 
 // Vars implements template.Hosts.
-func (h Hosts) Vars(host string) (template.Vars, bool) {
-	vars, _ := h.Get(host)
-	m, ok := vars.(*value.Map)
-	return template.MapVars{Map: m}, ok
+func (h Hosts) Vars(host string) (template.Vars, error) {
+	if m := value.Field[*value.Map](h.Map, host); m != nil {
+		return template.MapVars{Map: m}, nil
+	}
+	return nil, nil
 }
 
 // Fixture evaluates cases over the vars.yml and hosts.yml of a folder.

@@ -115,17 +115,21 @@ func Exceeded(format string, args ...any) {
 	panic(&Marker{Fatal: true, format: format, args: args})
 }
 
-// Check fails if err is not nil.
-func Check(err error) {
-	if err == nil {
-		return
-	}
+// FailureOf returns the marker of err.
+func FailureOf(err error) *Marker {
 	m := Failure("%v", err)
 	m.Cause = err
 	if p := (*value.Problem)(nil); errors.As(err, &p) {
 		m.Remedy = p.Remedy
 	}
-	panic(m)
+	return m
+}
+
+// Check fails if err is not nil.
+func Check(err error) {
+	if err != nil {
+		panic(FailureOf(err))
+	}
 }
 
 // Must returns v, or fails if err is not nil.
