@@ -60,7 +60,7 @@ func (l *Loader) Current(path string, at *value.Pos) (value.Value, error) {
 	now, _ := os.ReadFile(path) // readFile reports a failure
 	l.rereading.Lock()
 	defer l.rereading.Unlock()
-	if before, seen := l.contents.Swap(path, now); seen && !bytes.Equal(before.([]byte), now) {
+	if before, seen := l.contents.Swap(path, now); !seen || !bytes.Equal(before.([]byte), now) {
 		l.files.Delete(path)
 	}
 	return l.readFile(path, at)
