@@ -3,7 +3,6 @@ package module
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -118,24 +117,11 @@ func (a *audit) noteStrays(spec *Spec, given *value.Map, path []string) {
 	}
 }
 
-// convertForUser is convert without the choices, and with the types that no module of ours has.
+// convertForUser is convert without the choices, for an option whose types are not yet checked.
 func (o Option) convertForUser(v value.Value) (value.Value, error) {
 	o.Choices = nil
-	var fits bool
-	switch o.Type {
-	case "bytes", "bits":
-		unit := map[string]string{"bytes": "B|[Bb]ytes?", "bits": "b|[Bb]its?"}[o.Type]
-		fits = regexp.MustCompile(`^\s*\d*\.?\d+\s*([KMGTPEZYkmgtpezy]?(` + unit + `)?|B)\s*$`).MatchString(value.Text(v))
-	case "json", "jsonarg":
-		fits = slices.Contains([]string{"str", "list", "dict"}, v.Type())
-	default:
-		if converter(o.Type) == nil || o.Elements != "" && converter(o.Elements) == nil {
-			return nil, fmt.Errorf("argument '%s' has a type that does not exist: %s %s", o.Name, o.Type, o.Elements)
-		}
-		return o.convert(v)
+	if converter(o.Type) == nil || o.Elements != "" && converter(o.Elements) == nil {
+		return nil, fmt.Errorf("argument '%s' has a type that does not exist: %s %s", o.Name, o.Type, o.Elements)
 	}
-	if !fits {
-		return nil, fmt.Errorf("argument '%s' is of type %s and we were unable to convert to %s: %w", o.Name, v.Type(), o.Type, inconvertible(v, o.Type))
-	}
-	return v, nil
+	return o.convert(v)
 }

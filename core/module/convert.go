@@ -75,8 +75,29 @@ func converter(typ string) func(value.Value) (value.Value, error) {
 		return toDict
 	case "raw":
 		return func(v value.Value) (value.Value, error) { return v, nil }
+	case "bytes":
+		return checkOnly(typ, func(v value.Value) bool { return byteCount().MatchString(value.Text(v)) })
+	case "bits":
+		return checkOnly(typ, func(v value.Value) bool { return bitCount().MatchString(value.Text(v)) })
+	case "json", "jsonarg":
+		return checkOnly(typ, func(v value.Value) bool { return slices.Contains([]string{"str", "list", "dict"}, v.Type()) })
 	}
 	return nil
+}
+
+var (
+	byteCount = value.LazyRegexp(`^\s*\d*\.?\d+\s*([KMGTPEZYkmgtpezy]?(B|[Bb]ytes?)?)\s*$`)
+	bitCount  = value.LazyRegexp(`^\s*\d*\.?\d+\s*([KMGTPEZYkmgtpezy]?(b|[Bb]its?)?|B)\s*$`)
+)
+
+// checkOnly is for the types that only a user's spec has, where a value is never converted.
+func checkOnly(typ string, fits func(value.Value) bool) func(value.Value) (value.Value, error) {
+	return func(v value.Value) (value.Value, error) {
+		if !fits(v) {
+			return nil, inconvertible(v, typ)
+		}
+		return v, nil
+	}
 }
 
 func inconvertible(v value.Value, to string) error {
