@@ -211,3 +211,12 @@ func TestPasswordOfARepositoryIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestRemovingAKeyPairSparesAFolder(t *testing.T) {
+	sys, dir := withProgram(t, "ssh-keygen", "exit 1")
+	must(t, os.MkdirAll(dir+"/key.pub/kept", 0o755), os.WriteFile(dir+"/key", nil, 0o600))
+	res, err := module.Run(t.Context(), sys, module.Call{Name: "openssh_keypair", Args: args(t, "{path: key, state: absent}")})
+	if err != nil || !res.Failed || names(dir+"/key.pub") != "kept" {
+		t.Errorf("got %v, %s, and the folder has %q", err, value.Repr(res.Data), names(dir+"/key.pub"))
+	}
+}

@@ -121,6 +121,8 @@ func (k *keypairTask) survey() (pair keypair, err error) {
 		return pair, missingDir(dir, "")
 	case isDir(&a.Paths[0]):
 		return pair, failf("%s is a directory. Please specify a path to a file.", k.Path)
+	case isDir(&a.Paths[1]):
+		return pair, failf("%s.pub is a directory. Please specify a path to a file.", k.Path)
 	}
 	if _, err := k.tool("ssh-keygen"); err != nil {
 		return pair, err
