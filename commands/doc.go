@@ -81,7 +81,7 @@ func (r *docRun) fillShelf(kind string) {
 	}
 	s := manual.Shelf{Type: kind, Warn: func(text string) { r.console.Warnf("%s", text) }}
 	s.Dirs = r.foldersOf(r.cfg, "module-path")
-	if dir := r.String("playbook-dir"); dir != "" {
+	if dir := r.fileOf(r.cfg, "playbook-dir"); dir != "" {
 		s.Dirs = append(s.Dirs, filepath.Join(dir, folder))
 		s.Fragments, s.Collections = []string{filepath.Join(dir, "doc_fragments")}, []string{filepath.Join(dir, "collections")}
 	}

@@ -36,7 +36,7 @@ func (r *docRun) keywords() error {
 }
 
 func (r *docRun) roles() error {
-	r.shelf.Dirs = []string{filepath.Join(r.String("playbook-dir"), "roles")}
+	r.shelf.Dirs = []string{filepath.Join(r.fileOf(r.cfg, "playbook-dir"), "roles")}
 	r.shelf.Dirs = append(r.shelf.Dirs, r.foldersOf(r.cfg, "roles-path")...)
 	r.shelf.Dirs = append(r.shelf.Dirs, r.cfg.List(config.DefaultRolesPath)...)
 	names, data := r.Args().Slice(), &value.Map{}
