@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -60,7 +59,7 @@ func (g galaxyInstall) run(inv *invocation) error {
 			return err
 		}
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	if err = inv.installWanted(ctx, cfg, in, wanted); err != nil && ctx.Err() != nil {
 		return exitWith(exitInterrupted, errInterrupted)

@@ -42,7 +42,7 @@ func replaceFiles(all ...fileChange) error {
 		}
 	}
 	interrupt := make(chan os.Signal, 1)
-	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(interrupt, endingSignals()...)
 	defer signal.Stop(interrupt)
 	staged := make([]stagedFile, len(changes))
 	defer func() {

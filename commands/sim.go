@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -70,7 +69,7 @@ func runSimServe(inv *invocation) error {
 	if err := server.Listen(listen); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(inv.Context.Context, endingSignals()...)
 	defer stop()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -72,6 +73,14 @@ func askTerminal(tty *os.File, prompt string) (string, error) {
 
 var errInterrupted = errors.New("User interrupted execution")
 
+// endingSignals are those to clean up after. Catching SIGHUP would undo nohup.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+}
+
 // readLine reads a byte at a time, to leave the rest for the next reader.
 func readLine(r io.Reader) (string, error) {
 	var line []byte
@@ -83,7 +92,7 @@ func readLine(r io.Reader) (string, error) {
 		case err == nil || len(line) > 0:
 			return strings.TrimSuffix(string(line), "\r"), nil
 		default:
-			return "", fmt.Errorf("no password was typed: %w", err)
+			return "", fmt.Errorf("nothing was typed: %w", err)
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (r *vaultRun) runEditor(path string, key vault.Key, plain []byte) ([]byte, 
 		return nil, value.Problemf(nil, "The editor, '%s', is not a command.", r.cfg.String(config.Editor)).WithRemedy("Set EDITOR.")
 	}
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, append(endingSignals(), syscall.SIGQUIT)...)
 	defer signal.Stop(signals)
 	base := r.cfg.String(config.DefaultLocalTmp)
 	if err := os.MkdirAll(base, 0o700); err != nil {
