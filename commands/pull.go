@@ -278,7 +278,8 @@ func (p *pull) play() error {
 
 // purge spares a folder that no checkout made, which --force may have let the run use.
 func (p *pull) purge() {
-	if cmp.Or(p.String("module-name"), "git") == "git" && !isPresent(filepath.Join(p.dir, ".git")) {
+	mark := "." + strings.Replace(cmp.Or(p.String("module-name"), "git"), "subversion", "svn", 1)
+	if !isPresent(filepath.Join(p.dir, mark)) {
 		p.console.Warnf("%s is not removed, because it is not a checkout.", p.dir)
 	} else if err := os.RemoveAll(p.dir); err != nil {
 		p.console.Error(fmt.Errorf("Failed to remove %s: %w", p.dir, err))
