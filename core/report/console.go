@@ -3,6 +3,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -97,7 +98,8 @@ func (c *Console) Warnf(format string, args ...any) {
 
 // Error prints an error to Err. Each part of a joined error stands alone.
 func (c *Console) Error(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+	// An error with several %w has parts too, and words of its own between them.
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && err.Error() == errors.Join(joined.Unwrap()...).Error() {
 		for _, part := range joined.Unwrap() {
 			c.Error(part)
 		}
