@@ -95,10 +95,10 @@ func (r rebooter) commandLine(ctx context.Context) (string, error) {
 		script += fmt.Sprintf("test -f %s && echo %[1]s && exit; ", system.Quote(value.Text(dir)+"/"+program))
 	}
 	out, err := r.Node.Raw(ctx, script+"exit 1", "")
-	if err != nil || out.Status != 0 {
+	lines := value.SplitLines(out.Stdout) // the login may have printed something first
+	if err != nil || out.Status != 0 || len(lines) == 0 {
 		return "", cmp.Or(err, error(value.Problemf(nil, `Unable to find command "%s" in search paths: %s`, program, value.Repr(paths))))
 	}
-	lines := value.SplitLines(out.Stdout) // the login may have printed something first
 	return system.Quote(lines[len(lines)-1]) + " " + arguments, nil
 }
 
