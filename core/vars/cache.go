@@ -47,6 +47,9 @@ func (c *Cache) read(host string) (*value.Map, error) {
 	if facts, ok := untag(inner).(*value.Map); ok {
 		return facts, nil
 	}
+	if c.ReadOnly {
+		return nil, value.Problemf(nil, "The fact cache file %s is not valid.", path).WithRemedy("Remove it.")
+	}
 	return nil, cmp.Or(os.Remove(path), error(value.Problemf(nil, "The fact cache file %s was not valid, and has been removed.", path).WithRemedy("Run the command again.")))
 }
 
