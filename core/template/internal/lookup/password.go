@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
@@ -54,10 +55,11 @@ func (p passwordFile) String() string {
 }
 
 // storedPassword reads the file at path, and adds what it lacks. Hosts take turns,
-// so that all get the same password.
+// and so do runs, so that all get the same password.
 func (c Call) storedPassword(path string, o options) passwordFile {
 	c.Env.Shared().passwords.Lock()
 	defer c.Env.Shared().passwords.Unlock()
+	defer lockFolder(filepath.Dir(path))()
 	data, err := os.ReadFile(path)
 	isNew := errors.Is(err, fs.ErrNotExist) || path == os.DevNull
 	before := parsePasswordFile(string(data))
@@ -84,6 +86,20 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 		py.Check(writePrivate(path, p.String()))
 	}
 	return p
+}
+
+// lockFolder makes a folder if it can, and holds it against other runs. One that cannot be
+// locked may still have a password to read.
+func lockFolder(dir string) (unlock func()) {
+	_ = os.MkdirAll(dir, 0o700)
+	folder, err := os.Open(dir)
+	if err != nil {
+		return func() {}
+	}
+	for errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX), syscall.EINTR) {
+		continue
+	}
+	return func() { _ = folder.Close() }
 }
 
 // writePrivate replaces a file in one step, so that a password is never half written.
