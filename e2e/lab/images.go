@@ -104,10 +104,14 @@ func (r Recipe) Image(ctx context.Context) (string, error) {
 	return r.Tag(), r.buildOnDebian(ctx, dir)
 }
 
+// leaveOutDocs does what --dpkgopt would, without its slow filtering of the first packages.
+const leaveOutDocs = `cd "$1" && rm -rf usr/share/doc/* usr/share/man/* &&
+printf 'path-exclude=/usr/share/%s/*\n' doc man >etc/dpkg/dpkg.cfg.d/99mmdebstrap`
+
 func (r Recipe) bootstrap(ctx context.Context, dir string) error {
 	archive := filepath.Join(dir, "root.tar")
 	err := run(ctx, "mmdebstrap", "--variant=apt", "--skip=cleanup/apt/lists", "--include="+strings.Join(r.Packages, ","),
-		"--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-exclude=/usr/share/man/*",
+		"--extract-hook="+leaveOutDocs,
 		"--customize-hook=upload "+filepath.Join(dir, "setup.sh")+" /tmp/setup.sh",
 		`--customize-hook=chroot "$1" sh -e /tmp/setup.sh`, r.suite(), archive)
 	if err != nil {
