@@ -180,8 +180,12 @@ func compareTrials(t *testing.T, trials []trial, run func(script string) lab.Out
 // checkShevek tries a fault under ansible delivery, and then under the modes that work around it.
 func (f fault) checkShevek(t *testing.T, dir string) {
 	run := func(mode, script string) lab.Output { return execute(t, dir, "bash", "-c", script+" --delivery "+mode) }
-	compareTrials(t, f.trials(), func(script string) lab.Output { return run("ansible", script) })
-	for _, trial := range f.trials() {
+	trials := f.trials()
+	if testing.Short() {
+		trials = trials[len(trials)-2:] // the last probe, with pipelining off and on
+	}
+	compareTrials(t, trials, func(script string) lab.Output { return run("ansible", script) })
+	for _, trial := range trials {
 		if !strings.HasSuffix(trial.key, "on") {
 			continue
 		}
