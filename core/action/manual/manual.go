@@ -78,7 +78,10 @@ func (s Shelf) collectionRoots() (roots []string) {
 	return roots
 }
 
+// addFiles indexes a folder. Of the files with one name, the page is in the Python one, or else the YAML.
 func addFiles(index map[string]string, prefix, dir string) {
+	rank := func(path string) int { return slices.Index([]string{".yaml", ".yml", ".py"}, filepath.Ext(path)) }
+	dir, _ = filepath.Abs(dir)
 	listed, _ := os.ReadDir(dir) // most of the places to look do not exist
 	for _, item := range listed {
 		extension := filepath.Ext(item.Name())
@@ -86,8 +89,8 @@ func addFiles(index map[string]string, prefix, dir string) {
 		if item.IsDir() || name == "" || name == "__init__" || slices.Contains([]string{".pyc", ".md", ".txt", ".rst"}, extension) {
 			continue
 		}
-		if known := index[prefix+name]; filepath.Dir(known) != dir || extension == ".py" {
-			index[prefix+name], _ = filepath.Abs(filepath.Join(dir, item.Name()))
+		if known := index[prefix+name]; filepath.Dir(known) != dir || rank(item.Name()) > rank(known) {
+			index[prefix+name] = filepath.Join(dir, item.Name())
 		}
 	}
 }
