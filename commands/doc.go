@@ -88,8 +88,8 @@ func (r *docRun) fillShelf(kind string) {
 	if setting != "" {
 		s.Dirs = append(s.Dirs, r.cfg.List(setting)...)
 	}
-	s.Fragments = append(s.Fragments, r.cfg.List("DOC_FRAGMENT_PLUGIN_PATH")...)
-	s.Collections = append(s.Collections, r.cfg.List("COLLECTIONS_PATHS")...)
+	s.Fragments = append(s.Fragments, r.cfg.List(config.DocFragmentPluginPath)...)
+	s.Collections = append(s.Collections, r.cfg.List(config.CollectionsPaths)...)
 	r.shelf = s
 }
 

@@ -108,6 +108,7 @@ const (
 	DiffContext                  Int    = "DIFF_CONTEXT"
 	DisplayArgsToStdout          Bool   = "DISPLAY_ARGS_TO_STDOUT"
 	DisplaySkippedHosts          Bool   = "DISPLAY_SKIPPED_HOSTS"
+	DocFragmentPluginPath        List   = "DOC_FRAGMENT_PLUGIN_PATH"
 	DuplicateYAMLDictKey         String = "DUPLICATE_YAML_DICT_KEY"
 	Editor                       String = "EDITOR"
 	EnableTaskDebugger           Bool   = "ENABLE_TASK_DEBUGGER"

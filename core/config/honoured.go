@@ -53,7 +53,7 @@ func honoured() []Key {
 		// Python content.
 		BridgePython, BridgeTimeout, DefaultActionPluginPath, DefaultFilterPluginPath, DefaultLookupPluginPath, DefaultModuleUtilsPath,
 		DefaultNoTargetSyslog, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
-		DefaultConnectionPluginPath, DefaultVarsPluginPath, VariablePluginsEnabled,
+		DefaultConnectionPluginPath, DefaultVarsPluginPath, DocFragmentPluginPath, VariablePluginsEnabled,
 
 		// Payloads.
 		AnsiblePipelining, DefaultKeepRemoteFiles, InterpreterPython, InterpreterPythonFallback, ShellAdminUsers, ShellCommonRemoteGroup,
