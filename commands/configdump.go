@@ -62,6 +62,11 @@ func (r *configRun) galaxySections() []dumpSection {
 }
 
 func (r *configRun) dump() error {
+	for _, o := range r.cfg.GalaxyServers() {
+		if o.Err != nil && r.hasBase() {
+			return exitWith(exitOptions, o.Err)
+		}
+	}
 	if r.format != "display" {
 		return r.show(r.dumpData())
 	}

@@ -31,6 +31,9 @@ func (inv *invocation) plainServer(cfg *config.Config, name, address string) *ga
 // galaxyServers returns the server of --server, or else those of server_list, or else the default one.
 func (inv *invocation) galaxyServers(cfg *config.Config) (servers []*galaxy.Server, err error) {
 	for _, o := range cfg.GalaxyServers() {
+		if o.Err != nil {
+			return nil, exitWith(exitOptions, o.Err)
+		}
 		if len(servers) == 0 || servers[len(servers)-1].Name != o.Setting.Plugin {
 			servers = append(servers, inv.plainServer(cfg, o.Setting.Plugin, ""))
 		}

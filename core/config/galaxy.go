@@ -1,19 +1,16 @@
 package config
 
-import (
-	"strings"
-
-	"shevek/core/value"
-)
+import "strings"
 
 // ServerOption is one option of a Galaxy server, whose name is in Setting.Plugin.
 type ServerOption struct {
 	Setting *Setting
 	Resolved
+	Err error // the value is of the wrong type
 }
 
 // GalaxyServers returns the options of each server in the server_list setting, from
-// [galaxy_server.NAME] and ANSIBLE_GALAXY_SERVER_NAME_*. One of the wrong type is unset.
+// [galaxy_server.NAME] and ANSIBLE_GALAXY_SERVER_NAME_*.
 func (c *Config) GalaxyServers() []ServerOption {
 	var options []ServerOption
 	for _, server := range c.List(GalaxyServerList) {
@@ -31,10 +28,7 @@ func (c *Config) GalaxyServers() []ServerOption {
 				s.ini, s.env = "galaxy_server."+server+"."+s.Name, strings.ToUpper("ansible_galaxy_server_"+server+"_"+s.Name)
 			}
 			r, err := c.convert(&s, c.lookup(&s))
-			if err != nil {
-				r.Value = value.Null{}
-			}
-			options = append(options, ServerOption{&s, r})
+			options = append(options, ServerOption{&s, r, err})
 		}
 	}
 	return options
