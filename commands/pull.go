@@ -68,6 +68,7 @@ type pull struct {
 	cfg        *config.Config
 	dir        string
 	fqdn, host string
+	stale      bool // the checkout failed, and --force went on
 }
 
 func runPull(inv *invocation) error {
@@ -104,6 +105,7 @@ func runPull(inv *invocation) error {
 	case err != nil && !inv.Bool("force"):
 		return err
 	case err != nil:
+		p.stale = true
 		inv.console.Warnf("Unable to update repository. Continuing with (forced) run of playbook.")
 	case inv.Bool("only-if-changed") && !bytes.Contains(said.Bytes(), []byte(`"changed": true`)):
 		inv.console.Print(report.Plain, "Repository has not changed, quitting.")
@@ -279,7 +281,7 @@ func (p *pull) play() error {
 // purge spares a folder that no checkout made, which --force may have let the run use.
 func (p *pull) purge() {
 	mark := "." + strings.Replace(cmp.Or(p.String("module-name"), "git"), "subversion", "svn", 1)
-	if !isPresent(filepath.Join(p.dir, mark)) {
+	if p.stale && !isPresent(filepath.Join(p.dir, mark)) {
 		p.console.Warnf("%s is not removed, because it is not a checkout.", p.dir)
 	} else if err := os.RemoveAll(p.dir); err != nil {
 		p.console.Error(fmt.Errorf("Failed to remove %s: %w", p.dir, err))
