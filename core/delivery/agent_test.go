@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -94,6 +96,8 @@ func TestAgentPullsALargeUploadOnlyWhenNeeded(t *testing.T) {
 
 // A command that is running ends when its call is cancelled, and when the stream ends.
 func TestAgentEndsItsCommands(t *testing.T) {
+	// As the agent does: where SIGHUP is ignored, as under nohup, commands would inherit that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	for _, how := range []string{"cancel", "disconnect"} {
 		client, stop := startAgent(t)
 		fifo := filepath.Join(t.TempDir(), "fifo")

@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -101,6 +103,8 @@ func TestDisownedWardenRunsNothing(t *testing.T) {
 }
 
 func TestLossHangsUpOnACommandUnlessItMustFinish(t *testing.T) {
+	// As the agent does: where SIGHUP is ignored, as under nohup, commands would inherit that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	for name, finish := range map[string]bool{"hung-up": false, "finished": true} {
 		t.Run(name, func(t *testing.T) {
 			eachLoss(t, func(t *testing.T, s losableSession, dir string) {
