@@ -135,7 +135,7 @@ func TestTerminal(t *testing.T) {
 		}
 	}
 	converse("", "", "u@n:~$ ", "ecx\x7fho a; fi\r", "ecx\b \bho a; fi\r\nbash: Syntax error")
-	converse("", "", "u@n:~$ ", "echo a; sleep 100\r", "echo a; sleep 100\r\na\r\n", "\x03", "^C\r\nu@n:~$ ", "tty\r", "tty\r\n/dev/pts/0\r\n")
+	converse("", "", "u@n:~$ ", "echo a; sleep 100; echo b\r", "echo a; sleep 100; echo b\r\na\r\n", "\x03", "^C\r\nu@n:~$ ", "tty\r", "tty\r\n/dev/pts/0\r\n")
 	converse("sudo -p ? whoami", "", "?", "hidden\r", "\r\nroot\r\n")
 	converse("[ -t 0 ] && stty raw -echo; echo go; cat", "", "go\n", "\r\n\x03\x04\x7f", "\r\n\x03\x04\x7f")
 }

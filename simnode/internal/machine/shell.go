@@ -148,12 +148,9 @@ func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 				continue
 			}
 			input.taken = 0
-			for _, statement := range statements {
-				if s.successor != nil {
-					markLast(statement, len(statements) == 1)
-				}
+			if len(statements) > 0 {
 				var goOn bool
-				if goOn, last = s.run(ctx, statement); !goOn {
+				if goOn, last = s.runLine(ctx, statements); !goOn {
 					return exitStatus(last)
 				}
 			}
@@ -164,19 +161,31 @@ func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 	return exitStatus(last)
 }
 
-func (s *shell) run(ctx context.Context, statement *syntax.Stmt) (goOn bool, err error) {
-	running := ctx
-	if s.adapt(statement) {
-		running = context.WithValue(ctx, inJob{}, true)
-	}
+// runLine runs the statements of one line. At a prompt, ^C drops what is left of them.
+func (s *shell) runLine(ctx context.Context, statements []*syntax.Stmt) (goOn bool, err error) {
+	line := ctx
 	if s.interactive {
 		var interrupt context.CancelFunc
-		running, interrupt = context.WithCancel(running)
+		line, interrupt = context.WithCancel(ctx)
 		defer interrupt()
 		s.tty.onInterrupt(interrupt)
 	}
-	err = s.runner.Run(running, statement)
-	return ctx.Err() == nil && (!s.runner.Exited() || running.Err() != nil), err
+	for _, statement := range statements {
+		if s.successor != nil {
+			markLast(statement, len(statements) == 1)
+		}
+		running := line
+		if s.adapt(statement) {
+			running = context.WithValue(line, inJob{}, true)
+		}
+		if err = s.runner.Run(running, statement); line.Err() != nil {
+			return ctx.Err() == nil, err
+		}
+		if s.runner.Exited() {
+			return false, err
+		}
+	}
+	return true, err
 }
 
 func (s *shell) prompt() {

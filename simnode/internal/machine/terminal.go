@@ -84,17 +84,14 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 		if mode&^OPost == 0 {
 			ready, line, keys = append(line, keys...), nil, nil
 		}
-		ended := false
+		ended, interrupted := false, false
 		for _, key := range keys {
 			if key == '\r' && mode&ICRNL != 0 {
 				key = '\n'
 			}
 			switch {
 			case key == interrupt && mode&ISig != 0:
-				line, echo = nil, append(echo, "^C\n"...)
-				t.mu.Lock()
-				t.interrupt()
-				t.mu.Unlock()
+				line, echo, interrupted = nil, append(echo, "^C\n"...), true
 			case mode&ICanon == 0 || key == '\n':
 				ready, line, echo = append(append(ready, line...), key), nil, append(echo, key)
 			case key == endOfFile:
@@ -109,6 +106,11 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 		}
 		if mode&Echo != 0 && len(echo) > 0 {
 			_, _ = t.Write(echo) // the next read fails too
+		}
+		if interrupted { // after the echo, or the next prompt could come before it
+			t.mu.Lock()
+			t.interrupt()
+			t.mu.Unlock()
 		}
 		if _, failure := programs.Write(ready); ended {
 			_ = programs.Close()
