@@ -111,6 +111,26 @@ func TestDpkgLockIsLetGo(t *testing.T) {
 	expect(t, oneHost(t, DpkgLock.With("300ms")), "root", "apt-get -o DPkg::Lock::Timeout=60 install -y hello && hello", 0, "Hello")
 }
 
+// OpenSSH closes a channel as soon as both ends have sent EOF, and would miss a later status.
+func TestStatusComesBeforeTheEndOfOutput(t *testing.T) {
+	client, err := oneHost(t, SudoPassword).Connect(t.Context(), "u")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	for range 200 {
+		channel, requests, err := client.OpenChannel("session", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = channel.SendRequest("exec", false, gossh.Marshal(struct{ Command string }{"true"}))
+		if _, _ = io.ReadAll(channel); len(requests) != 1 || (<-requests).Type != "exit-status" {
+			t.Fatal("the output ended with no status")
+		}
+		_ = channel.Close()
+	}
+}
+
 func TestTerminal(t *testing.T) {
 	converse := func(command string, steps ...string) {
 		t.Helper()

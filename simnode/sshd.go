@@ -135,12 +135,13 @@ func (s *session) run(ctx context.Context, kill func(), command string) {
 	}
 	status := p.Shell(ctx, command)
 	s.release()
+	// Before EOF, on which OpenSSH may close the channel, and the library then sends no more.
+	_, _ = s.channel.SendRequest("exit-status", false, binary.BigEndian.AppendUint32(nil, uint32(status)))
 	stdout.mu.Lock() // what the command left running may still write
 	stderr.mu.Lock()
 	_ = s.channel.CloseWrite() // the client may have gone
 	stderr.mu.Unlock()
 	stdout.mu.Unlock()
-	_, _ = s.channel.SendRequest("exit-status", false, binary.BigEndian.AppendUint32(nil, uint32(status)))
 }
 
 // terminalMode reads the payload of RFC 4254, section 6.2.
