@@ -49,7 +49,7 @@ func recording(t *testing.T, c *casefile.Case) casefile.Outcome {
 	if c.Expected().Output == "" {
 		t.Fatalf("not recorded: run go tool task record -- e2e/%s", c.Path)
 	}
-	return c.Expected()
+	return must(c.Wanted())(t)
 }
 
 func compare(t *testing.T, want casefile.Outcome, work casefile.Workspace, out lab.Output) {

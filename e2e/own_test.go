@@ -10,31 +10,69 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// TestOwnFeatures runs the scripts for what the commands
-// do beyond Ansible. They are like cases, but their section "want" is written, not
-// recorded, and includes standard error.
-func TestOwnFeatures(t *testing.T) {
+// ownScript tests what the commands do beyond Ansible. It is like a case, but its
+// section "want" is written, not recorded, and includes standard error.
+type ownScript struct {
+	name      string
+	script    string
+	want      []byte
+	sandboxed bool
+	needs     []string // of the sandbox
+	files     []txtar.File
+}
+
+func ownScripts(t *testing.T) []ownScript {
+	const prelude = "exec 2>&1; umask 022; try() { \"$@\"; echo \"status $?\"; }\n"
+	var scripts []ownScript
 	for _, path := range must(filepath.Glob("testdata/own/*.txtar"))(t) {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+		s := ownScript{name: strings.TrimSuffix(filepath.Base(path), ".txtar")}
+		for _, f := range must(txtar.ParseFile(path))(t).Files {
+			switch f.Name {
+			case "cmd":
+				s.script = prelude + string(f.Data)
+			case "want":
+				s.want = f.Data
+			case "sandbox":
+				s.sandboxed = true
+				s.needs = strings.Fields(string(f.Data))
+			default:
+				s.files = append(s.files, f)
+			}
+		}
+		scripts = append(scripts, s)
+	}
+	return scripts
+}
+
+func (s ownScript) unpack(t *testing.T, dir string) {
+	for _, f := range s.files {
+		mode := os.FileMode(0o644)
+		if strings.HasPrefix(string(f.Data), "#!") {
+			mode = 0o755
+		}
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, f.Name)), 0o755))
+		check(t, os.WriteFile(filepath.Join(dir, f.Name), f.Data, mode))
+	}
+}
+
+func (s ownScript) compare(t *testing.T, dir, output string) {
+	got := strings.ReplaceAll(output, dir, "WORK")
+	if d := diff.Diff("want", s.want, "got", []byte(got)); d != nil {
+		t.Errorf("%s", d)
+	}
+}
+
+// TestOwnFeatures runs the scripts that keep to their own folder.
+func TestOwnFeatures(t *testing.T) {
+	for _, s := range ownScripts(t) {
+		if s.sandboxed {
+			continue
+		}
+		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			dir := must(filepath.EvalSymlinks(t.TempDir()))(t)
-			sections := map[string][]byte{}
-			for _, f := range must(txtar.ParseFile(path))(t).Files {
-				if sections[f.Name] = f.Data; f.Name == "cmd" || f.Name == "want" {
-					continue
-				}
-				mode := os.FileMode(0o644)
-				if strings.HasPrefix(string(f.Data), "#!") {
-					mode = 0o755
-				}
-				check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, f.Name)), 0o755))
-				check(t, os.WriteFile(filepath.Join(dir, f.Name), f.Data, mode))
-			}
-			const prelude = "exec 2>&1; umask 022; try() { \"$@\"; echo \"status $?\"; }\n"
-			got := strings.ReplaceAll(execute(t, dir, "bash", "-c", prelude+string(sections["cmd"])).Stdout, dir, "WORK")
-			if d := diff.Diff("want", sections["want"], "got", []byte(got)); d != nil {
-				t.Errorf("%s", d)
-			}
+			s.unpack(t, dir)
+			s.compare(t, dir, execute(t, dir, "bash", "-c", s.script).Stdout)
 		})
 	}
 }

@@ -23,6 +23,7 @@ const (
 	sandboxSection  = "sandbox"
 	gnuSection      = "gnu"
 	pythonSection   = "python"
+	differsSection  = "differs"
 	expectedSection = "expected"
 	filesSection    = "expected-files"
 )
@@ -124,7 +125,7 @@ func (c *Case) Unpack(root string) (Workspace, error) {
 		switch {
 		case f.Name == scriptSection:
 			errs = append(errs, writeFile(filepath.Join(root, scriptSection), slices.Concat(prelude, f.Data)))
-		case !slices.Contains([]string{nodesSection, sandboxSection, gnuSection, pythonSection}, f.Name) && !isRecorded(f):
+		case !slices.Contains([]string{nodesSection, sandboxSection, gnuSection, pythonSection, differsSection}, f.Name) && !isRecorded(f):
 			errs = append(errs, writeFile(filepath.Join(w.Dir(), f.Name), f.Data))
 		}
 	}
