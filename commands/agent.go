@@ -25,8 +25,6 @@ func agentCommand() command {
 			}
 			ctx, stop := signal.NotifyContext(inv.Context.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			// A broken pipe, which may be a command's, is only an error. Ignore would pass to commands.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			node := system.NewOS()
 			defer node.Close()
 			if pipe, ok := inv.proc.Stdin.(syscall.Conn); ok {

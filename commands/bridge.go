@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -16,7 +15,8 @@ import (
 // may hold plugins and collections.
 func (inv *invocation) newBridge(cfg *config.Config, s *sources, playbookDirs []string) *bridge.Bridge {
 	o := bridge.Options{
-		Python: cfg.String(config.BridgePython), Env: inv.proc.Env, Dir: cfg.Dir(), ConfigFile: cfg.File, Keys: s.reader.Keys,
+		Python: cfg.String(config.BridgePython), Env: inv.proc.Env, Dir: cfg.Dir(), ConfigFile: cfg.File,
+		Keys: s.reader.SecretKeys(), Secrets: inv.secrets,
 		ExtraVars: s.extraVars, VarsEnabled: cfg.List(config.VariablePluginsEnabled), FlushCache: inv.Bool("flush-cache"),
 		ScanSysPath: cfg.Bool(config.CollectionsScanSysPath), Timeout: time.Duration(cfg.Int(config.BridgeTimeout)) * time.Second,
 		Verbosity: inv.console.Verbosity, PluginPaths: map[bridge.Kind][]string{}, Say: inv.sayForPlugin,
@@ -48,7 +48,7 @@ func (inv *invocation) sayForPlugin(m bridge.Message) {
 	case bridge.Deprecation:
 		inv.console.Deprecated(&value.Problem{Summary: m.Text})
 	case bridge.Stderr:
-		fmt.Fprintln(inv.proc.Stderr, strings.TrimSuffix(m.Text, "\n"))
+		inv.console.Relay(strings.TrimSuffix(m.Text, "\n") + "\n")
 	default:
 		if m.Verbosity == 0 {
 			inv.console.Print(report.Plain, m.Text)

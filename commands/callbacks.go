@@ -58,6 +58,7 @@ func (r *runner) startCallbacks(ctx context.Context) error {
 	}
 	options := value.NewMap(6).Set("check", value.Bool(r.Flags.Check)).Set("diff", value.Bool(r.Flags.Diff)).Set("forks", value.NewInt(r.Flags.Forks)).
 		Set("subset", value.Str(r.LimitText)).Set("inventory", value.Strs(r.Inventory.Sources())).Set("args", value.Strs(r.inv.Args().Slice()))
+	extraVars := value.MaskedMap(r.inv.console.Secrets, r.ExtraVars.Clone())
 	for _, c := range chosen {
 		if refusal := c.Refusal(); refusal != nil {
 			if c.way == "stdout" {
@@ -65,7 +66,7 @@ func (r *runner) startCallbacks(ctx context.Context) error {
 			}
 			return exitWith(exitOptions, refusal)
 		}
-		switch reporter, err := r.Bridge.StartCallback(ctx, c.Name, c.way, options); {
+		switch reporter, err := r.Bridge.StartCallback(ctx, c.Name, c.way, options, extraVars); {
 		case err != nil && c.way == "stdout":
 			return value.Because(err, nil, "Could not load '"+c.Name+"' callback plugin.")
 		case err != nil:

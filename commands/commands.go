@@ -3,17 +3,22 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/report"
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -53,9 +58,10 @@ type invocation struct {
 	*cli.Context
 	proc    Process
 	console *report.Console
-	title   string   // as the user typed it: "ansible-vault view"
-	path    []string // the words that lead to the command from shevek
-	logged  bool     // log_path applies; it never does to a command that prints secrets
+	secrets *secret.Set // all that the command has met, even if the console reveals them
+	title   string      // as the user typed it: "ansible-vault view"
+	path    []string    // the words that lead to the command from shevek
+	logged  bool        // log_path applies; it never does to a command that prints secrets
 	// foreignCallbacks are started once the playbooks are loaded, and with automaticCallbacks so are the user's own.
 	foreignCallbacks   []foreignCallback
 	automaticCallbacks bool
@@ -67,7 +73,10 @@ type invocation struct {
 // Main runs the command that the program name, or else the first argument, names,
 // and returns the exit status.
 func Main(proc Process) int {
-	inv := &invocation{proc: proc, console: newConsole(proc), title: filepath.Base(proc.Args[0])}
+	inv := &invocation{proc: proc, console: newConsole(proc), secrets: &secret.Set{}, title: filepath.Base(proc.Args[0])}
+	inv.console.Secrets = inv.secrets
+	// A reader that has gone must not end a run, or the agent, half way. Ignore would pass to child processes.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	defer inv.close()
 	cmd := commandFor(proc.Args[0])
 	if cmd.program != "" {
@@ -174,14 +183,21 @@ func (inv *invocation) parseAndRun(cmd command, args []string) error {
 
 // exitStatus prints err, if it has anything to say, and returns its exit status.
 func (inv *invocation) exitStatus(err error) int {
+	if lost := inv.console.OutputError(); lost != nil && !isClosedOutput(lost) {
+		inv.console.Error(writeProblem("the output", lost))
+		err = cmp.Or(err, exitWith(exitFailure, nil))
+	}
 	if err == nil {
 		return 0
+	}
+	if isClosedOutput(err) {
+		return exitClosedOutput
 	}
 	exit := &exitError{status: exitFailure, err: err}
 	errors.As(err, &exit)
 	switch {
 	case exit.usage:
-		fmt.Fprintf(inv.proc.Stderr, "%s: error: %s\nRun '%[1]s --help' for usage.\n", inv.title, strings.TrimSpace(exit.Error()))
+		inv.console.Relay(fmt.Sprintf("%s: error: %s\nRun '%[1]s --help' for usage.\n", inv.title, strings.TrimSpace(exit.Error())))
 	case exit.err != nil:
 		inv.console.Error(exit.err)
 	}

@@ -1,7 +1,11 @@
 package commands
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
 
 	"shevek/core/value"
 )
@@ -16,6 +20,8 @@ const (
 	exitChanged     = 6  // ours: --expect-no-changes was not met
 	exitUnsupported = 7  // ours: check found something that Shevek cannot run
 	exitInterrupted = 99 // Ctrl-C
+
+	exitClosedOutput = 128 + int(syscall.SIGPIPE) // as a shell reports a program whose reader has gone
 )
 
 // exitError gives an error its exit status.
@@ -45,4 +51,10 @@ func (e *exitError) Unwrap() error { return e.err }
 // optionsErrorf reports options or settings that make no sense.
 func optionsErrorf(format string, args ...any) error {
 	return exitWith(exitOptions, value.Problemf(nil, format, args...))
+}
+
+// isClosedOutput reports whether err says that the reader of standard output has gone.
+func isClosedOutput(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed.Err, syscall.EPIPE)
 }

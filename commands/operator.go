@@ -16,10 +16,16 @@ import (
 	"golang.org/x/term"
 
 	"shevek/core/engine"
+	"shevek/core/report"
+	"shevek/core/secret"
 )
 
 // operator talks with whoever is at standard input during a run.
-type operator struct{ proc Process }
+type operator struct {
+	proc    Process
+	console *report.Console
+	secrets *secret.Set // gets what is typed unseen
+}
 
 // terminal returns standard input if it is a terminal that this process may read.
 func (o operator) terminal() (fd int, ok bool) {
@@ -37,8 +43,9 @@ func (o operator) Present() bool {
 }
 
 func (o operator) Ask(ctx context.Context, question string, echo bool) (line string, err error) {
+	defer func() { o.keepSecret(line, echo) }()
 	if !o.Present() {
-		fmt.Fprint(o.proc.Stdout, question)
+		fmt.Fprint(o.proc.Stdout, o.console.Safe(question))
 		return readLine(o.proc.Stdin)
 	}
 	err = o.withKeys(ctx, question, func(k *keyboard) error {
@@ -52,6 +59,7 @@ func (o operator) Ask(ctx context.Context, question string, echo bool) (line str
 }
 
 func (o operator) Pause(ctx context.Context, prompt string, d time.Duration, echo bool) (line string, err error) {
+	defer func() { o.keepSecret(line, echo) }()
 	waiting := ctx
 	if d > 0 {
 		var cancel context.CancelFunc
@@ -78,6 +86,12 @@ func (o operator) Pause(ctx context.Context, prompt string, d time.Duration, ech
 	return line, err
 }
 
+func (o operator) keepSecret(line string, echoed bool) {
+	if !echoed {
+		o.secrets.Add(line)
+	}
+}
+
 var errCtrlC = errors.New("interrupted")
 
 // keyboard is a terminal in raw mode.
@@ -95,7 +109,7 @@ func (o operator) withKeys(ctx context.Context, text string, use func(*keyboard)
 		return err
 	}
 	defer func() { _ = term.Restore(fd, state) }() // nothing more can be done for the terminal
-	fmt.Fprint(o.proc.Stdout, strings.ReplaceAll(text, "\n", "\r\n"))
+	fmt.Fprint(o.proc.Stdout, strings.ReplaceAll(o.console.Safe(text), "\n", "\r\n"))
 	return use(&keyboard{ctx, fd, o.proc.Stdout})
 }
 

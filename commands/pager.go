@@ -8,7 +8,6 @@ import (
 	"golang.org/x/term"
 
 	"shevek/core/config"
-	"shevek/core/report"
 )
 
 // isTerminal reports whether a stream of the process is a terminal.
@@ -28,5 +27,5 @@ func (inv *invocation) page(cfg *config.Config, text string) {
 			return
 		}
 	}
-	inv.console.Print(report.Plain, text)
+	inv.console.PrintData(text)
 }

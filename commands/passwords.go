@@ -49,6 +49,7 @@ func (inv *invocation) password(ask bool, prompt, file string) (value.Value, err
 	if err != nil || secret == "" {
 		return nil, err
 	}
+	inv.secrets.Add(secret)
 	return value.String{Text: secret, Marks: value.Secret}, nil
 }
 

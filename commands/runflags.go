@@ -40,6 +40,7 @@ func runFlags() []cli.Flag {
 		switchFlag("fail if a host pattern matches nothing", "fail-on-no-hosts"),
 		switchFlag("exit with 6 if any task reports a change", "expect-no-changes"),
 		switchFlag("show the output of command, shell and script as it comes", "stream"),
+		switchFlag("show secrets, and do not mask them", "reveal"),
 		listFlag("`FOLDERS` of your own modules", "module-path", "M"),
 		textFlag("`OPTIONS` for scp; only -O has an effect, under files delivery", "scp-extra-args"),
 		textFlag("`OPTIONS` for sftp, which Shevek never runs", "sftp-extra-args"),

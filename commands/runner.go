@@ -65,7 +65,7 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 	r.Engine, err = engine.New(engine.Options{
 		Config: cfg, Inventory: s.inventory, Limit: s.limit, LimitText: inv.String("limit"), ExtraVars: s.extraVars, Reader: s.reader,
 		Templates: s.templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: output.Show,
-		Operator: operator{inv.proc}, FactCache: cache, Bridge: s.bridge, Deprecated: inv.console.Deprecated,
+		Operator: operator{inv.proc, inv.console, inv.secrets}, FactCache: cache, Bridge: s.bridge, Deprecated: inv.console.Deprecated,
 	})
 	if err != nil {
 		return nil, exitWith(exitOptions, err)

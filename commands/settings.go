@@ -67,6 +67,9 @@ func (inv *invocation) readConfig(file string) (*config.Config, error) {
 func (inv *invocation) configureConsole(cfg *config.Config) {
 	console := inv.console
 	console.Colour = console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
+	if inv.Bool("reveal") || cfg.Bool(config.Reveal) {
+		console.Secrets = nil
+	}
 	console.HideDeprecations = !cfg.Bool(config.DeprecationWarnings)
 	console.VerboseToErr = cfg.Bool(config.VerboseToStderr)
 	if console.Verbosity == 0 {

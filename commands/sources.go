@@ -41,7 +41,7 @@ type sources struct {
 // loadSources reads vault passwords, extra variables and the inventory, in that
 // order. Errors have their exit status. playbooks are those that the command names.
 func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*sources, error) {
-	s := &sources{reader: value.Reader{Marks: value.Trusted}, playbookDir: cfg.String(config.PlaybookDir)}
+	s := &sources{reader: value.Reader{Marks: value.Trusted, Secrets: inv.secrets}, playbookDir: cfg.String(config.PlaybookDir)}
 	switch cfg.String(config.DuplicateYAMLDictKey) {
 	case "warn":
 		s.reader.Warn = inv.console.Warn

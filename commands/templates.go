@@ -12,7 +12,7 @@ import (
 // newTemplates returns the template engine for the settings and vault keys of a command.
 func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.Engine {
 	o := template.Options{
-		Keys: s.reader.Keys, Environ: inv.proc.Env, Warn: inv.console.Warn,
+		Keys: s.reader.Keys, Secrets: inv.secrets, Environ: inv.proc.Env, Warn: inv.console.Warn,
 		AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
 		Deprecated:              inv.console.Deprecated,
 		Terminal:                inv.console,

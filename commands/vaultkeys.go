@@ -76,6 +76,7 @@ func (inv *invocation) readKeys(cfg *config.Config, ids, files []string, how key
 			failures = append(failures, err)
 			continue
 		}
+		inv.secrets.Add(string(key.Password))
 		ring.Keys = append(ring.Keys, key)
 		// Ansible takes a byte order mark as part of the password, so a vault may be under either form.
 		if clean, marked := bytes.CutPrefix(key.Password, []byte("\ufeff")); marked && !how.isNew {

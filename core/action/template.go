@@ -33,7 +33,7 @@ func runTemplate(ctx context.Context, c *Call) (Result, error) {
 	if path == "" {
 		return refusalf("%s", notFound(all.text("src"), tried))
 	}
-	source, err := c.Reader.Open(path)
+	source, err := c.Reader.Content(path)
 	if err != nil {
 		return Result{}, err
 	}

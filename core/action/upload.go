@@ -38,7 +38,7 @@ func (c *Call) fileUpload(path string) (*module.Upload, error) {
 	up := &module.Upload{Open: func() (io.ReadCloser, error) { return os.Open(path) }}
 	head := make([]byte, 32)
 	if n, _ := file.ReadAt(head, 0); c.decrypts() && vault.IsVaulted(head[:n]) {
-		plain, err := c.Reader.Open(path)
+		plain, err := c.Reader.Content(path)
 		if err != nil {
 			return nil, err
 		}

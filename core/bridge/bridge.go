@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -30,6 +31,7 @@ type Options struct {
 	ExtraVars       *value.Map
 	Verbosity       int
 	Keys            value.Decrypter
+	Secrets         *secret.Set // is given those that plugins name or decrypt
 	// Say is given what a plugin displays or prints. It must be safe for concurrent use.
 	Say func(Message)
 }

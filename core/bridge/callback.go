@@ -79,10 +79,10 @@ type Reporter struct {
 
 // StartCallback loads a callback. It returns nil for one that is not meant to run in this way: as
 // the "stdout" callback, as an "enabled" one, or as an "automatic" one.
-func (b *Bridge) StartCallback(ctx context.Context, name, way string, options *value.Map) (*Reporter, error) {
+func (b *Bridge) StartCallback(ctx context.Context, name, way string, options, extraVars *value.Map) (*Reporter, error) {
 	r := &Reporter{bridge: b, name: name}
 	loaded, err := r.send(ctx, "callbacks.load", value.NewMap(4).Set("name", value.Str(name)).Set("way", value.Str(way)).
-		Set("extra", b.ExtraVars.Clone()).Set("options", options))
+		Set("extra", extraVars).Set("options", options))
 	if err != nil || !value.Truth(loaded) {
 		return nil, err
 	}

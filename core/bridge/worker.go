@@ -16,7 +16,7 @@ import (
 )
 
 // worker serves one call at a time, in lines of JSON. Shevek sends {op, args, dirs}. The worker
-// sends any number of {say} and of {ask}, each of which gets {result} or {error}, and ends with
+// sends any number of {say}, of {secrets} and of {ask}, each of which gets {result} or {error}, and ends with
 // {result} or {error} itself.
 type worker struct {
 	conn *net.UnixConn
@@ -135,6 +135,8 @@ func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map
 		var message *value.Map
 		switch message, err = w.receive(limit); {
 		case err != nil:
+		case message.Has("secrets"):
+			value.AddSecrets(b.Secrets, message)
 		case message.Has("say"):
 			if verbosity, _ := value.Field[value.Int](message, "verbosity").Int64(); !r.quiet || verbosity == 0 {
 				b.Say(Message{Level: Level(text(message, "level")), Verbosity: int(verbosity), Text: text(message, "say")})
@@ -157,6 +159,8 @@ func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map
 func (b *Bridge) answer(ctx context.Context, r request, ask string, args *value.Map) (value.Value, error) {
 	if ask == "decrypt" {
 		plain, err := value.NewEncrypted(text(args, "envelope"), nil, b.Keys).Open()
+		// The plugin may be about to read variables from it.
+		_, _ = value.Reader{Secrets: b.Secrets}.Data(&value.Source{Text: plain.Text, Secret: true})
 		return value.Bytes(plain.Text), err
 	} else if r.answer == nil {
 		return nil, fmt.Errorf("%s cannot ask for %s here", r.what, ask)

@@ -257,6 +257,7 @@ const (
 	Delivery            String = "shevek.delivery"
 	ConnectAhead        Int    = "shevek.connect_ahead"
 	StatusLine          Bool   = "shevek.status_line"
+	Reveal              Bool   = "shevek.reveal"
 	StallTimeout        Int    = "shevek.stall_timeout"
 	InventoryTimeout    Int    = "shevek.inventory_timeout"
 	InventoryMaxRange   Int    = "shevek.inventory_max_range"

@@ -199,6 +199,8 @@ func shevekSettings() []Setting {
 			Doc: "Most hosts that a task logs in to before their turn; 0 is none."},
 		{Name: "status_line", Kind: Boolean, Default: yes, ini: "shevek.status_line", env: "SHEVEK_STATUS_LINE",
 			Doc: "On a terminal, show under the output how many hosts are done and which is slowest."},
+		{Name: "reveal", Kind: Boolean, Default: no, env: "SHEVEK_REVEAL",
+			Doc: "Show secrets in the output of a run, and do not mask them."},
 		{Name: "stall_timeout", Kind: Integer, Default: value.NewInt(300), ini: "shevek.stall_timeout", env: "SHEVEK_STALL_TIMEOUT",
 			Doc: "Seconds that a host's SSH server, login or agent may give no sign of life. A quiet command does not count; 0 is no limit."},
 		{Name: "inventory_timeout", Kind: Integer, Default: value.NewInt(300), ini: "shevek.inventory_timeout", env: "SHEVEK_INVENTORY_TIMEOUT",

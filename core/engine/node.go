@@ -68,6 +68,14 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 	if name, file := a.ownModule(call); file != "" {
 		return a.foreignModule(ctx, call, name, file)
 	}
+	a.Reader.Secrets.Add(call.Secrets()...)
+	res, err := a.deliver(ctx, call)
+	a.takeSecrets(call, res)
+	return res, err
+}
+
+// deliver sends a call to the node, and waits for its result unless it is an async job.
+func (a *attempt) deliver(ctx context.Context, call module.Call) (module.Result, error) {
 	target, err := a.target()
 	if err != nil {
 		return module.Result{}, err

@@ -114,6 +114,7 @@ func (a *attempt) target() (delivery.Target, error) {
 		}
 	}
 	t.Become, t.BecomeTimeout = s.become(login), time.Duration(patience)*time.Second
+	a.Reader.Secrets.Add(t.Place.SSH.Password, t.Become.Password)
 	var err error
 	t.Mode, err = delivery.ParseMode(s.string(config.Delivery, a.Flags.Delivery))
 	s.stage(&t)

@@ -63,6 +63,10 @@ func (res *Result) dropReserved() {
 	}
 }
 
+// NewSecrets is the key under which a module of ansible-core 2.22 lists the secrets that it has
+// met. It stays in a Result's Data for the controller to take.
+const NewSecrets = "_ansible_new_secrets"
+
 // ResultOf reads the mapping that a module or an action plugin of Ansible's kind returns, and changes it.
 func ResultOf(m *value.Map) Result {
 	take := func(key string) value.Value {
@@ -91,7 +95,7 @@ func ResultOf(m *value.Map) Result {
 		m.Set("msg", value.Str(noticeField(exception, "msg")))
 	}
 	for _, name := range m.Names() {
-		if strings.HasPrefix(name, "_ansible_") {
+		if strings.HasPrefix(name, "_ansible_") && name != NewSecrets {
 			m.Delete(name)
 		}
 	}

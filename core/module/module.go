@@ -184,13 +184,14 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 		return Result{}, t.lost
 	}
 	addLines(res.Data)
-	res.Invocation, res.Warnings, res.Deprecations = t.invocation, t.warnings, t.deprecations
+	res.Invocation = m.Spec().withoutSecrets(t.invocation)
+	res.Warnings = t.warnings
+	res.Deprecations = t.deprecations
 	t.censorResult(&res)
 	return res, nil
 }
 
 func (t *task) runModule(m *Module, name string, given *value.Map) (Result, error) {
-	t.hideSecrets(m.Spec(), given)
 	args, err := m.Spec().validate(name, given, t.warnf)
 	if err != nil {
 		return Result{}, err

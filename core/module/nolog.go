@@ -6,22 +6,46 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
-// hideSecrets notes the values of the options that are marked no_log. It takes the
+// Secrets returns the values that a call gives to options marked no_log. It takes the
 // arguments as given, since a refusal may quote them.
-func (t *task) hideSecrets(spec *Spec, given *value.Map) {
-	for _, o := range spec.Options {
+func (c Call) Secrets() (texts []string) {
+	m, ok := Lookup(c.Name)
+	if !ok || c.Foreign != nil {
+		return nil
+	}
+	for _, o := range m.Spec().Options {
 		if o.NoLog {
 			for _, name := range append([]string{o.Name}, o.Aliases...) {
-				t.hide(value.Texts(get(given, name))...)
+				if given := get(c.Args, name); !value.IsNull(given) {
+					texts = append(texts, value.Texts(given)...)
+				}
 			}
 		}
 	}
+	return texts
 }
 
-// hide keeps texts out of the task's result.
+// withoutSecrets returns args with a placeholder for each option marked no_log, however short its value.
+func (s *Spec) withoutSecrets(args *value.Map) *value.Map {
+	shown := args
+	for _, o := range s.Options {
+		if !o.NoLog {
+			continue
+		}
+		for _, name := range append([]string{o.Name}, o.Aliases...) {
+			if !value.IsNull(get(args, name)) {
+				shown = shown.Clone().Set(name, value.Str(secret.Placeholder))
+			}
+		}
+	}
+	return shown
+}
+
+// hide keeps texts out of the task's result. It is for what the controller cannot know to be secret.
 func (t *task) hide(secrets ...string) {
 	t.secrets = slices.DeleteFunc(append(t.secrets, secrets...), func(s string) bool { return s == "" })
 	slices.SortFunc(t.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
@@ -50,11 +74,12 @@ func (t *task) censorResult(res *Result) {
 	}
 }
 
-const hiddenValue = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+// HiddenValue is what Ansible's modules leave in a result in place of a secret.
+const HiddenValue = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
 
 func (t *task) censorText(text string) string {
 	if slices.Contains(t.secrets, text) {
-		return hiddenValue
+		return HiddenValue
 	}
 	for _, secret := range t.secrets {
 		text = strings.ReplaceAll(text, secret, "********")
@@ -68,7 +93,7 @@ func (t *task) censor(v value.Value) value.Value {
 		return value.Str(t.censorText(v.Text))
 	case value.Int, value.Float:
 		if containsAny(value.Text(v), t.secrets...) {
-			return value.Str(hiddenValue)
+			return value.Str(HiddenValue)
 		}
 	case *value.List:
 		list := &value.List{}

@@ -32,7 +32,7 @@ type Option struct {
 	Choices     []string
 	Default     value.Value // nil when there is none
 	Required    bool
-	NoLog       bool  // its value is kept out of the result
+	NoLog       bool  // its value is a secret
 	Suboptions  *Spec // of a dict, or of each dict in a list
 }
 

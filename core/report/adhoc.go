@@ -36,9 +36,9 @@ func (m *Minimal) showResult(o *engine.Outcome) {
 		m.Print(colour, o.Host+" | "+word)
 	case showsOutput(o):
 		m.Print(colour, fmt.Sprintf("%s | %s | rc=%s >>\n%s%s%s\n", o.Host, strings.TrimSuffix(word, "!"), textOf(fields, "rc", "-1"),
-			textOf(fields, "stdout", ""), textOf(fields, "stderr", ""), textOf(fields, "msg", "")))
+			m.Secrets.Mask(textOf(fields, "stdout", "")), m.Secrets.Mask(textOf(fields, "stderr", "")), textOf(fields, "msg", "")))
 	default:
-		m.Print(colour, o.Host+" | "+word+" => "+m.Style.format(fields, indented))
+		m.Print(colour, o.Host+" | "+word+" => "+m.formatResult(m.Style, fields, indented))
 	}
 }
 
@@ -66,7 +66,9 @@ func (l OneLine) showResult(o *engine.Outcome) {
 		l.Print(colour, o.Host+" | "+word+": "+textOf(fields, "msg", ""))
 		return
 	case showsOutput(o):
-		escape := strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace
+		escape := func(text string) string {
+			return strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(l.Secrets.Mask(text))
+		}
 		line := fmt.Sprintf("%s | %s | rc=%s | (stdout) %s", o.Host, strings.TrimSuffix(word, "!"), textOf(fields, "rc", "-1"), escape(textOf(fields, "stdout", "")))
 		if stderr := textOf(fields, "stderr", ""); stderr != "" {
 			line += " (stderr) " + escape(stderr)
@@ -77,7 +79,7 @@ func (l OneLine) showResult(o *engine.Outcome) {
 	case o.Result.Failed && o.Result.Problem != nil:
 		l.Print(colour, "An exception occurred during task execution. To see the full traceback, use -vvv. The error was: (traceback unavailable)")
 	}
-	text := Style{}.format(fields, unindented.expanded(isLoud(o), l.Verbosity))
+	text := l.formatResult(Style{}, fields, unindented.expanded(isLoud(o), l.Verbosity))
 	l.Print(colour, o.Host+" | "+word+" => "+strings.ReplaceAll(text, "\n", ""))
 }
 

@@ -87,11 +87,13 @@ func (c *Console) paint(colour Colour, text string) string {
 	if !c.Colour || colour == Plain {
 		return text
 	}
-	start, end := "\x1b["+c.Palette.sequence(colour)+"m", "\x1b[0m"
-	return start + strings.ReplaceAll(text, "\n", end+"\n"+start) + end
+	start := "\x1b[" + c.Palette.sequence(colour) + "m"
+	return start + strings.ReplaceAll(text, "\n", endColour+"\n"+start) + endColour
 }
 
-var colourSequence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+const endColour = "\x1b[0m"
+
+var colourSequence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;:]*m") })
 
 func unpainted(text string) string {
 	if !strings.Contains(text, "\x1b") {

@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -30,10 +29,13 @@ type Console struct {
 	Width        int  // of banners; never less than 79
 	Log          *Log // nil for none
 
+	Secrets *secret.Set // masked in all that is printed; nil reveals them
+
 	HideDeprecations bool
 
 	mu        sync.Mutex
-	shown     map[string]bool
+	said      map[string]bool
+	outErr    error
 	status    string // the line under the output, if there is one
 	suspended int    // how many have the terminal for themselves
 }
@@ -42,8 +44,16 @@ type Console struct {
 func (c *Console) Print(colour Colour, text string) { c.print(c.Out, colour, text) }
 
 func (c *Console) print(w io.Writer, colour Colour, text string) {
+	text = c.Safe(text)
 	c.write(w, colour, text)
 	c.Log.add(logInfo, text)
+}
+
+// printJSON prints a document that was masked before it was formatted, and so stays valid.
+func (c *Console) printJSON(document string) {
+	document = Inert(document)
+	c.write(c.Out, Plain, document)
+	c.Log.add(logInfo, document)
 }
 
 // Detail returns the highest verbosity that the screen or the log asks for.
@@ -62,7 +72,7 @@ func (c *Console) Verbose(level int, format string, args ...any) {
 	case c.Verbosity >= level:
 		c.print(c.Out, Verbose, fmt.Sprintf(format, args...))
 	case c.Detail() >= level:
-		c.Log.add(logInfo, fmt.Sprintf(format, args...))
+		c.Log.add(logInfo, c.Safe(fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -70,7 +80,7 @@ func (c *Console) columns() int { return max(c.Width, defaultWidth) }
 
 // Banner prints a heading that stars fill to the width of the terminal.
 func (c *Console) Banner(title string) {
-	title = strings.TrimSpace(title)
+	title = c.Safe(strings.TrimSpace(title))
 	stars := max(c.columns()-utf8.RuneCountInString(title), 3)
 	c.Print(Plain, "\n"+title+" "+strings.Repeat("*", stars))
 }
@@ -80,14 +90,14 @@ func (c *Console) blankLine() { c.write(c.Out, Plain, "") }
 
 // Warn prints a warning, unless the same one was printed before.
 func (c *Console) Warn(p *value.Problem) {
-	c.once(c.Err, Warned, logWarning, "[WARNING]: "+describe(p))
+	c.once(c.Err, Warned, logWarning, "[WARNING]: "+c.describe(p))
 }
 
 // Deprecated is Warn for something that a later Ansible will refuse.
 func (c *Console) Deprecated(p *value.Problem) {
 	if !c.HideDeprecations {
 		c.Warnf("Deprecation warnings can be disabled by setting `deprecation_warnings=False` in ansible.cfg.")
-		c.once(c.Err, Deprecation, logWarning, "[DEPRECATION WARNING]: "+describe(p))
+		c.once(c.Err, Deprecation, logWarning, "[DEPRECATION WARNING]: "+c.describe(p))
 	}
 }
 
@@ -109,16 +119,17 @@ func (c *Console) Error(err error) {
 }
 
 func (c *Console) problem(w io.Writer, p *value.Problem) {
-	c.once(w, Failed, logError, "[ERROR]: "+describe(p))
+	c.once(w, Failed, logError, "[ERROR]: "+c.describe(p))
 }
 
 func (c *Console) once(w io.Writer, colour Colour, level logLevel, text string) {
+	text = c.Safe(text)
 	c.mu.Lock()
-	repeat := c.shown[text]
-	if c.shown == nil {
-		c.shown = map[string]bool{}
+	repeat := c.said[text]
+	if c.said == nil {
+		c.said = map[string]bool{}
 	}
-	c.shown[text] = true
+	c.said[text] = true
 	c.mu.Unlock()
 	if !repeat {
 		c.write(w, colour, text)
@@ -127,24 +138,29 @@ func (c *Console) once(w io.Writer, colour Colour, level logLevel, text string) 
 }
 
 func (c *Console) write(w io.Writer, colour Colour, text string) {
-	text = c.paint(colour, strings.TrimSuffix(Displayed(text), "\n")) + "\n"
+	c.writeRaw(w, c.paint(colour, strings.TrimSuffix(text, "\n"))+"\n")
+}
+
+// writeRaw does not stop a run half way for output that is lost. OutputError tells of that.
+func (c *Console) writeRaw(w io.Writer, text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.eraseStatus()
-	_, _ = io.WriteString(w, text) // a closed pipe must not stop a run half way
+	if _, err := io.WriteString(w, text); err != nil && c.outErr == nil && w == c.Out {
+		c.outErr = err
+	}
 	c.drawStatus()
 }
 
-// Displayed returns text as Ansible prints it: CRLF as LF, and ? for each run of
-// bytes that is not UTF-8.
-func Displayed(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "?")
+// OutputError returns the first failure to write to Out.
+func (c *Console) OutputError() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.outErr
 }
 
-// Printable quotes text from a file or a node if it could drive a terminal.
-func Printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
+// PrintData is Print for the user's own text, which is asked for with its secrets.
+func (c *Console) PrintData(text string) { c.write(c.Out, Plain, Displayed(text)) }
+
+// Relay writes to Err what another program has printed, which need not be whole lines.
+func (c *Console) Relay(text string) { c.writeRaw(c.Err, c.Safe(text)) }

@@ -2,10 +2,7 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/pmezard/go-difflib/difflib"
 
 	"shevek/core/engine"
 	"shevek/core/value"
@@ -46,14 +43,12 @@ func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) str
 		}
 	}
 	if diff.Has("before") && diff.Has("after") {
-		unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // writing to a string cannot fail
-			A: diffLines(diffText(diff, "before", style)), FromFile: diffHeader(diff, "before"),
-			B: diffLines(diffText(diff, "after", style)), ToFile: diffHeader(diff, "after"), Context: contextLines,
-		})
-		for line := range strings.Lines(unified) {
-			b.WriteString(c.paint(diffColour(line), line))
-		}
-		if unified != "" {
+		lines := hunks(c.diffText(diff, "before", style), c.diffText(diff, "after", style), contextLines, c.Secrets)
+		if len(lines) > 0 {
+			header := "--- " + diffHeader(diff, "before") + "\n+++ " + diffHeader(diff, "after") + "\n"
+			for line := range strings.Lines(c.Safe(header + strings.Join(lines, ""))) {
+				b.WriteString(c.paint(diffColour(line), line))
+			}
 			b.WriteString("\n")
 		}
 	}
@@ -65,8 +60,7 @@ func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) str
 
 // ShowTextChange prints the lines in which two texts differ, each after indent.
 func (c *Console) ShowTextChange(indent, before, after string) {
-	unified, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: diffLines(before), B: diffLines(after), Context: 1})
-	for line := range strings.Lines(unified) {
+	for line := range strings.Lines(strings.Join(hunks(before, after, 1, c.Secrets), "")) {
 		c.Print(diffColour(line), indent+line)
 	}
 }
@@ -82,21 +76,13 @@ func diffColour(line string) Colour {
 	return map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]]
 }
 
-func diffText(diff *value.Map, side string, style Style) string {
+func (c *Console) diffText(diff *value.Map, side string, style Style) string {
 	switch v, _ := diff.Get(side); v := v.(type) {
 	case value.Null:
 		return ""
 	case *value.Map:
-		return strings.TrimPrefix(Style{Notation: min(style.Notation, AsYAML)}.format(v, indented), "\n") + "\n"
+		return strings.TrimPrefix(c.formatResult(Style{Notation: min(style.Notation, AsYAML)}, v, indented), "\n") + "\n"
 	default:
 		return value.Text(v)
 	}
-}
-
-func diffLines(text string) []string {
-	lines := slices.Collect(strings.Lines(text))
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		lines[len(lines)-1] += "\n\\ No newline at end of file\n"
-	}
-	return lines
 }

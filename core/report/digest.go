@@ -50,7 +50,7 @@ func (d *Digest) note(o engine.Outcome) {
 			cause += " " + lines[len(lines)-1]
 		}
 	}
-	d.last[o.Host] = hostFailure{o.Task.Name, strings.Join(strings.Fields(cause), " ")}
+	d.last[o.Host] = hostFailure{o.Task.Name, strings.Join(strings.Fields(d.Secrets.Mask(cause)), " ")}
 }
 
 func (d *Digest) print(down []string) {

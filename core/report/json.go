@@ -211,10 +211,10 @@ func (j *JSON) emit(event string, entry *value.Map) {
 func (j *JSON) printDocument(format value.JSON, document *value.Map) {
 	format.SortKeys, format.SortAsText, format.ASCII = true, true, true
 	format.Indent = strings.Repeat(" ", max(j.Indent, 0))
-	text, err := format.Format(document)
+	text, err := format.Format(value.Masked(j.Secrets, document))
 	if err != nil {
 		j.Warnf("The results cannot be written as JSON: %v.", err)
 		return
 	}
-	j.Print(Plain, text)
+	j.printJSON(text)
 }

@@ -117,7 +117,7 @@ func (j *JUnit) judge(task *testedTask, finished *engine.TaskFinished) *testCase
 	} else if strings.Contains(task.title, "TOGGLE RESULT") {
 		fails = !fails
 	}
-	c := &testCase{verdict: passed, text: Style{}.format(fields, unindented.expanded(isLoud(o), j.Verbosity))}
+	c := &testCase{verdict: passed, text: j.formatResult(Style{}, fields, unindented.expanded(isLoud(o), j.Verbosity))}
 	if problem := publicProblem(o); fails && problem != nil {
 		c.verdict, c.message = erred, problem.Message()
 	} else if fails {
@@ -145,7 +145,7 @@ func (j *JUnit) addInclusion(task *testedTask, in *engine.Included) {
 	if in.Label != nil && !in.NoLog {
 		variables.Update(in.LoopVars).Set("_ansible_item_label", in.Label)
 	}
-	text := fmt.Sprintf("%s (args={} vars=%s): [%s]", in.Name, value.Repr(variables), strings.Join(in.Hosts, ", "))
+	text := fmt.Sprintf("%s (args={} vars=%s): [%s]", in.Name, value.Repr(value.Masked(j.Secrets, variables)), strings.Join(in.Hosts, ", "))
 	if earlier := task.byHost[host]; earlier != nil {
 		earlier.text += "\n" + text
 	} else {
@@ -157,6 +157,11 @@ func (j *JUnit) save() {
 	var cases []*testCase
 	for _, task := range j.tasks {
 		cases = append(cases, task.cases...)
+	}
+	for _, c := range cases { // only now, since a secret may have been named after it was met
+		for _, text := range []*string{&c.name, &c.class, &c.message, &c.text} {
+			*text = j.Secrets.Mask(*text)
+		}
 	}
 	now := time.Now()
 	path := filepath.Join(j.Dir, fmt.Sprintf("%s-%d.%06d.xml", j.playbook, now.Unix(), now.Nanosecond()/1000))

@@ -33,7 +33,7 @@ func (l *Log) add(level logLevel, text string) {
 	if l == nil {
 		return
 	}
-	text = strings.TrimLeft(unpainted(Displayed(text)), "\n")
+	text = strings.TrimLeft(unpainted(text), "\n")
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, err := fmt.Fprintf(l.File, "%s p=%d u=%s n=ansible %s| %s\n", time.Now().Format("2006-01-02 15:04:05,000"), l.PID, l.User, level, text)

@@ -144,11 +144,11 @@ func hostLabel(o *engine.Outcome) string {
 	return o.Host + " -> " + o.Delegate
 }
 
-func itemLabel(label value.Value, noLog bool) string {
+func (c *Console) itemLabel(label value.Value, noLog bool) string {
 	if noLog {
 		return "(item=" + censoredItem + ")"
 	}
-	return "(item=" + value.Text(label) + ")"
+	return "(item=" + value.Text(value.Masked(c.Secrets, label)) + ")"
 }
 
 // dump formats a result after a status line.
@@ -157,7 +157,7 @@ func (p *Playbook) dump(o *engine.Outcome) string {
 	if o.Task.Loaded.Loop != nil && o.Result.Skipped && o.Result.NeverRan {
 		fields.Delete("results")
 	}
-	return " => " + p.Style.format(fields, oneLine.expanded(isLoud(o), p.Verbosity))
+	return " => " + p.formatResult(p.Style, fields, oneLine.expanded(isLoud(o), p.Verbosity))
 }
 
 // detail is dump for a result that did not fail, which is shown only when asked for.
@@ -202,7 +202,7 @@ func (p *Playbook) printSuccess(o *engine.Outcome, item string) {
 }
 
 func (p *Playbook) showItem(item *engine.ItemFinished) {
-	o, label := &item.Outcome, itemLabel(item.Label, item.NoLog)
+	o, label := &item.Outcome, p.itemLabel(item.Label, item.NoLog)
 	switch {
 	case isInclusion(o) || !p.begin(o):
 	case o.Result.Failed || o.Result.Unreachable:
@@ -242,7 +242,7 @@ func (p *Playbook) showTask(task *engine.TaskFinished) {
 func (p *Playbook) showRetry(r *engine.Retrying) {
 	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", hostLabel(&r.Outcome), r.Task.Name, r.Left)
 	if isLoud(&r.Outcome) || p.Verbosity >= fullVerbosity {
-		line += "Result was: " + p.Style.format(resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), indented)
+		line += "Result was: " + p.formatResult(p.Style, resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), indented)
 	}
 	p.Print(Aside, line)
 }
@@ -250,7 +250,7 @@ func (p *Playbook) showRetry(r *engine.Retrying) {
 func (p *Playbook) showIncluded(in *engine.Included) {
 	line := "included: " + in.Name + " for " + strings.Join(in.Hosts, ", ")
 	if in.Label != nil && value.Truth(in.Label) {
-		line += " => " + itemLabel(in.Label, in.NoLog)
+		line += " => " + p.itemLabel(in.Label, in.NoLog)
 	}
 	p.Print(Included, line)
 }

@@ -10,7 +10,7 @@ import (
 	"shevek/core/value"
 )
 
-// Plugin gives the events of a run to a callback plugin in Python. What no_log hides is hidden from it.
+// Plugin gives the events of a run to a callback plugin in Python. Secrets, and what no_log hides, are hidden from it.
 type Plugin struct {
 	*Console
 	Name     string
@@ -27,7 +27,7 @@ func (p *Plugin) Show(event engine.Event) {
 	case engine.PlaybookStarted:
 		p.send("v2_playbook_on_start", one("playbook", one("path", value.Str(e.Path))))
 	case engine.PlayStarted:
-		p.send("v2_playbook_on_play_start", one("play", one("name", value.Str(e.Name)).Set("hosts", value.Strs(e.Hosts)).Set("check", value.Bool(e.Check))))
+		p.send("v2_playbook_on_play_start", one("play", one("name", value.Str(p.Secrets.Mask(e.Name))).Set("hosts", value.Strs(e.Hosts)).Set("check", value.Bool(e.Check))))
 	case engine.NoHostsMatched:
 		p.send("v2_playbook_on_no_hosts_matched", &value.Map{})
 	case engine.NoHostsLeft:
@@ -49,7 +49,7 @@ func (p *Plugin) Show(event engine.Event) {
 	case engine.Included:
 		about := one("path", value.Str(e.Name)).Set("hosts", value.Strs(e.Hosts)).Set("task", p.task(e.Task)).Set("variables", &value.Map{})
 		if !e.NoLog {
-			about.Set("variables", e.LoopVars.Clone())
+			about.Set("variables", value.Masked(p.Secrets, e.LoopVars.Clone()))
 		}
 		p.send("v2_playbook_on_include", one("included", about))
 	case engine.Recap:
@@ -58,7 +58,7 @@ func (p *Plugin) Show(event engine.Event) {
 			tallies.Set(t.Host, one("ok", value.NewInt(t.OK)).Set("changed", value.NewInt(t.Changed)).Set("dark", value.NewInt(t.Unreachable)).
 				Set("failures", value.NewInt(t.Failed)).Set("skipped", value.NewInt(t.Skipped)).Set("rescued", value.NewInt(t.Rescued)).Set("ignored", value.NewInt(t.Ignored)))
 		}
-		p.send("v2_playbook_on_stats", one("stats", one("tallies", tallies).Set("custom", e.Custom.Clone())))
+		p.send("v2_playbook_on_stats", one("stats", one("tallies", tallies).Set("custom", value.Masked(p.Secrets, e.Custom.Clone()))))
 	}
 }
 
@@ -88,7 +88,7 @@ func (p *Plugin) finished(lead string, o *engine.Outcome, label, ignored value.V
 
 func (p *Plugin) result(o *engine.Outcome, more *value.Map) *value.Map {
 	return value.NewMap(2).Set("result", value.NewMap(4).Set("host", value.Str(o.Host)).Set("task", p.task(o.Task)).
-		Set("result", publicFields(o).Update(privateFields(o)).Update(more)).Set("delegate", value.Str(o.Delegate)))
+		Set("result", value.Masked(p.Secrets, publicFields(o).Update(privateFields(o)).Update(more))).Set("delegate", value.Str(o.Delegate)))
 }
 
 func (p *Plugin) task(t *engine.TaskInfo) *value.Map {
@@ -102,7 +102,7 @@ func (p *Plugin) task(t *engine.TaskInfo) *value.Map {
 	if t.Loaded.Role != nil {
 		role = t.Loaded.Role.FullName()
 	}
-	return value.NewMap(9).Set("id", value.NewInt(p.ids[t.Loaded])).Set("name", value.Str(t.Name)).Set("action", value.Str(t.Loaded.Written)).
+	return value.NewMap(9).Set("id", value.NewInt(p.ids[t.Loaded])).Set("name", value.Str(p.Secrets.Mask(t.Name))).Set("action", value.Str(t.Loaded.Written)).
 		Set("path", value.Str(pathOf(t.Pos))).Set("check", value.Bool(t.Check)).Set("no_log", value.Bool(t.NoLog)).Set("role", value.Str(role)).
 		Set("loop", value.Bool(t.Loaded.Loop != nil)).Set("free", value.Bool(t.Free))
 }

@@ -41,7 +41,7 @@ func (p *Playbook) showCustom(stats *value.Map) {
 	}
 	flattened := func(owner string) string {
 		data, _ := stats.Get(owner)
-		return strings.ReplaceAll(p.Style.format(data, 1), "\n", "")
+		return strings.ReplaceAll(p.formatResult(p.Style, data, 1), "\n", "")
 	}
 	p.Banner("CUSTOM STATS: ")
 	for _, host := range slices.Sorted(slices.Values(stats.Names())) {

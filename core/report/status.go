@@ -117,7 +117,7 @@ func (c *Console) setStatus(text string) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, Displayed(c.Secrets.Mask(text)))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if text != c.status {
@@ -148,12 +148,12 @@ func (c *Console) Resume() {
 // eraseStatus and drawStatus are called with mu held.
 func (c *Console) eraseStatus() {
 	if c.status != "" && c.suspended == 0 {
-		_, _ = io.WriteString(c.Out, eraseLine) // as in write
+		_, _ = io.WriteString(c.Out, eraseLine) // the next result finds any fault
 	}
 }
 
 func (c *Console) drawStatus() {
 	if c.status != "" && c.suspended == 0 {
-		_, _ = io.WriteString(c.Out, noWrap+c.paint(Aside, c.status)+wrapped) // as in write
+		_, _ = io.WriteString(c.Out, noWrap+c.paint(Aside, c.status)+wrapped) // the next result finds any fault
 	}
 }

@@ -50,9 +50,13 @@ func (l layout) expanded(loud bool, verbosity int) layout {
 	return l
 }
 
-// format writes a result's fields. YAML starts on a new line.
+// formatResult writes a result's fields, with their secrets masked.
+func (c *Console) formatResult(s Style, fields value.Value, l layout) string {
+	return s.format(value.Masked(c.Secrets, rebuild(fields, redact)), l)
+}
+
+// format may change fields. YAML starts on a new line.
 func (s Style) format(fields value.Value, l layout) string {
-	fields = rebuild(fields, redact)
 	switch {
 	case s.Notation == AsGeneralYAML:
 		return generalYAML(fields)

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/secret"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
 	"shevek/core/template/internal/py"
@@ -44,6 +45,7 @@ func (v MapVars) Lookup(name string) (value.Value, bool) { return v.Get(name) }
 // Options are the settings of a run. Any of them may be left out.
 type Options struct {
 	Keys                    value.Decrypter // opens vaulted files that lookups read
+	Secrets                 *secret.Set     // is given those that templates meet
 	Environ                 []string        // for the env lookup, expandvars and commands
 	AllowBrokenConditionals bool
 	Extensions              Extensions
@@ -64,6 +66,8 @@ type Options struct {
 type Terminal interface {
 	Suspend()
 	Resume()
+	// Relay shows what a command has printed to standard error.
+	Relay(text string)
 }
 
 // Paths says where a task's files are searched for.
@@ -100,6 +104,9 @@ const (
 
 // New returns the engine of one run.
 func New(o Options) *Engine {
+	if o.Secrets == nil {
+		o.Secrets = &secret.Set{}
+	}
 	e := &Engine{options: o, programs: map[programKey]*program{}}
 	if o.Foreign != nil {
 		e.plugins.HasForeign = o.Foreign.Has

@@ -42,6 +42,7 @@ func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err e
 	file := &fileVars{Vars: s.vars, engine: s.run.engine, path: cmp.Or(o.Path, src.Name), fullPath: src.Name, dest: o.Dest}
 	defer func(paths Paths) { s.run.paths = paths }(s.run.paths)
 	s.run.paths.Search = templateDirs(slices.Concat(s.run.paths.Search, []string{s.run.paths.Base, filepath.Dir(src.Name)}))
+	vaultsRead := s.run.vaultsRead
 	result := s.renderFile(src, file, s.run.paths.Search, o.config())
 	pos := &value.Pos{Source: src}
 	switch v := s.finish(result, pos).(type) {
@@ -50,6 +51,9 @@ func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err e
 	case value.Null:
 		return "", nil
 	default:
+		if src.Secret || s.run.vaultsRead > vaultsRead {
+			s.run.AddSecret(v)
+		}
 		return py.Decoded(v), nil
 	}
 }

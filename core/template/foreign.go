@@ -52,8 +52,7 @@ func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.V
 	for i, key := range args.Names {
 		call.Keywords.Set(key, x.export(args.Named[i]))
 	}
-	task, watched := e.ctx.Value(taskKey{}).(Task)
-	call.Secret = e.secret || watched && task.HidesOutput()
+	call.Secret = e.secret || e.hidesOutput()
 	result, err := e.engine.options.Foreign.Run(e.ctx, call)
 	if err != nil {
 		m := py.FailureOf(err)

@@ -54,7 +54,7 @@ func (f *frame) load(offset int, names value.Value, optional bool) *unit {
 		for _, dir := range search {
 			path := filepath.Join(dir, name.Text)
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				src := &value.Source{Name: path, Text: string(py.Must(os.ReadFile(path)))}
+				src := f.run.Read(path)
 				return &unit{program: f.run.engine.program(programKey{src.Text, includedText, f.unit.config}), file: src}
 			}
 		}

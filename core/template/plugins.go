@@ -2,10 +2,12 @@ package template
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"shevek/core/secret"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
 	"shevek/core/template/internal/py"
@@ -21,7 +23,12 @@ func (e *evaluation) Regexes() *py.Regexes { return &e.engine.regexes }
 
 func (e *evaluation) Environ() []string { return e.engine.options.Environ }
 
-func (e *evaluation) Secret() { e.secret = true }
+func (e *evaluation) Secrets() *secret.Set { return e.engine.options.Secrets }
+
+func (e *evaluation) AddSecret(v value.Value) {
+	e.secret = true
+	value.AddSecrets(e.Secrets(), v)
+}
 
 func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
 	plain, err := v.Open()
@@ -55,23 +62,53 @@ func (e lookupEnv) Paths() Paths { return e.paths }
 
 func (e lookupEnv) Shared() *lookup.Shared { return &e.engine.lookups }
 
-func (e lookupEnv) BorrowTerminal() (giveBack func()) {
+func (e lookupEnv) BorrowTerminal() (stderr io.Writer, giveBack func()) {
 	terminal := e.engine.options.Terminal
 	if terminal == nil {
-		return func() {}
+		return nil, func() {}
 	}
 	terminal.Suspend()
-	return terminal.Resume
+	if e.hidesOutput() {
+		return nil, terminal.Resume
+	}
+	return relay{terminal}, terminal.Resume
+}
+
+type relay struct{ Terminal }
+
+func (r relay) Write(p []byte) (int, error) {
+	r.Relay(string(p))
+	return len(p), nil
+}
+
+// hidesOutput reports whether the evaluation is for a task with no_log.
+func (e *evaluation) hidesOutput() bool {
+	task, watched := e.ctx.Value(taskKey{}).(Task)
+	return watched && task.HidesOutput()
 }
 
 func (e lookupEnv) Variable(name string) value.Value { return e.scope.variable(name) }
 
 func (e lookupEnv) VariableNames() []string { return e.scope.vars.Names() }
 
-func (e lookupEnv) Read(path string) *value.Source {
-	src := py.Must(value.Reader{Keys: e.engine.options.Keys}.Open(path))
-	e.secret = e.secret || src.Secret
+func (e *evaluation) Read(path string) *value.Source {
+	src := py.Must(value.Reader{Keys: e.engine.options.Keys, Secrets: e.Secrets()}.Content(path))
+	if src.Secret {
+		e.secret = true
+		e.vaultsRead++
+	}
 	return src
+}
+
+// look runs a lookup. What it takes from a vaulted file, such as one field, is secret.
+func (e *evaluation) look(plugin lookup.Plugin, call lookup.Call) []value.Value {
+	before := e.vaultsRead
+	found := plugin.Run(call)
+	if e.vaultsRead > before {
+		e.AddSecret(value.NewList(found...))
+	}
+	e.vaultsRead = before
+	return found
 }
 
 func (e lookupEnv) Render(name string, src *value.Source, config syntax.Config, extra *value.Map) value.Value {
@@ -120,7 +157,7 @@ func (l *lookupFunction) Call(a py.Args) (result value.Value) {
 	var found []value.Value
 	run := l.scope.run
 	run.Volatile()
-	if m := py.Try(func() { found = plugin.Run(lookup.Call{Args: a, Env: lookupEnv{run, l.scope}}) }); m != nil {
+	if m := py.Try(func() { found = run.look(plugin, lookup.Call{Args: a, Env: lookupEnv{run, l.scope}}) }); m != nil {
 		if onError == "warn" {
 			run.Warn("An error occurred while running the lookup plugin '%s': %s", plugin.Name, m.Message(run.secret))
 		} else if onError != "ignore" {
@@ -182,7 +219,7 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	} else {
 		call.Positional = []value.Value{evaluated}
 	}
-	found, _ := s.resolve(s.finish(py.List(plugin.Run(call)), pos)) // a key with a template in it may have become an item
+	found, _ := s.resolve(s.finish(py.List(s.run.look(plugin, call)), pos)) // a key with a template in it may have become an item
 	return found.(*value.List).Items, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"shevek/core/secret"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -29,14 +30,15 @@ type evaluation struct {
 	paths  Paths
 	vars   Vars // of the template that is running
 
-	unit     *unit // with offset, the place that a failure is blamed on
-	offset   int
-	depth    int
-	steps    int
-	preview  *preview // nil unless failures are shown in place
-	volatile int      // counts the calls whose result may differ next time
-	private  bool     // a running template may change containers, so none is shared
-	secret   bool     // text from a vault was read
+	unit       *unit // with offset, the place that a failure is blamed on
+	offset     int
+	depth      int
+	steps      int
+	preview    *preview // nil unless failures are shown in place
+	volatile   int      // counts the calls whose result may differ next time
+	private    bool     // a running template may change containers, so none is shared
+	secret     bool     // text from a vault was read
+	vaultsRead int      // how many vaulted files were, outside lookups
 }
 
 // enter starts a public call. The result of recover must be passed to leave.
@@ -215,6 +217,14 @@ func (s *Scope) broken(pos *value.Pos, refusal, warning string) error {
 
 // variable returns a variable's value, or nil if there is none.
 func (s *Scope) variable(name string) value.Value {
+	v := s.variableValue(name)
+	if secret.IsPasswordVariable(name) {
+		value.AddSecrets(s.run.Secrets(), v)
+	}
+	return v
+}
+
+func (s *Scope) variableValue(name string) value.Value {
 	if v, ok := s.scalars[name]; ok {
 		return v
 	}

@@ -175,7 +175,7 @@ func (p *jsonParser) object(depth int) (Value, error) {
 	if s, ok := m.entries[0].Value.(String); ok {
 		switch Text(m.entries[0].Key) {
 		case vaultKey:
-			return NewEncrypted(s.Text, s.Pos, p.reader.Keys), nil
+			return NewEncrypted(s.Text, s.Pos, p.reader.SecretKeys()), nil
 		case unsafeKey:
 			s.Marks = s.Marks&^Trusted | Unsafe
 			return s, nil

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"shevek/core/secret"
 	"shevek/vault"
 )
 
@@ -17,6 +18,8 @@ type Reader struct {
 	Marks Mark           // given to every string that is not tagged !unsafe
 	Keys  Decrypter      // opens vaulted files and !vault values
 	Warn  func(*Problem) // told of duplicate keys
+
+	Secrets *secret.Set // is given what comes out of a vault
 
 	RefuseDuplicates bool // a duplicate key in YAML is an error
 }
@@ -28,7 +31,33 @@ func (r Reader) marksFor(src *Source) Mark {
 	return r.Marks
 }
 
-// Open reads a file byte for byte, decrypting it if it is vaulted.
+// SecretKeys returns Keys, such that each text that they open is added to Secrets.
+func (r Reader) SecretKeys() Decrypter {
+	if r.Keys == nil {
+		return nil
+	}
+	return secretKeys{r.Keys, r.Secrets}
+}
+
+type secretKeys struct {
+	keys    Decrypter
+	secrets *secret.Set
+}
+
+func (k secretKeys) Decrypt(envelope []byte) ([]byte, error) {
+	plain, err := k.keys.Decrypt(envelope)
+	k.secrets.Add(string(plain))
+	return plain, err
+}
+
+// Content is Open for a file that is used as text. If it is vaulted, all of it is a secret.
+func (r Reader) Content(path string) (*Source, error) {
+	r.Keys = r.SecretKeys()
+	return r.Open(path)
+}
+
+// Open reads a file byte for byte, decrypting it if it is vaulted. Whoever parses
+// the text must say what in it is secret, as Data does.
 func (r Reader) Open(path string) (*Source, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -60,10 +89,14 @@ func (r Reader) File(path string) (Value, error) {
 // 1e3 is a float in JSON and a string in YAML 1.1.
 func (r Reader) Data(src *Source) (Value, error) {
 	src = &Source{Name: src.Name, Text: DecodeText(src.Text), Secret: src.Secret}
-	if v, err := r.JSON(src); err == nil {
-		return v, nil
+	v, err := r.JSON(src)
+	if err != nil {
+		v, err = r.YAML(src)
 	}
-	return r.YAML(src)
+	if err == nil && src.Secret {
+		AddSecrets(r.Secrets, v)
+	}
+	return v, err
 }
 
 // DecodeText removes a byte order mark, and converts UTF-16 that has one to UTF-8.

@@ -236,7 +236,7 @@ func (b *yamlBuilder) scalar(n *yaml.Node, tag string, marks Mark) (Value, error
 	case "", "!!str", "!!python/unicode":
 		return String{Text: text, Marks: marks, Pos: b.pos(n)}, nil
 	case "!vault", "!vault-encrypted":
-		return NewEncrypted(text, b.pos(n), b.Keys), nil
+		return NewEncrypted(text, b.pos(n), b.SecretKeys()), nil
 	}
 	construct, known := scalarConstructors[tag]
 	if !known {

@@ -163,6 +163,9 @@ func (r *iniReader) set(vars *value.Map, name, text string, pos *value.Pos) erro
 	if err != nil {
 		return value.Problemf(pos, "The value of %s cannot be read: %w.", name, err).WithRemedy("Put a further pair of quotes around it to make it text.")
 	}
+	if pos.Source.Secret {
+		value.AddSecrets(r.Reader.Secrets, v)
+	}
 	vars.Put(value.String{Text: name, Marks: marks, Pos: pos}, v)
 	return nil
 }

@@ -20,6 +20,9 @@ func (f *file) readTOML() error {
 		return err
 	}
 	groups, err := parseTOML(src)
+	if src.Secret {
+		value.AddSecrets(f.Reader.Secrets, groups)
+	}
 	if err != nil {
 		return err
 	}

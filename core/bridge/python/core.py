@@ -1,6 +1,7 @@
 """All that differs between versions of ansible-core. A later version is taken to be like 2.19."""
 
 import dataclasses
+import importlib.util
 import inspect
 
 import ansible.template
@@ -26,6 +27,22 @@ def prepare():
     context.CLIARGS = CLIArgs({"verbosity": constants.DEFAULT_VERBOSITY, "tags": ("all",), "skip_tags": ()})
     _redirect_display()
     _redirect_vault()
+    _track_secrets()
+
+
+_trackers = []
+
+
+def _track_secrets():
+    """From 2.22 a plugin can name secrets, which Shevek must mask."""
+    if importlib.util.find_spec("ansible.module_utils.secrets"):
+        from ansible.module_utils import secrets
+
+        _trackers.append(secrets._secret_masker.track_new_secrets())
+
+
+def new_secrets():
+    return [secret for tracker in _trackers for secret in tracker.flush()]
 
 
 def _redirect_display():

@@ -37,6 +37,9 @@ def connect(sock, printed):
 def send(message):
     line = json.dumps(encode(message, False)).encode() + b"\n"
     with _turn:
+        secrets = core.new_secrets()
+        if secrets:
+            _socket.sendall(json.dumps({"secrets": secrets}).encode() + b"\n")
         _socket.sendall(line)
 
 

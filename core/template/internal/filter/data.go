@@ -16,11 +16,11 @@ func dataFilters() map[string]function {
 		"tojson":        htmlJSON,
 		"to_yaml":       func(c Call, in Value) Value { return toYAML(c, in, value.YAML{Flow: value.FlowLeaves}) },
 		"to_nice_yaml":  toNiceYAML,
-		"from_json":     plain(fromJSON),
-		"from_yaml":     fromYAML(false),
-		"from_yaml_all": fromYAML(true),
+		"from_json":     decoding(plain(fromJSON)),
+		"from_yaml":     decoding(fromYAML(false)),
+		"from_yaml_all": decoding(fromYAML(true)),
 		"b64encode":     encodeBase64,
-		"b64decode":     decodeBase64,
+		"b64decode":     decoding(decodeBase64),
 	}
 }
 

@@ -99,6 +99,7 @@ func vaultKey(secret, id Value) vault.Key {
 func encrypt(c Call, in Value) Value {
 	p := c.Bind("secret", "salt?", "vault_id?", "wrap_object?")
 	key, plain := vaultKey(p[0], p[2]), []byte(secretText(in))
+	c.Env.Secrets().Add(string(key.Password), string(plain))
 	var envelope []byte
 	if value.IsNull(p[1]) {
 		c.Env.Volatile()
@@ -122,6 +123,8 @@ func decrypt(c Call, in Value) Value {
 	if !vault.IsVaulted(data) {
 		return py.Str(string(data))
 	}
-	c.Env.Secret()
-	return py.Str(string(py.Must(vault.Keyring{Keys: []vault.Key{key}}.Decrypt(data))))
+	c.Env.AddSecret(p[0])
+	plain := py.Str(string(py.Must(vault.Keyring{Keys: []vault.Key{key}}.Decrypt(data))))
+	c.Env.AddSecret(plain)
+	return plain
 }

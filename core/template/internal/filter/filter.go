@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/secret"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -23,8 +24,9 @@ type Env interface {
 	Environ() []string
 	// Volatile says that the result may differ next time.
 	Volatile()
-	// Secret says that a secret is in use.
-	Secret()
+	Secrets() *secret.Set
+	// AddSecret says that a value is in use and is secret.
+	AddSecret(Value)
 	// Vaulted opens a vault value.
 	Vaulted(*value.Encrypted) Value
 	// Foreign runs a plugin that is not in the Registry's own tables. Its input is the first argument.
@@ -72,7 +74,7 @@ func (r *Registry) table(k Kind) map[string]*Plugin {
 	r.once.Do(func() {
 		filters, tests := map[string]*Plugin{}, map[string]*Plugin{}
 		Filters.add(filters, builtin, textFilters(), htmlFilters(), numberFilters(), sequenceFilters(), mappingFilters(),
-			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), valueFilters())
+			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), secretFilters(), valueFilters())
 		Filters.add(filters, "community.general.", generalFilters())
 		Filters.add(filters, "ansible.utils.", addressFilters())
 		filters[builtin+"json_query"] = filters["community.general.json_query"]

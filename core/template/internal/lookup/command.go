@@ -11,13 +11,17 @@ import (
 	"shevek/core/value"
 )
 
-// output runs a shell command in the playbook's folder. Its standard input and
-// error are the controller's, so that it can ask for a passphrase.
+// output runs a shell command in the playbook's folder. It has the controller's
+// standard input, and its standard error is shown, so that it can ask for a passphrase.
 func (c Call) output(term Value) string {
 	cmd := exec.CommandContext(c.Env.Context(), "/bin/sh", "-c", py.Text(term))
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.Env.Paths().Base, c.Env.Environ(), os.Stdin, os.Stderr
+	stderr, giveBack := c.Env.BorrowTerminal()
+	defer giveBack()
+	cmd.Dir = c.Env.Paths().Base
+	cmd.Env = c.Env.Environ()
+	cmd.Stdin = os.Stdin
+	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second
-	defer c.Env.BorrowTerminal()()
 	out, err := cmd.Output()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
 		py.Fail("the command %s returned %d", term, exit.ExitCode())

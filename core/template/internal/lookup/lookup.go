@@ -3,6 +3,7 @@ package lookup
 
 import (
 	"context"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -24,8 +25,9 @@ type Env interface {
 	Environ() []string
 	Regexes() *py.Regexes
 	Shared() *Shared
-	// BorrowTerminal keeps the status line out of the way of a command.
-	BorrowTerminal() (giveBack func())
+	// BorrowTerminal keeps the status line out of the way of a command. stderr is nil if
+	// what the command says may not be shown.
+	BorrowTerminal() (stderr io.Writer, giveBack func())
 	// Variable returns the templated value of a variable, or nil.
 	Variable(name string) Value
 	VariableNames() []string
@@ -35,7 +37,8 @@ type Env interface {
 	Render(name string, src *value.Source, config syntax.Config, extra *value.Map) Value
 	Setting(name string) (v Value, origin string, ok bool)
 	MatchHosts(pattern string) []string
-	Secret()
+	// AddSecret says that a value is in use and is secret.
+	AddSecret(Value)
 	Warn(format string, args ...any)
 	Deprecate(format string, args ...any)
 }

@@ -23,7 +23,7 @@ func password(c Call) []Value {
 			}
 		}
 		stored := c.storedPassword(py.JoinPath(c.Env.Paths().Base, py.ExpandUser(name, c.Env.Environ())), o)
-		c.Env.Secret()
+		c.Env.AddSecret(py.Str(stored.plain))
 		if scheme := o.text("encrypt", ""); scheme != "" {
 			return py.Str(crypt.Hash(stored.plain, crypt.Settings{Scheme: scheme, Salt: stored.salt, Ident: stored.ident}))
 		}

@@ -1,0 +1,25 @@
+package engine
+
+import (
+	"shevek/core/module"
+	"shevek/core/value"
+)
+
+// takeSecrets learns from the result of a call what a Python module holds to be secret.
+func (a *attempt) takeSecrets(call module.Call, res module.Result) {
+	secrets := a.Reader.Secrets
+	if named, ok := res.Data.Get(module.NewSecrets); ok {
+		value.AddSecrets(secrets, named)
+		res.Data.Delete(module.NewSecrets)
+	}
+	if call.Foreign == nil {
+		return
+	}
+	// Before ansible-core 2.22, a module says so only by hiding the option.
+	for name, shown := range res.Invocation.All() {
+		if text, ok := shown.(value.String); ok && text.Text == module.HiddenValue {
+			given, _ := call.Args.Get(name)
+			value.AddSecrets(secrets, given)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+
+	"shevek/core/secret"
+)
+
+// hunks returns the lines of a unified diff, without its header. The texts are compared
+// as they are and shown masked, so a line whose secret has changed is still a change.
+func hunks(before, after string, contextLines int, secrets *secret.Set) (lines []string) {
+	old := diffLines(secrets.MaskLines(before))
+	updated := diffLines(secrets.MaskLines(after))
+	for _, group := range difflib.NewMatcher(diffLines(before), diffLines(after)).GetGroupedOpCodes(contextLines) {
+		first := group[0]
+		last := group[len(group)-1]
+		lines = append(lines, fmt.Sprintf("@@ -%s +%s @@\n", lineRange(first.I1, last.I2), lineRange(first.J1, last.J2)))
+		for _, op := range group {
+			added := updated[op.J1:op.J2]
+			if op.Tag == 'e' {
+				lines = appendMarked(lines, " ", added)
+				continue
+			}
+			lines = appendMarked(lines, "-", maskFormer(old[op.I1:op.I2], added, updated))
+			lines = appendMarked(lines, "+", added)
+		}
+	}
+	return lines
+}
+
+func appendMarked(lines []string, mark string, more []string) []string {
+	for _, line := range more {
+		lines = append(lines, mark+line)
+	}
+	return lines
+}
+
+func lineRange(from, to int) string {
+	switch to - from {
+	case 0:
+		return fmt.Sprintf("%d,0", from)
+	case 1:
+		return fmt.Sprint(to)
+	}
+	return fmt.Sprintf("%d,%d", from+1, to-from)
+}
+
+// maskFormer masks what stood where a secret is now. Nobody has named the old password,
+// and it may well be in use on other hosts. A line is matched by what leads up to the secret,
+// and a secret with nothing before it covers all the lines that it replaces.
+func maskFormer(removed, added, whole []string) []string {
+	if len(whole) > 0 && !slices.ContainsFunc(whole, func(line string) bool { return !isAllSecret(line) }) {
+		added = whole[:1]
+	}
+	var leads []string
+	for _, line := range added {
+		if lead, _, found := strings.Cut(line, secret.Placeholder); found {
+			leads = append(leads, squeezed(lead))
+		}
+	}
+	if leads == nil {
+		return removed
+	}
+	leads = slices.Compact(leads)
+	masked := slices.Clone(removed)
+	for i, line := range removed {
+		if strings.TrimSpace(line) != "" {
+			masked[i] = maskAfterLead(line, leads)
+		}
+	}
+	return masked
+}
+
+func isAllSecret(line string) bool { return strings.HasPrefix(line, secret.Placeholder+"\n") }
+
+// punctuation is what may differ between two ways of writing one setting.
+const punctuation = " \t\"'=:#;"
+
+func squeezed(text string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(punctuation, r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// maskAfterLead masks a line from the end of the longest of leads that it starts with.
+func maskAfterLead(line string, leads []string) string {
+	words := squeezed(line)
+	longest := -1
+	for _, lead := range leads {
+		if strings.HasPrefix(words, lead) {
+			longest = max(longest, len(lead))
+		}
+	}
+	if longest < 0 {
+		return line
+	}
+	rest := strings.TrimLeft(line, punctuation)
+	for range longest {
+		rest = strings.TrimLeft(rest[min(1, len(rest)):], punctuation)
+	}
+	_, note, _ := strings.Cut(rest, "\n")
+	return line[:len(line)-len(rest)] + secret.Placeholder + "\n" + note
+}
+
+func diffLines(text string) []string {
+	lines := slices.Collect(strings.Lines(text))
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		lines[len(lines)-1] += "\n\\ No newline at end of file\n"
+	}
+	return lines
+}

@@ -1,0 +1,103 @@
+// Package secret keeps the secrets that a command has met, and finds them in text.
+//
+// Nothing is changed where it is used. Whatever shows or logs text asks the Set to
+// mask it on the way out.
+package secret
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Placeholder is shown in place of a secret.
+const Placeholder = "$REDACTED$"
+
+const (
+	// Shortest is the number of characters below which a text cannot be told from chance.
+	Shortest = 4
+	// distinctive is the number from which a secret is masked even inside a word.
+	distinctive = 7
+	// longest is the number of bytes of one text that are kept.
+	longest = 128 << 10
+	blanks  = " \t\r\n"
+)
+
+// Set is safe for concurrent use. The zero value is empty, and a nil Set keeps and masks nothing.
+type Set struct {
+	mu    sync.RWMutex
+	added map[string]struct{} // the secrets themselves
+	forms map[string]struct{} // all the texts that give one away
+	// lengths has the lengths of the forms that begin alike, longest first.
+	lengths map[start][]int32
+	// starts has a bit set for each key of lengths, which spares most bytes a look at that.
+	starts *[1 << (startBits - 6)]uint64
+}
+
+// start is a hash of the first bytes of a text.
+type start uint32
+
+const startBits = 18
+
+func startOf(text string) start {
+	const spread = 2654435761
+	return start(binary.LittleEndian.Uint32([]byte(text[:Shortest])) * spread >> (32 - startBits))
+}
+
+// CanMask reports whether a text is long enough to be found in others.
+func CanMask(text string) bool {
+	return utf8.RuneCountInString(strings.Trim(text, blanks)) >= Shortest
+}
+
+// Add makes texts secret, with their longer lines and their usual encodings.
+// It passes over those that cannot be masked.
+func (s *Set) Add(texts ...string) {
+	for _, text := range texts {
+		if s != nil && len(text) >= Shortest && !s.Has(text) && CanMask(text) {
+			s.add(kept(text))
+		}
+	}
+}
+
+// kept returns the part of a text that counts.
+func kept(text string) string {
+	text = strings.Trim(text, blanks)
+	return text[:min(len(text), longest)]
+}
+
+func (s *Set) add(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.added == nil {
+		s.added = map[string]struct{}{}
+		s.forms = map[string]struct{}{}
+		s.lengths = map[start][]int32{}
+		s.starts = new([1 << (startBits - 6)]uint64)
+	}
+	s.added[text] = struct{}{}
+	eachForm(text, s.index)
+}
+
+func (s *Set) index(form string) {
+	s.forms[form] = struct{}{}
+	key := startOf(form)
+	s.starts[key/64] |= 1 << (key % 64)
+	lengths := s.lengths[key]
+	at, known := slices.BinarySearchFunc(lengths, int32(len(form)), func(have, want int32) int { return int(want - have) })
+	if !known {
+		s.lengths[key] = slices.Insert(lengths, at, int32(len(form)))
+	}
+}
+
+// Has reports whether text as a whole has been added.
+func (s *Set) Has(text string) bool {
+	if s == nil {
+		return false
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	_, ok := s.added[kept(text)]
+	return ok
+}
