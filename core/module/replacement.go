@@ -171,7 +171,7 @@ func refusedAt[C system.Change](err error, reasons ...system.Errno) bool {
 }
 
 // writeSteps applies changes. If keepsOwner, the second gives a copy its
-// original's owner, and is passed over where only root could do that.
+// original's owner. Where only root could do that, it gives the group alone, if it may.
 func (t *task) writeSteps(steps []system.Change, keepsOwner bool) error {
 	err := t.write(steps...)
 	e, ok := errors.AsType[*system.Error](err)
@@ -179,6 +179,9 @@ func (t *task) writeSteps(steps []system.Change, keepsOwner bool) error {
 	case !ok:
 		return err
 	case keepsOwner && e.Index == 1 && e.Errno == system.EPERM:
+		chown, _ := steps[1].(system.Chown)
+		chown.UID = -1
+		_ = t.write(chown) // a group that the user is not in is refused too
 		return t.writeSteps(steps[2:], false)
 	}
 	return &stepError{steps[e.Index], e}

@@ -171,12 +171,11 @@ func (z *zoneTask) setZone() error {
 	if err := z.setLine(z.config.path, prefix, line); err != nil {
 		return err
 	}
-	temp := z.tempName(localtime)
-	install := system.Change(system.Symlink{Path: temp, To: zoneinfo + z.Name})
 	if !z.debian && z.local.Err == nil && !isLink(z.local) {
-		install = system.Create{Path: temp, From: zoneinfo + z.Name}
+		return z.replace(&replacement{dest: localtime, old: &z.local.Info, from: zoneinfo + z.Name})
 	}
-	if err := z.write(install, system.Rename{From: temp, Path: localtime}); err != nil || !z.debian {
+	temp := z.tempName(localtime)
+	if err := z.write(system.Symlink{Path: temp, To: zoneinfo + z.Name}, system.Rename{From: temp, Path: localtime}); err != nil || !z.debian {
 		return err
 	}
 	return z.execute(false, "dpkg-reconfigure", "--frontend", "noninteractive", "tzdata")

@@ -52,12 +52,16 @@ type Rename struct{ From, Path string }
 // link. A missing path is no error.
 type Remove struct{ Path string }
 
+// Rmdir removes a folder that is empty, and fails with ENOTEMPTY for any other.
+type Rmdir struct{ Path string }
+
 // Chmod sets all twelve permission bits. It follows links.
 type Chmod struct {
 	Path string
 	Perm Perm
-	// Like is a file whose extended attributes, such as its ACL and SELinux
-	// context, Path gets first, as far as the node has them and allows it.
+	// Like is a file whose ACL Path gets first, in place of one that it inherited from
+	// its folder. It gets the other extended attributes, such as the SELinux context,
+	// as far as the node allows it.
 	Like string
 }
 
@@ -101,6 +105,9 @@ func (c Rename) Target() string { return c.Path }
 
 // Target implements Change.
 func (c Remove) Target() string { return c.Path }
+
+// Target implements Change.
+func (c Rmdir) Target() string { return c.Path }
 
 // Target implements Change.
 func (c Chmod) Target() string { return c.Path }

@@ -147,6 +147,8 @@ func (d inDir) change(change Change) Change {
 		return Rename{d.path(c.From), path}
 	case Remove:
 		return Remove{path}
+	case Rmdir:
+		return Rmdir{path}
 	case Chmod:
 		return Chmod{path, c.Perm, d.path(c.Like)}
 	case Chown:

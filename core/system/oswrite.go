@@ -48,9 +48,13 @@ func apply(change Change) error {
 		return unix.Rename(c.From, c.Path)
 	case Remove:
 		return os.RemoveAll(c.Path)
+	case Rmdir:
+		return unix.Rmdir(c.Path)
 	case Chmod:
 		if c.Like != "" {
-			copyXattrs(c.Like, c.Path)
+			if err := copyXattrs(c.Like, c.Path); err != nil {
+				return err
+			}
 		}
 		return unix.Chmod(c.Path, uint32(c.Perm))
 	case Chown:
@@ -61,18 +65,31 @@ func apply(change Change) error {
 	return fmt.Errorf("unknown change %T", change)
 }
 
-func copyXattrs(from, to string) {
+// copyXattrs fails only for the ACL, without which the mode's bits for its mask would
+// go to the group.
+func copyXattrs(from, to string) error {
+	const acl = "system.posix_acl_access"
 	const limit = 64 << 10 // Linux's, on the list and on each value
+	if size, _ := unix.Getxattr(to, acl, nil); size > 0 {
+		if err := unix.Removexattr(to, acl); err != nil {
+			return err
+		}
+	}
 	if size, _ := unix.Listxattr(from, nil); size <= 0 {
-		return
+		return nil
 	}
 	buf := make([]byte, limit)
 	size, _ := unix.Listxattr(from, buf)
 	for name := range strings.SplitSeq(string(buf[:max(size, 0)]), "\x00") {
-		if size, err := unix.Getxattr(from, name, buf); err == nil {
-			_ = unix.Setxattr(to, name, buf[:size], 0) // as far as it is allowed
+		size, err := unix.Getxattr(from, name, buf)
+		if err == nil {
+			err = unix.Setxattr(to, name, buf[:size], 0)
+		}
+		if err != nil && name == acl && !errors.Is(err, unix.ENOTSUP) {
+			return err
 		}
 	}
+	return nil
 }
 
 func timespec(s Stamp) unix.Timespec {

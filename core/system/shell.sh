@@ -176,10 +176,25 @@ _relay_or_drain() { (_relay outer) || (_r ended) || cat >/dev/null; }
 # _w INDEX STATUS: after a change. $_f stops the changes that follow a failure.
 _w() { [ "$2" = 0 ] || { _f=1; _r failed "$1"; }; }
 _absent() { _exists "$1" || return 0; printf 'File exists'; return 1; }
+# _sync [-f] PATH: not every node or file system can.
+_sync() { sync "$@" 2>/dev/null || :; }
 # _like FROM TO: without the ACL, the mode's bits for its mask would go to the group.
 _like() {
-	cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links "$1" "$2" ||
-		{ _a=$(getfacl -cnp "$1") && printf '%s\n' "$_a" | setfacl --set-file=- "$2"; }
+	{
+		cp --attributes-only --preserve=all --no-preserve=timestamps,ownership,links "$1" "$2" ||
+			{ _a=$(getfacl -cnp "$1") && printf '%s\n' "$_a" | setfacl --set-file=- "$2"; } ||
+			! _inherits "$2.acl"
+	} 2>/dev/null && return
+	printf 'its folder has a default ACL, which would open it to others. Install getfacl and setfacl on the node.'
+	return 1
+}
+# _inherits PATH: whether a file made there gets a default ACL, which shows in a mode that
+# the umask forbids. A file system that makes its modes up keeps them after chmod too.
+_inherits() {
+	(umask 777; set -C; true >"$1") || return
+	_a=$(stat -c %a "$1")
+	[ "$_a" != 0 ] && chmod 0 "$1" && [ "$(stat -c %a "$1")" = 0 ]
+	_b=$?; rm -f "$1"; return $_b
 }
 # BusyBox's mv takes a link to a folder for a folder even with -T, but not when it has
 # worked out the name itself.

@@ -85,13 +85,21 @@ func (w *shellWriter) create(index int, c Create) error {
 		redirect = " >>" + path
 	} else if !c.InPlace {
 		setup += "set -C 2>/dev/null; _absent " + path + " && "
+		if c.Private { // a folder's default ACL overrides the umask
+			setup += "true >" + path + " && chmod 600 " + path + " && "
+			redirect = " >>" + path
+		}
+	}
+	finish := ""
+	if !c.Unsynced && (c.From != "" || c.Content != nil) {
+		finish = " && _sync " + path
 	}
 	if c.From != "" || c.Content == nil {
 		source := "/dev/null"
 		if c.From != "" {
 			source = pathWord(c.From)
 		}
-		w.step(index, setup+"_stat -L "+source+" >/dev/null && cat "+source+redirect)
+		w.step(index, setup+"_stat -L "+source+" >/dev/null && cat "+source+redirect+finish)
 		return nil
 	}
 	chunk := make([]byte, chunkSize)
@@ -100,10 +108,12 @@ func (w *shellWriter) create(index int, c Create) error {
 		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a broken source, not its end
 			return err
 		}
-		w.step(index, setup+printCommand(chunk[:n], " | cat")+redirect)
+		script := setup + printCommand(chunk[:n], " | cat") + redirect
 		if err != nil {
+			w.step(index, script+finish)
 			break
 		}
+		w.step(index, script)
 		if err := w.flush(); err != nil {
 			return err
 		}
@@ -138,11 +148,11 @@ func changeScript(change Change) string {
 	switch c := change.(type) {
 	case Mkdir:
 		if c.Private {
-			return "umask 077; mkdir " + path
+			return "umask 077; mkdir -m 700 " + path
 		}
 		return "mkdir " + path
-	case Sync: // as with Create, the shell leaves it to the kernel
-		return ":"
+	case Sync:
+		return "_sync -f " + path
 	case Symlink: // ln would make the link inside a folder that is there
 		return "_absent " + path + " && ln -s -- " + Quote(c.To) + " " + path
 	case Link:
@@ -151,10 +161,12 @@ func changeScript(change Change) string {
 		return "_rename " + pathWord(c.From) + " " + path
 	case Remove:
 		return "rm -rf " + path
+	case Rmdir:
+		return "rmdir " + path
 	case Chmod: // with fewer than five digits GNU chmod keeps a folder's set-id bits
 		script := fmt.Sprintf("chmod %05o %s", c.Perm, path)
 		if c.Like != "" {
-			script = "_like " + pathWord(c.Like) + " " + path + " 2>/dev/null; " + script
+			script = "_like " + pathWord(c.Like) + " " + path + " && " + script
 		}
 		return script
 	case Chown:

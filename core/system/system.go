@@ -10,9 +10,9 @@
 //	stat -f -c FORMAT     %s %S %b %a %c %d
 //	readlink [-f], cat, head -c, dd, sed -n -e '/^X$/,/^$/p', base64 [-d]
 //	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
-//	mkdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
+//	mkdir [-m], rmdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
 //	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
-//	date '+%s %N %z %Z', and getent, setsid, getfacl, setfacl and GNU's cp
+//	date '+%s %N %z %Z', and getent, setsid, sync, getfacl, setfacl and GNU's cp
 //	and env --default-signal if they are there
 package system
 

@@ -205,7 +205,11 @@ func testRemove(n node) {
 		n.create("tree/.file", ""), system.Symlink{Path: n.dir + "tree/link", To: "../keep"}, system.Symlink{Path: n.dir + "link", To: "keep"},
 		system.Remove{Path: n.dir + "tree"}, system.Remove{Path: n.dir + "link"}, system.Remove{Path: n.dir + "nothing"})
 	equal(n, "what is left", strings.Join(n.file(system.PathQuery{List: true}).Names, ","), "keep")
+	n.refused(system.ENOTEMPTY, system.Rmdir{Path: n.dir + "keep"})
+	n.refused(system.ENOTDIR, system.Rmdir{Path: n.dir + "keep/file"})
 	equal(n, "behind the links", n.content("keep/file"), "kept")
+	n.write(system.Remove{Path: n.dir + "keep/file"}, system.Rmdir{Path: n.dir + "keep"})
+	equal(n, "an empty folder is gone", len(n.file(system.PathQuery{List: true}).Names), 0)
 }
 
 func testBrokenContent(n node) {

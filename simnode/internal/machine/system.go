@@ -159,7 +159,14 @@ func (s virtualSystem) apply(change system.Change) error {
 			return err
 		}
 		return nil
+	case system.Rmdir:
+		return s.removeFolder(c.Path)
 	case system.Chmod:
+		if c.Like != "" {
+			if err := s.storeACL(c.Path, s.aclOf(c.Like)); err != nil {
+				return err
+			}
+		}
 		return s.fs.Chmod(c.Path, c.Perm)
 	case system.Chown:
 		return s.fs.Chown(c.Path, c.UID, c.GID)

@@ -25,14 +25,17 @@ func filePrograms() toolbox {
 		"chgrp": {run: gnu("hR", runChown)}, "touch": {run: gnu("camt:d:", runTouch)}, "cp": {run: gnu("rRapfnPT recursive=r attributes-only preserve no-preserve:", runCp)},
 		"mktemp": {run: gnu("dp:", runMktemp)}, "find": {run: runFind}, "du": {run: gnu("skh", runDu)},
 		"rmdir": {run: gnu("", func(_ context.Context, p Process, o options) int {
-			return p.each(o.operands, func(dir string) error {
-				if _, err := p.fs.Stat(dir+"/.", true); err != nil {
-					return err
-				}
-				return p.fs.Remove(dir)
-			})
+			return p.each(o.operands, p.removeFolder)
 		})},
 	}
+}
+
+// removeFolder removes a folder that is empty.
+func (p Process) removeFolder(dir string) error {
+	if _, err := p.fs.Stat(dir+"/.", true); err != nil {
+		return err
+	}
+	return p.fs.Remove(dir)
 }
 
 // modeText is a mode as ls shows it.
