@@ -165,11 +165,13 @@ func (c *copyTask) uploadDiff(path string) (*value.Map, error) {
 }
 
 func (c *copyTask) fromNode() (Result, error) {
-	a, err := c.read(system.Query{Paths: []system.PathQuery{{Path: c.Src, Sum: "md5"}, {Path: c.Src, Sum: "sha1", Access: true}, examine(c.Dest)}})
+	a, err := c.read(system.Query{Paths: []system.PathQuery{
+		topQuery(c.Src), topQuery(c.Dest), {Path: c.Src, Sum: "md5"}, {Path: c.Src, Sum: "sha1", Access: true}, examine(c.Dest),
+	}})
 	if err != nil {
 		return Result{}, err
 	}
-	source := &a.Paths[1]
+	source := &a.Paths[3]
 	switch {
 	case source.Followed() == nil:
 		return Result{}, failf("Source %s not found", c.Src)
@@ -180,12 +182,12 @@ func (c *copyTask) fromNode() (Result, error) {
 		c.Mode = value.Str(octal(source.Followed().Perm))
 	}
 	if isDir(source) {
-		return c.copyTree(source, &a.Paths[2])
+		return c.copyTree(source, &a.Paths[4])
 	}
 	if source.Sum == "" {
 		return Result{}, failf("Cannot copy invalid source '%s': not a file", c.Src)
 	}
-	c.name, c.sha1, c.md5, c.content.from = baseName(c.Src), source.Sum, a.Paths[0].Sum, c.Src
+	c.name, c.sha1, c.md5, c.content.from = baseName(c.Src), source.Sum, a.Paths[2].Sum, c.Src
 	return c.placeFile()
 }
 

@@ -41,11 +41,14 @@ func (c *copyTask) fromTree() (Result, error) {
 		tc.paths = append(tc.paths, q)
 	}
 	var err error
-	q := system.Query{Paths: append(slices.Clone(tc.paths), system.PathQuery{Path: tc.top}, system.PathQuery{Path: dest}), Process: true, Host: true, Globs: system.SELinuxMarkers()}
+	q := system.Query{Paths: append(slices.Clone(tc.paths), system.PathQuery{Path: tc.top}, system.PathQuery{Path: dest}, topQuery(dest)), Process: true, Host: true, Globs: system.SELinuxMarkers()}
 	if tc.node, err = c.read(q); err != nil {
 		return Result{}, err
 	}
 	tc.present = tc.node.Paths
+	if err := tc.checkLinks(); err != nil {
+		return Result{}, err
+	}
 	if err := tc.placeFolders(); err != nil {
 		return Result{}, err
 	}
@@ -61,6 +64,18 @@ func (c *copyTask) fromTree() (Result, error) {
 	}
 	res.Changed = tc.changed
 	return res, err
+}
+
+// checkLinks refuses a copy that would write through a link that another user made.
+func (tc *treeCopy) checkLinks() error {
+	entries := tc.up.Tree.Entries
+	followed := []entry{{path: tc.top, File: &tc.present[len(entries)]}}
+	for i, e := range entries {
+		if e.Kind == system.KindDir || e.Kind == system.KindFile && tc.Follow {
+			followed = append(followed, entry{path: tc.paths[i].Path, File: &tc.present[i]})
+		}
+	}
+	return tc.checkFollowed(tc.Dest, followed)
 }
 
 // placeFolders makes the folders, and gives all but the top one their attributes.

@@ -96,6 +96,14 @@ func (ft *fileTask) prepare() (err error) {
 			return err
 		}
 	}
+	if ft.Recurse {
+		if _, err := ft.read(system.Query{Paths: []system.PathQuery{{Path: ft.Path}, topQuery(ft.Path)}}); err != nil {
+			return err
+		}
+		if err := ft.checkTop(ft.Path); err != nil {
+			return err
+		}
+	}
 	if err := ft.moveTo(ft.Path); err != nil {
 		return err
 	}

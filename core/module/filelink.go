@@ -3,6 +3,8 @@ package module
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"shevek/core/system"
 	"shevek/core/value"
@@ -19,6 +21,11 @@ func (ft *fileTask) symlink() (Result, error) {
 	res := Result{Changed: was != "link" || ft.file.Link != ft.Src, Data: fields("dest", ft.Path, "src", ft.Src)}
 	if err := ft.checkSymlink(was, res.Changed); err != nil {
 		return Result{}, err
+	}
+	if res.Changed && (was != "absent" || ft.Force) {
+		if err := ft.refuseLoop(ft.Src); err != nil {
+			return Result{}, err
+		}
 	}
 	if res.Changed && was == "link" {
 		ft.diff.note("src", ft.file.Link, ft.Src)
@@ -68,6 +75,20 @@ func (ft *fileTask) checkSymlink(was string, differs bool) error {
 	return err
 }
 
+// refuseLoop fails if a link at the path that holds text would lead through the path itself.
+func (ft *fileTask) refuseLoop(text string) error {
+	link := strings.TrimRight(ft.Path, "/")
+	dir, err := ft.realDir(dirName(link))
+	if err != nil || dir == "" {
+		return err
+	}
+	steps, err := ft.trace(dir, text)
+	if slices.ContainsFunc(steps, func(step entry) bool { return step.path == joinPath(dir, baseName(link)) }) {
+		return ft.failf("refusing to make %s a link to %s, which leads back to it", ft.Path, ft.Src).with("src", ft.Src)
+	}
+	return err
+}
+
 // placeLink puts a link at the path, atomically unless an empty folder is there.
 func (ft *fileTask) placeLink(link func(path string) system.Change) error {
 	if ft.file.Err != nil {
@@ -79,7 +100,7 @@ func (ft *fileTask) placeLink(link func(path string) system.Change) error {
 	temp := ft.tempName(ft.Path)
 	changes := []system.Change{link(temp)}
 	if ft.file.Info.Kind == system.KindDir {
-		changes = append(changes, system.Remove{Path: ft.Path})
+		changes = append(changes, system.Rmdir{Path: ft.Path})
 	}
 	if err := ft.write(append(changes, system.Rename{From: temp, Path: ft.Path})...); err != nil {
 		_ = ft.write(system.Remove{Path: temp}) // the first error is the one to report
@@ -102,6 +123,11 @@ func (ft *fileTask) hardLink() (Result, error) {
 		}
 		if source.Followed() == nil {
 			return Result{}, failf("src does not exist").with("dest", ft.Path, "src", ft.Src)
+		}
+		if was == "link" && isLink(source) { // the path would become a link that holds the same text
+			if err := ft.refuseLoop(source.Link); err != nil {
+				return Result{}, err
+			}
 		}
 		res.Changed = was == "absent" || source.Followed().Inode != ft.file.Info.Inode || source.Followed().Dev != ft.file.Info.Dev
 	}

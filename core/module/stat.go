@@ -84,11 +84,11 @@ func (t *task) realPath(link string, f *system.File) (string, error) {
 	if f.Real != "" {
 		return f.Real, nil
 	}
-	dir, err := t.inspect(system.PathQuery{Path: joinPath(dirName(link), "."), Resolve: true})
+	dir, err := t.realDir(dirName(link))
 	if err != nil {
 		return "", err
 	}
-	return path.Clean(joinPath(dir.Real, f.Link)), nil
+	return path.Clean(joinPath(dir, f.Link)), nil
 }
 
 // seconds is a time as Python's stat gives it.

@@ -22,6 +22,7 @@ type task struct {
 	scratchDir  string
 	leftovers   leftovers
 	mask        *system.Perm // the umask, once it is known
+	uid         *int         // whom the task runs as, once that is known
 	noSELinux   bool         // known to be off
 	undescribed bool         // in Ansible the result comes from no module, and has no attributes
 
@@ -55,6 +56,9 @@ func (t *task) read(q system.Query) (system.Answer, error) {
 	a, err := t.sys.Read(t.ctx, q)
 	if err != nil {
 		return a, t.note(err)
+	}
+	if q.Host {
+		t.uid = new(a.Host.User.UID)
 	}
 	if t.seen == nil {
 		t.seen = map[string]*system.File{}

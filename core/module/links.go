@@ -1,0 +1,144 @@
+package module
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"shevek/core/system"
+)
+
+// realDir returns a folder's absolute path with no link in it, or "" if it is missing.
+func (t *task) realDir(dir string) (string, error) {
+	dir = joinPath(dir, ".")
+	if f := t.seen[dir]; f != nil && f.Real != "" {
+		return f.Real, nil
+	}
+	f, err := t.inspect(system.PathQuery{Path: dir, Resolve: true})
+	if err != nil {
+		return "", err
+	}
+	return f.Real, nil
+}
+
+// trace returns each name that the kernel looks up to resolve a path from the folder dir,
+// through all links. dir and the paths that it returns are absolute, with no link before
+// their last part. It ends at the first name that is missing, and in a loop.
+func (t *task) trace(dir, text string) (steps []entry, err error) {
+	const maxLinks = 40
+	for links := 0; text != "" && links <= maxLinks; {
+		if path.IsAbs(text) {
+			dir = "/"
+			text = strings.TrimLeft(text, "/")
+			continue
+		}
+		name, rest, _ := strings.Cut(text, "/")
+		at := path.Join(dir, name)
+		if t.seen[at] == nil {
+			if _, err := t.read(prefixes(dir, text)); err != nil {
+				return nil, err
+			}
+		}
+		step := entry{path: at, File: t.seen[at]}
+		steps = append(steps, step)
+		text = strings.TrimLeft(rest, "/")
+		switch {
+		case step.Err != nil:
+			return steps, nil
+		case isLink(step.File):
+			links++
+			text = joinPath(step.Link, text)
+		default:
+			dir = at
+		}
+	}
+	return steps, nil
+}
+
+// prefixes asks about each step of a relative path, as it would be with no link in it.
+func prefixes(dir, text string) (q system.Query) {
+	for name := range strings.SplitSeq(text, "/") {
+		dir = path.Join(dir, name)
+		q.Paths = append(q.Paths, system.PathQuery{Path: dir})
+	}
+	return q
+}
+
+// trusts reports whether a user is root, or the one whom the task runs as. If the node is
+// lost, t.lost says so.
+func (t *task) trusts(uid int) bool {
+	if uid != 0 && t.uid == nil {
+		_, _ = t.read(system.Query{Host: true})
+	}
+	return uid == 0 || uid == orZero(t.uid)
+}
+
+// madeByAnother reports whether a path is a link whose owner is not trusted. That user
+// chose where it leads, and so what a task would reach.
+func (t *task) madeByAnother(f *system.File) bool { return isLink(f) && !t.trusts(f.Info.UID) }
+
+// plantedLink returns the first link that another user made among those that following e
+// takes, which may be e itself, or "".
+func (t *task) plantedLink(e entry) (string, error) {
+	if t.madeByAnother(e.File) {
+		return e.path, nil
+	}
+	isDirect := func(dir string) bool { return path.Clean(joinPath(dir, e.Link)) == e.Real }
+	if !isLink(e.File) || isDirect(dirName(e.path)) {
+		return "", nil
+	}
+	dir, err := t.realDir(dirName(e.path))
+	if err != nil || isDirect(dir) {
+		return "", err
+	}
+	steps, err := t.trace(dir, e.Link)
+	if i := slices.IndexFunc(steps, func(step entry) bool { return t.madeByAnother(step.File) }); i >= 0 {
+		return steps[i].path, nil
+	}
+	return "", err
+}
+
+// refusePlanted is the failure of a task that would have to follow a link that another user made.
+func refusePlanted(link string) *failure {
+	return failf("%s is a link that another user made, so it is not followed. Remove it, or give the task the path that it leads to.", link)
+}
+
+// checkTop guards the folder that a recursive task names. Another user may link it to a
+// folder of their own, as deployments do, but to nobody else's.
+func (t *task) checkTop(top string) error {
+	top = strings.TrimRight(top, "/")
+	if top == "" {
+		return nil
+	}
+	f, err := t.lstat(top)
+	if err != nil || f.Target != nil && f.Target.UID == f.Info.UID || !t.madeByAnother(f) {
+		return err
+	}
+	return refusePlanted(top)
+}
+
+// checkFollowed refuses a task that names top, if it would follow a link that another user
+// made there or at one of the entries.
+func (t *task) checkFollowed(top string, entries []entry) error {
+	if err := t.checkTop(top); err != nil {
+		return err
+	}
+	for _, e := range entries {
+		link, err := t.plantedLink(e)
+		if err != nil {
+			return err
+		}
+		if link != "" {
+			return refusePlanted(link)
+		}
+	}
+	return nil
+}
+
+// topQuery asks for what checkTop needs.
+func topQuery(top string) system.PathQuery {
+	return system.PathQuery{Path: strings.TrimRight(top, "/")}
+}
+
+// isUnder reports whether a clean path is dir, or is inside it.
+func isUnder(dir, path string) bool { return strings.HasPrefix(path+"/", joinPath(dir, "")) }
