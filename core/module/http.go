@@ -18,6 +18,7 @@ import (
 
 	"shevek/core/system"
 	"shevek/core/value"
+	"shevek/core/value/origin"
 )
 
 // urlArgs is the options of the "url" fragment.
@@ -77,11 +78,11 @@ type webClient struct {
 	*task
 	urlArgs
 	webRequest
-	env        []string
-	header     http.Header
-	jar        http.CookieJar
-	cookies    *value.Map
-	netrcProof string // the Authorization header, if .netrc gave it
+	env     []string
+	header  http.Header
+	jar     http.CookieJar
+	cookies *value.Map
+	asked   *url.URL // what the credentials are for
 }
 
 // request returns an error only for options that make no sense, and a lost node.
@@ -96,8 +97,7 @@ func (t *task) request(a urlArgs, r webRequest) (*webReply, error) {
 	if err != nil {
 		return nil, err
 	}
-	jar, _ := cookiejar.New(nil) // it fails on no options
-	c := &webClient{task: t, urlArgs: a, webRequest: r, env: answer.Process.Env, jar: jar, cookies: &value.Map{}}
+	c := &webClient{task: t, urlArgs: a, webRequest: r, env: answer.Process.Env, jar: emptyJar(), cookies: &value.Map{}}
 	reply, err := c.do()
 	if _, refused := errors.AsType[*failure](err); refused || t.lost != nil {
 		return nil, cmp.Or(t.lost, err)
@@ -106,6 +106,11 @@ func (t *task) request(a urlArgs, r webRequest) (*webReply, error) {
 		reply = &webReply{status: -1, msg: webErrorText(err), url: a.URL, body: http.NoBody}
 	}
 	return reply, nil
+}
+
+func emptyJar() http.CookieJar {
+	jar, _ := cookiejar.New(nil) // it fails on no options
+	return jar
 }
 
 func (c *webClient) do() (*webReply, error) {
@@ -121,14 +126,15 @@ func (c *webClient) do() (*webReply, error) {
 		c.Password, _ = user.Password()
 	}
 	target.User = nil
+	c.asked = target
 	if err := c.setHeaders(target); err != nil {
 		return nil, err
 	}
 	const maxRedirects, maxRepeats = 10, 4
-	home, visits := target.Host, map[string]int{}
+	visits := map[string]int{}
 	for {
 		response, err := c.exchange(target, "")
-		if err == nil && response.StatusCode == http.StatusUnauthorized && target.Host == home {
+		if err == nil && response.StatusCode == http.StatusUnauthorized && origin.Covers(c.asked, target) {
 			if proof := c.answerChallenge(response, target); proof != "" {
 				_ = response.Body.Close()
 				response, err = c.exchange(target, proof)
@@ -147,8 +153,8 @@ func (c *webClient) do() (*webReply, error) {
 		}
 		_ = response.Body.Close()
 		c.redirect(response.StatusCode)
-		if next.Hostname() != target.Hostname() && c.header.Get("Authorization") == c.netrcProof { // it is for one machine
-			c.header.Del("Authorization")
+		if target.Scheme == "https" && next.Scheme == "http" { // no cookie goes on in clear
+			c.jar = emptyJar()
 		}
 		target = next
 	}
@@ -225,7 +231,11 @@ func (c *webClient) redirect(status int) {
 
 // exchange sends the request once. authorization, if any, answers a challenge.
 func (c *webClient) exchange(target *url.URL, authorization string) (*http.Response, error) {
-	request := &http.Request{Method: c.method, URL: target, Header: c.header.Clone(), Host: c.header.Get("Host"), Close: true}
+	request := &http.Request{Method: c.method, URL: target, Header: c.header.Clone(), Close: true}
+	if !origin.Covers(c.asked, target) {
+		origin.DropCredentials(request.Header)
+	}
+	request.Host = request.Header.Get("Host")
 	if authorization != "" {
 		request.Header.Set("Authorization", authorization)
 	}

@@ -32,8 +32,7 @@ func (c *webClient) logInAhead(host string) error {
 		return err
 	}
 	if user, password := netrcLogin(string(file.Data), host); user != "" && password != "" {
-		c.netrcProof = basicProof(user, password)
-		c.header.Set("Authorization", c.netrcProof)
+		c.header.Set("Authorization", basicProof(user, password))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package module
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"shevek/core/system"
+	"shevek/core/value/origin"
 )
 
 // connect opens a connection for a request, and returns the proxy that the request
@@ -39,7 +39,7 @@ func (c *webClient) connect(target *url.URL) (conn net.Conn, proxy *url.URL, err
 		err = tunnel(raw, proxy, hostAndPort(target))
 	}
 	if err == nil {
-		conn, err = c.secure(raw, target.Hostname())
+		conn, err = c.secure(raw, target)
 	}
 	if err != nil {
 		_ = raw.Close()
@@ -47,12 +47,7 @@ func (c *webClient) connect(target *url.URL) (conn net.Conn, proxy *url.URL, err
 	return conn, nil, err
 }
 
-func hostAndPort(u *url.URL) string {
-	if u.Scheme == "https" {
-		return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
-	}
-	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80"))
-}
+func hostAndPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), origin.Port(u)) }
 
 var errTimedOut = errors.New("timed out")
 

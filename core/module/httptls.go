@@ -8,14 +8,17 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"slices"
 	"strings"
 
 	"shevek/core/system"
+	"shevek/core/value/origin"
 )
 
 // secure starts TLS. The certificates that are trusted are the node's, as they are now.
-func (c *webClient) secure(raw net.Conn, host string) (net.Conn, error) {
+func (c *webClient) secure(raw net.Conn, target *url.URL) (net.Conn, error) {
+	host := target.Hostname()
 	config := &tls.Config{ServerName: host, InsecureSkipVerify: true} // verify does it
 	if c.ValidateCerts {
 		config.VerifyConnection = func(state tls.ConnectionState) error { return c.verify(state.PeerCertificates, host) }
@@ -24,7 +27,7 @@ func (c *webClient) secure(raw net.Conn, host string) (net.Conn, error) {
 	if config.CipherSuites, err = cipherSuites(c.Ciphers); err != nil {
 		return nil, err
 	}
-	if c.ClientCert != "" {
+	if c.ClientCert != "" && origin.Covers(c.asked, target) {
 		a, err := c.read(system.Query{Paths: []system.PathQuery{contentOf(c.ClientCert), contentOf(cmp.Or(c.ClientKey, c.ClientCert))}})
 		if err != nil {
 			return nil, err

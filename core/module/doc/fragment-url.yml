@@ -2,7 +2,7 @@ options:
   url: {description: "An http, https or file URL. It is fetched from the node, with the node's proxy variables and trusted certificates.", type: str, required: true}
   force: {description: Ask for a fresh copy even if the node has one., type: bool, default: false}
   http_agent: {description: The User-Agent header., type: str, default: ansible-httpget}
-  unredirected_headers: {description: Headers that are not sent again after a redirect., type: list, elements: str, default: []}
+  unredirected_headers: {description: "Headers that are not sent again after a redirect, even to the same host. Another host gets no credentials in any case.", type: list, elements: str, default: []}
   decompress: {description: Unpack an answer whose Content-Encoding is gzip., type: bool, default: true}
   use_proxy: {description: "Obey http_proxy, https_proxy and no_proxy.", type: bool, default: true}
   url_password: {description: The password for Basic or Digest authentication., type: str, no_log: true, aliases: [password]}

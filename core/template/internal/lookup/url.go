@@ -14,6 +14,7 @@ import (
 
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
+	"shevek/core/value/origin"
 )
 
 func fetchURL(c Call) (found []Value) {
@@ -122,6 +123,9 @@ func httpClient(o options) *http.Client {
 		const mostRedirects = 10
 		if follow == "none" || follow == "no" || follow == "False" || len(before) > mostRedirects {
 			return http.ErrUseLastResponse
+		}
+		if !origin.Covers(before[0].URL, next.URL) {
+			origin.DropCredentials(next.Header)
 		}
 		for _, name := range private {
 			next.Header.Del(name)
