@@ -27,9 +27,12 @@ type archiveArgs struct {
 type packing struct {
 	*task
 	archiveArgs
-	sources  []entry // the paths that exist
-	root     string  // what member names are relative to
-	lone     bool    // one file is to be compressed, with no archive around it
+	sources  []entry  // the paths that exist
+	found    []entry  // the sources that are no folders, and all that is under those that are
+	root     string   // what member names are relative to
+	lone     bool     // one file is to be compressed, with no archive around it
+	dir      string   // the working folder
+	excluded []string // absolute
 	missing  []string
 	archived []string
 	data     *value.Map
@@ -102,7 +105,7 @@ func (p *packing) findSources() error {
 	if len(paths) == 0 {
 		return failf("Error, no source paths were found").with("path", given, "expanded_paths", strings.Join(expanded, ", "), "expanded_exclude_paths", strings.Join(excluded, ", "))
 	}
-	var q system.Query
+	q := system.Query{Process: true}
 	p.root = joinPath(dirName(paths[0]), "")
 	for _, path := range paths {
 		for q.Paths = append(q.Paths, system.PathQuery{Path: path}); !strings.HasPrefix(path, p.root); {
@@ -113,10 +116,14 @@ func (p *packing) findSources() error {
 	if err != nil {
 		return err
 	}
+	p.dir = a.Process.Dir
+	for _, path := range excluded {
+		p.excluded = append(p.excluded, p.absolute(path))
+	}
 	for i, path := range paths {
 		if a.Paths[i].Err != nil {
 			p.missing = append(p.missing, path)
-		} else {
+		} else if !slices.Contains(p.excluded, p.absolute(path)) {
 			p.sources = append(p.sources, entry{path: path, File: &a.Paths[i]})
 		}
 	}
@@ -131,6 +138,8 @@ func (p *packing) findSources() error {
 	return p.checkRemovable(given)
 }
 
+func (p *packing) absolute(given string) string { return path.Clean(joinPath(p.dir, given)) }
+
 // checkRemovable refuses to remove the archive along with its sources.
 func (p *packing) checkRemovable(given string) error {
 	q := system.Query{Paths: []system.PathQuery{{Path: joinPath(dirName(p.Dest), "."), Resolve: true}}}
@@ -142,7 +151,7 @@ func (p *packing) checkRemovable(given string) error {
 		return err
 	}
 	dest := path.Join(a.Paths[0].Real, baseName(p.Dest))
-	if slices.ContainsFunc(a.Paths[1:], func(f system.File) bool { return f.Real != "" && strings.HasPrefix(dest+"/", joinPath(f.Real, "")) }) {
+	if slices.ContainsFunc(a.Paths[1:], func(f system.File) bool { return f.Real != "" && isUnder(f.Real, dest) }) {
 		return failf("Error, created archive can not be contained in source paths when remove=true").with("path", given)
 	}
 	return nil
@@ -156,8 +165,17 @@ func (p *packing) members(old *system.File) (members []entry, err error) {
 			if found, err = p.walk(source.path, system.PathQuery{}, false); err != nil {
 				return nil, err
 			}
+			if listed := p.seen[source.path]; listed.ReadErr != nil { // it would pass for an empty folder
+				return nil, listed.ReadErr
+			}
 		}
+		p.found = append(p.found, found...)
+		top := p.absolute(source.path)
 		for _, e := range found {
+			at := p.absolute(e.path)
+			if slices.ContainsFunc(p.excluded, func(dir string) bool { return isUnder(top, dir) && isUnder(dir, at) }) {
+				continue
+			}
 			if e.ReadErr != nil {
 				return nil, e.ReadErr
 			}
@@ -177,9 +195,16 @@ func (p *packing) members(old *system.File) (members []entry, err error) {
 
 func (p *packing) pack(old *system.File) (changed bool, err error) {
 	members, err := p.members(old)
+	var removals []system.Change
+	if err == nil && p.Remove {
+		removals, err = p.planRemovals(members)
+		if err == nil && len(removals) == 0 && old.Sum != "" { // an earlier run has moved all that it could
+			return false, nil
+		}
+	}
 	var staged string
 	if err == nil {
-		staged, err = p.writeArchive(members)
+		staged, err = p.writeArchive(members, old)
 	}
 	if err != nil {
 		return false, failf("Error when writing %s archive at %s: %s", p.Format, p.Dest, textErrorText(err))
@@ -205,16 +230,7 @@ func (p *packing) pack(old *system.File) (changed bool, err error) {
 	if !p.Remove {
 		return changed, nil
 	}
-	var removals []system.Change
-	for _, source := range p.sources {
-		if isDir(source.File) || slices.Contains(p.archived, source.path) {
-			removals = append(removals, system.Remove{Path: strings.TrimRight(source.path, "/")})
-		}
-	}
-	if err := p.write(removals...); err != nil {
-		return false, failf("Error deleting some source files: %s", textErrorText(err)).with("dest", p.Dest)
-	}
-	return true, nil
+	return true, p.removeSaved(members, removals)
 }
 
 type zipMember struct {

@@ -17,7 +17,7 @@ import (
 
 // writeArchive makes the archive in the scratch folder, and returns its path. The same
 // members always give the same bytes.
-func (p *packing) writeArchive(members []entry) (string, error) {
+func (p *packing) writeArchive(members []entry, old *system.File) (string, error) {
 	staged, err := p.stage("archive", opener(nil))
 	if err != nil {
 		return "", err
@@ -31,23 +31,30 @@ func (p *packing) writeArchive(members []entry) (string, error) {
 	}
 	switch {
 	case p.Format == "zip":
-		err = p.writeZip(out, members)
+		err = p.writeZip(out, members, p.earlierArchive(old, members))
 	case p.lone && p.Format != "tar":
 		err = p.copyMember(out, p.sources[0])
 	default:
-		err = p.writeTar(out, members)
+		err = p.writeTar(out, members, p.earlierArchive(old, members))
 	}
 	if err == nil {
 		err = finish()
 	}
-	program := map[string]string{"bz2": "bzip2", "xz": "xz"}[p.Format]
-	if err != nil || program == "" {
+	if err != nil || p.compressor() == "" {
 		return staged, err
 	}
-	if program, err = p.tool(program); err == nil {
-		_, err = p.mustRun(system.Command{Argv: []string{program, "--", staged}})
+	return staged + "." + p.Format, p.runCompressor("--", staged)
+}
+
+// compressor names the node's program for the format, if it takes one.
+func (p *packing) compressor() string { return map[string]string{"bz2": "bzip2", "xz": "xz"}[p.Format] }
+
+func (p *packing) runCompressor(arguments ...string) error {
+	program, err := p.tool(p.compressor())
+	if err == nil {
+		_, err = p.mustRun(system.Command{Argv: append([]string{program}, arguments...)})
 	}
-	return staged + "." + p.Format, err
+	return err
 }
 
 // appender adds to a file in the scratch folder, a round trip at a time, so that the
@@ -69,8 +76,13 @@ func (p *packing) copyMember(to io.Writer, e entry) error {
 	return err
 }
 
-func (p *packing) writeTar(out io.Writer, members []entry) error {
+func (p *packing) writeTar(out io.Writer, members []entry, old *earlier) error {
 	archive := tar.NewWriter(out)
+	if old != nil {
+		if err := old.carryTar(archive); err != nil {
+			return err
+		}
+	}
 	firstNames := map[[2]uint64]string{}
 	for _, e := range members {
 		info := &e.Info
@@ -102,8 +114,13 @@ func (p *packing) writeTar(out io.Writer, members []entry) error {
 }
 
 // writeZip stores what a link leads to, as Python does.
-func (p *packing) writeZip(out io.Writer, members []entry) error {
+func (p *packing) writeZip(out io.Writer, members []entry, old *earlier) error {
 	archive := zip.NewWriter(out)
+	if old != nil {
+		if err := old.carryZip(archive); err != nil {
+			return err
+		}
+	}
 	for _, e := range members {
 		info := cmp.Or(e.Followed(), &e.Info)
 		header := &zip.FileHeader{Name: e.name, Method: zip.Deflate, Modified: info.Mtime.UTC()}

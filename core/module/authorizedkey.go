@@ -76,6 +76,9 @@ func runAuthorizedKey(t *task, a authorizedKeyArgs) (Result, error) {
 	if res.Changed = changed; !changed {
 		return res, nil
 	}
+	if len(wanted) == 0 {
+		return Result{}, failf("key has no key in it, so exclusive would empty %s and lock %s out. To remove every key, remove that file.", file.path, a.User)
+	}
 	if err := refuseForeignLink(t, user, file.path); err != nil {
 		return Result{}, err
 	}

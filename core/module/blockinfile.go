@@ -131,7 +131,8 @@ var multilineFlag = value.LazyRegexp(`^(\(\?[a-z]+\))*\(\?[a-z]*m[a-z]*\)`)
 
 // place returns the line before which a new block goes.
 func (a blockArgs) place(content string, lines []string) (int, error) {
-	anchor, after := cmp.Or(a.InsertAfter, a.InsertBefore), a.InsertAfter != nil
+	anchor := unlessEmpty(cmp.Or(a.InsertAfter, a.InsertBefore))
+	after := a.InsertAfter != nil
 	switch {
 	case anchor == nil, after && *anchor == "EOF":
 		return len(lines), nil

@@ -118,11 +118,25 @@ func (c *cronTask) checkArgs() error {
 		return failf("Insertafter and insertbefore parameters are valid only with env=yes")
 	case c.Env && strings.Contains(c.Name, " "):
 		return failf("Invalid name for environment variable")
-	case present && !c.Env && strings.ContainsAny(strings.Trim(*c.Job, "\r\n"), "\r\n"):
-		c.warnf("Job should not contain line breaks")
+	case present:
+		return c.checkOneLine()
 	}
 	return nil
 }
+
+// checkOneLine refuses a line break, after which cron would read another job, and which
+// the next run would not know as part of this one.
+func (c *cronTask) checkOneLine() error {
+	for _, part := range []struct{ option, text string }{{"name", c.Name}, {"job", c.command()}, {"user", c.User}, {"schedule", c.schedule()}} {
+		if len(value.SplitLines(part.text+".")) > 1 {
+			return failf("The %s of a cron entry must be one line. Join commands with ';' or '&&', or put them in a script.", part.option)
+		}
+	}
+	return nil
+}
+
+// command is the job, or a variable's value, without the line break that a YAML block ends in.
+func (c *cronTask) command() string { return strings.Trim(*c.Job, "\r\n") }
 
 func (c *cronTask) load() (err error) {
 	q := system.Query{Programs: []string{"crontab"}}
@@ -173,7 +187,7 @@ func (c *cronTask) jobLine() string {
 	if c.Special != "" {
 		when = "@" + c.Special
 	}
-	return flagIf(c.Disabled, "#") + when + " " + flagIf(c.File != "", c.User+" ") + strings.Trim(*c.Job, "\r\n")
+	return flagIf(c.Disabled, "#") + when + " " + flagIf(c.File != "", c.User+" ") + c.command()
 }
 
 func (c *cronTask) setJob() {
@@ -210,7 +224,7 @@ func (c *cronTask) setVariable() error {
 		c.lines = slices.DeleteFunc(c.lines, sets(c.Name))
 		return nil
 	}
-	setting := c.Name + `="` + *c.Job + `"`
+	setting := c.Name + `="` + c.command() + `"`
 	if slices.ContainsFunc(c.lines, sets(c.Name)) {
 		for i, line := range c.lines {
 			if sets(c.Name)(line) {

@@ -128,7 +128,57 @@ func (d *dnfTask) survey() error {
 }
 
 func (d *dnfTask) has(spec string) bool {
-	return d.providers[spec] != nil || slices.ContainsFunc(d.installed, func(p rpmPackage) bool { return p.matches(spec) })
+	return d.providers[spec] != nil || d.named(spec) != nil
+}
+
+// named returns the installed packages that a spec names, which those that provide it are not.
+func (d *dnfTask) named(spec string) (packages []rpmPackage) {
+	for _, p := range d.installed {
+		if p.matches(spec) {
+			packages = append(packages, p)
+		}
+	}
+	return packages
+}
+
+// removals returns what to give dnf so that it removes the packages that a spec names, or
+// the owner of a file, and no package that only provides the name.
+func (d *dnfTask) removals(spec string) (specs []string) {
+	if spec[0] == '@' || spec[0] == '/' && d.has(spec) {
+		return []string{spec}
+	}
+	for _, p := range d.named(spec) {
+		specs = append(specs, p.String())
+	}
+	return specs
+}
+
+// preferNames forgets the providers of each name that a repository has a package of, since
+// the name then means that package.
+func (d *dnfTask) preferNames() error {
+	var provided []string
+	for _, spec := range d.Names {
+		if d.providers[spec] != nil && d.named(spec) == nil && !strings.ContainsAny(spec, "/(<=>") {
+			provided = append(provided, spec)
+		}
+	}
+	if provided == nil {
+		return nil
+	}
+	out, err := d.probe(d.command(append([]string{"repoquery", "-q", "--available", "--qf", `%{name} %{epoch} %{version} %{release} %{arch}\n`}, provided...)...))
+	if err != nil {
+		return err
+	}
+	if !out.OK() && !strings.Contains(string(out.Stderr), noRepositories) {
+		return dnfFailure(out)
+	}
+	available := parseRpms(string(out.Stdout))
+	for _, spec := range provided {
+		if slices.ContainsFunc(available, func(p rpmPackage) bool { return p.matches(spec) }) {
+			delete(d.providers, spec)
+		}
+	}
+	return nil
 }
 
 func (d *dnfTask) remove() error {
@@ -136,11 +186,12 @@ func (d *dnfTask) remove() error {
 	for _, spec := range d.Names {
 		if b, known := d.bundles[spec]; known && !b.installed {
 			continue
-		} else if spec[0] == '@' || d.has(spec) {
-			specs = append(specs, spec)
-		} else {
+		}
+		found := d.removals(spec)
+		if found == nil {
 			d.results = append(d.results, "No match for argument: "+spec)
 		}
+		specs = append(specs, found...)
 	}
 	if err := d.change("remove", specs); err != nil {
 		return err
@@ -155,6 +206,9 @@ func (d *dnfTask) install() error {
 	latest := d.State == "latest"
 	if latest && slices.Equal(d.Names, []string{"*"}) {
 		return d.apply("upgrade")
+	}
+	if err := d.preferNames(); err != nil {
+		return err
 	}
 	var install, upgrade []string
 	for _, spec := range d.Names {

@@ -64,6 +64,8 @@ func (d *dnfTask) command(arguments ...string) system.Command {
 	return cmd
 }
 
+const noRepositories = "There are no enabled repositories"
+
 // transact runs a verb of dnf or, in check mode, has it only show its plan.
 func (d *dnfTask) transact(verb string, specs ...string) (out system.Output, err error) {
 	argv, adds := words{verb}, verb == "install" || verb == "upgrade"
@@ -79,7 +81,7 @@ func (d *dnfTask) transact(verb string, specs ...string) (out system.Output, err
 	if err != nil || out.OK() || d.Check && strings.Contains(string(out.Stderr), "Operation aborted") {
 		return out, err
 	}
-	if strings.Contains(string(out.Stderr), "There are no enabled repositories") { // to Ansible, only a lack of packages
+	if strings.Contains(string(out.Stderr), noRepositories) { // to Ansible, only a lack of packages
 		if verb != "install" {
 			return out, nil
 		}

@@ -39,6 +39,11 @@ func (f *findFilter) prepare(t *task) error {
 	if _, isText := f.Mode.(value.String); f.Mode != nil && !isText {
 		return failf("argument 'mode' is not a string and conversion is not allowed, value is of type %s", f.Mode.Type())
 	}
+	f.Contains = unlessEmpty(f.Contains)
+	if f.UseRegex {
+		f.Patterns = except(f.Patterns, []string{""})
+		f.Excludes = except(f.Excludes, []string{""})
+	}
 	if len(f.Patterns) == 0 {
 		if f.Patterns = []string{"*"}; f.UseRegex {
 			f.Patterns = []string{".*"}

@@ -62,7 +62,11 @@ func runGetURL(t *task, a getURLArgs) (Result, error) {
 	defer reply.body.Close()
 	about := fields("url", a.URL, "dest", a.Dest, "elapsed", int(time.Since(start).Seconds()))
 	if reply.status == http.StatusNotModified {
-		return Result{Data: about.Update(fields("msg", reply.msg, "status_code", reply.status))}, nil
+		res := Result{Data: about.Update(fields("msg", reply.msg, "status_code", reply.status))}
+		if !request.unlessSince.IsZero() {
+			res.Changed, err = t.setAttrs(a.Dest, a.fileAttrs, nil)
+		}
+		return res, err
 	}
 	if err := refuseReply(reply, about); err != nil {
 		return Result{}, err
@@ -138,6 +142,19 @@ func (g *getter) lookUpChecksum(address string) (string, error) {
 		}
 	}
 	return "", failf("Unable to find a checksum for file '%s' in '%s'", name, address)
+}
+
+// downloadFile puts what is at a URL in the scratch folder, and returns its path.
+func (t *task) downloadFile(address string, validateCerts bool) (string, error) {
+	reply, err := t.request(plainURL(address, validateCerts), webRequest{method: http.MethodGet})
+	if err != nil {
+		return "", err
+	}
+	defer reply.body.Close()
+	if !reply.succeeded() {
+		return "", failf("Failure downloading %s, %s", address, reply.msg)
+	}
+	return t.receive(reply, reply.fileName(), io.Discard)
 }
 
 // receive puts the body of a reply in the scratch folder, and feeds it to sink.

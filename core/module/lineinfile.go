@@ -24,7 +24,9 @@ type lineArgs struct {
 }
 
 func runLineInFile(t *task, a lineArgs) (Result, error) {
-	a.warnIfEmpty(t)
+	for _, pattern := range []**string{&a.Regexp, &a.SearchString, &a.InsertAfter, &a.InsertBefore} {
+		*pattern = unlessEmpty(*pattern)
+	}
 	file, err := t.inspect(system.PathQuery{Path: a.Path, Content: true})
 	if err != nil {
 		return Result{}, err
@@ -55,17 +57,6 @@ func runLineInFile(t *task, a lineArgs) (Result, error) {
 		return Result{}, err
 	}
 	return a.save(t, file, strings.Join(edit.lines, ""), msg, data)
-}
-
-func (a lineArgs) warnIfEmpty(t *task) {
-	const warning = "The %s is an empty string, which will match every line in the file. " +
-		"This may have unintended consequences, such as replacing the last line in the file rather than appending.%s"
-	if a.Regexp != nil && *a.Regexp == "" {
-		t.warnf(warning, "regular expression", " If this is desired, use '^' to match every line in the file and avoid this warning.")
-	}
-	if a.SearchString != nil && *a.SearchString == "" {
-		t.warnf(warning, "search string", "")
-	}
 }
 
 func (a lineArgs) check(file *system.File) error {
@@ -109,7 +100,7 @@ func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
 		}
 	}
 	anchor := cmp.Or(a.InsertAfter, a.InsertBefore)
-	if a.State == "present" && anchor != nil && *anchor != "" && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
+	if a.State == "present" && anchor != nil && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
 		if e.anchor, err = compileBytes(*anchor); err != nil {
 			return nil, crashf("%v", err)
 		}
@@ -167,6 +158,9 @@ func (e *lineEdit) ensurePresent() (string, error) {
 			break
 		}
 	}
+	if e.hasLines(text, at) {
+		return "", nil
+	}
 	if at < 0 {
 		var place int
 		var err error
@@ -182,6 +176,22 @@ func (e *lineEdit) ensurePresent() (string, error) {
 	}
 	e.lines[at] = text
 	return "line replaced", nil
+}
+
+// hasLines reports whether text has a line break, and is in the file already as whole
+// lines. If a line was matched, at is its index, and it must be one of them.
+func (e *lineEdit) hasLines(text string, at int) bool {
+	if !strings.Contains(text, "\n") {
+		return false
+	}
+	wanted := slices.Collect(strings.Lines(strings.TrimSuffix(text, "\n") + "\n"))
+	for start := 0; start+len(wanted) <= len(e.lines); start++ {
+		end := start + len(wanted)
+		if (at < 0 || start <= at && at < end) && slices.Equal(e.lines[start:end], wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // findPlace returns where the line itself is, and where the anchor would put

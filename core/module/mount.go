@@ -106,8 +106,7 @@ func (m *mountTask) editFstab(present bool) (undo func() error, err error) {
 		entry[i] = escapeFstab(field)
 	}
 	old := linesOf(m.fstab.text())
-	// Ansible removes only an entry with all six fields and no comment.
-	lines := slices.DeleteFunc(slices.Clone(old), func(line string) bool { return entry.about(line) && len(strings.Fields(line)) == len(entry) })
+	lines := slices.DeleteFunc(slices.Clone(old), entry.about)
 	if present {
 		lines = entry.setIn(old)
 	}

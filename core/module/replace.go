@@ -18,6 +18,9 @@ type replaceArgs struct {
 }
 
 func runReplace(t *task, a replaceArgs) (Result, error) {
+	if a.Regexp == "" {
+		return Result{}, failf("regexp is empty, and would match between all characters. Give it a pattern.")
+	}
 	file, err := t.inspect(system.PathQuery{Path: a.Path, Content: true})
 	if err != nil {
 		return Result{}, err

@@ -46,7 +46,7 @@ func runSysctl(t *task, a sysctlArgs) (Result, error) {
 	lines, stored := a.edit(file.text())
 	live := answer.Commands[0]
 	inForce := live.OK() && slices.Equal(strings.Fields(string(live.Stdout)), strings.Fields(a.Value))
-	write := present && orZero(stored) != a.Value || !present && orZero(stored) != ""
+	write := present && orZero(stored) != a.Value || !present && stored != nil
 	set := present && a.Set && live.OK() && !inForce
 	changed := write || present && (a.Reload || a.Set) && !inForce
 	if !changed || t.Check {
@@ -64,22 +64,24 @@ func runSysctl(t *task, a sysctlArgs) (Result, error) {
 	return Result{Changed: true}, err
 }
 
-// edit returns the file as it should be, with each setting once, and the value that
-// the file gave to the task's.
+// edit returns the file as it should be, with the task's setting once, and the value that
+// the file gave to that. Other settings may repeat, and then the last one counts.
 func (a sysctlArgs) edit(text string) (lines []string, stored *string) {
-	var seen []string
 	for _, line := range linesOf(text) {
 		line = strings.TrimSpace(line)
 		name, setting, ok := strings.Cut(line, "=")
-		if !ok || line[0] == '#' || line[0] == ';' {
+		name = strings.TrimSpace(name)
+		setting = strings.TrimSpace(setting)
+		switch {
+		case !ok || line[0] == '#' || line[0] == ';':
 			lines = append(lines, line)
-			continue
-		}
-		if name, setting = strings.TrimSpace(name), strings.TrimSpace(setting); name == a.Name {
-			stored, setting = new(setting), a.Value
-		}
-		if !slices.Contains(seen, name) && (name != a.Name || a.State == "present") {
-			seen, lines = append(seen, name), append(lines, name+"="+setting)
+		case name != a.Name:
+			lines = append(lines, name+"="+setting)
+		default:
+			if stored == nil && a.State == "present" {
+				lines = append(lines, a.Name+"="+a.Value)
+			}
+			stored = &setting
 		}
 	}
 	if stored == nil && a.State == "present" {

@@ -48,6 +48,15 @@ func orElse[T any](option *T, fallback T) T {
 	return *option
 }
 
+// unlessEmpty returns an option, or nil if it is empty. An empty pattern would match
+// everything, and most often comes from a variable that has no value.
+func unlessEmpty(option *string) *string {
+	if orZero(option) == "" {
+		return nil
+	}
+	return option
+}
+
 // plain is admin for a command whose output is parsed, and so must not be translated.
 func plain(argv ...string) system.Command {
 	cmd := admin(argv...)

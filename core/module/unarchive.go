@@ -1,8 +1,6 @@
 package module
 
 import (
-	"io"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -78,15 +76,7 @@ func (u *unpacking) fetchArchive() (string, error) {
 	case !strings.Contains(u.Src, "://"):
 		return path.Clean(joinPath(u.node.Process.Dir, u.Src)), nil
 	}
-	reply, err := u.request(plainURL(u.Src, u.ValidateCerts), webRequest{method: http.MethodGet})
-	if err != nil {
-		return "", err
-	}
-	defer reply.body.Close()
-	if !reply.succeeded() {
-		return "", failf("Failure downloading %s, %s", u.Src, reply.msg)
-	}
-	return u.receive(reply, reply.fileName(), io.Discard)
+	return u.downloadFile(u.Src, u.ValidateCerts)
 }
 
 func (u *unpacking) openArchive() (_ unpacker, err error) {
@@ -176,7 +166,7 @@ func (u *unpacking) checkContained(members []string) error {
 	}
 	a, err := u.read(q)
 	for i, dir := range a.Paths {
-		if isLink(&dir) && dir.Target != nil && !strings.HasPrefix(dir.Real+"/", joinPath(u.realInto, "")) {
+		if isLink(&dir) && dir.Target != nil && !isUnder(u.realInto, dir.Real) {
 			return failf("The archive has members under %s, which is a link that leads outside %s.", q.Paths[i].Path, u.Dest)
 		}
 	}

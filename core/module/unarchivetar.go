@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"shevek/core/system"
@@ -39,6 +40,9 @@ func (u *unpacking) openTar(gzipped bool) (unpacker, error) {
 		if name := strings.TrimLeft(unescape(line), "/"); !matchesAny(u.Exclude, name) {
 			a.names = append(a.names, name)
 		}
+	}
+	if !slices.ContainsFunc(a.names, func(name string) bool { return name != "" }) {
+		return nil, fmt.Errorf(`Command "%s" found no files in archive. Empty archive files are not supported.`, a.program)
 	}
 	return a, nil
 }
@@ -76,7 +80,7 @@ func (a *tarArchive) compare() (bool, string, error) {
 	out, err := a.probe(a.tar("--diff"))
 	isRoot := a.node.Host.User.UID == 0
 	signs := words{": Mod time differs", ": Size differs", ": Contents differ", ": Symlink differs", ": File type differs",
-		": Warning: Cannot stat: No such file", ": Invalid owner", ": Invalid group"}
+		": Cannot stat: ", ": Invalid owner", ": Invalid group"}
 	signs.addIf(isRoot && a.Owner == nil, ": Uid differs")
 	signs.addIf(isRoot && a.Group == nil, ": Gid differs")
 	signs.addIf(a.Mode == nil, ": Mode differs")

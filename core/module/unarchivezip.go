@@ -38,6 +38,9 @@ func (u *unpacking) openZip(file *system.File) (unpacker, error) {
 			a.files = append(a.files, f)
 		}
 	}
+	if len(a.files) == 0 {
+		return nil, errors.New("The zip archive has no member to unpack.")
+	}
 	return a, nil
 }
 

@@ -270,6 +270,9 @@ func (u *userTask) create(res *Result) error {
 	if err != nil {
 		return err
 	}
+	if err := u.chooseTools(); err != nil {
+		return err
+	}
 	res.Data.Update(fields("system", u.System, "create_home", u.CreateHome))
 	commands := u.shadowCreate
 	if u.tools == busyboxTools {
@@ -308,6 +311,9 @@ func (u *userTask) needLibuser() (err error) {
 func (u *userTask) modify(res *Result) error {
 	groups, err := u.groupNames()
 	if err != nil {
+		return err
+	}
+	if err := u.chooseTools(); err != nil {
 		return err
 	}
 	res.Data.Update(fields("append", u.Append, "move_home", u.MoveHome))

@@ -147,10 +147,9 @@ func (u *userTask) busyboxCreate(groups []string) []system.Command {
 	argv.addIf(u.Umask != nil, "-K", "UMASK="+orZero(u.Umask))
 	argv.addIf(u.System, "-S")
 	argv.addRange("UID", u.Min, u.Max)
-	u.warnUnapplied(map[string]bool{"expires": u.Expires != nil, "password_lock": u.Lock != nil, "password_expire_account_disable": u.InactiveDays != nil})
 	commands := []system.Command{admin(append(argv, u.Name)...)}
 	if u.Password != nil {
-		commands = append(commands, u.chpasswd(*u.Password))
+		commands = append(commands, u.chpasswd(u.lockedHash()))
 	}
 	for _, group := range groups {
 		commands = append(commands, admin("adduser", u.Name, group))
@@ -159,11 +158,6 @@ func (u *userTask) busyboxCreate(groups []string) []system.Command {
 }
 
 func (u *userTask) busyboxModify(groups []string) (commands []system.Command) {
-	u.warnUnapplied(map[string]bool{
-		"uid": differs(u.UID, u.user.UID), "group": u.Group != nil && u.groups[*u.Group].GID != u.user.GID,
-		"comment": differs(u.Comment, u.user.Gecos), "home": differs(u.Home, u.user.Home), "shell": differs(u.Shell, u.user.Shell),
-		"expires": u.Expires != nil, "password_lock": u.Lock != nil, "password_expire_account_disable": u.InactiveDays != nil,
-	})
 	join, leave := u.groupChanges(groups)
 	for _, group := range join {
 		commands = append(commands, admin("adduser", u.Name, group))
@@ -171,20 +165,51 @@ func (u *userTask) busyboxModify(groups []string) (commands []system.Command) {
 	for _, group := range leave {
 		commands = append(commands, admin("delgroup", u.Name, group))
 	}
-	if u.UpdatePassword == "always" && differs(u.Password, u.shadow[shadowHash]) {
-		commands = append(commands, u.chpasswd(*u.Password))
+	if u.newPassword() {
+		commands = append(commands, u.chpasswd(u.lockedHash()))
 	}
 	return commands
 }
 
-// warnUnapplied names the options that BusyBox has no program for. Ansible passes
-// them over in silence.
-func (u *userTask) warnUnapplied(options map[string]bool) {
+// beyondBusybox returns an option that asks for a change that BusyBox has no program for, or "".
+func (u *userTask) beyondBusybox() string {
+	changes := map[string]bool{"password_expire_account_disable": u.InactiveDays != nil}
+	if u.Expires != nil {
+		day, _ := u.expiry()
+		changes["expires"] = day != max(u.shadowDays(shadowExpires), -1)
+	}
+	if u.user != nil {
+		changes["uid"] = differs(u.UID, u.user.UID)
+		changes["group"] = u.Group != nil && u.groups[*u.Group].GID != u.user.GID
+		changes["comment"] = differs(u.Comment, u.user.Gecos)
+		changes["home"] = differs(u.Home, u.user.Home)
+		changes["shell"] = differs(u.Shell, u.user.Shell)
+		changes["password_lock"] = !u.newPassword() && differs(u.Lock, strings.HasPrefix(u.shadow[shadowHash], "!"))
+	}
 	for _, name := range u.invocation.Names() {
-		if options[name] {
-			u.warnf("The option %s is not applied to %s, because BusyBox has no program that sets it.", name, u.Name)
+		if changes[name] {
+			return name
 		}
 	}
+	return ""
+}
+
+// chooseTools turns to shadow's programs for a change that BusyBox cannot make.
+func (u *userTask) chooseTools() error {
+	option := u.beyondBusybox()
+	if u.tools != busyboxTools || option == "" {
+		return nil
+	}
+	a, err := u.recall(system.Query{Programs: []string{"usermod"}})
+	if err != nil {
+		return err
+	}
+	if a.Programs[0] == "" {
+		return failf("BusyBox has no program that sets %s for %s. Install the package shadow first.", option, u.Name).with("name", u.Name)
+	}
+	u.tools = shadowTools
+	u.Local = false
+	return nil
 }
 
 func (u *userTask) chpasswd(hash string) system.Command {

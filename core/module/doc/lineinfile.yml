@@ -7,7 +7,7 @@ options:
     default: present
     choices: [absent, present]
   regexp:
-    description: A Python regular expression. The last line that matches is replaced, or with state absent all are removed.
+    description: A Python regular expression. The last line that matches is replaced, or with state absent all are removed. An empty one counts as not given.
     type: str
     aliases: [regex]
   search_string:
