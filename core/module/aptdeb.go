@@ -15,7 +15,13 @@ func (at *aptTask) installDebs() (Result, error) {
 		return Result{}, failf("deb only supports state=present")
 	}
 	paths := strings.Split(at.Deb, ",")
-	if strings.Contains(at.Deb, "://") {
+	if _, hasLogin := splitLogin(at.Deb); hasLogin { // apt's downloader would show it in the process list
+		file, err := at.downloadFile(at.Deb, true)
+		if err != nil {
+			return Result{}, err
+		}
+		paths = []string{file}
+	} else if strings.Contains(at.Deb, "://") {
 		paths = []string{at.tempName("/tmp/package.deb")}
 		defer func() {
 			_, _ = at.sys.Read(at.ctx, system.Query{Commands: []system.Command{admin("rm", "-f", paths[0])}})

@@ -49,6 +49,11 @@ type gitTask struct {
 	mask   *system.Perm
 	exists bool // dest is a repository
 	res    Result
+
+	head      string // the commit that was checked out at the start
+	published bool   // at the start, a remote or a tag had every commit
+	untracked bool   // the work tree has files that git neither tracks nor ignores
+	loginURL  string // repo as it was given, if Repo is that without its login
 }
 
 func runGit(t *task, a gitArgs) (Result, error) {
@@ -62,11 +67,8 @@ func runGit(t *task, a gitArgs) (Result, error) {
 	case !g.exists && (t.Check || !a.Clone):
 		err = g.foresee("")
 	case g.exists && !a.Update:
-		var at string
-		if at, err = g.revision(); err == nil {
-			g.res.Data.Update(fields("before", at, "after", at))
-			err = g.archive()
-		}
+		g.res.Data.Update(fields("before", g.head, "after", g.head))
+		err = g.archive()
 	default:
 		err = g.converge()
 	}
@@ -106,9 +108,7 @@ func (g *gitTask) prepare() error {
 	if path.IsAbs(g.Repo) {
 		g.Repo = "file://" + g.Repo
 	}
-	a, err := g.prefetch(system.Query{Process: true, Programs: []string{"git"}, Paths: []system.PathQuery{
-		{Path: joinPath(g.Dest, "config")}, contentOf(joinPath(g.Dest, ".git")), {Path: joinPath(g.Dest, ".git/config")},
-	}})
+	a, err := g.survey()
 	if err != nil {
 		return err
 	}
@@ -118,6 +118,7 @@ func (g *gitTask) prepare() error {
 		}
 	}
 	g.env = append(plain().Env, "GIT_SSH_COMMAND="+g.sshCommand(a.Process.Env))
+	g.moveLoginToEnvironment(a.Process.Env)
 	if g.Executable == "" {
 		g.Executable, err = g.tool("git")
 	} else {
@@ -134,6 +135,26 @@ func (g *gitTask) prepare() error {
 		pointer = ".git"
 	}
 	return g.relocate(path.Clean(joinPath(g.Dest, pointer)))
+}
+
+// survey reads the node, and what the repository at dest holds if there is one.
+func (g *gitTask) survey() (system.Answer, error) {
+	ask := func(args ...string) system.Command {
+		cmd := plain(append([]string{cmp.Or(g.Executable, "git")}, args...)...)
+		cmd.Dir = g.Dest
+		return cmd
+	}
+	a, err := g.prefetch(system.Query{
+		Process: true, Programs: []string{"git"},
+		Paths:    []system.PathQuery{{Path: joinPath(g.Dest, "config")}, contentOf(joinPath(g.Dest, ".git")), {Path: joinPath(g.Dest, ".git/config")}},
+		Commands: []system.Command{ask("rev-parse", "HEAD"), ask("rev-list", "-n1", "HEAD", "--branches", "--not", "--remotes", "--tags", "--")},
+	})
+	if err != nil {
+		return a, err
+	}
+	g.head = strings.TrimSpace(string(a.Commands[0].Stdout))
+	g.published = a.Commands[1].OK() && len(a.Commands[1].Stdout) == 0
+	return a, nil
 }
 
 func (g *gitTask) sshCommand(env []string) string {
@@ -167,12 +188,15 @@ func (g *gitTask) relocate(from string) error {
 		return err
 	}
 	g.res.Data.Update(fields("git_dir_before", from, "git_dir_now", g.SeparateGitDir))
-	return g.write(system.Create{Path: g.Dest + "/.git", Content: strings.NewReader("gitdir: " + g.SeparateGitDir), InPlace: true})
+	pointer, _, err := g.readText(g.Dest+"/.git", system.Query{})
+	if err != nil {
+		return err
+	}
+	return g.rewrite(pointer, "gitdir: "+g.SeparateGitDir, fileAttrs{})
 }
 
-// git runs a command, in the repository if there is one. It does so in check mode too,
-// where a diff needs a fetch.
-func (g *gitTask) git(args ...string) (system.Output, error) {
+// command is git with arguments, in the repository if there is one.
+func (g *gitTask) command(args ...string) system.Command {
 	cmd := system.Command{Argv: append([]string{g.Executable}, args...), Env: g.env}
 	if g.exists {
 		cmd.Dir = g.Dest
@@ -180,6 +204,12 @@ func (g *gitTask) git(args ...string) (system.Output, error) {
 	if g.mask != nil {
 		cmd = withUmask(cmd, *g.mask)
 	}
+	return cmd
+}
+
+// git runs a command. It does so in check mode too, where a diff needs a fetch.
+func (g *gitTask) git(args ...string) (system.Output, error) {
+	cmd := g.command(args...)
 	g.seen, g.known = nil, recollection{}
 	out, err := g.unguarded.Run(g.ctx, cmd)
 	if err == nil && out.Err != nil {
@@ -215,8 +245,10 @@ func (g *gitTask) revision() (string, error) {
 func (g *gitTask) converge() (err error) {
 	var before string
 	if g.exists {
-		if before, err = g.revision(); err == nil {
-			err = g.discardChanges(before)
+		before = g.head
+		err = g.discardChanges(before)
+		if err == nil {
+			err = g.keepLocalCommits()
 		}
 		if err == nil {
 			err = g.setRemote()
@@ -257,6 +289,7 @@ func (g *gitTask) discardChanges(before string) error {
 		return nil
 	}
 	status, err := g.must("--no-optional-locks", "status", "--porcelain")
+	g.untracked = strings.Contains("\n"+status, "\n??")
 	if !slices.ContainsFunc(linesOf(status), func(line string) bool { return !strings.HasPrefix(line, "??") }) {
 		return err
 	}
@@ -283,7 +316,10 @@ func (g *gitTask) setRemote() error {
 	if g.res.Data.Set("remote_url_changed", value.Bool(moved)); err != nil || !moved || g.Check {
 		return err
 	}
-	return g.mustOr(fmt.Sprintf("Failed to set a new url %s for %s", g.Repo, g.Remote), "remote", "set-url", g.Remote, g.Repo)
+	if err := g.mustOr(fmt.Sprintf("Failed to set a new url %s for %s", g.Repo, g.Remote), "remote", "set-url", g.Remote, g.Repo); err != nil {
+		return err
+	}
+	return g.storeLogin()
 }
 
 // foresee reports what would be checked out.

@@ -100,6 +100,9 @@ func (g *gitTask) clone() error {
 	if g.exists = true; g.Bare && g.Remote != "origin" {
 		_, err = g.must("remote", "add", g.Remote, g.Repo)
 	}
+	if err == nil {
+		err = g.storeLogin()
+	}
 	if err == nil && g.Refspec != "" {
 		_, err = g.must(append(append([]string{"fetch"}, g.depthOption()...), g.Remote, g.Refspec)...)
 	}
@@ -164,11 +167,17 @@ func (g *gitTask) checkOut() error {
 	} else if commit, err := g.branchCommit(branch); err != nil {
 		return err
 	} else if commit == "" {
+		if err := g.keepUntracked(g.Version); err != nil {
+			return err
+		}
 		return g.mustOr(complaint, "checkout", "--force", g.Version)
 	} else if local, err := g.git("show-ref", "--verify", "--quiet", "refs/heads/"+branch); err != nil {
 		return err
 	} else if !local.OK() {
 		return g.track(complaint)
+	}
+	if err := g.keepUntracked(branch, g.Remote+"/"+branch); err != nil {
+		return err
 	}
 	if err := g.mustOr("Failed to checkout branch "+branch, "checkout", "--force", branch); err != nil {
 		return err

@@ -270,7 +270,11 @@ func (p *pipTask) execute(wanted []requirement) (Result, error) {
 			return Result{}, err
 		}
 	}
-	out, err := p.do(argv...)
+	private, err := p.withoutPasswords(argv)
+	if err != nil {
+		return Result{}, err
+	}
+	out, err := p.do(private...)
 	if err != nil {
 		return Result{}, err
 	}

@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,12 @@ type svnTask struct {
 
 func runSubversion(t *task, a svnArgs) (Result, error) {
 	s := &svnTask{task: t, svnArgs: a, err: refuseOption("svn argument", a.Repo, a.Dest)}
+	if login, found := splitLogin(a.Repo); found {
+		t.hideURLPassword(a.Repo)
+		s.Repo = login.anonymous()
+		s.Username = cmp.Or(a.Username, login.user)
+		s.Password = cmp.Or(a.Password, login.password)
+	}
 	if s.err == nil && a.Executable == "" {
 		s.Executable, s.err = t.tool("svn")
 	}
@@ -142,6 +149,9 @@ func (s *svnTask) update() Result {
 		revision := func(line string) int { return number(strings.TrimPrefix(line, "Revision: ")) }
 		after := s.info("-r", s.Revision, s.Dest)[0]
 		return Result{Changed: revision(before[0]) < revision(after), Data: fields("before", before[0], "after", after)}
+	}
+	if login, found := splitLogin(strings.TrimPrefix(before[1], "URL: ")); found { // svn would take Repo for another repository
+		s.do("relocate", login.anonymous(), s.Dest)
 	}
 	switched := s.Switch && s.do("switch", "--revision", s.Revision, s.Repo, s.Dest)
 	updated := s.do("update", "-r", s.Revision, s.Dest)
