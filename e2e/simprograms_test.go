@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"shevek/core/module"
+	"shevek/e2e/casefile"
 	"shevek/simnode"
 )
 
@@ -108,7 +109,8 @@ func replayOnNode(t *testing.T, name string) (got, want []string) {
 	const where = " -i nodes.ini -e ansible_user=root -e ansible_connection=ssh "
 	expect(t, dir, "ansible all"+where+"-a 'bash cmd'", 0)
 	results := regexp.MustCompile(`(?m)^(ok|changed|fatal|failed|skipping): \[.*`)
-	return results.FindAllString(execute(t, dir, "bash", "-c", "ansible-playbook -v --diff"+where+"site.yml").Stdout, -1), results.FindAllString(sections["expected"], -1)
+	recorded := recording(t, must(casefile.Find("cases/" + name + ".txtar"))(t)[0])
+	return results.FindAllString(execute(t, dir, "bash", "-c", "ansible-playbook -v --diff"+where+"site.yml").Stdout, -1), results.FindAllString(recorded.Output, -1)
 }
 
 func TestSimFlagNamesWhatItAssumes(t *testing.T) {
