@@ -76,6 +76,9 @@ func runInventory(inv *invocation) error {
 	if path == "" {
 		return showInventory(inv, view, inv.proc.Stdout, "\n")
 	}
+	if len(s.inventory.Readings()) == 0 {
+		return value.Problemf(nil, "No inventory was read, so %s is not written.", path).WithRemedy("Name a source with -i.")
+	}
 	var text bytes.Buffer
 	if err := showInventory(inv, view, &text, ""); err != nil {
 		return err

@@ -52,6 +52,9 @@ func runAdHoc(inv *invocation) error {
 		return err
 	}
 	pattern := inv.Args().First()
+	if len(inventory.ParsePattern(pattern)) == 0 {
+		return value.Problemf(nil, "The host pattern is empty.").WithRemedy("To take every host, give 'all'.")
+	}
 	r.warnOfEmptyInventory(pattern)
 	hosts, err := r.checkLimit(inventory.ParsePattern(pattern))
 	if err != nil && r.LimitText != "" {
@@ -107,7 +110,7 @@ func (r *runner) adHocPlay(pattern string) (*playbook.Play, error) {
 		task.Set("async", value.NewInt(r.inv.Int("background"))).Set("poll", cmp.Or(r.inv.given("poll"), value.Value(value.Null{})))
 	}
 	task.Pos = &value.Pos{Source: &value.Source{Name: fmt.Sprintf("<adhoc '%s' task>", name)}}
-	m := value.NewMap(4).Set("name", value.Str("Ansible Ad-Hoc")).Set("hosts", value.Str(cmp.Or(pattern, "all"))).
+	m := value.NewMap(4).Set("name", value.Str("Ansible Ad-Hoc")).Set("hosts", value.Str(pattern)).
 		Set("gather_facts", value.Bool(false)).Set("tasks", value.NewList(task))
 	play, err := r.Loader().Play(m, cmp.Or(r.sources.playbookDir, r.Config.Dir()), playbook.Context{}, nil)
 	if errors.Is(err, playbook.ErrUnknownAction) {

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -61,11 +60,10 @@ func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*so
 	if s.extraVars, err = loadExtraVars(cfg, s.reader, inv.StringSlice("extra-vars")); err != nil {
 		return nil, err
 	}
-	if s.limit, err = inventory.ParseLimit(inv.String("limit")); err != nil {
-		return nil, err
-	}
-	if len(s.limit) == 0 && strings.Contains(inv.String("limit"), "@") {
-		inv.console.Warnf("The limit file is empty, so every host is included.")
+	if inv.IsSet("limit") {
+		if s.limit, err = inventory.ParseLimit(inv.String("limit")); err != nil {
+			return nil, err
+		}
 	}
 	var beside []string
 	for _, path := range playbooks {

@@ -26,8 +26,8 @@ type Options struct {
 type Inventory struct{ view inventory.View }
 
 // Load reads sources in order, under the settings of the process's environment and
-// ansible.cfg. It runs those that are executable. Unlike Ansible's commands, it
-// fails if any source cannot be read.
+// ansible.cfg. It runs those that are executable. It fails if any source is absent,
+// holds no inventory or cannot be read.
 func Load(ctx context.Context, o Options, sources ...string) (*Inventory, error) {
 	dir, err := os.Getwd()
 	if err != nil {

@@ -32,6 +32,8 @@ type YAML struct {
 	LineBreak                  string // default "\n"
 	// Literal, if set, picks the strings to write as | blocks, and may change them.
 	Literal func(text string) (written string, literal bool)
+	// Unsafe, if set, picks the strings to tag !unsafe.
+	Unsafe func(String) bool
 }
 
 // Format returns v as a YAML document. It fails on a value that YAML has no form for.
@@ -297,6 +299,7 @@ func (w *yamlWriter) represent(v Value) yamlScalar {
 	switch v := v.(type) {
 	case String:
 		s.tag, s.text = "!!str", v.Text
+		s.unsafe = w.Unsafe != nil && w.Unsafe(v)
 		if w.Literal != nil {
 			if text, literal := w.Literal(v.Text); literal {
 				s.text, s.style = text, '|'

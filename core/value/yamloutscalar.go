@@ -10,6 +10,7 @@ import (
 type yamlScalar struct {
 	tag, text string
 	style     byte // as asked for; 0 is plain
+	unsafe    bool
 }
 
 func isYAMLBreak(r rune) bool {
@@ -85,7 +86,9 @@ func (w *yamlWriter) scalar(s yamlScalar, simpleKey bool) {
 		text, rest = append(text, r), rest[size:]
 	}
 	style := w.chooseStyle(s, text, simpleKey)
-	if w.Canonical || s.tag == "!!binary" || s.tag == "!vault" {
+	if s.unsafe {
+		w.indicator("!unsafe", spaced)
+	} else if w.Canonical || s.tag == "!!binary" || s.tag == "!vault" {
 		w.indicator(s.tag, spaced)
 	} else if style != 0 && s.tag != "!!str" {
 		w.indicator("!", spaced)

@@ -51,10 +51,15 @@ func (o pluginOptions) value(name string) value.Value {
 }
 
 func (o pluginOptions) flag(name string, usual bool) bool {
-	if v := o.value(name); !value.IsNull(v) {
-		usual, _ = value.ParseBool(v)
+	v := o.value(name)
+	if value.IsNull(v) {
+		return usual
 	}
-	return usual
+	on, ok := value.ParseBool(v)
+	if !ok && *o.err == nil {
+		*o.err = value.Problemf(o.KeyPos(name), "The option '%s' must be true or false.", name)
+	}
+	return on
 }
 
 func (o pluginOptions) text(name, usual string) string {
@@ -97,7 +102,9 @@ func (f *file) construct(options *value.Map) (err error) {
 		c.dirs = f.readDirs
 	}
 	for i := 0; err == nil && i < len(f.hosts); i++ {
-		err = c.constructHost(f.hosts[i])
+		if err := c.constructHost(f.hosts[i]); err != nil {
+			return err
+		}
 	}
 	return err
 }
@@ -177,7 +184,8 @@ func (c *constructor) composeVars(h *Host) error {
 			return err
 		}
 	}
-	return c.setHostVars(h, composed)
+	h.addVars(composed)
+	return nil
 }
 
 func (c *constructor) keyedGroups(h *Host, entry pluginOptions, plain, withExtra *template.Scope) error {

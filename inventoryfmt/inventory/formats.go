@@ -116,7 +116,8 @@ type lastWord struct{ error }
 func (l *loader) tryFormats(f *file) error {
 	var likely, other error
 	for _, format := range l.formats {
-		if !format.accepts(f) {
+		// INI would take what is left of damaged YAML or JSON for the name of a host.
+		if !format.accepts(f) || format.name == "ini" && likely != nil && f.looksLikeYAML() {
 			continue
 		}
 		f.reading = Reading{Source: f.name, Plugin: format.name}
@@ -191,21 +192,8 @@ func (f *file) addHosts(entry string, g *group, vars *value.Map, pos *value.Pos)
 	for _, name := range names {
 		h := f.addHost(name, f.origin, ports)
 		g.add(h)
-		if err := f.setHostVars(h, vars); err != nil {
-			return err
-		}
+		h.addVars(vars)
 	}
-	return nil
-}
-
-// setHostVars gives vars to h, unless a group has its name: Ansible then gives them
-// to that group, and inventories have come to depend on it.
-func (f *file) setHostVars(h *Host, vars *value.Map) error {
-	if g := f.groupNamed[h.Name]; g != nil && vars.Len() > 0 {
-		f.warnf(value.PosOf(vars.Entries()[0].Key), "The variables of the host '%s' go to the group of the same name.", h.Name)
-		return g.addVars(vars)
-	}
-	h.addVars(vars)
 	return nil
 }
 

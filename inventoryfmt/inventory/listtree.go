@@ -6,8 +6,10 @@ import (
 	"shevek/core/value"
 )
 
-// FormatYAML lays out v as ansible-inventory does.
-func FormatYAML(v value.Value) (string, error) { return value.YAML{SortKeys: true}.Format(v) }
+// FormatYAML lays out v as ansible-inventory does, but tags the text that must not become a template.
+func FormatYAML(v value.Value) (string, error) {
+	return value.YAML{SortKeys: true, Unsafe: wouldBecomeTemplate}.Format(v)
+}
 
 // tree builds the documents that give a host's variables at its first appearance.
 type tree struct {

@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,20 +24,21 @@ type Options struct {
 	ExtraVars *value.Map // for constructed's use_extra_vars
 	Slice     Slice
 	MustMatch bool // a part of a pattern that names nothing is an error
-	Strict    bool // a source that cannot be read is an error, whatever the settings say
+	Strict    bool // even a source that is absent or holds nothing is an error
 
 	Warn    func(*value.Problem) // may be called by several goroutines at once
 	Verbose func(level int, format string, args ...any)
 }
 
 // Load reads sources in order: files, folders, scripts and comma-separated host
-// lists. With none it reads those of the inventory setting. As in Ansible, a source
-// that cannot be read is by default a warning, and what came before its fault stays.
+// lists. With none it reads those of the inventory setting. A source that cannot be read
+// in full is an error, because a run on the rest could reach the wrong hosts.
 func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) {
 	inv := newInventory(o.withDefaults())
 	inv.files.reader, inv.files.extensions = inv.Reader, o.Config.List(config.YAMLFilenameExtensions)
 	inv.precedence = o.Config.List(config.VariablePrecedence)
 	inv.mergesDeep = o.Config.String(config.DefaultHashBehaviour) == "merge"
+	inv.given = sources
 	if len(sources) == 0 {
 		sources = o.Config.List(config.DefaultHostList)
 	}
@@ -46,12 +48,14 @@ func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) 
 		if source == "" {
 			continue
 		}
+		// '-i localhost' is a common way to ask for the implicit host alone.
+		optional := len(inv.given) == 0 || IsLocalhost(source)
 		if !strings.Contains(source, ",") {
 			source = o.Config.ExpandPath(source, o.Config.Dir())
 		}
 		inv.sources = append(inv.sources, source)
 		inv.varsDirs = l.appendVarsDir(inv.varsDirs, source)
-		read, err := l.source(source)
+		read, err := l.source(source, optional)
 		if err != nil {
 			return nil, err
 		}
@@ -110,8 +114,11 @@ func (l *loader) appendVarsDir(dirs []string, source string) []string {
 	return append(slices.DeleteFunc(dirs, func(old string) bool { return old == dir }), dir)
 }
 
-// source reads one source, and reports whether any of it could be read.
-func (l *loader) source(name string) (bool, error) {
+// errNothing is the cause when a source has no content that a run could miss.
+var errNothing = errors.New("holds no inventory")
+
+// source reads one source, and reports whether it held an inventory. An optional one may be absent.
+func (l *loader) source(name string, optional bool) (bool, error) {
 	info, statErr := os.Stat(l.absolute(name))
 	var cause error
 	f := l.newFile(name, info, statErr)
@@ -119,19 +126,21 @@ func (l *loader) source(name string) (bool, error) {
 		if read, err := l.folder(l.absolute(name)); read || err != nil {
 			return read, err
 		}
-		cause = errors.New("the folder holds no inventory that can be read")
+		cause = fmt.Errorf("the folder %w", errNothing)
 	} else if cause = l.tryFormats(f); cause == nil {
 		l.readDirs = l.appendVarsDir(l.readDirs, name)
 		return true, nil
 	}
-	if name == "/etc/ansible/hosts" && errors.Is(statErr, fs.ErrNotExist) {
+	absent := optional && errors.Is(statErr, fs.ErrNotExist)
+	if name == "/etc/ansible/hosts" && absent {
 		return false, nil
 	}
 	problem := value.Because(cause, nil, "Unable to parse "+name+" as an inventory source")
 	if errors.Is(cause, errors.ErrUnsupported) {
 		problem.Err = &UnreadError{f.reading, cause}
 	}
-	if l.Strict || l.Config.Bool(config.InventoryAnyUnparsedIsFailed) || onlyOurFault(cause) || l.ctx.Err() != nil {
+	harmless := absent || errors.Is(cause, errNothing)
+	if !harmless || l.Strict || l.Config.Bool(config.InventoryAnyUnparsedIsFailed) {
 		return false, problem
 	}
 	l.Warn(problem)
@@ -148,8 +157,8 @@ func (e *UnreadError) Error() string { return e.Cause.Error() }
 
 func (e *UnreadError) Unwrap() error { return e.Cause }
 
-// onlyOurFault reports whether Ansible might have read the source. Going on without
-// its hosts and groups could then aim a play at the wrong hosts.
+// onlyOurFault reports whether Ansible might have read the source. No other format
+// is tried then.
 func onlyOurFault(err error) bool {
 	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, value.ErrLimit)
 }
@@ -163,7 +172,7 @@ func (l *loader) folder(dir string) (anyRead bool, err error) {
 		ignored, err := l.ignored(entry.Name())
 		if err == nil && !ignored {
 			var read bool
-			read, err = l.source(filepath.Join(dir, entry.Name()))
+			read, err = l.source(filepath.Join(dir, entry.Name()), false)
 			anyRead = anyRead || read
 		}
 		if err != nil {

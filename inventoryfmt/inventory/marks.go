@@ -1,6 +1,11 @@
 package inventory
 
-import "shevek/core/value"
+import (
+	"strings"
+
+	"shevek/core/template"
+	"shevek/core/value"
+)
 
 // Untrusted returns a copy of v whose strings are tagged !unsafe.
 func Untrusted(v value.Value) value.Value {
@@ -41,4 +46,14 @@ func mapStrings(v value.Value, change func(value.String) value.Value) value.Valu
 		return m
 	}
 	return v
+}
+
+// wouldBecomeTemplate reports whether s is mere text that a source would give back as a template.
+func wouldBecomeTemplate(s value.String) bool {
+	return !s.Is(value.Trusted) && template.IsTemplate(s.Text)
+}
+
+// quoteTemplate returns a template that gives text. Jinja would turn a bare carriage return into a line feed.
+func quoteTemplate(text string) string {
+	return strings.NewReplacer("{{", "{{ '{{' }}", "{", "{{ '{' }}", "#jinja2:", "{{ '#' }}jinja2:", "\r", "{{ '%c' % 13 }}").Replace(text)
 }

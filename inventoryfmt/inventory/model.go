@@ -28,6 +28,7 @@ const priorityVar = "ansible_group_priority"
 // Inventory is hosts in groups. It is safe for concurrent use.
 type Inventory struct {
 	Options
+	given      []string // the sources as Load got them
 	sources    []string
 	readings   []Reading
 	varsDirs   []string // folders beside the sources, for group_vars and host_vars

@@ -15,7 +15,8 @@ import (
 	"shevek/core/value"
 )
 
-// Pattern is the terms of a host pattern. The nil Pattern, as a limit, limits nothing.
+// Pattern is the terms of a host pattern. The nil Pattern matches no host, and as a limit
+// limits nothing.
 type Pattern []string
 
 // ParsePattern splits texts at commas. Text with no comma is split at colons and
@@ -43,9 +44,11 @@ func appendTerms(terms Pattern, parts []string) Pattern {
 	return terms
 }
 
-// ParseLimit is ParsePattern for --limit, where @FILE stands for the lines of a file.
+// ParseLimit is ParsePattern for --limit, where @FILE stands for the lines of a file. A limit
+// that has come out empty is an error, because it would stand for every host.
 func ParseLimit(text string) (Pattern, error) {
 	var terms Pattern
+	emptyFile := ""
 	for _, term := range ParsePattern(text) {
 		path, isFile := strings.CutPrefix(term, "@")
 		if !isFile {
@@ -58,9 +61,25 @@ func ParseLimit(text string) (Pattern, error) {
 		} else if err != nil {
 			return nil, value.Problemf(nil, "Cannot read the limit file: %w.", err)
 		}
-		terms = appendTerms(terms, value.SplitLines(value.DecodeText(string(data))))
+		listed := appendTerms(nil, value.SplitLines(value.DecodeText(string(data))))
+		if len(listed) == 0 {
+			emptyFile = path
+		}
+		terms = append(terms, listed...)
+	}
+	const remedy = "To take every host, leave out --limit, or give 'all'."
+	if emptyFile != "" && len(terms.plain()) == 0 {
+		return nil, value.Problemf(nil, "The limit file %s names no host.", emptyFile).WithRemedy(remedy)
+	}
+	if len(terms) == 0 {
+		return nil, value.Problemf(nil, "The limit is empty.").WithRemedy(remedy)
 	}
 	return terms, nil
+}
+
+// plain returns the terms that add hosts.
+func (p Pattern) plain() Pattern {
+	return slices.DeleteFunc(slices.Clone(p), func(term string) bool { return strings.IndexAny(term, "&!") == 0 })
 }
 
 // Select returns the hosts that both pattern and limit match, in the pattern's
@@ -86,8 +105,8 @@ func keep(hosts, others []*Host, among bool) []*Host {
 
 // evaluate joins the plain terms, then applies each &, then each !, wherever they stand.
 func (inv *Inventory) evaluate(pattern Pattern) ([]*Host, error) {
-	plain := slices.DeleteFunc(slices.Clone(pattern), func(term string) bool { return strings.IndexAny(term, "&!") == 0 })
-	if len(plain) == 0 {
+	plain := pattern.plain()
+	if len(plain) == 0 && len(pattern) > 0 {
 		plain = Pattern{All}
 	}
 	var union hostSet

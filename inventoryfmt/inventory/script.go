@@ -121,7 +121,7 @@ func (f *file) askHosts(hosts []*Host) error {
 	}
 	err := calls.Wait()
 	for i := 0; err == nil && i < len(hosts); i++ {
-		err = f.setHostVars(hosts[i], answers[i])
+		hosts[i].addVars(answers[i])
 	}
 	return err
 }

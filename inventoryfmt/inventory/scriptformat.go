@@ -35,9 +35,7 @@ func (f *file) readListing(groups *value.Map, ask func([]*Host) error) error {
 		if listed && !ok {
 			return value.Problemf(hostvars.KeyPos(h.Name), "The variables of the host '%s' must be an object, not a %s.", h.Name, v.Type())
 		}
-		if err := f.setHostVars(h, vars); err != nil {
-			return err
-		}
+		h.addVars(vars)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sort"
@@ -26,7 +27,10 @@ func (f *file) readTOML() error {
 	if err != nil {
 		return err
 	}
-	if plugin, _ := groups.Get("plugin"); groups.Len() == 0 || value.Truth(plugin) {
+	if groups.Len() == 0 {
+		return fmt.Errorf("the file %w", errNothing)
+	}
+	if plugin, _ := groups.Get("plugin"); value.Truth(plugin) {
 		return value.Problemf(f.pos(), "This TOML file defines no groups.")
 	}
 	for _, e := range groups.Entries() {
@@ -52,7 +56,7 @@ func (f *file) tomlGroup(e value.Entry) error {
 		case key == "children":
 			err = f.childList(g, v, body.KeyPos(key))
 		case key != "vars" && key != "hosts":
-			f.warnUnknownKey(g, key, body.KeyPos(key))
+			err = f.skipKey(g, key, v, body.KeyPos(key))
 		case !isTable:
 			err = value.Problemf(body.KeyPos(key), "'%s' of the group '%s' must be a table, not a %s.", key, g.name, v.Type())
 		case key == "vars":

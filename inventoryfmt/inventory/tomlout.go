@@ -10,7 +10,8 @@ import (
 )
 
 // FormatTOML lays out a document as tomli-w, which Ansible uses, does. TOML has
-// no null, no binary data and no vault values, so those are errors.
+// no null, no binary data and no vault values, so those are errors. It has no
+// !unsafe either, so such text is written as a template that gives it.
 func FormatTOML(document *value.Map) (string, error) {
 	var w tomlWriter
 	w.table(document, "", false)
@@ -76,6 +77,9 @@ func (w *tomlWriter) key(key value.Value) string {
 	if !ok {
 		w.err = cmp.Or(w.err, error(value.Problemf(nil, "TOML cannot have %s as a key.", value.Repr(key))))
 	}
+	if text.Is(value.Unsafe) && wouldBecomeTemplate(text) {
+		w.err = cmp.Or(w.err, error(value.Problemf(text.Pos, "TOML cannot keep the key %s from being a template.", value.Repr(key)).WithRemedy("Use --yaml.")))
+	}
 	if text.Text == "" || strings.ContainsFunc(text.Text, func(r rune) bool { return r > 'z' || r != '-' && !isWordRune(r) }) {
 		return tomlString(text.Text)
 	}
@@ -90,6 +94,9 @@ func (w *tomlWriter) literal(v value.Value, depth int) string {
 	case value.Date:
 		return v.Format(" ")
 	case value.String:
+		if wouldBecomeTemplate(v) {
+			return tomlString(quoteTemplate(v.Text))
+		}
 		return tomlString(v.Text)
 	case *value.List:
 		if len(v.Items) == 0 {

@@ -95,14 +95,17 @@ func (v View) groupVars(g *group, shared map[*value.Map]*value.Map) (*value.Map,
 	return v.flatten(s.layers), s.err
 }
 
-// HostVars returns what --host shows, in which !unsafe is not marked.
+// HostVars returns what --host shows, in which !unsafe text is only untrusted.
 func (v View) HostVars(h *Host) (*value.Map, error) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	vars, err := v.hostVars(h, map[*value.Map]*value.Map{})
 	for _, e := range vars.Entries() {
 		if hasUnsafe(e.Value) {
-			vars.Put(e.Key, mapStrings(e.Value, func(s value.String) value.Value { return value.Str(s.Text) }))
+			vars.Put(e.Key, mapStrings(e.Value, func(s value.String) value.Value {
+				s.Marks &^= value.Unsafe
+				return s
+			}))
 		}
 	}
 	return vars, err

@@ -3,6 +3,8 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"shevek/core/value"
@@ -11,6 +13,9 @@ import (
 func (f *file) readYAML() error {
 	data, err := f.data()
 	groups, isMap := data.(*value.Map)
+	if err == nil && !value.Truth(data) && f.looksLikeYAML() {
+		return fmt.Errorf("the file %w", errNothing)
+	}
 	if err == nil && groups.Len() == 0 {
 		err = value.Problemf(f.pos(), "A YAML inventory must be a mapping of group names.").WithRemedy("Start with 'all:'.")
 	}
@@ -75,7 +80,9 @@ func (f *file) yamlSections(g *group, body *value.Map) ([]section, error) {
 	var sections []section
 	for name, v := range body.All() {
 		if name != "vars" && name != "hosts" && name != "children" {
-			f.warnUnknownKey(g, name, body.KeyPos(name))
+			if err := f.skipKey(g, name, v, body.KeyPos(name)); err != nil {
+				return nil, err
+			}
 			continue
 		}
 		switch v := v.(type) {
@@ -94,9 +101,18 @@ func (f *file) yamlSections(g *group, body *value.Map) ([]section, error) {
 	return sections, nil
 }
 
-func (f *file) warnUnknownKey(g *group, key string, pos *value.Pos) {
-	f.Warn(value.Problemf(pos, "Skipping the key '%s' of the group '%s': only vars, children and hosts are valid.", key, g.name).
-		WithRemedy(value.DidYouMean(key, []string{"vars", "children", "hosts"})))
+// skipKey passes over a key that means nothing in a group, such as one of a mapping that is only
+// there for its anchor. It refuses a misspelt section and a misplaced host or child, which would be lost.
+func (f *file) skipKey(g *group, key string, v value.Value, pos *value.Pos) error {
+	remedy := value.DidYouMean(key, []string{"vars", "children", "hosts"})
+	misspelt := slices.Contains([]string{"var", "vars", "variables", "host", "hosts", "child", "childs", "children", "childrens"}, strings.ToLower(key))
+	body, _ := v.(*value.Map)
+	if misspelt || value.IsNull(v) || slices.ContainsFunc([]string{"hosts", "children", "ansible_host"}, body.Has) {
+		return value.Problemf(pos, "The group '%s' has the key '%s', but only vars, children and hosts are valid.", g.name, key).
+			WithRemedy(cmp.Or(remedy, "Put a host under 'hosts', and a group under 'children'."))
+	}
+	f.Warn(value.Problemf(pos, "Skipping the key '%s' of the group '%s': only vars, children and hosts are valid.", key, g.name).WithRemedy(remedy))
+	return nil
 }
 
 func (f *file) yamlSection(g *group, name string, entries *value.Map) error {
