@@ -76,7 +76,7 @@ func (g galaxyInstall) run(inv *invocation) error {
 func (inv *invocation) installWanted(ctx context.Context, cfg *config.Config, in *galaxy.Installer, wanted galaxy.Requirements) error {
 	if len(wanted.Roles) > 0 {
 		if inv.Bool("update-lock") {
-			in.Lock.Roles = nil
+			in.Lock.UnlockRoles()
 		}
 		paths := inv.foldersOf(cfg, "roles-path")
 		if paths == nil {

@@ -68,7 +68,7 @@ type pull struct {
 	cfg        *config.Config
 	dir        string
 	fqdn, host string
-	stale      bool // the checkout failed, and --force went on
+	spared     string // why --purge must leave the folder, or ""
 }
 
 func runPull(inv *invocation) error {
@@ -100,12 +100,17 @@ func runPull(inv *invocation) error {
 		inv.console.Print(report.Plain, fmt.Sprintf("Sleeping for %d seconds...", seconds))
 		time.Sleep(time.Duration(seconds) * time.Second)
 	}
+	if inv.Bool("purge") {
+		p.spared = p.whySpare()
+	}
 	var said bytes.Buffer
 	switch err := p.start("ansible", cfg.Dir(), checkout, io.MultiWriter(inv.proc.Stdout, &said)); {
 	case err != nil && !inv.Bool("force"):
 		return err
 	case err != nil:
-		p.stale = true
+		if !p.isCheckout() {
+			p.spared = "it is not a checkout"
+		}
 		inv.console.Warnf("Unable to update repository. Continuing with (forced) run of playbook.")
 	case inv.Bool("only-if-changed") && !bytes.Contains(said.Bytes(), []byte(`"changed": true`)):
 		inv.console.Print(report.Plain, "Repository has not changed, quitting.")
@@ -151,16 +156,9 @@ func (p *pull) start(program, dir string, args []string, out io.Writer) error {
 	return passStatus(cmd.Run())
 }
 
-// inventories returns the flags for those that exist as seen from dir, and the names of the others.
-func (p *pull) inventories(dir string) (flags, absent []string) {
-	for _, source := range p.StringSlice("inventory") {
-		if strings.Contains(source, ",") || isPresent(p.cfg.ExpandPath(source, dir)) {
-			flags = append(flags, "--inventory="+source)
-		} else {
-			absent = append(absent, source)
-		}
-	}
-	return flags, absent
+// hasSource reports whether an inventory source exists as seen from dir.
+func (p *pull) hasSource(dir, source string) bool {
+	return strings.Contains(source, ",") || isPresent(p.cfg.ExpandPath(source, dir))
 }
 
 // variableFlags returns the extra variables and the vault's keys, with their files named from anywhere.
@@ -181,7 +179,7 @@ func (p *pull) checkoutArgs() ([]string, error) {
 	if p.String("url") == "" {
 		return nil, errors.New("URL for repository not specified, use -h for help")
 	}
-	module, options := cmp.Or(p.String("module-name"), "git"), value.NewMap(0)
+	module, options := p.module(), value.NewMap(0)
 	set := func(option, text string, wanted bool) {
 		if wanted && text != "" {
 			options.Set(option, value.Str(text))
@@ -190,7 +188,7 @@ func (p *pull) checkoutArgs() ([]string, error) {
 	set("dest", p.dir, true)
 	set("repo", p.String("url"), module != "bzr")
 	set("name", p.String("url"), module == "bzr")
-	set("force", "yes", p.Bool("clean"))
+	set("force", "yes", p.Bool("clean") && !p.Bool("check"))
 	switch module {
 	case "git":
 		set("version", p.String("checkout"), true)
@@ -213,7 +211,12 @@ func (p *pull) checkoutArgs() ([]string, error) {
 		}
 	}
 	text, err := value.JSON{}.Format(options)
-	inventories, _ := p.inventories(p.cfg.Dir())
+	var inventories []string
+	for _, source := range p.StringSlice("inventory") {
+		if p.hasSource(p.cfg.Dir(), source) { // another may come with the checkout
+			inventories = append(inventories, "--inventory="+source)
+		}
+	}
 	if inventories == nil {
 		inventories = []string{"--inventory=localhost,"}
 	}
@@ -250,11 +253,18 @@ func (p *pull) play() error {
 	if err != nil {
 		return err
 	}
-	args, absent := p.inventories(p.dir)
-	for _, source := range absent {
-		p.console.Warnf("The inventory %s is not used, because it is not in the checkout.", source)
+	var args []string
+	for _, source := range p.StringSlice("inventory") {
+		if !p.hasSource(p.dir, source) && p.hasSource(p.cfg.Dir(), source) {
+			source = p.cfg.ExpandPath(source, p.cfg.Dir())
+		}
+		args = append(args, "--inventory="+source)
 	}
-	args = slices.Concat(args, p.variableFlags(), []string{"--limit=" + cmp.Or(p.String("limit"), p.thisMachine())})
+	limit := p.thisMachine()
+	if p.IsSet("limit") {
+		limit = p.String("limit")
+	}
+	args = slices.Concat(args, p.variableFlags(), []string{"--limit=" + limit})
 	for _, name := range []string{"check", "diff", "list-hosts", "flush-cache", "ask-become-pass", "ask-vault-password"} {
 		if p.Bool(name) {
 			args = append(args, "--"+name)
@@ -276,14 +286,4 @@ func (p *pull) play() error {
 		p.purge()
 	}
 	return err
-}
-
-// purge spares a folder that no checkout made, which --force may have let the run use.
-func (p *pull) purge() {
-	mark := "." + strings.Replace(cmp.Or(p.String("module-name"), "git"), "subversion", "svn", 1)
-	if p.stale && !isPresent(filepath.Join(p.dir, mark)) {
-		p.console.Warnf("%s is not removed, because it is not a checkout.", p.dir)
-	} else if err := os.RemoveAll(p.dir); err != nil {
-		p.console.Error(fmt.Errorf("Failed to remove %s: %w", p.dir, err))
-	}
 }

@@ -30,7 +30,7 @@ func (c *collectionInstall) present(name string) (found []*candidate) {
 	folders := c.folders
 	if c.Lock != nil {
 		folders = folders[:1]
-	} else if c.ForceDeps || c.Force && c.requested[name] {
+	} else if c.forced(name) {
 		return nil
 	}
 	for _, folder := range folders {

@@ -136,6 +136,9 @@ func (c *collectionInstall) beginStaging(v *candidate) func() (staged, error) {
 		s.pin.Source, s.pin.Commit = v.local.source, v.local.commit
 	}
 	return begin(c.pool, func(ctx context.Context) (_ staged, err error) {
+		if err := c.checkReplaceable(v.name); err != nil {
+			return s, err
+		}
 		if s.dir, err = c.prepare(ctx, v, s.release); err == nil && c.Lock != nil {
 			err = c.Lock.check(&s.pin, c.locked.find(v.name), s.dir)
 		}

@@ -95,16 +95,21 @@ func metaFile(role, stem string) string {
 // readMeta returns nil if the role has no such file.
 func readMeta(role, stem string) (value.Value, error) {
 	if file := metaFile(role, stem); file != "" {
-		return value.Reader{}.File(file)
+		return value.Reader{KeepNumerals: true}.File(file)
 	}
 	return nil, nil
 }
 
-// installedVersion is false for a role that neither ansible-galaxy nor Shevek installed.
-func installedVersion(role string) (value.Value, bool) {
+// readInstallInfo returns nil for a role that neither ansible-galaxy nor Shevek installed.
+func readInstallInfo(role string) *value.Map {
 	data, _ := value.Reader{}.File(filepath.Join(role, installInfo))
 	info, _ := data.(*value.Map)
-	if version, ok := info.Get("version"); ok {
+	return info
+}
+
+// installedVersion is false for such a role.
+func installedVersion(role string) (value.Value, bool) {
+	if version, ok := readInstallInfo(role).Get("version"); ok {
 		return version, true
 	}
 	return value.Null{}, false

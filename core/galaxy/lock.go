@@ -24,6 +24,14 @@ type Lock struct {
 	File               string
 	Roles, Collections *Pins // nil if none has been recorded
 	Changed            bool  // an install has filled in a section
+
+	formerRoles *Pins
+}
+
+// UnlockRoles lets the roles be chosen afresh.
+func (l *Lock) UnlockRoles() {
+	l.formerRoles = l.Roles
+	l.Roles = nil
 }
 
 // Pins is one section of a lock.
@@ -133,7 +141,7 @@ func (p *Pin) matches(dir string) bool {
 	if p == nil {
 		return false
 	}
-	sum, err := digest(dir, "__pycache__")
+	sum, err := digest(dir, compiledFolder)
 	return err == nil && sum == p.Content
 }
 

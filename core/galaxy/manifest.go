@@ -36,7 +36,7 @@ func readInfo(dir string) (info *value.Map, file string, err error) {
 			return nil, "", fmt.Errorf("it has neither %s nor %s", manifestFile, sourceFile)
 		}
 	}
-	data, err := value.Reader{}.File(filepath.Join(dir, file))
+	data, err := value.Reader{KeepNumerals: file == sourceFile}.File(filepath.Join(dir, file))
 	if info, _ = data.(*value.Map); file == manifestFile {
 		info = value.Field[*value.Map](info, "collection_info")
 	}

@@ -112,7 +112,7 @@ func (in *Installer) readRequirementsFile(file string, from *value.Pos) (value.V
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
 		return nil, value.Problemf(from, "The requirements file '%s' does not exist.", file)
 	}
-	return value.Reader{Warn: in.Warn}.File(file)
+	return value.Reader{Warn: in.Warn, KeepNumerals: true}.File(file)
 }
 
 // roleEntries follows includes, whose paths start from the working folder. open is the files being read.
@@ -149,13 +149,11 @@ func (in *Installer) roleEntries(list []value.Value, open []string) (roles []Rol
 	return roles, nil
 }
 
-// checkEntry warns of two slips that ansible-galaxy passes over in silence.
+// checkEntry warns of a key that ansible-galaxy passes over in silence.
 func (in *Installer) checkEntry(m *value.Map, keys ...string) {
-	for key, v := range m.All() {
-		if _, isFloat := v.(value.Float); !slices.Contains(keys, key) {
+	for _, key := range m.Names() {
+		if !slices.Contains(keys, key) {
 			in.Warn(value.Problemf(m.KeyPos(key), "The key '%s' means nothing in a requirement.", key).WithRemedy(value.DidYouMean(key, keys)))
-		} else if isFloat && key == "version" {
-			in.Warn(value.Problemf(m.KeyPos(key), "This version is read as the number %s.", value.Text(v)).WithRemedy("Put it in quotes."))
 		}
 	}
 }
@@ -214,6 +212,9 @@ func roleEntry(entry value.Value) (Role, error) {
 		r.SCM = "git"
 	}
 	r.Name, r.Source = cmp.Or(r.Name, roleNameOf(r.Source)), cmp.Or(r.Source, r.Name)
+	if redacted(r.Name) != r.Name { // or a folder would be named after a password
+		r.Name = roleNameOf(r.Name)
+	}
 	return r, nil
 }
 

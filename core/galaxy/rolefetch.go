@@ -55,11 +55,16 @@ func (r *roleInstall) beginFetch(role Role) func() (*fetchedRole, error) {
 		if err := r.fetch(ctx, f); err != nil {
 			return f, err
 		}
-		if err := f.finish(); err != nil || r.Lock == nil {
+		if err := f.finish(); err != nil {
 			return f, err
 		}
-		f.pin.Name, f.pin.Source, f.pin.Version = role.Name, redacted(role.Source), f.version()
-		return f, r.Lock.check(&f.pin, pinned, f.dir)
+		if r.Lock != nil {
+			f.pin.Name, f.pin.Source, f.pin.Version = role.Name, redacted(role.Source), f.version()
+			if err := r.Lock.check(&f.pin, pinned, f.dir); err != nil {
+				return f, err
+			}
+		}
+		return f, f.markInstalled()
 	})
 }
 
@@ -114,7 +119,7 @@ func (in *Installer) roleServer(ctx context.Context) *Server {
 	return in.Servers[0]
 }
 
-// finish narrows f.dir to the outermost folder that is a role, checks it, and marks it as installed.
+// finish narrows f.dir to the outermost folder that is a role, and checks it.
 func (f *fetchedRole) finish() error {
 	top := ""
 	err := walk(f.dir, func(name string, entry fs.DirEntry) error {
@@ -133,9 +138,15 @@ func (f *fetchedRole) finish() error {
 	if _, err := readMeta(top, "main"); err != nil {
 		return err
 	}
-	file := filepath.Join(top, installInfo)
-	if err := os.RemoveAll(file); err != nil {
-		return err
+	return os.RemoveAll(filepath.Join(top, installInfo))
+}
+
+// markInstalled also notes the content of a locked role, by which a later install can tell
+// an old version from an edited one.
+func (f *fetchedRole) markInstalled() error {
+	info := value.NewMap(3).Set("install_date", value.Str(time.Now().UTC().Format(time.ANSIC))).Set("version", f.Version)
+	if f.pin.Content != "" {
+		info.Set("content", value.Str(f.pin.Content))
 	}
-	return writeYAML(file, value.NewMap(2).Set("install_date", value.Str(time.Now().UTC().Format(time.ANSIC))).Set("version", f.Version))
+	return writeYAML(filepath.Join(f.dir, installInfo), info)
 }

@@ -121,6 +121,9 @@ func (r *roleInstall) install(q queuedRole) error {
 			return errors.New(dest + " doesn't appear to contain a role. Please remove it yourself if you really want to put the role here.")
 		}
 	}
+	if installed && !q.force && r.mayHaveLocalWork(dest, fetched.pin) {
+		return errors.New(dest + " may have local work, which replacing it would lose. Move it away, or use --force.")
+	}
 	r.Say("- extracting %s to %s", q.Name, dest)
 	if err := r.stage.place(fetched.dir, dest); err != nil {
 		return err

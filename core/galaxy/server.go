@@ -18,6 +18,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"shevek/core/value/origin"
 )
 
 // Server is a Galaxy server, and the way to reach it. It is safe for concurrent use.
@@ -67,7 +69,7 @@ func (c patientConn) Read(p []byte) (int, error) {
 
 func (s *Server) httpClient() *http.Client {
 	s.connect.Do(func() {
-		s.client = &http.Client{Transport: &http.Transport{
+		s.client = &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{InsecureSkipVerify: s.IgnoreCerts},
 			MaxIdleConnsPerHost: parallelFetches, DisableCompression: true, // a checksum is of the bytes as stored
 			DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -80,6 +82,22 @@ func (s *Server) httpClient() *http.Client {
 		}}
 	})
 	return s.client
+}
+
+// checkRedirect keeps credentials from going to another server. A login has them in its body.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	const mostRedirects = 10
+	if len(via) >= mostRedirects {
+		return fmt.Errorf("stopped after %d redirects", mostRedirects)
+	}
+	if origin.Covers(via[0].URL, next.URL) {
+		return nil
+	}
+	if next.Method == http.MethodPost {
+		return fmt.Errorf("the login is not sent on to another server, %s", redacted(next.URL.String()))
+	}
+	origin.DropCredentials(next.Header)
+	return nil
 }
 
 func (s *Server) authorise(req *http.Request) error {

@@ -22,6 +22,8 @@ type Reader struct {
 	Secrets *secret.Set // is given what comes out of a vault
 
 	RefuseDuplicates bool // a duplicate key in YAML is an error
+	// KeepNumerals leaves as text a number that would not be shown as it is written, such as the version 1.10.
+	KeepNumerals bool
 }
 
 func (r Reader) marksFor(src *Source) Mark {
@@ -90,7 +92,7 @@ func (r Reader) File(path string) (Value, error) {
 func (r Reader) Data(src *Source) (Value, error) {
 	src = &Source{Name: src.Name, Text: DecodeText(src.Text), Secret: src.Secret}
 	v, err := r.JSON(src)
-	if err != nil {
+	if err != nil || r.KeepNumerals {
 		v, err = r.YAML(src)
 	}
 	if err == nil && src.Secret {

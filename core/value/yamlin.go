@@ -243,6 +243,9 @@ func (b *yamlBuilder) scalar(n *yaml.Node, tag string, marks Mark) (Value, error
 		return nil, b.fail(n, "The tag %s is not known.", b.src.shown(tag)).WithRemedy("Put quotes around a value that starts with '!'.")
 	}
 	v, ok := construct(text)
+	if ok && b.KeepNumerals && (tag == "!!int" || tag == "!!float") && Text(v) != text {
+		return String{Text: text, Marks: marks, Pos: b.pos(n)}, nil
+	}
 	if !ok {
 		return nil, b.fail(n, "This value is not a valid %s.", tag[2:]).WithRemedy("Put quotes around it to make it a string.")
 	}
