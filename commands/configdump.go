@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -20,6 +21,17 @@ type dumpSection struct {
 	rows []dumpRow
 }
 
+// shownValue masks a secret setting, and the password in a URL.
+func (r *configRun) shownValue(s *config.Setting, v value.Value) value.Value {
+	if s.Secret && value.Truth(v) && r.console.Secrets != nil {
+		return value.Str(secret.Placeholder)
+	}
+	if text, ok := v.(value.String); ok {
+		return value.Str(r.console.Secrets.Mask(text.Text))
+	}
+	return v
+}
+
 func (r *configRun) wanted(row dumpRow) bool {
 	return row.origin != "default" || !r.Bool("only-changed")
 }
@@ -29,7 +41,7 @@ func (r *configRun) sections(pluginType string) []dumpSection {
 	var sections []dumpSection
 	for _, s := range r.settings {
 		resolved := r.cfg.Of(s)
-		row := dumpRow{s.Name, resolved.Origin.String(), resolved.Value}
+		row := dumpRow{s.Name, resolved.Origin.String(), r.shownValue(s, resolved.Value)}
 		if s.ID() == "CONFIG_FILE" {
 			row.origin = ""
 		}
@@ -52,7 +64,7 @@ func addRow(sections []dumpSection, name string, row dumpRow) []dumpSection {
 func (r *configRun) galaxySections() []dumpSection {
 	var sections []dumpSection
 	for _, o := range r.cfg.GalaxyServers() {
-		row := dumpRow{o.Setting.Name, o.Origin.String(), o.Value}
+		row := dumpRow{o.Setting.Name, o.Origin.String(), r.shownValue(o.Setting, o.Value)}
 		if row.name == "url" && value.IsNull(row.value) {
 			row.origin = "REQUIRED"
 		}

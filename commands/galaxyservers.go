@@ -40,6 +40,9 @@ func (inv *invocation) galaxyServers(cfg *config.Config) (servers []*galaxy.Serv
 		if o.Value == nil || value.IsNull(o.Value) {
 			continue
 		}
+		if o.Setting.Secret {
+			inv.secrets.Add(value.Text(o.Value))
+		}
 		s := servers[len(servers)-1]
 		texts := map[string]*string{
 			"url": &s.URL, "username": &s.Username, "password": &s.Password, "token": &s.Token,
@@ -76,5 +79,6 @@ func (inv *invocation) galaxyServers(cfg *config.Config) (servers []*galaxy.Serv
 		saved, _ := data.(*value.Map)
 		s.Token = value.Field[value.String](saved, "token").Text
 	}
+	inv.secrets.Add(s.Token)
 	return []*galaxy.Server{s}, nil
 }

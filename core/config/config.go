@@ -14,7 +14,7 @@ import (
 // concurrent use.
 type Config struct {
 	File     string           // the configuration file in use, or ""
-	Warnings []*value.Problem // about the search for the file, and doubtful values
+	Warnings []*value.Problem // about the search for the file
 
 	environ []string
 	env     map[string]string
@@ -123,11 +123,6 @@ func (c *Config) load(file string) (err error) {
 				err = problem
 			}
 		}
-		// NO_COLOR is not Ansible's own, and by its convention may have any value.
-		if _, ok := value.ParseBool(given.Value); s.Kind == Boolean && !ok && value.Truth(given.Value) && given.Origin.Name != "NO_COLOR" {
-			c.warn(value.Problemf(given.Origin.Pos, "%s is not a boolean, so %s is off.", value.Repr(given.Value), given.Origin.describe()).
-				WithRemedy("Use true or false. In ansible.cfg only ' ;' starts a comment after a value."))
-		}
 		c.values[s.ID()] = r
 	}
 	if file != "" {
@@ -151,7 +146,7 @@ func (c *Config) lookup(s *Setting) Resolved {
 		}
 	}
 	for name := range strings.FieldsSeq(s.env) {
-		if text, ok := c.env[name]; ok {
+		if text, ok := c.env[name]; ok && (text != "" || s.Kind != Boolean) { // an empty one must not turn off what the file says
 			r = Resolved{value.Str(text), Origin{Source: FromEnv, Name: name}}
 		}
 	}

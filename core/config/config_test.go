@@ -78,12 +78,12 @@ func TestHostPrecedence(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	cfg, err := loadText(t, "[defaults]\ncow_selection = tux\nsu = no\ninventory = hosts\nnocows = true # always", "ANSIBLE_COW_PATH=/cow")
+	cfg, err := loadText(t, "[defaults]\ncow_selection = tux\nsu = no\ninventory = hosts", "ANSIBLE_COW_PATH=/cow")
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := slices.Concat(cfg.Warnings, cfg.Unhonoured())
-	want := []string{"ansible.cfg:5: 'true # always' is not a boolean", "ANSIBLE_COW_PATH", "ansible.cfg:2: Shevek does not honour the setting ANSIBLE_COW_SELECTION"}
+	want := []string{"ANSIBLE_COW_PATH", "ansible.cfg:2: Shevek does not honour the setting ANSIBLE_COW_SELECTION"}
 	if !slices.EqualFunc(got, want, func(p *value.Problem, part string) bool { return strings.Contains(p.Error(), part) }) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -99,7 +99,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 }
 
 func TestFaultsNameTheLine(t *testing.T) {
-	for _, line := range []string{"forks = many", "forks", "timeout = 2", "[defaults]", "gathering = never"} {
+	for _, line := range []string{"forks = many", "forks", "timeout = 2", "[defaults]", "gathering = never", "nocows = true # always"} {
 		if _, err := loadText(t, "[defaults]\ntimeout = 1\n"+line); err == nil || !strings.Contains(err.Error(), "ansible.cfg:3: ") {
 			t.Errorf("%q: got %v", line, err)
 		}

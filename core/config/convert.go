@@ -23,8 +23,11 @@ func (c *Config) convert(s *Setting, given Resolved) (Resolved, error) {
 	}
 	converted, ok := c.toKind(s.Kind, v, origin)
 	if !ok {
-		return Resolved{}, value.Problemf(origin.Pos, "The setting %s must be of type %s, but %s gives %s.",
-			s.Name, s.Kind, origin.describe(), shown(v))
+		problem := value.Problemf(origin.Pos, "The setting %s must be of type %s, but %s gives %s.", s.Name, s.Kind, origin.describe(), shown(v))
+		if s.Kind == Boolean {
+			problem.Remedy = "Use true or false. In ansible.cfg only ' ;' starts a comment after a value."
+		}
+		return Resolved{}, problem
 	}
 	r := Resolved{converted, origin}
 	if s.choices == "" || origin.Source == FromDefault {
@@ -54,8 +57,14 @@ func (c *Config) toKind(kind Kind, v value.Value, origin Origin) (value.Value, b
 	text, isText := v.(value.String)
 	switch kind {
 	case Boolean:
-		b, _ := value.ParseBool(v) // Ansible takes anything else as false
-		return value.Bool(b), true
+		if origin.Source == FromFile {
+			v = value.Str(value.Unquote(text.Text))
+		}
+		b, ok := value.ParseBool(v)
+		if !ok && origin.Name == "NO_COLOR" { // by its convention, any text turns it on
+			return value.Bool(true), true
+		}
+		return value.Bool(b), ok
 	case Integer:
 		return toInteger(v)
 	case Number:

@@ -18,9 +18,9 @@ func (c *Config) GalaxyServers() []ServerOption {
 			continue
 		}
 		for _, s := range []Setting{
-			{Name: "url", Kind: Text}, {Name: "username", Kind: Text}, {Name: "password", Kind: Text},
-			{Name: "token", Kind: Text}, {Name: "auth_url", Kind: Text}, {Name: "api_version", Kind: Integer},
-			{Name: "validate_certs", Kind: Boolean}, {Name: "client_id", Kind: Text}, {Name: "client_secret", Kind: Text},
+			{Name: "url", Kind: Text}, {Name: "username", Kind: Text}, {Name: "password", Kind: Text, Secret: true},
+			{Name: "token", Kind: Text, Secret: true}, {Name: "auth_url", Kind: Text}, {Name: "api_version", Kind: Integer},
+			{Name: "validate_certs", Kind: Boolean}, {Name: "client_id", Kind: Text}, {Name: "client_secret", Kind: Text, Secret: true},
 			{Name: "timeout", Kind: Integer, Default: c.Get(GalaxyServerTimeout).Value},
 		} {
 			s.Plugin = server

@@ -32,6 +32,7 @@ type Setting struct {
 	Kind       Kind
 	Default    value.Value // nil for none
 	Doc        string
+	Secret     bool // its value is never shown
 
 	// Each is a list separated by spaces. Of several sources the last that is set wins.
 	ini, env, vars, choices string

@@ -461,7 +461,7 @@ func baseSettings() []Setting {
 		{Name: "VARIABLE_PRECEDENCE", Kind: Words, Default: words("all_inventory groups_inventory all_plugins_inventory all_plugins_play groups_plugins_inventory groups_plugins_play"),
 			ini: "defaults.precedence", env: "ANSIBLE_PRECEDENCE",
 			Doc: "Order of the layers of group variables, lowest first."},
-		{Name: "VAULT_ENCRYPT_SALT", Kind: Untyped, ini: "defaults.vault_encrypt_salt", env: "ANSIBLE_VAULT_ENCRYPT_SALT",
+		{Name: "VAULT_ENCRYPT_SALT", Kind: Untyped, Secret: true, ini: "defaults.vault_encrypt_salt", env: "ANSIBLE_VAULT_ENCRYPT_SALT",
 			Doc: "A fixed salt, which makes equal secrets encrypt to equal text."},
 		{Name: "VERBOSE_TO_STDERR", Kind: Boolean, Default: no, ini: "defaults.verbose_to_stderr", env: "ANSIBLE_VERBOSE_TO_STDERR",
 			Doc: "Send what -v adds to standard error."},

@@ -10,7 +10,7 @@ func doasSettings() []Setting {
 		{Name: "become_flags", Kind: Text, Default: value.Str(""),
 			ini: "privilege_escalation.become_flags doas_become_plugin.flags", env: "ANSIBLE_BECOME_FLAGS ANSIBLE_DOAS_FLAGS", vars: "ansible_become_flags ansible_doas_flags",
 			Doc: "Options for doas."},
-		{Name: "become_pass", Kind: Text,
+		{Name: "become_pass", Kind: Text, Secret: true,
 			ini: "doas_become_plugin.password", env: "ANSIBLE_BECOME_PASS ANSIBLE_DOAS_PASS", vars: "ansible_become_password ansible_become_pass ansible_doas_pass",
 			Doc: "Password to give to doas."},
 		{Name: "become_user", Kind: Text, Default: value.Str("root"),
