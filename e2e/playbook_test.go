@@ -55,7 +55,7 @@ func TestPlaybookMistakesAreNamedWithTheirPlace(t *testing.T) {
 		{play: "  module_defaults: {pong: {}}", says: "module_defaults names 'pong'", at: "p.yml:3:21", status: 4},
 		{play: "  tasks: [{ping: , connection: ssh, vars: {ansible_ssh_private_key: text, ansible_host: 127.0.0.1, ansible_port: 99999}}]", says: "'private_key' is not supported", at: "p.yml:3:11", status: 2},
 		{play: "  module_defaults: {qqqqqq: {}}", says: "module_defaults names 'qqqqqq'", at: "p.yml:3:21"},
-		{play: "  vars_files: [no.yml]\n  tasks: [{debug: }]", says: "no.yml was not found", at: "p.yml:3:16"},
+		{play: "  vars_files: [no.yml]\n  tasks: [{debug: }]", status: 1, says: "no.yml was not found", at: "p.yml:3:16"},
 		{play: "  tasks: [{import_tasks: t.yml, register: r}]", files: []string{"t.yml", "[]"}, says: "'register' has no effect", at: "p.yml:3:33"},
 	} {
 		t.Run(c.says, func(t *testing.T) {

@@ -32,7 +32,11 @@ func (c *Checker) steps(play *playbook.Play, steps []playbook.Step) {
 
 func (c *Checker) handlers(play *playbook.Play, handlers []*playbook.Task) {
 	for _, handler := range handlers {
-		c.steps(play, []playbook.Step{handler})
+		if handler.Enclosing == nil {
+			c.steps(play, []playbook.Step{handler})
+		} else if handler.OpensGroup {
+			c.steps(play, []playbook.Step{handler.Enclosing})
+		}
 	}
 }
 
@@ -172,7 +176,7 @@ func (c *Checker) follow(play *playbook.Play, t *playbook.Task, args *value.Map)
 	// Files that may each include all the others would nest too deep.
 	shallow, outer := *t, *t.Outer
 	outer.Files, shallow.Outer = []string{outer.Files[0], outer.Files[len(outer.Files)-1]}, &outer
-	loaded, err := c.loader.Include(play, &shallow, args, nil)
+	loaded, err := c.loader.Include(play, &shallow, args, nil, false)
 	c.skip(err)
 	c.followed[key] = loaded.Roles
 	c.steps(play, loaded.Steps)

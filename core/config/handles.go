@@ -129,6 +129,7 @@ const (
 	LogVerbosity                 Int    = "LOG_VERBOSITY"
 	Pager                        String = "PAGER"
 	PlaybookDir                  String = "PLAYBOOK_DIR"
+	PluginFiltersCfg             String = "PLUGIN_FILTERS_CFG"
 	RetryFilesEnabled            Bool   = "RETRY_FILES_ENABLED"
 	RetryFilesSavePath           String = "RETRY_FILES_SAVE_PATH"
 	ShowCustomStats              Bool   = "SHOW_CUSTOM_STATS"

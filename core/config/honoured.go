@@ -37,7 +37,7 @@ func honoured() []Key {
 		// Content, facts and debugging.
 		CachePlugin, CachePluginConnection, CachePluginPrefix, CachePluginTimeout, CollectionsPaths, CollectionsScanSysPath, CompatVersion,
 		DefaultModulePath, DefaultPollInterval, DefaultPrivateRoleVars, EnableTaskDebugger, InvalidTaskAttributeFailed, ShellAsyncDir,
-		TaskDebuggerIgnoreErrors,
+		TaskDebuggerIgnoreErrors, PluginFiltersCfg,
 
 		// Galaxy.
 		GalaxyCacheDir, GalaxyCollectionsPathWarning, GalaxyDisableGPGVerify, GalaxyGPGKeyring, GalaxyIgnoreCerts, GalaxyServer,

@@ -25,6 +25,8 @@ type attempt struct {
 	view  vars.View
 	scope *template.Scope
 	place *template.Scope // the variables that say where it runs: the delegate's, or scope
+	// addressScope is place with the delegate as inventory_hostname, or nil without a delegate.
+	addressScope *template.Scope
 	// keywordScope is scope without what the connection keywords themselves define.
 	keywordScope *template.Scope
 	where        vars.View  // the view behind place

@@ -35,7 +35,10 @@ func (b *batch) missUnder(hosts []*host, rescue []playbook.Step) {
 // clearErrors lets the hosts that have failed into later plays. Those that were unreachable,
 // or have an always section to run, also get the rest of this one.
 func (b *batch) clearErrors() {
-	b.aborted, b.casualties = false, 0
+	b.aborted = false
+	b.overLimit = false
+	clear(b.casualties)
+	clear(b.stopped)
 	for _, h := range b.hosts {
 		b.pardoned[h], h.unreachable = true, false
 	}

@@ -36,8 +36,10 @@ type batch struct {
 
 	hostMagic, roleMagic vars.Lazy // nil when the hosts or the roles have changed
 
-	casualties int  // hosts that failed with no rescue or always ahead, for max_fail_percentage
-	aborted    bool // the failure of some hosts has ended the playbook
+	casualties map[*host]bool // the hosts that count towards max_fail_percentage
+	stopped    map[*host]bool // by stopIfAborted
+	overLimit  bool           // the casualties are too many
+	aborted    bool           // the failure of some hosts has ended the playbook
 	playEnded  bool
 }
 
@@ -49,7 +51,7 @@ type roleRun struct {
 func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 	b := &batch{
 		Engine: e, plan: plan, ended: map[*host]bool{}, leaving: map[*host]*playbook.Role{}, missed: map[*host]*backlog{},
-		pardoned: map[*host]bool{},
+		pardoned: map[*host]bool{}, casualties: map[*host]bool{}, stopped: map[*host]bool{},
 		notified: map[*host][]string{}, late: map[*host][]*playbook.Task{}, answering: map[string][]*playbook.Task{},
 		rolesRun: map[roleRun]bool{},
 	}
@@ -93,7 +95,10 @@ func (b *batch) run(ctx context.Context) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	entered := b.active(b.hosts)
-	var err error
+	err := requireVarsFiles(b.plan.Play)
+	if err != nil {
+		return err
+	}
 	if b.plan.strategy == linear {
 		err = b.newWalk().run(ctx, entered)
 	} else {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"shevek/core/config"
 	"shevek/core/playbook"
@@ -38,11 +39,14 @@ func (a *attempt) delegate(ctx context.Context) error {
 	}
 	// The delegate's settings may use the loop's variables.
 	a.where = where.With(a.loopVars)
-	a.place = a.taskRun.scope(ctx, a.where)
+	a.addressScope = a.taskRun.scope(ctx, a.where)
+	asOriginal := value.NewMap(2).Set("inventory_hostname", a.host.name)
+	a.place = a.taskRun.scope(ctx, a.where.With(asOriginal))
 	address, err := a.Config.ForHost(a.setting).String(config.SSHHost, nil)
 	if err != nil {
 		return err
 	}
+	a.place = a.taskRun.scope(ctx, a.where.With(asOriginal.Clone().Set("ansible_host", value.Str(address))))
 	if address != a.Delegate && !delegate.Implicit {
 		a.Address = address
 	}
@@ -59,6 +63,21 @@ func (a *attempt) delegate(ctx context.Context) error {
 		a.factsOwner = delegate
 	}
 	return ev.err
+}
+
+// scopeOf returns the scope in which a connection variable is evaluated. Under delegation
+// inventory_hostname is the task's own host there, as in Ansible. A delegate's address is the
+// exception, unless the task gives it: made from that name, it would lead to the wrong host.
+func (a *attempt) scopeOf(name string) *template.Scope {
+	if a.addressScope == nil {
+		return a.place
+	}
+	address := []string{"ansible_host", "ansible_ssh_host", "ansible_docker_host", "ansible_podman_host", "ansible_port", "ansible_ssh_port"}
+	defines := func(vars *value.Map) bool { return vars.Has(name) }
+	if slices.Contains(address, name) && !slices.ContainsFunc(a.task.Vars, defines) && !slices.ContainsFunc(a.task.Params, defines) {
+		return a.addressScope
+	}
+	return a.place
 }
 
 // oneHost is the delegate as ansible_delegated_vars shows it.

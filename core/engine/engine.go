@@ -90,6 +90,10 @@ func New(o Options) (*Engine, error) {
 	if o.Flags.StartAtTask != "" {
 		e.startAt = startsAt(o.Flags.StartAtTask)
 	}
+	rejected, err := playbook.ReadRejectList(o.Config.String(config.PluginFiltersCfg))
+	if err != nil {
+		return nil, err
+	}
 	run, err := runVariables(&o)
 	e.store = &vars.Store{
 		Inventory: o.Inventory, Extra: o.ExtraVars, Run: run, Cache: o.FactCache,
@@ -98,6 +102,7 @@ func New(o Options) (*Engine, error) {
 	e.loader = &playbook.Loader{
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, Deprecated: o.Deprecated, Plugins: o.Bridge,
 		RolesPath:      o.Config.List(config.DefaultRolesPath),
+		Rejected:       rejected,
 		MergeMaps:      e.store.MergeMaps,
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync/atomic"
 
@@ -16,7 +17,7 @@ type host struct {
 	tally       Tally
 	tasksRun    int  // those that were not skipped
 	failed      bool // it runs nothing until a rescue or always section takes it in
-	bystander   bool // it failed with another host's run_once task, and misses the first such section
+	answered    bool // a task has come back from it
 	unreachable bool
 
 	reached atomic.Bool             // a task has gone to it
@@ -40,15 +41,19 @@ func (w *walk) fell(hosts ...*host) {
 func (t *taskRun) fail(r *hostResult, sharers []*host) {
 	t.fell(r.host)
 	if t.rescuable == 0 {
-		if r.host.tally.Failed++; t.finishing == 0 {
-			t.casualties++
-		}
+		r.host.tally.Failed++
+		t.casualties[r.host] = true
 		return
 	}
 	r.host.tally.Rescued++
-	for _, h := range sharers {
-		t.store.Set(h.Host, value.NewMap(2).Set("ansible_failed_result", r.Result.ItemFields()).
-			Set("ansible_failed_task", t.describeFailed(r)))
+	t.explainFailure(r, keep(sharers, func(h *host) bool { return h == r.host || !h.failed }))
+}
+
+// explainFailure gives hosts the variables that a rescue section reads.
+func (t *taskRun) explainFailure(r *hostResult, hosts []*host) {
+	variables := value.NewMap(2).Set("ansible_failed_result", r.Result.ItemFields()).Set("ansible_failed_task", t.describeFailed(r))
+	for _, h := range hosts {
+		t.store.Set(h.Host, variables)
 	}
 }
 
@@ -78,43 +83,67 @@ func (w *walk) judge(hosts []*host, p *policy) {
 	if !slices.ContainsFunc(hosts, (*host).out) {
 		return
 	}
-	if p.fatal || p.shared && hosts[0].failed {
-		others := w.active(w.hosts)
-		for _, h := range others {
-			h.bystander = p.shared && hosts[0].failed
+	failed := slices.ContainsFunc(hosts, func(h *host) bool { return h.failed })
+	if p.fatal && (failed || !p.sparesUnreachable) {
+		if w.turns == nil { // a host with a walk of its own is left to stopIfAborted
+			w.fell(w.active(w.hosts)...)
 		}
-		w.fell(others...)
-		w.aborted = w.aborted || w.rescuable == 0
+		// A rescue section cannot take in a host that is unreachable, nor under free the other hosts.
+		w.aborted = w.aborted || w.rescuable == 0 || w.turns != nil && !failed
 		return
 	}
-	if limit := w.plan.maxFailures; limit >= 0 && w.turns == nil && float64(w.casualties)/float64(len(w.hosts)) > limit/100 {
-		w.fell(w.active(w.hosts)...)
-		w.end(w.hosts) // not even forced handlers run
+	limit := w.plan.maxFailures
+	if limit >= 0 && !w.overLimit && float64(len(w.casualties))/float64(len(w.hosts)) > limit/100 {
+		w.overLimit = true
 		w.aborted = true
+		if w.turns == nil {
+			w.stopIfAborted(w.hosts)
+		}
 		w.Notify(NoHostsLeft{})
 		w.Notify(NoHostsLeft{}) // Ansible says it twice
 	}
 }
 
+// stopIfAborted fails hosts once max_fail_percentage is exceeded, or another walk has ended the
+// playbook. It lets them finish a rescue or always section.
+func (w *walk) stopIfAborted(hosts []*host) {
+	if w.recovering > 0 || !w.overLimit && (w.turns == nil || !w.aborted) {
+		return
+	}
+	for _, h := range w.active(hosts) {
+		w.stopped[h] = true
+		w.fell(h)
+	}
+}
+
 // takeIn lets the hosts that have failed run again, and returns them.
 func (w *walk) takeIn(hosts []*host) []*host {
-	var taken []*host
-	for _, h := range hosts {
-		if h.bystander {
-			h.bystander = false
-			w.fell(h)
-		} else if h.failed {
-			h.failed, taken = false, append(taken, h)
-		}
+	taken := keep(hosts, func(h *host) bool { return h.failed })
+	for _, h := range taken {
+		h.failed = false
 	}
 	return taken
+}
+
+// rescue runs a rescue section on those of hosts that have failed. A host that was only stopped
+// has nothing to be rescued from.
+func (w *walk) rescue(ctx context.Context, steps []playbook.Step, hosts []*host) error {
+	if w.recovering == 0 {
+		hosts = keep(hosts, func(h *host) bool { return !w.stopped[h] })
+	}
+	w.missUnder(hosts, steps)
+	w.recovering++
+	defer func() { w.recovering-- }()
+	return w.runSteps(ctx, steps, w.takeIn(hosts))
 }
 
 // despiteFailure lets the hosts that have failed take part in run, and no further unless
 // they are pardoned.
 func (w *walk) despiteFailure(hosts []*host, run func() error) error {
 	taken := w.takeIn(hosts)
+	w.recovering++
 	err := run()
+	w.recovering--
 	w.fell(keep(taken, func(h *host) bool { return !w.pardoned[h] })...)
 	return err
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -113,22 +114,20 @@ func withoutHidden(handlers []*playbook.Task) []*playbook.Task {
 // flushHandlers runs the notified handlers in the order in which they are defined,
 // each once. One that a handler notifies runs in the same flush.
 func (w *walk) flushHandlers(ctx context.Context, hosts []*host) error {
-	due := map[*playbook.Task]map[*host]bool{}
+	due := dueHandlers{}
 	w.collect(hosts, due)
 	for i := 0; len(due) > 0 && i < len(w.Handlers); i++ { // an included role may add to the list
 		handler := w.Handlers[i]
-		waiting := due[handler]
-		if waiting == nil {
-			continue
+		var step playbook.Step = handler
+		if handler.Enclosing != nil {
+			if !handler.OpensGroup {
+				continue // its block has had its turn
+			}
+			step = handler.Enclosing
 		}
-		ready := keep(hosts, func(h *host) bool { return waiting[h] && w.isActive(h) })
-		for _, h := range ready {
-			delete(waiting, h)
-		}
-		if err := w.runSteps(ctx, []playbook.Step{handler}, ready); err != nil {
+		if err := w.runDue(ctx, step, hosts, due); err != nil {
 			return err
 		}
-		w.collect(hosts, due)
 	}
 	// A handler that was notified after its turn, or whose host has failed, waits for the next flush.
 	for handler, waiting := range due {
@@ -139,8 +138,42 @@ func (w *walk) flushHandlers(ctx context.Context, hosts []*host) error {
 	return nil
 }
 
+// dueHandlers holds the hosts on which each handler has yet to run.
+type dueHandlers map[*playbook.Task]map[*host]bool
+
+// runDue runs a handler, or the handlers of a block, where they are due. The rescue and always
+// sections of a block are for the hosts that run one of its handlers.
+func (w *walk) runDue(ctx context.Context, step playbook.Step, hosts []*host, due dueHandlers) error {
+	waiting := map[*host]bool{}
+	playbook.Walk([]playbook.Step{step}, playbook.BlockOnly, func(handler *playbook.Task) { maps.Copy(waiting, due[handler]) })
+	if len(waiting) == 0 {
+		return nil
+	}
+	w.stopIfAborted(hosts)
+	ready := keep(hosts, func(h *host) bool { return waiting[h] && w.isActive(h) })
+	var err error
+	switch step := step.(type) {
+	case *playbook.Task:
+		for _, h := range ready {
+			delete(due[step], h)
+		}
+		err = w.runSteps(ctx, []playbook.Step{step}, ready)
+	case *playbook.Block:
+		err = w.runBlock(ctx, step, ready, func() error {
+			for _, inner := range step.Tasks {
+				if err := w.runDue(ctx, inner, ready, due); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	w.collect(hosts, due)
+	return err
+}
+
 // collect turns the saved notifications of the active hosts into handlers that are due.
-func (b *batch) collect(hosts []*host, due map[*playbook.Task]map[*host]bool) {
+func (b *batch) collect(hosts []*host, due dueHandlers) {
 	for _, h := range b.active(hosts) {
 		handlers := b.late[h]
 		for _, name := range b.notified[h] {

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"strconv"
 
 	"shevek/core/action"
 	"shevek/core/playbook"
@@ -13,7 +14,7 @@ import (
 type inclusion struct {
 	request *part
 	hosts   []*host
-	steps   []playbook.Step
+	loaded  *playbook.Included // nil if it does not exist
 }
 
 // includedRole returns the role that an include_role task names, as it is written.
@@ -59,7 +60,7 @@ func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
 			}
 			key := p.includeKey()
 			at := slices.IndexFunc(alike[key], func(in *inclusion) bool {
-				return in.hosts[len(in.hosts)-1] != r.host && value.Equal(in.request.loopVars, p.loopVars)
+				return in.hosts[len(in.hosts)-1] != r.host && in.sameItem(p)
 			})
 			if at < 0 {
 				wanted = append(wanted, &inclusion{request: p})
@@ -73,13 +74,13 @@ func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
 			return nil, err
 		}
 	}
-	return wanted, nil
+	return slices.DeleteFunc(wanted, func(in *inclusion) bool { return in.loaded == nil }), nil
 }
 
 // loadInclude fails the hosts if what they name does not exist. Any other mistake in
 // it ends the run, so no rescue can hide it.
 func (t *taskRun) loadInclude(in *inclusion) error {
-	loaded, err := t.loader.Include(t.plan.Play, t.task, in.request.includeArgs, in.request.loopVars)
+	err := t.loadOnce(in)
 	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrNoSecrets) {
 		t.failInclude(in, value.AsProblem(err))
 		return nil
@@ -94,40 +95,64 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 		h.tally.OK++
 		h.tasksRun++
 	}
-	in.steps = loaded.Steps
-	if len(loaded.Roles) > 0 && !t.includedByAnother(in) {
-		t.declare(loaded.Declared)
-	}
-	t.Notify(Included{Task: t.info, Name: loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
+	t.Notify(Included{Task: t.info, Name: in.loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
 	return nil
 }
 
-// includedByAnother reports whether, under a free strategy, another host has made the same
-// inclusion, and so has given the play its roles and handlers.
-func (t *taskRun) includedByAnother(in *inclusion) bool {
-	if t.turns == nil {
-		return false
+// loadOnce sets in.loaded, and gives the play its roles and handlers. Under a free strategy the hosts
+// that ask for the same get the same tasks, which run_once and throttle go by.
+func (t *taskRun) loadOnce(in *inclusion) error {
+	key := includeKey{t.task, in.request.includeKey()}
+	if t.turns != nil {
+		for _, earlier := range t.turns.included[key] {
+			if in.sameItem(earlier.request) && !earlier.takers[in.hosts[0]] {
+				earlier.takers[in.hosts[0]] = true
+				in.loaded = earlier.loaded
+				return nil
+			}
+		}
 	}
-	key := includeKey{t.task.Pos, in.request.includeKey()}
-	seen := t.turns.included[key]
-	t.turns.included[key] = true
-	return seen
+	loaded, err := t.loader.Include(t.plan.Play, t.task, in.request.includeArgs, in.request.loopVars, in.request.NoLog)
+	if err != nil {
+		return err
+	}
+	in.loaded = loaded
+	if len(loaded.Roles) > 0 {
+		t.declare(loaded.Declared)
+	}
+	if t.turns != nil {
+		shared := sharedInclusion{request: in.request, loaded: loaded, takers: map[*host]bool{in.hosts[0]: true}}
+		t.turns.included[key] = append(t.turns.included[key], shared)
+	}
+	return nil
+}
+
+// sharedInclusion is what one walk has loaded, and each of the others may take once.
+type sharedInclusion struct {
+	request *part
+	loaded  *playbook.Included
+	takers  map[*host]bool
 }
 
 type includeKey struct {
-	task    *value.Pos
+	task    *playbook.Task
 	request string
 }
 
-func (p *part) includeKey() string { return value.Repr(p.includeArgs) + value.Repr(p.item) }
+func (p *part) includeKey() string {
+	return value.Repr(p.includeArgs) + value.Repr(p.item) + strconv.FormatBool(p.NoLog)
+}
+
+func (in *inclusion) sameItem(p *part) bool { return value.Equal(in.request.loopVars, p.loopVars) }
 
 func (t *taskRun) failInclude(in *inclusion, problem *value.Problem) {
 	result := action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("reason", value.Str(problem.Message()))}
 	for _, h := range in.hosts {
 		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
 		h.tally.Failed++
+		if t.rescuable == 0 {
+			t.casualties[h] = true
+		}
 	}
-	if t.fell(in.hosts...); t.rescuable+t.finishing == 0 {
-		t.casualties += len(in.hosts)
-	}
+	t.fell(in.hosts...)
 }

@@ -154,6 +154,7 @@ func (a *attempt) Ends() (host delivery.Target, delegate *delivery.Target, err e
 	delegate = new(host)
 	own := *a
 	own.Delegate, own.where, own.place = "", a.view, a.scope
+	own.addressScope = nil
 	host, err = own.target()
 	return host, delegate, err
 }

@@ -55,6 +55,9 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 		forceHandlers: ev.bool("force_handlers", play.ForceHandlers, e.Flags.ForceHandlers),
 		check:         (&evaluator{scope: scope}).flag(&play.Context, playbook.CheckMode, e.Flags.Check),
 	}
+	if slices.Contains(p.Patterns, "") {
+		ev.fail("hosts", play.Hosts, errors.New("Keyword 'hosts' is required, and cannot have empty values."))
+	}
 	p.Title = strings.TrimSpace(cmp.Or(ev.text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
 	p.gather, p.gatherOnce = e.gatheringTask(play, ev)
 	order := ev.text("order", play.Order, "inventory")

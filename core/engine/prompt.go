@@ -25,11 +25,14 @@ func (e *Engine) prompted(ctx context.Context, play *playbook.Play) (*playbook.P
 		if err != nil {
 			return nil, err
 		}
-		answered.Vars.Set(prompt.Name, answer)
+		if answer != nil {
+			answered.Vars.Set(prompt.Name, answer)
+		}
 	}
 	return &answered, nil
 }
 
+// answer returns nil if there is nobody to ask, and no default.
 func (e *Engine) answer(ctx context.Context, p playbook.Prompt, scope *template.Scope) (value.Value, error) {
 	ev := &evaluator{scope: scope}
 	question, otherwise := ev.text("prompt", value.TrustedStr(p.Text), ""), ev.value("default", p.Default)
@@ -39,12 +42,16 @@ func (e *Engine) answer(ctx context.Context, p playbook.Prompt, scope *template.
 	if otherwise != nil {
 		question += " [" + value.Text(otherwise) + "]"
 	}
-	answer, asked := value.Str("None"), !e.Flags.Listing && e.Operator.Present() // "None" is Ansible's answer for nobody
+	answer := value.Str("None") // stands in while plays are only listed, as in Ansible
+	asked := !e.Flags.Listing && e.Operator.Present()
 	var err error
 	if asked {
 		e.attend(func() { answer.Text, err = e.askTwice(ctx, question+": ", p) })
 	} else if !e.Flags.Listing {
 		e.warn(value.Problemf(nil, "Not prompting as we are not in interactive mode"))
+		if otherwise == nil {
+			return nil, nil
+		}
 	}
 	if otherwise != nil && (!asked || answer.Text == "") {
 		answer.Text = value.Text(otherwise)

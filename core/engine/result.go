@@ -57,21 +57,4 @@ func (r *hostResult) summarise() {
 	}
 	sum.Data = value.NewMap(3).Set("results", results).Set("skipped", value.Bool(sum.Skipped)).Set("msg", value.Str(msg))
 	r.Result = sum
-	excuse(&r.Result, r.parts...)
-}
-
-// excuse lets a failure pass if failed_when has judged some of its parts, and found none
-// at fault. Ansible goes by that verdict alone, whatever else has gone wrong.
-func excuse(res *action.Result, parts ...*part) {
-	judged := false
-	for _, p := range parts {
-		verdict, ok := p.Result.Data.Get("failed_when_result")
-		if ok && value.Truth(verdict) {
-			return
-		}
-		judged = judged || ok
-	}
-	if judged && res.Failed {
-		res.Failed, res.Excused = false, true
-	}
 }

@@ -57,7 +57,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 		if attempts > retries {
 			a.Result.Data.Set("attempts", value.NewInt(retries))
 			a.markFailed()
-			excuse(&a.Result, &a.part)
+			excuse(&a.Result)
 			return nil
 		}
 		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1, Tries: retries + 1})
@@ -103,4 +103,13 @@ func (a *attempt) satisfied(ctx context.Context) (bool, error) {
 		return !a.Result.Failed, nil
 	}
 	return allHold(a.after(ctx), a.task.Until)
+}
+
+// excuse lets a task that has run out of retries pass if failed_when found no fault in its last
+// try. Roles use that to wait for something that they can do without.
+func excuse(res *action.Result) {
+	if verdict, judged := res.Data.Get("failed_when_result"); judged && !value.Truth(verdict) {
+		res.Failed = false
+		res.Excused = true
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"shevek/core/playbook"
 	"shevek/core/value"
+	"shevek/inventoryfmt/inventory"
 )
 
 // settle applies a host's result to the run: variables, notifications, the tally and
@@ -15,7 +16,8 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	if sharers == nil {
 		sharers = []*host{h}
 	}
-	t.keepVariables(r, sharers)
+	t.keepResult(r, sharers)
+	h.answered = h.answered || h.reached.Load() && !r.Result.Unreachable && !r.Result.Skipped
 	switch res := &r.Result; {
 	case (res.Unreachable || res.Failed) && r.ignored:
 		h.tally.Ignored++
@@ -23,6 +25,9 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		h.tally.Unreachable++
 		h.unreachable, t.missed[h] = true, &backlog{after: t.task}
 		t.setRemoved(h, true)
+		if h.answered { // the run may be what has cut it off
+			t.casualties[h] = true
+		}
 		return nil
 	case res.Failed:
 		t.fail(r, sharers)
@@ -50,39 +55,56 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	return t.saveNotifications(h, r.notify, cmp.Or(value.PosOf(t.task.Keywords[playbook.Notify]), t.task.Pos))
 }
 
-// keepVariables stores what the task registered, and the facts of each part of it
-// unless the task failed.
-func (t *taskRun) keepVariables(r *hostResult, sharers []*host) {
-	for _, part := range r.parts {
-		if r.Result.Failed || r.Result.Unreachable {
-			break
-		}
+// keepResult stores what the task registered, and what each part of it has brought unless the
+// task failed.
+func (t *taskRun) keepResult(r *hostResult, sharers []*host) {
+	for _, part := range r.partsToKeep() {
 		if change := part.Result.Inventory; change != nil {
 			t.keepInventoryChange(inventoryChange{r.host.Host, change})
 		}
 		if stats := part.Result.Stats; stats != nil {
 			t.addStats(r.host, stats)
 		}
-		owners := sharers
 		if part.factsOwner != nil {
-			owners = []*host{t.host(part.factsOwner)}
+			t.keepFacts(part, part.factsOwner)
 		}
-		for _, h := range owners {
-			if part.Result.Facts != nil {
-				t.warnOf(t.store.AddFacts(h.Host, part.Result.Facts))
-			}
-			if part.Result.Loaded != nil {
-				t.store.Include(h.Host, part.Result.Loaded)
-			}
-			if part.Result.Variables != nil {
-				t.store.Set(h.Host, part.Result.Variables)
-			}
+	}
+	t.keepVariables(r, sharers)
+}
+
+func (r *hostResult) partsToKeep() []*part {
+	if r.Result.Failed || r.Result.Unreachable {
+		return nil
+	}
+	return r.parts
+}
+
+// keepVariables gives hosts what the task registered, and those of its facts that are not a delegate's.
+func (t *taskRun) keepVariables(r *hostResult, hosts []*host) {
+	for _, part := range r.partsToKeep() {
+		if part.factsOwner != nil {
+			continue
+		}
+		for _, h := range hosts {
+			t.keepFacts(part, h.Host)
 		}
 	}
 	if t.task.Register != "" {
 		registered := value.NewMap(1).Set(t.task.Register, r.Result.Fields())
-		for _, h := range sharers {
+		for _, h := range hosts {
 			t.store.Set(h.Host, registered)
 		}
+	}
+}
+
+func (t *taskRun) keepFacts(p *part, h *inventory.Host) {
+	if p.Result.Facts != nil {
+		t.warnOf(t.store.AddFacts(h, p.Result.Facts))
+	}
+	if p.Result.Loaded != nil {
+		t.store.Include(h, p.Result.Loaded)
+	}
+	if p.Result.Variables != nil {
+		t.store.Set(h, p.Result.Variables)
 	}
 }

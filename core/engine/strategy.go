@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"shevek/core/playbook"
-	"shevek/core/value"
 )
 
 // strategy is how the hosts of a batch share the forks.
@@ -39,7 +38,8 @@ type turns struct {
 	idle      int
 	waiting   []chan struct{}
 	throttles map[*playbook.Task]chan struct{}
-	included  map[includeKey]bool
+	included  map[includeKey][]sharedInclusion
+	onceRuns  map[*playbook.Task][]*onceRun
 	err       error // the first that ended a walk, which ends the others too
 }
 
@@ -66,10 +66,10 @@ func (t *turns) release() {
 
 // runFree gives each host a walk of its own. b.mu must be held.
 func (b *batch) runFree(ctx context.Context, hosts []*host) error {
-	if b.plan.maxFailures >= 0 {
-		b.warn(value.Problemf(nil, "Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host"))
+	shared := &turns{
+		idle: b.Flags.Forks, throttles: map[*playbook.Task]chan struct{}{}, included: map[includeKey][]sharedInclusion{},
+		onceRuns: map[*playbook.Task][]*onceRun{},
 	}
-	shared := &turns{idle: b.Flags.Forks, throttles: map[*playbook.Task]chan struct{}{}, included: map[includeKey]bool{}}
 	var walks sync.WaitGroup
 	for _, h := range hosts {
 		w, turn := &walk{batch: b, turns: shared}, shared.ask()
@@ -124,22 +124,6 @@ func (w *walk) throttled(task *playbook.Task, limit int, do func()) {
 		defer func() { <-inside }()
 		do()
 	})
-}
-
-// loosen takes from p what needs the hosts to be in step.
-func (t *taskRun) loosen(p *policy, fatal bool) error {
-	if once(t.task) {
-		return value.Problemf(t.task.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free strategy.", t.task.Written).
-			WithRemedy("Put the task in a play with the linear strategy.")
-	}
-	if p.once {
-		t.warn(value.Problemf(nil, "Using run_once with the free strategy is not currently supported. This task will still be executed for every host in the inventory list."))
-	}
-	if fatal {
-		t.warn(value.Problemf(nil, "Using any_errors_fatal with the free strategy is not supported, as tasks are executed independently on each host"))
-	}
-	p.once, p.shared, p.fatal = false, false, false
-	return nil
 }
 
 // once is true for the actions that run on one host for the whole batch.

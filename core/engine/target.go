@@ -23,7 +23,7 @@ func (a *attempt) setting(name string) (value.Value, bool, error) {
 	if !ok {
 		return nil, false, nil
 	}
-	v, err := a.place.Resolve(written)
+	v, err := a.scopeOf(name).Resolve(written)
 	if errors.Is(err, template.ErrOmitted) {
 		return nil, false, nil
 	}

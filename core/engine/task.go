@@ -83,7 +83,11 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 	if yes, err := t.approved(ctx); !yes {
 		return err
 	}
-	results, err := t.runHosts(ctx, hosts, p)
+	run := t.runHosts
+	if p.shared && t.turns != nil {
+		run = t.runOnceFree
+	}
+	results, err := run(ctx, hosts, p)
 	if err != nil {
 		return err
 	}
@@ -96,7 +100,7 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 		return err
 	}
 	for _, in := range included {
-		if err := w.runSteps(ctx, in.steps, in.hosts); err != nil {
+		if err := w.runSteps(ctx, in.loaded.Steps, in.hosts); err != nil {
 			return err
 		}
 	}
@@ -109,8 +113,8 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	if p.once {
 		runners = hosts[:1]
 	}
-	if p.shared {
-		sharers = hosts
+	if p.shared && t.turns == nil { // also those that are outside an include, or await a rescue
+		sharers = keep(t.hosts, func(h *host) bool { return !h.unreachable })
 	}
 	t.Notify(TaskStarted{Task: t.info, Hosts: len(runners)})
 	t.throttled(t.task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
@@ -124,10 +128,11 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 
 // policy is how a task is shared out, and what its failure means for other hosts.
 type policy struct {
-	once    bool // only the first host runs it
-	shared  bool // the others get its result
-	fatal   bool
-	workers int
+	once              bool // only the first host runs it
+	shared            bool // the others get its result
+	fatal             bool // a host that fails, or is unreachable, takes the others with it
+	sparesUnreachable bool // but not the latter, since the task ignores errors
+	workers           int
 }
 
 func (t *taskRun) policy(ev *evaluator) (*policy, error) {
@@ -135,16 +140,20 @@ func (t *taskRun) policy(ev *evaluator) (*policy, error) {
 	p := &policy{shared: ev.flag(c, playbook.RunOnce, false), workers: t.Flags.Forks}
 	p.once = p.shared || once(t.task)
 	fatal := ev.flag(c, playbook.AnyErrorsFatal, t.Config.Bool(config.AnyErrorsFatal))
-	// Ansible does not evaluate ignore_errors for this, so any template counts as true.
-	p.fatal = (fatal || p.once) && !value.Truth(c.Keywords[playbook.IgnoreErrors])
+	p.fatal = fatal || p.once
+	if p.fatal {
+		// Each host reports a template that fails, and a loop's item is not known yet.
+		p.sparesUnreachable = (&evaluator{scope: ev.scope}).flag(c, playbook.IgnoreErrors, false)
+	}
 	if throttle := ev.int("throttle", ev.inherited(c, playbook.Throttle), 0); throttle > 0 {
 		p.workers = min(p.workers, throttle)
 	}
 	if t.task.Action == "group_by" { // so that a group's order is the play's
 		p.workers = 1
 	}
-	if ev.err == nil && t.turns != nil {
-		return p, t.loosen(p, fatal)
+	if ev.err == nil && t.turns != nil && once(t.task) {
+		return nil, value.Problemf(t.task.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free strategy.", t.task.Written).
+			WithRemedy("Put the task in a play with the linear strategy.")
 	}
 	return p, ev.errAt(t.task.Pos)
 }

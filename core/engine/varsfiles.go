@@ -16,9 +16,9 @@ import (
 // readVarsFiles adds the play's vars_files to frame.Play. A name may use the
 // variables of h, which may be nil, and of earlier files; while one of those is
 // undefined, as facts are before they are gathered, the entry is passed over. So is
-// a file that does not exist. read holds the files already read for this task.
+// a file that does not exist, which requireVarsFiles may have refused. read holds the files already read for this task.
 func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *host, frame *vars.Frame, read *sync.Map) error {
-	paths := template.Paths{Search: []string{play.Dir}, Base: play.Dir}
+	paths := besidePlay(play)
 	for _, entry := range play.VarsFiles {
 		view, err := e.view(h, frame)
 		if err != nil {
@@ -46,6 +46,24 @@ func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *host
 			return err
 		}
 		frame.Play = append(slices.Clip(frame.Play), file)
+	}
+	return nil
+}
+
+func besidePlay(play *playbook.Play) template.Paths {
+	return template.Paths{Search: []string{play.Dir}, Base: play.Dir}
+}
+
+// requireVarsFiles fails for an entry of vars_files that has no template, and names no file that
+// exists. It is for the start of a batch, because an earlier play may write the file.
+func requireVarsFiles(play *playbook.Play) error {
+	for _, entry := range play.VarsFiles {
+		names := value.Texts(entry)
+		if len(names) == 0 || slices.ContainsFunc(names, template.IsTemplate) || findVarsFile(besidePlay(play), names) != "" {
+			continue
+		}
+		return value.Problemf(value.PosOf(entry), "The vars file %s was not found.", strings.Join(names, " or ")).
+			WithRemedy("Correct the name. For a file that may be absent, give a list that ends in one that exists: [FILE, /dev/null].")
 	}
 	return nil
 }

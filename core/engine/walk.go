@@ -10,10 +10,10 @@ import (
 // one walk for the whole batch, and the others have one for each host.
 type walk struct {
 	*batch
-	rescuable int                       // how many enclosing blocks have a rescue
-	finishing int                       // how many have an always section still to run
-	seeking   func(*playbook.Task) bool // until the task of --start-at-task is reached
-	turns     *turns                    // nil under the linear strategy
+	rescuable  int                       // how many enclosing blocks have a rescue
+	recovering int                       // how many rescue and always sections it is in
+	seeking    func(*playbook.Task) bool // until the task of --start-at-task is reached
+	turns      *turns                    // nil under the linear strategy
 }
 
 func (b *batch) newWalk() *walk { return &walk{batch: b} }
@@ -42,7 +42,7 @@ func (w *walk) runSection(ctx context.Context, steps []playbook.Step, hosts []*h
 		return err
 	}
 	flush := func() error { return w.flushHandlers(ctx, hosts) }
-	if w.plan.forceHandlers {
+	if w.plan.forceHandlers && !w.overLimit {
 		return w.despiteFailure(hosts, flush)
 	}
 	return flush()
@@ -50,6 +50,7 @@ func (w *walk) runSection(ctx context.Context, steps []playbook.Step, hosts []*h
 
 func (w *walk) runSteps(ctx context.Context, steps []playbook.Step, hosts []*host) error {
 	for i, step := range steps {
+		w.stopIfAborted(hosts)
 		before := hosts
 		if hosts = w.active(hosts); len(hosts) < len(before) {
 			w.miss(before, steps[i:])
@@ -65,7 +66,7 @@ func (w *walk) runSteps(ctx context.Context, steps []playbook.Step, hosts []*hos
 			if step.Role != nil {
 				err = w.runRole(ctx, step, hosts)
 			} else {
-				err = w.runBlock(ctx, step, hosts)
+				err = w.runBlock(ctx, step, hosts, func() error { return w.runSteps(ctx, step.Tasks, hosts) })
 			}
 		}
 		if err != nil {
@@ -98,19 +99,16 @@ func (w *walk) runRole(ctx context.Context, block *playbook.Block, hosts []*host
 	return err
 }
 
-func (w *walk) runBlock(ctx context.Context, block *playbook.Block, hosts []*host) error {
-	rescues, finishes := min(len(block.Rescue), 1), min(len(block.Always), 1)
-	if w.plan.forceHandlers { // to a block, the forced handlers are an always section
-		w.finishing++
-		defer func() { w.finishing-- }()
+// runBlock runs body, which stands for the block's tasks, and then its rescue and always sections.
+func (w *walk) runBlock(ctx context.Context, block *playbook.Block, hosts []*host, body func() error) error {
+	rescues := min(len(block.Rescue), 1)
+	w.rescuable += rescues
+	err := body()
+	w.rescuable -= rescues
+	if err == nil && rescues > 0 {
+		err = w.rescue(ctx, block.Rescue, hosts)
 	}
-	w.rescuable, w.finishing = w.rescuable+rescues, w.finishing+finishes
-	err := w.runSteps(ctx, block.Tasks, hosts)
-	if w.rescuable -= rescues; err == nil && rescues > 0 {
-		w.missUnder(hosts, block.Rescue)
-		err = w.runSteps(ctx, block.Rescue, w.takeIn(hosts))
-	}
-	if w.finishing -= finishes; err != nil || finishes == 0 {
+	if err != nil || len(block.Always) == 0 {
 		return err
 	}
 	return w.despiteFailure(hosts, func() error { return w.runSteps(ctx, block.Always, hosts) })

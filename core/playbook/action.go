@@ -81,6 +81,9 @@ func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
 			return err
 		}
 	}
+	if err := b.checkAllowed(t); err != nil {
+		return err
+	}
 	if _, freeForm := b.Actions.Known(t.Action); t.Action != "" {
 		for _, layer := range args {
 			if err := readArgs(t, layer, freeForm); err != nil {

@@ -83,7 +83,7 @@ func extend[T any](list []T, more ...T) []T { return append(slices.Clip(list), m
 // inherit returns c with the inherited keywords among f's.
 func (l *Loader) inherit(c Context, f *fields) Context {
 	for k := range keywordCount {
-		if f.kind == playKind && (k == DelegateTo || k == DelegateFacts || k == Notify) {
+		if (f.kind == playKind || f.kind == importKind) && (k == DelegateTo || k == DelegateFacts || k == Notify) {
 			continue
 		}
 		f.take(k.String())

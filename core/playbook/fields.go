@@ -20,6 +20,7 @@ const (
 	promptKind   kind = "vars_prompt"
 	roleKind     kind = "RoleInclude"
 	roleMetaKind kind = "RoleMetadata"
+	filterKind   kind = "plugin filter file"
 )
 
 // fields reads the keys of one mapping. A key that nothing asked for is an error, so

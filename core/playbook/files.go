@@ -11,8 +11,8 @@ import (
 	"shevek/core/value"
 )
 
-// readFile returns the data in a YAML or JSON file as it was when first read, which
-// is how Ansible sees task and role files. at is where it was named.
+// readFile returns the data in a YAML or JSON file as it was when first read.
+// at is where it was named.
 func (l *Loader) readFile(path string, at *value.Pos) (value.Value, error) {
 	read, _ := l.files.LoadOrStore(path, sync.OnceValues(func() (value.Value, error) { return l.Reader.File(path) }))
 	v, err := read.(func() (value.Value, error))()

@@ -52,7 +52,7 @@ func (b *builder) checkIncludeKeywords(t *Task, m *value.Map) *value.Map {
 		}
 		problem := value.Problemf(m.KeyPos(key), "'%s' is not a valid attribute for %s", key, t.Action).
 			WithRemedy("To give a keyword to the included tasks, put it under 'apply'.")
-		if !b.LenientKeywords {
+		if !b.LenientKeywords || key == "check_mode" { // without that one, the tasks would change hosts
 			b.failed(problem)
 			break
 		}
@@ -62,12 +62,19 @@ func (b *builder) checkIncludeKeywords(t *Task, m *value.Map) *value.Map {
 	return kept
 }
 
-// warnOfIdleKeywords names the keywords of an import that its tasks do not inherit.
-// Ansible accepts them, and they do nothing there either.
-func (l *Loader) warnOfIdleKeywords(f *fields, action string, keywords ...string) {
-	for _, key := range keywords {
-		if f.take(key) != nil {
-			l.Warn(value.Problemf(f.m.KeyPos(key), "'%s' has no effect on %s.", key, action).WithRemedy("Put it on what is imported."))
+// checkImportKeywords deals with the keywords of an import that its tasks do not inherit, and
+// that Ansible passes over. Those without which a failure would go unnoticed are refused.
+func (b *builder) checkImportKeywords(f *fields, action string) {
+	for _, key := range []string{"async", "changed_when", "delay", "failed_when", "poll", "register", "retries", "until"} {
+		v := f.take(key)
+		if v == nil {
+			continue
+		}
+		problem := value.Problemf(f.m.KeyPos(key), "'%s' has no effect on %s.", key, action).WithRemedy("Put it on what is imported.")
+		if key == "until" || key == "failed_when" && value.Truth(v) {
+			b.failed(problem)
+		} else {
+			b.Warn(problem)
 		}
 	}
 }
@@ -80,12 +87,17 @@ type Included struct {
 }
 
 // Include loads what t, an include_tasks or include_role task of play, names with
-// its evaluated args. loop holds the variables of t's loop.
-func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map) (*Included, error) {
+// its evaluated args. loop holds the variables of t's loop. With noLog, which is what
+// that keyword gave for t, the included tasks are hidden too.
+func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool) (*Included, error) {
 	in := &Included{}
 	b := &builder{Loader: l, play: play, inHandler: t.Handler}
 	c := *t.Outer
 	c.Params = extend(c.Params, loop)
+	c.Keywords[Timeout] = t.Keywords[Timeout]
+	if noLog {
+		c.Keywords[NoLog] = value.Bool(true)
+	}
 	args = args.Clone()
 	args.Pos = t.ActionPos
 	f := newFields(kind(t.Action), args)
@@ -115,7 +127,7 @@ func (b *builder) itemsIn(path string, at *value.Pos, c Context) (*value.List, C
 		b.failed(value.Problemf(at, "Imports and includes are nested more than %d deep.", maxDepth).WithRemedy("Check whether " + path + " includes itself."))
 		return &value.List{}, c
 	}
-	data, err := b.readFile(path, at)
+	data, err := b.Current(path, at)
 	if b.failed(err) {
 		return &value.List{}, c
 	}

@@ -34,6 +34,8 @@ type Loader struct {
 	MergeMaps bool
 	// LenientKeywords makes a keyword that an include does not take a warning.
 	LenientKeywords bool
+	// Rejected are the modules that no task may name.
+	Rejected RejectList
 	// Static evaluates the name of an import, which may use only the variables known
 	// before any host is: those of the play, the context and the command line.
 	Static           func(v value.Value, play *Play, c *Context) (value.Value, error)
@@ -123,11 +125,7 @@ func (l *Loader) entry(item value.Value, within *value.Pos, outer Context, vars 
 	name := f.take(m.Names()[at])
 	f.take("name")
 	vars = vars.Clone().Update(f.vars())
-	outer.When = extend(outer.When, asList(f.take("when"))...)
-	outer.Tags = extend(outer.Tags, splitTags(f.take("tags"))...)
-	l.warnOfIdleKeywords(f, "import_playbook", "any_errors_fatal", "become", "become_exe", "become_flags", "become_method", "become_user",
-		"check_mode", "connection", "debugger", "diff", "environment", "ignore_errors", "ignore_unreachable", "module_defaults", "no_log",
-		"port", "remote_user", "run_once", "throttle", "timeout")
+	outer = l.inherit(outer, f)
 	l.observeKeywords(f)
 	if _, ok := name.(value.String); !ok {
 		f.fail(nil, "import_playbook takes the name of a file.")

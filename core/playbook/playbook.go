@@ -75,9 +75,11 @@ type Task struct {
 	// OpensGroup marks the first of some handlers that were written one after another.
 	// Of handlers that share a name, the first in the last such group answers.
 	OpensGroup bool
+	// Enclosing is the outermost block around a handler, or nil.
+	Enclosing *Block
 
 	// Outer is the context around a dynamic include. What it includes inherits that,
-	// and not the include's own keywords.
+	// and of the include's own keywords only no_log and timeout.
 	Outer *Context
 }
 

@@ -59,10 +59,11 @@ func (b *builder) handlers(list *value.List, c Context) []*Task {
 	var handlers []*Task
 	opens := true
 	for _, step := range b.steps(list, c) {
-		_, isBlock := step.(*Block)
+		block, isBlock := step.(*Block)
 		opens = opens || isBlock
 		Walk([]Step{step}, BlockOnly, func(t *Task) {
 			t.OpensGroup, opens = opens, false
+			t.Enclosing = block
 			handlers = append(handlers, t)
 		})
 		opens = isBlock
@@ -84,9 +85,6 @@ func (b *builder) block(m *value.Map, c Context) *Block {
 		if inner, _ := item.(*value.Map); b.inHandler && inner.Has("block") {
 			f.fail(inner.Pos, "Using a block as a handler is not supported.")
 		}
-	}
-	if b.inHandler && recovers {
-		b.Warn(value.Problemf(m.Pos, "'rescue' and 'always' have no effect among handlers."))
 	}
 	b.failed(f.done())
 	return &Block{Tasks: b.steps(tasks, c), Rescue: b.steps(rescue, c), Always: b.steps(always, c)}
@@ -124,8 +122,10 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 	}
 	switch t.Action {
 	case importTasks, importRole:
-		b.warnOfIdleKeywords(f, t.Action, "async", "changed_when", "delay", "failed_when", "listen", "poll", "register", "retries", "until")
-		return b.expandImport(t, f.vars())
+		b.checkImportKeywords(f, t.Action)
+		steps := b.expandImport(t, f.vars())
+		Walk(steps, BlockOnly, func(imported *Task) { imported.Listen = append(imported.Listen, t.Listen...) })
+		return steps
 	case IncludeTasks, IncludeRole:
 		if kept := b.checkIncludeKeywords(t, m); kept.Len() < m.Len() {
 			return b.task(kept, outer)
