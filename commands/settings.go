@@ -6,6 +6,7 @@ import (
 	"slices"
 	"syscall"
 
+	"shevek/core/atomicfile"
 	"shevek/core/config"
 	"shevek/core/report"
 	"shevek/core/value"
@@ -21,6 +22,9 @@ func (inv *invocation) loadConfigFile(file string) (*config.Config, error) {
 	cfg, err := inv.readConfig(file)
 	if err != nil {
 		return nil, err
+	}
+	if inv.Bool("reveal") || cfg.Bool(config.Reveal) {
+		inv.console.Secrets = nil
 	}
 	if inv.logged {
 		inv.openLog(cfg)
@@ -67,9 +71,6 @@ func (inv *invocation) readConfig(file string) (*config.Config, error) {
 func (inv *invocation) configureConsole(cfg *config.Config) {
 	console := inv.console
 	console.Colour = console.Colour && !cfg.Bool(config.AnsibleNocolor) || cfg.Bool(config.AnsibleForceColor)
-	if inv.Bool("reveal") || cfg.Bool(config.Reveal) {
-		console.Secrets = nil
-	}
 	console.HideDeprecations = !cfg.Bool(config.DeprecationWarnings)
 	console.VerboseToErr = cfg.Bool(config.VerboseToStderr)
 	if console.Verbosity == 0 {
@@ -95,6 +96,9 @@ func (inv *invocation) openLog(cfg *config.Config) {
 		return
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err == nil && inv.console.Secrets == nil {
+		err = makePrivate(file)
+	}
 	if err != nil {
 		inv.console.Warnf("The run is not logged: %v.", err)
 		return
@@ -104,4 +108,16 @@ func (inv *invocation) openLog(cfg *config.Config) {
 		log.User = me.Username
 	}
 	inv.console.Log = log
+}
+
+// makePrivate keeps an open log to its owner, or else closes it.
+func makePrivate(file *os.File) error {
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() && info.Mode()&atomicfile.Private != 0 {
+		err = file.Chmod(info.Mode() &^ atomicfile.Private)
+	}
+	if err != nil {
+		file.Close()
+	}
+	return err
 }

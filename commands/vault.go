@@ -143,7 +143,7 @@ func (r *vaultRun) read(path string) (data []byte, err error) {
 
 // convert runs each operand, or standard input, through change. No file is
 // written unless all can be.
-func (r *vaultRun) convert(done string, private bool, change func(data []byte, path string) ([]byte, error)) error {
+func (r *vaultRun) convert(done string, decrypts bool, change func(data []byte, path string) ([]byte, error)) error {
 	paths := r.Args().Slice()
 	if len(paths) == 0 {
 		paths = []string{standardStream}
@@ -157,7 +157,7 @@ func (r *vaultRun) convert(done string, private bool, change func(data []byte, p
 		if target := cmp.Or(r.fileOf(r.cfg, "output"), path); err == nil && target == standardStream {
 			_, err = r.proc.Stdout.Write(data)
 		} else {
-			changes = append(changes, fileChange{path: target, data: data, newMode: secretMode, private: private})
+			changes = append(changes, fileChange{path: target, data: data, newMode: secretMode, private: decrypts, allNames: !decrypts})
 		}
 		if err != nil {
 			return err

@@ -2,12 +2,12 @@ package commands
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -72,23 +72,16 @@ func (r *vaultRun) save(path string, before []byte, key vault.Key, plain []byte)
 		return err
 	}
 	if now, _ := os.ReadFile(path); !bytes.Equal(now, before) { // a file that is gone reads as empty
-		err = value.Problemf(nil, "%s was changed by something else while the editor was open.", path)
-	} else if err = replaceFiles(fileChange{path: path, data: sealed, newMode: secretMode}); err == nil {
-		return nil
+		return r.notSaved(value.Problemf(nil, "%s was changed by something else while the editor was open.", path), path, key, plain)
 	}
-	rescue, rescueErr := os.CreateTemp(r.cfg.String(config.DefaultLocalTmp), "unsaved-*-"+filepath.Base(path))
-	if rescueErr == nil {
-		_, rescueErr = rescue.Write(sealed)
-		rescueErr = errors.Join(rescueErr, rescue.Close())
+	if err := replaceFiles(fileChange{path: path, data: sealed, newMode: secretMode}); err != nil {
+		return r.notSaved(err, path, key, plain)
 	}
-	if rescueErr != nil {
-		return value.Because(err, nil, "Not saved").WithRemedy("Your version, encrypted, is:\n" + string(sealed))
-	}
-	return value.Because(err, nil, "Not saved").WithRemedy("Your version is in " + rescue.Name() + ", encrypted.")
+	return nil
 }
 
-// runEditor lets the user change plain in a private folder, which also takes the
-// editor's swap and backup files, and which no signal short of SIGKILL leaves behind.
+// runEditor lets the user change plain in a private folder, which also takes the editor's swap
+// and backup files. What an editor leaves when it fails or is stopped is kept aside.
 func (r *vaultRun) runEditor(path string, key vault.Key, plain []byte) ([]byte, error) {
 	if _, err := r.seal(key, nil); err != nil { // found out afterwards, this would lose the user's work
 		return nil, value.Because(err, nil, "Cannot encrypt "+path)
@@ -100,63 +93,60 @@ func (r *vaultRun) runEditor(path string, key vault.Key, plain []byte) ([]byte, 
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, append(endingSignals(), syscall.SIGQUIT)...)
 	defer signal.Stop(signals)
-	base := r.cfg.String(config.DefaultLocalTmp)
-	if err := os.MkdirAll(base, 0o700); err != nil {
-		return nil, writeProblem(base, err)
-	}
-	folder, err := os.MkdirTemp(base, "edit-")
+	r.clearKilledEdits(key)
+	folder, err := r.makeEditFolder()
 	if err != nil {
-		return nil, writeProblem(base, err)
+		return nil, err
 	}
-	defer wipe(folder)
-	temp := filepath.Join(folder, filepath.Base(path))
+	defer folder.Close()
+	defer wipe(folder.Name())
+	temp := filepath.Join(folder.Name(), filepath.Base(path))
 	if err := os.WriteFile(temp, plain, secretMode); err != nil {
 		return nil, writeProblem(temp, err)
 	}
 	cmd := exec.Command(argv[0], append(argv[1:], temp)...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.proc.Env, r.proc.Stdin, r.proc.Stdout, r.proc.Stderr
+	cmd.ExtraFiles = []*os.File{folder} // an editor that outlives this process still has a use for it
 	if err := cmd.Start(); err != nil {
 		return nil, value.Problemf(nil, "Cannot start the editor: %w.", err).WithRemedy("Set EDITOR.")
 	}
-	if !waitForEditor(cmd, signals) {
-		return nil, exitWith(exitInterrupted, value.Problemf(nil, "The editor was stopped, so %s is not changed.", path))
+	stopped := waitForEditor(cmd, signals)
+	edited, err := r.read(temp)
+	if !stopped && cmd.ProcessState.Success() {
+		return edited, err
 	}
-	return r.read(temp)
+	status := exitFailure
+	var why error = value.Problemf(nil, "The editor failed with status %d, so %s is not changed.", cmd.ProcessState.ExitCode(), path)
+	if stopped || !cmd.ProcessState.Exited() {
+		status = exitInterrupted
+		why = value.Problemf(nil, "The editor was stopped, so %s is not changed.", path)
+	}
+	if len(edited) > 0 && !bytes.Equal(edited, plain) {
+		why = r.notSaved(why, path, key, edited)
+	}
+	return nil, exitWith(status, why)
 }
 
-// waitForEditor reports whether the editor ended by itself. As in Ansible, its exit
-// status does not count. The terminal gives Ctrl-C to the editor too, which may have a use for it.
-func waitForEditor(cmd *exec.Cmd, signals <-chan os.Signal) bool {
+// waitForEditor reports whether the editor had to be stopped. The terminal gives Ctrl-C
+// to the editor too, which may have a use for it.
+func waitForEditor(cmd *exec.Cmd, signals <-chan os.Signal) (stopped bool) {
+	const grace = time.Second // for a write in progress
 	done := make(chan struct{})
 	go func() {
-		_ = cmd.Wait()
+		_ = cmd.Wait() // the status is in cmd
 		close(done)
 	}()
 	for {
 		select {
 		case <-done:
-			return cmd.ProcessState.Exited()
+			return stopped
 		case s := <-signals:
 			if s == syscall.SIGTERM || s == syscall.SIGHUP {
-				_ = cmd.Process.Kill() // it must not write the plain text again after the folder is wiped
-				<-done
-				return false
+				stopped = true
+				_ = cmd.Process.Signal(s)
+				// It must not write the plain text again after the folder is wiped.
+				time.AfterFunc(grace, func() { _ = cmd.Process.Kill() })
 			}
 		}
 	}
-}
-
-// wipe overwrites the files in a folder before removing it, which helps on file
-// systems that write in place.
-func wipe(folder string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			if f, err := os.OpenFile(filepath.Join(folder, entry.Name()), os.O_WRONLY, 0); err == nil {
-				_, _ = f.Write(make([]byte, info.Size()))
-				_, _ = f.Sync(), f.Close()
-			}
-		}
-	}
-	_ = os.RemoveAll(folder)
 }

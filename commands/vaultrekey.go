@@ -2,13 +2,16 @@ package commands
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"shevek/core/atomicfile"
 	"shevek/core/config"
 	"shevek/core/value"
 	"shevek/vault"
@@ -20,6 +23,9 @@ type rekeyer struct {
 	key     vault.Key
 	changes []fileChange
 	seen    map[string]bool // by real path, since a file must not be changed twice
+	outside []string        // links that lead out of a folder
+
+	newPassword, newID atomic.Bool // whether any vault gets one
 }
 
 func (r *vaultRun) rekey() error {
@@ -38,6 +44,9 @@ func (r *vaultRun) rekey() error {
 			return value.Because(err, nil, "No file was changed")
 		}
 	}
+	if err := cmp.Or(k.checkOutside(), k.checkNew()); err != nil {
+		return value.Because(err, nil, "No file was changed")
+	}
 	if err := replaceFiles(k.changes...); err != nil {
 		return err
 	}
@@ -48,28 +57,84 @@ func (r *vaultRun) rekey() error {
 	return nil
 }
 
+// newKey prefers the password that the command line names to any in the settings.
 func (r *vaultRun) newKey() (vault.Key, error) {
 	var ids []string
-	if r.encryptID() != "" {
+	if file := r.String("new-vault-password-file"); file != "" {
+		ids = []string{r.encryptID() + "@" + file}
+	} else if id := r.String("new-vault-id"); strings.Contains(id, "@") {
+		ids = []string{id}
+	} else if id != "" {
+		ids = []string{r.encryptID() + "@" + id}
+	}
+	named := ids != nil
+	if !named && r.encryptID() != "" {
 		ids = r.cfg.List(config.DefaultVaultIdentityList)
 	}
-	listed := slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, r.encryptID()+"@") })
-	if id := r.String("new-vault-id"); id != "" {
-		ids = append(ids, id)
-	}
-	named := r.IsSet("new-vault-id") || r.IsSet("new-vault-password-file")
-	ring, err := r.readKeys(r.cfg, ids, []string{r.String("new-vault-password-file")}, keyRequest{needed: true, isNew: true, strict: named})
+	ring, err := r.readKeys(r.cfg, ids, nil, keyRequest{needed: true, isNew: true, strict: named})
 	if err != nil {
 		return vault.Key{}, err
+	}
+	if named && !r.IsSet("encrypt-vault-id") {
+		return ring.Keys[0], nil
 	}
 	if !named && r.encryptID() == "" && r.cfg.IsSet(config.DefaultVaultPasswordFile) {
 		r.console.Warnf("The new password is that of the vault_password_file setting. Name another with --new-vault-id.")
 	}
-	if named && listed {
-		r.console.Warn(value.Problemf(nil, "The new password is that of '%s' in vault_identity_list, not the one on the command line.", r.encryptID()).
-			WithRemedy("Keep that password. To use the other, rekey again without --encrypt-vault-id and vault_encrypt_identity."))
-	}
 	return r.chosenKey(ring)
+}
+
+// note records how the new key differs from the one that has opened a vault.
+func (k *rekeyer) note(sealed []byte, old vault.Key) {
+	if !bytes.Equal(old.Password, k.key.Password) {
+		k.newPassword.Store(true)
+	}
+	if unnamed := k.cfg.String(config.DefaultVaultIdentity); cmp.Or(vault.ID(sealed), unnamed) != k.key.ID {
+		k.newID.Store(true)
+	}
+}
+
+// checkNew refuses a rekey that leaves the old password in force, unless it is asked to change the id.
+func (k *rekeyer) checkNew() error {
+	switch {
+	case k.newPassword.Load() || len(k.changes) == 0:
+	case k.newID.Load() && strings.Contains(k.String("new-vault-id"), "@"):
+		k.console.Warnf("Only the vault id changes. The new password is the same as the old one.")
+	default:
+		return value.Problemf(nil, "The new password is the same as the old one.").WithRemedy("Name another with --new-vault-id.")
+	}
+	return nil
+}
+
+// checkOutside refuses to pass over a link that leads to something under an old password.
+func (k *rekeyer) checkOutside() error {
+	for _, link := range k.outside {
+		target, _ := atomicfile.FollowLinks(link)
+		found := false
+		_ = filepath.WalkDir(target, func(path string, entry fs.DirEntry, err error) error { // what cannot be read cannot be rekeyed
+			if err == nil && isHistory(entry) {
+				return fs.SkipDir
+			}
+			if err == nil && entry.Type().IsRegular() && !k.seen[path] {
+				data, _ := os.ReadFile(path)
+				found = found || slices.ContainsFunc(vault.FindInline(data), k.opens)
+			}
+			return nil
+		})
+		if found {
+			return value.Problemf(nil, "%s leads out of the folder, to a vault that would keep its old password.", link).WithRemedy("Name it as well.")
+		}
+	}
+	return nil
+}
+
+func (k *rekeyer) opens(v vault.Inline) bool {
+	_, err := k.keys.Decrypt(v.Text)
+	return err == nil
+}
+
+func isHistory(entry fs.DirEntry) bool {
+	return entry.IsDir() && slices.Contains([]string{".git", ".hg", ".svn"}, entry.Name())
 }
 
 func (k *rekeyer) folder(folder string) error {
@@ -85,13 +150,13 @@ func (k *rekeyer) folder(folder string) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && slices.Contains([]string{".git", ".hg", ".svn"}, entry.Name()):
+		case isHistory(entry):
 			return fs.SkipDir
 		case entry.Type().IsRegular():
 			return k.file(path, false)
 		case entry.Type()&fs.ModeSymlink != 0:
-			if target, err := followLinks(path); err == nil && !strings.HasPrefix(target+"/", root+"/") {
-				k.console.Warnf("Not following %s, which leads out of the folder. Name it as well to rekey it.", path)
+			if target, err := atomicfile.FollowLinks(path); err == nil && !strings.HasPrefix(target+"/", root+"/") {
+				k.outside = append(k.outside, path)
 			}
 		}
 		return nil
@@ -111,7 +176,7 @@ func (k *rekeyer) file(path string, named bool) error {
 	if err != nil {
 		return err
 	}
-	real, err := followLinks(path)
+	real, err := atomicfile.FollowLinks(path)
 	if err != nil || k.seen[real] {
 		return err
 	}
@@ -125,11 +190,12 @@ func (k *rekeyer) file(path string, named bool) error {
 	case len(values) > 0:
 		data, err = k.inline(data, path, values)
 	case named || isVaultFile(data):
-		data, err = k.whole(data, path, !named && k.holdsVariables(real))
+		data, err = k.whole(data, path, named || k.holdsVariables(real))
 	default:
 		return nil
 	}
-	k.changes, k.seen[real] = append(k.changes, fileChange{path: path, data: data, newMode: secretMode}), true
+	k.changes = append(k.changes, fileChange{path: path, data: data, newMode: secretMode, allNames: true})
+	k.seen[real] = true
 	return err
 }
 
@@ -139,45 +205,46 @@ func (k *rekeyer) holdsVariables(path string) bool {
 	return ext == "" || slices.Contains(k.cfg.List(config.YAMLFilenameExtensions), ext) || folder == "host_vars" || folder == "group_vars"
 }
 
-// valuesOf returns the !vault values to change, if they are wanted, and warns of all other vault text.
-func (k *rekeyer) valuesOf(data []byte, path string, wanted bool) ([]vault.Inline, error) {
+// valuesOf returns the vault text to change: all that an old password opens, even in a comment,
+// and in a file of variables every !vault value, which must open.
+func (k *rekeyer) valuesOf(data []byte, path string, variables bool) ([]vault.Inline, error) {
 	const header = "$ANSIBLE_VAULT;"
 	if !bytes.Contains(data, []byte(header)) {
-		if wanted && strings.Contains(value.DecodeText(string(data)), header) {
+		if strings.Contains(value.DecodeText(string(data)), header) {
 			return nil, value.Problemf(nil, "%s has vault text in UTF-16.", path).WithRemedy("Save it as UTF-8.")
 		}
 		return nil, nil
 	}
 	return slices.DeleteFunc(vault.FindInline(data), func(v vault.Inline) bool {
-		if !v.Tagged || !wanted {
-			k.console.Warnf("Leaving the vault text at %s:%d under its old password: it is not a !vault value in a YAML file.", path, v.Line)
+		if v.Tagged && variables || k.opens(v) {
+			return false
 		}
-		return !v.Tagged || !wanted
+		k.console.Warnf("Leaving the vault text at %s:%d, which none of the passwords opens.", path, v.Line)
+		return true
 	}), nil
 }
 
-// whole rekeys a vault file. As in Ansible, !vault values inside it stay as they are unless deep.
-func (k *rekeyer) whole(data []byte, path string, deep bool) ([]byte, error) {
-	plain, _, err := k.open(data, path, 0)
+// whole rekeys a vault file, and the vault text inside it.
+func (k *rekeyer) whole(data []byte, path string, variables bool) ([]byte, error) {
+	plain, old, err := k.open(data, path, 0)
 	if err != nil {
 		return nil, err
 	}
-	if deep {
-		values, err := k.valuesOf(plain, path, true)
-		if err == nil {
-			plain, err = k.inline(plain, path, values)
-		}
-		if err != nil {
-			return nil, err
-		}
-	} else if len(taggedValues(plain)) > 0 {
-		k.console.Warnf("The !vault values inside %s keep their old password. They change with the folder of a YAML file.", path)
+	k.note(data, old)
+	values, err := k.valuesOf(plain, path, variables)
+	if err != nil {
+		return nil, err
+	}
+	plain, err = k.inline(plain, path, values)
+	if err != nil {
+		return nil, err
 	}
 	return k.seal(k.key, plain)
 }
 
 func (k *rekeyer) inline(data []byte, path string, values []vault.Inline) ([]byte, error) {
-	return k.replaceInline(data, path, values, func(v vault.Inline, plain []byte) ([]byte, error) {
+	return k.replaceInline(data, path, values, func(v vault.Inline, old vault.Key, plain []byte) ([]byte, error) {
+		k.note(v.Text, old)
 		sealed, err := k.seal(k.key, plain)
 		return v.Rewrite(data, sealed), err
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/value"
 	"shevek/vault"
 )
 
@@ -33,7 +34,7 @@ func (r *vaultRun) encryptString() error {
 			return err
 		}
 		if s.name != "" {
-			out = append(out, s.name+": "...)
+			out = append(out, yamlKey(s.name)+": "...)
 		}
 		out = append(out, "!vault |\n"...)
 		for line := range strings.Lines(string(sealed)) {
@@ -46,6 +47,18 @@ func (r *vaultRun) encryptString() error {
 		_, err = r.proc.Stdout.Write(out)
 	}
 	return r.finish("Encryption successful", err)
+}
+
+// yamlKey writes a name so that YAML reads it back as that text. A name may start with the
+// spaces that indent it.
+func yamlKey(name string) string {
+	bare := strings.TrimLeft(name, " ")
+	parsed, _ := value.Reader{}.YAML(&value.Source{Text: bare + ": 1"})
+	if m, ok := parsed.(*value.Map); ok && m.Len() == 1 && m.Has(bare) {
+		return name
+	}
+	quoted, _ := value.YAML{Style: '"', Width: -1}.Format(value.Str(bare)) // text always has a form
+	return strings.TrimSuffix(name, bare) + strings.TrimSuffix(quoted, "\n")
 }
 
 // stringsToEncrypt gathers the text from the prompt or standard input, then from the operands.

@@ -20,7 +20,7 @@ func (r *vaultRun) view() error {
 			return err
 		}
 		if values := taggedValues(data); len(values) > 0 {
-			data, err = r.replaceInline(data, path, values, func(v vault.Inline, plain []byte) ([]byte, error) { return revealed(data, v, plain) })
+			data, err = r.replaceInline(data, path, values, func(v vault.Inline, _ vault.Key, plain []byte) ([]byte, error) { return revealed(data, v, plain) })
 		} else if isVaultFile(data) || !r.Bool("textconv") {
 			data, _, err = r.open(data, path, 0)
 		}
@@ -54,16 +54,18 @@ func taggedValues(data []byte) []vault.Inline {
 }
 
 // replaceInline decrypts values, on all processors, and puts what change makes of each in its place.
-func (r *vaultRun) replaceInline(data []byte, path string, values []vault.Inline, change func(vault.Inline, []byte) ([]byte, error)) ([]byte, error) {
+func (r *vaultRun) replaceInline(data []byte, path string, values []vault.Inline, change func(vault.Inline, vault.Key, []byte) ([]byte, error)) ([]byte, error) {
 	texts, failures := make([][]byte, len(values)), make([]error, len(values))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, v := range values {
 		workers.Go(func() error {
-			if texts[i], _, failures[i] = r.open(v.Text, path, v.Line); failures[i] == nil {
-				texts[i], failures[i] = change(v, texts[i])
+			plain, key, err := r.open(v.Text, path, v.Line)
+			if err == nil {
+				texts[i], err = change(v, key, plain)
 			}
-			return failures[i]
+			failures[i] = err
+			return err
 		})
 	}
 	if workers.Wait() != nil {

@@ -11,7 +11,7 @@ import (
 type Inline struct {
 	// Start and End enclose the whole value, from its tag to its last digit or
 	// closing quote. Tagged is false for vault text that is not a !vault or
-	// __ansible_vault value, such as in a comment; then only Line and Start are set.
+	// __ansible_vault value, such as in a comment; then they enclose the text alone.
 	Start, End int
 	Tagged     bool
 	Line       int
@@ -34,6 +34,10 @@ var (
 	inlineLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(` + inlineGap + `)([0-9a-fA-F]+)(?:[ \t]*(?:[\r\n]|$)|["'\\])`)
 	})
+	// looseLine is inlineLine for text that may be in a comment or a quotation.
+	looseLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(` + inlineGap + `(?:[#>;/]+[ \t]*)?)([0-9a-fA-F]+)(?:[ \t]*(?:[\r\n]|$)|["'\\])`)
+	})
 	// inlineLead matches what comes just before the header.
 	inlineLead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:!vault(?:-encrypted)?([ \t]+&\S+)?\s+(?:\|[-+0-9]*([ \t]+#[^\r\n]*)?\s+|(["']))|(\{)\s*"__ansible_vault"\s*:\s*")$`)
@@ -50,7 +54,10 @@ func FindInline(document []byte) []Inline {
 		line, counted = line+bytes.Count(document[counted:header[0]], []byte("\n")), header[0]
 		v := Inline{Start: header[0], Line: line, textStart: header[0], textEnd: header[1]}
 		if v.readLead(document) {
-			v.readText(document)
+			v.readText(document, inlineLine())
+			v.readEnd(document)
+		} else {
+			v.readText(document, looseLine())
 		}
 		found = append(found, v)
 	}
@@ -74,10 +81,10 @@ func (v *Inline) readLead(document []byte) bool {
 	return true
 }
 
-func (v *Inline) readText(document []byte) {
+func (v *Inline) readText(document []byte, line *regexp.Regexp) {
 	v.Text = bytes.Clone(document[v.textStart:v.textEnd])
 	for {
-		at := inlineLine().FindSubmatchIndex(document[v.textEnd:])
+		at := line.FindSubmatchIndex(document[v.textEnd:])
 		if at == nil {
 			break
 		}
@@ -88,7 +95,12 @@ func (v *Inline) readText(document []byte) {
 		v.Text = append(append(v.Text, '\n'), rest[at[4]:at[5]]...)
 		v.textEnd += at[5]
 	}
-	if v.End = v.textEnd; v.Break == "" {
+	v.End = v.textEnd
+}
+
+// readEnd takes in the quote and the brace that close a value.
+func (v *Inline) readEnd(document []byte) {
+	if v.Break == "" {
 		v.End += len(inlineClose().Find(document[v.End:]))
 	}
 	if document[v.Start] == '{' {

@@ -2,18 +2,19 @@ package action
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/md5"
-	"crypto/rand"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
+	"shevek/core/atomicfile"
 	"shevek/core/module"
 	"shevek/core/value"
 )
@@ -54,7 +55,7 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 	if c.Node.IsSimulated() {
 		return c.downloadToSimulated(ctx, dest, remoteSum)
 	}
-	return c.download(ctx, o, dest, remoteSum.Text)
+	return c.download(ctx, o, dest, remoteSum.Text, closedTo(stat.text("mode")))
 }
 
 // downloadToSimulated puts the file on the node that stands for the controller.
@@ -143,6 +144,9 @@ func (c *Call) localPath(path string) string {
 
 // localSums returns the SHA-1 and MD5 of a file, or nothing if it cannot be read.
 func localSums(path string) (sha1sum, md5sum string) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", ""
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", ""
@@ -155,37 +159,38 @@ func localSums(path string) (sha1sum, md5sum string) {
 	return hex.EncodeToString(first.Sum(nil)), hex.EncodeToString(second.Sum(nil))
 }
 
+// closedTo returns what a file of this mode denies to its group and to others.
+func closedTo(mode string) fs.FileMode {
+	perm, _ := strconv.ParseUint(mode, 8, 32) // 0 denies all
+	return atomicfile.Private &^ fs.FileMode(perm)
+}
+
 // download replaces dest, or what it links to, only once the whole file has come.
-func (c *Call) download(ctx context.Context, o options, dest, remoteSum string) (Result, error) {
+func (c *Call) download(ctx context.Context, o options, dest, remoteSum string, deny fs.FileMode) (Result, error) {
 	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 		return Result{}, value.Problemf(nil, "Unable to create local directories '%s': %v", filepath.Dir(dest), errors.Unwrap(err))
 	}
-	target, _ := filepath.EvalSymlinks(dest)
-	target = cmp.Or(target, dest)
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".shevek-"+rand.Text()[:12]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := atomicfile.Create(dest, atomicfile.Options{Deny: deny, AllNames: true})
 	if err != nil {
 		return Result{}, err
 	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if old, err := os.Stat(target); err == nil {
-		if err := temp.Chmod(old.Mode()); err != nil {
-			return Result{}, err
-		}
-	}
-	sink := bufio.NewWriter(temp) // which keeps its first error
+	defer file.Close()
+	sha1Hash := sha1.New()
+	md5Hash := md5.New()
+	sink := bufio.NewWriter(io.MultiWriter(file, sha1Hash, md5Hash)) // which keeps its first error
 	res, err := c.Node.Module(ctx, module.Call{Name: "fetch", Args: c.Args, Download: sink})
 	if err != nil || res.Failed {
 		return FromModule(res), err
 	}
-	if err := cmp.Or(sink.Flush(), temp.Sync()); err != nil {
+	if err := sink.Flush(); err != nil {
 		return Result{}, err
 	}
-	sum, md5sum := localSums(temp.Name())
+	sum := hex.EncodeToString(sha1Hash.Sum(nil))
+	md5sum := hex.EncodeToString(md5Hash.Sum(nil))
 	data := value.NewMap(5).Set("md5sum", value.Str(md5sum)).Set("dest", value.Str(dest)).Set("remote_md5sum", value.Null{}).
 		Set("checksum", value.Str(sum)).Set("remote_checksum", value.Str(remoteSum))
 	if o.flag("validate_checksum") && sum != remoteSum {
 		return failure(data.Set("msg", value.Str("checksum mismatch")).Set("file", o.given("src"))), nil
 	}
-	return Result{Changed: true, Data: data}, os.Rename(temp.Name(), target)
+	return Result{Changed: true, Data: data}, atomicfile.Commit(file)
 }

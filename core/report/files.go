@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"shevek/core/atomicfile"
 	"shevek/core/engine"
 )
 
@@ -26,7 +27,7 @@ func (t Tree) Show(event engine.Event) {
 		return
 	}
 	text := t.formatResult(Style{}, resultFields(&task.Outcome, t.Verbosity), oneLine.expanded(isLoud(&task.Outcome), t.Verbosity))
-	if err := writeInFolder(filepath.Join(t.Dir, task.Host), text); err != nil {
+	if err := t.writeInFolder(filepath.Join(t.Dir, task.Host), text); err != nil {
 		t.Warnf("The result of '%s' is not saved: %v.", task.Host, err)
 	}
 }
@@ -54,7 +55,7 @@ func (r *RetryFile) Show(event engine.Event) {
 func (r *RetryFile) save(hosts []string) {
 	path, err := filepath.Abs(filepath.Join(cmp.Or(r.Dir, filepath.Dir(r.playbook)), stem(r.playbook)+".retry"))
 	if err == nil {
-		err = writeInFolder(path, strings.Join(hosts, "\n")+"\n")
+		err = r.writeInFolder(path, strings.Join(hosts, "\n")+"\n")
 	}
 	if err != nil {
 		r.Warnf("The retry file cannot be written: %v.", err)
@@ -69,10 +70,15 @@ func stem(path string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
-// writeInFolder writes a file, and first makes its folder if need be.
-func writeInFolder(path, text string) error {
+// writeInFolder writes a file, and first makes its folder if need be. Where secrets
+// are revealed, the file is private.
+func (c *Console) writeInFolder(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(text), 0o666)
+	options := atomicfile.Options{AllNames: true, Unsynced: true}
+	if c.Secrets == nil {
+		options.Deny = atomicfile.Private
+	}
+	return atomicfile.Write(path, []byte(text), options)
 }

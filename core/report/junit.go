@@ -165,7 +165,7 @@ func (j *JUnit) save() {
 	}
 	now := time.Now()
 	path := filepath.Join(j.Dir, fmt.Sprintf("%s-%d.%06d.xml", j.playbook, now.Unix(), now.Nanosecond()/1000))
-	if err := writeInFolder(path, junitXML(j.playbook, cases)); err != nil {
+	if err := j.writeInFolder(path, junitXML(j.playbook, cases)); err != nil {
 		j.Warnf("The JUnit report cannot be written: %v.", err)
 	}
 }

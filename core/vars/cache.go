@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/atomicfile"
 	"shevek/core/value"
 )
 
@@ -86,16 +87,8 @@ func (c *Cache) write(host string, facts *value.Map) error {
 	if err = cmp.Or(err, os.MkdirAll(c.Dir, 0o777)); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(c.Dir, ".writing")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.WriteString(text)
-	if err = cmp.Or(err, temp.Chmod(0o644), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), c.path(host))
+	// Facts hold the environment, and whatever set_fact was given.
+	return atomicfile.Write(c.path(host), []byte(text), atomicfile.Options{Deny: atomicfile.Private, Unsynced: true})
 }
 
 func (c *Cache) remove(host string) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"shevek/core/atomicfile"
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
 )
@@ -104,22 +105,10 @@ func lockFolder(dir string) (unlock func()) {
 
 // writePrivate replaces a file in one step, so that a password is never half written.
 func writePrivate(path, text string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".password-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(text)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return atomicfile.Write(path, []byte(text), atomicfile.Options{Deny: atomicfile.Private})
 }
 
 func passwordChars(o options) string {
