@@ -19,7 +19,7 @@ func layer(dir string) int {
 		"e2e", ".", "commands", "simnode",
 		"core/report", "core/check", "core/engine", "core/action", "core/delivery", "core/payload", "core/galaxy", "core/bridge",
 		"core/transport", "core/playbook", "core/vars", "core/module", "core/system",
-		"inventoryfmt", "core/template", "core/config", "core/value", "core/secret", "core/atomicfile", "core/nss", "core/filecache", "vault", "examples",
+		"inventoryfmt", "core/template", "core/config", "core/confine", "core/value", "core/secret", "core/atomicfile", "core/nss", "core/filecache", "vault", "examples",
 	}, func(top string) bool { return dir == top || strings.HasPrefix(dir, top+"/") })
 }
 

@@ -16,7 +16,7 @@ import (
 func (inv *invocation) newBridge(cfg *config.Config, s *sources, playbookDirs []string) *bridge.Bridge {
 	o := bridge.Options{
 		Python: cfg.String(config.BridgePython), Env: inv.proc.Env, Dir: cfg.Dir(), ConfigFile: cfg.File,
-		Keys: s.reader.SecretKeys(), Secrets: inv.secrets,
+		Keys: s.reader.SecretKeys(), Secrets: inv.secrets, Guard: s.guard, Simulated: inv.simulates(),
 		ExtraVars: s.extraVars, VarsEnabled: cfg.List(config.VariablePluginsEnabled), FlushCache: inv.Bool("flush-cache"),
 		ScanSysPath: cfg.Bool(config.CollectionsScanSysPath), Timeout: time.Duration(cfg.Int(config.BridgeTimeout)) * time.Second,
 		Verbosity: inv.console.Verbosity, PluginPaths: map[bridge.Kind][]string{}, Say: inv.sayForPlugin,

@@ -28,6 +28,7 @@ func runCheck(inv *invocation) error {
 		return err
 	}
 	inv.listsSettings, inv.ownJSON = true, true
+	inv.dryRun = "check"
 	cfg, err := inv.loadConfig()
 	if err != nil {
 		return err

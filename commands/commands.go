@@ -67,6 +67,8 @@ type invocation struct {
 	automaticCallbacks bool
 	listsSettings      bool     // the command itself says which settings are not honoured
 	ownJSON            bool     // the command has a --json of Shevek's own, which -v must not spoil
+	dryRun             string   // the name of the command, if that changes nothing whatever its flags
+	completing         bool     // it runs for a press of Tab, and so must run nothing of the project's
 	closers            []func() // end what the command has started
 }
 
@@ -86,7 +88,7 @@ func Main(proc Process) int {
 }
 
 func (inv *invocation) close() {
-	for _, end := range inv.closers {
+	for _, end := range slices.Backward(inv.closers) {
 		end()
 	}
 	inv.console.CloseLog()

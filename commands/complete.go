@@ -129,7 +129,7 @@ func (inv *invocation) quietly(cmd command, args []string, list func(*invocation
 		Args: inv.proc.Args, Env: append(slices.Clone(inv.proc.Env), "ANSIBLE_ASK_VAULT_PASS=false"),
 		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
 	}
-	quiet := &invocation{proc: proc, console: newConsole(proc)}
+	quiet := &invocation{proc: proc, console: newConsole(proc), completing: true}
 	defer quiet.close()
 	cmd.run = func(quiet *invocation) (err error) {
 		names, err = list(quiet)

@@ -83,7 +83,8 @@ func runInventory(inv *invocation) error {
 	if err := showInventory(inv, view, &text, ""); err != nil {
 		return err
 	}
-	return replaceFiles(fileChange{path: path, data: text.Bytes(), newMode: 0o666})
+	private := s.reader.Keys != nil || bytes.Contains(text.Bytes(), []byte("_pass")) || inv.secrets.FoundIn(text.String())
+	return replaceFiles(fileChange{path: path, data: text.Bytes(), newMode: 0o666, private: private})
 }
 
 // showInventory writes the result of the chosen action, then end unless the result ends in it.

@@ -83,7 +83,7 @@ func runSimServe(inv *invocation) error {
 		inv.console.Warnf("Anyone who can reach %s can log in to these simulated hosts.", first.Addr.Addr())
 	}
 	inv.console.Print(report.Plain, fmt.Sprintf("Serving %d simulated hosts on %s, until Ctrl-C. Try:\n  ssh -F %s %s\n  ansible all -i %s -m ping\n  shevek sim diff --dir %s",
-		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), first.Name, shown(simnode.InventoryFile), shown("")))
+		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), system.Quote(first.Name), shown(simnode.InventoryFile), shown("")))
 	<-ctx.Done()
 	for _, summary := range simSummaries(server) {
 		inv.console.Warn(summary)
@@ -115,6 +115,7 @@ func (inv *invocation) servedFleet() (simnode.Fleet, error) {
 	if file != "" && !inv.IsSet("inventory") {
 		return describeFleet(file, nil, inv.StringSlice("sim-fault"))
 	}
+	inv.dryRun = "sim serve"
 	sources, err := inv.loadSources(cfg)
 	if err != nil {
 		return simnode.Fleet{}, err
@@ -123,7 +124,10 @@ func (inv *invocation) servedFleet() (simnode.Fleet, error) {
 	if err == nil && len(fleet.Nodes) == 0 {
 		err = value.Problemf(nil, "There are no hosts to serve.").WithRemedy("Name a fleet file, or an inventory with -i.")
 	}
-	return fleet, err
+	if err != nil {
+		return fleet, err
+	}
+	return fleet, checkShielded(fleet, sources.inventory, cfg.Dir())
 }
 
 func simFiles() []string {

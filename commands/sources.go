@@ -7,6 +7,7 @@ import (
 
 	"shevek/core/bridge"
 	"shevek/core/config"
+	"shevek/core/confine"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/inventoryfmt/inventory"
@@ -32,6 +33,7 @@ type sources struct {
 	extraVars   *value.Map
 	templates   *template.Engine
 	bridge      *bridge.Bridge
+	guard       *confine.Guard // nil if the command may change things
 	inventory   *inventory.Inventory
 	limit       inventory.Pattern
 	playbookDir string // from --playbook-dir or its setting, absolute; otherwise ""
@@ -72,6 +74,7 @@ func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*so
 	if playbooks == nil && s.playbookDir != "" {
 		beside = []string{s.playbookDir}
 	}
+	s.guard = inv.newGuard(cfg)
 	s.bridge = inv.newBridge(cfg, s, beside)
 	var slice inventory.Slice
 	if inv.IsSet("slice") {
@@ -81,7 +84,7 @@ func (inv *invocation) loadSources(cfg *config.Config, playbooks ...string) (*so
 	}
 	s.templates = inv.newTemplates(cfg, s)
 	s.inventory, err = inventory.Load(inv.Context.Context, inv.StringSlice("inventory"), inventory.Options{
-		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose,
+		Config: cfg, Reader: s.reader, ExtraVars: s.extraVars, Warn: inv.console.Warn, Verbose: inv.console.Verbose, SkipScripts: inv.completing,
 		Templates: s.templates, Foreign: s.bridge, Slice: slice, MustMatch: inv.Bool("fail-on-no-hosts"),
 	})
 	return s, err

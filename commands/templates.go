@@ -16,6 +16,7 @@ func (inv *invocation) newTemplates(cfg *config.Config, s *sources) *template.En
 		AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
 		Deprecated:              inv.console.Deprecated,
 		Terminal:                inv.console,
+		Guard:                   s.guard,
 		Foreign:                 s.bridge,
 		Setting:                 func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
 		MatchHosts: func(pattern string) []string {

@@ -83,6 +83,9 @@ func (inv *invocation) readKeys(cfg *config.Config, ids, files []string, how key
 			ring.Keys = append(ring.Keys, vault.Key{ID: key.ID, Password: clean})
 		}
 	}
+	if inv.completing { // what needs no password is still worth offering
+		return ring, nil
+	}
 	if len(ring.Keys) == 0 || how.strict {
 		return ring, errors.Join(failures...)
 	}
@@ -151,6 +154,9 @@ func (inv *invocation) readPassword(path, label string, earlier vault.Keyring) (
 // runPasswordProgram tells a program whose name ends in -client which id is wanted.
 func (inv *invocation) runPasswordProgram(path, label string) ([]byte, error) {
 	const unknownID = 2
+	if inv.completing {
+		return nil, errors.New("completion runs no program")
+	}
 	cmd := exec.CommandContext(inv.Context.Context, path)
 	isClient := strings.HasSuffix(strings.TrimSuffix(path, filepath.Ext(path)), "-client")
 	if isClient && label != "" {

@@ -72,7 +72,7 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 	var lost error
 	result, err := b.call(ctx, request{
 		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args.Set("alone", value.Bool(c.Host == nil))),
-		quiet: c.NoLog || c.Secret, patient: c.Host == nil,
+		held: b.ifSimulated(c.Plugin), quiet: c.NoLog || c.Secret, patient: c.Host == nil,
 		answer: func(ctx context.Context, ask string, args *value.Map) (answer value.Value, err error) {
 			if answer, err = c.answer(ctx, ask, args); err != nil {
 				lost = err
@@ -87,7 +87,10 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 	if err == nil && !isMap {
 		err = fmt.Errorf("The action plugin '%s' returned a %s, and not a dict.", c.Plugin, result.Type())
 	}
-	return m, err
+	if failed, _ := m.Get("failed"); failed != nil && value.Truth(failed) && lost == nil && b.Simulated && b.Guard.Holds(c.Plugin) {
+		b.Say(Message{Level: Warning, Text: b.Guard.Remedy(c.Plugin)})
+	}
+	return m, explained(err)
 }
 
 func (c ActionCall) answer(ctx context.Context, ask string, args *value.Map) (value.Value, error) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/confine"
 	"shevek/core/secret"
 	"shevek/core/value"
 )
@@ -32,6 +33,10 @@ type Options struct {
 	Verbosity       int
 	Keys            value.Decrypter
 	Secrets         *secret.Set // is given those that plugins name or decrypt
+	// Guard holds back lookups, filters, tests and vars plugins. With Simulated it also holds
+	// back action and callback plugins, which are told of check mode but not of a simulation.
+	Guard     *confine.Guard
+	Simulated bool
 	// Say is given what a plugin displays or prints. It must be safe for concurrent use.
 	Say func(Message)
 }
@@ -72,24 +77,24 @@ type Bridge struct {
 	mu      sync.Mutex
 	dirs    []string // of the playbooks and roles that have plugin folders, in the order of loading
 	seen    map[string]bool
-	helper  func() (*helper, error)
-	running *helper
+	running []*helper
+
+	helpers memo[*confine.Guard, outcome[*helper]] // one that is free, and one that is held back
 }
 
 // New starts nothing.
 func New(o Options) *Bridge {
 	b := &Bridge{Options: o, seen: map[string]bool{}}
 	b.Core = sync.OnceValue(b.findCore)
-	b.helper = sync.OnceValues(b.start)
 	return b
 }
 
-// Close ends the helper and its workers.
+// Close ends the helpers and their workers.
 func (b *Bridge) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.running != nil {
-		b.running.close()
+	for _, h := range b.running {
+		h.close()
 	}
 }
 

@@ -102,5 +102,5 @@ func (r *Reporter) Finish(ctx context.Context) error {
 }
 
 func (r *Reporter) send(ctx context.Context, op string, args *value.Map) (value.Value, error) {
-	return r.bridge.call(ctx, request{op: op, what: "The callback plugin '" + r.name + "'", args: args, kept: &r.worker})
+	return r.bridge.call(ctx, request{op: op, held: r.bridge.ifSimulated(r.name), what: "The callback plugin '" + r.name + "'", args: args, kept: &r.worker})
 }

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"shevek/core/confine"
 	"shevek/core/value"
 )
 
@@ -48,19 +49,28 @@ type helper struct {
 	workers map[*worker]bool
 }
 
+// helper returns the one that runs under a guard, which may be nil.
+func (b *Bridge) helper(guard *confine.Guard) (*helper, error) {
+	started := b.helpers.get(guard, func() outcome[*helper] {
+		h, err := b.start(guard)
+		return outcome[*helper]{h, err}
+	})
+	return started.value, started.err
+}
+
 // start tries each Python in turn.
-func (b *Bridge) start() (*helper, error) {
+func (b *Bridge) start(guard *confine.Guard) (*helper, error) {
 	pythons := b.interpreters()
 	if core := b.Core(); core != nil {
 		pythons = slices.Insert(slices.DeleteFunc(pythons, func(p string) bool { return p == core.Python }), 0, core.Python)
 	}
 	var broken error
 	for _, python := range pythons {
-		h, err := b.startWith(python)
+		h, err := b.startWith(python, guard)
 		if err == nil {
 			b.mu.Lock()
 			defer b.mu.Unlock()
-			b.running = h
+			b.running = append(b.running, h)
 			return h, nil
 		} else if broken == nil && !errors.Is(err, ErrNoCore) {
 			broken = err
@@ -90,7 +100,7 @@ func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
 	return ours, os.NewFile(uintptr(pair[1]), "bridge"), err
 }
 
-func (b *Bridge) startWith(python string) (*helper, error) {
+func (b *Bridge) startWith(python string, guard *confine.Guard) (*helper, error) {
 	sources := map[string]string{}
 	files, _ := helperCode.ReadDir("python")
 	for _, file := range files {
@@ -106,7 +116,7 @@ func (b *Bridge) startWith(python string) (*helper, error) {
 	cmd := exec.Command(python, "-c", loadHelper)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = b.Dir, b.helperEnv(), bytes.NewReader(input), &said, &said
 	cmd.ExtraFiles, cmd.SysProcAttr, cmd.WaitDelay = []*os.File{theirs}, &syscall.SysProcAttr{Setpgid: true}, time.Second
-	err = cmd.Start()
+	err = guard.Start(cmd)
 	_ = theirs.Close()
 	if err != nil {
 		_ = control.Close()

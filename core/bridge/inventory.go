@@ -65,7 +65,8 @@ func (b *Bridge) VarsPlugins() ([]string, error) {
 			return outcome[[]string]{value: enabled}
 		}
 		names, err := b.call(context.Background(), request{
-			op: "sources.vars_plugins", what: "The vars plugin " + slices.Concat(own, foreign)[0], args: value.NewMap(1).Set("enabled", value.Strs(enabled)),
+			op: "sources.vars_plugins", held: slices.Concat(own, foreign)[0],
+			what: "The vars plugin " + slices.Concat(own, foreign)[0], args: value.NewMap(1).Set("enabled", value.Strs(enabled)),
 		})
 		return outcome[[]string]{value.Texts(names), err}
 	})
@@ -76,9 +77,9 @@ func (b *Bridge) VarsPlugins() ([]string, error) {
 func (b *Bridge) Vars(plugin, dir string, groups []string, host string, own *value.Map) (*value.Map, error) {
 	found := b.varsGiven.get([4]string{plugin, dir, strings.Join(groups, "\x00"), host}, func() outcome[*value.Map] {
 		args := value.NewMap(4).Set("plugin", value.Str(plugin)).Set("path", value.Str(dir)).Set("groups", value.Strs(groups)).Set("host", value.Str(host)).Set("own", own)
-		result, err := b.call(context.Background(), request{op: "sources.variables", what: "The vars plugin '" + plugin + "'", args: args})
+		result, err := b.call(context.Background(), request{op: "sources.variables", held: plugin, what: "The vars plugin '" + plugin + "'", args: args})
 		if _, raised := errors.AsType[*Failure](err); raised {
-			err = fmt.Errorf("The vars plugin '%s' failed: %w", plugin, err)
+			err = explained(fmt.Errorf("The vars plugin '%s' failed: %w", plugin, err))
 		}
 		m, _ := result.(*value.Map)
 		return outcome[*value.Map]{m, err}

@@ -52,7 +52,7 @@ func (b *Bridge) Has(plugin, name string, native bool) bool {
 	}
 	return b.exists.get([3]string{plugin, name, strings.Join(b.addedDirs(), ":")}, func() bool {
 		args := value.NewMap(3).Set("kind", value.Str(plugin)).Set("name", value.Str(name)).Set("own", value.Bool(native))
-		found, err := b.call(context.Background(), request{op: "templating.exists", what: "The " + plugin + " plugin '" + name + "'", args: args})
+		found, err := b.call(context.Background(), request{op: "templating.exists", held: name, what: "The " + plugin + " plugin '" + name + "'", args: args})
 		return err != nil && likely && !native || err == nil && value.Truth(found)
 	})
 }
@@ -62,11 +62,11 @@ func (b *Bridge) Run(ctx context.Context, c template.ForeignCall) (value.Value, 
 	args := value.NewMap(6).Set("kind", value.Str(c.Kind)).Set("name", value.Str(c.Name)).Set("args", value.NewList(c.Args...)).
 		Set("keywords", c.Keywords).Set("basedir", value.Str(c.Paths.Base)).Set("search", value.Strs(c.Paths.Search))
 	what := "The " + c.Kind + " plugin '" + c.Name + "'"
-	result, err := b.call(ctx, request{op: "templating.run", what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
+	result, err := b.call(ctx, request{op: "templating.run", held: c.Name, what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		failure.Message = strings.TrimPrefix(failure.Message, what+" failed: ") // the caller says that too
 	}
-	return result, err
+	return result, explained(err)
 }
 
 // variables answers a plugin's questions about the variables of a task, and of other hosts. They are

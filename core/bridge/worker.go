@@ -66,9 +66,26 @@ func (w *worker) receive(limit time.Duration) (*value.Map, error) {
 type Failure struct {
 	Message   string
 	Traceback string
+	Remedy    string
 }
 
 func (f *Failure) Error() string { return f.Message }
+
+// explained returns err with the remedy of the Failure in it, if that has one.
+func explained(err error) error {
+	if f, ok := errors.AsType[*Failure](err); ok && f.Remedy != "" {
+		return value.AsProblem(err).WithRemedy(f.Remedy)
+	}
+	return err
+}
+
+// ifSimulated returns the held of an action or callback plugin.
+func (b *Bridge) ifSimulated(name string) string {
+	if b.Simulated {
+		return name
+	}
+	return ""
+}
 
 // answerer replies to what a plugin asks while it runs.
 type answerer func(ctx context.Context, ask string, args *value.Map) (value.Value, error)
@@ -77,6 +94,7 @@ type answerer func(ctx context.Context, ask string, args *value.Map) (value.Valu
 type request struct {
 	op      string // MODULE.FUNCTION in the python folder
 	what    string // is being run, for messages: "The filter plugin 'x'"
+	held    string // the name of the plugin, if it is of a kind that Guard holds back
 	args    *value.Map
 	answer  answerer // nil if the plugin has nothing to ask
 	quiet   bool     // what it prints or raises may hold secrets
@@ -87,11 +105,15 @@ type request struct {
 // call has a worker serve r. A plugin that raises gives a *Failure. One that crashes or hangs
 // takes only its worker with it.
 func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
-	h, err := b.helper()
+	guard := b.Guard.For(r.held)
+	if guard != nil && r.held == "" && !guard.RunsNothing {
+		guard = nil
+	}
+	h, err := b.helper(guard)
 	if errors.Is(err, ErrNoCore) {
 		return nil, NeedsCore(r.what)
 	} else if err != nil {
-		return nil, err
+		return nil, guard.Explain(r.held, err)
 	}
 	place := cmp.Or(r.kept, new(*worker))
 	if *place == nil {
@@ -119,6 +141,7 @@ func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
 		if !r.quiet {
 			b.Say(Message{Level: Info, Verbosity: 3, Text: strings.TrimSpace(f.Traceback)})
 		}
+		f.Remedy = guard.Remedy(r.held)
 		return nil, f
 	}
 	result, _ := last.Get("result")

@@ -258,6 +258,7 @@ const (
 	Delivery            String = "shevek.delivery"
 	ConnectAhead        Int    = "shevek.connect_ahead"
 	StatusLine          Bool   = "shevek.status_line"
+	DryRunAllow         List   = "shevek.dry_run_allow"
 	Reveal              Bool   = "shevek.reveal"
 	StallTimeout        Int    = "shevek.stall_timeout"
 	InventoryTimeout    Int    = "shevek.inventory_timeout"

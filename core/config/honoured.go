@@ -32,7 +32,7 @@ func honoured() []Key {
 		DisplayArgsToStdout, DisplaySkippedHosts, JSONIndent, JSONLinesIndent, JUnitFailOnChange, JUnitFailOnIgnore, JUnitHideArguments,
 		JUnitIncludeSetup, JUnitOutOfTree, JUnitOutputDir, JUnitPrefix, JUnitRelativePath, JUnitTaskClass, LogVerbosity,
 		ProfileRolesSummaryOnly, ProfileTasksLimit, ProfileTasksOrder, ProfileTasksSummaryOnly, RetryFilesEnabled, RetryFilesSavePath,
-		ConnectAhead, Reveal, ShowCustomStats, StallTimeout, StatusLine, TreeDirectory, VerboseToStderr,
+		ConnectAhead, DryRunAllow, Reveal, ShowCustomStats, StallTimeout, StatusLine, TreeDirectory, VerboseToStderr,
 
 		// Content, facts and debugging.
 		CachePlugin, CachePluginConnection, CachePluginPrefix, CachePluginTimeout, CollectionsPaths, CollectionsScanSysPath, CompatVersion,

@@ -199,6 +199,8 @@ func shevekSettings() []Setting {
 			Doc: "Most hosts that a task logs in to before their turn; 0 is none."},
 		{Name: "status_line", Kind: Boolean, Default: yes, ini: "shevek.status_line", env: "SHEVEK_STATUS_LINE",
 			Doc: "On a terminal, show under the output how many hosts are done and which is slowest."},
+		{Name: "dry_run_allow", Kind: Words, ini: "shevek.dry_run_allow", env: "SHEVEK_DRY_RUN_ALLOW",
+			Doc: "Lookups and plugins that may change files and use the network under --check, --sim and check. A name may have *."},
 		{Name: "reveal", Kind: Boolean, Default: no, env: "SHEVEK_REVEAL",
 			Doc: "Show secrets in the output of a run, and do not mask them."},
 		{Name: "stall_timeout", Kind: Integer, Default: value.NewInt(300), ini: "shevek.stall_timeout", env: "SHEVEK_STALL_TIMEOUT",

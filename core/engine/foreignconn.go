@@ -25,7 +25,7 @@ func (a *attempt) foreignConnection() string {
 // throughPlugin returns act, or if it needs a host that only a connection plugin reaches, an action
 // that hands the whole task to Ansible.
 func (a *attempt) throughPlugin(act action.Action) action.Action {
-	if act.OnController || a.Reroute != nil {
+	if act.OnController || a.Reroute != nil || a.servedAt() != "" {
 		return act
 	}
 	connection := a.foreignConnection()

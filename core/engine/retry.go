@@ -48,6 +48,9 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 			a.Result.Data.Set("attempts", value.NewInt(attempts))
 		}
 		a.override(ctx)
+		if err := a.keepPasswords(&call); err != nil {
+			return err
+		}
 		if err := a.changeInventory(ctx); err != nil || retries == 0 {
 			return err
 		}

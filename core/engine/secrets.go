@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"shevek/core/action"
 	"shevek/core/module"
 	"shevek/core/value"
 )
@@ -22,4 +23,13 @@ func (a *attempt) takeSecrets(call module.Call, res module.Result) {
 			value.AddSecrets(secrets, given)
 		}
 	}
+}
+
+// keepPasswords stores the passwords that a run under --check has made, once a task with
+// check_mode: false may have set one on a real host.
+func (a *attempt) keepPasswords(call *action.Call) error {
+	if !a.Flags.Check || call.Check || a.IsSimulated() || !a.Result.Changed && !a.Result.Failed {
+		return nil
+	}
+	return a.Templates.KeepPasswords()
 }

@@ -99,7 +99,7 @@ func (a *attempt) target() (delivery.Target, error) {
 		t.Place.Container = s.podman()
 	default:
 		if a.Reroute == nil || a.foreignConnection() == "" {
-			return t, cmp.Or(s.err, refuseConnection(kind))
+			return t, cmp.Or(s.err, a.checkServed(t), refuseConnection(kind))
 		}
 		t.Place.SSH = s.ssh()
 	}
@@ -118,7 +118,7 @@ func (a *attempt) target() (delivery.Target, error) {
 	var err error
 	t.Mode, err = delivery.ParseMode(s.string(config.Delivery, a.Flags.Delivery))
 	s.stage(&t)
-	if err = cmp.Or(s.err, err); err == nil && a.Reroute != nil {
+	if err = cmp.Or(s.err, err, a.checkServed(t)); err == nil && a.Reroute != nil {
 		err = a.Reroute(&t)
 	}
 	return t, err

@@ -106,7 +106,9 @@ func maskAfterLead(line string, leads []string) string {
 		rest = strings.TrimLeft(rest[min(1, len(rest)):], punctuation)
 	}
 	_, note, _ := strings.Cut(rest, "\n")
-	return line[:len(line)-len(rest)] + secret.Placeholder + "\n" + note
+	lead := line[:len(line)-len(rest)]
+	openQuote := lead[len(strings.TrimRight(lead, `"'`)):]
+	return lead + secret.Placeholder + openQuote + "\n" + note
 }
 
 func diffLines(text string) []string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -34,6 +35,8 @@ type Set struct {
 	lengths map[start][]int32
 	// starts has a bit set for each key of lengths, which spares most bytes a look at that.
 	starts *[1 << (startBits - 6)]uint64
+
+	spansLines atomic.Bool
 }
 
 // start is a hash of the first bytes of a text.
@@ -78,6 +81,9 @@ func (s *Set) add(text string) {
 	}
 	s.added[text] = struct{}{}
 	eachForm(text, s.index)
+	if strings.Contains(text, "\n") {
+		s.spansLines.Store(true)
+	}
 }
 
 func (s *Set) index(form string) {
@@ -101,3 +107,6 @@ func (s *Set) Has(text string) bool {
 	_, ok := s.added[kept(text)]
 	return ok
 }
+
+// SpansLines reports whether any secret has several lines.
+func (s *Set) SpansLines() bool { return s != nil && s.spansLines.Load() }

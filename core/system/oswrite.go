@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"shevek/core/atomicfile"
 )
 
 func (osSystem) Write(ctx context.Context, changes ...Change) error {
@@ -52,7 +53,7 @@ func apply(change Change) error {
 		return unix.Rmdir(c.Path)
 	case Chmod:
 		if c.Like != "" {
-			if err := copyXattrs(c.Like, c.Path); err != nil {
+			if err := atomicfile.CopyXattrs(c.Like, c.Path); err != nil {
 				return err
 			}
 		}
@@ -63,33 +64,6 @@ func apply(change Change) error {
 		return unix.UtimesNanoAt(unix.AT_FDCWD, c.Path, []unix.Timespec{timespec(c.Atime), timespec(c.Mtime)}, 0)
 	}
 	return fmt.Errorf("unknown change %T", change)
-}
-
-// copyXattrs fails only for the ACL, without which the mode's bits for its mask would
-// go to the group.
-func copyXattrs(from, to string) error {
-	const acl = "system.posix_acl_access"
-	const limit = 64 << 10 // Linux's, on the list and on each value
-	if size, _ := unix.Getxattr(to, acl, nil); size > 0 {
-		if err := unix.Removexattr(to, acl); err != nil {
-			return err
-		}
-	}
-	if size, _ := unix.Listxattr(from, nil); size <= 0 {
-		return nil
-	}
-	buf := make([]byte, limit)
-	size, _ := unix.Listxattr(from, buf)
-	for name := range strings.SplitSeq(string(buf[:max(size, 0)]), "\x00") {
-		size, err := unix.Getxattr(from, name, buf)
-		if err == nil {
-			err = unix.Setxattr(to, name, buf[:size], 0)
-		}
-		if err != nil && name == acl && !errors.Is(err, unix.ENOTSUP) {
-			return err
-		}
-	}
-	return nil
 }
 
 func timespec(s Stamp) unix.Timespec {

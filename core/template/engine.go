@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/confine"
 	"shevek/core/secret"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
@@ -53,6 +54,10 @@ type Options struct {
 	Warn                    func(*value.Problem)
 	Deprecated              func(*value.Problem)
 	Terminal                Terminal // lent to the commands of lookups, which may ask questions
+
+	// Guard is set if nothing may be changed. It holds back the commands of lookups, and
+	// the password lookup writes no file until KeepPasswords.
+	Guard *confine.Guard
 
 	Foreign Foreign
 
@@ -113,6 +118,10 @@ func New(o Options) *Engine {
 	}
 	return e
 }
+
+// KeepPasswords writes the files that Guard has kept the password lookup from writing.
+// It is for when a task has changed a host after all, perhaps with one of them.
+func (e *Engine) KeepPasswords() error { return e.lookups.KeepPasswords() }
 
 // Scope returns an evaluator over vars, for one goroutine. It is cheap to make.
 func (e *Engine) Scope(ctx context.Context, vars Vars, paths Paths) *Scope {

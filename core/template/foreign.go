@@ -67,10 +67,12 @@ func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.V
 type exporter struct {
 	run       *evaluation
 	depth     int
+	size      py.Size
 	undefined *py.Marker // the first that it has met
 }
 
 func (x *exporter) export(v value.Value) value.Value {
+	x.size.Add(v)
 	switch v := v.(type) {
 	case *py.Marker:
 		if !v.Undefined {
@@ -94,7 +96,7 @@ func (x *exporter) export(v value.Value) value.Value {
 		}
 		return exported
 	}
-	plain, _ := finalizer{storing: true, run: x.run}.value(v, 0)
+	plain, _ := (&finalizer{storing: true, run: x.run}).value(v, 0)
 	return plain
 }
 

@@ -66,7 +66,7 @@ func (o *output) result(run *evaluation) (result value.Value) {
 	joined, done := make([]byte, 0, len(o.text)), 0
 	for _, late := range o.late {
 		joined, done = append(joined, o.text[done:late.at]...), late.at
-		if v, _ := (finalizer{run: run}).value(late.value, 0); v != nil {
+		if v, _ := (&finalizer{run: run}).value(late.value, 0); v != nil {
 			joined = append(joined, py.Decoded(v)...)
 			py.CheckText(len(joined))
 		}
@@ -79,10 +79,12 @@ func (o *output) result(run *evaluation) (result value.Value) {
 type finalizer struct {
 	storing bool // the result leaves the engine, so other types are refused
 	run     *evaluation
+	size    py.Size
 }
 
 // value returns nil for omit.
-func (f finalizer) value(v value.Value, depth int) (result value.Value, changed bool) {
+func (f *finalizer) value(v value.Value, depth int) (result value.Value, changed bool) {
+	f.size.Add(v)
 	switch v := v.(type) {
 	case value.String:
 		if marks := f.marks(v); marks != v.Marks {
@@ -113,12 +115,12 @@ func (f finalizer) value(v value.Value, depth int) (result value.Value, changed 
 	return v, false
 }
 
-func (f finalizer) container(v value.Value, depth int) (value.Value, bool) {
+func (f *finalizer) container(v value.Value, depth int) (value.Value, bool) {
 	py.CheckDepth(depth)
 	return py.Rewrite(v, func(item value.Value) (value.Value, bool) { return f.value(item, depth+1) })
 }
 
-func (f finalizer) keys(m *value.Map) *value.Map {
+func (f *finalizer) keys(m *value.Map) *value.Map {
 	for _, e := range m.Entries() {
 		if !py.IsString(e.Key) {
 			key, _ := f.value(e.Key, 0)
@@ -129,7 +131,7 @@ func (f finalizer) keys(m *value.Map) *value.Map {
 }
 
 // marks drops the marks that exist only during evaluation, and passes secrecy on.
-func (f finalizer) marks(s value.String) value.Mark {
+func (f *finalizer) marks(s value.String) value.Mark {
 	marks := s.Marks &^ (py.Markup | py.Embedded)
 	if f.storing && f.run.secret {
 		marks |= value.Secret

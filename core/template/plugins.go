@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/confine"
 	"shevek/core/secret"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
@@ -58,6 +59,8 @@ type lookupEnv struct {
 
 func (e lookupEnv) Context() context.Context { return e.ctx }
 
+func (e lookupEnv) Guard() *confine.Guard { return e.engine.options.Guard }
+
 func (e lookupEnv) Paths() Paths { return e.paths }
 
 func (e lookupEnv) Shared() *lookup.Shared { return &e.engine.lookups }
@@ -102,6 +105,9 @@ func (e *evaluation) Read(path string) *value.Source {
 
 // look runs a lookup. What it takes from a vaulted file, such as one field, is secret.
 func (e *evaluation) look(plugin lookup.Plugin, call lookup.Call) []value.Value {
+	if guard := e.engine.options.Guard; guard != nil && guard.RunsNothing {
+		py.Fail("%s runs no lookup", guard.Why)
+	}
 	before := e.vaultsRead
 	found := plugin.Run(call)
 	if e.vaultsRead > before {

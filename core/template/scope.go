@@ -110,7 +110,7 @@ func (s *Scope) finish(v value.Value, pos *value.Pos) value.Value {
 	if pos != nil {
 		s.run.unit = &unit{origin: pos}
 	}
-	v, _ = finalizer{storing: true, run: s.run}.value(v, 0)
+	v, _ = (&finalizer{storing: true, run: s.run}).value(v, 0)
 	if text, ok := v.(value.String); ok && text.Pos == nil && pos != nil {
 		text.Pos = pos
 		return text

@@ -20,6 +20,7 @@ type JSON struct {
 	ItemSep    string // default ", ", or "," with an item a line
 	KeySep     string // default ": "
 	KeepMarks  bool   // write vault and !unsafe values as Ansible's __ansible_* objects
+	Limit      int    // if set, a document fails with ErrLimit soon after this many bytes
 }
 
 // Format returns v as JSON. It fails on a value that JSON has no form for, and on
@@ -149,6 +150,9 @@ func (w *jsonWriter) container(brackets string, n, depth int, item func(int) err
 	for i := range n {
 		if i > 0 {
 			w.out = append(w.out, w.ItemSep...)
+		}
+		if w.Limit > 0 && len(w.out)+len(w.Indent)*(depth+1) > w.Limit {
+			return ErrLimit
 		}
 		w.newline(depth + 1)
 		if err := item(i); err != nil {

@@ -70,6 +70,9 @@ func maskedText(secrets *secret.Set, v Value, text string) Value {
 }
 
 func maskedList(secrets *secret.Set, list *List) *List {
+	if lines := maskedLines(secrets, list); lines != nil {
+		return lines
+	}
 	masked := list
 	for i, item := range list.Items {
 		shown := Masked(secrets, item)
@@ -84,6 +87,25 @@ func maskedList(secrets *secret.Set, list *List) *List {
 	return masked
 }
 
+// maskedLines masks a list of lines as one text, since the short lines of a secret are known
+// only within the whole. It returns nil if the list is no such thing, or holds no secret.
+func maskedLines(secrets *secret.Set, list *List) *List {
+	if len(list.Items) < 2 || !secrets.SpansLines() {
+		return nil
+	}
+	for _, item := range list.Items {
+		if line, ok := item.(String); !ok || strings.Contains(line.Text, "\n") {
+			return nil
+		}
+	}
+	whole := strings.Join(Texts(list), "\n")
+	masked := secrets.MaskLines(whole)
+	if masked == whole {
+		return nil
+	}
+	return &List{Items: Strs(strings.Split(masked, "\n")).Items, Tuple: list.Tuple}
+}
+
 // MaskedMap is Masked for a mapping. Keys that become alike are numbered.
 func MaskedMap(secrets *secret.Set, m *Map) *Map {
 	if secrets == nil {
@@ -94,7 +116,7 @@ func MaskedMap(secrets *secret.Set, m *Map) *Map {
 	entries := m.Entries()
 	for i, e := range entries {
 		key := Masked(secrets, e.Key)
-		shown := maskedEntry(secrets, m, e)
+		shown := maskedEntry(secrets, e)
 		if masked == nil && key == e.Key && shown == e.Value {
 			continue
 		}
@@ -120,20 +142,13 @@ func MaskedMap(secrets *secret.Set, m *Map) *Map {
 	return masked
 }
 
-// maskedEntry masks the value of an entry of m, with what its key says about it.
-func maskedEntry(secrets *secret.Set, m *Map, e Entry) Value {
+// maskedEntry masks the value of an entry, with what its key says about it.
+func maskedEntry(secrets *secret.Set, e Entry) Value {
 	key, _ := e.Key.(String)
 	if secret.IsPasswordVariable(key.Text) {
 		switch e.Value.(type) {
 		case String, Int, Float:
 			return Str(secret.Placeholder)
-		}
-	}
-	// The short lines of a secret are known only within the whole.
-	if stream, ok := strings.CutSuffix(key.Text, "_lines"); ok && (stream == "stdout" || stream == "stderr") {
-		whole := Field[String](m, stream).Text
-		if masked := secrets.MaskLines(whole); masked != whole && e.Value.Type() == "list" {
-			return Strs(SplitLines(masked))
 		}
 	}
 	return Masked(secrets, e.Value)

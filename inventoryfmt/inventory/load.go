@@ -21,6 +21,9 @@ type Options struct {
 	Reader    value.Reader     // for its vault keys and warnings; strings are always trusted
 	Templates *template.Engine // for constructed and generator
 	Foreign   Foreign
+
+	SkipScripts bool // they count as empty
+
 	ExtraVars *value.Map // for constructed's use_extra_vars
 	Slice     Slice
 	MustMatch bool // a part of a pattern that names nothing is an error

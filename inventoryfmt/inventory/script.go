@@ -24,6 +24,11 @@ func (f *file) isExecutable() bool {
 }
 
 func (f *file) readScript() error {
+	if f.SkipScripts && f.hasShebang() {
+		return nil
+	} else if f.SkipScripts {
+		return otherFormat{errors.New("it is not run")}
+	}
 	groups, err := f.runScript(f.ctx, "--list")
 	if err == nil && groups == nil {
 		err = value.Problemf(nil, "The inventory script printed nothing for --list.")

@@ -5,7 +5,7 @@ import os
 import ansible
 from ansible.plugins import loader as plugins
 
-from shevek import core, variables, wire
+from shevek import core, undefined, variables, wire
 
 _found = {}
 
@@ -39,6 +39,9 @@ def _run(kind, name, args, keywords, basedir, search):
     missing = [arg for arg in args if isinstance(arg, core.Missing)]
     if missing and not getattr(plugin, "accept_args_markers", False):
         return missing[0]
+    if not getattr(plugin, "accept_args_markers", False):
+        args = [undefined.guarded(arg) for arg in args]
+        keywords = {key: undefined.guarded(arg) for key, arg in keywords.items()}
     if kind != "lookup" and not hasattr(plugin.j2_function, "jinja_pass_arg"):
         return plugin.j2_function(*args, **keywords)
     if kind == "lookup" and missing:

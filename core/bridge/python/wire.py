@@ -9,7 +9,7 @@ import threading
 import traceback
 from collections.abc import Iterable, Mapping
 
-from shevek import core
+from shevek import core, undefined
 
 TAG = "__shevek__"
 _REPLIED = 86  # the exit status of a child that has
@@ -88,6 +88,8 @@ def reply(run):
         message = {"result": Encoded(encode(run(), False))}
     except Answered:
         return
+    except undefined.Read as read:
+        message = {"result": read.missing}
     except BaseException as error:  # sys.exit too
         message = {"error": {"message": core.describe(error), "traceback": traceback.format_exc()}}
     printed = take_printed()
@@ -137,6 +139,7 @@ def encode(v, trusting):
         return _tagged("sealed", core.envelope_of(v))
     if core.is_text_like(v):
         return str(v)
+    v = undefined.unguarded(v)
     if isinstance(v, Mapping):
         if all(isinstance(key, str) and key != TAG for key in v):
             return {key: encode(v[key], trusting) for key in v}

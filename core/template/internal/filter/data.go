@@ -2,6 +2,7 @@ package filter
 
 import (
 	"encoding/base64"
+	"errors"
 	"math"
 	"strings"
 
@@ -104,7 +105,17 @@ func toJSON(c Call, in Value, format value.JSON) Value {
 	}
 	c.Bind()
 	in, _ = data.convert(py.Deep(in))
-	return py.Str(py.Must(format.Format(in)))
+	return py.Str(formatJSON(format, in))
+}
+
+// formatJSON enforces the limit on a string, which indentation alone can reach.
+func formatJSON(format value.JSON, data Value) string {
+	format.Limit = py.MaxText
+	text, err := format.Format(data)
+	if errors.Is(err, value.ErrLimit) {
+		py.CheckText(py.MaxText + 1)
+	}
+	return py.Must(text, err)
 }
 
 func toNiceJSON(c Call, in Value) Value {
@@ -116,7 +127,7 @@ func toNiceJSON(c Call, in Value) Value {
 
 func htmlJSON(c Call, in Value) Value {
 	in, _ = jsonData{strict: true, allowNaN: true}.convert(py.Deep(in))
-	text := py.Must(indented(value.JSON{SortKeys: true, ASCII: true}, c.Bind("indent?")[0]).Format(in))
+	text := formatJSON(indented(value.JSON{SortKeys: true, ASCII: true}, c.Bind("indent?")[0]), in)
 	return py.MarkupStr(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text))
 }
 

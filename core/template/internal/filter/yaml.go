@@ -34,17 +34,19 @@ func toYAML(c Call, in Value, format value.YAML) Value {
 	format.ExplicitStart, format.ExplicitEnd = py.Flag(c.Take("explicit_start"), false), py.Flag(c.Take("explicit_end"), false)
 	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
 	c.Rest() // further positional arguments are of no effect
-	return py.Str(py.Must(format.Format(yamlData{map[Value]Value{}}.convert(in, 0))))
+	return py.Str(py.Must(format.Format(yamlData{map[Value]Value{}, new(py.Size)}.convert(in, 0))))
 }
 
 // yamlData copies a value for the YAML writer, which gives an anchor to a container
 // that it meets twice. In Ansible that happens only to one read twice from a variable.
 type yamlData struct {
 	seen map[Value]Value
+	size *py.Size
 }
 
 func (y yamlData) convert(v Value, depth int) Value {
 	py.CheckDepth(depth)
+	y.size.Add(v)
 	switch s := v.(type) {
 	case value.String:
 		if vaulted := s.Sealed(); vaulted != nil {

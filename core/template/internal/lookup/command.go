@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
@@ -13,7 +14,7 @@ import (
 
 // output runs a shell command in the playbook's folder. It has the controller's
 // standard input, and its standard error is shown, so that it can ask for a passphrase.
-func (c Call) output(term Value) string {
+func (c Call) output(lookup string, term Value) string {
 	cmd := exec.CommandContext(c.Env.Context(), "/bin/sh", "-c", py.Text(term))
 	stderr, giveBack := c.Env.BorrowTerminal()
 	defer giveBack()
@@ -22,23 +23,29 @@ func (c Call) output(term Value) string {
 	cmd.Stdin = os.Stdin
 	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
-		py.Fail("the command %s returned %d", term, exit.ExitCode())
+	var out bytes.Buffer
+	cmd.Stdout = &out
+	guard := c.Env.Guard()
+	py.Check(guard.Explain(lookup, guard.For(lookup).Start(cmd)))
+	err := cmd.Wait()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		failure := py.Failure("the command %s returned %d", term, exit.ExitCode())
+		failure.Remedy = guard.Remedy(lookup)
+		panic(failure)
 	}
 	if !errors.Is(err, exec.ErrWaitDelay) {
 		py.Check(err)
 	}
-	return string(out)
+	return out.String()
 }
 
 func pipe(c Call) []Value {
-	return py.Map(c.Positional, func(term Value) Value { return py.StringMethod(py.Str(c.output(term)), "rstrip", py.Args{}) })
+	return py.Map(c.Positional, func(term Value) Value { return py.StringMethod(py.Str(c.output("pipe", term)), "rstrip", py.Args{}) })
 }
 
 func lines(c Call) (found []Value) {
 	for _, term := range c.Positional {
-		found = append(found, splitLines(c.output(term))...)
+		found = append(found, splitLines(c.output("lines", term))...)
 	}
 	return found
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/confine"
 	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
@@ -25,6 +26,8 @@ type Env interface {
 	Environ() []string
 	Regexes() *py.Regexes
 	Shared() *Shared
+	// Guard is nil unless nothing may be changed.
+	Guard() *confine.Guard
 	// BorrowTerminal keeps the status line out of the way of a command. stderr is nil if
 	// what the command says may not be shown.
 	BorrowTerminal() (stderr io.Writer, giveBack func())
@@ -44,7 +47,10 @@ type Env interface {
 }
 
 // Shared is what the lookups of one run share. The zero value is ready.
-type Shared struct{ passwords sync.Mutex }
+type Shared struct {
+	passwords sync.Mutex
+	unwritten map[string]string // the content of password files that a Guard has held back, by path
+}
 
 // Call is one use of a lookup. Its positional arguments are the terms.
 type Call struct {

@@ -12,6 +12,7 @@ import (
 	"shevek/core/atomicfile"
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
+	"shevek/vault"
 )
 
 func password(c Call) []Value {
@@ -58,12 +59,19 @@ func (p passwordFile) String() string {
 // storedPassword reads the file at path, and adds what it lacks. Hosts take turns,
 // and so do runs, so that all get the same password.
 func (c Call) storedPassword(path string, o options) passwordFile {
-	c.Env.Shared().passwords.Lock()
-	defer c.Env.Shared().passwords.Unlock()
-	defer lockFolder(filepath.Dir(path))()
-	data, err := os.ReadFile(path)
-	isNew := errors.Is(err, fs.ErrNotExist) || path == os.DevNull
-	before := parsePasswordFile(string(data))
+	shared := c.Env.Shared()
+	shared.passwords.Lock()
+	defer shared.passwords.Unlock()
+	held := c.Env.Guard().Holds("password")
+	if !held {
+		defer lockFolder(filepath.Dir(path))()
+	}
+	text, exists := shared.unwritten[path]
+	if !exists {
+		text, exists = c.readPasswordFile(path)
+	}
+	isNew := !exists
+	before := parsePasswordFile(text)
 	p := before
 	if isNew {
 		seed := o.get("seed")
@@ -71,8 +79,6 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 			seed = py.Str(py.Text(seed))
 		}
 		p.plain = crypt.RandomText(py.NewRandom(seed), o.number("length", 20), passwordChars(o))
-	} else {
-		py.Check(err)
 	}
 	if scheme, ident := o.text("encrypt", ""), o.text("ident", ""); scheme != "" {
 		if p.salt == "" {
@@ -83,10 +89,44 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 		}
 		p.ident = cmp.Or(p.ident, ident, map[string]string{"bcrypt": "2b"}[scheme])
 	}
-	if (isNew || p != before) && path != os.DevNull {
+	switch {
+	case exists && p == before || path == os.DevNull:
+	case isVaulted(path):
+		py.Fail("%s is vaulted, and lacks the salt or ident that encrypt needs. Add ' salt=SALT' after the password with 'vault edit'", py.Data(path))
+	case held:
+		if shared.unwritten == nil {
+			shared.unwritten = map[string]string{}
+		}
+		shared.unwritten[path] = p.String()
+	default:
 		py.Check(writePrivate(path, p.String()))
 	}
 	return p
+}
+
+func (c Call) readPasswordFile(path string) (text string, exists bool) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || path == os.DevNull {
+		return "", false
+	}
+	return c.Env.Read(path).Text, true
+}
+
+func isVaulted(path string) bool {
+	data, _ := os.ReadFile(path) // one that is not there is not
+	return vault.IsVaulted(data)
+}
+
+// KeepPasswords writes the password files that were held back.
+func (s *Shared) KeepPasswords() error {
+	s.passwords.Lock()
+	defer s.passwords.Unlock()
+	for path, text := range s.unwritten {
+		if err := writePrivate(path, text); err != nil {
+			return err
+		}
+		delete(s.unwritten, path)
+	}
+	return nil
 }
 
 // lockFolder makes a folder if it can, and holds it against other runs. One that cannot be

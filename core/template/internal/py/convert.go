@@ -30,18 +30,45 @@ func Open(v Value) Value {
 
 // Deep opens v to any depth. What needs no change is shared.
 func Deep(v Value) Value {
-	v, _ = deep(v, 0)
+	v, _ = deep(v, 0, new(Size))
 	return v
 }
 
-func deep(v Value, depth int) (Value, bool) {
+// Size is the least length that a value has as text, as far as it has been walked. A list
+// that holds one item many times is small until it is printed.
+type Size int
+
+// Add counts a value without its items, and enforces MaxText.
+func (s *Size) Add(v Value) {
+	switch v := v.(type) {
+	case value.String:
+		*s += Size(len(v.Text))
+	case value.Bytes:
+		*s += Size(len(v))
+	case value.Int:
+		if _, small := v.Int64(); !small {
+			*s += Size(v.Big().BitLen() / 4)
+		}
+	case *value.List:
+		*s += Size(3 * len(v.Items))
+	case *value.Map:
+		for _, e := range v.Entries() {
+			*s += 5
+			s.Add(e.Key)
+		}
+	}
+	CheckText(int(*s))
+}
+
+func deep(v Value, depth int, size *Size) (Value, bool) {
+	size.Add(v)
 	switch v := v.(type) {
 	case value.String, value.Int, value.Bool:
 	case *value.List, *value.Map:
 		CheckDepth(depth)
-		return Rewrite(v, func(item Value) (Value, bool) { return deep(item, depth+1) })
+		return Rewrite(v, func(item Value) (Value, bool) { return deep(item, depth+1, size) })
 	case LazyList, LazyMap, *Marker:
-		opened, _ := deep(Open(v), depth)
+		opened, _ := deep(Open(v), depth, size)
 		return opened, true
 	}
 	return v, false
