@@ -21,6 +21,7 @@ type node struct {
 	place       Place
 	lacksAgent  atomic.Bool // an upload that was waited for has failed
 	needsPty    atomic.Bool // sudo has refused to run without a terminal
+	needsRelay  atomic.Bool // sudo has intercepted a session's streams
 	foundPython atomic.Pointer[string]
 	share       share
 
@@ -124,7 +125,7 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 			return err
 		}
 		if !s.isAgent() && t.Mode == Agent {
-			s.closeAndWait()
+			closeAndWait(s.process)
 			if s, err = n.install(ctx, conn, t, s.node); err != nil && ctx.Err() != nil {
 				return ctx.Err() // which says nothing of the host
 			} else if err != nil {
@@ -181,7 +182,7 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 			return err
 		}
 		if idle := slices.IndexFunc(n.sessions, func(s *session) bool { return s.users == 0 }); idle >= 0 {
-			n.sessions[idle].closeAndWait()
+			closeAndWait(n.sessions[idle].process)
 			n.sessions = slices.Delete(n.sessions, idle, idle+1)
 			continue
 		}

@@ -47,6 +47,9 @@ func (r channelReach) Terminal(ctx context.Context, cmd system.Command) (system.
 	if !r.target.Place.HasTerminal() {
 		return r.refuse("this connection gives no terminal").Terminal(ctx, cmd)
 	}
+	if r.session.process.Intercepted {
+		return r.refuse("sudo would log what is typed").Terminal(ctx, cmd)
+	}
 	// The command comes as input, because its words and environment may be secret.
 	// The terminal is raw for as long as that takes.
 	script := cmd.Script()

@@ -56,12 +56,12 @@ func (s *session) describe() string {
 	return text
 }
 
-// closeAndWait closes the session and gives the server time to count it as gone.
-func (s *session) closeAndWait() {
-	s.process.Close()
+// closeAndWait closes a process and gives the server time to count it as gone.
+func closeAndWait(process *transport.Process) {
+	process.Close()
 	gone := make(chan struct{})
 	go func() {
-		_, _ = s.process.Wait()
+		_, _ = process.Wait()
 		close(gone)
 	}()
 	select {
@@ -130,7 +130,7 @@ func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script
 	}()
 	how := transport.Launch{Script: script, Become: t.Become, Timeout: t.BecomeTimeout}
 	if t.Become.User == "" || !n.needsPty.Load() {
-		process, greeting, err := how.Start(ctx, conn)
+		process, greeting, err := n.startUnlogged(ctx, conn, t, how)
 		if !errors.Is(err, transport.ErrNeedsTerminal) || !n.place.HasTerminal() {
 			return process, greeting, err
 		}
@@ -140,5 +140,21 @@ func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script
 	}
 	how.Pty = transport.RawPty
 	how.Script = func(marker string) string { return "stty raw -echo 2>/dev/null; " + script(marker) }
+	return n.startUnlogged(ctx, conn, t, how)
+}
+
+// startUnlogged starts a script whose streams sudo cannot log. Once sudo has been seen to
+// stand in their way, which is before anything is sent, they are led past it.
+func (n *node) startUnlogged(ctx context.Context, conn transport.Conn, t Target, how transport.Launch) (*transport.Process, string, error) {
+	how.Relay = n.needsRelay.Load()
+	process, greeting, err := how.Start(ctx, conn)
+	if err != nil || how.Relay || !process.Intercepted {
+		return process, greeting, err
+	}
+	if !n.needsRelay.Swap(true) {
+		n.pool.Notice(t.Name, noticeWorkaround, "sudo may log its input and output here, so the session goes through named pipes")
+	}
+	closeAndWait(process)
+	how.Relay = true
 	return how.Start(ctx, conn)
 }

@@ -37,6 +37,8 @@ func (m Method) String() string { return [...]string{"sudo", "su", "doas"}[m] }
 // settings: doas reads a password from nothing else.
 func (b Become) NeedsTerminal() bool { return b.Method == Doas && b.Password != "" }
 
+func (b Become) usesSudo() bool { return b.User != "" && b.Method == Sudo }
+
 // prompt is what sudo is told to print when it wants the password.
 func prompt(key string) string { return "[sudo via shevek, key=" + key + "] password:" }
 
@@ -61,12 +63,12 @@ func (b Become) wrap(script, key string) (string, error) {
 	}
 	switch b.Method {
 	case Su:
-		return b.exec(append(flags, b.User, "-c", command)), nil
+		return b.exec("", append(flags, b.User, "-c", command)), nil
 	case Doas:
 		if b.Password == "" && !slices.Contains(flags, "-n") {
 			flags = append(flags, "-n")
 		}
-		return b.exec(append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
+		return b.exec("", append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
 	}
 	if b.Password != "" {
 		// Without -S and a terminal, sudo-rs counts three failures and asks nothing.
@@ -74,15 +76,16 @@ func (b Become) wrap(script, key string) (string, error) {
 			flags = append(flags, "-S")
 		}
 	}
+	script = showStreams(key) + script
 	if slices.ContainsFunc(flags, startsShell) {
 		// sudo -i and -s pass the command through one more shell, with $ unescaped.
 		script = `eval "` + "`" + `printf '` + octal(script, "$`\\\"'%\n") + `'` + "`" + `"`
 	}
-	return b.exec(append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
+	return b.exec(showStreams(key), append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
 }
 
-// exec returns the command line that gives args to the become program.
-func (b Become) exec(args []string) string {
+// exec returns the command line that runs the shell in first, and gives args to the become program.
+func (b Become) exec(first string, args []string) string {
 	words := []string{"exec", b.Exe}
 	if b.Dir != "" {
 		words = append([]string{"cd", system.Quote(b.Dir), "&&"}, words...)
@@ -90,7 +93,7 @@ func (b Become) exec(args []string) string {
 	for _, arg := range args {
 		words = append(words, system.Quote(arg))
 	}
-	return "/bin/sh -c " + system.Quote(strings.Join(words, " "))
+	return "/bin/sh -c " + system.Quote(first+strings.Join(words, " "))
 }
 
 func isShortFlags(flag string) bool {

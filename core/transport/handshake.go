@@ -54,6 +54,7 @@ func (e *RefusedError) Is(target error) bool { return e.needsTerminal && target 
 // program's prompt on the way. Its feed does no I/O.
 type handshake struct {
 	marker       string
+	key          string // of showStreams, if the command uses that
 	prompt       string // sudo's; the others cannot be told what to print
 	become       Become
 	timeout      time.Duration
@@ -133,6 +134,7 @@ func (h *handshake) cutPrompt(stream int) bool {
 
 // said is all that the node printed.
 func (h *handshake) said() string {
+	h.cutStreams()
 	return strings.TrimSpace(string(h.seen[stdoutStream]) + string(h.seen[stderrStream]))
 }
 

@@ -21,6 +21,9 @@ type Launch struct {
 	Become  Become
 	Pty     Pty
 	Timeout time.Duration // for sudo to let the script start; 0 is no limit
+	// Relay leads the script's input and output past sudo, so that it cannot log them. They
+	// are then no terminal, whatever sudo has.
+	Relay bool
 }
 
 // Start runs the script, and returns once it has printed its marker line. greeting
@@ -30,12 +33,39 @@ func (l Launch) Start(ctx context.Context, conn Conn) (p *Process, greeting stri
 		return nil, "", ErrNeedsTerminal
 	}
 	key := rand.Text()
-	command, err := l.Become.wrap(l.Script(marker(key)), key)
+	h := &handshake{marker: marker(key), prompt: prompt(key), become: l.Become, timeout: l.Timeout}
+	if l.Become.usesSudo() {
+		h.key = key
+	}
+	if l.Relay && l.Become.usesSudo() {
+		return l.startRelayed(ctx, conn, h)
+	}
+	command, err := l.Become.wrap(l.Script(h.marker), key)
 	if err != nil {
 		return nil, "", err
 	}
-	h := &handshake{marker: marker(key), prompt: prompt(key), become: l.Become, timeout: l.Timeout}
 	return h.start(ctx, conn, command, l.Pty)
+}
+
+// startRelayed waits for sudo to let the script start, and then for the script itself.
+func (l Launch) startRelayed(ctx context.Context, conn Conn, h *handshake) (*Process, string, error) {
+	script := &handshake{marker: h.marker, prompt: h.prompt, become: h.become, timeout: h.timeout}
+	signal := "relay-" + h.key
+	sudo, err := l.Become.wrap(joinRelay(signal)+l.Script(script.marker), h.key)
+	if err != nil {
+		return nil, "", err
+	}
+	h.marker = signal
+	p, _, err := h.start(ctx, conn, relayed(sudo, signal, l.Become.User), l.Pty)
+	if err != nil {
+		return nil, "", err
+	}
+	_, _ = io.WriteString(p.Stdin, signal+"\n") // if the relay has gone, its output says why
+	greeting, err := script.follow(ctx, p)
+	if err != nil {
+		return nil, "", err
+	}
+	return p, greeting, nil
 }
 
 // start runs command, and returns once it has printed its marker line.
@@ -43,11 +73,20 @@ func (h *handshake) start(ctx context.Context, conn Conn, command string, pty Pt
 	if p, err = conn.Start(ctx, command, pty); err != nil {
 		return nil, "", err
 	}
+	if greeting, err = h.follow(ctx, p); err != nil {
+		return nil, "", err
+	}
+	p.Intercepted = h.cutStreams()
+	return p, greeting, nil
+}
+
+// follow reads p up to the end of its marker line, and closes it if none comes.
+func (h *handshake) follow(ctx context.Context, p *Process) (greeting string, err error) {
 	streams := [2]*lookahead{newLookahead(p.Stdout), newLookahead(p.Stderr)}
 	ready, err := h.await(ctx, p, streams)
 	if err != nil {
 		p.Close()
-		return nil, "", err
+		return "", err
 	}
 	var before [2][]byte
 	if h.keepPreamble {
@@ -55,7 +94,7 @@ func (h *handshake) start(ctx context.Context, conn Conn, command string, pty Pt
 	}
 	p.Stdout = streams[stdoutStream].resume(slices.Concat(before[stdoutStream], ready.rest))
 	p.Stderr = streams[stderrStream].resume(before[stderrStream])
-	return p, ready.greeting, nil
+	return ready.greeting, nil
 }
 
 func (h *handshake) await(ctx context.Context, p *Process, streams [2]*lookahead) (step, error) {

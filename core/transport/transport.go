@@ -51,6 +51,9 @@ type Process struct {
 	// Flush returns once all that was written to Stdin has reached the node. It is nil
 	// where no network lies between.
 	Flush func() error
+	// Intercepted says that sudo has given a Launch's script other streams than its own,
+	// as it does when it logs them.
+	Intercepted bool
 }
 
 // ErrNoChannel means that the node will run no more commands at once on this
