@@ -136,6 +136,14 @@ func runPayloadRun(inv *invocation) error {
 	if _, ok := module.Lookup(p.Module); !ok {
 		return noSuchModule(p.Module)
 	}
+	if p.HasOwnCode() {
+		return value.Problemf(nil, "The payload holds %s, which is not the module that Shevek has as %s.", report.Printable(p.Origin()), report.Printable(p.Module)).
+			WithRemedy("Shevek runs no code from a payload. Run the file with Python, or read it with payload extract.")
+	}
+	if !p.ShowsOrigin() {
+		inv.console.Warnf("Shevek runs its own %s. A payload of ansible-core %s does not show whether it holds another module of that name, from a library folder.",
+			report.Printable(p.Module), report.Printable(p.Version))
+	}
 	changed, err := inv.callArguments(p.Module)
 	if err != nil {
 		return err

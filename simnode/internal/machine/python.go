@@ -71,6 +71,9 @@ func (p Process) openPayload(file string) (module.Call, int) {
 	}
 	if _, known := module.Lookup(packed.Module); !known {
 		p.machine.noteUnmodelled(packed.Module)
+	} else if packed.HasOwnCode() {
+		p.machine.noteUnmodelled(packed.Origin())
+		return module.Call{}, p.failf(statusNotFound, "the simulator does not model %s", packed.Origin())
 	}
 	return packed.CallOn(p.life, p.System(system.Context{})), 0
 }
