@@ -11,6 +11,7 @@ import (
 
 	"shevek/core/delivery"
 	"shevek/core/engine"
+	"shevek/core/module"
 	"shevek/core/payload"
 	"shevek/core/report"
 	"shevek/core/system"
@@ -20,9 +21,9 @@ import (
 
 func payloadScanCommand() command {
 	return command{
-		name: "scan", usage: "find the payloads left on hosts, and say which hold secrets", operands: "PATTERN", run: runPayloadScan,
-		flags: append(surveyFlags(), switchFlag("remove the folders that are found", "delete"), switchFlag("write JSON", "json"),
-			&cli.DurationFlag{Name: "older-than", Usage: "pass over folders changed within this `TIME`, such as 2h, which a run may be using"}),
+		name: "scan", usage: "find the payloads and temporary files left on hosts, and say which hold secrets", operands: "PATTERN", run: runPayloadScan,
+		flags: append(surveyFlags(), switchFlag("remove what is found, unless a run is using it", "delete"), switchFlag("write JSON", "json"),
+			&cli.DurationFlag{Name: "older-than", Usage: "pass over what changed within this `TIME`, such as 2h"}),
 	}
 }
 
@@ -49,18 +50,24 @@ func scanHost(ctx context.Context, r *runner, host engine.Reached) scanned {
 const scanLimit = 10 * time.Minute
 
 func (s *scanned) scan(ctx context.Context, r *runner, sys system.System, staging *delivery.Staging) (err error) {
-	s.found, err = payload.Scan(ctx, sys, slices.Concat([]string{staging.RemoteTmp, "~/.ansible/tmp"}, staging.SystemTmps))
+	bases := slices.Concat([]string{staging.RemoteTmp, "~/.ansible/tmp"}, staging.SystemTmps, module.SpareTmps())
 	age := r.inv.Duration("older-than")
-	s.found = slices.DeleteFunc(s.found, func(left payload.Leftover) bool { return age > 0 && left.Age < age })
-	if err != nil || !r.inv.Bool("delete") {
+	if !r.inv.Bool("delete") {
+		s.found, err = payload.Scan(ctx, sys, bases, age)
+		return err
+	}
+	if s.found, err = payload.ScanTwice(ctx, sys, bases, age); err != nil {
 		return err
 	}
 	var removed, kept []payload.Leftover
 	for _, left := range s.found {
-		if failed := sys.Write(ctx, system.Remove{Path: left.Dir}); failed == nil {
-			removed = append(removed, left)
+		if left.InUse {
+			kept = append(kept, left)
+		} else if failed := left.Remove(ctx, sys); failed != nil {
+			kept = append(kept, left)
+			err = fmt.Errorf("Cannot remove %s: %w", left.Path, failed)
 		} else {
-			kept, err = append(kept, left), fmt.Errorf("Cannot remove %s: %w", left.Dir, failed)
+			removed = append(removed, left)
 		}
 	}
 	s.found, s.removed = append(removed, kept...), len(removed)
@@ -96,9 +103,11 @@ func (inv *invocation) showScan(hosts []scanned) {
 	for _, s := range hosts {
 		folders, removed = folders+len(s.found), removed+s.removed
 		for i, left := range s.found {
-			line := fmt.Sprintf("%s:%s (%s, %s old)", s.host, report.Printable(left.Dir), report.Printable(left.Owner), max(left.Age, 0).Round(time.Second))
+			line := fmt.Sprintf("%s:%s (%s, %s old)", s.host, report.Printable(left.Path), report.Printable(left.Owner), max(left.Age, 0).Round(time.Second))
 			if i < s.removed {
 				line += ": removed"
+			} else if left.InUse {
+				line += ": in use"
 			} else if left.Err != nil {
 				line += ": cannot be read; try with --become"
 			}
@@ -107,6 +116,10 @@ func (inv *invocation) showScan(hosts []scanned) {
 				colour, what := report.Plain, fmt.Sprintf("not a payload, %d bytes", file.Size)
 				if file.Err != nil {
 					colour, what = report.Warned, file.Err.Error()
+				} else if file.Secret {
+					withSecrets++
+					colour = report.Failed
+					what += ", SECRETS in its text"
 				} else if file.Payload != nil {
 					payloads, what = payloads+1, file.Payload.Module+", no known secret"
 					if secrets := file.Payload.Secrets(); len(secrets) > 0 {
@@ -139,11 +152,13 @@ func scanJSON(hosts []scanned) *value.Map {
 				m := value.NewMap(5).Set("name", value.Str(file.Name)).Set("size", value.NewInt(file.Size))
 				if p := file.Payload; p != nil {
 					m.Set("format", value.Str(string(p.Format))).Set("module", value.Str(p.Module)).Set("secrets", value.Strs(p.Secrets()))
+				} else if file.Secret {
+					m.Set("secrets", value.Strs([]string{payload.SourceName}))
 				}
 				files.Items = append(files.Items, withError(m, file.Err))
 			}
-			folders.Items = append(folders.Items, withError(value.NewMap(6).Set("path", value.Str(left.Dir)).Set("owner", value.Str(left.Owner)).
-				Set("age_seconds", value.NewInt(int64(left.Age.Seconds()))).Set("removed", value.Bool(i < s.removed)).Set("files", files), left.Err))
+			folders.Items = append(folders.Items, withError(value.NewMap(6).Set("path", value.Str(left.Path)).Set("owner", value.Str(left.Owner)).
+				Set("age_seconds", value.NewInt(int64(left.Age.Seconds()))).Set("in_use", value.Bool(left.InUse)).Set("removed", value.Bool(i < s.removed)).Set("files", files), left.Err))
 		}
 		byHost.Set(s.host, withError(value.NewMap(2).Set("folders", folders), s.err))
 	}

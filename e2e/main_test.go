@@ -39,8 +39,11 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
+// ownLogSocket keeps modules from this machine's system log. They write to syslog.sock in the working folder, if it is there.
+const ownLogSocket = "-X shevek/core/module.logSocket=syslog.sock"
+
 func buildProgram() (err error) {
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", program("shevek"), "..")
+	build := exec.Command("go", "build", "-ldflags=-s -w "+ownLogSocket, "-o", program("shevek"), "..")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if underRace() {
 		if build, err = raceBuild(); err != nil {

@@ -45,7 +45,7 @@ func raceBuild() (*exec.Cmd, error) {
 	added, absErr := filepath.Abs("../race.go")
 	replacements, jsonErr := json.Marshal(map[string]map[string]string{"Replace": {added: source}})
 	build := exec.Command("go", "build", "-race", "-tags=netgo,osusergo", "-overlay="+overlay,
-		"-ldflags=-s -w -linkmode=external -extldflags=-static", "-o", program("shevek"), "..")
+		"-ldflags=-s -w -linkmode=external -extldflags=-static "+ownLogSocket, "-o", program("shevek"), "..")
 	build.Env = append(os.Environ(), "CGO_ENABLED=1")
 	return build, errors.Join(absErr, jsonErr, os.WriteFile(overlay, replacements, 0o644),
 		os.WriteFile(source, fmt.Appendf(nil, haltOnRace, "GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path="+raceReports()), 0o644))

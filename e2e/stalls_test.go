@@ -75,7 +75,12 @@ func badHosts() []badHost {
 		{"greeting_floods", "", noisy, func(s badSession) { fmt.Fprint(s, s.marker); flood(s) }},
 		{"agent_floods", "", lost, func(s badSession) { s.greet("agent"); flood(s) }},
 		{"reply_floods", "", lost, func(s badSession) { s.answer(reply, 1<<30); flood(s) }},
-		{"raw_floods", "raw=true", "FAILED.*more than 64 MiB", func(s badSession) { flood(s) }},
+		{"raw_floods", "raw=true", "FAILED.*more than 64 MiB", func(s badSession) {
+			for range 700 {
+				_, _ = s.Write(make([]byte, 1<<20)) // the run says if it was not taken
+			}
+			_ = s.Exit(0)
+		}},
 		{"login_stalls", "", "UNREACHABLE.*has started no command", func(badSession) {}},
 		{"agent_stalls", "", quiet, func(s badSession) { s.greet("agent") }},
 		{"reply_stalls", "", quiet, func(s badSession) { s.answer(reply, 100) }},

@@ -52,7 +52,7 @@ func honoured() []Key {
 
 		// Python content.
 		BridgePython, BridgeTimeout, DefaultActionPluginPath, DefaultFilterPluginPath, DefaultLookupPluginPath, DefaultModuleUtilsPath,
-		DefaultNoTargetSyslog, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
+		DefaultNoTargetSyslog, DefaultSyslogFacility, DefaultTestPluginPath, BridgeSkipCallbacks, DefaultCallbackPluginPath, DefaultInventoryPluginPath,
 		DefaultConnectionPluginPath, DefaultVarsPluginPath, DocFragmentPluginPath, VariablePluginsEnabled,
 
 		// Payloads.

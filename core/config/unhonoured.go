@@ -70,9 +70,7 @@ func (h Host) Unhonoured() []*value.Problem {
 }
 
 var unhonouredByVariable = sync.OnceValue(func() []*Setting {
-	facility := *table().byID[DefaultSyslogFacility.id()]
-	facility.vars = "ansible_syslog_facility" // Ansible obeys this variable, though its table does not list it
-	return slices.DeleteFunc(append(slices.Clone(Settings()), &facility), func(s *Setting) bool { return s.vars == "" || s.Honoured() })
+	return slices.DeleteFunc(slices.Clone(Settings()), func(s *Setting) bool { return s.vars == "" || s.Honoured() })
 })
 
 func (c *Config) isUsual(s *Setting, r Resolved) bool {

@@ -47,7 +47,8 @@ func (b bootstrap) findAgent(start string) string {
 }
 
 // session starts the agent or a shell. The greeting is "agent", or "shell" and the
-// platform, followed by the stamp.
+// platform, followed by the stamp. A shell also says whether the node has notes, so that
+// looking for what dead sessions left costs no round trip where there are none.
 func (b bootstrap) session(marker string) string {
 	var script strings.Builder
 	script.WriteString(b.findAgent(`exec "$f" agent "` + marker + " " + string(Agent) + `"`))
@@ -56,12 +57,15 @@ func (b bootstrap) session(marker string) string {
 	} else {
 		script.WriteString("s=; ")
 	}
+	fmt.Fprintf(&script, `n=; for f in %s; do [ -h "$f" ] && n=%s; done; `, system.NotesPattern, hasNotes)
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
-	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $z%s$s"; `+
+	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $n $z%s$s"; `+
 		`_sh() { %s; }; if [ -t 1 ]; then _sh | cat; else _sh; fi; exit`,
 		marker, Shell, stampLead, system.WardedShell)
 	return script.String()
 }
+
+const hasNotes = "notes"
 
 // wrapper is the start of a payload's script. Given a marker, it becomes a session. Run by
 // hand, it has the agent make the call that the file holds.

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shevek/core/module"
@@ -125,6 +126,7 @@ type Pool struct {
 	files   openFiles
 	loans   loans
 	foreign foreignHost // for local calls
+	swept   atomic.Bool // as a session's, for local calls
 
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc
@@ -186,6 +188,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 			req.Job.Launcher = bootstrap{program: p.Program}.jobLauncher()
 		}
 		p.foreign.adopt(&req, p.local)
+		req.sweepOnce(&p.swept)
 		reply, err := answer(ctx, p.local, agentStamp, req)
 		return reply.Result, err
 	}
@@ -199,6 +202,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	}
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
 	req.WantStamp = n.hasBecome()
+	req.sweepOnce(&s.swept)
 	reply, err := s.runner.call(ctx, req)
 	p.loans.note(s, req, reply.Result)
 	refused := s.refusedStream.Swap(false)
@@ -207,6 +211,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	if refused && err == nil && reply.Result.Failed && t.Mode == Auto && !req.needsStreams {
 		p.Notice(t.Name, noticeWorkaround, "this task needs more than a shell can give here, so it waits for the agent")
 		req.needsStreams = true
+		req.Call.Log = nil // it has been written
 		return p.send(ctx, t, req)
 	}
 	return reply.Result, unreachable(err)

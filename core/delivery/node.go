@@ -22,6 +22,7 @@ type node struct {
 	lacksAgent  atomic.Bool // an upload that was waited for has failed
 	needsPty    atomic.Bool // sudo has refused to run without a terminal
 	needsRelay  atomic.Bool // sudo has intercepted a session's streams
+	swept       atomic.Bool // as a session's, for the sessions of one call
 	foundPython atomic.Pointer[string]
 	share       share
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"shevek/core/system"
@@ -57,25 +58,24 @@ func (o RawOutput) output() system.Output {
 	return system.Output{Code: o.Status, Stdout: []byte(o.Stdout), Stderr: []byte(o.Stderr)}
 }
 
-// collect waits for a process, and ends it if ctx does or it floods.
+// collect waits for a process, and ends it if ctx does.
 func collect(ctx context.Context, process *transport.Process, watch system.Watcher) (RawOutput, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	read := func(stream system.Stream, from io.Reader) string {
-		kept := system.Capture{OnFlood: func() { cancel(system.ErrFlood) }}
-		_, _ = io.Copy(&kept, watch.Reader(stream, from)) // Wait reports a broken stream
-		data, _ := kept.Bytes()
-		return string(data)
-	}
 	var out RawOutput
 	var err error
 	over := make(chan struct{})
 	go func() {
 		defer close(over)
-		stderr := make(chan string, 1)
-		go func() { stderr <- read(system.Stderr, process.Stderr) }()
-		out.Stdout, out.Stderr = read(system.Stdout, process.Stdout), <-stderr
-		out.Status, err = process.Wait()
+		stdout := system.Capture{Watch: watch, Stream: system.Stdout}
+		stderr := system.Capture{Watch: watch, Stream: system.Stderr}
+		var reads sync.WaitGroup
+		reads.Go(func() { _, _ = io.Copy(&stderr, process.Stderr) })
+		_, _ = io.Copy(&stdout, process.Stdout) // Wait reports a broken stream
+		reads.Wait()
+		status, lost := process.Wait()
+		printed, outErr := stdout.Bytes()
+		complaints, errErr := stderr.Bytes()
+		out = RawOutput{Status: status, Stdout: string(printed), Stderr: string(complaints)}
+		err = cmp.Or(lost, outErr, errErr)
 	}()
 	select {
 	case <-over:

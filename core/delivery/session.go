@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -20,6 +21,7 @@ type session struct {
 	stamp   string   // when it started
 	node    platform // known to a shell session only
 	ended   atomic.Bool
+	swept   atomic.Bool  // it has no need to look for what dead sessions left
 	lent    atomic.Int32 // see loans
 	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
 	refusedStream atomic.Bool
@@ -37,6 +39,7 @@ type runner interface {
 type shellRunner struct{ shell *system.Shell }
 
 func (r shellRunner) call(ctx context.Context, req request) (reply, error) {
+	defer r.shell.Flush() // the entry for the log, if the module has asked nothing
 	return answer(ctx, r.shell, shellStamp, req)
 }
 
@@ -108,7 +111,10 @@ func (n *node) attach(conn transport.Conn, t Target, process *transport.Process,
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
 		shell.Reach = n.reach(conn, t, s)
-		s.runner, s.node = shellRunner{shell}, parsePlatform(words)
+		s.runner = shellRunner{shell}
+		s.node = parsePlatform(words)
+		shell.Kernel = s.node.kernel
+		s.swept.Store(!slices.Contains(words, hasNotes))
 	}
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
 	go func() {

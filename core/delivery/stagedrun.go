@@ -113,6 +113,7 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 		return module.Result{}, err
 	}
 	c.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s, %s)", req.Call.Name, t.Mode, s.describe()))
+	req.sweepOnce(&c.swept)
 	reply, err := s.runner.call(ctx, req)
 	c.pool.loans.note(s, req, reply.Result)
 	return reply.Result, err

@@ -61,7 +61,7 @@ func TestDeafAgentIsGivenUp(t *testing.T) {
 
 func TestAgentOutlivesAFlood(t *testing.T) {
 	client, _ := startAgent(t)
-	if _, err := client.call(t.Context(), call("command", "cmd", "cat /dev/zero")); !errors.Is(err, system.ErrFlood) {
+	if _, err := client.call(t.Context(), call("command", "cmd", "head -c 70000000 /dev/zero")); !errors.Is(err, system.ErrFlood) {
 		t.Errorf("got %v", err)
 	}
 	if r, err := client.call(t.Context(), call("ping")); err != nil || r.Result.Failed {

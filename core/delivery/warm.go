@@ -133,6 +133,8 @@ type warmPython struct {
 	in      io.WriteCloser
 	replies *json.Decoder
 	has     map[string]bool // wrappers, by SHA-1
+	folder  string          // its own, once it has said so
+	unnote  func()
 }
 
 // start returns nil if it cannot.
@@ -149,10 +151,14 @@ func (how pythonStart) start(ctx context.Context) *warmPython {
 	p := &warmPython{how: how, cmd: cmd, in: in, replies: json.NewDecoder(lines), has: map[string]bool{}}
 	defer context.AfterFunc(ctx, p.terminate)()
 	for { // a wrapper around Python may print first
-		if line, err := lines.ReadString('\n'); err != nil {
+		line, err := lines.ReadString('\n')
+		if err != nil {
 			p.stop()
 			return nil
-		} else if line == "SHEVEK-READY\n" {
+		}
+		if folder, ready := strings.CutPrefix(line, "SHEVEK-READY "); ready {
+			p.folder = strings.TrimSuffix(folder, "\n")
+			p.unnote = system.NoteFor(cmd.Process.Pid, p.folder)
 			return p
 		}
 	}
@@ -195,4 +201,10 @@ func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params st
 	return system.Output{Code: reply.Code, Stdout: reply.Stdout, Stderr: reply.Stderr}, true, stop()
 }
 
-func (p *warmPython) stop() { _, _ = p.in.Close(), p.cmd.Wait() }
+// stop also removes the folder of a Python that was killed.
+func (p *warmPython) stop() {
+	_, _ = p.in.Close(), p.cmd.Wait()
+	if p.folder != "" && os.RemoveAll(p.folder) == nil {
+		p.unnote()
+	}
+}

@@ -86,7 +86,7 @@ def main():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     folder = tempfile.mkdtemp(prefix="shevek-python-")
     try:
-        replies.write(b"\nSHEVEK-READY\n")
+        replies.write(b"\nSHEVEK-READY " + os.fsencode(folder) + b"\n")
         replies.flush()
         call = serve(folder, requests, replies)
     finally:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"shevek/core/module"
 	"shevek/core/payload"
@@ -25,12 +26,16 @@ type request struct {
 	Wrapper, Source string
 
 	Finish bool // its commands go on if the session is lost
+	Sweep  bool // what dead sessions left is removed first
 
 	// Disown asks for no call, but for system.Warden's method of that name.
 	Disown bool
 
 	needsStreams bool // a shell has been tried, and had none to give
 }
+
+// sweepOnce has req sweep if it is the first of its session that may change the node.
+func (req *request) sweepOnce(swept *atomic.Bool) { req.Sweep = !req.Call.Check && !swept.Swap(true) }
 
 type reply struct {
 	Result module.Result
@@ -44,6 +49,12 @@ func answer(ctx context.Context, node system.Node, stamp stamper, req request) (
 		sys.Disown()
 		_, err := sys.Read(ctx, system.Query{})
 		return reply{Result: module.Result{Data: &value.Map{}}}, err
+	}
+	if req.Sweep {
+		_ = payload.Sweep(ctx, sys) // the call meets the same trouble, and reports it
+	}
+	if req.Call.Log != nil {
+		node.Log(*req.Call.Log)
 	}
 	if req.Job != nil {
 		result, err := startJob(ctx, sys, req)
@@ -107,6 +118,13 @@ func encodeRequest(req request) ([]byte, error) {
 	if req.Finish {
 		m.Set("finish", value.Bool(true))
 	}
+	if req.Sweep {
+		m.Set("sweep", value.Bool(true))
+	}
+	if e := call.Log; e != nil {
+		m.Set("log", value.NewMap(4).Set("socket", value.Str(e.Socket)).Set("facility", value.NewInt(e.Facility)).
+			Set("tag", value.Str(e.Tag)).Set("text", value.Str(e.Text)))
+	}
 	if req.Disown {
 		m.Set("disown", value.Bool(true))
 	}
@@ -150,6 +168,10 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 	req.Wrapper, req.Source = textField(m, "wrapper"), textField(m, "source")
 	req.Dir, req.Disown = textField(m, "dir"), boolField(m, "disown")
 	req.Call.ExactTmp, req.Finish = boolField(m, "exact_tmp"), boolField(m, "finish")
+	req.Sweep = boolField(m, "sweep")
+	if e := value.Field[*value.Map](m, "log"); e != nil {
+		req.Call.Log = &system.LogEntry{Socket: textField(e, "socket"), Facility: intField(e, "facility"), Tag: textField(e, "tag"), Text: textField(e, "text")}
+	}
 	if f := value.Field[*value.Map](m, "foreign"); f != nil {
 		req.Call.Foreign = &module.Foreign{
 			Style: module.Style(textField(f, "style")), Interpreter: textField(f, "interpreter"),

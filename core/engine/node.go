@@ -96,6 +96,9 @@ func (a *attempt) deliver(ctx context.Context, call module.Call) (module.Result,
 	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {
 		return module.Result{}, err
 	}
+	if call.Log, err = a.logEntry(call); err != nil {
+		return module.Result{}, err
+	}
 	if a.async.limit > 0 {
 		dir, err := a.JobDir()
 		if err != nil {

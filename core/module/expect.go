@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -121,19 +122,22 @@ func (d *dialogue) converse(cmd system.Command) (int, error) {
 	}
 	defer terminal.Close()
 	pieces := listen(ctx, terminal)
+	var flood error
 	for timeout := d.deadline(); ; {
 		select {
 		case <-ctx.Done():
 			return 0, d.note(ctx.Err())
 		case <-timeout:
-			return -1, nil
+			return -1, d.note(flood)
 		case piece, open := <-pieces:
 			if !open {
 				code, err := terminal.Wait()
-				return code, d.note(err)
+				return code, d.note(cmp.Or(err, flood))
 			}
 			if len(d.said)+len(piece) > system.MaxOutput {
-				return 0, d.note(system.ErrFlood)
+				flood = system.ErrFlood // the dialogue goes on, so that the command can finish
+				d.said = ""
+				d.answered = 0
 			}
 			before := d.answered
 			d.said += piece

@@ -38,6 +38,19 @@ func (t *task) ifLost(script string) *undo {
 	return u
 }
 
+// temporary has all whose path starts with prefix removed if the call does not reach its end, by
+// the warden or else by a later run.
+func (t *task) temporary(prefix string) *undo {
+	unnote := t.unguarded.Note(prefix)
+	u := t.ifLost(system.RemovalScript(prefix))
+	release := u.release
+	u.release = func() {
+		unnote()
+		release()
+	}
+	return u
+}
+
 // hiddenName returns a name in the folder of dest that nothing else has. It keeps
 // the extension, which some validators go by.
 func hiddenName(dest, stem string) string {
@@ -52,7 +65,7 @@ func (t *task) tempName(dest string) string {
 	}
 	if t.leftovers.stems[dir] == "" {
 		t.leftovers.stems[dir] = rand.Text()[:8]
-		t.ifLost("rm -f -- " + system.Quote(joinPath(dir, ".shevek-"+t.leftovers.stems[dir])) + "*")
+		t.temporary(joinPath(dir, ".shevek-"+t.leftovers.stems[dir]))
 	}
 	return hiddenName(dest, t.leftovers.stems[dir])
 }

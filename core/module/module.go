@@ -33,6 +33,8 @@ type Call struct {
 	RemoteTmp string         // the folder for files that last as long as the call; "" for the default
 	ExactTmp  bool           // a script is run from RemoteTmp, even if that allows no programs
 	Python    string         // the node's Python, if the user has named one, for pip
+	// Log is for whoever delivers the call to write to the node's system log. It may be nil.
+	Log *system.LogEntry
 }
 
 // Result is what a module reports.
@@ -158,7 +160,8 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 	if call.Check {
 		sys = system.CheckMode(sys)
 	}
-	t.sys = sys
+	sight := &haltIfBlind{System: sys}
+	t.sys = sight
 	if call.Foreign != nil {
 		res, err := t.runForeign()
 		if err != nil {
@@ -171,6 +174,9 @@ func Run(ctx context.Context, sys system.System, call Call) (Result, error) {
 		return failedResult(failf("Shevek has no module %s", call.Name)), nil
 	}
 	res, err := t.runModule(m, call.Name, call.Args)
+	if sight.cause != nil {
+		err = sight.cause
+	}
 	if err != nil {
 		res = failedResult(err)
 	}

@@ -24,9 +24,9 @@ func (t *task) scratch() (string, error) {
 		return "", err
 	}
 	var first error
-	for _, base := range slices.Concat(bases, spareTmps()) {
+	for _, base := range slices.Concat(bases, SpareTmps()) {
 		dir := joinPath(base, "shevek-"+rand.Text()[:12])
-		removal := t.ifLost("rm -rf -- " + system.Quote(dir))
+		removal := t.temporary(dir)
 		err := t.writeScratch(system.Mkdir{Path: dir, Private: true})
 		if err != nil && first == nil {
 			first, err = err, t.makeScratchBase(dir)
@@ -39,14 +39,15 @@ func (t *task) scratch() (string, error) {
 	return "", failf("Failed to create a temporary directory on the node.").because(first)
 }
 
-func spareTmps() []string { return []string{"/var/tmp", "/tmp"} }
+// SpareTmps returns where a scratch folder is made if remote_tmp cannot hold it.
+func SpareTmps() []string { return []string{"/var/tmp", "/tmp"} }
 
 // scratchForPrograms makes the scratch folder where a program can be put and run. If there is
 // no such place, it is left to be made in the usual one.
 func (t *task) scratchForPrograms() error {
 	usual := t.RemoteTmp
 	defer func() { t.RemoteTmp = usual }()
-	for _, base := range slices.Concat([]string{usual}, spareTmps()) {
+	for _, base := range slices.Concat([]string{usual}, SpareTmps()) {
 		if t.RemoteTmp = base; t.ExactTmp {
 			break
 		}
@@ -56,9 +57,12 @@ func (t *task) scratchForPrograms() error {
 		}
 		probe := joinPath(dir, ".probe")
 		if t.writeScratch(system.Create{Path: probe, Content: strings.NewReader("\n"), Private: true, Unsynced: true}, system.Chmod{Path: probe, Perm: 0o700}) == nil {
-			found, err := t.read(system.Query{Paths: []system.PathQuery{{Path: probe, Access: true}}})
+			found, err := t.unguarded.Read(t.ctx, system.Query{Paths: []system.PathQuery{{Path: probe, Access: true}}})
+			if errors.Is(err, system.ErrBlind) { // the script itself will show whether it can run
+				return nil
+			}
 			if err != nil || found.Paths[0].Executable {
-				return err
+				return t.note(err)
 			}
 		}
 		t.removeScratch()
@@ -70,12 +74,9 @@ func (t *task) scratchForPrograms() error {
 // makeScratchBase makes dir and up to two folders above it, which is all of
 // ~/.ansible/tmp, but not a home that a user lacks.
 func (t *task) makeScratchBase(dir string) error {
-	missing, err := t.missingDirs(dirName(dir))
-	if err != nil || len(missing) > 2 {
-		return cmp.Or(err, error(system.ENOENT))
-	}
-	for _, path := range missing {
-		_ = t.writeScratch(system.Mkdir{Path: path, Private: true}) // another call may have just made it
+	base := dirName(dir)
+	for _, path := range []string{dirName(base), base} {
+		_ = t.writeScratch(system.Mkdir{Path: path, Private: true}) // it may be there
 	}
 	return t.writeScratch(system.Mkdir{Path: dir, Private: true})
 }

@@ -29,7 +29,10 @@ func runScript(t *task, a scriptArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	answer, err := t.read(system.Query{Paths: []system.PathQuery{{Path: guards[0]}, {Path: guards[1]}}})
+	var answer system.Answer
+	if a.Creates != "" || a.Removes != "" { // without them a script also runs where files cannot be seen
+		answer, err = t.read(system.Query{Paths: []system.PathQuery{{Path: guards[0]}, {Path: guards[1]}}})
+	}
 	switch {
 	case err != nil:
 		return Result{}, err
@@ -49,7 +52,7 @@ func runScript(t *task, a scriptArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	line := "trap " + system.Quote("rm -rf "+system.Quote(t.scratchDir)) + " EXIT\ntrap exit HUP INT TERM\n" +
+	line := "trap " + system.Quote(system.RemovalScript(t.scratchDir)) + " EXIT\ntrap exit HUP INT TERM\n" +
 		strings.ReplaceAll(a.Line, ScriptPath, system.Quote(script)) + "\n"
 	launcher := script + ".run"
 	if err := t.write(system.Chmod{Path: script, Perm: 0o700}, system.Create{Path: launcher, Content: strings.NewReader(line), Private: true, Unsynced: true}); err != nil {

@@ -115,6 +115,8 @@ func (d inDir) IfLost(script string) func() {
 	return d.sys.IfLost("(cd " + pathWord(d.dir) + "; " + script + ")")
 }
 
+func (d inDir) Note(prefix string) func() { return d.sys.Note(d.path(prefix)) }
+
 func (d inDir) Disown() { d.sys.Disown() }
 
 func (d inDir) Write(ctx context.Context, changes ...Change) error {

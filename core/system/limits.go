@@ -12,22 +12,26 @@ const (
 )
 
 // ErrFlood is the cause when a node passes MaxOutput or MaxReply.
-var ErrFlood = errors.New("The task was ended, because a command printed more than 64 MiB or the node's answer was over 256 MiB. " +
-	"Send the output to a file, and use fetch for a large one.")
+var ErrFlood = errors.New("A command printed more than 64 MiB, or the node's answer was over 256 MiB, so the task's result is lost. " +
+	"The command was not ended for that. Send the output to a file, and use fetch for a large one.")
 
-// Capture holds one stream of a command. The Write that would pass MaxOutput fails.
+// Capture holds one stream of a command. Past MaxOutput it drops all, so that the command can finish.
 type Capture struct {
-	OnFlood func() // ends the command
+	Watch  Watcher // if set, sees what is written, up to the limit
+	Stream Stream  // for Watch
 
 	kept    bytes.Buffer
 	flooded bool
 }
 
 func (c *Capture) Write(p []byte) (int, error) {
-	if c.kept.Len()+len(p) > MaxOutput {
+	if c.flooded || c.kept.Len()+len(p) > MaxOutput {
 		c.flooded = true
-		c.OnFlood()
-		return 0, ErrFlood
+		c.kept = bytes.Buffer{}
+		return len(p), nil
+	}
+	if c.Watch != nil {
+		c.Watch(c.Stream, p)
 	}
 	return c.kept.Write(p)
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"strconv"
@@ -39,10 +38,10 @@ func (s osSystem) run(ctx context.Context, c Command, warden *osWarden) (Output,
 	if failure != nil {
 		return Output{Err: failure}, nil
 	}
-	stdout, stderr := Capture{OnFlood: end}, Capture{OnFlood: end}
-	if cmd.Stdout, cmd.Stderr = &stdout, &stderr; c.Watch != nil {
-		cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, watchWriter{c.Watch, Stdout}), io.MultiWriter(&stderr, watchWriter{c.Watch, Stderr})
-	}
+	stdout := Capture{Watch: c.Watch, Stream: Stdout}
+	stderr := Capture{Watch: c.Watch, Stream: Stderr}
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if len(c.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}

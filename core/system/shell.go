@@ -16,12 +16,17 @@ import (
 //go:embed shell.sh
 var shellFunctions string
 
+//go:embed session.sh
+var sessionFunctions string
+
 // Shell is a node reached through a running POSIX shell. Calls take turns. A
 // call that is cancelled midway ends the session: later calls get
 // ErrDisconnected.
 type Shell struct {
 	// Reach gives the streams that a shell cannot. It may be set before the first call.
 	Reach Reach
+	// Kernel is the node's, as uname names it, for messages. It too may be set before the first call.
+	Kernel string
 
 	stdin  io.Writer
 	stdout io.Reader
@@ -32,6 +37,7 @@ type Shell struct {
 	sent    chan struct{} // closed when the last send has finished
 
 	unread atomic.Int64 // how much more the node may say before the next request
+	pieces atomic.Bool  // the request is a Run, whose long records may come in pieces
 
 	slots  slots
 	untold struct {
@@ -75,7 +81,7 @@ func (s *Shell) fail(cause error) {
 // receive passes records on until the stream ends.
 func (s *Shell) receive(mark string) {
 	defer close(s.records)
-	reader := recordReader{in: rationed{s.stdout, &s.unread}, mark: []byte(mark)}
+	reader := recordReader{in: rationed{s.stdout, &s.unread}, mark: []byte(mark), pieces: &s.pieces}
 	for {
 		rec, err := reader.next()
 		if err != nil {
@@ -100,7 +106,7 @@ func (s *Shell) preamble() string {
 	mark := "@" + rand.Text()[:20]
 	go s.receive(mark)
 	// What the login printed is no part of the first reply.
-	return "_m=" + mark + "\n" + withoutComments(shellFunctions) + "_tell " + Quote(withoutComments(wardenFunctions)) + "\n_r hello\n"
+	return "_m=" + mark + "\n" + withoutComments(shellFunctions+sessionFunctions) + "_tell " + Quote(withoutComments(wardenFunctions)) + "\n_r hello\n"
 }
 
 func withoutComments(source string) string {
@@ -140,8 +146,14 @@ func (s *Shell) begin(ctx context.Context) (*exchange, error) {
 	}
 }
 
-// flush sends what is untold, and waits for no answer.
-func (s *Shell) flush() {
+// Flush sends what was to go ahead of the next request, and waits for no answer.
+func (s *Shell) Flush() {
+	s.untold.Lock()
+	idle := s.untold.script == ""
+	s.untold.Unlock()
+	if idle {
+		return
+	}
 	if x, err := s.begin(context.Background()); err == nil {
 		x.send("")
 		x.end()

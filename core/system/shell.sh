@@ -39,7 +39,7 @@ _path() {
 	_r info
 	_context context "$1"
 	[ -h "$1" ] || return 0
-	readlink "$1"; _r link
+	readlink "$1"; _r link $?
 	_real "$1"
 	[ -e "$1" ] && { _stat -L "$1"; _r target $?; _context target-context -L "$1"; }
 	return 0
@@ -101,7 +101,7 @@ _find() {
 }
 # _entry DATABASE KEY
 _entry() {
-	if _find getent "$PATH"; then getent "$1" "$2" 2>/dev/null; _r entry
+	if _find getent "$PATH"; then getent "$1" "$2" 2>/dev/null; _r entry $?
 	else cat "/etc/$1"; _r entries "$2"; fi
 }
 _process() { env -0; _r env; pwd -P; _r dir; umask; _r umask; }
@@ -151,7 +151,7 @@ _launchers() {
 _tried=
 # _run LIMIT [HANGS_UP] gives the command two pipes. Standard error goes through as it
 # is, and LIMIT bytes of standard output join it as records of base64, each small
-# enough for one write.
+# enough for one write. The rest is dropped.
 _run() {
 	[ -n "$2" ] || trap '' HUP 2>/dev/null
 	{
@@ -164,7 +164,7 @@ _run() {
 			_tell _command
 			_r exit $_c >&2
 		} | {
-			for _l in $(_relay inner | head -c "$1" | base64); do _r base64 "$_l"; done
+			for _l in $(_relay inner | { head -c "$1"; exec cat >/dev/null; } | base64); do _r base64 "$_l"; done
 			_r closed
 		}
 	} 2>&1 | if [ -n "$2" ]; then _relay outer; else _relay_or_drain; fi

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -57,7 +58,9 @@ func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	defer x.end()
 	x.send(isolated(script.text.String() + "_r end\n"))
 	current := -1
+	var blind error
 	err = x.collect(func(r record) {
+		blind = cmp.Or(blind, s.blindness(r))
 		if r.tag == "next" {
 			current++
 		} else if current >= 0 && current < len(script.handlers) {
@@ -65,7 +68,7 @@ func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
 		}
 	})
 	sortAnswer(&a)
-	return a, err
+	return a, cmp.Or(err, blind)
 }
 
 // sortAnswer undoes the order of the shell's locale.

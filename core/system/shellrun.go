@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -117,6 +116,8 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 		return Output{}, err
 	}
 	defer x.end()
+	s.pieces.Store(true)
+	defer s.pieces.Store(false)
 	launcher := `${_setsid:+"$_setsid"}`
 	if !strings.Contains(c.Argv[0], "=") { // env would take it for a variable
 		launcher += ` ${_signals:+"$_signals"} ${_signals:+--default-signal=INT,QUIT}`
@@ -133,20 +134,25 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 
 // follow gathers a command's records. Once the command has exited and Linger
 // has passed it ends the inner relay, and when that one's output is through, the
-// outer one.
+// outer one. Output over the limit is dropped, and fails the call once the command is over.
 func (x *exchange) follow(c Command) (out Output, err error) {
 	const pause = 100 * time.Millisecond
 	var timeout <-chan time.Time
 	pids := map[string]int{}
 	relay, signal, lingered := "inner", "PIPE", false // no shell reports a death by SIGPIPE
+	var flood error
 	for {
 		r, err := x.next(nil, timeout)
-		if takeOutput(r, c, &out); len(out.Stdout) > MaxOutput || len(out.Stderr) > MaxOutput {
-			err = ErrFlood
+		x.unread.Store(MaxReply)
+		if flood == nil {
+			takeOutput(r, c, &out)
+		}
+		if len(out.Stdout) > MaxOutput || len(out.Stderr) > MaxOutput {
+			out = Output{}
+			flood = ErrFlood
 		}
 		if err != nil {
-			flooded := errors.Is(err, ErrFlood)
-			if pid := pids["pid"]; pid > 1 && (flooded || x.ctx.Err() != nil) {
+			if pid := pids["pid"]; pid > 1 && x.ctx.Err() != nil {
 				x.send(fmt.Sprintf("kill -TERM -%d %d 2>/dev/null\n", pid, pid))
 				select {
 				case <-x.sent:
@@ -173,7 +179,7 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 			}
 			signal, lingered, timeout = "KILL", true, time.After(5*Linger)
 		case "end":
-			return out, nil
+			return out, flood
 		}
 	}
 }

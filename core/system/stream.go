@@ -47,14 +47,20 @@ func (r rationed) Read(p []byte) (int, error) {
 type recordReader struct {
 	in      io.Reader
 	mark    []byte
+	pieces  *atomic.Bool // long data is given as it comes, in records with the tag "more"
 	pending []byte
 }
 
 func (r *recordReader) next() (record, error) {
-	const minRead = 4 << 10
+	const minRead, piece = 4 << 10, 256 << 10
 	for searched := 0; ; {
 		if i := bytes.Index(r.pending[searched:], r.mark); i < 0 {
 			searched = max(len(r.pending)-len(r.mark), 0)
+			if searched >= piece && r.pieces.Load() {
+				rec := record{data: r.pending[:searched:searched], tag: "more"}
+				r.pending = r.pending[searched:]
+				return rec, nil
+			}
 		} else {
 			searched += i
 			if line, rest, ok := bytes.Cut(r.pending[searched+len(r.mark):], []byte("\n")); ok {

@@ -12,7 +12,7 @@
 //	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
 //	mkdir [-m], rmdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
 //	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
-//	date '+%s %N %z %Z', and getent, setsid, sync, getfacl, setfacl and GNU's cp
+//	date '+%s %N %z %Z', and getent, logger, setsid, sync, getfacl, setfacl and GNU's cp
 //	and env --default-signal if they are there
 package system
 
@@ -26,7 +26,7 @@ import (
 //
 // Paths are data: nothing in them is expanded. A relative path starts at the
 // node's working directory. Any method may return ErrDisconnected, ErrFlood or the
-// context's error, after which nothing is known of what was done.
+// context's error, after which nothing is known of what was done. Read may also return ErrBlind.
 type System interface {
 	// Read answers q and changes nothing. A path that cannot be read or a
 	// command that cannot start is reported in the answer, not as an error.
@@ -54,6 +54,8 @@ type Context struct {
 // Node gives each module call its System.
 type Node interface {
 	System(Context) System
+	// Log writes to the node's system log, if it has one. It costs no round trip, and never fails.
+	Log(LogEntry)
 }
 
 // Command is a program to run. No shell reads it, and it has no terminal.

@@ -10,14 +10,18 @@ import (
 )
 
 // Warden clears up after a session that could not: one that was killed, or lost its
-// connection. It is an sh beside the session, so it outlives even SIGKILL. Neither method
+// connection. It is an sh beside the session, so it outlives even SIGKILL. No method
 // costs a round trip, and on a node that can have no warden they do nothing.
 type Warden interface {
 	// IfLost has a POSIX shell script run, in the working folder, when the session ends,
 	// unless forget has been called. The script must be harmless at any time until then.
 	IfLost(script string) (forget func())
-	// Disown forgets every script. It is the last use of a session, and holds once a
-	// later Read has been answered.
+	// Note leaves word on the node that the session is about to make temporary files whose paths
+	// start with prefix, for a later run to remove if the warden dies too. See ParseNote for the names
+	// that count. Under a shell, forget takes effect with the next request or IfLost's forget.
+	Note(prefix string) (forget func())
+	// Disown forgets every script, and lends the notes. It is the last use of a session, and
+	// holds once a later Read has been answered.
 	Disown()
 }
 
@@ -65,7 +69,10 @@ type osWarden struct {
 
 func (w *osWarden) IfLost(script string) func() { return w.slots.keep(script, w.tell) }
 
-func (w *osWarden) Disown() { w.tell("_disown") }
+func (w *osWarden) Disown() {
+	w.tell("_disown")
+	lendLocalNotes()
+}
 
 func (w *osWarden) tell(line string) {
 	w.mu.Lock()
@@ -91,13 +98,16 @@ func (w *osWarden) close() {
 	w.cmd, w.input = nil, nil
 }
 
-func (s *Shell) tell(line string) {
+func (s *Shell) tell(line string) { s.sendLater("_tell " + Quote(line)) }
+
+// sendLater has the shell run a line, which must print nothing, ahead of the next request.
+func (s *Shell) sendLater(line string) {
 	s.untold.Lock()
 	defer s.untold.Unlock()
-	s.untold.script += "_tell " + Quote(line) + "\n"
+	s.untold.script += line + "\n"
 }
 
-// takeUntold returns what must go to the warden ahead of the next request.
+// takeUntold returns what must go ahead of the next request.
 func (s *Shell) takeUntold() (script string) {
 	s.untold.Lock()
 	defer s.untold.Unlock()
@@ -109,8 +119,11 @@ func (s shellSystem) IfLost(script string) func() {
 	forget := s.slots.keep(script, s.tell)
 	return func() {
 		forget()
-		s.flush()
+		s.Flush()
 	}
 }
 
-func (s shellSystem) Disown() { s.tell("_disown") }
+func (s shellSystem) Disown() {
+	s.tell("_disown")
+	s.sendLater("_lend " + notesPrefix + " " + lentOwner)
+}

@@ -3,6 +3,7 @@ package system_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -128,15 +129,20 @@ func TestLossHangsUpOnACommandUnlessItMustFinish(t *testing.T) {
 	}
 }
 
-func TestFloodEndsTheCommand(t *testing.T) {
+func TestFloodFailsOnceTheCommandHasFinished(t *testing.T) {
 	eachNode(t, func(t *testing.T, open func(*testing.T) system.Node) {
-		scripts := []string{"exec cat /dev/zero >&2"}
+		scripts := []string{fmt.Sprintf("head -c %d /dev/zero >&2", system.MaxReply+1<<20)}
 		if strings.HasSuffix(t.Name(), "/os") || strings.HasSuffix(t.Name(), "/dash") { // a shell takes seconds over it
-			scripts = append(scripts, "trap '' PIPE; while :; do cat /dev/zero; sleep 1; done 2>/dev/null")
+			scripts = append(scripts, fmt.Sprintf("head -c %d /dev/zero", system.MaxOutput+1<<20))
 		}
 		for _, script := range scripts {
-			if _, err := open(t).System(system.Context{}).Run(t.Context(), sh(script)); !errors.Is(err, system.ErrFlood) {
-				t.Errorf("%s: got %v", script, err)
+			dir := t.TempDir()
+			sys := open(t).System(system.Context{Dir: dir})
+			if _, err := sys.Run(t.Context(), sh(script+" && : >finished")); !errors.Is(err, system.ErrFlood) || !exists(dir+"/finished") {
+				t.Errorf("%s: got %v, and finished is %v", script, err, exists(dir+"/finished"))
+			}
+			if out, err := sys.Run(t.Context(), sh("head -c 1000000 /dev/zero >&2")); err != nil || len(out.Stderr) != 1000000 {
+				t.Errorf("after %s: got %d bytes, %v", script, len(out.Stderr), err)
 			}
 		}
 	})

@@ -214,6 +214,9 @@ func (p Process) createTar(o options) int {
 			return err
 		})
 	}) | p.check(w.Close())
+	if out.flood() != nil {
+		return 2 * p.check(system.EFBIG)
+	}
 	data := out.bytes()
 	if o.has('z') {
 		data = compress(data)

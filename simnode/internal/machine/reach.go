@@ -35,7 +35,12 @@ func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, err
 // IfLost does nothing: a simulated agent is never killed, and so clears up by itself.
 func (virtualSystem) IfLost(string) func() { return func() {} }
 
+func (virtualSystem) Note(string) func() { return func() {} }
+
 func (virtualSystem) Disown() {}
+
+// Log implements system.Node: a simulated node has no system log.
+func (Process) Log(system.LogEntry) {}
 
 // dialogue is a command on a terminal of its own.
 type dialogue struct {

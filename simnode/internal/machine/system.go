@@ -35,10 +35,15 @@ func refusal(op, path string, err error) *system.Error {
 }
 
 func (s virtualSystem) Read(ctx context.Context, q system.Query) (system.Answer, error) {
+	var flood error
 	a := system.Answer{
 		Paths: collect(q.Paths, s.inspect), Globs: collect(q.Globs, s.glob), Texts: collect(q.Texts, s.texts),
 		Users: collect(q.Users, s.machine.user), Groups: collect(q.Groups, s.machine.group),
-		Commands: collect(q.Commands, func(c system.Command) system.Output { return s.run(ctx, c) }),
+		Commands: collect(q.Commands, func(c system.Command) system.Output {
+			out, err := s.run(ctx, c)
+			flood = cmp.Or(flood, err)
+			return out
+		}),
 		Programs: collect(q.Programs, func(name string) string {
 			file, _ := s.find(name, s.getenv("PATH")+":"+system.SbinDirs)
 			return file
@@ -54,7 +59,7 @@ func (s virtualSystem) Read(ctx context.Context, q system.Query) (system.Answer,
 			a.Host.User = *user
 		}
 	}
-	return a, ctx.Err()
+	return a, cmp.Or(ctx.Err(), flood)
 }
 
 func (s virtualSystem) inspect(q system.PathQuery) system.File {
@@ -204,26 +209,26 @@ func (s virtualSystem) create(c system.Create) error {
 func (s virtualSystem) Run(ctx context.Context, c system.Command) (system.Output, error) {
 	running, release := s.mortal(ctx) // a job's context has no end of its own
 	defer release()
-	out := s.run(running, c)
+	out, flood := s.run(running, c)
 	if out.Err != nil && out.Err.Op == "exec" && out.Err.Errno == system.ENOENT {
 		s.missing(c.Argv[0])
 	}
-	return out, ctx.Err()
+	return out, cmp.Or(ctx.Err(), flood)
 }
 
-func (s virtualSystem) run(ctx context.Context, c system.Command) system.Output {
+func (s virtualSystem) run(ctx context.Context, c system.Command) (system.Output, error) {
 	if c.Dir != "" {
 		real, err := s.fs.Real(c.Dir + "/.")
 		if err != nil {
-			return system.Output{Err: refusal("chdir", c.Dir, err)}
+			return system.Output{Err: refusal("chdir", c.Dir, err)}, nil
 		}
 		s.fs.Dir = real
 	}
 	if c.Unless != "" && len(s.glob(c.Unless)) > 0 {
-		return system.Output{Skipped: system.SkippedUnless}
+		return system.Output{Skipped: system.SkippedUnless}, nil
 	}
 	if c.If != "" && len(s.glob(c.If)) == 0 {
-		return system.Output{Skipped: system.SkippedIf}
+		return system.Output{Skipped: system.SkippedIf}, nil
 	}
 	s.env = system.MergeEnv(s.env, c.Env)
 	search := s.getenv("PATH")
@@ -232,34 +237,37 @@ func (s virtualSystem) run(ctx context.Context, c system.Command) system.Output 
 	}
 	file, err := s.find(c.Argv[0], search)
 	if err != nil {
-		return system.Output{Err: refusal("exec", c.Argv[0], err)}
+		return system.Output{Err: refusal("exec", c.Argv[0], err)}, nil
 	}
 	var stdout, stderr capture
 	s.Stdin, s.Stdout, s.Stderr = bytes.NewReader(c.Stdin), &stdout, &stderr
 	code := s.start(ctx, file, c.Argv)
-	return system.Output{Code: code, Stdout: stdout.bytes(), Stderr: stderr.bytes()}
+	return system.Output{Code: code, Stdout: stdout.bytes(), Stderr: stderr.bytes()}, cmp.Or(stdout.flood(), stderr.flood())
 }
-
-const maxCapture = 64 << 20
 
 // capture gathers output that the commands of a pipeline may write at once.
 type capture struct {
 	mu   sync.Mutex
-	data []byte
+	kept system.Capture
 }
 
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.data)+len(p) > maxCapture {
-		return 0, system.EFBIG
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
+	return c.kept.Write(p)
 }
 
+// bytes returns nothing after a flood.
 func (c *capture) bytes() []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return bytes.Clone(c.data)
+	data, _ := c.kept.Bytes()
+	return bytes.Clone(data)
+}
+
+func (c *capture) flood() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, err := c.kept.Bytes()
+	return err
 }

@@ -1,0 +1,23 @@
+package engine
+
+import (
+	"cmp"
+
+	"shevek/core/config"
+	"shevek/core/module"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// logEntry returns the call's line for the host's system log, or nil. It is made here, where the run's secrets are known.
+func (a *attempt) logEntry(call module.Call) (*system.LogEntry, error) {
+	off, err := a.Config.ForHost(a.setting).Bool(config.DefaultNoTargetSyslog, nil)
+	if err != nil || off || a.NoLog {
+		return nil, err
+	}
+	facility, _, err := a.setting("ansible_syslog_facility")
+	if err != nil {
+		return nil, err
+	}
+	return call.LogEntry(value.Text(cmp.Or(facility, a.Config.Get(config.DefaultSyslogFacility).Value)), a.Reader.Secrets), nil
+}
