@@ -46,13 +46,14 @@ func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) 
 		sources = o.Config.List(config.DefaultHostList)
 	}
 	l := loader{Inventory: inv, ctx: ctx, formats: inv.enabledFormats()}
+	lenient := o.Config.IsSet(config.InventoryAnyUnparsedIsFailed) && !o.Config.Bool(config.InventoryAnyUnparsedIsFailed)
 	anyRead := false
 	for _, source := range sources {
 		if source == "" {
 			continue
 		}
 		// '-i localhost' is a common way to ask for the implicit host alone.
-		optional := len(inv.given) == 0 || IsLocalhost(source)
+		optional := len(inv.given) == 0 || IsLocalhost(source) || lenient
 		if !strings.Contains(source, ",") {
 			source = o.Config.ExpandPath(source, o.Config.Dir())
 		}
