@@ -40,13 +40,14 @@ func (a *attempt) delegate(ctx context.Context) error {
 	// The delegate's settings may use the loop's variables.
 	a.where = where.With(a.loopVars)
 	a.addressScope = a.taskRun.scope(ctx, a.where)
-	asOriginal := value.NewMap(2).Set("inventory_hostname", a.host.name)
-	a.place = a.taskRun.scope(ctx, a.where.With(asOriginal))
+	asOriginal := a.where.With(value.NewMap(1).Set("inventory_hostname", a.host.name))
+	a.place = a.taskRun.scope(ctx, asOriginal)
 	address, err := a.Config.ForHost(a.setting).String(config.SSHHost, nil)
 	if err != nil {
 		return err
 	}
-	a.place = a.taskRun.scope(ctx, a.where.With(asOriginal.Clone().Set("ansible_host", value.Str(address))))
+	// Another setting, such as a proxy command, may quote the address.
+	a.place = a.taskRun.scope(ctx, asOriginal.With(value.NewMap(1).Set("ansible_host", value.Str(address))))
 	if address != a.Delegate && !delegate.Implicit {
 		a.Address = address
 	}

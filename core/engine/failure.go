@@ -88,7 +88,7 @@ func (w *walk) judge(hosts []*host, p *policy) {
 		if w.turns == nil { // a host with a walk of its own is left to stopIfAborted
 			w.fell(w.active(w.hosts)...)
 		}
-		// A rescue section cannot take in a host that is unreachable, nor under free the other hosts.
+		// In a walk of its own, an unreachable host leaves nobody for the rescue section.
 		w.aborted = w.aborted || w.rescuable == 0 || w.turns != nil && !failed
 		return
 	}

@@ -146,7 +146,7 @@ type dueHandlers map[*playbook.Task]map[*host]bool
 func (w *walk) runDue(ctx context.Context, step playbook.Step, hosts []*host, due dueHandlers) error {
 	waiting := map[*host]bool{}
 	playbook.Walk([]playbook.Step{step}, playbook.BlockOnly, func(handler *playbook.Task) { maps.Copy(waiting, due[handler]) })
-	if len(waiting) == 0 {
+	if len(waiting) == 0 || w.overLimit { // then not even forced handlers run
 		return nil
 	}
 	w.stopIfAborted(hosts)

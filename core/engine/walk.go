@@ -42,7 +42,7 @@ func (w *walk) runSection(ctx context.Context, steps []playbook.Step, hosts []*h
 		return err
 	}
 	flush := func() error { return w.flushHandlers(ctx, hosts) }
-	if w.plan.forceHandlers && !w.overLimit {
+	if w.plan.forceHandlers {
 		return w.despiteFailure(hosts, flush)
 	}
 	return flush()
