@@ -3,11 +3,11 @@ package commands
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +19,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/config"
+	"shevek/core/nss"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -122,10 +123,9 @@ func runPull(inv *invocation) error {
 // hostNames returns this machine's name, and its first name with a domain if it has one.
 func hostNames() (host, fqdn string) {
 	host, _ = os.Hostname() // "" matches no host and no playbook
-	addresses, _ := net.LookupHost(host)
+	addresses, _ := nss.LookupHost(context.Background(), "tcp", host)
 	for _, address := range addresses[:min(len(addresses), 1)] {
-		names, _ := net.LookupAddr(address)
-		for _, name := range names {
+		for _, name := range nss.LookupAddr(context.Background(), address) {
 			if name = strings.TrimSuffix(name, "."); strings.Contains(name, ".") {
 				return host, name
 			}

@@ -2,12 +2,12 @@ package commands
 
 import (
 	"os"
-	"os/user"
 	"slices"
 	"syscall"
 
 	"shevek/core/atomicfile"
 	"shevek/core/config"
+	"shevek/core/nss"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -104,7 +104,7 @@ func (inv *invocation) openLog(cfg *config.Config) {
 		return
 	}
 	log := &report.Log{File: file, PID: os.Getpid(), User: inv.proc.Getenv("USER"), Verbosity: cfg.Int(config.LogVerbosity)}
-	if me, err := user.Current(); err == nil {
+	if me, err := nss.CurrentUser(); err == nil {
 		log.User = me.Username
 	}
 	inv.console.Log = log

@@ -146,7 +146,7 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 	client := s.clients[t.Host]
 	var err error
 	if client == nil {
-		client = &transport.Client{Notice: s.ssh.Notice, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
+		client = &transport.Client{Notice: s.ssh.Notice, InProcess: true, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
 		s.clients[t.Host], err = client, os.WriteFile(known, []byte(knownhosts.Line([]string{"simulated"}, host.HostKey)+"\n"), 0o600)
 	}
 	s.mu.Unlock()

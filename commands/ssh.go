@@ -3,8 +3,8 @@ package commands
 import (
 	"cmp"
 	"os"
-	"os/user"
 
+	"shevek/core/nss"
 	"shevek/core/transport"
 )
 
@@ -12,7 +12,7 @@ import (
 func (inv *invocation) sshClient() *transport.Client {
 	c := &transport.Client{AgentSocket: inv.proc.Getenv("SSH_AUTH_SOCK")}
 	c.Home, c.LocalUser, c.Env, c.SystemFile = inv.proc.Getenv("HOME"), inv.proc.Getenv("USER"), inv.proc.Env, "/etc/ssh/ssh_config"
-	if me, err := user.Current(); err == nil {
+	if me, err := nss.CurrentUser(); err == nil {
 		c.Home, c.LocalUser = cmp.Or(c.Home, me.HomeDir), me.Username
 	}
 	if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {

@@ -2,10 +2,10 @@ package config
 
 import (
 	"os"
-	"os/user"
 	"path/filepath"
 	"strings"
 
+	"shevek/core/nss"
 	"shevek/core/value"
 )
 
@@ -95,9 +95,9 @@ func (c *Config) expandHome(path string) string {
 	if dir, ok := c.env["HOME"]; ok && name == "" {
 		return dir + "/" + rest
 	}
-	account, err := user.Current()
+	account, err := nss.CurrentUser()
 	if name != "" {
-		account, err = user.Lookup(name)
+		account, err = nss.User(name)
 	}
 	if err != nil {
 		return path

@@ -47,7 +47,12 @@ func newNode(p *Pool, place Place) *node {
 // delegated to a host that is down do not each wait for a timeout.
 func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 	if n.conn != nil && n.conn.Alive() {
-		return n.conn, nil
+		if !n.isIdle() { // the call in progress has limits of its own
+			return n.conn, nil
+		}
+		if err := transport.Verify(ctx, n.conn); !errors.Is(err, transport.ErrLost) {
+			return n.conn, err
+		}
 	}
 	if t.asked.Before(n.failedAt) {
 		return nil, n.failure

@@ -23,6 +23,8 @@ type entry[T any] struct {
 	recent bool
 	seed   maphash.Seed
 	sum    uint64
+	// An amended file is loaded once more when it is no longer recent, in case another wrote too.
+	amended bool
 
 	value T
 	err   error
@@ -33,23 +35,50 @@ type entry[T any] struct {
 // changes with the names in it. A pipe or a device, which may be readable only once, is loaded
 // once. Calls for one path wait for each other, so load must not ask for its own path.
 func (c *Cache[T]) Get(path string, load func(path string) (T, error)) (T, error) {
+	e := c.lock(path)
+	defer e.mu.Unlock()
+	e.update(path, load)
+	return e.value, e.err
+}
+
+// Amend calls change with what Get would return. It must make the same change to the value
+// and to the file, which spares a burst of small changes from loading it for each.
+func (c *Cache[T]) Amend(path string, load func(path string) (T, error), change func(T)) {
+	e := c.lock(path)
+	defer e.mu.Unlock()
+	e.update(path, load)
+	change(e.value)
+	if current := stampOf(path); current != e.stamp {
+		e.stamp = current
+		e.amended = true
+	}
+}
+
+func (c *Cache[T]) lock(path string) *entry[T] {
 	found, ok := c.entries.Load(path)
 	if !ok {
 		found, _ = c.entries.LoadOrStore(path, &entry[T]{seed: maphash.MakeSeed()})
 	}
 	e := found.(*entry[T])
 	e.mu.Lock()
-	defer e.mu.Unlock()
+	return e
+}
+
+func (e *entry[T]) update(path string, load func(path string) (T, error)) {
 	if e.refresh(path, time.Now(), stampOf(path)) {
 		e.value, e.err = load(path)
 	}
-	return e.value, e.err
 }
 
 // refresh notes the state of the file, and reports whether it differs from the last.
 func (e *entry[T]) refresh(path string, now time.Time, current stamp) bool {
 	changed := !e.loaded || current != e.stamp
 	recent := current.isRecent(now)
+	if e.amended && recent && !changed {
+		return false
+	}
+	changed = changed || e.amended
+	e.amended = false
 	if recent || e.recent && !changed {
 		sum := contentSum(path, current, e.seed)
 		changed = changed || sum != e.sum

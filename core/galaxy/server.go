@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/nss"
 	"shevek/core/value/origin"
 )
 
@@ -73,7 +74,7 @@ func (s *Server) httpClient() *http.Client {
 			Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{InsecureSkipVerify: s.IgnoreCerts},
 			MaxIdleConnsPerHost: parallelFetches, DisableCompression: true, // a checksum is of the bytes as stored
 			DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-				conn, err := (&net.Dialer{Timeout: s.Timeout}).DialContext(ctx, network, address)
+				conn, err := nss.Dial(ctx, net.Dialer{Timeout: s.Timeout}, network, address)
 				if err == nil && s.Timeout > 0 {
 					conn = patientConn{conn, s.Timeout}
 				}

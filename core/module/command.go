@@ -66,6 +66,7 @@ func runCommand(t *task, a commandArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	cmd.Timed = true
 	start := time.Now()
 	var out system.Output
 	if t.Check {
@@ -88,7 +89,7 @@ func runCommand(t *task, a commandArgs) (Result, error) {
 		}
 		return Result{Changed: guarded, Skipped: !guarded, Data: data}, nil
 	}
-	return a.report(data.Update(timing(start, time.Now())), out)
+	return a.report(data.Update(timing(start, time.Now(), time.FixedZone("", int(out.UTCOffset.Seconds())))), out)
 }
 
 // words returns what to run, and how the result shows it.
@@ -162,9 +163,15 @@ func notUTF8(text string) error {
 	}
 }
 
-func timing(start, end time.Time) *value.Map {
+func timing(start, end time.Time, zone *time.Location) *value.Map {
 	const layout = "2006-01-02 15:04:05.000000"
 	d := end.Sub(start)
 	delta := fmt.Sprintf("%d:%02d:%02d.%06d", d/time.Hour, d/time.Minute%60, d/time.Second%60, d.Microseconds()%1e6)
-	return fields("start", start.Format(layout), "end", end.Format(layout), "delta", delta)
+	return fields("start", start.In(zone).Format(layout), "end", end.In(zone).Format(layout), "delta", delta)
+}
+
+// zone returns the node's time zone as it is now.
+func (t *task) zone() (*time.Location, error) {
+	a, err := t.read(system.Query{Host: true})
+	return a.Host.Now.Location(), err
 }

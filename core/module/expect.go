@@ -61,10 +61,14 @@ func runExpect(t *task, a expectArgs) (Result, error) {
 	if a.Echo {
 		argv = append([]string{"sh", "-c", `stty echo; exec "$@"`, "sh"}, argv...)
 	}
+	zone, err := t.zone()
+	if err != nil {
+		return Result{}, err
+	}
 	start := time.Now()
 	code, err := d.converse(system.Command{Argv: argv, Dir: a.Chdir, Sbin: true})
 	res := Result{Changed: true, Failed: code != 0, Data: fields("cmd", a.Command, "stdout", []byte(strings.TrimRight(d.said, "\r\n")), "rc", code)}
-	if res.Data.Update(timing(start, time.Now())); code < 0 {
+	if res.Data.Update(timing(start, time.Now(), zone)); code < 0 {
 		res.Data.Update(fields("rc", nil, "msg", "command exceeded timeout"))
 	} else if code > 0 {
 		res.Data.Set("msg", value.Str("non-zero return code"))

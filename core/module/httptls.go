@@ -14,6 +14,7 @@ import (
 
 	"shevek/core/system"
 	"shevek/core/value/origin"
+	"shevek/core/value/trust"
 )
 
 // secure starts TLS. The certificates that are trusted are the node's, as they are now.
@@ -62,19 +63,9 @@ func (c *webClient) trustStores() [][]string {
 	if c.CAPath != "" {
 		return [][]string{{system.QuoteGlob(c.CAPath)}}
 	}
-	bundles := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
-	if file, _ := system.LookupEnv(c.env, "SSL_CERT_FILE"); file != "" {
-		bundles = []string{system.QuoteGlob(file)}
-	}
-	var loose []string
-	for _, dir := range []string{"/etc/ssl/certs", "/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/etc/ansible"} {
-		loose = append(loose, dir+"/*.pem", dir+"/*.crt", dir+"/*.cer")
-	}
+	file, _ := system.LookupEnv(c.env, "SSL_CERT_FILE")
 	dirs, _ := system.LookupEnv(c.env, "SSL_CERT_DIR")
-	for dir := range strings.FieldsFuncSeq(dirs, func(r rune) bool { return r == ':' }) {
-		loose = append(loose, system.QuoteGlob(dir)+"/*.[0-9]")
-	}
-	return [][]string{bundles, loose}
+	return trust.Stores(system.QuoteGlob(file), system.QuoteGlob(dirs))
 }
 
 func (c *webClient) trust(roots *x509.CertPool, patterns []string) error {

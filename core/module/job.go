@@ -165,7 +165,7 @@ func (t *task) detachCommand(file string, limit int) error {
 }
 
 // commandOutcome turns what detachScript left into the result of the command module.
-func commandOutcome(raw *value.Map) Result {
+func commandOutcome(raw *value.Map, zone *time.Location) Result {
 	number := func(key string) int64 { n, _ := strconv.ParseInt(textAt(raw, key), 10, 64); return n }
 	out := system.Output{Code: int(number("rc"))}
 	out.Stdout, _ = base64.StdEncoding.DecodeString(textAt(raw, "stdout"))
@@ -173,7 +173,7 @@ func commandOutcome(raw *value.Map) Result {
 	if out.Code != 0 && number("ended")-number("began") >= number("limit") {
 		return timedOut()
 	}
-	data := commandFields(get(raw, "cmd")).Update(timing(time.Unix(number("began"), 0), time.Unix(number("ended"), 0)))
+	data := commandFields(get(raw, "cmd")).Update(timing(time.Unix(number("began"), 0), time.Unix(number("ended"), 0), zone))
 	res, err := commandArgs{StripEnds: value.Truth(get(raw, "strip"))}.report(data, out)
 	if err != nil {
 		return failedResult(err)
@@ -217,7 +217,11 @@ func runJobStatus(t *task, a jobStatusArgs) (Result, error) {
 		return Result{Failed: true, Data: data.Set("msg", value.Str("Could not parse job output: "+string(f.Data)))}, nil
 	}
 	if raw, ok := get(state, rawOutcome).(*value.Map); ok {
-		state = storedResult(commandOutcome(raw))
+		zone, err := t.zone()
+		if err != nil {
+			return Result{}, err
+		}
+		state = storedResult(commandOutcome(raw, zone))
 	}
 	res := Result{Changed: value.Truth(get(state, "changed")), Failed: value.Truth(get(state, "failed")), Skipped: value.Truth(get(state, "skipped")), Data: data.Update(state)}
 	t.warnings = append(t.warnings, value.Texts(get(state, "warnings"))...)

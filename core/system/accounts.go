@@ -6,32 +6,6 @@ import (
 	"strings"
 )
 
-// findEntry returns the fields of the first line of a passwd or group file
-// whose name or id is key, or nil.
-func findEntry(database, key string) []string {
-	column := 0
-	if _, err := strconv.ParseUint(key, 10, 32); err == nil {
-		column = 2
-	}
-	for line := range strings.Lines(database) {
-		if !strings.Contains(line, key) {
-			continue
-		}
-		if fields := splitEntry(line); fields != nil && fields[column] == key {
-			return fields
-		}
-	}
-	return nil
-}
-
-func splitEntry(line string) []string {
-	fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
-	if len(fields) < 3 {
-		return nil
-	}
-	return fields
-}
-
 // plainKey reports whether key can be given to getent as it is.
 func plainKey(key string) bool { return key != "" && key[0] != '-' }
 

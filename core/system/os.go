@@ -14,9 +14,10 @@ import (
 	"sync"
 	"time"
 
-	"shevek/core/value/digest"
-
 	"golang.org/x/sys/unix"
+
+	"shevek/core/nss"
+	"shevek/core/value/digest"
 )
 
 // OS is the machine that this process runs on.
@@ -291,52 +292,15 @@ func describeHost(db *osAccounts) Host {
 	return h
 }
 
-// localZone reads the zone afresh, because a task may have changed it since
-// this process started.
-func localZone(env []string) *time.Location {
-	if name, ok := LookupEnv(MergeEnv(os.Environ(), env), "TZ"); ok {
-		if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
-			return zone
-		}
-	} else if data, err := os.ReadFile("/etc/localtime"); err == nil {
-		if zone, err := time.LoadLocationFromTZData("Local", data); err == nil {
-			return zone
-		}
-	}
-	return time.Local
-}
-
-// osAccounts looks up users and groups for one Read: in the local files, and
-// then through getent, which knows directory services.
+// osAccounts looks up users and groups for one Read.
 type osAccounts struct {
-	ctx     context.Context
-	sys     osSystem
-	files   map[string]string
-	entries map[[2]string][]string
+	nss.Accounts
+	ctx context.Context
+	sys osSystem
 }
 
-func (db *osAccounts) user(key string) *User   { return parseUser(db.entry("passwd", key)) }
-func (db *osAccounts) group(key string) *Group { return parseGroup(db.entry("group", key)) }
-
-func (db *osAccounts) entry(database, key string) []string {
-	if db.files == nil {
-		db.files, db.entries = map[string]string{}, map[[2]string][]string{}
-	}
-	if fields, ok := db.entries[[2]string{database, key}]; ok || !plainKey(key) {
-		return fields
-	}
-	if _, ok := db.files[database]; !ok {
-		data, _ := os.ReadFile("/etc/" + database)
-		db.files[database] = string(data)
-	}
-	fields := findEntry(db.files[database], key)
-	if fields == nil {
-		out, _ := osSystem{}.run(db.ctx, Command{Argv: []string{"getent", database, key}}, nil) // a flood is no entry
-		fields = splitEntry(string(out.Stdout))
-	}
-	db.entries[[2]string{database, key}] = fields
-	return fields
-}
+func (db *osAccounts) user(key string) *User   { return parseUser(db.Entry(db.ctx, "passwd", key)) }
+func (db *osAccounts) group(key string) *Group { return parseGroup(db.Entry(db.ctx, "group", key)) }
 
 //nolint:unconvert // the types of the fields differ between platforms
 func (db *osAccounts) describe(st *unix.Stat_t) Info {

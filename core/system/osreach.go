@@ -11,10 +11,12 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"shevek/core/nss"
 )
 
 func (osSystem) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, network, address)
+	return nss.Dial(ctx, net.Dialer{}, network, address)
 }
 
 func (s osSystem) Terminal(ctx context.Context, c Command) (Terminal, error) {

@@ -10,12 +10,18 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 func (s osSystem) Run(ctx context.Context, cmd Command) (Output, error) {
+	var offset int
+	if cmd.Timed {
+		_, offset = time.Now().In(localZone(s.env)).Zone()
+	}
 	out, err := s.run(ctx, cmd, s.osWarden)
+	out.UTCOffset = time.Duration(offset) * time.Second
 	return out, cmp.Or(ctx.Err(), err)
 }
 

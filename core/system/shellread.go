@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"shevek/core/nss"
 )
 
 // readScript is the script for a Query, with a handler for the records of each
@@ -139,9 +141,9 @@ func (r *readScript) askAccounts(q Query, a *Answer) {
 
 func entryFields(r record) []string {
 	if r.tag == "entries" {
-		return findEntry(r.text(), r.field)
+		return nss.FindEntry(r.text(), r.field)
 	}
-	return splitEntry(r.text())
+	return nss.SplitEntry(r.text())
 }
 
 func pathScript(q PathQuery) string {

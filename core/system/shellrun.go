@@ -96,6 +96,10 @@ func takeOutput(r record, c Command, out *Output) {
 			out.Stdout = r.data[:i]
 			out.Code, _ = strconv.Atoi(string(r.data[i+1:]))
 		}
+	case "zone":
+		zoned, _ := time.Parse("-0700", r.field) // UTC, on a node with no date
+		_, offset := zoned.Zone()
+		out.UTCOffset = time.Duration(offset) * time.Second
 	case "hello":
 	default:
 		out.Stderr = append(out.Stderr, r.data...)
@@ -125,6 +129,13 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 	action := fmt.Sprint("_run ", MaxOutput+1)
 	if !c.Finish {
 		action += " hangs_up"
+	}
+	if c.Timed {
+		date := "date +%z 2>/dev/null"
+		if zone, set := LookupEnv(s.env, "TZ"); set {
+			date = "TZ=" + Quote(zone) + " " + date
+		}
+		action = `{ _r zone "$(` + date + `)"; ` + action + "; }"
 	}
 	job := s.jobScript(c, launcher, action)
 	x.send(isolated("wait; _launchers\n(\n" + job + "\n_r end\n) &\n"))

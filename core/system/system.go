@@ -77,6 +77,9 @@ type Command struct {
 	// that ends for any cause but ErrDisconnected ends either kind.
 	Finish bool
 
+	// Timed asks Run for Output.UTCOffset.
+	Timed bool
+
 	// Watch, if set, may be given the output as it comes, in order within each stream.
 	// A System that cannot do that never calls it.
 	Watch Watcher
@@ -94,6 +97,9 @@ type Output struct {
 	// command. A shell cannot tell the two apart, and gives 128 plus the signal.
 	Code           int
 	Stdout, Stderr []byte
+
+	// UTCOffset is that of the node's time zone when a Timed command started.
+	UTCOffset time.Duration
 }
 
 // OK reports whether the command ran and exited with 0.

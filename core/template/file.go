@@ -3,14 +3,13 @@ package template
 import (
 	"cmp"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"shevek/core/nss"
 	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
@@ -126,7 +125,7 @@ func (v *fileVars) field(name string) value.Value {
 		return py.Naive(py.Must(os.Stat(v.fullPath)).ModTime())
 	case "uid":
 		uid := py.Must(os.Stat(v.fullPath)).Sys().(*syscall.Stat_t).Uid
-		if owner, err := user.LookupId(strconv.Itoa(int(uid))); err == nil {
+		if owner, err := nss.UserByID(int(uid)); err == nil {
 			return py.Str(owner.Username)
 		}
 		return value.NewInt(uid)

@@ -24,31 +24,38 @@ func (c *Client) ConnectAhead(ctx context.Context, t Target) (Conn, error) {
 
 func (c *Client) isUnattended(opts *options) bool {
 	canAsk := c.Ask != nil || c.getenv("SSH_ASKPASS") != ""
-	if opts.needsOpenSSH != "" || c.fellBack.Load() || opts.controlPath != "" && opts.hasMaster() || opts.proxyCommand != "" && canAsk {
+	if opts.needsOpenSSH != "" || c.noAhead.Load() || opts.controlPath != "" && opts.hasMaster() || opts.proxyCommand != "" && canAsk {
 		return false
 	}
-	if opts.proxyJump != "" {
-		if jump, err := jumpTarget(opts); err != nil || !c.jumps.get(jump).isOpen() {
-			return false
-		}
+	if opts.proxyJump != "" && !c.jumpIsOpen(opts) {
+		return false
 	}
 	if slices.Contains(opts.methods, passwordMethod) || slices.Contains(opts.methods, interactiveMethod) ||
-		slices.Contains(opts.methods, gssapiMethod) && c.tickets.get("", c.hasTicket) {
+		slices.Contains(opts.methods, gssapiMethod) && c.hadTicket.get("", func(string) bool { return c.hasTicket() }) {
 		return false
 	}
 	return c.keysAreReady(opts) && !c.hostKeyCheck(opts).mayAsk()
 }
 
+func (c *Client) jumpIsOpen(opts *options) bool {
+	jump, err := jumpTarget(opts)
+	if err != nil {
+		return false
+	}
+	jumpOpts, err := c.resolveBy(jump, c.Peek)
+	return err == nil && c.jumps.get(jumpOpts).isOpen()
+}
+
 // keysAreReady reports whether no key needs a passphrase, a touch or OpenSSH.
 func (c *Client) keysAreReady(opts *options) bool {
-	held := c.agents.get(opts.agent, dialAgent).keys
+	held := c.agentKeys(opts.agent)
 	for _, signer := range held {
 		if strings.HasPrefix(signer.PublicKey().Type(), "sk-") {
 			return false
 		}
 	}
 	for _, path := range opts.identities {
-		file := c.keyFiles.get(strings.TrimSuffix(path, "-cert.pub"), readKey)
+		file := c.key(strings.TrimSuffix(path, "-cert.pub"))
 		_, err := file.unlock(nil)
 		if (errors.Is(err, errNoPassphrase) || errors.Is(err, errForeignKey)) && !holds(held, file.public) {
 			return false

@@ -1,18 +1,30 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"shevek/core/nss"
 )
 
 func (o *options) address() string { return net.JoinHostPort(o.host, strconv.Itoa(o.port)) }
+
+// locate finds the host's addresses, unless a proxy will. As in OpenSSH, that has no time limit of ours.
+func (c *Client) locate(ctx context.Context, opts *options) {
+	if c.Dial == nil && opts.proxyJump == "" && opts.proxyCommand == "" {
+		opts.addresses, opts.lookupErr = nss.LookupHost(ctx, opts.network, opts.host)
+	}
+}
 
 // dial opens the stream that SSH will run over.
 func (c *Client) dial(ctx context.Context, opts *options) (net.Conn, error) {
@@ -21,6 +33,8 @@ func (c *Client) dial(ctx context.Context, opts *options) (net.Conn, error) {
 		return c.dialThroughJump(ctx, opts)
 	case opts.proxyCommand != "":
 		return c.dialThroughCommand(opts)
+	case opts.lookupErr != nil:
+		return nil, &UnreachableError{Reason: dialFailure(opts, opts.lookupErr)}
 	}
 	for attempt := 1; ; attempt++ {
 		socket, err := c.dialDirect(ctx, opts)
@@ -36,22 +50,34 @@ func (c *Client) dial(ctx context.Context, opts *options) (net.Conn, error) {
 	}
 }
 
-func (c *Client) dialDirect(ctx context.Context, opts *options) (_ net.Conn, err error) {
+func (c *Client) dialDirect(ctx context.Context, opts *options) (socket net.Conn, err error) {
 	ctx, cancel := opts.bound(ctx)
 	defer cancel()
 	if c.Dial != nil {
-		return c.Dial(ctx, opts.address())
+		socket, err = c.Dial(ctx, opts.address())
+	} else {
+		socket, err = dialTCP(ctx, opts)
 	}
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	return socket, nil
+}
+
+func dialTCP(ctx context.Context, opts *options) (net.Conn, error) {
 	var dialer net.Dialer
 	if !opts.tcpKeepAlive {
 		dialer.KeepAlive = -1
 	}
 	if opts.bindAddress != "" {
-		if dialer.LocalAddr, err = net.ResolveTCPAddr(opts.network, net.JoinHostPort(opts.bindAddress, "0")); err != nil {
+		own, err := nss.LookupHost(ctx, opts.network, opts.bindAddress)
+		if err != nil {
 			return nil, errors.New("BindAddress: " + err.Error()) // not wrapped, or it would read as the host's name
 		}
+		sameFamily := slices.IndexFunc(own, func(a netip.Addr) bool { return a.Is4() == opts.addresses[0].Is4() })
+		dialer.LocalAddr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(own[max(sameFamily, 0)], 0))
 	}
-	return dialer.DialContext(ctx, opts.network, opts.address())
+	return nss.DialAny(ctx, dialer, opts.network, opts.addresses, strconv.Itoa(opts.port))
 }
 
 // pause reports whether d passed before ctx ended.
@@ -61,14 +87,6 @@ func pause(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
-}
-
-// bound applies the time limit for connecting, if there is one.
-func (o *options) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if o.timeout <= 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, o.timeout)
 }
 
 // dialFailure words err as OpenSSH does, because scripts look for its phrases.

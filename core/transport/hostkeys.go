@@ -45,13 +45,10 @@ func (c *Client) hostKeyCheck(opts *options) *hostKeyCheck {
 	return h
 }
 
-func (h *hostKeyCheck) file(path string) *knownFile {
-	return h.client.knownFiles.get(path, readKnownFile)
-}
-
 func (h *hostKeyCheck) find(name string) (found []*knownKey) {
 	for _, path := range slices.Concat(h.opts.userHostFiles, h.opts.otherHostFiles) {
-		found = append(found, h.file(path).find(name)...)
+		file, _ := h.client.knownFiles.Get(path, readKnownFile)
+		found = append(found, file.find(name)...)
 	}
 	return found
 }
@@ -146,7 +143,7 @@ func (h *hostKeyCheck) admit(key ssh.PublicKey, question string) bool {
 		return false
 	}
 	if len(h.opts.userHostFiles) > 0 {
-		h.file(h.opts.userHostFiles[0]).add(h.name, h.opts.hashHosts, key)
+		h.client.knownFiles.Amend(h.opts.userHostFiles[0], readKnownFile, func(file *knownFile) { file.add(h.name, h.opts.hashHosts, key) })
 	}
 	return true
 }

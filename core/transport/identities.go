@@ -11,61 +11,85 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// identities returns what to offer: certificates, the named keys and then the rest of the
-// agent's, because a server allows only a few tries.
+// identities returns what to offer, in OpenSSH's order, because a server allows only a few
+// tries: the certificates of CertificateFile, the named keys that the agent holds, the agent's
+// others, and then the remaining files.
 func (l *login) identities() []identity {
-	held := l.client.agents.get(l.opts.agent, dialAgent).keys
-	var files []*keyFile
-	certPaths := l.opts.certificates
+	held := l.client.agentKeys(l.opts.agent)
+	var files []namedKey
 	for _, path := range l.opts.identities {
-		path = strings.TrimSuffix(path, "-cert.pub")
-		if files = append(files, l.client.keyFiles.get(path, readKey)); l.opts.certificates == nil {
-			certPaths = append(certPaths, path+"-cert.pub")
-		}
+		files = append(files, l.client.key(strings.TrimSuffix(path, "-cert.pub")))
 	}
-	var offers []identity
-	offer := func(public ssh.PublicKey, private func() (ssh.Signer, error)) {
-		id := identity{public: public, private: private, algorithms: l.signatures(public), failed: l.keyFailed}
-		if private != nil && id.algorithms != nil && !slices.ContainsFunc(offers, func(other identity) bool { return sameKey(other.public, public) }) {
-			offers = append(offers, id)
-		}
-	}
-	for _, path := range certPaths {
-		file := l.client.keyFiles.get(path, readKey)
+	var certificates, named []identity
+	for _, path := range l.opts.certificates {
+		file := l.client.key(path)
 		if cert, ok := file.public.(*ssh.Certificate); ok {
-			offer(cert, l.privateHalf(cert.Key, files, held))
-		} else if l.opts.certificates != nil {
+			certificates = l.offer(certificates, cert, l.privateHalf(cert.Key, files, held))
+		} else {
 			l.keyFailed(cmp.Or(file.err, fmt.Errorf("%s is not a certificate", path)))
 		}
 	}
 	for _, file := range files {
-		public := file.public
-		if public == nil && file.locked != nil { // an old format, which hides its public half too
-			if signer, err := file.unlock(l.asker()); err == nil {
-				public = signer.PublicKey()
-			}
-		}
-		if private := l.privateHalf(public, []*keyFile{file}, held); private != nil {
-			offer(public, private)
-		} else if _, err := file.unlock(nil); !l.opts.usualKeys || !errors.Is(err, fs.ErrNotExist) {
-			l.keyFailed(err)
+		named = l.offerFile(named, file, held)
+		if cert, ok := l.client.keyFile(file.path + "-cert.pub").public.(*ssh.Certificate); ok && l.opts.certificates == nil {
+			named = l.offer(named, cert, l.privateHalf(cert.Key, files, held))
 		}
 	}
+	var heldAndNamed, heldOnly []identity
 	for _, signer := range held {
-		if !l.opts.identitiesOnly {
-			offer(signer.PublicKey(), func() (ssh.Signer, error) { return signer, nil })
+		private := func() (ssh.Signer, error) { return signer, nil }
+		if i := indexOfKey(named, signer.PublicKey()); i >= 0 {
+			heldAndNamed = append(heldAndNamed, named[i])
+		} else if !l.opts.identitiesOnly {
+			heldOnly = l.offer(heldOnly, signer.PublicKey(), private)
+		}
+	}
+	var offers []identity
+	for _, id := range slices.Concat(certificates, heldAndNamed, heldOnly, named) {
+		if indexOfKey(offers, id.public) < 0 {
+			offers = append(offers, id)
 		}
 	}
 	return offers
 }
 
+func indexOfKey(offers []identity, public ssh.PublicKey) int {
+	return slices.IndexFunc(offers, func(id identity) bool { return sameKey(id.public, public) })
+}
+
+// offer adds a key to offers if it can sign, and the options let it.
+func (l *login) offer(offers []identity, public ssh.PublicKey, private func() (ssh.Signer, error)) []identity {
+	algorithms := l.signatures(public)
+	if private == nil || algorithms == nil {
+		return offers
+	}
+	return append(offers, identity{public: public, private: private, algorithms: algorithms, failed: l.keyFailed})
+}
+
+// offerFile adds a file's key to offers, or notes why it cannot.
+func (l *login) offerFile(offers []identity, file namedKey, held []ssh.Signer) []identity {
+	public := file.public
+	if public == nil && file.locked != nil { // an old format, which hides its public half too
+		if signer, err := file.unlock(l.asker()); err == nil {
+			public = signer.PublicKey()
+		}
+	}
+	if private := l.privateHalf(public, []namedKey{file}, held); private != nil {
+		return l.offer(offers, public, private)
+	}
+	if _, err := file.unlock(nil); !l.opts.usualKeys || !errors.Is(err, fs.ErrNotExist) {
+		l.keyFailed(err)
+	}
+	return offers
+}
+
 // privateHalf returns the way to sign for a key that troubles the user least, or nil.
-func (l *login) privateHalf(public ssh.PublicKey, files []*keyFile, held []ssh.Signer) func() (ssh.Signer, error) {
+func (l *login) privateHalf(public ssh.PublicKey, files []namedKey, held []ssh.Signer) func() (ssh.Signer, error) {
 	var locked *keyFile
 	for _, file := range files {
 		switch {
 		case file.locked != nil && public != nil && (file.public == nil || sameKey(file.public, public)):
-			locked = file
+			locked = file.keyFile
 		case sameKey(file.public, public) && file.signer != nil:
 			return func() (ssh.Signer, error) { return file.signer, nil }
 		}

@@ -32,6 +32,25 @@ var (
 	errNoPassphrase = errors.New("has a passphrase: load it with ssh-add, or run on a terminal")
 )
 
+// namedKey is a key file, with the public half from the file beside it if it shows none itself.
+type namedKey struct {
+	*keyFile
+	public ssh.PublicKey
+}
+
+func (c *Client) key(path string) namedKey {
+	file := c.keyFile(path)
+	if file.public != nil {
+		return namedKey{file, file.public}
+	}
+	return namedKey{file, c.keyFile(path + ".pub").public}
+}
+
+func (c *Client) keyFile(path string) *keyFile {
+	file, _ := c.keyFiles.Get(path, func(path string) (*keyFile, error) { return readKey(path), nil })
+	return file
+}
+
 func readKey(path string) *keyFile {
 	k := &keyFile{path: path}
 	data, err := os.ReadFile(path)
@@ -48,10 +67,6 @@ func readKey(path string) *keyFile {
 		k.public = k.signer.PublicKey()
 	}
 	if k.public == nil { // a public key picks one of the agent's
-		k.public, _, _, _, _ = ssh.ParseAuthorizedKey(data)
-	}
-	if k.public == nil {
-		data, _ = os.ReadFile(path + ".pub")
 		k.public, _, _, _, _ = ssh.ParseAuthorizedKey(data)
 	}
 	return k

@@ -72,13 +72,14 @@ type knownFile struct {
 	lines    int
 }
 
-func readKnownFile(path string) *knownFile {
+// readKnownFile never fails: a file that cannot be read knows no host.
+func readKnownFile(path string) (*knownFile, error) {
 	f := &knownFile{path: path, byName: map[string][]*knownKey{}}
-	data, _ := os.ReadFile(path) // a file that cannot be read knows no host
+	data, _ := os.ReadFile(path)
 	for line := range strings.Lines(string(data)) {
 		f.index(line)
 	}
-	return f
+	return f, nil
 }
 
 // index passes over a damaged line, as OpenSSH does.
@@ -138,9 +139,9 @@ func (f *knownFile) add(name string, hashed bool, key ssh.PublicKey) {
 			return
 		}
 	}
-	f.index(name + text)
+	written := name
 	if hashed {
-		name = knownhosts.HashHostname(name)
+		written = knownhosts.HashHostname(name)
 	}
 	_ = os.Mkdir(filepath.Dir(f.path), 0o700)
 	file, err := os.OpenFile(f.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
@@ -151,8 +152,10 @@ func (f *knownFile) add(name string, hashed bool, key ssh.PublicKey) {
 	if info, err := file.Stat(); err == nil && info.Size() > 0 {
 		last := make([]byte, 1)
 		if _, err := file.ReadAt(last, info.Size()-1); err == nil && last[0] != '\n' {
-			name = "\n" + name
+			written = "\n" + written
 		}
 	}
-	_, _ = file.WriteString(name + text)
+	if _, err := file.WriteString(written + text); err == nil {
+		f.index(name + text)
+	}
 }

@@ -27,8 +27,29 @@ type Launch struct {
 }
 
 // Start runs the script, and returns once it has printed its marker line. greeting
-// is the rest of that line.
+// is the rest of that line. A login that ends before it runs any command, as it does
+// when a password has expired, gives an *UnreachableError.
 func (l Launch) Start(ctx context.Context, conn Conn) (p *Process, greeting string, err error) {
+	p, greeting, err = l.start(ctx, conn)
+	refused, ok := errors.AsType[*RefusedError](err)
+	if !ok || refused.needsTerminal {
+		return p, greeting, err
+	}
+	if refused.User == "" {
+		return nil, "", &UnreachableError{Reason: refused.Error()}
+	}
+	// The become program may never have run.
+	plain, _, loginErr := Launch{Script: func(marker string) string { return "echo " + marker }}.Start(ctx, conn)
+	if IsUnreachable(loginErr) {
+		return nil, "", loginErr
+	}
+	if loginErr == nil {
+		plain.Close()
+	}
+	return nil, "", err
+}
+
+func (l Launch) start(ctx context.Context, conn Conn) (p *Process, greeting string, err error) {
 	if l.Pty == NoPty && l.Become.NeedsTerminal() {
 		return nil, "", ErrNeedsTerminal
 	}

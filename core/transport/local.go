@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"shevek/core/nss"
 )
 
 // Local runs commands on this machine. It never gives them a terminal of their own.
@@ -26,7 +28,7 @@ func (Local) Subsystem(context.Context, string) (*Process, error) { return nil, 
 
 // Dial implements Conn.
 func (Local) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, network, address)
+	return nss.Dial(ctx, net.Dialer{}, network, address)
 }
 
 // Start implements Conn.

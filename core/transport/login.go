@@ -36,6 +36,7 @@ type login struct {
 	keysListed   bool
 	tries        map[string]int // of the methods that take answers
 	sentPassword bool
+	passedGSSAPI bool // its turn came, and whether there is a ticket is yet to be asked
 	notes        []string
 	needsOpenSSH string // what might succeed that only OpenSSH's client can try
 }
@@ -54,10 +55,9 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 		case method == gssapiMethod:
 			// Debian and Red Hat turn this on for everybody, so it counts only with a
 			// ticket, and a key that works is enough unless the ticket is to go along.
-			if l.client.tickets.get("", l.client.hasTicket) {
-				if l.needsOpenSSH = "GSSAPI"; l.opts.delegates {
-					return nil, errDenied
-				}
+			l.passedGSSAPI = true
+			if l.opts.delegates && l.leftToOpenSSH() != "" {
+				return nil, errDenied
 			}
 		case method == publicKeyMethod:
 			if !l.keysListed {
@@ -68,7 +68,7 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 				l.keys = l.keys[1:]
 				return ssh.PublicKeys(key), nil
 			}
-		case l.needsOpenSSH != "" || l.opts.hasMaster(): // so that no password or code is spent twice
+		case l.leftToOpenSSH() != "" || l.opts.hasMaster(): // so that no password or code is spent twice
 			return nil, errDenied
 		case l.mayAnswer(method):
 			if l.tries[method]++; method == interactiveMethod {
@@ -80,8 +80,17 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 	return nil, errDenied
 }
 
+// leftToOpenSSH names what might succeed that only OpenSSH's client can try, or is "".
+func (l *login) leftToOpenSSH() string {
+	if l.passedGSSAPI && l.needsOpenSSH == "" && l.client.hasTicket() {
+		l.needsOpenSSH = "GSSAPI"
+	}
+	l.passedGSSAPI = false
+	return l.needsOpenSSH
+}
+
 // hasTicket reports whether the user has a Kerberos ticket, or seems to.
-func (c *Client) hasTicket(string) bool {
+func (c *Client) hasTicket() bool {
 	klist := exec.Command("klist", "-s")
 	klist.Env = c.Env
 	if err := klist.Run(); !errors.Is(err, exec.ErrNotFound) {

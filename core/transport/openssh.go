@@ -84,7 +84,7 @@ func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err
 		return nil, err
 	}
 	// ssh adds X11 only to the sessions that it opens itself, and a wrapper may keep no master.
-	if conn, err := joinMaster(ctx, p.socket(), opts); err == nil && !opts.forwardX11 {
+	if conn, err := c.joinMaster(ctx, p.socket(), opts); err == nil && !opts.forwardX11 {
 		return &masterConn{sshConn: conn, release: sync.OnceFunc(p.release)}, nil
 	} else if err == nil {
 		_ = conn.Close()
@@ -171,18 +171,21 @@ func (p *sshProgram) release() {
 }
 
 // joinMaster returns a connection through the master at a socket.
-func joinMaster(ctx context.Context, socket string, opts *options) (*sshConn, error) {
+func (c *Client) joinMaster(ctx context.Context, socket string, opts *options) (*sshConn, error) {
 	stream, err := new(net.Dialer).DialContext(ctx, "unix", socket)
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
-	conn, channels, requests, err := ssh.NewControlClientConn(stream)
+	watched := &watchedConn{Conn: stream, all: &c.traffic}
+	conn, channels, requests, err := ssh.NewControlClientConn(watched)
 	if err != nil {
 		_ = stream.Close()
 		return nil, err
 	}
-	return newSSHConn(conn, channels, requests, opts, ""), nil
+	s := newSSHConn(conn, channels, requests, opts, "")
+	s.liveness = &liveness{stream: watched, ping: s.pingThroughMaster, limit: opts.timeout}
+	return s, nil
 }
 
 // masterConn is a connection through a master of our own.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,12 @@ type options struct {
 	// needsOpenSSH names what our client cannot do, or is "".
 	needsOpenSSH string
 	ahead        bool // no task is waiting for it yet
+
+	// Of the latest attempt.
+	addresses  []netip.Addr // of host, if this machine has to find them
+	lookupErr  error
+	crowded    bool // so many of our logins were in progress that one sshd might refuse more
+	turnedAway bool // the server hung up before it gave its version
 
 	host, user              string
 	port                    int

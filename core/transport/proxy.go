@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -26,26 +25,34 @@ const maxJumps = 8
 // jumpHosts holds the connections that ProxyJump has opened. One serves all the hosts behind it.
 type jumpHosts struct {
 	mu    sync.Mutex
-	hosts map[Target]*jumpHost
+	hosts map[jumpKey]*jumpHost
+}
+
+// jumpKey changes when the configuration leads a jump host's name elsewhere.
+type jumpKey struct {
+	target       Target
+	server, user string
 }
 
 type jumpHost struct {
 	mu       sync.Mutex // held while it connects
 	conn     Conn
-	failure  error // of the last attempt, which those who waited for it share
+	silent   []Conn // replaced, but left open for the tasks that still wait on them
+	failure  error  // of the last attempt, which those who waited for it share
 	failedAt time.Time
 }
 
-func (j *jumpHosts) get(t Target) *jumpHost {
+func (j *jumpHosts) get(opts *options) *jumpHost {
+	key := jumpKey{opts.target, opts.server(), opts.user}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.hosts == nil {
-		j.hosts = map[Target]*jumpHost{}
+		j.hosts = map[jumpKey]*jumpHost{}
 	}
-	if j.hosts[t] == nil {
-		j.hosts[t] = &jumpHost{}
+	if j.hosts[key] == nil {
+		j.hosts[key] = &jumpHost{}
 	}
-	return j.hosts[t]
+	return j.hosts[key]
 }
 
 func (j *jumpHosts) close() {
@@ -54,6 +61,9 @@ func (j *jumpHosts) close() {
 	for _, host := range j.hosts {
 		if host.conn != nil {
 			_ = host.conn.Close() // the run is over
+		}
+		for _, conn := range host.silent {
+			_ = conn.Close()
 		}
 	}
 }
@@ -90,18 +100,24 @@ func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, erro
 	asked := time.Now()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.conn != nil && h.conn.Alive() {
-		return h.conn, nil
-	} else if asked.Before(h.failedAt) {
-		return nil, h.failure
-	}
 	if h.conn != nil {
-		_ = h.conn.Close() // it is broken, but may hold a folder or a program
+		switch err := Verify(ctx, h.conn); {
+		case !errors.Is(err, ErrLost):
+			return h.conn, err
+		case h.conn.Alive():
+			h.silent = append(h.silent, h.conn)
+		default:
+			_ = h.conn.Close() // it is broken, but may hold a folder or a program
+		}
+		h.conn = nil
+	}
+	if asked.Before(h.failedAt) {
+		return nil, h.failure
 	}
 	var err error
 	h.conn, err = c.Connect(ctx, t)
-	if down, ok := errors.AsType[*UnreachableError](err); ok && ctx.Err() == nil {
-		err = &UnreachableError{Reason: "jump host " + t.Host + ": " + down.Reason}
+	if IsUnreachable(err) && ctx.Err() == nil {
+		err = atJumpHost(t, err)
 		h.failure, h.failedAt = err, time.Now()
 	}
 	return h.conn, err
@@ -112,17 +128,42 @@ func (c *Client) dialThroughJump(ctx context.Context, opts *options) (net.Conn, 
 	if err != nil {
 		return nil, err
 	}
-	jump, err := c.jumps.get(t).connect(ctx, c, t)
+	jumpOpts, err := c.resolve(ctx, t)
 	if err != nil {
-		return nil, err
+		return nil, atJumpHost(t, err)
 	}
+	host := c.jumps.get(jumpOpts)
+	for retried := false; ; retried = true {
+		jump, err := host.connect(ctx, c, t)
+		if err != nil {
+			return nil, err
+		}
+		stream, err := forward(ctx, jump, opts)
+		if err == nil {
+			return &tunnel{Reader: stream, Writer: stream, close: stream.Close}, nil
+		}
+		if retried || !errors.Is(Verify(ctx, jump), ErrLost) {
+			return nil, &UnreachableError{Reason: dialFailure(opts, err) + " (through " + t.Host + ")"}
+		}
+	}
+}
+
+func forward(ctx context.Context, jump Conn, opts *options) (net.Conn, error) {
 	ctx, cancel := opts.bound(ctx)
 	defer cancel()
 	stream, err := jump.Dial(ctx, "tcp", opts.address())
 	if err != nil {
-		return nil, &UnreachableError{Reason: dialFailure(opts, err) + " (through " + t.Host + ")"}
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	return &tunnel{Reader: stream, Writer: stream, close: stream.Close}, nil
+	return stream, nil
+}
+
+// atJumpHost says that a failure to connect was the jump host's.
+func atJumpHost(t Target, err error) error {
+	if down, ok := errors.AsType[*UnreachableError](err); ok {
+		return &UnreachableError{Reason: "jump host " + t.Host + ": " + down.Reason}
+	}
+	return err
 }
 
 // dialThroughCommand runs a ProxyCommand, whose input and output are the connection.
@@ -163,41 +204,17 @@ func (w *firstWords) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// tunnel makes a net.Conn of streams that have no deadlines. One that passes closes it.
+// tunnel makes a net.Conn of streams that have no deadlines.
 type tunnel struct {
 	io.Reader
 	io.Writer
 	close     func() error
 	complaint func() string // of a ProxyCommand that has been closed; otherwise nil
-
-	deadline atomic.Pointer[time.Timer]
-	expired  atomic.Bool
 }
 
-func (t *tunnel) Read(p []byte) (int, error) {
-	n, err := t.Reader.Read(p)
-	if err != nil && t.expired.Load() {
-		err = os.ErrDeadlineExceeded
-	}
-	return n, err
-}
-
-func (t *tunnel) SetDeadline(at time.Time) error {
-	var next *time.Timer
-	if !at.IsZero() {
-		next = time.AfterFunc(time.Until(at), func() {
-			t.expired.Store(true)
-			_ = t.Close() // the reader reports the deadline
-		})
-	}
-	if old := t.deadline.Swap(next); old != nil {
-		old.Stop()
-	}
-	return nil
-}
-
-func (t *tunnel) Close() error                        { return t.close() }
-func (t *tunnel) SetReadDeadline(at time.Time) error  { return t.SetDeadline(at) }
-func (t *tunnel) SetWriteDeadline(at time.Time) error { return t.SetDeadline(at) }
-func (*tunnel) LocalAddr() net.Addr                   { return &net.TCPAddr{} }
-func (*tunnel) RemoteAddr() net.Addr                  { return &net.TCPAddr{} }
+func (t *tunnel) Close() error                   { return t.close() }
+func (*tunnel) SetDeadline(time.Time) error      { return os.ErrNoDeadline }
+func (*tunnel) SetReadDeadline(time.Time) error  { return os.ErrNoDeadline }
+func (*tunnel) SetWriteDeadline(time.Time) error { return os.ErrNoDeadline }
+func (*tunnel) LocalAddr() net.Addr              { return &net.TCPAddr{} }
+func (*tunnel) RemoteAddr() net.Addr             { return &net.TCPAddr{} }

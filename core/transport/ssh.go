@@ -13,16 +13,19 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"shevek/core/filecache"
 	"shevek/core/transport/sshconfig"
 )
 
-// Client opens SSH connections. It reads each configuration, key and known_hosts file
-// once, and is safe for concurrent use once its fields are set.
+// Client opens SSH connections. Each login uses the configuration, keys and known_hosts as
+// they are then. It is safe for concurrent use once its fields are set.
 type Client struct {
 	sshconfig.Reader
 	AgentSocket string // of ssh-agent, or ""
 	// Dial opens the network connection. Nil means TCP.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
+	// InProcess says that Dial's connections cannot break unnoticed, so none is probed.
+	InProcess bool
 	// StallTimeout is how long a server may answer nothing, where ServerAliveInterval is not set; 0 is no limit.
 	StallTimeout time.Duration
 	// Confirm asks the user about a host key that is not on file. Nil refuses it.
@@ -33,21 +36,21 @@ type Client struct {
 	Notice func(host string, verbosity int, text string)
 
 	asking     sync.Mutex // one question at a time
-	keyFiles   memo[*keyFile]
-	knownFiles memo[*knownFile]
-	agents     memo[sshAgent]
-	tickets    memo[bool]
+	keyFiles   filecache.Cache[*keyFile]
+	knownFiles filecache.Cache[*knownFile]
+	agents     memo[*sshAgent]
+	hadTicket  memo[bool] // decides only whether to log in ahead
 	startups   memo[*startups]
+	logins     atomic.Int64 // in progress, by our own client
 	jumps      jumpHosts
-	fellBack   atomic.Bool // a login that our own client began was left to OpenSSH
+	traffic    traffic
+	noAhead    atomic.Bool // a login was left to OpenSSH, or a server had no room for one
 }
 
 // Close releases the connections to ssh-agent and to jump hosts.
 func (c *Client) Close() {
 	for a := range c.agents.all {
-		if a.conn != nil {
-			_ = a.conn.Close() // the run is over
-		}
+		a.close()
 	}
 	c.jumps.close()
 }
@@ -92,15 +95,16 @@ func (c *Client) connect(ctx context.Context, opts *options) (Conn, error) {
 }
 
 func (c *Client) connectOnce(ctx context.Context, opts *options) (Conn, error) {
+	c.locate(ctx, opts)
 	if opts.needsOpenSSH != "" {
 		return c.connectOpenSSH(ctx, opts)
 	}
-	conn, err := c.connectNative(ctx, opts)
+	conn, err := c.connectAmongOthers(ctx, opts)
 	if err == nil || ctx.Err() != nil {
 		return conn, err
 	}
 	if opts.hasMaster() {
-		if conn, joinErr := joinMaster(ctx, opts.controlPath, opts); joinErr == nil {
+		if conn, joinErr := c.joinMaster(ctx, opts.controlPath, opts); joinErr == nil {
 			c.notice(opts.target, 1, "using the open master connection at %s", opts.controlPath)
 			return conn, nil
 		}
@@ -114,7 +118,7 @@ func (c *Client) connectOnce(ctx context.Context, opts *options) (Conn, error) {
 		opts.needsOpenSSH = ""
 		return nil, down
 	}
-	c.fellBack.Store(true)
+	c.noAhead.Store(true)
 	if opts.ahead { // OpenSSH may ask a question
 		return nil, ErrNotAhead
 	}
@@ -128,6 +132,8 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 		return nil, err
 	}
 	defer done()
+	opts.crowded = c.logins.Add(1) > maxStartups
+	defer func() { opts.crowded = c.logins.Add(-1) >= maxStartups || opts.crowded }()
 	socket, err := c.dial(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -137,17 +143,30 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	// The time limit covers the server's first answers. It is lifted while the user
 	// is asked something, and logging in, which PAM may slow, gets a longer one.
 	const loginAllowance = time.Minute
-	if opts.timeout > 0 {
-		_ = socket.SetDeadline(time.Now().Add(opts.timeout))
+	var timedOut atomic.Bool
+	expire := func() {
+		timedOut.Store(true)
+		_ = socket.Close() // which ends the handshake
 	}
+	var limitMu sync.Mutex // the host's key is checked in another goroutine
+	stopLimit := afterWaiting(opts.timeout, expire)
+	setLimit := func(limit time.Duration) {
+		limitMu.Lock()
+		defer limitMu.Unlock()
+		stopLimit()
+		stopLimit = afterWaiting(limit, expire)
+	}
+	defer setLimit(0)
 	check := c.hostKeyCheck(opts)
 	login := &login{ctx: ctx, client: c, opts: opts, hostKey: check, tries: map[string]int{}, untimed: func(f func()) {
-		_ = socket.SetDeadline(time.Time{})
+		setLimit(0)
 		f()
-		_ = socket.SetDeadline(time.Now().Add(opts.timeout + loginAllowance))
+		setLimit(opts.timeout + loginAllowance)
 	}}
+	stream := &watchedConn{Conn: socket, all: &c.traffic}
+	greeting := &greetingConn{Conn: stream}
 	var firstKey sync.Once
-	conn, channels, requests, err := ssh.NewClientConn(socket, opts.address(), &ssh.ClientConfig{
+	conn, channels, requests, err := ssh.NewClientConn(greeting, opts.address(), &ssh.ClientConfig{
 		Config: ssh.Config{Ciphers: opts.algorithms.ciphers, KeyExchanges: opts.algorithms.exchanges, MACs: opts.algorithms.macs},
 		User:   opts.user, AuthCallback: login.next, HostKeyAlgorithms: check.algorithms(),
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) (err error) {
@@ -155,16 +174,23 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 			return errors.Join(err, check.unchanged(key))
 		},
 	})
+	if timedOut.Load() {
+		err = os.ErrDeadlineExceeded
+	}
 	if err != nil {
+		// A ProxyCommand that ends without a word has more likely failed by itself.
+		opts.turnedAway = !timedOut.Load() && !greeting.greeted.Load() && (opts.proxyCommand == "" || greeting.spoke.Load())
 		return nil, handshakeFailure(opts, login, socket, err)
 	}
-	_ = socket.SetDeadline(time.Time{})
 	agent := opts.forwardAgent
 	if check.changed {
 		agent = ""
 	}
 	s := newSSHConn(conn, channels, requests, opts, agent)
 	s.files, s.forwardsAgent = filesOf(socket), agent != ""
+	if !c.InProcess {
+		s.liveness = &liveness{stream: stream, ping: s.ping, limit: opts.timeout}
+	}
 	if opts.aliveInterval > 0 {
 		s.keepAlive(opts.aliveInterval, opts.aliveCount)
 	} else if c.StallTimeout > 0 {
@@ -183,7 +209,7 @@ func (o *options) checkBanner(server ssh.ConnMetadata) error {
 
 // handshakeFailure words err as OpenSSH does, because scripts look for its phrases.
 func handshakeFailure(opts *options, login *login, socket net.Conn, err error) error {
-	opts.needsOpenSSH = login.needsOpenSSH
+	opts.needsOpenSSH = login.leftToOpenSSH()
 	reason := fmt.Sprintf("Connection closed by %s port %d: %v", opts.host, opts.port, err)
 	if refused, ok := errors.AsType[*hostKeyError](err); ok {
 		reason = refused.Error()

@@ -4,26 +4,52 @@ import (
 	"encoding/binary"
 	"io"
 	"net"
+	"os"
+	"sync"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
 
-// sshAgent is a connection to an ssh-agent, and the keys that it held then.
+// sshAgent is the connection to an ssh-agent that all logins share.
 type sshAgent struct {
-	conn net.Conn // nil if it did not answer; like OpenSSH, we then do without it
-	keys []ssh.Signer
+	mu     sync.Mutex
+	conn   net.Conn // nil until it has answered
+	client agent.Agent
+	socket os.FileInfo // that conn was made to
 }
 
-func dialAgent(socket string) (a sshAgent) {
-	if socket == "" {
-		return a
+// agentKeys returns the keys that the agent at a socket holds now. Like OpenSSH, we do without
+// one that does not answer.
+func (c *Client) agentKeys(path string) []ssh.Signer {
+	socket, err := os.Stat(path)
+	if err != nil {
+		return nil
 	}
-	if conn, err := net.Dial("unix", socket); err == nil {
-		a.conn = conn
-		a.keys, _ = agent.NewClient(conn).Signers()
+	a := c.agents.get(path, func(string) *sshAgent { return &sshAgent{} })
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.conn != nil {
+		if os.SameFile(socket, a.socket) {
+			if keys, err := a.client.Signers(); err == nil {
+				return keys
+			}
+		}
+		_ = a.conn.Close() // that agent has ended, or another has its place
 	}
-	return a
+	if a.conn, err = net.Dial("unix", path); err != nil {
+		return nil
+	}
+	a.client = agent.NewClient(a.conn)
+	a.socket = socket
+	keys, _ := a.client.Signers()
+	return keys
+}
+
+func (a *sshAgent) close() {
+	if a.conn != nil {
+		_ = a.conn.Close() // the run is over
+	}
 }
 
 // forwardAgent joins a node's request to a connection of its own to the agent.

@@ -15,6 +15,8 @@ type sshConn struct {
 	done   chan struct{} // closed when the connection has ended
 	files  int           // that it keeps open here
 
+	liveness *liveness // nil if it cannot break unnoticed
+
 	env           [][2]string // for each command
 	forwardsAgent bool
 }
@@ -65,10 +67,20 @@ func (s *sshConn) Dial(ctx context.Context, network, address string) (net.Conn, 
 		return nil, errors.New(refused.Message)
 	case ok:
 		return nil, ErrNoForwarding
-	case err != nil && !s.Alive():
+	case err != nil && ctx.Err() == nil && s.hasEnded(ctx):
 		return nil, fmt.Errorf("%w: %w", ErrLost, err)
 	}
 	return conn, err
+}
+
+// hasEnded is the opposite of Alive, but gives an end that a channel has just met time to show.
+func (s *sshConn) hasEnded(ctx context.Context) bool {
+	select {
+	case <-s.done:
+	case <-ctx.Done():
+	case <-time.After(time.Second):
+	}
+	return !s.Alive()
 }
 
 // keepAlive closes the connection when count probes in a row go unanswered. Between probes it
@@ -78,9 +90,9 @@ func (s *sshConn) keepAlive(interval time.Duration, count int) {
 		if !s.Alive() {
 			return
 		}
-		limit := time.AfterFunc(interval*time.Duration(max(count, 1)), func() { _ = s.Close() })
-		_, _, _ = s.client.SendRequest("keepalive@openssh.com", true, nil) // any reply will do
-		limit.Stop()
+		stop := afterWaiting(interval*time.Duration(max(count, 1)), func() { _ = s.Close() })
+		_ = s.ping() // a connection that has ended is not probed again
+		stop()
 		s.keepAlive(interval, count)
 	})
 }

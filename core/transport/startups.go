@@ -1,11 +1,17 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -54,6 +60,9 @@ func (c *Client) startupsAt(server string) *startups {
 
 // server names the host's own sshd. The same address behind another proxy is another machine.
 func (o *options) server() string {
+	if len(o.addresses) > 0 { // whatever its name, and in whatever order they came
+		return fmt.Sprint(slices.MinFunc(o.addresses, netip.Addr.Compare), " port ", o.port)
+	}
 	if o.proxyJump == "" && o.proxyCommand == "" {
 		return o.address()
 	}
@@ -97,4 +106,41 @@ func (c *Client) takeTurn(ctx context.Context, opts *options, byOpenSSH bool) (d
 		bastion.leave()
 		own.leave()
 	}, nil
+}
+
+// connectAmongOthers is connectNative for a host that may share its sshd with others unknown to us,
+// under another address or behind a jump host. Such a server hangs up at once when it has no room,
+// so a login that is turned away from amid many of ours is made again.
+func (c *Client) connectAmongOthers(ctx context.Context, opts *options) (Conn, error) {
+	const retries, firstPause, longestPause = 10, 50 * time.Millisecond, time.Second
+	for try := 0; ; try++ {
+		opts.turnedAway = false
+		conn, err := c.connectNative(ctx, opts)
+		if !opts.turnedAway || !opts.crowded || try == retries {
+			return conn, err
+		}
+		c.noAhead.Store(true)
+		if !pause(ctx, firstPause+rand.N(min(firstPause<<try, longestPause))) {
+			return nil, err
+		}
+	}
+}
+
+// greetingConn notes whether the server has begun to give its version.
+type greetingConn struct {
+	net.Conn
+	spoke   atomic.Bool
+	greeted atomic.Bool
+	said    []byte
+}
+
+func (g *greetingConn) Read(p []byte) (int, error) {
+	const lead = "SSH-"
+	n, err := g.Conn.Read(p)
+	if n > 0 && !g.greeted.Load() {
+		g.spoke.Store(true)
+		g.said = append(g.said[max(len(g.said)-len(lead), 0):], p[:n]...)
+		g.greeted.Store(bytes.Contains(g.said, []byte(lead)))
+	}
+	return n, err
 }

@@ -7,10 +7,11 @@ import (
 	"crypto/sha1"
 	"fmt"
 	"os"
-	"os/user"
 	"slices"
 	"strconv"
 	"strings"
+
+	"shevek/core/nss"
 )
 
 // Config is the options of one host.
@@ -99,7 +100,7 @@ func (c *Config) Path(text string) (string, error) {
 	if rest, ok := strings.CutPrefix(text, "~"); ok {
 		name, _, _ := strings.Cut(rest, "/")
 		if home, text = c.reader.Home, rest[len(name):]; name != "" && name != c.reader.LocalUser {
-			owner, err := user.Lookup(name)
+			owner, err := nss.User(name)
 			if err != nil {
 				return "", err
 			}

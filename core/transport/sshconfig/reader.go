@@ -9,11 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
+
+	"shevek/core/filecache"
 )
 
-// Reader resolves hosts, and parses each file once. It is safe for concurrent use once
+// Reader resolves hosts by the files as they are then. It is safe for concurrent use once
 // its fields are set.
 type Reader struct {
 	Home       string // holds .ssh; with "", only a file named by -F is read
@@ -21,8 +22,7 @@ type Reader struct {
 	LocalUser  string
 	Env        []string // KEY=value
 
-	files sync.Map // from path to func() ([]Line, error)
-	globs sync.Map // from pattern to []string
+	files filecache.Cache[[]Line]
 }
 
 // LookupEnv is os.LookupEnv for r.Env.
@@ -121,8 +121,7 @@ func (p *pass) readIfThere(path string, from source) error {
 }
 
 func (p *pass) read(path string, from source) error {
-	parse, _ := p.reader.files.LoadOrStore(path, sync.OnceValues(func() ([]Line, error) { return parseFile(path, from.checked) }))
-	lines, err := parse.(func() ([]Line, error))()
+	lines, err := p.reader.files.Get(path, func(path string) ([]Line, error) { return parseFile(path, from.checked) })
 	applies := !from.dormant
 	for i := 0; i < len(lines) && err == nil; i++ {
 		switch l := &lines[i]; {
@@ -152,7 +151,7 @@ func (p *pass) include(l Line, from source) error {
 		if !filepath.IsAbs(pattern) {
 			pattern = filepath.Join(from.dir, pattern)
 		}
-		for _, path := range p.reader.glob(pattern) {
+		for _, path := range glob(pattern) {
 			if err := p.readIfThere(path, from); err != nil {
 				return err
 			}
@@ -162,17 +161,12 @@ func (p *pass) include(l Line, from source) error {
 }
 
 // glob leaves out folders and, as a shell does, the hidden files that a wildcard finds.
-func (r *Reader) glob(pattern string) []string {
-	if paths, ok := r.globs.Load(pattern); ok {
-		return paths.([]string)
-	}
+func glob(pattern string) []string {
 	paths, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
-	paths = slices.DeleteFunc(paths, func(path string) bool {
+	return slices.DeleteFunc(paths, func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && info.IsDir() || filepath.Base(path)[0] == '.' && filepath.Base(pattern)[0] != '.'
 	})
-	r.globs.Store(pattern, paths)
-	return paths
 }
 
 func parseFile(path string, checked bool) ([]Line, error) {

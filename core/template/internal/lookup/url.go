@@ -12,6 +12,7 @@ import (
 
 	"github.com/bgentry/go-netrc/netrc"
 
+	"shevek/core/nss"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 	"shevek/core/value/origin"
@@ -99,12 +100,13 @@ func (c Call) netrcLogin(request *http.Request) {
 func httpClient(o options) *http.Client {
 	timeout := time.Duration(py.ToFloat(py.Or(o.get("timeout"), py.Int(10))) * float64(time.Second))
 	transport := &http.Transport{
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: !o.flag("validate_certs", true)},
+		DisableKeepAlives: true, // or the connection would outlast the lookup
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: !o.flag("validate_certs", true)},
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			if socket := o.text("unix_socket", ""); socket != "" {
 				network, address = "unix", socket
 			}
-			conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+			conn, err := nss.Dial(ctx, net.Dialer{Timeout: timeout}, network, address)
 			if err != nil {
 				return nil, err
 			}
@@ -119,7 +121,7 @@ func httpClient(o options) *http.Client {
 		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(py.Must(os.ReadFile(path)))
 	}
 	follow, private := o.text("follow_redirects", "urllib2"), py.Map(o.list("unredirected_headers"), py.Text)
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, before []*http.Request) error {
+	return &http.Client{Transport: freshRoots{transport}, CheckRedirect: func(next *http.Request, before []*http.Request) error {
 		const mostRedirects = 10
 		if follow == "none" || follow == "no" || follow == "False" || len(before) > mostRedirects {
 			return http.ErrUseLastResponse

@@ -2,10 +2,11 @@ package py
 
 import (
 	"os"
-	"os/user"
 	"path"
 	"slices"
 	"strings"
+
+	"shevek/core/nss"
 )
 
 // Getenv returns the value of a variable in environ.
@@ -26,9 +27,9 @@ func ExpandUser(p string, environ []string) string {
 	end := strings.IndexByte(p+"/", '/')
 	home, ok := Getenv(environ, "HOME")
 	if end > 1 || !ok {
-		account, err := user.Current()
+		account, err := nss.CurrentUser()
 		if end > 1 {
-			account, err = user.Lookup(p[1:end])
+			account, err = nss.User(p[1:end])
 		}
 		if err != nil {
 			return p
