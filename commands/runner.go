@@ -103,10 +103,29 @@ func (r *runner) connected(use func(context.Context) error) error {
 	}
 	defer r.ssh.Close()
 	defer r.Delivery.Close()
-	if err := use(ctx); ctx.Err() == nil {
+	if err := untilStopped(ctx, use); ctx.Err() == nil {
 		return err
 	}
 	return exitWith(exitInterrupted, errInterrupted)
+}
+
+// untilStopped calls use. Once ctx has ended, use has a while to end its commands and print the
+// recap, and is then left behind, since not all that it may be doing can be interrupted.
+func untilStopped(ctx context.Context, use func(context.Context) error) error {
+	const grace = 5 * time.Second
+	done := make(chan error, 1)
+	go func() { done <- use(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(grace):
+		return ctx.Err()
+	}
 }
 
 // run runs the playbooks.

@@ -9,9 +9,11 @@ package bridge
 import (
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shevek/core/confine"
+	"shevek/core/filecache"
 	"shevek/core/secret"
 	"shevek/core/value"
 )
@@ -65,14 +67,19 @@ type Bridge struct {
 	// Core returns the installed ansible-core as its files show it, or nil.
 	Core func() *Core
 
+	task atomic.Int64 // counts the calls of NextTask
+
+	// These are kept for one task.
 	folders     memo[[2]string, map[string]string] // the plugins of a kind in a folder, by name
 	collections memo[string, string]               // the folder of each
-	runtimes    memo[string, *value.Map]           // the plugin_routing of each file
-	sources     memo[string, string]               // the text of plugins, by path
-	exists      memo[[3]string, bool]              // what the helper has said of a kind, a name and some folders
-	varsPlugins memo[int, outcome[[]string]]       // by the number of dirs
+
+	runtimes filecache.Cache[*value.Map] // the plugin_routing of each file
+	sources  filecache.Cache[string]     // the text of plugins
+	packed   filecache.Cache[Packed]
+
+	exists      memo[[3]string, bool]        // what the helper has said of a kind, a name and some folders
+	varsPlugins memo[int, outcome[[]string]] // by the number of dirs
 	varsGiven   memo[[4]string, outcome[*value.Map]]
-	packed      memo[string, outcome[Packed]] // by the path of a module
 
 	mu      sync.Mutex
 	dirs    []string // of the playbooks and roles that have plugin folders, in the order of loading
@@ -87,6 +94,13 @@ func New(o Options) *Bridge {
 	b := &Bridge{Options: o, seen: map[string]bool{}}
 	b.Core = sync.OnceValue(b.findCore)
 	return b
+}
+
+// NextTask ends what plugins have kept in memory, and has new ones be found.
+func (b *Bridge) NextTask() {
+	b.task.Add(1)
+	b.folders.entries.Clear()
+	b.collections.entries.Clear()
 }
 
 // Close ends the helpers and their workers.

@@ -42,11 +42,11 @@ func (b *Bridge) AddDir(dir string) {
 	if b.seen[dir] {
 		return
 	}
-	b.seen[dir] = true
 	entries, _ := os.ReadDir(dir)
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return strings.HasSuffix(e.Name(), "_plugins") || e.Name() == "library" || e.Name() == "module_utils"
 	}) {
+		b.seen[dir] = true
 		b.dirs = append(b.dirs, dir)
 	}
 }
@@ -226,9 +226,10 @@ func fileOf(kind Kind, stem string) string {
 }
 
 func (b *Bridge) routing(file string) *value.Map {
-	return b.runtimes.get(file, func() *value.Map {
-		data, _ := value.Reader{}.File(file) // without it, no name is routed
+	routing, _ := b.runtimes.Get(file, func(file string) (*value.Map, error) { // without it, no name is routed
+		data, err := value.Reader{}.File(file)
 		m, _ := data.(*value.Map)
-		return cmp.Or(value.Field[*value.Map](m, "plugin_routing"), &value.Map{})
+		return cmp.Or(value.Field[*value.Map](m, "plugin_routing"), &value.Map{}), err
 	})
+	return routing
 }

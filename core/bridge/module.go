@@ -79,9 +79,9 @@ func (p Packed) Prepare(call *module.Call, s Settings) {
 }
 
 // Pack returns the module of a name, whose file is at path. One that imports module_utils is packed
-// by ansible-core, with all that it imports, once in a run.
+// by ansible-core, with all that it imports, once unless the file changes.
 func (b *Bridge) Pack(name, path string) (Packed, error) {
-	packed := b.packed.get(path, func() outcome[Packed] {
+	return b.packed.Get(path, func(path string) (Packed, error) {
 		style, content, err := readModule(path)
 		p := Packed{Style: style}
 		if first, _, _ := bytes.Cut(content, []byte("\n")); style != module.StyleBinary && bytes.HasPrefix(first, []byte("#!")) {
@@ -91,9 +91,8 @@ func (b *Bridge) Pack(name, path string) (Packed, error) {
 			content, err = b.build(name, path, &p)
 		}
 		p.Upload = module.BytesUpload(content)
-		return outcome[Packed]{p, err}
+		return p, err
 	})
-	return packed.value, packed.err
 }
 
 func (b *Bridge) build(name, path string, p *Packed) ([]byte, error) {

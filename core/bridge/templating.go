@@ -31,7 +31,11 @@ func (b *Bridge) ownFileWith(kind Kind, texts ...string) string {
 }
 
 func (b *Bridge) source(path string) string {
-	return b.sources.get(path, func() string { data, _ := os.ReadFile(path); return string(data) })
+	text, _ := b.sources.Get(path, func(path string) (string, error) { // loading it says what is wrong
+		data, err := os.ReadFile(path)
+		return string(data), err
+	})
+	return text
 }
 
 // Has implements template.Foreign. A plugin that is there, but cannot run, is one that it has.
@@ -62,7 +66,7 @@ func (b *Bridge) Run(ctx context.Context, c template.ForeignCall) (value.Value, 
 	args := value.NewMap(6).Set("kind", value.Str(c.Kind)).Set("name", value.Str(c.Name)).Set("args", value.NewList(c.Args...)).
 		Set("keywords", c.Keywords).Set("basedir", value.Str(c.Paths.Base)).Set("search", value.Strs(c.Paths.Search))
 	what := "The " + c.Kind + " plugin '" + c.Name + "'"
-	result, err := b.call(ctx, request{op: "templating.run", held: c.Name, what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
+	result, err := b.call(ctx, request{op: "templating.run", held: c.Name, forTask: true, what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		failure.Message = strings.TrimPrefix(failure.Message, what+" failed: ") // the caller says that too
 	}

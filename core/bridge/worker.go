@@ -23,6 +23,9 @@ type worker struct {
 	in   *bufio.Reader
 	keys value.Decrypter
 	pid  int // also of its process group
+
+	inTask bool // it may have a child that serves the filters and tests of task
+	task   int64
 }
 
 func greet(conn *net.UnixConn) (*worker, error) {
@@ -98,6 +101,7 @@ type request struct {
 	args    *value.Map
 	answer  answerer // nil if the plugin has nothing to ask
 	quiet   bool     // what it prints or raises may hold secrets
+	forTask bool     // what the plugin keeps in memory must last for this task and no longer
 	patient bool     // it may be waiting for a host, so it has no time limit
 	kept    **worker // if set, the worker that serves this call and later ones, and no other
 }
@@ -149,6 +153,15 @@ func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
 }
 
 func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map, error) {
+	task := b.task.Load()
+	if w.inTask && (!r.forTask || w.task != task) {
+		w.inTask = false
+		if _, err := b.converse(ctx, w, request{op: "wire.leave_child", args: &value.Map{}, quiet: true}); err != nil {
+			return nil, err
+		}
+	}
+	w.inTask = r.forTask
+	w.task = task
 	err := w.send(value.NewMap(3).Set("op", value.Str(r.op)).Set("args", r.args).Set("dirs", value.Strs(b.addedDirs())))
 	limit := b.Timeout
 	if r.patient {

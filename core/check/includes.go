@@ -94,7 +94,7 @@ func (c *Checker) holdsTasks(path string) bool {
 		return false
 	}
 	if _, known := c.taskFiles[path]; !known {
-		data, err := c.loader.Current(path, nil)
+		data, err := c.loader.Data(path, nil)
 		list, isList := data.(*value.List)
 		c.taskFiles[path] = err != nil || isList && !slices.ContainsFunc(list.Items, func(item value.Value) bool {
 			m, _ := item.(*value.Map)

@@ -1,6 +1,6 @@
-// Package confine starts a project's own programs on the controller for a command that
-// must change nothing, such as a run under --check or --sim. They can read, and the kernel
-// refuses them the rest. It guards against mistakes, and not against an attacker.
+// Package confine keeps a project's own programs on the controller within bounds. For a command
+// that must change nothing, such as a run under --check or --sim, they can read, and the
+// kernel refuses them the rest. It guards against mistakes, and not against an attacker.
 package confine
 
 import (

@@ -39,6 +39,7 @@ var ErrKeyword = errors.New("bad keyword")
 
 // Plan evaluates the keywords of a play, and selects its hosts.
 func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
+	e.Inventory.FilesMayHaveChanged()
 	e.store.SetPlaybookDir(play.Dir)
 	play, err := e.prompted(ctx, play)
 	if err != nil {

@@ -19,7 +19,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 	ev, task := a.evaluator(), a.task
 	call := action.Call{
 		Written: task.Written, Verbosity: a.Flags.Verbosity, Node: a, Scope: a.scope, Paths: a.paths, Reader: a.Reader, Warn: a.warnUnlessHidden,
-		Title: cmp.Or(a.info.Name, task.Written), Vars: a.view, Data: a.loader.Current, Pause: a.pause, MergeMaps: a.store.MergeMaps,
+		Title: cmp.Or(a.info.Name, task.Written), Vars: a.view, Data: a.loader.Data, Pause: a.pause, MergeMaps: a.store.MergeMaps,
 		Check: ev.flag(&task.Context, playbook.CheckMode, a.Flags.Check), Diff: ev.flag(&task.Context, playbook.Diff, a.Flags.Diff),
 	}
 	retries := 0
@@ -76,6 +76,7 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
 		defer cancel()
+		call.Scope = a.scope.Until(ctx)
 	}
 	if !act.OnController && a.Delegate == "" {
 		a.host.reached.Store(true)
@@ -83,7 +84,7 @@ func (a *attempt) perform(ctx context.Context, act action.Action, call *action.C
 	if a.Result, err = act.Run(ctx, call); err == nil {
 		err = a.await(ctx, *call)
 	}
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if (err != nil || a.Result.Failed) && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		a.abort(fmt.Errorf("Timed out after %d second(s).", limit))
 		a.Result.Final = true
 		a.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))

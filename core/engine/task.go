@@ -27,6 +27,8 @@ type taskRun struct {
 }
 
 func (w *walk) newTaskRun(task *playbook.Task) *taskRun {
+	w.Inventory.FilesMayHaveChanged()
+	w.Bridge.NextTask()
 	t := &taskRun{walk: w, task: task, frame: frameOf(&task.Context, w.public), paths: searchPaths(w.plan.Play, &task.Context), varsFiles: &sync.Map{}}
 	t.paths.Module = task.Action
 	t.frame.Fallback = w.connectionFallback(&task.Context)

@@ -5,25 +5,23 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dlclark/regexp2"
+
+	"shevek/core/value/pattern"
 )
 
 // byteRegexp is a Python regular expression on bytes, as the modules that edit
 // files use them: . is one byte, and only ASCII has letters, digits and case.
 type byteRegexp struct {
-	re     *regexp2.Regexp
+	re     *pattern.Pattern
 	names  map[string]int
 	groups int
 }
 
-const (
-	matchTimeLimit = 10 * time.Second
-	// highBytes is where bytes above ASCII go: a private-use range, which is in
-	// no character class.
-	highBytes = 0xE000
-)
+// highBytes is where bytes above ASCII go: a private-use range, which is in
+// no character class.
+const highBytes = 0xE000
 
 func byteRune(b byte) rune {
 	if b >= 0x80 {
@@ -32,29 +30,28 @@ func byteRune(b byte) rune {
 	return rune(b)
 }
 
-func compileBytes(pattern string) (*byteRegexp, error) {
+func compileBytes(source string) (*byteRegexp, error) {
 	r := &byteRegexp{names: map[string]int{}}
 	var out strings.Builder
 	classStart := -1 // where the members of an open [...] start
-	for i := 0; i < len(pattern); {
-		text, size, err := r.translate(pattern[i:], classStart >= 0)
+	for i := 0; i < len(source); {
+		text, size, err := r.translate(source[i:], classStart >= 0)
 		if err != nil {
 			return nil, fmt.Errorf("%w at position %d", err, i)
 		}
 		switch {
-		case classStart < 0 && pattern[i] == '[':
+		case classStart < 0 && source[i] == '[':
 			classStart = i + size
-		case classStart >= 0 && pattern[i] == ']' && i > classStart:
+		case classStart >= 0 && source[i] == ']' && i > classStart:
 			classStart = -1
 		}
 		out.WriteString(text)
 		i += size
 	}
 	var err error
-	if r.re, err = regexp2.Compile(out.String(), regexp2.None); err != nil {
+	if r.re, err = pattern.Compile(out.String(), regexp2.None); err != nil {
 		return nil, err
 	}
-	r.re.MatchTimeout = matchTimeLimit
 	return r, nil
 }
 
@@ -116,9 +113,9 @@ func (r *byteRegexp) find(text string) (*regexp2.Match, error) {
 	for i := range len(text) {
 		runes[i] = byteRune(text[i])
 	}
-	match, err := r.re.FindRunesMatch(runes)
+	match, err := r.re.Find(runes, 0)
 	if err != nil {
-		return nil, failf("the regular expression took more than %v on one line", matchTimeLimit)
+		return nil, failf("%v", err)
 	}
 	return match, nil
 }

@@ -127,7 +127,7 @@ func (b *builder) itemsIn(path string, at *value.Pos, c Context) (*value.List, C
 		b.failed(value.Problemf(at, "Imports and includes are nested more than %d deep.", maxDepth).WithRemedy("Check whether " + path + " includes itself."))
 		return &value.List{}, c
 	}
-	data, err := b.Current(path, at)
+	data, err := b.Data(path, at)
 	if b.failed(err) {
 		return &value.List{}, c
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"shevek/core/filecache"
 	"shevek/core/value"
 )
 
@@ -42,10 +43,8 @@ type Loader struct {
 	Warn, Deprecated func(*value.Problem)
 	Observer         Observer // may be nil
 
-	files     sync.Map // by path: a func() (value.Value, error)
-	unusable  sync.Map // the names of the actions that have been warned of
-	rereading sync.Mutex
-	contents  sync.Map // by path: the []byte of a vars file when it was last read
+	files    filecache.Cache[value.Value]
+	unusable sync.Map // the names of the actions that have been warned of
 }
 
 // ErrMissing is the cause when a playbook, task file or role does not exist.
@@ -86,7 +85,7 @@ func (l *Loader) plays(path string, at *value.Pos, outer Context, vars *value.Ma
 	if slices.Contains(outer.Files, path) {
 		return nil, value.Problemf(at, "The playbook %s imports itself.", path)
 	}
-	data, err := l.readFile(path, at)
+	data, err := l.Data(path, at)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func (b *builder) metaFile(req roleRequest, dir, name string) *value.Map {
 	if file == "" {
 		return nil
 	}
-	data, err := b.readFile(file, req.at)
+	data, err := b.Data(file, req.at)
 	m, _ := data.(*value.Map)
 	if !b.failed(err) && m == nil && !value.IsNull(data) {
 		b.failed(value.Problemf(startOf(data, file), "The file %s must contain a mapping.", file))

@@ -133,6 +133,13 @@ func (e *Engine) Scope(ctx context.Context, vars Vars, paths Paths) *Scope {
 	return &s.Scope
 }
 
+// Until returns an evaluator like s that also stops when ctx ends, as it must sooner or later.
+func (s *Scope) Until(ctx context.Context) *Scope {
+	both, stop := context.WithCancel(s.run.ctx)
+	context.AfterFunc(ctx, stop)
+	return s.run.engine.Scope(both, s.vars, s.run.paths)
+}
+
 func (e *Engine) program(key programKey) *program {
 	e.mu.RLock()
 	p := e.programs[key]

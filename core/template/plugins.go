@@ -95,12 +95,30 @@ func (e lookupEnv) Variable(name string) value.Value { return e.scope.variable(n
 func (e lookupEnv) VariableNames() []string { return e.scope.vars.Names() }
 
 func (e *evaluation) Read(path string) *value.Source {
-	src := py.Must(value.Reader{Keys: e.engine.options.Keys, Secrets: e.Secrets()}.Content(path))
+	src := py.Must(e.content(path))
 	if src.Secret {
 		e.secret = true
 		e.vaultsRead++
 	}
 	return src
+}
+
+// content stops waiting for a file, such as a pipe or one on a dead mount, when the task is stopped.
+func (e *evaluation) content(path string) (*value.Source, error) {
+	reader := value.Reader{Keys: e.engine.options.Keys, Secrets: e.Secrets()}
+	var src *value.Source
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		src, err = reader.Content(path)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return src, err
+	case <-e.ctx.Done():
+		return nil, e.ctx.Err()
+	}
 }
 
 // look runs a lookup. What it takes from a vaulted file, such as one field, is secret.

@@ -68,6 +68,8 @@ func (inv *Inventory) Reload(ctx context.Context) error {
 	}
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
+	inv.files.folders.Clear()
+	inv.files.contents.Clear()
 	for i, h := range fresh.hosts {
 		if old := cmp.Or(inv.hostNamed[h.Name], inv.departed[h.Name]); old != nil {
 			old.origin, old.vars, old.groups = h.origin, h.vars, h.groups

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"shevek/core/config"
+	"shevek/core/confine"
 	"shevek/core/value"
 )
 
@@ -70,6 +71,7 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 	cmd := exec.CommandContext(ctx, f.absolute(f.name), args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = f.Config.Dir(), f.Config.Environ(), &stdout, &stderr
 	cmd.WaitDelay = time.Second // for a child of the script that keeps its output open
+	confine.EndWithChildren(cmd)
 	notice := time.AfterFunc(patience(seconds), func() { f.warnf(nil, "Still waiting for the inventory script %s.", f.name) })
 	err := cmd.Run()
 	notice.Stop()

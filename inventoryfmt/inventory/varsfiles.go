@@ -10,28 +10,39 @@ import (
 	"sync"
 	"syscall"
 
+	"shevek/core/filecache"
 	"shevek/core/value"
 )
 
 // ErrVarsFile is a cause of every error from a file in group_vars or host_vars.
 var ErrVarsFile = errors.New("unusable variables file")
 
-// varsFiles reads group_vars and host_vars. Each folder is listed once, so that a
-// host with no file costs no system call, and each file is read once, on first use.
+// varsFiles reads group_vars and host_vars. A folder is looked at once between two calls of
+// FilesMayHaveChanged, so that a host with no file costs no system call. As in Ansible, a
+// file is read on first use and then kept, until the inventory is read again.
 type varsFiles struct {
 	reader     value.Reader
 	extensions []string
+	listings   filecache.Cache[varsFolder]
 	folders    sync.Map // [2]string{dir, kind} to func() (varsFolder, error)
+	contents   sync.Map // path to *varsEntry
 }
 
-// varsFolder maps the name of a file or folder to its content.
+// FilesMayHaveChanged has the next look at a host's variables find new files of group_vars and host_vars.
+func (inv *Inventory) FilesMayHaveChanged() { inv.files.folders.Clear() }
+
+// varsFolder maps the name of a file or folder to its type.
 type varsFolder struct {
 	path    string
-	entries map[string]*varsEntry
+	entries map[string]fs.FileMode
+}
+
+func (f varsFolder) has(name string) bool {
+	_, ok := f.entries[name]
+	return ok
 }
 
 type varsEntry struct {
-	mode   fs.FileMode
 	once   sync.Once
 	layers []*value.Map
 	err    error
@@ -51,15 +62,17 @@ func (v *varsFiles) layers(dir, kind, name string) ([]*value.Map, error) {
 		return nil, err
 	}
 	file := name
-	for i := 0; folder.entries[file] == nil; i++ {
+	for i := 0; !folder.has(file); i++ {
 		if i == len(v.extensions) {
 			return nil, nil
 		}
 		file = name + v.extensions[i]
 	}
-	entry := folder.entries[file]
+	path := folder.path + "/" + file
+	kept, _ := v.contents.LoadOrStore(path, &varsEntry{})
+	entry := kept.(*varsEntry)
 	entry.once.Do(func() {
-		if entry.layers, entry.err = v.read(filepath.Join(folder.path, file), entry.mode); entry.err != nil {
+		if entry.layers, entry.err = v.read(path, folder.entries[file]); entry.err != nil {
 			problem := *value.AsProblem(entry.err)
 			problem.Err = errors.Join(ErrVarsFile, problem.Err)
 			entry.err = &problem
@@ -72,7 +85,7 @@ func (v *varsFiles) folder(dir, kind string) (varsFolder, error) {
 	key := [2]string{dir, kind}
 	list, ok := v.folders.Load(key)
 	if !ok {
-		list, _ = v.folders.LoadOrStore(key, sync.OnceValues(func() (varsFolder, error) { return listVars(filepath.Join(dir, kind)) }))
+		list, _ = v.folders.LoadOrStore(key, sync.OnceValues(func() (varsFolder, error) { return v.listings.Get(filepath.Join(dir, kind), listVars) }))
 	}
 	return list.(func() (varsFolder, error))()
 }
@@ -84,10 +97,10 @@ func listVars(path string) (varsFolder, error) {
 	} else if err != nil {
 		return varsFolder{}, value.Problemf(nil, "Cannot read variables: %w.", err)
 	}
-	folder := varsFolder{path, make(map[string]*varsEntry, len(found))}
+	folder := varsFolder{path, make(map[string]fs.FileMode, len(found))}
 	for _, entry := range found {
 		if mode, ok := followed(path, entry); ok {
-			folder.entries[entry.Name()] = &varsEntry{mode: mode}
+			folder.entries[entry.Name()] = mode
 		}
 	}
 	return folder, nil

@@ -29,7 +29,8 @@ def exists(kind, name, own):
 def run(kind, name, **call):
     if kind == "lookup" and _load(kind, name) is not None:  # lookups often keep what they have found for a host
         wire.in_child(lambda: _run(kind, name, **call))
-    return _run(kind, name, **call)
+    _load(kind, name)  # so that the next task finds it imported
+    return _run(kind, name, **call) if wire.enter_child() else None
 
 
 def _run(kind, name, args, keywords, basedir, search):

@@ -104,11 +104,36 @@ def in_child(run):
     if child == 0:
         reply(run)
         os._exit(_REPLIED)
+    _wait(child)
+    raise Answered
+
+
+_in_child = False
+
+
+def enter_child():
+    """Leaves this call and the next ones to a child, until leave_child. Only the child gets true."""
+    global _in_child
+    if _in_child:
+        return True
+    child = os.fork()
+    _in_child = child == 0
+    if not _in_child:
+        _wait(child)
+    return _in_child
+
+
+def leave_child():
+    """The parent's reply to the call that it left to the child is taken as the reply to this one."""
+    if _in_child:
+        os._exit(_REPLIED)
+
+
+def _wait(child):
     _, status = os.waitpid(child, 0)
     if status != _REPLIED << 8:
         say(take_printed().rstrip("\n") or "The plugin's process ended with wait status %d." % status, verbosity=3)
         os._exit(1)
-    raise Answered
 
 
 class Encoded:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/confine"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -23,6 +24,7 @@ func (c Call) output(lookup string, term Value) string {
 	cmd.Stdin = os.Stdin
 	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second
+	confine.EndWithChildren(cmd)
 	var out bytes.Buffer
 	cmd.Stdout = &out
 	guard := c.Env.Guard()

@@ -5,15 +5,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2"
-)
 
-// MatchTimeout bounds one search with a regular expression.
-const MatchTimeout = 2 * time.Second
+	"shevek/core/value/pattern"
+)
 
 // RegexFlags are the flags that Ansible's filters and tests offer.
 type RegexFlags struct{ IgnoreCase, Multiline bool }
@@ -23,10 +21,10 @@ type Regexes struct{ compiled sync.Map }
 
 // Regex is a compiled Python regular expression.
 type Regex struct {
-	re *regexp2.Regexp
+	re *pattern.Pattern
 	// advancing finds a match that is not empty where an empty one was just found,
 	// which Python looks for and regexp2 does not.
-	advancing func() *regexp2.Regexp
+	advancing func() *pattern.Pattern
 	Groups    int
 	names     map[string]int
 }
@@ -42,17 +40,17 @@ const (
 )
 
 // Compile returns the regular expression for a Python pattern.
-func (c *Regexes) Compile(pattern string, flags RegexFlags, anchoring Anchoring) *Regex {
+func (c *Regexes) Compile(source string, flags RegexFlags, anchoring Anchoring) *Regex {
 	type key struct {
-		pattern   string
+		source    string
 		flags     RegexFlags
 		anchoring Anchoring
 	}
-	k := key{pattern, flags, anchoring}
+	k := key{source, flags, anchoring}
 	if r, ok := c.compiled.Load(k); ok {
 		return r.(*Regex)
 	}
-	t := translator{scanner: scanner{pattern}, names: map[string]int{}, options: regexp2.None}
+	t := translator{scanner: scanner{source}, names: map[string]int{}, options: regexp2.None}
 	if flags.IgnoreCase {
 		t.options |= regexp2.IgnoreCase
 	}
@@ -63,16 +61,15 @@ func (c *Regexes) Compile(pattern string, flags RegexFlags, anchoring Anchoring)
 	if anchoring != Anywhere {
 		translated = `\A(?:` + translated + `)` + map[Anchoring]string{Whole: `\z`}[anchoring]
 	}
-	compile := func(text string) *regexp2.Regexp {
-		re, err := regexp2.Compile(text, t.options)
+	compile := func(text string) *pattern.Pattern {
+		re, err := pattern.Compile(text, t.options)
 		if err != nil {
 			cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
-			Fail("invalid regular expression %s: %s", Str(pattern), Data(cause))
+			Fail("invalid regular expression %s: %s", Str(source), Data(cause))
 		}
-		re.MatchTimeout = MatchTimeout
 		return re
 	}
-	advancing := sync.OnceValue(func() *regexp2.Regexp { return compile(`\G(?:` + translated + `)(?!\G)`) })
+	advancing := sync.OnceValue(func() *pattern.Pattern { return compile(`\G(?:` + translated + `)(?!\G)`) })
 	r := &Regex{compile(translated), advancing, t.groups, t.names}
 	c.compiled.Store(k, r)
 	return r
@@ -112,7 +109,7 @@ func fromRunes(text []rune) string {
 // Find returns up to limit matches in s, or all when limit is 0.
 func (r *Regex) Find(s string, limit int) (matches []Match) {
 	text := runes(s)
-	m, err := r.re.FindRunesMatch(text)
+	m, err := r.re.Find(text, 0)
 	for m != nil {
 		if matches = append(matches, Match{r, m, text}); len(matches) == limit {
 			break
@@ -120,7 +117,7 @@ func (r *Regex) Find(s string, limit int) (matches []Match) {
 		m, err = r.next(m, text)
 	}
 	if err != nil {
-		Exceeded("a regular expression ran for more than %v, which is the limit", MatchTimeout)
+		Exceeded("%s", err.Error())
 	}
 	return matches
 }
@@ -131,12 +128,12 @@ func (r *Regex) next(m *regexp2.Match, text []rune) (*regexp2.Match, error) {
 		if end == len(text) {
 			return nil, nil
 		}
-		if longer, err := r.advancing().FindRunesMatchStartingAt(text, end); longer != nil || err != nil {
+		if longer, err := r.advancing().Find(text, end); longer != nil || err != nil {
 			return longer, err
 		}
 		end++
 	}
-	return r.re.FindRunesMatchStartingAt(text, end)
+	return r.re.Find(text, end)
 }
 
 // Matches reports whether s has a match.

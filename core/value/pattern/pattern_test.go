@@ -1,0 +1,25 @@
+package pattern
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dlclark/regexp2"
+)
+
+// A clock that has run out is what a busy machine looks like to a search.
+func TestASearchThatRunsOutOfClockTimeStillEnds(t *testing.T) {
+	p, err := Compile(`(\w+) (failed|refused)`, regexp2.None)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.re.MatchTimeout = -time.Hour
+	text := []rune(strings.Repeat("worker handled request fine\n", 2000) + "it failed")
+	if _, err := p.re.FindRunesMatch(text); err == nil {
+		t.Fatal("the first try did not run out")
+	}
+	if match, err := p.Find(text, 0); err != nil || match.String() != "it failed" {
+		t.Errorf("got %v, %v", match, err)
+	}
+}
