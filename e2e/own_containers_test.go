@@ -15,7 +15,7 @@ func TestOwnFeaturesInSandbox(t *testing.T) {
 			t.Parallel()
 			box := startSandbox(t, s.needs)
 			box.install(t, userlands()[0], nil)
-			s.unpack(t, box.root)
+			writeFiles(t, box.root, s.files)
 			out := must(box.Run(t.Context(), box.root, "env", "LC_ALL=C.UTF-8", "bash", "-c", s.script))(t)
 			must(box.Run(t.Context(), box.root, "find", ".", "-mindepth", "1", "-delete"))(t) // root's files
 			s.compare(t, box.root, out.Stdout)

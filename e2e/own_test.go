@@ -18,14 +18,14 @@ type ownScript struct {
 	want      []byte
 	sandboxed bool
 	needs     []string // of the sandbox
-	files     []txtar.File
+	files     map[string]string
 }
 
 func ownScripts(t *testing.T) []ownScript {
 	const prelude = "exec 2>&1; umask 022; try() { \"$@\"; echo \"status $?\"; }\n"
 	var scripts []ownScript
 	for _, path := range must(filepath.Glob("testdata/own/*.txtar"))(t) {
-		s := ownScript{name: strings.TrimSuffix(filepath.Base(path), ".txtar")}
+		s := ownScript{name: strings.TrimSuffix(filepath.Base(path), ".txtar"), files: map[string]string{}}
 		for _, f := range must(txtar.ParseFile(path))(t).Files {
 			switch f.Name {
 			case "cmd":
@@ -36,7 +36,7 @@ func ownScripts(t *testing.T) []ownScript {
 				s.sandboxed = true
 				s.needs = strings.Fields(string(f.Data))
 			default:
-				s.files = append(s.files, f)
+				s.files[f.Name] = string(f.Data)
 			}
 		}
 		scripts = append(scripts, s)
@@ -44,14 +44,15 @@ func ownScripts(t *testing.T) []ownScript {
 	return scripts
 }
 
-func (s ownScript) unpack(t *testing.T, dir string) {
-	for _, f := range s.files {
+// writeFiles makes a script executable.
+func writeFiles(t *testing.T, dir string, files map[string]string) {
+	for name, text := range files {
 		mode := os.FileMode(0o644)
-		if strings.HasPrefix(string(f.Data), "#!") {
+		if strings.HasPrefix(text, "#!") {
 			mode = 0o755
 		}
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, f.Name)), 0o755))
-		check(t, os.WriteFile(filepath.Join(dir, f.Name), f.Data, mode))
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), mode))
 	}
 }
 
@@ -71,7 +72,7 @@ func TestOwnFeatures(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			dir := must(filepath.EvalSymlinks(t.TempDir()))(t)
-			s.unpack(t, dir)
+			writeFiles(t, dir, s.files)
 			s.compare(t, dir, execute(t, dir, "bash", "-c", s.script).Stdout)
 		})
 	}

@@ -47,10 +47,7 @@ func plantSecrets(t *testing.T, seed uint64) plantedSecrets {
 }
 
 func (p plantedSecrets) write(t *testing.T, dir string) {
-	for name, text := range p.files {
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
-	}
+	writeFiles(t, dir, p.files)
 	checkOutput(t, "sealing", execute(t, dir, "bash", "-e", "seal.sh"), 0)
 }
 

@@ -17,6 +17,7 @@ func main() {
 	builds.SetLimit(runtime.NumCPU()) // each uses one core
 	for _, recipe := range []lab.Recipe{
 		lab.SandboxRecipe(), lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe(), lab.AwkwardRecipe(), lab.OldReferenceRecipe(),
+		lab.NewReferenceRecipe(),
 	} {
 		builds.Go(func() error {
 			tag, err := recipe.Image(context.Background())

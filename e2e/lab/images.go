@@ -58,6 +58,11 @@ func OldReferenceRecipe() Recipe {
 	return Recipe{Name: "reference-old", Suite: "bookworm", Setup: "true", Packages: []string{"ansible-core"}}
 }
 
+// NewReferenceRecipe is the newest ansible-core, from Debian's next release.
+func NewReferenceRecipe() Recipe {
+	return Recipe{Name: "reference-new", Suite: "forky", Setup: "true", Packages: []string{"ansible-core"}}
+}
+
 // ReferenceRecipe is Debian's Ansible, with Mitogen and the optional libraries
 // that built-in filters use.
 func ReferenceRecipe() Recipe {
@@ -111,6 +116,7 @@ printf 'path-exclude=/usr/share/%s/*\n' doc man >etc/dpkg/dpkg.cfg.d/99mmdebstra
 func (r Recipe) bootstrap(ctx context.Context, dir string) error {
 	archive := filepath.Join(dir, "root.tar")
 	err := run(ctx, "mmdebstrap", "--variant=apt", "--skip=cleanup/apt/lists", "--include="+strings.Join(r.Packages, ","),
+		`--aptopt=Acquire::Check-Valid-Until "false"`, // a mirror's copy of the next release goes out of date in a week
 		"--extract-hook="+leaveOutDocs,
 		"--customize-hook=upload "+filepath.Join(dir, "setup.sh")+" /tmp/setup.sh",
 		`--customize-hook=chroot "$1" sh -e /tmp/setup.sh`, r.suite(), archive)
