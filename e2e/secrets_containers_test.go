@@ -29,12 +29,12 @@ func TestPlantedSecretsStayOffTheNode(t *testing.T) {
 			dir := workdir(t, fleet.Access, nil)
 			p := plantSecrets(t, *secretSeed+uint64(i))
 			p.write(t, dir)
-			p.expectNone(t, "the output", expect(t, dir, secretsRun+"-i nodes.ini -b -e to=/srv/to --delivery "+delivery, 0))
+			p.expectNone(t, "the output", expect(t, dir, "ANSIBLE_NO_TARGET_SYSLOG=0 "+secretsRun+"-i nodes.ini -b -e to=/srv/to --delivery "+delivery, 0))
 
 			search := "grep -rlaF -D skip -e " + strings.Join(slices.Collect(maps.Values(p.cores)), " -e ") + " /dev/shm /etc /home /root /run /srv /tmp /var/log /var/tmp | sort | xargs"
 			const deployed = "/srv/to/deployed.conf /srv/to/deployed.key /srv/to/deployed.template\n"
 			if found := must(node.Sh(t.Context(), search))(t); found != deployed {
-				t.Errorf("secrets are in %s%s", found, must(node.Sh(t.Context(), "cat /var/log/all"))(t))
+				t.Errorf("secrets are in %s%s", found, must(node.Sh(t.Context(), "grep -a Invoked /var/log/all"))(t))
 			}
 			must(node.Sh(t.Context(), "grep -q 'Invoked with' /var/log/all && ls /var/log/sudo-io/00"))(t)
 		})
