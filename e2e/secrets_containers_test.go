@@ -17,6 +17,7 @@ setsid python3 -c '
 import os, socket
 s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind("/dev/log"); os.chmod("/dev/log", 0o666)
 while True: open("/var/log/all", "ab").write(s.recv(65536) + b"\n")' >/dev/null 2>&1 &
+ln -s /dev/log /home/ops/syslog.sock # where a test build logs
 until [ -S /dev/log ]; do sleep 0.1; done`
 
 func TestPlantedSecretsStayOffTheNode(t *testing.T) {
