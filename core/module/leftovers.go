@@ -41,8 +41,8 @@ func (t *task) ifLost(script string) *undo {
 // temporary has all whose path starts with prefix removed if the call does not reach its end, by
 // the warden or else by a later run.
 func (t *task) temporary(prefix string) *undo {
+	u := t.ifLost(system.RemovalScript(prefix)) // first, since it also removes the note
 	unnote := t.unguarded.Note(prefix)
-	u := t.ifLost(system.RemovalScript(prefix))
 	release := u.release
 	u.release = func() {
 		unnote()
