@@ -53,7 +53,7 @@ func (b bootstrap) session(marker string) string {
 	var script strings.Builder
 	script.WriteString(b.findAgent(`exec "$f" agent "` + marker + " " + string(Agent) + `"`))
 	if b.become.User != "" {
-		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, strings.Join(stampCommand(), " "))
+		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, stampCommand())
 	} else {
 		script.WriteString("s=; ")
 	}

@@ -189,7 +189,9 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		}
 		p.foreign.adopt(&req, p.local)
 		req.sweepOnce(&p.swept)
+		req.WantStamp = n.hasBecome()
 		reply, err := answer(ctx, p.local, agentStamp, req)
+		n.retire(reply.Stamp)
 		return reply.Result, err
 	}
 	s, err := n.acquireFor(ctx, t, req)

@@ -213,20 +213,31 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 	}
 }
 
-// release ends a call on s. Ansible runs sudo for every task, so a change to groups
-// or limits shows in the next one; a stamp that has moved retires become sessions.
+// release ends a call on s.
 func (n *node) release(s *session, stamp string, callErr error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	s.users--
 	s.stale = s.stale || callErr != nil && !s.isAgent() // a shell that was interrupted is out of step
+	n.retireLocked(stamp)
+	n.signalFreed()
+}
+
+// retire closes the become sessions whose stamp has moved. Ansible runs sudo for every task,
+// so a change to groups or limits shows in the next one.
+func (n *node) retire(stamp string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.retireLocked(stamp)
+}
+
+func (n *node) retireLocked(stamp string) {
 	for _, other := range n.sessions {
 		if stamp != "" && other.become.User != "" && other.stamp != stamp {
 			other.stale = true
 		}
 	}
 	n.dropIf(func(s *session) bool { return s.users == 0 && s.stale })
-	n.signalFreed()
 }
 
 func (n *node) signalFreed() {

@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"shevek/core/system"
@@ -15,9 +16,11 @@ import (
 // stampLead parts the stamp from the rest of a greeting.
 const stampLead = " stamp:"
 
+// stampedFiles returns patterns. Sessions of all users must come to the same stamp, so they
+// match nothing inside sudoers.d, which only root may list.
 func stampedFiles() []string {
 	return []string{"/etc/group", "/etc/passwd", "/etc/environment", "/etc/default/locale",
-		"/etc/security/limits.conf", "/etc/security/limits.d", "/etc/sudoers", "/etc/sudoers.d"}
+		"/etc/security/limits.conf", "/etc/security/limits.d", "/etc/security/limits.d/*", "/etc/sudoers", "/etc/sudoers.d", "/etc/doas.conf"}
 }
 
 // A stamper returns "" if it cannot reach the node. The task is done by then, so a
@@ -26,11 +29,13 @@ type stamper func(context.Context, system.Node) string
 
 // agentStamp starts no process.
 func agentStamp(ctx context.Context, node system.Node) string {
+	sys := node.System(system.Context{})
+	matched, _ := sys.Read(ctx, system.Query{Globs: stampedFiles()})
 	var q system.Query
-	for _, path := range stampedFiles() {
+	for _, path := range slices.Concat(matched.Globs...) {
 		q.Paths = append(q.Paths, system.PathQuery{Path: path})
 	}
-	answer, _ := node.System(system.Context{}).Read(ctx, q)
+	answer, _ := sys.Read(ctx, q)
 	var stamp strings.Builder
 	for _, file := range answer.Paths {
 		fmt.Fprintf(&stamp, "%x.%x,", file.Info.Inode, file.Info.Ctime.UnixNano())
@@ -38,11 +43,14 @@ func agentStamp(ctx context.Context, node system.Node) string {
 	return stamp.String()
 }
 
-func stampCommand() []string { return append([]string{"stat", "-c", "%i.%z"}, stampedFiles()...) }
+// stampCommand leaves the order of the matches to no user's locale.
+func stampCommand() string {
+	return "LC_ALL=C; exec stat -c %i.%z " + strings.Join(stampedFiles(), " ")
+}
 
 // shellStamp starts one, and gives what the session's bootstrap did.
 func shellStamp(ctx context.Context, node system.Node) string {
-	answer, err := node.System(system.Context{}).Read(ctx, system.Query{Commands: []system.Command{{Argv: stampCommand()}}})
+	answer, err := node.System(system.Context{}).Read(ctx, system.Query{Commands: []system.Command{{Argv: []string{"/bin/sh", "-c", stampCommand()}}}})
 	if err != nil {
 		return ""
 	}
