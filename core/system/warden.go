@@ -29,8 +29,10 @@ type Warden interface {
 var wardenFunctions string
 
 // WardedShell is a command line that starts the sh for a Shell, with a warden on its
-// descriptor 3. Where descriptors above 2 may be lacking, it starts a plain one.
-const WardedShell = `if [ -d /dev/fd ]; then { { /bin/sh -s warded 3>&1 >&4 4>&-; echo _end; } | /bin/sh >/dev/null 4>&-; } 4>&1; else /bin/sh; fi 2>/dev/null`
+// descriptor 3. Where descriptors above 2 may be lacking, it starts a plain one. The warden leaves the
+// process group, to which sudo sends SIGKILL when it loses its other half.
+const WardedShell = `if [ -d /dev/fd ]; then { { /bin/sh -s warded 3>&1 >&4 4>&-; echo _end; } | $(command -v setsid) /bin/sh >/dev/null 4>&-; } 4>&1; ` +
+	`else /bin/sh; fi 2>/dev/null`
 
 // slots numbers the scripts that a warden keeps, from 1.
 type slots struct {
