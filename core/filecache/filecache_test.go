@@ -80,3 +80,16 @@ func TestPipeIsLeftToTheLoader(t *testing.T) {
 		}
 	}
 }
+
+func TestAmendedFileIsLoadedOnceItHasSettled(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	var cache Cache[[]byte]
+	cache.Amend(path, os.ReadFile, func([]byte) { must(t, os.WriteFile(path, []byte("one"), 0o600)) })
+	e := cache.lock(path)
+	now := stampOf(path)
+	written := time.Unix(now.ctime.Unix())
+	later := written.Add(time.Hour)
+	if soon, then, again := e.refresh(path, written, now), e.refresh(path, later, now), e.refresh(path, later, now); soon || !then || again {
+		t.Errorf("loaded at once: %t; later: %t; again: %t", soon, then, again)
+	}
+}
