@@ -5,6 +5,7 @@ package nss
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"net"
 	"net/netip"
 	"os"
@@ -31,7 +32,7 @@ func LookupHost(ctx context.Context, network, host string) ([]netip.Addr, error)
 	}
 	if needsGetent(host) {
 		found, err := askForHost(ctx, network, host)
-		if !errors.Is(err, exec.ErrNotFound) {
+		if !errors.Is(err, fs.ErrNotExist) {
 			return found, err
 		}
 		select { // with no getent, Go's resolver has to catch up
@@ -49,7 +50,7 @@ func LookupHost(ctx context.Context, network, host string) ([]netip.Addr, error)
 // LookupAddr returns the names of an address.
 func LookupAddr(ctx context.Context, address netip.Addr) []string {
 	if needsGetent("localhost") {
-		if text, err := getent(ctx, "hosts", address.String()); !errors.Is(err, exec.ErrNotFound) {
+		if text, err := getent(ctx, "hosts", address.String()); !errors.Is(err, fs.ErrNotExist) {
 			words := strings.Fields(text)
 			return words[min(1, len(words)):]
 		}
@@ -133,7 +134,11 @@ func getent(ctx context.Context, database, key string) (string, error) {
 	if key == "" || key[0] == '-' || strings.ContainsRune(key, 0) {
 		return "", nil
 	}
-	text, err := exec.CommandContext(ctx, "getent", database, key).Output()
+	program, err := exec.LookPath("getent")
+	if err != nil { // a process may have no PATH
+		program = "/usr/bin/getent"
+	}
+	text, err := exec.CommandContext(ctx, program, database, key).Output()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
 		return "", ctx.Err()
 	}

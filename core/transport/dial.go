@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,11 @@ import (
 
 func (o *options) address() string { return net.JoinHostPort(o.host, strconv.Itoa(o.port)) }
 
-// locate finds the host's addresses, unless a proxy will. As in OpenSSH, that has no time limit of ours.
+// locate finds the host's addresses, unless a proxy or a wrapper will. As in OpenSSH,
+// that has no time limit of ours.
 func (c *Client) locate(ctx context.Context, opts *options) {
-	if c.Dial == nil && opts.proxyJump == "" && opts.proxyCommand == "" {
+	isWrapped := filepath.Base(cmp.Or(opts.target.Executable, "ssh")) != "ssh"
+	if c.Dial == nil && opts.proxyJump == "" && opts.proxyCommand == "" && !isWrapped {
 		opts.addresses, opts.lookupErr = nss.LookupHost(ctx, opts.network, opts.host)
 	}
 }
