@@ -124,7 +124,15 @@ func encodePart(t *task, name string, v value.Value) (string, error) {
 	if file != "" {
 		disposition += fmt.Sprintf("; filename=%q", baseName(file))
 	}
-	head := "Content-Type: " + cmp.Or(textAt(field, "mime_type"), guessType(file)) + "\n" + disposition + "\n\n"
+	kind := textAt(field, "mime_type")
+	if kind == "" {
+		table, err := t.inspect(contentOf("/etc/mime.types"))
+		if err != nil {
+			return "", err
+		}
+		kind = guessType(file, string(table.Data))
+	}
+	head := "Content-Type: " + kind + "\n" + disposition + "\n\n"
 	if content != "" {
 		return crlf(head + content), nil
 	}
@@ -155,8 +163,15 @@ func encodePart(t *task, name string, v value.Value) (string, error) {
 	}
 }
 
-func guessType(name string) string {
+// guessType prefers the node's mime.types, in which the last line for an extension wins.
+func guessType(name, table string) string {
 	extension := strings.ToLower(path.Ext(name))
+	for _, line := range slices.Backward(strings.Split(table, "\n")) {
+		line, _, _ = strings.Cut(line, "#")
+		if words := strings.Fields(line); len(words) > 1 && slices.Contains(words[1:], strings.TrimPrefix(extension, ".")) {
+			return words[0]
+		}
+	}
 	common := map[string]string{".txt": "text/plain", ".csv": "text/csv", ".zip": "application/zip", ".tar": "application/x-tar"}
 	kind, _, _ := strings.Cut(mime.TypeByExtension(extension), ";")
 	return cmp.Or(common[extension], kind, "application/octet-stream")

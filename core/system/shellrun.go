@@ -97,7 +97,7 @@ func takeOutput(r record, c Command, out *Output) {
 			out.Code, _ = strconv.Atoi(string(r.data[i+1:]))
 		}
 	case "zone":
-		zoned, _ := time.Parse("-0700", r.field) // UTC, on a node with no date
+		zoned, _ := time.Parse("-0700", r.field) // what cannot be read is UTC
 		_, offset := zoned.Zone()
 		out.UTCOffset = time.Duration(offset) * time.Second
 	case "hello":
@@ -131,11 +131,11 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 		action += " hangs_up"
 	}
 	if c.Timed {
-		date := "date +%z 2>/dev/null"
+		date := `date "+${_m}zone %z" 2>/dev/null`
 		if zone, set := LookupEnv(s.env, "TZ"); set {
 			date = "TZ=" + Quote(zone) + " " + date
 		}
-		action = `{ _r zone "$(` + date + `)"; ` + action + "; }"
+		action = "{ " + date + "; " + action + "; }"
 	}
 	job := s.jobScript(c, launcher, action)
 	x.send(isolated("wait; _launchers\n(\n" + job + "\n_r end\n) &\n"))
