@@ -89,7 +89,11 @@ func runCommand(t *task, a commandArgs) (Result, error) {
 		}
 		return Result{Changed: guarded, Skipped: !guarded, Data: data}, nil
 	}
-	return a.report(data.Update(timing(start, time.Now(), time.FixedZone("", int(out.UTCOffset.Seconds())))), out)
+	if out.Start.IsZero() || out.End.IsZero() {
+		out.Start = start.UTC()
+		out.End = time.Now().UTC()
+	}
+	return a.report(data, out)
 }
 
 // words returns what to run, and how the result shows it.
@@ -135,6 +139,7 @@ func (a commandArgs) whySkipped(guard system.Guard, check bool) *value.Map {
 }
 
 func (a commandArgs) report(data *value.Map, out system.Output) (Result, error) {
+	data.Update(timing(out.Start, out.End, out.Start.Location()))
 	for i, text := range []string{string(out.Stdout), string(out.Stderr)} {
 		if !utf8.ValidString(text) {
 			return Result{}, notUTF8(text)
@@ -165,7 +170,7 @@ func notUTF8(text string) error {
 
 func timing(start, end time.Time, zone *time.Location) *value.Map {
 	const layout = "2006-01-02 15:04:05.000000"
-	d := end.Sub(start)
+	d := max(end.Sub(start), 0) // the command may have set the clock
 	delta := fmt.Sprintf("%d:%02d:%02d.%06d", d/time.Hour, d/time.Minute%60, d/time.Second%60, d.Microseconds()%1e6)
 	return fields("start", start.In(zone).Format(layout), "end", end.In(zone).Format(layout), "delta", delta)
 }

@@ -124,12 +124,26 @@ func storedResult(res Result) *value.Map {
 
 // detachScript runs a command in the background for at most $1 seconds. The file $0 then
 // gets the JSON fields in $2, and the outcome in the only form that a shell can write safely.
-const detachScript = `f=$0 limit=$1 head=$2; shift 2; exec 3<&0; {
-	began=$(date +%s); (umask 077; : >"$f.out"; : >"$f.err"; : >"$f.tmp")
-	timeout "$limit" "$@" <&3 >"$f.out" 2>"$f.err"; rc=$?
-	printf '%s, "rc": %s, "began": %s, "ended": %s, "stdout": "%s", "stderr": "%s"}}' "$head" $rc "$began" "$(date +%s)" \
+// The command writes to pipes, as any other does, and a daemon that keeps them gets a second.
+const detachScript = `f=$0 limit=$1 head=$2; shift 2; exec 3<&0
+clock() { date '` + system.ClockFormat + `'; }
+keep() { cat >"$f.$1" 3<&- 4>&-; rm -f "$f.$1-open"; }
+finish() {
+	read -r pid <"$f.pid"; status=$(tail -n 1 "$f.rc")
+	[ "$(wc -l <"$f.rc")" -eq 1 ] || status="$status signal"
+	[ "$status" != '137 signal' ] || [ $((${ended%% *} - ${began%% *})) -lt "$limit" ] || kill -KILL "-$pid"
+	for _ in 1 2 3 4 5 6 7 8 9 10; do [ -e "$f.out-open" ] || [ -e "$f.err-open" ] || break; sleep 0.1; done
+	printf '%s, "status": "%s", "began": "%s", "ended": "%s", "stdout": "%s", "stderr": "%s"}}' "$head" "$status" "$began" "$ended" \
 		"$(base64 <"$f.out" | tr -d '\n')" "$(base64 <"$f.err" | tr -d '\n')" >"$f.tmp"
-	mv -f "$f.tmp" "$f"; rm -f "$f.out" "$f.err"
+	mv -f "$f.tmp" "$f"; rm -f "$f.out" "$f.err" "$f.out-open" "$f.err-open" "$f.pid" "$f.rc"
+}
+{
+	(umask 077; for part in out err out-open err-open pid rc tmp; do : >"$f.$part"; done)
+	{ {
+		began=$(clock)
+		{ sh -c 'echo $$ >"$0"; exec "$@" <&3 >&4 2>&5 3<&- 4>&- 5>&-' "$f.pid" $(command -v setsid) timeout -s KILL "$limit" "$@"; echo $?; } 5>&1 >"$f.rc" 2>&1
+		ended=$(clock); exec >/dev/null 4>&-; finish
+	} | keep err; } 4>&1 >/dev/null | keep out
 } >/dev/null 2>&1 &`
 
 // rawOutcome is the key under which detachScript leaves what it saw.
@@ -156,8 +170,11 @@ func (t *task) detachCommand(file string, limit int) error {
 		return err
 	}
 	head = `{"` + rawOutcome + `": ` + strings.TrimSuffix(head, "}")
-	cmd.Argv = append([]string{"/bin/sh", "-c", detachScript, file, strconv.Itoa(limit), head}, cmd.Argv...)
+	cmd.Through = []string{"/bin/sh", "-c", detachScript, file, strconv.Itoa(limit), head}
 	out, err := t.run(cmd)
+	if _, refused := errors.AsType[*failure](err); refused {
+		return t.saveJob(file, storedResult(failedResult(err)))
+	}
 	if res, over := a.neverRan(data, out, false); err == nil && over {
 		return t.saveJob(file, storedResult(res))
 	}
@@ -165,15 +182,18 @@ func (t *task) detachCommand(file string, limit int) error {
 }
 
 // commandOutcome turns what detachScript left into the result of the command module.
-func commandOutcome(raw *value.Map, zone *time.Location) Result {
-	number := func(key string) int64 { n, _ := strconv.ParseInt(textAt(raw, key), 10, 64); return n }
-	out := system.Output{Code: int(number("rc"))}
+func commandOutcome(raw *value.Map) Result {
+	out := system.Output{Code: system.ShellStatus(textAt(raw, "status")), Start: system.ParseClock(textAt(raw, "began")), End: system.ParseClock(textAt(raw, "ended"))}
 	out.Stdout, _ = base64.StdEncoding.DecodeString(textAt(raw, "stdout"))
 	out.Stderr, _ = base64.StdEncoding.DecodeString(textAt(raw, "stderr"))
-	if out.Code != 0 && number("ended")-number("began") >= number("limit") {
+	limit, _ := value.Field[value.Int](raw, "limit").Int64()
+	if out.Code != 0 && out.End.Unix()-out.Start.Unix() >= limit {
 		return timedOut()
 	}
-	data := commandFields(get(raw, "cmd")).Update(timing(time.Unix(number("began"), 0), time.Unix(number("ended"), 0), zone))
+	if len(out.Stdout) > system.MaxOutput || len(out.Stderr) > system.MaxOutput {
+		return failedResult(system.ErrFlood)
+	}
+	data := commandFields(get(raw, "cmd"))
 	res, err := commandArgs{StripEnds: value.Truth(get(raw, "strip"))}.report(data, out)
 	if err != nil {
 		return failedResult(err)
@@ -217,11 +237,7 @@ func runJobStatus(t *task, a jobStatusArgs) (Result, error) {
 		return Result{Failed: true, Data: data.Set("msg", value.Str("Could not parse job output: "+string(f.Data)))}, nil
 	}
 	if raw, ok := get(state, rawOutcome).(*value.Map); ok {
-		zone, err := t.zone()
-		if err != nil {
-			return Result{}, err
-		}
-		state = storedResult(commandOutcome(raw, zone))
+		state = storedResult(commandOutcome(raw))
 	}
 	res := Result{Changed: value.Truth(get(state, "changed")), Failed: value.Truth(get(state, "failed")), Skipped: value.Truth(get(state, "skipped")), Data: data.Update(state)}
 	t.warnings = append(t.warnings, value.Texts(get(state, "warnings"))...)

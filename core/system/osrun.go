@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,12 +17,16 @@ import (
 )
 
 func (s osSystem) Run(ctx context.Context, cmd Command) (Output, error) {
-	var offset int
+	zone := time.UTC
 	if cmd.Timed {
-		_, offset = time.Now().In(localZone(s.env)).Zone()
+		zone = localZone(s.env)
 	}
+	start := time.Now()
 	out, err := s.run(ctx, cmd, s.osWarden)
-	out.UTCOffset = time.Duration(offset) * time.Second
+	if cmd.Timed {
+		out.Start = start.In(zone)
+		out.End = time.Now().In(zone)
+	}
 	return out, cmp.Or(ctx.Err(), err)
 }
 
@@ -74,6 +79,9 @@ func (s osSystem) run(ctx context.Context, c Command, warden *osWarden) (Output,
 	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return Output{Err: localError("exec", c.Argv[0], err)}, nil
 	}
+	if life.Err() != nil && !c.Finish {
+		_ = unix.Kill(group, unix.SIGKILL) // what has outlived SIGTERM, if anything
+	}
 	printed, outErr := stdout.Bytes()
 	complaints, errErr := stderr.Bytes()
 	return Output{Code: exitCode(cmd), Stdout: printed, Stderr: complaints}, cmp.Or(outErr, errErr)
@@ -89,6 +97,9 @@ func (s osSystem) prepare(ctx context.Context, c Command) (*exec.Cmd, *Error) {
 	path, errno := findProgram(c.Argv[0], c.Dir, search)
 	if path == "" {
 		return nil, &Error{Op: "exec", Path: c.Argv[0], Errno: errno}
+	}
+	if c.Through != nil {
+		return s.prepare(ctx, Command{Argv: slices.Concat(c.Through, c.Argv), Dir: c.Dir, Env: c.Env})
 	}
 	cmd := exec.CommandContext(ctx, path)
 	cmd.Args, cmd.Dir, cmd.Env, cmd.WaitDelay = c.Argv, c.Dir, env, Linger

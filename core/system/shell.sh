@@ -112,13 +112,34 @@ _host() {
 }
 
 # _cd DIR: not every shell has -P, or says why it failed.
-_cd() { { cd -P "$1" || cd "$1"; } 2>/dev/null || { _stat -L "$1/."; _r chdir; return 1; }; }
-# _program NAME SEARCH MORE: sets $_p to what exec is to be given. A name found
+# The command gets the variables as they were, as it does from the OS.
+_cd() {
+	_a=$PWD _b=${OLDPWD-}
+	{ cd -P "$1" || cd "$1"; } 2>/dev/null || { _stat -L "$1/."; _r chdir; return 1; }
+	[ -n "$_proc" ] || return 0
+	PWD=$_a OLDPWD=$_b
+	[ -n "$_b" ] || unset OLDPWD
+}
+# _program NAME SEARCH MORE [CHECK]: sets $_p to what exec is to be given. A name found
 # on the PATH stays a name, because programs put it in their messages.
 _program() {
-	_find "$1" "$2" && { _p=$1; return 0; }
-	[ -n "$3" ] && _find "$1" "$3" && return 0
+	_find "$1" "$2" && ${4:-:} && { _p=$1; return 0; }
+	[ -n "$3" ] && _find "$1" "$3" && ${4:-:} && return 0
 	_r exec "$_e"; return 1
+}
+# _loadable fails with an errno in $_e where the kernel would refuse $_p. A shell would run it as a script.
+_loadable() {
+	[ -r "$_p" ] || return 0
+	_a= _e=8
+	IFS= read -r _a <"$_p"
+	case $_a in
+	'#!'*) _a=${_a#??}; _a=${_a#"${_a%%[! 	]*}"}; _a=${_a%%[ 	]*} ;;
+	?ELF* | ?SIM* | MZ* | PK*) return 0 ;;
+	*) return 1 ;;
+	esac
+	[ -n "$_a" ] || return 1
+	_e=2; [ -e "$_a" ] || return 1
+	_e=13; [ -f "$_a" ] && [ -x "$_a" ]
 }
 
 # A command is given as a function, _job, that sets its environment and execs it.
@@ -148,7 +169,7 @@ _launchers() {
 	_tried=1 _signals=
 	_find env "$PATH" && "$_p" --default-signal=INT true >/dev/null 2>&1 && _signals=$_p
 }
-_tried=
+_tried= _timed=
 # _run LIMIT [HANGS_UP] gives the command two pipes. Standard error goes through as it
 # is, and LIMIT bytes of standard output join it as records of base64, each small
 # enough for one write. The rest is dropped.
@@ -156,18 +177,37 @@ _run() {
 	[ -n "$2" ] || trap '' HUP 2>/dev/null
 	{
 		{
-			_input 2>/dev/null | { trap - HUP INT QUIT 2>/dev/null; _job; } &
-			_tell "_command ${2:+$!}"
-			_r pid $! >&2
-			wait $! 2>/dev/null
-			_c=$?
-			_tell _command
-			_r exit $_c >&2
+			if [ -n "$_proc" ]; then _foreground "$2"; else _background "$2"; fi
 		} | {
 			for _l in $(_relay inner | { head -c "$1"; exec cat >/dev/null; } | base64); do _r base64 "$_l"; done
 			_r closed
 		}
 	} 2>&1 | if [ -n "$2" ]; then _relay outer; else _relay_or_drain; fi
+}
+_start() { trap - HUP INT QUIT 2>/dev/null; _job; }
+_started() { _tell "_command ${2:+$1}"; _r pid "$1" >&2; }
+_exited() { _tell _command; [ -z "$_timed" ] || _clock stopped >&2; _r exit "$@" >&2; }
+_clock() { _r "$1" "$(_date 2>/dev/null)"; }
+# A shell has one status for a signal and for an exit with 128 more. But of a command in the
+# foreground it also remarks on the signal, unless that is SIGINT or SIGPIPE.
+_foreground() {
+	{
+		{
+			_input 2>/dev/null | { exec >&5 2>&6 5>&- 6>&-; read -r _a _b </proc/self/stat; _started "$_a" "$1"; _start; }
+			echo ".$?"
+		} 2>&1 | {
+			_b=
+			while read -r _a; do
+				case $_a in .*) _exited "${_a#.}" $_b; break ;; *) _b=signal ;; esac
+			done
+		}
+	} 5>&1 6>&2
+}
+_background() {
+	_input 2>/dev/null | _start &
+	_started $! "$1"
+	wait $! 2>/dev/null
+	_exited $?
 }
 # A command that must finish gets no SIGPIPE once the stream is lost. If a record can
 # still be written, the relay was ended on purpose.

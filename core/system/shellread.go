@@ -295,21 +295,8 @@ func takeHost(r record, h *Host) {
 	}
 	// What a utility leaves out stays zero.
 	_, _ = fmt.Sscan(lines[0], &h.Sysname, &h.Nodename, &h.Release, &h.Machine)
-	h.Version, h.Now = lines[1], parseDate(lines[2])
+	h.Version, h.Now = lines[1], ParseClock(lines[2])
 	h.GID, _ = strconv.Atoi(lines[3])
 	h.User.UID, _ = strconv.Atoi(lines[4])
 	h.User.GID = h.GID
-}
-
-// parseDate reads "%s %N %z %Z", from a date that may not know %N.
-func parseDate(line string) time.Time {
-	fields := strings.Split(line, " ")
-	if len(fields) != 4 {
-		return time.Time{}
-	}
-	seconds, _ := strconv.ParseInt(fields[0], 10, 64)
-	nanoseconds, _ := strconv.ParseInt(fields[1], 10, 64)
-	zoned, _ := time.Parse("-0700", fields[2])
-	_, offset := zoned.Zone()
-	return time.Unix(seconds, nanoseconds).In(time.FixedZone(fields[3], offset))
 }

@@ -20,8 +20,8 @@ func searchWord(env []string) string {
 }
 
 // jobScript defines _job and _input for a command, and then runs action if the
-// command can and should start. launcher precedes the program.
-func (s shellSystem) jobScript(c Command, launcher, action string) string {
+// command can and should start. launcher precedes the program, and check may refuse it.
+func (s shellSystem) jobScript(c Command, launcher, check, action string) string {
 	env := slices.Concat(s.env, c.Env)
 	if slices.ContainsFunc(slices.Concat(c.Argv, env), func(word string) bool { return strings.Contains(word, "\x00") }) {
 		return fmt.Sprintf("_r exec %d", EINVAL)
@@ -37,12 +37,19 @@ func (s shellSystem) jobScript(c Command, launcher, action string) string {
 	if oddNames != "" {
 		launcher += ` "$_env" --` + oddNames
 	}
+	for _, word := range c.Through {
+		launcher += " " + Quote(word)
+	}
 	for _, arg := range c.Argv[1:] {
 		arguments += " " + Quote(arg)
 	}
+	input := ""
+	if len(c.Stdin) == 0 {
+		input = " </dev/null"
+	}
 	// The environment comes last, so that it cannot disturb the variables used.
-	script := fmt.Sprintf("_job() { set -- %s \"$_p\"%s; %s_exec \"$@\"; }\n_input() { %s; }\n",
-		launcher, arguments, exports, printCommand(c.Stdin, ""))
+	script := fmt.Sprintf("_job() { set -- %s \"$_p\"%s; %s_exec \"$@\"%s; }\n_input() { %s; }\n",
+		launcher, arguments, exports, input, printCommand(c.Stdin, ""))
 	if oddNames != "" {
 		script += "_find env \"$PATH\"; _env=$_p\n"
 	}
@@ -59,7 +66,7 @@ func (s shellSystem) jobScript(c Command, launcher, action string) string {
 	if c.Sbin {
 		more = SbinDirs
 	}
-	return script + fmt.Sprintf("_program %s %s %s && %s", Quote(c.Argv[0]), searchWord(env), more, action)
+	return script + fmt.Sprintf("_program %s %s %s %s && %s", Quote(c.Argv[0]), searchWord(env), more, check, action)
 }
 
 func isShellName(name string) bool {
@@ -76,7 +83,7 @@ func (s shellSystem) probeScript(c Command) string {
 	if len(c.Stdin) > 0 {
 		action = "_input | _probe"
 	}
-	script := s.jobScript(c, "", action)
+	script := s.jobScript(c, "", "", action)
 	if c.Dir != "" {
 		return "(" + script + ")"
 	}
@@ -96,17 +103,17 @@ func takeOutput(r record, c Command, out *Output) {
 			out.Stdout = r.data[:i]
 			out.Code, _ = strconv.Atoi(string(r.data[i+1:]))
 		}
-	case "zone":
-		zoned, _ := time.Parse("-0700", r.field) // what cannot be read is UTC
-		_, offset := zoned.Zone()
-		out.UTCOffset = time.Duration(offset) * time.Second
 	case "hello":
 	default:
 		out.Stderr = append(out.Stderr, r.data...)
 	}
 	switch r.tag {
 	case "exit":
-		out.Code = r.number()
+		out.Code = ShellStatus(r.field)
+	case "began":
+		out.Start = ParseClock(r.field)
+	case "stopped":
+		out.End = ParseClock(r.field)
 	case "base64":
 		out.Stdout, _ = base64.StdEncoding.AppendDecode(out.Stdout, []byte(r.field))
 	}
@@ -131,16 +138,25 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 		action += " hangs_up"
 	}
 	if c.Timed {
-		date := `date "+${_m}zone %z" 2>/dev/null`
+		date := "date '" + ClockFormat + "'"
 		if zone, set := LookupEnv(s.env, "TZ"); set {
 			date = "TZ=" + Quote(zone) + " " + date
 		}
-		action = "{ " + date + "; " + action + "; }"
+		action = "{ _date() { " + date + "; }; _timed=1; _clock began; " + action + "; }"
 	}
-	job := s.jobScript(c, launcher, action)
+	job := s.jobScript(c, launcher, "_loadable", action)
 	x.send(isolated("wait; _launchers\n(\n" + job + "\n_r end\n) &\n"))
 
 	return x.follow(c)
+}
+
+// endScript ends a command as the OS does: what outlives SIGTERM is killed after Linger.
+func endScript(pid int, c Command) string {
+	script := fmt.Sprintf("kill -TERM -%d %[1]d 2>/dev/null\n", pid)
+	if c.Finish {
+		return script
+	}
+	return script + fmt.Sprintf("(trap '' HUP; sleep %v; kill -KILL -%d) </dev/null >/dev/null 2>&1 3>&- &\n", Linger.Seconds(), pid)
 }
 
 // follow gathers a command's records. Once the command has exited and Linger
@@ -164,7 +180,7 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 		}
 		if err != nil {
 			if pid := pids["pid"]; pid > 1 && x.ctx.Err() != nil {
-				x.send(fmt.Sprintf("kill -TERM -%d %d 2>/dev/null\n", pid, pid))
+				x.send(endScript(pid, c))
 				select {
 				case <-x.sent:
 				case <-time.After(pause):
@@ -190,7 +206,7 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 			}
 			signal, lingered, timeout = "KILL", true, time.After(5*Linger)
 		case "end":
-			return out, flood
+			return notStarted(c.Argv[0], out), flood
 		}
 	}
 }

@@ -3,7 +3,7 @@
 // shell elsewhere (Shell). Package systemtest holds their conformance suite.
 //
 // Shell needs a POSIX sh (it uses neither here-documents nor temporary files, and
-// but for its Warden only descriptors 0 to 2) and these utilities, as GNU
+// only descriptors 0 to 2 but for its Warden and where there is a /proc) and these utilities, as GNU
 // coreutils and BusyBox have them:
 //
 //	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G, and %C under SELinux
@@ -68,6 +68,10 @@ type Command struct {
 	Env   []string // KEY=value, added to the Context's
 	Stdin []byte   // followed by end of file
 
+	// Through, if set, is run in place of Argv, with Argv as its last arguments, once
+	// the program of Argv has been found.
+	Through []string
+
 	// If and Unless are patterns as in Query.Globs, relative to Dir. The command
 	// is skipped when If is set and matches nothing, or Unless matches something.
 	If, Unless string
@@ -77,7 +81,7 @@ type Command struct {
 	// that ends for any cause but ErrDisconnected ends either kind.
 	Finish bool
 
-	// Timed asks Run for Output.UTCOffset.
+	// Timed asks Run for Output.Start and End.
 	Timed bool
 
 	// Watch, if set, may be given the output as it comes, in order within each stream.
@@ -94,12 +98,13 @@ type Output struct {
 	Skipped Guard  // it was not meant to
 
 	// Code is the exit status, or minus the number of the signal that ended the
-	// command. A shell cannot tell the two apart, and gives 128 plus the signal.
+	// command. For SIGINT and SIGPIPE, and on a node without /proc, a shell gives 128 plus the signal.
 	Code           int
 	Stdout, Stderr []byte
 
-	// UTCOffset is that of the node's time zone when a Timed command started.
-	UTCOffset time.Duration
+	// Start and End are the times of a Timed command, by the node's clock and in its zone.
+	// They are zero if the node has no clock to ask.
+	Start, End time.Time
 }
 
 // OK reports whether the command ran and exited with 0.
