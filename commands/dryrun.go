@@ -1,11 +1,15 @@
 package commands
 
 import (
+	"slices"
+
 	"shevek/core/config"
 	"shevek/core/confine"
+	"shevek/core/engine"
+	"shevek/core/value"
 )
 
-// newGuard returns what holds back the project's code if the command promises to change nothing, or nil.
+// newGuard returns what holds back the project's code if the command promises to change nothing.
 func (inv *invocation) newGuard(cfg *config.Config) *confine.Guard {
 	if inv.completing {
 		return &confine.Guard{Why: "completion", RunsNothing: true}
@@ -19,10 +23,19 @@ func (inv *invocation) newGuard(cfg *config.Config) *confine.Guard {
 	if inv.simulates() {
 		why = "--sim"
 	}
-	if why == "" {
-		return nil
-	}
 	guard := &confine.Guard{Why: why, Allowed: cfg.List(config.DryRunAllow)}
 	inv.closers = append(inv.closers, guard.Close)
 	return guard
+}
+
+// guardServedFleet treats a run with the inventory of sim serve as a simulated one.
+func (s *sources) guardServedFleet() {
+	isServed := func(vars *value.Map) bool { return vars.Has(engine.ServedVariable) }
+	if lifted, given := s.extraVars.Get(engine.ServedVariable); given && !value.Truth(lifted) {
+		return
+	}
+	if slices.ContainsFunc(s.inventory.SourceLayers(), isServed) {
+		s.guard.Why = "sim serve"
+		s.bridge.Simulated = true
+	}
 }

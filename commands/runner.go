@@ -45,6 +45,7 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 	if err != nil {
 		return nil, err
 	}
+	s.guardServedFleet()
 	r := &runner{inv: inv, output: output, sources: s, ssh: inv.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	r.ssh.StallTimeout = time.Duration(cfg.Int(config.StallTimeout)) * time.Second

@@ -33,7 +33,7 @@ type sources struct {
 	extraVars   *value.Map
 	templates   *template.Engine
 	bridge      *bridge.Bridge
-	guard       *confine.Guard // nil if the command may change things
+	guard       *confine.Guard
 	inventory   *inventory.Inventory
 	limit       inventory.Pattern
 	playbookDir string // from --playbook-dir or its setting, absolute; otherwise ""

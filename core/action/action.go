@@ -32,6 +32,8 @@ type Node interface {
 	IsLocal() (bool, error)
 	// IsSimulated reports whether only OnController may change the controller.
 	IsSimulated() bool
+	// MayChangeController says why the task may not, if its host is one of a served fleet.
+	MayChangeController() error
 	// Ends returns how the task's own host is reached, and its delegate if it has one.
 	Ends() (host delivery.Target, delegate *delivery.Target, err error)
 	// OnController is Module for a call that runs here, as the user who runs the play.

@@ -55,6 +55,9 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 	if c.Node.IsSimulated() {
 		return c.downloadToSimulated(ctx, dest, remoteSum)
 	}
+	if err := c.Node.MayChangeController(); err != nil {
+		return Result{}, err
+	}
 	return c.download(ctx, o, dest, remoteSum.Text, closedTo(stat.text("mode")))
 }
 

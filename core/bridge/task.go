@@ -83,7 +83,7 @@ func RefusePersistent(name, path string) error {
 // WithoutCore returns NeedsCore(what), or nil if there is an ansible-core.
 func (b *Bridge) WithoutCore(what string) *value.Problem {
 	if b.Core() == nil {
-		if _, err := b.helper(b.Guard); err != nil {
+		if _, err := b.helper(b.Guard.For("*")); err != nil {
 			return NeedsCore(what)
 		}
 	}

@@ -66,7 +66,11 @@ func (b *Bridge) Run(ctx context.Context, c template.ForeignCall) (value.Value, 
 	args := value.NewMap(6).Set("kind", value.Str(c.Kind)).Set("name", value.Str(c.Name)).Set("args", value.NewList(c.Args...)).
 		Set("keywords", c.Keywords).Set("basedir", value.Str(c.Paths.Base)).Set("search", value.Strs(c.Paths.Search))
 	what := "The " + c.Kind + " plugin '" + c.Name + "'"
-	result, err := b.call(ctx, request{op: "templating.run", held: c.Name, forTask: true, what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
+	held := c.Name
+	if c.Free {
+		held = ""
+	}
+	result, err := b.call(ctx, request{op: "templating.run", held: held, forTask: true, what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		failure.Message = strings.TrimPrefix(failure.Message, what+" failed: ") // the caller says that too
 	}

@@ -9,12 +9,13 @@ import (
 	"os/exec"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"shevek/core/value"
 )
 
-// Guard is safe for concurrent use. A nil Guard holds nothing back.
+// Guard is safe for concurrent use. One that is nil, or has no Why, holds nothing back.
 type Guard struct {
 	// Why names what promises to change nothing, such as "--check".
 	Why string
@@ -29,7 +30,7 @@ type Guard struct {
 
 // Holds reports whether a lookup or plugin is held back.
 func (g *Guard) Holds(name string) bool {
-	return g != nil && !slices.ContainsFunc(g.Allowed, func(pattern string) bool {
+	return g != nil && g.Why != "" && !slices.ContainsFunc(g.Allowed, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name) // a bad pattern allows nothing
 		return matches
 	})
@@ -75,6 +76,12 @@ func (g *Guard) Remedy(name string) string {
 		return ""
 	}
 	return fmt.Sprintf("Under %s, '%s' cannot change files or use the network. If it must, and does no harm, add it to dry_run_allow under [shevek].", g.Why, name)
+}
+
+// Refused reports whether what a program has printed to standard error tells of a refusal.
+// A pipeline hides that from its exit status, and its output is then not to be believed.
+func Refused(stderr string) bool {
+	return strings.Contains(stderr, "Operation not permitted") || strings.Contains(stderr, "Permission denied")
 }
 
 // Explain adds Remedy to a failure.

@@ -43,6 +43,8 @@ func restrictThread(scratch string) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
+	// Netlink stays open to read addresses and routes. Only root has this capability to lose.
+	_ = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_NET_ADMIN, 0, 0, 0)
 	if err := forbidWrites(scratch); err != nil {
 		return fmt.Errorf("Landlock: %w", err)
 	}
@@ -102,11 +104,10 @@ func allow(ruleset uintptr, path string, access uint64) error {
 	return nil
 }
 
-// forbiddenCalls change what Landlock does not watch. Sockets are among them whatever their
-// family, since a local one may lead to Docker or systemd.
+// forbiddenCalls change what Landlock does not watch. Even a local socket may lead to Docker or systemd.
 func forbiddenCalls() []uint32 {
 	return slices.Concat(olderCalls(), []uint32{
-		unix.SYS_CONNECT, unix.SYS_LISTEN, unix.SYS_SOCKET, unix.SYS_IO_URING_SETUP,
+		unix.SYS_CONNECT, unix.SYS_LISTEN, unix.SYS_IO_URING_SETUP,
 		unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT, unix.SYS_TRUNCATE,
 		unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT,
 		unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
@@ -120,7 +121,9 @@ func forbidCalls() error {
 		load       = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
 		skipUnless = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
 		// The offsets in the kernel's seccomp_data.
-		callNumber, callArchitecture = 0, 4
+		callNumber       = 0
+		callArchitecture = 4
+		firstArgument    = 16
 	)
 	refuse := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)}
 	filter := []unix.SockFilter{
@@ -130,7 +133,10 @@ func forbidCalls() error {
 	for _, call := range forbiddenCalls() {
 		filter = append(filter, unix.SockFilter{Code: skipUnless, K: call, Jf: 1}, refuse)
 	}
-	filter = append(filter, unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW})
+	filter = append(filter, []unix.SockFilter{
+		{Code: skipUnless, K: unix.SYS_SOCKET, Jf: 3}, {Code: load, K: firstArgument}, {Code: skipUnless, K: unix.AF_NETLINK, Jt: 1}, refuse,
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
+	}...)
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
 		return errno

@@ -51,6 +51,15 @@ type templateTask struct{ *attempt }
 
 func (a templateTask) HidesOutput() bool { return a.NoLog }
 
+// IsReal evaluates check_mode in a scope of its own, whose lookups are held back.
+func (a templateTask) IsReal() bool {
+	if !a.Flags.Check || a.Reroute != nil || a.servedAt() != "" {
+		return false
+	}
+	ev := evaluator{scope: a.taskRun.scope(context.Background(), a.view)}
+	return !ev.flag(&a.task.Context, playbook.CheckMode, true) && ev.err == nil
+}
+
 func (a templateTask) Deprecated(message string) {
 	if d := (module.Deprecation{Msg: message, Version: template.RemovedIn, Shown: true}); !slices.Contains(a.deprecations, d) {
 		a.deprecations = append(a.deprecations, d)

@@ -96,7 +96,7 @@ func (b *batch) run(ctx context.Context) error {
 	defer b.mu.Unlock()
 	entered := b.active(b.hosts)
 	err := requireVarsFiles(b.plan.Play)
-	if err != nil {
+	if err != nil && b.plan.hasTask(func(task *playbook.Task) bool { return b.selects(ctx, task) }) {
 		return err
 	}
 	if b.plan.strategy == linear {

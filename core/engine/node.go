@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -166,6 +167,7 @@ func (a *attempt) Ends() (host delivery.Target, delegate *delivery.Target, err e
 func (a *attempt) OnController(ctx context.Context, call module.Call) (module.Result, error) {
 	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: a.plan.Dir}, Mode: delivery.Auto}
 	env, err := a.Environment()
+	err = cmp.Or(err, a.MayChangeController())
 	if err == nil && a.Reroute != nil {
 		err = a.Reroute(&target)
 	}

@@ -28,7 +28,7 @@ func (a *attempt) takeSecrets(call module.Call, res module.Result) {
 // keepPasswords stores the passwords that a run under --check has made, once a task with
 // check_mode: false may have set one on a real host.
 func (a *attempt) keepPasswords(call *action.Call) error {
-	if !a.Flags.Check || call.Check || a.IsSimulated() || !a.Result.Changed && !a.Result.Failed {
+	if !a.Flags.Check || call.Check || a.IsSimulated() || a.servedAt() != "" || !a.Result.Changed && !a.Result.Failed {
 		return nil
 	}
 	return a.Templates.KeepPasswords()

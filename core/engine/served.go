@@ -8,14 +8,17 @@ import (
 	"shevek/core/value"
 )
 
-// servedVariable is set by the inventory that sim serve writes: to its address for each
+// ServedVariable is set by the inventory that sim serve writes: to its address for each
 // simulated host, and to true for every other.
-const servedVariable = "shevek_served"
+const ServedVariable = "shevek_served"
 
-// servedAt returns the value of servedVariable, or "" unless the run is against a served fleet.
+// servedAt returns the value of ServedVariable, or "" unless the run is against a served fleet.
 func (a *attempt) servedAt() string {
-	served, _ := a.where.Lookup(servedVariable)
-	if served == nil || a.Reroute != nil || !value.Truth(served) {
+	if a.Reroute != nil {
+		return ""
+	}
+	served, _ := a.where.Lookup(ServedVariable)
+	if served == nil || !value.Truth(served) {
 		return ""
 	}
 	return value.Text(served)
@@ -28,5 +31,10 @@ func (a *attempt) checkServed(t delivery.Target) error {
 		return nil
 	}
 	return value.Problemf(nil, "The inventory is that of 'sim serve', but this task would reach the real %s.", t.Name).
-		WithRemedy("Run with --sim, which simulates every host. To let such tasks run for real, add -e '{" + servedVariable + ": false}'.")
+		WithRemedy("Run with --sim, which simulates every host. To let such tasks run for real, add -e '{" + ServedVariable + ": false}'.")
+}
+
+// MayChangeController implements action.Node.
+func (a *attempt) MayChangeController() error {
+	return a.checkServed(delivery.Target{Name: "controller"})
 }

@@ -35,3 +35,12 @@ func (e *Engine) Tags(ctx context.Context, plan *Plan, c *playbook.Context) ([]s
 	slices.Sort(tags)
 	return slices.Compact(tags), ev.errAt(plan.Pos)
 }
+
+// selects reports whether a task that the play has written may run, by its tags.
+func (b *batch) selects(ctx context.Context, task *playbook.Task) bool {
+	if task.Action == gatherFacts || task.Action == playbook.Meta {
+		return false
+	}
+	tags, err := b.Tags(ctx, b.plan, &task.Context)
+	return err != nil || b.Selected(tags)
+}

@@ -195,6 +195,9 @@ func (p *packing) members(old *system.File) (members []entry, err error) {
 
 func (p *packing) pack(old *system.File) (changed bool, err error) {
 	members, err := p.members(old)
+	if err == nil && len(members) == 0 && !p.Remove {
+		return false, failf("There is nothing to archive in %s, so %s is not written.", strings.Join(p.Paths, ", "), p.Dest)
+	}
 	var removals []system.Change
 	if err == nil && p.Remove {
 		removals, err = p.planRemovals(members)

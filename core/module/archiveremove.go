@@ -10,6 +10,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"shevek/core/system"
 )
@@ -22,7 +23,7 @@ import (
 func (p *packing) planRemovals(members []entry) (removals []system.Change, err error) {
 	var q system.Query
 	for _, source := range p.sources {
-		q.Paths = append(q.Paths, topQuery(source.path))
+		q.Paths = append(q.Paths, system.PathQuery{Path: strings.TrimRight(source.path, "/")})
 	}
 	tops, err := p.read(q)
 	if err != nil {

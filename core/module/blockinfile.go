@@ -89,6 +89,11 @@ func (a blockArgs) edit(content string) (string, error) {
 	if err := cmp.Or(beginErr, endErr); err != nil {
 		return "", err
 	}
+	// Markers that are alike cannot say where a block ends, so only the same block is known again.
+	whole := begin + strings.TrimSuffix(a.Block, "\n") + "\n" + end
+	if begin == end && a.State == "present" && a.Block != "" && strings.Contains("\n"+content, "\n"+whole) {
+		return content, nil
+	}
 	lines := splitKeepingEnds(content)
 	first, last := lastIndex(lines, begin), lastIndex(lines, end)
 	at := min(first, last)
@@ -106,7 +111,7 @@ func (a blockArgs) edit(content string) (string, error) {
 	var block string
 	if a.State == "present" {
 		if a.Block != "" {
-			block = begin + strings.TrimSuffix(a.Block, "\n") + "\n" + end
+			block = whole
 		}
 		if a.PrependNewline && at > 0 && lines[at-1] != "\n" {
 			block = "\n" + block

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"shevek/core/system"
@@ -165,13 +166,14 @@ func (c *copyTask) uploadDiff(path string) (*value.Map, error) {
 }
 
 func (c *copyTask) fromNode() (Result, error) {
-	a, err := c.read(system.Query{Paths: []system.PathQuery{
-		topQuery(c.Src), topQuery(c.Dest), {Path: c.Src, Sum: "md5"}, {Path: c.Src, Sum: "sha1", Access: true}, examine(c.Dest),
-	}})
+	a, err := c.read(system.Query{Paths: slices.Concat(topQueries(c.Src), topQueries(c.Dest), []system.PathQuery{
+		{Path: c.Src, Sum: "md5"}, {Path: c.Src, Sum: "sha1", Access: true}, examine(c.Dest),
+	})})
 	if err != nil {
 		return Result{}, err
 	}
-	source := &a.Paths[3]
+	a.Paths = a.Paths[len(a.Paths)-3:]
+	source := &a.Paths[1]
 	switch {
 	case source.Followed() == nil:
 		return Result{}, failf("Source %s not found", c.Src)
@@ -182,12 +184,12 @@ func (c *copyTask) fromNode() (Result, error) {
 		c.Mode = value.Str(octal(source.Followed().Perm))
 	}
 	if isDir(source) {
-		return c.copyTree(source, &a.Paths[4])
+		return c.copyTree(source, &a.Paths[2])
 	}
 	if source.Sum == "" {
 		return Result{}, failf("Cannot copy invalid source '%s': not a file", c.Src)
 	}
-	c.name, c.sha1, c.md5, c.content.from = baseName(c.Src), source.Sum, a.Paths[2].Sum, c.Src
+	c.name, c.sha1, c.md5, c.content.from = baseName(c.Src), source.Sum, a.Paths[0].Sum, c.Src
 	return c.placeFile()
 }
 

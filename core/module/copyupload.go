@@ -41,7 +41,7 @@ func (c *copyTask) fromTree() (Result, error) {
 		tc.paths = append(tc.paths, q)
 	}
 	var err error
-	q := system.Query{Paths: append(slices.Clone(tc.paths), system.PathQuery{Path: tc.top}, system.PathQuery{Path: dest}, topQuery(dest)), Process: true, Host: true, Globs: system.SELinuxMarkers()}
+	q := system.Query{Paths: slices.Concat(tc.paths, []system.PathQuery{{Path: tc.top}, {Path: dest}}, topQueries(dest)), Process: true, Host: true, Globs: system.SELinuxMarkers()}
 	if tc.node, err = c.read(q); err != nil {
 		return Result{}, err
 	}

@@ -132,6 +132,9 @@ func (c *cronTask) checkOneLine() error {
 			return failf("The %s of a cron entry must be one line. Join commands with ';' or '&&', or put them in a script.", part.option)
 		}
 	}
+	if !c.Env && len(strings.Fields(c.schedule())) != 5 {
+		return failf("The minute, hour, day, month and weekday of a cron entry must each be one word. Leave one out, or give '*', for any time.")
+	}
 	return nil
 }
 

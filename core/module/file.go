@@ -97,7 +97,7 @@ func (ft *fileTask) prepare() (err error) {
 		}
 	}
 	if ft.Recurse {
-		if _, err := ft.read(system.Query{Paths: []system.PathQuery{{Path: ft.Path}, topQuery(ft.Path)}}); err != nil {
+		if _, err := ft.read(system.Query{Paths: append(topQueries(ft.Path), system.PathQuery{Path: ft.Path})}); err != nil {
 			return err
 		}
 		if err := ft.checkTop(ft.Path); err != nil {

@@ -163,7 +163,9 @@ func (c *webClient) do() (*webReply, error) {
 // parseURL refuses a space, which Go would quietly escape.
 func parseURL(address string) (*url.URL, error) {
 	target, err := url.Parse(strings.TrimSpace(address))
-	if err != nil {
+	if err != nil && strings.Contains(address, "@") { // the cause would quote a part of the password
+		return nil, unsentError{errors.New("the URL is not valid. In a password, write / ? # and % as %2F %3F %23 and %25")}
+	} else if err != nil {
 		return nil, unsentError{errors.Unwrap(err)}
 	}
 	if text := strings.TrimSpace(address); strings.Contains(text, " ") && target.Scheme != "file" {

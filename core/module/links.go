@@ -103,18 +103,24 @@ func refusePlanted(link string) *failure {
 	return failf("%s is a link that another user made, so it is not followed. Remove it, or give the task the path that it leads to.", link)
 }
 
-// checkTop guards the folder that a recursive task names. Another user may link it to a
-// folder of their own, as deployments do, but to nobody else's.
+// checkTop guards the way to the folder that a recursive task names. Another user may link
+// a part of it to a folder of their own, as deployments do, but to nobody else's.
 func (t *task) checkTop(top string) error {
-	top = strings.TrimRight(top, "/")
-	if top == "" {
-		return nil
+	for _, step := range topQueries(top) {
+		if err := t.checkOwnTarget(step.Path); err != nil {
+			return err
+		}
 	}
-	f, err := t.lstat(top)
+	return nil
+}
+
+// checkOwnTarget refuses a link that another user has made to what is not theirs.
+func (t *task) checkOwnTarget(link string) error {
+	f, err := t.lstat(link)
 	if err != nil || f.Target != nil && f.Target.UID == f.Info.UID || !t.madeByAnother(f) {
 		return err
 	}
-	return refusePlanted(top)
+	return refusePlanted(link)
 }
 
 // checkFollowed refuses a task that names top, if it would follow a link that another user
@@ -135,9 +141,14 @@ func (t *task) checkFollowed(top string, entries []entry) error {
 	return nil
 }
 
-// topQuery asks for what checkTop needs.
-func topQuery(top string) system.PathQuery {
-	return system.PathQuery{Path: strings.TrimRight(top, "/")}
+// topQueries asks for what checkTop needs: each path on the way to top.
+func topQueries(top string) (queries []system.PathQuery) {
+	for end := 1; end <= len(top); end++ {
+		if top[end-1] != '/' && (end == len(top) || top[end] == '/') {
+			queries = append(queries, system.PathQuery{Path: top[:end]})
+		}
+	}
+	return queries
 }
 
 // isUnder reports whether a clean path is dir, or is inside it.

@@ -49,6 +49,7 @@ func TestCopyFollowsNoLinkOfAnotherUser(t *testing.T) {
 		s.refuses("copy", "src: d/, dest: out, remote_src: true, local_follow: true", notFollowed)
 		s.refuses("copy", "src: d/sub/, dest: out, remote_src: true", notFollowed)
 		copies("d/sub/")
+		copies("d/sub/new/")
 		s.sh("mkdir through; ln -s ../d/sub through/sub")
 		copies("through/")
 		s.sh(`mkdir -p file/sub; ln -s "$PWD/private/f" file/sub/f; chown -h 4321 file/sub/f`)
@@ -85,6 +86,7 @@ func TestRecursiveFileFollowsNoLinkOfAnotherUser(t *testing.T) {
 		s.changes("file", "path: d, recurse: true, owner: '4321'")
 		s.refuses("file", "path: d/sub, recurse: true, owner: '4321'", notFollowed)
 		s.refuses("file", "path: d/sub/, recurse: true, owner: '4321'", notFollowed)
+		s.refuses("file", "path: d/sub/., recurse: true, owner: '4321'", notFollowed)
 		s.prints("stat -c %u:%a private private/f", "0:755 0:644")
 	})
 }

@@ -15,6 +15,7 @@ import (
 func hunks(before, after string, contextLines int, secrets *secret.Set) (lines []string) {
 	old := diffLines(secrets.MaskLines(before))
 	updated := diffLines(secrets.MaskLines(after))
+	leads := leadsOf(updated)
 	for _, group := range difflib.NewMatcher(diffLines(before), diffLines(after)).GetGroupedOpCodes(contextLines) {
 		first := group[0]
 		last := group[len(group)-1]
@@ -25,7 +26,7 @@ func hunks(before, after string, contextLines int, secrets *secret.Set) (lines [
 				lines = appendMarked(lines, " ", added)
 				continue
 			}
-			lines = appendMarked(lines, "-", maskFormer(old[op.I1:op.I2], added, updated))
+			lines = appendMarked(lines, "-", maskFormer(old[op.I1:op.I2], added, leads, secrets))
 			lines = appendMarked(lines, "+", added)
 		}
 	}
@@ -49,27 +50,38 @@ func lineRange(from, to int) string {
 	return fmt.Sprintf("%d,%d", from+1, to-from)
 }
 
-// maskFormer masks what stood where a secret is now. Nobody has named the old password,
-// and it may well be in use on other hosts. A line is matched by what leads up to the secret,
-// and a secret with nothing before it covers all the lines that it replaces.
-func maskFormer(removed, added, whole []string) []string {
-	if len(whole) > 0 && !slices.ContainsFunc(whole, func(line string) bool { return !isAllSecret(line) }) {
-		added = whole[:1]
+// leadsOf returns what leads up to a secret in the lines of a text. The empty lead, which
+// every line has, is among them only if the text is nothing but a secret.
+func leadsOf(lines []string) (leads []string) {
+	if len(lines) > 0 && !slices.ContainsFunc(lines, func(line string) bool { return !isAllSecret(line) }) {
+		return []string{""}
 	}
-	var leads []string
-	for _, line := range added {
-		if lead, _, found := strings.Cut(line, secret.Placeholder); found {
+	for _, line := range lines {
+		if lead, _, found := strings.Cut(line, secret.Placeholder); found && squeezed(lead) != "" {
 			leads = append(leads, squeezed(lead))
 		}
 	}
-	if leads == nil {
-		return removed
-	}
-	leads = slices.Compact(leads)
+	return leads
+}
+
+// maskFormer masks what stood where a secret is now. Nobody has named the old password, and
+// it may well be in use on other hosts. A line is matched by one of leads. If none is, though
+// the lines that take their place hold a secret, the values of all are masked.
+func maskFormer(removed, added, leads []string, secrets *secret.Set) []string {
 	masked := slices.Clone(removed)
 	for i, line := range removed {
 		if strings.TrimSpace(line) != "" {
 			masked[i] = maskAfterLead(line, leads)
+		}
+	}
+	hasSecret := func(line string) bool { return strings.Contains(line, secret.Placeholder) }
+	unmatched := slices.ContainsFunc(added, hasSecret) && !slices.ContainsFunc(masked, hasSecret)
+	for i, line := range masked {
+		if unmatched && strings.TrimSpace(line) != "" {
+			name := line[:max(strings.IndexAny(line, "=:"), 0)]
+			masked[i] = maskAfterLead(line, []string{squeezed(name)})
+		} else if leads != nil && !hasSecret(line) {
+			masked[i] = secrets.MaskSource(line)
 		}
 	}
 	return masked

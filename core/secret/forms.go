@@ -3,8 +3,11 @@ package secret
 import (
 	"encoding/base64"
 	"fmt"
+	"html"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -13,21 +16,44 @@ import (
 func eachForm(text string, found func(string)) {
 	eachEscape(text, found)
 	eachBase64(text, found)
-	if !strings.Contains(text, "\n") {
+	eachPart(text, func(part string) { eachEscape(part, found) })
+}
+
+// eachPart gives the parts of a secret that may show alone.
+func eachPart(text string, found func(string)) {
+	telling := func(part string) {
+		part = strings.Trim(part, blanks)
+		if utf8.RuneCountInString(part) >= distinctive {
+			found(part)
+		}
+	}
+	if !strings.ContainsAny(text, "\n{=:") {
 		return
 	}
 	// A key or a file is also met indented, line by line, or with a mark before each line.
 	for line := range strings.Lines(text) {
-		line = strings.Trim(line, blanks)
-		if utf8.RuneCountInString(line) >= distinctive {
-			eachEscape(line, found)
+		if line != text {
+			telling(line)
+		}
+		for _, at := range assignedSecrets(line) {
+			telling(strings.Trim(line[at.start:at.end], blanks+`"'`))
+		}
+		if strings.Contains(line, "{") {
+			for _, literal := range templateTag().Split(line, -1) {
+				telling(literal)
+			}
 		}
 	}
 }
 
+var templateTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`) })
+
 // eachEscape gives text as it is, and as it stands in a URL or between quotes.
 func eachEscape(text string, found func(string)) {
 	found(text)
+	if strings.ContainsAny(text, regexSpecials) {
+		found(regexEscaped(text))
+	}
 	escaped := url.QueryEscape(text)
 	if escaped == text {
 		return
@@ -36,15 +62,34 @@ func eachEscape(text string, found func(string)) {
 	for _, form := range []string{escaped, inPath, strings.ReplaceAll(inPath, "%2F", "/")} {
 		found(form)
 	}
+	found(html.EscapeString(text))
+	found(strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text))
 	if strings.Contains(text, "'") {
-		for _, quote := range []string{`'"'"'`, `'\''`, `''`} { // two shells' ways, and that of YAML and SQL
+		// These are the ways of shells, once and twice over, and that of YAML and SQL.
+		for _, quote := range []string{`'"'"'`, `'"'"'"'"'"'"'"'"'`, `'\''`, `''`} {
 			found(strings.ReplaceAll(text, "'", quote))
 		}
 	}
 	for _, quote := range `"'` {
 		found(backslashed(text, quote, false))
 	}
-	found(backslashed(text, '"', true))
+	inJSON := backslashed(text, '"', true)
+	found(inJSON)
+	found(backslashed(inJSON, '"', true))
+}
+
+// regexSpecials are the characters that Python's re.escape puts a backslash before.
+const regexSpecials = "()[]{}?*+-|^$\\.&~# \t\n\r\v\f"
+
+func regexEscaped(text string) string {
+	escaped := make([]byte, 0, 2*len(text))
+	for i := range len(text) {
+		if strings.IndexByte(regexSpecials, text[i]) >= 0 {
+			escaped = append(escaped, '\\')
+		}
+		escaped = append(escaped, text[i])
+	}
+	return string(escaped)
 }
 
 // backslashed gives text as JSON and Python write it between quotes.

@@ -3,6 +3,7 @@ package secret
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,11 +52,11 @@ func (s *Set) allSpans(text string) []span {
 		return nil
 	}
 	spans := s.spans(text)
-	passwords := urlPasswords(text)
-	if len(passwords) == 0 {
+	more := append(urlPasswords(text), s.foldedSpans(text)...)
+	if len(more) == 0 {
 		return spans
 	}
-	spans = append(spans, passwords...)
+	spans = append(spans, more...)
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	merged := spans[:1]
 	for _, next := range spans[1:] {
@@ -66,6 +67,29 @@ func (s *Set) allSpans(text string) []span {
 		}
 	}
 	return merged
+}
+
+// foldedSpans finds the secrets in which a line break and its indentation have taken the place of a space.
+func (s *Set) foldedSpans(text string) []span {
+	if !s.SpansLines() || !strings.Contains(text, "\n") {
+		return nil
+	}
+	var unfolded strings.Builder
+	var starts, shifts []int // of each line in unfolded, and how much later it comes in text
+	offset := 0
+	for line := range strings.Lines(text) {
+		words := strings.TrimLeft(line, " \t")
+		offset += len(line)
+		starts = append(starts, unfolded.Len())
+		shifts = append(shifts, offset-len(words)-unfolded.Len())
+		unfolded.WriteString(strings.TrimSuffix(words, "\n") + " ")
+	}
+	inText := func(at int) int { return at + shifts[sort.SearchInts(starts, at+1)-1] }
+	spans := s.spans(unfolded.String())
+	for i, at := range spans {
+		spans[i] = span{inText(at.start), inText(at.end-1) + 1}
+	}
+	return spans
 }
 
 // spans finds the secrets in text, in order. Those that touch or overlap are one span, so

@@ -6,6 +6,9 @@ import (
 	"sync"
 )
 
+// shortestToken is the length from which the user of an HTTP URL with no password is taken for an access token.
+const shortestToken = 15
+
 // urlPasswords finds the password in each scheme://user:password@host of a text.
 func urlPasswords(text string) (spans []span) {
 	for at := 0; ; {
@@ -21,6 +24,8 @@ func urlPasswords(text string) (spans []span) {
 		rest, _, _ = strings.Cut(rest, "://")
 		if password, ok := passwordAfterScheme(rest); ok {
 			spans = append(spans, span{at + password.start, at + password.end})
+		} else if end := strings.IndexAny(rest, "@:/"); end >= shortestToken && rest[end] == '@' && strings.Contains(text[max(at-8, 0):at], "http") {
+			spans = append(spans, span{at, at + end})
 		}
 	}
 }
@@ -49,7 +54,7 @@ func passwordAfterScheme(address string) (password span, ok bool) {
 // IsPasswordVariable reports whether a name is that of a login or become password, such as ansible_ssh_pass.
 func IsPasswordVariable(name string) bool {
 	return strings.HasPrefix(name, "ansible_") &&
-		(strings.HasSuffix(name, "_pass") || strings.HasSuffix(name, "_password") || strings.HasSuffix(name, "_passphrase"))
+		(strings.HasSuffix(name, "_pass") || strings.HasSuffix(name, "_password") || strings.HasSuffix(name, "_passphrase") || strings.HasSuffix(name, "_private_key"))
 }
 
 // Words is a regular expression for the parts of a name that suggest a secret.
@@ -66,14 +71,18 @@ func (s *Set) MaskSource(line string) string {
 	if s == nil {
 		return line
 	}
-	var spans []span
+	return s.Mask(replace(line, assignedSecrets(line), func(string) string { return Placeholder }))
+}
+
+// assignedSecrets finds the values that a line gives to names such as password.
+func assignedSecrets(line string) (spans []span) {
 	for _, m := range assignment().FindAllStringSubmatchIndex(line, -1) {
 		given := span{max(m[2], m[4]), max(m[3], m[5])}
 		if !namesNoSecret(line[given.start:given.end]) {
 			spans = append(spans, given)
 		}
 	}
-	return s.Mask(replace(line, spans, func(string) string { return Placeholder }))
+	return spans
 }
 
 // namesNoSecret reports whether a value only points to a secret, or leads to the lines that hold it.

@@ -58,10 +58,15 @@ func CanMask(text string) bool {
 // It passes over those that cannot be masked.
 func (s *Set) Add(texts ...string) {
 	for _, text := range texts {
-		if s != nil && len(text) >= Shortest && !s.Has(text) && CanMask(text) {
+		if s != nil && len(text) >= Shortest && !s.Has(text) && CanMask(text) && !isOwnWord(text) {
 			s.add(kept(text))
 		}
 	}
+}
+
+// isOwnWord reports whether a text is one that programs read in Shevek's output, and nobody's secret.
+func isOwnWord(text string) bool {
+	return slices.Contains([]string{"true", "false", "null", "changed", "failed", "failures", "skipped", "unreachable", "rescued", "ignored"}, text)
 }
 
 // kept returns the part of a text that counts.
@@ -81,7 +86,7 @@ func (s *Set) add(text string) {
 	}
 	s.added[text] = struct{}{}
 	eachForm(text, s.index)
-	if strings.Contains(text, "\n") {
+	if strings.ContainsAny(text, " \n") {
 		s.spansLines.Store(true)
 	}
 }
@@ -108,5 +113,5 @@ func (s *Set) Has(text string) bool {
 	return ok
 }
 
-// SpansLines reports whether any secret has several lines.
+// SpansLines reports whether any secret has several lines, or words at which a line may break.
 func (s *Set) SpansLines() bool { return s != nil && s.spansLines.Load() }

@@ -28,6 +28,7 @@ type ForeignCall struct {
 	Vars       Vars
 	Paths      Paths
 	Secret     bool // the arguments may hold text from a vault
+	Free       bool // it is not to be held back
 }
 
 // Absent stands for an undefined value, or for omit, within a ForeignCall's arguments. It may come back
@@ -52,6 +53,7 @@ func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.V
 	for i, key := range args.Names {
 		call.Keywords.Set(key, x.export(args.Named[i]))
 	}
+	call.Free = e.Guard() == nil
 	call.Secret = e.secret || e.hidesOutput()
 	result, err := e.engine.options.Foreign.Run(e.ctx, call)
 	if err != nil {

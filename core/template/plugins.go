@@ -59,7 +59,13 @@ type lookupEnv struct {
 
 func (e lookupEnv) Context() context.Context { return e.ctx }
 
-func (e lookupEnv) Guard() *confine.Guard { return e.engine.options.Guard }
+func (e *evaluation) Guard() *confine.Guard {
+	guard := e.engine.options.Guard
+	if task, watched := e.ctx.Value(taskKey{}).(Task); guard == nil || guard.Why == "" || watched && task.IsReal() {
+		return nil
+	}
+	return guard
+}
 
 func (e lookupEnv) Paths() Paths { return e.paths }
 

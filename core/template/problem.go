@@ -126,6 +126,8 @@ type Task interface {
 	Deprecated(message string)
 	// HidesOutput is true under no_log.
 	HidesOutput() bool
+	// IsReal is true if it changes its host even under --check, so its lookups are not held back.
+	IsReal() bool
 }
 
 type taskKey struct{}

@@ -84,6 +84,9 @@ func (r *iniReader) section(name, kind string, pos *value.Pos) error {
 		r.await(name, pos)
 	}
 	r.group, r.kind = r.addGroup(name), kind
+	if kind != "vars" {
+		r.undefined = slices.DeleteFunc(r.undefined, func(u undefinedGroup) bool { return u.group == r.group })
+	}
 	if p := r.pending[name]; p != nil && kind != "vars" {
 		delete(r.pending, name)
 		for _, parent := range p.parents {
@@ -110,9 +113,27 @@ func (r *iniReader) checkPromises() error {
 		}
 		remedy := strings.TrimSpace("Add a [" + name + "] section, which may be empty. " + value.DidYouMean(name, namesOf(r.groups)))
 		if len(p.parents) == 0 {
-			return value.Problemf(p.pos, "The section [%s:vars] is for a group that is not defined.", name).WithRemedy(remedy)
+			r.undefined = append(r.undefined, undefinedGroup{r.groupNamed[name],
+				value.Problemf(p.pos, "The section [%s:vars] is for a group that is not defined.", name).WithRemedy(remedy)})
+			continue
 		}
 		return value.Problemf(p.pos, "The section [%s:children] names the group '%s', which is not defined.", p.parents[0].name, name).WithRemedy(remedy)
+	}
+	return nil
+}
+
+// undefinedGroup has variables, and waits for a later source to define it.
+type undefinedGroup struct {
+	group   *group
+	problem *value.Problem
+}
+
+// checkDefined fails for variables that no source has given any hosts, as after a misspelling.
+func (l *loader) checkDefined() error {
+	for _, u := range l.undefined {
+		if len(u.group.hosts)+len(u.group.children) == 0 {
+			return value.Because(u.problem, nil, "Unable to parse "+u.problem.Pos.Source.Name+" as an inventory source")
+		}
 	}
 	return nil
 }

@@ -65,6 +65,9 @@ func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) 
 		}
 		anyRead = anyRead || read
 	}
+	if err := l.checkDefined(); err != nil {
+		return nil, err
+	}
 	switch {
 	case anyRead:
 		defer inv.keepSlice()
@@ -93,6 +96,7 @@ func (o Options) withDefaults() Options {
 
 // loader is the state of one Load.
 type loader struct {
+	undefined []undefinedGroup
 	*Inventory
 	ctx      context.Context
 	formats  []format
@@ -178,6 +182,9 @@ func (l *loader) folder(dir string) (anyRead bool, err error) {
 			var read bool
 			read, err = l.source(filepath.Join(dir, entry.Name()), false)
 			anyRead = anyRead || read
+		}
+		if problem, ok := errors.AsType[*value.Problem](err); ok && !entry.IsDir() && !onlyOurFault(err) {
+			problem.Remedy = "If " + entry.Name() + " is no inventory, add it to inventory_ignore_patterns, or move it."
 		}
 		if err != nil {
 			return false, err

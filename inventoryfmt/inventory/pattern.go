@@ -20,9 +20,11 @@ import (
 type Pattern []string
 
 // ParsePattern splits texts at commas. Text with no comma is split at colons and
-// spaces, unless it is one address.
+// spaces, unless it is one address. A pattern such as ":!db", whose only plain term has come
+// out empty, matches no host.
 func ParsePattern(texts ...string) Pattern {
 	var terms Pattern
+	lostTerm := false
 	for _, text := range texts {
 		parts := strings.Split(text, ",")
 		if len(parts) == 1 {
@@ -31,6 +33,10 @@ func ParsePattern(texts ...string) Pattern {
 			}
 		}
 		terms = appendTerms(terms, parts)
+		lostTerm = lostTerm || strings.IndexAny(strings.TrimSpace(text), ":,") == 0 || strings.HasSuffix(text, ":")
+	}
+	if lostTerm && len(terms.plain()) == 0 {
+		return nil
 	}
 	return terms
 }

@@ -26,6 +26,9 @@ class GuardedDict(dict):
     def __iter__(self) -> Iterator[Any]:  # with this, dict() and update() ask for each item
         return super().__iter__()
 
+    def __repr__(self) -> str:
+        return repr(dict(self.items()))
+
     def get(self, key: Any, default: Any = None) -> Any:
         return _checked(super().get(key, default))
 
@@ -49,6 +52,9 @@ class GuardedList(list):
 
     def __iter__(self) -> Iterator[Any]:
         return map(_checked, super().__iter__())
+
+    def __repr__(self) -> str:
+        return repr([item for item in self])
 
     def pop(self, *args: Any) -> Any:
         return _checked(super().pop(*args))

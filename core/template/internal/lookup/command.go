@@ -2,7 +2,9 @@ package lookup
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -28,10 +30,19 @@ func (c Call) output(lookup string, term Value) string {
 	var out bytes.Buffer
 	cmd.Stdout = &out
 	guard := c.Env.Guard()
+	var said bytes.Buffer
+	if guard.Holds(lookup) {
+		cmd.Stderr = io.MultiWriter(&said, cmp.Or(stderr, io.Discard))
+	}
 	py.Check(guard.Explain(lookup, guard.For(lookup).Start(cmd)))
 	err := cmd.Wait()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		failure := py.Failure("the command %s returned %d", term, exit.ExitCode())
+		failure.Remedy = guard.Remedy(lookup)
+		panic(failure)
+	}
+	if confine.Refused(said.String()) {
+		failure := py.Failure("the command %s was refused something, so its output may be wrong", term)
 		failure.Remedy = guard.Remedy(lookup)
 		panic(failure)
 	}

@@ -100,6 +100,7 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 		shared.unwritten[path] = p.String()
 	default:
 		py.Check(writePrivate(path, p.String()))
+		delete(shared.unwritten, path)
 	}
 	return p
 }
