@@ -20,9 +20,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func start(t *testing.T, path, text string, o Options) *File {
+func start(t *testing.T, path, text string) *File {
 	t.Helper()
-	f, err := Create(path, o)
+	f, err := Create(path, Options{})
 	check(t, err)
 	_, err = io.WriteString(f, text)
 	check(t, err)
@@ -73,7 +73,7 @@ func TestDenyNarrowsOldAndNewFiles(t *testing.T) {
 func TestAFailedCommitPutsFilesBack(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, os.WriteFile("old", []byte("kept"), 0o644))
-	files := []*File{start(t, "new", "1", Options{}), start(t, "old", "2", Options{}), start(t, "taken", "3", Options{})}
+	files := []*File{start(t, "new", "1"), start(t, "old", "2"), start(t, "taken", "3")}
 	check(t, os.Mkdir("taken", 0o700))
 	if err := Commit(files...); err == nil || !strings.Contains(err.Error(), "taken") {
 		t.Errorf("got %v", err)
@@ -86,8 +86,8 @@ func TestAFailedCommitPutsFilesBack(t *testing.T) {
 
 func TestTheNextWriterRemovesOnlyWhatWasAbandoned(t *testing.T) {
 	t.Chdir(t.TempDir())
-	start(t, "a", "killed", Options{}).temp.Close()
-	slow := start(t, "a", "slow", Options{})
+	start(t, "a", "killed").temp.Close()
+	slow := start(t, "a", "slow")
 	check(t, Write("a", []byte("quick"), Options{}))
 	check(t, Commit(slow))
 	slow.Close()

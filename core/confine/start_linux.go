@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"runtime"
@@ -81,7 +82,7 @@ func forbidWrites(scratch string) error {
 	defer unix.Close(int(ruleset))
 	// Python's locks are files in /dev/shm.
 	for path, access := range map[string]uint64{scratch: rules.Handled_access_fs, "/dev/shm": rules.Handled_access_fs, "/dev/null": fileWrites, "/dev/tty": fileWrites} {
-		if err := allow(ruleset, path, access); err != nil && err != unix.ENOENT {
+		if err := allow(ruleset, path, access); err != nil && !errors.Is(err, unix.ENOENT) {
 			return err
 		}
 	}

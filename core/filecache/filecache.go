@@ -105,7 +105,7 @@ func stampOf(path string) stamp {
 	for err == unix.EINTR {
 		err = unix.Stat(path, &st)
 	}
-	s := stamp{err: err, kind: uint32(st.Mode) & unix.S_IFMT, device: uint64(st.Dev), inode: st.Ino}
+	s := stamp{err: err, kind: uint32(st.Mode) & unix.S_IFMT, device: uint64(st.Dev), inode: st.Ino} //nolint:unconvert // narrower on darwin
 	if s.kind == unix.S_IFREG || s.kind == unix.S_IFDIR {
 		s.size = st.Size
 		s.mtime = st.Mtim

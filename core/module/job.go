@@ -125,7 +125,7 @@ func storedResult(res Result) *value.Map {
 // detachScript runs a command in the background for at most $1 seconds. The file $0 then
 // gets the JSON fields in $2, and the outcome in the only form that a shell can write safely.
 // The command writes to pipes, as any other does, and a daemon that keeps them gets a second.
-// A shell of its own waits for it, since bash remarks on no signal in a subshell of -c.
+// A shell of its own waits for it, since bash remarks on no signal under -c.
 const detachScript = `f=$0 limit=$1 head=$2; shift 2; exec 3<&0
 clock() { date '` + system.ClockFormat + `'; }
 keep() { cat >"$f.$1" 3<&- 4>&-; rm -f "$f.$1-open"; }
@@ -142,7 +142,7 @@ finish() {
 	(umask 077; for part in out err out-open err-open pid rc tmp; do : >"$f.$part"; done)
 	{ {
 		began=$(clock)
-		sh -c '"$@"; echo $?' sh sh -c 'echo $$ >"$0"; exec "$@" <&3 >&4 2>&5 3<&- 4>&- 5>&-' "$f.pid" \
+		echo '"$@"; echo $?' | sh -s sh -c 'echo $$ >"$0"; exec "$@" <&3 >&4 2>&5 3<&- 4>&- 5>&-' "$f.pid" \
 			$(command -v setsid) timeout -s KILL "$limit" "$@" 5>&1 >"$f.rc" 2>&1
 		ended=$(clock); exec >/dev/null 4>&-; finish
 	} | keep err; } 4>&1 >/dev/null | keep out

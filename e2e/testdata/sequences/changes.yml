@@ -9,7 +9,7 @@
 - {seen: [id, account], tasks: [user: {name: app, uid: 1600}], as: [app, app-i]}
 - {seen: [id, new-file], tasks: [user: {name: app, group: vip}], as: [app, app-i]}
 - {seen: [id], tasks: [group: {name: app, gid: 1700}], as: [app, app-i]}
-- {seen: [id, processes], tasks: [user: {name: app, state: absent, remove: true}], as: [app, app-i]}
+- {seen: [id, processes], tasks: [command: umount /home/app, user: {name: app, state: absent, remove: true}], as: [app, app-i]}
 - {seen: [home, account], tasks: [user: {name: app, home: /srv/app, move_home: true}], as: [app, app-i]}
 - {seen: [account, id], tasks: [user: {name: app, shell: /usr/sbin/nologin}], as: [app, app-i]}
 - {seen: [account, mark], tasks: [user: {name: app, shell: /bin/dash}], as: [app, app-i]}
@@ -61,8 +61,8 @@
 # Mounts
 - {seen: [mounted], tasks: [command: mount -t tmpfs none /srv/data]}
 - {seen: [home, mounted], tasks: [command: umount /home/app], as: [app, app-i]}
-- {seen: [home, temp], tasks: [command: "mount -o remount,ro /home/app"], as: [app, app-i]}
-- {seen: [id, tool], tasks: [command: "mount -o remount,noexec /home/app"], as: [app, app-i]}
+- {seen: [home, temp], tasks: [command: "mount -o remount,bind,ro /home/app"], as: [app, app-i]}
+- {seen: [id, tool], tasks: [command: "mount -o remount,bind,noexec /home/app"], as: [app, app-i]}
 
 # The resolver, certificates and proxies
 - {seen: [name, web], tasks: [lineinfile: {path: /etc/hosts, line: 127.0.0.1 late.test}]}
