@@ -45,7 +45,7 @@ func ownScripts(t *testing.T) []ownScript {
 }
 
 // writeFiles makes a script executable.
-func writeFiles(t *testing.T, dir string, files map[string]string) {
+func writeFiles(t testing.TB, dir string, files map[string]string) {
 	for name, text := range files {
 		mode := os.FileMode(0o644)
 		if strings.HasPrefix(text, "#!") {
