@@ -39,7 +39,7 @@ func startAgentOn(t *testing.T, node system.Node, patience time.Duration) (clien
 		replies.CloseWithError(Serve(t.Context(), []string{"hello"}, requests, replies, node))
 	}()
 	out := bufio.NewReader(fromAgent)
-	if greeting, err := out.ReadString('\n'); !strings.HasPrefix(greeting, "hello ") {
+	if greeting, err := out.ReadString('\n'); greeting != "hello\n" {
 		t.Fatalf("greeting %q, %v", greeting, err)
 	}
 	stop = func() {

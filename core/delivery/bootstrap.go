@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,11 +12,13 @@ import (
 
 // bootstrap writes the one-line scripts that start a session and install the agent.
 // The utilities that they use are stat, id, uname, mkdir, chmod, head, gzip, mv, rm,
-// find and stty.
+// find, sha256sum and stty.
 type bootstrap struct {
 	become  transport.Become
 	agents  []*binary // that may be cached on the node
 	program string    // an agent that is on the node already
+	// inherited is the digest of a session that is open. A new one that would be the same says so, and ends.
+	inherited string
 }
 
 // eachCacheDir runs body with $d set to each folder that may hold the agent, and $f
@@ -46,26 +49,43 @@ func (b bootstrap) findAgent(start string) string {
 	return script.String()
 }
 
-// session starts the agent or a shell. The greeting is "agent", or "shell" and the
-// platform, followed by the stamp. A shell also says whether the node has notes, so that
-// looking for what dead sessions left costs no round trip where there are none.
+//go:embed inherited.sh
+var inheritedScript string
+
+// oneLine joins the lines of a script, less its comments.
+func oneLine(script string) string {
+	var joined strings.Builder
+	for line := range strings.Lines(script) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+			joined.WriteString(line + " ")
+		}
+	}
+	return joined.String()
+}
+
+// session starts the agent or a shell, having printed a greeting. The agent then prints agentReady.
 func (b bootstrap) session(marker string) string {
 	var script strings.Builder
-	script.WriteString(b.findAgent(`exec "$f" agent "` + marker + " " + string(Agent) + `"`))
-	if b.become.User != "" {
-		fmt.Fprintf(&script, `s=$(%s 2>/dev/null); s=$(echo $s); `, stampCommand())
-	} else {
-		script.WriteString("s=; ")
+	script.WriteString(oneLine(inheritedScript))
+	if b.inherited != "" {
+		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, system.Quote(b.inherited), marker, unchanged)
 	}
+	lead := marker + " %s sum=$_sum machine=$_machine"
+	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, Agent) + `"; exec "$f" agent ` + agentReady + "; }"))
 	fmt.Fprintf(&script, `n=; for f in %s; do [ -h "$f" ] && n=%s; done; `, system.NotesPattern, hasNotes)
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
-	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s %s $(uname -sm) $n $z%s$s"; `+
+	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s $(uname -sm) $n $z"; `+
 		`_sh() { %s; }; if [ -t 1 ]; then _sh | cat; else _sh; fi; exit`,
-		marker, Shell, stampLead, system.WardedShell)
+		fmt.Sprintf(lead, Shell), system.WardedShell)
 	return script.String()
 }
 
-const hasNotes = "notes"
+// What a session's script says.
+const (
+	unchanged  = "unchanged"
+	agentReady = "ready"
+	hasNotes   = "notes"
+)
 
 // wrapper is the start of a payload's script. Given a marker, it becomes a session. Run by
 // hand, it has the agent make the call that the file holds.
@@ -104,10 +124,31 @@ type platform struct {
 	hasGzip         bool
 }
 
-func parsePlatform(greeting []string) platform {
-	p := platform{hasGzip: slices.Contains(greeting, "gzip")}
-	if len(greeting) >= 3 {
-		p.kernel, p.machine = greeting[1], greeting[2]
+// greeting is the first line of a session.
+type greeting struct {
+	isAgent   bool
+	inherited string // a digest of its ids, groups, limits, environment and so on; "" if unknown
+	machine   string // "" if unknown
+
+	// Only a shell gives these. With hasNotes, looking for what dead sessions left costs no
+	// round trip where there is nothing.
+	platform platform
+	hasNotes bool
+}
+
+func parseGreeting(line string) greeting {
+	words := strings.Fields(line)
+	word := func(i int) string {
+		if i >= len(words) {
+			return ""
+		}
+		return words[i]
 	}
-	return p
+	return greeting{
+		isAgent:   word(0) == string(Agent),
+		inherited: strings.TrimPrefix(word(1), "sum="),
+		machine:   strings.TrimPrefix(word(2), "machine="),
+		platform:  platform{kernel: word(3), machine: word(4), hasGzip: slices.Contains(words, "gzip")},
+		hasNotes:  slices.Contains(words, hasNotes),
+	}
 }

@@ -32,6 +32,7 @@ type agentClient struct {
 type pendingCall struct {
 	asked    chan struct{} // closed once the request has been written
 	pulls    chan []byte
+	changing chan struct{}
 	done     chan frame
 	download io.Writer // nil if the call expects none
 	watch    system.Watcher
@@ -61,6 +62,8 @@ func (c *agentClient) receive(in *bufio.Reader) {
 		case pending == nil || f.kind == frameBeat:
 		case f.kind == framePull:
 			offer(pending.pulls, f.payload)
+		case f.kind == frameAsk:
+			offer(pending.changing, struct{}{})
 		case f.kind == frameFetch:
 			if pending.download != nil {
 				_, _ = pending.download.Write(f.payload) // the writer keeps its own failure
@@ -86,7 +89,10 @@ func (c *agentClient) register(call module.Call) (uint32, *pendingCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
-	pending := &pendingCall{asked: make(chan struct{}), pulls: make(chan []byte, 1), done: make(chan frame, 1), download: call.Download, watch: call.Watch}
+	pending := &pendingCall{
+		asked: make(chan struct{}), pulls: make(chan []byte, 1), changing: make(chan struct{}, 1), done: make(chan frame, 1),
+		download: call.Download, watch: call.Watch,
+	}
 	c.waiting[c.lastID] = pending
 	return c.lastID, pending
 }
@@ -110,7 +116,7 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 	over := make(chan error, 1)
 	go func() { // since a write to a node that does not read cannot be interrupted
 		var err error
-		r, err = c.converse(watched, id, payload, req.Call.Upload, pending)
+		r, err = c.converse(watched, id, payload, req, pending)
 		over <- err
 	}()
 	select {
@@ -136,8 +142,8 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 }
 
 // converse sends a request and what the agent pulls, until the outcome comes or ctx ends.
-func (c *agentClient) converse(ctx context.Context, id uint32, request []byte, upload *module.Upload, pending *pendingCall) (reply, error) {
-	err := c.out.send(frameCall, id, request)
+func (c *agentClient) converse(ctx context.Context, id uint32, payload []byte, req request, pending *pendingCall) (reply, error) {
+	err := c.out.send(frameCall, id, payload)
 	if close(pending.asked); err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
@@ -146,7 +152,12 @@ func (c *agentClient) converse(ctx context.Context, id uint32, request []byte, u
 		case f := <-pending.done:
 			return decodeOutcome(f)
 		case wanted := <-pending.pulls:
-			c.stream(ctx, id, upload, wanted, pending)
+			c.stream(ctx, id, req.Call.Upload, wanted, pending)
+		case <-pending.changing:
+			if req.beforeChange != nil {
+				req.beforeChange()
+			}
+			_ = c.out.send(frameProceed, id, nil) // a broken stream shows in c.closed
 		case <-c.closed:
 			if len(pending.done) > 0 {
 				return decodeOutcome(<-pending.done)

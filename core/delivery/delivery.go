@@ -57,8 +57,11 @@ type Target struct {
 	Staging       *Staging // for a Mode that is Staged
 	// Finish lets a call's commands go on if the session is lost, as they do where Ansible has no terminal.
 	Finish bool
+	// Task is the same for the calls that one task makes to many hosts in no order, or is "".
+	Task string
 
-	asked time.Time // when the call began to wait for a session
+	asked       time.Time // when the call began to wait for a session
+	runsCommand bool      // of the user's own, which may take any time
 }
 
 // AsLogin returns t for the user who logs in.
@@ -128,6 +131,9 @@ type Pool struct {
 	foreign foreignHost // for local calls
 	swept   atomic.Bool // as a session's, for local calls
 
+	changes   changes
+	occupants occupants
+
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc
 
@@ -139,6 +145,7 @@ type Pool struct {
 // NewPool returns a pool with no connection open.
 func NewPool(o Options) *Pool {
 	p := &Pool{Options: o, local: system.NewOS(), uploads: make(chan struct{}, maxUploads), nodes: map[Place]*node{}}
+	p.occupants.on = map[machine]map[*occupant]bool{}
 	p.files.free = filesForConnections(o.Forks)
 	p.agents = sync.OnceValue(func() agents { return findAgents(o.Program) })
 	p.background, p.stop = context.WithCancel(context.Background())
@@ -176,6 +183,7 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	}
 	n := p.node(t.Place)
 	req.Dir, req.Finish = t.Dir, t.Finish
+	t.runsCommand = req.Call.IsCommand()
 	if t.Mode.Staged() && req.Call.Foreign != nil && req.Job != nil {
 		t.Mode = Auto // only the agent makes a job of such a module
 	}
@@ -189,9 +197,9 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		}
 		p.foreign.adopt(&req, p.local)
 		req.sweepOnce(&p.swept)
-		req.WantStamp = n.hasBecome()
-		reply, err := answer(ctx, p.local, agentStamp, req)
-		n.retire(reply.Stamp)
+		n.clearWayFor(t, &req)
+		reply, err := answer(ctx, p.local, req)
+		n.noteOutcome(t, req, reply, err)
 		return reply.Result, err
 	}
 	s, err := n.acquireFor(ctx, t, req)
@@ -199,16 +207,18 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 		return module.Result{}, unreachable(err)
 	}
 	if err := n.launchJobsFrom(s, t, req); err != nil {
-		n.release(s, "", nil)
+		n.release(s, nil)
 		return module.Result{}, err
 	}
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
-	req.WantStamp = n.hasBecome()
+	n.clearWayFor(t, &req)
+	req.Terminal = n.terminalRule(t, req)
 	req.sweepOnce(&s.swept)
 	reply, err := s.runner.call(ctx, req)
 	p.loans.note(s, req, reply.Result)
 	refused := s.refusedStream.Swap(false)
-	n.release(s, reply.Stamp, err)
+	n.noteOutcome(t, req, reply, err)
+	n.release(s, err)
 	// A module asks for its stream before it changes anything, so it can start again.
 	if refused && err == nil && reply.Result.Failed && t.Mode == Auto && !req.needsStreams {
 		p.Notice(t.Name, noticeWorkaround, "this task needs more than a shell can give here, so it waits for the agent")

@@ -23,16 +23,18 @@ type frame struct {
 type frameKind byte
 
 const (
-	frameCall   frameKind = iota + 1 // to the agent: a request
-	frameData                        // to the agent: the next piece of a request's upload
-	frameEnd                         // to the agent: the upload is whole, or the payload says why not
-	frameCancel                      // to the agent: stop the request
-	framePull                        // from the agent: send the request's upload, or the files of it that the payload lists
-	frameFetch                       // from the agent: the next piece of a request's download
-	frameOutput                      // from the agent: a system.Stream in one byte, and what a watched command printed to it
-	frameBeat                        // from the agent: the request is still going on
-	frameReply                       // from the agent: the request's reply
-	frameError                       // from the agent: why there is no reply
+	frameCall    frameKind = iota + 1 // to the agent: a request
+	frameData                         // to the agent: the next piece of a request's upload
+	frameEnd                          // to the agent: the upload is whole, or the payload says why not
+	frameCancel                       // to the agent: stop the request
+	framePull                         // from the agent: send the request's upload, or the files of it that the payload lists
+	frameFetch                        // from the agent: the next piece of a request's download
+	frameOutput                       // from the agent: a system.Stream in one byte, and what a watched command printed to it
+	frameBeat                         // from the agent: the request is still going on
+	frameReply                        // from the agent: the request's reply
+	frameError                        // from the agent: why there is no reply
+	frameAsk                          // from the agent: the request is about to make its first change
+	frameProceed                      // to the agent: it may
 )
 
 const (
@@ -75,7 +77,7 @@ func readFrame(r *bufio.Reader, spare []byte, limit int) (frame, error) {
 	}
 	f := frame{kind: frameKind(header[0]), id: endian.BigEndian.Uint32(header[1:]), payload: spare[:0]}
 	size := int(endian.BigEndian.Uint32(header[5:]))
-	if f.kind < frameCall || f.kind > frameError || size > limit {
+	if f.kind < frameCall || f.kind > frameProceed || size > limit {
 		return frame{}, fmt.Errorf("the agent's stream is damaged at %q", header)
 	}
 	for len(f.payload) < size {

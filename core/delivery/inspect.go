@@ -22,7 +22,7 @@ func (p *Pool) Inspect(ctx context.Context, t Target, use func(system.System) er
 		return unreachable(err)
 	}
 	err = use(s.runner.(shellRunner).shell.System(system.Context{}))
-	n.release(s, "", err)
+	n.release(s, err)
 	return unreachable(err)
 }
 

@@ -11,54 +11,67 @@ import (
 	"shevek/core/transport"
 )
 
-// installInBackground uploads the agent while tasks go on in the shell, and makes
-// it the session that later calls pick. n.mu must be held.
-func (n *node) installInBackground(t Target, host platform) {
-	if n.installs[t.Become] || n.place.Local {
+// installInBackground uploads the agent while tasks go on in shell. Then it retires
+// the shells, so that the next call starts the agent. n.mu must be held.
+func (n *node) installInBackground(t Target, shell *session) {
+	if n.installs[t.Become] || n.uploads[t.Become] != nil || n.place.Local || n.has(oneAtATime) {
 		return
 	}
+	ctx, giveUp := context.WithCancel(n.pool.background)
 	n.installs[t.Become] = true
-	n.others++
+	n.uploads[t.Become] = giveUp
+	over := make(chan struct{})
+	leave := n.occupy(t, func() {
+		giveUp()
+		<-over
+	})
 	go func(conn transport.Conn) {
-		ctx := n.pool.background
-		agent, err := n.install(ctx, conn, t, host)
+		defer giveUp()
+		err := n.upload(ctx, conn, t, shell)
+		leave()
+		close(over)
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		n.others--
+		delete(n.uploads, t.Become)
 		n.signalFreed()
 		switch {
-		case conn != n.conn || ctx.Err() != nil: // the connection has been closed, and its sessions with it
+		case conn != n.conn: // it has been closed, and its sessions with it
+		case err == nil:
+			for _, s := range n.sessions {
+				if s.become == t.Become && !s.isAgent {
+					s.stale.Store(true)
+				}
+			}
+		case ctx.Err() != nil:
+			delete(n.installs, t.Become)
 		case errors.Is(err, errDynamic): // the user's to mend, and no fault of the host
 			n.pool.Warn(fmt.Sprintf("Hosts get the slower shell delivery, because %v.", err))
-		case err != nil:
-			n.pool.Notice(t.Name, noticeWorkaround, fmt.Sprintf("staying with shell delivery, because the agent cannot run here: %v", err))
 		default:
-			for _, s := range n.sessions {
-				s.stale = s.stale || s.become == t.Become
-			}
-			n.sessions = append(n.sessions, agent)
+			n.pool.Notice(t.Name, noticeWorkaround, fmt.Sprintf("staying with shell delivery, because the agent cannot run here: %v", err))
 		}
 	}(n.conn)
 }
 
-// install uploads the agent for t's user, and starts it.
-func (n *node) install(ctx context.Context, conn transport.Conn, t Target, host platform) (*session, error) {
-	agent, err := n.pool.agents().suiting(host)
-	if err == nil {
-		err = n.upload(ctx, conn, t, agent, host.hasGzip)
-	}
-	if err != nil {
+// install uploads the agent for t's user, and starts it in place of shell. n.mu must be held.
+func (n *node) install(ctx context.Context, conn transport.Conn, t Target, shell *session) (*session, error) {
+	n.dropIf(func(s *session) bool { return s == shell })
+	closeAndWait(shell.process)
+	if err := n.upload(ctx, conn, t, shell); err != nil {
 		return nil, err
 	}
-	s, err := n.open(ctx, conn, t)
-	if err == nil && !s.isAgent() {
-		s.process.Close()
+	s, err := n.open(ctx, conn, t, nil)
+	if err == nil && !s.isAgent {
 		return nil, errors.New("the uploaded file was not found safe to run")
 	}
 	return s, err
 }
 
-func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent *binary, gzipped bool) error {
+func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, shell *session) error {
+	agent, err := n.pool.agents().suiting(shell.platform)
+	if err != nil {
+		return err
+	}
+	gzipped := shell.platform.hasGzip
 	select {
 	case n.pool.uploads <- struct{}{}:
 		defer func() { <-n.pool.uploads }()
@@ -77,7 +90,8 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent 
 	if err != nil {
 		return err
 	}
-	defer process.Close()
+	defer closeAndWait(process)
+	n.startedBeside(shell)
 	if greeting != installReady {
 		return errors.New("neither the home folder nor /var/tmp can hold a program")
 	}
@@ -95,6 +109,9 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, agent 
 	go func() { outcome <- awaitInstall(process) }()
 	select {
 	case err := <-outcome:
+		if err == nil {
+			n.brokenAgents.Delete(t.Become)
+		}
 		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -27,7 +27,7 @@ var errJobNeedsAgent = errors.New("the job needs the agent")
 func (n *node) launchJobsFrom(s *session, t Target, req request) error {
 	switch {
 	case req.Job == nil:
-	case s.isAgent():
+	case s.isAgent:
 		req.Job.Launcher = n.bootstrap(t).jobLauncher()
 	case !req.Call.IsCommand():
 		return errJobNeedsAgent
@@ -38,9 +38,11 @@ func (n *node) launchJobsFrom(s *session, t Target, req request) error {
 // jobArgument makes the agent run the job on its standard input.
 const jobArgument = "--job"
 
-// jobLauncher returns a module.Job's Launcher. It finds the agent as a session does.
+// jobLauncher returns a module.Job's Launcher. It finds the agent as a session does, or else
+// through the one that is running, whose file a task may have deleted.
 func (b bootstrap) jobLauncher() string {
-	return `exec 3<&0; { ` + b.findAgent(`exec "$f" agent `+jobArgument) + `} <&3 >/dev/null 2>&1 &`
+	const start = `exec "$f" agent ` + jobArgument
+	return `exec 3<&0; { { ` + b.findAgent(start) + `f=/proc/$PPID/exe; ` + start + `; } <&3 2>/dev/null & } | head -n 1`
 }
 
 // startJob gives the job its copy of the request.
@@ -53,7 +55,7 @@ func startJob(ctx context.Context, sys system.System, req request) (module.Resul
 	return module.StartJob(ctx, sys, req.Call, job)
 }
 
-func serveJob(ctx context.Context, in io.Reader, node system.Node) error {
+func serveJob(ctx context.Context, in io.Reader, out io.Writer, node system.Node) error {
 	payload, err := io.ReadAll(in)
 	if err != nil {
 		return err
@@ -62,6 +64,9 @@ func serveJob(ctx context.Context, in io.Reader, node system.Node) error {
 	if err != nil || req.Job == nil {
 		return errors.New("the job's request is damaged")
 	}
+	if _, err := io.WriteString(out, module.JobStarted); err != nil {
+		return err
+	}
 	// The job is meant to outlive the login, and so a hangup.
-	return module.RunJob(context.WithoutCancel(ctx), node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Call, *req.Job)
+	return module.RunJob(context.WithoutCancel(ctx), terminalGiver{node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Terminal}, req.Call, *req.Job)
 }

@@ -26,20 +26,31 @@ type node struct {
 	foundPython atomic.Pointer[string]
 	share       share
 
+	capacity     atomic.Int32
+	machineID    atomic.Pointer[string]
+	brokenAgents sync.Map     // the transport.Become of each user whose agent did not start
+	changes      atomic.Int64 // made through this node
+	jobs         runningJobs
+
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn
 	failure  error // of the last attempt to connect that failed
 	failedAt time.Time
 	early    *earlyFailure
 	sessions []*session
-	others   int                       // channels in use for uploads and borrowed ones
-	raws     int                       // of those, the borrowed ones
-	freed    chan struct{}             // closed and replaced when a channel goes idle
-	installs map[transport.Become]bool // the users for whom an upload has been tried
+	raws     int           // borrowed channels
+	freed    chan struct{} // closed and replaced when a channel goes idle
+
+	installs map[transport.Become]bool               // the users for whom an upload has been tried
+	uploads  map[transport.Become]context.CancelFunc // those in the background
 }
 
 func newNode(p *Pool, place Place) *node {
-	return &node{pool: p, place: place, freed: make(chan struct{}), installs: map[transport.Become]bool{}}
+	n := &node{pool: p, place: place, freed: make(chan struct{}), installs: map[transport.Become]bool{}, uploads: map[transport.Become]context.CancelFunc{}}
+	if place.Local {
+		n.machineID.Store(new(localMachineID()))
+	}
+	return n
 }
 
 // connect returns the connection, opening it if need be. n.mu must be held.
@@ -124,44 +135,48 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 	defer n.mu.Unlock()
 	var s *session
 	err := n.withChannel(ctx, t, func(conn transport.Conn) (err error) {
-		if s = n.pick(t); s != nil {
+		s = n.pick(t)
+		if s != nil && !n.isSuspect(s, t) {
 			return nil
 		}
-		if s, err = n.open(ctx, conn, t); err != nil {
+		if s, err = n.open(ctx, conn, t, s); err != nil || s.isAgent || t.Mode != Agent {
 			return err
 		}
-		if !s.isAgent() && t.Mode == Agent {
-			closeAndWait(s.process)
-			if s, err = n.install(ctx, conn, t, s.node); err != nil && ctx.Err() != nil {
-				return ctx.Err() // which says nothing of the host
-			} else if err != nil {
-				return fmt.Errorf("%w: %w", errNoAgent, err)
-			}
+		if s, err = n.install(ctx, conn, t, s); err != nil && ctx.Err() != nil {
+			return ctx.Err() // which says nothing of the host
+		} else if err != nil {
+			return fmt.Errorf("%w: %w", errNoAgent, err)
 		}
-		n.sessions = append(n.sessions, s)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if !s.isAgent() && t.Mode == Auto && n.pool.Upload {
-		n.installInBackground(t, s.node)
+	if s.isAgent {
+		delete(n.installs, t.Become) // a task may delete it
+	} else if t.Mode == Auto && n.pool.Upload {
+		n.installInBackground(t, s)
 	}
-	s.users++
+	s.users.Add(1)
 	return s, nil
 }
 
 // pick returns an open session that can take a call for t now: the agent, which
 // takes any number, or else an idle shell.
 func (n *node) pick(t Target) *session {
-	n.dropIf(func(s *session) bool { return s.users == 0 && (s.stale || s.ended.Load()) })
+	for _, s := range n.sessions {
+		if s.become == t.Become && n.isTooOld(s, t) {
+			s.stale.Store(true)
+		}
+	}
+	n.dropSpent()
 	var shell *session
 	for _, s := range n.sessions {
 		switch {
-		case s.become != t.Become || s.stale || s.ended.Load():
-		case s.isAgent() && t.Mode != Shell:
+		case s.become != t.Become || s.isSpent():
+		case s.isAgent && t.Mode != Shell:
 			return s
-		case !s.isAgent() && t.Mode != Agent && s.users == 0:
+		case !s.isAgent && t.Mode != Agent && s.users.Load() == 0:
 			shell = s
 		}
 	}
@@ -187,13 +202,16 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 		if !errors.Is(err, transport.ErrNoChannel) {
 			return err
 		}
-		if idle := slices.IndexFunc(n.sessions, func(s *session) bool { return s.users == 0 }); idle >= 0 {
+		if len(n.sessions) == 1 && n.raws+len(n.uploads) == 0 {
+			n.capacity.CompareAndSwap(int32(capacityUnknown), int32(oneAtATime))
+		}
+		if idle := slices.IndexFunc(n.sessions, func(s *session) bool { return s.users.Load() == 0 }); idle >= 0 {
 			closeAndWait(n.sessions[idle].process)
 			n.sessions = slices.Delete(n.sessions, idle, idle+1)
 			continue
 		}
 		var settled <-chan time.Time
-		if len(n.sessions)+n.others == 0 {
+		if len(n.sessions)+n.raws+len(n.uploads) == 0 {
 			if settles++; settles > maxSettles {
 				return err
 			}
@@ -214,30 +232,15 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 }
 
 // release ends a call on s.
-func (n *node) release(s *session, stamp string, callErr error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	s.users--
-	s.stale = s.stale || callErr != nil && !s.isAgent() // a shell that was interrupted is out of step
-	n.retireLocked(stamp)
-	n.signalFreed()
-}
-
-// retire closes the become sessions whose stamp has moved. Ansible runs sudo for every task,
-// so a change to groups or limits shows in the next one.
-func (n *node) retire(stamp string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.retireLocked(stamp)
-}
-
-func (n *node) retireLocked(stamp string) {
-	for _, other := range n.sessions {
-		if stamp != "" && other.become.User != "" && other.stamp != stamp {
-			other.stale = true
-		}
+func (n *node) release(s *session, callErr error) {
+	if callErr != nil && !s.isAgent { // a shell that was interrupted is out of step
+		s.stale.Store(true)
 	}
-	n.dropIf(func(s *session) bool { return s.users == 0 && s.stale })
+	s.users.Add(-1) // before the lock, whose holder may be waiting for room
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.dropSpent()
+	n.signalFreed()
 }
 
 func (n *node) signalFreed() {
@@ -246,10 +249,8 @@ func (n *node) signalFreed() {
 	n.freed = make(chan struct{})
 }
 
-func (n *node) hasBecome() bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return slices.ContainsFunc(n.sessions, func(s *session) bool { return s.become.User != "" })
+func (n *node) dropSpent() {
+	n.dropIf(func(s *session) bool { return s.isSpent() && s.users.Load() == 0 })
 }
 
 func (n *node) dropIf(unwanted func(*session) bool) {
@@ -275,7 +276,7 @@ func (n *node) closeIfIdle() bool {
 
 // isIdle does not count an upload of the agent, which can be given up. n.mu must be held.
 func (n *node) isIdle() bool {
-	return n.raws == 0 && !slices.ContainsFunc(n.sessions, func(s *session) bool { return s.users > 0 || s.lent.Load() > 0 })
+	return n.raws == 0 && !slices.ContainsFunc(n.sessions, func(s *session) bool { return !s.isIdle() })
 }
 
 func (n *node) close() {

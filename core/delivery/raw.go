@@ -112,29 +112,28 @@ func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) 
 }
 
 // borrow starts a process that is no session, once there is a channel for it. done closes
-// it, and retires the idle become sessions: it may have changed groups or limits.
+// it. What it does is not seen, so it counts as a change.
 func (n *node) borrow(ctx context.Context, t Target, start func(transport.Conn) (*transport.Process, error)) (process *transport.Process, done func(), err error) {
 	t.asked = time.Now()
+	n.clearWay(t)
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	err = n.withChannel(ctx, t, func(conn transport.Conn) (err error) {
-		process, err = start(conn)
+		if err = n.ensureRoom(ctx, conn, t); err == nil {
+			process, err = start(conn)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	n.others++
 	n.raws++
 	return process, func() {
 		process.Close()
+		n.noteChange(t)
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		n.others--
 		n.raws--
-		for _, s := range n.sessions {
-			s.stale = s.stale || s.become.User != ""
-		}
 		n.signalFreed()
 	}, nil
 }

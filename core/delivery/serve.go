@@ -13,8 +13,8 @@ import (
 	"shevek/core/system"
 )
 
-// Serve is the agent: what `shevek agent ARG` does on a node. It prints a line that
-// starts with ARG, then answers requests from in on node until in ends or ctx does, and hangs up
+// Serve is the agent: what `shevek agent ARG` does on a node. It prints
+// ARG, then answers requests from in on node until in ends or ctx does, and hangs up
 // on the calls that are still running. With --check it only shows that it can run, and with
 // --job it runs one async job.
 func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node system.Node) error {
@@ -25,9 +25,9 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	case "--check":
 		return nil
 	case jobArgument:
-		return serveJob(ctx, in, node)
+		return serveJob(ctx, in, out, node)
 	}
-	if _, err := fmt.Fprintln(out, args[0]+stampLead+agentStamp(ctx, node)); err != nil {
+	if _, err := fmt.Fprintln(out, args[0]); err != nil {
 		return err
 	}
 	calls, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -61,8 +61,9 @@ type server struct {
 }
 
 type job struct {
-	cancel context.CancelFunc
-	upload *io.PipeWriter // while the module is reading its upload
+	cancel  context.CancelFunc
+	proceed chan struct{}
+	upload  *io.PipeWriter // while the module is reading its upload
 }
 
 func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
@@ -82,6 +83,8 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 		case j == nil:
 		case f.kind == frameCancel:
 			j.cancel()
+		case f.kind == frameProceed:
+			offer(j.proceed, struct{}{})
 		default:
 			upload = j.upload
 		}
@@ -101,7 +104,7 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 // start runs a request. s.mu must be held.
 func (s *server) start(ctx context.Context, f frame) {
 	ctx, cancel := context.WithCancel(ctx)
-	j := &job{cancel: cancel}
+	j := &job{cancel: cancel, proceed: make(chan struct{}, 1)}
 	s.jobs[f.id] = j
 	s.running.Go(func() {
 		beats := time.AfterFunc(beatInterval, func() { s.beat(ctx, f.id) })
@@ -153,7 +156,16 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 			_ = s.out.send(frameOutput, f.id, append([]byte{byte(stream)}, data...)) // the reply will fail too
 		}
 	}
-	r, err := answer(ctx, s.node, agentStamp, req)
+	if req.asks {
+		req.beforeChange = func() {
+			_ = s.out.send(frameAsk, f.id, nil) // a broken stream ends ctx
+			select {
+			case <-j.proceed:
+			case <-ctx.Done():
+			}
+		}
+	}
+	r, err := answer(ctx, s.node, req)
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,10 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,21 +14,25 @@ import (
 
 // session is one long-lived process on a node: the agent, or a shell.
 type session struct {
+	greeting
 	process *transport.Process
 	runner  runner
 	become  transport.Become
-	stamp   string   // when it started
-	node    platform // known to a shell session only
+	started time.Time
+	users   atomic.Int32 // calls in progress; it rises only under the node's lock
+	stale   atomic.Bool  // takes no more calls
 	ended   atomic.Bool
 	swept   atomic.Bool  // it has no need to look for what dead sessions left
 	lent    atomic.Int32 // see loans
 	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
 	refusedStream atomic.Bool
 
-	// Guarded by the node's lock.
-	users int  // calls in progress
-	stale bool // takes no more calls
+	checked checkpoint // guarded by the node's lock
 }
+
+func (s *session) isIdle() bool { return s.users.Load() == 0 && s.lent.Load() == 0 }
+
+func (s *session) isSpent() bool { return s.stale.Load() || s.ended.Load() }
 
 type runner interface {
 	call(context.Context, request) (reply, error)
@@ -40,17 +43,12 @@ type shellRunner struct{ shell *system.Shell }
 
 func (r shellRunner) call(ctx context.Context, req request) (reply, error) {
 	defer r.shell.Flush() // the entry for the log, if the module has asked nothing
-	return answer(ctx, r.shell, shellStamp, req)
-}
-
-func (s *session) isAgent() bool {
-	_, ok := s.runner.(*agentClient)
-	return ok
+	return answer(ctx, r.shell, req)
 }
 
 func (s *session) describe() string {
 	text := string(Shell)
-	if s.isAgent() {
+	if s.isAgent {
 		text = string(Agent)
 	}
 	if s.become.User != "" {
@@ -75,7 +73,7 @@ func closeAndWait(process *transport.Process) {
 
 func (n *node) bootstrap(t Target) bootstrap {
 	boot := bootstrap{become: t.Become}
-	if t.Mode != Shell {
+	if _, broken := n.brokenAgents.Load(t.Become); t.Mode != Shell && !broken {
 		boot.agents = n.pool.agents().builds
 		if n.place.Local {
 			boot.program = n.pool.Program
@@ -84,26 +82,59 @@ func (n *node) bootstrap(t Target) bootstrap {
 	return boot
 }
 
-// open starts the agent if the node has it and t allows it, and otherwise a shell.
-func (n *node) open(ctx context.Context, conn transport.Conn, t Target) (*session, error) {
-	process, greeting, err := n.launch(ctx, conn, t, n.bootstrap(t).session)
+// open starts the agent if the node has it and t allows it, and otherwise a shell. If that would
+// inherit just what kept did, it returns kept, which may be nil. n.mu must be held.
+func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *session) (*session, error) {
+	now := n.checkpoint()
+	boot := n.bootstrap(t)
+	if kept != nil && !n.has(oneAtATime) {
+		boot.inherited = kept.inherited
+	}
+	process, line, err := n.launchInRoom(ctx, conn, t, boot.session)
 	if err != nil {
 		return nil, err
 	}
-	return n.attach(conn, t, process, greeting), nil
+	if boot.inherited != "" && line == unchanged {
+		process.Close()
+		if kept.isSpent() {
+			return n.open(ctx, conn, t, nil)
+		}
+		kept.checked = now
+		return kept, nil
+	}
+	if kept != nil {
+		kept.stale.Store(true)
+		n.dropSpent()
+	}
+	s, err := n.attach(ctx, conn, t, process, line)
+	if errors.Is(err, errBrokenAgent) {
+		return n.open(ctx, conn, t, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.checked = now
+	n.sessions = append(n.sessions, s)
+	leave := n.occupy(t, func() { n.evict(s) })
+	go func() {
+		_, _ = process.Wait()
+		s.ended.Store(true)
+		leave()
+	}()
+	return s, nil
 }
 
 // attach makes a session of a process that has given its greeting.
-func (n *node) attach(conn transport.Conn, t Target, process *transport.Process, greeting string) *session {
-	s := &session{process: process, become: t.Become}
+func (n *node) attach(ctx context.Context, conn transport.Conn, t Target, process *transport.Process, line string) (*session, error) {
+	s := &session{greeting: parseGreeting(line), process: process, become: t.Become, started: time.Now()}
+	n.machineID.Store(&s.machine)
+	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
 	closeProcess := process.Close
-	process.Close = func() {
-		s.disown()
-		closeProcess()
-	}
-	greeting, stamp, _ := strings.Cut(greeting, stampLead)
-	s.stamp = strings.TrimSpace(stamp)
-	if words := strings.Fields(greeting); len(words) > 0 && words[0] == string(Agent) {
+	if s.isAgent {
+		if err := n.awaitAgent(ctx, t, process); err != nil {
+			closeProcess()
+			return nil, err
+		}
 		s.runner = newAgentClient(process.Stdin, process.Stdout, n.pool.StallTimeout, func() {
 			s.ended.Store(true)
 			go closeProcess() // which waits, if the whole connection has stalled
@@ -111,17 +142,48 @@ func (n *node) attach(conn transport.Conn, t Target, process *transport.Process,
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
 		shell.Reach = n.reach(conn, t, s)
+		shell.Kernel = s.platform.kernel
 		s.runner = shellRunner{shell}
-		s.node = parsePlatform(words)
-		shell.Kernel = s.node.kernel
-		s.swept.Store(!slices.Contains(words, hasNotes))
+		s.swept.Store(!s.hasNotes)
 	}
-	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
-	go func() {
-		_, _ = process.Wait()
+	process.Close = func() {
+		s.disown()
 		s.ended.Store(true)
+		closeProcess()
+	}
+	return s, nil
+}
+
+var errBrokenAgent = errors.New("the agent on the host is damaged, or may not run")
+
+// awaitAgent gives errBrokenAgent if the file that the script has executed does not answer. Later
+// scripts then pass that file over, until it has been replaced.
+func (n *node) awaitAgent(ctx context.Context, t Target, process *transport.Process) error {
+	ctx, stop := new(progress).watch(ctx, "The agent has not started", n.pool.StallTimeout)
+	defer stop()
+	outcome := make(chan error, 1)
+	go func() {
+		said := make([]byte, len(agentReady)+1)
+		_, err := io.ReadFull(process.Stdout, said)
+		if string(said) == agentReady+"\n" {
+			outcome <- nil
+			return
+		}
+		if err != nil {
+			_, err = process.Wait()
+		}
+		outcome <- cmp.Or(err, errBrokenAgent)
 	}()
-	return s
+	select {
+	case err := <-outcome:
+		if errors.Is(err, errBrokenAgent) {
+			n.brokenAgents.Store(t.Become, true)
+			n.pool.Notice(t.Name, noticeWorkaround, err.Error()+", so it is passed over")
+		}
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // launch runs a script as t's user. It asks for a terminal only once sudo has

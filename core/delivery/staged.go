@@ -79,7 +79,7 @@ func (c *staged) provideAgent(ctx context.Context, t Target) error {
 	s, err := c.acquire(ctx, t)
 	switch {
 	case err == nil:
-		c.release(s, "", nil)
+		c.release(s, nil)
 	case errors.Is(err, errNoAgent):
 		if !c.lacksAgent.Swap(true) && t.Staging.Keep {
 			c.pool.Warn(fmt.Sprintf("The payloads kept on %s will run there only with shevek on the PATH, because its agent cannot run there.", t.Name))
@@ -136,6 +136,14 @@ func (c *staged) needsSource(ctx context.Context, req request) (bool, error) {
 
 // run sends one payload, and has it make the call.
 func (c *staged) run(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
+	res, err := c.runOnce(ctx, req, load)
+	if errors.Is(err, errBrokenAgent) { // nothing has run, and the next payload does without it
+		return c.runOnce(ctx, req, load)
+	}
+	return res, err
+}
+
+func (c *staged) runOnce(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
 	if c.target.pipelines(req) {
 		return c.execute(ctx, req)
 	}

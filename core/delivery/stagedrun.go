@@ -108,11 +108,15 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	if err != nil {
 		return module.Result{}, err
 	}
-	s := c.attach(conn, t, process, greeting)
+	s, err := c.attach(ctx, conn, t, process, greeting)
+	if err != nil {
+		return module.Result{}, err
+	}
 	if err := c.launchJobsFrom(s, t, req); err != nil {
 		return module.Result{}, err
 	}
 	c.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s, %s)", req.Call.Name, t.Mode, s.describe()))
+	req.Terminal = c.terminalRule(t, req)
 	req.sweepOnce(&c.swept)
 	reply, err := s.runner.call(ctx, req)
 	c.pool.loans.note(s, req, reply.Result)

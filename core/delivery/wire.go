@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"shevek/core/module"
@@ -15,15 +16,16 @@ import (
 
 // request is one module call as a session takes it.
 type request struct {
-	Call      module.Call
-	Env       []string
-	Dir       string      // "" for the session's own
-	WantStamp bool        // if the call changes anything
-	Watched   bool        // the call has a Watch at the controller
-	Job       *module.Job // nil for a call that is waited for
+	Call    module.Call
+	Env     []string
+	Dir     string      // "" for the session's own
+	Watched bool        // the call has a Watch at the controller
+	Job     *module.Job // nil for a call that is waited for
 	// Wrapper and Source are files on the node that hold the call and its upload. The agent
 	// reads them. A module that runs on the controller has both already.
 	Wrapper, Source string
+
+	Terminal terminalRule
 
 	Finish bool // its commands go on if the session is lost
 	Sweep  bool // what dead sessions left is removed first
@@ -32,18 +34,24 @@ type request struct {
 	Disown bool
 
 	needsStreams bool // a shell has been tried, and had none to give
+
+	beforeChange func() // if set, the call's first write or command waits for it
+	asks         bool   // the call has a beforeChange at the controller
 }
+
+// escapesSystem reports whether what req does cannot be seen through its System.
+func (req *request) escapesSystem() bool { return req.Job != nil || req.Call.Foreign != nil }
 
 // sweepOnce has req sweep if it is the first of its session that may change the node.
 func (req *request) sweepOnce(swept *atomic.Bool) { req.Sweep = !req.Call.Check && !swept.Swap(true) }
 
 type reply struct {
 	Result module.Result
-	Stamp  string
+	Quiet  bool // the call only read
 }
 
-// answer runs a request. The agent and shell delivery differ only in node and stamp.
-func answer(ctx context.Context, node system.Node, stamp stamper, req request) (reply, error) {
+// answer runs a request. The agent and shell delivery differ only in node.
+func answer(ctx context.Context, node system.Node, req request) (reply, error) {
 	sys := node.System(system.Context{Env: req.Env, Dir: req.Dir})
 	if req.Disown {
 		sys.Disown()
@@ -63,11 +71,12 @@ func answer(ctx context.Context, node system.Node, stamp stamper, req request) (
 	if req.Finish {
 		sys = system.Finishing(sys)
 	}
-	result, err := module.Run(ctx, sys, req.Call)
-	if err != nil || !req.WantStamp || req.Call.Check || !result.Changed {
-		return reply{Result: result}, err
+	watcher := &changeWatcher{System: terminalGiver{sys, req.Terminal}, env: req.Env, prepare: func() {}}
+	if req.beforeChange != nil {
+		watcher.prepare = sync.OnceFunc(req.beforeChange)
 	}
-	return reply{Result: result, Stamp: stamp(ctx, node)}, nil
+	result, err := module.Run(ctx, watcher, req.Call)
+	return reply{Result: result, Quiet: !watcher.changed.Load() && !req.escapesSystem() && !req.Call.Waits()}, err
 }
 
 // asSent returns args as a module sees them on any path: after a trip through JSON,
@@ -110,10 +119,13 @@ func encodeRequest(req request) ([]byte, error) {
 	call := req.Call
 	m := value.NewMap(8).Set("name", value.Str(call.Name)).Set("args", call.Args).Set("check", value.Bool(call.Check)).
 		Set("diff", value.Bool(call.Diff)).Set("verbosity", value.NewInt(call.Verbosity)).
-		Set("tmp", value.Str(call.RemoteTmp)).Set("env", value.Strs(req.Env)).Set("stamp", value.Bool(req.WantStamp))
+		Set("tmp", value.Str(call.RemoteTmp)).Set("env", value.Strs(req.Env)).Set("asks", value.Bool(req.beforeChange != nil))
 	m.Set("watched", value.Bool(call.Watch != nil)).Set("python", value.Str(call.Python))
 	if req.Wrapper+req.Source != "" {
 		m.Set("wrapper", value.Str(req.Wrapper)).Set("source", value.Str(req.Source)).Set("exact_tmp", value.Bool(call.ExactTmp))
+	}
+	if req.Terminal != noTerminal {
+		m.Set("terminal", value.NewInt(int(req.Terminal)))
 	}
 	if req.Finish {
 		m.Set("finish", value.Bool(true))
@@ -163,12 +175,13 @@ func decodeRequest(message []byte, pull puller) (request, error) {
 			Check: boolField(m, "check"), Diff: boolField(m, "diff"), RemoteTmp: textField(m, "tmp"),
 			Python: textField(m, "python"),
 		},
-		Env: textsField(m, "env"), WantStamp: boolField(m, "stamp"), Watched: boolField(m, "watched"),
+		Env: textsField(m, "env"), asks: boolField(m, "asks"), Watched: boolField(m, "watched"),
 	}
 	req.Wrapper, req.Source = textField(m, "wrapper"), textField(m, "source")
 	req.Dir, req.Disown = textField(m, "dir"), boolField(m, "disown")
 	req.Call.ExactTmp, req.Finish = boolField(m, "exact_tmp"), boolField(m, "finish")
 	req.Sweep = boolField(m, "sweep")
+	req.Terminal = terminalRule(intField(m, "terminal"))
 	if e := value.Field[*value.Map](m, "log"); e != nil {
 		req.Call.Log = &system.LogEntry{Socket: textField(e, "socket"), Facility: intField(e, "facility"), Tag: textField(e, "tag"), Text: textField(e, "text")}
 	}
@@ -194,7 +207,7 @@ func encodeReply(r reply) ([]byte, error) {
 	res := r.Result
 	m := value.NewMap(7).Set("changed", value.Bool(res.Changed)).Set("failed", value.Bool(res.Failed)).
 		Set("skipped", value.Bool(res.Skipped)).Set("data", res.Data).
-		Set("warnings", value.Strs(res.Warnings)).Set("stamp", value.Str(r.Stamp)).Set("cause", value.Str(res.Cause))
+		Set("warnings", value.Strs(res.Warnings)).Set("quiet", value.Bool(r.Quiet)).Set("cause", value.Str(res.Cause))
 	if res.Deprecations != nil {
 		m.Set("deprecations", module.DeprecationList(res.Deprecations))
 	}
@@ -212,7 +225,7 @@ func decodeReply(message []byte) (reply, error) {
 	if err != nil {
 		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
-	return reply{Stamp: textField(m, "stamp"), Result: module.Result{
+	return reply{Quiet: boolField(m, "quiet"), Result: module.Result{
 		Changed: boolField(m, "changed"), Failed: boolField(m, "failed"),
 		Skipped: boolField(m, "skipped"), Data: value.Field[*value.Map](m, "data"),
 		Traceback:  textField(m, "traceback"),

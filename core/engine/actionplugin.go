@@ -48,6 +48,7 @@ func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.R
 
 func (a *attempt) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
 	fields, err := a.Bridge.RunAction(ctx, call)
+	a.Delivery.NoteChange() // a plugin may do anything
 	if err != nil {
 		return action.Result{}, err
 	}

@@ -46,7 +46,7 @@ func (a *attempt) await(ctx context.Context, call action.Call) error {
 	}
 	var lost error
 	for left := rule.limit; left > 0; left -= rule.poll {
-		if !sleep(ctx, time.Duration(rule.poll)*time.Second) {
+		if !a.sleep(ctx, time.Duration(rule.poll)*time.Second) {
 			return ctx.Err()
 		}
 		// The job may be restarting the network, so a lost connection is tried again.

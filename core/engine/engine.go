@@ -5,6 +5,7 @@ package engine
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"shevek/core/action"
 	"shevek/core/bridge"
@@ -82,6 +83,7 @@ type Engine struct {
 	editing             sync.Map                  // a lock for each editedFile
 	strangers           sync.Map                  // delegates outside the inventory, by name
 	vetted              sync.Map                  // names of the hosts whose settings have been checked
+	lookupCommands      atomic.Int64              // those that Delivery has been told of
 }
 
 // New prepares a run. It fails for a setting that makes no sense.

@@ -27,7 +27,7 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 	}
 	var carried *vars.Pile // what earlier items have defined
 	for i := range items {
-		if i > 0 && !sleep(ctx, control.pause) || ctx.Err() != nil {
+		if i > 0 && !t.sleep(ctx, control.pause) || ctx.Err() != nil {
 			return
 		}
 		loopVars := control.variables(items, i)
@@ -157,11 +157,12 @@ func (a *attempt) failLoop(err error) {
 	a.Result.Bare = true
 }
 
-// sleep waits, and returns false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
+// sleep waits for something else to change a host, and returns false if ctx ended first.
+func (e *Engine) sleep(ctx context.Context, d time.Duration) bool {
 	if d <= 0 {
 		return true
 	}
+	defer e.Delivery.NoteChange()
 	select {
 	case <-time.After(d):
 		return true

@@ -30,6 +30,7 @@ func (e *Engine) attend(converse func()) {
 	e.Notify(Prompting{Active: true})
 	defer e.Notify(Prompting{})
 	converse()
+	e.Delivery.NoteChange() // whoever was waited for may have made one
 }
 
 func (e *Engine) pause(ctx context.Context, p action.Pause) (line string, err error) {

@@ -64,7 +64,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 			return nil
 		}
 		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1, Tries: retries + 1})
-		if !sleep(ctx, delay) {
+		if !a.sleep(ctx, delay) {
 			return ctx.Err()
 		}
 	}

@@ -81,6 +81,12 @@ func (s *settings) words(k config.List) []string { return read(s, s.host.List, k
 func (a *attempt) target() (delivery.Target, error) {
 	s := a.settings()
 	t := delivery.Target{Name: cmp.Or(a.Delegate, a.Host)}
+	if ran := a.Templates.CommandsRun(); a.lookupCommands.Swap(ran) != ran {
+		a.Delivery.NoteChange()
+	}
+	if a.Delegate == "" { // the items of a loop may go to several hosts, in order
+		t.Task = a.unorderedID
+	}
 	if _, done := a.vetted.LoadOrStore(t.Name, true); !done {
 		for _, warning := range s.host.Unhonoured() {
 			a.warn(warning)

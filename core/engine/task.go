@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,8 +23,9 @@ type taskRun struct {
 	frame *vars.Frame
 	paths template.Paths
 
-	ownName   string    // info.Name without the role's; "" for a task with none
-	varsFiles *sync.Map // by name, so that hosts share one reading of each
+	unorderedID string    // for delivery.Target's Task; "" if the hosts take turns
+	ownName     string    // info.Name without the role's; "" for a task with none
+	varsFiles   *sync.Map // by name, so that hosts share one reading of each
 }
 
 func (w *walk) newTaskRun(task *playbook.Task) *taskRun {
@@ -119,6 +121,9 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 		sharers = keep(t.hosts, func(h *host) bool { return !h.unreachable })
 	}
 	t.Notify(TaskStarted{Task: t.info, Hosts: len(runners)})
+	if p.workers > 1 {
+		t.unorderedID = rand.Text()
+	}
 	t.throttled(t.task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
 	for _, r := range results {
 		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished

@@ -22,10 +22,13 @@ type Job struct {
 	Dir   string // as the user wrote it
 	Limit int    // in seconds
 	// Launcher is a shell command that gives its standard input, which is Request, to
-	// an agent that runs the job. Without one, only a command can be a job.
+	// an agent that runs the job, and prints JobStarted. Without one, only a command can be a job.
 	Launcher string
 	Request  []byte
 }
+
+// JobStarted is what a Launcher prints once the job runs.
+const JobStarted = "started\n"
 
 // JobStatus is the module that reads a job's file.
 const JobStatus = "async_status"
@@ -39,6 +42,9 @@ func NewJob(dir string, limit int) Job {
 func (c Call) IsCommand() bool {
 	return c.Foreign == nil && (ShortName(c.Name) == "command" || ShortName(c.Name) == "shell")
 }
+
+// Waits reports whether a call waits for something else to change the node.
+func (c Call) Waits() bool { return ShortName(c.Name) == "wait_for" }
 
 func (t *task) jobFile(dir, id string) (string, error) {
 	expanded, err := t.expand([]string{dir})
@@ -71,15 +77,29 @@ func StartJob(ctx context.Context, sys system.System, call Call, job Job) (Resul
 	}
 	if err == nil && call.Check { // no job changes anything then, so none takes long
 		err = RunJob(ctx, sys, call, job)
-	} else if err == nil && job.Launcher != "" {
-		_, err = t.run(system.Command{Argv: []string{"/bin/sh", "-c", job.Launcher}, Stdin: job.Request})
 	} else if err == nil {
-		err = t.detachCommand(file, job.Limit)
+		err = t.launchJob(file, job)
 	}
 	if err != nil {
 		return failedResult(err), t.lost
 	}
 	return Result{Changed: true, Data: state.Set("results_file", value.Str(file))}, nil
+}
+
+func (t *task) launchJob(file string, job Job) error {
+	if job.Launcher != "" {
+		out, err := t.run(system.Command{Argv: []string{"/bin/sh", "-c", job.Launcher}, Stdin: job.Request})
+		if err != nil || string(out.Stdout) == JobStarted {
+			return err
+		}
+	}
+	if t.IsCommand() {
+		return t.detachCommand(file, job.Limit)
+	}
+	if err := t.write(system.Remove{Path: file}); err != nil {
+		return err
+	}
+	return failf("The job did not start, because the agent on the host is damaged or may not run. Run the task without async.")
 }
 
 // RunJob runs call to its end or its limit, and leaves the result in the job's file.

@@ -184,3 +184,6 @@ func (e *Engine) Check(text string, form Form) error {
 	}
 	return e.Scope(context.Background(), nil, Paths{}).problem(p.fault)
 }
+
+// CommandsRun counts the commands that lookups have run so far.
+func (e *Engine) CommandsRun() int64 { return e.lookups.Commands.Load() }

@@ -53,7 +53,7 @@ func (b Become) flags() ([]string, error) {
 // wrap returns the command line that runs script, a POSIX shell script, as b.User.
 // The password is never part of it.
 func (b Become) wrap(script, key string) (string, error) {
-	command := "/bin/sh -c " + system.Quote(script)
+	command := shellCommand(script)
 	if b.User == "" {
 		return command, nil
 	}
@@ -93,7 +93,13 @@ func (b Become) exec(first string, args []string) string {
 	for _, arg := range args {
 		words = append(words, system.Quote(arg))
 	}
-	return "/bin/sh -c " + system.Quote(first+strings.Join(words, " "))
+	return shellCommand(first + strings.Join(words, " "))
+}
+
+// shellCommand returns a command line that gives script to /bin/sh, whichever shell reads it.
+// Within single quotes csh expands an exclamation mark, and fish a backslash.
+func shellCommand(script string) string {
+	return "/bin/sh -c '" + strings.NewReplacer(`'`, `'"'"'`, `!`, `'\!'`, `\`, `'\\'`).Replace(script) + "'"
 }
 
 func isShortFlags(flag string) bool {

@@ -80,7 +80,11 @@ func dialTCP(ctx context.Context, opts *options) (net.Conn, error) {
 		sameFamily := slices.IndexFunc(own, func(a netip.Addr) bool { return a.Is4() == opts.addresses[0].Is4() })
 		dialer.LocalAddr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(own[max(sameFamily, 0)], 0))
 	}
-	return nss.DialAny(ctx, dialer, opts.network, opts.addresses, strconv.Itoa(opts.port))
+	socket, err := nss.DialAny(ctx, dialer, opts.network, opts.addresses, strconv.Itoa(opts.port))
+	if err != nil {
+		return nil, err
+	}
+	return withQuickAck(socket), nil
 }
 
 // pause reports whether d passed before ctx ended.

@@ -3,8 +3,6 @@ package transport
 import (
 	"regexp"
 	"slices"
-
-	"shevek/core/system"
 )
 
 // sudo's log_input and log_output copy a command's streams to a log, and for that sudo puts
@@ -60,8 +58,8 @@ func relayed(sudo, signal, user string) string {
 	}
 	feed := `while IFS= read -r _l || exit; [ "$_l" != ` + signal + ` ]; do printf '%s\n' "$_l"; done; ` +
 		letIn + `printf '%s\n' "$_p"; exec >"$_p/i" 5<"$_p/o"; rm -rf "$_d"; cat <&5 >&4 & exec dd bs=65536 4>&- 5<&-`
-	return "/bin/sh -c " + system.Quote(`[ -t 0 ] && stty raw -echo; `+makePipes+
-		`{ { `+feed+`; } <&3 4>&1 >"$_d/a" 2>/dev/null & `+sudo+` <"$_d/a" 3<&-; kill $! 2>/dev/null; } 3<&0 | cat`)
+	return shellCommand(`[ -t 0 ] && stty raw -echo; ` + makePipes +
+		`{ { ` + feed + `; } <&3 4>&1 >"$_d/a" 2>/dev/null & ` + sudo + ` <"$_d/a" 3<&-; kill $! 2>/dev/null; } 3<&0 | cat`)
 }
 
 // joinRelay returns shell for sudo's command. It prints signal, and then takes the pipes of relayed.

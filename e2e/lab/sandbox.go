@@ -21,7 +21,7 @@ func SandboxRecipe() Recipe {
 	recipe.Packages = append(recipe.Packages, "ansible-core", "e2fsprogs", "file", "busybox",
 		"systemd", "dbus", "cron", "kmod", "locales", "tzdata", "iptables", "ufw", "openssl", "gpg", "gpg-agent",
 		"debconf-utils", "python3-debian", "python3-pip", "python3-venv", "python3-bcrypt", "dnf", "rpm", "createrepo-c",
-		"git", "subversion", "rsync", "zip", "unzip", "bzip2", "xz-utils", "zstd", "python3-pexpect")
+		"git", "subversion", "rsync", "zip", "unzip", "bzip2", "xz-utils", "zstd", "python3-pexpect", "tcsh")
 	return recipe
 }
 

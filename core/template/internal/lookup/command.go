@@ -21,6 +21,7 @@ func (c Call) output(lookup string, term Value) string {
 	cmd := exec.CommandContext(c.Env.Context(), "/bin/sh", "-c", py.Text(term))
 	stderr, giveBack := c.Env.BorrowTerminal()
 	defer giveBack()
+	defer c.Env.Shared().Commands.Add(1)
 	cmd.Dir = c.Env.Paths().Base
 	cmd.Env = c.Env.Environ()
 	cmd.Stdin = os.Stdin

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"shevek/core/confine"
 	"shevek/core/template/internal/py"
@@ -48,6 +49,8 @@ type Env interface {
 
 // Shared is what the lookups of one run share. The zero value is ready.
 type Shared struct {
+	Commands atomic.Int64 // how many have been run
+
 	passwords sync.Mutex
 	unwritten map[string]string // the content of password files that a Guard has held back, by path
 }
