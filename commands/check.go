@@ -7,9 +7,9 @@ import (
 	"shevek/core/check"
 	"shevek/core/config"
 	"shevek/core/engine"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 func checkCommand() command {

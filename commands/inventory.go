@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/config"
+	"shevek/core/inventory"
 	"shevek/core/report"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 func inventoryCommand() command {

@@ -3,8 +3,8 @@ package commands
 import (
 	"errors"
 
+	"shevek/core/inventory"
 	"shevek/core/playbook"
-	"shevek/inventoryfmt/inventory"
 )
 
 func playbookCommand() command {

@@ -11,10 +11,10 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/engine"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/report"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 func runCommand() command {

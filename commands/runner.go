@@ -12,11 +12,11 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/engine"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/report"
 	"shevek/core/transport"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // runner is what run and playbook share: an engine, wired to everything below it.

@@ -3,8 +3,8 @@ package commands
 import (
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 	"shevek/simnode"
 )
 

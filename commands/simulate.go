@@ -18,10 +18,10 @@ import (
 
 	"shevek/core/delivery"
 	"shevek/core/engine"
+	"shevek/core/inventory"
 	"shevek/core/system"
 	"shevek/core/transport"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 	"shevek/simnode"
 )
 

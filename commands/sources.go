@@ -8,9 +8,9 @@ import (
 	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/confine"
+	"shevek/core/inventory"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // sourceFlags are the flags that loadSources reads, but for playbookDirFlag.

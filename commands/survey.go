@@ -8,9 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"shevek/core/engine"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // surveyFlags are those of runFlags that say how hosts are reached.

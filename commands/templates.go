@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/inventory"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // newTemplates returns the template engine for the settings and vault keys of a command.

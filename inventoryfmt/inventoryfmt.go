@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 
 	"shevek/core/config"
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 	"shevek/vault"
 )
 

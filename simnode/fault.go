@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"shevek/core/config"
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Fault is something wrong with a node: a name, and after "=" perhaps a value.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // FleetSchema is the JSON Schema of a fleet file.

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/module"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // runValidateArguments checks the host's variables, and any arguments given beside them,

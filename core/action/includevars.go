@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // varsLoad is one include_vars.

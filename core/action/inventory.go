@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // InventoryChange is what add_host or group_by asks for. Whether that changes anything

@@ -4,9 +4,9 @@ import (
 	"math/big"
 	"slices"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
 	"shevek/core/vars"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Stats is what set_stats reports.

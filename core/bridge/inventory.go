@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // CorePython implements inventory.Foreign.

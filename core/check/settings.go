@@ -10,10 +10,10 @@ import (
 	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/engine"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Where returns the place at which a setting was given, or nil if it has its default.

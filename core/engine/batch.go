@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/vars"
-	"shevek/inventoryfmt/inventory"
 )
 
 // batch is one pass through a play by some of its hosts.

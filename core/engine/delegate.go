@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"shevek/core/config"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
-	"shevek/inventoryfmt/inventory"
 )
 
 // delegate evaluates delegate_to. The task keeps its own host's variables, but takes

@@ -11,11 +11,11 @@ import (
 	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/delivery"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Options are all that a run is given.

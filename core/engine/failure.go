@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // host is a host's standing in the run. Only the goroutine that runs plays changes it.

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"shevek/core/action"
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // inventoryChange is what an add_host or group_by did.

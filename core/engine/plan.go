@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Plan is a play with its own keywords evaluated.

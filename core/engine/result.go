@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"shevek/core/action"
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // part is the outcome of a task for one item of its loop, or for a task with none.

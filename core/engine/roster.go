@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
 	"shevek/core/vars"
-	"shevek/inventoryfmt/inventory"
 )
 
 // The variables that list a play's hosts are made only if a task reads them, or each host

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Run runs the playbooks in order, and stops after one in which a host failed. An

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // settle applies a host's result to the run: variables, notifications, the tally and

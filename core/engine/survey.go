@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"shevek/core/delivery"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Reached is how a task would get to a host.

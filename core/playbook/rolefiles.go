@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // findRole returns a role with its names and path.

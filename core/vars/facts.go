@@ -3,8 +3,8 @@ package vars
 import (
 	"strings"
 
+	"shevek/core/inventory"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 const factsName = "ansible_facts"

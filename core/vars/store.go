@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"shevek/core/inventory"
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/inventoryfmt/inventory"
 )
 
 // Store holds what a run knows of its hosts. It is safe for concurrent use once its
