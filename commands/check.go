@@ -7,6 +7,7 @@ import (
 	"shevek/core/check"
 	"shevek/core/config"
 	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -45,8 +46,8 @@ func runCheck(inv *invocation) error {
 	r.Engine, err = engine.New(engine.Options{
 		Config: cfg, Inventory: s.inventory, ExtraVars: s.extraVars, Reader: s.reader, Templates: s.templates, Bridge: s.bridge,
 		Flags: engine.Flags{Listing: true, Forks: cfg.Int(config.DefaultForks)}, Deprecated: inv.console.Deprecated,
-		Emit: func(event engine.Event) {
-			if warning, ok := event.(engine.Warning); ok {
+		Emit: func(ev event.Event) {
+			if warning, ok := ev.(event.Warning); ok {
 				inv.console.Warn(warning.Problem)
 			}
 		},

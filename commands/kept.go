@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/delivery"
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 )
 
@@ -33,6 +33,6 @@ func (r *runner) warnOfKept() {
 		}
 		fmt.Fprintf(&list, "\n  %s:%s (holds %s)", k.Host, k.Path, strings.Join(held, "; "))
 	}
-	r.Notify(engine.Warning{Problem: value.Problemf(nil, "keep_remote_files has left these payloads, with their arguments in clear:%s", &list).
+	r.Notify(event.Warning{Problem: value.Problemf(nil, "keep_remote_files has left these payloads, with their arguments in clear:%s", &list).
 		WithRemedy("To remove them, run: shevek payload scan PATTERN --delete")})
 }

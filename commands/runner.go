@@ -12,6 +12,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/report"
@@ -51,10 +52,10 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 	r.ssh.StallTimeout = time.Duration(cfg.Int(config.StallTimeout)) * time.Second
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Forks: flags.Forks, Upload: playbooks != nil, StallTimeout: r.ssh.StallTimeout,
-		Warn: func(text string) { r.Notify(engine.Warning{Problem: &value.Problem{Summary: text}}) },
+		Warn: func(text string) { r.Notify(event.Warning{Problem: &value.Problem{Summary: text}}) },
 		Notice: func(host string, verbosity int, text string) {
 			if inv.console.Detail() >= verbosity {
-				r.Notify(engine.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})
+				r.Notify(event.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})
 			}
 		},
 	})

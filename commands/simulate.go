@@ -17,7 +17,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"shevek/core/delivery"
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/system"
 	"shevek/core/transport"
@@ -164,7 +164,7 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 
 func (s *simulation) stop() {
 	for _, summary := range simSummaries(s.server) {
-		s.Notify(engine.Warning{Problem: summary})
+		s.Notify(event.Warning{Problem: summary})
 	}
 	s.server.Close()
 	for _, client := range s.clients {

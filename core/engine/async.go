@@ -7,6 +7,7 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/module"
 	"shevek/core/value"
 )
@@ -58,10 +59,10 @@ func (a *attempt) await(ctx context.Context, call action.Call) error {
 		}
 		if finished, _ := a.Result.Data.Get("finished"); value.Truth(finished) || a.Result.Failed {
 			_, _ = ask("cleanup") // the result is in hand, whatever becomes of its file
-			a.Notify(AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: a.Result.Failed})
+			a.Notify(event.AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: a.Result.Failed})
 			return nil
 		}
-		a.Notify(AsyncPolled{Task: a.info, Host: a.Host, JobID: job})
+		a.Notify(event.AsyncPolled{Task: a.info, Host: a.Host, JobID: job})
 	}
 	if lost != nil {
 		return lost
@@ -69,6 +70,6 @@ func (a *attempt) await(ctx context.Context, call action.Call) error {
 	last := a.Result.ItemFields()
 	a.failWith(value.Problemf(nil, "async task did not complete within the requested time - %ds", rule.limit))
 	a.Result.Data.Set("async_result", last)
-	a.Notify(AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: true})
+	a.Notify(event.AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: true})
 	return nil
 }

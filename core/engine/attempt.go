@@ -9,6 +9,7 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/module"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -41,7 +42,7 @@ type attempt struct {
 func (t *taskRun) newAttempt(ctx context.Context, h *host, view vars.View) *attempt {
 	a := &attempt{taskRun: t, host: h, view: view, where: view, defined: &value.Map{}}
 	a.scope = t.scope(template.WithTask(ctx, templateTask{a}), view)
-	a.place, a.Outcome, a.item = a.scope, Outcome{Task: t.info, Host: h.Name}, value.Null{}
+	a.place, a.Outcome, a.item = a.scope, event.Outcome{Task: t.info, Host: h.Name}, value.Null{}
 	a.keywordScope = a.scope
 	return a
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 	"shevek/core/vars"
@@ -74,7 +75,7 @@ func (s *debugSession) converse(ctx context.Context) (*debugSession, error) {
 		}
 		switch command {
 		case "q", "quit":
-			s.Notify(Message{Text: ErrQuit.Error()})
+			s.Notify(event.Message{Text: ErrQuit.Error()})
 			return nil, ErrQuit
 		case "c", "continue":
 			return nil, nil
@@ -82,14 +83,14 @@ func (s *debugSession) converse(ctx context.Context) (*debugSession, error) {
 			return s, nil
 		case "", "u", "update_task": // templates are evaluated anew by every redo
 		case "h", "help":
-			s.Notify(Message{Text: debuggerHelp})
+			s.Notify(event.Message{Text: debuggerHelp})
 		case "p", "pprint":
 			err = s.show(ctx, strings.TrimSpace(rest))
 		default:
 			err = s.assign(ctx, strings.TrimSpace(line))
 		}
 		if err != nil {
-			s.Notify(Message{Text: "***" + value.AsProblem(err).Message()})
+			s.Notify(event.Message{Text: "***" + value.AsProblem(err).Message()})
 		}
 	}
 }
@@ -109,7 +110,7 @@ func (s *debugSession) show(ctx context.Context, expression string) error {
 		}
 		text = value.Repr(v)
 	}
-	s.Notify(Message{Text: text})
+	s.Notify(event.Message{Text: text})
 	return nil
 }
 

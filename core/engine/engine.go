@@ -11,6 +11,7 @@ import (
 	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/delivery"
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -32,7 +33,7 @@ type Options struct {
 	LocalUser string // who runs the controller
 	// Reroute is set in a simulated run. It may change where each task runs, or refuse it.
 	Reroute    func(*delivery.Target) error
-	Emit       func(Event)
+	Emit       func(event.Event)
 	Operator   Operator
 	FactCache  *vars.Cache // nil if facts last only for the run
 	Bridge     *bridge.Bridge
@@ -116,18 +117,18 @@ func New(o Options) (*Engine, error) {
 func (e *Engine) Loader() *playbook.Loader { return e.loader }
 
 // Notify reports an event from outside the engine, in turn with its own.
-func (e *Engine) Notify(event Event) {
+func (e *Engine) Notify(ev event.Event) {
 	e.emitting.Lock()
 	defer e.emitting.Unlock()
-	e.Emit(event)
+	e.Emit(ev)
 }
 
 // note tells a detail to those who ask with -vv.
 func (e *Engine) note(format string, args ...any) {
-	e.Notify(Note{Verbosity: 2, Text: fmt.Sprintf(format, args...)}) // the log may want it though the screen does not
+	e.Notify(event.Note{Verbosity: 2, Text: fmt.Sprintf(format, args...)}) // the log may want it though the screen does not
 }
 
-func (e *Engine) warn(p *value.Problem) { e.Notify(Warning{p}) }
+func (e *Engine) warn(p *value.Problem) { e.Notify(event.Warning{Problem: p}) }
 
 // warnOf warns of err, if there is one.
 func (e *Engine) warnOf(err error) {
@@ -138,7 +139,7 @@ func (e *Engine) warnOf(err error) {
 
 func (e *Engine) host(h *inventory.Host) *host {
 	if e.hosts[h] == nil {
-		e.hosts[h] = &host{Host: h, name: value.Str(h.Name), tally: Tally{Host: h.Name}}
+		e.hosts[h] = &host{Host: h, name: value.Str(h.Name), tally: event.Tally{Host: h.Name}}
 	}
 	return e.hosts[h]
 }

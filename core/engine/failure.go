@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -14,7 +15,7 @@ import (
 // host is a host's standing in the run. Only the goroutine that runs plays changes it.
 type host struct {
 	*inventory.Host
-	tally       Tally
+	tally       event.Tally
 	tasksRun    int  // those that were not skipped
 	failed      bool // it runs nothing until a rescue or always section takes it in
 	answered    bool // a task has come back from it
@@ -99,8 +100,8 @@ func (w *walk) judge(hosts []*host, p *policy) {
 		if w.turns == nil {
 			w.stopIfAborted(w.hosts)
 		}
-		w.Notify(NoHostsLeft{})
-		w.Notify(NoHostsLeft{}) // Ansible says it twice
+		w.Notify(event.NoHostsLeft{})
+		w.Notify(event.NoHostsLeft{}) // Ansible says it twice
 	}
 }
 

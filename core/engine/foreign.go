@@ -10,6 +10,7 @@ import (
 	"shevek/core/action"
 	"shevek/core/bridge"
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/module"
 	"shevek/core/payload"
 	"shevek/core/value"
@@ -56,7 +57,7 @@ func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, fil
 		return res, err
 	}
 	if res.Traceback != "" && !a.NoLog && !payload.FromVault(call.Args) {
-		a.Notify(Note{Verbosity: 3, Text: strings.TrimSpace(res.Traceback)})
+		a.Notify(event.Note{Verbosity: 3, Text: strings.TrimSpace(res.Traceback)})
 	}
 	if discovered != "" {
 		facts := value.Field[*value.Map](res.Data, "ansible_facts").Clone()

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"shevek/core/action"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
@@ -95,7 +96,7 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 		h.tally.OK++
 		h.tasksRun++
 	}
-	t.Notify(Included{Task: t.info, Name: in.loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
+	t.Notify(event.Included{Task: t.info, Name: in.loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
 	return nil
 }
 
@@ -148,7 +149,7 @@ func (in *inclusion) sameItem(p *part) bool { return value.Equal(in.request.loop
 func (t *taskRun) failInclude(in *inclusion, problem *value.Problem) {
 	result := action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("reason", value.Str(problem.Message()))}
 	for _, h := range in.hosts {
-		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
+		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
 		h.tally.Failed++
 		if t.rescuable == 0 {
 			t.casualties[h] = true

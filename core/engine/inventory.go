@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"shevek/core/action"
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/value"
 )
@@ -69,7 +70,7 @@ func (b *batch) refreshInventory(ctx context.Context) error {
 
 // addStats gathers what set_stats gave on a host.
 func (e *Engine) addStats(h *host, stats *action.Stats) {
-	owner := RunStats
+	owner := event.RunStats
 	if stats.PerHost {
 		owner = h.Name
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shevek/core/action"
+	"shevek/core/engine/event"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
@@ -38,7 +39,7 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
 		r.parts = append(r.parts, p)
 		if ctx.Err() == nil {
-			t.Notify(ItemFinished{Outcome: p.Outcome, Label: p.label})
+			t.Notify(event.ItemFinished{Outcome: p.Outcome, Label: p.label})
 		}
 		carried = carried.With(a.defined)
 		if p.Result.Facts != nil && p.factsOwner == nil {

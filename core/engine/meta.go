@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"shevek/core/action"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 )
 
@@ -18,7 +19,7 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 	}
 	var chosen []*host
 	for _, h := range considered {
-		t.Notify(TaskStarted{Task: t.info})
+		t.Notify(event.TaskStarted{Task: t.info})
 		holds, err := t.metaApplies(ctx, h, what)
 		if err != nil {
 			return err
@@ -76,7 +77,7 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 		if what == "end_host" {
 			what += " conditional evaluated to false, " + otherwise
 		}
-		t.Notify(TaskFinished{Outcome: Outcome{Task: t.info, Host: h.Name, Result: action.Result{
+		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.info, Host: h.Name, Result: action.Result{
 			Skipped: true, NeverRan: true,
 			Data: value.NewMap(2).Set("msg", value.Str(what)).Set("skip_reason", value.Str(reason)),
 		}}})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shevek/core/action"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -27,8 +28,8 @@ type Operator interface {
 func (e *Engine) attend(converse func()) {
 	e.attending.Lock()
 	defer e.attending.Unlock()
-	e.Notify(Prompting{Active: true})
-	defer e.Notify(Prompting{})
+	e.Notify(event.Prompting{Active: true})
+	defer e.Notify(event.Prompting{})
 	converse()
 	e.Delivery.NoteChange() // whoever was waited for may have made one
 }
@@ -40,7 +41,7 @@ func (e *Engine) pause(ctx context.Context, p action.Pause) (line string, err er
 	}
 	e.attend(func() {
 		if p.Notice != "" {
-			e.Notify(Message{Text: p.Notice})
+			e.Notify(event.Message{Text: p.Notice})
 		}
 		line, err = e.Operator.Pause(ctx, p.Prompt, p.Duration, p.Echo)
 	})
@@ -58,7 +59,7 @@ func (t *taskRun) approved(ctx context.Context) (yes bool, err error) {
 	if err != nil {
 		return false, ErrQuit
 	}
-	t.Notify(Message{Text: question, Heading: true})
+	t.Notify(event.Message{Text: question, Heading: true})
 	answer = strings.ToLower(answer)
 	t.stepping = answer != "c" && answer != "continue"
 	return slices.Contains([]string{"y", "yes", "c", "continue"}, answer), nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -78,7 +79,7 @@ func (e *Engine) askTwice(ctx context.Context, question string, p playbook.Promp
 		if again, err := e.Operator.Ask(ctx, "confirm "+question, !p.Private); err != nil || again == answer {
 			return answer, err
 		}
-		e.Notify(Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
+		e.Notify(event.Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
 	}
 }
 

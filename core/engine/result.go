@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"shevek/core/action"
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/value"
 )
 
 // part is the outcome of a task for one item of its loop, or for a task with none.
 type part struct {
-	Outcome
+	event.Outcome
 	ignored     bool            // if it failed or was unreachable, the host goes on
 	notify      []string        // if it changed something
 	factsOwner  *inventory.Host // with delegate_facts

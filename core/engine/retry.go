@@ -9,6 +9,7 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 	"shevek/core/vars"
@@ -63,7 +64,7 @@ func (a *attempt) repeat(ctx context.Context, act action.Action, args *value.Map
 			excuse(&a.Result)
 			return nil
 		}
-		a.Notify(Retrying{Outcome: a.Outcome, Left: retries - attempts + 1, Tries: retries + 1})
+		a.Notify(event.Retrying{Outcome: a.Outcome, Left: retries - attempts + 1, Tries: retries + 1})
 		if !a.sleep(ctx, delay) {
 			return ctx.Err()
 		}

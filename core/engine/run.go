@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -21,7 +22,7 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Stat
 		}
 	}
 	for _, book := range playbooks {
-		e.Notify(PlaybookStarted{Path: book.Path, Plays: len(book.Plays), Check: e.Flags.Check})
+		e.Notify(event.PlaybookStarted{Path: book.Path, Plays: len(book.Plays), Check: e.Flags.Check})
 		for _, play := range book.Plays {
 			goOn, err := e.runPlay(ctx, play)
 			if err != nil && ctx.Err() == nil {
@@ -45,7 +46,7 @@ var ErrChanged = errors.New("unexpected changes")
 // unmet returns what the flags asked of a run, and it has not done.
 func (e *Engine) unmet() error {
 	if e.startAt != nil {
-		e.Notify(Failure{value.Problemf(nil, "No matching task \"%s\" found.", e.Flags.StartAtTask).
+		e.Notify(event.Failure{Problem: value.Problemf(nil, "No matching task \"%s\" found.", e.Flags.StartAtTask).
 			WithRemedy("--start-at-task cannot see into include_tasks or include_role.")})
 	}
 	if e.Flags.FailOnNoHosts && !e.matchedAny {
@@ -66,7 +67,7 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	started := PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check}
+	started := event.PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check}
 	if plan.badStrategy != nil {
 		e.Notify(started)
 		return false, value.Problemf(value.PosOf(play.Strategy), "%v", plan.badStrategy)
@@ -76,7 +77,7 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 	}
 	if len(plan.Matched) == 0 {
 		e.Notify(started)
-		e.Notify(NoHostsMatched{})
+		e.Notify(event.NoHostsMatched{})
 	}
 	for _, hosts := range plan.batches() {
 		e.Notify(started)
@@ -122,18 +123,18 @@ func (e *Engine) status() Status {
 	return status
 }
 
-func (e *Engine) recap() Recap {
-	var tallies []Tally
+func (e *Engine) recap() event.Recap {
+	var tallies []event.Tally
 	var down []string
 	for h := range maps.Values(e.hosts) {
 		if h.out() {
 			down = append(down, h.Name)
 		}
-		if h.tally != (Tally{Host: h.Name}) {
+		if h.tally != (event.Tally{Host: h.Name}) {
 			tallies = append(tallies, h.tally)
 		}
 	}
-	slices.SortFunc(tallies, func(a, b Tally) int { return strings.Compare(a.Host, b.Host) })
+	slices.SortFunc(tallies, func(a, b event.Tally) int { return strings.Compare(a.Host, b.Host) })
 	slices.Sort(down)
-	return Recap{Tallies: tallies, Down: down, Custom: e.stats, Check: e.Flags.Check}
+	return event.Recap{Tallies: tallies, Down: down, Custom: e.stats, Check: e.Flags.Check}
 }

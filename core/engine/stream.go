@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/engine/event"
 	"shevek/core/system"
 )
 
@@ -52,5 +53,5 @@ func (w *lineWatcher) flush() {
 
 func (w *lineWatcher) emit(stream system.Stream, line string) {
 	a := w.attempt
-	a.Notify(CommandOutput{Task: a.info, Host: a.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
+	a.Notify(event.CommandOutput{Task: a.info, Host: a.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -19,7 +20,7 @@ import (
 type taskRun struct {
 	*walk
 	task  *playbook.Task
-	info  *TaskInfo
+	info  *event.TaskInfo
 	frame *vars.Frame
 	paths template.Paths
 
@@ -120,7 +121,7 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	if p.shared && t.turns == nil { // also those that are outside an include, or await a rescue
 		sharers = keep(t.hosts, func(h *host) bool { return !h.unreachable })
 	}
-	t.Notify(TaskStarted{Task: t.info, Hosts: len(runners)})
+	t.Notify(event.TaskStarted{Task: t.info, Hosts: len(runners)})
 	if p.workers > 1 {
 		t.unorderedID = rand.Text()
 	}
@@ -208,7 +209,7 @@ func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
 }
 
 func (t *taskRun) runWith(ctx context.Context, h *host, view vars.View) (*hostResult, error) {
-	t.Notify(HostStarted{Task: t.info, Host: h.Name})
+	t.Notify(event.HostStarted{Task: t.info, Host: h.Name})
 	r := &hostResult{host: h}
 	if t.task.Loop == nil {
 		r.part = *t.newAttempt(ctx, h, view).run(ctx)
@@ -224,6 +225,6 @@ func (t *taskRun) runWith(ctx context.Context, h *host, view vars.View) (*hostRe
 			t.note("Notification for handler %s has been saved.", name)
 		}
 	}
-	t.Notify(TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
+	t.Notify(event.TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
 	return r, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -54,6 +55,6 @@ func (t *taskRun) describe(scope *template.Scope) {
 	check := (&evaluator{scope: scope}).flag(&t.task.Context, playbook.CheckMode, t.Flags.Check)
 	ev := &evaluator{scope: scope}
 	noLog := ev.flag(&t.task.Context, playbook.NoLog, t.Config.Bool(config.DefaultNoLog)) || ev.err != nil
-	t.info = &TaskInfo{Name: name, Action: t.task.Action, Pos: t.task.Pos, Handler: t.task.Handler, Check: check, NoLog: noLog, Loaded: t.task,
+	t.info = &event.TaskInfo{Name: name, Action: t.task.Action, Pos: t.task.Pos, Handler: t.task.Handler, Check: check, NoLog: noLog, Loaded: t.task,
 		Free: t.turns != nil}
 }

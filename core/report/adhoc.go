@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 )
 
 // Minimal is the output of ansible: Ansible's "minimal" callback.
@@ -16,18 +16,18 @@ type Minimal struct {
 }
 
 // Show implements Format.
-func (m *Minimal) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.TaskFinished:
-		m.showResult(&event.Outcome)
-	case engine.ItemFinished:
-		m.showDiff(&event.Outcome, m.Style, m.DiffContext)
-	case engine.CommandOutput:
-		m.Print(Plain, streamed(&event))
+func (m *Minimal) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.TaskFinished:
+		m.showResult(&ev.Outcome)
+	case event.ItemFinished:
+		m.showDiff(&ev.Outcome, m.Style, m.DiffContext)
+	case event.CommandOutput:
+		m.Print(Plain, streamed(&ev))
 	}
 }
 
-func (m *Minimal) showResult(o *engine.Outcome) {
+func (m *Minimal) showResult(o *event.Outcome) {
 	m.showDiff(o, m.Style, m.DiffContext)
 	m.showProblem(o, m.Out)
 	word, colour := status(o)
@@ -46,16 +46,16 @@ func (m *Minimal) showResult(o *engine.Outcome) {
 type OneLine struct{ *Console }
 
 // Show implements Format.
-func (l OneLine) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.TaskFinished:
-		l.showResult(&event.Outcome)
-	case engine.CommandOutput:
-		l.Print(Plain, streamed(&event))
+func (l OneLine) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.TaskFinished:
+		l.showResult(&ev.Outcome)
+	case event.CommandOutput:
+		l.Print(Plain, streamed(&ev))
 	}
 }
 
-func (l OneLine) showResult(o *engine.Outcome) {
+func (l OneLine) showResult(o *event.Outcome) {
 	word, colour := status(o)
 	fields := resultFields(o, l.Verbosity)
 	switch {
@@ -83,7 +83,7 @@ func (l OneLine) showResult(o *engine.Outcome) {
 	l.Print(colour, o.Host+" | "+word+" => "+strings.ReplaceAll(text, "\n", ""))
 }
 
-func status(o *engine.Outcome) (string, Colour) {
+func status(o *event.Outcome) (string, Colour) {
 	switch {
 	case o.Result.Unreachable:
 		return "UNREACHABLE!", Unreachable
@@ -98,6 +98,6 @@ func status(o *engine.Outcome) (string, Colour) {
 }
 
 // showsOutput is true for results that are shown as a command's output, not as data.
-func showsOutput(o *engine.Outcome) bool {
+func showsOutput(o *event.Outcome) bool {
 	return slices.Contains([]string{"command", "shell", "raw"}, o.Task.Action) && !o.Result.Unreachable && !o.Result.Data.Has("ansible_job_id")
 }

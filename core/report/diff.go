@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 )
 
 // showDiff prints the diff of a result that changed something, if one was asked for.
-func (c *Console) showDiff(o *engine.Outcome, style Style, contextLines int) {
+func (c *Console) showDiff(o *event.Outcome, style Style, contextLines int) {
 	diffs, _ := o.Result.Data.Get("diff")
 	if !o.Diff || o.NoLog || !o.Result.Changed || o.Result.Failed || diffs == nil {
 		return

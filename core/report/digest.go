@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 )
 
@@ -20,20 +20,20 @@ type Digest struct {
 type hostFailure struct{ task, cause string }
 
 // Show implements Format.
-func (d *Digest) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.ItemFinished:
-		d.note(event.Outcome)
-	case engine.TaskFinished:
-		if !event.Ignored && !event.Looped {
-			d.note(event.Outcome)
+func (d *Digest) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.ItemFinished:
+		d.note(ev.Outcome)
+	case event.TaskFinished:
+		if !ev.Ignored && !ev.Looped {
+			d.note(ev.Outcome)
 		}
-	case engine.Recap:
-		d.print(event.Down)
+	case event.Recap:
+		d.print(ev.Down)
 	}
 }
 
-func (d *Digest) note(o engine.Outcome) {
+func (d *Digest) note(o event.Outcome) {
 	if !o.Result.Failed && !o.Result.Unreachable {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/atomicfile"
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 )
 
 // Tree is Ansible's "tree" callback: a file for each host, with its last result.
@@ -17,8 +17,8 @@ type Tree struct {
 }
 
 // Show implements Format.
-func (t Tree) Show(event engine.Event) {
-	task, ok := event.(engine.TaskFinished)
+func (t Tree) Show(ev event.Event) {
+	task, ok := ev.(event.TaskFinished)
 	if !ok || task.Result.Skipped {
 		return
 	}
@@ -41,13 +41,13 @@ type RetryFile struct {
 }
 
 // Show implements Format.
-func (r *RetryFile) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.PlaybookStarted:
-		r.playbook = event.Path
-	case engine.Recap:
-		if len(event.Down) > 0 {
-			r.save(event.Down)
+func (r *RetryFile) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.PlaybookStarted:
+		r.playbook = ev.Path
+	case event.Recap:
+		if len(ev.Down) > 0 {
+			r.save(ev.Down)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
@@ -34,34 +34,34 @@ type JSON struct {
 type jsonSection struct{ whole, duration, hosts *value.Map }
 
 // Show implements Format.
-func (j *JSON) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.PlayStarted:
-		j.startPlay(&event)
-	case engine.TaskStarted:
+func (j *JSON) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.PlayStarted:
+		j.startPlay(&ev)
+	case event.TaskStarted:
 		switch {
-		case event.Task.Free:
-		case event.Task.Handler:
-			j.last = j.startTask("v2_playbook_on_handler_task_start", event.Task)
+		case ev.Task.Free:
+		case ev.Task.Handler:
+			j.last = j.startTask("v2_playbook_on_handler_task_start", ev.Task)
 		default:
-			j.last = j.startTask("v2_playbook_on_task_start", event.Task)
+			j.last = j.startTask("v2_playbook_on_task_start", ev.Task)
 		}
-	case engine.HostStarted:
-		if event.Task.Free {
-			j.free[event.Host] = j.startTask("v2_runner_on_start", event.Task)
+	case event.HostStarted:
+		if ev.Task.Free {
+			j.free[ev.Host] = j.startTask("v2_runner_on_start", ev.Task)
 		}
-	case engine.CommandOutput:
-		j.print(j.Err, Plain, streamed(&event))
-	case engine.ItemFinished:
-		marks := privateFields(&event.Outcome)
-		if !event.NoLog {
-			marks.Set("_ansible_item_label", event.Label)
+	case event.CommandOutput:
+		j.print(j.Err, Plain, streamed(&ev))
+	case event.ItemFinished:
+		marks := privateFields(&ev.Outcome)
+		if !ev.NoLog {
+			marks.Set("_ansible_item_label", ev.Label)
 		}
-		j.items[event.Host] = append(j.items[event.Host], marks)
-	case engine.TaskFinished:
-		j.finishTask(&event.Outcome)
-	case engine.Recap:
-		j.finish(&event)
+		j.items[ev.Host] = append(j.items[ev.Host], marks)
+	case event.TaskFinished:
+		j.finishTask(&ev.Outcome)
+	case event.Recap:
+		j.finish(&ev)
 	}
 }
 
@@ -81,7 +81,7 @@ func newSection(kind, name string, id value.Value, pos *value.Pos) jsonSection {
 	return jsonSection{whole: value.NewMap(2).Set(kind, about), duration: duration, hosts: &value.Map{}}
 }
 
-func (j *JSON) startPlay(play *engine.PlayStarted) {
+func (j *JSON) startPlay(play *event.PlayStarted) {
 	if j.idStem == nil {
 		j.idStem, j.playIDs, j.taskIDs = make([]byte, 10), map[*value.Pos]value.Value{}, map[*playbook.Task]value.Value{}
 		_, _ = rand.Read(j.idStem) // it never fails
@@ -94,25 +94,25 @@ func (j *JSON) startPlay(play *engine.PlayStarted) {
 	j.add(&j.plays, "v2_playbook_on_play_start", j.play.whole.Set("tasks", j.tasks))
 }
 
-func (j *JSON) startTask(event string, task *engine.TaskInfo) jsonSection {
+func (j *JSON) startTask(ev string, task *event.TaskInfo) jsonSection {
 	if j.taskIDs[task.Loaded] == nil {
 		j.taskIDs[task.Loaded] = j.newID()
 	}
 	section := newSection("task", task.Name, j.taskIDs[task.Loaded], task.Pos)
-	j.add(j.tasks, event, section.whole.Set("hosts", section.hosts))
+	j.add(j.tasks, ev, section.whole.Set("hosts", section.hosts))
 	return section
 }
 
 // add puts an entry in the document, or prints it as an event.
-func (j *JSON) add(list *value.List, event string, entry *value.Map) {
+func (j *JSON) add(list *value.List, ev string, entry *value.Map) {
 	if j.Lines {
-		j.emit(event, entry)
+		j.emit(ev, entry)
 	} else {
 		list.Items = append(list.Items, entry)
 	}
 }
 
-func (j *JSON) finishTask(o *engine.Outcome) {
+func (j *JSON) finishTask(o *event.Outcome) {
 	section := j.last
 	if o.Task.Free {
 		if section = j.free[o.Host]; section.whole == nil { // no host starts a meta task
@@ -123,25 +123,25 @@ func (j *JSON) finishTask(o *engine.Outcome) {
 	end := timestamp()
 	section.duration.Set("end", end)
 	j.play.duration.Set("end", end)
-	event, result := "v2_runner_on_ok", j.result(o)
+	ev, result := "v2_runner_on_ok", j.result(o)
 	switch {
 	case o.Result.Unreachable:
-		event = "v2_runner_on_unreachable"
+		ev = "v2_runner_on_unreachable"
 	case o.Result.Failed:
-		event = "v2_runner_on_failed"
+		ev = "v2_runner_on_failed"
 		result.Set("failed", value.Bool(true))
 	case o.Result.Skipped:
-		event = "v2_runner_on_skipped"
+		ev = "v2_runner_on_skipped"
 		result.Set("skipped", value.Bool(true))
 	}
 	if j.Lines {
-		j.emit(event, section.whole.Clone().Set("hosts", value.NewMap(1).Set(o.Host, result)))
+		j.emit(ev, section.whole.Clone().Set("hosts", value.NewMap(1).Set(o.Host, result)))
 	} else {
 		section.hosts.Set(o.Host, result)
 	}
 }
 
-func (j *JSON) result(o *engine.Outcome) *value.Map {
+func (j *JSON) result(o *event.Outcome) *value.Map {
 	fields := rebuild(publicFields(o), redact).(*value.Map).Set("action", value.Str(o.Task.Loaded.Written))
 	if o.NoLog || o.Task.Loaded.Loop == nil && o.Task.Action != playbook.Meta {
 		fields.Update(privateFields(o))
@@ -163,7 +163,7 @@ func (j *JSON) result(o *engine.Outcome) *value.Map {
 
 // privateFields returns the keys that Ansible adds to a result for its own use, and
 // that only this format shows.
-func privateFields(o *engine.Outcome) *value.Map {
+func privateFields(o *event.Outcome) *value.Map {
 	fields := value.NewMap(2).Set("_ansible_no_log", value.Bool(o.NoLog))
 	if o.NoLog {
 		return fields
@@ -181,7 +181,7 @@ func privateFields(o *engine.Outcome) *value.Map {
 	return fields
 }
 
-func (j *JSON) finish(recap *engine.Recap) {
+func (j *JSON) finish(recap *event.Recap) {
 	stats := value.NewMap(len(recap.Tallies))
 	for _, t := range recap.Tallies {
 		stats.Set(t.Host, value.NewMap(7).Set("ok", value.NewInt(t.OK)).Set("changed", value.NewInt(t.Changed)).
@@ -192,11 +192,11 @@ func (j *JSON) finish(recap *engine.Recap) {
 	if j.CustomStats {
 		custom.Update(recap.Custom)
 	}
-	global, ok := custom.Get(engine.RunStats)
+	global, ok := custom.Get(event.RunStats)
 	if !ok {
 		global = &value.Map{}
 	}
-	summary := value.NewMap(4).Set("stats", stats).Set("custom_stats", without(custom, engine.RunStats)).Set("global_custom_stats", global)
+	summary := value.NewMap(4).Set("stats", stats).Set("custom_stats", without(custom, event.RunStats)).Set("global_custom_stats", global)
 	if j.Lines {
 		j.emit("v2_playbook_on_stats", summary)
 	} else {
@@ -204,8 +204,8 @@ func (j *JSON) finish(recap *engine.Recap) {
 	}
 }
 
-func (j *JSON) emit(event string, entry *value.Map) {
-	j.printDocument(value.JSON{ItemSep: ",", KeySep: ":"}, entry.Clone().Set("_event", value.Str(event)).Set("_timestamp", timestamp()))
+func (j *JSON) emit(ev string, entry *value.Map) {
+	j.printDocument(value.JSON{ItemSep: ",", KeySep: ":"}, entry.Clone().Set("_event", value.Str(ev)).Set("_timestamp", timestamp()))
 }
 
 func (j *JSON) printDocument(format value.JSON, document *value.Map) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
@@ -57,28 +57,28 @@ type testCase struct {
 func (c *testCase) failed() bool { return c.verdict == failure || c.verdict == erred }
 
 // Show implements Format.
-func (j *JUnit) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.PlaybookStarted:
-		j.playbook = cmp.Or(stem(event.Path), "__adhoc_playbook__")
-	case engine.PlayStarted:
-		j.play = event.Name
-	case engine.TaskStarted:
-		j.start(event.Task)
-	case engine.TaskFinished:
-		if task := j.byTask[event.Task.Loaded]; task != nil && !event.Result.Unreachable {
-			j.add(task, event.Host, j.judge(task, &event))
+func (j *JUnit) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.PlaybookStarted:
+		j.playbook = cmp.Or(stem(ev.Path), "__adhoc_playbook__")
+	case event.PlayStarted:
+		j.play = ev.Name
+	case event.TaskStarted:
+		j.start(ev.Task)
+	case event.TaskFinished:
+		if task := j.byTask[ev.Task.Loaded]; task != nil && !ev.Result.Unreachable {
+			j.add(task, ev.Host, j.judge(task, &ev))
 		}
-	case engine.Included:
-		if task := j.byTask[event.Task.Loaded]; task != nil {
-			j.addInclusion(task, &event)
+	case event.Included:
+		if task := j.byTask[ev.Task.Loaded]; task != nil {
+			j.addInclusion(task, &ev)
 		}
-	case engine.Recap:
+	case event.Recap:
 		j.save()
 	}
 }
 
-func (j *JUnit) start(info *engine.TaskInfo) {
+func (j *JUnit) start(info *event.TaskInfo) {
 	if j.byTask[info.Loaded] != nil || j.HideSetup && slices.Contains([]string{"setup", "gather_facts"}, info.Action) {
 		return
 	}
@@ -105,7 +105,7 @@ func (j *JUnit) class(pos *value.Pos) string {
 	return class
 }
 
-func (j *JUnit) judge(task *testedTask, finished *engine.TaskFinished) *testCase {
+func (j *JUnit) judge(task *testedTask, finished *event.TaskFinished) *testCase {
 	o := &finished.Outcome
 	fields := resultFields(o, j.Verbosity)
 	if o.Result.Skipped {
@@ -139,7 +139,7 @@ func (j *JUnit) add(task *testedTask, host string, c *testCase) {
 	}
 }
 
-func (j *JUnit) addInclusion(task *testedTask, in *engine.Included) {
+func (j *JUnit) addInclusion(task *testedTask, in *event.Included) {
 	const host = "include"
 	variables := &value.Map{}
 	if in.Label != nil && !in.NoLog {

@@ -1,10 +1,10 @@
 package report
 
-import "shevek/core/engine"
+import "shevek/core/engine/event"
 
 // Format is one way to show a run, which Ansible calls a callback plugin. It is
 // given events one at a time, and passes over those that it has no use for.
-type Format interface{ Show(engine.Event) }
+type Format interface{ Show(event.Event) }
 
 // Output gives each event to some formats in turn, and shows what belongs to none.
 type Output struct {
@@ -13,29 +13,29 @@ type Output struct {
 }
 
 // Show takes one event.
-func (o *Output) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.Note:
-		o.Verbose(event.Verbosity, "%s", event.Text)
-	case engine.Message:
-		if event.Heading {
-			o.Banner(event.Text)
+func (o *Output) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.Note:
+		o.Verbose(ev.Verbosity, "%s", ev.Text)
+	case event.Message:
+		if ev.Heading {
+			o.Banner(ev.Text)
 		} else {
-			o.Print(Plain, event.Text)
+			o.Print(Plain, ev.Text)
 		}
-	case engine.Failure:
-		o.Error(event.Problem)
-	case engine.Warning:
-		o.Warn(event.Problem)
-	case engine.Prompting:
-		if event.Active {
+	case event.Failure:
+		o.Error(ev.Problem)
+	case event.Warning:
+		o.Warn(ev.Problem)
+	case event.Prompting:
+		if ev.Active {
 			o.Suspend()
 		} else {
 			o.Resume()
 		}
 	}
 	for _, format := range o.Formats {
-		format.Show(event)
+		format.Show(ev)
 	}
 }
 
@@ -49,7 +49,7 @@ func (o *Output) Close() {
 }
 
 // streamed is a line of a running command's output, marked with its host and stream.
-func streamed(line *engine.CommandOutput) string {
+func streamed(line *event.CommandOutput) string {
 	if line.Stderr {
 		return line.Host + " ! " + line.Line
 	}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
@@ -28,43 +28,43 @@ type Playbook struct {
 }
 
 // Show implements Format.
-func (p *Playbook) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.PlaybookStarted:
+func (p *Playbook) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.PlaybookStarted:
 		if p.Verbosity >= 2 {
-			p.Banner("PLAYBOOK: " + filepath.Base(event.Path))
+			p.Banner("PLAYBOOK: " + filepath.Base(ev.Path))
 		}
-		p.dryRun(event.Check)
-		p.Verbose(2, "%d plays in %s", event.Plays, event.Path)
-	case engine.PlayStarted:
-		p.Banner("PLAY [" + event.Name + "]" + p.checkMarker(event.Check))
-	case engine.NoHostsMatched:
+		p.dryRun(ev.Check)
+		p.Verbose(2, "%d plays in %s", ev.Plays, ev.Path)
+	case event.PlayStarted:
+		p.Banner("PLAY [" + ev.Name + "]" + p.checkMarker(ev.Check))
+	case event.NoHostsMatched:
 		p.Print(Skipped, "skipping: no hosts matched")
-	case engine.NoHostsLeft:
+	case event.NoHostsLeft:
 		p.Banner("NO MORE HOSTS LEFT")
-	case engine.TaskStarted:
-		p.startTask(event.Task)
-	case engine.HostStarted:
-		p.showStart(&event)
-	case engine.AsyncPolled:
-		p.Print(Aside, "ASYNC POLL on "+event.Host+": jid="+event.JobID+" started=True finished=False")
-	case engine.AsyncFinished:
-		p.showJobEnd(&event)
-	case engine.CommandOutput:
-		p.announce(event.Task)
-		p.Print(Plain, streamed(&event))
-	case engine.ItemFinished:
-		p.showItem(&event)
-	case engine.Retrying:
-		p.showRetry(&event)
-	case engine.TaskFinished:
-		p.showTask(&event)
-	case engine.Included:
-		p.showIncluded(&event)
-	case engine.Recap:
-		p.showRecap(event.Tallies)
-		p.showCustom(event.Custom)
-		p.dryRun(event.Check)
+	case event.TaskStarted:
+		p.startTask(ev.Task)
+	case event.HostStarted:
+		p.showStart(&ev)
+	case event.AsyncPolled:
+		p.Print(Aside, "ASYNC POLL on "+ev.Host+": jid="+ev.JobID+" started=True finished=False")
+	case event.AsyncFinished:
+		p.showJobEnd(&ev)
+	case event.CommandOutput:
+		p.announce(ev.Task)
+		p.Print(Plain, streamed(&ev))
+	case event.ItemFinished:
+		p.showItem(&ev)
+	case event.Retrying:
+		p.showRetry(&ev)
+	case event.TaskFinished:
+		p.showTask(&ev)
+	case event.Included:
+		p.showIncluded(&ev)
+	case event.Recap:
+		p.showRecap(ev.Tallies)
+		p.showCustom(ev.Custom)
+		p.dryRun(ev.Check)
 	}
 }
 
@@ -82,7 +82,7 @@ func (p *Playbook) checkMarker(check bool) string {
 }
 
 // startTask prints the banner, unless that must wait for a result to show.
-func (p *Playbook) startTask(task *engine.TaskInfo) {
+func (p *Playbook) startTask(task *event.TaskInfo) {
 	if task.Free {
 		return
 	}
@@ -91,7 +91,7 @@ func (p *Playbook) startTask(task *engine.TaskInfo) {
 	}
 }
 
-func (p *Playbook) announce(task *engine.TaskInfo) {
+func (p *Playbook) announce(task *event.TaskInfo) {
 	if p.announced == task.Loaded {
 		return
 	}
@@ -109,13 +109,13 @@ func (p *Playbook) announce(task *engine.TaskInfo) {
 	}
 }
 
-func (p *Playbook) showPath(task *engine.TaskInfo) {
+func (p *Playbook) showPath(task *event.TaskInfo) {
 	if path := pathOf(task.Pos); path != "" {
 		p.Print(Aside, "task path: "+path)
 	}
 }
 
-func (p *Playbook) showStart(start *engine.HostStarted) {
+func (p *Playbook) showStart(start *event.HostStarted) {
 	if !p.HostStarts {
 		return
 	}
@@ -126,7 +126,7 @@ func (p *Playbook) showStart(start *engine.HostStarted) {
 	p.Print(OK, fmt.Sprintf(" [started %s: %s on %s]", kind, start.Task.Name, start.Host))
 }
 
-func (p *Playbook) showJobEnd(job *engine.AsyncFinished) {
+func (p *Playbook) showJobEnd(job *event.AsyncFinished) {
 	word := "OK"
 	if job.Failed {
 		word = "FAILED"
@@ -134,7 +134,7 @@ func (p *Playbook) showJobEnd(job *engine.AsyncFinished) {
 	p.Print(Aside, "ASYNC "+word+" on "+job.Host+": jid="+job.JobID)
 }
 
-func hostLabel(o *engine.Outcome) string {
+func hostLabel(o *event.Outcome) string {
 	switch {
 	case o.Delegate == "" || o.Delegate == o.Host:
 		return o.Host
@@ -152,7 +152,7 @@ func (c *Console) itemLabel(label value.Value, noLog bool) string {
 }
 
 // dump formats a result after a status line.
-func (p *Playbook) dump(o *engine.Outcome) string {
+func (p *Playbook) dump(o *event.Outcome) string {
 	fields := shownFields(o, p.Verbosity)
 	if o.Task.Loaded.Loop != nil && o.Result.Skipped && o.Result.NeverRan {
 		fields.Delete("results")
@@ -161,7 +161,7 @@ func (p *Playbook) dump(o *engine.Outcome) string {
 }
 
 // detail is dump for a result that did not fail, which is shown only when asked for.
-func (p *Playbook) detail(o *engine.Outcome) string {
+func (p *Playbook) detail(o *event.Outcome) string {
 	if o.Result.Quiet && (!o.NoLog || isInclusion(o)) || p.Verbosity == 0 && !isLoud(o) {
 		return ""
 	}
@@ -170,12 +170,12 @@ func (p *Playbook) detail(o *engine.Outcome) string {
 
 // isInclusion is true for the result of an include that will be loaded, which has
 // no line of its own.
-func isInclusion(o *engine.Outcome) bool {
+func isInclusion(o *event.Outcome) bool {
 	return o.Task.Loaded.Outer != nil && !o.Result.Failed && !o.Result.Skipped
 }
 
 // begin prints what comes before a result's line, and reports whether it has one.
-func (p *Playbook) begin(o *engine.Outcome) bool {
+func (p *Playbook) begin(o *event.Outcome) bool {
 	r := &o.Result
 	visible := r.Failed || r.Unreachable || r.Skipped && !p.HideSkipped || !r.Skipped && (r.Changed || !p.HideOK)
 	if visible {
@@ -193,7 +193,7 @@ func (p *Playbook) failures() io.Writer {
 	return p.Out
 }
 
-func (p *Playbook) printSuccess(o *engine.Outcome, item string) {
+func (p *Playbook) printSuccess(o *event.Outcome, item string) {
 	status, colour := "ok", OK
 	if o.Result.Changed {
 		status, colour = "changed", Changed
@@ -201,7 +201,7 @@ func (p *Playbook) printSuccess(o *engine.Outcome, item string) {
 	p.Print(colour, status+": ["+hostLabel(o)+"]"+item+p.detail(o))
 }
 
-func (p *Playbook) showItem(item *engine.ItemFinished) {
+func (p *Playbook) showItem(item *event.ItemFinished) {
 	o, label := &item.Outcome, p.itemLabel(item.Label, item.NoLog)
 	switch {
 	case isInclusion(o) || !p.begin(o):
@@ -214,7 +214,7 @@ func (p *Playbook) showItem(item *engine.ItemFinished) {
 	}
 }
 
-func (p *Playbook) showTask(task *engine.TaskFinished) {
+func (p *Playbook) showTask(task *event.TaskFinished) {
 	o := &task.Outcome
 	// After its items, a loop has a line of its own only in these cases.
 	summarised := o.Result.Unreachable || o.Result.Skipped || o.Result.Failed && o.Task.Action == "debug" && !o.NoLog
@@ -239,7 +239,7 @@ func (p *Playbook) showTask(task *engine.TaskFinished) {
 	}
 }
 
-func (p *Playbook) showRetry(r *engine.Retrying) {
+func (p *Playbook) showRetry(r *event.Retrying) {
 	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", hostLabel(&r.Outcome), r.Task.Name, r.Left)
 	if isLoud(&r.Outcome) || p.Verbosity >= fullVerbosity {
 		line += "Result was: " + p.formatResult(p.Style, resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), indented)
@@ -247,7 +247,7 @@ func (p *Playbook) showRetry(r *engine.Retrying) {
 	p.Print(Aside, line)
 }
 
-func (p *Playbook) showIncluded(in *engine.Included) {
+func (p *Playbook) showIncluded(in *event.Included) {
 	line := "included: " + in.Name + " for " + strings.Join(in.Hosts, ", ")
 	if in.Label != nil && value.Truth(in.Label) {
 		line += " => " + p.itemLabel(in.Label, in.NoLog)

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"shevek/core/bridge"
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
@@ -21,38 +21,38 @@ type Plugin struct {
 }
 
 // Show implements Format.
-func (p *Plugin) Show(event engine.Event) {
+func (p *Plugin) Show(ev event.Event) {
 	one := func(name string, v value.Value) *value.Map { return value.NewMap(2).Set(name, v) }
-	switch e := event.(type) {
-	case engine.PlaybookStarted:
+	switch e := ev.(type) {
+	case event.PlaybookStarted:
 		p.send("v2_playbook_on_start", one("playbook", one("path", value.Str(e.Path))))
-	case engine.PlayStarted:
+	case event.PlayStarted:
 		p.send("v2_playbook_on_play_start", one("play", one("name", value.Str(p.Secrets.Mask(e.Name))).Set("hosts", value.Strs(e.Hosts)).Set("check", value.Bool(e.Check))))
-	case engine.NoHostsMatched:
+	case event.NoHostsMatched:
 		p.send("v2_playbook_on_no_hosts_matched", &value.Map{})
-	case engine.NoHostsLeft:
+	case event.NoHostsLeft:
 		p.send("v2_playbook_on_no_hosts_remaining", &value.Map{})
-	case engine.TaskStarted:
+	case event.TaskStarted:
 		if e.Task.Handler {
 			p.send("v2_playbook_on_handler_task_start", one("task", p.task(e.Task)))
 		} else {
 			p.send("v2_playbook_on_task_start", one("task", p.task(e.Task)).Set("is_conditional", value.Bool(false)))
 		}
-	case engine.HostStarted:
+	case event.HostStarted:
 		p.send("v2_runner_on_start", one("host", one("name", value.Str(e.Host))).Set("task", p.task(e.Task)))
-	case engine.ItemFinished:
+	case event.ItemFinished:
 		p.finished("v2_runner_item_on_", &e.Outcome, e.Label, nil)
-	case engine.Retrying:
+	case event.Retrying:
 		p.send("v2_runner_retry", p.result(&e.Outcome, one("retries", value.NewInt(e.Tries))))
-	case engine.TaskFinished:
+	case event.TaskFinished:
 		p.finished("v2_runner_on_", &e.Outcome, nil, value.Bool(e.Ignored))
-	case engine.Included:
+	case event.Included:
 		about := one("path", value.Str(e.Name)).Set("hosts", value.Strs(e.Hosts)).Set("task", p.task(e.Task)).Set("variables", &value.Map{})
 		if !e.NoLog {
 			about.Set("variables", value.Masked(p.Secrets, e.LoopVars.Clone()))
 		}
 		p.send("v2_playbook_on_include", one("included", about))
-	case engine.Recap:
+	case event.Recap:
 		tallies := &value.Map{}
 		for _, t := range e.Tallies {
 			tallies.Set(t.Host, one("ok", value.NewInt(t.OK)).Set("changed", value.NewInt(t.Changed)).Set("dark", value.NewInt(t.Unreachable)).
@@ -63,7 +63,7 @@ func (p *Plugin) Show(event engine.Event) {
 }
 
 // finished reports an item, which has a label, or a task, which may have been ignored.
-func (p *Plugin) finished(lead string, o *engine.Outcome, label, ignored value.Value) {
+func (p *Plugin) finished(lead string, o *event.Outcome, label, ignored value.Value) {
 	more := &value.Map{}
 	if label != nil && !o.NoLog {
 		more.Set("_ansible_item_label", label)
@@ -86,12 +86,12 @@ func (p *Plugin) finished(lead string, o *engine.Outcome, label, ignored value.V
 	}
 }
 
-func (p *Plugin) result(o *engine.Outcome, more *value.Map) *value.Map {
+func (p *Plugin) result(o *event.Outcome, more *value.Map) *value.Map {
 	return value.NewMap(2).Set("result", value.NewMap(4).Set("host", value.Str(o.Host)).Set("task", p.task(o.Task)).
 		Set("result", value.Masked(p.Secrets, publicFields(o).Update(privateFields(o)).Update(more))).Set("delegate", value.Str(o.Delegate)))
 }
 
-func (p *Plugin) task(t *engine.TaskInfo) *value.Map {
+func (p *Plugin) task(t *event.TaskInfo) *value.Map {
 	if p.ids == nil {
 		p.ids = map[*playbook.Task]int{}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 )
 
@@ -19,8 +19,8 @@ type Timer struct {
 }
 
 // Show implements Format.
-func (t Timer) Show(event engine.Event) {
-	if _, ok := event.(engine.Recap); ok {
+func (t Timer) Show(ev event.Event) {
+	if _, ok := ev.(event.Recap); ok {
 		s := int(time.Since(t.Started).Seconds())
 		t.Banner("PLAYBOOK RECAP")
 		t.Print(Plain, fmt.Sprintf("Playbook run took %d days, %d hours, %d minutes, %d seconds\n\r", s/86400, s/3600%24, s/60%60, s%60))
@@ -106,14 +106,14 @@ type TaskProfile struct {
 }
 
 // Show implements Format.
-func (p *TaskProfile) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.TaskStarted:
+func (p *TaskProfile) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.TaskStarted:
 		if line := p.watch.lap(p.Started); !p.SummaryOnly {
 			p.Print(Plain, line)
 		}
-		p.watch.begin(event.Task.Loaded, span{name: event.Task.Name, path: pathOf(event.Task.Pos)})
-	case engine.Recap:
+		p.watch.begin(ev.Task.Loaded, span{name: ev.Task.Name, path: pathOf(ev.Task.Pos)})
+	case event.Recap:
 		p.Banner("TASKS RECAP")
 		p.Print(Plain, p.watch.lap(p.Started))
 		p.rule("=")
@@ -139,18 +139,18 @@ type RoleProfile struct {
 }
 
 // Show implements Format.
-func (p *RoleProfile) Show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.TaskStarted:
+func (p *RoleProfile) Show(ev event.Event) {
+	switch ev := ev.(type) {
+	case event.TaskStarted:
 		if line := p.watch.lap(p.Started); !p.SummaryOnly {
 			p.Print(Plain, line)
 		}
-		name := event.Task.Loaded.Written
-		if role := event.Task.Loaded.Role; role != nil {
+		name := ev.Task.Loaded.Written
+		if role := ev.Task.Loaded.Role; role != nil {
 			name = role.Name
 		}
 		p.watch.begin(name, span{name: name})
-	case engine.Recap:
+	case event.Recap:
 		p.Banner("ROLES RECAP")
 		p.Print(Plain, p.watch.lap(p.Started))
 		p.rule("=")

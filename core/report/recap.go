@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 )
 
-func (p *Playbook) showRecap(tallies []engine.Tally) {
+func (p *Playbook) showRecap(tallies []event.Tally) {
 	p.Banner("PLAY RECAP")
 	hostWidth := 26
 	if p.Colour {
@@ -45,13 +45,13 @@ func (p *Playbook) showCustom(stats *value.Map) {
 	}
 	p.Banner("CUSTOM STATS: ")
 	for _, host := range slices.Sorted(slices.Values(stats.Names())) {
-		if host != engine.RunStats {
+		if host != event.RunStats {
 			p.Print(Plain, "\t"+host+": "+flattened(host))
 		}
 	}
-	if stats.Has(engine.RunStats) {
+	if stats.Has(event.RunStats) {
 		p.blankLine()
-		p.Print(Plain, "\tRUN: "+flattened(engine.RunStats))
+		p.Print(Plain, "\tRUN: "+flattened(event.RunStats))
 	}
 	p.blankLine()
 }

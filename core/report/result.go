@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 )
 
@@ -18,7 +18,7 @@ const (
 
 // publicFields returns all of a result that may leave the process. Every format
 // starts from this, so that none can show what no_log hides.
-func publicFields(o *engine.Outcome) *value.Map {
+func publicFields(o *event.Outcome) *value.Map {
 	fields := o.Result.ItemFields()
 	if o.Task.Action == "meta" {
 		fields.Delete("changed")
@@ -54,7 +54,7 @@ func loopResults(fields *value.Map) (items []*value.Map) {
 }
 
 // resultFields returns what is printed of a result for people to read.
-func resultFields(o *engine.Outcome, verbosity int) *value.Map {
+func resultFields(o *event.Outcome, verbosity int) *value.Map {
 	fields := without(publicFields(o), "exception", "warnings", "deprecations")
 	if verbosity < fullVerbosity {
 		return without(fields, "invocation", "diff")
@@ -63,7 +63,7 @@ func resultFields(o *engine.Outcome, verbosity int) *value.Map {
 }
 
 // shownFields is resultFields, less what would clutter the result of debug.
-func shownFields(o *engine.Outcome, verbosity int) *value.Map {
+func shownFields(o *event.Outcome, verbosity int) *value.Map {
 	fields := resultFields(o, verbosity)
 	switch {
 	case o.Task.Action != "debug":
@@ -74,7 +74,7 @@ func shownFields(o *engine.Outcome, verbosity int) *value.Map {
 	return without(fields, "changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
 }
 
-func isLoud(o *engine.Outcome) bool { return o.Result.Loud && !o.NoLog }
+func isLoud(o *event.Outcome) bool { return o.Result.Loud && !o.NoLog }
 
 func keepOnly(fields *value.Map, names ...string) *value.Map {
 	kept := &value.Map{}
@@ -102,7 +102,7 @@ func textOf(fields *value.Map, name, otherwise string) string {
 }
 
 // showProblem prints the warnings of a result, and to w why it failed.
-func (c *Console) showProblem(o *engine.Outcome, w io.Writer) {
+func (c *Console) showProblem(o *event.Outcome, w io.Writer) {
 	for _, text := range o.Result.Warnings {
 		if !o.NoLog {
 			c.Warnf("%s", text)
@@ -119,7 +119,7 @@ func (c *Console) showProblem(o *engine.Outcome, w io.Writer) {
 }
 
 // publicProblem returns what may be said of why a task failed, or nil.
-func publicProblem(o *engine.Outcome) *value.Problem {
+func publicProblem(o *event.Outcome) *value.Problem {
 	if o.Result.Problem == nil || !o.NoLog {
 		return o.Result.Problem
 	}
@@ -140,7 +140,7 @@ func pathOf(pos *value.Pos) string {
 }
 
 // writtenArgs gives a task's arguments with no template evaluated, or "" under no_log.
-func writtenArgs(task *engine.TaskInfo) string {
+func writtenArgs(task *event.TaskInfo) string {
 	if task.NoLog {
 		return ""
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 )
 
@@ -27,7 +27,7 @@ type StatusLine struct {
 }
 
 type runningHost struct {
-	task  *engine.TaskInfo
+	task  *event.TaskInfo
 	since time.Time
 }
 
@@ -57,24 +57,24 @@ func (s *StatusLine) Close() {
 }
 
 // Show implements Format.
-func (s *StatusLine) Show(event engine.Event) {
+func (s *StatusLine) Show(ev event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch event := event.(type) {
-	case engine.PlayStarted, engine.Recap:
+	switch ev := ev.(type) {
+	case event.PlayStarted, event.Recap:
 		clear(s.running)
 		clear(s.progress)
-	case engine.TaskStarted:
-		if !event.Task.Free {
+	case event.TaskStarted:
+		if !ev.Task.Free {
 			clear(s.progress)
 		}
-		s.count(event.Task, taskProgress{of: event.Hosts})
-	case engine.HostStarted:
-		s.running[event.Host] = runningHost{event.Task, time.Now()}
-	case engine.TaskFinished:
-		if _, ok := s.running[event.Host]; ok {
-			delete(s.running, event.Host)
-			s.count(event.Task, taskProgress{done: 1})
+		s.count(ev.Task, taskProgress{of: ev.Hosts})
+	case event.HostStarted:
+		s.running[ev.Host] = runningHost{ev.Task, time.Now()}
+	case event.TaskFinished:
+		if _, ok := s.running[ev.Host]; ok {
+			delete(s.running, ev.Host)
+			s.count(ev.Task, taskProgress{done: 1})
 		}
 	}
 	if len(s.running) == 0 {
@@ -82,7 +82,7 @@ func (s *StatusLine) Show(event engine.Event) {
 	}
 }
 
-func (s *StatusLine) count(task *engine.TaskInfo, more taskProgress) {
+func (s *StatusLine) count(task *event.TaskInfo, more taskProgress) {
 	p := s.progress[task.Loaded]
 	s.progress[task.Loaded] = taskProgress{p.done + more.done, p.of + more.of}
 }

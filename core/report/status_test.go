@@ -6,7 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/playbook"
 )
 
@@ -27,10 +27,10 @@ func TestStatusLineStaysUnderTheOutput(t *testing.T) {
 		var terminal screen
 		console := &Console{Out: &terminal, Err: &terminal}
 		output := &Output{Console: console, Formats: []Format{NewStatusLine(console)}}
-		step := func(want string, events ...engine.Event) {
+		step := func(want string, events ...event.Event) {
 			t.Helper()
-			for _, event := range events {
-				output.Show(event)
+			for _, ev := range events {
+				output.Show(ev)
 			}
 			time.Sleep(time.Second)
 			synctest.Wait()
@@ -38,20 +38,20 @@ func TestStatusLineStaysUnderTheOutput(t *testing.T) {
 				t.Errorf("the screen is %q, want %q", got, want)
 			}
 		}
-		task := &engine.TaskInfo{Name: "two\nlines", Loaded: &playbook.Task{}}
-		start := func(host string) engine.Event { return engine.HostStarted{Task: task, Host: host} }
-		finish := func(host string) engine.Event {
-			return engine.TaskFinished{Outcome: engine.Outcome{Task: task, Host: host}}
+		task := &event.TaskInfo{Name: "two\nlines", Loaded: &playbook.Task{}}
+		start := func(host string) event.Event { return event.HostStarted{Task: task, Host: host} }
+		finish := func(host string) event.Event {
+			return event.TaskFinished{Outcome: event.Outcome{Task: task, Host: host}}
 		}
 
-		step("", engine.TaskStarted{Task: task, Hosts: 3})
+		step("", event.TaskStarted{Task: task, Hosts: 3})
 		step("0/3 done, 1 running, slowest c (1s): two lines", start("c"))
 		step("0/3 done, 3 running, slowest c (2s): two lines", start("b"), start("a"))
-		step("said\n1/3 done, 2 running, slowest a (2s): two lines", finish("c"), engine.Message{Text: "said"})
-		step("said\n", engine.Prompting{Active: true})
-		step("said\n2/3 done, 1 running, slowest b (4s): two lines", engine.Prompting{}, finish("a"))
+		step("said\n1/3 done, 2 running, slowest a (2s): two lines", finish("c"), event.Message{Text: "said"})
+		step("said\n", event.Prompting{Active: true})
+		step("said\n2/3 done, 1 running, slowest b (4s): two lines", event.Prompting{}, finish("a"))
 		step("said\n", finish("b"))
-		step("said\n0/1 done, 1 running, slowest a (1s): two lines", engine.TaskStarted{Task: task, Hosts: 1}, start("a"))
+		step("said\n0/1 done, 1 running, slowest a (1s): two lines", event.TaskStarted{Task: task, Hosts: 1}, start("a"))
 		output.Close()
 		step("said\n")
 	})

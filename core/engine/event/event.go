@@ -1,4 +1,5 @@
-package engine
+// Package event has the events of a run, which the engine emits and each output format consumes.
+package event
 
 import (
 	"shevek/core/action"
