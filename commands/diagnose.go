@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 	"shevek/core/engine"
 	"shevek/core/report"
 	"shevek/core/value"
@@ -21,16 +21,16 @@ func diagnoseCommand() command {
 	}
 }
 
-func probeHost(ctx context.Context, r *runner, reached engine.Reached) *diagnosis.Host {
-	h := &diagnosis.Host{Name: reached.Host.Name}
+func probeHost(ctx context.Context, r *runner, reached engine.Reached) *diagnose.Host {
+	h := &diagnose.Host{Name: reached.Host.Name}
 	if reached.Err != nil {
-		h.Down, h.Detail = diagnosis.BadSettings, reached.Err.Error()
+		h.Down, h.Detail = diagnose.BadSettings, reached.Err.Error()
 		return h
 	}
 	if overriding := "ansible_ssh_pipelining"; reached.Defines(overriding) {
 		h.PipeliningVar = overriding
 	}
-	diagnosis.Probe(ctx, r.Delivery, reached.Target, h)
+	diagnose.Probe(ctx, r.Delivery, reached.Target, h)
 	return h
 }
 
@@ -46,7 +46,7 @@ func runDiagnose(inv *invocation) error {
 	for group, members := range r.Inventory.Groups().All() {
 		sizes[group] = len(value.Items(members))
 	}
-	found := diagnosis.Explain(hosts, sizes)
+	found := diagnose.Explain(hosts, sizes)
 	r.aimEdits(found)
 	if inv.Bool("json") {
 		text, err := json.MarshalIndent(found, "", "    ")
@@ -61,7 +61,7 @@ func runDiagnose(inv *invocation) error {
 		return err
 	}
 	switch {
-	case slices.ContainsFunc(found.Failing, func(o diagnosis.Outcome) bool { return o.Unreachable }):
+	case slices.ContainsFunc(found.Failing, func(o diagnose.Outcome) bool { return o.Unreachable }):
 		return exitWith(int(engine.HostsUnreachable), nil)
 	case len(found.Failing) > 0:
 		return exitWith(int(engine.HostsFailed), nil)
@@ -70,7 +70,7 @@ func runDiagnose(inv *invocation) error {
 }
 
 // writeDiagnosis writes the files that the flags ask for.
-func (inv *invocation) writeDiagnosis(hosts []*diagnosis.Host, found diagnosis.Report) error {
+func (inv *invocation) writeDiagnosis(hosts []*diagnose.Host, found diagnose.Report) error {
 	var files []fileChange
 	if path := inv.String("html"); path != "" {
 		files = append(files, fileChange{path: path, data: []byte(report.DiagnosisHTML(found)), newMode: 0o666})

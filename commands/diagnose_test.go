@@ -5,15 +5,15 @@ import (
 	"path/filepath"
 	"testing"
 
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 	"shevek/core/system"
 	"shevek/simnode"
 )
 
 func TestSavedHostLoads(t *testing.T) {
-	node, lost := simulated(&diagnosis.Host{
+	node, lost := simulated(&diagnose.Host{
 		Name: "old", Distribution: "centos-7", Python: "2.7.5", Login: system.User{Name: "ops", Home: "/srv/ops"},
-		Become: diagnosis.Become{User: "ops", Method: "sudo"},
+		Become: diagnose.Become{User: "ops", Method: "sudo"},
 	})
 	text, err := simnode.Fleet{Nodes: []simnode.Node{node}}.Marshal()
 	file := filepath.Join(t.TempDir(), "fleet.yml")

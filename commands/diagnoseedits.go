@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"shevek/core/config"
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 )
 
 // aimEdits has each remedy name a file that would be read. Of NAME, NAME.yml and so on only the first
 // that exists is, and that may be a folder.
-func (r *runner) aimEdits(found diagnosis.Report) {
+func (r *runner) aimEdits(found diagnose.Report) {
 	dir := r.Config.Dir()
 	if i := slices.IndexFunc(r.Inventory.Sources(), filepath.IsAbs); i >= 0 {
 		if dir = r.Inventory.Sources()[i]; isRegular(dir) {

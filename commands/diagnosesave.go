@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 	"shevek/simnode"
 )
 
@@ -14,7 +14,7 @@ const fleetFileHead = `# Hosts as shevek diagnose found them. It holds no passwo
 `
 
 // fleetFile describes the hosts for the simulator, and warns of what that cannot reproduce.
-func (inv *invocation) fleetFile(hosts []*diagnosis.Host) ([]byte, error) {
+func (inv *invocation) fleetFile(hosts []*diagnose.Host) ([]byte, error) {
 	var fleet simnode.Fleet
 	for _, h := range hosts {
 		node, lost := simulated(h)
@@ -27,12 +27,12 @@ func (inv *invocation) fleetFile(hosts []*diagnosis.Host) ([]byte, error) {
 }
 
 // simulated returns the node that is like a host, and what it lacks.
-func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
+func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 	node = simnode.Node{Name: h.Name, Groups: h.Groups}
 	if h.Down != "" {
-		fault := map[diagnosis.Cause]simnode.Fault{
-			diagnosis.Refused: simnode.Refused, diagnosis.TimedOut: simnode.Hang,
-			diagnosis.HostKey: simnode.ChangedHostKey, diagnosis.LoginFailed: simnode.FailedLogin,
+		fault := map[diagnose.Cause]simnode.Fault{
+			diagnose.Refused: simnode.Refused, diagnose.TimedOut: simnode.Hang,
+			diagnose.HostKey: simnode.ChangedHostKey, diagnose.LoginFailed: simnode.FailedLogin,
 		}[h.Down]
 		if fault == "" {
 			lost = []string{string(h.Down) + ", for which it has a connection that drops"}
@@ -46,27 +46,27 @@ func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
 	} else {
 		lost = append(lost, "the distribution "+h.Distribution)
 	}
-	if node.Python = diagnosis.MinorVersion(h.Python); h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
+	if node.Python = diagnose.MinorVersion(h.Python); h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
 		node.Python, lost = "3.6", append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
 	}
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
 	b := h.Become
-	if b.User != "" && b.User != "root" && b.User != h.Login.Name && b.WithTTY != diagnosis.BecomeFailed {
+	if b.User != "" && b.User != "root" && b.User != h.Login.Name && b.WithTTY != diagnose.BecomeFailed {
 		node.Users = append(node.Users, simnode.User{Name: b.User})
 	}
-	if b.WithTTY == diagnosis.BecomeFailed || b.Method != "" && b.Method != "sudo" {
+	if b.WithTTY == diagnose.BecomeFailed || b.Method != "" && b.Method != "sudo" {
 		lost = append(lost, "how "+b.Method+" behaves")
 	}
 	for _, has := range []struct {
 		found bool
 		fault simnode.Fault
 	}{
-		{b.Plain == diagnosis.RequireTTY, simnode.RequireTTY},
-		{b.WithTTY == diagnosis.WrongPassword, simnode.SudoPassword.With("not-the-one-given")},
-		{b.WithTTY != diagnosis.WrongPassword && b.NeedsPassword, simnode.SudoPassword},
-		{b.WithTTY == diagnosis.NotInSudoers, simnode.NotInSudoers},
+		{b.Plain == diagnose.RequireTTY, simnode.RequireTTY},
+		{b.WithTTY == diagnose.WrongPassword, simnode.SudoPassword.With("not-the-one-given")},
+		{b.WithTTY != diagnose.WrongPassword && b.NeedsPassword, simnode.SudoPassword},
+		{b.WithTTY == diagnose.NotInSudoers, simnode.NotInSudoers},
 		{b.LacksSetfacl, simnode.NoSetfacl}, {h.HomeMissing, simnode.NoHome}, {h.Python == "", simnode.NoPython},
-		{h.Noisy, simnode.NoisyLogin}, {h.SFTP == diagnosis.No && !h.Noisy, simnode.NoSFTP},
+		{h.Noisy, simnode.NoisyLogin}, {h.SFTP == diagnose.No && !h.Noisy, simnode.NoSFTP},
 	} {
 		if has.found {
 			node.Faults = append(node.Faults, has.fault)
@@ -79,7 +79,7 @@ func simulated(h *diagnosis.Host) (node simnode.Node, lost []string) {
 }
 
 // addFolder gives a temporary folder that is at fault a mount of its own, or another owner.
-func addFolder(node *simnode.Node, h *diagnosis.Host, f diagnosis.Folder) {
+func addFolder(node *simnode.Node, h *diagnose.Host, f diagnose.Folder) {
 	mount := simnode.Mount{Path: f.Path, NoExec: f.NoExec, ReadOnly: f.ReadOnly}
 	if home := h.Login.Home; strings.HasPrefix(f.Path, home+"/") && len(f.Mount) <= len(home) {
 		mount.Path = home

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"shevek/core/action/manual"
 	"shevek/core/config"
+	"shevek/core/doc"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -38,7 +38,7 @@ func documentedTypes() []string {
 type docRun struct {
 	*invocation
 	cfg   *config.Config
-	shelf manual.Shelf
+	shelf doc.Shelf
 }
 
 func runDoc(inv *invocation) error {
@@ -79,7 +79,7 @@ func (r *docRun) fillShelf(kind string) {
 	case "shell", "role", "keyword":
 		setting = ""
 	}
-	s := manual.Shelf{Type: kind, Warn: func(text string) { r.console.Warnf("%s", text) }}
+	s := doc.Shelf{Type: kind, Warn: func(text string) { r.console.Warnf("%s", text) }}
 	s.Dirs = r.foldersOf(r.cfg, "module-path")
 	if dir := r.fileOf(r.cfg, "playbook-dir"); dir != "" {
 		s.Dirs = append(s.Dirs, filepath.Join(dir, folder))
@@ -119,7 +119,7 @@ func (r *docRun) list() error {
 		}
 		listing.Set(name, value.Str(text))
 	}
-	return r.show(listing, manual.Table(listing, !r.Bool("list_files")))
+	return r.show(listing, doc.Table(listing, !r.Bool("list_files")))
 }
 
 func (r *docRun) describe() error {

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/action/manual"
 	"shevek/core/config"
+	"shevek/core/doc"
 	"shevek/core/value"
 )
 
 // This file has the two types of page that are not of plugins.
 
 func (r *docRun) keywords() error {
-	all, chosen := manual.Keywords(), &value.Map{}
+	all, chosen := doc.Keywords(), &value.Map{}
 	if r.listing() {
 		for name, page := range all.All() {
 			description, _ := page.(*value.Map).Get("description")
@@ -40,7 +40,7 @@ func (r *docRun) roles() error {
 	r.shelf.Dirs = append(r.shelf.Dirs, r.foldersOf(r.cfg, "roles-path")...)
 	r.shelf.Dirs = append(r.shelf.Dirs, r.cfg.List(config.DefaultRolesPath)...)
 	names, data := r.Args().Slice(), &value.Map{}
-	roles, err := r.shelf.Roles(func(role manual.Role) bool {
+	roles, err := r.shelf.Roles(func(role doc.Role) bool {
 		if r.listing() {
 			return len(names) == 0 || slices.Contains(names, role.Collection)
 		}
@@ -53,11 +53,11 @@ func (r *docRun) roles() error {
 		for _, role := range roles {
 			data.Set(role.Name, role.Listing())
 		}
-		return r.show(data, manual.RoleTable(roles))
+		return r.show(data, doc.RoleTable(roles))
 	}
 	var pages []string
 	for _, name := range names {
-		at := slices.IndexFunc(roles, func(role manual.Role) bool { return role.Name == name })
+		at := slices.IndexFunc(roles, func(role doc.Role) bool { return role.Name == name })
 		if at >= 0 && r.IsSet("entry-point") {
 			all := roles[at].EntryPoints
 			roles[at].EntryPoints = &value.Map{}

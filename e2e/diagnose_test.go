@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 )
 
 const storyDir = "../examples/requiretty"
@@ -50,7 +50,7 @@ func TestStoryOnSimulator(t *testing.T) {
 // diagnosed returns every cause that a diagnosis of one host names.
 func diagnosed(t *testing.T, dir, flags string) (causes []string) {
 	out := execute(t, dir, "bash", "-c", "ANSIBLE_PIPELINING=1 shevek diagnose n1 -i nodes.ini --json "+flags)
-	var found diagnosis.Report
+	var found diagnose.Report
 	if err := json.Unmarshal([]byte(out.Stdout), &found); err != nil || (out.Status == 0) != (len(found.Failing) == 0) {
 		t.Fatalf("status %d, %v\n%s%s", out.Status, err, out.Stdout, out.Stderr)
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 )
 
 // someOf lists the first few names, or all under -v.
@@ -23,14 +23,14 @@ func countHosts(n int) string {
 	return fmt.Sprintf("%d hosts", n)
 }
 
-func summarise(r diagnosis.Report) string {
+func summarise(r diagnose.Report) string {
 	return fmt.Sprintf("%s probed. Ansible would work on %d, and fail on %d.", countHosts(len(r.Hosts)), len(r.Working), len(r.Hosts)-len(r.Working))
 }
 
 const autoCopes = "Shevek's own delivery, auto, works around this."
 
 // Diagnosis prints what is wrong with a fleet.
-func (c *Console) Diagnosis(r diagnosis.Report) {
+func (c *Console) Diagnosis(r diagnose.Report) {
 	c.Print(Plain, summarise(r))
 	for _, o := range r.Failing {
 		c.Print(Failed, fmt.Sprintf("\nFAILING on %s: %s", countHosts(len(o.Hosts)), o.Title))
@@ -46,7 +46,7 @@ func (c *Console) Diagnosis(r diagnosis.Report) {
 	}
 }
 
-func (c *Console) outcome(o diagnosis.Outcome) {
+func (c *Console) outcome(o diagnose.Outcome) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "  %s\n  %s\n", c.someOf(o.Hosts), o.Effect)
 	if o.Message != "" {

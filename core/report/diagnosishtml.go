@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/delivery/diagnosis"
+	"shevek/core/diagnose"
 )
 
 //go:embed diagnosis.css
@@ -26,23 +26,23 @@ func (p *page) add(markup string, texts ...string) {
 }
 
 // DiagnosisHTML returns a page that needs no other file, and runs no script.
-func DiagnosisHTML(r diagnosis.Report) string {
+func DiagnosisHTML(r diagnose.Report) string {
 	var p page
 	p.WriteString(`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">` +
 		`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">` +
 		"<title>Fleet diagnosis</title><style>\n" + diagnosisStyle + "</style>\n")
 	p.add("<h1>Fleet diagnosis</h1><p>%s</p>", summarise(r))
 	for _, o := range r.Failing {
-		p.outcome(diagnosis.Bad, "Failing", o)
+		p.outcome(diagnose.Bad, "Failing", o)
 	}
 	for _, o := range r.Warnings {
-		p.outcome(diagnosis.Trouble, "Warning", o)
+		p.outcome(diagnose.Trouble, "Warning", o)
 	}
 	p.grid(r.Hosts)
 	return p.String()
 }
 
-func (p *page) outcome(level diagnosis.Level, lead string, o diagnosis.Outcome) {
+func (p *page) outcome(level diagnose.Level, lead string, o diagnose.Outcome) {
 	p.add(`<section class="%s"><h2>%s on %s: %s</h2><p>%s</p><p>%s</p>`, string(level), lead, countHosts(len(o.Hosts)), o.Title, strings.Join(o.Hosts, ", "), o.Effect)
 	if o.Message != "" {
 		p.add("<pre>%s: %s</pre>", o.Hosts[0], o.Message)
@@ -65,9 +65,9 @@ func (p *page) outcome(level diagnosis.Level, lead string, o diagnosis.Outcome) 
 }
 
 // grid has a row for each host, the failing ones first, and a column for each check.
-func (p *page) grid(hosts []diagnosis.HostReport) {
+func (p *page) grid(hosts []diagnose.HostReport) {
 	hosts = slices.Clone(hosts)
-	slices.SortStableFunc(hosts, func(a, b diagnosis.HostReport) int { return cmp.Compare(b.Cause, a.Cause) })
+	slices.SortStableFunc(hosts, func(a, b diagnose.HostReport) int { return cmp.Compare(b.Cause, a.Cause) })
 	var columns []string
 	for _, h := range hosts {
 		after := 0
@@ -86,8 +86,8 @@ func (p *page) grid(hosts []diagnosis.HostReport) {
 	for _, h := range hosts {
 		p.add(`<tr><th scope="row">%s`, h.Name)
 		for _, name := range columns {
-			var check diagnosis.Check
-			if i := slices.IndexFunc(h.Checks, func(c diagnosis.Check) bool { return c.Name == name }); i >= 0 {
+			var check diagnose.Check
+			if i := slices.IndexFunc(h.Checks, func(c diagnose.Check) bool { return c.Name == name }); i >= 0 {
 				check = h.Checks[i]
 			}
 			p.add(`<td class="%s" title="%s">%s`, string(check.Level), check.Detail, check.Value)

@@ -1,7 +1,7 @@
-// Package manual finds the documentation of modules and plugins, and words it as
+// Package doc finds the documentation of modules and plugins, and words it as
 // ansible-doc does. Shevek's own comes from the argument specs; a user's is read from
 // the plugin's file, which is never run.
-package manual
+package doc
 
 import (
 	"fmt"

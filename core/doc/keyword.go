@@ -1,4 +1,4 @@
-package manual
+package doc
 
 import (
 	_ "embed"

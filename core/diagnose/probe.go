@@ -1,6 +1,6 @@
-// Package diagnosis finds out what is wrong with the hosts of a fleet, and what sets
+// Package diagnose finds out what is wrong with the hosts of a fleet, and what sets
 // those hosts apart from the rest. It changes nothing on them.
-package diagnosis
+package diagnose
 
 import (
 	"cmp"
