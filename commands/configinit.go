@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -69,7 +69,7 @@ func (r *configRun) initialLine(s *config.Setting, name string) (heading, line s
 		} else if usual == value.Bool(false) {
 			text = "0"
 		} else if text != "" {
-			text = system.Quote(text)
+			text = shlex.Quote(text)
 		}
 		return "", name + "=" + text
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kballard/go-shellquote"
+	"shevek/core/python/shlex"
 )
 
 // idle returns cmd with nothing left to do once its flags have parsed.
@@ -40,7 +40,7 @@ func TestEveryHelpHasExamplesThatParse(t *testing.T) {
 	visit(root(), []string{"shevek"})
 
 	for example := range strings.SplitSeq(usageExamples, "\n") {
-		words, err := shellquote.Split(example)
+		words, err := shlex.Split(example)
 		if err == nil {
 			proc := Process{Stdout: io.Discard, Stderr: io.Discard}
 			err = (&invocation{proc: proc, console: newConsole(proc)}).dispatch(idle(root()), words)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"shevek/core/python/shlex"
 	"shevek/core/report"
-	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/simnode"
 )
@@ -78,12 +78,12 @@ func runSimServe(inv *invocation) error {
 	if err := cmp.Or(serveControl(ctx, dir, server), server.WriteAccess(dir)); err != nil {
 		return err
 	}
-	first, shown := server.Hosts[0], func(name string) string { return system.Quote(filepath.Join(dir, name)) }
+	first, shown := server.Hosts[0], func(name string) string { return shlex.Quote(filepath.Join(dir, name)) }
 	if !first.Addr.Addr().IsLoopback() && listen.NoAuth {
 		inv.console.Warnf("Anyone who can reach %s can log in to these simulated hosts.", first.Addr.Addr())
 	}
 	inv.console.Print(report.Plain, fmt.Sprintf("Serving %d simulated hosts on %s, until Ctrl-C. Try:\n  ssh -F %s %s\n  ansible all -i %s -m ping\n  shevek sim diff --dir %s",
-		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), system.Quote(first.Name), shown(simnode.InventoryFile), shown("")))
+		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), shlex.Quote(first.Name), shown(simnode.InventoryFile), shown("")))
 	<-ctx.Done()
 	for _, summary := range simSummaries(server) {
 		inv.console.Warn(summary)

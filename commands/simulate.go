@@ -19,7 +19,7 @@ import (
 	"shevek/core/delivery"
 	"shevek/core/engine/event"
 	"shevek/core/inventory"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 	"shevek/core/value"
 	"shevek/simnode"
@@ -153,7 +153,7 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 	if err != nil {
 		return nil, err
 	}
-	t.Args = "-o HostKeyAlias=simulated -o GlobalKnownHostsFile=/dev/null -o " + system.Quote(`UserKnownHostsFile="`+known+`"`)
+	t.Args = "-o HostKeyAlias=simulated -o GlobalKnownHostsFile=/dev/null -o " + shlex.Quote(`UserKnownHostsFile="`+known+`"`)
 	if strings.ContainsFunc(t.Host, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".:_-", r)
 	}) || strings.HasPrefix(t.Host, "-") {

@@ -9,9 +9,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"shevek/core/config"
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 	"shevek/vault"
 )
@@ -86,7 +85,7 @@ func (r *vaultRun) runEditor(path string, key vault.Key, plain []byte) ([]byte, 
 	if _, err := r.seal(key, nil); err != nil { // found out afterwards, this would lose the user's work
 		return nil, value.Because(err, nil, "Cannot encrypt "+path)
 	}
-	argv, err := shellquote.Split(r.cfg.String(config.Editor))
+	argv, err := shlex.Split(r.cfg.String(config.Editor))
 	if err != nil || len(argv) == 0 {
 		return nil, value.Problemf(nil, "The editor, '%s', is not a command.", r.cfg.String(config.Editor)).WithRemedy("Set EDITOR.")
 	}

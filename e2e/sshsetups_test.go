@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/e2e/lab"
 )
@@ -65,7 +66,7 @@ func (s sshSetup) write(name, content string) {
 
 // withOptions is an ad-hoc run of id with further OpenSSH options.
 func withOptions(options string) string {
-	return adHoc + "-v -a 'id -un' --ssh-extra-args=" + system.Quote(options) + " "
+	return adHoc + "-v -a 'id -un' --ssh-extra-args=" + shlex.Quote(options) + " "
 }
 
 // expectOwnClient is expect for a run that must succeed without OpenSSH's client.

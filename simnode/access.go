@@ -12,7 +12,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"shevek/core/atomicfile"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -58,7 +58,7 @@ func (s *Server) WriteAccess(dir string) error {
 		}
 		hosts.Set(h.Name, vars.text("ansible_user", h.User()).
 			text("ansible_connection", "ssh").text("ansible_ssh_private_key_file", key).
-			text("ansible_ssh_common_args", "-o IdentitiesOnly=yes -o ProxyJump=none -o "+system.Quote("UserKnownHostsFile="+quoted(knownFile))).Map)
+			text("ansible_ssh_common_args", "-o IdentitiesOnly=yes -o ProxyJump=none -o "+shlex.Quote("UserKnownHostsFile="+quoted(knownFile))).Map)
 		for _, group := range h.node.Groups {
 			members := cmp.Or(value.Field[*value.Map](value.Field[*value.Map](groups, group), "hosts"), value.NewMap(1))
 			groups.Set(group, value.NewMap(1).Set("hosts", members.Set(h.Name, value.Null{})))

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/simnode/internal/machine"
@@ -136,7 +137,7 @@ func (f Fault) spoil(s *machine.Spec) {
 	case NoSFTP:
 		s.NoSFTP = true
 	case NoisyLogin:
-		eachAccount(func(a *machine.Account) { a.Bashrc += "echo " + system.Quote(cmp.Or(f.value(), "Welcome")) + "\n" })
+		eachAccount(func(a *machine.Account) { a.Bashrc += "echo " + shlex.Quote(cmp.Or(f.value(), "Welcome")) + "\n" })
 	case MaxSessions:
 		s.MaxSessions = max(1, f.count())
 	case DpkgLock:

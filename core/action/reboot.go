@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -84,7 +84,7 @@ func (r rebooter) commandLine(ctx context.Context) (string, error) {
 			return "", err
 		}
 		if program = "reboot"; alpine.Status != 0 {
-			program, arguments = "shutdown", fmt.Sprintf("-r %d %s", int(r.seconds("pre_reboot_delay").Minutes()), system.Quote(r.text("msg")))
+			program, arguments = "shutdown", fmt.Sprintf("-r %d %s", int(r.seconds("pre_reboot_delay").Minutes()), shlex.Quote(r.text("msg")))
 		}
 	}
 	if strings.HasPrefix(program, "/") {
@@ -92,14 +92,14 @@ func (r rebooter) commandLine(ctx context.Context) (string, error) {
 	}
 	paths, script := r.given("search_paths").(*value.List), ""
 	for _, dir := range paths.Items {
-		script += fmt.Sprintf("test -f %s && echo %[1]s && exit; ", system.Quote(value.Text(dir)+"/"+program))
+		script += fmt.Sprintf("test -f %s && echo %[1]s && exit; ", shlex.Quote(value.Text(dir)+"/"+program))
 	}
 	out, err := r.Node.Raw(ctx, script+"exit 1", "")
 	lines := value.SplitLines(out.Stdout) // the login may have printed something first
 	if err != nil || out.Status != 0 || len(lines) == 0 {
 		return "", cmp.Or(err, error(value.Problemf(nil, `Unable to find command "%s" in search paths: %s`, program, value.Repr(paths))))
 	}
-	return system.Quote(lines[len(lines)-1]) + " " + arguments, nil
+	return shlex.Quote(lines[len(lines)-1]) + " " + arguments, nil
 }
 
 var errStillDown = errors.New("the node has not come back")

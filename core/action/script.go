@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -52,11 +52,11 @@ func runScript(ctx context.Context, c *Call) (Result, error) {
 func scriptLine(dir string, env []string, executable, arguments string) string {
 	var words []string
 	if dir != "" {
-		words = []string{"cd", system.Quote(dir), "&&"}
+		words = []string{"cd", shlex.Quote(dir), "&&"}
 	}
 	for _, pair := range env {
 		name, text, _ := strings.Cut(pair, "=")
-		words = append(words, system.Quote(name)+"="+system.Quote(text))
+		words = append(words, shlex.Quote(name)+"="+shlex.Quote(text))
 	}
 	return strings.Join(append(words, executable, module.ScriptPath), " ") + arguments
 }

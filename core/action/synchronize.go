@@ -7,7 +7,7 @@ import (
 
 	"shevek/core/delivery"
 	"shevek/core/module"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -90,6 +90,6 @@ func (c *Call) reachByRsync(end string, host delivery.Target, fromController boo
 		fallBack("_ssh_args", strings.TrimSpace(ssh.LeadArgs+" "+ssh.Args))
 	}
 	if host.Become.User != "" && fromController {
-		fallBack("rsync_path", "sudo -u "+system.Quote(host.Become.User)+" rsync")
+		fallBack("rsync_path", "sudo -u "+shlex.Quote(host.Become.User)+" rsync")
 	}
 }

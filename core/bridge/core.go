@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
-	"shevek/core/system"
+	"shevek/core/python"
 	"shevek/core/value"
 )
 
@@ -32,7 +32,7 @@ func NeedsCore(what string) *value.Problem {
 }
 
 func (b *Bridge) getenv(name string) string {
-	text, _ := system.LookupEnv(b.Env, name)
+	text, _ := python.LookupEnv(b.Env, name)
 	return text
 }
 

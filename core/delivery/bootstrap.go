@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/transport"
 )
@@ -37,7 +38,7 @@ func (b bootstrap) eachCacheDir(agent *binary, body string) string {
 func (b bootstrap) findAgent(start string) string {
 	var script strings.Builder
 	if b.program != "" {
-		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, system.Quote(b.program), start)
+		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, shlex.Quote(b.program), start)
 	}
 	for _, agent := range b.agents {
 		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link. The owner
@@ -68,7 +69,7 @@ func (b bootstrap) session(marker string) string {
 	var script strings.Builder
 	script.WriteString(oneLine(inheritedScript))
 	if b.inherited != "" {
-		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, system.Quote(b.inherited), marker, unchanged)
+		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, shlex.Quote(b.inherited), marker, unchanged)
 	}
 	lead := marker + " %s sum=$_sum machine=$_machine"
 	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, Agent) + `"; exec "$f" agent ` + agentReady + "; }"))

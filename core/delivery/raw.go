@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/transport"
 )
@@ -96,10 +97,10 @@ func collect(ctx context.Context, process *transport.Process, watch system.Watch
 func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) (*transport.Process, error) {
 	line, pty := cmd.Line, transport.NoPty
 	if cmd.Executable != "" {
-		line = cmd.Executable + " -c " + system.Quote(line)
+		line = cmd.Executable + " -c " + shlex.Quote(line)
 	}
 	if t.Dir != "" {
-		line = "cd " + system.Quote(t.Dir) + "; " + line
+		line = "cd " + shlex.Quote(t.Dir) + "; " + line
 	}
 	if cmd.Terminal {
 		pty = transport.CookedPty

@@ -12,7 +12,7 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/payload"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 	"shevek/core/value"
 )
@@ -186,7 +186,7 @@ func (c *staged) findPython(ctx context.Context) (string, error) {
 	python := "/usr/bin/python3"
 	lines := value.SplitLines(listed)
 	if i := slices.IndexFunc(lines, path.IsAbs); i >= 0 {
-		python = system.Quote(lines[i])
+		python = shlex.Quote(lines[i])
 	}
 	c.foundPython.Store(&python)
 	return python, nil

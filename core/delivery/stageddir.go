@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 	"shevek/core/value"
 )
@@ -45,7 +45,7 @@ func (c *staged) expandHome(ctx context.Context, base string) (string, error) {
 	if home == "~" {
 		home += c.target.Place.User()
 	}
-	if name := home[1:]; name != "" && system.Quote(name) != name {
+	if name := home[1:]; name != "" && shlex.Quote(name) != name {
 		home = "~"
 	}
 	out, err := c.step(ctx, "echo "+home)
@@ -85,7 +85,7 @@ func (c *staged) removeDir(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.target.BecomeTimeout+5*time.Second)
 	defer cancel()
-	if out, err := c.step(ctx, "rm -f -r "+system.Quote(c.dir+"/")+" > /dev/null 2>&1"); err != nil || out.Status != 0 {
+	if out, err := c.step(ctx, "rm -f -r "+shlex.Quote(c.dir+"/")+" > /dev/null 2>&1"); err != nil || out.Status != 0 {
 		c.pool.Warn(fmt.Sprintf("Cannot remove %s from %s. It may hold a task's arguments; shevek payload scan finds such folders.", c.dir, c.target.Name))
 	}
 }
@@ -93,17 +93,17 @@ func (c *staged) removeDir(ctx context.Context) {
 // share lets the become user read a file and its folder. For one who is no administrator it
 // tries Ansible's ways in turn.
 func (c *staged) share(ctx context.Context, path string) error {
-	t, paths := c.target, " "+system.Quote(c.dir+"/")+" "+system.Quote(path)
+	t, paths := c.target, " "+shlex.Quote(c.dir+"/")+" "+shlex.Quote(path)
 	ways := []string{"chmod u+rwx" + paths}
 	if user := t.Become.User; t.unprivileged() {
 		ways = []string{
-			"setfacl -m " + system.Quote("u:"+user+":r-x") + paths,
-			"chmod u+rwx" + paths + " && chown " + system.Quote(user) + paths,
-			"chmod +a " + system.Quote(user+" allow read,execute") + paths,
-			"chmod " + system.Quote("A+user:"+user+":rx:allow") + paths,
+			"setfacl -m " + shlex.Quote("u:"+user+":r-x") + paths,
+			"chmod u+rwx" + paths + " && chown " + shlex.Quote(user) + paths,
+			"chmod +a " + shlex.Quote(user+" allow read,execute") + paths,
+			"chmod " + shlex.Quote("A+user:"+user+":rx:allow") + paths,
 		}
 		if group := t.Staging.CommonGroup; group != "" {
-			ways = append(ways, "chgrp "+system.Quote(group)+paths+" && chmod g+rwx"+paths)
+			ways = append(ways, "chgrp "+shlex.Quote(group)+paths+" && chmod g+rwx"+paths)
 		}
 		if t.Staging.WorldReadable {
 			ways = append(ways, "chmod a+rx"+paths)

@@ -9,7 +9,7 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/payload"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 )
 
@@ -23,7 +23,7 @@ func (c *staged) runForeign(ctx context.Context, req request, load *payload.Payl
 	var words []string
 	for _, entry := range req.Env {
 		name, text, _ := strings.Cut(entry, "=")
-		words = append(words, system.Quote(name)+"="+system.Quote(text))
+		words = append(words, shlex.Quote(name)+"="+shlex.Quote(text))
 	}
 	words = append(words, foreign.Interpreter)
 	how, input := transport.Exec{Become: t.Become}, program
@@ -36,7 +36,7 @@ func (c *staged) runForeign(ctx context.Context, req request, load *payload.Payl
 			if err != nil {
 				return module.Result{}, err
 			}
-			words = append(words, system.Quote(path))
+			words = append(words, shlex.Quote(path))
 		}
 		if input = nil; t.Staging.Terminal && t.Place.HasTerminal() {
 			how.Pty = transport.CookedPty

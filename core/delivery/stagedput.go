@@ -10,7 +10,7 @@ import (
 
 	"github.com/pkg/sftp"
 
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 )
 
@@ -53,10 +53,10 @@ func (c *staged) putBy(ctx context.Context, method string, file transfer) error 
 	var out RawOutput
 	switch {
 	case method == "piped":
-		out, err = c.feed(ctx, transport.Exec{Command: "umask 77 && dd of=" + system.Quote(file.path) + " bs=65536"}, content)
+		out, err = c.feed(ctx, transport.Exec{Command: "umask 77 && dd of=" + shlex.Quote(file.path) + " bs=65536"}, content)
 	case method == "scp" && c.target.Staging.LegacySCP:
 		head := fmt.Sprintf("C0600 %d %s\n", file.size, path.Base(file.path))
-		out, err = c.feed(ctx, transport.Exec{Command: "scp -t " + system.Quote(file.path)}, io.MultiReader(strings.NewReader(head), content, strings.NewReader("\x00")))
+		out, err = c.feed(ctx, transport.Exec{Command: "scp -t " + shlex.Quote(file.path)}, io.MultiReader(strings.NewReader(head), content, strings.NewReader("\x00")))
 		out.Stderr += strings.Trim(out.Stdout, "\x00\x01\x02")
 	default: // OpenSSH's scp speaks SFTP too
 		return c.putBySFTP(ctx, file.path, content)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 )
 
@@ -85,7 +85,7 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	t, marker := c.target, "SHEVEK-"+rand.Text()
 	how := transport.Exec{Command: "/bin/sh", Become: t.Become}
 	if req.Wrapper != "" {
-		how.Command += " " + system.Quote(req.Wrapper) + " " + marker
+		how.Command += " " + shlex.Quote(req.Wrapper) + " " + marker
 		if t.Staging.Terminal && t.Place.HasTerminal() {
 			how.Pty = transport.RawPty
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -62,7 +63,7 @@ func (g terminalGiver) Run(ctx context.Context, cmd system.Command) (system.Outp
 	}
 	words := make([]string, len(cmd.Argv))
 	for i, word := range cmd.Argv {
-		words[i] = system.Quote(word)
+		words[i] = shlex.Quote(word)
 	}
 	cmd.Through = []string{"/bin/sh", "-c", script, enterTerminal + strings.Join(words, " ") + leaveTerminal}
 	return g.System.Run(ctx, cmd)

@@ -9,7 +9,7 @@ import (
 	"shevek/core/action"
 	"shevek/core/engine/event"
 	"shevek/core/playbook"
-	"shevek/core/system"
+	"shevek/core/python/fnmatch"
 	"shevek/core/value"
 )
 
@@ -75,7 +75,7 @@ func label(task *playbook.Task) string {
 
 // startsAt returns the test for the task that --start-at-task names.
 func startsAt(pattern string) func(*playbook.Task) bool {
-	matches := func(name string) bool { return name == pattern || system.Match(pattern, name) }
+	matches := func(name string) bool { return name == pattern || fnmatch.Match(pattern, name) }
 	return func(task *playbook.Task) bool {
 		return task.Name != nil && matches(value.Text(task.Name)) || matches(fullTitle(task))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/delivery"
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 	"shevek/core/transport"
 	"shevek/core/value"
 )
@@ -28,7 +28,7 @@ func (a *attempt) pythonWords() (string, error) {
 	if first, _, _ := strings.Cut(python, " "); python == "" || path.Base(first) == "env" {
 		return python, err
 	}
-	return system.Quote(python), err
+	return shlex.Quote(python), err
 }
 
 // stage reads the settings for payloads, if t's mode sends them. To keep them, it must.

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/playbook"
+	"shevek/core/python/shlex"
 	"shevek/core/template"
 	"shevek/core/transport"
 	"shevek/core/value"
@@ -171,7 +170,7 @@ func (s *settings) docker() transport.Container {
 		args = append(args, "--privileged")
 	}
 	return transport.Container{
-		Program: "docker", Args: s.string(config.DockerExtraArgs, nil), ExecArgs: shellquote.Join(args...),
+		Program: "docker", Args: s.string(config.DockerExtraArgs, nil), ExecArgs: shlex.Join(args),
 		Name: s.string(config.DockerHost, nil), User: s.string(config.DockerUser, s.keyword(playbook.RemoteUser)),
 	}
 }

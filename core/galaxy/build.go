@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/value"
 )
 
@@ -32,10 +32,7 @@ func (in *Installer) build(a *artifact, dir string) error {
 		return value.Problemf(meta.KeyPos("manifest"), "Shevek does not support the key 'manifest' of %s.", sourceFile).
 			WithRemedy("Use build_ignore, or install the archive that 'ansible-galaxy collection build' makes.")
 	}
-	ignored, err := ignoredBy(id, value.Texts(asList(meta, "build_ignore")))
-	if err != nil {
-		return err
-	}
+	ignored := ignoredBy(id, value.Texts(asList(meta, "build_ignore")))
 	if err := in.copyTree(from, dir, a.bound, ignored); err != nil {
 		return err
 	}
@@ -53,21 +50,13 @@ func asList(m *value.Map, key string) *value.List {
 }
 
 // ignoredBy returns the test for what stays out of a built collection. In a pattern, * matches slashes too.
-func ignoredBy(id identity, patterns []string) (func(name string, isDir bool) bool, error) {
+func ignoredBy(id identity, patterns []string) func(name string, isDir bool) bool {
 	patterns = append(patterns, manifestFile, filesFile, sourceFile, "galaxy.yaml", ".git", "*.pyc", "*.retry", "tests/output",
 		strings.Replace(id.name, ".", "-", 1)+"-*.tar.gz")
-	classes := regexp.MustCompile(`\\\[(!?)([^]]+?)\\\]`)
-	for i, pattern := range patterns {
-		pattern = strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern))
-		patterns[i] = strings.ReplaceAll(classes.ReplaceAllString(pattern, "[$1$2]"), "[!", "[^")
-	}
-	matcher, err := regexp.Compile("(?s)^(?:" + strings.Join(patterns, "|") + ")$")
-	if err != nil {
-		return nil, fmt.Errorf("a pattern of build_ignore is malformed: %w", err)
-	}
+	folders := []string{"CVS", ".bzr", ".hg", ".git", ".svn", "__pycache__", ".tox"}
 	return func(name string, isDir bool) bool {
-		return matcher.MatchString(name) || isDir && slices.Contains([]string{"CVS", ".bzr", ".hg", ".git", ".svn", "__pycache__", ".tox"}, filepath.Base(name))
-	}, nil
+		return fnmatch.MatchAny(patterns, name) || isDir && slices.Contains(folders, filepath.Base(name))
+	}
 }
 
 // copyTree copies a folder as dir. A link within the folder stays a link, and one to a file outside

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -192,9 +193,12 @@ func (r *iniReader) set(vars *value.Map, name, text string, pos *value.Pos) erro
 }
 
 func (r *iniReader) hosts(line string, pos *value.Pos) error {
-	words, err := splitWords(line)
+	words, err := shlex.Lexer{Separators: " \t", Comments: true}.Split(line)
+	if errors.Is(err, shlex.ErrOpenEscape) {
+		return value.Problemf(pos, "This host line ends in a backslash, but a line cannot be continued.")
+	}
 	if err != nil {
-		return value.Problemf(pos, "This host line %w.", err)
+		return value.Problemf(pos, "This host line has a quote that is not closed.")
 	}
 	if len(words) == 0 {
 		return nil
@@ -217,43 +221,4 @@ func (r *iniReader) hosts(line string, pos *value.Pos) error {
 		}
 	}
 	return r.addHosts(words[0], r.group, vars, pos)
-}
-
-// splitWords splits a line as Python's shlex does. Unlike in a shell, # starts a
-// comment even within a word, and in double quotes \ escapes only " and itself.
-func splitWords(line string) ([]string, error) {
-	if !strings.ContainsAny(line, `"'\#`) {
-		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' }), nil
-	}
-	var words []string
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(line) && (quote != 0 || line[i] != '#'); i++ {
-		switch c := line[i]; {
-		case c == '\\' && quote != '\'':
-			if i++; i == len(line) {
-				return nil, errors.New("ends in a backslash, but a line cannot be continued")
-			}
-			if quote == '"' && line[i] != '"' && line[i] != '\\' {
-				word = append(word, c)
-			}
-			word, inWord = append(word, line[i]), true
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote, inWord = c, true
-		case quote != 0 || c != ' ' && c != '\t':
-			word, inWord = append(word, c), true
-		case inWord:
-			words, word, inWord = append(words, string(word)), word[:0], false
-		}
-	}
-	if quote != 0 {
-		return nil, errors.New("has a quote that is not closed")
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words, nil
 }

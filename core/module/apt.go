@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -237,7 +238,7 @@ func (at *aptTask) options() string {
 // execute runs a command line that changes packages, or in check mode, where the
 // line has --simulate, only tells what it would change.
 func (at *aptTask) execute(line string) (out system.Output, err error) {
-	argv, err := splitWords(line)
+	argv, err := shlex.Split(line)
 	if err != nil {
 		return out, crashf("%v", err)
 	}
@@ -270,7 +271,7 @@ func (at *aptTask) setServicePolicy(status int) (restore func(), err error) {
 	undo, undoScript := system.Change(system.Remove{Path: path}), "rm -f "+path
 	if old.Err == nil {
 		changes, undo = append(changes, system.Rename{From: path, Path: saved}), system.Rename{From: saved, Path: path}
-		undoScript = "mv -f " + system.Quote(saved) + " " + path
+		undoScript = "mv -f " + shlex.Quote(saved) + " " + path
 	}
 	undone := at.ifLost(undoScript)
 	if err := at.write(append(changes, system.Rename{From: temp, Path: path})...); err != nil {

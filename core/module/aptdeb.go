@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -42,7 +43,7 @@ func (at *aptTask) installDebs() (Result, error) {
 			return Result{}, err
 		}
 		if needed {
-			files = append(files, system.Quote(joinPath(".", path)))
+			files = append(files, shlex.Quote(joinPath(".", path)))
 		}
 	}
 	if files == nil {

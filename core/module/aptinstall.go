@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -28,7 +29,7 @@ func (at *aptTask) expandPatterns() error {
 		before := len(specs)
 		pattern, arch, hasArch := strings.Cut(spec.name, ":")
 		for _, name := range names {
-			if system.Match(pattern, name) {
+			if fnmatch.Match(pattern, name) {
 				specs = append(specs, parsePackageSpec(name+flagIf(hasArch, ":"+arch)))
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -154,7 +156,7 @@ func (k *aptKeyTask) listCommand() system.Command {
 func (k *aptKeyTask) list(digits int) (ids []string, err error) {
 	out, err := k.probe(k.listCommand())
 	if err == nil && !out.OK() {
-		return nil, failf("Unable to list public keys").with("cmd", joinWords(k.listCommand().Argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
+		return nil, failf("Unable to list public keys").with("cmd", shlex.Join(k.listCommand().Argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
 	}
 	for _, line := range linesOf(string(out.Stdout)) {
 		if parts := strings.Fields(line); len(parts) > 1 && (parts[0] == "pub" || parts[0] == "sub") && !strings.Contains(line, "expired") {
@@ -183,7 +185,7 @@ func (k *aptKeyTask) receive(id string) error {
 	a, err := k.read(system.Query{Process: true})
 	argv := words{"adv", "--no-tty", "--keyserver", k.Server}
 	for _, name := range []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"} {
-		if proxy, _ := system.LookupEnv(a.Process.Env, name); proxy != "" {
+		if proxy, _ := python.LookupEnv(a.Process.Env, name); proxy != "" {
 			argv.add("--keyserver-options", "http-proxy="+proxy)
 			break
 		}
@@ -199,5 +201,5 @@ func (k *aptKeyTask) receive(id string) error {
 	if strings.Contains(string(out.Stdout), "not found on keyserver") {
 		msg = "Key " + id + " not found on keyserver " + k.Server
 	}
-	return cmp.Or(err, error(failf("%s", msg).with("cmd", joinWords(cmd.Argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)))
+	return cmp.Or(err, error(failf("%s", msg).with("cmd", shlex.Join(cmd.Argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -185,7 +186,7 @@ func (p *packing) members(old *system.File) (members []entry, err error) {
 				matched = e.path
 			}
 			isDest := old.Err == nil && e.Info.Dev == old.Info.Dev && e.Info.Inode == old.Info.Inode
-			if !matchesAny(p.Exclusions, matched) && !isDest && e.Info.Kind != system.KindSocket {
+			if !fnmatch.MatchAny(p.Exclusions, matched) && !isDest && e.Info.Kind != system.KindSocket {
 				members = append(members, e)
 			}
 		}

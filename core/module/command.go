@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -105,11 +106,11 @@ func (a commandArgs) words(t *task) (argv []string, shown value.Value, err error
 		empty := failf("Argument 'args' to run_command must be list or string").with("rc", 257, "cmd", nil)
 		return nil, nil, empty.because(errors.New("the command is empty"))
 	case a.UsesShell && text == "":
-		text = joinWords(argv)
+		text = shlex.Join(argv)
 	case a.UsesShell:
 		shown = value.Str(text)
 	case text != "":
-		if argv, err = splitWords(text); err != nil {
+		if argv, err = shlex.Split(text); err != nil {
 			return nil, nil, crashf("%v", err)
 		}
 		shown = value.Strs(argv)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
 
@@ -188,7 +189,7 @@ func toDict(v value.Value) (value.Value, error) {
 		}
 		return parsed, nil
 	}
-	pairs, err := splitWordsAt(text.Text, ", ")
+	pairs, err := shlex.Lexer{Separators: ", "}.Split(text.Text)
 	if err != nil || len(pairs) == 0 {
 		return nil, unparsed
 	}

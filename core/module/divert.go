@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -147,7 +148,7 @@ func (d *divertTask) update() error {
 		}
 	}
 	move := admin("mv", "-n", "--", d.now.to, d.wanted.to)
-	move.If, move.Unless = system.QuoteGlob(d.now.to), system.QuoteGlob(d.wanted.to)
+	move.If, move.Unless = fnmatch.Escape(d.now.to), fnmatch.Escape(d.wanted.to)
 	out, err := d.run(move)
 	if err == nil && out.Skipped == system.NotSkipped && !out.OK() {
 		return exitFailure(move.Argv, out)

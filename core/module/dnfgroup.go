@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/system"
+	"shevek/core/python/fnmatch"
 )
 
 // dnfBundle is what a name that starts with @ stands for.
@@ -55,7 +55,7 @@ func findGroup(listing, pattern string) (best dnfBundle, found bool) {
 		}
 		title := strings.TrimSpace(line[:at])
 		id, _, _ := strings.Cut(line[at+2:], ")")
-		if best.kind != "Group" && (system.Match(pattern, strings.ToLower(id)) || system.Match(pattern, strings.ToLower(title))) {
+		if best.kind != "Group" && (fnmatch.Match(pattern, strings.ToLower(id)) || fnmatch.Match(pattern, strings.ToLower(title))) {
 			best, found = dnfBundle{"Group", id, strings.HasPrefix(heading, "Installed")}, true
 			if strings.Contains(heading, "Environment") {
 				best.kind = "Environment"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"shevek/core/system"
+	"shevek/core/python/fnmatch"
 )
 
 const (
@@ -92,7 +92,7 @@ func (p packageSpec) accepts(version string) bool {
 	order := compareVersions(version, p.version)
 	switch p.operator {
 	case "=":
-		return system.Match(p.version, version)
+		return fnmatch.Match(p.version, version)
 	case ">=":
 		return order >= 0
 	case "<=":

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -48,7 +49,7 @@ func runExpect(t *task, a expectArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	argv, err := splitWords(a.Command)
+	argv, err := shlex.Split(a.Command)
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -14,7 +15,7 @@ func localFacts(s *survey) {
 	if s.FactPath == "" {
 		return
 	}
-	for _, path := range s.glob(joinPath(system.QuoteGlob(s.FactPath), "*.fact")) {
+	for _, path := range s.glob(joinPath(fnmatch.Escape(s.FactPath), "*.fact")) {
 		fact, complaint := s.localFact(path)
 		if complaint != "" {
 			s.warnings, fact = append(s.warnings, complaint), value.Str(complaint)

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python"
+	"shevek/core/python/fnmatch"
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -28,7 +31,7 @@ func platformFacts(s *survey) {
 	s.set("fqdn", fqdn, "hostname", hostname, "nodename", h.Nodename, "domain", domain, "userspace_bits", bits, "architecture", h.Machine)
 	if h.Machine == "x86_64" {
 		s.set("userspace_architecture", h.Machine)
-	} else if system.Match("i[3-6]86", h.Machine) {
+	} else if fnmatch.Match("i[3-6]86", h.Machine) {
 		s.set("architecture", "i386", "userspace_architecture", "i386")
 	}
 	if id := cmp.Or(s.text("/var/lib/dbus/machine-id"), s.text("/etc/machine-id")); id != "" {
@@ -122,7 +125,7 @@ func chrootFacts(s *survey) {
 	if first.Err != nil { // go by the inodes that ext, XFS and Btrfs give to their top
 		jailed = !slices.Contains([]uint64{2, 128, 256}, root.Info.Inode)
 	}
-	name, _ := system.LookupEnv(s.process.Env, "debian_chroot")
+	name, _ := python.LookupEnv(s.process.Env, "debian_chroot")
 	s.set("is_chroot", jailed || name != "")
 }
 
@@ -153,7 +156,7 @@ func systemdFacts(s *survey) {
 }
 
 func cmdlineFacts(s *survey) {
-	words, _ := splitWords(s.text("/proc/cmdline"))
+	words, _ := shlex.Split(s.text("/proc/cmdline"))
 	last, all := &value.Map{}, &value.Map{}
 	for _, word := range words {
 		key, text, hasText := strings.Cut(word, "=")
@@ -223,7 +226,7 @@ func userFacts(s *survey) {
 	user := s.host.User
 	var name string
 	for _, variable := range []string{"LOGNAME", "USER", "LNAME", "USERNAME"} {
-		text, _ := system.LookupEnv(s.process.Env, variable)
+		text, _ := python.LookupEnv(s.process.Env, variable)
 		name = cmp.Or(name, text)
 	}
 	if name != "" && name != user.Name {

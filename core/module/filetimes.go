@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python"
 	"shevek/core/system"
 )
 
@@ -52,7 +53,7 @@ func (t *task) stamp(text, format string) (system.Stamp, error) {
 // nodeZone returns the node's zone with its rules for summer time, if they can
 // be had.
 func nodeZone(host system.Host, env []string, localtime []byte) *time.Location {
-	if name, set := system.LookupEnv(env, "TZ"); set {
+	if name, set := python.LookupEnv(env, "TZ"); set {
 		if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
 			return zone
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -136,7 +137,7 @@ func (f *finder) listTree(top string) (*folder, error) {
 		var q system.Query
 		for _, dir := range level {
 			q.Paths = append(q.Paths, system.PathQuery{Path: dir.path, List: true})
-			q.Globs = append(q.Globs, joinPath(system.QuoteGlob(dir.path), "*/"), joinPath(system.QuoteGlob(dir.path), ".*/"))
+			q.Globs = append(q.Globs, joinPath(fnmatch.Escape(dir.path), "*/"), joinPath(fnmatch.Escape(dir.path), ".*/"))
 		}
 		a, err := f.read(q)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -104,7 +105,7 @@ func (f *findFilter) matchesAny(patterns []string, name string) (matched bool, e
 		if f.UseRegex {
 			matched, err = f.regexMatches(pattern, true, name)
 		} else {
-			matched = system.Match(pattern, name)
+			matched = fnmatch.Match(pattern, name)
 		}
 		if matched || err != nil {
 			break

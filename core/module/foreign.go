@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -46,7 +47,7 @@ func (c Call) foreignArguments() (string, error) {
 	case StyleOld:
 		var words strings.Builder
 		for name, v := range args.All() {
-			words.WriteString(name + "=" + system.Quote(value.Text(v)) + " ")
+			words.WriteString(name + "=" + shlex.Quote(value.Text(v)) + " ")
 		}
 		return words.String(), nil
 	}

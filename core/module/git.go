@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -158,8 +160,8 @@ func (g *gitTask) survey() (system.Answer, error) {
 }
 
 func (g *gitTask) sshCommand(env []string) string {
-	program, _ := system.LookupEnv(env, "GIT_SSH")
-	line, _ := system.LookupEnv(env, "GIT_SSH_COMMAND")
+	program, _ := python.LookupEnv(env, "GIT_SSH")
+	line, _ := python.LookupEnv(env, "GIT_SSH_COMMAND")
 	command := words{cmp.Or(program, line, "ssh"), g.SSHOptions}
 	option := func(wanted bool, text string) {
 		command.addIf(wanted && !strings.Contains(g.SSHOptions, text), "-o", text)
@@ -167,7 +169,7 @@ func (g *gitTask) sshCommand(env []string) string {
 	option(g.AcceptHostKey, "StrictHostKeyChecking=no")
 	option(g.AcceptNewHostKey, "StrictHostKeyChecking=accept-new")
 	option(true, "BatchMode=yes")
-	command.addIf(g.KeyFile != "", "-i", system.Quote(g.KeyFile))
+	command.addIf(g.KeyFile != "", "-i", shlex.Quote(g.KeyFile))
 	option(g.KeyFile != "", "IdentitiesOnly=yes")
 	return strings.Join(command, " ")
 }

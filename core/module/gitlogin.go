@@ -3,6 +3,7 @@ package module
 import (
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/system"
 )
 
@@ -17,7 +18,7 @@ func (g *gitTask) moveLoginToEnvironment(inherited []string) {
 	g.Repo = login.anonymous()
 	site := login.scheme + login.host
 	const helper = `!f() { printf "username=%s\npassword=%s\n" "$SHEVEK_GIT_USER" "$SHEVEK_GIT_PASSWORD"; }; f`
-	settings, _ := system.LookupEnv(inherited, "GIT_CONFIG_PARAMETERS")
+	settings, _ := python.LookupEnv(inherited, "GIT_CONFIG_PARAMETERS")
 	for _, setting := range []string{
 		"url." + site + "/.insteadOf=" + login.scheme + login.written + "@" + login.host + "/",
 		"credential." + site + ".helper=", // no other helper is asked, or told

@@ -9,7 +9,8 @@ import (
 	"net/url"
 	"strings"
 
-	"shevek/core/system"
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 	"shevek/core/value/digest"
 )
 
@@ -25,8 +26,8 @@ func (c *webClient) logInAhead(host string) error {
 	if c.Username != "" || !c.UseNetrc {
 		return nil
 	}
-	home, _ := system.LookupEnv(c.env, "HOME")
-	named, _ := system.LookupEnv(c.env, "NETRC")
+	home, _ := python.LookupEnv(c.env, "HOME")
+	named, _ := python.LookupEnv(c.env, "NETRC")
 	file, err := c.inspect(contentOf(cmp.Or(named, home+"/.netrc")))
 	if err != nil {
 		return err
@@ -46,7 +47,7 @@ func netrcLogin(text, host string) (user, password string) {
 		if inMacro = line != "" && (inMacro || strings.HasPrefix(line, "macdef")); inMacro || strings.HasPrefix(line, "#") {
 			continue
 		}
-		more, err := splitWords(strings.ReplaceAll(line, "'", `"'"`))
+		more, err := shlex.Split(strings.ReplaceAll(line, "'", `"'"`))
 		if err != nil {
 			more = strings.Fields(line)
 		}
@@ -94,7 +95,7 @@ func (c *webClient) answerChallenge(response *http.Response, target *url.URL) st
 // digestProof follows RFC 7616, for the quality of protection "auth" or none.
 func (c *webClient) digestProof(parameters, path string) string {
 	asked := map[string]string{}
-	pairs, _ := splitWordsAt(parameters, ", ")
+	pairs, _ := shlex.Lexer{Separators: ", "}.Split(parameters)
 	for _, pair := range pairs {
 		name, text, _ := strings.Cut(pair, "=")
 		asked[strings.ToLower(name)] = text

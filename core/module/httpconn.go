@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shevek/core/python"
 	"shevek/core/system"
 	"shevek/core/value/origin"
 )
@@ -97,10 +98,10 @@ func (c *impatientConn) Close() error {
 
 // setting returns a proxy variable of the node, for which lower case wins.
 func (c *webClient) setting(name string) string {
-	if text, set := system.LookupEnv(c.env, name); set {
+	if text, set := python.LookupEnv(c.env, name); set {
 		return text
 	}
-	text, _ := system.LookupEnv(c.env, strings.ToUpper(name))
+	text, _ := python.LookupEnv(c.env, strings.ToUpper(name))
 	return text
 }
 

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value/origin"
 	"shevek/core/value/trust"
@@ -61,11 +63,11 @@ func cipherSuites(lists []string) (ids []uint16, err error) {
 // try them: most chains need only the first set.
 func (c *webClient) trustStores() [][]string {
 	if c.CAPath != "" {
-		return [][]string{{system.QuoteGlob(c.CAPath)}}
+		return [][]string{{fnmatch.Escape(c.CAPath)}}
 	}
-	file, _ := system.LookupEnv(c.env, "SSL_CERT_FILE")
-	dirs, _ := system.LookupEnv(c.env, "SSL_CERT_DIR")
-	return trust.Stores(system.QuoteGlob(file), system.QuoteGlob(dirs))
+	file, _ := python.LookupEnv(c.env, "SSL_CERT_FILE")
+	dirs, _ := python.LookupEnv(c.env, "SSL_CERT_DIR")
+	return trust.Stores(fnmatch.Escape(file), fnmatch.Escape(dirs))
 }
 
 func (c *webClient) trust(roots *x509.CertPool, patterns []string) error {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -36,9 +38,9 @@ type initService struct {
 func initScript(name string) string { return joinPath("/etc/init.d", name) }
 
 func initQuery(name string) system.Query {
-	link := system.QuoteGlob(name)
+	link := fnmatch.Escape(name)
 	return system.Query{
-		Globs:    []string{system.QuoteGlob(initScript(name)), "/etc/rc?.d/S??" + link, "/etc/rc?.d/K??" + link},
+		Globs:    []string{fnmatch.Escape(initScript(name)), "/etc/rc?.d/S??" + link, "/etc/rc?.d/K??" + link},
 		Programs: []string{"service", "update-rc.d", "chkconfig", "rc-service"},
 	}
 }
@@ -50,7 +52,7 @@ func (a initArgs) statusProbes() []system.Command {
 		return nil
 	}
 	status := admin("service", a.Name, "status")
-	status.If = system.QuoteGlob(initScript(a.Name))
+	status.If = fnmatch.Escape(initScript(a.Name))
 	return []system.Command{status}
 }
 
@@ -71,7 +73,7 @@ func newInitService(t *task, a initArgs, where string) (*initService, error) {
 	if a.Enabled != nil && s.updateRcD == "" && s.chkconfig == "" && !s.openRC {
 		return nil, failf("Cannot enable or disable service %s: the node has neither update-rc.d nor chkconfig", a.Name)
 	}
-	if s.extra, err = splitWords(a.Arguments); err != nil {
+	if s.extra, err = shlex.Split(a.Arguments); err != nil {
 		return nil, crashf("%v", err)
 	}
 	return s, nil

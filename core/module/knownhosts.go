@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -52,7 +53,7 @@ func (k hostKey) covers(host string) (covered bool) {
 	}
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if pattern != "" && system.Match(strings.ReplaceAll(pattern, "[", "[[]"), host) {
+		if pattern != "" && fnmatch.Match(strings.ReplaceAll(pattern, "[", "[[]"), host) {
 			if covered = true; negated {
 				return false
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -68,7 +69,7 @@ func (a modprobeArgs) isLoaded(t *task) (bool, error) {
 }
 
 func (a modprobeArgs) toggle(t *task) (system.Output, error) {
-	params, err := splitWords(a.Params)
+	params, err := shlex.Split(a.Params)
 	if err != nil {
 		return system.Output{}, crashf("%v", err)
 	}

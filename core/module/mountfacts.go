@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -34,7 +35,9 @@ func runMountFacts(t *task, a mountFactsArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	matches := func(patterns []string, text string) bool { return len(patterns) == 0 || matchesAny(patterns, text) }
+	matches := func(patterns []string, text string) bool {
+		return len(patterns) == 0 || fnmatch.MatchAny(patterns, text)
+	}
 	mounts = slices.DeleteFunc(mounts, func(m *value.Map) bool {
 		return !matches(a.Devices, textAt(m, "device")) || !matches(a.Types, textAt(m, "fstype"))
 	})

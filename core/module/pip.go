@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -114,7 +116,7 @@ func (p *pipTask) ensureEnv() (missing bool, err error) {
 	if f, err := p.lstat(joinPath(p.Env, "bin/activate")); err != nil || f.Followed() != nil || p.Check {
 		return err == nil && f.Followed() == nil, err
 	}
-	argv, err := splitWords(p.EnvCommand)
+	argv, err := shlex.Split(p.EnvCommand)
 	if err != nil || len(argv) == 0 {
 		return false, failf("virtualenv_command is not a command: %s", p.EnvCommand)
 	}
@@ -167,7 +169,7 @@ func (p *pipTask) findPip() error {
 		if i < 0 {
 			return failf("Unable to find pip in the virtualenv, %s, under any of these names: pip3, pip. Make sure pip is present in the virtualenv.", p.Env)
 		}
-		path, _ := system.LookupEnv(a.Process.Env, "PATH")
+		path, _ := python.LookupEnv(a.Process.Env, "PATH")
 		p.pip, p.env = words{p.Env + []string{"/bin/pip3", "/bin/pip"}[i]}, append(p.env, "PATH="+p.Env+"/bin:"+path)
 		return nil
 	case strings.HasPrefix(p.Executable, "/"):
@@ -251,7 +253,7 @@ func (p *pipTask) predict(wanted []requirement) (Result, error) {
 var versionControlURL = value.LazyRegexp(`^(svn|git|hg|bzr)\+`)
 
 func (p *pipTask) execute(wanted []requirement) (Result, error) {
-	extra, err := splitWords(p.ExtraArgs)
+	extra, err := shlex.Split(p.ExtraArgs)
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -193,7 +194,7 @@ func (t *task) validateFile(r *replacement) error {
 	}
 	// The path goes in after the split, so that a space in it does no harm.
 	const place = "\x00"
-	argv, err := splitWords(strings.NewReplacer("%%", "%", "%s", place).Replace(r.validate))
+	argv, err := shlex.Split(strings.NewReplacer("%%", "%", "%s", place).Replace(r.validate))
 	if err != nil {
 		return crashf("%v", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"shevek/core/system"
+	"shevek/core/python/fnmatch"
 )
 
 // rpmPackage is a package's name, epoch, version, release and architecture.
@@ -84,7 +84,7 @@ func (p rpmPackage) matches(spec string) bool {
 		forms = append(forms, p.name+"-"+version, full, full+"."+p.arch)
 	}
 	return slices.ContainsFunc(forms, func(form string) bool {
-		return form == spec || strings.ContainsAny(spec, "*?[") && system.Match(spec, form)
+		return form == spec || strings.ContainsAny(spec, "*?[") && fnmatch.Match(spec, form)
 	})
 }
 

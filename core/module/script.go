@@ -3,6 +3,7 @@ package module
 import (
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -52,14 +53,14 @@ func runScript(t *task, a scriptArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	line := "trap " + system.Quote(system.RemovalScript(t.scratchDir)) + " EXIT\ntrap exit HUP INT TERM\n" +
-		strings.ReplaceAll(a.Line, ScriptPath, system.Quote(script)) + "\n"
+	line := "trap " + shlex.Quote(system.RemovalScript(t.scratchDir)) + " EXIT\ntrap exit HUP INT TERM\n" +
+		strings.ReplaceAll(a.Line, ScriptPath, shlex.Quote(script)) + "\n"
 	launcher := script + ".run"
 	if err := t.write(system.Chmod{Path: script, Perm: 0o700}, system.Create{Path: launcher, Content: strings.NewReader(line), Private: true, Unsynced: true}); err != nil {
 		return Result{}, err
 	}
 	t.handOverScratch()
-	return Result{Data: value.NewMap(1).Set("run", value.Str(". "+system.Quote(launcher)))}, nil
+	return Result{Data: value.NewMap(1).Set("run", value.Str(". "+shlex.Quote(launcher)))}, nil
 }
 
 // CutWord splits a command line after its first word, which it unquotes.
@@ -70,7 +71,7 @@ func CutWord(line string) (word, rest string, err error) {
 			continue
 		}
 		var words []string
-		if words, err = splitWords(line[:end]); err == nil {
+		if words, err = shlex.Split(line[:end]); err == nil {
 			return words[0], line[end:], nil
 		}
 	}

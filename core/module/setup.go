@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/system"
+	"shevek/core/python/fnmatch"
 	"shevek/core/value"
 )
 
@@ -78,7 +78,7 @@ func runSetup(t *task, a setupArgs) (Result, error) {
 	facts := value.NewMap(found.Len() + 2)
 	add := func(name string, v value.Value) {
 		if len(a.Filter) == 0 || slices.ContainsFunc(a.Filter, func(pattern string) bool {
-			return pattern == "" || system.Match(pattern, name) || system.Match("ansible_"+strings.ReplaceAll(pattern, "-", "_"), name)
+			return pattern == "" || fnmatch.Match(pattern, name) || fnmatch.Match("ansible_"+strings.ReplaceAll(pattern, "-", "_"), name)
 		}) {
 			facts.Set(name, v)
 		}

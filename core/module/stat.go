@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -76,7 +77,7 @@ func runStat(t *task, a statArgs) (Result, error) {
 
 // onPath is a command about a path, which is skipped if the path is missing.
 func onPath(path string, argv ...string) system.Command {
-	return system.Command{Argv: append(argv, "--", path), Sbin: true, If: system.QuoteGlob(path)}
+	return system.Command{Argv: append(argv, "--", path), Sbin: true, If: fnmatch.Escape(path)}
 }
 
 // realPath is Python's realpath for a symbolic link, which may lead nowhere.

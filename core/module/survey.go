@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -108,7 +109,7 @@ func (s *survey) textsOf(pattern string) []system.Text {
 
 // text returns a small file without the space around it, or "".
 func (s *survey) text(path string) string {
-	if texts := s.textsOf(system.QuoteGlob(path)); len(texts) > 0 {
+	if texts := s.textsOf(fnmatch.Escape(path)); len(texts) > 0 {
 		return strings.TrimSpace(texts[0].Data)
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -48,11 +49,11 @@ func runSynchronize(t *task, a rsyncArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	line.add("--out-format=" + system.Quote(changeMark+"%i %n%L"))
+	line.add("--out-format=" + shlex.Quote(changeMark+"%i %n%L"))
 	line.addIf(refuseOption("path", a.Src, a.Dest) != nil, "--")
-	shown := strings.Join(append(line, system.Quote(a.Src), system.Quote(a.Dest)), " ")
+	shown := strings.Join(append(line, shlex.Quote(a.Src), shlex.Quote(a.Dest)), " ")
 	var cmd system.Command
-	if cmd.Argv, err = splitWords(shown); err != nil {
+	if cmd.Argv, err = shlex.Split(shown); err != nil {
 		return Result{}, failf("Cannot read rsync_opts: %v", err)
 	}
 	if a.Password != "" {
@@ -89,7 +90,7 @@ func (a rsyncArgs) commandLine(t *task) (argv words, err error) {
 			return nil, err
 		}
 	}
-	argv[0] = system.Quote(argv[0])
+	argv[0] = shlex.Quote(argv[0])
 	argv.addIf(a.DelayUpdates, "--delay-updates", "-F")
 	argv.addIf(a.Compress, "--compress")
 	argv.addIf(a.Timeout != 0, "--timeout="+strconv.Itoa(a.Timeout))
@@ -110,9 +111,9 @@ func (a rsyncArgs) commandLine(t *task) (argv words, err error) {
 		if err != nil {
 			return nil, err
 		}
-		argv.add("--rsh=" + system.Quote(a.remoteShell(ssh)))
+		argv.add("--rsh=" + shlex.Quote(a.remoteShell(ssh)))
 	}
-	argv.addIf(a.RemoteRsync != "", "--rsync-path="+system.Quote(a.RemoteRsync))
+	argv.addIf(a.RemoteRsync != "", "--rsync-path="+shlex.Quote(a.RemoteRsync))
 	argv.add(a.Options...)
 	argv.addIf(a.Partial, "--partial")
 	argv.addIf(len(a.LinkDest) > 0, "-H", "-vv")
@@ -120,7 +121,7 @@ func (a rsyncArgs) commandLine(t *task) (argv words, err error) {
 		if strings.HasPrefix(joinPath(dir, ""), joinPath(a.Dest, "")) {
 			return nil, failf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", dirName(a.Dest), a.Dest)
 		}
-		argv.add("--link-dest=" + system.Quote(dir))
+		argv.add("--link-dest=" + shlex.Quote(dir))
 	}
 	return argv, nil
 }
@@ -131,5 +132,5 @@ func (a rsyncArgs) remoteShell(ssh string) string {
 	argv.addIf(a.PrivateKey != "", "-i", a.PrivateKey)
 	argv.addIf(a.Port != nil, "-o", "Port="+strconv.Itoa(orZero(a.Port)))
 	argv.addIf(!a.VerifyHost, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null")
-	return strings.TrimSpace(joinWords(argv) + " " + a.SSHArgs)
+	return strings.TrimSpace(shlex.Join(argv) + " " + a.SSHArgs)
 }

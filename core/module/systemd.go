@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -104,7 +105,7 @@ func (u *unitTask) prepare() error {
 		if err != nil {
 			return err
 		}
-		if _, set := system.LookupEnv(a.Process.Env, "XDG_RUNTIME_DIR"); !set {
+		if _, set := python.LookupEnv(a.Process.Env, "XDG_RUNTIME_DIR"); !set {
 			u.env = []string{fmt.Sprintf("XDG_RUNTIME_DIR=/run/user/%d", a.Host.User.UID)}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -137,7 +138,7 @@ func admin(argv ...string) system.Command { return system.Command{Argv: argv, Sb
 
 func cannotStart(cmd system.Command, e *system.Error) error {
 	return failf("Error executing command.").because(e).
-		with("rc", int(e.Errno), "stdout", "", "stderr", "", "cmd", joinWords(cmd.Argv))
+		with("rc", int(e.Errno), "stdout", "", "stderr", "", "cmd", shlex.Join(cmd.Argv))
 }
 
 // describePath adds the attributes of the path or dest that a result names, as

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/system"
 )
 
@@ -27,7 +28,7 @@ func runTempfile(t *task, a tempfileArgs) (Result, error) {
 	}
 	var dirs []string
 	for _, name := range []string{"TMPDIR", "TEMP", "TMP"} {
-		if dir, _ := system.LookupEnv(answer.Process.Env, name); dir != "" {
+		if dir, _ := python.LookupEnv(answer.Process.Env, name); dir != "" {
 			dirs = append(dirs, dir)
 		}
 	}

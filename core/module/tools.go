@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -73,7 +75,7 @@ func (t *task) tool(name string) (string, error) {
 	if a, err = t.read(system.Query{Process: true}); err != nil {
 		return "", err
 	}
-	path, _ := system.LookupEnv(a.Process.Env, "PATH")
+	path, _ := python.LookupEnv(a.Process.Env, "PATH")
 	dirs := strings.Split(path, ":")
 	for dir := range strings.SplitSeq(system.SbinDirs, ":") {
 		if !slices.Contains(dirs, dir) {
@@ -120,7 +122,7 @@ func (t *task) mustProbe(cmd system.Command) (string, error) {
 
 func exitFailure(argv []string, out system.Output) *failure {
 	return failf("%s", strings.TrimRight(string(out.Stderr), " \t\r\n")).
-		with("cmd", joinWords(argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
+		with("cmd", shlex.Join(argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
 }
 
 // withUmask returns cmd to be run under another umask.
@@ -267,8 +269,4 @@ func differs[T comparable](wanted *T, now T) bool { return wanted != nil && *wan
 func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return system.Match(pattern, name) })
 }

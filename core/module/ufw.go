@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -87,7 +88,7 @@ func (u *ufwTask) survey(withRules bool) (status, rules string, err error) {
 		return "", "", err
 	}
 	for _, cmd := range q.Commands {
-		u.commands = append(u.commands, joinWords(cmd.Argv))
+		u.commands = append(u.commands, shlex.Join(cmd.Argv))
 	}
 	return string(a.Commands[0].Stdout), string(firstOf(a.Commands[1:]).Stdout), u.refusal(a.Commands[0])
 }
@@ -110,9 +111,9 @@ func (u *ufwTask) execute(arguments ...string) error {
 
 func (u *ufwTask) call(run func(system.Command) (system.Output, error), arguments []string) (string, error) {
 	argv := append([]string{u.program}, arguments...)
-	shown := joinWords(argv)
+	shown := shlex.Join(argv)
 	if u.App != "" {
-		shown = strings.Replace(shown, " app "+system.Quote(u.App), " app "+singleQuoted(u.App), 1)
+		shown = strings.Replace(shown, " app "+shlex.Quote(u.App), " app "+singleQuoted(u.App), 1)
 	}
 	u.commands = append(u.commands, shown)
 	out, err := run(plain(argv...))

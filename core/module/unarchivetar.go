@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 )
 
@@ -37,7 +38,7 @@ func (u *unpacking) openTar(gzipped bool) (unpacker, error) {
 		return nil, fmt.Errorf(`Command "%s" could not handle archive: Unable to list files in the archive: %s`, a.program, answer.Commands[1].Stderr)
 	}
 	for _, line := range linesOf(string(answer.Commands[1].Stdout)) {
-		if name := strings.TrimLeft(unescape(line), "/"); !matchesAny(u.Exclude, name) {
+		if name := strings.TrimLeft(unescape(line), "/"); !fnmatch.MatchAny(u.Exclude, name) {
 			a.names = append(a.names, name)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 )
 
@@ -34,7 +35,7 @@ func (u *unpacking) openZip(file *system.File) (unpacker, error) {
 		return nil, err
 	}
 	for _, f := range reader.File {
-		if len(u.Include) > 0 && matchesAny(u.Include, f.Name) || len(u.Include) == 0 && !matchesAny(u.Exclude, f.Name) {
+		if len(u.Include) > 0 && fnmatch.MatchAny(u.Include, f.Name) || len(u.Include) == 0 && !fnmatch.MatchAny(u.Exclude, f.Name) {
 			a.files = append(a.files, f)
 		}
 	}
@@ -121,7 +122,7 @@ func (a *zipArchive) itemize(f *zip.File, there entry, zone *time.Location) (str
 		const precision = 2 * time.Second
 		age := modifiedAt(f, zone).Sub(info.Mtime)
 		if a.KeepNewer && age <= -precision {
-			a.kept = append(a.kept, system.QuoteGlob(f.Name))
+			a.kept = append(a.kept, fnmatch.Escape(f.Name))
 			return "", nil
 		}
 		mark(age.Abs() >= precision, 4, 't')

@@ -1,60 +1,13 @@
 package module
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/system"
 	"shevek/core/value"
 )
-
-// splitWords is Python's shlex.split.
-func splitWords(text string) ([]string, error) { return splitWordsAt(text, " \t\r\n") }
-
-func splitWordsAt(text, separators string) (words []string, err error) {
-	var word []byte
-	var quote byte
-	started := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quote != 0 && c == quote:
-			quote = 0
-		case c == '\\' && quote != '\'':
-			if i++; i == len(text) {
-				return nil, errors.New("No escaped character")
-			}
-			if quote != 0 && text[i] != '"' && text[i] != '\\' {
-				word = append(word, c)
-			}
-			word, started = append(word, text[i]), true
-		case quote != 0:
-			word = append(word, c)
-		case c == '\'' || c == '"':
-			quote, started = c, true
-		case strings.IndexByte(separators, c) < 0:
-			word, started = append(word, c), true
-		case started:
-			words, word, started = append(words, string(word)), nil, false
-		}
-	}
-	if quote != 0 {
-		return nil, errors.New("No closing quotation")
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, nil
-}
-
-// joinWords is Python's shlex.join.
-func joinWords(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = system.Quote(word)
-	}
-	return strings.Join(quoted, " ")
-}
 
 var variablePattern = value.LazyRegexp(`\$(\w+|\{[^}]*\})`)
 
@@ -82,7 +35,7 @@ func (t *task) expand(words []string) ([]string, error) {
 			homes[q.Users[i]] = user.Home
 		}
 	}
-	if home, ok := system.LookupEnv(a.Process.Env, "HOME"); ok {
+	if home, ok := python.LookupEnv(a.Process.Env, "HOME"); ok {
 		homes[""] = home
 	} else if me, err := t.read(system.Query{Host: true}); err == nil && me.Host.User.Name != "" {
 		homes[""] = me.Host.User.Home
@@ -101,7 +54,7 @@ func tildeName(word string) (string, bool) {
 
 func expandVariables(word string, env []string) string {
 	return variablePattern().ReplaceAllStringFunc(word, func(reference string) string {
-		if text, ok := system.LookupEnv(env, strings.Trim(reference, "${}")); ok {
+		if text, ok := python.LookupEnv(env, strings.Trim(reference, "${}")); ok {
 			return text
 		}
 		return reference

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 )
 
@@ -50,7 +51,7 @@ func followNotes(ctx context.Context, sys system.System, notes []noted) error {
 	var q system.Query
 	for _, n := range notes {
 		q.Texts = append(q.Texts, n.StatusFile())
-		q.Globs = append(q.Globs, system.QuoteGlob(n.Prefix)+"*")
+		q.Globs = append(q.Globs, fnmatch.Escape(n.Prefix)+"*")
 	}
 	found, err := sys.Read(ctx, q)
 	if err != nil {

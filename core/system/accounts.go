@@ -49,13 +49,3 @@ func MergeEnv(lists ...[]string) []string {
 	}
 	return merged
 }
-
-// LookupEnv returns the last value of key in a list of KEY=value.
-func LookupEnv(env []string, key string) (string, bool) {
-	for _, pair := range slices.Backward(env) {
-		if name, text, _ := strings.Cut(pair, "="); name == key {
-			return text, true
-		}
-	}
-	return "", false
-}

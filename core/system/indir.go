@@ -6,6 +6,8 @@ import (
 	"net"
 	"slices"
 	"strings"
+
+	"shevek/core/python/fnmatch"
 )
 
 // InDir returns sys with dir as its working folder, or sys itself if dir is
@@ -40,7 +42,7 @@ func (d inDir) given(asked, answer string) string {
 func (d inDir) patterns(patterns []string) []string {
 	patterns = slices.Clone(patterns)
 	for i, pattern := range patterns {
-		patterns[i] = inDir{dir: QuoteGlob(d.dir)}.path(pattern)
+		patterns[i] = inDir{dir: fnmatch.Escape(d.dir)}.path(pattern)
 	}
 	return patterns
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net"
 	"time"
+
+	"shevek/core/python/shlex"
 )
 
 // LogEntry is a line for a node's system log.
@@ -37,5 +39,5 @@ func (*OS) Log(e LogEntry) {
 
 // Log implements Node. The entry goes ahead of the next request.
 func (s *Shell) Log(e LogEntry) {
-	s.sendLater(fmt.Sprintf("_log %d.%d %s %s %s", e.Facility<<3, info, Quote(e.Tag), Quote(e.Text), Quote(e.Socket)))
+	s.sendLater(fmt.Sprintf("_log %d.%d %s %s %s", e.Facility<<3, info, shlex.Quote(e.Tag), shlex.Quote(e.Text), shlex.Quote(e.Socket)))
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"shevek/core/python/shlex"
 )
 
 // A note says that a process has temporary files whose paths start with a prefix, so that they
@@ -66,7 +68,7 @@ func startTime(status string) string {
 
 // RemovalScript returns shell that removes all whose path starts with prefix, and then the note of it.
 func RemovalScript(prefix string) string {
-	return "rm -rf -- " + Quote(prefix) + "* && rm -f " + notesPrefix + "*-" + Quote(path.Base(prefix))
+	return "rm -rf -- " + shlex.Quote(prefix) + "* && rm -f " + notesPrefix + "*-" + shlex.Quote(path.Base(prefix))
 }
 
 // localOwner names a process of this machine as a note does, or is "" where there is no /proc.
@@ -101,6 +103,6 @@ func lendLocalNotes() {
 }
 
 func (s shellSystem) Note(prefix string) func() {
-	s.sendLater("_note " + notesPrefix + " " + Quote(prefix))
-	return func() { s.sendLater("_unnote " + notesPrefix + " " + Quote(path.Base(prefix))) }
+	s.sendLater("_note " + notesPrefix + " " + shlex.Quote(prefix))
+	return func() { s.sendLater("_unnote " + notesPrefix + " " + shlex.Quote(path.Base(prefix))) }
 }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"shevek/core/python"
 )
 
 func (s osSystem) Run(ctx context.Context, cmd Command) (Output, error) {
@@ -112,7 +114,7 @@ func (s osSystem) prepare(ctx context.Context, c Command) (*exec.Cmd, *Error) {
 
 // searchPath returns the PATH that a command with the added env would get.
 func searchPath(env []string) string {
-	if path, ok := LookupEnv(env, "PATH"); ok {
+	if path, ok := python.LookupEnv(env, "PATH"); ok {
 		return path
 	}
 	if path, ok := os.LookupEnv("PATH"); ok {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"shevek/core/python/shlex"
 )
 
 //go:embed shell.sh
@@ -106,7 +108,7 @@ func (s *Shell) preamble() string {
 	mark := "@" + rand.Text()[:20]
 	go s.receive(mark)
 	// What the login printed is no part of the first reply.
-	return "_m=" + mark + "\n" + withoutComments(shellFunctions+sessionFunctions) + "_tell " + Quote(withoutComments(wardenFunctions)) + "\n_r hello\n"
+	return "_m=" + mark + "\n" + withoutComments(shellFunctions+sessionFunctions) + "_tell " + shlex.Quote(withoutComments(wardenFunctions)) + "\n_r hello\n"
 }
 
 func withoutComments(source string) string {
@@ -229,7 +231,7 @@ func pathWord(path string) string {
 	if path != "" && path[0] != '/' {
 		path = "./" + path
 	}
-	return Quote(path)
+	return shlex.Quote(path)
 }
 
 // patternWord is pathWord for a pattern.

@@ -5,6 +5,8 @@ import (
 	"net"
 	"slices"
 	"strings"
+
+	"shevek/core/python/shlex"
 )
 
 // Dial asks the Shell's Reach.
@@ -30,7 +32,7 @@ func (c Command) Script() string {
 	}
 	script.WriteString("exec env --")
 	for _, word := range slices.Concat(c.Env, c.Argv) {
-		script.WriteString(" " + Quote(word))
+		script.WriteString(" " + shlex.Quote(word))
 	}
 	return script.String()
 }

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"shevek/core/nss"
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 )
 
 // readScript is the script for a Query, with a handler for the records of each
@@ -36,7 +38,7 @@ func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	script.askFiles(q, &a)
 	script.askAccounts(q, &a)
 	for i, name := range q.Programs {
-		script.ask(fmt.Sprintf(`_find %s %s:%s && _t program "$_p"`, Quote(name), searchWord(s.env), SbinDirs),
+		script.ask(fmt.Sprintf(`_find %s %s:%s && _t program "$_p"`, shlex.Quote(name), searchWord(s.env), SbinDirs),
 			func(r record) { a.Programs[i] = r.text() })
 	}
 	for i, cmd := range q.Commands {
@@ -47,8 +49,8 @@ func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
 	}
 	if q.Host {
 		host := "_host"
-		if zone, ok := LookupEnv(s.env, "TZ"); ok {
-			host = "(export TZ=" + Quote(zone) + "; _host)"
+		if zone, ok := python.LookupEnv(s.env, "TZ"); ok {
+			host = "(export TZ=" + shlex.Quote(zone) + "; _host)"
 		}
 		script.ask(host, func(r record) { takeHost(r, &a.Host) })
 	}
@@ -128,7 +130,7 @@ func matchedPath(pattern string, r record) (string, bool) {
 func (r *readScript) askAccounts(q Query, a *Answer) {
 	askEntry := func(database, key string, take func(fields []string)) {
 		if plainKey(key) && !strings.ContainsAny(key, "\n\x00") {
-			r.ask("_entry "+database+" "+Quote(key), func(rec record) { take(entryFields(rec)) })
+			r.ask("_entry "+database+" "+shlex.Quote(key), func(rec record) { take(entryFields(rec)) })
 		}
 	}
 	for i, key := range q.Users {
@@ -159,7 +161,7 @@ func pathScript(q PathQuery) string {
 	step(q.Space, "_space "+path)
 	step(q.List, "_list "+path)
 	step(q.Content, "_file data "+path+" "+contentCommand(q))
-	step(q.Sum != "", "_file sum "+path+" "+Quote(q.Sum+"sum"))
+	step(q.Sum != "", "_file sum "+path+" "+shlex.Quote(q.Sum+"sum"))
 	if steps == nil {
 		return "_path " + path
 	}
@@ -177,7 +179,7 @@ func contentCommand(q PathQuery) string {
 		escape := strings.NewReplacer(`\`, `\\`, `/`, `\/`, `.`, `\.`, `*`, `\*`, `[`, `\[`, `^`, `\^`, `$`, `\$`, "\n", `\n`)
 		command := "sed -n -e ''"
 		for _, first := range slices.Compact(slices.Sorted(slices.Values(q.Stanzas))) {
-			command += " -e " + Quote("/^"+escape.Replace(first)+"$/,/^$/p")
+			command += " -e " + shlex.Quote("/^"+escape.Replace(first)+"$/,/^$/p")
 		}
 		return command
 	case q.MaxContent > 0:

@@ -9,12 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"shevek/core/python"
+	"shevek/core/python/shlex"
 )
 
 // searchWord is the PATH that a command with the added env would get.
 func searchWord(env []string) string {
-	if path, ok := LookupEnv(env, "PATH"); ok {
-		return Quote(path)
+	if path, ok := python.LookupEnv(env, "PATH"); ok {
+		return shlex.Quote(path)
 	}
 	return `"$PATH"`
 }
@@ -29,19 +32,19 @@ func (s shellSystem) jobScript(c Command, launcher, check, action string) string
 	var exports, oddNames, arguments string
 	for _, pair := range env {
 		if name, _, _ := strings.Cut(pair, "="); isShellName(name) {
-			exports += "export " + Quote(pair) + "; "
+			exports += "export " + shlex.Quote(pair) + "; "
 		} else {
-			oddNames += " " + Quote(pair)
+			oddNames += " " + shlex.Quote(pair)
 		}
 	}
 	if oddNames != "" {
 		launcher += ` "$_env" --` + oddNames
 	}
 	for _, word := range c.Through {
-		launcher += " " + Quote(word)
+		launcher += " " + shlex.Quote(word)
 	}
 	for _, arg := range c.Argv[1:] {
-		arguments += " " + Quote(arg)
+		arguments += " " + shlex.Quote(arg)
 	}
 	input := ""
 	if len(c.Stdin) == 0 {
@@ -66,7 +69,7 @@ func (s shellSystem) jobScript(c Command, launcher, check, action string) string
 	if c.Sbin {
 		more = SbinDirs
 	}
-	return script + fmt.Sprintf("_program %s %s %s %s && %s", Quote(c.Argv[0]), searchWord(env), more, check, action)
+	return script + fmt.Sprintf("_program %s %s %s %s && %s", shlex.Quote(c.Argv[0]), searchWord(env), more, check, action)
 }
 
 func isShellName(name string) bool {
@@ -139,8 +142,8 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 	}
 	if c.Timed {
 		date := "date '" + ClockFormat + "'"
-		if zone, set := LookupEnv(s.env, "TZ"); set {
-			date = "TZ=" + Quote(zone) + " " + date
+		if zone, set := python.LookupEnv(s.env, "TZ"); set {
+			date = "TZ=" + shlex.Quote(zone) + " " + date
 		}
 		action = "{ _date() { " + date + "; }; _timed=1; _clock began; " + action + "; }"
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"shevek/core/python/shlex"
 )
 
 // chunkSize keeps a piece of content, even in base64, within what one argument
@@ -140,7 +142,7 @@ func printCommand(data []byte, suffix string) string {
 			return "printf %s " + base64.StdEncoding.EncodeToString(data) + " | base64 -d"
 		}
 	}
-	return "printf %s " + Quote(string(data)) + suffix
+	return "printf %s " + shlex.Quote(string(data)) + suffix
 }
 
 func changeScript(change Change) string {
@@ -154,7 +156,7 @@ func changeScript(change Change) string {
 	case Sync:
 		return "_sync -f " + path
 	case Symlink: // ln would make the link inside a folder that is there
-		return "_absent " + path + " && ln -s -- " + Quote(c.To) + " " + path
+		return "_absent " + path + " && ln -s -- " + shlex.Quote(c.To) + " " + path
 	case Link:
 		return "_absent " + path + " && ln " + pathWord(c.To) + " " + path
 	case Rename:

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/system/systemtest"
 )
@@ -31,7 +32,7 @@ func eachNode(t *testing.T, test func(t *testing.T, open func(*testing.T) system
 				t.Skip("needs Linux with " + argv[0])
 			}
 			if t.Parallel(); argv[0] == "busybox" {
-				argv = append([]string{"env", system.Quote("PATH=" + applets(t) + ":" + os.Getenv("PATH"))}, argv...)
+				argv = append([]string{"env", shlex.Quote("PATH=" + applets(t) + ":" + os.Getenv("PATH"))}, argv...)
 			}
 			test(t, func(t *testing.T) system.Node { return systemtest.LocalShell(t, "/bin/sh", "-c", warded(argv)) })
 		})

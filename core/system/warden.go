@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"shevek/core/python/shlex"
 )
 
 // Warden clears up after a session that could not: one that was killed, or lost its
@@ -51,7 +53,7 @@ func (s *slots) keep(script string, tell func(line string)) (forget func()) {
 	}
 	slot := s.free[len(s.free)-1]
 	s.free = s.free[:len(s.free)-1]
-	tell(fmt.Sprintf("_keep %d %s", slot, Quote(script)))
+	tell(fmt.Sprintf("_keep %d %s", slot, shlex.Quote(script)))
 	return sync.OnceFunc(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -100,7 +102,7 @@ func (w *osWarden) close() {
 	w.cmd, w.input = nil, nil
 }
 
-func (s *Shell) tell(line string) { s.sendLater("_tell " + Quote(line)) }
+func (s *Shell) tell(line string) { s.sendLater("_tell " + shlex.Quote(line)) }
 
 // sendLater has the shell run a line, which must print nothing, ahead of the next request.
 func (s *Shell) sendLater(line string) {

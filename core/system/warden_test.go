@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -75,7 +76,7 @@ func TestWardenRunsWhatWasNotForgotten(t *testing.T) {
 	eachLoss(t, func(t *testing.T, s losableSession, dir string) {
 		const odd = "it's\n$odd"
 		forget := s.IfLost(": >forgotten")
-		s.IfLost(": >" + system.Quote(odd))
+		s.IfLost(": >" + shlex.Quote(odd))
 		forget()
 		s.IfLost(": >reused")
 		if a, err := s.Read(s.ctx, system.Query{Globs: []string{"*"}}); err != nil || len(a.Globs[0]) > 0 {

@@ -5,12 +5,14 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"shevek/core/python"
 )
 
 // localZone reads the zone afresh, as the C library does for a process that starts with env,
 // because a task may have changed it since this one started.
 func localZone(env []string) *time.Location {
-	name, set := LookupEnv(MergeEnv(os.Environ(), env), "TZ")
+	name, set := python.LookupEnv(MergeEnv(os.Environ(), env), "TZ")
 	if !set {
 		name = "/etc/localtime"
 	}

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 )
 
 // Become says how to run a command as another user. The zero value stays the login user.
@@ -43,7 +41,7 @@ func (b Become) usesSudo() bool { return b.User != "" && b.Method == Sudo }
 func prompt(key string) string { return "[sudo via shevek, key=" + key + "] password:" }
 
 func (b Become) flags() ([]string, error) {
-	flags, err := shellquote.Split(b.Flags)
+	flags, err := shlex.Split(b.Flags)
 	if err != nil {
 		return nil, fmt.Errorf("Cannot read become_flags: %w", err)
 	}
@@ -88,10 +86,10 @@ func (b Become) wrap(script, key string) (string, error) {
 func (b Become) exec(first string, args []string) string {
 	words := []string{"exec", b.Exe}
 	if b.Dir != "" {
-		words = append([]string{"cd", system.Quote(b.Dir), "&&"}, words...)
+		words = append([]string{"cd", shlex.Quote(b.Dir), "&&"}, words...)
 	}
 	for _, arg := range args {
-		words = append(words, system.Quote(arg))
+		words = append(words, shlex.Quote(arg))
 	}
 	return shellCommand(first + strings.Join(words, " "))
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
+	"shevek/core/python/shlex"
 )
 
 // Container is a running container, reached by "docker exec" or "podman exec". As under
@@ -28,7 +28,7 @@ func (c Container) Connect(ctx context.Context) (Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s command not found in PATH", c.Program)
 	}
-	args, err := shellquote.Split(c.Args + " exec " + c.ExecArgs)
+	args, err := shlex.Split(c.Args + " exec " + c.ExecArgs)
 	if err != nil {
 		return nil, fmt.Errorf("Cannot read the extra arguments of %s: %w", c.Program, err)
 	} else if strings.HasPrefix(c.Name, "-") {

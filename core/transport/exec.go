@@ -8,9 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 )
 
 // Exec is one command, run with the command line that Ansible would send. Unlike
@@ -42,11 +40,11 @@ func (e Exec) Start(ctx context.Context, conn Conn) (*Process, error) {
 	}
 	if e.Become.User != "" {
 		var err error
-		if command, err = e.Become.ansibleLine(shell+" -c "+system.Quote("echo "+h.marker+" ; "+command), h.prompt); err != nil {
+		if command, err = e.Become.ansibleLine(shell+" -c "+shlex.Quote("echo "+h.marker+" ; "+command), h.prompt); err != nil {
 			return nil, err
 		}
 	}
-	command = shell + " -c " + system.Quote(command+" && sleep 0")
+	command = shell + " -c " + shlex.Quote(command+" && sleep 0")
 	if e.Trace != nil {
 		e.Trace(command)
 	}
@@ -65,7 +63,7 @@ func (b Become) ansibleLine(command, prompt string) (string, error) {
 	}
 	switch {
 	case b.Method == Su:
-		return strings.Join([]string{b.Exe, b.Flags, b.User, "-c", system.Quote(command)}, " "), nil
+		return strings.Join([]string{b.Exe, b.Flags, b.User, "-c", shlex.Quote(command)}, " "), nil
 	case b.Method == Doas && b.Password == "" && !slices.Contains(flags, "-n"):
 		return strings.Join([]string{b.Exe, b.Flags, "-n", "-u", b.User, command}, " "), nil
 	case b.Method == Doas:
@@ -73,10 +71,10 @@ func (b Become) ansibleLine(command, prompt string) (string, error) {
 	}
 	words := []string{b.Exe, b.Flags, "", "-u", b.User, command}
 	if b.Password != "" {
-		words[1], words[2] = shellquote.Join(allowPrompt(flags)...), `-p "`+prompt+`"`
+		words[1], words[2] = shlex.Join(allowPrompt(flags)), `-p "`+prompt+`"`
 	}
 	if b.Dir != "" {
-		words = append([]string{"cd", system.Quote(b.Dir), "&&"}, words...)
+		words = append([]string{"cd", shlex.Quote(b.Dir), "&&"}, words...)
 	}
 	return strings.Join(words, " "), nil
 }

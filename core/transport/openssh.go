@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 )
 
 // openSSH returns the path of OpenSSH's client.
@@ -125,7 +125,7 @@ func (p *sshProgram) offerPassword(cmd *exec.Cmd) (forget func(), err error) {
 	const methods = 3 // that may each ask once: a PIN, keyboard-interactive and password
 	t, fifo, askpass := p.opts.target, filepath.Join(p.dir, "secret"), filepath.Join(p.dir, "askpass")
 	script := fmt.Sprintf("#!/bin/sh\ncase $1 in *%s*) IFS= read -r s <%s && [ -n \"$s\" ] && printf '%%s\\n' \"$s\";; *) exit 1;; esac\n",
-		system.Quote(t.passwordPrompt()), system.Quote(fifo))
+		shlex.Quote(t.passwordPrompt()), shlex.Quote(fifo))
 	if err := errors.Join(syscall.Mkfifo(fifo, 0o600), writeProgram(askpass, script)); err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 )
 
 // maxJumps stops a jump host that is configured to be reached through itself.
@@ -82,10 +82,10 @@ func jumpTarget(opts *options) (Target, error) {
 	t := Target{Host: hop.Hostname(), User: hop.User.Username(), HostKeyChecking: true, Timeout: opts.timeout, jumps: opts.target.jumps + 1}
 	t.Port, _ = strconv.Atoi(hop.Port()) // 0 leaves it to the SSH options
 	if at >= 0 {
-		t.Args = "-J " + system.Quote(opts.proxyJump[:at])
+		t.Args = "-J " + shlex.Quote(opts.proxyJump[:at])
 	}
 	if opts.configFile != "" {
-		t.Args += " -F " + system.Quote(opts.configFile)
+		t.Args += " -F " + shlex.Quote(opts.configFile)
 	}
 	return t, nil
 }

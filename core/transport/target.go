@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
+	"shevek/core/python/shlex"
 )
 
 // Target is an SSH server and how to log in to it, as the inventory gives them.
@@ -31,8 +31,8 @@ type Target struct {
 
 // args returns the options that Ansible would give to ssh, in its order.
 func (t Target) args() ([]string, error) {
-	args, err := shellquote.Split(t.LeadArgs)
-	rest, restErr := shellquote.Split(t.Args)
+	args, err := shlex.Split(t.LeadArgs)
+	rest, restErr := shlex.Split(t.Args)
 	if err != nil || restErr != nil {
 		return nil, errors.New("Cannot read ssh_args, ssh_common_args or ssh_extra_args: a quote is not closed.")
 	}

@@ -89,40 +89,6 @@ func nextRune(s string) (r rune, size int) {
 	return r, size
 }
 
-func appendQuoted(b []byte, s string, binary bool) []byte {
-	quote := '\''
-	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
-		quote = '"'
-	}
-	b = append(b, byte(quote))
-	for s != "" {
-		r, size := rune(s[0]), 1
-		if !binary {
-			r, size = nextRune(s)
-		}
-		s = s[size:]
-		switch {
-		case r == quote || r == '\\':
-			b = append(b, '\\', byte(r))
-		case r == '\n':
-			b = append(b, `\n`...)
-		case r == '\r':
-			b = append(b, `\r`...)
-		case r == '\t':
-			b = append(b, `\t`...)
-		case unicode.IsPrint(r) && (!binary || r < utf8.RuneSelf):
-			b = utf8.AppendRune(b, r)
-		case r <= 0xff:
-			b = fmt.Appendf(b, `\x%02x`, r)
-		case r <= 0xffff:
-			b = fmt.Appendf(b, `\u%04x`, r)
-		default:
-			b = fmt.Appendf(b, `\U%08x`, r)
-		}
-	}
-	return append(b, byte(quote))
-}
-
 // FormatFloat is Python's repr of a float.
 func FormatFloat(f float64) string {
 	switch abs := math.Abs(f); {
@@ -203,4 +169,38 @@ func CutLine(text string) (line, ending, rest string) {
 		size = 2
 	}
 	return text[:at], text[at : at+size], text[at+size:]
+}
+
+func appendQuoted(b []byte, s string, binary bool) []byte {
+	quote := '\''
+	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
+		quote = '"'
+	}
+	b = append(b, byte(quote))
+	for s != "" {
+		r, size := rune(s[0]), 1
+		if !binary {
+			r, size = nextRune(s)
+		}
+		s = s[size:]
+		switch {
+		case r == quote || r == '\\':
+			b = append(b, '\\', byte(r))
+		case r == '\n':
+			b = append(b, `\n`...)
+		case r == '\r':
+			b = append(b, `\r`...)
+		case r == '\t':
+			b = append(b, `\t`...)
+		case unicode.IsPrint(r) && (!binary || r < utf8.RuneSelf):
+			b = utf8.AppendRune(b, r)
+		case r <= 0xff:
+			b = fmt.Appendf(b, `\x%02x`, r)
+		case r <= 0xffff:
+			b = fmt.Appendf(b, `\u%04x`, r)
+		default:
+			b = fmt.Appendf(b, `\U%08x`, r)
+		}
+	}
+	return append(b, byte(quote))
 }

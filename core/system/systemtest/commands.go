@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/python"
 	"shevek/core/system"
 )
 
@@ -55,8 +56,8 @@ func testEnvironment(n node) {
 		n.both(cmd, func(out system.Output) { equal(n, "program", string(out.Stdout), "ran\n") })
 	}
 	after := n.read(system.Query{Process: true}).Process
-	_, leaked := system.LookupEnv(after.Env, "ODD")
-	_, hasPath := system.LookupEnv(after.Env, "PATH")
+	_, leaked := python.LookupEnv(after.Env, "ODD")
+	_, hasPath := python.LookupEnv(after.Env, "PATH")
 	equal(n, "the node's own environment", hasPath && !leaked, true)
 	equal(n, "the node's own folder", after.Dir, before.Dir)
 }

@@ -10,6 +10,7 @@ import (
 	"testing/iotest"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 	"shevek/core/value/digest"
 )
@@ -52,7 +53,7 @@ func testOddNames(n node) {
 		equal(n, "real path", f.Real, n.dir+name)
 		equal(n, "content", string(f.Data), name)
 		equal(n, "sha1", f.Sum, sum("sha1", name))
-		matches := n.read(system.Query{Globs: []string{system.QuoteGlob(n.dir + name)}}).Globs[0]
+		matches := n.read(system.Query{Globs: []string{fnmatch.Escape(n.dir + name)}}).Globs[0]
 		equal(n, "quoted glob", strings.Join(matches, ","), n.dir+name)
 		n.write(system.Remove{Path: n.dir + "link"})
 	}
@@ -126,7 +127,7 @@ func testListing(n node) {
 	n.tree()
 	equal(n, "names", strings.Join(n.file(system.PathQuery{List: true}).Names, ","), "..i,.h,B x,a1,a2,al,d,empty")
 	equal(n, "empty", len(n.file(system.PathQuery{Path: "empty", List: true}).Names), 0)
-	dir := system.QuoteGlob(n.dir)
+	dir := fnmatch.Escape(n.dir)
 	texts := n.read(system.Query{Texts: []string{dir + "a*", dir + "d/a3", dir + "d", dir + "nothing"}}).Texts
 	want := [][]system.Text{
 		{{Path: n.dir + "a1", Data: "one\n"}, {Path: n.dir + "a2", Data: "two\n\n no end"}},
@@ -143,7 +144,7 @@ func testGlobs(n node) {
 		"*": "B x,a1,a2,al,d,empty", ".*": "..i,.h", "a?": "a1,a2,al", "a[0-9]": "a1,a2", "a[!1]": "a2,al",
 		"*/a*": "d/a3", "B *": "B x", "*/": "d/,empty/", "al": "al", "x*": "", "x": "", "a[": "", "$(echo a1)*": "",
 	} {
-		matches := n.read(system.Query{Globs: []string{system.QuoteGlob(n.dir) + pattern}}).Globs[0]
+		matches := n.read(system.Query{Globs: []string{fnmatch.Escape(n.dir) + pattern}}).Globs[0]
 		equal(n, pattern, strings.ReplaceAll(strings.Join(matches, ","), n.dir, ""), want)
 	}
 }

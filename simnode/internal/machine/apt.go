@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 )
 
@@ -98,7 +99,7 @@ func runAptGet(ctx context.Context, p Process, o options) int {
 	var names []string
 	for _, spec := range specs {
 		name, version, pinned := strings.Cut(spec, "=")
-		if pkg, known := m.available(name); known && pinned && !system.Match(version, pkg.Version) {
+		if pkg, known := m.available(name); known && pinned && !fnmatch.Match(version, pkg.Version) {
 			return p.complain(aptFailure, "E: Version '%s' for '%s' was not found", version, name)
 		} else if removing && m.record(name).selection == "hold" && !o.flag("allow-change-held-packages") {
 			return p.complain(aptFailure, "E: Held packages were changed and -y was used without --allow-change-held-packages.")

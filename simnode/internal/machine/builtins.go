@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -77,7 +78,7 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 	args := withoutPrefixes(given)
 	switch name, last := args[0], args[len(args)-1]; {
 	case given[0] == "umask" && len(args) == 2:
-		return []string{"eval", "command umask " + system.Quote(last) + " && " + umaskVariable + "=$(command umask)"}, nil
+		return []string{"eval", "command umask " + shlex.Quote(last) + " && " + umaskVariable + "=$(command umask)"}, nil
 	case name == "trap" && len(args) > 2: // no signal ever comes
 		if slices.Contains(args[2:], "EXIT") || slices.Contains(args[2:], "0") {
 			return []string{"trap", args[1], "EXIT"}, nil
@@ -153,15 +154,15 @@ func (p Process) describe(ctx context.Context, args []string) []string {
 		switch found := err == nil && (!interp.IsBuiltin(name) || flags == "-P"); {
 		case args[0] == "hash" && err == nil:
 		case found && args[0] == "type" && flags == "":
-			script = append(script, "echo "+system.Quote(name+" is "+file))
+			script = append(script, "echo "+shlex.Quote(name+" is "+file))
 		case found && flags == "-t":
 			script = append(script, "echo file")
 		case found:
-			script = append(script, "printf '%s\\n' "+system.Quote(file))
+			script = append(script, "printf '%s\\n' "+shlex.Quote(file))
 		case hasSlash(name) || args[0] == "hash":
 			script = append(script, "false")
 		default:
-			script = append(script, "PATH="+nowhere+" "+args[0]+" "+cmp.Or(map[string]string{"-v": "-v", "-V": "-v", "-t": "-t", "-p": "-p", "-P": "-P"}[flags], "--")+" "+system.Quote(name))
+			script = append(script, "PATH="+nowhere+" "+args[0]+" "+cmp.Or(map[string]string{"-v": "-v", "-V": "-v", "-t": "-t", "-p": "-p", "-P": "-P"}[flags], "--")+" "+shlex.Quote(name))
 		}
 	}
 	return []string{"eval", strings.Join(script, " && ")}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/system"
+	"shevek/core/python/shlex"
 )
 
 // managerPrograms are the package managers other than Debian's.
@@ -197,7 +197,7 @@ func runVirtualenv(_ context.Context, p Process, o options) int {
 	}
 	return p.each(o.operands, func(dir string) error {
 		return cmp.Or(p.fs.MakeAll(dir+"/bin", 0o777&^p.umask), p.fs.WriteFile(dir+"/bin/pip", []byte(programMark+"pip"), 0o755), p.relink("/usr/bin/python3", dir+"/bin/python"),
-			p.fs.WriteFile(dir+"/bin/activate", []byte("export PATH="+system.Quote(p.real(dir)+"/bin")+":$PATH\n"), 0o644))
+			p.fs.WriteFile(dir+"/bin/activate", []byte("export PATH="+shlex.Quote(p.real(dir)+"/bin")+":$PATH\n"), 0o644))
 	})
 }
 

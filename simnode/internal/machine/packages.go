@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 )
 
@@ -214,5 +215,5 @@ func (m *Machine) matching(patterns []string) []record {
 }
 
 func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return system.Match(pattern, name) })
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return fnmatch.Match(pattern, name) })
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"shevek/core/delivery"
+	"shevek/core/python"
 	"shevek/core/system"
 	"shevek/simnode/internal/vfs"
 )
@@ -60,7 +61,7 @@ func (p Process) as(user *system.User) Process {
 }
 
 func (p Process) getenv(name string) string {
-	text, _ := system.LookupEnv(p.env, name)
+	text, _ := python.LookupEnv(p.env, name)
 	return text
 }
 

@@ -17,6 +17,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
+	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
 
@@ -94,9 +95,9 @@ type shell struct {
 }
 
 func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) {
-	prelude := fmt.Sprintf("umask %03o; %s=%s", s.umask, nameVariable, system.Quote(s.name))
+	prelude := fmt.Sprintf("umask %03o; %s=%s", s.umask, nameVariable, shlex.Quote(s.name))
 	if file := s.getenv(startupVariable); file != "" {
-		prelude += "; unset " + startupVariable + "; . " + system.Quote(file)
+		prelude += "; unset " + startupVariable + "; . " + shlex.Quote(file)
 	}
 	if s.shell = s.name + ": 1"; path.Base(s.args[0]) == "bash" {
 		s.shell = s.name + ": line 1"

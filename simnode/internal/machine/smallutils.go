@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"shevek/core/system"
+	"shevek/core/python"
 )
 
 // smallPrograms are those of a few lines each.
@@ -44,7 +44,7 @@ func smallPrograms() toolbox {
 		"realpath": converts(func(p Process, name string) (string, error) { return p.fs.Real(name) }),
 		"which":    converts(func(p Process, name string) (string, error) { return p.find(name, p.getenv("PATH")) }),
 		"printenv": converts(func(p Process, name string) (string, error) {
-			text, set := system.LookupEnv(p.env, name)
+			text, set := python.LookupEnv(p.env, name)
 			return text, pick(set, nil, errors.New("not set"))
 		}),
 		"nproc": says("", func(Process, options) string { return "1" }),

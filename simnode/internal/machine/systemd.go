@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/system"
+	"shevek/core/python/fnmatch"
 )
 
 func systemdPrograms() toolbox {
@@ -56,7 +56,7 @@ func (p Process) unit(name string) unit {
 		return u
 	}
 	u.file, u.masked = places[i], p.real(places[i]) == "/dev/null"
-	for _, file := range append([]string{u.file}, p.glob(localUnits+system.QuoteGlob(name)+".d/*.conf")...) {
+	for _, file := range append([]string{u.file}, p.glob(localUnits+fnmatch.Escape(name)+".d/*.conf")...) {
 		for _, line := range splitLines(strings.ReplaceAll(m.text(file), "\\\n", " ")) {
 			if key, text, ok := strings.Cut(strings.TrimSpace(line), "="); ok && !u.isScript() {
 				u.settings[key] = pick(text == "", nil, append(u.settings[key], text))

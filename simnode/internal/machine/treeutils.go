@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/fnmatch"
 	"shevek/core/system"
 )
 
@@ -302,9 +303,9 @@ func (f *finder) test(word, operand string) findTest {
 		}
 	}
 	return map[string]findTest{
-		"-name": func(name string, _ system.Info) bool { return system.Match(operand, path.Base(name)) },
+		"-name": func(name string, _ system.Info) bool { return fnmatch.Match(operand, path.Base(name)) },
 		"-iname": func(name string, _ system.Info) bool {
-			return system.Match(strings.ToLower(operand), strings.ToLower(path.Base(name)))
+			return fnmatch.Match(strings.ToLower(operand), strings.ToLower(path.Base(name)))
 		},
 		"-path": func(name string, _ system.Info) bool { return wildcard(operand, name) },
 		"-type": func(_ string, info system.Info) bool {

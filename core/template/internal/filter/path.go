@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 	"shevek/vault"
@@ -147,7 +148,7 @@ func expandVariables(c Call, in Value) Value {
 		whole, _ := m.Group(0)
 		bare, _ := m.Group(1)
 		braced, _ := m.Group(2)
-		if text, ok := py.Getenv(c.Env.Environ(), bare+braced); ok && bare+braced != "" {
+		if text, ok := python.LookupEnv(c.Env.Environ(), bare+braced); ok && bare+braced != "" {
 			return text
 		}
 		return whole

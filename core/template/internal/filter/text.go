@@ -3,6 +3,7 @@ package filter
 import (
 	"strings"
 
+	"shevek/core/python/shlex"
 	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
 )
@@ -106,12 +107,7 @@ func truncate(c Call, in Value) Value {
 }
 
 func quote(in Value) Value {
-	text := py.Decoded(py.Or(py.Given(in), py.Str("")))
-	unsafe := func(r rune) bool { return r > '~' || !py.IsWord(r) && !strings.ContainsRune("@%+=:,./-", r) }
-	if text != "" && !strings.ContainsFunc(text, unsafe) {
-		return py.Str(text)
-	}
-	return py.Str("'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'")
+	return py.Str(shlex.Quote(py.Decoded(py.Or(py.Given(in), py.Str("")))))
 }
 
 func comment(c Call, in Value) Value {

@@ -3,6 +3,7 @@ package lookup
 import (
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -11,7 +12,7 @@ func env(c Call) []Value {
 	fallback := py.Or(py.Given(c.Take("default")), py.Str(""))
 	return py.Map(c.Positional, func(term Value) Value {
 		name := py.Text(py.Index(value.Strs(py.Fields(py.AsString(term))), py.Int(0)))
-		if text, ok := py.Getenv(c.Env.Environ(), name); ok {
+		if text, ok := python.LookupEnv(c.Env.Environ(), name); ok {
 			return py.Str(text)
 		}
 		if _, undefined := fallback.(*py.Marker); undefined {

@@ -13,6 +13,7 @@ import (
 	"github.com/bgentry/go-netrc/netrc"
 
 	"shevek/core/nss"
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 	"shevek/core/value/origin"
@@ -39,7 +40,7 @@ func urlOptions(c Call) options {
 		"ca_path": "ca_path", "unredirected_headers": "unredir_headers", "ciphers": "ciphers",
 	} {
 		setting := c.Env.Variable("ansible_lookup_url_" + name)
-		if text, ok := py.Getenv(c.Env.Environ(), py.Upper("ansible_lookup_url_"+name)); ok && setting == nil {
+		if text, ok := python.LookupEnv(c.Env.Environ(), py.Upper("ansible_lookup_url_"+name)); ok && setting == nil {
 			setting = py.Str(text)
 		}
 		if setting != nil && !o.Has(option) {
@@ -88,7 +89,7 @@ func (c Call) download(address string, o options) string {
 }
 
 func (c Call) netrcLogin(request *http.Request) {
-	path, ok := py.Getenv(c.Env.Environ(), "NETRC")
+	path, ok := python.LookupEnv(c.Env.Environ(), "NETRC")
 	if !ok {
 		path = py.ExpandUser("~/.netrc", c.Env.Environ())
 	}

@@ -7,17 +7,8 @@ import (
 	"strings"
 
 	"shevek/core/nss"
+	"shevek/core/python"
 )
-
-// Getenv returns the value of a variable in environ.
-func Getenv(environ []string, name string) (string, bool) {
-	for _, entry := range slices.Backward(environ) {
-		if key, text, _ := strings.Cut(entry, "="); key == name {
-			return text, true
-		}
-	}
-	return "", false
-}
 
 // ExpandUser is Python's os.path.expanduser.
 func ExpandUser(p string, environ []string) string {
@@ -25,7 +16,7 @@ func ExpandUser(p string, environ []string) string {
 		return p
 	}
 	end := strings.IndexByte(p+"/", '/')
-	home, ok := Getenv(environ, "HOME")
+	home, ok := python.LookupEnv(environ, "HOME")
 	if end > 1 || !ok {
 		account, err := nss.CurrentUser()
 		if end > 1 {
