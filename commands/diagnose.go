@@ -30,7 +30,7 @@ func probeHost(ctx context.Context, r *runner, reached engine.Reached) *diagnose
 	if overriding := "ansible_ssh_pipelining"; reached.Defines(overriding) {
 		h.PipeliningVar = overriding
 	}
-	diagnose.Probe(ctx, r.Delivery, reached.Target, h)
+	diagnose.Probe(ctx, r.pool, reached.Target, h)
 	return h
 }
 

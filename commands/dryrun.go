@@ -5,7 +5,7 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/confine"
-	"shevek/core/engine"
+	"shevek/core/engine/connection"
 	"shevek/core/value"
 )
 
@@ -30,8 +30,8 @@ func (inv *invocation) newGuard(cfg *config.Config) *confine.Guard {
 
 // guardServedFleet treats a run with the inventory of sim serve as a simulated one.
 func (s *sources) guardServedFleet() {
-	isServed := func(vars *value.Map) bool { return vars.Has(engine.ServedVariable) }
-	if lifted, given := s.extraVars.Get(engine.ServedVariable); given && !value.Truth(lifted) {
+	isServed := func(vars *value.Map) bool { return vars.Has(connection.ServedVariable) }
+	if lifted, given := s.extraVars.Get(connection.ServedVariable); given && !value.Truth(lifted) {
 		return
 	}
 	if slices.ContainsFunc(s.inventory.SourceLayers(), isServed) {

@@ -12,7 +12,7 @@ import (
 
 // warnOfKept ends a run that has left payloads on its hosts with a list of them.
 func (r *runner) warnOfKept() {
-	kept := r.Delivery.Kept()
+	kept := r.pool.Kept()
 	if len(kept) == 0 {
 		return
 	}

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"shevek/core/engine"
+	"shevek/core/engine/task"
 	"shevek/core/report"
 	"shevek/core/secret"
 )
@@ -53,7 +53,7 @@ func (o operator) Ask(ctx context.Context, question string, echo bool) (line str
 		return err
 	})
 	if errors.Is(err, errCtrlC) {
-		return "", engine.ErrQuit
+		return "", task.ErrQuit
 	}
 	return line, err
 }

@@ -40,8 +40,8 @@ func scanHost(ctx context.Context, r *runner, host engine.Reached) scanned {
 	if s.err != nil {
 		return s
 	}
-	s.err = r.Delivery.Within(ctx, host.Target, scanLimit, func(ctx context.Context) error {
-		return r.Delivery.Inspect(ctx, host.Target, func(sys system.System) error { return s.scan(ctx, r, sys, host.Target.Staging) })
+	s.err = r.pool.Within(ctx, host.Target, scanLimit, func(ctx context.Context) error {
+		return r.pool.Inspect(ctx, host.Target, func(sys system.System) error { return s.scan(ctx, r, sys, host.Target.Staging) })
 	})
 	return s
 }

@@ -51,7 +51,7 @@ func (r *runner) listPlay(number int, plan *engine.Plan) (string, error) {
 		tags, tagsErr := r.Tags(ctx, plan, &task.Context)
 		if err = cmp.Or(err, tagsErr); r.Selected(tags) {
 			all = append(all, tags...)
-			fmt.Fprintf(&tasks, "      %s\tTAGS: [%s]\n", engine.Title(task), strings.Join(tags, ", "))
+			fmt.Fprintf(&tasks, "      %s\tTAGS: [%s]\n", task.Title(), strings.Join(tags, ", "))
 		}
 	})
 	if r.inv.Bool("list-tasks") {

@@ -10,6 +10,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/engine"
+	"shevek/core/engine/connection"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
@@ -62,9 +63,11 @@ func (inv *invocation) engineFlags(cfg *config.Config) (engine.Flags, error) {
 		Tags: inv.tags("tags", cfg.List(config.TagsRun)), SkipTags: inv.tags("skip-tags", cfg.List(config.TagsSkip)),
 		Step: inv.Bool("step"), StartAtTask: inv.String("start-at-task"), Stream: inv.Bool("stream"), FlushCache: inv.Bool("flush-cache"),
 		FailOnNoHosts: inv.Bool("fail-on-no-hosts"), ExpectNoChanges: inv.Bool("expect-no-changes"),
-		Listing:    inv.runsNothing(),
-		PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"), SCPExtraArgs: inv.given("scp-extra-args"),
-		SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
+		Listing: inv.runsNothing(),
+		Flags: connection.Flags{
+			PrivateKey: inv.given("private-key"), Delivery: inv.given("delivery"), SCPExtraArgs: inv.given("scp-extra-args"),
+			SSHCommonArgs: inv.given("ssh-common-args"), SSHExtraArgs: inv.given("ssh-extra-args"),
+		},
 	}
 	for keyword, flag := range map[playbook.Keyword]string{
 		playbook.Connection: "connection", playbook.RemoteUser: "user", playbook.Become: "become",

@@ -13,6 +13,8 @@ import (
 	"shevek/core/delivery"
 	"shevek/core/engine"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
+	"shevek/core/engine/task"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/report"
@@ -27,6 +29,7 @@ type runner struct {
 	sources *sources
 	output  *report.Output
 	ssh     *transport.Client
+	pool    *delivery.Pool
 }
 
 // loadRunConfig reads the settings, and starts the log.
@@ -59,6 +62,7 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 			}
 		},
 	})
+	r.pool = pool
 	r.ssh.Notice = pool.Notice
 	cache, err := inv.factCache(cfg)
 	if err != nil {
@@ -67,7 +71,7 @@ func (inv *invocation) newRunner(cfg *config.Config, output *report.Output, play
 	r.Engine, err = engine.New(engine.Options{
 		Config: cfg, Inventory: s.inventory, Limit: s.limit, LimitText: inv.String("limit"), ExtraVars: s.extraVars, Reader: s.reader,
 		Templates: s.templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: output.Show,
-		Operator: operator{inv.proc, inv.console, inv.secrets}, FactCache: cache, Bridge: s.bridge, Deprecated: inv.console.Deprecated,
+		Prompter: operator{inv.proc, inv.console, inv.secrets}, FactCache: cache, Bridge: s.bridge, Deprecated: inv.console.Deprecated,
 	})
 	if err != nil {
 		return nil, exitWith(exitOptions, err)
@@ -104,7 +108,7 @@ func (r *runner) connected(use func(context.Context) error) error {
 		go boundGarbage(ctx)
 	}
 	defer r.ssh.Close()
-	defer r.Delivery.Close()
+	defer r.pool.Close()
 	if err := untilStopped(ctx, use); ctx.Err() == nil {
 		return err
 	}
@@ -143,7 +147,7 @@ func (r *runner) run(playbooks ...*playbook.Playbook) error {
 
 func runOutcome(status engine.Status, err error) error {
 	switch {
-	case errors.Is(err, engine.ErrQuit):
+	case errors.Is(err, task.ErrQuit):
 		return exitWith(exitInterrupted, err)
 	case errors.Is(err, engine.ErrChanged):
 		return exitWith(exitChanged, err)
@@ -157,7 +161,7 @@ func runOutcome(status engine.Status, err error) error {
 
 // runError gives an error that ended a run its exit status.
 func runError(err error) error {
-	if errors.Is(err, inventory.ErrVarsFile) || errors.Is(err, engine.ErrKeyword) || errors.Is(err, engine.ErrInclude) {
+	if errors.Is(err, inventory.ErrVarsFile) || errors.Is(err, keyword.ErrInvalid) || errors.Is(err, engine.ErrInclude) {
 		return exitWith(exitSyntax, err)
 	}
 	return err

@@ -60,7 +60,8 @@ func (r *runner) simulate() (stop func(), err error) {
 	if r.FactCache != nil {
 		r.FactCache.ReadOnly = true
 	}
-	r.Reroute, r.Delivery.SSH = s.reroute, s
+	r.Connections().Reroute = s.reroute
+	r.pool.SSH = s
 	return s.stop, nil
 }
 

@@ -71,8 +71,39 @@ type Action struct {
 	// Unevaluated names an option that the action evaluates itself.
 	Unevaluated string
 
+	OncePerBatch bool // it runs on one host for the whole batch
+	OneAtATime   bool // its hosts take turns, in the play's order
+	MayNotLogIn  bool // it may stop short in check mode, or connect in a way of its own
+	GathersFacts bool // a play's environment may use them, and its result is not shown
+	TakesShell   bool // its option executable defaults to ansible_shell_executable
+	Streams      Stream
+
+	// Backends are the modules that it hands its work to, whose module_defaults it takes.
+	// BackendFact names the fact that chooses among several.
+	Backends    []string
+	BackendFact string
+
 	foreign bool
 	run     func(context.Context, *Call) (Result, error)
+}
+
+// Stream says which output of an action --stream shows.
+type Stream int
+
+// The sources of that output.
+const (
+	NoOutput Stream = iota
+	ModuleOutput
+	RawOutput
+)
+
+// GatherFacts is the name of the action that opens a play.
+const GatherFacts = "gather_facts"
+
+// TraitsOf returns the action with a short name, or for any other name one with no trait.
+func TraitsOf(name string) Action {
+	a, _ := Lookup(name)
+	return a
 }
 
 // Run carries out the action. An error fails the task as a Result can, but comes
@@ -97,31 +128,34 @@ func (a Action) FullName() string {
 
 var table = sync.OnceValue(func() []Action {
 	actions := []Action{
-		{Name: "add_host", OnController: true, run: runAddHost},
+		{Name: "add_host", OnController: true, run: runAddHost, OncePerBatch: true},
 		{Name: "assemble", run: runAssemble},
 		{Name: "assert", OnController: true, run: validated("assert", runAssert), Unevaluated: "that"},
 		{Name: module.JobStatus, run: runJobStatus},
-		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true},
+		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true, Streams: ModuleOutput},
 		{Name: "copy", run: runCopy},
 		{Name: "debug", OnController: true, run: validated("debug", runDebug)},
 		{Name: "fail", OnController: true, run: validated("fail", runFail)},
-		{Name: "gather_facts", run: runGatherFacts},
-		{Name: "group_by", OnController: true, run: runGroupBy},
+		{Name: "gather_facts", run: runGatherFacts, GathersFacts: true, Backends: []string{"setup"}},
+		{Name: "group_by", OnController: true, run: runGroupBy, OneAtATime: true},
 		{Name: "include_vars", OnController: true, run: runIncludeVars, TakesName: true},
-		{Name: "pause", OnController: true, run: validatedWithContext("pause", runPause)},
-		{Name: "fetch", run: runFetch},
-		{Name: "raw", run: runRaw, FreeForm: true},
-		{Name: "reboot", run: validatedWithContext("reboot", runReboot)},
-		{Name: "script", run: runScript, FreeForm: true},
+		{Name: "package", run: asModule(""), Backends: []string{"apk", "apt", "dnf", "dnf5"}, BackendFact: "pkg_mgr"},
+		{Name: "pause", OnController: true, run: validatedWithContext("pause", runPause), OncePerBatch: true},
+		{Name: "fetch", run: runFetch, MayNotLogIn: true},
+		{Name: "raw", run: runRaw, FreeForm: true, Streams: RawOutput, MayNotLogIn: true},
+		{Name: "reboot", run: validatedWithContext("reboot", runReboot), MayNotLogIn: true},
+		{Name: "script", run: runScript, FreeForm: true, Streams: RawOutput, MayNotLogIn: true},
+		{Name: "service", run: asModule(""), Backends: []string{"systemd", "sysvinit"}, BackendFact: "service_mgr"},
 		{Name: "set_fact", OnController: true, run: runSetFact},
 		{Name: "set_stats", OnController: true, run: validated("set_stats", runSetStats)},
-		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true},
-		{Name: "synchronize", run: runSynchronize},
+		{Name: "setup", run: asModule(""), GathersFacts: true},
+		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true, Streams: ModuleOutput, TakesShell: true},
+		{Name: "synchronize", run: runSynchronize, MayNotLogIn: true},
 		{Name: "template", run: runTemplate},
-		{Name: "unarchive", run: runUnarchive},
-		{Name: "uri", run: runURI},
+		{Name: "unarchive", run: runUnarchive, MayNotLogIn: true},
+		{Name: "uri", run: runURI, MayNotLogIn: true},
 		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
-		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection)},
+		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true},
 	}
 	for _, name := range module.Names() {
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {
@@ -133,9 +167,10 @@ var table = sync.OnceValue(func() []Action {
 
 // Lookup finds an action by its short name.
 func Lookup(name string) (Action, bool) {
-	for _, a := range table() {
-		if a.Name == name {
-			return a, true
+	actions := table()
+	for i := range actions {
+		if actions[i].Name == name {
+			return actions[i], true
 		}
 	}
 	return Action{}, false

@@ -82,3 +82,12 @@ func runGroupBy(_ context.Context, c *Call) (Result, error) {
 	}
 	return Result{Inventory: change, Data: value.NewMap(2).Set("add_group", value.Str(change.Group)).Set("parent_groups", value.Strs(change.Groups))}, nil
 }
+
+// Apply makes the change that a task has asked for on h.
+func (c *InventoryChange) Apply(inv *inventory.Inventory, h *inventory.Host) (changed bool, err error) {
+	if c.Host == "" {
+		return inv.AddToGroup(h, c.Group, c.Groups)
+	}
+	_, changed = inv.AddHost(c.Host, c.Groups, c.Vars)
+	return changed, nil
+}

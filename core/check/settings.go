@@ -10,6 +10,7 @@ import (
 	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/engine"
+	"shevek/core/engine/connection"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -58,14 +59,14 @@ func (c *Checker) chosen(kind Kind, v value.Value, at *value.Pos) {
 	switch kind {
 	case Connection:
 		var path string
-		if path, err = c.run.ConnectionPlugin(name); err == nil && path != "" {
+		if path, err = c.run.Connections().CheckKind(name); err == nil && path != "" {
 			c.Add(BridgedUnless(kind, name, path, c.run.Bridge.WithoutCore("The connection '"+name+"'")), at)
 			return
 		}
 	case Become:
-		_, err = engine.BecomeMethodOf(name)
+		err = connection.CheckBecomeMethod(name)
 	case Shell:
-		err = engine.CheckShell(name)
+		err = connection.CheckShell(name)
 	default:
 		err = engine.CheckStrategy(name)
 	}

@@ -1,17 +1,17 @@
-// Package engine runs plays: batches of hosts, the task loop, handlers and
-// delegation. It prints nothing, and reports through typed events.
+// Package engine schedules plays: batches of hosts, strategies, blocks, handlers and
+// includes. It prints nothing, and reports through typed events.
 package engine
 
 import (
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"shevek/core/action"
 	"shevek/core/bridge"
 	"shevek/core/config"
-	"shevek/core/delivery"
+	"shevek/core/engine/connection"
 	"shevek/core/engine/event"
+	"shevek/core/engine/task"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -21,28 +21,26 @@ import (
 
 // Options are all that a run is given.
 type Options struct {
-	Config    *config.Config
-	Inventory *inventory.Inventory
-	Limit     inventory.Pattern
-	LimitText string
-	ExtraVars *value.Map
-	Reader    value.Reader
-	Templates *template.Engine
-	Delivery  *delivery.Pool
-	Flags     Flags
-	LocalUser string // who runs the controller
-	// Reroute is set in a simulated run. It may change where each task runs, or refuse it.
-	Reroute    func(*delivery.Target) error
+	Config     *config.Config
+	Inventory  *inventory.Inventory
+	Limit      inventory.Pattern
+	LimitText  string
+	ExtraVars  *value.Map
+	Reader     value.Reader
+	Templates  *template.Engine
+	Delivery   task.Delivery
+	Flags      Flags
+	LocalUser  string // who runs the controller
 	Emit       func(event.Event)
-	Operator   Operator
+	Prompter   task.Prompter
 	FactCache  *vars.Cache // nil if facts last only for the run
 	Bridge     *bridge.Bridge
 	Deprecated func(*value.Problem)
 }
 
-// Flags are the command line's choices. A value that was not given is nil.
+// Flags are the command line's choices.
 type Flags struct {
-	Keywords                       playbook.Keywords // beneath every play's
+	connection.Flags
 	Check, Diff, ForceHandlers     bool
 	Step, Stream, FlushCache       bool
 	FailOnNoHosts, ExpectNoChanges bool
@@ -50,10 +48,6 @@ type Flags struct {
 	StartAtTask                    string
 	Forks, Verbosity               int
 	Tags, SkipTags                 []string
-	Password, BecomePassword       value.Value
-	PrivateKey, Timeout            value.Value
-	SSHCommonArgs, SSHExtraArgs    value.Value
-	Delivery, SCPExtraArgs         value.Value
 }
 
 // Status is the exit status of a run that went to its end.
@@ -71,20 +65,17 @@ type Engine struct {
 	Options
 	loader *playbook.Loader
 	store  *vars.Store
+	tasks  *task.Runner
 
-	emitting, attending sync.Mutex
-	hosts               map[*inventory.Host]*host
-	relistings          int // how often a host has left the run, or come back
-	inventoryChanges    []inventoryChange
-	stats               *value.Map // of set_stats
-	changers            []string   // the tasks that changed something, under --expect-no-changes
-	matchedAny          bool
-	stepping            bool
-	startAt             func(*playbook.Task) bool // nil once a play has had the task
-	editing             sync.Map                  // a lock for each editedFile
-	strangers           sync.Map                  // delegates outside the inventory, by name
-	vetted              sync.Map                  // names of the hosts whose settings have been checked
-	lookupCommands      atomic.Int64              // those that Delivery has been told of
+	emitting         sync.Mutex
+	hosts            map[*inventory.Host]*host
+	relistings       int // how often a host has left the run, or come back
+	inventoryChanges []inventoryChange
+	stats            *value.Map // of set_stats
+	changers         []string   // the tasks that changed something, under --expect-no-changes
+	matchedAny       bool
+	stepping         bool
+	startAt          func(*playbook.Task) bool // nil once a play has had the task
 }
 
 // New prepares a run. It fails for a setting that makes no sense.
@@ -110,8 +101,19 @@ func New(o Options) (*Engine, error) {
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}
+	e.tasks = &task.Runner{
+		Config: o.Config, Inventory: o.Inventory, Reader: o.Reader, Loader: e.loader, Templates: o.Templates,
+		Delivery: o.Delivery, Bridge: o.Bridge, Prompter: o.Prompter, Notify: e.Notify,
+		Flags: task.Flags{Check: o.Flags.Check, Diff: o.Flags.Diff, Stream: o.Flags.Stream, Verbosity: o.Flags.Verbosity},
+		Connections: &connection.Resolver{
+			Config: o.Config, Flags: o.Flags.Flags, Bridge: o.Bridge, Secrets: o.Reader.Secrets, LocalUser: o.LocalUser, Warn: e.warn,
+		},
+	}
 	return e, err
 }
+
+// Connections returns what works out where this run's tasks go.
+func (e *Engine) Connections() *connection.Resolver { return e.tasks.Connections }
 
 // Loader returns the loader for this run's playbooks.
 func (e *Engine) Loader() *playbook.Loader { return e.loader }

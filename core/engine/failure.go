@@ -62,11 +62,11 @@ func (t *taskRun) explainFailure(r *hostResult, hosts []*host) {
 // arguments evaluated and the others as they were written.
 func (t *taskRun) describeFailed(r *hostResult) *value.Map {
 	or := func(v value.Value) value.Value { return cmp.Or[value.Value](v, value.Null{}) }
-	task, own := t.task, &value.Map{}
+	task, own := t.step.Task, &value.Map{}
 	for _, layer := range task.Vars {
 		own.Update(layer)
 	}
-	m := value.NewMap(32).Set("name", value.Str(t.ownName)).Set("action", value.Str(task.Written)).Set("args", cmp.Or(r.args, &value.Map{})).
+	m := value.NewMap(32).Set("name", value.Str(t.step.OwnName)).Set("action", value.Str(task.Written)).Set("args", cmp.Or(r.Args, &value.Map{})).
 		Set("tags", value.NewList(task.Tags...)).Set("vars", own).Set("when", value.NewList(task.When...)).
 		Set("changed_when", value.NewList(task.ChangedWhen...)).Set("failed_when", value.NewList(task.FailedWhen...)).
 		Set("until", value.NewList(task.Until...)).Set("retries", or(task.Retries)).Set("register", value.Null{})

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 
 	"shevek/core/config"
 	"shevek/core/playbook"
@@ -28,21 +27,4 @@ func (e *Engine) connectionFallback(c *playbook.Context) *value.Map {
 	define("ansible_module_compression", config.DefaultModuleCompression)
 	define("ansible_shell_executable", config.DefaultExecutable)
 	return m
-}
-
-// revealConnection adds the variables whose keyword is a template, which may itself
-// ask whether the variable is defined.
-func (a *attempt) revealConnection(ctx context.Context) {
-	reveal := func(name string, k playbook.Keyword) {
-		if text, ok := a.task.Keywords[k].(value.String); !ok || !template.IsTemplate(text.Text) {
-			return
-		}
-		// Connecting reports a keyword that fails.
-		if v := (&settings{evaluator: a.evaluator(), attempt: a}).keyword(k); v != nil {
-			a.view = a.view.WithFallback(a.view.Fallback().Clone().Set(name, v))
-			a.scope = a.taskRun.scope(ctx, a.view)
-		}
-	}
-	reveal("ansible_connection", playbook.Connection)
-	reveal("ansible_user", playbook.RemoteUser)
 }

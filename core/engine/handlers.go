@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -45,8 +46,8 @@ func (b *batch) handlerName(handler *playbook.Task) string {
 	ctx, t := context.Background(), b.newWalk().newTaskRun(handler)
 	view, err := t.viewOf(ctx, nil)
 	if err == nil {
-		ev := &evaluator{scope: t.scope(ctx, view)}
-		name, err = ev.text("name", handler.Name, ""), ev.err
+		ev := &keyword.Evaluator{Scope: t.step.Scope(ctx, view)}
+		name, err = ev.Text("name", handler.Name, ""), ev.Err
 	}
 	if err != nil && len(handler.Listen) == 0 {
 		b.warn(value.Because(err, handler.Pos, "This handler cannot be notified, because its name cannot be evaluated without a host."))
@@ -81,7 +82,7 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 
 // answersTo reports whether a notification is a handler's name or topic, alone or after its role's.
 func answersTo(handler *playbook.Task, name, notification string) bool {
-	return notification == name || handler.Role != nil && (notification == withRole(handler, name) || notification == handler.Role.Name+" : "+name)
+	return notification == name || handler.Role != nil && (notification == handler.WithRole(name) || notification == handler.Role.Name+" : "+name)
 }
 
 // searchOrder puts the last group of handlers first, and keeps the order within each.
@@ -104,7 +105,7 @@ func withoutHidden(handlers []*playbook.Task) []*playbook.Task {
 		if handler.Role == nil || !value.Truth(handler.Name) || template.IsTemplate(value.Text(handler.Name)) {
 			return false
 		}
-		key := likeness{value.Text(handler.Name), withRole(handler, ""), handler.Role.Name, strings.Join(handler.Listen, "\n")}
+		key := likeness{value.Text(handler.Name), handler.WithRole(""), handler.Role.Name, strings.Join(handler.Listen, "\n")}
 		hidden := seen[key]
 		seen[key] = true
 		return hidden

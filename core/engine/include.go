@@ -7,40 +7,16 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/engine/event"
+	"shevek/core/engine/task"
 	"shevek/core/playbook"
 	"shevek/core/value"
 )
 
 // inclusion is what a dynamic include names, and the hosts that asked for just that.
 type inclusion struct {
-	request *part
+	request *task.ItemResult
 	hosts   []*host
 	loaded  *playbook.Included // nil if it does not exist
-}
-
-// includedRole returns the role that an include_role task names, as it is written.
-func includedRole(task *playbook.Task) (string, bool) {
-	if task.Action != playbook.IncludeRole || len(task.Args) == 0 {
-		return "", false
-	}
-	args, _ := task.Args[len(task.Args)-1].(*value.Map)
-	name, ok := args.Get("name")
-	return value.Text(name), ok
-}
-
-// includeResult is what register stores for a dynamic include.
-func includeResult(task *playbook.Task, args *value.Map) action.Result {
-	data, rest := &value.Map{}, args.Clone()
-	if task.Action == playbook.IncludeTasks {
-		for _, key := range []string{value.RawParams, "file"} {
-			if file, ok := rest.Get(key); ok {
-				data.Set("include", file)
-				rest.Delete(key)
-			}
-		}
-	}
-	rest.Delete("apply")
-	return action.Result{NeverRan: true, Quiet: true, Data: data.Set("include_args", rest)}
 }
 
 // ErrInclude is the cause when a dynamic include names a file that is not valid tasks.
@@ -49,17 +25,17 @@ var ErrInclude = errors.New("bad include")
 // loadIncludes loads what the hosts of an include task asked for. Hosts that asked
 // for the same run it together.
 func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
-	if t.task.Outer == nil {
+	if t.step.Task.Outer == nil {
 		return nil, nil
 	}
 	var wanted []*inclusion
 	alike := map[string][]*inclusion{} // by their text, so that few need comparing
 	for _, r := range results {
-		for _, p := range r.parts {
-			if p.includeArgs == nil || r.host.out() {
+		for _, p := range r.Items {
+			if p.IncludeArgs == nil || r.host.out() {
 				continue
 			}
-			key := p.includeKey()
+			key := requestKey(p)
 			at := slices.IndexFunc(alike[key], func(in *inclusion) bool {
 				return in.hosts[len(in.hosts)-1] != r.host && in.sameItem(p)
 			})
@@ -96,14 +72,14 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 		h.tally.OK++
 		h.tasksRun++
 	}
-	t.Notify(event.Included{Task: t.info, Name: in.loaded.Name, Hosts: names, Label: in.request.label, LoopVars: in.request.loopVars, NoLog: in.request.NoLog})
+	t.Notify(event.Included{Task: t.step.Info, Name: in.loaded.Name, Hosts: names, Label: in.request.Label, LoopVars: in.request.LoopVars, NoLog: in.request.NoLog})
 	return nil
 }
 
 // loadOnce sets in.loaded, and gives the play its roles and handlers. Under a free strategy the hosts
 // that ask for the same get the same tasks, which run_once and throttle go by.
 func (t *taskRun) loadOnce(in *inclusion) error {
-	key := includeKey{t.task, in.request.includeKey()}
+	key := includeKey{t.step.Task, requestKey(in.request)}
 	if t.turns != nil {
 		for _, earlier := range t.turns.included[key] {
 			if in.sameItem(earlier.request) && !earlier.takers[in.hosts[0]] {
@@ -113,7 +89,7 @@ func (t *taskRun) loadOnce(in *inclusion) error {
 			}
 		}
 	}
-	loaded, err := t.loader.Include(t.plan.Play, t.task, in.request.includeArgs, in.request.loopVars, in.request.NoLog)
+	loaded, err := t.loader.Include(t.plan.Play, t.step.Task, in.request.IncludeArgs, in.request.LoopVars, in.request.NoLog)
 	if err != nil {
 		return err
 	}
@@ -130,7 +106,7 @@ func (t *taskRun) loadOnce(in *inclusion) error {
 
 // sharedInclusion is what one walk has loaded, and each of the others may take once.
 type sharedInclusion struct {
-	request *part
+	request *task.ItemResult
 	loaded  *playbook.Included
 	takers  map[*host]bool
 }
@@ -140,16 +116,18 @@ type includeKey struct {
 	request string
 }
 
-func (p *part) includeKey() string {
-	return value.Repr(p.includeArgs) + value.Repr(p.item) + strconv.FormatBool(p.NoLog)
+func requestKey(p *task.ItemResult) string {
+	return value.Repr(p.IncludeArgs) + value.Repr(p.Item) + strconv.FormatBool(p.NoLog)
 }
 
-func (in *inclusion) sameItem(p *part) bool { return value.Equal(in.request.loopVars, p.loopVars) }
+func (in *inclusion) sameItem(p *task.ItemResult) bool {
+	return value.Equal(in.request.LoopVars, p.LoopVars)
+}
 
 func (t *taskRun) failInclude(in *inclusion, problem *value.Problem) {
 	result := action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("reason", value.Str(problem.Message()))}
 	for _, h := range in.hosts {
-		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
+		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.step.Info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
 		h.tally.Failed++
 		if t.rescuable == 0 {
 			t.casualties[h] = true

@@ -16,27 +16,6 @@ type inventoryChange struct {
 	request *action.InventoryChange
 }
 
-func (c inventoryChange) apply(inv *inventory.Inventory) (changed bool, err error) {
-	r := c.request
-	if r.Host != "" {
-		_, changed = inv.AddHost(r.Host, r.Groups, r.Vars)
-		return changed, nil
-	}
-	return inv.AddToGroup(c.host, r.Group, r.Groups)
-}
-
-// changeInventory carries out what the result asks for, unless the task has failed.
-// Only then is it known whether that is a change.
-func (a *attempt) changeInventory(ctx context.Context) (err error) {
-	if a.Result.Inventory == nil || a.Result.Failed {
-		return nil
-	}
-	if a.Result.Changed, err = (inventoryChange{a.host.Host, a.Result.Inventory}).apply(a.Inventory); err == nil {
-		a.override(ctx)
-	}
-	return err
-}
-
 // keepInventoryChange notes a change for refreshInventory to repeat. A new host counts
 // among those of the play, though it runs none of it.
 func (b *batch) keepInventoryChange(c inventoryChange) {
@@ -57,7 +36,7 @@ func (b *batch) refreshInventory(ctx context.Context) error {
 		if c.request.Host == "" && !exists(c.host) {
 			continue
 		}
-		if _, err := c.apply(b.Inventory); err != nil {
+		if _, err := c.request.Apply(b.Inventory, c.host); err != nil {
 			return err
 		}
 	}

@@ -6,20 +6,21 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
 	"shevek/core/value"
 )
 
 // runMeta carries out a meta task. Ansible announces it for each host that it
 // considers, and counts it in no tally.
 func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
-	what := t.task.MetaAction()
+	what := t.step.Task.MetaAction()
 	considered := hosts
 	if slices.Contains([]string{"clear_facts", "clear_host_errors", "end_batch", "end_play", "refresh_inventory"}, what) {
 		considered = hosts[:1]
 	}
 	var chosen []*host
 	for _, h := range considered {
-		t.Notify(event.TaskStarted{Task: t.info})
+		t.Notify(event.TaskStarted{Task: t.step.Info})
 		holds, err := t.metaApplies(ctx, h, what)
 		if err != nil {
 			return err
@@ -35,7 +36,11 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 	case "flush_handlers":
 		return t.flushHandlers(ctx, chosen)
 	case "reset_connection":
-		return t.resetConnections(ctx, chosen)
+		for _, h := range chosen {
+			if err := t.step.ResetConnection(ctx, h.Host); err != nil {
+				return err
+			}
+		}
 	case "clear_facts":
 		for _, h := range t.hosts {
 			t.warnOf(t.store.ClearFacts(h.Host))
@@ -46,7 +51,7 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 		return t.refreshInventory(ctx)
 	case "end_role":
 		for _, h := range chosen {
-			t.leaving[h] = t.task.Role
+			t.leaving[h] = t.step.Task.Role
 		}
 	case "end_batch", "end_play":
 		t.playEnded, chosen = what == "end_play", t.hosts
@@ -60,24 +65,24 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, error) {
 	does, otherwise := metaNotes(what, h.Name)
 	if otherwise == "" {
-		if len(t.task.When) > 0 {
+		if len(t.step.Task.When) > 0 {
 			t.warn(value.Problemf(nil, "%s task does not support when conditional", what))
 		}
 		t.note("META: %s", does)
 		return true, nil
 	}
-	view, err := t.viewOf(ctx, h)
+	view, err := t.viewOf(ctx, h.Host)
 	if err != nil {
 		return false, err
 	}
-	holds, err := allHold(t.scope(ctx, view), t.task.When)
+	holds, err := keyword.AllHold(t.step.Scope(ctx, view), t.step.Task.When)
 	if err == nil && !holds {
 		reason := what + " conditional evaluated to False, " + otherwise
 		t.note("META: %s", reason)
 		if what == "end_host" {
 			what += " conditional evaluated to false, " + otherwise
 		}
-		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.info, Host: h.Name, Result: action.Result{
+		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.step.Info, Host: h.Name, Result: action.Result{
 			Skipped: true, NeverRan: true,
 			Data: value.NewMap(2).Set("msg", value.Str(what)).Set("skip_reason", value.Str(reason)),
 		}}})
@@ -85,23 +90,6 @@ func (t *taskRun) metaApplies(ctx context.Context, h *host, what string) (bool, 
 		t.note("META: %s", does)
 	}
 	return holds, err
-}
-
-func (t *taskRun) resetConnections(ctx context.Context, hosts []*host) error {
-	for _, h := range hosts {
-		view, err := t.viewOf(ctx, h)
-		if err != nil {
-			return err
-		}
-		a := t.newAttempt(ctx, h, view)
-		if err := a.delegate(ctx); err != nil {
-			return err
-		}
-		if err := a.Reset(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // metaNotes says what a meta action does, and what happens when its condition is

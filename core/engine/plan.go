@@ -10,7 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/engine/keyword"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -34,9 +36,6 @@ type Plan struct {
 	roster               *roster
 }
 
-// ErrKeyword is the cause when a keyword that holds for all hosts cannot be evaluated.
-var ErrKeyword = errors.New("bad keyword")
-
 // Plan evaluates the keywords of a play, and selects its hosts.
 func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	e.Inventory.FilesMayHaveChanged()
@@ -49,33 +48,33 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	ev := &evaluator{scope: scope}
+	ev := &keyword.Evaluator{Scope: scope}
 	p := &Plan{
-		Play: play, Patterns: ev.texts("hosts", play.Hosts),
-		maxFailures:   ev.number("max_fail_percentage", play.MaxFailPercentage, -1),
-		forceHandlers: ev.bool("force_handlers", play.ForceHandlers, e.Flags.ForceHandlers),
-		check:         (&evaluator{scope: scope}).flag(&play.Context, playbook.CheckMode, e.Flags.Check),
+		Play: play, Patterns: ev.Texts("hosts", play.Hosts),
+		maxFailures:   ev.Number("max_fail_percentage", play.MaxFailPercentage, -1),
+		forceHandlers: ev.Bool("force_handlers", play.ForceHandlers, e.Flags.ForceHandlers),
+		check:         (&keyword.Evaluator{Scope: scope}).Flag(&play.Context, playbook.CheckMode, e.Flags.Check),
 	}
 	if slices.Contains(p.Patterns, "") {
-		ev.fail("hosts", play.Hosts, errors.New("Keyword 'hosts' is required, and cannot have empty values."))
+		ev.Fail("hosts", play.Hosts, errors.New("Keyword 'hosts' is required, and cannot have empty values."))
 	}
-	p.Title = strings.TrimSpace(cmp.Or(ev.text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
+	p.Title = strings.TrimSpace(cmp.Or(ev.Text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
 	p.gather, p.gatherOnce = e.gatheringTask(play, ev)
-	order := ev.text("order", play.Order, "inventory")
-	p.strategy, p.debug, p.badStrategy = parseStrategy(ev.text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)))
+	order := ev.Text("order", play.Order, "inventory")
+	p.strategy, p.debug, p.badStrategy = parseStrategy(ev.Text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)))
 	p.debug = p.debug || e.Config.Bool(config.EnableTaskDebugger)
-	if ev.err == nil {
+	if ev.Err == nil {
 		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
 			return nil, err
 		}
 		p.roster = e.newRoster(p.Matched)
 		if p.Matched, err = ordered(p.Matched, order); err != nil {
-			ev.fail("order", play.Order, err)
+			ev.Fail("order", play.Order, err)
 		}
 		p.serial = batchSizes(ev, play.Serial, len(p.Matched))
 	}
-	if ev.err != nil {
-		return nil, ev.errAt(play.Pos)
+	if ev.Err != nil {
+		return nil, ev.ErrAt(play.Pos)
 	}
 	return p, nil
 }
@@ -98,9 +97,9 @@ func ordered(hosts []*inventory.Host, order string) ([]*inventory.Host, error) {
 }
 
 // gatheringTask returns the task that opens the play, or nil.
-func (e *Engine) gatheringTask(play *playbook.Play, ev *evaluator) (task *playbook.Task, once bool) {
+func (e *Engine) gatheringTask(play *playbook.Play, ev *keyword.Evaluator) (task *playbook.Task, once bool) {
 	policy := e.Config.String(config.DefaultGathering)
-	if !ev.bool("gather_facts", play.GatherFacts, policy != "explicit") {
+	if !ev.Bool("gather_facts", play.GatherFacts, policy != "explicit") {
 		return nil, false
 	}
 	args := &value.Map{}
@@ -111,7 +110,7 @@ func (e *Engine) gatheringTask(play *playbook.Play, ev *evaluator) (task *playbo
 	}
 	task = &playbook.Task{
 		Context: play.Context, Pos: play.Pos, ActionPos: play.Pos, Name: value.Str("Gathering Facts"),
-		Action: gatherFacts, Written: gatherFacts, Args: []value.Value{args},
+		Action: action.GatherFacts, Written: action.GatherFacts, Args: []value.Value{args},
 	}
 	task.Keywords[playbook.RunOnce] = nil
 	if len(task.Tags) == 0 {
@@ -120,18 +119,16 @@ func (e *Engine) gatheringTask(play *playbook.Play, ev *evaluator) (task *playbo
 	return task, policy == "smart"
 }
 
-const gatherFacts = "gather_facts"
-
 // batchSizes evaluates serial for a play of total hosts.
-func batchSizes(ev *evaluator, serial value.Value, total int) []int {
+func batchSizes(ev *keyword.Evaluator, serial value.Value, total int) []int {
 	var sizes []int
-	for _, size := range ev.list("serial", serial) {
+	for _, size := range ev.List("serial", serial) {
 		text, percent := strings.CutSuffix(strings.TrimSpace(value.Text(size)), "%")
 		n, err := strconv.Atoi(text)
 		if fraction, ok := size.(value.Float); ok {
 			n = int(fraction)
 		} else if err != nil {
-			ev.wrongType("serial", serial, size, "int")
+			ev.WrongType("serial", serial, size, "int")
 		}
 		if percent {
 			n = max(int(float64(n)/100*float64(total)), 1)
@@ -154,4 +151,10 @@ func (p *Plan) batches() [][]*inventory.Host {
 		batches, rest = append(batches, rest[:size]), rest[size:]
 	}
 	return batches
+}
+
+// hasTask reports whether the play, without what it may include, has such a task.
+func (p *Plan) hasTask(wanted func(*playbook.Task) bool) (found bool) {
+	playbook.Walk(slices.Concat(p.Sections[:]...), playbook.WithAlways, func(task *playbook.Task) { found = found || wanted(task) })
+	return found
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -35,19 +36,19 @@ func (e *Engine) prompted(ctx context.Context, play *playbook.Play) (*playbook.P
 
 // answer returns nil if there is nobody to ask, and no default.
 func (e *Engine) answer(ctx context.Context, p playbook.Prompt, scope *template.Scope) (value.Value, error) {
-	ev := &evaluator{scope: scope}
-	question, otherwise := ev.text("prompt", value.TrustedStr(p.Text), ""), ev.value("default", p.Default)
-	if ev.err != nil {
-		return nil, ev.errAt(value.PosOf(p.Default))
+	ev := &keyword.Evaluator{Scope: scope}
+	question, otherwise := ev.Text("prompt", value.TrustedStr(p.Text), ""), ev.Value("default", p.Default)
+	if ev.Err != nil {
+		return nil, ev.ErrAt(value.PosOf(p.Default))
 	}
 	if otherwise != nil {
 		question += " [" + value.Text(otherwise) + "]"
 	}
 	answer := value.Str("None") // stands in while plays are only listed, as in Ansible
-	asked := !e.Flags.Listing && e.Operator.Present()
+	asked := !e.Flags.Listing && e.Prompter.Present()
 	var err error
 	if asked {
-		e.attend(func() { answer.Text, err = e.askTwice(ctx, question+": ", p) })
+		e.tasks.Converse(func() { answer.Text, err = e.askTwice(ctx, question+": ", p) })
 	} else if !e.Flags.Listing {
 		e.warn(value.Problemf(nil, "Not prompting as we are not in interactive mode"))
 		if otherwise == nil {
@@ -72,24 +73,24 @@ func (e *Engine) answer(ctx context.Context, p playbook.Prompt, scope *template.
 // askTwice asks once, unless the prompt wants the answer confirmed.
 func (e *Engine) askTwice(ctx context.Context, question string, p playbook.Prompt) (string, error) {
 	for {
-		answer, err := e.Operator.Ask(ctx, question, !p.Private)
+		answer, err := e.Prompter.Ask(ctx, question, !p.Private)
 		if err != nil || !p.Confirm {
 			return answer, err
 		}
-		if again, err := e.Operator.Ask(ctx, "confirm "+question, !p.Private); err != nil || again == answer {
+		if again, err := e.Prompter.Ask(ctx, "confirm "+question, !p.Private); err != nil || again == answer {
 			return answer, err
 		}
 		e.Notify(event.Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
 	}
 }
 
-func (e *Engine) hash(ctx context.Context, answer value.String, p playbook.Prompt, ev *evaluator) (value.Value, error) {
+func (e *Engine) hash(ctx context.Context, answer value.String, p playbook.Prompt, ev *keyword.Evaluator) (value.Value, error) {
 	given := value.NewMap(4).Set("answer", answer)
 	for name, v := range map[string]value.Value{"encrypt": p.Encrypt, "salt": p.Salt, "salt_size": p.SaltSize} {
-		given.Set(name, cmp.Or[value.Value](ev.value(name, v), value.Null{}))
+		given.Set(name, cmp.Or[value.Value](ev.Value(name, v), value.Null{}))
 	}
-	if ev.err != nil {
-		return nil, ev.err
+	if ev.Err != nil {
+		return nil, ev.Err
 	}
 	return e.Templates.Scope(ctx, template.MapVars{Map: given}, template.Paths{}).
 		Expression(value.TrustedStr("answer | password_hash(encrypt, salt, salt_size)"))

@@ -6,12 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"shevek/core/action"
 	"shevek/core/config"
-	"shevek/core/delivery"
-	"shevek/core/playbook"
-	"shevek/core/template"
-	"shevek/core/value"
 )
 
 // scout logs in to the hosts that a task is about to reach, while the forks are busy with
@@ -29,26 +24,11 @@ type scout struct {
 
 // newScout returns nil if the task is to take few hosts at a time, or has no need of one.
 func (t *taskRun) newScout(hosts []*host, workers int) *scout {
-	if workers == 1 || workers < t.Flags.Forks || len(hosts) <= workers || !t.startsWithLogin() ||
+	if workers == 1 || workers < t.Flags.Forks || len(hosts) <= workers || !t.step.StartsWithLogin() ||
 		!slices.ContainsFunc(hosts[workers:], func(h *host) bool { return !h.reached.Load() }) {
 		return nil
 	}
 	return &scout{taskRun: t, hosts: hosts, lead: t.Config.Int(config.ConnectAhead)}
-}
-
-// startsWithLogin reports whether the task goes to each host for which its condition holds
-// and its arguments can be evaluated.
-func (t *taskRun) startsWithLogin() bool {
-	task := t.task
-	if task.Loop != nil || task.Templated != nil || task.Outer != nil || task.Foreign != nil || task.Keywords[playbook.DelegateTo] != nil {
-		return false
-	}
-	switch task.Action {
-	case "fetch", "raw", "reboot", "script", "synchronize", "unarchive", "uri", "wait_for_connection":
-		return false // these may stop short in check mode, or connect in a way of their own
-	}
-	act, known := action.Lookup(task.Action)
-	return known && !act.OnController
 }
 
 // advance is told that a host has finished, and how many have started. When hosts are slow,
@@ -68,7 +48,7 @@ func (s *scout) advance(ctx context.Context, started int, took time.Duration) {
 }
 
 func (s *scout) visit(ctx context.Context, h *host) {
-	target, sure := s.foresee(template.WithForesight(ctx), h)
+	target, sure := s.step.Foresee(ctx, h.Host)
 	if !sure {
 		return
 	}
@@ -76,26 +56,6 @@ func (s *scout) visit(ctx context.Context, h *host) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.forgets = append(s.forgets, forget)
-}
-
-// foresee returns where the task will go for h, if it is sure to.
-func (s *scout) foresee(ctx context.Context, h *host) (_ delivery.Target, sure bool) {
-	view, err := s.viewOf(ctx, h)
-	if err != nil {
-		return delivery.Target{}, false
-	}
-	a := s.newAttempt(ctx, h, view)
-	a.revealConnection(ctx)
-	if holds, _ := allHold(a.scope, a.task.When); !holds {
-		return delivery.Target{}, false
-	}
-	for _, layer := range a.task.Args {
-		if _, err := a.resolveLayer(layer, &value.Map{}, ""); err != nil {
-			return delivery.Target{}, false
-		}
-	}
-	target, err := a.target()
-	return target, err == nil
 }
 
 // stop waits for the logins in progress, so that none is left half made.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"shevek/core/engine/task"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -19,11 +20,11 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	t.keepResult(r, sharers)
 	h.answered = h.answered || h.reached.Load() && !r.Result.Unreachable && !r.Result.Skipped
 	switch res := &r.Result; {
-	case (res.Unreachable || res.Failed) && r.ignored:
+	case (res.Unreachable || res.Failed) && r.Ignored:
 		h.tally.Ignored++
 	case res.Unreachable:
 		h.tally.Unreachable++
-		h.unreachable, t.missed[h] = true, &backlog{after: t.task}
+		h.unreachable, t.missed[h] = true, &backlog{after: t.step.Task}
 		t.setRemoved(h, true)
 		if h.answered { // the run may be what has cut it off
 			t.casualties[h] = true
@@ -35,7 +36,7 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 	case res.Skipped:
 		h.tally.Skipped++
 		return nil
-	case t.task.Outer != nil:
+	case t.step.Task.Outer != nil:
 		return nil // an include counts once it has loaded
 	}
 	h.tally.OK++
@@ -46,13 +47,13 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		return nil
 	}
 	h.tally.Changed++
-	if t.Flags.ExpectNoChanges && !slices.Contains(t.changers, t.info.Name) {
-		t.changers = append(t.changers, t.info.Name)
+	if t.Flags.ExpectNoChanges && !slices.Contains(t.changers, t.step.Info.Name) {
+		t.changers = append(t.changers, t.step.Info.Name)
 	}
 	if r.Result.Failed {
 		return nil
 	}
-	return t.saveNotifications(h, r.notify, cmp.Or(value.PosOf(t.task.Keywords[playbook.Notify]), t.task.Pos))
+	return t.saveNotifications(h, r.Notifications, cmp.Or(value.PosOf(t.step.Task.Keywords[playbook.Notify]), t.step.Task.Pos))
 }
 
 // keepResult stores what the task registered, and what each part of it has brought unless the
@@ -65,39 +66,39 @@ func (t *taskRun) keepResult(r *hostResult, sharers []*host) {
 		if stats := part.Result.Stats; stats != nil {
 			t.addStats(r.host, stats)
 		}
-		if part.factsOwner != nil {
-			t.keepFacts(part, part.factsOwner)
+		if part.FactsOwner != nil {
+			t.keepFacts(part, part.FactsOwner)
 		}
 	}
 	t.keepVariables(r, sharers)
 }
 
-func (r *hostResult) partsToKeep() []*part {
+func (r *hostResult) partsToKeep() []*task.ItemResult {
 	if r.Result.Failed || r.Result.Unreachable {
 		return nil
 	}
-	return r.parts
+	return r.Items
 }
 
 // keepVariables gives hosts what the task registered, and those of its facts that are not a delegate's.
 func (t *taskRun) keepVariables(r *hostResult, hosts []*host) {
 	for _, part := range r.partsToKeep() {
-		if part.factsOwner != nil {
+		if part.FactsOwner != nil {
 			continue
 		}
 		for _, h := range hosts {
 			t.keepFacts(part, h.Host)
 		}
 	}
-	if t.task.Register != "" {
-		registered := value.NewMap(1).Set(t.task.Register, r.Result.Fields())
+	if t.step.Task.Register != "" {
+		registered := value.NewMap(1).Set(t.step.Task.Register, r.Result.Fields())
 		for _, h := range hosts {
 			t.store.Set(h.Host, registered)
 		}
 	}
 }
 
-func (t *taskRun) keepFacts(p *part, h *inventory.Host) {
+func (t *taskRun) keepFacts(p *task.ItemResult, h *inventory.Host) {
 	if p.Result.Facts != nil {
 		t.warnOf(t.store.AddFacts(h, p.Result.Facts))
 	}

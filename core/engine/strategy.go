@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"shevek/core/action"
 	"shevek/core/playbook"
 )
 
@@ -128,5 +129,11 @@ func (w *walk) throttled(task *playbook.Task, limit int, do func()) {
 
 // once is true for the actions that run on one host for the whole batch.
 func once(task *playbook.Task) bool {
-	return task.Action == "add_host" || task.Action == "pause" || task.Foreign != nil && task.Foreign.Once
+	return action.TraitsOf(task.Action).OncePerBatch || task.Foreign != nil && task.Foreign.Once
+}
+
+// CheckStrategy refuses the name of a strategy that Shevek does not have.
+func CheckStrategy(written string) error {
+	_, _, err := parseStrategy(written)
+	return err
 }

@@ -32,25 +32,15 @@ func Survey[T any](ctx context.Context, e *Engine, play *playbook.Play, visit fu
 	var visits errgroup.Group
 	visits.SetLimit(e.Flags.Forks)
 	for i, h := range b.hosts {
-		view, err := t.viewOf(ctx, h)
+		view, err := t.viewOf(ctx, h.Host)
 		visits.Go(func() error {
 			reached := Reached{Host: h.Host, Err: err, Defines: func(name string) bool { _, ok := view.WithFallback(nil).Lookup(name); return ok }}
 			if err == nil {
-				reached.Target, reached.Err = t.newAttempt(ctx, h, view).stagedTarget()
+				reached.Target, reached.Err = t.step.StagedTarget(ctx, h.Host, view)
 			}
 			results[i] = visit(ctx, reached)
 			return ctx.Err()
 		})
 	}
 	return results, visits.Wait()
-}
-
-func (a *attempt) stagedTarget() (delivery.Target, error) {
-	t, err := a.target()
-	if err != nil {
-		return t, err
-	}
-	s := a.settings()
-	t.Staging = s.staging()
-	return t, s.err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"shevek/core/action"
+	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
 )
 
@@ -30,15 +32,15 @@ func (e *Engine) Tags(ctx context.Context, plan *Plan, c *playbook.Context) ([]s
 	if err != nil {
 		return nil, err
 	}
-	ev := &evaluator{scope: scope}
-	tags := ev.texts("tags", c.Tags...)
+	ev := &keyword.Evaluator{Scope: scope}
+	tags := ev.Texts("tags", c.Tags...)
 	slices.Sort(tags)
-	return slices.Compact(tags), ev.errAt(plan.Pos)
+	return slices.Compact(tags), ev.ErrAt(plan.Pos)
 }
 
 // selects reports whether a task that the play has written may run, by its tags.
 func (b *batch) selects(ctx context.Context, task *playbook.Task) bool {
-	if task.Action == gatherFacts || task.Action == playbook.Meta {
+	if task.Action == action.GatherFacts || task.Action == playbook.Meta {
 		return false
 	}
 	tags, err := b.Tags(ctx, b.plan, &task.Context)

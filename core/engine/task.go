@@ -8,10 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shevek/core/action"
 	"shevek/core/config"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
+	"shevek/core/engine/task"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
-	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
 )
@@ -19,47 +22,40 @@ import (
 // taskRun is one task on its way through the hosts of a batch.
 type taskRun struct {
 	*walk
-	task  *playbook.Task
-	info  *event.TaskInfo
-	frame *vars.Frame
-	paths template.Paths
-
-	unorderedID string    // for delivery.Target's Task; "" if the hosts take turns
-	ownName     string    // info.Name without the role's; "" for a task with none
-	varsFiles   *sync.Map // by name, so that hosts share one reading of each
+	step      *task.Step
+	frame     *vars.Frame
+	varsFiles sync.Map // by name, so that hosts share one reading of each
 }
 
-func (w *walk) newTaskRun(task *playbook.Task) *taskRun {
+func (w *walk) newTaskRun(loaded *playbook.Task) *taskRun {
 	w.Inventory.FilesMayHaveChanged()
 	w.Bridge.NextTask()
-	t := &taskRun{walk: w, task: task, frame: frameOf(&task.Context, w.public), paths: searchPaths(w.plan.Play, &task.Context), varsFiles: &sync.Map{}}
-	t.paths.Module = task.Action
-	t.frame.Fallback = w.connectionFallback(&task.Context)
+	paths := searchPaths(w.plan.Play, &loaded.Context)
+	paths.Module = loaded.Action
+	t := &taskRun{walk: w, frame: frameOf(&loaded.Context, w.public)}
+	t.step = &task.Step{Runner: w.tasks, Task: loaded, Play: w.plan.Play, Paths: paths, Vars: t.viewOf, Debug: w.plan.debug}
+	t.frame.Fallback = w.connectionFallback(&loaded.Context)
 	t.frame.Play = vars.Layers{w.plan.Vars}
-	t.frame.Magic = vars.Layers{taskVariables(&task.Context, t.paths)}
+	t.frame.Magic = vars.Layers{taskVariables(&loaded.Context, paths)}
 	t.frame.Groups = sync.OnceValue(w.Inventory.Groups)
 	t.frame.Lists = []vars.Lazy{w.hostVariables(), w.roleVariables()}
 	return t
 }
 
-// withTask returns t with a variant of its task, for one host.
-func (t *taskRun) withTask(task *playbook.Task) *taskRun {
-	variant := *t
-	variant.task = task
-	return &variant
+// hostResult is the outcome of a task for one host.
+type hostResult struct {
+	task.ItemResult
+	Items []*task.ItemResult
+	host  *host
 }
 
 // viewOf returns the variables of h for this task. h may be nil.
-func (t *taskRun) viewOf(ctx context.Context, h *host) (vars.View, error) {
+func (t *taskRun) viewOf(ctx context.Context, h *inventory.Host) (vars.View, error) {
 	frame := *t.frame
-	if err := t.readVarsFiles(ctx, t.plan.Play, h, &frame, t.varsFiles); err != nil {
+	if err := t.readVarsFiles(ctx, t.plan.Play, h, &frame, &t.varsFiles); err != nil {
 		return vars.View{}, err
 	}
-	return t.view(h, &frame)
-}
-
-func (t *taskRun) scope(ctx context.Context, view vars.View) *template.Scope {
-	return t.Templates.Scope(ctx, view, t.paths)
+	return t.store.View(h, &frame)
 }
 
 // runTask runs a task on hosts, which are all active.
@@ -69,15 +65,15 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 	}
 	w.seeking = nil
 	t := w.newTaskRun(task)
-	view, err := t.viewOf(ctx, hosts[0])
+	view, err := t.viewOf(ctx, hosts[0].Host)
 	if err != nil {
 		return err
 	}
-	ev := &evaluator{scope: t.scope(ctx, view)}
-	if !task.Handler && !w.Selected(ev.texts("tags", task.Tags...)) {
-		return ev.errAt(task.Pos)
+	ev := &keyword.Evaluator{Scope: t.step.Scope(ctx, view)}
+	if !task.Handler && !w.Selected(ev.Texts("tags", task.Tags...)) {
+		return ev.ErrAt(task.Pos)
 	}
-	t.describe(ev.scope)
+	t.step.Describe(ev.Scope, t.turns != nil)
 	if task.Action == playbook.Meta {
 		return t.runMeta(ctx, hosts)
 	}
@@ -121,11 +117,11 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	if p.shared && t.turns == nil { // also those that are outside an include, or await a rescue
 		sharers = keep(t.hosts, func(h *host) bool { return !h.unreachable })
 	}
-	t.Notify(event.TaskStarted{Task: t.info, Hosts: len(runners)})
+	t.Notify(event.TaskStarted{Task: t.step.Info, Hosts: len(runners)})
 	if p.workers > 1 {
-		t.unorderedID = rand.Text()
+		t.step.UnorderedID = rand.Text()
 	}
-	t.throttled(t.task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
+	t.throttled(t.step.Task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
 	for _, r := range results {
 		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
 			err = cmp.Or(err, t.settle(r, sharers))
@@ -143,27 +139,27 @@ type policy struct {
 	workers           int
 }
 
-func (t *taskRun) policy(ev *evaluator) (*policy, error) {
-	c := &t.task.Context
-	p := &policy{shared: ev.flag(c, playbook.RunOnce, false), workers: t.Flags.Forks}
-	p.once = p.shared || once(t.task)
-	fatal := ev.flag(c, playbook.AnyErrorsFatal, t.Config.Bool(config.AnyErrorsFatal))
+func (t *taskRun) policy(ev *keyword.Evaluator) (*policy, error) {
+	c := &t.step.Task.Context
+	p := &policy{shared: ev.Flag(c, playbook.RunOnce, false), workers: t.Flags.Forks}
+	p.once = p.shared || once(t.step.Task)
+	fatal := ev.Flag(c, playbook.AnyErrorsFatal, t.Config.Bool(config.AnyErrorsFatal))
 	p.fatal = fatal || p.once
 	if p.fatal {
 		// Each host reports a template that fails, and a loop's item is not known yet.
-		p.sparesUnreachable = (&evaluator{scope: ev.scope}).flag(c, playbook.IgnoreErrors, false)
+		p.sparesUnreachable = (&keyword.Evaluator{Scope: ev.Scope}).Flag(c, playbook.IgnoreErrors, false)
 	}
-	if throttle := ev.int("throttle", ev.inherited(c, playbook.Throttle), 0); throttle > 0 {
+	if throttle := ev.Int("throttle", ev.Inherited(c, playbook.Throttle), 0); throttle > 0 {
 		p.workers = min(p.workers, throttle)
 	}
-	if t.task.Action == "group_by" { // so that a group's order is the play's
+	if action.TraitsOf(t.step.Task.Action).OneAtATime {
 		p.workers = 1
 	}
-	if ev.err == nil && t.turns != nil && once(t.task) {
-		return nil, value.Problemf(t.task.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free strategy.", t.task.Written).
+	if ev.Err == nil && t.turns != nil && once(t.step.Task) {
+		return nil, value.Problemf(t.step.Task.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free strategy.", t.step.Task.Written).
 			WithRemedy("Put the task in a play with the linear strategy.")
 	}
-	return p, ev.errAt(t.task.Pos)
+	return p, ev.ErrAt(t.step.Task.Pos)
 }
 
 // spread runs the task on each host, at most workers at a time, starting them in
@@ -189,42 +185,13 @@ func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*ho
 	return results, cmp.Or(ctx.Err(), cmp.Or(errs...))
 }
 
-// runHost runs the task on one host and reports the result. An error ends the run.
 func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
-	view, err := t.viewOf(ctx, h)
-	if err != nil {
+	r, err := t.step.Run(ctx, h.Host)
+	if r == nil {
 		return nil, err
 	}
-	for {
-		r, err := t.runWith(ctx, h, view)
-		if err != nil || !t.wantsDebugger(ctx, r, view) {
-			return r, err
-		}
-		again, err := t.debug(ctx, r, view)
-		if again == nil {
-			return r, err
-		}
-		t, view = again.taskRun, again.view
+	if r.Reached {
+		h.reached.Store(true)
 	}
-}
-
-func (t *taskRun) runWith(ctx context.Context, h *host, view vars.View) (*hostResult, error) {
-	t.Notify(event.HostStarted{Task: t.info, Host: h.Name})
-	r := &hostResult{host: h}
-	if t.task.Loop == nil {
-		r.part = *t.newAttempt(ctx, h, view).run(ctx)
-		r.parts = []*part{&r.part}
-	} else {
-		t.runLoop(ctx, r, view)
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if r.Result.Changed && !r.Result.Failed {
-		for _, name := range r.notify {
-			t.note("Notification for handler %s has been saved.", name)
-		}
-	}
-	t.Notify(event.TaskFinished{Outcome: r.Outcome, Looped: t.task.Loop != nil && len(r.parts) > 0, Ignored: r.ignored})
-	return r, nil
+	return &hostResult{ItemResult: r.ItemResult, Items: r.Items, host: h}, err
 }

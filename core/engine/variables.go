@@ -114,10 +114,3 @@ func (e *Engine) staticScope(ctx context.Context, play *playbook.Play, c *playbo
 	view, err := e.store.View(nil, frame)
 	return e.Templates.Scope(ctx, view, paths), err
 }
-
-func (e *Engine) view(h *host, frame *vars.Frame) (vars.View, error) {
-	if h == nil {
-		return e.store.View(nil, frame)
-	}
-	return e.store.View(h.Host, frame)
-}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/engine/keyword"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -17,19 +19,19 @@ import (
 // variables of h, which may be nil, and of earlier files; while one of those is
 // undefined, as facts are before they are gathered, the entry is passed over. So is
 // a file that does not exist, which requireVarsFiles may have refused. read holds the files already read for this task.
-func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *host, frame *vars.Frame, read *sync.Map) error {
+func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *inventory.Host, frame *vars.Frame, read *sync.Map) error {
 	paths := besidePlay(play)
 	for _, entry := range play.VarsFiles {
-		view, err := e.view(h, frame)
+		view, err := e.store.View(h, frame)
 		if err != nil {
 			return err
 		}
-		ev := evaluator{scope: e.Templates.Scope(ctx, view, paths)}
-		names := ev.texts("vars_files", entry)
-		if errors.Is(ev.err, template.ErrUndefined) {
+		ev := keyword.Evaluator{Scope: e.Templates.Scope(ctx, view, paths)}
+		names := ev.Texts("vars_files", entry)
+		if errors.Is(ev.Err, template.ErrUndefined) {
 			continue
-		} else if ev.err != nil {
-			return ev.err
+		} else if ev.Err != nil {
+			return ev.Err
 		}
 		listed := strings.Join(names, " or ")
 		once, _ := read.LoadOrStore(listed, sync.OnceValues(func() (*value.Map, error) {

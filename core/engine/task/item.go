@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -10,6 +10,8 @@ import (
 	"shevek/core/action"
 	"shevek/core/config"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
+	"shevek/core/inventory"
 	"shevek/core/module"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -18,11 +20,12 @@ import (
 	"shevek/core/vars"
 )
 
-// attempt is a task for one host and one item, from its condition to its result.
-type attempt struct {
-	*taskRun
-	part
-	host  *host
+// itemRun is a task for one host and one item, from its condition to its result.
+type itemRun struct {
+	*Runner
+	ItemResult
+	step  *Step
+	host  *inventory.Host
 	view  vars.View
 	scope *template.Scope
 	place *template.Scope // the variables that say where it runs: the delegate's, or scope
@@ -39,26 +42,26 @@ type attempt struct {
 	ignoreErrors, ignoreUnreachable bool
 }
 
-func (t *taskRun) newAttempt(ctx context.Context, h *host, view vars.View) *attempt {
-	a := &attempt{taskRun: t, host: h, view: view, where: view, defined: &value.Map{}}
-	a.scope = t.scope(template.WithTask(ctx, templateTask{a}), view)
-	a.place, a.Outcome, a.item = a.scope, event.Outcome{Task: t.info, Host: h.Name}, value.Null{}
+func (s *Step) newItemRun(ctx context.Context, h *inventory.Host, view vars.View) *itemRun {
+	a := &itemRun{Runner: s.Runner, step: s, host: h, view: view, where: view, defined: &value.Map{}}
+	a.scope = s.Scope(template.WithTask(ctx, templateTask{a}), view)
+	a.place, a.Outcome, a.Item = a.scope, event.Outcome{Task: s.Info, Host: h.Name}, value.Null{}
 	a.keywordScope = a.scope
 	return a
 }
 
 // templateTask implements template.Task.
-type templateTask struct{ *attempt }
+type templateTask struct{ *itemRun }
 
 func (a templateTask) HidesOutput() bool { return a.NoLog }
 
 // IsReal evaluates check_mode in a scope of its own, whose lookups are held back.
 func (a templateTask) IsReal() bool {
-	if !a.Flags.Check || a.Reroute != nil || a.servedAt() != "" {
+	if !a.Flags.Check || a.Connections.Reroute != nil || a.settings().ServedAt() != "" {
 		return false
 	}
-	ev := evaluator{scope: a.taskRun.scope(context.Background(), a.view)}
-	return !ev.flag(&a.task.Context, playbook.CheckMode, true) && ev.err == nil
+	ev := keyword.Evaluator{Scope: a.step.Scope(context.Background(), a.view)}
+	return !ev.Flag(&a.step.Task.Context, playbook.CheckMode, true) && ev.Err == nil
 }
 
 func (a templateTask) Deprecated(message string) {
@@ -67,19 +70,19 @@ func (a templateTask) Deprecated(message string) {
 	}
 }
 
-func (a *attempt) evaluator() *evaluator { return &evaluator{scope: a.scope} }
+func (a *itemRun) evaluator() *keyword.Evaluator { return &keyword.Evaluator{Scope: a.scope} }
 
 // readPolicy reads the keywords that say how a failure is treated. If no_log cannot
 // be evaluated, nothing is shown.
-func (a *attempt) readPolicy() error {
+func (a *itemRun) readPolicy() error {
 	ev := a.evaluator()
-	a.NoLog = ev.flag(&a.task.Context, playbook.NoLog, a.Config.Bool(config.DefaultNoLog)) || ev.err != nil
-	a.ignoreErrors = ev.flag(&a.task.Context, playbook.IgnoreErrors, false)
-	a.ignoreUnreachable = ev.flag(&a.task.Context, playbook.IgnoreUnreachable, false)
-	return ev.err
+	a.NoLog = ev.Flag(&a.step.Task.Context, playbook.NoLog, a.Config.Bool(config.DefaultNoLog)) || ev.Err != nil
+	a.ignoreErrors = ev.Flag(&a.step.Task.Context, playbook.IgnoreErrors, false)
+	a.ignoreUnreachable = ev.Flag(&a.step.Task.Context, playbook.IgnoreUnreachable, false)
+	return ev.Err
 }
 
-func (a *attempt) run(ctx context.Context) *part {
+func (a *itemRun) run(ctx context.Context) *ItemResult {
 	if err := a.try(template.WithTask(ctx, templateTask{a})); err != nil {
 		a.abort(err)
 	}
@@ -88,18 +91,18 @@ func (a *attempt) run(ctx context.Context) *part {
 			a.Result.Deprecations = append(a.Result.Deprecations, a.deprecations...)
 		}
 	}
-	a.ignored = a.Result.Failed && a.ignoreErrors || a.Result.Unreachable && a.ignoreUnreachable
+	a.Ignored = a.Result.Failed && a.ignoreErrors || a.Result.Unreachable && a.ignoreUnreachable
 	a.define()
-	return &a.part
+	return &a.ItemResult
 }
 
-func (a *attempt) try(ctx context.Context) error {
+func (a *itemRun) try(ctx context.Context) error {
 	a.revealConnection(ctx)
 	policyErr, delegateErr := a.readPolicy(), a.delegate(ctx)
 	if delegateErr != nil && !errors.Is(delegateErr, template.ErrUndefined) { // a condition may guard only that
 		return delegateErr
 	}
-	failing, err := firstFalse(a.scope, a.task.When)
+	failing, err := keyword.FirstFalse(a.scope, a.step.Task.When)
 	if failing != nil {
 		a.Result, a.Delegate = skipped(failing), ""
 		return nil
@@ -111,43 +114,45 @@ func (a *attempt) try(ctx context.Context) error {
 		return err
 	}
 	act, known := a.action()
-	if a.task.Outer != nil {
-		act.Name, act.Unevaluated = a.task.Action, "apply"
+	if a.step.Task.Outer != nil {
+		act.Name, act.Unevaluated = a.step.Task.Action, "apply"
 	} else if !known {
-		return fmt.Errorf("Cannot resolve '%s' to an action or module.", a.task.Written)
+		return fmt.Errorf("Cannot resolve '%s' to an action or module.", a.step.Task.Written)
 	}
 	args, err := a.arguments(ctx, act)
 	if err != nil {
-		return value.Because(err, a.task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
+		return value.Because(err, a.step.Task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
 	}
-	if a.task.Outer != nil {
-		a.Result, a.includeArgs = includeResult(a.task, args), args
+	if a.step.Task.Outer != nil {
+		a.Result, a.IncludeArgs = includeResult(a.step.Task, args), args
 		return nil
 	}
-	a.args = args
+	a.Args = args
 	return a.repeat(ctx, a.throughPlugin(act), args)
 }
 
 // bindAction evaluates the action's name, if that is a template.
-func (a *attempt) bindAction() error {
-	if a.task.Templated == nil {
+func (a *itemRun) bindAction() error {
+	if a.step.Task.Templated == nil {
 		return nil
 	}
 	ev := a.evaluator()
-	name := ev.text("action", a.task.Templated.Name, "")
-	if ev.err != nil {
-		return ev.err
+	name := ev.Text("action", a.step.Task.Templated.Name, "")
+	if ev.Err != nil {
+		return ev.Err
 	}
-	task, err := a.loader.Bind(a.plan.Play, a.task, name)
+	task, err := a.Loader.Bind(a.step.Play, a.step.Task, name)
 	if err == nil {
-		info := *a.info
-		a.taskRun, info.Action, a.Task = a.withTask(task), task.Action, &info
+		info := *a.step.Info
+		info.Action = task.Action
+		a.Task = &info
+		a.step = a.step.withTask(task)
 	}
 	return err
 }
 
 // warnUnlessHidden is for a warning that may quote the task's data.
-func (a *attempt) warnUnlessHidden(p *value.Problem) {
+func (a *itemRun) warnUnlessHidden(p *value.Problem) {
 	if !a.NoLog {
 		a.warn(p)
 	}
@@ -159,57 +164,57 @@ func skipped(condition value.Value) action.Result {
 }
 
 // abort fails the task with an error from outside its action.
-func (a *attempt) abort(err error) {
-	a.failWith(value.Because(err, a.task.Pos, "Task failed."))
+func (a *itemRun) abort(err error) {
+	a.failWith(value.Because(err, a.step.Task.Pos, "Task failed."))
 	if unreachable := (*transport.UnreachableError)(nil); errors.As(err, &unreachable) {
 		a.Result.Failed, a.Result.Unreachable = false, true
 	}
 }
 
-func (a *attempt) failWith(problem *value.Problem) {
+func (a *itemRun) failWith(problem *value.Problem) {
 	a.Result = action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("msg", value.Str(problem.Message()))}
-	a.ignored = a.ignoreErrors
+	a.Ignored = a.ignoreErrors
 }
 
 // define notes the variables that the result gives to what comes after it.
-func (a *attempt) define() {
+func (a *itemRun) define() {
 	a.defined = &value.Map{}
-	if a.factsOwner == nil {
+	if a.FactsOwner == nil {
 		a.defined.Update(a.Result.Loaded).Update(a.Result.Variables)
 	}
-	if a.task.Register != "" {
-		a.defined.Set(a.task.Register, a.Result.Fields())
+	if a.step.Task.Register != "" {
+		a.defined.Set(a.step.Task.Register, a.Result.Fields())
 	}
 }
 
 // after returns a scope that sees the result so far.
-func (a *attempt) after(ctx context.Context) *template.Scope {
+func (a *itemRun) after(ctx context.Context) *template.Scope {
 	a.define()
 	view := a.view
 	if a.Result.Facts != nil {
 		view = view.WithFacts(a.Result.Facts)
 	}
-	return a.taskRun.scope(ctx, view.With(a.defined))
+	return a.step.Scope(ctx, view.With(a.defined))
 }
 
 // override applies changed_when and failed_when.
-func (a *attempt) override(ctx context.Context) {
+func (a *itemRun) override(ctx context.Context) {
 	res := &a.Result
 	if res.Skipped {
 		return
 	}
-	if len(a.task.ChangedWhen) > 0 {
-		changed, err := allHold(a.after(ctx), a.task.ChangedWhen)
+	if len(a.step.Task.ChangedWhen) > 0 {
+		changed, err := keyword.AllHold(a.after(ctx), a.step.Task.ChangedWhen)
 		if err != nil {
 			a.badCondition("changed_when_result", err)
 			return
 		}
 		res.Changed = changed
 	}
-	if len(a.task.FailedWhen) == 0 {
+	if len(a.step.Task.FailedWhen) == 0 {
 		return
 	}
-	failed, err := allHold(a.after(ctx), a.task.FailedWhen)
+	failed, err := keyword.AllHold(a.after(ctx), a.step.Task.FailedWhen)
 	if err != nil {
 		a.badCondition("failed_when_result", err)
 		return
@@ -223,18 +228,18 @@ func (a *attempt) override(ctx context.Context) {
 
 // badCondition fails the task as Ansible does, and also shows the cause, which
 // Ansible leaves in the result.
-func (a *attempt) badCondition(key string, err error) {
+func (a *itemRun) badCondition(key string, err error) {
 	a.Result.Data.Set(key, value.Str(value.AsProblem(err).Message()))
 	a.markFailed()
-	a.Result.Problem = value.Because(err, a.task.Pos, "Task failed.")
+	a.Result.Problem = value.Because(err, a.step.Task.Pos, "Task failed.")
 }
 
-func (a *attempt) markFailed() {
+func (a *itemRun) markFailed() {
 	res := &a.Result
 	if res.Failed = true; res.Problem != nil {
 		return
 	}
-	res.Problem = value.Problemf(a.task.Pos, "Task failed: Action failed: %s", cmp.Or(res.Msg(), "Unknown error."))
+	res.Problem = value.Problemf(a.step.Task.Pos, "Task failed: Action failed: %s", cmp.Or(res.Msg(), "Unknown error."))
 	if !res.Data.Has("msg") {
 		res.Data.Set("msg", value.Str(res.Problem.Summary))
 	}

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"path"
@@ -19,7 +19,7 @@ type editedFile struct {
 // takeTurn waits until no other call is editing the file that call may edit. Tasks that
 // are delegated to one machine would otherwise each read the old file, and the last to
 // write would undo the others.
-func (e *Engine) takeTurn(place delivery.Place, call module.Call) (done func()) {
+func (r *Runner) takeTurn(place delivery.Place, call module.Call) (done func()) {
 	file := editedFile{host: place.SSH.Host + place.Container.Name, port: place.SSH.Port}
 	switch name := module.ShortName(call.Name); name {
 	case "assemble", "blockinfile", "copy", "ini_file", "lineinfile", "replace":
@@ -33,7 +33,7 @@ func (e *Engine) takeTurn(place delivery.Place, call module.Call) (done func()) 
 	default:
 		return func() {}
 	}
-	lock, _ := e.editing.LoadOrStore(file, &sync.Mutex{})
+	lock, _ := r.editing.LoadOrStore(file, &sync.Mutex{})
 	lock.(*sync.Mutex).Lock()
 	return lock.(*sync.Mutex).Unlock
 }

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -15,18 +15,18 @@ import (
 )
 
 // arguments evaluates the task's arguments over its module_defaults.
-func (a *attempt) arguments(ctx context.Context, act action.Action) (*value.Map, error) {
+func (a *itemRun) arguments(ctx context.Context, act action.Action) (*value.Map, error) {
 	layers, err := a.backendDefaults(ctx, act)
 	if err != nil {
 		return nil, err
 	}
-	layers = append(layers, a.task.DefaultsFor(act.Name)...)
+	layers = append(layers, a.step.Task.DefaultsFor(act.Name)...)
 	args, err := a.impliedArguments(act)
 	if err != nil {
 		return nil, err
 	}
 	// From the top down, because a value that a later layer replaces is never evaluated.
-	layers = append(layers, a.task.Args...)
+	layers = append(layers, a.step.Task.Args...)
 	resolved, taken := make([]*value.Map, len(layers)), &value.Map{}
 	for i, layer := range slices.Backward(layers) {
 		if resolved[i], err = a.resolveLayer(layer, taken, act.Unevaluated); err != nil {
@@ -44,25 +44,19 @@ func (a *attempt) arguments(ctx context.Context, act action.Action) (*value.Map,
 
 // backendDefaults returns the module_defaults of the module that act hands its work to.
 // Which that is may have to be asked of the node.
-func (a *attempt) backendDefaults(ctx context.Context, act action.Action) ([]value.Value, error) {
-	var fact string
-	var candidates []string
-	switch act.Name {
-	case gatherFacts:
-		return a.task.DefaultsFor("setup"), nil
-	case "package":
-		fact, candidates = "pkg_mgr", []string{"apk", "apt", "dnf", "dnf5"}
-	case "service":
-		fact, candidates = "service_mgr", []string{"systemd", "sysvinit"}
+func (a *itemRun) backendDefaults(ctx context.Context, act action.Action) ([]value.Value, error) {
+	fact := act.BackendFact
+	if len(act.Backends) == 1 {
+		return a.step.Task.DefaultsFor(act.Backends[0]), nil
 	}
-	if !slices.ContainsFunc(candidates, func(name string) bool { return a.task.DefaultsFor(name) != nil }) {
+	if !slices.ContainsFunc(act.Backends, func(name string) bool { return a.step.Task.DefaultsFor(name) != nil }) {
 		return nil, nil
 	}
 	ev := a.evaluator()
-	for _, layer := range slices.Backward(a.task.Args) {
+	for _, layer := range slices.Backward(a.step.Task.Args) {
 		written, _ := layer.(*value.Map)
-		if use, _ := written.Get("use"); ev.text("use", use, "auto") != "auto" {
-			return a.task.DefaultsFor(playbook.ShortName(ev.text("use", use, ""))), nil
+		if use, _ := written.Get("use"); ev.Text("use", use, "auto") != "auto" {
+			return a.step.Task.DefaultsFor(playbook.ShortName(ev.Text("use", use, ""))), nil
 		}
 	}
 	res, err := a.Module(ctx, module.Call{Name: "setup", Args: value.NewMap(1).Set("gather_subset", value.Strs([]string{"!all", "!min", fact}))})
@@ -72,13 +66,13 @@ func (a *attempt) backendDefaults(ctx context.Context, act action.Action) ([]val
 	facts, _ := res.Data.Get("ansible_facts")
 	found, _ := facts.(*value.Map)
 	backend, _ := found.Get("ansible_" + fact)
-	return a.task.DefaultsFor(value.Text(backend)), nil
+	return a.step.Task.DefaultsFor(value.Text(backend)), nil
 }
 
 // impliedArguments are those that an action takes from outside the task.
-func (a *attempt) impliedArguments(act action.Action) (*value.Map, error) {
+func (a *itemRun) impliedArguments(act action.Action) (*value.Map, error) {
 	args := &value.Map{}
-	if act.Name != "shell" {
+	if !act.TakesShell {
 		return args, nil
 	}
 	shell, ok, err := a.setting("ansible_shell_executable")
@@ -93,7 +87,7 @@ func (a *attempt) impliedArguments(act action.Action) (*value.Map, error) {
 
 // resolveLayer evaluates a mapping of arguments but for those that are taken, or a
 // template that gives one.
-func (a *attempt) resolveLayer(layer value.Value, taken *value.Map, unevaluated string) (*value.Map, error) {
+func (a *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated string) (*value.Map, error) {
 	written, isMap := layer.(*value.Map)
 	if !isMap {
 		resolved, err := a.scope.Resolve(layer)

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -17,18 +17,18 @@ import (
 )
 
 // action returns what the task runs.
-func (a *attempt) action() (act action.Action, known bool) {
-	foreign := a.task.Foreign
+func (a *itemRun) action() (act action.Action, known bool) {
+	foreign := a.step.Task.Foreign
 	if foreign == nil {
-		return action.Lookup(a.task.Action)
+		return action.Lookup(a.step.Task.Action)
 	}
-	return action.Foreign(a.task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
+	return action.Foreign(a.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
 		if foreign.Unusable != nil {
 			return action.Result{}, foreign.Unusable
 		} else if foreign.Action != "" {
 			return a.runActionPlugin(ctx, c)
 		}
-		res, err := a.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, a.task.Action, foreign.Module)
+		res, err := a.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, a.step.Task.Action, foreign.Module)
 		return action.FromForeign(res), err
 	}), true
 }
@@ -36,7 +36,7 @@ func (a *attempt) action() (act action.Action, known bool) {
 const discoveredPython = "discovered_interpreter_python"
 
 // foreignModule runs the module whose resolved name and file are given.
-func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
+func (a *itemRun) foreignModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
 	packed, err := a.Bridge.Pack(name, file)
 	if err != nil {
 		return module.Result{}, err
@@ -45,13 +45,14 @@ func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, fil
 	if err != nil {
 		return module.Result{}, err
 	}
-	s := a.settings()
-	facility, _, err := a.setting("ansible_syslog_facility")
-	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: read(s, s.host.Bool, config.DefaultNoTargetSyslog, nil) || a.NoLog,
-		Facility: facility, RemoteTmp: s.string(config.ShellRemoteTmp, nil), Config: a.Config})
-	if err := cmp.Or(err, s.err); err != nil {
+	host := a.Config.ForHost(a.setting)
+	facility, _, facilityErr := a.setting("ansible_syslog_facility")
+	noSyslog, syslogErr := host.Bool(config.DefaultNoTargetSyslog, nil)
+	remoteTmp, tmpErr := host.String(config.ShellRemoteTmp, nil)
+	if err := cmp.Or(facilityErr, syslogErr, tmpErr); err != nil {
 		return module.Result{}, err
 	}
+	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: noSyslog || a.NoLog, Facility: facility, RemoteTmp: remoteTmp, Config: a.Config})
 	res, err := a.Module(ctx, call)
 	if err != nil {
 		return res, err
@@ -68,7 +69,7 @@ func (a *attempt) foreignModule(ctx context.Context, call module.Call, name, fil
 
 // interpreter returns what runs a module: the program in its first line, unless a variable names
 // another. discovered is the Python that the node has just been asked for, if it has.
-func (a *attempt) interpreter(ctx context.Context, packed bridge.Packed) (words, discovered string, err error) {
+func (a *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words, discovered string, err error) {
 	program, flags, _ := strings.Cut(packed.Shebang, " ")
 	name := path.Base(program)
 	switch {
@@ -86,23 +87,23 @@ func (a *attempt) interpreter(ctx context.Context, packed bridge.Packed) (words,
 		}
 		return strings.TrimSpace(program + " " + flags), "", err
 	}
-	if program, err = a.pythonWords(); program == "" && err == nil {
+	if program, err = a.settings().PythonWords(); program == "" && err == nil {
 		program, discovered, err = a.discoverPython(ctx)
 	}
 	return strings.TrimSpace(program + " " + flags), discovered, err
 }
 
-func (a *attempt) discoverPython(ctx context.Context) (python, discovered string, err error) {
+func (a *itemRun) discoverPython(ctx context.Context) (python, discovered string, err error) {
 	facts, _ := a.where.Lookup("ansible_facts")
 	known, _ := facts.(*value.Map)
 	if python = value.Field[value.String](known, discoveredPython).Text; isPlainPath(python) {
 		return python, "", nil
 	}
-	target, err := a.stagedTarget()
+	target, err := a.settings().StagedTarget()
 	if err != nil {
 		return "", "", err
 	}
-	if python, err = a.Delivery.DiscoverPython(ctx, target); a.Delegate != "" && a.factsOwner == nil {
+	if python, err = a.Delivery.DiscoverPython(ctx, target); a.Delegate != "" && a.FactsOwner == nil {
 		return python, "", err // it is no fact of this host
 	}
 	return python, python, err
@@ -110,12 +111,12 @@ func (a *attempt) discoverPython(ctx context.Context) (python, discovered string
 
 // notePython adds the discovered interpreter to facts that have just been gathered, since roles read it.
 // setup has found it as discovery would.
-func (a *attempt) notePython() {
+func (a *itemRun) notePython() {
 	found := value.Field[value.String](value.Field[*value.Map](a.Result.Facts, "ansible_python"), "executable")
 	if found.Text == "" || a.Result.Facts.Has(discoveredPython) {
 		return
 	}
-	if named, err := a.python(); named == "" && err == nil {
+	if named, err := a.settings().Python(); named == "" && err == nil {
 		a.Result.Facts.Set(discoveredPython, found)
 	}
 }
@@ -126,7 +127,7 @@ func isPlainPath(text string) bool {
 }
 
 // ownModule returns the file of the user's module that takes the place of one that an action calls, or "".
-func (a *attempt) ownModule(call module.Call) (name, file string) {
+func (a *itemRun) ownModule(call module.Call) (name, file string) {
 	name, isLegacy := strings.CutPrefix(call.Name, "ansible.legacy.")
 	if !isLegacy || call.Upload != nil {
 		return "", ""

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
+	"shevek/core/inventory"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
@@ -20,35 +22,35 @@ type loopControl struct {
 	extended, allItems bool
 }
 
-func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
-	whole := t.newAttempt(ctx, r.host, view)
+func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view vars.View) {
+	whole := s.newItemRun(ctx, h, view)
 	items, control, ok := whole.loopItems()
-	if r.part = whole.part; !ok {
+	if r.ItemResult = whole.ItemResult; !ok {
 		return
 	}
 	var carried *vars.Pile // what earlier items have defined
 	for i := range items {
-		if i > 0 && !t.sleep(ctx, control.pause) || ctx.Err() != nil {
+		if i > 0 && !s.Runner.sleep(ctx, control.pause) || ctx.Err() != nil {
 			return
 		}
 		loopVars := control.variables(items, i)
-		a := t.newAttempt(ctx, r.host, view.WithPile(carried).With(loopVars))
-		a.loopVars, a.item = loopVars, items[i]
+		a := s.newItemRun(ctx, h, view.WithPile(carried).With(loopVars))
+		a.LoopVars, a.Item = loopVars, items[i]
 		p := a.run(ctx)
-		p.label = a.label(ctx, items[i])
+		p.Label = a.label(ctx, items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
-		r.parts = append(r.parts, p)
+		r.Items = append(r.Items, p)
 		if ctx.Err() == nil {
-			t.Notify(event.ItemFinished{Outcome: p.Outcome, Label: p.label})
+			s.Runner.Notify(event.ItemFinished{Outcome: p.Outcome, Label: p.Label})
 		}
 		carried = carried.With(a.defined)
-		if p.Result.Facts != nil && p.factsOwner == nil {
+		if p.Result.Facts != nil && p.FactsOwner == nil {
 			view = view.WithFacts(p.Result.Facts)
 		}
 		if stop, err := a.breaks(ctx); err != nil {
 			whole.NoLog = whole.NoLog || p.NoLog
 			whole.failLoop(err)
-			r.part, r.parts = whole.part, nil
+			r.ItemResult, r.Items = whole.ItemResult, nil
 			return
 		} else if stop {
 			break
@@ -57,14 +59,14 @@ func (t *taskRun) runLoop(ctx context.Context, r *hostResult, view vars.View) {
 	r.summarise()
 }
 
-// loopItems evaluates the loop. When it cannot run, a.part says why.
-func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool) {
-	loop, ev := a.task.Loop, a.evaluator()
+// loopItems evaluates the loop. When it cannot run, a.ItemResult says why.
+func (a *itemRun) loopItems() (items []value.Value, control loopControl, ok bool) {
+	loop, ev := a.step.Task.Loop, a.evaluator()
 	_ = a.readPolicy() // each item reads it again, with its own variables
 	control = loopControl{
-		name: ev.text("loop_var", loop.Var, "item"), indexName: ev.text("index_var", loop.IndexVar, ""),
-		pause:    time.Duration(ev.number("pause", loop.Pause, 0) * float64(time.Second)),
-		extended: ev.bool("extended", loop.Extended, false), allItems: ev.bool("extended_allitems", loop.AllItems, true),
+		name: ev.Text("loop_var", loop.Var, "item"), indexName: ev.Text("index_var", loop.IndexVar, ""),
+		pause:    time.Duration(ev.Number("pause", loop.Pause, 0) * float64(time.Second)),
+		extended: ev.Bool("extended", loop.Extended, false), allItems: ev.Bool("extended_allitems", loop.AllItems, true),
 	}
 	var listed value.Value
 	var err error
@@ -80,16 +82,16 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 		items = list.Items
 	}
 	if errors.Is(err, template.ErrUndefined) { // a condition may guard the loop's own variable
-		if failing, _ := firstFalse(a.scope, a.task.When); failing != nil {
+		if failing, _ := keyword.FirstFalse(a.scope, a.step.Task.When); failing != nil {
 			a.Result = skipped(failing)
 			return nil, control, false
 		}
 	}
 	undefined := errors.Is(err, template.ErrUndefined)
-	if problem := vars.CheckName(value.Str(control.name)); problem != nil && ev.err == nil {
-		ev.err = problem
+	if problem := vars.CheckName(value.Str(control.name)); problem != nil && ev.Err == nil {
+		ev.Err = problem
 	}
-	switch err = cmp.Or(err, ev.err); {
+	switch err = cmp.Or(err, ev.Err); {
 	case undefined:
 		a.abort(err)
 	case err != nil:
@@ -99,7 +101,7 @@ func (a *attempt) loopItems() (items []value.Value, control loopControl, ok bool
 			Data: value.NewMap(2).Set("skipped_reason", value.Str("No items in the list")).Set("results", value.NewList())}
 	}
 	if _, taken := a.view.Lookup(control.name); taken {
-		a.warn(value.Problemf(a.task.Pos, "The variable '%s' is already in use.", control.name).
+		a.warn(value.Problemf(a.step.Task.Pos, "The variable '%s' is already in use.", control.name).
 			WithRemedy("Give the loop another with loop_control.loop_var."))
 	}
 	return items, control, err == nil && len(items) > 0
@@ -129,13 +131,13 @@ func (c loopControl) variables(items []value.Value, i int) *value.Map {
 	return m.Set("ansible_loop", loop)
 }
 
-func (a *attempt) label(ctx context.Context, item value.Value) value.Value {
-	if a.task.Loop.Label == nil {
+func (a *itemRun) label(ctx context.Context, item value.Value) value.Value {
+	if a.step.Task.Loop.Label == nil {
 		return item
 	}
-	label, err := a.taskRun.scope(ctx, a.view.With(a.defined)).Resolve(a.task.Loop.Label)
+	label, err := a.step.Scope(ctx, a.view.With(a.defined)).Resolve(a.step.Task.Loop.Label)
 	if err != nil {
-		a.Result.Failed, a.ignored = true, a.ignoreErrors
+		a.Result.Failed, a.Ignored = true, a.ignoreErrors
 		a.Result.Data = a.Result.Data.Clone().Set("msg", value.Str(value.Because(err, nil, "Failed to template loop_control.label.").Message()))
 		return item
 	}
@@ -143,27 +145,27 @@ func (a *attempt) label(ctx context.Context, item value.Value) value.Value {
 }
 
 // breaks evaluates break_when.
-func (a *attempt) breaks(ctx context.Context) (bool, error) {
-	if len(a.task.Loop.BreakWhen) == 0 {
+func (a *itemRun) breaks(ctx context.Context) (bool, error) {
+	if len(a.step.Task.Loop.BreakWhen) == 0 {
 		return false, nil
 	}
-	return allHold(a.taskRun.scope(ctx, a.view.With(a.defined)), a.task.Loop.BreakWhen)
+	return keyword.AllHold(a.step.Scope(ctx, a.view.With(a.defined)), a.step.Task.Loop.BreakWhen)
 }
 
 // failLoop fails the whole task with an error in its loop.
-func (a *attempt) failLoop(err error) {
+func (a *itemRun) failLoop(err error) {
 	problem := *value.AsProblem(err)
-	problem.Pos = cmp.Or(problem.Pos, a.task.Pos)
+	problem.Pos = cmp.Or(problem.Pos, a.step.Task.Pos)
 	a.failWith(&problem)
 	a.Result.Bare = true
 }
 
 // sleep waits for something else to change a host, and returns false if ctx ended first.
-func (e *Engine) sleep(ctx context.Context, d time.Duration) bool {
+func (r *Runner) sleep(ctx context.Context, d time.Duration) bool {
 	if d <= 0 {
 		return true
 	}
-	defer e.Delivery.NoteChange()
+	defer r.Delivery.NoteChange()
 	select {
 	case <-time.After(d):
 		return true

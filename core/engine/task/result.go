@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"slices"
@@ -9,33 +9,33 @@ import (
 	"shevek/core/value"
 )
 
-// part is the outcome of a task for one item of its loop, or for a task with none.
-type part struct {
+// ItemResult is the outcome of a task for one item of its loop, or for a task with none.
+type ItemResult struct {
 	event.Outcome
-	ignored     bool            // if it failed or was unreachable, the host goes on
-	notify      []string        // if it changed something
-	factsOwner  *inventory.Host // with delegate_facts
-	args        *value.Map      // evaluated; nil if the task did not get that far
-	includeArgs *value.Map      // of a dynamic include
-	loopVars    *value.Map
-	item, label value.Value
+	Ignored       bool            // if it failed or was unreachable, the host goes on
+	Notifications []string        // if it changed something
+	FactsOwner    *inventory.Host // with delegate_facts
+	Args          *value.Map      // evaluated; nil if the task did not get that far
+	IncludeArgs   *value.Map      // of a dynamic include
+	LoopVars      *value.Map
+	Item, Label   value.Value
+	Reached       bool // it went to its own host
 }
 
-// hostResult is the outcome of a whole task for one host.
-type hostResult struct {
-	part
-	host  *host
-	parts []*part
+// Result is the outcome of a whole task for one host.
+type Result struct {
+	ItemResult
+	Items []*ItemResult // without a loop, the result itself
 }
 
 // summarise makes the result of the whole loop from those of its items.
-func (r *hostResult) summarise() {
+func (r *Result) summarise() {
 	sum := action.Result{NeverRan: true, Skipped: true}
 	results := &value.List{}
-	r.ignored = true
-	for i, p := range r.parts {
+	r.Ignored = true
+	for i, p := range r.Items {
 		fields := p.Result.ItemFields()
-		if p.includeArgs != nil {
+		if p.IncludeArgs != nil {
 			fields.Delete("changed")
 		}
 		fields.Delete("deprecations") // they move to the whole loop's result
@@ -43,13 +43,14 @@ func (r *hostResult) summarise() {
 		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
 		sum.Excused = sum.Excused || p.Result.Excused
 		sum.Skipped, sum.Unreachable = sum.Skipped && p.Result.Skipped, sum.Unreachable || p.Result.Unreachable
-		r.ignored = r.ignored && (p.ignored || !p.Result.Failed && !p.Result.Unreachable)
+		r.Ignored = r.Ignored && (p.Ignored || !p.Result.Failed && !p.Result.Unreachable)
 		r.NoLog = p.NoLog || i > 0 && r.NoLog
-		r.notify = append(r.notify, p.notify...)
+		r.Reached = r.Reached || p.Reached
+		r.Notifications = append(r.Notifications, p.Notifications...)
 		sum.Warnings = append(sum.Warnings, p.Result.Warnings...)
 		sum.Deprecations = append(sum.Deprecations, p.Result.Deprecations...)
 	}
-	r.notify = slices.Compact(r.notify)
+	r.Notifications = slices.Compact(r.Notifications)
 	msg := "All items completed"
 	if sum.Failed || sum.Excused {
 		msg = "One or more items failed"

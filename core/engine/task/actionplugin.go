@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -15,23 +15,23 @@ import (
 )
 
 // pluginCall returns all of the call of an action plugin but how its host is reached.
-func (a *attempt) pluginCall(c *action.Call) (bridge.ActionCall, error) {
+func (a *itemRun) pluginCall(c *action.Call) (bridge.ActionCall, error) {
 	env, err := a.Environment()
 	call := bridge.ActionCall{
 		Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog, Async: a.async.limit, Delegate: a.Delegate,
-		Environment: env, Collections: a.task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
-		Secret: payload.FromVault(c.Args), Register: a.task.Register, Tags: value.Texts(value.NewList(a.task.Tags...)),
+		Environment: env, Collections: a.step.Task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
+		Secret: payload.FromVault(c.Args), Register: a.step.Task.Register, Tags: value.Texts(value.NewList(a.step.Task.Tags...)),
 	}
-	if a.task.Foreign != nil {
-		call.Plugin = a.task.Foreign.Action
+	if a.step.Task.Foreign != nil {
+		call.Plugin = a.step.Task.Foreign.Action
 	}
-	if a.task.Role != nil {
-		call.RoleName = a.task.Role.Name
+	if a.step.Task.Role != nil {
+		call.RoleName = a.step.Task.Role.Name
 	}
 	return call, err
 }
 
-func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
+func (a *itemRun) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
 	target, targetErr := a.target()
 	call, err := a.pluginCall(c)
 	if err = cmp.Or(targetErr, err); err != nil {
@@ -46,7 +46,7 @@ func (a *attempt) runActionPlugin(ctx context.Context, c *action.Call) (action.R
 	return a.runPlugin(ctx, call)
 }
 
-func (a *attempt) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
+func (a *itemRun) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
 	fields, err := a.Bridge.RunAction(ctx, call)
 	a.Delivery.NoteChange() // a plugin may do anything
 	if err != nil {
@@ -62,7 +62,7 @@ func (a *attempt) runPlugin(ctx context.Context, call bridge.ActionCall) (action
 
 // pluginHost does what an action plugin asks.
 type pluginHost struct {
-	*attempt
+	*itemRun
 	call   *action.Call
 	target delivery.Target
 }
@@ -84,7 +84,7 @@ func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*va
 	call := module.Call{Name: name, Args: args, Check: asked.Check, Diff: h.call.Diff, Verbosity: h.call.Verbosity}
 	var res module.Result
 	var err error
-	switch found := h.Bridge.Find(bridge.Modules, name, h.task.Collections, func(full string) bool { return takesNatively(full, args) }); {
+	switch found := h.Bridge.Find(bridge.Modules, name, h.step.Task.Collections, func(full string) bool { return takesNatively(full, args) }); {
 	case found.Path != "":
 		if lenient {
 			args.Set("_ansible_ignore_unknown_opts", value.Bool(true))

@@ -1,10 +1,11 @@
-package engine
+package task
 
 import (
 	"cmp"
 	"context"
 	"errors"
 
+	"shevek/core/action"
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/module"
@@ -14,7 +15,7 @@ import (
 )
 
 // Environment implements action.Node: it evaluates that keyword into KEY=value entries.
-func (a *attempt) Environment() ([]string, error) {
+func (a *itemRun) Environment() ([]string, error) {
 	merged, err := a.environment()
 	return entries(merged), err
 }
@@ -26,31 +27,31 @@ func entries(environment *value.Map) (env []string) {
 	return env
 }
 
-func (a *attempt) environment() (*value.Map, error) {
+func (a *itemRun) environment() (*value.Map, error) {
 	if a.pluginEnv != nil {
 		return a.pluginEnv, nil
 	}
 	ev := a.evaluator()
 	merged := &value.Map{}
-	gathering := a.task.Action == gatherFacts || a.task.Action == "setup"
-	for _, written := range a.task.Environment {
+	gathering := action.TraitsOf(a.step.Task.Action).GathersFacts
+	for _, written := range a.step.Task.Environment {
 		if gathering { // a play's environment may use the facts that this task is about to gather
 			written = a.withoutUndefined(written)
 		}
-		for _, layer := range ev.list("environment", written) {
+		for _, layer := range ev.List("environment", written) {
 			if m, ok := layer.(*value.Map); ok {
 				merged.Update(m)
 			} else if value.Truth(layer) {
-				ev.wrongType("environment", written, layer, "dict")
+				ev.WrongType("environment", written, layer, "dict")
 			}
 		}
 	}
-	return merged, ev.err
+	return merged, ev.Err
 }
 
 // withoutUndefined drops the entries of a mapping that use an undefined variable. A
 // template that uses one is dropped whole.
-func (a *attempt) withoutUndefined(written value.Value) value.Value {
+func (a *itemRun) withoutUndefined(written value.Value) value.Value {
 	if _, err := a.scope.Resolve(written); !errors.Is(err, template.ErrUndefined) {
 		return written
 	}
@@ -65,7 +66,7 @@ func (a *attempt) withoutUndefined(written value.Value) value.Value {
 }
 
 // Module implements action.Node.
-func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, error) {
+func (a *itemRun) Module(ctx context.Context, call module.Call) (module.Result, error) {
 	if name, file := a.ownModule(call); file != "" {
 		return a.foreignModule(ctx, call, name, file)
 	}
@@ -76,7 +77,7 @@ func (a *attempt) Module(ctx context.Context, call module.Call) (module.Result, 
 }
 
 // deliver sends a call to the node, and waits for its result unless it is an async job.
-func (a *attempt) deliver(ctx context.Context, call module.Call) (module.Result, error) {
+func (a *itemRun) deliver(ctx context.Context, call module.Call) (module.Result, error) {
 	target, err := a.target()
 	if err != nil {
 		return module.Result{}, err
@@ -90,7 +91,7 @@ func (a *attempt) deliver(ctx context.Context, call module.Call) (module.Result,
 		target.Staging.VaultedEnv = payload.FromVault(environment)
 	}
 	if call.UsesPython() {
-		if call.Python, err = a.python(); err != nil {
+		if call.Python, err = a.settings().Python(); err != nil {
 			return module.Result{}, err
 		}
 	}
@@ -108,23 +109,23 @@ func (a *attempt) deliver(ctx context.Context, call module.Call) (module.Result,
 		return a.Delivery.StartJob(ctx, target, call, env, module.NewJob(dir, a.async.limit))
 	}
 	defer a.takeTurn(target.Place, call)()
-	watch, done := a.watch("command", "shell")
+	watch, done := a.watch(action.ModuleOutput)
 	defer done()
 	call.Watch = watch
 	return a.Delivery.Call(ctx, target, call, env)
 }
 
 // IsLocal implements action.Node.
-func (a *attempt) IsLocal() (bool, error) {
+func (a *itemRun) IsLocal() (bool, error) {
 	target, err := a.target()
 	return target.Place.Local, err
 }
 
 // IsSimulated implements action.Node.
-func (a *attempt) IsSimulated() bool { return a.Reroute != nil }
+func (a *itemRun) IsSimulated() bool { return a.Connections.Reroute != nil }
 
 // Raw implements action.Node.
-func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {
+func (a *itemRun) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {
 	target, err := a.target()
 	if err != nil {
 		return delivery.RawOutput{}, err
@@ -133,14 +134,14 @@ func (a *attempt) Raw(ctx context.Context, line, executable string) (delivery.Ra
 	if err != nil {
 		return delivery.RawOutput{}, err
 	}
-	watch, done := a.watch("script", "raw")
+	watch, done := a.watch(action.RawOutput)
 	defer done()
 	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal, Watch: watch})
 }
 
 // Reset implements action.Node.
-func (a *attempt) Reset() error {
-	if a.Reroute == nil && a.foreignConnection() != "" { // each task has its own
+func (a *itemRun) Reset() error {
+	if a.Connections.Reroute == nil && a.settings().Plugin() != "" { // each task has its own
 		return nil
 	}
 	target, err := a.target()
@@ -151,7 +152,7 @@ func (a *attempt) Reset() error {
 }
 
 // Ends implements action.Node.
-func (a *attempt) Ends() (host delivery.Target, delegate *delivery.Target, err error) {
+func (a *itemRun) Ends() (host delivery.Target, delegate *delivery.Target, err error) {
 	if host, err = a.target(); err != nil || a.Delegate == "" {
 		return host, nil, err
 	}
@@ -164,15 +165,18 @@ func (a *attempt) Ends() (host delivery.Target, delegate *delivery.Target, err e
 }
 
 // OnController implements action.Node.
-func (a *attempt) OnController(ctx context.Context, call module.Call) (module.Result, error) {
-	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: a.plan.Dir}, Mode: delivery.Auto}
+func (a *itemRun) OnController(ctx context.Context, call module.Call) (module.Result, error) {
+	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: a.step.Play.Dir}, Mode: delivery.Auto}
 	env, err := a.Environment()
 	err = cmp.Or(err, a.MayChangeController())
-	if err == nil && a.Reroute != nil {
-		err = a.Reroute(&target)
+	if err == nil && a.Connections.Reroute != nil {
+		err = a.Connections.Reroute(&target)
 	}
 	if err != nil {
 		return module.Result{}, err
 	}
 	return a.Delivery.Call(ctx, target, call, env)
 }
+
+// MayChangeController implements action.Node.
+func (a *itemRun) MayChangeController() error { return a.settings().MayChangeController() }

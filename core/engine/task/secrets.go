@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"shevek/core/action"
@@ -7,7 +7,7 @@ import (
 )
 
 // takeSecrets learns from the result of a call what a Python module holds to be secret.
-func (a *attempt) takeSecrets(call module.Call, res module.Result) {
+func (a *itemRun) takeSecrets(call module.Call, res module.Result) {
 	secrets := a.Reader.Secrets
 	if named, ok := res.Data.Get(module.NewSecrets); ok {
 		value.AddSecrets(secrets, named)
@@ -27,8 +27,8 @@ func (a *attempt) takeSecrets(call module.Call, res module.Result) {
 
 // keepPasswords stores the passwords that a run under --check has made, once a task with
 // check_mode: false may have set one on a real host.
-func (a *attempt) keepPasswords(call *action.Call) error {
-	if !a.Flags.Check || call.Check || a.IsSimulated() || a.servedAt() != "" || !a.Result.Changed && !a.Result.Failed {
+func (a *itemRun) keepPasswords(call *action.Call) error {
+	if !a.Flags.Check || call.Check || a.IsSimulated() || a.settings().ServedAt() != "" || !a.Result.Changed && !a.Result.Failed {
 		return nil
 	}
 	return a.Templates.KeepPasswords()

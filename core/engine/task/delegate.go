@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -15,8 +15,8 @@ import (
 
 // delegate evaluates delegate_to. The task keeps its own host's variables, but takes
 // those that say how to connect from the delegate.
-func (a *attempt) delegate(ctx context.Context) error {
-	written := a.evaluator().inherited(&a.task.Context, playbook.DelegateTo)
+func (a *itemRun) delegate(ctx context.Context) error {
+	written := a.evaluator().Inherited(&a.step.Task.Context, playbook.DelegateTo)
 	if written == nil {
 		return nil
 	}
@@ -33,21 +33,21 @@ func (a *attempt) delegate(ctx context.Context) error {
 	}
 	a.Delegate = value.Text(resolved)
 	delegate := a.findDelegate(a.Delegate)
-	where, err := a.viewOf(ctx, &host{Host: delegate})
+	where, err := a.step.Vars(ctx, delegate)
 	if err != nil {
 		return err
 	}
 	// The delegate's settings may use the loop's variables.
-	a.where = where.With(a.loopVars)
-	a.addressScope = a.taskRun.scope(ctx, a.where)
-	asOriginal := a.where.With(value.NewMap(1).Set("inventory_hostname", a.host.name))
-	a.place = a.taskRun.scope(ctx, asOriginal)
+	a.where = where.With(a.LoopVars)
+	a.addressScope = a.step.Scope(ctx, a.where)
+	asOriginal := a.where.With(value.NewMap(1).Set("inventory_hostname", value.Str(a.host.Name)))
+	a.place = a.step.Scope(ctx, asOriginal)
 	address, err := a.Config.ForHost(a.setting).String(config.SSHHost, nil)
 	if err != nil {
 		return err
 	}
 	// Another setting, such as a proxy command, may quote the address.
-	a.place = a.taskRun.scope(ctx, asOriginal.With(value.NewMap(1).Set("ansible_host", value.Str(address))))
+	a.place = a.step.Scope(ctx, asOriginal.With(value.NewMap(1).Set("ansible_host", value.Str(address))))
 	if address != a.Delegate && !delegate.Implicit {
 		a.Address = address
 	}
@@ -58,24 +58,24 @@ func (a *attempt) delegate(ctx context.Context) error {
 		}
 	}
 	a.view, a.DelegateVars = a.view.WithFallback(fallback.Clone().Set("ansible_delegated_vars", template.HostVars(oneHost{a.Delegate, where}))), fallback
-	a.scope = a.taskRun.scope(ctx, a.view)
+	a.scope = a.step.Scope(ctx, a.view)
 	ev := a.evaluator()
-	if ev.flag(&a.task.Context, playbook.DelegateFacts, false) {
-		a.factsOwner = delegate
+	if ev.Flag(&a.step.Task.Context, playbook.DelegateFacts, false) {
+		a.FactsOwner = delegate
 	}
-	return ev.err
+	return ev.Err
 }
 
 // scopeOf returns the scope in which a connection variable is evaluated. Under delegation
 // inventory_hostname is the task's own host there, as in Ansible. A delegate's address is the
 // exception, unless the task gives it: made from that name, it would lead to the wrong host.
-func (a *attempt) scopeOf(name string) *template.Scope {
+func (a *itemRun) scopeOf(name string) *template.Scope {
 	if a.addressScope == nil {
 		return a.place
 	}
 	address := []string{"ansible_host", "ansible_ssh_host", "ansible_docker_host", "ansible_podman_host", "ansible_port", "ansible_ssh_port"}
 	defines := func(vars *value.Map) bool { return vars.Has(name) }
-	if slices.Contains(address, name) && !slices.ContainsFunc(a.task.Vars, defines) && !slices.ContainsFunc(a.task.Params, defines) {
+	if slices.Contains(address, name) && !slices.ContainsFunc(a.step.Task.Vars, defines) && !slices.ContainsFunc(a.step.Task.Params, defines) {
 		return a.addressScope
 	}
 	return a.place
@@ -98,10 +98,10 @@ func (h oneHost) Vars(name string) (template.Vars, error) {
 
 // findDelegate returns the inventory's host with this name. Any other
 // name is a host that has only the variables of the group "all".
-func (e *Engine) findDelegate(name string) *inventory.Host {
-	if h := e.Inventory.Host(name); h != nil {
+func (r *Runner) findDelegate(name string) *inventory.Host {
+	if h := r.Inventory.Host(name); h != nil {
 		return h
 	}
-	h, _ := e.strangers.LoadOrStore(name, &inventory.Host{Name: name})
+	h, _ := r.strangers.LoadOrStore(name, &inventory.Host{Name: name})
 	return h.(*inventory.Host)
 }

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
 	"shevek/core/value"
 	"shevek/core/vars"
@@ -18,12 +19,12 @@ import (
 var ErrQuit = errors.New("User interrupted execution")
 
 // wantsDebugger reports whether a result stops in the debugger.
-func (t *taskRun) wantsDebugger(ctx context.Context, r *hostResult, view vars.View) bool {
-	failed := r.Result.Failed && (!r.ignored || !t.Config.Bool(config.TaskDebuggerIgnoreErrors))
+func (s *Step) wantsDebugger(ctx context.Context, r *Result, view vars.View) bool {
+	failed := r.Result.Failed && (!r.Ignored || !s.Runner.Config.Bool(config.TaskDebuggerIgnoreErrors))
 	when := ""
-	if t.task.Keywords[playbook.Debugger] != nil {
-		ev := &evaluator{scope: t.scope(ctx, view)}
-		when = ev.text("debugger", ev.inherited(&t.task.Context, playbook.Debugger), "")
+	if s.Task.Keywords[playbook.Debugger] != nil {
+		ev := &keyword.Evaluator{Scope: s.Scope(ctx, view)}
+		when = ev.Text("debugger", ev.Inherited(&s.Task.Context, playbook.Debugger), "")
 	}
 	switch when {
 	case "always":
@@ -31,16 +32,16 @@ func (t *taskRun) wantsDebugger(ctx context.Context, r *hostResult, view vars.Vi
 	case "never":
 		return false
 	}
-	return failed && (t.plan.debug || when == "on_failed") || r.Result.Unreachable && (t.plan.debug || when == "on_unreachable") ||
+	return failed && (s.Debug || when == "on_failed") || r.Result.Unreachable && (s.Debug || when == "on_unreachable") ||
 		r.Result.Skipped && when == "on_skipped"
 }
 
 // debugSession is the debugger, stopped at one result.
 type debugSession struct {
-	*taskRun // with a task of its own, whose arguments may change
-	result   *hostResult
-	view     vars.View
-	args     *value.Map
+	step   *Step // with a task of its own, whose arguments may change
+	result *Result
+	view   vars.View
+	args   *value.Map
 }
 
 const debuggerHelp = `p EXPRESSION               show a Jinja expression of task, task_vars, host and result
@@ -50,32 +51,32 @@ r, c, q                    run the task again, go on, or end the run`
 
 // debug talks with the operator. If they want the task run again, it returns the task
 // and the variables to do that with.
-func (t *taskRun) debug(ctx context.Context, r *hostResult, view vars.View) (again *debugSession, err error) {
-	task := *t.task
-	s := &debugSession{taskRun: t.withTask(&task), result: r, view: view, args: &value.Map{}}
+func (s *Step) debug(ctx context.Context, r *Result, view vars.View) (again *debugSession, err error) {
+	task := *s.Task
+	session := &debugSession{step: s.withTask(&task), result: r, view: view, args: &value.Map{}}
 	var templates []value.Value
 	for _, layer := range task.Args {
 		if m, ok := layer.(*value.Map); ok {
-			s.args.Update(m)
+			session.args.Update(m)
 		} else {
 			templates = append(templates, layer)
 		}
 	}
-	task.Args = append(templates, s.args)
-	t.attend(func() { again, err = s.converse(ctx) })
+	task.Args = append(templates, session.args)
+	s.Runner.Converse(func() { again, err = session.converse(ctx) })
 	return again, err
 }
 
 func (s *debugSession) converse(ctx context.Context) (*debugSession, error) {
 	for {
-		line, err := s.Operator.Ask(ctx, fmt.Sprintf("[%s] %s (debug)> ", s.result.Host, label(s.task)), true)
+		line, err := s.step.Runner.Prompter.Ask(ctx, fmt.Sprintf("[%s] %s (debug)> ", s.result.Host, Label(s.step.Task)), true)
 		command, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if err != nil {
 			command = "quit"
 		}
 		switch command {
 		case "q", "quit":
-			s.Notify(event.Message{Text: ErrQuit.Error()})
+			s.step.Runner.Notify(event.Message{Text: ErrQuit.Error()})
 			return nil, ErrQuit
 		case "c", "continue":
 			return nil, nil
@@ -83,20 +84,20 @@ func (s *debugSession) converse(ctx context.Context) (*debugSession, error) {
 			return s, nil
 		case "", "u", "update_task": // templates are evaluated anew by every redo
 		case "h", "help":
-			s.Notify(event.Message{Text: debuggerHelp})
+			s.step.Runner.Notify(event.Message{Text: debuggerHelp})
 		case "p", "pprint":
 			err = s.show(ctx, strings.TrimSpace(rest))
 		default:
 			err = s.assign(ctx, strings.TrimSpace(line))
 		}
 		if err != nil {
-			s.Notify(event.Message{Text: "***" + value.AsProblem(err).Message()})
+			s.step.Runner.Notify(event.Message{Text: "***" + value.AsProblem(err).Message()})
 		}
 	}
 }
 
 func (s *debugSession) show(ctx context.Context, expression string) error {
-	text := map[string]string{"host": s.result.Host, "task": label(s.task)}[expression]
+	text := map[string]string{"host": s.result.Host, "task": Label(s.step.Task)}[expression]
 	if text == "" {
 		v, err := s.evaluate(ctx, expression)
 		if err != nil {
@@ -110,7 +111,7 @@ func (s *debugSession) show(ctx context.Context, expression string) error {
 		}
 		text = value.Repr(v)
 	}
-	s.Notify(event.Message{Text: text})
+	s.step.Runner.Notify(event.Message{Text: text})
 	return nil
 }
 
@@ -120,9 +121,9 @@ func (s *debugSession) evaluate(ctx context.Context, expression string) (value.V
 	}
 	fields := s.result.Result.Fields()
 	names := value.NewMap(4).Set("host", value.Str(s.result.Host)).Set("task_vars", value.TrustedStr("{{ vars }}")).
-		Set("task", value.NewMap(3).Set("name", value.Str(s.ownName)).Set("action", value.Str(s.task.Written)).Set("args", s.args)).
+		Set("task", value.NewMap(3).Set("name", value.Str(s.step.OwnName)).Set("action", value.Str(s.step.Task.Written)).Set("args", s.args)).
 		Set("result", fields.Clone().Set("_result", fields))
-	return s.scope(ctx, s.view.With(names)).Expression(value.TrustedStr(expression))
+	return s.step.Scope(ctx, s.view.With(names)).Expression(value.TrustedStr(expression))
 }
 
 func (s *debugSession) assign(ctx context.Context, statement string) error {

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"shevek/core/action"
 	"shevek/core/config"
 	"shevek/core/engine/event"
+	"shevek/core/engine/keyword"
 	"shevek/core/module"
 	"shevek/core/value"
 )
@@ -15,21 +16,21 @@ import (
 // asyncRule is the keywords async and poll. limit is 0 for a task that is not async.
 type asyncRule struct{ limit, poll int }
 
-func (a *attempt) readAsync(ev *evaluator, act action.Action) (refusal string) {
-	a.async = asyncRule{ev.int("async", a.task.Async, 0), ev.int("poll", a.task.Poll, a.Config.Int(config.DefaultPollInterval))}
+func (a *itemRun) readAsync(ev *keyword.Evaluator, act action.Action) (refusal string) {
+	a.async = asyncRule{ev.Int("async", a.step.Task.Async, 0), ev.Int("poll", a.step.Task.Poll, a.Config.Int(config.DefaultPollInterval))}
 	if a.async.limit > 0 && !act.RunsAsJob() {
-		return fmt.Sprintf("This action (%s) does not support async.", a.task.Written)
+		return fmt.Sprintf("This action (%s) does not support async.", a.step.Task.Written)
 	}
 	return ""
 }
 
 // JobDir implements action.Node.
-func (a *attempt) JobDir() (string, error) {
+func (a *itemRun) JobDir() (string, error) {
 	return a.Config.ForHost(a.setting).String(config.ShellAsyncDir, nil)
 }
 
 // await polls the job that a.Result has started, until it ends or its time is up.
-func (a *attempt) await(ctx context.Context, call action.Call) error {
+func (a *itemRun) await(ctx context.Context, call action.Call) error {
 	id, started := a.Result.Data.Get("ansible_job_id")
 	if a.async.limit <= 0 || a.async.poll <= 0 || !started || a.Result.Failed {
 		return nil
@@ -59,10 +60,10 @@ func (a *attempt) await(ctx context.Context, call action.Call) error {
 		}
 		if finished, _ := a.Result.Data.Get("finished"); value.Truth(finished) || a.Result.Failed {
 			_, _ = ask("cleanup") // the result is in hand, whatever becomes of its file
-			a.Notify(event.AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: a.Result.Failed})
+			a.Notify(event.AsyncFinished{Task: a.step.Info, Host: a.Host, JobID: job, Failed: a.Result.Failed})
 			return nil
 		}
-		a.Notify(event.AsyncPolled{Task: a.info, Host: a.Host, JobID: job})
+		a.Notify(event.AsyncPolled{Task: a.step.Info, Host: a.Host, JobID: job})
 	}
 	if lost != nil {
 		return lost
@@ -70,6 +71,6 @@ func (a *attempt) await(ctx context.Context, call action.Call) error {
 	last := a.Result.ItemFields()
 	a.failWith(value.Problemf(nil, "async task did not complete within the requested time - %ds", rule.limit))
 	a.Result.Data.Set("async_result", last)
-	a.Notify(event.AsyncFinished{Task: a.info, Host: a.Host, JobID: job, Failed: true})
+	a.Notify(event.AsyncFinished{Task: a.step.Info, Host: a.Host, JobID: job, Failed: true})
 	return nil
 }

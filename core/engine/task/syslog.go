@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 )
 
 // logEntry returns the call's line for the host's system log, or nil. It is made here, where the run's secrets are known.
-func (a *attempt) logEntry(call module.Call) (*system.LogEntry, error) {
+func (a *itemRun) logEntry(call module.Call) (*system.LogEntry, error) {
 	off, err := a.Config.ForHost(a.setting).Bool(config.DefaultNoTargetSyslog, nil)
 	if err != nil || off || a.NoLog {
 		return nil, err

@@ -1,29 +1,29 @@
-package engine
+package task
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"sync"
 
+	"shevek/core/action"
 	"shevek/core/engine/event"
 	"shevek/core/system"
 )
 
 // lineWatcher turns a command's output into events, a line each.
 type lineWatcher struct {
-	attempt *attempt
+	run     *itemRun
 	mu      sync.Mutex
 	partial map[system.Stream][]byte
 }
 
-// watch returns what shows a command's output under --stream, if the task's action is one
-// of these, and what to call when the command is over.
-func (a *attempt) watch(actions ...string) (watch system.Watcher, done func()) {
-	if !a.Flags.Stream || a.NoLog || !slices.Contains(actions, a.task.Action) {
+// watch returns what shows a command's output under --stream, if the task's action streams
+// from that source, and what to call when the command is over.
+func (a *itemRun) watch(source action.Stream) (watch system.Watcher, done func()) {
+	if !a.Flags.Stream || a.NoLog || action.TraitsOf(a.step.Task.Action).Streams != source {
 		return nil, func() {}
 	}
-	w := &lineWatcher{attempt: a, partial: map[system.Stream][]byte{}}
+	w := &lineWatcher{run: a, partial: map[system.Stream][]byte{}}
 	return w.take, w.flush
 }
 
@@ -52,6 +52,6 @@ func (w *lineWatcher) flush() {
 }
 
 func (w *lineWatcher) emit(stream system.Stream, line string) {
-	a := w.attempt
-	a.Notify(event.CommandOutput{Task: a.info, Host: a.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
+	a := w.run
+	a.Notify(event.CommandOutput{Task: a.step.Info, Host: a.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
 }

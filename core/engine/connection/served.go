@@ -1,4 +1,4 @@
-package engine
+package connection
 
 import (
 	"net"
@@ -12,12 +12,12 @@ import (
 // simulated host, and to true for every other.
 const ServedVariable = "shevek_served"
 
-// servedAt returns the value of ServedVariable, or "" unless the run is against a served fleet.
-func (a *attempt) servedAt() string {
-	if a.Reroute != nil {
+// ServedAt returns the value of ServedVariable, or "" unless the run is against a served fleet.
+func (s *Settings) ServedAt() string {
+	if s.run.Reroute != nil {
 		return ""
 	}
-	served, _ := a.where.Lookup(ServedVariable)
+	served, _ := s.host.Written.Lookup(ServedVariable)
 	if served == nil || !value.Truth(served) {
 		return ""
 	}
@@ -25,8 +25,8 @@ func (a *attempt) servedAt() string {
 }
 
 // checkServed refuses a task that would leave a served fleet for a real machine.
-func (a *attempt) checkServed(t delivery.Target) error {
-	served := a.servedAt()
+func (s *Settings) checkServed(t delivery.Target) error {
+	served := s.ServedAt()
 	if served == "" || served == net.JoinHostPort(t.Place.SSH.Host, strconv.Itoa(t.Place.SSH.Port)) {
 		return nil
 	}
@@ -34,7 +34,7 @@ func (a *attempt) checkServed(t delivery.Target) error {
 		WithRemedy("Run with --sim, which simulates every host. To let such tasks run for real, add -e '{" + ServedVariable + ": false}'.")
 }
 
-// MayChangeController implements action.Node.
-func (a *attempt) MayChangeController() error {
-	return a.checkServed(delivery.Target{Name: "controller"})
+// MayChangeController says why a task may not change the controller, if its host is one of a served fleet.
+func (s *Settings) MayChangeController() error {
+	return s.checkServed(delivery.Target{Name: "controller"})
 }

@@ -1,0 +1,48 @@
+package connection
+
+import (
+	"errors"
+	"fmt"
+
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/playbook"
+	"shevek/core/python/shlex"
+	"shevek/core/transport"
+	"shevek/core/value"
+)
+
+func locateDocker(s *Settings, t *delivery.Target) {
+	args := s.dockerEnvironment()
+	if dir := s.string(config.DockerWorkingDir, nil); dir != "" {
+		args = append(args, "--workdir", dir)
+	}
+	if s.enabled(config.DockerPrivileged) {
+		args = append(args, "--privileged")
+	}
+	t.Place.Container = transport.Container{
+		Program:  "docker",
+		Args:     s.string(config.DockerExtraArgs, nil),
+		ExecArgs: shlex.Join(args),
+		Name:     s.string(config.DockerHost, nil),
+		User:     s.string(config.DockerUser, s.Keyword(playbook.RemoteUser)),
+	}
+	t.BecomeTimeout = s.seconds(config.DockerTimeout)
+}
+
+// dockerEnvironment returns ansible_docker_extra_env as arguments.
+func (s *Settings) dockerEnvironment() (args []string) {
+	env, _, err := s.host.Variable("ansible_docker_extra_env")
+	s.keep(err)
+	variables, isMap := env.(*value.Map)
+	if !isMap && !value.IsNull(env) {
+		s.keep(errors.New("ansible_docker_extra_env must be a dictionary."))
+	}
+	for name, v := range variables.All() {
+		if _, isText := v.(value.String); !isText {
+			s.keep(fmt.Errorf("The value of %s in ansible_docker_extra_env must be a string. Put it in quotes.", name))
+		}
+		args = append(args, "--env", name+"="+value.Text(v))
+	}
+	return args
+}

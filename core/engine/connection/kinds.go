@@ -1,0 +1,104 @@
+package connection
+
+import (
+	"fmt"
+	"slices"
+
+	"shevek/core/bridge"
+	"shevek/core/config"
+	"shevek/core/delivery"
+	"shevek/core/playbook"
+	"shevek/core/transport"
+	"shevek/core/value"
+)
+
+// kind is a type of connection. The zero value stands for a name that is not in the table.
+type kind struct {
+	names   []string
+	locate  func(*Settings, *delivery.Target) // sets the place; nil if it cannot be used
+	windows bool
+}
+
+func kinds() []kind {
+	return []kind{
+		{names: []string{"local"}, locate: locateLocal},
+		{names: []string{"ssh", "smart", "paramiko", "paramiko_ssh"}, locate: locateSSH},
+		{names: []string{"docker", "community.docker.docker", "community.general.docker"}, locate: locateDocker},
+		{names: []string{"podman", "containers.podman.podman"}, locate: locatePodman},
+		{names: []string{"winrm", "psrp"}, windows: true},
+	}
+}
+
+func kindOf(written string) kind {
+	name := value.PluginName(written)
+	for _, k := range kinds() {
+		if slices.Contains(k.names, name) {
+			return k
+		}
+	}
+	return kind{}
+}
+
+func (k kind) refusal(written string) error {
+	if k.windows {
+		return fmt.Errorf("%w: the connection is '%s'.", transport.ErrWindows, written)
+	}
+	return fmt.Errorf("The connection '%s' is not supported here. Use ssh, local, docker or podman, or install its plugin.", written)
+}
+
+func locateLocal(s *Settings, t *delivery.Target) {
+	t.Place = delivery.Place{Local: true, Dir: s.host.PlayDir}
+}
+
+func (s *Settings) kindName() string {
+	return value.Text(s.variable("ansible_connection", playbook.Connection, config.DefaultTransport))
+}
+
+// Plugin returns the name of the connection plugin in Python that reaches the host, or "".
+func (s *Settings) Plugin() string {
+	written := s.kindName()
+	if s.run.pluginFile(written) == "" {
+		return ""
+	}
+	return written
+}
+
+func (r *Resolver) pluginFile(written string) string {
+	if kindOf(written).names != nil {
+		return ""
+	}
+	return r.Bridge.Find(bridge.Connections, written, nil, bridge.NoneNative).Path
+}
+
+// CheckKind returns the file of the plugin that the name of a connection means, or "" for one of
+// Shevek's own. The error says why it cannot be used.
+func (r *Resolver) CheckKind(written string) (path string, err error) {
+	k := kindOf(written)
+	if k.locate != nil {
+		return "", nil
+	}
+	path = r.pluginFile(written)
+	if path == "" {
+		return "", k.refusal(written)
+	}
+	return path, bridge.RefusePersistent(written, path)
+}
+
+// CheckShell refuses a value of ansible_shell_type that means a Windows host.
+func CheckShell(written string) error {
+	if name := value.PluginName(written); name == "powershell" || name == "cmd" {
+		return fmt.Errorf("%w: ansible_shell_type is '%s'.", transport.ErrWindows, written)
+	}
+	return nil
+}
+
+func (s *Settings) checkShell(place delivery.Place) error {
+	if place.Local {
+		return nil
+	}
+	shell, defined, _ := s.host.Variable("ansible_shell_type")
+	if !defined {
+		return nil
+	}
+	return CheckShell(value.Text(shell))
+}
