@@ -21,7 +21,7 @@ func diagnoseCommand() command {
 	}
 }
 
-func probeHost(ctx context.Context, r *runner, reached engine.Reached) *diagnose.Host {
+func probeHost(ctx context.Context, r *runner, reached engine.Route) *diagnose.Host {
 	h := &diagnose.Host{Name: reached.Host.Name}
 	if reached.Err != nil {
 		h.Down, h.Detail = diagnose.BadSettings, reached.Err.Error()

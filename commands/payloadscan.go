@@ -35,7 +35,7 @@ type scanned struct {
 	err     error
 }
 
-func scanHost(ctx context.Context, r *runner, host engine.Reached) scanned {
+func scanHost(ctx context.Context, r *runner, host engine.Route) scanned {
 	s := scanned{host: host.Host.Name, err: host.Err}
 	if s.err != nil {
 		return s

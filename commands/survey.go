@@ -21,7 +21,7 @@ func surveyFlags() []cli.Flag {
 
 // survey visits each host that the one operand matches, and runs no task there. With become
 // set, targets are those of a task that has it.
-func survey[T any](inv *invocation, become bool, visit func(context.Context, *runner, engine.Reached) T) (results []T, r *runner, err error) {
+func survey[T any](inv *invocation, become bool, visit func(context.Context, *runner, engine.Route) T) (results []T, r *runner, err error) {
 	if err := inv.needOperands(0, "PATTERN"); err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +51,7 @@ func survey[T any](inv *invocation, become bool, visit func(context.Context, *ru
 		return nil, nil, err
 	}
 	err = r.connected(func(ctx context.Context) error {
-		results, err = engine.Survey(ctx, r.Engine, play, func(ctx context.Context, host engine.Reached) T { return visit(ctx, r, host) })
+		results, err = engine.ForEachHost(ctx, r.Engine, play, func(ctx context.Context, host engine.Route) T { return visit(ctx, r, host) })
 		return runError(err)
 	})
 	return results, r, err

@@ -21,7 +21,7 @@ func runDebug(c *Call, o options) (Result, error) {
 		if !given {
 			msg = o.given("msg")
 		}
-		return Result{Loud: true, Data: withMsg(msg)}, nil
+		return Result{AlwaysShown: true, Data: withMsg(msg)}, nil
 	}
 	expression, ok := asked.(value.String)
 	if !ok {
@@ -36,7 +36,7 @@ func runDebug(c *Call, o options) (Result, error) {
 	if warning != nil {
 		c.Warn(warning)
 	}
-	return Result{Loud: true, Data: value.NewMap(1).Set(expression.Text, shown)}, nil
+	return Result{AlwaysShown: true, Data: value.NewMap(1).Set(expression.Text, shown)}, nil
 }
 
 func runFail(_ *Call, o options) (Result, error) { return failure(withMsg(o.given("msg"))), nil }
@@ -59,11 +59,11 @@ func runAssert(c *Call, o options) (Result, error) {
 		}
 		if !holds {
 			r := failure(value.NewMap(3).Set("evaluated_to", value.Bool(false)).Set("assertion", untrusted(condition)).Set("msg", o.given("fail_msg")))
-			r.Loud = !o.flag("quiet")
+			r.AlwaysShown = !o.flag("quiet")
 			return r, nil
 		}
 	}
-	return Result{Loud: !o.flag("quiet"), Data: withMsg(o.given("success_msg"))}, nil
+	return Result{AlwaysShown: !o.flag("quiet"), Data: withMsg(o.given("success_msg"))}, nil
 }
 
 // untrusted keeps a condition that is quoted in a result from being evaluated again.

@@ -30,7 +30,7 @@ func FromPlugin(fields *value.Map) Result {
 	flag := func(key string) bool { v, ok := fields.Get(key); return ok && value.Truth(v) }
 	loud, secret := flag("_ansible_verbose_always"), flag("_ansible_no_log")
 	res := FromForeign(module.ResultOf(fields))
-	if res.Loud, res.Secret = loud, secret; res.Failed {
+	if res.AlwaysShown, res.Secret = loud, secret; res.Failed {
 		res.Problem = value.Problemf(nil, "Action failed: %s", res.Msg())
 	}
 	return res

@@ -17,23 +17,23 @@ type Result struct {
 	Deprecations []module.Deprecation
 	Problem      *value.Problem // why it failed
 
-	Facts     *value.Map // that the node reported
-	Variables *value.Map // that set_fact defined
-	Loaded    *value.Map // that include_vars read
-	Inventory *InventoryChange
-	Stats     *Stats
-	Loud      bool // shown in full at any verbosity
-	Secret    bool // hidden as by no_log
-	Quiet     bool // shown in full at none
+	Facts       *value.Map // that the node reported
+	Variables   *value.Map // that set_fact defined
+	Loaded      *value.Map // that include_vars read
+	Inventory   *InventoryChange
+	Stats       *Stats
+	AlwaysShown bool // shown in full at any verbosity
+	Secret      bool // hidden as by no_log
+	Quiet       bool // shown in full at none
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.
 	NeverRan bool
 	// Final marks a failure that neither failed_when nor a retry can change.
 	Final bool
-	// Excused marks a result that says it failed, and does not count as a failure.
-	Excused bool
-	// Bare marks the failure of a loop as a whole, which has no "changed" key.
-	Bare bool
+	// FailureOverridden marks a result that says it failed, and does not count as a failure.
+	FailureOverridden bool
+	// NoChangedKey marks the failure of a loop as a whole, which has no "changed" key.
+	NoChangedKey bool
 }
 
 // Msg returns the result's msg as text, or "".
@@ -50,7 +50,7 @@ const noTraceback = "(traceback unavailable)"
 // Fields returns the result as register stores it.
 func (r *Result) Fields() *value.Map {
 	m := value.NewMap(r.Data.Len()+3).Set("changed", value.Bool(r.Changed)).Update(r.Data)
-	if r.Bare {
+	if r.NoChangedKey {
 		m.Delete("changed")
 	}
 	if r.Skipped {
@@ -58,8 +58,8 @@ func (r *Result) Fields() *value.Map {
 	}
 	if r.Unreachable {
 		m.Set("unreachable", value.Bool(true))
-	} else if r.Failed || r.Excused || !r.NeverRan {
-		m.Set("failed", value.Bool(r.Failed || r.Excused))
+	} else if r.Failed || r.FailureOverridden || !r.NeverRan {
+		m.Set("failed", value.Bool(r.Failed || r.FailureOverridden))
 	}
 	if r.Problem != nil {
 		m.Set("exception", value.Str(noTraceback))

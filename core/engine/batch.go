@@ -21,14 +21,14 @@ type batch struct {
 	mu                sync.Mutex
 	playbook.Declared // the play's, and what includes have added
 
-	ended     map[*host]bool              // by meta
-	leaving   map[*host]*playbook.Role    // by end_role, until that role is over
-	pardoned  map[*host]bool              // by clear_host_errors, and not failed since
-	missed    map[*host]*backlog          // of the hosts that became unreachable
-	notified  map[*host][]string          // the names and topics that await a flush
-	late      map[*host][]*playbook.Task  // handlers that the last flush did not get to
-	answering map[string][]*playbook.Task // by notification; emptied when handlers are added
-	rolesRun  map[roleRun]bool            // true once the role is complete
+	ended         map[*host]bool              // by meta
+	leaving       map[*host]*playbook.Role    // by end_role, until that role is over
+	errorsCleared map[*host]bool              // by clear_host_errors, and not failed since
+	missed        map[*host]*missedSteps      // of the hosts that became unreachable
+	notified      map[*host][]string          // the names and topics that await a flush
+	late          map[*host][]*playbook.Task  // handlers that the last flush did not get to
+	answering     map[string][]*playbook.Task // by notification; emptied when handlers are added
+	rolesRun      map[roleRun]bool            // true once the role is complete
 
 	endings  []*host          // those of ended, in order
 	public   vars.Frame       // the variables of Roles that every task sees
@@ -36,11 +36,11 @@ type batch struct {
 
 	hostMagic, roleMagic vars.Lazy // nil when the hosts or the roles have changed
 
-	casualties map[*host]bool // the hosts that count towards max_fail_percentage
-	stopped    map[*host]bool // by stopIfAborted
-	overLimit  bool           // the casualties are too many
-	aborted    bool           // the failure of some hosts has ended the playbook
-	playEnded  bool
+	countedFailures map[*host]bool // the hosts that count towards max_fail_percentage
+	stopped         map[*host]bool // by stopIfAborted
+	overLimit       bool           // those are too many
+	aborted         bool           // the failure of some hosts has ended the playbook
+	playEnded       bool
 }
 
 type roleRun struct {
@@ -50,8 +50,8 @@ type roleRun struct {
 
 func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 	b := &batch{
-		Engine: e, plan: plan, ended: map[*host]bool{}, leaving: map[*host]*playbook.Role{}, missed: map[*host]*backlog{},
-		pardoned: map[*host]bool{}, casualties: map[*host]bool{}, stopped: map[*host]bool{},
+		Engine: e, plan: plan, ended: map[*host]bool{}, leaving: map[*host]*playbook.Role{}, missed: map[*host]*missedSteps{},
+		errorsCleared: map[*host]bool{}, countedFailures: map[*host]bool{}, stopped: map[*host]bool{},
 		notified: map[*host][]string{}, late: map[*host][]*playbook.Task{}, answering: map[string][]*playbook.Task{},
 		rolesRun: map[roleRun]bool{},
 	}
@@ -108,6 +108,6 @@ func (b *batch) run(ctx context.Context) error {
 	if err == nil {
 		err = b.catchUp(ctx)
 	}
-	b.restore(keep(b.hosts, func(h *host) bool { return b.pardoned[h] && !h.unreachable }))
+	b.restore(keep(b.hosts, func(h *host) bool { return b.errorsCleared[h] && !h.unreachable }))
 	return err
 }

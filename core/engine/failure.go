@@ -28,10 +28,10 @@ type host struct {
 
 func (h *host) out() bool { return h.failed || h.unreachable }
 
-// fell fails hosts.
-func (w *walk) fell(hosts ...*host) {
+// markFailed fails hosts.
+func (w *walk) markFailed(hosts ...*host) {
 	for _, h := range hosts {
-		delete(w.pardoned, h)
+		delete(w.errorsCleared, h)
 		if h.failed = true; w.rescuable == 0 {
 			w.setRemoved(h, true)
 		}
@@ -40,10 +40,10 @@ func (w *walk) fell(hosts ...*host) {
 
 // fail records that a task has failed on its host.
 func (t *taskRun) fail(r *hostResult, sharers []*host) {
-	t.fell(r.host)
+	t.markFailed(r.host)
 	if t.rescuable == 0 {
 		r.host.tally.Failed++
-		t.casualties[r.host] = true
+		t.countedFailures[r.host] = true
 		return
 	}
 	r.host.tally.Rescued++
@@ -79,25 +79,25 @@ func (t *taskRun) describeFailed(r *hostResult) *value.Map {
 	return inventory.Untrusted(m).(*value.Map)
 }
 
-// judge applies any_errors_fatal, run_once and max_fail_percentage after a task on hosts.
-func (w *walk) judge(hosts []*host, p *policy) {
+// applyFailurePolicy applies any_errors_fatal, run_once and max_fail_percentage after a task on hosts.
+func (w *walk) applyFailurePolicy(hosts []*host, p *policy) {
 	if !slices.ContainsFunc(hosts, (*host).out) {
 		return
 	}
 	failed := slices.ContainsFunc(hosts, func(h *host) bool { return h.failed })
 	if p.fatal && (failed || !p.sparesUnreachable) {
-		if w.turns == nil { // a host with a walk of its own is left to stopIfAborted
-			w.fell(w.active(w.hosts)...)
+		if w.forkQueue == nil { // a host with a walk of its own is left to stopIfAborted
+			w.markFailed(w.active(w.hosts)...)
 		}
 		// In a walk of its own, an unreachable host leaves nobody for the rescue section.
-		w.aborted = w.aborted || w.rescuable == 0 || w.turns != nil && !failed
+		w.aborted = w.aborted || w.rescuable == 0 || w.forkQueue != nil && !failed
 		return
 	}
 	limit := w.plan.maxFailures
-	if limit >= 0 && !w.overLimit && float64(len(w.casualties))/float64(len(w.hosts)) > limit/100 {
+	if limit >= 0 && !w.overLimit && float64(len(w.countedFailures))/float64(len(w.hosts)) > limit/100 {
 		w.overLimit = true
 		w.aborted = true
-		if w.turns == nil {
+		if w.forkQueue == nil {
 			w.stopIfAborted(w.hosts)
 		}
 		w.Notify(event.NoHostsLeft{})
@@ -108,17 +108,17 @@ func (w *walk) judge(hosts []*host, p *policy) {
 // stopIfAborted fails hosts once max_fail_percentage is exceeded, or another walk has ended the
 // playbook. It lets them finish a rescue or always section.
 func (w *walk) stopIfAborted(hosts []*host) {
-	if w.recovering > 0 || !w.overLimit && (w.turns == nil || !w.aborted) {
+	if w.recovering > 0 || !w.overLimit && (w.forkQueue == nil || !w.aborted) {
 		return
 	}
 	for _, h := range w.active(hosts) {
 		w.stopped[h] = true
-		w.fell(h)
+		w.markFailed(h)
 	}
 }
 
-// takeIn lets the hosts that have failed run again, and returns them.
-func (w *walk) takeIn(hosts []*host) []*host {
+// resume lets the hosts that have failed run again, and returns them.
+func (w *walk) resume(hosts []*host) []*host {
 	taken := keep(hosts, func(h *host) bool { return h.failed })
 	for _, h := range taken {
 		h.failed = false
@@ -135,16 +135,16 @@ func (w *walk) rescue(ctx context.Context, steps []playbook.Step, hosts []*host)
 	w.missUnder(hosts, steps)
 	w.recovering++
 	defer func() { w.recovering-- }()
-	return w.runSteps(ctx, steps, w.takeIn(hosts))
+	return w.runSteps(ctx, steps, w.resume(hosts))
 }
 
 // despiteFailure lets the hosts that have failed take part in run, and no further unless
-// they are pardoned.
+// their errors are cleared.
 func (w *walk) despiteFailure(hosts []*host, run func() error) error {
-	taken := w.takeIn(hosts)
+	taken := w.resume(hosts)
 	w.recovering++
 	err := run()
 	w.recovering--
-	w.fell(keep(taken, func(h *host) bool { return !w.pardoned[h] })...)
+	w.markFailed(keep(taken, func(h *host) bool { return !w.errorsCleared[h] })...)
 	return err
 }

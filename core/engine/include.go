@@ -80,8 +80,8 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 // that ask for the same get the same tasks, which run_once and throttle go by.
 func (t *taskRun) loadOnce(in *inclusion) error {
 	key := includeKey{t.step.Task, requestKey(in.request)}
-	if t.turns != nil {
-		for _, earlier := range t.turns.included[key] {
+	if t.forkQueue != nil {
+		for _, earlier := range t.forkQueue.included[key] {
 			if in.sameItem(earlier.request) && !earlier.takers[in.hosts[0]] {
 				earlier.takers[in.hosts[0]] = true
 				in.loaded = earlier.loaded
@@ -97,9 +97,9 @@ func (t *taskRun) loadOnce(in *inclusion) error {
 	if len(loaded.Roles) > 0 {
 		t.declare(loaded.Declared)
 	}
-	if t.turns != nil {
+	if t.forkQueue != nil {
 		shared := sharedInclusion{request: in.request, loaded: loaded, takers: map[*host]bool{in.hosts[0]: true}}
-		t.turns.included[key] = append(t.turns.included[key], shared)
+		t.forkQueue.included[key] = append(t.forkQueue.included[key], shared)
 	}
 	return nil
 }
@@ -130,8 +130,8 @@ func (t *taskRun) failInclude(in *inclusion, problem *value.Problem) {
 		t.Notify(event.TaskFinished{Outcome: event.Outcome{Task: t.step.Info, Host: h.Name, Result: result, NoLog: in.request.NoLog}})
 		h.tally.Failed++
 		if t.rescuable == 0 {
-			t.casualties[h] = true
+			t.countedFailures[h] = true
 		}
 	}
-	t.fell(in.hosts...)
+	t.markFailed(in.hosts...)
 }

@@ -21,7 +21,7 @@ type inventoryChange struct {
 func (b *batch) keepInventoryChange(c inventoryChange) {
 	b.inventoryChanges = append(b.inventoryChanges, c)
 	b.store.InventoryChanged()
-	if added := b.Inventory.Host(c.request.Host); added != nil && b.plan.roster.add(b.host(added)) {
+	if added := b.Inventory.Host(c.request.Host); added != nil && b.plan.playHosts.add(b.host(added)) {
 		b.hostMagic = nil
 	}
 }
@@ -43,7 +43,7 @@ func (b *batch) refreshInventory(ctx context.Context) error {
 	b.store.InventoryChanged()
 	b.end(keep(b.hosts, func(h *host) bool { return !exists(h.Host) }))
 	hosts, err := b.Inventory.Select(inventory.ParsePattern(b.plan.Patterns...), b.Limit)
-	b.plan.roster, b.hostMagic = b.newRoster(hosts), nil
+	b.plan.playHosts, b.hostMagic = b.newPlayHosts(hosts), nil
 	return err
 }
 

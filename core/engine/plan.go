@@ -33,7 +33,7 @@ type Plan struct {
 	maxFailures          float64 // a percentage, or negative for no limit
 	gather               *playbook.Task
 	gatherOnce           bool // not where facts have been gathered before
-	roster               *roster
+	playHosts            *playHosts
 }
 
 // Plan evaluates the keywords of a play, and selects its hosts.
@@ -67,7 +67,7 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
 			return nil, err
 		}
-		p.roster = e.newRoster(p.Matched)
+		p.playHosts = e.newPlayHosts(p.Matched)
 		if p.Matched, err = ordered(p.Matched, order); err != nil {
 			ev.Fail("order", play.Order, err)
 		}

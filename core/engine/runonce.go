@@ -15,12 +15,12 @@ type onceRun struct {
 
 // arriveAtOnce returns the first run of the task that h has not been to.
 func (t *taskRun) arriveAtOnce(h *host) *onceRun {
-	runs := t.turns.onceRuns[t.step.Task]
+	runs := t.forkQueue.onceRuns[t.step.Task]
 	at := slices.IndexFunc(runs, func(run *onceRun) bool { return !run.arrived[h] })
 	if at < 0 {
 		at = len(runs)
 		runs = append(runs, &onceRun{arrived: map[*host]bool{}})
-		t.turns.onceRuns[t.step.Task] = runs
+		t.forkQueue.onceRuns[t.step.Task] = runs
 	}
 	runs[at].arrived[h] = true
 	return runs[at]
@@ -38,7 +38,7 @@ func (t *taskRun) runOnceFree(ctx context.Context, hosts []*host, p *policy) ([]
 	if r := run.result; r != nil {
 		t.keepVariables(r, hosts)
 		if r.Result.Failed && !r.Ignored {
-			t.fell(hosts...)
+			t.markFailed(hosts...)
 			t.explainFailure(r, hosts)
 		}
 		return nil, nil

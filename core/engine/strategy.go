@@ -34,8 +34,8 @@ func parseStrategy(name string) (s strategy, debug bool, err error) {
 	return linear, false, fmt.Errorf("Invalid play strategy specified: %s. Use linear, free, host_pinned or debug.", name)
 }
 
-// turns shares the forks among walks, first come, first served. The batch's lock guards it.
-type turns struct {
+// forkQueue shares the forks among walks, first come, first served. The batch's lock guards it.
+type forkQueue struct {
 	idle      int
 	waiting   []chan struct{}
 	throttles map[*playbook.Task]chan struct{}
@@ -45,7 +45,7 @@ type turns struct {
 }
 
 // ask returns a channel that is closed when the asker has a fork.
-func (t *turns) ask() <-chan struct{} {
+func (t *forkQueue) ask() <-chan struct{} {
 	turn := make(chan struct{})
 	if t.idle > 0 {
 		t.idle--
@@ -56,7 +56,7 @@ func (t *turns) ask() <-chan struct{} {
 	return turn
 }
 
-func (t *turns) release() {
+func (t *forkQueue) release() {
 	if len(t.waiting) == 0 {
 		t.idle++
 		return
@@ -67,13 +67,13 @@ func (t *turns) release() {
 
 // runFree gives each host a walk of its own. b.mu must be held.
 func (b *batch) runFree(ctx context.Context, hosts []*host) error {
-	shared := &turns{
+	shared := &forkQueue{
 		idle: b.Flags.Forks, throttles: map[*playbook.Task]chan struct{}{}, included: map[includeKey][]sharedInclusion{},
 		onceRuns: map[*playbook.Task][]*onceRun{},
 	}
 	var walks sync.WaitGroup
 	for _, h := range hosts {
-		w, turn := &walk{batch: b, turns: shared}, shared.ask()
+		w, turn := &walk{batch: b, forkQueue: shared}, shared.ask()
 		walks.Go(func() {
 			<-turn
 			b.mu.Lock()
@@ -99,27 +99,27 @@ func (b *batch) unlocked(wait func()) {
 // yield lets the hosts that are waiting have their turn. It returns the error that has
 // ended the run meanwhile, if any.
 func (w *walk) yield() error {
-	if w.turns == nil {
+	if w.forkQueue == nil {
 		return nil
 	}
-	if w.plan.strategy == free && len(w.turns.waiting) > 0 {
-		turn := w.turns.ask()
-		w.turns.release()
+	if w.plan.strategy == free && len(w.forkQueue.waiting) > 0 {
+		turn := w.forkQueue.ask()
+		w.forkQueue.release()
 		w.unlocked(func() { <-turn })
 	}
-	return w.turns.err
+	return w.forkQueue.err
 }
 
 // throttled runs do with the lock let go, when fewer than limit other walks are in task.
 func (w *walk) throttled(task *playbook.Task, limit int, do func()) {
-	if w.turns == nil || limit >= w.Flags.Forks {
+	if w.forkQueue == nil || limit >= w.Flags.Forks {
 		w.unlocked(do)
 		return
 	}
-	if w.turns.throttles[task] == nil {
-		w.turns.throttles[task] = make(chan struct{}, limit)
+	if w.forkQueue.throttles[task] == nil {
+		w.forkQueue.throttles[task] = make(chan struct{}, limit)
 	}
-	inside := w.turns.throttles[task]
+	inside := w.forkQueue.throttles[task]
 	w.unlocked(func() {
 		inside <- struct{}{}
 		defer func() { <-inside }()

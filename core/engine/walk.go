@@ -13,14 +13,14 @@ type walk struct {
 	rescuable  int                       // how many enclosing blocks have a rescue
 	recovering int                       // how many rescue and always sections it is in
 	seeking    func(*playbook.Task) bool // until the task of --start-at-task is reached
-	turns      *turns                    // nil under the linear strategy
+	forkQueue  *forkQueue                // nil under the linear strategy
 }
 
 func (b *batch) newWalk() *walk { return &walk{batch: b} }
 
 func (w *walk) run(ctx context.Context, hosts []*host) error {
 	// A host may have been failed along with another, outside the block that rescued that one.
-	defer func() { w.fell(keep(hosts, func(h *host) bool { return h.failed && !w.pardoned[h] })...) }()
+	defer func() { w.markFailed(keep(hosts, func(h *host) bool { return h.failed && !w.errorsCleared[h] })...) }()
 	if gather := w.plan.gather; gather != nil {
 		needy := keep(hosts, func(h *host) bool { return !w.plan.gatherOnce || !w.store.Gathered(h.Host) })
 		if err := w.runSteps(ctx, []playbook.Step{gather}, needy); err != nil {

@@ -79,7 +79,7 @@ func (l OneLine) showResult(o *event.Outcome) {
 	case o.Result.Failed && o.Result.Problem != nil:
 		l.Print(colour, "An exception occurred during task execution. To see the full traceback, use -vvv. The error was: (traceback unavailable)")
 	}
-	text := l.formatResult(Style{}, fields, unindented.expanded(isLoud(o), l.Verbosity))
+	text := l.formatResult(Style{}, fields, unindented.expanded(isAlwaysShown(o), l.Verbosity))
 	l.Print(colour, o.Host+" | "+word+" => "+strings.ReplaceAll(text, "\n", ""))
 }
 

@@ -26,7 +26,7 @@ func (t Tree) Show(ev event.Event) {
 		t.Warnf("The result of '%s' is not saved: its name leads out of %s.", task.Host, t.Dir)
 		return
 	}
-	text := t.formatResult(Style{}, resultFields(&task.Outcome, t.Verbosity), oneLine.expanded(isLoud(&task.Outcome), t.Verbosity))
+	text := t.formatResult(Style{}, resultFields(&task.Outcome, t.Verbosity), oneLine.expanded(isAlwaysShown(&task.Outcome), t.Verbosity))
 	if err := t.writeInFolder(filepath.Join(t.Dir, task.Host), text); err != nil {
 		t.Warnf("The result of '%s' is not saved: %v.", task.Host, err)
 	}

@@ -168,7 +168,7 @@ func privateFields(o *event.Outcome) *value.Map {
 	if o.NoLog {
 		return fields
 	}
-	if o.Result.Loud {
+	if o.Result.AlwaysShown {
 		fields.Set("_ansible_verbose_always", value.Bool(true))
 	}
 	if o.Result.Quiet && !isInclusion(o) {

@@ -117,7 +117,7 @@ func (j *JUnit) judge(task *testedTask, finished *event.TaskFinished) *testCase 
 	} else if strings.Contains(task.title, "TOGGLE RESULT") {
 		fails = !fails
 	}
-	c := &testCase{verdict: passed, text: j.formatResult(Style{}, fields, unindented.expanded(isLoud(o), j.Verbosity))}
+	c := &testCase{verdict: passed, text: j.formatResult(Style{}, fields, unindented.expanded(isAlwaysShown(o), j.Verbosity))}
 	if problem := publicProblem(o); fails && problem != nil {
 		c.verdict, c.message = erred, problem.Message()
 	} else if fails {

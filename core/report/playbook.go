@@ -157,12 +157,12 @@ func (p *Playbook) dump(o *event.Outcome) string {
 	if o.Task.Loaded.Loop != nil && o.Result.Skipped && o.Result.NeverRan {
 		fields.Delete("results")
 	}
-	return " => " + p.formatResult(p.Style, fields, oneLine.expanded(isLoud(o), p.Verbosity))
+	return " => " + p.formatResult(p.Style, fields, oneLine.expanded(isAlwaysShown(o), p.Verbosity))
 }
 
 // detail is dump for a result that did not fail, which is shown only when asked for.
 func (p *Playbook) detail(o *event.Outcome) string {
-	if o.Result.Quiet && (!o.NoLog || isInclusion(o)) || p.Verbosity == 0 && !isLoud(o) {
+	if o.Result.Quiet && (!o.NoLog || isInclusion(o)) || p.Verbosity == 0 && !isAlwaysShown(o) {
 		return ""
 	}
 	return p.dump(o)
@@ -241,7 +241,7 @@ func (p *Playbook) showTask(task *event.TaskFinished) {
 
 func (p *Playbook) showRetry(r *event.Retrying) {
 	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", hostLabel(&r.Outcome), r.Task.Name, r.Left)
-	if isLoud(&r.Outcome) || p.Verbosity >= fullVerbosity {
+	if isAlwaysShown(&r.Outcome) || p.Verbosity >= fullVerbosity {
 		line += "Result was: " + p.formatResult(p.Style, resultFields(&r.Outcome, p.Verbosity).Set("retries", value.NewInt(r.Tries)), indented)
 	}
 	p.Print(Aside, line)

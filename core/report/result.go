@@ -74,7 +74,7 @@ func shownFields(o *event.Outcome, verbosity int) *value.Map {
 	return without(fields, "changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
 }
 
-func isLoud(o *event.Outcome) bool { return o.Result.Loud && !o.NoLog }
+func isAlwaysShown(o *event.Outcome) bool { return o.Result.AlwaysShown && !o.NoLog }
 
 func keepOnly(fields *value.Map, names ...string) *value.Map {
 	kept := &value.Map{}

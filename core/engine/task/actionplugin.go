@@ -15,25 +15,25 @@ import (
 )
 
 // pluginCall returns all of the call of an action plugin but how its host is reached.
-func (a *itemRun) pluginCall(c *action.Call) (bridge.ActionCall, error) {
-	env, err := a.Environment()
+func (it *itemRun) pluginCall(c *action.Call) (bridge.ActionCall, error) {
+	env, err := it.Environment()
 	call := bridge.ActionCall{
-		Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: a.NoLog, Async: a.async.limit, Delegate: a.Delegate,
-		Environment: env, Collections: a.step.Task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
-		Secret: payload.FromVault(c.Args), Register: a.step.Task.Register, Tags: value.Texts(value.NewList(a.step.Task.Tags...)),
+		Written: c.Written, Title: c.Title, Args: c.Args, Check: c.Check, Diff: c.Diff, NoLog: it.NoLog, Async: it.async.limit, Delegate: it.Delegate,
+		Environment: env, Collections: it.step.Task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
+		Secret: payload.FromVault(c.Args), Register: it.step.Task.Register, Tags: value.Texts(value.NewList(it.step.Task.Tags...)),
 	}
-	if a.step.Task.Foreign != nil {
-		call.Plugin = a.step.Task.Foreign.Action
+	if it.step.Task.Foreign != nil {
+		call.Plugin = it.step.Task.Foreign.Action
 	}
-	if a.step.Task.Role != nil {
-		call.RoleName = a.step.Task.Role.Name
+	if it.step.Task.Role != nil {
+		call.RoleName = it.step.Task.Role.Name
 	}
 	return call, err
 }
 
-func (a *itemRun) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
-	target, targetErr := a.target()
-	call, err := a.pluginCall(c)
+func (it *itemRun) runActionPlugin(ctx context.Context, c *action.Call) (action.Result, error) {
+	target, targetErr := it.target()
+	call, err := it.pluginCall(c)
 	if err = cmp.Or(targetErr, err); err != nil {
 		return action.Result{}, err
 	}
@@ -41,14 +41,14 @@ func (a *itemRun) runActionPlugin(ctx context.Context, c *action.Call) (action.R
 	if target.Place.Local {
 		call.Connection = "local"
 	}
-	call.Become, call.Native, call.Host = target.Become, action.Catalog{}.Names(), pluginHost{a, c, target}
+	call.Become, call.Native, call.Host = target.Become, action.Catalog{}.Names(), pluginHost{it, c, target}
 	call.Become.Password = "" // the plugin has no use for it
-	return a.runPlugin(ctx, call)
+	return it.runPlugin(ctx, call)
 }
 
-func (a *itemRun) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
-	fields, err := a.Bridge.RunAction(ctx, call)
-	a.Delivery.NoteChange() // a plugin may do anything
+func (it *itemRun) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
+	fields, err := it.Bridge.RunAction(ctx, call)
+	it.Delivery.NoteChange() // a plugin may do anything
 	if err != nil {
 		return action.Result{}, err
 	}

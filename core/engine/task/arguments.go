@@ -15,21 +15,21 @@ import (
 )
 
 // arguments evaluates the task's arguments over its module_defaults.
-func (a *itemRun) arguments(ctx context.Context, act action.Action) (*value.Map, error) {
-	layers, err := a.backendDefaults(ctx, act)
+func (it *itemRun) arguments(ctx context.Context, act action.Action) (*value.Map, error) {
+	layers, err := it.backendDefaults(ctx, act)
 	if err != nil {
 		return nil, err
 	}
-	layers = append(layers, a.step.Task.DefaultsFor(act.Name)...)
-	args, err := a.impliedArguments(act)
+	layers = append(layers, it.step.Task.DefaultsFor(act.Name)...)
+	args, err := it.impliedArguments(act)
 	if err != nil {
 		return nil, err
 	}
 	// From the top down, because a value that a later layer replaces is never evaluated.
-	layers = append(layers, a.step.Task.Args...)
+	layers = append(layers, it.step.Task.Args...)
 	resolved, taken := make([]*value.Map, len(layers)), &value.Map{}
 	for i, layer := range slices.Backward(layers) {
-		if resolved[i], err = a.resolveLayer(layer, taken, act.Unevaluated); err != nil {
+		if resolved[i], err = it.resolveLayer(layer, taken, act.Unevaluated); err != nil {
 			return nil, err
 		}
 		if written, _ := layer.(*value.Map); i > 0 {
@@ -44,40 +44,40 @@ func (a *itemRun) arguments(ctx context.Context, act action.Action) (*value.Map,
 
 // backendDefaults returns the module_defaults of the module that act hands its work to.
 // Which that is may have to be asked of the node.
-func (a *itemRun) backendDefaults(ctx context.Context, act action.Action) ([]value.Value, error) {
+func (it *itemRun) backendDefaults(ctx context.Context, act action.Action) ([]value.Value, error) {
 	fact := act.BackendFact
 	if len(act.Backends) == 1 {
-		return a.step.Task.DefaultsFor(act.Backends[0]), nil
+		return it.step.Task.DefaultsFor(act.Backends[0]), nil
 	}
-	if !slices.ContainsFunc(act.Backends, func(name string) bool { return a.step.Task.DefaultsFor(name) != nil }) {
+	if !slices.ContainsFunc(act.Backends, func(name string) bool { return it.step.Task.DefaultsFor(name) != nil }) {
 		return nil, nil
 	}
-	ev := a.evaluator()
-	for _, layer := range slices.Backward(a.step.Task.Args) {
+	ev := it.evaluator()
+	for _, layer := range slices.Backward(it.step.Task.Args) {
 		written, _ := layer.(*value.Map)
 		if use, _ := written.Get("use"); ev.Text("use", use, "auto") != "auto" {
-			return a.step.Task.DefaultsFor(playbook.ShortName(ev.Text("use", use, ""))), nil
+			return it.step.Task.DefaultsFor(playbook.ShortName(ev.Text("use", use, ""))), nil
 		}
 	}
-	res, err := a.Module(ctx, module.Call{Name: "setup", Args: value.NewMap(1).Set("gather_subset", value.Strs([]string{"!all", "!min", fact}))})
+	res, err := it.Module(ctx, module.Call{Name: "setup", Args: value.NewMap(1).Set("gather_subset", value.Strs([]string{"!all", "!min", fact}))})
 	if err != nil {
 		return nil, err
 	}
 	facts, _ := res.Data.Get("ansible_facts")
 	found, _ := facts.(*value.Map)
 	backend, _ := found.Get("ansible_" + fact)
-	return a.step.Task.DefaultsFor(value.Text(backend)), nil
+	return it.step.Task.DefaultsFor(value.Text(backend)), nil
 }
 
 // impliedArguments are those that an action takes from outside the task.
-func (a *itemRun) impliedArguments(act action.Action) (*value.Map, error) {
+func (it *itemRun) impliedArguments(act action.Action) (*value.Map, error) {
 	args := &value.Map{}
 	if !act.TakesShell {
 		return args, nil
 	}
-	shell, ok, err := a.setting("ansible_shell_executable")
+	shell, ok, err := it.setting("ansible_shell_executable")
 	if !ok {
-		shell = a.Config.Get(config.DefaultExecutable).Value
+		shell = it.Config.Get(config.DefaultExecutable).Value
 	}
 	if value.Truth(shell) && value.Text(shell) != "/bin/sh" {
 		args.Set("executable", shell)
@@ -87,10 +87,10 @@ func (a *itemRun) impliedArguments(act action.Action) (*value.Map, error) {
 
 // resolveLayer evaluates a mapping of arguments but for those that are taken, or a
 // template that gives one.
-func (a *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated string) (*value.Map, error) {
+func (it *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated string) (*value.Map, error) {
 	written, isMap := layer.(*value.Map)
 	if !isMap {
-		resolved, err := a.scope.Resolve(layer)
+		resolved, err := it.scope.Resolve(layer)
 		if written, isMap = resolved.(*value.Map); err == nil && !isMap {
 			err = value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
 		}
@@ -98,7 +98,7 @@ func (a *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated 
 	}
 	args := value.NewMap(written.Len())
 	for _, e := range written.Entries() {
-		key, err := a.scope.Resolve(e.Key)
+		key, err := it.scope.Resolve(e.Key)
 		if err != nil {
 			return nil, err
 		} else if taken.Has(value.Text(key)) {
@@ -106,7 +106,7 @@ func (a *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated 
 		}
 		v := e.Value
 		if value.Text(key) != unevaluated {
-			v, err = a.scope.Resolve(v)
+			v, err = it.scope.Resolve(v)
 		}
 		if errors.Is(err, template.ErrOmitted) {
 			continue

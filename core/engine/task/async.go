@@ -16,31 +16,31 @@ import (
 // asyncRule is the keywords async and poll. limit is 0 for a task that is not async.
 type asyncRule struct{ limit, poll int }
 
-func (a *itemRun) readAsync(ev *keyword.Evaluator, act action.Action) (refusal string) {
-	a.async = asyncRule{ev.Int("async", a.step.Task.Async, 0), ev.Int("poll", a.step.Task.Poll, a.Config.Int(config.DefaultPollInterval))}
-	if a.async.limit > 0 && !act.RunsAsJob() {
-		return fmt.Sprintf("This action (%s) does not support async.", a.step.Task.Written)
+func (it *itemRun) readAsync(ev *keyword.Evaluator, act action.Action) (refusal string) {
+	it.async = asyncRule{ev.Int("async", it.step.Task.Async, 0), ev.Int("poll", it.step.Task.Poll, it.Config.Int(config.DefaultPollInterval))}
+	if it.async.limit > 0 && !act.RunsAsJob() {
+		return fmt.Sprintf("This action (%s) does not support async.", it.step.Task.Written)
 	}
 	return ""
 }
 
 // JobDir implements action.Node.
-func (a *itemRun) JobDir() (string, error) {
-	return a.Config.ForHost(a.setting).String(config.ShellAsyncDir, nil)
+func (it *itemRun) JobDir() (string, error) {
+	return it.Config.ForHost(it.setting).String(config.ShellAsyncDir, nil)
 }
 
 // await polls the job that a.Result has started, until it ends or its time is up.
-func (a *itemRun) await(ctx context.Context, call action.Call) error {
-	id, started := a.Result.Data.Get("ansible_job_id")
-	if a.async.limit <= 0 || a.async.poll <= 0 || !started || a.Result.Failed {
+func (it *itemRun) await(ctx context.Context, call action.Call) error {
+	id, started := it.Result.Data.Get("ansible_job_id")
+	if it.async.limit <= 0 || it.async.poll <= 0 || !started || it.Result.Failed {
 		return nil
 	}
-	rule, job := a.async, value.Text(id)
-	if a.NoLog {
+	rule, job := it.async, value.Text(id)
+	if it.NoLog {
 		job = "None"
 	}
-	a.async = asyncRule{}
-	defer func() { a.async = rule }()
+	it.async = asyncRule{}
+	defer func() { it.async = rule }()
 	status, _ := action.Lookup(module.JobStatus)
 	ask := func(mode string) (action.Result, error) {
 		call.Written, call.Args = module.JobStatus, value.NewMap(2).Set("jid", id).Set("mode", value.Str(mode))
@@ -48,29 +48,29 @@ func (a *itemRun) await(ctx context.Context, call action.Call) error {
 	}
 	var lost error
 	for left := rule.limit; left > 0; left -= rule.poll {
-		if !a.sleep(ctx, time.Duration(rule.poll)*time.Second) {
+		if !it.sleep(ctx, time.Duration(rule.poll)*time.Second) {
 			return ctx.Err()
 		}
 		// The job may be restarting the network, so a lost connection is tried again.
-		if a.Result, lost = ask("status"); lost != nil {
+		if it.Result, lost = ask("status"); lost != nil {
 			continue
 		}
-		if a.Result.Failed && a.Result.Msg() == module.JobTimedOut { // just before the last poll, and not just after
+		if it.Result.Failed && it.Result.Msg() == module.JobTimedOut { // just before the last poll, and not just after
 			break
 		}
-		if finished, _ := a.Result.Data.Get("finished"); value.Truth(finished) || a.Result.Failed {
+		if finished, _ := it.Result.Data.Get("finished"); value.Truth(finished) || it.Result.Failed {
 			_, _ = ask("cleanup") // the result is in hand, whatever becomes of its file
-			a.Notify(event.AsyncFinished{Task: a.step.Info, Host: a.Host, JobID: job, Failed: a.Result.Failed})
+			it.Notify(event.AsyncFinished{Task: it.step.Info, Host: it.Host, JobID: job, Failed: it.Result.Failed})
 			return nil
 		}
-		a.Notify(event.AsyncPolled{Task: a.step.Info, Host: a.Host, JobID: job})
+		it.Notify(event.AsyncPolled{Task: it.step.Info, Host: it.Host, JobID: job})
 	}
 	if lost != nil {
 		return lost
 	}
-	last := a.Result.ItemFields()
-	a.failWith(value.Problemf(nil, "async task did not complete within the requested time - %ds", rule.limit))
-	a.Result.Data.Set("async_result", last)
-	a.Notify(event.AsyncFinished{Task: a.step.Info, Host: a.Host, JobID: job, Failed: true})
+	last := it.Result.ItemFields()
+	it.failWith(value.Problemf(nil, "async task did not complete within the requested time - %ds", rule.limit))
+	it.Result.Data.Set("async_result", last)
+	it.Notify(event.AsyncFinished{Task: it.step.Info, Host: it.Host, JobID: job, Failed: true})
 	return nil
 }

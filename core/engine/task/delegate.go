@@ -15,53 +15,53 @@ import (
 
 // delegate evaluates delegate_to. The task keeps its own host's variables, but takes
 // those that say how to connect from the delegate.
-func (a *itemRun) delegate(ctx context.Context) error {
-	written := a.evaluator().Inherited(&a.step.Task.Context, playbook.DelegateTo)
+func (it *itemRun) delegate(ctx context.Context) error {
+	written := it.evaluator().Inherited(&it.step.Task.Context, playbook.DelegateTo)
 	if written == nil {
 		return nil
 	}
-	a.Delegate = value.Text(written)
-	resolved, err := a.scope.Resolve(written)
+	it.Delegate = value.Text(written)
+	resolved, err := it.scope.Resolve(written)
 	if err != nil && !errors.Is(err, template.ErrOmitted) {
 		return err
 	}
-	if a.Delegate = ""; err != nil || !value.Truth(written) {
+	if it.Delegate = ""; err != nil || !value.Truth(written) {
 		return nil
 	} else if !value.Truth(resolved) {
 		return value.Problemf(value.PosOf(written), "Empty hostname produced from delegate_to: \"%s\"", value.Text(written)).
 			WithRemedy("To run on the host itself, give omit.")
 	}
-	a.Delegate = value.Text(resolved)
-	delegate := a.findDelegate(a.Delegate)
-	where, err := a.step.Vars(ctx, delegate)
+	it.Delegate = value.Text(resolved)
+	delegate := it.findDelegate(it.Delegate)
+	where, err := it.step.Vars(ctx, delegate)
 	if err != nil {
 		return err
 	}
 	// The delegate's settings may use the loop's variables.
-	a.where = where.With(a.LoopVars)
-	a.addressScope = a.step.Scope(ctx, a.where)
-	asOriginal := a.where.With(value.NewMap(1).Set("inventory_hostname", value.Str(a.host.Name)))
-	a.place = a.step.Scope(ctx, asOriginal)
-	address, err := a.Config.ForHost(a.setting).String(config.SSHHost, nil)
+	it.where = where.With(it.LoopVars)
+	it.addressScope = it.step.Scope(ctx, it.where)
+	asOriginal := it.where.With(value.NewMap(1).Set("inventory_hostname", value.Str(it.host.Name)))
+	it.place = it.step.Scope(ctx, asOriginal)
+	address, err := it.Config.ForHost(it.setting).String(config.SSHHost, nil)
 	if err != nil {
 		return err
 	}
 	// Another setting, such as a proxy command, may quote the address.
-	a.place = a.step.Scope(ctx, asOriginal.With(value.NewMap(1).Set("ansible_host", value.Str(address))))
-	if address != a.Delegate && !delegate.Implicit {
-		a.Address = address
+	it.place = it.step.Scope(ctx, asOriginal.With(value.NewMap(1).Set("ansible_host", value.Str(address))))
+	if address != it.Delegate && !delegate.Implicit {
+		it.Address = address
 	}
-	fallback := a.view.Fallback().Clone().Set("ansible_host", value.Str(address))
+	fallback := it.view.Fallback().Clone().Set("ansible_host", value.Str(address))
 	for _, name := range []string{"ansible_user", "ansible_port", "ansible_connection"} {
-		if v, ok, _ := a.setting(name); ok { // connecting reports one that fails
+		if v, ok, _ := it.setting(name); ok { // connecting reports one that fails
 			fallback.Set(name, v)
 		}
 	}
-	a.view, a.DelegateVars = a.view.WithFallback(fallback.Clone().Set("ansible_delegated_vars", template.HostVars(oneHost{a.Delegate, where}))), fallback
-	a.scope = a.step.Scope(ctx, a.view)
-	ev := a.evaluator()
-	if ev.Flag(&a.step.Task.Context, playbook.DelegateFacts, false) {
-		a.FactsOwner = delegate
+	it.view, it.DelegateVars = it.view.WithFallback(fallback.Clone().Set("ansible_delegated_vars", template.HostVars(oneHost{it.Delegate, where}))), fallback
+	it.scope = it.step.Scope(ctx, it.view)
+	ev := it.evaluator()
+	if ev.Flag(&it.step.Task.Context, playbook.DelegateFacts, false) {
+		it.FactsOwner = delegate
 	}
 	return ev.Err
 }
@@ -69,16 +69,16 @@ func (a *itemRun) delegate(ctx context.Context) error {
 // scopeOf returns the scope in which a connection variable is evaluated. Under delegation
 // inventory_hostname is the task's own host there, as in Ansible. A delegate's address is the
 // exception, unless the task gives it: made from that name, it would lead to the wrong host.
-func (a *itemRun) scopeOf(name string) *template.Scope {
-	if a.addressScope == nil {
-		return a.place
+func (it *itemRun) scopeOf(name string) *template.Scope {
+	if it.addressScope == nil {
+		return it.place
 	}
 	address := []string{"ansible_host", "ansible_ssh_host", "ansible_docker_host", "ansible_podman_host", "ansible_port", "ansible_ssh_port"}
 	defines := func(vars *value.Map) bool { return vars.Has(name) }
-	if slices.Contains(address, name) && !slices.ContainsFunc(a.step.Task.Vars, defines) && !slices.ContainsFunc(a.step.Task.Params, defines) {
-		return a.addressScope
+	if slices.Contains(address, name) && !slices.ContainsFunc(it.step.Task.Vars, defines) && !slices.ContainsFunc(it.step.Task.Params, defines) {
+		return it.addressScope
 	}
-	return a.place
+	return it.place
 }
 
 // oneHost is the delegate as ansible_delegated_vars shows it.

@@ -17,18 +17,18 @@ import (
 )
 
 // action returns what the task runs.
-func (a *itemRun) action() (act action.Action, known bool) {
-	foreign := a.step.Task.Foreign
+func (it *itemRun) action() (act action.Action, known bool) {
+	foreign := it.step.Task.Foreign
 	if foreign == nil {
-		return action.Lookup(a.step.Task.Action)
+		return action.Lookup(it.step.Task.Action)
 	}
-	return action.Foreign(a.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
+	return action.Foreign(it.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
 		if foreign.Unusable != nil {
 			return action.Result{}, foreign.Unusable
 		} else if foreign.Action != "" {
-			return a.runActionPlugin(ctx, c)
+			return it.runActionPlugin(ctx, c)
 		}
-		res, err := a.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, a.step.Task.Action, foreign.Module)
+		res, err := it.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, it.step.Task.Action, foreign.Module)
 		return action.FromForeign(res), err
 	}), true
 }
@@ -36,29 +36,29 @@ func (a *itemRun) action() (act action.Action, known bool) {
 const discoveredPython = "discovered_interpreter_python"
 
 // foreignModule runs the module whose resolved name and file are given.
-func (a *itemRun) foreignModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
-	packed, err := a.Bridge.Pack(name, file)
+func (it *itemRun) foreignModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
+	packed, err := it.Bridge.Pack(name, file)
 	if err != nil {
 		return module.Result{}, err
 	}
-	interpreter, discovered, err := a.interpreter(ctx, packed)
+	interpreter, discovered, err := it.interpreter(ctx, packed)
 	if err != nil {
 		return module.Result{}, err
 	}
-	host := a.Config.ForHost(a.setting)
-	facility, _, facilityErr := a.setting("ansible_syslog_facility")
+	host := it.Config.ForHost(it.setting)
+	facility, _, facilityErr := it.setting("ansible_syslog_facility")
 	noSyslog, syslogErr := host.Bool(config.DefaultNoTargetSyslog, nil)
 	remoteTmp, tmpErr := host.String(config.ShellRemoteTmp, nil)
 	if err := cmp.Or(facilityErr, syslogErr, tmpErr); err != nil {
 		return module.Result{}, err
 	}
-	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: noSyslog || a.NoLog, Facility: facility, RemoteTmp: remoteTmp, Config: a.Config})
-	res, err := a.Module(ctx, call)
+	packed.Prepare(&call, bridge.Settings{Interpreter: interpreter, NoLog: noSyslog || it.NoLog, Facility: facility, RemoteTmp: remoteTmp, Config: it.Config})
+	res, err := it.Module(ctx, call)
 	if err != nil {
 		return res, err
 	}
-	if res.Traceback != "" && !a.NoLog && !payload.FromVault(call.Args) {
-		a.Notify(event.Note{Verbosity: 3, Text: strings.TrimSpace(res.Traceback)})
+	if res.Traceback != "" && !it.NoLog && !payload.FromVault(call.Args) {
+		it.Notify(event.Note{Verbosity: 3, Text: strings.TrimSpace(res.Traceback)})
 	}
 	if discovered != "" {
 		facts := value.Field[*value.Map](res.Data, "ansible_facts").Clone()
@@ -69,7 +69,7 @@ func (a *itemRun) foreignModule(ctx context.Context, call module.Call, name, fil
 
 // interpreter returns what runs a module: the program in its first line, unless a variable names
 // another. discovered is the Python that the node has just been asked for, if it has.
-func (a *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words, discovered string, err error) {
+func (it *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words, discovered string, err error) {
 	program, flags, _ := strings.Cut(packed.Shebang, " ")
 	name := path.Base(program)
 	switch {
@@ -81,29 +81,29 @@ func (a *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words,
 		return "", "", errors.New("The module is missing its interpreter line, such as #!/bin/sh.")
 	}
 	if name != "python" {
-		named, _, err := a.setting("ansible_" + name + "_interpreter")
+		named, _, err := it.setting("ansible_" + name + "_interpreter")
 		if !value.IsNull(named) {
 			program = value.Text(named)
 		}
 		return strings.TrimSpace(program + " " + flags), "", err
 	}
-	if program, err = a.settings().PythonWords(); program == "" && err == nil {
-		program, discovered, err = a.discoverPython(ctx)
+	if program, err = it.settings().PythonWords(); program == "" && err == nil {
+		program, discovered, err = it.discoverPython(ctx)
 	}
 	return strings.TrimSpace(program + " " + flags), discovered, err
 }
 
-func (a *itemRun) discoverPython(ctx context.Context) (python, discovered string, err error) {
-	facts, _ := a.where.Lookup("ansible_facts")
+func (it *itemRun) discoverPython(ctx context.Context) (python, discovered string, err error) {
+	facts, _ := it.where.Lookup("ansible_facts")
 	known, _ := facts.(*value.Map)
 	if python = value.Field[value.String](known, discoveredPython).Text; isPlainPath(python) {
 		return python, "", nil
 	}
-	target, err := a.settings().StagedTarget()
+	target, err := it.settings().StagedTarget()
 	if err != nil {
 		return "", "", err
 	}
-	if python, err = a.Delivery.DiscoverPython(ctx, target); a.Delegate != "" && a.FactsOwner == nil {
+	if python, err = it.Delivery.DiscoverPython(ctx, target); it.Delegate != "" && it.FactsOwner == nil {
 		return python, "", err // it is no fact of this host
 	}
 	return python, python, err
@@ -111,13 +111,13 @@ func (a *itemRun) discoverPython(ctx context.Context) (python, discovered string
 
 // notePython adds the discovered interpreter to facts that have just been gathered, since roles read it.
 // setup has found it as discovery would.
-func (a *itemRun) notePython() {
-	found := value.Field[value.String](value.Field[*value.Map](a.Result.Facts, "ansible_python"), "executable")
-	if found.Text == "" || a.Result.Facts.Has(discoveredPython) {
+func (it *itemRun) notePython() {
+	found := value.Field[value.String](value.Field[*value.Map](it.Result.Facts, "ansible_python"), "executable")
+	if found.Text == "" || it.Result.Facts.Has(discoveredPython) {
 		return
 	}
-	if named, err := a.settings().Python(); named == "" && err == nil {
-		a.Result.Facts.Set(discoveredPython, found)
+	if named, err := it.settings().Python(); named == "" && err == nil {
+		it.Result.Facts.Set(discoveredPython, found)
 	}
 }
 
@@ -127,10 +127,10 @@ func isPlainPath(text string) bool {
 }
 
 // ownModule returns the file of the user's module that takes the place of one that an action calls, or "".
-func (a *itemRun) ownModule(call module.Call) (name, file string) {
+func (it *itemRun) ownModule(call module.Call) (name, file string) {
 	name, isLegacy := strings.CutPrefix(call.Name, "ansible.legacy.")
 	if !isLegacy || call.Upload != nil {
 		return "", ""
 	}
-	return name, a.Bridge.Own(bridge.Modules, name)
+	return name, it.Bridge.Own(bridge.Modules, name)
 }

@@ -6,13 +6,13 @@ import (
 
 // changeInventory carries out what the result asks for, unless the task has failed.
 // Only then is it known whether that is a change.
-func (a *itemRun) changeInventory(ctx context.Context) (err error) {
-	if a.Result.Inventory == nil || a.Result.Failed {
+func (it *itemRun) changeInventory(ctx context.Context) (err error) {
+	if it.Result.Inventory == nil || it.Result.Failed {
 		return nil
 	}
-	a.Result.Changed, err = a.Result.Inventory.Apply(a.Inventory, a.host)
+	it.Result.Changed, err = it.Result.Inventory.Apply(it.Inventory, it.host)
 	if err == nil {
-		a.override(ctx)
+		it.override(ctx)
 	}
 	return err
 }

@@ -43,118 +43,118 @@ type itemRun struct {
 }
 
 func (s *Step) newItemRun(ctx context.Context, h *inventory.Host, view vars.View) *itemRun {
-	a := &itemRun{Runner: s.Runner, step: s, host: h, view: view, where: view, defined: &value.Map{}}
-	a.scope = s.Scope(template.WithTask(ctx, templateTask{a}), view)
-	a.place, a.Outcome, a.Item = a.scope, event.Outcome{Task: s.Info, Host: h.Name}, value.Null{}
-	a.keywordScope = a.scope
-	return a
+	it := &itemRun{Runner: s.Runner, step: s, host: h, view: view, where: view, defined: &value.Map{}}
+	it.scope = s.Scope(template.WithTask(ctx, templateTask{it}), view)
+	it.place, it.Outcome, it.Item = it.scope, event.Outcome{Task: s.Info, Host: h.Name}, value.Null{}
+	it.keywordScope = it.scope
+	return it
 }
 
 // templateTask implements template.Task.
 type templateTask struct{ *itemRun }
 
-func (a templateTask) HidesOutput() bool { return a.NoLog }
+func (it templateTask) HidesOutput() bool { return it.NoLog }
 
 // IsReal evaluates check_mode in a scope of its own, whose lookups are held back.
-func (a templateTask) IsReal() bool {
-	if !a.Flags.Check || a.Connections.Reroute != nil || a.settings().ServedAt() != "" {
+func (it templateTask) IsReal() bool {
+	if !it.Flags.Check || it.Connections.Reroute != nil || it.settings().ServedAt() != "" {
 		return false
 	}
-	ev := keyword.Evaluator{Scope: a.step.Scope(context.Background(), a.view)}
-	return !ev.Flag(&a.step.Task.Context, playbook.CheckMode, true) && ev.Err == nil
+	ev := keyword.Evaluator{Scope: it.step.Scope(context.Background(), it.view)}
+	return !ev.Flag(&it.step.Task.Context, playbook.CheckMode, true) && ev.Err == nil
 }
 
-func (a templateTask) Deprecated(message string) {
-	if d := (module.Deprecation{Msg: message, Version: template.RemovedIn, Shown: true}); !slices.Contains(a.deprecations, d) {
-		a.deprecations = append(a.deprecations, d)
+func (it templateTask) Deprecated(message string) {
+	if d := (module.Deprecation{Msg: message, Version: template.RemovedIn, Shown: true}); !slices.Contains(it.deprecations, d) {
+		it.deprecations = append(it.deprecations, d)
 	}
 }
 
-func (a *itemRun) evaluator() *keyword.Evaluator { return &keyword.Evaluator{Scope: a.scope} }
+func (it *itemRun) evaluator() *keyword.Evaluator { return &keyword.Evaluator{Scope: it.scope} }
 
 // readPolicy reads the keywords that say how a failure is treated. If no_log cannot
 // be evaluated, nothing is shown.
-func (a *itemRun) readPolicy() error {
-	ev := a.evaluator()
-	a.NoLog = ev.Flag(&a.step.Task.Context, playbook.NoLog, a.Config.Bool(config.DefaultNoLog)) || ev.Err != nil
-	a.ignoreErrors = ev.Flag(&a.step.Task.Context, playbook.IgnoreErrors, false)
-	a.ignoreUnreachable = ev.Flag(&a.step.Task.Context, playbook.IgnoreUnreachable, false)
+func (it *itemRun) readPolicy() error {
+	ev := it.evaluator()
+	it.NoLog = ev.Flag(&it.step.Task.Context, playbook.NoLog, it.Config.Bool(config.DefaultNoLog)) || ev.Err != nil
+	it.ignoreErrors = ev.Flag(&it.step.Task.Context, playbook.IgnoreErrors, false)
+	it.ignoreUnreachable = ev.Flag(&it.step.Task.Context, playbook.IgnoreUnreachable, false)
 	return ev.Err
 }
 
-func (a *itemRun) run(ctx context.Context) *ItemResult {
-	if err := a.try(template.WithTask(ctx, templateTask{a})); err != nil {
-		a.abort(err)
+func (it *itemRun) run(ctx context.Context) *ItemResult {
+	if err := it.try(template.WithTask(ctx, templateTask{it})); err != nil {
+		it.abort(err)
 	}
-	if len(a.deprecations) > 0 {
-		if wanted, _ := a.Config.ForHost(a.setting).Bool(config.DeprecationWarnings, nil); wanted {
-			a.Result.Deprecations = append(a.Result.Deprecations, a.deprecations...)
+	if len(it.deprecations) > 0 {
+		if wanted, _ := it.Config.ForHost(it.setting).Bool(config.DeprecationWarnings, nil); wanted {
+			it.Result.Deprecations = append(it.Result.Deprecations, it.deprecations...)
 		}
 	}
-	a.Ignored = a.Result.Failed && a.ignoreErrors || a.Result.Unreachable && a.ignoreUnreachable
-	a.define()
-	return &a.ItemResult
+	it.Ignored = it.Result.Failed && it.ignoreErrors || it.Result.Unreachable && it.ignoreUnreachable
+	it.define()
+	return &it.ItemResult
 }
 
-func (a *itemRun) try(ctx context.Context) error {
-	a.revealConnection(ctx)
-	policyErr, delegateErr := a.readPolicy(), a.delegate(ctx)
+func (it *itemRun) try(ctx context.Context) error {
+	it.revealConnection(ctx)
+	policyErr, delegateErr := it.readPolicy(), it.delegate(ctx)
 	if delegateErr != nil && !errors.Is(delegateErr, template.ErrUndefined) { // a condition may guard only that
 		return delegateErr
 	}
-	failing, err := keyword.FirstFalse(a.scope, a.step.Task.When)
+	failing, err := keyword.FirstFalse(it.scope, it.step.Task.When)
 	if failing != nil {
-		a.Result, a.Delegate = skipped(failing), ""
+		it.Result, it.Delegate = skipped(failing), ""
 		return nil
 	}
 	if err = cmp.Or(err, delegateErr, policyErr); err != nil {
 		return err
 	}
-	if err := a.bindAction(); err != nil {
+	if err := it.bindAction(); err != nil {
 		return err
 	}
-	act, known := a.action()
-	if a.step.Task.Outer != nil {
-		act.Name, act.Unevaluated = a.step.Task.Action, "apply"
+	act, known := it.action()
+	if it.step.Task.Outer != nil {
+		act.Name, act.Unevaluated = it.step.Task.Action, "apply"
 	} else if !known {
-		return fmt.Errorf("Cannot resolve '%s' to an action or module.", a.step.Task.Written)
+		return fmt.Errorf("Cannot resolve '%s' to an action or module.", it.step.Task.Written)
 	}
-	args, err := a.arguments(ctx, act)
+	args, err := it.arguments(ctx, act)
 	if err != nil {
-		return value.Because(err, a.step.Task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
+		return value.Because(err, it.step.Task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
 	}
-	if a.step.Task.Outer != nil {
-		a.Result, a.IncludeArgs = includeResult(a.step.Task, args), args
+	if it.step.Task.Outer != nil {
+		it.Result, it.IncludeArgs = includeResult(it.step.Task, args), args
 		return nil
 	}
-	a.Args = args
-	return a.repeat(ctx, a.throughPlugin(act), args)
+	it.Args = args
+	return it.repeat(ctx, it.throughPlugin(act), args)
 }
 
 // bindAction evaluates the action's name, if that is a template.
-func (a *itemRun) bindAction() error {
-	if a.step.Task.Templated == nil {
+func (it *itemRun) bindAction() error {
+	if it.step.Task.Templated == nil {
 		return nil
 	}
-	ev := a.evaluator()
-	name := ev.Text("action", a.step.Task.Templated.Name, "")
+	ev := it.evaluator()
+	name := ev.Text("action", it.step.Task.Templated.Name, "")
 	if ev.Err != nil {
 		return ev.Err
 	}
-	task, err := a.Loader.Bind(a.step.Play, a.step.Task, name)
+	task, err := it.Loader.Bind(it.step.Play, it.step.Task, name)
 	if err == nil {
-		info := *a.step.Info
+		info := *it.step.Info
 		info.Action = task.Action
-		a.Task = &info
-		a.step = a.step.withTask(task)
+		it.Task = &info
+		it.step = it.step.withTask(task)
 	}
 	return err
 }
 
 // warnUnlessHidden is for a warning that may quote the task's data.
-func (a *itemRun) warnUnlessHidden(p *value.Problem) {
-	if !a.NoLog {
-		a.warn(p)
+func (it *itemRun) warnUnlessHidden(p *value.Problem) {
+	if !it.NoLog {
+		it.warn(p)
 	}
 }
 
@@ -164,63 +164,63 @@ func skipped(condition value.Value) action.Result {
 }
 
 // abort fails the task with an error from outside its action.
-func (a *itemRun) abort(err error) {
-	a.failWith(value.Because(err, a.step.Task.Pos, "Task failed."))
+func (it *itemRun) abort(err error) {
+	it.failWith(value.Because(err, it.step.Task.Pos, "Task failed."))
 	if unreachable := (*transport.UnreachableError)(nil); errors.As(err, &unreachable) {
-		a.Result.Failed, a.Result.Unreachable = false, true
+		it.Result.Failed, it.Result.Unreachable = false, true
 	}
 }
 
-func (a *itemRun) failWith(problem *value.Problem) {
-	a.Result = action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("msg", value.Str(problem.Message()))}
-	a.Ignored = a.ignoreErrors
+func (it *itemRun) failWith(problem *value.Problem) {
+	it.Result = action.Result{Failed: true, Problem: problem, Data: value.NewMap(1).Set("msg", value.Str(problem.Message()))}
+	it.Ignored = it.ignoreErrors
 }
 
 // define notes the variables that the result gives to what comes after it.
-func (a *itemRun) define() {
-	a.defined = &value.Map{}
-	if a.FactsOwner == nil {
-		a.defined.Update(a.Result.Loaded).Update(a.Result.Variables)
+func (it *itemRun) define() {
+	it.defined = &value.Map{}
+	if it.FactsOwner == nil {
+		it.defined.Update(it.Result.Loaded).Update(it.Result.Variables)
 	}
-	if a.step.Task.Register != "" {
-		a.defined.Set(a.step.Task.Register, a.Result.Fields())
+	if it.step.Task.Register != "" {
+		it.defined.Set(it.step.Task.Register, it.Result.Fields())
 	}
 }
 
 // after returns a scope that sees the result so far.
-func (a *itemRun) after(ctx context.Context) *template.Scope {
-	a.define()
-	view := a.view
-	if a.Result.Facts != nil {
-		view = view.WithFacts(a.Result.Facts)
+func (it *itemRun) after(ctx context.Context) *template.Scope {
+	it.define()
+	view := it.view
+	if it.Result.Facts != nil {
+		view = view.WithFacts(it.Result.Facts)
 	}
-	return a.step.Scope(ctx, view.With(a.defined))
+	return it.step.Scope(ctx, view.With(it.defined))
 }
 
 // override applies changed_when and failed_when.
-func (a *itemRun) override(ctx context.Context) {
-	res := &a.Result
+func (it *itemRun) override(ctx context.Context) {
+	res := &it.Result
 	if res.Skipped {
 		return
 	}
-	if len(a.step.Task.ChangedWhen) > 0 {
-		changed, err := keyword.AllHold(a.after(ctx), a.step.Task.ChangedWhen)
+	if len(it.step.Task.ChangedWhen) > 0 {
+		changed, err := keyword.AllHold(it.after(ctx), it.step.Task.ChangedWhen)
 		if err != nil {
-			a.badCondition("changed_when_result", err)
+			it.badCondition("changed_when_result", err)
 			return
 		}
 		res.Changed = changed
 	}
-	if len(a.step.Task.FailedWhen) == 0 {
+	if len(it.step.Task.FailedWhen) == 0 {
 		return
 	}
-	failed, err := keyword.AllHold(a.after(ctx), a.step.Task.FailedWhen)
+	failed, err := keyword.AllHold(it.after(ctx), it.step.Task.FailedWhen)
 	if err != nil {
-		a.badCondition("failed_when_result", err)
+		it.badCondition("failed_when_result", err)
 		return
 	}
 	if res.Data.Set("failed_when_result", value.Bool(failed)); failed {
-		a.markFailed()
+		it.markFailed()
 	} else {
 		res.Forgive()
 	}
@@ -228,18 +228,18 @@ func (a *itemRun) override(ctx context.Context) {
 
 // badCondition fails the task as Ansible does, and also shows the cause, which
 // Ansible leaves in the result.
-func (a *itemRun) badCondition(key string, err error) {
-	a.Result.Data.Set(key, value.Str(value.AsProblem(err).Message()))
-	a.markFailed()
-	a.Result.Problem = value.Because(err, a.step.Task.Pos, "Task failed.")
+func (it *itemRun) badCondition(key string, err error) {
+	it.Result.Data.Set(key, value.Str(value.AsProblem(err).Message()))
+	it.markFailed()
+	it.Result.Problem = value.Because(err, it.step.Task.Pos, "Task failed.")
 }
 
-func (a *itemRun) markFailed() {
-	res := &a.Result
+func (it *itemRun) markFailed() {
+	res := &it.Result
 	if res.Failed = true; res.Problem != nil {
 		return
 	}
-	res.Problem = value.Problemf(a.step.Task.Pos, "Task failed: Action failed: %s", cmp.Or(res.Msg(), "Unknown error."))
+	res.Problem = value.Problemf(it.step.Task.Pos, "Task failed: Action failed: %s", cmp.Or(res.Msg(), "Unknown error."))
 	if !res.Data.Has("msg") {
 		res.Data.Set("msg", value.Str(res.Problem.Summary))
 	}

@@ -34,20 +34,20 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 			return
 		}
 		loopVars := control.variables(items, i)
-		a := s.newItemRun(ctx, h, view.WithPile(carried).With(loopVars))
-		a.LoopVars, a.Item = loopVars, items[i]
-		p := a.run(ctx)
-		p.Label = a.label(ctx, items[i])
+		it := s.newItemRun(ctx, h, view.WithPile(carried).With(loopVars))
+		it.LoopVars, it.Item = loopVars, items[i]
+		p := it.run(ctx)
+		p.Label = it.label(ctx, items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
 		r.Items = append(r.Items, p)
 		if ctx.Err() == nil {
 			s.Runner.Notify(event.ItemFinished{Outcome: p.Outcome, Label: p.Label})
 		}
-		carried = carried.With(a.defined)
+		carried = carried.With(it.defined)
 		if p.Result.Facts != nil && p.FactsOwner == nil {
 			view = view.WithFacts(p.Result.Facts)
 		}
-		if stop, err := a.breaks(ctx); err != nil {
+		if stop, err := it.breaks(ctx); err != nil {
 			whole.NoLog = whole.NoLog || p.NoLog
 			whole.failLoop(err)
 			r.ItemResult, r.Items = whole.ItemResult, nil
@@ -60,9 +60,9 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 }
 
 // loopItems evaluates the loop. When it cannot run, a.ItemResult says why.
-func (a *itemRun) loopItems() (items []value.Value, control loopControl, ok bool) {
-	loop, ev := a.step.Task.Loop, a.evaluator()
-	_ = a.readPolicy() // each item reads it again, with its own variables
+func (it *itemRun) loopItems() (items []value.Value, control loopControl, ok bool) {
+	loop, ev := it.step.Task.Loop, it.evaluator()
+	_ = it.readPolicy() // each item reads it again, with its own variables
 	control = loopControl{
 		name: ev.Text("loop_var", loop.Var, "item"), indexName: ev.Text("index_var", loop.IndexVar, ""),
 		pause:    time.Duration(ev.Number("pause", loop.Pause, 0) * float64(time.Second)),
@@ -71,19 +71,19 @@ func (a *itemRun) loopItems() (items []value.Value, control loopControl, ok bool
 	var listed value.Value
 	var err error
 	if loop.Lookup != "" {
-		items, err = a.scope.Loop(loop.Lookup, loop.Items)
-	} else if listed, err = a.scope.Resolve(loop.Items); err == nil {
+		items, err = it.scope.Loop(loop.Lookup, loop.Items)
+	} else if listed, err = it.scope.Resolve(loop.Items); err == nil {
 		list, isList := listed.(*value.List)
 		if !isList {
-			a.failLoop(value.Problemf(value.PosOf(loop.Items), "The `loop` value must resolve to a 'list', not '%s'.", listed.Type()).
+			it.failLoop(value.Problemf(value.PosOf(loop.Items), "The `loop` value must resolve to a 'list', not '%s'.", listed.Type()).
 				WithRemedy("Provide a list of items/templates, or a template resolving to a list."))
 			return nil, control, false
 		}
 		items = list.Items
 	}
 	if errors.Is(err, template.ErrUndefined) { // a condition may guard the loop's own variable
-		if failing, _ := keyword.FirstFalse(a.scope, a.step.Task.When); failing != nil {
-			a.Result = skipped(failing)
+		if failing, _ := keyword.FirstFalse(it.scope, it.step.Task.When); failing != nil {
+			it.Result = skipped(failing)
 			return nil, control, false
 		}
 	}
@@ -93,15 +93,15 @@ func (a *itemRun) loopItems() (items []value.Value, control loopControl, ok bool
 	}
 	switch err = cmp.Or(err, ev.Err); {
 	case undefined:
-		a.abort(err)
+		it.abort(err)
 	case err != nil:
-		a.failLoop(err)
+		it.failLoop(err)
 	case len(items) == 0:
-		a.Result = action.Result{Skipped: true, NeverRan: true,
+		it.Result = action.Result{Skipped: true, NeverRan: true,
 			Data: value.NewMap(2).Set("skipped_reason", value.Str("No items in the list")).Set("results", value.NewList())}
 	}
-	if _, taken := a.view.Lookup(control.name); taken {
-		a.warn(value.Problemf(a.step.Task.Pos, "The variable '%s' is already in use.", control.name).
+	if _, taken := it.view.Lookup(control.name); taken {
+		it.warn(value.Problemf(it.step.Task.Pos, "The variable '%s' is already in use.", control.name).
 			WithRemedy("Give the loop another with loop_control.loop_var."))
 	}
 	return items, control, err == nil && len(items) > 0
@@ -131,33 +131,33 @@ func (c loopControl) variables(items []value.Value, i int) *value.Map {
 	return m.Set("ansible_loop", loop)
 }
 
-func (a *itemRun) label(ctx context.Context, item value.Value) value.Value {
-	if a.step.Task.Loop.Label == nil {
+func (it *itemRun) label(ctx context.Context, item value.Value) value.Value {
+	if it.step.Task.Loop.Label == nil {
 		return item
 	}
-	label, err := a.step.Scope(ctx, a.view.With(a.defined)).Resolve(a.step.Task.Loop.Label)
+	label, err := it.step.Scope(ctx, it.view.With(it.defined)).Resolve(it.step.Task.Loop.Label)
 	if err != nil {
-		a.Result.Failed, a.Ignored = true, a.ignoreErrors
-		a.Result.Data = a.Result.Data.Clone().Set("msg", value.Str(value.Because(err, nil, "Failed to template loop_control.label.").Message()))
+		it.Result.Failed, it.Ignored = true, it.ignoreErrors
+		it.Result.Data = it.Result.Data.Clone().Set("msg", value.Str(value.Because(err, nil, "Failed to template loop_control.label.").Message()))
 		return item
 	}
 	return label
 }
 
 // breaks evaluates break_when.
-func (a *itemRun) breaks(ctx context.Context) (bool, error) {
-	if len(a.step.Task.Loop.BreakWhen) == 0 {
+func (it *itemRun) breaks(ctx context.Context) (bool, error) {
+	if len(it.step.Task.Loop.BreakWhen) == 0 {
 		return false, nil
 	}
-	return keyword.AllHold(a.step.Scope(ctx, a.view.With(a.defined)), a.step.Task.Loop.BreakWhen)
+	return keyword.AllHold(it.step.Scope(ctx, it.view.With(it.defined)), it.step.Task.Loop.BreakWhen)
 }
 
 // failLoop fails the whole task with an error in its loop.
-func (a *itemRun) failLoop(err error) {
+func (it *itemRun) failLoop(err error) {
 	problem := *value.AsProblem(err)
-	problem.Pos = cmp.Or(problem.Pos, a.step.Task.Pos)
-	a.failWith(&problem)
-	a.Result.Bare = true
+	problem.Pos = cmp.Or(problem.Pos, it.step.Task.Pos)
+	it.failWith(&problem)
+	it.Result.NoChangedKey = true
 }
 
 // sleep waits for something else to change a host, and returns false if ctx ended first.

@@ -15,8 +15,8 @@ import (
 )
 
 // Environment implements action.Node: it evaluates that keyword into KEY=value entries.
-func (a *itemRun) Environment() ([]string, error) {
-	merged, err := a.environment()
+func (it *itemRun) Environment() ([]string, error) {
+	merged, err := it.environment()
 	return entries(merged), err
 }
 
@@ -27,16 +27,16 @@ func entries(environment *value.Map) (env []string) {
 	return env
 }
 
-func (a *itemRun) environment() (*value.Map, error) {
-	if a.pluginEnv != nil {
-		return a.pluginEnv, nil
+func (it *itemRun) environment() (*value.Map, error) {
+	if it.pluginEnv != nil {
+		return it.pluginEnv, nil
 	}
-	ev := a.evaluator()
+	ev := it.evaluator()
 	merged := &value.Map{}
-	gathering := action.TraitsOf(a.step.Task.Action).GathersFacts
-	for _, written := range a.step.Task.Environment {
+	gathering := action.TraitsOf(it.step.Task.Action).GathersFacts
+	for _, written := range it.step.Task.Environment {
 		if gathering { // a play's environment may use the facts that this task is about to gather
-			written = a.withoutUndefined(written)
+			written = it.withoutUndefined(written)
 		}
 		for _, layer := range ev.List("environment", written) {
 			if m, ok := layer.(*value.Map); ok {
@@ -51,14 +51,14 @@ func (a *itemRun) environment() (*value.Map, error) {
 
 // withoutUndefined drops the entries of a mapping that use an undefined variable. A
 // template that uses one is dropped whole.
-func (a *itemRun) withoutUndefined(written value.Value) value.Value {
-	if _, err := a.scope.Resolve(written); !errors.Is(err, template.ErrUndefined) {
+func (it *itemRun) withoutUndefined(written value.Value) value.Value {
+	if _, err := it.scope.Resolve(written); !errors.Is(err, template.ErrUndefined) {
 		return written
 	}
 	entries, _ := written.(*value.Map)
 	kept := &value.Map{}
 	for _, e := range entries.Entries() {
-		if _, err := a.scope.Resolve(e.Value); !errors.Is(err, template.ErrUndefined) {
+		if _, err := it.scope.Resolve(e.Value); !errors.Is(err, template.ErrUndefined) {
 			kept.Put(e.Key, e.Value)
 		}
 	}
@@ -66,23 +66,23 @@ func (a *itemRun) withoutUndefined(written value.Value) value.Value {
 }
 
 // Module implements action.Node.
-func (a *itemRun) Module(ctx context.Context, call module.Call) (module.Result, error) {
-	if name, file := a.ownModule(call); file != "" {
-		return a.foreignModule(ctx, call, name, file)
+func (it *itemRun) Module(ctx context.Context, call module.Call) (module.Result, error) {
+	if name, file := it.ownModule(call); file != "" {
+		return it.foreignModule(ctx, call, name, file)
 	}
-	a.Reader.Secrets.Add(call.Secrets()...)
-	res, err := a.deliver(ctx, call)
-	a.takeSecrets(call, res)
+	it.Reader.Secrets.Add(call.Secrets()...)
+	res, err := it.deliver(ctx, call)
+	it.takeSecrets(call, res)
 	return res, err
 }
 
 // deliver sends a call to the node, and waits for its result unless it is an async job.
-func (a *itemRun) deliver(ctx context.Context, call module.Call) (module.Result, error) {
-	target, err := a.target()
+func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result, error) {
+	target, err := it.target()
 	if err != nil {
 		return module.Result{}, err
 	}
-	environment, err := a.environment()
+	environment, err := it.environment()
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -91,92 +91,92 @@ func (a *itemRun) deliver(ctx context.Context, call module.Call) (module.Result,
 		target.Staging.VaultedEnv = payload.FromVault(environment)
 	}
 	if call.UsesPython() {
-		if call.Python, err = a.settings().Python(); err != nil {
+		if call.Python, err = it.settings().Python(); err != nil {
 			return module.Result{}, err
 		}
 	}
-	if call.RemoteTmp, err = a.Config.ForHost(a.setting).String(config.ShellRemoteTmp, nil); err != nil {
+	if call.RemoteTmp, err = it.Config.ForHost(it.setting).String(config.ShellRemoteTmp, nil); err != nil {
 		return module.Result{}, err
 	}
-	if call.Log, err = a.logEntry(call); err != nil {
+	if call.Log, err = it.logEntry(call); err != nil {
 		return module.Result{}, err
 	}
-	if a.async.limit > 0 {
-		dir, err := a.JobDir()
+	if it.async.limit > 0 {
+		dir, err := it.JobDir()
 		if err != nil {
 			return module.Result{}, err
 		}
-		return a.Delivery.StartJob(ctx, target, call, env, module.NewJob(dir, a.async.limit))
+		return it.Delivery.StartJob(ctx, target, call, env, module.NewJob(dir, it.async.limit))
 	}
-	defer a.takeTurn(target.Place, call)()
-	watch, done := a.watch(action.ModuleOutput)
+	defer it.takeTurn(target.Place, call)()
+	watch, done := it.watch(action.ModuleOutput)
 	defer done()
 	call.Watch = watch
-	return a.Delivery.Call(ctx, target, call, env)
+	return it.Delivery.Call(ctx, target, call, env)
 }
 
 // IsLocal implements action.Node.
-func (a *itemRun) IsLocal() (bool, error) {
-	target, err := a.target()
+func (it *itemRun) IsLocal() (bool, error) {
+	target, err := it.target()
 	return target.Place.Local, err
 }
 
 // IsSimulated implements action.Node.
-func (a *itemRun) IsSimulated() bool { return a.Connections.Reroute != nil }
+func (it *itemRun) IsSimulated() bool { return it.Connections.Reroute != nil }
 
 // Raw implements action.Node.
-func (a *itemRun) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {
-	target, err := a.target()
+func (it *itemRun) Raw(ctx context.Context, line, executable string) (delivery.RawOutput, error) {
+	target, err := it.target()
 	if err != nil {
 		return delivery.RawOutput{}, err
 	}
-	terminal, err := a.Config.ForHost(a.setting).Bool(config.SSHUseTTY, nil)
+	terminal, err := it.Config.ForHost(it.setting).Bool(config.SSHUseTTY, nil)
 	if err != nil {
 		return delivery.RawOutput{}, err
 	}
-	watch, done := a.watch(action.RawOutput)
+	watch, done := it.watch(action.RawOutput)
 	defer done()
-	return a.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal, Watch: watch})
+	return it.Delivery.Raw(ctx, target, delivery.RawCommand{Line: line, Executable: executable, Terminal: terminal, Watch: watch})
 }
 
 // Reset implements action.Node.
-func (a *itemRun) Reset() error {
-	if a.Connections.Reroute == nil && a.settings().Plugin() != "" { // each task has its own
+func (it *itemRun) Reset() error {
+	if it.Connections.Reroute == nil && it.settings().Plugin() != "" { // each task has its own
 		return nil
 	}
-	target, err := a.target()
+	target, err := it.target()
 	if err == nil {
-		a.Delivery.Reset(target.Place)
+		it.Delivery.Reset(target.Place)
 	}
 	return err
 }
 
 // Ends implements action.Node.
-func (a *itemRun) Ends() (host delivery.Target, delegate *delivery.Target, err error) {
-	if host, err = a.target(); err != nil || a.Delegate == "" {
+func (it *itemRun) Ends() (host delivery.Target, delegate *delivery.Target, err error) {
+	if host, err = it.target(); err != nil || it.Delegate == "" {
 		return host, nil, err
 	}
 	delegate = new(host)
-	own := *a
-	own.Delegate, own.where, own.place = "", a.view, a.scope
+	own := *it
+	own.Delegate, own.where, own.place = "", it.view, it.scope
 	own.addressScope = nil
 	host, err = own.target()
 	return host, delegate, err
 }
 
 // OnController implements action.Node.
-func (a *itemRun) OnController(ctx context.Context, call module.Call) (module.Result, error) {
-	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: a.step.Play.Dir}, Mode: delivery.Auto}
-	env, err := a.Environment()
-	err = cmp.Or(err, a.MayChangeController())
-	if err == nil && a.Connections.Reroute != nil {
-		err = a.Connections.Reroute(&target)
+func (it *itemRun) OnController(ctx context.Context, call module.Call) (module.Result, error) {
+	target := delivery.Target{Name: "localhost", Place: delivery.Place{Local: true, Dir: it.step.Play.Dir}, Mode: delivery.Auto}
+	env, err := it.Environment()
+	err = cmp.Or(err, it.MayChangeController())
+	if err == nil && it.Connections.Reroute != nil {
+		err = it.Connections.Reroute(&target)
 	}
 	if err != nil {
 		return module.Result{}, err
 	}
-	return a.Delivery.Call(ctx, target, call, env)
+	return it.Delivery.Call(ctx, target, call, env)
 }
 
 // MayChangeController implements action.Node.
-func (a *itemRun) MayChangeController() error { return a.settings().MayChangeController() }
+func (it *itemRun) MayChangeController() error { return it.settings().MayChangeController() }

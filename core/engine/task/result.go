@@ -41,7 +41,7 @@ func (r *Result) summarise() {
 		fields.Delete("deprecations") // they move to the whole loop's result
 		results.Items = append(results.Items, fields)
 		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
-		sum.Excused = sum.Excused || p.Result.Excused
+		sum.FailureOverridden = sum.FailureOverridden || p.Result.FailureOverridden
 		sum.Skipped, sum.Unreachable = sum.Skipped && p.Result.Skipped, sum.Unreachable || p.Result.Unreachable
 		r.Ignored = r.Ignored && (p.Ignored || !p.Result.Failed && !p.Result.Unreachable)
 		r.NoLog = p.NoLog || i > 0 && r.NoLog
@@ -52,7 +52,7 @@ func (r *Result) summarise() {
 	}
 	r.Notifications = slices.Compact(r.Notifications)
 	msg := "All items completed"
-	if sum.Failed || sum.Excused {
+	if sum.Failed || sum.FailureOverridden {
 		msg = "One or more items failed"
 	} else if sum.Skipped {
 		msg = "All items skipped"

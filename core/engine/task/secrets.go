@@ -7,8 +7,8 @@ import (
 )
 
 // takeSecrets learns from the result of a call what a Python module holds to be secret.
-func (a *itemRun) takeSecrets(call module.Call, res module.Result) {
-	secrets := a.Reader.Secrets
+func (it *itemRun) takeSecrets(call module.Call, res module.Result) {
+	secrets := it.Reader.Secrets
 	if named, ok := res.Data.Get(module.NewSecrets); ok {
 		value.AddSecrets(secrets, named)
 		res.Data.Delete(module.NewSecrets)
@@ -27,9 +27,9 @@ func (a *itemRun) takeSecrets(call module.Call, res module.Result) {
 
 // keepPasswords stores the passwords that a run under --check has made, once a task with
 // check_mode: false may have set one on a real host.
-func (a *itemRun) keepPasswords(call *action.Call) error {
-	if !a.Flags.Check || call.Check || a.IsSimulated() || a.settings().ServedAt() != "" || !a.Result.Changed && !a.Result.Failed {
+func (it *itemRun) keepPasswords(call *action.Call) error {
+	if !it.Flags.Check || call.Check || it.IsSimulated() || it.settings().ServedAt() != "" || !it.Result.Changed && !it.Result.Failed {
 		return nil
 	}
-	return a.Templates.KeepPasswords()
+	return it.Templates.KeepPasswords()
 }

@@ -19,11 +19,11 @@ type lineWatcher struct {
 
 // watch returns what shows a command's output under --stream, if the task's action streams
 // from that source, and what to call when the command is over.
-func (a *itemRun) watch(source action.Stream) (watch system.Watcher, done func()) {
-	if !a.Flags.Stream || a.NoLog || action.TraitsOf(a.step.Task.Action).Streams != source {
+func (it *itemRun) watch(source action.Stream) (watch system.Watcher, done func()) {
+	if !it.Flags.Stream || it.NoLog || action.TraitsOf(it.step.Task.Action).Streams != source {
 		return nil, func() {}
 	}
-	w := &lineWatcher{run: a, partial: map[system.Stream][]byte{}}
+	w := &lineWatcher{run: it, partial: map[system.Stream][]byte{}}
 	return w.take, w.flush
 }
 
@@ -52,6 +52,6 @@ func (w *lineWatcher) flush() {
 }
 
 func (w *lineWatcher) emit(stream system.Stream, line string) {
-	a := w.run
-	a.Notify(event.CommandOutput{Task: a.step.Info, Host: a.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
+	it := w.run
+	it.Notify(event.CommandOutput{Task: it.step.Info, Host: it.Host, Stderr: stream == system.Stderr, Line: strings.TrimSuffix(line, "\r")})
 }

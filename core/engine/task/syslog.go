@@ -10,14 +10,14 @@ import (
 )
 
 // logEntry returns the call's line for the host's system log, or nil. It is made here, where the run's secrets are known.
-func (a *itemRun) logEntry(call module.Call) (*system.LogEntry, error) {
-	off, err := a.Config.ForHost(a.setting).Bool(config.DefaultNoTargetSyslog, nil)
-	if err != nil || off || a.NoLog {
+func (it *itemRun) logEntry(call module.Call) (*system.LogEntry, error) {
+	off, err := it.Config.ForHost(it.setting).Bool(config.DefaultNoTargetSyslog, nil)
+	if err != nil || off || it.NoLog {
 		return nil, err
 	}
-	facility, _, err := a.setting("ansible_syslog_facility")
+	facility, _, err := it.setting("ansible_syslog_facility")
 	if err != nil {
 		return nil, err
 	}
-	return call.LogEntry(value.Text(cmp.Or(facility, a.Config.Get(config.DefaultSyslogFacility).Value)), a.Reader.Secrets), nil
+	return call.LogEntry(value.Text(cmp.Or(facility, it.Config.Get(config.DefaultSyslogFacility).Value)), it.Reader.Secrets), nil
 }

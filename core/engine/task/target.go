@@ -17,34 +17,34 @@ import (
 )
 
 // setting evaluates a variable of the host that the task runs on.
-func (a *itemRun) setting(name string) (value.Value, bool, error) {
-	written, ok := a.where.WithFallback(nil).Lookup(name)
+func (it *itemRun) setting(name string) (value.Value, bool, error) {
+	written, ok := it.where.WithFallback(nil).Lookup(name)
 	if !ok {
 		return nil, false, nil
 	}
-	v, err := a.scopeOf(name).Resolve(written)
+	v, err := it.scopeOf(name).Resolve(written)
 	if errors.Is(err, template.ErrOmitted) {
 		return nil, false, nil
 	}
 	return v, err == nil, err
 }
 
-func (a *itemRun) settings() *connection.Settings {
-	return a.Connections.Settings(connection.Host{
-		Name: cmp.Or(a.Delegate, a.Host), PlayDir: a.step.Play.Dir, NoLog: a.NoLog,
-		Context: &a.step.Task.Context, Scope: a.keywordScope, Written: a.where, Variable: a.setting,
+func (it *itemRun) settings() *connection.Settings {
+	return it.Connections.Settings(connection.Host{
+		Name: cmp.Or(it.Delegate, it.Host), PlayDir: it.step.Play.Dir, NoLog: it.NoLog,
+		Context: &it.step.Task.Context, Scope: it.keywordScope, Written: it.where, Variable: it.setting,
 	})
 }
 
 // target says where the task runs, and as whom.
-func (a *itemRun) target() (delivery.Target, error) {
-	ran := a.Templates.CommandsRun()
-	if a.lookupCommands.Swap(ran) != ran {
-		a.Delivery.NoteChange()
+func (it *itemRun) target() (delivery.Target, error) {
+	ran := it.Templates.CommandsRun()
+	if it.lookupCommands.Swap(ran) != ran {
+		it.Delivery.NoteChange()
 	}
-	t, err := a.settings().Target()
-	if a.Delegate == "" { // the items of a loop may go to several hosts, in order
-		t.Task = a.step.UnorderedID
+	t, err := it.settings().Target()
+	if it.Delegate == "" { // the items of a loop may go to several hosts, in order
+		t.Task = it.step.UnorderedID
 	}
 	return t, err
 }
@@ -60,11 +60,11 @@ func (s *Step) ResetConnection(ctx context.Context, h *inventory.Host) error {
 	if err != nil {
 		return err
 	}
-	a := s.newItemRun(ctx, h, view)
-	if err := a.delegate(ctx); err != nil {
+	it := s.newItemRun(ctx, h, view)
+	if err := it.delegate(ctx); err != nil {
 		return err
 	}
-	return a.Reset()
+	return it.Reset()
 }
 
 // StartsWithLogin reports whether the task goes to each host for which its condition holds
@@ -85,33 +85,33 @@ func (s *Step) Foresee(ctx context.Context, h *inventory.Host) (_ delivery.Targe
 	if err != nil {
 		return delivery.Target{}, false
 	}
-	a := s.newItemRun(ctx, h, view)
-	a.revealConnection(ctx)
-	if holds, _ := keyword.AllHold(a.scope, s.Task.When); !holds {
+	it := s.newItemRun(ctx, h, view)
+	it.revealConnection(ctx)
+	if holds, _ := keyword.AllHold(it.scope, s.Task.When); !holds {
 		return delivery.Target{}, false
 	}
 	for _, layer := range s.Task.Args {
-		if _, err := a.resolveLayer(layer, &value.Map{}, ""); err != nil {
+		if _, err := it.resolveLayer(layer, &value.Map{}, ""); err != nil {
 			return delivery.Target{}, false
 		}
 	}
-	target, err := a.target()
+	target, err := it.target()
 	return target, err == nil
 }
 
 // revealConnection adds the variables whose keyword is a template, which may itself
 // ask whether the variable is defined.
-func (a *itemRun) revealConnection(ctx context.Context) {
+func (it *itemRun) revealConnection(ctx context.Context) {
 	reveal := func(name string, k playbook.Keyword) {
-		if text, ok := a.step.Task.Keywords[k].(value.String); !ok || !template.IsTemplate(text.Text) {
+		if text, ok := it.step.Task.Keywords[k].(value.String); !ok || !template.IsTemplate(text.Text) {
 			return
 		}
-		s := a.settings()
-		s.Scope = a.scope
+		s := it.settings()
+		s.Scope = it.scope
 		// Connecting reports a keyword that fails.
 		if v := s.Keyword(k); v != nil {
-			a.view = a.view.WithFallback(a.view.Fallback().Clone().Set(name, v))
-			a.scope = a.step.Scope(ctx, a.view)
+			it.view = it.view.WithFallback(it.view.Fallback().Clone().Set(name, v))
+			it.scope = it.step.Scope(ctx, it.view)
 		}
 	}
 	reveal("ansible_connection", playbook.Connection)

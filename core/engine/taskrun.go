@@ -73,7 +73,7 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 	if !task.Handler && !w.Selected(ev.Texts("tags", task.Tags...)) {
 		return ev.ErrAt(task.Pos)
 	}
-	t.step.Describe(ev.Scope, t.turns != nil)
+	t.step.Describe(ev.Scope, t.forkQueue != nil)
 	if task.Action == playbook.Meta {
 		return t.runMeta(ctx, hosts)
 	}
@@ -85,7 +85,7 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 		return err
 	}
 	run := t.runHosts
-	if p.shared && t.turns != nil {
+	if p.shared && t.forkQueue != nil {
 		run = t.runOnceFree
 	}
 	results, err := run(ctx, hosts, p)
@@ -96,7 +96,7 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 	if err != nil {
 		return err
 	}
-	w.judge(hosts, p)
+	w.applyFailurePolicy(hosts, p)
 	if err := w.yield(); err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	if p.once {
 		runners = hosts[:1]
 	}
-	if p.shared && t.turns == nil { // also those that are outside an include, or await a rescue
+	if p.shared && t.forkQueue == nil { // also those that are outside an include, or await a rescue
 		sharers = keep(t.hosts, func(h *host) bool { return !h.unreachable })
 	}
 	t.Notify(event.TaskStarted{Task: t.step.Info, Hosts: len(runners)})
@@ -124,7 +124,7 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	t.throttled(t.step.Task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
 	for _, r := range results {
 		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
-			err = cmp.Or(err, t.settle(r, sharers))
+			err = cmp.Or(err, t.applyResult(r, sharers))
 		}
 	}
 	return results, err
@@ -155,7 +155,7 @@ func (t *taskRun) policy(ev *keyword.Evaluator) (*policy, error) {
 	if action.TraitsOf(t.step.Task.Action).OneAtATime {
 		p.workers = 1
 	}
-	if ev.Err == nil && t.turns != nil && once(t.step.Task) {
+	if ev.Err == nil && t.forkQueue != nil && once(t.step.Task) {
 		return nil, value.Problemf(t.step.Task.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free strategy.", t.step.Task.Written).
 			WithRemedy("Put the task in a play with the linear strategy.")
 	}
@@ -167,7 +167,7 @@ func (t *taskRun) policy(ev *keyword.Evaluator) (*policy, error) {
 func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*hostResult, error) {
 	results, errs := make([]*hostResult, len(hosts)), make([]error, len(hosts))
 	var next atomic.Int64
-	ahead := t.newScout(hosts, workers)
+	ahead := t.newEarlyLogins(hosts, workers)
 	defer ahead.stop()
 	work := func() {
 		for i := next.Add(1) - 1; int(i) < len(hosts) && ctx.Err() == nil; i = next.Add(1) - 1 {

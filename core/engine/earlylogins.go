@@ -9,9 +9,9 @@ import (
 	"shevek/core/config"
 )
 
-// scout logs in to the hosts that a task is about to reach, while the forks are busy with
+// earlyLogins logs in to the hosts that a task is about to reach, while the forks are busy with
 // those before them. Its methods do nothing if it is nil.
-type scout struct {
+type earlyLogins struct {
 	*taskRun
 	hosts   []*host
 	lead    int // how far ahead of the forks it may be
@@ -22,18 +22,18 @@ type scout struct {
 	forgets []func()
 }
 
-// newScout returns nil if the task is to take few hosts at a time, or has no need of one.
-func (t *taskRun) newScout(hosts []*host, workers int) *scout {
+// newEarlyLogins returns nil if the task is to take few hosts at a time, or has no need of one.
+func (t *taskRun) newEarlyLogins(hosts []*host, workers int) *earlyLogins {
 	if workers == 1 || workers < t.Flags.Forks || len(hosts) <= workers || !t.step.StartsWithLogin() ||
 		!slices.ContainsFunc(hosts[workers:], func(h *host) bool { return !h.reached.Load() }) {
 		return nil
 	}
-	return &scout{taskRun: t, hosts: hosts, lead: t.Config.Int(config.ConnectAhead)}
+	return &earlyLogins{taskRun: t, hosts: hosts, lead: t.Config.Int(config.ConnectAhead)}
 }
 
 // advance is told that a host has finished, and how many have started. When hosts are slow,
 // logging in is little of their time, and a login made now would be made far too early.
-func (s *scout) advance(ctx context.Context, started int, took time.Duration) {
+func (s *earlyLogins) advance(ctx context.Context, started int, took time.Duration) {
 	const slow = 5 * time.Second
 	if s == nil || took > slow {
 		return
@@ -47,7 +47,7 @@ func (s *scout) advance(ctx context.Context, started int, took time.Duration) {
 	}
 }
 
-func (s *scout) visit(ctx context.Context, h *host) {
+func (s *earlyLogins) visit(ctx context.Context, h *host) {
 	target, sure := s.step.Foresee(ctx, h.Host)
 	if !sure {
 		return
@@ -59,7 +59,7 @@ func (s *scout) visit(ctx context.Context, h *host) {
 }
 
 // stop waits for the logins in progress, so that none is left half made.
-func (s *scout) stop() {
+func (s *earlyLogins) stop() {
 	if s == nil {
 		return
 	}

@@ -10,9 +10,9 @@ import (
 	"shevek/core/value"
 )
 
-// settle applies a host's result to the run: variables, notifications, the tally and
+// applyResult applies a host's result to the run: variables, notifications, the tally and
 // the host's standing. With run_once, sharers are the hosts that all get the result.
-func (t *taskRun) settle(r *hostResult, sharers []*host) error {
+func (t *taskRun) applyResult(r *hostResult, sharers []*host) error {
 	h := r.host
 	if sharers == nil {
 		sharers = []*host{h}
@@ -24,10 +24,10 @@ func (t *taskRun) settle(r *hostResult, sharers []*host) error {
 		h.tally.Ignored++
 	case res.Unreachable:
 		h.tally.Unreachable++
-		h.unreachable, t.missed[h] = true, &backlog{after: t.step.Task}
+		h.unreachable, t.missed[h] = true, &missedSteps{after: t.step.Task}
 		t.setRemoved(h, true)
 		if h.answered { // the run may be what has cut it off
-			t.casualties[h] = true
+			t.countedFailures[h] = true
 		}
 		return nil
 	case res.Failed:

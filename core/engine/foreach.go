@@ -10,8 +10,8 @@ import (
 	"shevek/core/playbook"
 )
 
-// Reached is how a task would get to a host.
-type Reached struct {
+// Route is how a task would get to a host.
+type Route struct {
 	Host   *inventory.Host
 	Target delivery.Target // with its Staging, whatever its mode
 	Err    error           // the host's settings make no sense
@@ -19,9 +19,9 @@ type Reached struct {
 	Defines func(name string) bool
 }
 
-// Survey calls visit for each host of a play, on as many at once as there are forks. It
+// ForEachHost calls visit for each host of a play, on as many at once as there are forks. It
 // runs none of the play's tasks. The results are in the order of the hosts.
-func Survey[T any](ctx context.Context, e *Engine, play *playbook.Play, visit func(context.Context, Reached) T) ([]T, error) {
+func ForEachHost[T any](ctx context.Context, e *Engine, play *playbook.Play, visit func(context.Context, Route) T) ([]T, error) {
 	plan, err := e.Plan(ctx, play)
 	if err != nil {
 		return nil, err
@@ -34,11 +34,11 @@ func Survey[T any](ctx context.Context, e *Engine, play *playbook.Play, visit fu
 	for i, h := range b.hosts {
 		view, err := t.viewOf(ctx, h.Host)
 		visits.Go(func() error {
-			reached := Reached{Host: h.Host, Err: err, Defines: func(name string) bool { _, ok := view.WithFallback(nil).Lookup(name); return ok }}
+			route := Route{Host: h.Host, Err: err, Defines: func(name string) bool { _, ok := view.WithFallback(nil).Lookup(name); return ok }}
 			if err == nil {
-				reached.Target, reached.Err = t.step.StagedTarget(ctx, h.Host, view)
+				route.Target, route.Err = t.step.StagedTarget(ctx, h.Host, view)
 			}
-			results[i] = visit(ctx, reached)
+			results[i] = visit(ctx, route)
 			return ctx.Err()
 		})
 	}

@@ -37,9 +37,9 @@ func (b *batch) setRemoved(h *host, removed bool) {
 	}
 }
 
-// roster is the hosts of a play in the inventory's order, as changes to the inventory have
+// playHosts is the hosts of a play in the inventory's order, as changes to the inventory have
 // left them. Its lists outlive a batch, or serial: 1 would cost the square of its hosts.
-type roster struct {
+type playHosts struct {
 	hosts []*host // only appended to
 	has   map[*host]bool
 
@@ -47,8 +47,8 @@ type roster struct {
 	moment             int                // of standing
 }
 
-func (e *Engine) newRoster(hosts []*inventory.Host) *roster {
-	r := &roster{has: make(map[*host]bool, len(hosts))}
+func (e *Engine) newPlayHosts(hosts []*inventory.Host) *playHosts {
+	r := &playHosts{has: make(map[*host]bool, len(hosts))}
 	for _, h := range hosts {
 		r.add(e.host(h))
 	}
@@ -56,7 +56,7 @@ func (e *Engine) newRoster(hosts []*inventory.Host) *roster {
 }
 
 // add reports whether h is new.
-func (r *roster) add(h *host) bool {
+func (r *playHosts) add(h *host) bool {
 	if r.has[h] {
 		return false
 	}
@@ -87,7 +87,7 @@ func (b *batch) hostVariables() vars.Lazy {
 	if b.hostMagic != nil {
 		return b.hostMagic
 	}
-	r, moment, title := b.plan.roster, b.relistings, b.plan.Title
+	r, moment, title := b.plan.playHosts, b.relistings, b.plan.Title
 	stands := func(h *host) bool { return !h.listingAt(moment).removed }
 	if r.everyone == nil {
 		r.everyone = namesOf(r.hosts, nil, func(*host) bool { return true })

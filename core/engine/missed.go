@@ -7,14 +7,14 @@ import (
 	"shevek/core/playbook"
 )
 
-// backlog is the rest of the play for a host that became unreachable. It runs after
+// missedSteps is the rest of the play for a host that became unreachable. It runs after
 // the other hosts have finished, if clear_host_errors has let the host back in.
-type backlog struct {
+type missedSteps struct {
 	after *playbook.Task
 	steps []playbook.Step
 }
 
-// miss adds steps to the backlog of those of hosts that have one.
+// miss adds steps to the missed steps of those of hosts that have any.
 func (b *batch) miss(hosts []*host, steps []playbook.Step) {
 	for _, h := range hosts {
 		if log := b.missed[h]; log != nil {
@@ -23,7 +23,7 @@ func (b *batch) miss(hosts []*host, steps []playbook.Step) {
 	}
 }
 
-// missUnder puts those backlogs in a block with a rescue section.
+// missUnder puts those missed steps in a block with a rescue section.
 func (b *batch) missUnder(hosts []*host, rescue []playbook.Step) {
 	for _, h := range hosts {
 		if log := b.missed[h]; log != nil {
@@ -37,10 +37,10 @@ func (b *batch) missUnder(hosts []*host, rescue []playbook.Step) {
 func (b *batch) clearErrors() {
 	b.aborted = false
 	b.overLimit = false
-	clear(b.casualties)
+	clear(b.countedFailures)
 	clear(b.stopped)
 	for _, h := range b.hosts {
-		b.pardoned[h], h.unreachable = true, false
+		b.errorsCleared[h], h.unreachable = true, false
 	}
 }
 
@@ -52,7 +52,7 @@ func (b *batch) restore(hosts []*host) {
 	}
 }
 
-// catchUp runs the backlogs of the hosts that are back. Hosts that were lost at the
+// catchUp runs the missed steps of the hosts that are back. Hosts that were lost at the
 // same task go together.
 func (b *batch) catchUp(ctx context.Context) error {
 	isBack := func(h *host) bool { return b.missed[h] != nil && !h.out() }
