@@ -64,7 +64,9 @@ func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 
 // declare adds roles and handlers to those of the batch.
 func (b *batch) declare(more playbook.Declared) {
-	b.Handlers, b.Roles, b.roleMagic = append(b.Handlers, more.Handlers...), append(b.Roles, more.Roles...), nil
+	b.Handlers = append(b.Handlers, more.Handlers...)
+	b.Roles = append(b.Roles, more.Roles...)
+	b.roleMagic = nil
 	b.public, b.searched = b.publish(b.public, more.Roles), withoutHidden(append(searchOrder(more.Handlers), b.searched...))
 	clear(b.answering)
 }
@@ -83,7 +85,9 @@ func (b *batch) isActive(h *host) bool {
 func (b *batch) end(hosts []*host) {
 	for _, h := range hosts {
 		if !b.ended[h] {
-			b.ended[h], b.endings, b.hostMagic = true, append(b.endings, h), nil
+			b.ended[h] = true
+			b.endings = append(b.endings, h)
+			b.hostMagic = nil
 		}
 	}
 }

@@ -32,7 +32,8 @@ func (h *host) out() bool { return h.failed || h.unreachable }
 func (w *walk) markFailed(hosts ...*host) {
 	for _, h := range hosts {
 		delete(w.errorsCleared, h)
-		if h.failed = true; w.rescuable == 0 {
+		h.failed = true
+		if w.rescuable == 0 {
 			w.setRemoved(h, true)
 		}
 	}
@@ -62,7 +63,8 @@ func (t *taskRun) explainFailure(r *hostResult, hosts []*host) {
 // arguments evaluated and the others as they were written.
 func (t *taskRun) describeFailed(r *hostResult) *value.Map {
 	or := func(v value.Value) value.Value { return cmp.Or[value.Value](v, value.Null{}) }
-	task, own := t.step.Task, &value.Map{}
+	task := t.step.Task
+	own := &value.Map{}
 	for _, layer := range task.Vars {
 		own.Update(layer)
 	}

@@ -22,7 +22,8 @@ func (b *batch) saveNotifications(h *host, names []string, at *value.Pos) error 
 			for _, handler := range b.Handlers {
 				known = append(append(known, b.handlerName(handler)), handler.Listen...)
 			}
-			if problem.Remedy = value.DidYouMean(name, known); b.Config.Bool(config.ErrorOnMissingHandler) {
+			problem.Remedy = value.DidYouMean(name, known)
+			if b.Config.Bool(config.ErrorOnMissingHandler) {
 				return problem
 			}
 			b.warn(problem)
@@ -43,11 +44,13 @@ func (b *batch) handlerName(handler *playbook.Task) string {
 	if !template.IsTemplate(name) {
 		return name
 	}
-	ctx, t := context.Background(), b.newWalk().newTaskRun(handler)
+	ctx := context.Background()
+	t := b.newWalk().newTaskRun(handler)
 	view, err := t.viewOf(ctx, nil)
 	if err == nil {
 		ev := &keyword.Evaluator{Scope: t.step.Scope(ctx, view)}
-		name, err = ev.Text("name", handler.Name, ""), ev.Err
+		name = ev.Text("name", handler.Name, "")
+		err = ev.Err
 	}
 	if err != nil && len(handler.Listen) == 0 {
 		b.warn(value.Because(err, handler.Pos, "This handler cannot be notified, because its name cannot be evaluated without a host."))
@@ -74,7 +77,8 @@ func (b *batch) handlersFor(notification string) []*playbook.Task {
 		default:
 			continue
 		}
-		found, listeners = append(found, handler), append(listeners, name)
+		found = append(found, handler)
+		listeners = append(listeners, name)
 	}
 	b.answering[notification] = found
 	return found
@@ -87,10 +91,12 @@ func answersTo(handler *playbook.Task, name, notification string) bool {
 
 // searchOrder puts the last group of handlers first, and keeps the order within each.
 func searchOrder(handlers []*playbook.Task) []*playbook.Task {
-	ordered, end := make([]*playbook.Task, 0, len(handlers)), len(handlers)
+	ordered := make([]*playbook.Task, 0, len(handlers))
+	end := len(handlers)
 	for i, handler := range slices.Backward(handlers) {
 		if handler.OpensGroup {
-			ordered, end = append(ordered, handlers[i:end]...), i
+			ordered = append(ordered, handlers[i:end]...)
+			end = i
 		}
 	}
 	return ordered

@@ -41,7 +41,8 @@ func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
 			})
 			if at < 0 {
 				wanted = append(wanted, &inclusion{request: p})
-				at, alike[key] = len(alike[key]), append(alike[key], wanted[len(wanted)-1])
+				at = len(alike[key])
+				alike[key] = append(alike[key], wanted[len(wanted)-1])
 			}
 			alike[key][at].hosts = append(alike[key][at].hosts, r.host)
 		}

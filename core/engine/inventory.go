@@ -43,7 +43,8 @@ func (b *batch) refreshInventory(ctx context.Context) error {
 	b.store.InventoryChanged()
 	b.end(keep(b.hosts, func(h *host) bool { return !exists(h.Host) }))
 	hosts, err := b.Inventory.Select(inventory.ParsePattern(b.plan.Patterns...), b.Limit)
-	b.plan.playHosts, b.hostMagic = b.newPlayHosts(hosts), nil
+	b.plan.playHosts = b.newPlayHosts(hosts)
+	b.hostMagic = nil
 	return err
 }
 
@@ -53,7 +54,8 @@ func (e *Engine) addStats(h *host, stats *action.Stats) {
 	if stats.PerHost {
 		owner = h.Name
 	}
-	if e.stats = cmp.Or(e.stats, &value.Map{}); !e.stats.Has(owner) {
+	e.stats = cmp.Or(e.stats, &value.Map{})
+	if !e.stats.Has(owner) {
 		e.stats.Set(owner, &value.Map{})
 	}
 	known, _ := e.stats.Get(owner)

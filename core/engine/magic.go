@@ -71,7 +71,8 @@ func roleLists(roles []*playbook.Role) *value.Map {
 	var addDependencies func(*playbook.Role)
 	addDependencies = func(role *playbook.Role) {
 		for _, dependency := range role.Dependencies {
-			if addDependencies(dependency); !slices.Contains(dependencies, dependency.FullName()) {
+			addDependencies(dependency)
+			if !slices.Contains(dependencies, dependency.FullName()) {
 				dependencies = append(dependencies, dependency.FullName())
 			}
 		}
@@ -100,7 +101,8 @@ func taskVariables(c *playbook.Context, paths template.Paths) *value.Map {
 	var names, folders []string
 	for ; role.Parent != nil; role = role.Parent {
 		if !role.Dependency {
-			names, folders = append(names, role.Parent.FullName()), append(folders, role.Parent.Path)
+			names = append(names, role.Parent.FullName())
+			folders = append(folders, role.Parent.Path)
 		}
 	}
 	if len(names) > 0 {

@@ -54,7 +54,8 @@ func (t *taskRun) runMeta(ctx context.Context, hosts []*host) error {
 			t.leaving[h] = t.step.Task.Role
 		}
 	case "end_batch", "end_play":
-		t.playEnded, chosen = what == "end_play", t.hosts
+		t.playEnded = what == "end_play"
+		chosen = t.hosts
 		fallthrough
 	case "end_host":
 		t.end(chosen)

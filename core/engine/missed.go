@@ -40,7 +40,8 @@ func (b *batch) clearErrors() {
 	clear(b.countedFailures)
 	clear(b.stopped)
 	for _, h := range b.hosts {
-		b.errorsCleared[h], h.unreachable = true, false
+		b.errorsCleared[h] = true
+		h.unreachable = false
 	}
 }
 

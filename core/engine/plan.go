@@ -64,11 +64,13 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	p.strategy, p.debug, p.badStrategy = parseStrategy(ev.Text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)))
 	p.debug = p.debug || e.Config.Bool(config.EnableTaskDebugger)
 	if ev.Err == nil {
-		if p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit); err != nil {
+		p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit)
+		if err != nil {
 			return nil, err
 		}
 		p.playHosts = e.newPlayHosts(p.Matched)
-		if p.Matched, err = ordered(p.Matched, order); err != nil {
+		p.Matched, err = ordered(p.Matched, order)
+		if err != nil {
 			ev.Fail("order", play.Order, err)
 		}
 		p.serial = batchSizes(ev, play.Serial, len(p.Matched))
@@ -148,7 +150,8 @@ func (p *Plan) batches() [][]*inventory.Host {
 				size = min(n, size)
 			}
 		}
-		batches, rest = append(batches, rest[:size]), rest[size:]
+		batches = append(batches, rest[:size])
+		rest = rest[size:]
 	}
 	return batches
 }

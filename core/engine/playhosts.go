@@ -32,7 +32,8 @@ func (h *host) listingAt(moment int) listing {
 // setRemoved takes h out of the lists, or puts it back.
 func (b *batch) setRemoved(h *host, removed bool) {
 	if h.listingAt(b.relistings).removed != removed {
-		b.relistings, b.hostMagic = b.relistings+1, nil
+		b.relistings = b.relistings + 1
+		b.hostMagic = nil
 		h.history.Store(&listing{since: b.relistings, removed: removed, failed: removed && !h.unreachable, before: h.history.Load()})
 	}
 }
@@ -60,7 +61,10 @@ func (r *playHosts) add(h *host) bool {
 	if r.has[h] {
 		return false
 	}
-	r.hosts, r.has[h], r.everyone, r.standing = append(r.hosts, h), true, nil, nil
+	r.hosts = append(r.hosts, h)
+	r.has[h] = true
+	r.everyone = nil
+	r.standing = nil
 	return true
 }
 
@@ -87,13 +91,16 @@ func (b *batch) hostVariables() vars.Lazy {
 	if b.hostMagic != nil {
 		return b.hostMagic
 	}
-	r, moment, title := b.plan.playHosts, b.relistings, b.plan.Title
+	r := b.plan.playHosts
+	moment := b.relistings
+	title := b.plan.Title
 	stands := func(h *host) bool { return !h.listingAt(moment).removed }
 	if r.everyone == nil {
 		r.everyone = namesOf(r.hosts, nil, func(*host) bool { return true })
 	}
 	if r.standing == nil || r.moment != moment {
-		r.standing, r.moment = namesOf(r.hosts, nil, stands), moment
+		r.standing = namesOf(r.hosts, nil, stands)
+		r.moment = moment
 	}
 	going, current := r.standing, namesOf(b.hosts, b.endings, stands)
 	if len(b.endings) > 0 {

@@ -37,7 +37,8 @@ func (e *Engine) prompted(ctx context.Context, play *playbook.Play) (*playbook.P
 // answer returns nil if there is nobody to ask, and no default.
 func (e *Engine) answer(ctx context.Context, p playbook.Prompt, scope *template.Scope) (value.Value, error) {
 	ev := &keyword.Evaluator{Scope: scope}
-	question, otherwise := ev.Text("prompt", value.TrustedStr(p.Text), ""), ev.Value("default", p.Default)
+	question := ev.Text("prompt", value.TrustedStr(p.Text), "")
+	otherwise := ev.Value("default", p.Default)
 	if ev.Err != nil {
 		return nil, ev.ErrAt(value.PosOf(p.Default))
 	}

@@ -24,7 +24,8 @@ func (t *taskRun) applyResult(r *hostResult, sharers []*host) error {
 		h.tally.Ignored++
 	case res.Unreachable:
 		h.tally.Unreachable++
-		h.unreachable, t.missed[h] = true, &missedSteps{after: t.step.Task}
+		h.unreachable = true
+		t.missed[h] = &missedSteps{after: t.step.Task}
 		t.setRemoved(h, true)
 		if h.answered { // the run may be what has cut it off
 			t.countedFailures[h] = true

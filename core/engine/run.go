@@ -99,7 +99,8 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 
 // checkMatched applies --fail-on-no-hosts. A play that only --limit has emptied passes.
 func (e *Engine) checkMatched(plan *Plan) error {
-	if e.matchedAny = e.matchedAny || len(plan.Matched) > 0; !e.Flags.FailOnNoHosts || len(plan.Matched) > 0 {
+	e.matchedAny = e.matchedAny || len(plan.Matched) > 0
+	if !e.Flags.FailOnNoHosts || len(plan.Matched) > 0 {
 		return nil
 	}
 	var noLimit inventory.Pattern

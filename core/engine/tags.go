@@ -15,7 +15,8 @@ func (e *Engine) Selected(tags []string) bool {
 	names := func(wanted []string) bool {
 		return slices.ContainsFunc(wanted, has) || len(tags) == 0 && slices.Contains(wanted, "untagged")
 	}
-	only, skip := e.Flags.Tags, e.Flags.SkipTags
+	only := e.Flags.Tags
+	skip := e.Flags.SkipTags
 	broad := len(only) == 0 || slices.Contains(only, "all") || slices.Contains(only, "tagged") && len(tags) > 0
 	if !has("always") && !names(only) && (!broad || has("never")) {
 		return false

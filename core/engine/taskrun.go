@@ -110,7 +110,8 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 
 // runHosts runs the task, and applies its results to the run.
 func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (results []*hostResult, err error) {
-	runners, sharers := hosts, []*host(nil)
+	runners := hosts
+	sharers := []*host(nil)
 	if p.once {
 		runners = hosts[:1]
 	}
@@ -165,7 +166,8 @@ func (t *taskRun) policy(ev *keyword.Evaluator) (*policy, error) {
 // spread runs the task on each host, at most workers at a time, starting them in
 // order. Results are reported as they come and returned in the order of hosts.
 func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*hostResult, error) {
-	results, errs := make([]*hostResult, len(hosts)), make([]error, len(hosts))
+	results := make([]*hostResult, len(hosts))
+	errs := make([]error, len(hosts))
 	var next atomic.Int64
 	ahead := t.newEarlyLogins(hosts, workers)
 	defer ahead.stop()

@@ -38,7 +38,8 @@ func lastOfEach(layers vars.Layers) (kept vars.Layers) {
 	seen := map[*value.Map]bool{}
 	for _, layer := range slices.Backward(layers) {
 		if !seen[layer] {
-			kept, seen[layer] = append(kept, layer), true
+			kept = append(kept, layer)
+			seen[layer] = true
 		}
 	}
 	slices.Reverse(kept)
@@ -56,7 +57,8 @@ func frameOf(c *playbook.Context, public vars.Frame) *vars.Frame {
 		export(f, role)
 		f.Task, f.Params = appendUsed(f.Task, role.Given), appendUsed(f.Params, role.Params)
 	}
-	f.Task, f.Params = append(f.Task, c.Vars...), append(f.Params, c.Params...)
+	f.Task = append(f.Task, c.Vars...)
+	f.Params = append(f.Params, c.Params...)
 	return f
 }
 
@@ -105,7 +107,8 @@ func isLiteral(v value.Value) bool {
 }
 
 func (e *Engine) staticScope(ctx context.Context, play *playbook.Play, c *playbook.Context) (*template.Scope, error) {
-	frame, paths := frameOf(c, e.publish(vars.Frame{}, play.Roles)), searchPaths(play, c)
+	frame := frameOf(c, e.publish(vars.Frame{}, play.Roles))
+	paths := searchPaths(play, c)
 	frame.Magic = vars.Layers{taskVariables(c, paths).Set("playbook_dir", value.Str(play.Dir))}
 	frame.Play = vars.Layers{play.Vars}
 	if err := e.readVarsFiles(ctx, play, nil, frame, &sync.Map{}); err != nil {

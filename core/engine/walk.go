@@ -52,7 +52,8 @@ func (w *walk) runSteps(ctx context.Context, steps []playbook.Step, hosts []*hos
 	for i, step := range steps {
 		w.stopIfAborted(hosts)
 		before := hosts
-		if hosts = w.active(hosts); len(hosts) < len(before) {
+		hosts = w.active(hosts)
+		if len(hosts) < len(before) {
 			w.miss(before, steps[i:])
 		}
 		if len(hosts) == 0 {

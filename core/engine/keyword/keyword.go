@@ -150,7 +150,8 @@ func (ev *Evaluator) ErrAt(pos *value.Pos) error {
 		return nil
 	}
 	problem := *value.AsProblem(ev.Err)
-	problem.Pos, problem.Err = cmp.Or(problem.Pos, pos), ErrInvalid
+	problem.Pos = cmp.Or(problem.Pos, pos)
+	problem.Err = ErrInvalid
 	return &problem
 }
 

@@ -37,11 +37,16 @@ func (it *itemRun) runActionPlugin(ctx context.Context, c *action.Call) (action.
 	if err = cmp.Or(targetErr, err); err != nil {
 		return action.Result{}, err
 	}
-	call.Connection, call.Address, call.User, call.Port = "ssh", cmp.Or(target.Place.SSH.Host, target.Name), target.Place.User(), target.Place.SSH.Port
+	call.Connection = "ssh"
+	call.Address = cmp.Or(target.Place.SSH.Host, target.Name)
+	call.User = target.Place.User()
+	call.Port = target.Place.SSH.Port
 	if target.Place.Local {
 		call.Connection = "local"
 	}
-	call.Become, call.Native, call.Host = target.Become, action.Catalog{}.Names(), pluginHost{it, c, target}
+	call.Become = target.Become
+	call.Native = action.Catalog{}.Names()
+	call.Host = pluginHost{it, c, target}
 	call.Become.Password = "" // the plugin has no use for it
 	return it.runPlugin(ctx, call)
 }
@@ -76,11 +81,17 @@ func takesNatively(name string, args *value.Map) bool {
 }
 
 func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*value.Map, error) {
-	defer func(rule asyncRule) { h.async, h.pluginEnv = rule, nil }(h.async)
-	if h.pluginEnv = asked.Environment; !asked.AsJob {
+	defer func(rule asyncRule) {
+		h.async = rule
+		h.pluginEnv = nil
+	}(h.async)
+	h.pluginEnv = asked.Environment
+	if !asked.AsJob {
 		h.async = asyncRule{}
 	}
-	name, args, lenient := asked.Name, asked.Args, asked.Lenient
+	name := asked.Name
+	args := asked.Args
+	lenient := asked.Lenient
 	call := module.Call{Name: name, Args: args, Check: asked.Check, Diff: h.call.Diff, Verbosity: h.call.Verbosity}
 	var res module.Result
 	var err error
@@ -110,14 +121,18 @@ func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*va
 
 // pluginFields returns a result as a plugin gets it, which is before Ansible adds its defaults.
 func pluginFields(res action.Result) *value.Map {
-	res.Problem, res.NeverRan = nil, true
+	res.Problem = nil
+	res.NeverRan = true
 	return res.ItemFields()
 }
 
 func (h pluginHost) RunAction(ctx context.Context, name string, args *value.Map, check, diff bool) (*value.Map, error) {
 	act, _ := action.Lookup(name)
 	call := *h.call
-	call.Written, call.Args, call.Check, call.Diff = name, args, check, diff
+	call.Written = name
+	call.Args = args
+	call.Check = check
+	call.Diff = diff
 	res, err := act.Run(ctx, &call)
 	if err != nil {
 		return nil, err

@@ -27,9 +27,11 @@ func (it *itemRun) arguments(ctx context.Context, act action.Action) (*value.Map
 	}
 	// From the top down, because a value that a later layer replaces is never evaluated.
 	layers = append(layers, it.step.Task.Args...)
-	resolved, taken := make([]*value.Map, len(layers)), &value.Map{}
+	resolved := make([]*value.Map, len(layers))
+	taken := &value.Map{}
 	for i, layer := range slices.Backward(layers) {
-		if resolved[i], err = it.resolveLayer(layer, taken, act.Unevaluated); err != nil {
+		resolved[i], err = it.resolveLayer(layer, taken, act.Unevaluated)
+		if err != nil {
 			return nil, err
 		}
 		if written, _ := layer.(*value.Map); i > 0 {
@@ -91,7 +93,8 @@ func (it *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated
 	written, isMap := layer.(*value.Map)
 	if !isMap {
 		resolved, err := it.scope.Resolve(layer)
-		if written, isMap = resolved.(*value.Map); err == nil && !isMap {
+		written, isMap = resolved.(*value.Map)
+		if err == nil && !isMap {
 			err = value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
 		}
 		return written, err

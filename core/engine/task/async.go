@@ -52,7 +52,8 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 			return ctx.Err()
 		}
 		// The job may be restarting the network, so a lost connection is tried again.
-		if it.Result, lost = ask("status"); lost != nil {
+		it.Result, lost = ask("status")
+		if lost != nil {
 			continue
 		}
 		if it.Result.Failed && it.Result.Msg() == module.JobTimedOut { // just before the last poll, and not just after

@@ -131,7 +131,9 @@ func (s *debugSession) assign(ctx context.Context, statement string) error {
 	if parts == nil || (parts[1] == "") == (parts[4] == "") || parts[1] != "" && parts[2] != "task.args" {
 		return errors.New("This is not a command. Type help.")
 	}
-	target, key, expression := parts[2], parts[3], parts[4]
+	target := parts[2]
+	key := parts[3]
+	expression := parts[4]
 	if expression == "" {
 		s.args.Delete(key)
 		return nil

@@ -25,7 +25,8 @@ func (it *itemRun) delegate(ctx context.Context) error {
 	if err != nil && !errors.Is(err, template.ErrOmitted) {
 		return err
 	}
-	if it.Delegate = ""; err != nil || !value.Truth(written) {
+	it.Delegate = ""
+	if err != nil || !value.Truth(written) {
 		return nil
 	} else if !value.Truth(resolved) {
 		return value.Problemf(value.PosOf(written), "Empty hostname produced from delegate_to: \"%s\"", value.Text(written)).
@@ -57,7 +58,8 @@ func (it *itemRun) delegate(ctx context.Context) error {
 			fallback.Set(name, v)
 		}
 	}
-	it.view, it.DelegateVars = it.view.WithFallback(fallback.Clone().Set("ansible_delegated_vars", template.HostVars(oneHost{it.Delegate, where}))), fallback
+	it.view = it.view.WithFallback(fallback.Clone().Set("ansible_delegated_vars", template.HostVars(oneHost{it.Delegate, where})))
+	it.DelegateVars = fallback
 	it.scope = it.step.Scope(ctx, it.view)
 	ev := it.evaluator()
 	if ev.Flag(&it.step.Task.Context, playbook.DelegateFacts, false) {

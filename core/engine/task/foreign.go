@@ -76,7 +76,8 @@ func (it *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words
 	case packed.Style == module.StyleBinary:
 		return "", "", nil
 	case packed.Style == module.StylePython && (!strings.HasPrefix(name, "python") || name == "python3" && program == "/usr/bin/python3"):
-		name, flags = "python", ""
+		name = "python"
+		flags = ""
 	case program == "":
 		return "", "", errors.New("The module is missing its interpreter line, such as #!/bin/sh.")
 	}
@@ -87,7 +88,8 @@ func (it *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words
 		}
 		return strings.TrimSpace(program + " " + flags), "", err
 	}
-	if program, err = it.settings().PythonWords(); program == "" && err == nil {
+	program, err = it.settings().PythonWords()
+	if program == "" && err == nil {
 		program, discovered, err = it.discoverPython(ctx)
 	}
 	return strings.TrimSpace(program + " " + flags), discovered, err
@@ -96,14 +98,16 @@ func (it *itemRun) interpreter(ctx context.Context, packed bridge.Packed) (words
 func (it *itemRun) discoverPython(ctx context.Context) (python, discovered string, err error) {
 	facts, _ := it.where.Lookup("ansible_facts")
 	known, _ := facts.(*value.Map)
-	if python = value.Field[value.String](known, discoveredPython).Text; isPlainPath(python) {
+	python = value.Field[value.String](known, discoveredPython).Text
+	if isPlainPath(python) {
 		return python, "", nil
 	}
 	target, err := it.settings().StagedTarget()
 	if err != nil {
 		return "", "", err
 	}
-	if python, err = it.Delivery.DiscoverPython(ctx, target); it.Delegate != "" && it.FactsOwner == nil {
+	python, err = it.Delivery.DiscoverPython(ctx, target)
+	if it.Delegate != "" && it.FactsOwner == nil {
 		return python, "", err // it is no fact of this host
 	}
 	return python, python, err

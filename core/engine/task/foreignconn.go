@@ -29,8 +29,12 @@ func (it *itemRun) throughPlugin(act action.Action) action.Action {
 		}
 		s := it.settings()
 		ssh := s.SSH()
-		call.Connection, call.Address, call.User, call.Port = plugin, ssh.Host, ssh.User, ssh.Port
-		if call.Become = s.Become(ssh.User); s.Err != nil {
+		call.Connection = plugin
+		call.Address = ssh.Host
+		call.User = ssh.User
+		call.Port = ssh.Port
+		call.Become = s.Become(ssh.User)
+		if s.Err != nil {
 			return action.Result{}, s.Err
 		}
 		if found := it.Bridge.Find(bridge.Actions, c.Written, it.step.Task.Collections, bridge.NoneNative); found.Path != "" {

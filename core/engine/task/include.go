@@ -18,7 +18,8 @@ func includedRole(task *playbook.Task) (string, bool) {
 
 // includeResult is what register stores for a dynamic include.
 func includeResult(task *playbook.Task, args *value.Map) action.Result {
-	data, rest := &value.Map{}, args.Clone()
+	data := &value.Map{}
+	rest := args.Clone()
 	if task.Action == playbook.IncludeTasks {
 		for _, key := range []string{value.RawParams, "file"} {
 			if file, ok := rest.Get(key); ok {

@@ -98,13 +98,15 @@ func (it *itemRun) run(ctx context.Context) *ItemResult {
 
 func (it *itemRun) try(ctx context.Context) error {
 	it.revealConnection(ctx)
-	policyErr, delegateErr := it.readPolicy(), it.delegate(ctx)
+	policyErr := it.readPolicy()
+	delegateErr := it.delegate(ctx)
 	if delegateErr != nil && !errors.Is(delegateErr, template.ErrUndefined) { // a condition may guard only that
 		return delegateErr
 	}
 	failing, err := keyword.FirstFalse(it.scope, it.step.Task.When)
 	if failing != nil {
-		it.Result, it.Delegate = skipped(failing), ""
+		it.Result = skipped(failing)
+		it.Delegate = ""
 		return nil
 	}
 	if err = cmp.Or(err, delegateErr, policyErr); err != nil {
@@ -115,7 +117,8 @@ func (it *itemRun) try(ctx context.Context) error {
 	}
 	act, known := it.action()
 	if it.step.Task.Outer != nil {
-		act.Name, act.Unevaluated = it.step.Task.Action, "apply"
+		act.Name = it.step.Task.Action
+		act.Unevaluated = "apply"
 	} else if !known {
 		return fmt.Errorf("Cannot resolve '%s' to an action or module.", it.step.Task.Written)
 	}
@@ -124,7 +127,8 @@ func (it *itemRun) try(ctx context.Context) error {
 		return value.Because(err, it.step.Task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
 	}
 	if it.step.Task.Outer != nil {
-		it.Result, it.IncludeArgs = includeResult(it.step.Task, args), args
+		it.Result = includeResult(it.step.Task, args)
+		it.IncludeArgs = args
 		return nil
 	}
 	it.Args = args
@@ -167,7 +171,8 @@ func skipped(condition value.Value) action.Result {
 func (it *itemRun) abort(err error) {
 	it.failWith(value.Because(err, it.step.Task.Pos, "Task failed."))
 	if unreachable := (*transport.UnreachableError)(nil); errors.As(err, &unreachable) {
-		it.Result.Failed, it.Result.Unreachable = false, true
+		it.Result.Failed = false
+		it.Result.Unreachable = true
 	}
 }
 
@@ -219,7 +224,8 @@ func (it *itemRun) override(ctx context.Context) {
 		it.badCondition("failed_when_result", err)
 		return
 	}
-	if res.Data.Set("failed_when_result", value.Bool(failed)); failed {
+	res.Data.Set("failed_when_result", value.Bool(failed))
+	if failed {
 		it.markFailed()
 	} else {
 		res.Forgive()
@@ -236,7 +242,8 @@ func (it *itemRun) badCondition(key string, err error) {
 
 func (it *itemRun) markFailed() {
 	res := &it.Result
-	if res.Failed = true; res.Problem != nil {
+	res.Failed = true
+	if res.Problem != nil {
 		return
 	}
 	res.Problem = value.Problemf(it.step.Task.Pos, "Task failed: Action failed: %s", cmp.Or(res.Msg(), "Unknown error."))

@@ -25,7 +25,8 @@ type loopControl struct {
 func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view vars.View) {
 	whole := s.newItemRun(ctx, h, view)
 	items, control, ok := whole.loopItems()
-	if r.ItemResult = whole.ItemResult; !ok {
+	r.ItemResult = whole.ItemResult
+	if !ok {
 		return
 	}
 	var carried *vars.Pile // what earlier items have defined
@@ -35,7 +36,8 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 		}
 		loopVars := control.variables(items, i)
 		it := s.newItemRun(ctx, h, view.WithPile(carried).With(loopVars))
-		it.LoopVars, it.Item = loopVars, items[i]
+		it.LoopVars = loopVars
+		it.Item = items[i]
 		p := it.run(ctx)
 		p.Label = it.label(ctx, items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
@@ -50,7 +52,8 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 		if stop, err := it.breaks(ctx); err != nil {
 			whole.NoLog = whole.NoLog || p.NoLog
 			whole.failLoop(err)
-			r.ItemResult, r.Items = whole.ItemResult, nil
+			r.ItemResult = whole.ItemResult
+			r.Items = nil
 			return
 		} else if stop {
 			break
@@ -137,7 +140,8 @@ func (it *itemRun) label(ctx context.Context, item value.Value) value.Value {
 	}
 	label, err := it.step.Scope(ctx, it.view.With(it.defined)).Resolve(it.step.Task.Loop.Label)
 	if err != nil {
-		it.Result.Failed, it.Ignored = true, it.ignoreErrors
+		it.Result.Failed = true
+		it.Ignored = it.ignoreErrors
 		it.Result.Data = it.Result.Data.Clone().Set("msg", value.Str(value.Because(err, nil, "Failed to template loop_control.label.").Message()))
 		return item
 	}

@@ -91,14 +91,17 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 		target.Staging.VaultedEnv = payload.FromVault(environment)
 	}
 	if call.UsesPython() {
-		if call.Python, err = it.settings().Python(); err != nil {
+		call.Python, err = it.settings().Python()
+		if err != nil {
 			return module.Result{}, err
 		}
 	}
-	if call.RemoteTmp, err = it.Config.ForHost(it.setting).String(config.ShellRemoteTmp, nil); err != nil {
+	call.RemoteTmp, err = it.Config.ForHost(it.setting).String(config.ShellRemoteTmp, nil)
+	if err != nil {
 		return module.Result{}, err
 	}
-	if call.Log, err = it.logEntry(call); err != nil {
+	call.Log, err = it.logEntry(call)
+	if err != nil {
 		return module.Result{}, err
 	}
 	if it.async.limit > 0 {
@@ -153,7 +156,8 @@ func (it *itemRun) Reset() error {
 
 // Ends implements action.Node.
 func (it *itemRun) Ends() (host delivery.Target, delegate *delivery.Target, err error) {
-	if host, err = it.target(); err != nil || it.Delegate == "" {
+	host, err = it.target()
+	if err != nil || it.Delegate == "" {
 		return host, nil, err
 	}
 	delegate = new(host)

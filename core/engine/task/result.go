@@ -40,9 +40,11 @@ func (r *Result) summarise() {
 		}
 		fields.Delete("deprecations") // they move to the whole loop's result
 		results.Items = append(results.Items, fields)
-		sum.Changed, sum.Failed = sum.Changed || p.Result.Changed, sum.Failed || p.Result.Failed
+		sum.Changed = sum.Changed || p.Result.Changed
+		sum.Failed = sum.Failed || p.Result.Failed
 		sum.FailureOverridden = sum.FailureOverridden || p.Result.FailureOverridden
-		sum.Skipped, sum.Unreachable = sum.Skipped && p.Result.Skipped, sum.Unreachable || p.Result.Unreachable
+		sum.Skipped = sum.Skipped && p.Result.Skipped
+		sum.Unreachable = sum.Unreachable || p.Result.Unreachable
 		r.Ignored = r.Ignored && (p.Ignored || !p.Result.Failed && !p.Result.Unreachable)
 		r.NoLog = p.NoLog || i > 0 && r.NoLog
 		r.Reached = r.Reached || p.Reached

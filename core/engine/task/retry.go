@@ -18,7 +18,8 @@ import (
 
 // repeat runs the action until its result will do, or no retry is left.
 func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Map) error {
-	ev, task := it.evaluator(), it.step.Task
+	ev := it.evaluator()
+	task := it.step.Task
 	call := action.Call{
 		Written: task.Written, Verbosity: it.Flags.Verbosity, Node: it, Scope: it.scope, Paths: it.step.Paths, Reader: it.Reader, Warn: it.warnUnlessHidden,
 		Title: cmp.Or(it.step.Info.Name, task.Written), Vars: it.view, Data: it.Loader.Data, Pause: it.pause, MergeMaps: it.Loader.MergeMaps,
@@ -30,7 +31,8 @@ func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Ma
 	}
 	delay := time.Duration(ev.Number("delay", task.Delay, 5) * float64(time.Second))
 	limit := ev.Int("timeout", cmp.Or(ev.Inherited(&task.Context, playbook.Timeout), it.Connections.Flags.Keywords[playbook.Timeout]), it.Config.Int(config.TaskTimeout))
-	it.Notifications, it.Diff = ev.Texts("notify", ev.Inherited(&task.Context, playbook.Notify)), call.Diff
+	it.Notifications = ev.Texts("notify", ev.Inherited(&task.Context, playbook.Notify))
+	it.Diff = call.Diff
 	if task.Role != nil {
 		call.RolePath = task.Role.Path
 	}
@@ -83,7 +85,8 @@ func (it *itemRun) perform(ctx context.Context, act action.Action, call *action.
 	if !act.OnController && it.Delegate == "" {
 		it.Reached = true
 	}
-	if it.Result, err = act.Run(ctx, call); err == nil {
+	it.Result, err = act.Run(ctx, call)
+	if err == nil {
 		err = it.await(ctx, *call)
 	}
 	if (err != nil || it.Result.Failed) && errors.Is(ctx.Err(), context.DeadlineExceeded) {

@@ -21,10 +21,12 @@ func (s *Step) Describe(scope *template.Scope, free bool) {
 		} else if err != nil { // a name is not worth failing for
 			shown, warning = s.Task.Name, value.AsProblem(err)
 		}
-		if name = value.Text(shown); warning != nil {
+		name = value.Text(shown)
+		if warning != nil {
 			s.Runner.warn(warning)
 		}
-		s.OwnName, name = name, s.Task.WithRole(name)
+		s.OwnName = name
+		name = s.Task.WithRole(name)
 	} else if role, ok := includedRole(s.Task); ok {
 		name += " : " + role
 	} else {
