@@ -5,10 +5,11 @@ import (
 	"os"
 
 	"shevek/commands"
+	"shevek/core/terminal"
 )
 
 func main() {
-	os.Exit(commands.Main(commands.Process{
-		Args: os.Args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	os.Exit(commands.Main(terminal.Process{
+		Args: os.Args, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"shevek/commands/internal/cmdutil"
 	"shevek/core/value"
 )
 
@@ -13,13 +14,10 @@ import (
 type normalArgs struct {
 	flags    []string // --name or --name=value, by each flag's first name
 	operands []string
-	doubtful int // counts from 1 to the optionalFlag that has taken the word after it
+	doubtful int // counts from 1 to the ValueOptionalFlag that has taken the word after it
 }
 
-// optionalFlag is a flag whose value may be left out, and is "" then.
-type optionalFlag struct{ *cli.StringFlag }
-
-// yieldOperand gives the word after an optionalFlag to a command that would otherwise lack
+// yieldOperand gives the word after a ValueOptionalFlag to a command that would otherwise lack
 // its operand, as in `playbook --sim site.yml`.
 func (n *normalArgs) yieldOperand() {
 	if n.doubtful > 0 && len(n.operands) == 0 {
@@ -120,11 +118,11 @@ func (n *normaliser) long(arg string) error {
 	matches := n.startingWith(name)
 	switch {
 	case len(matches) == 0:
-		return usageErrorf("unrecognized arguments: --%s. %s", name, value.DidYouMean("--"+name, longNames(n.known)))
+		return cmdutil.UsageErrorf("unrecognized arguments: --%s. %s", name, value.DidYouMean("--"+name, longNames(n.known)))
 	case len(matches) > 1:
-		return usageErrorf("ambiguous option: --%s could match %s", name, strings.Join(longNames(matches), ", "))
+		return cmdutil.UsageErrorf("ambiguous option: --%s could match %s", name, strings.Join(longNames(matches), ", "))
 	case attached && !takesValue(matches[0]):
-		return usageErrorf("argument --%s: takes no value", name)
+		return cmdutil.UsageErrorf("argument --%s: takes no value", name)
 	default:
 		return n.add(matches[0], text, attached)
 	}
@@ -134,7 +132,7 @@ func (n *normaliser) short(letters string) error {
 	for i := range letters {
 		flag := n.named(letters[i : i+1])
 		if flag == nil {
-			return usageErrorf("unrecognized arguments: -%s", letters[i:])
+			return cmdutil.UsageErrorf("unrecognized arguments: -%s", letters[i:])
 		}
 		if text := letters[i+1:]; takesValue(flag) {
 			return n.add(flag, strings.TrimPrefix(text, "="), text != "")
@@ -152,14 +150,14 @@ func (n *normaliser) add(flag cli.Flag, text string, attached bool) error {
 		n.flags = append(n.flags, name)
 		return nil
 	}
-	if _, optional := flag.(optionalFlag); optional && !attached {
+	if _, optional := flag.(cmdutil.ValueOptionalFlag); optional && !attached {
 		if attached = len(n.rest) == 0 || !n.isOperand(n.rest[0]); !attached {
 			n.doubtful = len(n.flags) + 1
 		}
 	}
 	if !attached {
 		if len(n.rest) == 0 || !n.isOperand(n.rest[0]) {
-			return usageErrorf("argument %s: expected one argument", name)
+			return cmdutil.UsageErrorf("argument %s: expected one argument", name)
 		}
 		text, n.rest = n.rest[0], n.rest[1:]
 	}
@@ -170,22 +168,4 @@ func (n *normaliser) add(flag cli.Flag, text string, attached bool) error {
 func takesValue(flag cli.Flag) bool {
 	documented, ok := flag.(cli.DocGenerationFlag)
 	return ok && documented.TakesValue()
-}
-
-// needOperands checks that there are at least those named, and at most optional more.
-func (inv *invocation) needOperands(optional int, names ...string) error {
-	if inv.NArg() < len(names) {
-		return usageErrorf("the following arguments are required: %s", strings.Join(names[inv.NArg():], ", "))
-	} else if most := len(names) + optional; inv.NArg() > most {
-		return usageErrorf("unrecognized arguments: %s", strings.Join(inv.Args().Slice()[most:], " "))
-	}
-	return nil
-}
-
-// needChoice checks the text of an argument that takes one of a few words.
-func needChoice(argument, text string, choices []string) error {
-	if slices.Contains(choices, text) {
-		return nil
-	}
-	return usageErrorf("argument %s: invalid choice: '%s' (choose from %s)", argument, text, strings.Join(choices, ", "))
 }

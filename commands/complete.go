@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"io"
 	"slices"
 	"strings"
@@ -8,45 +9,51 @@ import (
 	"github.com/urfave/cli/v2"
 	"mvdan.cc/sh/v3/shell"
 
+	"shevek/commands/internal/cmdutil"
+	"shevek/commands/internal/inventory"
+	"shevek/commands/internal/playbook"
 	"shevek/core/action"
 	"shevek/core/delivery"
-	"shevek/core/playbook"
 	"shevek/core/report"
+	"shevek/core/terminal"
 )
 
-func completeCommand() command {
-	return command{
-		name: "complete", usage: "list what the last word of a command line may become", operands: "LINE", hidden: true,
-		flags: []cli.Flag{textFlag("the `END` of that word, if the shell replaces no more of it", "tail")},
-		run:   runComplete,
+func completeCommand() cmdutil.Command {
+	var tail cmdutil.Optional[string]
+	return cmdutil.Command{
+		Name: "complete", Usage: "list what the last word of a command line may become", Operands: "LINE", Hidden: true,
+		Flags: []cli.Flag{cmdutil.OptionalTextFlag(&tail, "the `END` of that word, if the shell replaces no more of it", "tail")},
+		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
+			if err := cmdutil.NeedOperands(operands, 0, "LINE"); err != nil {
+				return err
+			}
+			printChoices(ctx, env, operands[0], tail)
+			return nil
+		},
 	}
 }
 
-func runComplete(inv *invocation) error {
-	if err := inv.needOperands(0, "LINE"); err != nil {
-		return err
-	}
-	words := typedWords(inv.Args().First(), inv.proc.Getenv)
+func printChoices(ctx context.Context, env *cmdutil.Env, line string, tail cmdutil.Optional[string]) {
+	words := typedWords(line, env.Getenv)
 	if len(words) < 2 {
-		return nil
+		return
 	}
 	words, last := words[:len(words)-1], words[len(words)-1]
 	lead := last[:strings.LastIndexAny(last, "=,:!&")+1] // a flag's name, or the start of a list or a pattern
 	stays := 0
-	if tail := inv.String("tail"); inv.IsSet("tail") && strings.HasSuffix(last, tail) {
-		stays = len(last) - len(tail)
+	if tail.Given && strings.HasSuffix(last, tail.Value) {
+		stays = len(last) - len(tail.Value)
 	}
 	typed := last
 	if flag, text, attached := strings.Cut(last, "="); attached && strings.HasPrefix(flag, "--") {
 		words, typed = append(words, flag), text
 	}
-	for _, choice := range slices.Compact(slices.Sorted(slices.Values(inv.choicesAfter(words, typed)))) {
+	for _, choice := range slices.Compact(slices.Sorted(slices.Values(choicesAfter(ctx, env, words, typed)))) {
 		// A name may come from a cloud's tags, and bash would put it on the line unquoted.
 		if word := lead + choice; strings.HasPrefix(word, last) && !strings.ContainsFunc(choice, isSpecialToShell) {
-			inv.console.Print(report.Plain, word[stays:])
+			env.Console.Print(report.Plain, word[stays:])
 		}
 	}
-	return nil
 }
 
 func isSpecialToShell(r rune) bool {
@@ -70,27 +77,27 @@ func typedWords(line string, getenv func(string) string) []string {
 }
 
 // choicesAfter returns what may follow words. typed is the start of it.
-func (inv *invocation) choicesAfter(words []string, typed string) []string {
+func choicesAfter(ctx context.Context, env *cmdutil.Env, words []string, typed string) []string {
 	cmd, rest := commandFor(words[0]), words[1:]
-	for len(cmd.subcommands) > 0 {
-		sub, args, found := cmd.subcommandIn(rest)
+	for len(cmd.Subcommands) > 0 {
+		sub, args, found := subcommandIn(cmd, rest)
 		if !found {
 			break
 		}
 		cmd, rest = sub, args
 	}
 	switch {
-	case cmd.verbatim:
+	case cmd.Verbatim:
 		return nil
 	case strings.HasPrefix(typed, "-"):
-		return longNames(cmd.allFlags())
-	case len(cmd.subcommands) > 0:
-		return cmd.visibleNames()
+		return longNames(allFlags(cmd))
+	case len(cmd.Subcommands) > 0:
+		return visibleNames(cmd)
 	}
 	// With one more word, the line parses, and shows what that word would be.
 	const probe = "\x00"
-	line, _ := normalise(cmd.allFlags(), append(slices.Clone(rest), probe))
-	wanted, sources := cmd.operands, []string(nil)
+	line, _ := normalise(allFlags(cmd), append(slices.Clone(rest), probe))
+	wanted, sources := cmd.Operands, []string(nil)
 	for _, flag := range line.flags {
 		if name, text, _ := strings.Cut(flag, "="); text == probe {
 			wanted = name
@@ -99,16 +106,16 @@ func (inv *invocation) choicesAfter(words []string, typed string) []string {
 		}
 	}
 	switch {
-	case wanted == "--module-name" && cmd.name == "run", wanted == "MODULE", cmd.name == "doc" && wanted == cmd.operands:
+	case wanted == "--module-name" && cmd.Name == "run", wanted == "MODULE", cmd.Name == "doc" && wanted == cmd.Operands:
 		return moduleNames(strings.Contains(typed, "."))
 	case wanted == "SHELL":
 		return completionShells()
 	case wanted == "--delivery":
 		return delivery.ModeNames()
 	case wanted == "PATTERN", wanted == "[GROUP]", wanted == "--limit", wanted == "--host":
-		return inv.quietly(inventoryCommand(), sources, hostsAndGroups)
+		return hostsAndGroups(ctx, env, sources)
 	case wanted == "--tags", wanted == "--skip-tags":
-		return inv.quietly(playbookCommand(), slices.Concat(sources, []string{"--list-tags", "--"}, line.operands), playbookTags)
+		return playbookTags(ctx, env, slices.Concat(sources, []string{"--list-tags", "--"}, line.operands))
 	}
 	return nil
 }
@@ -122,63 +129,32 @@ func moduleNames(inFull bool) []string {
 	return names
 }
 
-// quietly calls list in the place of a command, with no streams to print on or to ask through.
-// On an error, the names that were found before it are still worth offering.
-func (inv *invocation) quietly(cmd command, args []string, list func(*invocation) ([]string, error)) (names []string) {
-	proc := Process{
-		Args: inv.proc.Args, Env: append(slices.Clone(inv.proc.Env), "ANSIBLE_ASK_VAULT_PASS=false"),
-		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
-	}
-	quiet := &invocation{proc: proc, console: newConsole(proc), completing: true}
-	defer quiet.close()
-	cmd.run = func(quiet *invocation) (err error) {
-		names, err = list(quiet)
+func hostsAndGroups(ctx context.Context, env *cmdutil.Env, args []string) (names []string) {
+	var opts inventory.Options
+	runQuietly(ctx, env, args, cmdutil.Command{Flags: opts.SourceFlags(), Run: func(ctx context.Context, env *cmdutil.Env, _ []string) (err error) {
+		names, err = inventory.HostsAndGroups(ctx, env, opts)
 		return err
-	}
-	_ = quiet.parseAndRun(cmd, args)
+	}})
 	return names
 }
 
-func hostsAndGroups(inv *invocation) ([]string, error) {
-	cfg, err := inv.loadConfig()
-	if err != nil {
-		return nil, err
-	}
-	s, err := inv.loadSources(cfg)
-	if err != nil {
-		return nil, err
-	}
-	names := s.inventory.Groups().Names()
-	for _, h := range s.inventory.Hosts() {
-		names = append(names, h.Name)
-	}
-	return names, nil
+func playbookTags(ctx context.Context, env *cmdutil.Env, args []string) (tags []string) {
+	var opts playbook.Options
+	runQuietly(ctx, env, args, cmdutil.Command{Flags: opts.Flags(), Run: func(ctx context.Context, env *cmdutil.Env, operands []string) (err error) {
+		opts.Playbooks = operands
+		tags, err = playbook.Tags(ctx, env, opts)
+		return err
+	}})
+	return tags
 }
 
-func playbookTags(inv *invocation) (all []string, err error) {
-	cfg, err := inv.loadConfig()
-	if err != nil {
-		return nil, err
-	}
-	r, err := inv.newRunner(cfg, &report.Output{Console: inv.console}, inv.Args().Slice())
-	if err != nil {
-		return nil, err
-	}
-	playbooks, err := r.loadPlaybooks()
-	if err != nil {
-		return nil, err
-	}
-	for _, book := range playbooks {
-		for _, play := range book.Plays {
-			plan, err := r.Plan(inv.Context.Context, play)
-			if err != nil {
-				continue
-			}
-			playbook.Walk(slices.Concat(plan.Sections[:]...), playbook.WithAlways, func(task *playbook.Task) {
-				tags, _ := r.Tags(inv.Context.Context, plan, &task.Context)
-				all = append(all, tags...)
-			})
-		}
-	}
-	return all, nil
+// runQuietly runs cmd with no streams to print on or to ask through.
+func runQuietly(ctx context.Context, env *cmdutil.Env, args []string, cmd cmdutil.Command) {
+	quiet := cmdutil.NewEnv(terminal.Process{
+		Args: env.Args, Environ: append(slices.Clone(env.Environ), "ANSIBLE_ASK_VAULT_PASS=false"),
+		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
+	})
+	quiet.Completing = true
+	defer quiet.Close()
+	_ = parseAndRun(ctx, quiet, cmd, args) // the names that were found before an error are still worth offering
 }

@@ -1,9 +1,11 @@
 package commands
 
 import (
+	"context"
 	"embed"
 	"strings"
 
+	"shevek/commands/internal/cmdutil"
 	"shevek/core/report"
 )
 
@@ -21,24 +23,22 @@ func completionShells() (shells []string) {
 	return shells
 }
 
-func completionCommand() command {
-	return command{name: "completion", usage: "print the completion script for bash, zsh or fish", operands: "SHELL", run: printCompletion}
+func completionCommand() cmdutil.Command {
+	return cmdutil.Command{
+		Name: "completion", Usage: "print the completion script for bash, zsh or fish", Operands: "SHELL",
+		Examples: []string{"completion bash"}, Run: printCompletion,
+	}
 }
 
-func printCompletion(inv *invocation) error {
-	if err := inv.needOperands(0, "SHELL"); err != nil {
+func printCompletion(_ context.Context, env *cmdutil.Env, operands []string) error {
+	if err := cmdutil.NeedOperands(operands, 0, "SHELL"); err != nil {
 		return err
 	}
-	if err := needChoice("SHELL", inv.Args().First(), completionShells()); err != nil {
+	if err := cmdutil.NeedChoice("SHELL", operands[0], completionShells()); err != nil {
 		return err
 	}
-	script, _ := completionScripts.ReadFile("completion/" + inv.Args().First()) // it is embedded
-	names := []string{"shevek"}
-	for _, cmd := range root().subcommands {
-		if cmd.program != "" {
-			names = append(names, cmd.program)
-		}
-	}
-	inv.console.Print(report.Plain, strings.Replace(string(script), "NAMES", strings.Join(names, " "), 1))
+	script, _ := completionScripts.ReadFile("completion/" + operands[0]) // it is embedded
+	names := append([]string{"shevek"}, programNames()...)
+	env.Console.Print(report.Plain, strings.Replace(string(script), "NAMES", strings.Join(names, " "), 1))
 	return nil
 }

@@ -2,19 +2,18 @@ package commands
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
+	"shevek/commands/internal/cmdutil"
 	"shevek/core/report"
 )
 
 // allFlags adds those that every command has.
-func (cmd command) allFlags() []cli.Flag {
-	return append(slices.Clone(cmd.flags),
+func allFlags(cmd cmdutil.Command) []cli.Flag {
+	return append(slices.Clone(cmd.Flags),
 		&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "say more; repeat for more still", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "help", Aliases: []string{"h"}, Usage: "print this help", DisableDefaultText: true},
@@ -22,8 +21,8 @@ func (cmd command) allFlags() []cli.Flag {
 }
 
 // flagLines describes each flag that is not hidden: its names, a tab, and its use.
-func (cmd command) flagLines() (lines []string) {
-	for _, flag := range cmd.allFlags() {
+func flagLines(cmd cmdutil.Command) (lines []string) {
+	for _, flag := range allFlags(cmd) {
 		if visible, ok := flag.(cli.VisibleFlag); !ok || visible.IsVisible() {
 			lines = append(lines, helpLine(flag))
 		}
@@ -32,32 +31,32 @@ func (cmd command) flagLines() (lines []string) {
 }
 
 // synopsis is what follows the command's name.
-func (cmd command) synopsis() string {
-	if len(cmd.subcommands) > 0 {
+func synopsis(cmd cmdutil.Command) string {
+	if len(cmd.Subcommands) > 0 {
 		return "[options] COMMAND ..."
 	}
-	return strings.TrimSpace("[options] " + cmd.operands)
+	return strings.TrimSpace("[options] " + cmd.Operands)
 }
 
-func (inv *invocation) printHelp(cmd command) {
+func printHelp(env *cmdutil.Env, cmd cmdutil.Command) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "usage: %s %s\n\n%s\n", inv.title, cmd.synopsis(), cmd.usage)
-	table := newTable(&b)
-	if len(cmd.subcommands) > 0 {
+	fmt.Fprintf(&b, "usage: %s %s\n\n%s\n", env.Title, synopsis(cmd), cmd.Usage)
+	table := report.NewTable(&b)
+	if len(cmd.Subcommands) > 0 {
 		fmt.Fprintln(table, "\ncommands:")
 	}
-	for _, sub := range cmd.visible() {
-		fmt.Fprintf(table, "  %s\t%s\n", sub.name, sub.usage)
+	for _, sub := range visible(cmd) {
+		fmt.Fprintf(table, "  %s\t%s\n", sub.Name, sub.Usage)
 	}
 	fmt.Fprintln(table, "\noptions:")
-	for _, line := range cmd.flagLines() {
+	for _, line := range flagLines(cmd) {
 		fmt.Fprintf(table, "  %s\n", line)
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
-	if examples := cmd.examples(inv.path); len(examples) > 0 {
-		b.WriteString("\nexamples:\n  " + strings.Join(examples, "\n  ") + "\n")
+	if lines := examples(cmd); len(lines) > 0 {
+		b.WriteString("\nexamples:\n  " + strings.Join(lines, "\n  ") + "\n")
 	}
-	inv.console.Print(report.Plain, b.String())
+	env.Console.Print(report.Plain, b.String())
 }
 
 // helpLine gives a flag's names and usage, with a tab between. A word in back
@@ -80,4 +79,15 @@ func helpLine(flag cli.Flag) string {
 	return line + "\t" + strings.ReplaceAll(usage, "`", "")
 }
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+// examples returns those of a command. One with subcommands gets the first of each.
+func examples(cmd cmdutil.Command) (lines []string) {
+	for _, sub := range visible(cmd) {
+		if own := examples(sub); own != nil {
+			lines = append(lines, own[0])
+		}
+	}
+	for _, line := range cmd.Examples {
+		lines = append(lines, "shevek "+line)
+	}
+	return lines
+}

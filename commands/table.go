@@ -1,29 +1,58 @@
 package commands
 
+import (
+	"shevek/commands/internal/agent"
+	"shevek/commands/internal/check"
+	"shevek/commands/internal/cmdutil"
+	"shevek/commands/internal/config"
+	"shevek/commands/internal/demo"
+	"shevek/commands/internal/diagnose"
+	"shevek/commands/internal/doc"
+	"shevek/commands/internal/galaxy"
+	"shevek/commands/internal/inventory"
+	"shevek/commands/internal/link"
+	"shevek/commands/internal/payload"
+	"shevek/commands/internal/playbook"
+	"shevek/commands/internal/pull"
+	"shevek/commands/internal/run"
+	"shevek/commands/internal/sim"
+	"shevek/commands/internal/vault"
+)
+
 // root is the table of commands.
-func root() command {
-	return command{
-		name:  "shevek",
-		usage: "run Ansible content unchanged, in a fraction of the time",
-		subcommands: []command{
-			runCommand(),
-			playbookCommand(),
-			checkCommand(),
-			inventoryCommand(),
-			vaultCommand(),
-			configCommand(),
-			docCommand(),
-			galaxyCommand(),
-			pullCommand(),
-			linkCommand(),
-			payloadCommand(),
-			simCommand(),
-			diagnoseCommand(),
-			demoCommand(),
+func root() cmdutil.Command {
+	return cmdutil.Command{
+		Name:  "shevek",
+		Usage: "run Ansible content unchanged, in a fraction of the time",
+		Subcommands: []cmdutil.Command{
+			run.Command(),
+			playbook.Command(),
+			check.Command(),
+			inventory.Command(),
+			vault.Command(),
+			config.Command(),
+			doc.Command(),
+			galaxy.Command(),
+			pull.Command(),
+			link.Command(programNames),
+			payload.Command(),
+			sim.Command(),
+			diagnose.Command(),
+			demo.Command(),
 			completionCommand(),
 			completeCommand(),
 			manCommand(),
-			agentCommand(),
+			agent.Command(),
 		},
 	}
+}
+
+// programNames returns the Ansible programs that commands stand in for.
+func programNames() (names []string) {
+	for _, cmd := range root().Subcommands {
+		if cmd.Program != "" {
+			names = append(names, cmd.Program)
+		}
+	}
+	return names
 }

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"shevek/commands/internal/cmdutil"
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/report"
@@ -24,32 +25,32 @@ func ownVersion() string {
 }
 
 // printVersion keeps to Ansible's layout under Ansible's names, because programs parse it.
-func (inv *invocation) printVersion() error {
-	program, _, _ := strings.Cut(inv.title, " ")
+func printVersion(env *cmdutil.Env) error {
+	program, _, _ := strings.Cut(env.Title, " ")
 	platform := fmt.Sprintf("%s %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	if !strings.HasPrefix(program, "ansible") {
 		self, _ := os.Executable() // without it, delivery says that there is no agent
-		inv.console.Print(report.Plain, fmt.Sprintf("%s [shevek %s]\n  behaves as ansible-core 2.19\n  %s\n  agents: %s",
-			inv.title, ownVersion(), platform, delivery.DescribeAgents(self)))
+		env.Console.Print(report.Plain, fmt.Sprintf("%s [shevek %s]\n  behaves as ansible-core 2.19\n  %s\n  agents: %s",
+			env.Title, ownVersion(), platform, delivery.DescribeAgents(self)))
 		return nil
 	}
-	cfg, err := inv.quietConfig()
+	cfg, err := env.QuietConfig()
 	if err != nil {
 		return err
 	}
-	core, python := inv.installation(cfg), ""
-	if core.python != "" {
-		if out, err := exec.Command(core.python, "-ISc", `import sys; print(*sys.version.splitlines())`).Output(); err == nil {
-			python = strings.TrimSpace(string(out)) + " (" + core.python + ")"
+	core, python := env.Installation(cfg), ""
+	if core.Python != "" {
+		if out, err := exec.Command(core.Python, "-ISc", `import sys; print(*sys.version.splitlines())`).Output(); err == nil {
+			python = strings.TrimSpace(string(out)) + " (" + core.Python + ")"
 		}
 	}
-	location, _ := exec.LookPath(inv.proc.Args[0])
-	location, _ = filepath.Abs(cmp.Or(location, inv.proc.Args[0]))
-	text := program + " [core " + core.version + "]"
+	location, _ := exec.LookPath(env.Args[0])
+	location, _ = filepath.Abs(cmp.Or(location, env.Args[0]))
+	text := program + " [core " + core.Version + "]"
 	for _, line := range [][2]string{
 		{"config file", cfg.File},
 		{"configured module search path", value.Repr(value.Strs(cfg.List(config.DefaultModulePath)))},
-		{"ansible python module location", core.dir},
+		{"ansible python module location", core.Dir},
 		{"ansible collection location", strings.Join(cfg.List(config.CollectionsPaths), ":")},
 		{"executable location", location},
 		{"python version", python},
@@ -59,6 +60,6 @@ func (inv *invocation) printVersion() error {
 	} {
 		text += "\n  " + line[0] + " = " + cmp.Or(line[1], "None")
 	}
-	inv.console.Print(report.Plain, text)
+	env.Console.Print(report.Plain, text)
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"shevek/commands"
+	"shevek/core/terminal"
 )
 
 // These tests hold README.md and docs/ to the program. docs/testing.md gives the rules for a page.
@@ -184,7 +185,7 @@ func TestManualParses(t *testing.T) {
 		for _, script := range scripts {
 			for _, call := range callsOfProgram(script) {
 				var said strings.Builder
-				if commands.Main(commands.Process{Args: append(call, "--help"), Stdout: io.Discard, Stderr: &said}) != 0 {
+				if commands.Main(terminal.Process{Args: append(call, "--help"), Stdout: io.Discard, Stderr: &said}) != 0 {
 					t.Errorf("%s\n%s", script, &said)
 				}
 			}

@@ -1,0 +1,56 @@
+// Package agent is the command shevek agent, which the controller starts on a node.
+package agent
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/commands/internal/cmdutil"
+	"shevek/core/delivery"
+	"shevek/core/system"
+)
+
+// Options are the command's flags and operands.
+type Options struct {
+	Check bool
+	Job   bool
+	Args  []string
+}
+
+// Command returns the entry for the table of commands.
+func Command() cmdutil.Command {
+	var opts Options
+	return cmdutil.Command{
+		Name: "agent", Usage: "serve module calls on standard input and output", Hidden: true,
+		Flags: []cli.Flag{
+			cmdutil.SwitchFlag(&opts.Check, "only show that this program runs", "check"),
+			cmdutil.SwitchFlag(&opts.Job, "run the async job on standard input", "job"),
+		},
+		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
+			opts.Args = operands
+			return Run(ctx, env, opts)
+		},
+	}
+}
+
+// Run serves the controller until its stream ends.
+func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
+	args := opts.Args
+	if opts.Job {
+		args = []string{"--job"}
+	} else if opts.Check {
+		args = []string{"--check"}
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	node := system.NewOS()
+	defer node.Close()
+	if pipe, ok := env.Stdin.(syscall.Conn); ok {
+		system.WidenPipe(pipe)
+	}
+	return delivery.Serve(ctx, args, env.Stdin, env.Stdout, node)
+}

@@ -1,0 +1,79 @@
+// Package cmdutil is what commands share: their streams, flags, settings, vault keys, sources and runner.
+package cmdutil
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"shevek/core/config"
+	"shevek/core/report"
+	"shevek/core/secret"
+	"shevek/core/terminal"
+)
+
+// Command is one entry of the table of commands: it has either Subcommands or Run.
+type Command struct {
+	Name        string
+	Program     string // the Ansible program that it stands in for, if any
+	Usage       string
+	Operands    string   // as help shows them
+	Examples    []string // command lines, without the program's name
+	Hidden      bool
+	Verbatim    bool       // its arguments are another program's to parse
+	Flags       []cli.Flag // beside -v, -h and --version, which all commands have
+	Subcommands []Command
+	// Run is called once Flags have filled in the command's options.
+	Run func(ctx context.Context, env *Env, operands []string) error
+}
+
+// Env is the surroundings of one call of a command.
+type Env struct {
+	terminal.Process
+	Console    *report.Console
+	Secrets    *secret.Set // all that the command has met, even if the console reveals them
+	Title      string      // as the user typed it: "ansible-vault view"
+	Completing bool        // it runs for a press of Tab, and so must run nothing of the project's
+
+	closers []func() // end what the command has started
+}
+
+// NewEnv returns the surroundings of a command in proc. The caller must close them.
+func NewEnv(proc terminal.Process) *Env {
+	env := &Env{Process: proc, Console: newConsole(proc), Secrets: &secret.Set{}, Title: filepath.Base(proc.Args[0])}
+	env.Console.Secrets = env.Secrets
+	return env
+}
+
+// Close ends what the command has started.
+func (env *Env) Close() {
+	for _, end := range slices.Backward(env.closers) {
+		end()
+	}
+	env.Console.CloseLog()
+}
+
+// newConsole returns a console that has colour and the terminal's width when
+// standard output is a terminal.
+func newConsole(proc terminal.Process) *report.Console {
+	console := &report.Console{Out: proc.Stdout, Err: proc.Stderr}
+	if file, ok := proc.Stdout.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		console.Terminal = proc.Getenv("TERM") != "dumb"
+		console.Colour = console.Terminal && proc.Getenv("NO_COLOR") == ""
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
+			console.Width = width - 1
+		}
+	}
+	return console
+}
+
+// Page shows text through the pager when standard output is a terminal.
+func (env *Env) Page(cfg *config.Config, text string) {
+	if !env.Process.Page(cfg.String(config.Pager), text) {
+		env.Console.PrintData(text)
+	}
+}

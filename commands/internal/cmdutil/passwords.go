@@ -1,0 +1,83 @@
+package cmdutil
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"shevek/core/config"
+	"shevek/core/engine"
+	"shevek/core/value"
+)
+
+// readPasswords gets the login and become passwords from their prompts or files.
+func (env *Env) readPasswords(ctx context.Context, cfg *config.Config, opts RunOptions, f *engine.Flags) error {
+	if opts.AskPass && opts.ConnectionPasswordFile.Given {
+		return UsageErrorf("argument --ask-pass: not allowed with argument --connection-password-file")
+	}
+	if opts.AskBecomePass && opts.BecomePasswordFile.Given {
+		return UsageErrorf("argument --ask-become-pass: not allowed with argument --become-password-file")
+	}
+	askLogin, askBecome := opts.AskPass || cfg.Bool(config.DefaultAskPass), opts.AskBecomePass || cfg.Bool(config.DefaultBecomeAskPass)
+	var err error
+	f.Password, err = env.password(ctx, askLogin, "SSH password: ", cmp.Or(ExpandFile(cfg, opts.ConnectionPasswordFile.Value), cfg.String(config.ConnectionPasswordFile)))
+	if err != nil {
+		return err
+	}
+	prompt := "BECOME password: "
+	if askLogin {
+		prompt = "BECOME password[defaults to SSH password]: "
+	}
+	f.BecomePassword, err = env.password(ctx, askBecome, prompt, cmp.Or(ExpandFile(cfg, opts.BecomePasswordFile.Value), cfg.String(config.BecomePasswordFile)))
+	if askLogin && askBecome && f.BecomePassword == nil {
+		f.BecomePassword = f.Password
+	}
+	return err
+}
+
+// password returns nil when none is given.
+func (env *Env) password(ctx context.Context, ask bool, prompt, file string) (value.Value, error) {
+	var secret string
+	var err error
+	if ask {
+		secret, err = env.AskSecret(prompt)
+	} else if file != "" {
+		secret, err = env.passwordFrom(ctx, file)
+	}
+	if err != nil || secret == "" {
+		return nil, err
+	}
+	env.Secrets.Add(secret)
+	return value.String{Text: secret, Marks: value.Secret}, nil
+}
+
+// passwordFrom reads a file, the output of an executable, or for "-" standard input.
+func (env *Env) passwordFrom(ctx context.Context, path string) (string, error) {
+	var data []byte
+	info, err := os.Stat(path)
+	switch {
+	case path == "-":
+		data, err = io.ReadAll(env.Stdin)
+	case err != nil:
+	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
+		if path, err = filepath.Abs(path); err == nil {
+			script := exec.CommandContext(ctx, path)
+			script.Env, script.Stderr = env.Environ, env.Stderr
+			data, err = script.Output()
+		}
+	default:
+		data, err = os.ReadFile(path)
+		data = bytes.TrimSpace([]byte(value.DecodeText(string(data))))
+	}
+	if err != nil {
+		return "", value.Problemf(nil, "Cannot read the password from %s: %w.", path, err)
+	}
+	if data = bytes.Trim(data, "\r\n"); len(data) == 0 {
+		return "", value.Problemf(nil, "The password in %s is empty.", path)
+	}
+	return string(data), nil
+}

@@ -1,0 +1,67 @@
+package cmdutil
+
+import (
+	"strings"
+
+	"shevek/core/config"
+	"shevek/core/inventory"
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// newTemplates returns the template engine for the settings and vault keys of a command.
+func (env *Env) newTemplates(cfg *config.Config, s *Sources) *template.Engine {
+	o := template.Options{
+		Keys: s.Reader.Keys, Secrets: env.Secrets, Environ: env.Environ, Warn: env.Console.Warn,
+		AllowBrokenConditionals: cfg.Bool(config.AllowBrokenConditionals),
+		Deprecated:              env.Console.Deprecated,
+		Terminal:                env.Console,
+		Guard:                   s.guard,
+		Foreign:                 s.Bridge,
+		Setting:                 func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
+		MatchHosts: func(pattern string) []string {
+			if s.Inventory == nil { // it is still being read
+				return nil
+			}
+			var noLimit inventory.Pattern
+			hosts, err := s.Inventory.Select(inventory.ParsePattern(pattern), noLimit)
+			if err != nil { // to Ansible's lookup that is no hosts, whatever host_pattern_mismatch says
+				env.Console.Warn(value.AsProblem(err))
+			}
+			names := make([]string, len(hosts))
+			for i, h := range hosts {
+				names[i] = h.Name
+			}
+			return names
+		},
+	}
+	if cfg.IsSet(config.DefaultManagedStr) {
+		o.Managed = cfg.String(config.DefaultManagedStr)
+	}
+	for _, name := range cfg.List(config.DefaultJinja2Extensions) {
+		switch name {
+		case "jinja2.ext.do", "jinja2.ext.ExprStmtExtension":
+			o.Extensions.Do = true
+		case "jinja2.ext.loopcontrols", "jinja2.ext.LoopControlExtension":
+			o.Extensions.LoopControls = true
+		default:
+			env.Console.Warn(value.Problemf(cfg.Get(config.DefaultJinja2Extensions).Origin.Pos, "The Jinja extension '%s' is not loaded.", name).
+				WithRemedy("Shevek has jinja2.ext.do and jinja2.ext.loopcontrols."))
+		}
+	}
+	return template.New(o)
+}
+
+// lookupSetting finds NAME, or TYPE/PLUGIN/OPTION, in the settings table.
+func lookupSetting(cfg *config.Config, name string) (v value.Value, origin string, ok bool) {
+	if _, option, ofPlugin := strings.Cut(name, "/"); ofPlugin {
+		name = strings.Replace(option, "/", ".", 1)
+	}
+	for _, setting := range config.Settings() {
+		if setting.ID() == name {
+			resolved := cfg.Of(setting)
+			return resolved.Value, resolved.Origin.String(), true
+		}
+	}
+	return nil, "", false
+}

@@ -1,0 +1,136 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"os"
+	"os/signal"
+	"path/filepath"
+
+	"shevek/commands/internal/cmdutil"
+	"shevek/core/python/shlex"
+	"shevek/core/report"
+	"shevek/core/terminal"
+	"shevek/core/value"
+	"shevek/simnode"
+	"shevek/simnode/simrun"
+	"shevek/simnode/simserve"
+)
+
+// ServeOptions are the flags and operands of serve.
+type ServeOptions struct {
+	cmdutil.SourceOptions
+	Fleet    string // a file; "" for the inventory's hosts
+	Dir      string
+	SimFault []string
+	Listen   string
+	Port     int
+	NoAuth   bool
+}
+
+func serveCommand() cmdutil.Command {
+	var opts ServeOptions
+	return cmdutil.Command{
+		Name: "serve", Usage: "serve the hosts of a fleet file, or of the inventory, until Ctrl-C", Operands: "[FLEET]",
+		Examples: []string{
+			"sim serve fleet.yml",
+			"sim serve -i inventory.ini --sim-fault requiretty@old",
+		},
+		Flags: append(opts.KeyFlags(), dirFlag(&opts.Dir),
+			cmdutil.ListFlag(&opts.Inventory, "an inventory `SOURCE` to simulate, or with a fleet file to take groups from; repeatable", "inventory", "i"),
+			cmdutil.ListFlag(&opts.SimFault, "give hosts a `FAULT[@PATTERN]`, such as requiretty@old; repeatable", "sim-fault", "fault"),
+			cmdutil.TextFlag(&opts.Listen, "listen on this IP `ADDRESS`, and not on loopback", "listen"),
+			cmdutil.IntFlag(&opts.Port, "give the first host this `PORT`, and the others those after it", "port"),
+			cmdutil.SwitchFlag(&opts.NoAuth, "let clients in with neither key nor password", "no-auth"),
+		),
+		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
+			if err := cmdutil.NeedOperands(operands, 1); err != nil {
+				return err
+			}
+			opts.Fleet = cmdutil.Operand(operands, 0)
+			return Serve(ctx, env, opts)
+		},
+	}
+}
+
+// Serve serves a fleet until a signal ends it.
+func Serve(ctx context.Context, env *cmdutil.Env, opts ServeOptions) error {
+	listen, err := listenOptions(opts)
+	if err != nil {
+		return err
+	}
+	fleet, err := servedFleet(ctx, env, opts)
+	if err != nil {
+		return err
+	}
+	dir := cmp.Or(opts.Dir, simserve.DefaultDir)
+	if err := simserve.ClaimDir(dir); err != nil {
+		return err
+	}
+	server, err := simnode.Boot(fleet)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	if err := server.Listen(listen); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, terminal.EndingSignals()...)
+	defer stop()
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	defer simserve.ReleaseDir(dir)
+	if err := cmp.Or(simserve.ServeControl(ctx, dir, server), server.WriteAccess(dir)); err != nil {
+		return err
+	}
+	first, shown := server.Hosts[0], func(name string) string { return shlex.Quote(filepath.Join(dir, name)) }
+	if !first.Addr.Addr().IsLoopback() && listen.NoAuth {
+		env.Console.Warnf("Anyone who can reach %s can log in to these simulated hosts.", first.Addr.Addr())
+	}
+	env.Console.Print(report.Plain, fmt.Sprintf("Serving %d simulated hosts on %s, until Ctrl-C. Try:\n  ssh -F %s %s\n  ansible all -i %s -m ping\n  shevek sim diff --dir %s",
+		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), shlex.Quote(first.Name), shown(simnode.InventoryFile), shown("")))
+	<-ctx.Done()
+	for _, summary := range simrun.Summaries(server) {
+		env.Console.Warn(summary)
+	}
+	return nil
+}
+
+func listenOptions(opts ServeOptions) (o simnode.ListenOptions, err error) {
+	if o.Addr, err = netip.ParseAddr(cmp.Or(opts.Listen, "127.0.0.1")); err != nil {
+		return o, cmdutil.UsageErrorf("argument --listen: '%s' is not an IP address", opts.Listen)
+	}
+	o.FirstPort, o.NoAuth = uint16(opts.Port), opts.NoAuth
+	if int(o.FirstPort) != opts.Port {
+		return o, cmdutil.UsageErrorf("argument --port: %d is not a port", opts.Port)
+	}
+	return o, nil
+}
+
+// servedFleet reads the inventory only if no fleet file is given, or one is named beside it.
+func servedFleet(ctx context.Context, env *cmdutil.Env, opts ServeOptions) (simnode.Fleet, error) {
+	file := opts.Fleet
+	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{})
+	if err != nil {
+		return simnode.Fleet{}, err
+	}
+	if file != "" && opts.Inventory == nil {
+		return cmdutil.DescribeFleet(file, nil, opts.SimFault)
+	}
+	opts.DryRun = "sim serve"
+	sources, err := env.LoadSources(ctx, cfg, opts.SourceOptions)
+	if err != nil {
+		return simnode.Fleet{}, err
+	}
+	fleet, err := cmdutil.DescribeFleet(file, sources.Inventory, opts.SimFault)
+	if err == nil && len(fleet.Nodes) == 0 {
+		err = value.Problemf(nil, "There are no hosts to serve.").WithRemedy("Name a fleet file, or an inventory with -i.")
+	}
+	if err != nil {
+		return fleet, err
+	}
+	return fleet, simserve.CheckShielded(fleet, sources.Inventory, cfg.Dir())
+}

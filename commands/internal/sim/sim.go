@@ -1,0 +1,29 @@
+// Package sim is the command shevek sim.
+package sim
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/commands/internal/cmdutil"
+	"shevek/core/report"
+	"shevek/simnode"
+	"shevek/simnode/simserve"
+)
+
+// Command returns the entry for the table of commands.
+func Command() cmdutil.Command {
+	schema := cmdutil.Command{
+		Name: "schema", Usage: "print the JSON Schema of the fleet file", Examples: []string{"sim schema"},
+		Run: func(_ context.Context, env *cmdutil.Env, _ []string) error {
+			env.Console.Print(report.Plain, simnode.FleetSchema)
+			return nil
+		},
+	}
+	return cmdutil.Command{Name: "sim", Usage: "keep simulated hosts up for any SSH client", Subcommands: []cmdutil.Command{serveCommand(), diffCommand(), schema}}
+}
+
+func dirFlag(dest *string) cli.Flag {
+	return cmdutil.TextFlag(dest, "the `FOLDER` for the fleet's inventory and keys; "+simserve.DefaultDir+" by default", "dir")
+}

@@ -1,0 +1,248 @@
+// Package vault is the command shevek vault, which stands in for ansible-vault.
+package vault
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/urfave/cli/v2"
+
+	"shevek/commands/internal/cmdutil"
+	"shevek/core/config"
+	"shevek/core/terminal"
+	"shevek/core/value"
+	"shevek/core/vaultfile"
+	"shevek/vault"
+)
+
+// Options are the command's flags and operands.
+type Options struct {
+	cmdutil.KeyOptions
+	Action         string   // the name of a subcommand
+	Operands       []string // files; for encrypt_string, texts
+	Output         cmdutil.Optional[string]
+	EncryptVaultID cmdutil.Optional[string]
+
+	SkipTTYCheck bool // for create
+	Textconv     bool // for view
+
+	// For encrypt_string.
+	Prompt, ShowInput bool
+	Names             []string
+	StdinName         cmdutil.Optional[string]
+
+	// For rekey.
+	NewVaultID, NewVaultPasswordFile cmdutil.Optional[string]
+}
+
+// vaultRun is one call of a vault command.
+type vaultRun struct {
+	vaultfile.Crypter
+	env  *cmdutil.Env
+	opts Options
+}
+
+// Command returns the entry for the table of commands.
+func Command() cmdutil.Command {
+	var opts Options
+	output := cmdutil.OptionalTextFlag(&opts.Output, "write to `FILE` instead; - is standard output", "output")
+	encryptID := cmdutil.OptionalTextFlag(&opts.EncryptVaultID, "the `ID` to encrypt with, when there are several", "encrypt-vault-id")
+	action := func(name, operands, usage, example string, flags ...cli.Flag) cmdutil.Command {
+		return cmdutil.Command{
+			Name: name, Operands: operands, Usage: usage, Examples: []string{example}, Flags: append(flags, opts.KeyFlags()...),
+			Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
+				opts.Action = name
+				opts.Operands = operands
+				return Run(ctx, env, opts)
+			},
+		}
+	}
+	return cmdutil.Command{Name: "vault", Program: "ansible-vault", Usage: "encrypt and decrypt files and strings", Subcommands: []cmdutil.Command{
+		action("create", "FILE", "write a new vault file in an editor",
+			"vault create --vault-id prod@prompt group_vars/prod/vault.yml", encryptID,
+			cmdutil.SwitchFlag(&opts.SkipTTYCheck, "run the editor even when standard output is not a terminal", "skip-tty-check")),
+		action("decrypt", "[FILE...]", "decrypt files in place, or standard input",
+			"vault decrypt --output - files/server.key", output),
+		action("edit", "FILE...", "change vault files in an editor",
+			"vault edit group_vars/all/vault.yml", encryptID),
+		action("view", "FILE...", "show vault files, or YAML files with their !vault values decrypted",
+			"vault view group_vars/all/vault.yml",
+			cmdutil.SwitchFlag(&opts.Textconv, "for git: pass a file with nothing encrypted through unchanged", "textconv")),
+		action("encrypt", "[FILE...]", "encrypt files in place, or standard input",
+			"vault encrypt group_vars/all/vault.yml", output, encryptID),
+		action("encrypt_string", "[TEXT...]", "encrypt text as a !vault value for a YAML file",
+			"vault encrypt_string --stdin-name db_password", output, encryptID,
+			cmdutil.SwitchFlag(&opts.Prompt, "ask for the name and the text", "prompt", "p"),
+			cmdutil.SwitchFlag(&opts.ShowInput, "with --prompt, show the text as it is typed", "show-input"),
+			cmdutil.ListFlag(&opts.Names, "the variable `NAME` for a TEXT; repeatable", "name", "n"),
+			cmdutil.OptionalTextFlag(&opts.StdinName, "the variable `NAME` for standard input", "stdin-name")),
+		action("rekey", "FILE|FOLDER...", "change the password of vault files and !vault values: of all or of none",
+			"vault rekey --vault-id old.txt --new-vault-id prod@new.txt inventories/prod", encryptID,
+			cmdutil.OptionalTextFlag(&opts.NewVaultPasswordFile, "a `FILE` or program that gives the new password", "new-vault-password-file"),
+			cmdutil.OptionalTextFlag(&opts.NewVaultID, "the new password, as `[ID@]SOURCE`", "new-vault-id")),
+	}}
+}
+
+// Run does the action.
+func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
+	if opts.NewVaultID.Given && opts.NewVaultPasswordFile.Given {
+		return cmdutil.UsageErrorf("argument --new-vault-password-file: not allowed with argument --new-vault-id")
+	}
+	for _, id := range append(slices.Clone(opts.VaultID), opts.NewVaultID.Value) {
+		if strings.Contains(id, ";") {
+			return cmdutil.OptionsErrorf("'%s' is not a valid vault id: it cannot have a semicolon.", id)
+		}
+	}
+	if opts.Output.Given && len(opts.Operands) > 1 {
+		return cmdutil.OptionsErrorf("At most one input may be used with --output.")
+	}
+	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{})
+	if err != nil {
+		return err
+	}
+	isNew := opts.Action == "create" || opts.Action == "encrypt" || opts.Action == "encrypt_string"
+	keys, err := env.LoadKeys(ctx, cfg, opts.KeyOptions, cmdutil.KeyRequest{Needed: true, New: isNew})
+	if err != nil {
+		return err
+	}
+	r := &vaultRun{Crypter: vaultfile.Crypter{Config: cfg, Keys: keys, Warnf: env.Console.Warnf}, env: env, opts: opts}
+	switch opts.Action {
+	case "create":
+		return r.create()
+	case "decrypt":
+		return r.decrypt()
+	case "edit":
+		return r.edit()
+	case "view":
+		return r.view()
+	case "encrypt":
+		return r.encrypt()
+	case "encrypt_string":
+		return r.encryptString()
+	case "rekey":
+		return r.rekey(ctx)
+	}
+	return cmdutil.UsageErrorf("invalid choice: '%s'", opts.Action)
+}
+
+func (r *vaultRun) encryptID() string {
+	return cmp.Or(r.opts.EncryptVaultID.Value, r.Config.String(config.DefaultVaultEncryptIdentity))
+}
+
+// onlyKey returns the key to encrypt with, and refuses to choose among several.
+func (r *vaultRun) onlyKey() (vault.Key, error) {
+	if r.encryptID() == "" && len(r.Keys.Keys) > 1 {
+		return vault.Key{}, cmdutil.OptionsErrorf("There are several vault ids (%s): choose one with --encrypt-vault-id.", keyIDs(r.Keys))
+	}
+	return r.chosenKey(r.Keys)
+}
+
+func (r *vaultRun) chosenKey(ring vault.Keyring) (vault.Key, error) {
+	id := r.encryptID()
+	i := slices.IndexFunc(ring.Keys, func(k vault.Key) bool { return id == "" || k.ID == id })
+	if i < 0 {
+		return vault.Key{}, value.Problemf(nil, "The id to encrypt with, '%s', is not among the vault ids (%s).", id, keyIDs(ring))
+	}
+	return ring.Keys[i], nil
+}
+
+func keyIDs(ring vault.Keyring) string {
+	var ids []string
+	for _, k := range ring.Keys {
+		ids = append(ids, k.ID)
+	}
+	return strings.Join(ids, ", ")
+}
+
+func (r *vaultRun) read(path string) ([]byte, error) {
+	if path != cmdutil.StandardStream {
+		return vaultfile.Read(path)
+	}
+	if terminal.Is(r.env.Stdin) {
+		fmt.Fprintln(r.env.Stderr, "Reading from standard input. End it with Ctrl-D, twice if the last line has no line break.")
+	}
+	data, err := io.ReadAll(r.env.Stdin)
+	return data, vaultfile.ReadError(path, err)
+}
+
+// convert runs each operand, or standard input, through change. No file is
+// written unless all can be.
+func (r *vaultRun) convert(done string, decrypts bool, change func(data []byte, path string) ([]byte, error)) error {
+	paths := r.opts.Operands
+	if len(paths) == 0 {
+		paths = []string{cmdutil.StandardStream}
+	}
+	var changes []cmdutil.FileChange
+	for _, path := range paths {
+		data, err := r.read(path)
+		if err == nil {
+			data, err = change(data, path)
+		}
+		if target := cmp.Or(cmdutil.ExpandFile(r.Config, r.opts.Output.Value), path); err == nil && target == cmdutil.StandardStream {
+			_, err = r.env.Stdout.Write(data)
+		} else {
+			changes = append(changes, cmdutil.FileChange{Path: target, Data: data, NewMode: vaultfile.Mode, Private: decrypts, AllNames: !decrypts})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return r.finish(done, cmdutil.ReplaceFiles(changes...))
+}
+
+// finish tells someone at a terminal that all went well.
+func (r *vaultRun) finish(done string, err error) error {
+	if err == nil && terminal.Is(r.env.Stdout) {
+		fmt.Fprintln(r.env.Stderr, done)
+	}
+	return err
+}
+
+func (r *vaultRun) encrypt() error {
+	key, err := r.onlyKey()
+	if err != nil {
+		return err
+	}
+	return r.convert("Encryption successful", false, func(data []byte, path string) ([]byte, error) {
+		if vault.IsVaulted(data) {
+			return nil, value.Problemf(nil, "%s is already encrypted.", path)
+		}
+		return r.Seal(key, data)
+	})
+}
+
+func (r *vaultRun) decrypt() error {
+	return r.convert("Decryption successful", true, func(data []byte, path string) ([]byte, error) {
+		plain, _, err := r.Open(data, path, 0)
+		return plain, err
+	})
+}
+
+func (r *vaultRun) view() error {
+	for _, path := range r.opts.Operands {
+		data, err := r.read(path)
+		if err != nil {
+			return err
+		}
+		plain, err := r.View(data, path, r.opts.Textconv)
+		if err != nil {
+			return err
+		}
+		if r.opts.Textconv {
+			if _, err := r.env.Stdout.Write(plain); err != nil {
+				return err
+			}
+			continue
+		}
+		if !utf8.Valid(plain) {
+			r.env.Console.Warnf("%s has bytes that are not UTF-8, shown as '?'. 'decrypt --output -' gives them as they are.", path)
+		}
+		r.env.Page(r.Config, string(plain))
+	}
+	return nil
+}

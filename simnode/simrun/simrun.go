@@ -1,0 +1,168 @@
+// Package simrun describes an inventory's hosts for the simulator, and sends a run's tasks to them.
+package simrun
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
+
+	"golang.org/x/crypto/ssh/knownhosts"
+
+	"shevek/core/delivery"
+	"shevek/core/engine"
+	"shevek/core/engine/event"
+	"shevek/core/inventory"
+	"shevek/core/python/shlex"
+	"shevek/core/transport"
+	"shevek/core/value"
+	"shevek/simnode"
+)
+
+// Options describe the simulation of one run.
+type Options struct {
+	File string            // of the fleet; "" if the inventory is simulated
+	Home string            // the user's, which the controller's stand-in gets too
+	Pool *delivery.Pool    // the run's
+	SSH  *transport.Client // the run's own, which reaches no host but passes on notices
+}
+
+// Start sends every task of a run to a node in this process. stop must be called once the
+// connections are closed.
+func Start(run *engine.Engine, fleet simnode.Fleet, o Options) (stop func(), err error) {
+	s := &simulation{Engine: run, opts: o, clients: map[string]*transport.Client{}}
+	if s.server, err = simnode.Boot(fleet); err != nil {
+		return nil, err
+	}
+	if s.dir, err = os.MkdirTemp("", "shevek-sim"); err == nil {
+		err = os.WriteFile(filepath.Join(s.dir, simnode.KeyFile), s.server.ClientKey, 0o600)
+	}
+	if err != nil {
+		s.stop()
+		return nil, err
+	}
+	if run.FactCache != nil {
+		run.FactCache.ReadOnly = true
+	}
+	run.Connections().Reroute = s.reroute
+	o.Pool.SSH = s
+	return s.stop, nil
+}
+
+// simulation stands between a run and its nodes.
+type simulation struct {
+	*engine.Engine
+	opts   Options
+	server *simnode.Server
+	dir    string // holds the key, and each node's known_hosts
+
+	standIn    atomic.Pointer[simnode.Host] // for the controller, with its folders
+	standInDir string                       // of the playbook; set before standIn
+
+	mu      sync.Mutex
+	clients map[string]*transport.Client // by node; none has the user's SSH settings or keys
+}
+
+const controllerName = "localhost"
+
+// reroute sends a task to the node that has its host's name, whatever address or connection
+// the inventory gives.
+func (s *simulation) reroute(t *delivery.Target) error {
+	host, err := s.nodeFor(t)
+	if err != nil {
+		return err
+	}
+	if host == s.standIn.Load() && t.Place.Dir == s.standInDir {
+		t.Dir = t.Place.Dir
+	}
+	t.Place = delivery.Place{SSH: transport.Target{
+		Host: host.Name, User: cmp.Or(t.Place.User(), host.User(), s.LocalUser), KeyFile: filepath.Join(s.dir, simnode.KeyFile),
+		HostKeyChecking: t.Place.SSH.HostKeyChecking, Timeout: t.Place.SSH.Timeout,
+	}}
+	return nil
+}
+
+// nodeFor starts the nodes that no description has: the controller's, and those of the hosts
+// that an inventory gains during the run.
+func (s *simulation) nodeFor(t *delivery.Target) (*simnode.Host, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch host := s.server.Host(t.Name); {
+	case host != nil:
+		return host, nil
+	case t.Place.Local || inventory.IsLocalhost(t.Name):
+		if host = s.server.Host(controllerName); host != nil {
+			return host, nil
+		}
+		host, err := s.server.Add(s.controller(t.Place.Dir))
+		s.standInDir = t.Place.Dir
+		s.standIn.Store(host)
+		return host, err
+	case s.opts.File == "":
+		return s.server.Add(simnode.Node{Name: t.Name, AnyUser: true, Systemd: true})
+	}
+	return nil, value.Problemf(nil, "The fleet file %s has no host named %s, and --sim reaches no real one.", s.opts.File, t.Name).
+		WithRemedy("Add the name to the hosts of an entry in that file.")
+}
+
+// controller describes this machine: its user, and the folders where that user works, empty.
+func (s *simulation) controller(playbookDir string) simnode.Node {
+	user := simnode.User{Name: cmp.Or(s.LocalUser, "root"), Sudo: simnode.SudoNoPassword}
+	if home := s.opts.Home; path.IsAbs(home) {
+		user.Home = home
+	}
+	node := simnode.Node{Name: controllerName, AnyUser: true, Systemd: true, Users: []simnode.User{user}, Paths: map[string]simnode.Path{}}
+	for _, dir := range []string{playbookDir, s.Config.Dir()} {
+		if strings.Count(dir, "/") > 1 && dir != "/var/tmp" {
+			node.Paths[dir] = simnode.Path{Directory: true, Owner: user.Name}
+		}
+	}
+	return node
+}
+
+// Connect implements delivery.Connector.
+func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport.Conn, error) {
+	host := s.server.Host(t.Host)
+	if host == nil {
+		return nil, fmt.Errorf("%s is not a simulated host, and --sim reaches no real one.", t.Host)
+	}
+	known := filepath.Join(s.dir, fmt.Sprintf("known_hosts.%x", host.HostKey.Marshal()[19:]))
+	s.mu.Lock()
+	client := s.clients[t.Host]
+	var err error
+	if client == nil {
+		client = &transport.Client{Notice: s.opts.SSH.Notice, InProcess: true, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
+		s.clients[t.Host], err = client, os.WriteFile(known, []byte(knownhosts.Line([]string{"simulated"}, host.HostKey)+"\n"), 0o600)
+	}
+	s.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	t.Args = "-o HostKeyAlias=simulated -o GlobalKnownHostsFile=/dev/null -o " + shlex.Quote(`UserKnownHostsFile="`+known+`"`)
+	if strings.ContainsFunc(t.Host, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".:_-", r)
+	}) || strings.HasPrefix(t.Host, "-") {
+		t.Host = "simulated" // an inventory's names need not be those of hosts
+	}
+	return client.Connect(ctx, t)
+}
+
+func (s *simulation) stop() {
+	for _, summary := range Summaries(s.server) {
+		s.Notify(event.Warning{Problem: summary})
+	}
+	s.server.Close()
+	for _, client := range s.clients {
+		client.Close()
+	}
+	if s.dir != "" {
+		_ = os.RemoveAll(s.dir)
+	}
+}
