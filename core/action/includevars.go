@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"shevek/core/inventory"
-	"shevek/core/template"
+	"shevek/core/python/re"
 	"shevek/core/value"
 )
 
@@ -186,10 +186,9 @@ func (l *varsLoad) readIfWanted(path string) error {
 }
 
 func search(pattern, text string) (bool, error) {
-	re, err := template.CompileRegex(pattern, false)
+	compiled, err := re.Compile(pattern, 0)
 	if err != nil {
 		return false, fmt.Errorf("Invalid regular expression: %s", pattern)
 	}
-	match, err := re.Find(text)
-	return match != nil, err
+	return compiled.Matches(text)
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"shevek/core/python/codecs"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -75,11 +76,11 @@ func (c *Call) takeRenderOptions() (options, error) {
 // encode has messages of its own, since Python's would quote the text, which may be secret.
 func encode(text, name string) (string, error) {
 	name = cmp.Or(name, "utf-8")
-	if _, err := template.Encode("", name); err != nil {
+	if _, err := codecs.Encode("", name, "strict"); err != nil {
 		return "", value.Problemf(nil, "The output_encoding '%s' is not supported.", name).
 			WithRemedy("Use utf-8, utf-8-sig, utf-16, utf-32, ascii, latin-1, latin-9 or cp1252.")
 	}
-	encoded, err := template.Encode(text, name)
+	encoded, err := codecs.Encode(text, name, "strict")
 	if err != nil {
 		return "", value.Problemf(nil, "The rendered text has a character that %s lacks.", name)
 	}

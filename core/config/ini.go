@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
+	"shevek/core/python/configparser"
 	"shevek/core/value"
 )
 
@@ -16,15 +16,11 @@ type IniEntry struct {
 	Pos                 *value.Pos
 }
 
-// iniFile is a file in the dialect of Python's configparser: keys in any case, = or :,
-// indented continuation lines, ' ;' comments and a [DEFAULT] section under all others.
+// iniFile is a configuration file. Its zero value has no keys.
 type iniFile struct {
-	sections []string
-	entries  []IniEntry
-	index    map[[2]string]int
+	parsed configparser.File
+	source *value.Source
 }
-
-const fallbackSection = "DEFAULT"
 
 // SplitIniKey splits section.key. A section may itself contain dots.
 func SplitIniKey(name string) (section, key string) {
@@ -33,17 +29,32 @@ func SplitIniKey(name string) (section, key string) {
 }
 
 // IniEntries returns every key of the configuration file, known or not, in order.
-func (c *Config) IniEntries() []IniEntry { return c.ini.entries }
-
-func (f *iniFile) get(section, key string) (IniEntry, bool) {
-	i, ok := f.index[[2]string{section, key}]
-	if !ok && slices.Contains(f.sections, section) {
-		i, ok = f.index[[2]string{fallbackSection, key}]
+func (c *Config) IniEntries() []IniEntry {
+	var entries []IniEntry
+	for _, section := range c.ini.parsed.Sections {
+		for _, entry := range section.Entries {
+			entries = append(entries, c.ini.located(section, entry))
+		}
 	}
-	if !ok {
+	slices.SortFunc(entries, func(a, b IniEntry) int { return a.Pos.Line - b.Pos.Line })
+	return entries
+}
+
+func (f *iniFile) located(section *configparser.Section, entry configparser.Entry) IniEntry {
+	return IniEntry{section.Name, entry.Key, entry.Value, &value.Pos{Source: f.source, Line: entry.Line}}
+}
+
+func (f *iniFile) get(name, key string) (IniEntry, bool) {
+	own := f.parsed.Section(name)
+	if own == nil {
 		return IniEntry{}, false
 	}
-	return f.entries[i], true
+	for _, section := range []*configparser.Section{own, f.parsed.Section(configparser.Default)} {
+		if entry, ok := section.Get(key); ok {
+			return f.located(section, entry), true
+		}
+	}
+	return IniEntry{}, false
 }
 
 func readIniFile(path string) (iniFile, error) {
@@ -60,67 +71,23 @@ func readIniFile(path string) (iniFile, error) {
 }
 
 func parseIni(src *value.Source) (iniFile, error) {
-	p := iniParser{iniFile: iniFile{index: map[[2]string]int{}}}
-	for i, line := range value.SplitLines(src.Text) {
-		if err := p.line(line, &value.Pos{Source: src, Line: i + 1}); err != nil {
-			return iniFile{}, err
-		}
+	parsed, bad := configparser.Dialect{Strict: true, InlineComments: true}.Parse(value.SplitLines(src.Text))
+	if bad != nil {
+		return iniFile{}, iniProblem(src, bad)
 	}
-	for i := range p.entries {
-		p.entries[i].Value = strings.TrimRightFunc(p.entries[i].Value, unicode.IsSpace)
-	}
-	return p.iniFile, nil
+	return iniFile{*parsed, src}, nil
 }
 
-type iniParser struct {
-	iniFile
-	section string
-	open    *IniEntry // the entry that a deeper line continues
-	indent  int       // of the line that started it
-}
-
-func (p *iniParser) line(line string, pos *value.Pos) error {
-	text := strings.TrimSpace(line)
-	if strings.HasPrefix(text, "#") || strings.HasPrefix(text, ";") {
-		return nil
-	}
-	for _, comment := range []string{" ;", "\t;"} {
-		text, _, _ = strings.Cut(text, comment)
-	}
-	text = strings.TrimSpace(text)
-	indent := len(line) - len(strings.TrimLeftFunc(line, unicode.IsSpace))
-	switch closing := strings.LastIndexByte(text, ']'); {
-	case p.open != nil && (text == "" || indent > p.indent):
-		p.open.Value += "\n" + text
-	case text == "":
-	case text[0] == '[' && closing > 1:
-		p.section, p.open = text[1:closing], nil
-		if p.section != fallbackSection && slices.Contains(p.sections, p.section) {
-			return value.Problemf(pos, "The section [%s] appears twice.", p.section).WithRemedy("Merge the two.")
-		}
-		p.sections = append(p.sections, p.section)
-	default:
-		p.indent = indent
-		return p.entry(text, pos)
-	}
-	return nil
-}
-
-func (p *iniParser) entry(text string, pos *value.Pos) error {
-	split := strings.IndexAny(text, "=:")
-	if p.section == "" {
+func iniProblem(src *value.Source, bad *configparser.SyntaxError) error {
+	pos := &value.Pos{Source: src, Line: bad.Line}
+	switch bad.Fault {
+	case configparser.NoSection:
 		return value.Problemf(pos, "This line comes before any section.").WithRemedy("Start the file with a section such as [defaults].")
-	}
-	if split <= 0 {
-		return value.Problemf(pos, "This line is not a section, a comment or 'key = value'.")
-	}
-	key := strings.ToLower(strings.TrimSpace(text[:split]))
-	if first, ok := p.index[[2]string{p.section, key}]; ok {
-		return value.Problemf(pos, "'%s' is already set in [%s], on line %d.", key, p.section, p.entries[first].Pos.Line).
+	case configparser.RepeatedSection:
+		return value.Problemf(pos, "The section [%s] appears twice.", bad.Section).WithRemedy("Merge the two.")
+	case configparser.RepeatedKey:
+		return value.Problemf(pos, "'%s' is already set in [%s], on line %d.", bad.Key, bad.Section, bad.FirstLine).
 			WithRemedy("Remove one of the two.")
 	}
-	p.index[[2]string{p.section, key}] = len(p.entries)
-	p.entries = append(p.entries, IniEntry{p.section, key, strings.TrimSpace(text[split+1:]), pos})
-	p.open = &p.entries[len(p.entries)-1]
-	return nil
+	return value.Problemf(pos, "This line is not a section, a comment or 'key = value'.")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/nss"
+	"shevek/core/python/ospath"
 	"shevek/core/value"
 )
 
@@ -63,44 +64,13 @@ func (c *Config) Dir() string { return c.dir }
 // ExpandPath replaces $NAME, ${NAME} and a leading ~ in path, and makes it
 // absolute against base. It follows no link.
 func (c *Config) ExpandPath(path, base string) string {
-	path = c.expandHome(c.expandVariables(path))
+	lookup := func(name string) (string, bool) {
+		text, set := c.env[name]
+		return text, set
+	}
+	path = ospath.ExpandUser(ospath.ExpandVars(path, lookup), nss.Homes(lookup))
 	if !filepath.IsAbs(path) {
 		return filepath.Join(base, path)
 	}
 	return filepath.Clean(path)
-}
-
-// expandVariables leaves a variable that is not set as it was written, which os.Expand cannot.
-func (c *Config) expandVariables(path string) string {
-	before, rest, found := strings.Cut(path, "$")
-	if !found {
-		return path
-	}
-	after := strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-	name := rest[:len(rest)-len(after)]
-	if inner, tail, closed := strings.Cut(rest, "}"); closed && strings.HasPrefix(inner, "{") {
-		name, after = inner[1:], tail
-	}
-	if text, ok := c.env[name]; ok {
-		return before + text + c.expandVariables(after)
-	}
-	return before + "$" + c.expandVariables(rest)
-}
-
-func (c *Config) expandHome(path string) string {
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	name, rest, _ := strings.Cut(path[1:], "/")
-	if dir, ok := c.env["HOME"]; ok && name == "" {
-		return dir + "/" + rest
-	}
-	account, err := nss.CurrentUser()
-	if name != "" {
-		account, err = nss.User(name)
-	}
-	if err != nil {
-		return path
-	}
-	return account.HomeDir + "/" + rest
 }

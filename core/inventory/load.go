@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/python/re"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -199,11 +200,11 @@ func (l *loader) ignored(name string) (bool, error) {
 		return true, nil
 	}
 	for _, expression := range l.Config.List(config.InventoryIgnorePatterns) {
-		re, err := template.CompileRegex(expression, false)
+		compiled, err := re.Compile(expression, 0)
 		if err != nil {
 			return false, value.Problemf(nil, "inventory_ignore_patterns has an invalid expression: %w.", err)
 		}
-		if matched, err := re.Matches(name); matched || err != nil {
+		if matched, err := compiled.Matches(name); matched || err != nil {
 			return matched, err
 		}
 	}

@@ -3,7 +3,6 @@ package inventory
 import (
 	"errors"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,8 @@ import (
 	"unicode"
 
 	"shevek/core/config"
-	"shevek/core/template"
+	"shevek/core/python/fnmatch"
+	"shevek/core/python/re"
 	"shevek/core/value"
 )
 
@@ -214,7 +214,7 @@ func (inv *Inventory) matchNames(term string) ([]*Host, error) {
 
 func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host, err error) {
 	expression, isRegexp := strings.CutPrefix(term, "~")
-	if !isRegexp && !strings.ContainsAny(term, "*?[") {
+	if !isRegexp && !fnmatch.HasWildcard(term) {
 		if g := inv.groupNamed[term]; g != nil {
 			groups = []*group{g}
 		}
@@ -223,19 +223,20 @@ func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host
 		}
 		return groups, hosts, nil
 	}
-	if !isRegexp {
-		expression = globToRegexp(term)
-	}
-	re, err := template.CompileRegex(expression, true)
-	if err != nil {
-		return nil, nil, value.Problemf(nil, "Invalid host list pattern: %s (%w)", term, err)
+	matches := func(name string) (bool, error) { return fnmatch.Match(term, name), nil }
+	if isRegexp {
+		compiled, err := re.Compile(expression, re.AtStart)
+		if err != nil {
+			return nil, nil, value.Problemf(nil, "Invalid host list pattern: %s (%w)", term, err)
+		}
+		matches = compiled.Matches
 	}
 	misses := func(name string) bool {
 		if err != nil {
 			return true
 		}
 		var matched bool
-		matched, err = re.Matches(name)
+		matched, err = matches(name)
 		return !matched
 	}
 	groups = slices.DeleteFunc(slices.Clone(inv.groups), func(g *group) bool { return misses(g.name) })
@@ -244,43 +245,4 @@ func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host
 		return nil, nil, value.Problemf(nil, "The host pattern %s takes too long to match.", term)
 	}
 	return groups, hosts, nil
-}
-
-// globToRegexp follows Python's fnmatch: * crosses every character, [!x] negates,
-// and a [ with no partner is itself.
-func globToRegexp(glob string) string {
-	var b strings.Builder
-	for rest := []rune(glob); len(rest) > 0; rest = rest[1:] {
-		switch end := classEnd(rest); {
-		case rest[0] == '*':
-			b.WriteString(".*")
-		case rest[0] == '?':
-			b.WriteByte('.')
-		case end > 0:
-			class, negated := strings.CutPrefix(string(rest[1:end]), "!")
-			b.WriteByte('[')
-			if negated {
-				b.WriteByte('^')
-			}
-			b.WriteString(strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`, `^`, `\^`).Replace(class) + "]")
-			rest = rest[end:]
-		default:
-			b.WriteString(regexp.QuoteMeta(string(rest[0])))
-		}
-	}
-	return b.String() + `\Z`
-}
-
-// classEnd returns the index of the ] that closes a class at the start of glob, or 0.
-func classEnd(glob []rune) int {
-	first := 2 // a class has at least one member, which may be ]
-	if len(glob) > 1 && glob[1] == '!' {
-		first++
-	}
-	if glob[0] == '[' && len(glob) > first {
-		if i := slices.Index(glob[first:], ']'); i >= 0 {
-			return first + i
-		}
-	}
-	return 0
 }

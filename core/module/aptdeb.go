@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -43,7 +44,7 @@ func (at *aptTask) installDebs() (Result, error) {
 			return Result{}, err
 		}
 		if needed {
-			files = append(files, shlex.Quote(joinPath(".", path)))
+			files = append(files, shlex.Quote(ospath.Join(".", path)))
 		}
 	}
 	if files == nil {
@@ -77,7 +78,7 @@ func (at *aptTask) installDebs() (Result, error) {
 func (at *aptTask) examineDeb(path string) (bool, error) {
 	a, err := at.read(system.Query{
 		Paths:    []system.PathQuery{{Path: path}},
-		Commands: []system.Command{aptCommand("dpkg", "--field", joinPath(".", path))},
+		Commands: []system.Command{aptCommand("dpkg", "--field", ospath.Join(".", path))},
 	})
 	if err != nil {
 		return false, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -160,7 +161,7 @@ func (k *aptKeyTask) list(digits int) (ids []string, err error) {
 	}
 	for _, line := range linesOf(string(out.Stdout)) {
 		if parts := strings.Fields(line); len(parts) > 1 && (parts[0] == "pub" || parts[0] == "sub") && !strings.Contains(line, "expired") {
-			ids = append(ids, lastDigits(baseName(parts[1]), digits))
+			ids = append(ids, lastDigits(ospath.Base(parts[1]), digits))
 		}
 	}
 	return ids, err

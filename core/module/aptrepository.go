@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -64,7 +65,7 @@ func runAptRepository(t *task, a aptRepositoryArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	after := before.with(source, a.State == "present", joinPath(sourcesDir, cmp.Or(a.Filename, name)+".list"))
+	after := before.with(source, a.State == "present", ospath.Join(sourcesDir, cmp.Or(a.Filename, name)+".list"))
 	res := Result{Changed: !maps.Equal(before, after), Data: fields("repo", a.Repo, "state", a.State).Update(before.compare(after, t.Diff))}
 	if !res.Changed || t.Check {
 		return res, nil
@@ -168,7 +169,7 @@ func (s aptSources) become(t *task, after aptSources, mode value.Value) error {
 		case f.Err == nil:
 			err = t.save(textFile{path, f}.target(), after[path], fileAttrs{})
 		default:
-			if err = t.makeDirs(dirName(path), fileAttrs{}, nil); err == nil {
+			if err = t.makeDirs(ospath.Dir(path), fileAttrs{}, nil); err == nil {
 				err = t.save(textFile{path, f}, after[path], fileAttrs{Mode: mode})
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -107,7 +108,7 @@ func (p *packing) findSources() error {
 		return failf("Error, no source paths were found").with("path", given, "expanded_paths", strings.Join(expanded, ", "), "expanded_exclude_paths", strings.Join(excluded, ", "))
 	}
 	q := system.Query{Process: true}
-	p.root = joinPath(dirName(paths[0]), "")
+	p.root = ospath.Join(ospath.Dir(paths[0]), "")
 	for _, path := range paths {
 		for q.Paths = append(q.Paths, system.PathQuery{Path: path}); !strings.HasPrefix(path, p.root); {
 			p.root = p.root[:strings.LastIndexByte(p.root[:len(p.root)-1], '/')+1]
@@ -139,11 +140,11 @@ func (p *packing) findSources() error {
 	return p.checkRemovable(given)
 }
 
-func (p *packing) absolute(given string) string { return path.Clean(joinPath(p.dir, given)) }
+func (p *packing) absolute(given string) string { return path.Clean(ospath.Join(p.dir, given)) }
 
 // checkRemovable refuses to remove the archive along with its sources.
 func (p *packing) checkRemovable(given string) error {
-	q := system.Query{Paths: []system.PathQuery{{Path: joinPath(dirName(p.Dest), "."), Resolve: true}}}
+	q := system.Query{Paths: []system.PathQuery{{Path: ospath.Join(ospath.Dir(p.Dest), "."), Resolve: true}}}
 	for _, source := range p.sources {
 		q.Paths = append(q.Paths, system.PathQuery{Path: source.path, Resolve: true})
 	}
@@ -151,7 +152,7 @@ func (p *packing) checkRemovable(given string) error {
 	if err != nil {
 		return err
 	}
-	dest := path.Join(a.Paths[0].Real, baseName(p.Dest))
+	dest := path.Join(a.Paths[0].Real, ospath.Base(p.Dest))
 	if slices.ContainsFunc(a.Paths[1:], func(f system.File) bool { return f.Real != "" && isUnder(f.Real, dest) }) {
 		return failf("Error, created archive can not be contained in source paths when remove=true").with("path", given)
 	}

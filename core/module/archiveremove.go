@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -163,7 +164,7 @@ func (e *earlier) decompressed() (io.Reader, error) {
 	case "gz":
 		return gzip.NewReader(e.open(e.Dest, e.file))
 	}
-	plain := joinPath(e.scratchDir, "earlier")
+	plain := ospath.Join(e.scratchDir, "earlier")
 	if err := e.writeScratch(system.Create{Path: plain + "." + e.Format, From: e.Dest, Private: true, Unsynced: true}); err != nil {
 		return nil, err
 	}

@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
+	"shevek/core/python/re"
 	"shevek/core/system"
-	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -103,7 +104,7 @@ func (a assembleArgs) gather(t *task, names []string) ([]byte, error) {
 	}
 	var q system.Query
 	for _, name := range names {
-		q.Paths = append(q.Paths, system.PathQuery{Path: joinPath(a.Src, name), Content: true})
+		q.Paths = append(q.Paths, system.PathQuery{Path: ospath.Join(a.Src, name), Content: true})
 	}
 	answer, err := t.read(q)
 	var fragments [][]byte
@@ -120,14 +121,14 @@ func (a assembleArgs) gather(t *task, names []string) ([]byte, error) {
 
 // ChooseFragments returns the names that assemble takes.
 func ChooseFragments(names []string, pattern string, ignoreHidden bool) (chosen []string, err error) {
-	re, err := template.CompileRegex(pattern, false)
+	compiled, err := re.Compile(pattern, 0)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
-		if match, err := re.Find(name); err != nil {
+		if matched, err := compiled.Matches(name); err != nil {
 			return nil, err
-		} else if match != nil && (name[0] != '.' || !ignoreHidden) {
+		} else if matched && (name[0] != '.' || !ignoreHidden) {
 			chosen = append(chosen, name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -242,7 +243,7 @@ func (t *task) chattr(path, flags string) error {
 		return err
 	}
 	// The program's messages start with its path.
-	out, err := t.run(admin(cmp.Or(found.Programs[0], "chattr"), flags, joinPath(".", path)))
+	out, err := t.run(admin(cmp.Or(found.Programs[0], "chattr"), flags, ospath.Join(".", path)))
 	if err == nil && (!out.OK() || len(out.Stderr) > 0) {
 		return failf("chattr failed").with("path", path, "details", "Error while setting attributes: "+string(out.Stdout)+string(out.Stderr))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -98,7 +99,7 @@ func runAuthorizedKey(t *task, a authorizedKeyArgs) (Result, error) {
 // refuseForeignLink fails if someone other than root has made the key file or its folder
 // a link to what the user does not own. The task would hand that to the user.
 func refuseForeignLink(t *task, user *system.User, path string) error {
-	for _, path := range []string{dirName(path), path} {
+	for _, path := range []string{ospath.Dir(path), path} {
 		f, err := t.lstat(path)
 		if err != nil {
 			return err
@@ -158,8 +159,8 @@ func (a authorizedKeyArgs) locate(t *task) (*system.User, textFile, error) {
 		return nil, textFile{}, failf(`Failed to lookup user %s: "getpwnam(): name not found: '%[1]s'"`, a.User)
 	case user == nil && a.Path == "":
 		return nil, textFile{}, failf("Either user must exist or you must provide full path to key file in check mode")
-	case a.Path == "" && joinPath(user.Home, inHome) != likely:
-		file, _, err := t.readText(joinPath(user.Home, inHome), system.Query{})
+	case a.Path == "" && ospath.Join(user.Home, inHome) != likely:
+		file, _, err := t.readText(ospath.Join(user.Home, inHome), system.Query{})
 		return user, file, err
 	}
 	file, err := asText(likely, &answer.Paths[0])
@@ -193,7 +194,7 @@ func (a authorizedKeyArgs) edit(old string, wanted []keyLine) (text string, chan
 }
 
 func (a authorizedKeyArgs) store(t *task, user *system.User, file textFile, text string) error {
-	dir := dirName(file.path)
+	dir := ospath.Dir(file.path)
 	owned := func(perm system.Perm) fileAttrs {
 		attrs := withMode(perm)
 		attrs.Owner, attrs.Group = decimal(&user.UID), decimal(&user.GID)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
+	"shevek/core/python/re"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -36,7 +38,7 @@ func runBlockInFile(t *task, a blockArgs) (Result, error) {
 	case missing && a.State == "absent":
 		return Result{Data: fields("msg", "File "+a.Path+" not present")}, nil
 	case missing && file.Err != nil && file.Err.Errno != system.ENOENT && !t.Check:
-		return Result{}, failf("Error creating %s Error code: %d Error description: %s", dirName(a.Path), int(file.Err.Errno), file.Err.Reason())
+		return Result{}, failf("Error creating %s Error code: %d Error description: %s", ospath.Dir(a.Path), int(file.Err.Errno), file.Err.Reason())
 	}
 	before := string(file.Data)
 	after, err := a.edit(before)
@@ -79,8 +81,12 @@ func splitKeepingEnds(text string) (lines []string) {
 
 // markerLine puts a mark in the marker. As in Ansible, it may have backslash escapes.
 func (a blockArgs) markerLine(mark string) (string, error) {
-	mark, err := new(byteRegexp).expand(mark, []string{"{mark}"})
-	return strings.ReplaceAll(a.Marker, "{mark}", mark) + "\n", err
+	place, err := re.Compile("{mark}", re.Bytes)
+	if err != nil {
+		return "", err
+	}
+	line, _, err := place.Substitute(a.Marker, mark, 0)
+	return line + "\n", err
 }
 
 func (a blockArgs) edit(content string) (string, error) {
@@ -144,26 +150,37 @@ func (a blockArgs) place(content string, lines []string) (int, error) {
 	case !after && *anchor == "BOF":
 		return 0, nil
 	}
-	re, err := compileBytes(*anchor)
+	pattern, err := re.Compile(*anchor, re.Bytes)
 	if err != nil {
 		return 0, err
 	}
 	if multilineFlag().MatchString(*anchor) { // the first match in the whole file counts
-		start, end, err := re.locate(content)
-		switch {
-		case start < 0:
-			return len(lines), err
-		case after:
+		match, err := pattern.Find(content)
+		if match == nil {
+			return len(lines), searchFailure(err)
+		}
+		start, end := match.Span(0)
+		if after {
 			return min(strings.Count(content[:end], "\n")+1, len(lines)), nil
 		}
 		return strings.Count(content[:start], "\n"), nil
 	}
 	for i, line := range slices.Backward(lines) {
-		if start, _, err := re.locate(line); start >= 0 && after {
+		matched, err := pattern.Matches(line)
+		if matched && after {
 			return i + 1, nil
-		} else if start >= 0 || err != nil {
-			return i, err
+		}
+		if matched || err != nil {
+			return i, searchFailure(err)
 		}
 	}
 	return len(lines), nil
+}
+
+// searchFailure words the error, if any, of a search that reached its limit.
+func searchFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failf("%v", err)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -106,7 +107,7 @@ func (c *copyTask) findDest() (string, *system.File, error) {
 		if c.name == "" {
 			return "", nil, failf("can not use content with a dir as dest").with("diff", value.NewList())
 		}
-		path = joinPath(path, c.name)
+		path = ospath.Join(path, c.name)
 		if file, err = c.inspect(examine(path)); err != nil {
 			return "", nil, err
 		}
@@ -189,7 +190,7 @@ func (c *copyTask) fromNode() (Result, error) {
 	if source.Sum == "" {
 		return Result{}, failf("Cannot copy invalid source '%s': not a file", c.Src)
 	}
-	c.name, c.sha1, c.md5, c.content.from = baseName(c.Src), source.Sum, a.Paths[0].Sum, c.Src
+	c.name, c.sha1, c.md5, c.content.from = ospath.Base(c.Src), source.Sum, a.Paths[0].Sum, c.Src
 	return c.placeFile()
 }
 
@@ -226,7 +227,7 @@ func (c *copyTask) placeFile() (Result, error) {
 func (c *copyTask) resolveDest() (string, *system.File, error) {
 	path, file := c.Dest, c.seen[c.Dest]
 	if strings.HasSuffix(path, "/") || file != nil && isDir(file) {
-		path = joinPath(path, c.name)
+		path = ospath.Join(path, c.name)
 	}
 	var err error
 	if file = c.seen[path]; file == nil {
@@ -243,9 +244,9 @@ func (c *copyTask) resolveDest() (string, *system.File, error) {
 		}
 		attrs := c.fileAttrs
 		attrs.Mode = c.DirMode
-		return path, file, c.makeDirs(dirName(path), attrs, nil)
+		return path, file, c.makeDirs(ospath.Dir(path), attrs, nil)
 	}
-	dir := cmp.Or(dirName(path), ".")
+	dir := cmp.Or(ospath.Dir(path), ".")
 	folder, err := c.lstat(dir)
 	switch {
 	case err != nil:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -15,7 +16,7 @@ func (c *copyTask) copyTree(source, dest *system.File) (Result, error) {
 	if !c.Force && dest.Followed() != nil {
 		return Result{Data: fields("msg", "file already exists", "src", c.Src, "dest", c.Dest)}, nil
 	}
-	top, shown := joinPath(c.Dest, baseName(c.Src)), c.Dest
+	top, shown := ospath.Join(c.Dest, ospath.Base(c.Src)), c.Dest
 	if isDir(dest) || strings.HasSuffix(c.Dest, "/") && !c.Check {
 		shown = top
 	}
@@ -47,8 +48,8 @@ func (c *copyTask) copyTree(source, dest *system.File) (Result, error) {
 	}
 	// The folders above the copy get directory_mode, and so does one that dest names with a slash.
 	outer := top
-	if fresh && (c.DirMode == nil || !strings.HasSuffix(c.Dest, "/") || baseName(c.Src) != "") {
-		outer = dirName(strings.TrimRight(top, "/"))
+	if fresh && (c.DirMode == nil || !strings.HasSuffix(c.Dest, "/") || ospath.Base(c.Src) != "") {
+		outer = ospath.Dir(strings.TrimRight(top, "/"))
 		changes = slices.Insert(changes, 0, system.Change(system.Mkdir{Path: top, Private: true}))
 		changes = append(changes, system.Chmod{Path: top, Perm: source.Followed().Perm})
 	}
@@ -84,10 +85,10 @@ func (c *copyTask) planTree(top string, wanted, present []entry, fresh bool) (ch
 	}
 	var folderModes []system.Change
 	for _, e := range wanted {
-		path, old, info := joinPath(top, e.name), there[e.name], e.Followed()
+		path, old, info := ospath.Join(top, e.name), there[e.name], e.Followed()
 		if isLink(e.File) && (c.LocalFollow == nil || !*c.LocalFollow || info == nil) {
 			// Without local_follow, Ansible adds no link to a folder that was there.
-			parentIsNew := fresh || dirName(e.name) != "" && there[dirName(e.name)] == nil
+			parentIsNew := fresh || ospath.Dir(e.name) != "" && there[ospath.Dir(e.name)] == nil
 			if old == nil && (parentIsNew || c.LocalFollow != nil) {
 				changes = append(changes, system.Symlink{Path: path, To: e.Link})
 			}

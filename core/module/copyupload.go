@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -30,11 +31,11 @@ const (
 
 func (c *copyTask) fromTree() (Result, error) {
 	dest := strings.TrimSuffix(c.Dest, "/") + "/"
-	tc := &treeCopy{copyTask: c, top: joinPath(dest, c.up.Name)}
+	tc := &treeCopy{copyTask: c, top: ospath.Join(dest, c.up.Name)}
 	entries := c.up.Tree.Entries
 	var files []int
 	for i, e := range entries {
-		q := system.PathQuery{Path: joinPath(tc.top, e.Name)}
+		q := system.PathQuery{Path: ospath.Join(tc.top, e.Name)}
 		if e.Kind == system.KindFile {
 			q, files = examine(q.Path), append(files, i)
 		}
@@ -151,10 +152,10 @@ func (tc *treeCopy) attrsOf(e TreeEntry) fileAttrs {
 func (tc *treeCopy) placeAlone(index int) (Result, error) {
 	e, tree := tc.up.Tree.Entries[index], tc.up.Tree
 	c := &copyTask{task: tc.task, copyArgs: tc.copyArgs, up: &Upload{
-		Size: e.Size, SHA1: e.SHA1, Name: baseName(e.Name), Label: joinPath(tc.up.Label, e.Name),
+		Size: e.Size, SHA1: e.SHA1, Name: ospath.Base(e.Name), Label: ospath.Join(tc.up.Label, e.Name),
 		Open: func() (io.ReadCloser, error) { return tree.Open([]int{index}) },
 	}}
-	c.Dest, c.fileAttrs = joinPath(dirName(tc.paths[index].Path), ""), tc.attrsOf(e)
+	c.Dest, c.fileAttrs = ospath.Join(ospath.Dir(tc.paths[index].Path), ""), tc.attrsOf(e)
 	res, err := c.fromController()
 	tc.changed = tc.changed || res.Changed
 	return res, err

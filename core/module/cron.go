@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -104,7 +105,7 @@ func (c *cronTask) checkArgs() error {
 	if c.File == "/etc/crontab" {
 		return failf("Will not manage /etc/crontab via cron_file, see documentation.")
 	}
-	if name := baseName(c.File); c.File != "" && !cronFileName().MatchString(name) {
+	if name := ospath.Base(c.File); c.File != "" && !cronFileName().MatchString(name) {
 		c.warnf(`Filename portion of cron_file ("%s") should consist solely of upper- and lower-case letters, digits, underscores, and hyphens`, name)
 	}
 	switch present := c.State == "present"; {
@@ -144,7 +145,7 @@ func (c *cronTask) command() string { return strings.Trim(*c.Job, "\r\n") }
 func (c *cronTask) load() (err error) {
 	q := system.Query{Programs: []string{"crontab"}}
 	if c.File != "" {
-		c.file, _, err = c.readText(joinPath("/etc/cron.d", c.File), q)
+		c.file, _, err = c.readText(ospath.Join("/etc/cron.d", c.File), q)
 		if err == nil {
 			c.old, c.lines = c.file.text(), value.SplitLines(c.file.text())
 			_, err = c.tool("crontab")

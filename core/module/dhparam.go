@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"strconv"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -22,7 +23,7 @@ type dhparamArgs struct {
 }
 
 func runDHParam(t *task, a dhparamArgs) (Result, error) {
-	dir := cmp.Or(dirName(a.Path), ".")
+	dir := cmp.Or(ospath.Dir(a.Path), ".")
 	file, answer, err := t.readText(a.Path, system.Query{Paths: []system.PathQuery{{Path: dir}}})
 	if err != nil {
 		return Result{}, err

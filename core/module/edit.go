@@ -3,6 +3,7 @@ package module
 import (
 	"cmp"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -59,8 +60,8 @@ func (t *task) saveEdit(a editArgs, file *system.File, content string, differs b
 		}
 	}
 	if file.Err != nil {
-		if err := t.makeDirs(dirName(a.Path), fileAttrs{}, nil); err != nil {
-			return e, failf("Error creating %s (%s)", dirName(a.Path), osErrorText(err))
+		if err := t.makeDirs(ospath.Dir(a.Path), fileAttrs{}, nil); err != nil {
+			return e, failf("Error creating %s (%s)", ospath.Dir(a.Path), osErrorText(err))
 		}
 	}
 	r := &replacement{

@@ -3,8 +3,8 @@ package module
 import (
 	"fmt"
 
+	"shevek/core/python/codecs"
 	"shevek/core/system"
-	"shevek/core/template"
 )
 
 // codec turns the content of files into text and back. An encoding that Shevek lacks,
@@ -16,7 +16,7 @@ type codec struct {
 }
 
 func (t *task) codec(name string) (codec, error) {
-	_, unknown := template.Decode("", name, "strict")
+	_, unknown := codecs.Decode("", name, "strict")
 	c := codec{t, name, unknown != nil}
 	if c.byIconv {
 		if _, err := c.iconv(name, "UTF-8", ""); err != nil {
@@ -31,14 +31,14 @@ func (c codec) decode(data, errors string) (string, error) {
 	if c.byIconv {
 		return c.iconv(c.name, "UTF-8", data)
 	}
-	return template.Decode(data, c.name, errors)
+	return codecs.Decode(data, c.name, errors)
 }
 
 func (c codec) encode(text string) (string, error) {
 	if c.byIconv {
 		return c.iconv("UTF-8", c.name, text)
 	}
-	return template.Encode(text, c.name)
+	return codecs.Encode(text, c.name, "strict")
 }
 
 // iconv changes nothing, but is no probe, because it may print a NUL.

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/ospath"
+	"shevek/core/python/re"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
-	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -27,7 +28,7 @@ type expectArgs struct {
 // prompt is a question that a command may ask, and the answers that are left.
 type prompt struct {
 	pattern string
-	re      template.Regex
+	regexp  *re.Regexp
 	answers []string
 	repeats bool // there is one answer, for every time
 }
@@ -87,11 +88,11 @@ func (a expectArgs) dialogue(t *task) (*dialogue, error) {
 		d.patience = time.Duration(n.(value.Int).Float()) * time.Second
 	}
 	for pattern, answers := range a.Responses.(*value.Map).All() {
-		re, err := template.CompileRegex("(?s)"+pattern, false)
+		compiled, err := re.Compile(pattern, re.DotAll)
 		if err != nil {
 			return nil, crashf("%v", err)
 		}
-		d.prompts = append(d.prompts, &prompt{pattern, re, value.Texts(answers), answers.Type() != "list"})
+		d.prompts = append(d.prompts, &prompt{pattern, compiled, value.Texts(answers), answers.Type() != "list"})
 	}
 	return d, nil
 }
@@ -99,7 +100,7 @@ func (a expectArgs) dialogue(t *task) (*dialogue, error) {
 // lookAhead says why the command is skipped, if it is, and fails if it could not start.
 func (a expectArgs) lookAhead(t *task, program string) (skipped string, err error) {
 	inDir := func(path string) system.PathQuery {
-		return system.PathQuery{Path: joinPath(a.Chdir, path), Access: true}
+		return system.PathQuery{Path: ospath.Join(a.Chdir, path), Access: true}
 	}
 	found, err := t.read(system.Query{Paths: []system.PathQuery{inDir("."), inDir(a.Creates), inDir(a.Removes), inDir(program)}, Programs: []string{program}})
 	switch {
@@ -187,27 +188,32 @@ func listen(ctx context.Context, terminal io.Reader) <-chan string {
 func (d *dialogue) answer(terminal io.Writer) error {
 	for {
 		var first *prompt
-		var at template.Group
+		var firstStart, firstEnd int
 		unread := d.said[d.answered:]
 		for _, p := range d.prompts {
-			match, err := p.re.Find(unread)
+			match, err := p.regexp.Find(unread)
 			if err != nil {
 				return err
 			}
-			if match != nil && match[0].End > 0 && (first == nil || match[0].Start < at.Start) {
-				first, at = p, match[0]
+			if match == nil {
+				continue
+			}
+			if start, end := match.Span(0); end > 0 && (first == nil || start < firstStart) {
+				first = p
+				firstStart = start
+				firstEnd = end
 			}
 		}
 		if first == nil {
 			return nil
 		}
 		if len(first.answers) == 0 {
-			return failf("No remaining responses for '%s', output was '%s'", first.pattern, value.Repr(value.Bytes(unread[:at.End])))
+			return failf("No remaining responses for '%s', output was '%s'", first.pattern, value.Repr(value.Bytes(unread[:firstEnd])))
 		}
 		// A program that turns echo off after it prompts would discard an answer that came at once.
 		time.Sleep(50 * time.Millisecond)
 		_, _ = fmt.Fprintln(terminal, strings.TrimRight(first.answers[0], "\n")) // a command that has gone shows in its status
-		if d.answered += at.End; !first.repeats {
+		if d.answered += firstEnd; !first.repeats {
 			first.answers = first.answers[1:]
 		}
 	}

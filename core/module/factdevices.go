@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -33,16 +34,16 @@ func deviceFacts(s *survey) {
 	for _, dir := range s.glob(blockDir + "*") {
 		device, partitions := b.describe(dir), &value.Map{}
 		for _, start := range starts {
-			if dirName(dirName(start.Path)) == dir {
+			if ospath.Dir(ospath.Dir(start.Path)) == dir {
 				b.attributes[start.Path] = strings.TrimSpace(start.Data)
-				partitions.Set(baseName(dirName(start.Path)), b.describePartition(dirName(start.Path)))
+				partitions.Set(ospath.Base(ospath.Dir(start.Path)), b.describePartition(ospath.Dir(start.Path)))
 			}
 		}
 		host := ""
 		if controllers != "" {
 			host = controllerOf(s.file("stat", system.PathQuery{Path: dir}).Real, controllers)
 		}
-		devices.Set(baseName(dir), device.Update(fields("partitions", partitions, "host", host)))
+		devices.Set(ospath.Base(dir), device.Update(fields("partitions", partitions, "host", host)))
 	}
 	s.set("devices", devices, "device_links", b.links)
 	lvmFacts(s)
@@ -57,12 +58,12 @@ func deviceLinks(s *survey) *value.Map {
 	for _, kind := range []string{"id", "uuid", "label"} {
 		all.Set(kind+"s", &value.Map{})
 		for _, link := range s.glob("/dev/disk/by-" + kind + "/*") {
-			add(kind+"s", baseName(s.file("stat", system.PathQuery{Path: link}).Link), baseName(link))
+			add(kind+"s", ospath.Base(s.file("stat", system.PathQuery{Path: link}).Link), ospath.Base(link))
 		}
 	}
 	all.Set("masters", &value.Map{})
 	for _, path := range s.glob(blockDir + "*/slaves/*") {
-		add("masters", baseName(path), baseName(dirName(dirName(path))))
+		add("masters", ospath.Base(path), ospath.Base(ospath.Dir(ospath.Dir(path))))
 	}
 	return all
 }
@@ -71,14 +72,14 @@ func deviceLinks(s *survey) *value.Map {
 func (b blockDevices) linksOf(dir string) *value.Map {
 	links := &value.Map{}
 	for kind, byDevice := range b.links.All() {
-		links.Set(kind, value.Strs(value.Texts(get(byDevice.(*value.Map), baseName(dir)))))
+		links.Set(kind, value.Strs(value.Texts(get(byDevice.(*value.Map), ospath.Base(dir)))))
 	}
 	return links
 }
 
 func (b blockDevices) holdersOf(dir string) (names []string) {
 	for _, path := range b.holders {
-		if holder := baseName(path); dirName(path) == dir+"/holders" {
+		if holder := ospath.Base(path); ospath.Dir(path) == dir+"/holders" {
 			names = append(names, cmp.Or(b.attributes[blockDir+holder+"/dm/name"], holder))
 		}
 	}

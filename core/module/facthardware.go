@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -100,7 +101,7 @@ func mountFacts(s *survey) {
 	}
 	uuids := map[string]string{}
 	for _, link := range s.glob("/dev/disk/by-uuid/*") {
-		uuids[s.file("stat", system.PathQuery{Path: link}).Real] = baseName(link)
+		uuids[s.file("stat", system.PathQuery{Path: link}).Real] = ospath.Base(link)
 	}
 	mounts := value.NewList()
 	for line := range strings.Lines(s.content("/proc/self/mounts")) {

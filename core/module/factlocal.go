@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"shevek/core/python/configparser"
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -15,19 +17,19 @@ func localFacts(s *survey) {
 	if s.FactPath == "" {
 		return
 	}
-	for _, path := range s.glob(joinPath(fnmatch.Escape(s.FactPath), "*.fact")) {
+	for _, path := range s.glob(ospath.Join(fnmatch.Escape(s.FactPath), "*.fact")) {
 		fact, complaint := s.localFact(path)
 		if complaint != "" {
 			s.warnings, fact = append(s.warnings, complaint), value.Str(complaint)
 		}
-		local.Set(strings.TrimSuffix(baseName(path), ".fact"), fact)
+		local.Set(strings.TrimSuffix(ospath.Base(path), ".fact"), fact)
 	}
 }
 
 func (s *survey) localFact(path string) (fact value.Value, complaint string) {
 	file := s.file("content", system.PathQuery{Path: path, Content: true})
 	// Asked before the mode is known: a file that is not executable will not start.
-	out := s.output(system.Command{Argv: []string{joinPath(".", path)}})
+	out := s.output(system.Command{Argv: []string{ospath.Join(".", path)}})
 	text := string(file.Data)
 	switch info := file.Followed(); {
 	case info == nil:
@@ -43,12 +45,34 @@ func (s *survey) localFact(path string) (fact value.Value, complaint string) {
 	if fact, err := value.ParseJSON(text); err == nil {
 		return fact, ""
 	}
-	if sections, badLine := parseINI(text); badLine == 0 {
-		inheritDefaults(sections)
-		if err := interpolateINI(sections); err != nil {
-			return nil, fmt.Sprintf("error loading facts as ini - please check content: %s (%v)", path, err)
-		}
-		return sections, ""
+	parsed, bad := configparser.Dialect{}.Parse(value.SplitLines(text))
+	if bad != nil {
+		return nil, "error loading facts as JSON or ini - please check content: " + path
 	}
-	return nil, "error loading facts as JSON or ini - please check content: " + path
+	sections, err := iniFacts(parsed)
+	if err != nil {
+		return nil, fmt.Sprintf("error loading facts as ini - please check content: %s (%v)", path, err)
+	}
+	return sections, ""
+}
+
+// iniFacts maps each section to its own settings, and then those that it inherits.
+func iniFacts(file *configparser.File) (*value.Map, error) {
+	sections := &value.Map{}
+	for _, own := range file.Sections {
+		if own.Name == configparser.Default {
+			continue
+		}
+		section := configparser.Merge(own, file.Section(configparser.Default), own)
+		settings := &value.Map{}
+		for _, entry := range section.Entries {
+			text, err := section.Interpolate(entry.Value)
+			if err != nil {
+				return nil, err
+			}
+			settings.Set(entry.Key, value.Str(text))
+		}
+		sections.Set(own.Name, settings)
+	}
+	return sections, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -89,7 +90,7 @@ func readInterfaces(s *survey) *value.Map {
 	ports := s.glob(netDir + "*/brif/*")
 	interfaces := &value.Map{}
 	for _, dir := range s.glob(netDir + "*/") {
-		name := baseName(strings.TrimSuffix(dir, "/"))
+		name := ospath.Base(strings.TrimSuffix(dir, "/"))
 		at := func(attribute string) string { return attributes[dir+attribute] }
 		facts := fields("device", name)
 		if mac := at("address"); mac != "" && mac != "00:00:00:00:00:00" {
@@ -101,7 +102,7 @@ func readInterfaces(s *survey) *value.Map {
 			var members []string
 			for _, port := range ports {
 				if strings.HasPrefix(port, dir) {
-					members = append(members, baseName(port))
+					members = append(members, ospath.Base(port))
 				}
 			}
 			facts.Update(fields("type", "bridge", "interfaces", members, "id", id, "stp", at("bridge/stp_state") == "1"))
@@ -132,7 +133,7 @@ func adapterFacts(s *survey, name string) *value.Map {
 	facts := &value.Map{}
 	for _, link := range [][2]string{{"module", "/device/driver/module"}, {"pciid", "/device"}} {
 		if path := netDir + name + link[1]; slices.Contains(s.glob(netDir+"*"+link[1]), path) {
-			facts.Set(link[0], value.Str(baseName(s.file("stat", system.PathQuery{Path: path}).Link)))
+			facts.Set(link[0], value.Str(ospath.Base(s.file("stat", system.PathQuery{Path: path}).Link)))
 		}
 	}
 	if s.program("ethtool") == "" || name == "" {

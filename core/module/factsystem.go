@@ -10,6 +10,7 @@ import (
 
 	"shevek/core/python"
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -214,7 +215,7 @@ func loadFacts(s *survey) {
 func sshKeyFacts(s *survey) {
 	for _, dir := range []string{"/etc", "/etc/openssh", "/etc/ssh"} { // the last wins
 		for _, file := range s.textsOf(dir + "/ssh_host_*_key.pub") {
-			kind := strings.TrimSuffix(strings.TrimPrefix(baseName(file.Path), "ssh_host_"), "_key.pub")
+			kind := strings.TrimSuffix(strings.TrimPrefix(ospath.Base(file.Path), "ssh_host_"), "_key.pub")
 			if words := strings.Fields(file.Data); len(words) > 1 && slices.Contains([]string{"dsa", "rsa", "ecdsa", "ed25519"}, kind) {
 				s.set("ssh_host_key_"+kind+"_public", words[1], "ssh_host_key_"+kind+"_public_keytype", words[0])
 			}

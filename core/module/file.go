@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -107,8 +108,8 @@ func (ft *fileTask) prepare() (err error) {
 	if err := ft.moveTo(ft.Path); err != nil {
 		return err
 	}
-	if name := cmp.Or(ft.BaseName, baseName(ft.Src)); name != "" && isDir(ft.file) && ft.State != "link" && ft.State != "absent" {
-		if err := ft.moveTo(joinPath(ft.Path, name)); err != nil {
+	if name := cmp.Or(ft.BaseName, ospath.Base(ft.Src)); name != "" && isDir(ft.file) && ft.State != "link" && ft.State != "absent" {
+		if err := ft.moveTo(ospath.Join(ft.Path, name)); err != nil {
 			return err
 		}
 	}

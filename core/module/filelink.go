@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -49,9 +50,9 @@ func (ft *fileTask) symlink() (Result, error) {
 
 // checkSymlink refuses what takes force, or would lose a folder's content.
 func (ft *fileTask) checkSymlink(was string, differs bool) error {
-	source := joinPath(dirName(ft.Path), ft.Src)
+	source := ospath.Join(ospath.Dir(ft.Path), ft.Src)
 	if was == "directory" {
-		source = joinPath(ft.Path, ft.Src)
+		source = ospath.Join(ft.Path, ft.Src)
 	}
 	if !ft.Force && (differs || ft.file.Target == nil) {
 		f, err := ft.lstat(source)
@@ -78,12 +79,12 @@ func (ft *fileTask) checkSymlink(was string, differs bool) error {
 // refuseLoop fails if a link at the path that holds text would lead through the path itself.
 func (ft *fileTask) refuseLoop(text string) error {
 	link := strings.TrimRight(ft.Path, "/")
-	dir, err := ft.realDir(dirName(link))
+	dir, err := ft.realDir(ospath.Dir(link))
 	if err != nil || dir == "" {
 		return err
 	}
 	steps, err := ft.trace(dir, text)
-	if slices.ContainsFunc(steps, func(step entry) bool { return step.path == joinPath(dir, baseName(link)) }) {
+	if slices.ContainsFunc(steps, func(step entry) bool { return step.path == ospath.Join(dir, ospath.Base(link)) }) {
 		return ft.failf("refusing to make %s a link to %s, which leads back to it", ft.Path, ft.Src).with("src", ft.Src)
 	}
 	return err

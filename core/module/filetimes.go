@@ -1,13 +1,11 @@
 package module
 
 import (
-	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"shevek/core/python"
+	"shevek/core/python/timefmt"
 	"shevek/core/system"
 )
 
@@ -43,11 +41,12 @@ func (t *task) stamp(text, format string) (system.Stamp, error) {
 	if err != nil {
 		return system.Stamp{}, err
 	}
-	at, err := parseTime(text, format, nodeZone(a.Host, a.Process.Env, a.Paths[0].Data))
+	zone := nodeZone(a.Host, a.Process.Env, a.Paths[0].Data)
+	f, err := timefmt.Strptime(text, format, zone)
 	if err != nil {
 		return system.Stamp{}, failf("Error while obtaining timestamp for time %s using format %s: %v", text, format, err)
 	}
-	return system.Stamp{Time: at}, nil
+	return system.Stamp{Time: time.Date(f.Year, f.Month, f.Day, f.Hour, f.Minute, f.Second, 0, zone)}, nil
 }
 
 // nodeZone returns the node's zone with its rules for summer time, if they can
@@ -61,63 +60,4 @@ func nodeZone(host system.Host, env []string, localtime []byte) *time.Location {
 		return zone
 	}
 	return host.Now.Location()
-}
-
-// parseTime is Python's strptime, for the directives of a date and a time of day.
-func parseTime(text, format string, zone *time.Location) (time.Time, error) {
-	patterns := map[string]string{
-		"Y": `\d{4}`, "y": `\d\d`, "m": `1[0-2]|0?[1-9]`, "d": `3[01]|[12]\d|[0 ]?[1-9]`, "H": `2[0-3]|[01]?\d`,
-		"I": `1[0-2]|0?[1-9]`, "p": `[ap]m`, "M": `[0-5]?\d`, "S": `6[01]|[0-5]?\d`, "f": `\d{1,6}`,
-		"b": `[a-z]{3}`, "B": `[a-z]+`, "a": `[a-z]{3}`, "A": `[a-z]+`, "z": `Z|[+-]\d\d:?\d\d`, "Z": `[a-z]+`,
-	}
-	var unknown string
-	pattern := regexp.MustCompile(`%.|\s+|.`).ReplaceAllStringFunc(format, func(piece string) string {
-		directive, isDirective := strings.CutPrefix(piece, "%")
-		switch {
-		case strings.TrimSpace(piece) == "":
-			return `\s+`
-		case !isDirective || directive == "%":
-			return regexp.QuoteMeta(directive)
-		case patterns[directive] == "":
-			unknown = piece
-			return ""
-		}
-		return "(?P<" + directive + ">" + patterns[directive] + ")"
-	})
-	re, err := regexp.Compile("(?i)^" + pattern + "$")
-	if unknown != "" || err != nil {
-		return time.Time{}, fmt.Errorf("Shevek does not support the directive %s", unknown)
-	}
-	mismatch := fmt.Errorf("time data '%s' does not match format '%s'", text, format)
-	match := re.FindStringSubmatch(text)
-	if match == nil {
-		return time.Time{}, mismatch
-	}
-	n := map[string]int{"Y": 1900, "m": 1, "d": 1}
-	for i, name := range re.SubexpNames() {
-		number, _ := strconv.Atoi(strings.TrimSpace(match[i]))
-		switch name {
-		case "y":
-			n["Y"] = 1969 + (number+31)%100
-		case "I":
-			n["H"] += number % 12
-		case "p":
-			if strings.EqualFold(match[i], "pm") && strings.Contains(format, "%I") {
-				n["H"] += 12
-			}
-		case "b", "B":
-			month, err := time.Parse(map[string]string{"b": "Jan", "B": "January"}[name], match[i])
-			if err != nil {
-				return time.Time{}, mismatch
-			}
-			n["m"] = int(month.Month())
-		default:
-			n[name] = number
-		}
-	}
-	at := time.Date(n["Y"], time.Month(n["m"]), n["d"], n["H"], n["M"], n["S"], 0, zone)
-	if int(at.Month()) != n["m"] {
-		return time.Time{}, fmt.Errorf("day is out of range for month")
-	}
-	return at, nil
 }

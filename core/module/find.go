@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -97,7 +98,7 @@ func (f *finder) search(top string) error {
 			return err
 		}
 		for _, name := range names {
-			q.Paths = append(q.Paths, system.PathQuery{Path: path.Clean(joinPath(dir.path, name))})
+			q.Paths = append(q.Paths, system.PathQuery{Path: path.Clean(ospath.Join(dir.path, name))})
 		}
 		ends[i] = len(q.Paths)
 	}
@@ -137,7 +138,7 @@ func (f *finder) listTree(top string) (*folder, error) {
 		var q system.Query
 		for _, dir := range level {
 			q.Paths = append(q.Paths, system.PathQuery{Path: dir.path, List: true})
-			q.Globs = append(q.Globs, joinPath(fnmatch.Escape(dir.path), "*/"), joinPath(fnmatch.Escape(dir.path), ".*/"))
+			q.Globs = append(q.Globs, ospath.Join(fnmatch.Escape(dir.path), "*/"), ospath.Join(fnmatch.Escape(dir.path), ".*/"))
 		}
 		a, err := f.read(q)
 		if err != nil {
@@ -155,7 +156,7 @@ func (f *finder) listTree(top string) (*folder, error) {
 			slices.Sort(dir.dirs)
 			if dir.tooDeep = f.Depth != 0 && depthIn(top, dir.path) > f.Depth; f.Recurse && !dir.tooDeep {
 				for _, name := range dir.dirs {
-					dir.below = append(dir.below, &folder{path: joinPath(dir.path, name)})
+					dir.below = append(dir.below, &folder{path: ospath.Join(dir.path, name)})
 				}
 				next = append(next, dir.below...)
 			}
@@ -168,7 +169,7 @@ func (f *finder) listTree(top string) (*folder, error) {
 // depthIn returns the depth of the names in dir. It counts slashes as Ansible does,
 // for which a top such as ./a is a level further down.
 func depthIn(top, dir string) int {
-	return strings.Count(path.Clean(joinPath(dir, "name")), "/") - strings.Count(strings.TrimRight(top, "/"), "/")
+	return strings.Count(path.Clean(ospath.Join(dir, "name")), "/") - strings.Count(strings.TrimRight(top, "/"), "/")
 }
 
 func (d *folder) flatten() []*folder {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/re"
 	"shevek/core/system"
-	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -33,7 +33,7 @@ type findFilter struct {
 
 	age, size int64
 	now       time.Time
-	regexes   map[string]template.Regex
+	regexes   *re.Cache
 }
 
 func (f *findFilter) prepare(t *task) error {
@@ -51,7 +51,7 @@ func (f *findFilter) prepare(t *task) error {
 		}
 		t.invocation.Set("patterns", value.Strs(f.Patterns))
 	}
-	f.regexes = map[string]template.Regex{}
+	f.regexes = &re.Cache{}
 	var ok bool
 	if f.size, ok = quantity(f.Size, map[byte]int64{'b': 1, 'k': 1 << 10, 'm': 1 << 20, 'g': 1 << 30, 't': 1 << 40}); !ok {
 		return failf("failed to process size").with("size", f.Size)
@@ -103,7 +103,7 @@ func (f *findFilter) nameSuits(name string) (bool, error) {
 func (f *findFilter) matchesAny(patterns []string, name string) (matched bool, err error) {
 	for _, pattern := range patterns {
 		if f.UseRegex {
-			matched, err = f.regexMatches(pattern, true, name)
+			matched, err = f.regexMatches(pattern, re.AtStart, name)
 		} else {
 			matched = fnmatch.Match(pattern, name)
 		}
@@ -114,18 +114,12 @@ func (f *findFilter) matchesAny(patterns []string, name string) (matched bool, e
 	return matched, err
 }
 
-func (f *findFilter) regexMatches(pattern string, atStart bool, text string) (bool, error) {
-	key := strconv.FormatBool(atStart) + pattern
-	re, known := f.regexes[key]
-	if !known {
-		var err error
-		if re, err = template.CompileRegex(pattern, atStart); err != nil {
-			return false, err
-		}
-		f.regexes[key] = re
+func (f *findFilter) regexMatches(pattern string, flags re.Flags, text string) (bool, error) {
+	compiled, err := f.regexes.Compile(pattern, flags)
+	if err != nil {
+		return false, err
 	}
-	groups, err := re.Find(text)
-	return groups != nil, err
+	return compiled.Matches(text)
 }
 
 // admits tests all but the name of a path.
@@ -187,10 +181,10 @@ func (f *findFilter) contentSuits(t *task, path string) (bool, error) {
 			return false, fmt.Errorf("Failed to read the file %s due to an encoding error. current encoding: %s", path, shown)
 		}
 		if text = unixNewlines(text); f.WholeFile {
-			return f.regexMatches(*f.Contains, false, text)
+			return f.regexMatches(*f.Contains, 0, text)
 		}
 		for line := range strings.Lines(text) {
-			if found, err := f.regexMatches(*f.Contains, true, line); found || err != nil {
+			if found, err := f.regexMatches(*f.Contains, re.AtStart, line); found || err != nil {
 				return found, err
 			}
 		}

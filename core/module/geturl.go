@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/core/value/digest"
@@ -72,7 +73,7 @@ func runGetURL(t *task, a getURLArgs) (Result, error) {
 		return Result{}, err
 	}
 	if isDir(old) {
-		g.Dest = joinPath(a.Dest, reply.fileName())
+		g.Dest = ospath.Join(a.Dest, reply.fileName())
 	}
 	g.data.Update(about).Set("dest", value.Str(g.Dest))
 	return g.keep(reply)
@@ -167,7 +168,7 @@ func (t *task) receive(reply *webReply, name string, sink io.Writer) (string, er
 		if err != nil {
 			return "", err
 		}
-		return joinPath(dir, name), t.writeScratch(system.Create{Path: joinPath(dir, name), From: reply.path, Private: true, Unsynced: true})
+		return ospath.Join(dir, name), t.writeScratch(system.Create{Path: ospath.Join(dir, name), From: reply.path, Private: true, Unsynced: true})
 	}
 	staged, err := t.stage(name, func() (io.ReadCloser, error) { return io.NopCloser(io.TeeReader(reply.body, sink)), nil })
 	if errors.Is(err, io.ErrUnexpectedEOF) {
@@ -205,7 +206,7 @@ func (g *getter) keep(reply *webReply) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	folder := cmp.Or(dirName(g.Dest), ".")
+	folder := cmp.Or(ospath.Dir(g.Dest), ".")
 	a, err := g.read(system.Query{Paths: []system.PathQuery{examine(g.Dest), {Path: folder}}})
 	if err != nil {
 		return Result{}, err

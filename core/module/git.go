@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -116,7 +117,7 @@ func (g *gitTask) prepare() error {
 	}
 	for _, given := range []*string{&g.Dest, &g.SeparateGitDir, &g.Archive} {
 		if *given != "" {
-			*given = path.Clean(joinPath(a.Process.Dir, *given))
+			*given = path.Clean(ospath.Join(a.Process.Dir, *given))
 		}
 	}
 	g.env = append(plain().Env, "GIT_SSH_COMMAND="+g.sshCommand(a.Process.Env))
@@ -136,7 +137,7 @@ func (g *gitTask) prepare() error {
 	if !apart {
 		pointer = ".git"
 	}
-	return g.relocate(path.Clean(joinPath(g.Dest, pointer)))
+	return g.relocate(path.Clean(ospath.Join(g.Dest, pointer)))
 }
 
 // survey reads the node, and what the repository at dest holds if there is one.
@@ -148,7 +149,7 @@ func (g *gitTask) survey() (system.Answer, error) {
 	}
 	a, err := g.prefetch(system.Query{
 		Process: true, Programs: []string{"git"},
-		Paths:    []system.PathQuery{{Path: joinPath(g.Dest, "config")}, contentOf(joinPath(g.Dest, ".git")), {Path: joinPath(g.Dest, ".git/config")}},
+		Paths:    []system.PathQuery{{Path: ospath.Join(g.Dest, "config")}, contentOf(ospath.Join(g.Dest, ".git")), {Path: ospath.Join(g.Dest, ".git/config")}},
 		Commands: []system.Command{ask("rev-parse", "HEAD"), ask("rev-list", "-n1", "HEAD", "--branches", "--not", "--remotes", "--tags", "--")},
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -39,7 +40,7 @@ func (g *gitTask) storeLogin() error {
 	if err != nil {
 		return err
 	}
-	config, _, err := g.readText(joinPath(g.Dest, name), system.Query{})
+	config, _, err := g.readText(ospath.Join(g.Dest, name), system.Query{})
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/core/value/origin"
@@ -363,7 +364,7 @@ func (c *webClient) openLocal(path string) (*webReply, error) {
 // fileName returns the name that the server gives to its content, or else the URL does.
 func (r *webReply) fileName() string {
 	_, parameters, _ := mime.ParseMediaType(r.header.Get("Content-Disposition"))
-	for _, name := range []string{baseName(parameters["filename"]), urlFileName(r.url)} {
+	for _, name := range []string{ospath.Base(parameters["filename"]), urlFileName(r.url)} {
 		if strings.Trim(name, ".") != "" {
 			return name
 		}
@@ -373,7 +374,7 @@ func (r *webReply) fileName() string {
 
 func urlFileName(address string) string {
 	if target, err := url.Parse(address); err == nil {
-		return baseName(target.EscapedPath())
+		return ospath.Base(target.EscapedPath())
 	}
 	return ""
 }

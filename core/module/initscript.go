@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -35,7 +36,7 @@ type initService struct {
 	openRC                bool
 }
 
-func initScript(name string) string { return joinPath("/etc/init.d", name) }
+func initScript(name string) string { return ospath.Join("/etc/init.d", name) }
 
 func initQuery(name string) system.Query {
 	link := fnmatch.Escape(name)

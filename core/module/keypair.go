@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -104,7 +105,7 @@ func missingDir(dir, quote string) error {
 }
 
 func (k *keypairTask) survey() (pair keypair, err error) {
-	dir, derive := cmp.Or(dirName(k.Path), "."), words{"-y", "-f", k.Path}
+	dir, derive := cmp.Or(ospath.Dir(k.Path), "."), words{"-y", "-f", k.Path}
 	q := system.Query{
 		Paths: []system.PathQuery{{Path: k.Path}, contentOf(k.Path + ".pub"), {Path: dir}}, Programs: []string{"ssh-keygen"},
 		Commands: []system.Command{plain("head", "-n", "1", "--", k.Path), keygen(derive, "")},

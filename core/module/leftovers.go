@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -54,18 +55,18 @@ func (t *task) temporary(prefix string) *undo {
 // hiddenName returns a name in the folder of dest that nothing else has. It keeps
 // the extension, which some validators go by.
 func hiddenName(dest, stem string) string {
-	return joinPath(dirName(dest), ".shevek-"+stem+rand.Text()[:12]+path.Ext(strings.TrimLeft(baseName(dest), ".")))
+	return ospath.Join(ospath.Dir(dest), ".shevek-"+stem+rand.Text()[:12]+path.Ext(strings.TrimLeft(ospath.Base(dest), ".")))
 }
 
 // tempName is hiddenName for a file that does not outlast the call, however that ends.
 func (t *task) tempName(dest string) string {
-	dir := dirName(dest)
+	dir := ospath.Dir(dest)
 	if t.leftovers.stems == nil {
 		t.leftovers.stems = map[string]string{}
 	}
 	if t.leftovers.stems[dir] == "" {
 		t.leftovers.stems[dir] = rand.Text()[:8]
-		t.temporary(joinPath(dir, ".shevek-"+t.leftovers.stems[dir]))
+		t.temporary(ospath.Join(dir, ".shevek-"+t.leftovers.stems[dir]))
 	}
 	return hiddenName(dest, t.leftovers.stems[dir])
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/re"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -88,20 +89,20 @@ func (a lineArgs) save(t *task, file *system.File, content, msg string, data *va
 type lineEdit struct {
 	lineArgs
 	lines          []string
-	wanted, anchor *byteRegexp
+	wanted, anchor *re.Regexp
 }
 
 func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
 	e := &lineEdit{lineArgs: a, lines: slices.Collect(strings.Lines(content))}
 	var err error
 	if a.Regexp != nil {
-		if e.wanted, err = compileBytes(*a.Regexp); err != nil {
+		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes); err != nil {
 			return nil, crashf("%v", err)
 		}
 	}
 	anchor := cmp.Or(a.InsertAfter, a.InsertBefore)
 	if a.State == "present" && anchor != nil && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
-		if e.anchor, err = compileBytes(*anchor); err != nil {
+		if e.anchor, err = re.Compile(*anchor, re.Bytes); err != nil {
 			return nil, crashf("%v", err)
 		}
 	}
@@ -110,25 +111,31 @@ func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
 
 func (e *lineEdit) isTheLine(line string) bool { return strings.TrimRight(line, "\r\n") == *e.Line }
 
-// match tries regexp or search_string on a line, and returns the groups or nil.
-func (e *lineEdit) match(line string) ([]string, error) {
-	switch {
-	case e.wanted != nil:
-		return e.wanted.search(line)
-	case e.SearchString != nil && strings.Contains(line, *e.SearchString):
-		return []string{line}, nil
+// matches tries regexp or search_string on a line.
+func (e *lineEdit) matches(line string) (bool, error) {
+	if e.wanted != nil {
+		return e.wanted.Matches(line)
 	}
-	return nil, nil
+	return e.SearchString != nil && strings.Contains(line, *e.SearchString), nil
+}
+
+// withBackrefs returns the wanted line, with the groups of a line that matches.
+func (e *lineEdit) withBackrefs(line string) (string, error) {
+	match, err := e.wanted.Find(line)
+	if err != nil {
+		return "", err
+	}
+	return match.Expand(*e.Line)
 }
 
 func (e *lineEdit) remove() (found int, err error) {
 	kept := e.lines[:0]
 	for _, line := range e.lines {
-		groups, err := e.match(line)
+		matched, err := e.matches(line)
 		if err != nil {
 			return 0, err
 		}
-		if groups != nil || e.wanted == nil && e.SearchString == nil && e.isTheLine(line) {
+		if matched || e.wanted == nil && e.SearchString == nil && e.isTheLine(line) {
 			found++
 		} else {
 			kept = append(kept, line)
@@ -142,15 +149,15 @@ func (e *lineEdit) remove() (found int, err error) {
 func (e *lineEdit) ensurePresent() (string, error) {
 	at, text := -1, *e.Line
 	for i, line := range e.lines {
-		groups, err := e.match(line)
+		matched, err := e.matches(line)
 		if err != nil {
 			return "", err
 		}
-		if groups == nil {
+		if !matched {
 			continue
 		}
 		if at = i; e.Backrefs {
-			if text, err = e.wanted.expand(*e.Line, groups); err != nil {
+			if text, err = e.withBackrefs(line); err != nil {
 				return "", crashf("%v", err)
 			}
 		}
@@ -206,11 +213,11 @@ func (e *lineEdit) findPlace() (at, place int, err error) {
 		if e.anchor == nil {
 			continue
 		}
-		groups, err := e.anchor.search(line)
+		matched, err := e.anchor.Matches(line)
 		if err != nil {
 			return 0, 0, err
 		}
-		if groups == nil {
+		if !matched {
 			continue
 		}
 		if place = i; e.InsertAfter != nil {

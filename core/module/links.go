@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
 // realDir returns a folder's absolute path with no link in it, or "" if it is missing.
 func (t *task) realDir(dir string) (string, error) {
-	dir = joinPath(dir, ".")
+	dir = ospath.Join(dir, ".")
 	if f := t.seen[dir]; f != nil && f.Real != "" {
 		return f.Real, nil
 	}
@@ -47,7 +48,7 @@ func (t *task) trace(dir, text string) (steps []entry, err error) {
 			return steps, nil
 		case isLink(step.File):
 			links++
-			text = joinPath(step.Link, text)
+			text = ospath.Join(step.Link, text)
 		default:
 			dir = at
 		}
@@ -83,11 +84,11 @@ func (t *task) plantedLink(e entry) (string, error) {
 	if t.madeByAnother(e.File) {
 		return e.path, nil
 	}
-	isDirect := func(dir string) bool { return path.Clean(joinPath(dir, e.Link)) == e.Real }
-	if !isLink(e.File) || isDirect(dirName(e.path)) {
+	isDirect := func(dir string) bool { return path.Clean(ospath.Join(dir, e.Link)) == e.Real }
+	if !isLink(e.File) || isDirect(ospath.Dir(e.path)) {
 		return "", nil
 	}
-	dir, err := t.realDir(dirName(e.path))
+	dir, err := t.realDir(ospath.Dir(e.path))
 	if err != nil || isDirect(dir) {
 		return "", err
 	}
@@ -152,4 +153,4 @@ func topQueries(top string) (queries []system.PathQuery) {
 }
 
 // isUnder reports whether a clean path is dir, or is inside it.
-func isUnder(dir, path string) bool { return strings.HasPrefix(path+"/", joinPath(dir, "")) }
+func isUnder(dir, path string) bool { return strings.HasPrefix(path+"/", ospath.Join(dir, "")) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -114,7 +115,7 @@ func (m *mountTask) editFstab(present bool) (undo func() error, err error) {
 		return func() error { return nil }, nil
 	}
 	if !m.fstab.exists() {
-		err = m.makeDirs(dirName(m.Fstab), fileAttrs{}, nil)
+		err = m.makeDirs(ospath.Dir(m.Fstab), fileAttrs{}, nil)
 	} else if m.Backup {
 		var name string
 		name, err = m.backUp(m.Fstab, m.fstab.Followed())

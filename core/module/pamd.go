@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -107,7 +108,7 @@ func (l pamLine) check() error {
 }
 
 func runPamd(t *task, a pamdArgs) (Result, error) {
-	path := joinPath(a.Dir, a.Name)
+	path := ospath.Join(a.Dir, a.Name)
 	file, answer, err := t.readText(path, system.Query{Host: true})
 	if err != nil {
 		return Result{}, err

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -23,12 +24,12 @@ type limitArgs struct {
 }
 
 func runPamLimits(t *task, a limitArgs) (Result, error) {
-	file, answer, err := t.readText(a.Dest, system.Query{Paths: []system.PathQuery{{Path: joinPath(dirName(a.Dest), "."), Access: true}}})
+	file, answer, err := t.readText(a.Dest, system.Query{Paths: []system.PathQuery{{Path: ospath.Join(ospath.Dir(a.Dest), "."), Access: true}}})
 	switch {
 	case err != nil:
 		return Result{}, err
 	case !file.exists() && !answer.Paths[0].Writable:
-		return Result{}, failf("directory %s is not writable (check presence, access rights, use sudo)", dirName(a.Dest))
+		return Result{}, failf("directory %s is not writable (check presence, access rights, use sudo)", ospath.Dir(a.Dest))
 	case a.UseMax && a.UseMin:
 		return Result{}, failf("Cannot use use_min and use_max at the same time.")
 	}

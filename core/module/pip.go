@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -79,7 +80,7 @@ func (p *pipTask) prepare() error {
 		return failf("version is incompatible with state=latest")
 	}
 	if p.Env != "" && p.Dir != "" {
-		p.Env = joinPath(p.Dir, p.Env)
+		p.Env = ospath.Join(p.Dir, p.Env)
 	}
 	p.Dir = cmp.Or(p.Dir, "/tmp") // one that any user can enter
 	if p.BreakSystem {
@@ -113,7 +114,7 @@ func (p *pipTask) failure(argv []string) error {
 
 // ensureEnv makes the virtual environment, or in check mode reports that it is missing.
 func (p *pipTask) ensureEnv() (missing bool, err error) {
-	if f, err := p.lstat(joinPath(p.Env, "bin/activate")); err != nil || f.Followed() != nil || p.Check {
+	if f, err := p.lstat(ospath.Join(p.Env, "bin/activate")); err != nil || f.Followed() != nil || p.Check {
 		return err == nil && f.Followed() == nil, err
 	}
 	argv, err := shlex.Split(p.EnvCommand)

@@ -2,10 +2,9 @@ package module
 
 import (
 	"fmt"
-	"slices"
 
+	"shevek/core/python/re"
 	"shevek/core/system"
-	"shevek/core/template"
 )
 
 type replaceArgs struct {
@@ -36,23 +35,23 @@ func runReplace(t *task, a replaceArgs) (Result, error) {
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}
-	section, err := a.section(before)
+	start, end, err := a.section(before)
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}
-	if section.Start < 0 {
+	if start < 0 {
 		return Result{Data: fields("rc", 0, "msg", "Pattern for before/after params did not match the given file: "+a.sectionPattern())}, nil
 	}
-	re, err := template.CompileRegex("(?m)"+a.Regexp, false)
+	pattern, err := re.Compile(a.Regexp, re.Multiline)
 	if err != nil {
 		return Result{}, crashf("%v", err)
 	}
-	replaced, count, err := re.Substitute(before[section.Start:section.End], a.Replace)
+	replaced, count, err := pattern.Substitute(before[start:end], a.Replace, 0)
 	if err != nil {
 		return Result{}, failf("Unable to process replace due to error: %v", err)
 	}
 	data, msg := fields("rc", 0), ""
-	after := before[:section.Start] + replaced + before[section.End:]
+	after := before[:start] + replaced + before[end:]
 	if after != before {
 		if msg = fmt.Sprintf("%d replacements made", count); t.Diff {
 			data.Set("diff", fields("before_header", a.Path, "before", []byte(before), "after_header", a.Path, "after", []byte(after)))
@@ -74,20 +73,29 @@ func (a replaceArgs) sectionPattern() string {
 	return a.After + "(?P<subsection>.*)" + a.Before
 }
 
-// section returns the part of text that after and before leave. Its Start is -1 if
+// section returns the bounds of the part of text that after and before leave, or -1 if
 // they do not match.
-func (a replaceArgs) section(text string) (template.Group, error) {
+func (a replaceArgs) section(text string) (start, end int, err error) {
 	if a.After == "" && a.Before == "" {
-		return template.Group{End: len(text)}, nil
+		return 0, len(text), nil
 	}
-	// A pattern that starts with .* matches at the start or nowhere, and is slow to fail elsewhere.
-	re, err := template.CompileRegex("(?s)"+a.sectionPattern(), a.After == "")
+	flags := re.DotAll
+	if a.After == "" {
+		// A pattern that starts with .* matches at the start or nowhere, and is slow to fail elsewhere.
+		flags |= re.AtStart
+	}
+	pattern, err := re.Compile(a.sectionPattern(), flags)
 	if err != nil {
-		return template.Group{}, err
+		return -1, -1, err
 	}
-	groups, err := re.Find(text)
-	if i := slices.IndexFunc(groups, func(g template.Group) bool { return g.Name == "subsection" }); i >= 0 {
-		return groups[i], nil
+	match, err := pattern.Find(text)
+	if match == nil {
+		return -1, -1, err
 	}
-	return template.Group{Start: -1}, err
+	group, err := pattern.GroupNumber("subsection")
+	if err != nil { // a set or a comment has swallowed it
+		return -1, -1, nil
+	}
+	start, end = match.Span(group)
+	return start, end, nil
 }

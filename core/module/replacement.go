@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
@@ -44,7 +45,7 @@ func (t *task) replace(r *replacement) error {
 	r.temp = t.tempName(r.dest)
 	attrsErr, err := t.install(r, base)
 	if r.attrs.UnsafeWrites && refusedAt[system.Create](err, system.EACCES, system.EROFS, system.EPERM) {
-		r.temp = t.tempName("/tmp/" + baseName(r.dest))
+		r.temp = t.tempName("/tmp/" + ospath.Base(r.dest))
 		attrsErr, err = t.install(r, base)
 	}
 	if err != nil {
@@ -99,7 +100,7 @@ func (t *task) install(r *replacement, base system.Info) (attrsErr *failure, err
 	r.attrsChanged = len(wanted) > 0
 	steps := append([]system.Change{create}, stagedAttrs(r, base, wanted)...)
 	rename := system.Rename{From: r.temp, Path: r.dest}
-	elsewhere := dirName(r.temp) != dirName(r.dest)
+	elsewhere := ospath.Dir(r.temp) != ospath.Dir(r.dest)
 	if r.validate == "" && !elsewhere {
 		err = t.writeSteps(append(steps, rename), r.old != nil)
 	} else if err = t.writeSteps(steps, r.old != nil); err == nil {
@@ -157,7 +158,7 @@ func (e *stepError) failure(r *replacement) *failure {
 		return attrFailure(r.dest, e.change, e.cause)
 	}
 	if e.change.Target() == r.temp && (e.cause.Errno == system.EACCES || e.cause.Errno == system.EROFS) {
-		return failf("Destination %s not writable", dirName(r.dest)).because(e.cause)
+		return failf("Destination %s not writable", ospath.Dir(r.dest)).because(e.cause)
 	}
 	return failf("Failed to replace %s: %s", r.dest, osErrorText(e.cause))
 }
@@ -244,8 +245,8 @@ func (t *task) backUp(path string, info *system.Info) (string, error) {
 // first.
 func (t *task) missingDirs(dir string) ([]string, error) {
 	var q system.Query
-	for dir = strings.TrimRight(dir, "/"); dir != "" && dir != "/"; dir = dirName(dir) {
-		if name := baseName(dir); name != "." && name != ".." {
+	for dir = strings.TrimRight(dir, "/"); dir != "" && dir != "/"; dir = ospath.Dir(dir) {
+		if name := ospath.Base(dir); name != "." && name != ".." {
 			q.Paths = append(q.Paths, system.PathQuery{Path: dir})
 		}
 	}

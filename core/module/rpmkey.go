@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -37,7 +38,7 @@ func runRpmKey(t *task, a rpmKeyArgs) (Result, error) {
 	var cmd system.Command
 	if !present {
 		cmd = plain("rpm", "--erase", "--allmatches", "gpg-pubkey-"+versions[at])
-	} else if cmd = plain("rpm", "--import", joinPath(".", path)); path == "" {
+	} else if cmd = plain("rpm", "--import", ospath.Join(".", path)); path == "" {
 		return Result{}, failf("When importing a key, a valid file must be given")
 	} else if err := a.checkFingerprints(keys); err != nil {
 		return Result{}, err

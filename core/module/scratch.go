@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -25,7 +26,7 @@ func (t *task) scratch() (string, error) {
 	}
 	var first error
 	for _, base := range slices.Concat(bases, SpareTmps()) {
-		dir := joinPath(base, "shevek-"+rand.Text()[:12])
+		dir := ospath.Join(base, "shevek-"+rand.Text()[:12])
 		removal := t.temporary(dir)
 		err := t.writeScratch(system.Mkdir{Path: dir, Private: true})
 		if err != nil && first == nil {
@@ -55,7 +56,7 @@ func (t *task) scratchForPrograms() error {
 		if err != nil {
 			return err
 		}
-		probe := joinPath(dir, ".probe")
+		probe := ospath.Join(dir, ".probe")
 		if t.writeScratch(system.Create{Path: probe, Content: strings.NewReader("\n"), Private: true, Unsynced: true}, system.Chmod{Path: probe, Perm: 0o700}) == nil {
 			found, err := t.unguarded.Read(t.ctx, system.Query{Paths: []system.PathQuery{{Path: probe, Access: true}}})
 			if errors.Is(err, system.ErrBlind) { // the script itself will show whether it can run
@@ -74,8 +75,8 @@ func (t *task) scratchForPrograms() error {
 // makeScratchBase makes dir and up to two folders above it, which is all of
 // ~/.ansible/tmp, but not a home that a user lacks.
 func (t *task) makeScratchBase(dir string) error {
-	base := dirName(dir)
-	for _, path := range []string{dirName(base), base} {
+	base := ospath.Dir(dir)
+	for _, path := range []string{ospath.Dir(base), base} {
 		_ = t.writeScratch(system.Mkdir{Path: path, Private: true}) // it may be there
 	}
 	return t.writeScratch(system.Mkdir{Path: dir, Private: true})
@@ -97,7 +98,7 @@ func (t *task) stage(name string, open func() (io.ReadCloser, error)) (string, e
 		return "", err
 	}
 	defer content.Close()
-	path := joinPath(dir, name)
+	path := ospath.Join(dir, name)
 	return path, t.writeScratch(system.Create{Path: path, Content: content, Private: true, Unsynced: true})
 }
 

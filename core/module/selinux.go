@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -43,8 +44,8 @@ func (t *task) setContext(path string, want fileAttrs, diff *stateDiff) (bool, e
 	if slices.Equal(before, after) {
 		return false, nil
 	}
-	a, err := t.read(system.Query{Paths: []system.PathQuery{{Path: joinPath(dirName(path), "."), Resolve: true}, contentOf("/proc/self/mounts")}})
-	if err != nil || hasOneContext(joinPath(a.Paths[0].Real, baseName(path)), string(a.Paths[1].Data)) {
+	a, err := t.read(system.Query{Paths: []system.PathQuery{{Path: ospath.Join(ospath.Dir(path), "."), Resolve: true}, contentOf("/proc/self/mounts")}})
+	if err != nil || hasOneContext(ospath.Join(a.Paths[0].Real, ospath.Base(path)), string(a.Paths[1].Data)) {
 		return false, err
 	}
 	diff.note("secontext", before, after)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -89,7 +90,7 @@ func managerQuery() system.Query {
 // serviceManager returns the service_mgr fact, given the text of firstProcess.
 func (t *task) serviceManager(comm []system.Text) (string, error) {
 	if len(comm) > 0 {
-		name := baseName(strings.TrimSpace(comm[0].Data))
+		name := ospath.Base(strings.TrimSpace(comm[0].Data))
 		aliases := map[string]string{"procd": "openwrt_init", "runit-init": "runit", "runsvdir": "runit", "openrc-init": "openrc"}
 		if name != "" && name != "init" && !strings.HasSuffix(name, "sh") { // those two say nothing
 			return cmp.Or(aliases[name], name), nil
@@ -109,7 +110,7 @@ func (t *task) serviceManager(comm []system.Text) (string, error) {
 	case exists(2):
 		return "openrc", nil
 	case hasSystemctl: // installed as init, but not running
-		if init, err := t.lstat("/sbin/init"); err != nil || baseName(init.Link) == "systemd" {
+		if init, err := t.lstat("/sbin/init"); err != nil || ospath.Base(init.Link) == "systemd" {
 			return "systemd", err
 		}
 	}

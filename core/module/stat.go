@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shevek/core/python/fnmatch"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -85,11 +86,11 @@ func (t *task) realPath(link string, f *system.File) (string, error) {
 	if f.Real != "" {
 		return f.Real, nil
 	}
-	dir, err := t.realDir(dirName(link))
+	dir, err := t.realDir(ospath.Dir(link))
 	if err != nil {
 		return "", err
 	}
-	return path.Clean(joinPath(dir, f.Link)), nil
+	return path.Clean(ospath.Join(dir, f.Link)), nil
 }
 
 // seconds is a time as Python's stat gives it.

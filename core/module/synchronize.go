@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 )
@@ -118,8 +119,8 @@ func (a rsyncArgs) commandLine(t *task) (argv words, err error) {
 	argv.addIf(a.Partial, "--partial")
 	argv.addIf(len(a.LinkDest) > 0, "-H", "-vv")
 	for _, dir := range a.LinkDest {
-		if strings.HasPrefix(joinPath(dir, ""), joinPath(a.Dest, "")) {
-			return nil, failf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", dirName(a.Dest), a.Dest)
+		if strings.HasPrefix(ospath.Join(dir, ""), ospath.Join(a.Dest, "")) {
+			return nil, failf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", ospath.Dir(a.Dest), a.Dest)
 		}
 		argv.add("--link-dest=" + shlex.Quote(dir))
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -37,10 +38,10 @@ func runTempfile(t *task, a tempfileArgs) (Result, error) {
 	}
 	for _, dir := range dirs {
 		name := a.Prefix + strings.ToLower(rand.Text()[:8]) + a.Suffix
-		made := joinPath(path.Clean(joinPath(answer.Process.Dir, dir)), name)
+		made := ospath.Join(path.Clean(ospath.Join(answer.Process.Dir, dir)), name)
 		var change system.Change = system.Create{Path: made, Private: true}
 		if a.State == "directory" {
-			change = system.Mkdir{Path: joinPath(dir, name), Private: true}
+			change = system.Mkdir{Path: ospath.Join(dir, name), Private: true}
 		}
 		if err = t.write(change); err == nil {
 			return Result{Changed: true, Data: fields("path", made)}, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -193,7 +194,7 @@ func textOpener(text string) func() (io.ReadCloser, error) {
 // and it may be a mount point.
 func (t *task) rewrite(f textFile, text string, attrs fileAttrs) error {
 	if f = f.target(); !f.exists() && !t.Check {
-		if dir, err := t.lstat(joinPath(dirName(f.path), ".")); err != nil || dir.Err != nil {
+		if dir, err := t.lstat(ospath.Join(ospath.Dir(f.path), ".")); err != nil || dir.Err != nil {
 			return cmp.Or(err, error(crashf("%s", osErrorText(&system.Error{Path: f.path, Errno: system.ENOENT}))))
 		}
 	}
@@ -270,3 +271,5 @@ func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n
 }
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

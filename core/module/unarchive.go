@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -74,7 +75,7 @@ func (u *unpacking) fetchArchive() (string, error) {
 	case u.Upload != nil:
 		return u.stage("source", u.checked(u.Upload.Open, u.Upload.SHA1, &sums{}))
 	case !strings.Contains(u.Src, "://"):
-		return path.Clean(joinPath(u.node.Process.Dir, u.Src)), nil
+		return path.Clean(ospath.Join(u.node.Process.Dir, u.Src)), nil
 	}
 	return u.downloadFile(u.Src, u.ValidateCerts)
 }

@@ -13,8 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/codecs"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
-	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/value/digest"
 )
@@ -71,7 +72,7 @@ func runURI(t *task, a uriArgs) (Result, error) {
 		res.Data.Set("msg", value.Str(fmt.Sprintf("Status code was %s and not [%s]: %s", textAt(res.Data, "status"), strings.Join(a.Accepted, ", "), reply.msg)))
 	}
 	if a.Dest != "" && isDir(&answer.Paths[2]) {
-		a.Dest = joinPath(a.Dest, reply.fileName())
+		a.Dest = ospath.Join(a.Dest, reply.fileName())
 	}
 	return a.takeBody(t, reply, res)
 }
@@ -119,7 +120,7 @@ func (a uriArgs) takeBody(t *task, reply *webReply, res Result) (Result, error) 
 	if a.Dest != "" {
 		res.Data.Set("path", value.Str(a.Dest))
 	}
-	text, decodeErr := template.Decode(content.String(), cmp.Or(parameters["charset"], "utf-8"), "replace")
+	text, decodeErr := codecs.Decode(content.String(), cmp.Or(parameters["charset"], "utf-8"), "replace")
 	if decodeErr != nil {
 		text = strings.ToValidUTF8(content.String(), "\uFFFD")
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/value"
 )
 
@@ -122,7 +123,7 @@ func encodePart(t *task, name string, v value.Value) (string, error) {
 		return "", errors.New("at least one of filename or content must be provided")
 	}
 	if file != "" {
-		disposition += fmt.Sprintf("; filename=%q", baseName(file))
+		disposition += fmt.Sprintf("; filename=%q", ospath.Base(file))
 	}
 	kind := textAt(field, "mime_type")
 	if kind == "" {

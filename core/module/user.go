@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -283,7 +284,7 @@ func (u *userTask) create(res *Result) error {
 	// Some versions of useradd make no parents for a home.
 	homeMade := false
 	if u.Home != nil && u.CreateHome {
-		parent, err := u.lstat(dirName(*u.Home))
+		parent, err := u.lstat(ospath.Dir(*u.Home))
 		if homeMade = err == nil && !isDir(parent); homeMade {
 			err = u.makeHome(*u.Home)
 		}

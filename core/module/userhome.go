@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -79,9 +80,9 @@ func (u *userTask) ensureKey(res *Result) error {
 	if !u.Generate {
 		return nil
 	}
-	path := joinPath(u.user.Home, cmp.Or(u.KeyFile, ".ssh/id_"+u.KeyType))
+	path := ospath.Join(u.user.Home, cmp.Or(u.KeyFile, ".ssh/id_"+u.KeyType))
 	q := system.Query{
-		Paths:    []system.PathQuery{{Path: path}, contentOf(path + ".pub"), {Path: dirName(path)}, {Path: u.user.Home}},
+		Paths:    []system.PathQuery{{Path: path}, contentOf(path + ".pub"), {Path: ospath.Dir(path)}, {Path: u.user.Home}},
 		Commands: []system.Command{admin("ssh-keygen", "-l", "-f", path)},
 	}
 	a, err := u.read(q)
@@ -126,7 +127,7 @@ func (u *userTask) ensureKey(res *Result) error {
 // generateKey makes the pair under another name, so that a failure leaves the old one.
 func (u *userTask) generateKey(path string, makeDir bool) error {
 	own := func(path string) system.Change { return system.Chown{Path: path, UID: u.user.UID, GID: u.user.GID} }
-	if dir := dirName(path); makeDir {
+	if dir := ospath.Dir(path); makeDir {
 		if err := u.write(system.Mkdir{Path: dir}, system.Chmod{Path: dir, Perm: 0o700}, own(dir)); err != nil {
 			return failf("Failed to create %s: %s", dir, osErrorText(err)).with("name", u.Name, "rc", 1)
 		}

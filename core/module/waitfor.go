@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"shevek/core/python/re"
 	"shevek/core/system"
-	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -35,7 +35,7 @@ type waiter struct {
 	waitArgs
 	port          int
 	path          string
-	re            *template.Regex
+	pattern       *re.Regexp
 	deadline      time.Time
 	groups, named value.Value // of the match in a file
 }
@@ -71,8 +71,9 @@ func (w *waiter) check() error {
 		}
 	}
 	if w.Search != nil && *w.Search != "" {
-		re, err := template.CompileRegex("(?m)"+*w.Search, false)
-		if w.re = &re; err != nil {
+		pattern, err := re.Compile(*w.Search, re.Multiline)
+		w.pattern = pattern
+		if err != nil {
 			return failf("Invalid regular expression: %v", err)
 		}
 	}
@@ -90,12 +91,12 @@ func (w *waiter) condition() (holds func() (bool, error), what string) {
 		return w.pathIsGone, w.path + " to be absent."
 	case gone:
 		return w.portIsClosed, place + " to stop."
-	case w.path != "" && w.re == nil:
+	case w.path != "" && w.pattern == nil:
 		return w.pathIsReady, "file " + w.path
 	case w.path != "":
 		holds, place = w.pathIsReady, w.path
 	}
-	if w.re != nil {
+	if w.pattern != nil {
 		place = "search string " + *w.Search + " in " + place
 	}
 	return holds, place
@@ -129,27 +130,28 @@ func (w *waiter) pathIsGone() (bool, error) {
 }
 
 func (w *waiter) pathIsReady() (bool, error) {
-	file, err := w.inspect(system.PathQuery{Path: w.path, Content: w.re != nil})
+	file, err := w.inspect(system.PathQuery{Path: w.path, Content: w.pattern != nil})
 	switch {
 	case err != nil:
 		return false, err
 	case file.Err != nil && file.Err.Errno != system.ENOENT:
 		return false, failf("Failed to stat %s, %s", w.path, file.Err.Reason())
-	case file.Followed() == nil || w.re == nil || file.ReadErr != nil:
-		return file.Followed() != nil && w.re == nil, nil
+	case file.Followed() == nil || w.pattern == nil || file.ReadErr != nil:
+		return file.Followed() != nil && w.pattern == nil, nil
 	}
-	match, err := w.re.Find(string(file.Data))
+	match, err := w.pattern.Find(string(file.Data))
 	if match == nil {
 		return false, err
 	}
 	groups, named := value.NewList(), &value.Map{}
-	for _, g := range match[1:] {
+	for n := 1; n <= w.pattern.Groups(); n++ {
 		var text value.Value = value.Null{}
-		if g.Start >= 0 {
-			text = valueOf(file.Data[g.Start:g.End])
+		if captured, matched := match.Group(n); matched {
+			text = valueOf([]byte(captured))
 		}
-		if groups.Items = append(groups.Items, text); g.Name != "" {
-			named.Set(g.Name, text)
+		groups.Items = append(groups.Items, text)
+		if name := w.pattern.GroupName(n); name != "" {
+			named.Set(name, text)
 		}
 	}
 	w.groups, w.named = groups, named
@@ -183,7 +185,7 @@ func (w *waiter) portAnswers() (bool, error) {
 		return false, err
 	}
 	defer conn.Close()
-	if w.re == nil {
+	if w.pattern == nil {
 		return true, nil
 	}
 	ctx, cancel := context.WithDeadline(w.ctx, w.deadline)
@@ -194,7 +196,7 @@ func (w *waiter) portAnswers() (bool, error) {
 	for buffer := make([]byte, 32<<10); len(said) < maxGreeting; {
 		n, readErr := conn.Read(buffer)
 		said = append(said, buffer[:n]...)
-		if match, err := w.re.Find(string(said)); match != nil || err != nil || readErr != nil {
+		if match, err := w.pattern.Find(string(said)); match != nil || err != nil || readErr != nil {
 			return match != nil, err
 		}
 	}

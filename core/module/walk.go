@@ -3,6 +3,7 @@ package module
 import (
 	"slices"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
@@ -27,7 +28,7 @@ func (t *task) walk(top string, ask system.PathQuery, follow bool) ([]entry, err
 		}
 		if follow && level[0].name == "" {
 			q.Host = true
-			q.Paths = append(q.Paths, system.PathQuery{Path: joinPath(top, "."), Resolve: true})
+			q.Paths = append(q.Paths, system.PathQuery{Path: ospath.Join(top, "."), Resolve: true})
 		}
 		a, err := t.read(q)
 		if err != nil {
@@ -53,7 +54,7 @@ func (t *task) walk(top string, ask system.PathQuery, follow bool) ([]entry, err
 			}
 			entered[id] = true
 			for _, name := range e.Names {
-				next = append(next, entry{path: joinPath(e.path, name), name: joinPath(e.name, name)})
+				next = append(next, entry{path: ospath.Join(e.path, name), name: ospath.Join(e.name, name)})
 			}
 		}
 		level = next

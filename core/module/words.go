@@ -5,18 +5,17 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
-
-var variablePattern = value.LazyRegexp(`\$(\w+|\{[^}]*\})`)
 
 // expand replaces $NAME, ${NAME} and a leading ~ in each word, as Python's
 // expandvars and expanduser do. It asks the node only if a word has one.
 func (t *task) expand(words []string) ([]string, error) {
 	var q system.Query
 	for _, word := range words {
-		name, tilde := tildeName(word)
+		name, tilde := ospath.TildeUser(word)
 		if tilde && name != "" {
 			q.Users = append(q.Users, name)
 		}
@@ -40,37 +39,15 @@ func (t *task) expand(words []string) ([]string, error) {
 	} else if me, err := t.read(system.Query{Host: true}); err == nil && me.Host.User.Name != "" {
 		homes[""] = me.Host.User.Home
 	}
+	homeOf := func(user string) (string, bool) {
+		home, known := homes[user]
+		return home, known
+	}
 	expanded := make([]string, len(words))
 	for i, word := range words {
-		expanded[i] = expandHome(expandVariables(word, a.Process.Env), homes)
+		expanded[i] = ospath.ExpandUser(ospath.ExpandVars(word, python.Environ(a.Process.Env).Lookup), homeOf)
 	}
 	return expanded, t.lost
-}
-
-func tildeName(word string) (string, bool) {
-	first, _, _ := strings.Cut(word, "/")
-	return strings.CutPrefix(first, "~")
-}
-
-func expandVariables(word string, env []string) string {
-	return variablePattern().ReplaceAllStringFunc(word, func(reference string) string {
-		if text, ok := python.LookupEnv(env, strings.Trim(reference, "${}")); ok {
-			return text
-		}
-		return reference
-	})
-}
-
-func expandHome(word string, homes map[string]string) string {
-	name, tilde := tildeName(word)
-	home, known := homes[name]
-	if !tilde || !known {
-		return word
-	}
-	if word = strings.TrimRight(home, "/") + word[1+len(name):]; word == "" {
-		return "/"
-	}
-	return word
 }
 
 // expandPaths expands the arguments of type path, and the lists of them.
@@ -92,26 +69,4 @@ func (t *task) expandPaths(spec *Spec, args *value.Map) error {
 		}
 	}
 	return nil
-}
-
-// The path functions of Python, which unlike Go's clean nothing.
-
-func joinPath(dir, name string) string {
-	switch {
-	case strings.HasPrefix(name, "/"):
-		return name
-	case dir == "" || strings.HasSuffix(dir, "/"):
-		return dir + name
-	}
-	return dir + "/" + name
-}
-
-func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
-func dirName(path string) string {
-	dir := path[:strings.LastIndexByte(path, '/')+1]
-	if trimmed := strings.TrimRight(dir, "/"); trimmed != "" {
-		return trimmed
-	}
-	return dir
 }

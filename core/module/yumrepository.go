@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/configparser"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -18,7 +20,7 @@ type yumRepositoryArgs struct {
 }
 
 func runYumRepository(t *task, a yumRepositoryArgs) (Result, error) {
-	path := joinPath(a.Dir, cmp.Or(a.File, a.Name)+".repo")
+	path := ospath.Join(a.Dir, cmp.Or(a.File, a.Name)+".repo")
 	file, answer, err := t.readText(path, system.Query{Paths: []system.PathQuery{{Path: a.Dir}}})
 	if err != nil {
 		return Result{}, err
@@ -26,10 +28,12 @@ func runYumRepository(t *task, a yumRepositoryArgs) (Result, error) {
 	if !isDir(&answer.Paths[0]) {
 		return Result{}, failf("Repo directory '%s' does not exist.", a.Dir)
 	}
-	repos, badLine := parseINI(file.text())
-	if badLine > 0 {
-		return Result{}, failf("Line %d of %s is neither a [section] nor a setting in one: %s", badLine, path, value.SplitLines(file.text())[badLine-1])
+	lines := value.SplitLines(file.text())
+	parsed, bad := configparser.Dialect{}.Parse(lines)
+	if bad != nil {
+		return Result{}, failf("Line %d of %s is neither a [section] nor a setting in one: %s", bad.Line, path, lines[bad.Line-1])
 	}
+	repos := reposOf(parsed)
 	before := formatRepos(repos, (*value.Map).Sorted, "\n")
 	if repos.Delete(a.Name); a.State == "present" {
 		repos.Set(a.Name, repoSettings(t))
@@ -98,4 +102,17 @@ func formatRepos(repos *value.Map, order func(*value.Map) []value.Entry, lineBre
 		b.WriteString("\n")
 	}
 	return b.String()
+}
+
+// reposOf maps each section of a file to its settings.
+func reposOf(file *configparser.File) *value.Map {
+	repos := &value.Map{}
+	for _, section := range file.Sections {
+		settings := &value.Map{}
+		for _, entry := range section.Entries {
+			settings.Set(entry.Key, value.Str(entry.Value))
+		}
+		repos.Set(section.Name, settings)
+	}
+	return repos
 }

@@ -91,3 +91,21 @@ func findUser(key string) *user.User {
 	}
 	return &user.User{Username: fields[0], Uid: fields[2], Gid: fields[3], Name: fields[4], HomeDir: fields[5]}
 }
+
+// Homes returns a function that finds a user's home on this machine. The empty name
+// stands for the current user, for whom the variable HOME comes first.
+func Homes(lookupEnv func(name string) (string, bool)) func(name string) (string, bool) {
+	return func(name string) (string, bool) {
+		find := CurrentUser
+		if name != "" {
+			find = func() (*user.User, error) { return User(name) }
+		} else if home, set := lookupEnv("HOME"); set {
+			return home, true
+		}
+		account, err := find()
+		if err != nil {
+			return "", false
+		}
+		return account.HomeDir, true
+	}
+}

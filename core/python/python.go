@@ -17,3 +17,9 @@ func LookupEnv(env []string, key string) (string, bool) {
 	}
 	return "", false
 }
+
+// Environ is a list of KEY=value.
+type Environ []string
+
+// Lookup is LookupEnv.
+func (e Environ) Lookup(key string) (string, bool) { return LookupEnv(e, key) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
@@ -46,7 +47,7 @@ func compile(key programKey, plugins *filter.Registry, extensions Extensions) *p
 	tree, err := p.parse(key, extensions)
 	if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
 		p.source = fault.Source
-		p.refuse(fault.Offset, "%s", py.Data(fault.Message))
+		p.refuse(fault.Offset, "%s", python.Data(fault.Message))
 		return p
 	}
 	p.source = tree.Source

@@ -16,10 +16,10 @@ import (
 	"sync"
 
 	"shevek/core/confine"
+	"shevek/core/python/re"
 	"shevek/core/secret"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
-	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
 )
@@ -83,7 +83,7 @@ type Engine struct {
 	options Options
 	plugins filter.Registry
 	natives filter.Registry // without the foreign ones, for Mentions
-	regexes py.Regexes
+	regexes re.Cache
 	lookups lookup.Shared
 	members memberships
 

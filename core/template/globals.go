@@ -3,6 +3,7 @@ package template
 import (
 	"time"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -59,7 +60,7 @@ func newRange(a py.Args) value.Value {
 
 func undef(a py.Args) value.Value {
 	if hint := a.Bind("hint?")[0]; py.Flag(hint, false) {
-		return py.Undefined("%s", py.Data(py.Text(hint)))
+		return py.Undefined("%s", python.Data(py.Text(hint)))
 	}
 	return py.Undefined("Mandatory variable has not been overridden")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shevek/core/confine"
+	"shevek/core/python/re"
 	"shevek/core/secret"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/lookup"
@@ -20,7 +21,7 @@ import (
 
 func (e *evaluation) Plugins() *filter.Registry { return &e.engine.plugins }
 
-func (e *evaluation) Regexes() *py.Regexes { return &e.engine.regexes }
+func (e *evaluation) Regexes() *re.Cache { return &e.engine.regexes }
 
 func (e *evaluation) Environ() []string { return e.engine.options.Environ }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"shevek/core/python"
 )
 
 // The keys of the one-entry objects that carry Ansible's marks through JSON.
@@ -265,8 +267,8 @@ func (p *jsonParser) escape(b []byte) ([]byte, error) {
 		}
 		p.at = after
 	}
-	if r >= surrogateBase+0x80 && r <= surrogateBase+0xff {
-		return append(b, byte(r-surrogateBase)), nil
+	if r >= python.SurrogateBase+0x80 && r <= python.SurrogateBase+0xff {
+		return append(b, byte(r-python.SurrogateBase)), nil
 	}
 	return utf8.AppendRune(b, r), nil
 }

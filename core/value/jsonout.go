@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"shevek/core/python"
 )
 
 // JSON writes values as Python's json.dumps does. The zero value gives one line
@@ -189,7 +191,7 @@ func (w *jsonWriter) quote(s string) {
 		}
 		r, size := rune(s[0]), 1
 		if r >= utf8.RuneSelf {
-			r, size = nextRune(s)
+			r, size = python.DecodeRune(s)
 		}
 		switch {
 		case r >= ' ' && r != '"' && r != '\\' && (r < 0x7f || !w.ASCII):

@@ -5,8 +5,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"shevek/core/python"
 )
 
 // Text is Python's str(v).
@@ -36,9 +37,9 @@ func appendRepr(b []byte, v Value) []byte {
 	case Float:
 		return append(b, FormatFloat(float64(v))...)
 	case String:
-		return appendQuoted(b, v.Text, false)
+		return python.AppendRepr(b, v.Text, false)
 	case Bytes:
-		return appendQuoted(append(b, 'b'), string(v), true)
+		return python.AppendRepr(append(b, 'b'), string(v), true)
 	case Date:
 		return append(b, v.repr()...)
 	case *List:
@@ -74,19 +75,6 @@ func appendListRepr(b []byte, l *List) []byte {
 		b = append(b, ',')
 	}
 	return append(b, brackets[1])
-}
-
-// surrogateBase is added to a byte that is not UTF-8 to give the code point that
-// Python's surrogateescape shows for it.
-const surrogateBase = 0xdc00
-
-// nextRune decodes the first character of s as Python would.
-func nextRune(s string) (r rune, size int) {
-	r, size = utf8.DecodeRuneInString(s)
-	if r == utf8.RuneError && size == 1 {
-		r = surrogateBase + rune(s[0])
-	}
-	return r, size
 }
 
 // FormatFloat is Python's repr of a float.
@@ -169,38 +157,4 @@ func CutLine(text string) (line, ending, rest string) {
 		size = 2
 	}
 	return text[:at], text[at : at+size], text[at+size:]
-}
-
-func appendQuoted(b []byte, s string, binary bool) []byte {
-	quote := '\''
-	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
-		quote = '"'
-	}
-	b = append(b, byte(quote))
-	for s != "" {
-		r, size := rune(s[0]), 1
-		if !binary {
-			r, size = nextRune(s)
-		}
-		s = s[size:]
-		switch {
-		case r == quote || r == '\\':
-			b = append(b, '\\', byte(r))
-		case r == '\n':
-			b = append(b, `\n`...)
-		case r == '\r':
-			b = append(b, `\r`...)
-		case r == '\t':
-			b = append(b, `\t`...)
-		case unicode.IsPrint(r) && (!binary || r < utf8.RuneSelf):
-			b = utf8.AppendRune(b, r)
-		case r <= 0xff:
-			b = fmt.Appendf(b, `\x%02x`, r)
-		case r <= 0xffff:
-			b = fmt.Appendf(b, `\u%04x`, r)
-		default:
-			b = fmt.Appendf(b, `\U%08x`, r)
-		}
-	}
-	return append(b, byte(quote))
 }

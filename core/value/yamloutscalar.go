@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"shevek/core/python"
 )
 
 type yamlScalar struct {
@@ -82,7 +84,7 @@ func (w *yamlWriter) chooseStyle(s yamlScalar, text runes, simpleKey bool) byte 
 func (w *yamlWriter) scalar(s yamlScalar, simpleKey bool) {
 	text := make(runes, 0, 64)
 	for rest := s.text; rest != ""; {
-		r, size := nextRune(rest)
+		r, size := python.DecodeRune(rest)
 		text, rest = append(text, r), rest[size:]
 	}
 	style := w.chooseStyle(s, text, simpleKey)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -75,7 +76,7 @@ func subnet(a py.Args, n network) value.Value {
 	if strings.ContainsAny(py.Text(p[0]), ".:") {
 		outer := must(p[0])
 		if !outer.covers(n) {
-			py.Fail("%s is not in the subnet %s", py.Data(n.String()), p[0])
+			py.Fail("%s is not in the subnet %s", python.Data(n.String()), p[0])
 		}
 		place := new(big.Int).Sub(number(n.first()), number(outer.first()))
 		return py.Str(place.Add(place.Rsh(place, uint(n.hostBits())), big.NewInt(1)).String())

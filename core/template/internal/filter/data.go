@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"shevek/core/python/codecs"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -162,7 +163,7 @@ func encodeBase64(c Call, in Value) Value {
 	p := c.Bind("encoding?", "urlsafe?")
 	data, alphabet := py.Decoded(in), base64.StdEncoding
 	if !is[value.Bytes](in) {
-		data = py.Encode(data, py.StringOr(p[0], "utf-8"), "strict")
+		data = py.Must(codecs.Encode(data, py.StringOr(p[0], "utf-8"), "strict"))
 	}
 	if py.Flag(p[1], false) {
 		alphabet = base64.URLEncoding
@@ -190,5 +191,5 @@ func decodeBase64(c Call, in Value) Value {
 		py.Fail("Incorrect padding")
 	}
 	data := py.Must(base64.RawStdEncoding.DecodeString(string(digits)))
-	return py.Str(py.Decode(string(data), py.StringOr(p[0], "utf-8"), "surrogateescape"))
+	return py.Str(py.Must(codecs.Decode(string(data), py.StringOr(p[0], "utf-8"), "surrogateescape")))
 }

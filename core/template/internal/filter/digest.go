@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/blake2b"
 	"golang.org/x/crypto/blake2s"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -54,7 +55,7 @@ func newHash(name string) hash.Hash {
 	case "blake2s":
 		return py.Must(blake2s.New256(nil))
 	}
-	panic(py.Failure("unsupported hash type %s", py.Data(name)))
+	panic(py.Failure("unsupported hash type %s", python.Data(name)))
 }
 
 func hexDigest(in Value, name string) Value {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/python"
+	"shevek/core/python/re"
 	"shevek/core/secret"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -20,7 +22,7 @@ type Value = value.Value
 // arguments as py.Failure does.
 type Env interface {
 	Plugins() *Registry
-	Regexes() *py.Regexes
+	Regexes() *re.Cache
 	Environ() []string
 	// Volatile says that the result may differ next time.
 	Volatile()
@@ -134,7 +136,7 @@ func (r *Registry) Suggest(k Kind, name string) string {
 
 // Unknown returns the failure of using a name that Find does not know.
 func (r *Registry) Unknown(k Kind, name string) *py.Marker {
-	m := py.Failure("No %s named '%s'.", string(k), py.Data(name))
+	m := py.Failure("No %s named '%s'.", string(k), python.Data(name))
 	m.Remedy = r.Suggest(k, name)
 	return m
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -73,7 +74,8 @@ func urlize(c Call, in Value) Value {
 	slices.Sort(rel)
 	l := linker{
 		matches: func(pattern, text string) bool {
-			return c.Env.Regexes().Compile(pattern, py.RegexFlags{IgnoreCase: true}, py.Whole).Matches(text)
+			compiled := py.Must(c.Env.Regexes().Compile(pattern, re.IgnoreCase|re.Whole))
+			return py.Must(compiled.Matches(text))
 		},
 		attributes: ` rel="` + py.Text(py.Escape(py.Str(strings.Join(slices.Compact(rel), " ")))) + `"`,
 		limit:      py.Given(p[0]),
@@ -82,8 +84,9 @@ func urlize(c Call, in Value) Value {
 	if py.Flag(p[2], false) {
 		l.attributes += ` target="` + py.Text(py.Escape(p[2])) + `"`
 	}
-	words := c.Env.Regexes().Compile(`\s+|\S+`, py.RegexFlags{}, py.Anywhere).Find(py.Text(py.Escape(in)), 0)
-	return py.Str(strings.Join(py.Map(words, func(m py.Match) string {
+	pieces := py.Must(c.Env.Regexes().Compile(`\s+|\S+`, 0))
+	words := py.Must(pieces.FindAll(py.Text(py.Escape(in)), 0))
+	return py.Str(strings.Join(py.Map(words, func(m re.Match) string {
 		word, _ := m.Group(0)
 		head, middle, tail := cutPunctuation(word)
 		return head + l.link(middle) + tail

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -157,12 +158,13 @@ func humanReadable(c Call, in Value) Value {
 
 func humanToBytes(c Call, in Value) Value {
 	p := c.Bind("default_unit?", "isbits?")
-	found := c.Env.Regexes().Compile(`([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*`, py.RegexFlags{}, py.Whole).Find(py.Text(in), 1)
+	size := py.Must(c.Env.Regexes().Compile(`([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*`, re.Whole))
+	found := py.Must(size.Find(py.Text(in)))
 	if found == nil {
 		py.Fail("human_to_bytes() can't interpret the following string: %s", in)
 	}
-	digits, _ := found[0].Group(1)
-	unit, written := found[0].Group(2)
+	digits, _ := found.Group(1)
+	unit, written := found.Group(2)
 	if !written {
 		unit = py.StringOr(py.Given(p[0]), "B")
 	}

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 	"shevek/vault"
@@ -16,10 +17,10 @@ import (
 
 func pathFilters() map[string]function {
 	return map[string]function{
-		"basename":     onPath(func(p string) string { _, name := py.SplitPath(p); return name }),
-		"dirname":      onPath(func(p string) string { dir, _ := py.SplitPath(p); return dir }),
-		"normpath":     onPath(normalPath),
-		"realpath":     onPath(func(p string) string { return realPath(py.JoinPath(py.Must(os.Getwd()), p), 0) }),
+		"basename":     onPath(ospath.Base),
+		"dirname":      onPath(ospath.Dir),
+		"normpath":     onPath(ospath.Normalize),
+		"realpath":     onPath(func(p string) string { return realPath(ospath.Join(py.Must(os.Getwd()), p), 0) }),
 		"win_basename": onPath(func(p string) string { return p[windowsName(p):] }),
 		"win_dirname":  onPath(windowsDir),
 		"win_splitdrive": plain(func(in Value) Value {
@@ -43,13 +44,6 @@ func onPath(convert func(string) string) function {
 	return plain(func(in Value) Value { return py.Str(convert(py.AsString(in))) })
 }
 
-func normalPath(p string) string {
-	if strings.HasPrefix(p, "//") && !strings.HasPrefix(p, "///") {
-		return "/" + path.Clean(p)
-	}
-	return path.Clean(p)
-}
-
 // realPath follows the links in an absolute path, as far as it exists.
 func realPath(p string, links int) string {
 	const maxLinks = 40
@@ -57,7 +51,7 @@ func realPath(p string, links int) string {
 	for part := range strings.SplitSeq(p, "/") {
 		next := path.Join(resolved, part)
 		if target, err := os.Readlink(next); err == nil && links < maxLinks {
-			next = realPath(py.JoinPath(resolved, target), links+1)
+			next = realPath(ospath.Join(resolved, target), links+1)
 		}
 		resolved = next
 	}
@@ -91,10 +85,8 @@ func windowsDir(p string) string {
 }
 
 func splitExtension(in Value) Value {
-	p := py.AsString(in)
-	_, name := path.Split(p)
-	extension := path.Ext(strings.TrimLeft(name, "."))
-	return py.Tuple(py.Str(strings.TrimSuffix(p, extension)), py.Str(extension))
+	root, extension := ospath.SplitExt(py.AsString(in))
+	return py.Tuple(py.Str(root), py.Str(extension))
 }
 
 func pathJoin(in Value) Value {
@@ -104,7 +96,7 @@ func pathJoin(in Value) Value {
 	if !py.IsSequence(in) || py.Len(in) == 0 {
 		py.Fail("path_join expects a string or a sequence that is not empty, got %s instead.", in.Type())
 	}
-	return py.Str(py.JoinPath("", py.Map(py.Items(in), py.AsString)...))
+	return py.Str(ospath.Join("", py.Map(py.Items(in), py.AsString)...))
 }
 
 func pathParts(p string) []string {
@@ -143,16 +135,7 @@ func relativePath(c Call, in Value) Value {
 
 func expandVariables(c Call, in Value) Value {
 	c.Bind()
-	parts := c.Env.Regexes().Compile(`(?as)\$(?:(\w+)|\{([^}]*)\}|\{.*)|.`, py.RegexFlags{}, py.Anywhere).Find(py.AsString(in), 0)
-	return py.Str(strings.Join(py.Map(parts, func(m py.Match) string {
-		whole, _ := m.Group(0)
-		bare, _ := m.Group(1)
-		braced, _ := m.Group(2)
-		if text, ok := python.LookupEnv(c.Env.Environ(), bare+braced); ok && bare+braced != "" {
-			return text
-		}
-		return whole
-	}), ""))
+	return py.Str(ospath.ExpandVars(py.AsString(in), python.Environ(c.Env.Environ()).Lookup))
 }
 
 func pathTests() map[string]function {

@@ -3,6 +3,8 @@ package filter
 import (
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -16,14 +18,20 @@ func regexFilters() map[string]function {
 	}
 }
 
-func (c Call) regex(pattern, ignoreCase, multiline Value, anchoring py.Anchoring) *py.Regex {
-	flags := py.RegexFlags{IgnoreCase: py.Flag(ignoreCase, false), Multiline: py.Flag(multiline, false)}
-	return c.Env.Regexes().Compile(py.StringOr(pattern, ""), flags, anchoring)
+func (c Call) regex(pattern, ignoreCase, multiline Value, flags re.Flags) *re.Regexp {
+	if py.Flag(ignoreCase, false) {
+		flags |= re.IgnoreCase
+	}
+	if py.Flag(multiline, false) {
+		flags |= re.Multiline
+	}
+	return py.Must(c.Env.Regexes().Compile(py.StringOr(pattern, ""), flags))
 }
 
 func regexReplace(c Call, in Value) Value {
 	p := c.Bind("pattern?", "replacement?", "ignorecase?", "multiline?", "count?", "mandatory_count?")
-	text, count := c.regex(p[0], p[2], p[3], py.Anywhere).Substitute(py.Decoded(in), py.StringOr(p[1], ""), py.IntOr(p[4], 0))
+	text, count, err := c.regex(p[0], p[2], p[3], 0).Substitute(py.Decoded(in), py.StringOr(p[1], ""), py.IntOr(p[4], 0))
+	py.Check(err)
 	if py.Flag(p[5], false) && !py.Equal(p[5], py.Int(count)) {
 		py.Fail("%s should match %s times, but matches %d times in %s", p[0], p[5], count, in)
 	}
@@ -34,7 +42,7 @@ func regexSearch(c Call, in Value) Value {
 	if len(c.Positional) == 0 {
 		c.Positional = []Value{py.Or(c.Take("regex"), py.None())}
 	}
-	regex := c.regex(c.Positional[0], c.Take("ignorecase"), c.Take("multiline"), py.Anywhere)
+	regex := c.regex(c.Positional[0], c.Take("ignorecase"), c.Take("multiline"), 0)
 	names := py.Map(c.Positional[1:], func(v Value) string {
 		reference := py.AsString(v)
 		if name, ok := strings.CutPrefix(reference, `\g<`); ok && strings.Contains(name, ">") {
@@ -46,9 +54,9 @@ func regexSearch(c Call, in Value) Value {
 		}
 		return digits
 	})
-	found := regex.Find(py.Decoded(in), 1)
+	found := py.Must(regex.Find(py.Decoded(in)))
 	group := func(name string) Value {
-		if text, matched := found[0].Group(regex.GroupNumber(name)); matched {
+		if text, matched := found.Group(py.Must(regex.GroupNumber(name))); matched {
 			return py.Str(text)
 		}
 		return py.None()
@@ -64,10 +72,10 @@ func regexSearch(c Call, in Value) Value {
 
 func regexFindAll(c Call, in Value) Value {
 	p := c.Bind("regex", "multiline?", "ignorecase?")
-	regex := c.regex(p[0], p[2], p[1], py.Anywhere)
-	return py.List(py.Map(regex.Find(py.Decoded(in), 0), func(m py.Match) Value {
+	regex := c.regex(p[0], p[2], p[1], 0)
+	return py.List(py.Map(py.Must(regex.FindAll(py.Decoded(in), 0)), func(m re.Match) Value {
 		groups := &value.List{Tuple: true}
-		for n := min(regex.Groups, 1); n <= regex.Groups; n++ {
+		for n := min(regex.Groups(), 1); n <= regex.Groups(); n++ {
 			text, _ := m.Group(n)
 			groups.Items = append(groups.Items, py.Str(text))
 		}
@@ -82,7 +90,7 @@ func regexEscape(c Call, in Value) Value {
 	kind := py.StringOr(c.Bind("re_type?")[0], "python")
 	special, ok := map[string]string{"python": "()[]{}?*+-|^$\\.&~# \t\n\r\v\f", "posix_basic": `[].^$*\`}[kind]
 	if !ok {
-		py.Fail("Invalid or unimplemented regex type (%s)", py.Data(kind))
+		py.Fail("Invalid or unimplemented regex type (%s)", python.Data(kind))
 	}
 	return py.Str(strings.Join(py.Map(py.Chars(py.Decoded(in)), func(char string) string {
 		if strings.Contains(special, char) {

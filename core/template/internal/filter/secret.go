@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"shevek/core/python"
 	"shevek/core/secret"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -13,7 +14,7 @@ func secretFilters() map[string]function {
 func registerSecret(c Call, in Value) Value {
 	action := py.StringOr(c.Bind("validation_action?")[0], "error")
 	if action != "error" && action != "warn" && action != "ignore" {
-		py.Fail("validation_action must be error, warn or ignore, not %s", py.Data(action))
+		py.Fail("validation_action must be error, warn or ignore, not %s", python.Data(action))
 	}
 	fault := "Secret must be a string"
 	if py.IsString(in) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -182,15 +183,15 @@ func asyncState(name string) function {
 }
 
 func textTests() map[string]function {
-	matching := func(anchoring py.Anchoring) function {
+	matching := func(anchoring re.Flags) function {
 		return func(c Call, in Value) Value {
 			p := c.Bind("pattern?", "ignorecase?", "multiline?")
-			return py.Bool(c.regex(p[0], p[1], p[2], anchoring).Matches(py.Decoded(in)))
+			return py.Bool(py.Must(c.regex(p[0], p[1], p[2], anchoring).Matches(py.Decoded(in))))
 		}
 	}
 	return map[string]function{
-		"match":                   matching(py.AtStart),
-		"search":                  matching(py.Anywhere),
+		"match":                   matching(re.AtStart),
+		"search":                  matching(0),
 		"regex":                   regexTest,
 		"version version_compare": versionTest,
 		"uri":                     func(c Call, in Value) Value { return py.Bool(isURI(in, c.Bind("schemes?")[0])) },
@@ -207,11 +208,11 @@ func textTests() map[string]function {
 
 func regexTest(c Call, in Value) Value {
 	p := c.Bind("pattern?", "ignorecase?", "multiline?", "match_type?")
-	anchoring, ok := map[string]py.Anchoring{"search": py.Anywhere, "match": py.AtStart, "fullmatch": py.Whole}[py.StringOr(p[3], "search")]
+	anchoring, ok := map[string]re.Flags{"search": 0, "match": re.AtStart, "fullmatch": re.Whole}[py.StringOr(p[3], "search")]
 	if !ok {
 		py.Fail("Invalid match_type specified. Expected one of: search, match, fullmatch.")
 	}
-	return py.Bool(c.regex(p[0], p[1], p[2], anchoring).Matches(py.Decoded(in)))
+	return py.Bool(py.Must(c.regex(p[0], p[1], p[2], anchoring).Matches(py.Decoded(in))))
 }
 
 func isURI(in, schemes Value) bool {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/python/codecs"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -46,7 +47,7 @@ func urlDecode(in Value) Value {
 		}
 		out = append(out, c)
 	}
-	return py.Str(py.Decode(string(out), "utf-8", "replace"))
+	return py.Str(py.Must(codecs.Decode(string(out), "utf-8", "replace")))
 }
 
 // url is the result of Python's urlsplit.

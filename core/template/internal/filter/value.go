@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -45,7 +46,7 @@ func mandatory(c Call, in Value) Value {
 	switch {
 	case !undefined(in):
 	case message != nil:
-		py.Fail("%s", py.Data(py.Text(message)))
+		py.Fail("%s", python.Data(py.Text(message)))
 	case in.(*py.Marker).Name != "":
 		py.Fail("Mandatory variable '%s' not defined.", in.(*py.Marker).Name)
 	default:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -52,7 +53,7 @@ func versionTest(c Call, in Value) Value {
 func versionText(v Value) string {
 	defer func() {
 		if m := py.Recovered(recover()); m != nil {
-			py.Fail("Version comparison failed: %s", py.Data(m.Message(false)))
+			py.Fail("Version comparison failed: %s", python.Data(m.Message(false)))
 		}
 	}()
 	return py.Decoded(v)

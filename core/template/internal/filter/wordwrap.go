@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 )
 
@@ -17,9 +18,9 @@ func wordwrap(c Call, in Value) Value {
 		splitter = `[\t-\r ]+|(?<=` + beforeDash + `)-{2,}(?=\w)|[^\t-\r ]+?(?:-(?:(?<=` + letter + `{2}-)|(?<=` +
 			letter + `-` + letter + `-))(?=` + letter + `-?` + letter + `)|(?=[\t-\r ]|\Z)|(?<=` + beforeDash + `)(?=-{2,}\w))`
 	}
-	words := c.Env.Regexes().Compile(splitter, py.RegexFlags{}, py.Anywhere)
+	words := py.Must(c.Env.Regexes().Compile(splitter, 0))
 	return py.Str(py.Join(py.Map(py.SplitLines(py.AsString(in), false), func(line string) string {
-		return py.Join(w.wrap(py.Map(words.Find(line, 0), func(m py.Match) []rune {
+		return py.Join(w.wrap(py.Map(py.Must(words.FindAll(line, 0)), func(m re.Match) []rune {
 			word, _ := m.Group(0)
 			return []rune(word)
 		})), newline)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
@@ -56,7 +57,7 @@ func template(c Call) []Value {
 func fileGlob(c Call) (found []Value) {
 	for _, term := range c.Positional {
 		var dirs []string
-		dir, pattern := py.SplitPath(py.AsString(term))
+		dir, pattern := ospath.Split(py.AsString(term))
 		if dir != "" {
 			path, _ := c.find("files", dir)
 			if path == "" {
@@ -66,11 +67,11 @@ func fileGlob(c Call) (found []Value) {
 			dirs = []string{path}
 		} else {
 			for _, root := range c.Env.Paths().Search {
-				dirs = append(dirs, py.JoinPath(root, "files"), root)
+				dirs = append(dirs, ospath.Join(root, "files"), root)
 			}
 		}
 		for _, dir := range dirs {
-			if matches := py.GlobFiles(py.JoinPath(dir, pattern)); len(matches) > 0 {
+			if matches := py.GlobFiles(ospath.Join(dir, pattern)); len(matches) > 0 {
 				found = append(found, value.Strs(matches).Items...)
 				break
 			}
@@ -146,7 +147,7 @@ func (s *candidateSearch) add(terms []Value, depth int) {
 		}
 		for _, dir := range dirs {
 			for _, name := range files {
-				s.names = append(s.names, py.JoinPath(dir, name))
+				s.names = append(s.names, ospath.Join(dir, name))
 			}
 		}
 	}

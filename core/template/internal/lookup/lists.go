@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python"
+	"shevek/core/python/re"
 	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -125,14 +127,14 @@ func takeChildren(parent Value, path []string, skipMissing bool) (*value.Map, []
 	case skipMissing && (found == nil || len(path) > 1 && !py.IsMap(found)):
 		return nil, nil
 	case found == nil:
-		py.Fail("could not find '%s' key in iterated item %s", py.Data(path[0]), parent)
+		py.Fail("could not find '%s' key in iterated item %s", python.Data(path[0]), parent)
 	case len(path) > 1 && !py.IsMap(found):
-		py.Fail("the key %s should point to a dictionary, got %s", py.Data(path[0]), found)
+		py.Fail("the key %s should point to a dictionary, got %s", python.Data(path[0]), found)
 	case len(path) > 1:
 		inner, children := takeChildren(found, path[1:], skipMissing)
 		return rest.Set(path[0], inner), children
 	case found.Type() != "list":
-		py.Fail("the key %s should point to a list, got %s", py.Data(path[0]), found)
+		py.Fail("the key %s should point to a list, got %s", python.Data(path[0]), found)
 	}
 	rest.Delete(path[0])
 	return rest, py.Items(found)
@@ -143,12 +145,12 @@ func sequence(c Call) (found []Value) {
 		c.Positional = []Value{py.Str("")}
 	}
 	const number = `(0?x?[0-9a-f]+)`
-	shorthand := c.Env.Regexes().Compile(`(?:`+number+`-)?`+number+`(?:/`+number+`)?(?::(.+))?`, py.RegexFlags{IgnoreCase: true}, py.Whole)
+	shorthand := py.Must(c.Env.Regexes().Compile(`(?:`+number+`-)?`+number+`(?:/`+number+`)?(?::(.+))?`, re.IgnoreCase|re.Whole))
 	for _, term := range c.Positional {
 		o := c.options()
-		if match := shorthand.Find(py.AsString(term), 1); match != nil {
+		if match := py.Must(shorthand.Find(py.AsString(term))); match != nil {
 			for i, name := range [...]string{"start", "end", "stride", "format"} {
-				if text, given := match[0].Group(i + 1); given {
+				if text, given := match.Group(i + 1); given {
 					o.Set(name, py.Str(text))
 				}
 			}
@@ -184,7 +186,7 @@ func sequenceRange(o options) py.Range {
 	case stride < 0 && end > start:
 		py.Fail("to count forward don't make stride negative")
 	case strings.Count(o.text("format", "%d"), "%") != 1:
-		py.Fail("bad formatting string: %s", py.Data(o.text("format", "")))
+		py.Fail("bad formatting string: %s", python.Data(o.text("format", "")))
 	}
 	return py.Range{Start: start, Stop: end + cmp.Compare(stride, 0), Step: stride}
 }

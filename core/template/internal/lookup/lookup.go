@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"shevek/core/confine"
+	"shevek/core/python"
+	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
@@ -25,7 +27,7 @@ type Env interface {
 	Context() context.Context
 	Paths() Paths
 	Environ() []string
-	Regexes() *py.Regexes
+	Regexes() *re.Cache
 	Shared() *Shared
 	// Guard is nil unless nothing may be changed.
 	Guard() *confine.Guard
@@ -87,7 +89,7 @@ func Find(name string) Plugin {
 	short := value.PluginName(name)
 	run := table()[short]
 	if run == nil {
-		m := py.Failure("The lookup plugin '%s' was not found.", py.Data(name))
+		m := py.Failure("The lookup plugin '%s' was not found.", python.Data(name))
 		m.Remedy = value.DidYouMean(short, Names())
 		panic(m)
 	}

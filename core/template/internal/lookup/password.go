@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"shevek/core/atomicfile"
+	"shevek/core/python"
+	"shevek/core/python/ospath"
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
 	"shevek/vault"
@@ -24,7 +26,7 @@ func password(c Call) []Value {
 				py.Fail("Unrecognized value after key=value parameters given to password lookup")
 			}
 		}
-		stored := c.storedPassword(py.JoinPath(c.Env.Paths().Base, py.ExpandUser(name, c.Env.Environ())), o)
+		stored := c.storedPassword(ospath.Join(c.Env.Paths().Base, py.ExpandUser(name, c.Env.Environ())), o)
 		c.Env.AddSecret(py.Str(stored.plain))
 		if scheme := o.text("encrypt", ""); scheme != "" {
 			return py.Str(crypt.Hash(stored.plain, crypt.Settings{Scheme: scheme, Salt: stored.salt, Ident: stored.ident}))
@@ -92,7 +94,7 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 	switch {
 	case exists && p == before || path == os.DevNull:
 	case isVaulted(path):
-		py.Fail("%s is vaulted, and lacks the salt or ident that encrypt needs. Add ' salt=SALT' after the password with 'vault edit'", py.Data(path))
+		py.Fail("%s is vaulted, and lacks the salt or ident that encrypt needs. Add ' salt=SALT' after the password with 'vault edit'", python.Data(path))
 	case held:
 		if shared.unwritten == nil {
 			shared.unwritten = map[string]string{}

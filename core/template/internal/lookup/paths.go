@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/python/ospath"
 	"shevek/core/template/internal/py"
 )
 
@@ -54,9 +55,9 @@ func candidates(dirs []string, subdir, name string, inRole bool) (paths []string
 			dir = absolute
 		}
 		if parent := filepath.Dir(dir); inRole && filepath.Base(parent) == "tasks" {
-			paths = append(paths, py.JoinPath(filepath.Dir(parent), subdir, name), py.JoinPath(parent, name))
+			paths = append(paths, ospath.Join(filepath.Dir(parent), subdir, name), ospath.Join(parent, name))
 		}
-		paths = append(paths, py.JoinPath(dir, subdir, name), py.JoinPath(dir, name))
+		paths = append(paths, ospath.Join(dir, subdir, name), ospath.Join(dir, name))
 	}
 	return paths
 }

@@ -47,9 +47,9 @@ func identifier(term Value) string {
 func variableNames(c Call) (found []Value) {
 	names := c.Env.VariableNames()
 	for _, term := range c.Positional {
-		pattern := c.Env.Regexes().Compile(identifier(term), py.RegexFlags{}, py.Anywhere)
+		pattern := py.Must(c.Env.Regexes().Compile(identifier(term), 0))
 		for _, name := range names {
-			if pattern.Matches(name) {
+			if py.Must(pattern.Matches(name)) {
 				found = append(found, py.Str(name))
 			}
 		}

@@ -81,7 +81,7 @@ func (c Call) download(address string, o options) string {
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		py.Fail("Received HTTP error for %s : HTTP Error %d: %s", py.Data(request.URL.Redacted()), response.StatusCode, http.StatusText(response.StatusCode))
+		py.Fail("Received HTTP error for %s : HTTP Error %d: %s", python.Data(request.URL.Redacted()), response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	body := py.Must(io.ReadAll(io.LimitReader(response.Body, py.MaxText+1)))
 	py.CheckText(len(body))

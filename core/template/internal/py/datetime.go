@@ -1,12 +1,14 @@
 package py
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
 	"strings"
 	"time"
 
+	"shevek/core/python/timefmt"
 	"shevek/core/value"
 )
 
@@ -245,4 +247,29 @@ func isoFormat(d value.Date, sep, timespec string) string {
 		layout += "-07:00"
 	}
 	return d.Time.Format(time.DateOnly) + sep + d.Time.Format(layout)
+}
+
+// FormatTimestamp is Python's time.strftime of a number of seconds, or if that is nil of now.
+func FormatTimestamp(format string, seconds Value, utc bool) string {
+	t := time.Now()
+	if seconds != nil {
+		t = FromTimestamp(math.Floor(ToFloat(seconds)))
+	}
+	if utc {
+		t = t.In(time.FixedZone("GMT", 0))
+	}
+	format = strings.NewReplacer("%%", "%%", "%f", "%%f", "%:", "%%:").Replace(format) // these are datetime's own
+	return Strftime(value.Date{Time: t, HasTime: true, HasZone: true}, format)
+}
+
+// Strftime is Python's datetime.strftime.
+func Strftime(d value.Date, format string) string {
+	return Must(timefmt.Strftime(d.Time, d.HasZone, format))
+}
+
+// Strptime is Python's datetime.strptime.
+func Strptime(text, format string) value.Date {
+	f := Must(timefmt.Strptime(text, format, time.Local))
+	t := makeTime([7]int{f.Year, int(f.Month), f.Day, f.Hour, f.Minute, f.Second, f.Microsecond}, cmp.Or(f.Zone, time.UTC))
+	return value.Date{Time: t, HasTime: true, HasZone: f.Zone != nil}
 }

@@ -1,5 +1,5 @@
 // Package py gives values the behaviour that they have in Python: operators,
-// attributes, methods, formatting, regular expressions and random numbers.
+// attributes, methods, formatting and random numbers.
 //
 // A fault ends evaluation by panicking with a *Marker, through Fail or Trip.
 // Package template turns those panics, and no others, into errors.
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"shevek/core/python"
 	"shevek/core/value"
 )
 
@@ -19,8 +20,8 @@ type Value = value.Value
 
 // Limits on what one template may build.
 const (
-	MaxItems   = 10_000_000 // in a list made by range, repetition or a combinatoric filter
-	MaxText    = 256 << 20  // bytes in a string
+	MaxItems   = 10_000_000     // in a list made by range, repetition or a combinatoric filter
+	MaxText    = python.MaxText // bytes in a string
 	MaxIntBits = 1 << 20
 	MaxDepth   = 500 // of nested data
 )
@@ -70,7 +71,7 @@ func (m *Marker) Message(hide bool) string {
 		switch arg := arg.(type) {
 		case Value:
 			args[i] = describe(arg)
-		case Data:
+		case python.Data, python.Quoted:
 		case error:
 			var p *value.Problem
 			if errors.As(arg, &p) {
@@ -95,11 +96,8 @@ func describe(v Value) (text string) {
 	return Repr(v)
 }
 
-// Data is text of the user's that a message shows without quotes.
-type Data string
-
 // Failure returns the marker of an error. Among args, a Value is shown by its repr;
-// it, Data and errors are hidden when a secret was in use.
+// it, python.Data and errors are hidden when a secret was in use.
 func Failure(format string, args ...any) *Marker { return &Marker{format: format, args: args} }
 
 // Undefined returns an undefined value whose use gives the message.
@@ -117,6 +115,9 @@ func Exceeded(format string, args ...any) {
 
 // FailureOf returns the marker of err.
 func FailureOf(err error) *Marker {
+	if e, ok := errors.AsType[*python.Error](err); ok {
+		return &Marker{Fatal: e.Limit, format: e.Format, args: e.Args}
+	}
 	m := Failure("%v", err)
 	m.Cause = err
 	if p := (*value.Problem)(nil); errors.As(err, &p) {
@@ -186,11 +187,7 @@ func CheckItems(n int) {
 }
 
 // CheckText enforces MaxText.
-func CheckText(n int) {
-	if n > MaxText || n < 0 {
-		Exceeded("a string would be longer than %d MiB, which is the limit", MaxText>>20)
-	}
-}
+func CheckText(n int) { Check(python.CheckLength(n)) }
 
 // CheckDepth enforces MaxDepth.
 func CheckDepth(depth int) {

@@ -6,30 +6,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"shevek/core/python"
+	"shevek/core/python/codecs"
 	"shevek/core/value"
 )
 
-type scanner struct{ rest string }
-
-// accept takes the next byte if it is in set, and otherwise returns 0.
-func (s *scanner) accept(set string) byte {
-	if s.rest == "" || strings.IndexByte(set, s.rest[0]) < 0 {
-		return 0
-	}
-	c := s.rest[0]
-	s.rest = s.rest[1:]
-	return c
-}
-
-func (s *scanner) run(set string) string {
-	all := s.rest
-	s.rest = strings.TrimLeft(all, set)
-	return all[:len(all)-len(s.rest)]
-}
-
-// number takes digits, and returns -1 if there are none.
-func (s *scanner) number() int {
-	digits := s.run("0123456789")
+// scanNumber takes digits, and returns -1 if there are none.
+func scanNumber(s *python.Scanner) int {
+	digits := s.Run("0123456789")
 	if digits == "" {
 		return -1
 	}
@@ -155,14 +139,14 @@ func (s spec) number(negative bool, prefix, digits, tail string, every int) stri
 
 func parseSpec(text string, numeric bool) spec {
 	var s spec
-	in := scanner{text}
+	in := python.Scanner{Rest: text}
 	if _, size := utf8.DecodeRuneInString(text); len(text) > size && strings.IndexByte("<>^=", text[size]) >= 0 {
-		s.fill, in.rest = text[:size], text[size:]
+		s.fill, in.Rest = text[:size], text[size:]
 	}
-	s.align, s.sign, s.alternate = in.accept("<>^="), in.accept("+- "), in.accept("#") != 0
+	s.align, s.sign, s.alternate = in.Accept("<>^="), in.Accept("+- "), in.Accept("#") != 0
 	if s.fill == "" {
 		s.fill = " "
-		if in.accept("0") != 0 {
+		if in.Accept("0") != 0 {
 			s.fill = "0"
 		}
 	}
@@ -175,13 +159,13 @@ func parseSpec(text string, numeric bool) spec {
 	default:
 		s.align = '>'
 	}
-	s.width, s.grouping, s.precision = in.number(), in.accept(",_"), -1
-	if in.accept(".") != 0 {
-		if s.precision = in.number(); s.precision < 0 {
+	s.width, s.grouping, s.precision = scanNumber(&in), in.Accept(",_"), -1
+	if in.Accept(".") != 0 {
+		if s.precision = scanNumber(&in); s.precision < 0 {
 			Fail("Format specifier missing precision")
 		}
 	}
-	if s.verb = in.accept("sbcdoxXneEfFgG%"); in.rest != "" {
+	if s.verb = in.Accept("sbcdoxXneEfFgG%"); in.Rest != "" {
 		Fail("Invalid format specifier %s", Str(text))
 	}
 	return s
@@ -221,7 +205,7 @@ func convertField(v Value, conversion byte) string {
 	case 'r':
 		return Repr(v)
 	case 'a':
-		return escapeASCII(Repr(v))
+		return codecs.EscapeASCII(Repr(v))
 	}
 	Fail("Unknown conversion specifier %c", conversion)
 	return ""

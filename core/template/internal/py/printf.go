@@ -3,6 +3,7 @@ package py
 import (
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/value"
 )
 
@@ -10,26 +11,26 @@ import (
 func Printf(format string, operand Value) string { return printf(format, operand, false) }
 
 type printer struct {
-	scanner
+	python.Scanner
 	operand Value
 	args    []Value
 	escape  bool
 }
 
 func printf(format string, operand Value, escape bool) string {
-	p := printer{scanner: scanner{format}, operand: operand, args: []Value{operand}, escape: escape}
+	p := printer{Scanner: python.Scanner{Rest: format}, operand: operand, args: []Value{operand}, escape: escape}
 	isTuple := IsList(operand) && operand.Type() != "list"
 	if isTuple {
 		p.args = Elements(operand)
 	}
 	var b strings.Builder
 	for {
-		before, after, found := strings.Cut(p.rest, "%")
+		before, after, found := strings.Cut(p.Rest, "%")
 		b.WriteString(before)
-		if p.rest = after; !found {
+		if p.Rest = after; !found {
 			break
 		}
-		if p.accept("%") != 0 {
+		if p.Accept("%") != 0 {
 			b.WriteByte('%')
 		} else {
 			b.WriteString(p.directive())
@@ -53,33 +54,33 @@ func (p *printer) next() Value {
 }
 
 func (p *printer) size() int {
-	if p.accept("*") != 0 {
+	if p.Accept("*") != 0 {
 		return AsInt(p.next())
 	}
-	return max(p.number(), 0)
+	return max(scanNumber(&p.Scanner), 0)
 }
 
 func (p *printer) directive() string {
-	if p.accept("(") != 0 {
-		key, rest, closed := strings.Cut(p.rest, ")")
+	if p.Accept("(") != 0 {
+		key, rest, closed := strings.Cut(p.Rest, ")")
 		if !IsMap(Trip(p.operand)) || !closed {
 			Fail("format requires a mapping and a whole key")
 		}
-		p.rest, p.args = rest, []Value{Index(p.operand, Str(key))}
+		p.Rest, p.args = rest, []Value{Index(p.operand, Str(key))}
 	}
 	s := spec{fill: " ", align: '>', precision: -1}
-	flags := p.run("-+ #0")
+	flags := p.Run("-+ #0")
 	if s.width = p.size(); s.width < 0 || strings.Contains(flags, "-") {
 		s.width, s.align = max(s.width, -s.width), '<'
 	}
-	if p.accept(".") != 0 {
+	if p.Accept(".") != 0 {
 		s.precision = max(p.size(), 0)
 	}
-	p.accept("hlL")
-	if p.rest == "" {
+	p.Accept("hlL")
+	if p.Rest == "" {
 		Fail("incomplete format")
 	}
-	s.verb, p.rest = p.rest[0], p.rest[1:]
+	s.verb, p.Rest = p.Rest[0], p.Rest[1:]
 	v := p.next()
 	if strings.IndexByte("srac", s.verb) >= 0 {
 		return p.text(s, v)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/cases"
 
+	"shevek/core/python/codecs"
 	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
 )
@@ -47,7 +48,7 @@ func bytesMethod(self value.Bytes, name string) func(Args) Value {
 	case "decode":
 		return func(a Args) Value {
 			p := a.Bind("encoding?", "errors?")
-			return Str(Decode(string(self), StringOr(p[0], "utf-8"), StringOr(p[1], "strict")))
+			return Str(Must(codecs.Decode(string(self), StringOr(p[0], "utf-8"), StringOr(p[1], "strict"))))
 		}
 	case "hex":
 		return constant(func() Value { return Str(hex.EncodeToString([]byte(self))) })
@@ -277,7 +278,7 @@ func buildMethod(s string, a Args) Value {
 		return Str(Format(s, nil, a.Unnamed("mapping")[0]))
 	case "encode":
 		p := a.Bind("encoding?", "errors?")
-		return value.Bytes(Encode(s, StringOr(p[0], "utf-8"), StringOr(p[1], "strict")))
+		return value.Bytes(Must(codecs.Encode(s, StringOr(p[0], "utf-8"), StringOr(p[1], "strict"))))
 	case "maketrans":
 		return translationTable(a.Unnamed("x", "y?", "z?"))
 	}

@@ -1,4 +1,6 @@
-package py
+// Package codecs turns text into bytes and back, by Python's names for encodings and for
+// the ways to handle an error.
+package codecs
 
 import (
 	"fmt"
@@ -9,17 +11,19 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"shevek/core/python"
 )
 
 // codec returns nil for UTF-8 and ASCII, with the highest character of the encoding.
-func codec(name string) (enc encoding.Encoding, highest rune) {
+func codec(name string) (enc encoding.Encoding, highest rune, err error) {
 	switch strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name)) {
 	case "utf8":
-		return nil, utf8.MaxRune
+		return nil, utf8.MaxRune, nil
 	case "ascii", "usascii":
-		return nil, utf8.RuneSelf - 1
+		return nil, utf8.RuneSelf - 1, nil
 	case "latin1", "iso88591":
-		return charmap.ISO8859_1, 0xff
+		return charmap.ISO8859_1, 0xff, nil
 	case "iso885915", "latin9":
 		enc = charmap.ISO8859_15
 	case "cp1252", "windows1252":
@@ -39,46 +43,53 @@ func codec(name string) (enc encoding.Encoding, highest rune) {
 	case "utf32be":
 		enc = utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
 	default:
-		Fail("unknown encoding: %s", Data(name))
+		return nil, 0, python.Errorf("unknown encoding: %s", python.Data(name))
 	}
-	return enc, utf8.MaxRune
+	return enc, utf8.MaxRune, nil
 }
 
 // Encode is Python's str.encode.
-func Encode(s, name, errors string) string {
-	enc, highest := codec(name)
+func Encode(s, name, errors string) (string, error) {
+	enc, highest, err := codec(name)
+	if err != nil {
+		return "", err
+	}
 	if highest < utf8.MaxRune {
-		s = strings.Join(Map([]rune(s), func(r rune) string {
+		var b strings.Builder
+		for _, r := range s {
 			switch {
 			case r <= highest:
-				return string(r)
+				b.WriteRune(r)
 			case errors == "replace":
-				return "?"
+				b.WriteByte('?')
 			case errors == "xmlcharrefreplace":
-				return fmt.Sprintf("&#%d;", r)
+				fmt.Fprintf(&b, "&#%d;", r)
 			case errors == "backslashreplace":
-				return escapeASCII(string(r))
+				b.WriteString(EscapeASCII(string(r)))
 			case errors != "ignore":
-				Fail("'%s' codec can't encode character %s", name, Str(string(r)))
+				return "", python.Errorf("'%s' codec can't encode character %s", name, python.Quoted(r))
 			}
-			return ""
-		}), "")
+		}
+		s = b.String()
 	}
 	if enc == nil {
-		return s
+		return s, nil
 	}
-	return Must(enc.NewEncoder().String(s))
+	return enc.NewEncoder().String(s)
 }
 
 // Decode is Python's bytes.decode.
-func Decode(data, name, errors string) string {
-	enc, highest := codec(name)
+func Decode(data, name, errors string) (string, error) {
+	enc, highest, err := codec(name)
+	if err != nil {
+		return "", err
+	}
 	if enc != nil {
-		text := Must(enc.NewDecoder().String(data))
+		text, err := enc.NewDecoder().String(data)
 		if errors != "replace" && strings.ContainsRune(text, utf8.RuneError) {
-			Fail("'%s' codec can't decode the data", name)
+			return "", python.Errorf("'%s' codec can't decode the data", name)
 		}
-		return text
+		return text, err
 	}
 	var b strings.Builder
 	for data != "" {
@@ -93,24 +104,27 @@ func Decode(data, name, errors string) string {
 		case errors == "replace":
 			b.WriteRune(utf8.RuneError)
 		case errors != "ignore":
-			Fail("'%s' codec can't decode a byte in position %d", name, b.Len())
+			return "", python.Errorf("'%s' codec can't decode a byte in position %d", name, b.Len())
 		}
 		data = data[size:]
 	}
-	return b.String()
+	return b.String(), nil
 }
 
-// escapeASCII writes what is outside ASCII as Python's escapes.
-func escapeASCII(s string) string {
-	return strings.Join(Map([]rune(s), func(r rune) string {
+// EscapeASCII writes what is outside ASCII as Python's escapes.
+func EscapeASCII(s string) string {
+	var b strings.Builder
+	for _, r := range s {
 		switch {
 		case r < utf8.RuneSelf:
-			return string(r)
+			b.WriteRune(r)
 		case r <= 0xff:
-			return fmt.Sprintf(`\x%02x`, r)
+			fmt.Fprintf(&b, `\x%02x`, r)
 		case r <= 0xffff:
-			return fmt.Sprintf(`\u%04x`, r)
+			fmt.Fprintf(&b, `\u%04x`, r)
+		default:
+			fmt.Fprintf(&b, `\U%08x`, r)
 		}
-		return fmt.Sprintf(`\U%08x`, r)
-	}), "")
+	}
+	return b.String()
 }

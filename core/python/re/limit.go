@@ -1,14 +1,13 @@
-// Package pattern runs regular expressions under a limit that counts their work, so that a
-// search gives the same result on a busy machine as on an idle one.
-package pattern
+package re
 
 import (
-	"fmt"
 	"runtime"
 	"time"
 
 	"github.com/dlclark/regexp2"
 	"golang.org/x/sys/unix"
+
+	"shevek/core/python"
 )
 
 const (
@@ -19,24 +18,24 @@ const (
 	firstTry = 200 * time.Millisecond
 )
 
-// Pattern is a compiled expression in the syntax of regexp2. It is safe for concurrent use.
-type Pattern struct {
+// program is a compiled expression in the syntax of regexp2. It runs under a limit that counts
+// its work, so that a search gives the same result on a busy machine as on an idle one.
+type program struct {
 	re      *regexp2.Regexp
 	options regexp2.RegexOptions
 }
 
-// Compile parses an expression.
-func Compile(expression string, options regexp2.RegexOptions) (*Pattern, error) {
+func compileProgram(expression string, options regexp2.RegexOptions) (*program, error) {
 	re, err := regexp2.Compile(expression, options)
 	if err != nil {
 		return nil, err
 	}
 	re.MatchTimeout = firstTry
-	return &Pattern{re, options}, nil
+	return &program{re, options}, nil
 }
 
-// Find returns the first match in text from start on, or nil. Its only error is the limit.
-func (p *Pattern) Find(text []rune, start int) (*regexp2.Match, error) {
+// find returns the first match in text from start on, or nil. Its only error is the limit.
+func (p *program) find(text []rune, start int) (*regexp2.Match, error) {
 	if match, err := p.re.FindRunesMatchStartingAt(text, start); err == nil {
 		return match, nil
 	}
@@ -52,7 +51,7 @@ func (p *Pattern) Find(text []rune, start int) (*regexp2.Match, error) {
 			return match, nil
 		}
 		if threadTime()-before >= limit {
-			return nil, fmt.Errorf("a regular expression ran for more than %v of processor time, which is the limit", limit.Truncate(time.Second))
+			return nil, python.Limitf("a regular expression ran for more than %v of processor time, which is the limit", limit.Truncate(time.Second))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package pattern
+package re
 
 import (
 	"strings"
@@ -10,7 +10,7 @@ import (
 
 // A clock that has run out is what a busy machine looks like to a search.
 func TestASearchThatRunsOutOfClockTimeStillEnds(t *testing.T) {
-	p, err := Compile(`(\w+) (failed|refused)`, regexp2.None)
+	p, err := compileProgram(`(\w+) (failed|refused)`, regexp2.None)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -19,7 +19,7 @@ func TestASearchThatRunsOutOfClockTimeStillEnds(t *testing.T) {
 	if _, err := p.re.FindRunesMatch(text); err == nil {
 		t.Fatal("the first try did not run out")
 	}
-	if match, err := p.Find(text, 0); err != nil || match.String() != "it failed" {
+	if match, err := p.find(text, 0); err != nil || match.String() != "it failed" {
 		t.Errorf("got %v, %v", match, err)
 	}
 }
