@@ -3,13 +3,11 @@ module shevek
 go 1.26.8
 
 require (
-	github.com/bgentry/go-netrc v0.0.0-20140422174119-9fd32a8b3d3d
 	github.com/dlclark/regexp2 v1.12.0
 	github.com/flosch/pongo2/v6 v6.1.0
 	github.com/gliderlabs/ssh v0.3.8
 	github.com/go-crypt/x v0.4.17
 	github.com/google/uuid v1.6.0
-	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
 	github.com/moby/moby/api v1.57.1
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/pkg/sftp v1.13.12

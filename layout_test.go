@@ -44,6 +44,7 @@ func layer(dir string) int {
 		"core/template",
 		"core/config",
 		"core/confine",
+		"core/web",
 		"core/value",
 		"core/python",
 		"core/secret",
@@ -52,14 +53,19 @@ func layer(dir string) int {
 		"core/filecache",
 		"vault",
 		"examples",
-	}, func(top string) bool { return dir == top || strings.HasPrefix(dir, top+"/") })
+	}, func(top string) bool { return within(dir, top) })
 }
+
+// within reports whether a path is top, or below it.
+func within(path, top string) bool { return path == top || strings.HasPrefix(path, top+"/") }
 
 // forbidden gives the reason why the code in dir, tests aside, may not import a package.
 func forbidden(dir, imported string) string {
 	switch {
-	case dir == "core/module" && (imported == "os" || strings.HasPrefix(imported, "os/")):
+	case (within(dir, "core/module") || within(dir, "core/web")) && within(imported, "os"):
 		return "a module reaches its node only through system.System"
+	case within(dir, "core/module") && within(imported, "shevek/core/template"):
+		return "a module evaluates no template, and has Python's libraries in core/python"
 	case strings.HasPrefix(dir, "simnode") && imported == "os/exec":
 		return "a simulated node runs no real process"
 	case layer(dir) > 0 && strings.Contains(imported, "testcontainers"):

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"shevek/core/nss"
-	"shevek/core/value/origin"
+	"shevek/core/web/origin"
 )
 
 // Server is a Galaxy server, and the way to reach it. It is safe for concurrent use.

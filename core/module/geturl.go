@@ -16,6 +16,7 @@ import (
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/core/value/digest"
+	"shevek/core/web"
 )
 
 type getURLArgs struct {
@@ -60,10 +61,10 @@ func runGetURL(t *task, a getURLArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer reply.body.Close()
+	defer reply.Body.Close()
 	about := fields("url", a.URL, "dest", a.Dest, "elapsed", int(time.Since(start).Seconds()))
-	if reply.status == http.StatusNotModified {
-		res := Result{Data: about.Update(fields("msg", reply.msg, "status_code", reply.status))}
+	if reply.Status == http.StatusNotModified {
+		res := Result{Data: about.Update(fields("msg", reply.Msg, "status_code", reply.Status))}
 		if !request.unlessSince.IsZero() {
 			res.Changed, err = t.setAttrs(a.Dest, a.fileAttrs, nil)
 		}
@@ -73,20 +74,20 @@ func runGetURL(t *task, a getURLArgs) (Result, error) {
 		return Result{}, err
 	}
 	if isDir(old) {
-		g.Dest = ospath.Join(a.Dest, reply.fileName())
+		g.Dest = ospath.Join(a.Dest, reply.FileName())
 	}
 	g.data.Update(about).Set("dest", value.Str(g.Dest))
 	return g.keep(reply)
 }
 
-func refuseReply(reply *webReply, about *value.Map) error {
-	switch reply.status {
+func refuseReply(reply *web.Reply, about *value.Map) error {
+	switch reply.Status {
 	case 0, http.StatusOK:
 		return nil
 	case -1:
-		return failf("%s", reply.msg).withAll(about)
+		return failf("%s", reply.Msg).withAll(about)
 	}
-	return failf("Request failed").with("status_code", reply.status, "response", reply.msg).withAll(about)
+	return failf("Request failed").with("status_code", reply.Status, "response", reply.Msg).withAll(about)
 }
 
 func (g *getter) readChecksum() (err error) {
@@ -125,15 +126,15 @@ func (g *getter) lookUpChecksum(address string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer reply.body.Close()
+	defer reply.Body.Close()
 	if err := refuseReply(reply, fields("url", address, "dest", g.Dest, "elapsed", 0)); err != nil {
 		return "", err
 	}
-	list, err := io.ReadAll(reply.body)
+	list, err := io.ReadAll(reply.Body)
 	if all := strings.Fields(string(list)); len(all) == 1 || err != nil {
 		return firstOf(all), err
 	}
-	name := cmp.Or(urlFileName(g.URL), "index.html")
+	name := cmp.Or(web.URLFileName(g.URL), "index.html")
 	for _, line := range value.SplitLines(string(list)) {
 		if label, sum, tagged := strings.Cut(line, ") = "); tagged && strings.HasSuffix(label, " ("+name) {
 			return sum, nil
@@ -151,31 +152,31 @@ func (t *task) downloadFile(address string, validateCerts bool) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	defer reply.body.Close()
-	if !reply.succeeded() {
-		return "", failf("Failure downloading %s, %s", address, reply.msg)
+	defer reply.Body.Close()
+	if !reply.Succeeded() {
+		return "", failf("Failure downloading %s, %s", address, reply.Msg)
 	}
-	return t.receive(reply, reply.fileName(), io.Discard)
+	return t.receive(reply, reply.FileName(), io.Discard)
 }
 
 // receive puts the body of a reply in the scratch folder, and feeds it to sink.
-func (t *task) receive(reply *webReply, name string, sink io.Writer) (string, error) {
-	if reply.path != "" { // a shell cannot be read from while it is written to
+func (t *task) receive(reply *web.Reply, name string, sink io.Writer) (string, error) {
+	if reply.Path != "" { // a shell cannot be read from while it is written to
 		dir, err := t.scratch()
 		if err == nil {
-			_, err = io.Copy(sink, reply.body)
+			_, err = io.Copy(sink, reply.Body)
 		}
 		if err != nil {
 			return "", err
 		}
-		return ospath.Join(dir, name), t.writeScratch(system.Create{Path: ospath.Join(dir, name), From: reply.path, Private: true, Unsynced: true})
+		return ospath.Join(dir, name), t.writeScratch(system.Create{Path: ospath.Join(dir, name), From: reply.Path, Private: true, Unsynced: true})
 	}
-	staged, err := t.stage(name, func() (io.ReadCloser, error) { return io.NopCloser(io.TeeReader(reply.body, sink)), nil })
+	staged, err := t.stage(name, func() (io.ReadCloser, error) { return io.NopCloser(io.TeeReader(reply.Body, sink)), nil })
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the server hung up before it had sent the whole file")
 	}
 	if _, refused := errors.AsType[*failure](err); err != nil && !refused {
-		return "", failf("Failed to download %s: %s", reply.url, osErrorText(err))
+		return "", failf("Failed to download %s: %s", reply.URL, osErrorText(err))
 	}
 	return staged, err
 }
@@ -195,7 +196,7 @@ func (g *getter) useTmpDest() error {
 }
 
 // keep downloads, and installs the file if it is new and has the wanted checksum.
-func (g *getter) keep(reply *webReply) (Result, error) {
+func (g *getter) keep(reply *web.Reply) (Result, error) {
 	if g.TmpDest != "" {
 		if err := g.useTmpDest(); err != nil {
 			return Result{}, err
@@ -222,13 +223,13 @@ func (g *getter) keep(reply *webReply) (Result, error) {
 	case a.Paths[1].Followed() == nil:
 		return Result{}, failf("Destination %s does not exist", folder).withAll(g.data)
 	case g.Check:
-		g.data.Set("msg", value.Str(reply.msg))
+		g.data.Set("msg", value.Str(reply.Msg))
 		return res, nil
 	case g.wanted != "" && got != g.wanted:
 		return Result{}, failf("The checksum for %s did not match %s; it was %s.", staged, g.wanted, got).withAll(g.data)
 	}
-	if g.data.Update(fields("md5sum", hexSum(md5sum, nil), "msg", reply.msg, "status_code", nil)); reply.status != 0 {
-		g.data.Set("status_code", value.NewInt(reply.status))
+	if g.data.Update(fields("md5sum", hexSum(md5sum, nil), "msg", reply.Msg, "status_code", nil)); reply.Status != 0 {
+		g.data.Set("status_code", value.NewInt(reply.Status))
 	}
 	if !res.Changed {
 		res.Changed, err = g.setAttrs(g.Dest, g.fileAttrs, nil)

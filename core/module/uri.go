@@ -18,6 +18,7 @@ import (
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/core/value/digest"
+	"shevek/core/web"
 )
 
 type uriArgs struct {
@@ -66,39 +67,39 @@ func runURI(t *task, a uriArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer reply.body.Close()
-	res := Result{Data: reply.fields().Update(fields("redirected", reply.url != a.URL, "elapsed", int(time.Since(start).Seconds())))}
-	if res.Failed = !slices.Contains(a.Accepted, strconv.Itoa(reply.status)); res.Failed {
-		res.Data.Set("msg", value.Str(fmt.Sprintf("Status code was %s and not [%s]: %s", textAt(res.Data, "status"), strings.Join(a.Accepted, ", "), reply.msg)))
+	defer reply.Body.Close()
+	res := Result{Data: replyFields(reply).Update(fields("redirected", reply.URL != a.URL, "elapsed", int(time.Since(start).Seconds())))}
+	if res.Failed = !slices.Contains(a.Accepted, strconv.Itoa(reply.Status)); res.Failed {
+		res.Data.Set("msg", value.Str(fmt.Sprintf("Status code was %s and not [%s]: %s", textAt(res.Data, "status"), strings.Join(a.Accepted, ", "), reply.Msg)))
 	}
 	if a.Dest != "" && isDir(&answer.Paths[2]) {
-		a.Dest = ospath.Join(a.Dest, reply.fileName())
+		a.Dest = ospath.Join(a.Dest, reply.FileName())
 	}
 	return a.takeBody(t, reply, res)
 }
 
 // fields gives each header as a key that a template can name.
-func (r *webReply) fields() *value.Map {
+func replyFields(r *web.Reply) *value.Map {
 	data := &value.Map{}
-	for _, name := range slices.Sorted(maps.Keys(r.header)) {
+	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
 		key := strings.ToLower(strings.ReplaceAll(name, "-", "_"))
 		if !slices.Contains([]string{"changed", "failed", "skipped", "path", "dest"}, key) && !strings.Contains(key, "ansible") {
-			data.Set(key, valueOf([]byte(strings.Join(r.header[name], ", "))))
+			data.Set(key, valueOf([]byte(strings.Join(r.Header[name], ", "))))
 		}
 	}
-	if r.cookies != nil {
+	if r.Cookies != nil {
 		var pairs []string
-		for name, text := range r.cookies.All() {
+		for name, text := range r.Cookies.All() {
 			pairs = append(pairs, name+"="+value.Text(text))
 		}
-		data.Update(fields("cookies_string", strings.Join(pairs, "; "), "cookies", r.cookies))
+		data.Update(fields("cookies_string", strings.Join(pairs, "; "), "cookies", r.Cookies))
 	}
-	return data.Update(fields("url", r.url, "status", cmp.Or(r.status, http.StatusOK), "msg", r.msg))
+	return data.Update(fields("url", r.URL, "status", cmp.Or(r.Status, http.StatusOK), "msg", r.Msg))
 }
 
 // takeBody saves the body, and puts it in the result, as far as either is wanted.
-func (a uriArgs) takeBody(t *task, reply *webReply, res Result) (Result, error) {
-	kind, parameters, _ := mime.ParseMediaType(reply.header.Get("Content-Type"))
+func (a uriArgs) takeBody(t *task, reply *web.Reply, res Result) (Result, error) {
+	kind, parameters, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
 	isJSON := strings.HasSuffix(kind, "/json") || strings.HasSuffix(kind, "+json") || strings.HasSuffix(kind, "javascript")
 	var content bytes.Buffer
 	sink := io.Discard
@@ -107,13 +108,13 @@ func (a uriArgs) takeBody(t *task, reply *webReply, res Result) (Result, error) 
 	}
 	var err error
 	switch {
-	case a.Dest != "" && !res.Failed && reply.status != http.StatusNotModified:
+	case a.Dest != "" && !res.Failed && reply.Status != http.StatusNotModified:
 		res.Changed, err = true, a.save(t, reply, sink)
-	case sink == io.Discard && !res.Failed && reply.status >= 300: // Ansible leaves this in by the way
-		text, _ := io.ReadAll(reply.body)
+	case sink == io.Discard && !res.Failed && reply.Status >= 300: // Ansible leaves this in by the way
+		text, _ := io.ReadAll(reply.Body)
 		res.Data.Set("body", valueOf(text))
 	case sink != io.Discard:
-		if _, err = io.Copy(sink, reply.body); err != nil {
+		if _, err = io.Copy(sink, reply.Body); err != nil {
 			err = failf("HTTP Error while fetching %s: %v", a.URL, err)
 		}
 	}
@@ -133,7 +134,7 @@ func (a uriArgs) takeBody(t *task, reply *webReply, res Result) (Result, error) 
 	return res, err
 }
 
-func (a uriArgs) save(t *task, reply *webReply, sink io.Writer) error {
+func (a uriArgs) save(t *task, reply *web.Reply, sink io.Writer) error {
 	sum := digest.New("sha1")
 	staged, err := t.receive(reply, "download", io.MultiWriter(sink, sum))
 	if err != nil {

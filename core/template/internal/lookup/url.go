@@ -1,22 +1,23 @@
 package lookup
 
 import (
+	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
+	"errors"
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
+	"runtime"
+	"slices"
 	"time"
-
-	"github.com/bgentry/go-netrc/netrc"
 
 	"shevek/core/nss"
 	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
-	"shevek/core/value/origin"
+	"shevek/core/web"
 )
 
 func fetchURL(c Call) (found []Value) {
@@ -54,98 +55,76 @@ func urlOptions(c Call) options {
 }
 
 func (c Call) download(address string, o options) string {
-	request := py.Must(http.NewRequestWithContext(c.Env.Context(), http.MethodGet, address, nil))
-	if request.URL.Scheme == "file" {
-		return string(py.Must(os.ReadFile(request.URL.Path)))
+	target := py.Must(url.Parse(address))
+	reply, err := web.Do(c.Env.Context(), controller{}, c.webRequest(target, o))
+	if refusal, ok := errors.AsType[web.OptionError](err); ok {
+		err = refusal
 	}
-	request.Header.Set("User-Agent", o.text("http_agent", "ansible-httpget"))
-	if o.flag("force", false) {
-		request.Header.Set("Cache-Control", "no-cache")
+	py.Check(err)
+	defer reply.Body.Close()
+	if !reply.Succeeded() {
+		py.Fail("Received HTTP error for %s : HTTP Error %d: %s", python.Data(target.Redacted()), reply.Status, http.StatusText(reply.Status))
 	}
-	user, secret := o.text("username", ""), o.text("password", "")
-	if user != "" && o.flag("force_basic_auth", false) {
-		request.SetBasicAuth(user, secret)
-	} else if user == "" && request.URL.User == nil && o.flag("use_netrc", true) {
-		c.netrcLogin(request)
-	}
-	for name, v := range py.AsMap(py.Or(o.get("headers"), &value.Map{})).All() {
-		request.Header.Set(name, py.Text(v))
-	}
-	client := httpClient(o)
-	defer client.CloseIdleConnections()
-	response := py.Must(client.Do(request))
-	if response.StatusCode == http.StatusUnauthorized && user != "" {
-		response.Body.Close()
-		request.SetBasicAuth(user, secret)
-		response = py.Must(client.Do(request))
-	}
-	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		py.Fail("Received HTTP error for %s : HTTP Error %d: %s", python.Data(request.URL.Redacted()), response.StatusCode, http.StatusText(response.StatusCode))
-	}
-	body := py.Must(io.ReadAll(io.LimitReader(response.Body, py.MaxText+1)))
+	body := py.Must(io.ReadAll(io.LimitReader(reply.Body, py.MaxText+1)))
 	py.CheckText(len(body))
 	return string(body)
 }
 
-func (c Call) netrcLogin(request *http.Request) {
-	path, ok := python.LookupEnv(c.Env.Environ(), "NETRC")
-	if !ok {
-		path = py.ExpandUser("~/.netrc", c.Env.Environ())
+func (c Call) webRequest(target *url.URL, o options) web.Request {
+	request := web.Request{
+		Method:        http.MethodGet,
+		URL:           target.String(),
+		Agent:         o.text("http_agent", "ansible-httpget"),
+		Headers:       py.AsMap(py.Or(o.get("headers"), &value.Map{})),
+		Force:         o.flag("force", false),
+		Decompress:    true,
+		Unredirected:  py.Map(o.list("unredirected_headers"), py.Text),
+		Env:           c.Env.Environ(),
+		Timeout:       time.Duration(py.ToFloat(py.Or(o.get("timeout"), py.Int(10))) * float64(time.Second)),
+		UseProxy:      o.flag("use_proxy", true),
+		UnixSocket:    o.text("unix_socket", ""),
+		Username:      o.text("username", ""),
+		Password:      o.text("password", ""),
+		AssumeBasic:   true,
+		UseNetrc:      o.flag("use_netrc", true),
+		ValidateCerts: o.flag("validate_certs", true),
+		CAPath:        o.text("ca_path", ""),
+		PlatformRoots: runtime.GOOS == "darwin", // it keeps its authorities in a keychain
 	}
-	if machine, err := netrc.FindMachine(path, request.URL.Hostname()); err == nil && machine != nil {
-		request.SetBasicAuth(machine.Login, machine.Password)
+	request.ForceBasic = o.flag("force_basic_auth", false) || request.Username == "" && target.User != nil
+	if slices.Contains([]string{"none", "no", "False"}, o.text("follow_redirects", "urllib2")) {
+		request.Redirects = "none"
 	}
+	if request.CAPath != "" {
+		py.Must(os.Stat(request.CAPath))
+	}
+	return request
 }
 
-func httpClient(o options) *http.Client {
-	timeout := time.Duration(py.ToFloat(py.Or(o.get("timeout"), py.Int(10))) * float64(time.Second))
-	transport := &http.Transport{
-		DisableKeepAlives: true, // or the connection would outlast the lookup
-		TLSClientConfig:   &tls.Config{InsecureSkipVerify: !o.flag("validate_certs", true)},
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			if socket := o.text("unix_socket", ""); socket != "" {
-				network, address = "unix", socket
-			}
-			conn, err := nss.Dial(ctx, net.Dialer{Timeout: timeout}, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return patientConn{conn, timeout}, nil
-		},
-	}
-	if o.flag("use_proxy", true) {
-		transport.Proxy = http.ProxyFromEnvironment
-	}
-	if path := o.text("ca_path", ""); path != "" {
-		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(py.Must(os.ReadFile(path)))
-	}
-	follow, private := o.text("follow_redirects", "urllib2"), py.Map(o.list("unredirected_headers"), py.Text)
-	return &http.Client{Transport: freshRoots{transport}, CheckRedirect: func(next *http.Request, before []*http.Request) error {
-		const mostRedirects = 10
-		if follow == "none" || follow == "no" || follow == "False" || len(before) > mostRedirects {
-			return http.ErrUseLastResponse
-		}
-		if !origin.Covers(before[0].URL, next.URL) {
-			origin.DropCredentials(next.Header)
-		}
-		for _, name := range private {
-			next.Header.Del(name)
-		}
-		return nil
-	}}
+// controller is this machine as a web.Machine.
+type controller struct{}
+
+func (controller) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return nss.Dial(ctx, net.Dialer{}, network, address)
 }
 
-// patientConn times out each read, not the whole transfer.
-type patientConn struct {
-	net.Conn
-	timeout time.Duration
+func (controller) ReadFiles(paths ...string) ([][]byte, error) {
+	files := make([][]byte, len(paths))
+	for i, path := range paths {
+		files[i], _ = os.ReadFile(path)
+	}
+	return files, nil
 }
 
-func (c patientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
+func (controller) Glob(patterns ...string) ([]string, error) {
+	var paths []string
+	for _, pattern := range patterns {
+		paths = append(paths, py.GlobFiles(pattern)...)
 	}
-	return c.Conn.Read(p)
+	return paths, nil
+}
+
+func (controller) OpenFile(path string) (io.ReadCloser, int64, error) {
+	data, err := os.ReadFile(path)
+	return io.NopCloser(bytes.NewReader(data)), int64(len(data)), err
 }

@@ -1,11 +1,10 @@
-// Package trust says where a machine keeps the certificates of the authorities that it trusts.
-package trust
+package web
 
 import "strings"
 
-// Stores returns sets of patterns for those files, the likeliest set first. file and dirs are
-// the values of SSL_CERT_FILE and SSL_CERT_DIR, as patterns.
-func Stores(file, dirs string) [][]string {
+// systemStores returns sets of patterns for the files in which a machine keeps the authorities
+// that it trusts, the likeliest set first. file and dirs are the values of SSL_CERT_FILE and SSL_CERT_DIR, as patterns.
+func systemStores(file, dirs string) [][]string {
 	bundles := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 	if file != "" {
 		bundles = []string{file}

@@ -1,4 +1,4 @@
-package module
+package web
 
 import (
 	"bufio"
@@ -14,25 +14,25 @@ import (
 	"sync/atomic"
 	"time"
 
-	"shevek/core/python"
-	"shevek/core/system"
-	"shevek/core/value/origin"
+	"shevek/core/web/origin"
 )
 
 // connect opens a connection for a request, and returns the proxy that the request
 // must be worded for, if any.
-func (c *webClient) connect(target *url.URL) (conn net.Conn, proxy *url.URL, err error) {
+func (c *client) connect(target *url.URL) (conn net.Conn, proxy *url.URL, err error) {
 	network, address := "tcp", hostAndPort(target)
 	if proxy, err = c.proxyFor(target); err != nil {
 		return nil, nil, err
 	}
 	switch {
 	case c.UnixSocket != "":
-		network, address, proxy = "unix", c.UnixSocket, nil
+		network = "unix"
+		address = c.UnixSocket
+		proxy = nil
 	case proxy != nil:
 		address = hostAndPort(proxy)
 	}
-	raw, err := c.dial(network, address, time.Duration(c.Timeout)*time.Second)
+	raw, err := c.dial(network, address)
 	if err != nil || target.Scheme == "http" {
 		return raw, proxy, err
 	}
@@ -52,60 +52,60 @@ func hostAndPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), orig
 
 var errTimedOut = errors.New("timed out")
 
-// dial connects from the node. No step on the connection may take longer than patience.
-func (t *task) dial(network, address string, patience time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(t.ctx, patience)
+// dial connects from the machine. No step on the connection may take longer than the timeout.
+func (c *client) dial(network, address string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(c.ctx, c.Timeout)
 	defer cancel()
-	conn, err := t.sys.Dial(ctx, network, address)
-	switch {
-	case errors.Is(t.note(err), system.ENOTSUP):
-		return nil, failf("Cannot connect from the node: %v", err)
-	case err != nil && ctx.Err() != nil:
+	conn, err := c.machine.Dial(ctx, network, address)
+	if err != nil && ctx.Err() != nil {
 		return nil, errTimedOut
-	case err != nil:
+	}
+	if err != nil {
 		return nil, err
 	}
-	return &impatientConn{Conn: conn, patience: patience, release: context.AfterFunc(t.ctx, func() { _ = conn.Close() })}, nil
+	release := context.AfterFunc(c.ctx, func() { _ = conn.Close() })
+	return &timeoutConn{Conn: conn, timeout: c.Timeout, release: release}, nil
 }
 
-// impatientConn closes a connection that stalls, since one through SSH has no deadlines.
-type impatientConn struct {
+// timeoutConn closes a connection that stalls, since one through SSH has no deadlines.
+type timeoutConn struct {
 	net.Conn
-	patience time.Duration
-	release  func() bool
-	expired  atomic.Bool
+	timeout time.Duration
+	release func() bool
+	expired atomic.Bool
 }
 
-func (c *impatientConn) timed(step func([]byte) (int, error), p []byte) (int, error) {
-	timer := time.AfterFunc(c.patience, func() {
+func (c *timeoutConn) timed(step func([]byte) (int, error), p []byte) (int, error) {
+	timer := time.AfterFunc(c.timeout, func() {
 		c.expired.Store(true)
 		_ = c.Conn.Close()
 	})
 	n, err := step(p)
-	if timer.Stop(); err != nil && c.expired.Load() {
+	timer.Stop()
+	if err != nil && c.expired.Load() {
 		err = errTimedOut
 	}
 	return n, err
 }
 
-func (c *impatientConn) Read(p []byte) (int, error)  { return c.timed(c.Conn.Read, p) }
-func (c *impatientConn) Write(p []byte) (int, error) { return c.timed(c.Conn.Write, p) }
+func (c *timeoutConn) Read(p []byte) (int, error)  { return c.timed(c.Conn.Read, p) }
+func (c *timeoutConn) Write(p []byte) (int, error) { return c.timed(c.Conn.Write, p) }
 
-func (c *impatientConn) Close() error {
+func (c *timeoutConn) Close() error {
 	c.release()
 	return c.Conn.Close()
 }
 
-// setting returns a proxy variable of the node, for which lower case wins.
-func (c *webClient) setting(name string) string {
-	if text, set := python.LookupEnv(c.env, name); set {
+// setting returns a proxy variable of the machine, for which lower case wins.
+func (c *client) setting(name string) string {
+	if text, set := c.Env.Lookup(name); set {
 		return text
 	}
-	text, _ := python.LookupEnv(c.env, strings.ToUpper(name))
+	text, _ := c.Env.Lookup(strings.ToUpper(name))
 	return text
 }
 
-func (c *webClient) proxyFor(target *url.URL) (*url.URL, error) {
+func (c *client) proxyFor(target *url.URL) (*url.URL, error) {
 	address, exempt := c.setting(target.Scheme+"_proxy"), strings.ToLower(c.setting("no_proxy"))
 	if !c.UseProxy || address == "" || exempt == "*" {
 		return nil, nil
@@ -152,9 +152,9 @@ type (
 	answerError struct{ error }
 )
 
-// webErrorText words a failure to get an answer as Python does. Through SSH, the
+// errorText words a failure to get an answer as Python does. Through SSH, the
 // reason comes as the server's text.
-func webErrorText(err error) string {
+func errorText(err error) string {
 	text := err.Error()
 	for _, known := range [][2]string{
 		{"connection refused", "[Errno 111] Connection refused"},

@@ -1,4 +1,4 @@
-package module
+package web
 
 import (
 	"bytes"
@@ -12,15 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/python"
 	"shevek/core/python/fnmatch"
-	"shevek/core/system"
-	"shevek/core/value/origin"
-	"shevek/core/value/trust"
+	"shevek/core/web/origin"
 )
 
-// secure starts TLS. The certificates that are trusted are the node's, as they are now.
-func (c *webClient) secure(raw net.Conn, target *url.URL) (net.Conn, error) {
+// secure starts TLS. The certificates that are trusted are the machine's, as they are now.
+func (c *client) secure(raw net.Conn, target *url.URL) (net.Conn, error) {
 	host := target.Hostname()
 	config := &tls.Config{ServerName: host, InsecureSkipVerify: true} // verify does it
 	if c.ValidateCerts {
@@ -31,13 +28,13 @@ func (c *webClient) secure(raw net.Conn, target *url.URL) (net.Conn, error) {
 		return nil, err
 	}
 	if c.ClientCert != "" && origin.Covers(c.asked, target) {
-		a, err := c.read(system.Query{Paths: []system.PathQuery{contentOf(c.ClientCert), contentOf(cmp.Or(c.ClientKey, c.ClientCert))}})
+		files, err := c.machine.ReadFiles(c.ClientCert, cmp.Or(c.ClientKey, c.ClientCert))
 		if err != nil {
 			return nil, err
 		}
-		pair, err := tls.X509KeyPair(a.Paths[0].Data, a.Paths[1].Data)
+		pair, err := tls.X509KeyPair(files[0], files[1])
 		if err != nil {
-			return nil, failf("Cannot load the client certificate %s: %v", c.ClientCert, err)
+			return nil, refusef("Cannot load the client certificate %s: %v", c.ClientCert, err)
 		}
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
 	}
@@ -52,7 +49,7 @@ func cipherSuites(lists []string) (ids []uint16, err error) {
 	for name := range strings.FieldsFuncSeq(strings.Join(lists, ":"), func(r rune) bool { return r == ':' || r == ',' || r == ' ' }) {
 		i := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool { return suite.Name == name || toOpenSSL.Replace(suite.Name) == name })
 		if i < 0 {
-			return nil, failf("Shevek does not support '%s' in ciphers. Name single suites, such as ECDHE-RSA-AES128-GCM-SHA256.", name)
+			return nil, refusef("Shevek does not support '%s' in ciphers. Name single suites, such as ECDHE-RSA-AES128-GCM-SHA256.", name)
 		}
 		ids = append(ids, known[i].ID)
 	}
@@ -61,42 +58,40 @@ func cipherSuites(lists []string) (ids []uint16, err error) {
 
 // trustStores returns patterns of the files of trusted certificates, in the order to
 // try them: most chains need only the first set.
-func (c *webClient) trustStores() [][]string {
+func (c *client) trustStores() [][]string {
 	if c.CAPath != "" {
 		return [][]string{{fnmatch.Escape(c.CAPath)}}
 	}
-	file, _ := python.LookupEnv(c.env, "SSL_CERT_FILE")
-	dirs, _ := python.LookupEnv(c.env, "SSL_CERT_DIR")
-	return trust.Stores(fnmatch.Escape(file), fnmatch.Escape(dirs))
+	file, _ := c.Env.Lookup("SSL_CERT_FILE")
+	dirs, _ := c.Env.Lookup("SSL_CERT_DIR")
+	return systemStores(fnmatch.Escape(file), fnmatch.Escape(dirs))
 }
 
-func (c *webClient) trust(roots *x509.CertPool, patterns []string) error {
-	found, err := c.read(system.Query{Globs: patterns})
+func (c *client) trust(roots *x509.CertPool, patterns []string) error {
+	paths, err := c.machine.Glob(patterns...)
 	if err != nil {
 		return err
 	}
-	var q system.Query
-	for _, path := range slices.Concat(found.Globs...) {
-		q.Paths = append(q.Paths, contentOf(path))
-	}
-	a, err := c.read(q)
-	for _, file := range a.Paths {
-		if certificate, err := x509.ParseCertificate(file.Data); err == nil {
+	files, err := c.machine.ReadFiles(paths...)
+	for _, data := range files {
+		if certificate, err := x509.ParseCertificate(data); err == nil {
 			roots.AddCert(certificate)
 		}
-		roots.AppendCertsFromPEM(file.Data)
+		roots.AppendCertsFromPEM(data)
 	}
 	return err
 }
 
-func (c *webClient) verify(chain []*x509.Certificate, host string) (err error) {
+func (c *client) verify(chain []*x509.Certificate, host string) (err error) {
 	leaf, options := chain[0], x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
 	for _, certificate := range chain[1:] {
 		options.Intermediates.AddCert(certificate)
 	}
 	var unknown bool
 	for _, patterns := range c.trustStores() {
-		if err := c.trust(options.Roots, patterns); err != nil {
+		if c.PlatformRoots && c.CAPath == "" {
+			options.Roots = nil
+		} else if err := c.trust(options.Roots, patterns); err != nil {
 			return err
 		}
 		_, err = leaf.Verify(options)

@@ -1,15 +1,15 @@
-package module
+package web
 
 import (
 	"cmp"
 	"crypto/rand"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"shevek/core/python"
 	"shevek/core/python/shlex"
 	"shevek/core/value/digest"
 )
@@ -19,20 +19,20 @@ func basicProof(user, password string) string {
 }
 
 // logInAhead adds the credentials that are sent without being asked for.
-func (c *webClient) logInAhead(host string) error {
+func (c *client) logInAhead(host string) error {
 	if c.Username != "" && c.ForceBasic {
 		c.header.Set("Authorization", basicProof(c.Username, c.Password))
 	}
 	if c.Username != "" || !c.UseNetrc {
 		return nil
 	}
-	home, _ := python.LookupEnv(c.env, "HOME")
-	named, _ := python.LookupEnv(c.env, "NETRC")
-	file, err := c.inspect(contentOf(cmp.Or(named, home+"/.netrc")))
+	home, _ := c.Env.Lookup("HOME")
+	named, _ := c.Env.Lookup("NETRC")
+	files, err := c.machine.ReadFiles(cmp.Or(named, home+"/.netrc"))
 	if err != nil {
 		return err
 	}
-	if user, password := netrcLogin(string(file.Data), host); user != "" && password != "" {
+	if user, password := netrcLogin(string(files[0]), host); user != "" && password != "" {
 		c.header.Set("Authorization", basicProof(user, password))
 	}
 	return nil
@@ -44,7 +44,8 @@ func netrcLogin(text, host string) (user, password string) {
 	inMacro := false
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if inMacro = line != "" && (inMacro || strings.HasPrefix(line, "macdef")); inMacro || strings.HasPrefix(line, "#") {
+		inMacro = line != "" && (inMacro || strings.HasPrefix(line, "macdef"))
+		if inMacro || strings.HasPrefix(line, "#") {
 			continue
 		}
 		more, err := shlex.Split(strings.ReplaceAll(line, "'", `"'"`))
@@ -58,7 +59,8 @@ func netrcLogin(text, host string) (user, password string) {
 	for i := 0; i < len(tokens); i += 2 {
 		switch {
 		case tokens[i] == "default":
-			machine, entries[fallback] = fallback, map[string]string{}
+			machine = fallback
+			entries[fallback] = map[string]string{}
 			i--
 		case i+1 == len(tokens):
 		case tokens[i] == "machine":
@@ -76,7 +78,7 @@ func netrcLogin(text, host string) (user, password string) {
 }
 
 // answerChallenge returns the Authorization for a server that asked for one, or "".
-func (c *webClient) answerChallenge(response *http.Response, target *url.URL) string {
+func (c *client) answerChallenge(response *http.Response, target *url.URL) string {
 	if c.Username == "" || c.ForceBasic {
 		return ""
 	}
@@ -86,14 +88,14 @@ func (c *webClient) answerChallenge(response *http.Response, target *url.URL) st
 			return c.digestProof(parameters, target.RequestURI())
 		}
 	}
-	if strings.Contains(strings.ToLower(strings.Join(challenges, ",")), "basic ") {
+	if c.AssumeBasic || strings.Contains(strings.ToLower(strings.Join(challenges, ",")), "basic ") {
 		return basicProof(c.Username, c.Password)
 	}
 	return ""
 }
 
 // digestProof follows RFC 7616, for the quality of protection "auth" or none.
-func (c *webClient) digestProof(parameters, path string) string {
+func (c *client) digestProof(parameters, path string) string {
 	asked := map[string]string{}
 	pairs, _ := shlex.Lexer{Separators: ", "}.Split(parameters)
 	for _, pair := range pairs {
@@ -106,9 +108,11 @@ func (c *webClient) digestProof(parameters, path string) string {
 		return ""
 	}
 	sum := func(parts ...string) string {
-		return hexSum(digest.New(hashName), []byte(strings.Join(parts, ":")))
+		h := digest.New(hashName)
+		h.Write([]byte(strings.Join(parts, ":")))
+		return hex.EncodeToString(h.Sum(nil))
 	}
-	secret, deed := sum(c.Username, asked["realm"], c.Password), sum(c.method, path)
+	secret, deed := sum(c.Username, asked["realm"], c.Password), sum(c.Method, path)
 	proof := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%q`, c.Username, asked["realm"], asked["nonce"], path, algorithm)
 	if opaque, ok := asked["opaque"]; ok {
 		proof += fmt.Sprintf(", opaque=%q", opaque)
