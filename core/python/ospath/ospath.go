@@ -75,8 +75,12 @@ func ExpandVars(text string, lookup func(name string) (string, bool)) string {
 
 // cutVariable reads what follows a dollar sign.
 func cutVariable(text string) (name, rest string) {
-	if inner, rest, closed := strings.Cut(text, "}"); closed && strings.HasPrefix(inner, "{") {
-		return inner[1:], rest
+	if inner, braced := strings.CutPrefix(text, "{"); braced {
+		name, rest, closed := strings.Cut(inner, "}")
+		if !closed { // it takes all that follows
+			return "", ""
+		}
+		return name, rest
 	}
 	rest = strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 	return text[:len(text)-len(rest)], rest
