@@ -68,5 +68,5 @@ func serveJob(ctx context.Context, in io.Reader, out io.Writer, node system.Node
 		return err
 	}
 	// The job is meant to outlive the login, and so a hangup.
-	return module.RunJob(context.WithoutCancel(ctx), terminalGiver{node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Terminal}, req.Call, *req.Job)
+	return module.RunJob(context.WithoutCancel(ctx), node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Call, *req.Job)
 }

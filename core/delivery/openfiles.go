@@ -113,3 +113,13 @@ func (o *openFiles) lockIdle() *node {
 	}
 	return nil
 }
+
+// latest returns up to count of the nodes that were used last.
+func (o *openFiles) latest(count int) (nodes []*node) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for e := o.holders.Front(); e != nil && len(nodes) < count; e = e.Next() {
+		nodes = append(nodes, e.Value.(*node))
+	}
+	return nodes
+}

@@ -28,6 +28,7 @@ const queuePatience = 2 * time.Second
 // withRoom calls start, which waits for a command to begin. Where that may be waiting for our
 // own processes, they are closed as they become idle. n.mu must be held.
 func (n *node) withRoom(start func()) {
+	defer n.askNeighboursForRoom()()
 	if n.has(manyAtOnce) || len(n.sessions)+len(n.uploads) == 0 {
 		start()
 		return
@@ -97,4 +98,38 @@ func (n *node) launchInRoom(ctx context.Context, conn transport.Conn, t Target, 
 		n.startedBeside(n.sessions...)
 	}
 	return process, greeting, err
+}
+
+// Another name may lead to the same server, which shows only in a command that does not start.
+// The session in its way is then among the latest to have been used.
+const (
+	neighbourPatience = 4 * time.Second
+	neighbours        = 16
+)
+
+// askNeighboursForRoom closes their idle sessions from time to time, until stop is called.
+func (n *node) askNeighboursForRoom() (stop func()) {
+	if n.has(manyAtOnce) {
+		return func() {}
+	}
+	stopped := make(chan struct{})
+	first := time.AfterFunc(neighbourPatience, func() {
+		for {
+			for _, other := range n.pool.files.latest(neighbours) {
+				if !other.has(manyAtOnce) && other.mu.TryLock() {
+					other.makeRoom()
+					other.mu.Unlock()
+				}
+			}
+			select {
+			case <-stopped:
+				return
+			case <-time.After(time.Second):
+			}
+		}
+	})
+	return func() {
+		first.Stop()
+		close(stopped)
+	}
 }

@@ -1,13 +1,13 @@
 package delivery
 
 import (
+	"bytes"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"shevek/core/python/shlex"
 	"shevek/core/system"
+	"shevek/core/value"
 )
 
 // Ansible's commands have a terminal, and so they can call sudo under requiretty. Ours get one
@@ -24,7 +24,7 @@ const (
 
 func (n *node) terminalRule(t Target, req request) terminalRule {
 	switch {
-	case !req.Call.IsCommand() || !n.place.HasTerminal() || t.Mode.Staged() && t.pipelines(req):
+	case !req.Call.IsCommand() || req.Job != nil || !n.place.HasTerminal() || t.Mode.Staged() && t.pipelines(req):
 		return noTerminal
 	case n.needsPty.Load() && !t.Become.NeedsTerminal():
 		return terminalForCommands
@@ -38,33 +38,40 @@ type terminalGiver struct {
 	rule terminalRule
 }
 
-var sudoWord = regexp.MustCompile(`\bsudo\b`)
+var sudoWord = value.LazyRegexp(`\bsudo\b`)
 
 // The command keeps its own three streams. With job control it is not in the group that the
 // kernel hangs up when the terminal goes, so what it leaves running lives on.
 const (
-	skipUnlessSudoRefuses = `case $(LC_ALL=C sudo -n -l 2>&1 </dev/null) in *"must have a tty"*) ;; *) exec "$@";; esac; `
-	openTerminal          = `command -v script >/dev/null || exec "$@"; ` +
+	openTerminal = `command -v script >/dev/null || exec "$@"; ` +
 		`SHEVEK_SHELL=$SHELL SHELL=/bin/sh exec script -qec "$0" /dev/null 3<&0 4>&1 5>&2 </dev/null >/dev/null 2>&1`
 	enterTerminal = `SHELL=$SHEVEK_SHELL; unset SHEVEK_SHELL; set -m; (exec `
 	leaveTerminal = ` <&3 >&4 2>&5 3<&- 4>&- 5>&-); exit`
 )
 
+// maxArgument is less than Linux allows of one argument, which is how script takes the command.
+const maxArgument = 120 << 10
+
 func (g terminalGiver) Run(ctx context.Context, cmd system.Command) (system.Output, error) {
-	script := openTerminal
+	if g.needsTerminal(ctx, cmd) {
+		line := enterTerminal + shlex.Join(cmd.Argv) + leaveTerminal
+		if len(line) < maxArgument {
+			cmd.Through = []string{"/bin/sh", "-c", openTerminal, line}
+		}
+	}
+	return g.System.Run(ctx, cmd)
+}
+
+func (g terminalGiver) needsTerminal(ctx context.Context, cmd system.Command) bool {
 	switch {
 	case g.rule == noTerminal || onlyReads(cmd, nil):
-		return g.System.Run(ctx, cmd)
+		return false
 	case g.rule == terminalForCommands:
-	case slices.ContainsFunc(cmd.Argv, sudoWord.MatchString):
-		script = skipUnlessSudoRefuses + script
-	default:
-		return g.System.Run(ctx, cmd)
+		return true
+	case !slices.ContainsFunc(cmd.Argv, sudoWord().MatchString):
+		return false
 	}
-	words := make([]string, len(cmd.Argv))
-	for i, word := range cmd.Argv {
-		words[i] = shlex.Quote(word)
-	}
-	cmd.Through = []string{"/bin/sh", "-c", script, enterTerminal + strings.Join(words, " ") + leaveTerminal}
-	return g.System.Run(ctx, cmd)
+	ask := system.Command{Argv: []string{"sudo", "-n", "-l"}, Env: []string{"LC_ALL=C"}, Dir: cmd.Dir, If: cmd.If, Unless: cmd.Unless}
+	out, _ := g.System.Run(ctx, ask) // the command meets the same trouble, and reports it
+	return bytes.Contains(out.Stderr, []byte("must have a tty"))
 }

@@ -2,11 +2,12 @@
 
 After a greeting, it reads a line of JSON for each call, and writes two. Archives are unpacked into one private
 folder, where Python keeps their compiled form. It ends, having run nothing, if it can no longer do what a
-fresh Python would: when libraries have been installed, or two archives disagree about a file.
+fresh Python would: when libraries have been installed or edited, or two archives disagree about a file.
 """
 
 import base64
 import gc
+import glob
 import importlib
 import io
 import json
@@ -24,7 +25,17 @@ import zipfile
 
 def stamp():
     paths = [sys.executable] + sys.path + getattr(site, "getsitepackages", list)() + [site.USER_SITE or "/"]
-    return [os.path.exists(path) and (os.stat(path).st_ino, os.stat(path).st_mtime) for path in paths]
+    paths += [name for path in paths for name in glob.glob(os.path.join(path, "*.pth"))]
+    paths += [vars(module).get("__file__") for module in sys.modules.values() if type(module) is type(sys)]
+    return [identity(path) for path in paths if path]
+
+
+def identity(path):
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime, found.st_size
 
 
 def unpack(wrapper, folder):
@@ -57,6 +68,7 @@ def serve(folder, requests, replies):
             fresh = unpack(request["wrapper"], folder)
             wrappers[request["id"]] = compile(request["wrapper"], "<stdin>", "exec")
             getattr(gc, "freeze", int)()
+            began = stamp()
         if not fresh:
             return None
         outputs = [tempfile.TemporaryFile(dir=folder) for _ in range(2)]

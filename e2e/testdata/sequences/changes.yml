@@ -58,10 +58,10 @@
 - {seen: [zone, zone-fact], tasks: [file: {path: /etc/localtime, src: /usr/share/zoneinfo/Asia/Tokyo, state: link, force: true}]}
 - {seen: [zone, zone-fact], tasks: [lineinfile: {path: /etc/environment, line: TZ=Asia/Kolkata, create: true}]}
 
-# Mounts
+# Mounts. Ansible cannot work without a folder of its own in the home.
 - {seen: [mounted], tasks: [command: mount -t tmpfs none /srv/data]}
 - {seen: [home, mounted], tasks: [command: umount /home/app], as: [app, app-i]}
-- {seen: [home, temp], tasks: [command: "mount -o remount,bind,ro /home/app"], as: [app, app-i]}
+- {seen: [home, temp], tasks: [shell: "mkdir -p /home/app/.ansible; mount -t tmpfs none /home/app/.ansible; mount -o remount,bind,ro /home/app"], as: [app, app-i]}
 - {seen: [id, tool], tasks: [command: "mount -o remount,bind,noexec /home/app"], as: [app, app-i]}
 
 # The resolver, certificates and proxies
