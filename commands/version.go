@@ -12,7 +12,7 @@ import (
 
 	"shevek/commands/internal/cmdutil"
 	"shevek/core/config"
-	"shevek/core/delivery"
+	"shevek/core/delivery/agent"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -31,7 +31,7 @@ func printVersion(env *cmdutil.Env) error {
 	if !strings.HasPrefix(program, "ansible") {
 		self, _ := os.Executable() // without it, delivery says that there is no agent
 		env.Console.Print(report.Plain, fmt.Sprintf("%s [shevek %s]\n  behaves as ansible-core 2.19\n  %s\n  agents: %s",
-			env.Title, ownVersion(), platform, delivery.DescribeAgents(self)))
+			env.Title, ownVersion(), platform, agent.DescribeAgents(self)))
 		return nil
 	}
 	cfg, err := env.QuietConfig()

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"shevek/core/delivery"
+	"shevek/core/delivery/agent"
 )
 
 func TestVersionSaysWhetherThereIsAnAgent(t *testing.T) {
 	t.Parallel()
 	expect(t, t.TempDir(), "shevek --version", 0, "agents: Linux on ")
-	if said := delivery.DescribeAgents("/bin/bash"); !strings.Contains(said, "CGO_ENABLED=0") {
+	if said := agent.DescribeAgents("/bin/bash"); !strings.Contains(said, "CGO_ENABLED=0") {
 		t.Errorf("of a program that is dynamically linked: %s", said)
 	}
 }

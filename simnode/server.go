@@ -14,7 +14,7 @@ import (
 
 	gossh "golang.org/x/crypto/ssh"
 
-	"shevek/core/delivery"
+	"shevek/core/delivery/agent"
 	"shevek/core/value"
 	"shevek/simnode/internal/machine"
 )
@@ -28,7 +28,7 @@ type Server struct {
 
 	client  gossh.Signer
 	world   *machine.World
-	agent   *delivery.CachedAgent // or nil
+	agent   *agent.CachedAgent // or nil
 	alive   context.Context
 	stop    context.CancelFunc
 	serving sync.WaitGroup
@@ -90,7 +90,7 @@ func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{ClientKey: pem.EncodeToMemory(block), client: client, world: machine.NewWorld(limits), byName: map[string]*Host{}}
-	s.agent, _ = delivery.ReadAgent(fleet.Agent) // without it, nodes start as a first run finds them
+	s.agent, _ = agent.ReadAgent(fleet.Agent) // without it, nodes start as a first run finds them
 	s.alive, s.stop = context.WithCancel(context.Background())
 	for _, node := range nodes {
 		host, err := s.Add(node)

@@ -1,14 +1,11 @@
 package delivery
 
 import (
-	"context"
-	"net"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
-	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -56,7 +53,7 @@ func (n *node) noteChange(t Target) {
 }
 
 // noteOutcome is called once any call is over.
-func (n *node) noteOutcome(t Target, req request, r reply, err error) {
+func (n *node) noteOutcome(t Target, req agent.Request, r agent.Reply, err error) {
 	jobEnded := n.jobs.follow(req, r.Result)
 	if jobEnded || err != nil || !r.Quiet {
 		n.noteChange(t)
@@ -100,7 +97,7 @@ type runningJobs struct {
 }
 
 // follow is told of each call that has been answered. It reports whether that saw a job end.
-func (j *runningJobs) follow(req request, res module.Result) (ended bool) {
+func (j *runningJobs) follow(req agent.Request, res module.Result) (ended bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if req.Job != nil {
@@ -112,7 +109,7 @@ func (j *runningJobs) follow(req request, res module.Result) (ended bool) {
 	if module.ShortName(req.Call.Name) != module.JobStatus || !value.Truth(value.Field[value.Value](res.Data, "finished")) {
 		return false
 	}
-	delete(j.limits, textField(res.Data, "ansible_job_id"))
+	delete(j.limits, value.Field[value.String](res.Data, "ansible_job_id").Text)
 	return true
 }
 
@@ -127,41 +124,4 @@ func (j *runningJobs) mayHaveRun() bool {
 		}
 	}
 	return running
-}
-
-// changeWatcher is a System that notes whether a call was quiet.
-type changeWatcher struct {
-	system.System
-	env     []string // the call's
-	prepare func()   // is called before each write or command
-	changed atomic.Bool
-}
-
-func (w *changeWatcher) Write(ctx context.Context, changes ...system.Change) error {
-	if len(changes) > 0 {
-		w.prepare()
-		w.changed.Store(true)
-	}
-	return w.System.Write(ctx, changes...)
-}
-
-func (w *changeWatcher) Run(ctx context.Context, cmd system.Command) (system.Output, error) {
-	w.prepare()
-	out, err := w.System.Run(ctx, cmd)
-	if out.Skipped == system.NotSkipped && !onlyReads(cmd, w.env) {
-		w.changed.Store(true)
-	}
-	return out, err
-}
-
-func (w *changeWatcher) Terminal(ctx context.Context, cmd system.Command) (system.Terminal, error) {
-	w.prepare()
-	w.changed.Store(true)
-	return w.System.Terminal(ctx, cmd)
-}
-
-// Dial counts, because a server may do anything on request.
-func (w *changeWatcher) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	w.changed.Store(true)
-	return w.System.Dial(ctx, network, address)
 }

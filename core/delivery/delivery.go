@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/system"
 	"shevek/core/transport"
@@ -122,14 +123,14 @@ const maxUploads = 4
 // Pool holds the connections of one run. It is safe for concurrent use.
 type Pool struct {
 	Options
-	agents  func() agents
+	agents  func() agent.Builds
 	local   *system.OS
 	uploads chan struct{}
 	kept    keptList
 	files   openFiles
 	loans   loans
-	foreign foreignHost // for local calls
-	swept   atomic.Bool // as a session's, for local calls
+	foreign agent.ForeignHost // for local calls
+	swept   atomic.Bool       // as a session's, for local calls
 
 	changes   changes
 	occupants occupants
@@ -147,7 +148,7 @@ func NewPool(o Options) *Pool {
 	p := &Pool{Options: o, local: system.NewOS(), uploads: make(chan struct{}, maxUploads), nodes: map[Place]*node{}}
 	p.occupants.on = map[machine]map[*occupant]bool{}
 	p.files.free = filesForConnections(o.Forks)
-	p.agents = sync.OnceValue(func() agents { return findAgents(o.Program) })
+	p.agents = sync.OnceValue(func() agent.Builds { return agent.FindBuilds(o.Program) })
 	p.background, p.stop = context.WithCancel(context.Background())
 	if p.Notice == nil {
 		p.Notice = func(string, int, string) {}
@@ -173,11 +174,11 @@ func (p *Pool) node(place Place) *node {
 // a Result. An error means that the call could not be made, or that its end is not
 // known; it is never made twice.
 func (p *Pool) Call(ctx context.Context, t Target, call module.Call, env []string) (module.Result, error) {
-	return p.send(ctx, t, request{Call: call, Env: env})
+	return p.send(ctx, t, agent.Request{Call: call, Env: env})
 }
 
-func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, error) {
-	args, err := asSent(req.Call.Args)
+func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Result, error) {
+	args, err := agent.AsSent(req.Call.Args)
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -193,12 +194,12 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	req.Call.Args = args
 	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
 		if req.Dir = t.Place.Dir; req.Job != nil {
-			req.Job.Launcher = bootstrap{program: p.Program}.jobLauncher()
+			req.Job.Launcher = agent.Bootstrap{Program: p.Program}.JobLauncher()
 		}
-		p.foreign.adopt(&req, p.local)
-		req.sweepOnce(&p.swept)
+		p.foreign.Adopt(&req, p.local)
+		req.SweepOnce(&p.swept)
 		n.clearWayFor(t, &req)
-		reply, err := answer(ctx, p.local, req)
+		reply, err := agent.Answer(ctx, p.local, req)
 		n.noteOutcome(t, req, reply, err)
 		return reply.Result, err
 	}
@@ -213,16 +214,16 @@ func (p *Pool) send(ctx context.Context, t Target, req request) (module.Result, 
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
 	n.clearWayFor(t, &req)
 	req.Terminal = n.terminalRule(t, req)
-	req.sweepOnce(&s.swept)
-	reply, err := s.runner.call(ctx, req)
+	req.SweepOnce(&s.swept)
+	reply, err := s.runner.Call(ctx, req)
 	p.loans.note(s, req, reply.Result)
 	refused := s.refusedStream.Swap(false)
 	n.noteOutcome(t, req, reply, err)
 	n.release(s, err)
 	// A module asks for its stream before it changes anything, so it can start again.
-	if refused && err == nil && reply.Result.Failed && t.Mode == Auto && !req.needsStreams {
+	if refused && err == nil && reply.Result.Failed && t.Mode == Auto && !req.NeedsStreams {
 		p.Notice(t.Name, noticeWorkaround, "this task needs more than a shell can give here, so it waits for the agent")
-		req.needsStreams = true
+		req.NeedsStreams = true
 		req.Call.Log = nil // it has been written
 		return p.send(ctx, t, req)
 	}
@@ -255,7 +256,7 @@ func (p *Pool) Reset(place Place) {
 // Close ends every connection, and gives up the uploads that have not finished.
 func (p *Pool) Close() {
 	p.stop()
-	p.foreign.close()
+	p.foreign.Close()
 	p.local.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkg/sftp"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/system"
 	"shevek/core/transport"
 )
@@ -92,5 +93,5 @@ func (p *Pool) FindPython(ctx context.Context, t Target) (path, version string, 
 // Pipelines reports whether Ansible would send t's modules on standard input.
 func (t Target) Pipelines() bool {
 	t.Mode = Ansible
-	return t.pipelines(request{})
+	return t.pipelines(agent.Request{})
 }

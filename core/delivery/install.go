@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/delivery/agent"
+	"shevek/core/delivery/stall"
 	"shevek/core/transport"
 )
 
@@ -38,13 +40,13 @@ func (n *node) installInBackground(t Target, shell *session) {
 		case conn != n.conn: // it has been closed, and its sessions with it
 		case err == nil:
 			for _, s := range n.sessions {
-				if s.become == t.Become && !s.isAgent {
+				if s.become == t.Become && !s.IsAgent {
 					s.stale.Store(true)
 				}
 			}
 		case ctx.Err() != nil:
 			delete(n.installs, t.Become)
-		case errors.Is(err, errDynamic): // the user's to mend, and no fault of the host
+		case errors.Is(err, agent.ErrDynamic): // the user's to mend, and no fault of the host
 			n.pool.Warn(fmt.Sprintf("Hosts get the slower shell delivery, because %v.", err))
 		default:
 			n.pool.Notice(t.Name, noticeWorkaround, fmt.Sprintf("staying with shell delivery, because the agent cannot run here: %v", err))
@@ -60,46 +62,46 @@ func (n *node) install(ctx context.Context, conn transport.Conn, t Target, shell
 		return nil, err
 	}
 	s, err := n.open(ctx, conn, t, nil)
-	if err == nil && !s.isAgent {
+	if err == nil && !s.IsAgent {
 		return nil, errors.New("the uploaded file was not found safe to run")
 	}
 	return s, err
 }
 
 func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, shell *session) error {
-	agent, err := n.pool.agents().suiting(shell.platform)
+	build, err := n.pool.agents().Suiting(shell.Platform)
 	if err != nil {
 		return err
 	}
-	gzipped := shell.platform.hasGzip
+	gzipped := shell.Platform.HasGzip
 	select {
 	case n.pool.uploads <- struct{}{}:
 		defer func() { <-n.pool.uploads }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	read := agent.plain
+	read := build.Plain
 	if gzipped {
-		read = agent.gzipped
+		read = build.Gzipped
 	}
 	content, err := read()
 	if err != nil {
 		return err
 	}
-	process, greeting, err := n.launch(ctx, conn, t, bootstrap{become: t.Become}.install(agent, len(content), gzipped))
+	process, greeting, err := n.launch(ctx, conn, t, agent.Bootstrap{Become: t.Become}.Install(build, len(content), gzipped))
 	if err != nil {
 		return err
 	}
 	defer closeAndWait(process)
 	n.startedBeside(shell)
-	if greeting != installReady {
+	if greeting != agent.InstallReady {
 		return errors.New("neither the home folder nor /var/tmp can hold a program")
 	}
-	n.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("PUT %s (%d bytes)", agent.name, len(content)))
-	var sent progress
-	ctx, stop := sent.watch(ctx, "The host has taken nothing of the agent", n.pool.StallTimeout)
+	n.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("PUT %s (%d bytes)", build.Name, len(content)))
+	var sent stall.Progress
+	ctx, stop := sent.Watch(ctx, "The host has taken nothing of the agent", n.pool.StallTimeout)
 	defer stop()
-	var input io.Writer = progressWriter{&sent, process.Stdin}
+	var input io.Writer = sent.Writer(process.Stdin)
 	if t.Mode == Auto && process.Flush != nil { // calls go on meanwhile
 		input = pacedWriter{input, process.Flush, time.Now, time.Sleep}
 	}
@@ -126,7 +128,7 @@ func awaitInstall(process *transport.Process) error {
 			return err
 		}
 	}
-	if text := strings.TrimSpace(string(said)); !strings.HasSuffix(text, installDone) {
+	if text := strings.TrimSpace(string(said)); !strings.HasSuffix(text, agent.InstallDone) {
 		return fmt.Errorf("the upload failed: %s", text)
 	}
 	return nil

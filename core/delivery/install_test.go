@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"testing"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/transport"
 )
 
@@ -24,16 +25,16 @@ func TestCancelledUploadIsNotHeldAgainstTheHost(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	build := &binary{name: "agent-of-no-build", machine: machine, plain: func() ([]byte, error) {
+	build := &agent.Build{Name: "agent-of-no-build", Machine: machine, Plain: func() ([]byte, error) {
 		cancel()
 		return nil, ctx.Err()
 	}}
-	build.gzipped = build.plain
+	build.Gzipped = build.Plain
 	pool := NewPool(Options{SSH: thisMachine{}})
 	defer pool.Close()
-	pool.agents = func() agents { return agents{builds: []*binary{build}} }
+	pool.agents = func() agent.Builds { return agent.Builds{All: []*agent.Build{build}} }
 	n := pool.node(Place{})
-	if _, err := n.acquireFor(ctx, Target{Mode: Auto}, request{needsStreams: true}); !errors.Is(err, context.Canceled) || n.lacksAgent.Load() {
+	if _, err := n.acquireFor(ctx, Target{Mode: Auto}, agent.Request{NeedsStreams: true}); !errors.Is(err, context.Canceled) || n.lacksAgent.Load() {
 		t.Errorf("got %v; the host is held to lack the agent: %v", err, n.lacksAgent.Load())
 	}
 }

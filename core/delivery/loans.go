@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/value"
 )
@@ -14,7 +15,7 @@ import (
 // be called off when it is only closed, to make room or because it is stale.
 type loans struct{ bySession sync.Map } // a script's command line, and its *session
 
-func (l *loans) note(s *session, req request, res module.Result) {
+func (l *loans) note(s *session, req agent.Request, res module.Result) {
 	if isScript(req.Call) {
 		if line := value.Field[value.String](res.Data, "run").Text; line != "" {
 			s.lent.Add(1)
@@ -36,5 +37,5 @@ func (s *session) disown() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	_, _ = s.runner.call(ctx, request{Call: module.Call{Args: &value.Map{}}, Disown: true}) // a session that is lost clears up
+	_, _ = s.runner.Call(ctx, agent.Request{Call: module.Call{Args: &value.Map{}}, Disown: true}) // a session that is lost clears up
 }

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shevek/core/delivery/agent"
+	"shevek/core/module"
 	"shevek/core/transport"
 )
 
@@ -109,13 +111,13 @@ func (n *node) adopt(conn transport.Conn, err error) {
 var errNoAgent = errors.New("The agent cannot run on this host, and the delivery mode is 'agent'")
 
 // wantsAgent reports whether only the agent does req well.
-func (p *Pool) wantsAgent(req request) bool {
-	return req.needsStreams || req.Call.Watch != nil ||
+func (p *Pool) wantsAgent(req agent.Request) bool {
+	return req.NeedsStreams || req.Call.Watch != nil ||
 		req.Job != nil && !req.Call.IsCommand() || p.Upload && isHeavy(req.Call.Upload)
 }
 
 // acquireFor is acquire, but waits for the agent's upload when req wants the agent.
-func (n *node) acquireFor(ctx context.Context, t Target, req request) (*session, error) {
+func (n *node) acquireFor(ctx context.Context, t Target, req agent.Request) (*session, error) {
 	if t.Mode == Auto && !n.lacksAgent.Load() && n.pool.wantsAgent(req) {
 		insisting := t
 		insisting.Mode = Agent
@@ -139,7 +141,7 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 		if s != nil && !n.isSuspect(s, t) {
 			return nil
 		}
-		if s, err = n.open(ctx, conn, t, s); err != nil || s.isAgent || t.Mode != Agent {
+		if s, err = n.open(ctx, conn, t, s); err != nil || s.IsAgent || t.Mode != Agent {
 			return err
 		}
 		if s, err = n.install(ctx, conn, t, s); err != nil && ctx.Err() != nil {
@@ -152,7 +154,7 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.isAgent {
+	if s.IsAgent {
 		delete(n.installs, t.Become) // a task may delete it
 	} else if t.Mode == Auto && n.pool.Upload {
 		n.installInBackground(t, s)
@@ -174,9 +176,9 @@ func (n *node) pick(t Target) *session {
 	for _, s := range n.sessions {
 		switch {
 		case s.become != t.Become || s.isSpent():
-		case s.isAgent && t.Mode != Shell:
+		case s.IsAgent && t.Mode != Shell:
 			return s
-		case !s.isAgent && t.Mode != Agent && s.users.Load() == 0:
+		case !s.IsAgent && t.Mode != Agent && s.users.Load() == 0:
 			shell = s
 		}
 	}
@@ -233,7 +235,7 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 
 // release ends a call on s.
 func (n *node) release(s *session, callErr error) {
-	if callErr != nil && !s.isAgent { // a shell that was interrupted is out of step
+	if callErr != nil && !s.IsAgent { // a shell that was interrupted is out of step
 		s.stale.Store(true)
 	}
 	s.users.Add(-1) // before the lock, whose holder may be waiting for room
@@ -293,4 +295,9 @@ func (n *node) closeLocked() {
 	}
 	n.dropIf(func(*session) bool { return true })
 	clear(n.installs)
+}
+
+// isHeavy reports whether a shell would take longer over an upload than the agent takes to arrive.
+func isHeavy(up *module.Upload) bool {
+	return up != nil && (up.Size > 16<<20 || up.Tree != nil && len(up.Tree.Entries) > 200)
 }

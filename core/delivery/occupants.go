@@ -7,6 +7,7 @@ import (
 	"sync"
 	"syscall"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/transport"
 )
 
@@ -96,13 +97,13 @@ func (n *node) clearWay(t Target) {
 }
 
 // clearWayFor has the way cleared before req changes anything. A quiet call leaves all as it is.
-func (n *node) clearWayFor(t Target, req *request) {
+func (n *node) clearWayFor(t Target, req *agent.Request) {
 	switch {
 	case len(n.hindrances(t)) == 0:
-	case req.escapesSystem():
+	case req.EscapesSystem():
 		n.clearWay(t)
 	default:
-		req.beforeChange = func() { n.clearWay(t) }
+		req.BeforeChange = func() { n.clearWay(t) }
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/transport"
@@ -89,7 +90,7 @@ func collect(ctx context.Context, process *transport.Process, watch system.Watch
 	}()
 	select { // a node that has stalled is not waited for
 	case <-over:
-	case <-time.After(cancelWait):
+	case <-time.After(agent.CancelWait):
 	}
 	return RawOutput{}, context.Cause(ctx)
 }

@@ -8,13 +8,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shevek/core/delivery/agent"
+	"shevek/core/delivery/stall"
 	"shevek/core/system"
 	"shevek/core/transport"
 )
 
 // session is one long-lived process on a node: the agent, or a shell.
 type session struct {
-	greeting
+	agent.Greeting
 	process *transport.Process
 	runner  runner
 	become  transport.Become
@@ -35,20 +37,20 @@ func (s *session) isIdle() bool { return s.users.Load() == 0 && s.lent.Load() ==
 func (s *session) isSpent() bool { return s.stale.Load() || s.ended.Load() }
 
 type runner interface {
-	call(context.Context, request) (reply, error)
+	Call(context.Context, agent.Request) (agent.Reply, error)
 }
 
 // shellRunner runs modules on the controller.
 type shellRunner struct{ shell *system.Shell }
 
-func (r shellRunner) call(ctx context.Context, req request) (reply, error) {
+func (r shellRunner) Call(ctx context.Context, req agent.Request) (agent.Reply, error) {
 	defer r.shell.Flush() // the entry for the log, if the module has asked nothing
-	return answer(ctx, r.shell, req)
+	return agent.Answer(ctx, r.shell, req)
 }
 
 func (s *session) describe() string {
 	text := string(Shell)
-	if s.isAgent {
+	if s.IsAgent {
 		text = string(Agent)
 	}
 	if s.become.User != "" {
@@ -71,12 +73,12 @@ func closeAndWait(process *transport.Process) {
 	}
 }
 
-func (n *node) bootstrap(t Target) bootstrap {
-	boot := bootstrap{become: t.Become}
+func (n *node) bootstrap(t Target) agent.Bootstrap {
+	boot := agent.Bootstrap{Become: t.Become}
 	if _, broken := n.brokenAgents.Load(t.Become); t.Mode != Shell && !broken {
-		boot.agents = n.pool.agents().builds
+		boot.Builds = n.pool.agents().All
 		if n.place.Local {
-			boot.program = n.pool.Program
+			boot.Program = n.pool.Program
 		}
 	}
 	return boot
@@ -88,13 +90,13 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *se
 	now := n.checkpoint()
 	boot := n.bootstrap(t)
 	if kept != nil && !n.has(oneAtATime) {
-		boot.inherited = kept.inherited
+		boot.Inherited = kept.Inherited
 	}
-	process, line, err := n.launchInRoom(ctx, conn, t, boot.session)
+	process, line, err := n.launchInRoom(ctx, conn, t, boot.Session)
 	if err != nil {
 		return nil, err
 	}
-	if boot.inherited != "" && line == unchanged {
+	if boot.Inherited != "" && line == agent.Unchanged {
 		process.Close()
 		if kept.isSpent() {
 			return n.open(ctx, conn, t, nil)
@@ -126,25 +128,25 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *se
 
 // attach makes a session of a process that has given its greeting.
 func (n *node) attach(ctx context.Context, conn transport.Conn, t Target, process *transport.Process, line string) (*session, error) {
-	s := &session{greeting: parseGreeting(line), process: process, become: t.Become, started: time.Now()}
-	n.machineID.Store(&s.machine)
+	s := &session{Greeting: agent.ParseGreeting(line), process: process, become: t.Become, started: time.Now()}
+	n.machineID.Store(&s.Machine)
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
 	closeProcess := process.Close
-	if s.isAgent {
+	if s.IsAgent {
 		if err := n.awaitAgent(ctx, t, process); err != nil {
 			closeProcess()
 			return nil, err
 		}
-		s.runner = newAgentClient(process.Stdin, process.Stdout, n.pool.StallTimeout, func() {
+		s.runner = agent.NewClient(process.Stdin, process.Stdout, n.pool.StallTimeout, func() {
 			s.ended.Store(true)
 			go closeProcess() // which waits, if the whole connection has stalled
 		})
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
 		shell.Reach = n.reach(conn, t, s)
-		shell.Kernel = s.platform.kernel
+		shell.Kernel = s.Platform.Kernel
 		s.runner = shellRunner{shell}
-		s.swept.Store(!s.hasNotes)
+		s.swept.Store(!s.HasNotes)
 	}
 	process.Close = func() {
 		s.disown()
@@ -159,13 +161,13 @@ var errBrokenAgent = errors.New("the agent on the host is damaged, or may not ru
 // awaitAgent gives errBrokenAgent if the file that the script has executed does not answer. Later
 // scripts then pass that file over, until it has been replaced.
 func (n *node) awaitAgent(ctx context.Context, t Target, process *transport.Process) error {
-	ctx, stop := new(progress).watch(ctx, "The agent has not started", n.pool.StallTimeout)
+	ctx, stop := new(stall.Progress).Watch(ctx, "The agent has not started", n.pool.StallTimeout)
 	defer stop()
 	outcome := make(chan error, 1)
 	go func() {
-		said := make([]byte, len(agentReady)+1)
+		said := make([]byte, len(agent.Ready)+1)
 		_, err := io.ReadFull(process.Stdout, said)
-		if string(said) == agentReady+"\n" {
+		if string(said) == agent.Ready+"\n" {
 			outcome <- nil
 			return
 		}
@@ -189,7 +191,7 @@ func (n *node) awaitAgent(ctx context.Context, t Target, process *transport.Proc
 // launch runs a script as t's user. It asks for a terminal only once sudo has
 // refused to work without one.
 func (n *node) launch(ctx context.Context, conn transport.Conn, t Target, script func(marker string) string) (_ *transport.Process, _ string, err error) {
-	ctx, stop := new(progress).watch(ctx, "The login shell has started no command", n.pool.StallTimeout)
+	ctx, stop := new(stall.Progress).Watch(ctx, "The login shell has started no command", n.pool.StallTimeout)
 	defer func() {
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)

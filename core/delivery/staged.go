@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/payload"
 	"shevek/core/python/shlex"
@@ -30,7 +31,7 @@ type staged struct {
 }
 
 // sendStaged takes req with the marks of its arguments, and args as a module sees them.
-func (n *node) sendStaged(ctx context.Context, t Target, req request, args *value.Map) (res module.Result, err error) {
+func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args *value.Map) (res module.Result, err error) {
 	c := &staged{node: n, target: t}
 	load := payload.New(req.Call, req.Env)
 	load.Args, req.Call.Args, load.NoLog = args, args, t.Staging.NoLog
@@ -54,7 +55,7 @@ func (n *node) sendStaged(ctx context.Context, t Target, req request, args *valu
 
 // prepare finds the node's Python where Ansible would need one, and puts the agent there
 // if the call cannot do without it.
-func (c *staged) prepare(ctx context.Context, req request) (err error) {
+func (c *staged) prepare(ctx context.Context, req agent.Request) (err error) {
 	t := c.target
 	if t.Mode == Ansible && !isScript(req.Call) && (!t.Place.Local || t.Staging.Python != "") { // Ansible would not be here without one
 		if c.python, err = c.findPython(ctx); err != nil {
@@ -90,7 +91,7 @@ func (c *staged) provideAgent(ctx context.Context, t Target) error {
 	return nil
 }
 
-func (c *staged) deliver(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
+func (c *staged) deliver(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	if up := req.Call.Upload; up != nil {
 		if err := c.makeDir(ctx); err != nil {
 			return module.Result{}, err
@@ -114,7 +115,7 @@ func (c *staged) deliver(ctx context.Context, req request, load *payload.Payload
 }
 
 // needsSource reports whether Ansible would transfer the upload: copy first compares checksums.
-func (c *staged) needsSource(ctx context.Context, req request) (bool, error) {
+func (c *staged) needsSource(ctx context.Context, req agent.Request) (bool, error) {
 	call := req.Call
 	dest := value.Field[value.String](call.Args, "dest").Text
 	if module.ShortName(call.Name) != "copy" || call.Upload.Tree != nil || c.target.Staging.Keep {
@@ -126,7 +127,7 @@ func (c *staged) needsSource(ctx context.Context, req request) (bool, error) {
 	args := value.NewMap(4).Set("path", value.Str(dest)).Set("follow", value.Bool(true)).
 		Set("get_mime", value.Bool(false)).Set("get_attributes", value.Bool(false))
 	stat := module.Call{Name: "ansible.legacy.stat", Args: args}
-	res, err := c.run(ctx, request{Call: stat, Env: req.Env}, payload.New(stat, req.Env))
+	res, err := c.run(ctx, agent.Request{Call: stat, Env: req.Env}, payload.New(stat, req.Env))
 	if failure, ok := errors.AsType[*runFailure](err); ok {
 		return false, fmt.Errorf("Failed to get information on remote file (%s): %s", dest, failure.Error())
 	}
@@ -135,7 +136,7 @@ func (c *staged) needsSource(ctx context.Context, req request) (bool, error) {
 }
 
 // run sends one payload, and has it make the call.
-func (c *staged) run(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
+func (c *staged) run(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	res, err := c.runOnce(ctx, req, load)
 	if errors.Is(err, errBrokenAgent) { // nothing has run, and the next payload does without it
 		return c.runOnce(ctx, req, load)
@@ -143,11 +144,11 @@ func (c *staged) run(ctx context.Context, req request, load *payload.Payload) (m
 	return res, err
 }
 
-func (c *staged) runOnce(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
+func (c *staged) runOnce(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	if c.target.pipelines(req) {
 		return c.execute(ctx, req)
 	}
-	wrapper, err := load.Wrap(c.bootstrap(c.target).wrapper())
+	wrapper, err := load.Wrap(c.bootstrap(c.target).Wrapper())
 	if err == nil {
 		req.Wrapper, err = c.placeText(ctx, load.FileName(), wrapper, load)
 	}
@@ -196,5 +197,5 @@ func (c *staged) findPython(ctx context.Context) (string, error) {
 // program, or has shevek on its PATH.
 func Build(program string, call module.Call, env []string) ([]byte, error) {
 	load := payload.New(call, env)
-	return load.Wrap(bootstrap{agents: findAgents(program).builds}.wrapper())
+	return load.Wrap(agent.Bootstrap{Builds: agent.FindBuilds(program).All}.Wrapper())
 }

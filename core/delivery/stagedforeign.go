@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/payload"
 	"shevek/core/python/shlex"
@@ -14,7 +15,7 @@ import (
 )
 
 // runForeign sends a module that is not Shevek's just as Ansible does: the payload is its own.
-func (c *staged) runForeign(ctx context.Context, req request, load *payload.Payload) (module.Result, error) {
+func (c *staged) runForeign(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	t, foreign := c.target, req.Call.Foreign
 	program, arguments, err := req.Call.ForeignFiles()
 	if err != nil {

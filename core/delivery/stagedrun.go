@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/python/shlex"
 	"shevek/core/transport"
@@ -81,7 +82,7 @@ func (r *notedReader) Read(p []byte) (int, error) {
 
 // execute starts the wrapper, or a shell that reads the same script from its input. That
 // becomes a session, which serves the one call.
-func (c *staged) execute(ctx context.Context, req request) (module.Result, error) {
+func (c *staged) execute(ctx context.Context, req agent.Request) (module.Result, error) {
 	t, marker := c.target, "SHEVEK-"+rand.Text()
 	how := transport.Exec{Command: "/bin/sh", Become: t.Become}
 	if req.Wrapper != "" {
@@ -102,7 +103,7 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	}
 	defer done()
 	if req.Wrapper == "" {
-		_, _ = io.WriteString(process.Stdin, c.bootstrap(t).session(marker)+"\n") // if the shell has gone, its output says why
+		_, _ = io.WriteString(process.Stdin, c.bootstrap(t).Session(marker)+"\n") // if the shell has gone, its output says why
 	}
 	greeting, err := c.awaitGreeting(ctx, process, marker)
 	if err != nil {
@@ -117,8 +118,8 @@ func (c *staged) execute(ctx context.Context, req request) (module.Result, error
 	}
 	c.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s, %s)", req.Call.Name, t.Mode, s.describe()))
 	req.Terminal = c.terminalRule(t, req)
-	req.sweepOnce(&c.swept)
-	reply, err := s.runner.call(ctx, req)
+	req.SweepOnce(&c.swept)
+	reply, err := s.runner.Call(ctx, req)
 	c.pool.loans.note(s, req, reply.Result)
 	return reply.Result, err
 }

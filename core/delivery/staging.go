@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/transport"
 )
@@ -35,7 +36,7 @@ type Staging struct {
 func (m Mode) Staged() bool { return m == Files || m == Pipelined || m == Ansible }
 
 // pipelines reports whether req goes on standard input, and not in a file.
-func (t Target) pipelines(req request) bool {
+func (t Target) pipelines(req agent.Request) bool {
 	if t.Staging.Keep || t.Mode != Ansible {
 		return !t.Staging.Keep && t.Mode == Pipelined
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"shevek/commands/internal/cmdutil"
-	"shevek/core/delivery"
+	"shevek/core/delivery/agent"
 	"shevek/core/system"
 )
 
@@ -52,5 +52,5 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	if pipe, ok := env.Stdin.(syscall.Conn); ok {
 		system.WidenPipe(pipe)
 	}
-	return delivery.Serve(ctx, args, env.Stdin, env.Stdout, node)
+	return agent.Serve(ctx, args, env.Stdin, env.Stdout, node)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"shevek/core/delivery"
+	"shevek/core/delivery/agent"
 	"shevek/core/system"
 	"shevek/simnode/internal/vfs"
 )
@@ -30,7 +30,7 @@ type Spec struct {
 	Packages     []string
 	Services     []Service
 	Replies      []Reply
-	Agent        *delivery.CachedAgent // that root and the accounts start with, or nil
+	Agent        *agent.CachedAgent // that root and the accounts start with, or nil
 
 	Without     []string // programs that are not installed
 	NoSFTP      bool

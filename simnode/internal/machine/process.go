@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/delivery"
+	"shevek/core/delivery/agent"
 	"shevek/core/python"
 	"shevek/core/system"
 	"shevek/simnode/internal/vfs"
@@ -173,11 +173,11 @@ func (p Process) runBinary(ctx context.Context, content []byte) int {
 		p.takeInput()
 	}
 	in, out := p.conversation()
-	agent := p
-	agent.tty, agent.successor = nil, nil // it gives each command a session of its own
+	running := p
+	running.tty, running.successor = nil, nil // it gives each command a session of its own
 	return p.outlast(ctx, func(ctx context.Context) int {
-		if err := delivery.Serve(ctx, agent.args[2:], in, out, agent); err != nil {
-			return agent.failf(1, "%v", err)
+		if err := agent.Serve(ctx, running.args[2:], in, out, running); err != nil {
+			return running.failf(1, "%v", err)
 		}
 		return 0
 	})

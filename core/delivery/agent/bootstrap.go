@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	_ "embed"
@@ -11,36 +11,36 @@ import (
 	"shevek/core/transport"
 )
 
-// bootstrap writes the one-line scripts that start a session and install the agent.
+// Bootstrap writes the one-line scripts that start a session and install the agent.
 // The utilities that they use are stat, id, uname, mkdir, chmod, head, gzip, mv, rm,
 // find, sha256sum and stty.
-type bootstrap struct {
-	become  transport.Become
-	agents  []*binary // that may be cached on the node
-	program string    // an agent that is on the node already
-	// inherited is the digest of a session that is open. A new one that would be the same says so, and ends.
-	inherited string
+type Bootstrap struct {
+	Become  transport.Become
+	Builds  []*Build // that may be cached on the node
+	Program string   // an agent that is on the node already
+	// Inherited is the digest of a session that is open. A new one that would be the same says so, and ends.
+	Inherited string
 }
 
 // eachCacheDir runs body with $d set to each folder that may hold the agent, and $f
 // to the agent there. Each user has their own copy, so nobody runs a file that
 // another could change. A service account's home is left alone.
-func (b bootstrap) eachCacheDir(agent *binary, body string) string {
-	body = `f=$d/` + agent.name + "; " + body + "; "
+func (b Bootstrap) eachCacheDir(agent *Build, body string) string {
+	body = `f=$d/` + agent.Name + "; " + body + "; "
 	script := `d=/var/tmp/shevek-$u; ` + body
-	if b.become.User == "" || b.become.User == "root" {
+	if b.Become.User == "" || b.Become.User == "root" {
 		script = `if [ -O "$HOME" ]; then d=$HOME/.cache/shevek; ` + body + "fi; " + script
 	}
 	return "u=$(id -u); " + script
 }
 
 // findAgent runs start with $f set to each agent that is safe to run.
-func (b bootstrap) findAgent(start string) string {
+func (b Bootstrap) findAgent(start string) string {
 	var script strings.Builder
-	if b.program != "" {
-		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, shlex.Quote(b.program), start)
+	if b.Program != "" {
+		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, shlex.Quote(b.Program), start)
 	}
-	for _, agent := range b.agents {
+	for _, agent := range b.Builds {
 		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link. The owner
 		// comes from the same look, because a link could be swapped in between two.
 		script.WriteString(b.eachCacheDir(agent, fmt.Sprintf(
@@ -64,47 +64,49 @@ func oneLine(script string) string {
 	return joined.String()
 }
 
-// session starts the agent or a shell, having printed a greeting. The agent then prints agentReady.
-func (b bootstrap) session(marker string) string {
+// Session starts the agent or a shell, having printed a greeting. The agent then prints agentReady.
+func (b Bootstrap) Session(marker string) string {
 	var script strings.Builder
 	script.WriteString(oneLine(inheritedScript))
-	if b.inherited != "" {
-		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, shlex.Quote(b.inherited), marker, unchanged)
+	if b.Inherited != "" {
+		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, shlex.Quote(b.Inherited), marker, Unchanged)
 	}
 	lead := marker + " %s sum=$_sum machine=$_machine"
-	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, Agent) + `"; exec "$f" agent ` + agentReady + "; }"))
+	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, startsAgent) + `"; exec "$f" agent ` + Ready + "; }"))
 	fmt.Fprintf(&script, `n=; for f in %s; do [ -h "$f" ] && n=%s; done; `, system.NotesPattern, hasNotes)
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
 	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s $(uname -sm) $n $z"; `+
 		`_sh() { %s; }; if [ -t 1 ]; then _sh | cat; else _sh; fi; exit`,
-		fmt.Sprintf(lead, Shell), system.WardedShell)
+		fmt.Sprintf(lead, startsShell), system.WardedShell)
 	return script.String()
 }
 
 // What a session's script says.
 const (
-	unchanged  = "unchanged"
-	agentReady = "ready"
-	hasNotes   = "notes"
+	startsAgent = "agent"
+	startsShell = "shell"
+	Unchanged   = "unchanged"
+	Ready       = "ready"
+	hasNotes    = "notes"
 )
 
-// wrapper is the start of a payload's script. Given a marker, it becomes a session. Run by
+// Wrapper is the start of a payload's script. Given a marker, it becomes a session. Run by
 // hand, it has the agent make the call that the file holds.
-func (b bootstrap) wrapper() string {
-	return `if [ $# -gt 0 ]; then [ -t 0 ] && stty raw -echo; ` + b.session("$1") + "; fi\n" + b.findAgent(`exec "$f" payload run "$0"`)
+func (b Bootstrap) Wrapper() string {
+	return `if [ $# -gt 0 ]; then [ -t 0 ] && stty raw -echo; ` + b.Session("$1") + "; fi\n" + b.findAgent(`exec "$f" payload run "$0"`)
 }
 
 // What the install script says.
 const (
-	installReady = "ready"
-	installDone  = "installed"
+	InstallReady = "ready"
+	InstallDone  = "installed"
 )
 
-// install takes size bytes of the agent from standard input, and puts it in place
+// Install takes size bytes of the agent from standard input, and puts it in place
 // once it has been seen to run. It takes no more than half of the free space, and removes
 // other versions that are a month old. The shell and its subshell each remove part of an upload,
 // in case the other is killed.
-func (b bootstrap) install(agent *binary, size int, gzipped bool) func(marker string) string {
+func (b Bootstrap) Install(agent *Build, size int, gzipped bool) func(marker string) string {
 	receive := fmt.Sprintf("head -c %d", size)
 	if gzipped {
 		receive += " | gzip -dc"
@@ -112,32 +114,33 @@ func (b bootstrap) install(agent *binary, size int, gzipped bool) func(marker st
 	return func(marker string) string {
 		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && ` +
 			fmt.Sprintf(`[ $(($(stat -f -c '%%a*%%S' "$d"))) -gt %d ]`, 2*agent.size) + ` && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
-			`echo "` + marker + " " + installReady + `"; (` + receive + fmt.Sprintf(` >"$t" && [ $(stat -c %%s "$t") = %d ]`, agent.size) +
-			` && "$t" agent --check && mv -f "$t" "$f" && echo ` + installDone + ` || rm -f "$t"); ` +
+			`echo "` + marker + " " + InstallReady + `"; (` + receive + fmt.Sprintf(` >"$t" && [ $(stat -c %%s "$t") = %d ]`, agent.size) +
+			` && "$t" agent --check && mv -f "$t" "$f" && echo ` + InstallDone + ` || rm -f "$t"); ` +
 			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
 		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(agent, body) + `echo "` + marker + `"`
 	}
 }
 
-// platform is what a shell session's greeting says of the node.
-type platform struct {
-	kernel, machine string // as uname gives them
-	hasGzip         bool
+// Platform is what a shell session's greeting says of the node.
+type Platform struct {
+	Kernel, Machine string // as uname gives them
+	HasGzip         bool
 }
 
-// greeting is the first line of a session.
-type greeting struct {
-	isAgent   bool
-	inherited string // a digest of its ids, groups, limits, environment and so on; "" if unknown
-	machine   string // "" if unknown
+// Greeting is the first line of a session.
+type Greeting struct {
+	IsAgent   bool
+	Inherited string // a digest of its ids, groups, limits, environment and so on; "" if unknown
+	Machine   string // "" if unknown
 
 	// Only a shell gives these. With hasNotes, looking for what dead sessions left costs no
 	// round trip where there is nothing.
-	platform platform
-	hasNotes bool
+	Platform Platform
+	HasNotes bool
 }
 
-func parseGreeting(line string) greeting {
+// ParseGreeting reads the line, without its marker.
+func ParseGreeting(line string) Greeting {
 	words := strings.Fields(line)
 	word := func(i int) string {
 		if i >= len(words) {
@@ -145,11 +148,11 @@ func parseGreeting(line string) greeting {
 		}
 		return words[i]
 	}
-	return greeting{
-		isAgent:   word(0) == string(Agent),
-		inherited: strings.TrimPrefix(word(1), "sum="),
-		machine:   strings.TrimPrefix(word(2), "machine="),
-		platform:  platform{kernel: word(3), machine: word(4), hasGzip: slices.Contains(words, "gzip")},
-		hasNotes:  slices.Contains(words, hasNotes),
+	return Greeting{
+		IsAgent:   word(0) == startsAgent,
+		Inherited: strings.TrimPrefix(word(1), "sum="),
+		Machine:   strings.TrimPrefix(word(2), "machine="),
+		Platform:  Platform{Kernel: word(3), Machine: word(4), HasGzip: slices.Contains(words, "gzip")},
+		HasNotes:  slices.Contains(words, hasNotes),
 	}
 }

@@ -1,4 +1,5 @@
-package delivery
+// Package stall gives up on a host whose streams have stopped moving.
+package stall
 
 import (
 	"context"
@@ -10,23 +11,19 @@ import (
 	"shevek/core/transport"
 )
 
-// beatInterval is how often an agent says that a call is still going on. So its silence
-// means that it has stopped, however long a command is quiet.
-const beatInterval = time.Second
-
 // stalled is the error for a node that did nothing for limit.
 func stalled(what string, limit time.Duration) error {
 	return &transport.UnreachableError{Reason: fmt.Sprintf("%s for %.0f seconds. To wait longer, set stall_timeout under [shevek].", what, limit.Seconds())}
 }
 
-// progress notes the traffic on a process's streams.
-type progress struct {
+// Progress notes the traffic on a process's streams.
+type Progress struct {
 	moves atomic.Uint64
 	away  atomic.Bool // the controller is not reading, so silence is not the node's
 }
 
 type progressReader struct {
-	*progress
+	*Progress
 	r io.Reader
 }
 
@@ -39,13 +36,13 @@ func (p progressReader) Read(b []byte) (int, error) {
 }
 
 type progressWriter struct {
-	*progress
+	*Progress
 	w io.Writer
 }
 
 // Write goes in pieces, so that a large one over a slow link is seen to move.
 func (p progressWriter) Write(b []byte) (total int, err error) {
-	const piece = headerSize + uploadPiece
+	const piece = 257 << 10 // so that a frame of an upload goes whole
 	for total < len(b) && err == nil {
 		var n int
 		n, err = p.w.Write(b[total:min(total+piece, len(b))])
@@ -55,10 +52,10 @@ func (p progressWriter) Write(b []byte) (total int, err error) {
 	return total, err
 }
 
-// watch returns a context that ends, with the error of stalled for its cause, once nothing
+// Watch returns a context that ends, with the error of stalled for its cause, once nothing
 // has moved for limit. 0 is no limit. It counts looks and not the time between them, so a
 // controller that was suspended blames no node.
-func (p *progress) watch(ctx context.Context, what string, limit time.Duration) (context.Context, func()) {
+func (p *Progress) Watch(ctx context.Context, what string, limit time.Duration) (context.Context, func()) {
 	if limit <= 0 {
 		return ctx, func() {}
 	}
@@ -84,3 +81,9 @@ func (p *progress) watch(ctx context.Context, what string, limit time.Duration) 
 		cancel(nil)
 	}
 }
+
+// Reader returns r with its traffic noted.
+func (p *Progress) Reader(r io.Reader) io.Reader { return progressReader{p, r} }
+
+// Writer returns w with its traffic noted.
+func (p *Progress) Writer(w io.Writer) io.Writer { return progressWriter{p, w} }

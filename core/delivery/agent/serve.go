@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"bufio"
@@ -43,7 +43,7 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	cancel(system.ErrDisconnected) // under the lock, so that no job starts from here on
 	s.mu.Unlock()
 	s.running.Wait()
-	s.foreign.close()
+	s.foreign.Close()
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -54,7 +54,7 @@ type server struct {
 	node    system.Node
 	out     frameWriter
 	running sync.WaitGroup
-	foreign foreignHost
+	foreign ForeignHost
 
 	mu   sync.Mutex
 	jobs map[uint32]*job
@@ -149,15 +149,15 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 	if err != nil {
 		return nil, err
 	}
-	s.foreign.adopt(&req, s.node)
+	s.foreign.Adopt(&req, s.node)
 	req.Call.Download = downloadWriter{&s.out, f.id}
-	if req.Watched {
+	if req.watched {
 		req.Call.Watch = func(stream system.Stream, data []byte) {
 			_ = s.out.send(frameOutput, f.id, append([]byte{byte(stream)}, data...)) // the reply will fail too
 		}
 	}
 	if req.asks {
-		req.beforeChange = func() {
+		req.BeforeChange = func() {
 			_ = s.out.send(frameAsk, f.id, nil) // a broken stream ends ctx
 			select {
 			case <-j.proceed:
@@ -165,7 +165,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 			}
 		}
 	}
-	r, err := answer(ctx, s.node, req)
+	r, err := Answer(ctx, s.node, req)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +173,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 }
 
 // readStaged completes a request from the files that it names.
-func (s *server) readStaged(ctx context.Context, req *request) error {
+func (s *server) readStaged(ctx context.Context, req *Request) error {
 	sys := s.node.System(system.Context{})
 	if req.Source != "" {
 		req.Call.Upload, req.Source = (&payload.Source{Path: req.Source, Upload: req.Call.Upload}).On(ctx, sys), ""

@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"bytes"
@@ -13,20 +13,21 @@ import (
 	"sync"
 )
 
-// binary is a build of this program, as an agent to send to nodes.
-type binary struct {
-	name    string // changes with the content
+// Build is a build of this program, as an agent to send to nodes.
+type Build struct {
+	Name    string // changes with the content
 	size    int64
-	machine elf.Machine
-	plain   func() ([]byte, error)
-	gzipped func() ([]byte, error)
+	Machine elf.Machine
+	Plain   func() ([]byte, error)
+	Gzipped func() ([]byte, error)
 }
 
-var errDynamic = errors.New("this program is dynamically linked: build it with CGO_ENABLED=0")
+// ErrDynamic says why a build cannot be the agent.
+var ErrDynamic = errors.New("this program is dynamically linked: build it with CGO_ENABLED=0")
 
 // openBinary reads only the headers. The file stays open, so that what is sent is
 // what was named even if the program is replaced during the run.
-func openBinary(path string) (*binary, error) {
+func openBinary(path string) (*Build, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func openBinary(path string) (*binary, error) {
 		return nil, errors.New("this program is not a Linux executable")
 	}
 	if slices.ContainsFunc(headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		return nil, errDynamic
+		return nil, ErrDynamic
 	}
 	// Go's build id ends in a hash of the content, which saves reading it all.
 	identity := io.NewSectionReader(file, 0, info.Size())
@@ -51,9 +52,9 @@ func openBinary(path string) (*binary, error) {
 	if _, err := io.Copy(sum, identity); err != nil {
 		return nil, err
 	}
-	b := &binary{name: fmt.Sprintf("agent-%x", sum.Sum(nil)[:12]), size: info.Size(), machine: headers.Machine}
-	b.plain = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(file, 0, b.size)) })
-	b.gzipped = sync.OnceValues(func() ([]byte, error) { return compress(io.NewSectionReader(file, 0, b.size)) })
+	b := &Build{Name: fmt.Sprintf("agent-%x", sum.Sum(nil)[:12]), size: info.Size(), Machine: headers.Machine}
+	b.Plain = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(file, 0, b.size)) })
+	b.Gzipped = sync.OnceValues(func() ([]byte, error) { return compress(io.NewSectionReader(file, 0, b.size)) })
 	return b, nil
 }
 
@@ -68,7 +69,7 @@ func compress(r io.Reader) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func (b *binary) runsOn(node platform) bool {
+func (b *Build) runsOn(node Platform) bool {
 	machines := map[string]elf.Machine{"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64, "arm64": elf.EM_AARCH64, "riscv64": elf.EM_RISCV, "s390x": elf.EM_S390}
-	return node.kernel == "Linux" && machines[node.machine] == b.machine
+	return node.Kernel == "Linux" && machines[node.Machine] == b.Machine
 }

@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"bufio"
@@ -10,15 +10,16 @@ import (
 	"sync"
 	"time"
 
+	"shevek/core/delivery/stall"
 	"shevek/core/module"
 	"shevek/core/system"
 )
 
-// agentClient is the controller's end of the agent's stream. Any number of calls
+// Client is the controller's end of the agent's stream. Any number of calls
 // may be in progress.
-type agentClient struct {
+type Client struct {
 	out      frameWriter
-	progress progress
+	progress stall.Progress
 	patience time.Duration // with an agent that says and takes nothing; 0 is no limit
 	hangUp   func()        // ends the stream
 	closed   chan struct{} // the stream has ended, and err says why
@@ -38,15 +39,16 @@ type pendingCall struct {
 	watch    system.Watcher
 }
 
-func newAgentClient(stdin io.Writer, stdout io.Reader, patience time.Duration, hangUp func()) *agentClient {
-	c := &agentClient{patience: patience, hangUp: hangUp, closed: make(chan struct{}), waiting: map[uint32]*pendingCall{}}
-	c.out = frameWriter{w: progressWriter{&c.progress, stdin}, limit: maxRequest}
-	go c.receive(bufio.NewReaderSize(progressReader{&c.progress, stdout}, 512))
+// NewClient takes over the streams of an agent that is ready.
+func NewClient(stdin io.Writer, stdout io.Reader, patience time.Duration, hangUp func()) *Client {
+	c := &Client{patience: patience, hangUp: hangUp, closed: make(chan struct{}), waiting: map[uint32]*pendingCall{}}
+	c.out = frameWriter{w: c.progress.Writer(stdin), limit: maxRequest}
+	go c.receive(bufio.NewReaderSize(c.progress.Reader(stdout), 512))
 	return c
 }
 
 // receive blocks on a call only to write its download: an agent that repeats a frame is not waited for.
-func (c *agentClient) receive(in *bufio.Reader) {
+func (c *Client) receive(in *bufio.Reader) {
 	defer close(c.closed)
 	for {
 		f, err := readFrame(in, nil, system.MaxReply)
@@ -85,7 +87,7 @@ func offer[T any](to chan T, v T) {
 	}
 }
 
-func (c *agentClient) register(call module.Call) (uint32, *pendingCall) {
+func (c *Client) register(call module.Call) (uint32, *pendingCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
@@ -97,22 +99,23 @@ func (c *agentClient) register(call module.Call) (uint32, *pendingCall) {
 	return c.lastID, pending
 }
 
-func (c *agentClient) forget(id uint32) {
+func (c *Client) forget(id uint32) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.waiting, id)
 }
 
-func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
+// Call sends a request, and waits for its reply.
+func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 	payload, err := encodeRequest(req)
 	if err != nil {
-		return reply{}, err
+		return Reply{}, err
 	}
 	id, pending := c.register(req.Call)
 	defer c.forget(id)
-	watched, stop := c.progress.watch(ctx, "The task may have run in part or in full. The agent has said nothing", c.patience)
+	watched, stop := c.progress.Watch(ctx, "The task may have run in part or in full. The agent has said nothing", c.patience)
 	defer stop()
-	var r reply
+	var r Reply
 	over := make(chan error, 1)
 	go func() { // since a write to a node that does not read cannot be interrupted
 		var err error
@@ -128,24 +131,24 @@ func (c *agentClient) call(ctx context.Context, req request) (reply, error) {
 		select { // for a reply that came just before
 		case err := <-over:
 			return r, err
-		case <-time.After(cancelWait):
-			return reply{}, c.err
+		case <-time.After(CancelWait):
+			return Reply{}, c.err
 		}
 	case <-watched.Done():
 	}
 	if ctx.Err() == nil {
 		c.hangUp()
-		return reply{}, context.Cause(watched)
+		return Reply{}, context.Cause(watched)
 	}
 	c.cancel(id, pending)
-	return reply{}, ctx.Err()
+	return Reply{}, ctx.Err()
 }
 
 // converse sends a request and what the agent pulls, until the outcome comes or ctx ends.
-func (c *agentClient) converse(ctx context.Context, id uint32, payload []byte, req request, pending *pendingCall) (reply, error) {
+func (c *Client) converse(ctx context.Context, id uint32, payload []byte, req Request, pending *pendingCall) (Reply, error) {
 	err := c.out.send(frameCall, id, payload)
 	if close(pending.asked); err != nil {
-		return reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+		return Reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
 	for {
 		select {
@@ -154,25 +157,26 @@ func (c *agentClient) converse(ctx context.Context, id uint32, payload []byte, r
 		case wanted := <-pending.pulls:
 			c.stream(ctx, id, req.Call.Upload, wanted, pending)
 		case <-pending.changing:
-			if req.beforeChange != nil {
-				req.beforeChange()
+			if req.BeforeChange != nil {
+				req.BeforeChange()
 			}
 			_ = c.out.send(frameProceed, id, nil) // a broken stream shows in c.closed
 		case <-c.closed:
 			if len(pending.done) > 0 {
 				return decodeOutcome(<-pending.done)
 			}
-			return reply{}, c.err
+			return Reply{}, c.err
 		case <-ctx.Done():
-			return reply{}, ctx.Err()
+			return Reply{}, ctx.Err()
 		}
 	}
 }
 
-const cancelWait = 2 * time.Second
+// CancelWait is how long a call that has been stopped is waited for.
+const CancelWait = 2 * time.Second
 
 // cancel stops a request, and waits a little for the commands that it ran to end.
-func (c *agentClient) cancel(id uint32, pending *pendingCall) {
+func (c *Client) cancel(id uint32, pending *pendingCall) {
 	go func() {
 		<-pending.asked
 		_ = c.out.send(frameCancel, id, nil) // an agent that has gone needs no telling
@@ -180,23 +184,23 @@ func (c *agentClient) cancel(id uint32, pending *pendingCall) {
 	select {
 	case <-pending.done:
 	case <-c.closed:
-	case <-time.After(cancelWait):
+	case <-time.After(CancelWait):
 	}
 }
 
-func decodeOutcome(f frame) (reply, error) {
+func decodeOutcome(f frame) (Reply, error) {
 	switch {
 	case f.kind == frameReply:
 		return decodeReply(f.payload)
 	case string(f.payload) == system.ErrFlood.Error():
-		return reply{}, system.ErrFlood
+		return Reply{}, system.ErrFlood
 	}
-	return reply{}, errors.New("The agent failed: " + string(f.payload))
+	return Reply{}, errors.New("The agent failed: " + string(f.payload))
 }
 
 // stream sends an upload, stopping early if the call has ended. A broken stream
 // shows in c.closed.
-func (c *agentClient) stream(ctx context.Context, id uint32, upload *module.Upload, wanted []byte, pending *pendingCall) {
+func (c *Client) stream(ctx context.Context, id uint32, upload *module.Upload, wanted []byte, pending *pendingCall) {
 	source, err := openPulled(upload, wanted)
 	if err == nil {
 		defer source.Close()
@@ -214,3 +218,7 @@ func (c *agentClient) stream(ctx context.Context, id uint32, upload *module.Uplo
 	}
 	_ = c.out.send(frameEnd, id, why)
 }
+
+// beatInterval is how often an agent says that a call is still going on. So its silence
+// means that it has stopped, however long a command is quiet.
+const beatInterval = time.Second

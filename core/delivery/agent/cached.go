@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ func ReadAgent(path string) (*CachedAgent, error) {
 		return nil, err
 	}
 	content, err := os.ReadFile(path)
-	return &CachedAgent{content, build.name}, err
+	return &CachedAgent{content, build.Name}, err
 }
 
 // Path returns a place where a user's sessions look for the agent.

@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"bufio"
@@ -22,9 +22,9 @@ import (
 //go:embed warm.py
 var warmScript string
 
-// foreignHost is what a process keeps for the modules that are not Shevek's: each one's content,
+// ForeignHost is what a process keeps for the modules that are not Shevek's: each one's content,
 // so that it is sent once, and Pythons that have started. The zero value is ready.
-type foreignHost struct {
+type ForeignHost struct {
 	mu       sync.Mutex
 	contents map[string][]byte // by SHA-1
 	idle     []*warmPython     // the longest idle first
@@ -32,8 +32,8 @@ type foreignHost struct {
 
 const maxIdlePythons = 8
 
-// adopt has req use what is kept. A simulated node starts no real Python.
-func (h *foreignHost) adopt(req *request, node system.Node) {
+// Adopt has req use what is kept. A simulated node starts no real Python.
+func (h *ForeignHost) Adopt(req *Request, node system.Node) {
 	if req.Call.Foreign == nil {
 		return
 	}
@@ -51,7 +51,7 @@ func (h *foreignHost) adopt(req *request, node system.Node) {
 	req.Call.Foreign, req.Call.Upload = &foreign, &upload
 }
 
-func (h *foreignHost) content(up *module.Upload) (content []byte, err error) {
+func (h *ForeignHost) content(up *module.Upload) (content []byte, err error) {
 	h.mu.Lock()
 	content, known := h.contents[up.SHA1]
 	h.mu.Unlock()
@@ -71,7 +71,7 @@ func (h *foreignHost) content(up *module.Upload) (content []byte, err error) {
 }
 
 // run tries an idle Python, which may have gone stale, and then a new one.
-func (h *foreignHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
+func (h *ForeignHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
 	for p, isNew := h.take(how), false; !isNew && ctx.Err() == nil; p = nil {
 		if isNew = p == nil; isNew {
 			if p = how.start(ctx); p == nil {
@@ -91,7 +91,7 @@ func (h *foreignHost) run(ctx context.Context, how pythonStart, wrapper *module.
 	return system.Output{}, false
 }
 
-func (h *foreignHost) take(how pythonStart) *warmPython {
+func (h *ForeignHost) take(how pythonStart) *warmPython {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, p := range slices.Backward(h.idle) {
@@ -103,7 +103,7 @@ func (h *foreignHost) take(how pythonStart) *warmPython {
 	return nil
 }
 
-func (h *foreignHost) keep(p *warmPython) {
+func (h *ForeignHost) keep(p *warmPython) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.idle = append(h.idle, p); len(h.idle) > maxIdlePythons {
@@ -112,7 +112,8 @@ func (h *foreignHost) keep(p *warmPython) {
 	}
 }
 
-func (h *foreignHost) close() {
+// Close ends the Pythons.
+func (h *ForeignHost) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var stops sync.WaitGroup

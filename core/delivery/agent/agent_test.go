@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"bufio"
@@ -19,18 +19,17 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/system"
-	"shevek/core/transport"
 	"shevek/core/value"
 )
 
 // startAgent serves the agent on pipes. stop ends its input and waits for it.
-func startAgent(t *testing.T) (client *agentClient, stop func()) {
+func startAgent(t *testing.T) (client *Client, stop func()) {
 	node := system.NewOS()
 	t.Cleanup(node.Close)
 	return startAgentOn(t, node, 0)
 }
 
-func startAgentOn(t *testing.T, node system.Node, patience time.Duration) (client *agentClient, stop func()) {
+func startAgentOn(t *testing.T, node system.Node, patience time.Duration) (client *Client, stop func()) {
 	requests, toAgent := io.Pipe()
 	fromAgent, replies := io.Pipe()
 	ended := make(chan struct{})
@@ -47,21 +46,21 @@ func startAgentOn(t *testing.T, node system.Node, patience time.Duration) (clien
 		<-ended
 	}
 	t.Cleanup(stop)
-	return newAgentClient(toAgent, out, patience, func() {}), stop
+	return NewClient(toAgent, out, patience, func() {}), stop
 }
 
-func call(name string, args ...string) request {
+func call(name string, args ...string) Request {
 	m := &value.Map{}
 	for i := 0; i < len(args); i += 2 {
 		m.Set(args[i], value.Str(args[i+1]))
 	}
-	return request{Call: module.Call{Name: name, Args: m}}
+	return Request{Call: module.Call{Name: name, Args: m}}
 }
 
 func TestAgentKeepsBytes(t *testing.T) {
 	client, _ := startAgent(t)
 	const odd = "\x00\xff\xfe \"é\"\n\\"
-	r, err := client.call(t.Context(), call("ping", "data", odd))
+	r, err := client.Call(t.Context(), call("ping", "data", odd))
 	if got := value.Field[value.String](r.Result.Data, "ping"); err != nil || got.Text != odd || got.Marks != 0 {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -79,13 +78,13 @@ func TestAgentPullsALargeUploadOnlyWhenNeeded(t *testing.T) {
 	}}
 
 	source = io.MultiReader(strings.NewReader(content[:500_000]), iotest.ErrReader(errors.New("bad disk")))
-	r, err := client.call(t.Context(), req)
+	r, err := client.Call(t.Context(), req)
 	if left, _ := os.ReadDir(filepath.Dir(dest)); err == nil && !r.Result.Failed || len(left) > 0 {
 		t.Fatalf("a source that broke gave %+v, %v and left %v", r.Result, err, left)
 	}
 	source = strings.NewReader(content)
 	for _, changed := range []bool{true, false} {
-		if r, err := client.call(t.Context(), req); err != nil || r.Result.Changed != changed || r.Result.Failed {
+		if r, err := client.Call(t.Context(), req); err != nil || r.Result.Changed != changed || r.Result.Failed {
 			t.Fatalf("got %+v, %v, want changed=%v", r.Result, err, changed)
 		}
 	}
@@ -101,13 +100,13 @@ func TestAgentEndsItsCommands(t *testing.T) {
 	for _, how := range []string{"cancel", "disconnect"} {
 		client, stop := startAgent(t)
 		fifo := filepath.Join(t.TempDir(), "fifo")
-		if r, err := client.call(t.Context(), call("command", "cmd", "mkfifo "+fifo)); err != nil || r.Result.Failed {
+		if r, err := client.Call(t.Context(), call("command", "cmd", "mkfifo "+fifo)); err != nil || r.Result.Failed {
 			t.Fatal(r, err)
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		done := make(chan error, 1)
 		go func() {
-			_, err := client.call(ctx, call("shell", "cmd", "exec sleep 600 >"+fifo))
+			_, err := client.Call(ctx, call("shell", "cmd", "exec sleep 600 >"+fifo))
 			done <- err
 		}()
 		held, err := os.Open(fifo) // returns once the command has opened it
@@ -130,30 +129,29 @@ func TestAgentEndsItsCommands(t *testing.T) {
 
 func TestDamagedRepliesAreRefused(t *testing.T) {
 	for _, stream := range []string{"", "Segmentation fault\n", "\x09\x00\x00\x00\x01\xff\xff\xff\xff", "\x09\x00\x00\x00\x01\x00\x00\x00\x09{"} {
-		_, err := newAgentClient(io.Discard, strings.NewReader(stream), 0, func() {}).call(t.Context(), call("ping"))
+		_, err := NewClient(io.Discard, strings.NewReader(stream), 0, func() {}).Call(t.Context(), call("ping"))
 		if !errors.Is(err, system.ErrDisconnected) {
 			t.Errorf("%q gave %v", stream, err)
 		}
 	}
 }
 
-type downHost struct{ attempts int }
-
-func (h *downHost) Connect(context.Context, transport.Target) (transport.Conn, error) {
-	h.attempts++
-	return nil, &transport.UnreachableError{Reason: "timed out"}
-}
-
-func TestWaitingCallsShareAFailureToConnect(t *testing.T) {
-	host := &downHost{}
-	n := NewPool(Options{SSH: host}).node(Place{})
-	waiting := Target{asked: time.Now().Add(-time.Second)}
-	for _, target := range []Target{waiting, waiting, {asked: time.Now().Add(time.Hour)}} {
-		if _, err := n.connect(t.Context(), target); err == nil {
-			t.Fatal("it connected")
-		}
+func TestRequestKeepsBytesOutsideItsArguments(t *testing.T) {
+	const odd = "\xff\n\"é"
+	sent := call("ping")
+	sent.Env = []string{"A=" + odd}
+	sent.Dir = odd
+	sent.Call.Upload = module.BytesUpload([]byte(odd))
+	message, err := encodeRequest(sent)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if host.attempts != 2 {
-		t.Errorf("%d attempts, want one for the calls that waited and one for the later call", host.attempts)
+	got, err := decodeRequest(message, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, _ := got.Call.Upload.Bytes()
+	if got.Env[0] != sent.Env[0] || got.Dir != odd || string(content) != odd {
+		t.Errorf("got %q, %q and %q", got.Env, got.Dir, content)
 	}
 }

@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"bufio"

@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	"context"
@@ -34,7 +34,7 @@ func TestQuietCommandIsNoStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := startAgentOn(t, slowNode{system.NewOS()}, 5*time.Second)
 		began := time.Now()
-		if r, err := client.call(t.Context(), call("shell", "cmd", "true")); err != nil || r.Result.Failed || time.Since(began) < time.Hour {
+		if r, err := client.Call(t.Context(), call("shell", "cmd", "true")); err != nil || r.Result.Failed || time.Since(began) < time.Hour {
 			t.Errorf("got %+v, %v after %v", r.Result, err, time.Since(began))
 		}
 	})
@@ -51,7 +51,7 @@ func TestDeafAgentIsGivenUp(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), timeout)
 			defer cancel()
 			began := time.Now()
-			_, err := newAgentClient(toAgent, fromAgent, 5*time.Minute, func() {}).call(ctx, call("ping"))
+			_, err := NewClient(toAgent, fromAgent, 5*time.Minute, func() {}).Call(ctx, call("ping"))
 			if took := time.Since(began); err == nil || !strings.Contains(err.Error(), want) || took < min(timeout, 5*time.Minute) || took > 6*time.Minute {
 				t.Errorf("got %v after %v", err, took)
 			}
@@ -61,10 +61,10 @@ func TestDeafAgentIsGivenUp(t *testing.T) {
 
 func TestAgentOutlivesAFlood(t *testing.T) {
 	client, _ := startAgent(t)
-	if _, err := client.call(t.Context(), call("command", "cmd", "head -c 70000000 /dev/zero")); !errors.Is(err, system.ErrFlood) {
+	if _, err := client.Call(t.Context(), call("command", "cmd", "head -c 70000000 /dev/zero")); !errors.Is(err, system.ErrFlood) {
 		t.Errorf("got %v", err)
 	}
-	if r, err := client.call(t.Context(), call("ping")); err != nil || r.Result.Failed {
+	if r, err := client.Call(t.Context(), call("ping")); err != nil || r.Result.Failed {
 		t.Errorf("then got %+v, %v", r.Result, err)
 	}
 }
@@ -85,7 +85,7 @@ func TestCancelledCallLeavesNoTemporaryFile(t *testing.T) {
 		}
 		cancel()
 	}()
-	if _, err := client.call(ctx, req); !errors.Is(err, context.Canceled) {
+	if _, err := client.Call(ctx, req); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 	for deadline := time.Now().Add(time.Minute); files() > 0; time.Sleep(5 * time.Millisecond) {

@@ -1,4 +1,4 @@
-package delivery
+package agent
 
 import (
 	endian "encoding/binary"
@@ -18,20 +18,15 @@ import (
 const maxInline = 16 << 10
 
 // travelsInline is also true of a job's upload, which cannot be asked for later.
-func travelsInline(req request, up *module.Upload) bool {
+func travelsInline(req Request, up *module.Upload) bool {
 	return up.Tree == nil && (up.Size <= maxInline || req.Job != nil)
-}
-
-// isHeavy reports whether a shell would take longer over an upload than the agent takes to arrive.
-func isHeavy(up *module.Upload) bool {
-	return up != nil && (up.Size > 16<<20 || up.Tree != nil && len(up.Tree.Entries) > 200)
 }
 
 // puller opens an upload that is still on the controller: its one file, or the
 // given files of its tree.
 type puller func(files []int) (io.ReadCloser, error)
 
-func decodeUpload(req request, m *value.Map, inline string, pull puller) *module.Upload {
+func decodeUpload(req Request, m *value.Map, inline string, pull puller) *module.Upload {
 	up := payload.DecodeUpload(m)
 	up.Open = func() (io.ReadCloser, error) { return pull(nil) }
 	if up.Tree != nil {

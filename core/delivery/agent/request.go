@@ -1,0 +1,80 @@
+// Package agent is the program that serves module calls on a node, and the controller's end of
+// its stream. It also has the builds that can be sent, and the scripts that install and start one.
+package agent
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"shevek/core/module"
+	"shevek/core/payload"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// Request is one module call as a session takes it.
+type Request struct {
+	Call module.Call
+	Env  []string
+	Dir  string      // "" for the session's own
+	Job  *module.Job // nil for a call that is waited for
+	// Wrapper and Source are files on the node that hold the call and its upload. The agent
+	// reads them. A module that runs on the controller has both already.
+	Wrapper, Source string
+
+	Terminal TerminalRule
+
+	Finish bool // its commands go on if the session is lost
+	Sweep  bool // what dead sessions left is removed first
+
+	// Disown asks for no call, but for system.Warden's method of that name.
+	Disown bool
+
+	NeedsStreams bool // a shell has been tried, and had none to give
+
+	BeforeChange func() // if set, the call's first write or command waits for it
+	watched      bool   // the call has a Watch at the controller
+	asks         bool   // the call has a beforeChange at the controller
+}
+
+// EscapesSystem reports whether what req does cannot be seen through its System.
+func (req *Request) EscapesSystem() bool { return req.Job != nil || req.Call.Foreign != nil }
+
+// SweepOnce has req sweep if it is the first of its session that may change the node.
+func (req *Request) SweepOnce(swept *atomic.Bool) { req.Sweep = !req.Call.Check && !swept.Swap(true) }
+
+// Reply is how a Request went.
+type Reply struct {
+	Result module.Result
+	Quiet  bool // the call only read
+}
+
+// Answer runs a request. The agent and shell delivery differ only in node.
+func Answer(ctx context.Context, node system.Node, req Request) (Reply, error) {
+	sys := node.System(system.Context{Env: req.Env, Dir: req.Dir})
+	if req.Disown {
+		sys.Disown()
+		_, err := sys.Read(ctx, system.Query{})
+		return Reply{Result: module.Result{Data: &value.Map{}}}, err
+	}
+	if req.Sweep {
+		_ = payload.Sweep(ctx, sys) // the call meets the same trouble, and reports it
+	}
+	if req.Call.Log != nil {
+		node.Log(*req.Call.Log)
+	}
+	if req.Job != nil {
+		result, err := startJob(ctx, sys, req)
+		return Reply{Result: result}, err
+	}
+	if req.Finish {
+		sys = system.Finishing(sys)
+	}
+	watcher := &changeWatcher{System: terminalGiver{sys, req.Terminal}, env: req.Env, prepare: func() {}}
+	if req.BeforeChange != nil {
+		watcher.prepare = sync.OnceFunc(req.BeforeChange)
+	}
+	result, err := module.Run(ctx, watcher, req.Call)
+	return Reply{Result: result, Quiet: !watcher.changed.Load() && !req.EscapesSystem() && !req.Call.Waits()}, err
+}
