@@ -70,13 +70,19 @@ type Action struct {
 	OnController bool // it never reaches its host
 	// Unevaluated names an option that the action evaluates itself.
 	Unevaluated string
+	// Expression names an option that is Jinja without braces.
+	Expression string
 
-	OncePerBatch bool // it runs on one host for the whole batch
-	OneAtATime   bool // its hosts take turns, in the play's order
-	MayNotLogIn  bool // it may stop short in check mode, or connect in a way of its own
-	GathersFacts bool // a play's environment may use them, and its result is not shown
-	TakesShell   bool // its option executable defaults to ansible_shell_executable
-	Streams      Stream
+	OncePerBatch     bool // it runs on one host for the whole batch
+	OneAtATime       bool // its hosts take turns, in the play's order
+	MayNotLogIn      bool // it may stop short in check mode, or connect in a way of its own
+	GathersFacts     bool // a play's environment may use them, and its result is not shown
+	TakesShell       bool // its option executable defaults to ansible_shell_executable
+	NoAsync          bool // its module needs more of the controller than a job can have
+	RunsLine         bool // it runs a command line, whose output an ad-hoc run shows as it is
+	ShowsMessage     bool // of its result only the message is shown
+	DefinesVariables bool // each of its arguments is one
+	Streams          Stream
 
 	// Backends are the modules that it hands its work to, whose module_defaults it takes.
 	// BackendFact names the fact that chooses among several.
@@ -128,34 +134,34 @@ func (a Action) FullName() string {
 
 var table = sync.OnceValue(func() []Action {
 	actions := []Action{
-		{Name: "add_host", OnController: true, run: runAddHost, OncePerBatch: true},
-		{Name: "assemble", run: runAssemble},
-		{Name: "assert", OnController: true, run: validated("assert", runAssert), Unevaluated: "that"},
-		{Name: module.JobStatus, run: runJobStatus},
-		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true, Streams: ModuleOutput},
-		{Name: "copy", run: runCopy},
-		{Name: "debug", OnController: true, run: validated("debug", runDebug)},
+		{Name: "add_host", OnController: true, run: runAddHost, OncePerBatch: true, DefinesVariables: true},
+		{Name: "assemble", run: runAssemble, NoAsync: true},
+		{Name: "assert", OnController: true, run: validated("assert", runAssert), Unevaluated: "that", Expression: "that"},
+		{Name: module.JobStatus, run: runJobStatus, NoAsync: true},
+		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true, Streams: ModuleOutput, RunsLine: true},
+		{Name: "copy", run: runCopy, NoAsync: true},
+		{Name: "debug", OnController: true, run: validated("debug", runDebug), ShowsMessage: true, Expression: "var"},
 		{Name: "fail", OnController: true, run: validated("fail", runFail)},
 		{Name: "gather_facts", run: runGatherFacts, GathersFacts: true, Backends: []string{"setup"}},
 		{Name: "group_by", OnController: true, run: runGroupBy, OneAtATime: true},
 		{Name: "include_vars", OnController: true, run: runIncludeVars, TakesName: true},
 		{Name: "package", run: asModule(""), Backends: []string{"apk", "apt", "dnf", "dnf5"}, BackendFact: "pkg_mgr"},
 		{Name: "pause", OnController: true, run: validatedWithContext("pause", runPause), OncePerBatch: true},
-		{Name: "fetch", run: runFetch, MayNotLogIn: true},
-		{Name: "raw", run: runRaw, FreeForm: true, Streams: RawOutput, MayNotLogIn: true},
-		{Name: "reboot", run: validatedWithContext("reboot", runReboot), MayNotLogIn: true},
-		{Name: "script", run: runScript, FreeForm: true, Streams: RawOutput, MayNotLogIn: true},
+		{Name: "fetch", run: runFetch, MayNotLogIn: true, NoAsync: true},
+		{Name: "raw", run: runRaw, FreeForm: true, Streams: RawOutput, MayNotLogIn: true, RunsLine: true},
+		{Name: "reboot", run: validatedWithContext("reboot", runReboot), MayNotLogIn: true, NoAsync: true},
+		{Name: "script", run: runScript, FreeForm: true, Streams: RawOutput, MayNotLogIn: true, NoAsync: true},
 		{Name: "service", run: asModule(""), Backends: []string{"systemd", "sysvinit"}, BackendFact: "service_mgr"},
-		{Name: "set_fact", OnController: true, run: runSetFact},
+		{Name: "set_fact", OnController: true, run: runSetFact, DefinesVariables: true},
 		{Name: "set_stats", OnController: true, run: validated("set_stats", runSetStats)},
 		{Name: "setup", run: asModule(""), GathersFacts: true},
-		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true, Streams: ModuleOutput, TakesShell: true},
-		{Name: "synchronize", run: runSynchronize, MayNotLogIn: true},
+		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true, Streams: ModuleOutput, TakesShell: true, RunsLine: true},
+		{Name: "synchronize", run: runSynchronize, MayNotLogIn: true, NoAsync: true},
 		{Name: "template", run: runTemplate},
-		{Name: "unarchive", run: runUnarchive, MayNotLogIn: true},
+		{Name: "unarchive", run: runUnarchive, MayNotLogIn: true, NoAsync: true},
 		{Name: "uri", run: runURI, MayNotLogIn: true},
 		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
-		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true},
+		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true, NoAsync: true},
 	}
 	for _, name := range module.Names() {
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {

@@ -2,7 +2,6 @@ package action
 
 import (
 	"context"
-	"slices"
 
 	"shevek/core/module"
 	"shevek/core/value"
@@ -12,9 +11,7 @@ import (
 // is one module call, which needs nothing more from the controller.
 func (a Action) RunsAsJob() bool {
 	_, isModule := module.Lookup(a.Name)
-	return a.foreign || a.Name == "gather_facts" || isModule && !slices.Contains([]string{
-		"assemble", module.JobStatus, "copy", "fetch", "reboot", "script", "synchronize", "unarchive", "wait_for_connection",
-	}, a.Name)
+	return a.foreign || a.GathersFacts || isModule && !a.NoAsync
 }
 
 func runJobStatus(ctx context.Context, c *Call) (Result, error) {

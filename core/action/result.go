@@ -28,6 +28,8 @@ type Result struct {
 	// NeverRan marks a result that no action gave, such as a skip. It has no
 	// "failed" key unless it failed.
 	NeverRan bool
+	// PassedFailedWhen says that the task has failed_when, and that it found no fault.
+	PassedFailedWhen bool
 	// Final marks a failure that neither failed_when nor a retry can change.
 	Final bool
 	// FailureOverridden marks a result that says it failed, and does not count as a failure.

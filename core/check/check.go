@@ -5,6 +5,7 @@ package check
 import (
 	"strings"
 
+	"shevek/core/action"
 	"shevek/core/engine"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -116,11 +117,11 @@ func (o observer) Role(role *playbook.Role) {
 
 func (o observer) Task(play *playbook.Play, t *playbook.Task) {
 	o.action(t)
-	expression := map[string]string{"assert": "that", "debug": "var"}[t.Action]
+	expression := action.TraitsOf(t.Action).Expression
 	for _, layer := range t.Args {
 		if args, ok := layer.(*value.Map); !ok {
 			o.scan(layer, template.Inline)
-		} else if t.Action == "set_fact" || t.Action == "add_host" {
+		} else if action.TraitsOf(t.Action).DefinesVariables {
 			o.variables(args)
 		} else {
 			o.scanOptions(args, expression)

@@ -33,6 +33,9 @@ type Setting struct {
 	Default    value.Value // nil for none
 	Doc        string
 	Secret     bool // its value is never shown
+	// Honoured says that Shevek obeys it, or has no use for what it tunes, such as cows. A user
+	// who sets any other is warned.
+	Honoured bool
 
 	// Each is a list separated by spaces. Of several sources the last that is set wins.
 	ini, env, vars, choices string

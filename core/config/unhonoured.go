@@ -7,12 +7,6 @@ import (
 	"shevek/core/value"
 )
 
-// Honoured reports whether Shevek obeys the setting.
-func (s *Setting) Honoured() bool {
-	id := s.ID()
-	return slices.ContainsFunc(honoured(), func(k Key) bool { return k.id() == id })
-}
-
 // Choice is a key of the file, or an environment variable, that gives a setting a value.
 type Choice struct {
 	Origin Origin
@@ -23,8 +17,10 @@ type Choice struct {
 // Choices returns each key and environment variable that is in effect, once.
 func (c *Config) Choices() []Choice {
 	obeyed := map[string]bool{}
-	for _, k := range honoured() {
-		s := table().byID[k.id()]
+	for _, s := range Settings() {
+		if !s.Honoured {
+			continue
+		}
 		for _, name := range slices.Concat(s.IniKeys(), s.EnvNames()) {
 			obeyed[name] = true
 		}
@@ -70,7 +66,7 @@ func (h Host) Unhonoured() []*value.Problem {
 }
 
 var unhonouredByVariable = sync.OnceValue(func() []*Setting {
-	return slices.DeleteFunc(slices.Clone(Settings()), func(s *Setting) bool { return s.vars == "" || s.Honoured() })
+	return slices.DeleteFunc(slices.Clone(Settings()), func(s *Setting) bool { return s.vars == "" || s.Honoured })
 })
 
 func (c *Config) isUsual(s *Setting, r Resolved) bool {

@@ -174,7 +174,7 @@ func submap(m *value.Map, name string) *value.Map {
 }
 
 func describeSetting(s *config.Setting) *value.Map {
-	m := value.NewMap(8).Set("description", value.Str(s.Doc)).Set("default", s.Default).Set("honoured", value.Bool(s.Honoured()))
+	m := value.NewMap(8).Set("description", value.Str(s.Doc)).Set("default", s.Default).Set("honoured", value.Bool(s.Honoured))
 	if s.Kind != config.Untyped {
 		m.Set("type", value.Str(string(s.Kind)))
 	}

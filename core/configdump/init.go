@@ -32,7 +32,7 @@ func (sel *Selection) Init() string {
 			off = ""
 		}
 		doc := s.Doc
-		if !s.Honoured() {
+		if !s.Honoured {
 			doc += " Shevek does not honour this."
 		}
 		submap(sections, heading).Set(fmt.Sprintf("# (%s) %s\n%s%s\n", cmp.Or(s.Kind, config.Text), doc, off, line), value.Null{})

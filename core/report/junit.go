@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"shevek/core/action"
 	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -79,7 +79,7 @@ func (j *JUnit) Show(ev event.Event) {
 }
 
 func (j *JUnit) start(info *event.TaskInfo) {
-	if j.byTask[info.Loaded] != nil || j.HideSetup && slices.Contains([]string{"setup", "gather_facts"}, info.Action) {
+	if j.byTask[info.Loaded] != nil || j.HideSetup && action.TraitsOf(info.Action).GathersFacts {
 		return
 	}
 	task := &testedTask{title: strings.TrimSpace(info.Name), play: j.play, class: j.class(info.Pos), started: time.Now(), byHost: map[string]*testCase{}}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"shevek/core/action"
 	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/value"
@@ -217,7 +218,7 @@ func (p *Playbook) showItem(item *event.ItemFinished) {
 func (p *Playbook) showTask(task *event.TaskFinished) {
 	o := &task.Outcome
 	// After its items, a loop has a line of its own only in these cases.
-	summarised := o.Result.Unreachable || o.Result.Skipped || o.Result.Failed && o.Task.Action == "debug" && !o.NoLog
+	summarised := o.Result.Unreachable || o.Result.Skipped || o.Result.Failed && action.TraitsOf(o.Task.Action).ShowsMessage && !o.NoLog
 	switch {
 	case isInclusion(o):
 		p.announce(o.Task)

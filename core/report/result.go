@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/action"
 	"shevek/core/engine/event"
+	"shevek/core/playbook"
 	"shevek/core/value"
 )
 
@@ -20,7 +22,7 @@ const (
 // starts from this, so that none can show what no_log hides.
 func publicFields(o *event.Outcome) *value.Map {
 	fields := o.Result.ItemFields()
-	if o.Task.Action == "meta" {
+	if o.Task.Action == playbook.Meta {
 		fields.Delete("changed")
 	}
 	if o.NoLog {
@@ -66,7 +68,7 @@ func resultFields(o *event.Outcome, verbosity int) *value.Map {
 func shownFields(o *event.Outcome, verbosity int) *value.Map {
 	fields := resultFields(o, verbosity)
 	switch {
-	case o.Task.Action != "debug":
+	case !action.TraitsOf(o.Task.Action).ShowsMessage:
 		return fields
 	case fields.Has("msg"):
 		return keepOnly(fields, "msg")

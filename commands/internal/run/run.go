@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"shevek/commands/internal/cmdutil"
+	"shevek/core/action"
 	"shevek/core/config"
 	"shevek/core/engine"
 	"shevek/core/inventory"
@@ -105,7 +105,7 @@ func adHocPlay(r *cmdutil.Runner, opts Options) (*playbook.Play, error) {
 	name := cmp.Or(opts.ModuleName, r.Config.String(config.DefaultModuleName))
 	text := cmp.Or(opts.Args, r.Config.String(config.DefaultModuleArgs))
 	short := playbook.ShortName(name)
-	if text == "" && slices.Contains([]string{"command", "shell", "raw"}, short) {
+	if text == "" && action.TraitsOf(short).RunsLine {
 		problem := value.Problemf(nil, "No argument passed to %s module", name)
 		if strings.HasSuffix(opts.Pattern, ".yml") || strings.HasSuffix(opts.Pattern, ".yaml") {
 			problem.Remedy = "To run a playbook, use ansible-playbook."

@@ -229,6 +229,7 @@ func (it *itemRun) override(ctx context.Context) {
 		it.markFailed()
 	} else {
 		res.Forgive()
+		res.PassedFailedWhen = true
 	}
 }
 

@@ -117,7 +117,7 @@ func (it *itemRun) satisfied(ctx context.Context) (bool, error) {
 // applyFailedWhen lets a task that has run out of retries pass if failed_when found no fault in its last
 // try. Roles use that to wait for something that they can do without.
 func applyFailedWhen(res *action.Result) {
-	if verdict, judged := res.Data.Get("failed_when_result"); judged && !value.Truth(verdict) {
+	if res.PassedFailedWhen {
 		res.Failed = false
 		res.FailureOverridden = true
 	}
