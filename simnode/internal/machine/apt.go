@@ -92,8 +92,8 @@ func runAptGet(ctx context.Context, p Process, o options) int {
 	case !p.awaitDpkgLock(ctx):
 		return aptFailure
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.Lock()
+	defer m.Unlock()
 	p.println("Reading package lists...\nBuilding dependency tree...\nReading state information...")
 	removing := verb == "remove" || verb == "purge"
 	var names []string

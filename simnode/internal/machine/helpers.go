@@ -202,8 +202,8 @@ func (p Process) walk(name string, deep bool, visit func(string, system.Info) er
 // exclusive keeps other changes to packages, services and accounts out while run runs.
 func exclusive(run optionProgram) optionProgram {
 	return func(ctx context.Context, p Process, o options) int {
-		p.machine.mu.Lock()
-		defer p.machine.mu.Unlock()
+		p.machine.Lock()
+		defer p.machine.Unlock()
 		return run(ctx, p, o)
 	}
 }

@@ -37,6 +37,12 @@ type Machine struct {
 	assumed    []string
 }
 
+// Lock keeps other changes to packages, services and accounts out, until Unlock.
+func (m *Machine) Lock() { m.mu.Lock() }
+
+// Unlock ends Lock.
+func (m *Machine) Unlock() { m.mu.Unlock() }
+
 func (m *Machine) mkdirAll(dir string) error { return m.root.MakeAll(dir, 0o755) }
 
 // WriteFile writes a file as root, making the folders above it.

@@ -78,10 +78,10 @@ func runInitScript(ctx context.Context, p Process) int {
 	if len(p.args) != 2 || !slices.Contains([]string{"start", "stop", "restart", "reload", "status"}, p.args[1]) {
 		return p.notModelled()
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.Lock()
+	defer m.Unlock()
 	switch verb := p.args[1]; {
-	case verb == "status" && m.running[service]:
+	case verb == "status" && m.RunningLocked(service):
 		p.printf("%s is running.\n", service)
 	case verb == "status":
 		p.printf("%s is not running ... failed!\n", service)
@@ -89,11 +89,11 @@ func runInitScript(ctx context.Context, p Process) int {
 	case p.fs.UID != 0:
 		return p.failf(1, "Permission denied")
 	case verb == "stop":
-		m.running[service] = false
+		m.SetRunningLocked(service, false)
 	case !p.daemonStarts(ctx, service):
 		return 1
 	case verb != "reload":
-		m.running[service] = true
+		m.SetRunningLocked(service, true)
 	}
 	return 0
 }
@@ -110,6 +110,12 @@ func (m *Machine) setRunning(service string, running bool) {
 	defer m.mu.Unlock()
 	m.running[service] = running
 }
+
+// RunningLocked is Running for a caller that holds the Lock.
+func (m *Machine) RunningLocked(service string) bool { return m.running[service] }
+
+// SetRunningLocked starts or stops a service, for a caller that holds the Lock.
+func (m *Machine) SetRunningLocked(service string, running bool) { m.running[service] = running }
 
 func (m *Machine) startsAtBoot(service string) bool { return m.exists("/etc/rc3.d/S01" + service) }
 

@@ -30,55 +30,75 @@ const (
 
 // runShell is sh and bash.
 func runShell(ctx context.Context, p Process, o options) int {
-	var script io.Reader
-	name, params := p.args[0], o.operands
+	script := Script{Name: p.args[0], Params: o.operands, Finite: o.has('c') || len(o.operands) > 0}
 	switch {
-	case o.has('c') && len(params) == 0:
+	case o.has('c') && len(o.operands) == 0:
 		return p.failf(2, "-c requires an argument")
 	case o.has('c'):
-		if script, params = strings.NewReader(params[0]), params[1:]; len(params) > 0 {
-			name, params = params[0], params[1:]
+		script.Command = o.operands[0]
+		script.Text = strings.NewReader(script.Command)
+		script.Params = o.operands[1:]
+		if len(o.operands) > 1 {
+			script.Name = o.operands[1]
+			script.Params = o.operands[2:]
 		}
-	case len(params) > 0 && !o.has('s'):
-		data, err := p.fs.ReadFile(params[0])
+	case len(o.operands) > 0 && !o.has('s'):
+		script.Name = o.operands[0]
+		script.Params = o.operands[1:]
+		data, err := p.fs.ReadFile(script.Name)
 		if err != nil {
-			return p.failf(2, "cannot open %s: %v", params[0], err)
+			return p.failf(2, "cannot open %s: %v", script.Name, err)
 		}
-		script, name, params = bytes.NewReader(data), params[0], params[1:]
+		script.Text = bytes.NewReader(data)
 	}
-	var setup []string
 	for _, letter := range "eux" {
 		if o.has(letter) {
-			setup = append(setup, "-"+string(letter))
+			script.Options = append(script.Options, "-"+string(letter))
 		}
 	}
 	for _, option := range o.set['o'] {
-		setup = append(setup, "-o", option)
+		script.Options = append(script.Options, "-o", option)
 	}
+	return p.Interpret(ctx, script)
+}
+
+// Script is what a shell is started with.
+type Script struct {
+	Text    io.Reader // nil for standard input
+	Command string    // the same text, if -c gave it
+	Name    string    // $0
+	Params  []string
+	Options []string // as set takes them
+	// Finite is set if the script is given as an operand. Its jobs then outlive it if it comes
+	// to its end, but not if it is killed or hung up on.
+	Finite bool
+}
+
+// Interpret makes the process a shell that runs script, and returns its exit status.
+func (p Process) Interpret(ctx context.Context, script Script) int {
 	releaseInput, err := p.shareInput()
 	if err != nil {
 		return p.failf(2, "%v", err)
 	}
-	// Jobs outlive a script that comes to its end, but not one that is killed or hung up on.
 	jobs, killJobs := context.WithCancel(p.life)
 	spare := context.AfterFunc(ctx, killJobs)
-	s := &shell{Process: p, name: name, interactive: script == nil && p.readsTerminal() && p.isTerminal("2")}
-	if !o.has('c') || strings.Contains(o.operands[0], "\n") || !strings.Contains(o.operands[0], "agent") { // no other script is worth marking
+	s := &shell{Process: p, name: script.Name, interactive: script.Text == nil && p.readsTerminal() && p.isTerminal("2")}
+	if strings.Contains(script.Command, "\n") || !strings.Contains(script.Command, "agent") { // no other script is worth marking
 		s.successor = nil
 	}
-	if script == nil {
-		script, s.Stdout = p.conversation()
+	if script.Text == nil {
+		script.Text, s.Stdout = p.conversation()
 		s.OnRequest = nil
 	}
-	if err := s.prepare(ctx, jobs, slices.Concat(setup, []string{"--"}, params)); err != nil {
+	if err := s.prepare(ctx, jobs, slices.Concat(script.Options, []string{"--"}, script.Params)); err != nil {
 		killJobs()
 		return p.failf(2, "%v", err)
 	}
-	status := s.interpret(ctx, script)
+	status := s.interpret(ctx, script.Text)
 	if !s.hasJobs {
 		releaseInput()
 	}
-	if (o.has('c') || len(o.operands) > 0) && ctx.Err() == nil && spare() && !s.hasJobs {
+	if script.Finite && ctx.Err() == nil && spare() && !s.hasJobs {
 		killJobs() // only to release it
 	}
 	return status
