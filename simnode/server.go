@@ -17,6 +17,7 @@ import (
 	"shevek/core/delivery/agent"
 	"shevek/core/value"
 	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/programs"
 )
 
 // Server is a running fleet.
@@ -89,7 +90,7 @@ func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{ClientKey: pem.EncodeToMemory(block), client: client, world: machine.NewWorld(limits), byName: map[string]*Host{}}
+	s := &Server{ClientKey: pem.EncodeToMemory(block), client: client, world: machine.NewWorld(limits, programs.All()), byName: map[string]*Host{}}
 	s.agent, _ = agent.ReadAgent(fleet.Agent) // without it, nodes start as a first run finds them
 	s.alive, s.stop = context.WithCancel(context.Background())
 	for _, node := range nodes {

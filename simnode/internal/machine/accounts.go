@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 	"shevek/simnode/internal/vfs"
 )
 
@@ -42,33 +44,34 @@ func (a Account) Accepts(typed string) bool {
 	return a.Password != "" && subtle.ConstantTimeCompare([]byte(typed), []byte(a.Password)) == 1
 }
 
-const firstUID = 1000
+// FirstUID is that of the first ordinary user.
+const FirstUID = 1000
 
 // adminGroup may use sudo with a password.
 func (m *Machine) adminGroup() string {
-	if m.spec.Distribution.Family == RedHat {
+	if m.Spec.Distribution.Family == RedHat {
 		return "wheel"
 	}
 	return "sudo"
 }
 
 func (m *Machine) addAccounts() error {
-	sudoers := "Defaults env_reset\nDefaults secure_path=\"" + rootPath + "\"\nroot ALL=(ALL:ALL) ALL\n%" + m.adminGroup() + " ALL=(ALL:ALL) ALL\n"
-	for _, account := range m.spec.Accounts {
-		if err := addAccount(m.root, account); err != nil {
+	sudoers := "Defaults env_reset\nDefaults secure_path=\"" + RootPath + "\"\nroot ALL=(ALL:ALL) ALL\n%" + m.adminGroup() + " ALL=(ALL:ALL) ALL\n"
+	for _, account := range m.Spec.Accounts {
+		if err := addAccount(m.Root, account); err != nil {
 			return fmt.Errorf("the user %s: %w", account.Name, err)
 		}
 		sudoers += account.sudoersLine()
 	}
-	m.accounts = m.spec.Accounts
-	errs := []error{m.WriteFile(sudoersFile, sudoers+strings.TrimSuffix(m.spec.Sudoers, "\n")+"\n@includedir /etc/sudoers.d\n", 0o440)}
-	for _, name := range slices.Sorted(maps.Keys(m.spec.UnixGroups)) {
-		fields := m.entry("group", name)
+	m.accounts = m.Spec.Accounts
+	errs := []error{m.WriteFile(SudoersFile, sudoers+strings.TrimSuffix(m.Spec.Sudoers, "\n")+"\n@includedir /etc/sudoers.d\n", 0o440)}
+	for _, name := range slices.Sorted(maps.Keys(m.Spec.UnixGroups)) {
+		fields := m.Entry("group", name)
 		if fields == nil {
-			fields = []string{name, "x", strconv.Itoa(freeID(m.root)), ""}
+			fields = []string{name, "x", strconv.Itoa(freeID(m.Root)), ""}
 		}
-		fields[3] = strings.Join(m.spec.UnixGroups[name], ",")
-		errs = append(errs, putEntry(m.root, "group", fields))
+		fields[3] = strings.Join(m.Spec.UnixGroups[name], ",")
+		errs = append(errs, putEntry(m.Root, "group", fields))
 	}
 	return errors.Join(errs...)
 }
@@ -86,7 +89,7 @@ func addAccount(root vfs.View, a Account) error {
 		}
 	}
 	fields[5], fields[6] = cmp.Or(a.Home, fields[5]), cmp.Or(a.Shell, "/bin/bash")
-	home, uid, gid := fields[5], number(fields[2]), number(fields[3])
+	home, uid, gid := fields[5], simutil.Number(fields[2]), simutil.Number(fields[3])
 	if a.NoHome {
 		_ = root.Remove(home) // root's is there already
 		return putEntry(root, "passwd", fields)
@@ -121,14 +124,14 @@ func (m *Machine) Admit(name string) bool {
 	const maxAccounts, maxName = 1000, 64
 	m.records.Lock()
 	defer m.records.Unlock()
-	if _, known := m.account(name); known || m.spec.Guest == nil {
+	if _, known := m.account(name); known || m.Spec.Guest == nil {
 		return known
 	}
 	if len(m.accounts) >= maxAccounts || len(name) > maxName || strings.Trim(name, "0123456789.") == "" || strings.ContainsAny(name, ":,/=#!% \t\r\n\x00") {
 		return false
 	}
-	account, roots := *m.spec.Guest, []*vfs.FS{m.root.FS, m.baseline}
-	if account.Name = name; name != "root" && m.user(name) != nil { // a task has made this one
+	account, roots := *m.Spec.Guest, []*vfs.FS{m.Root.FS, m.baseline}
+	if account.Name = name; name != "root" && m.User(name) != nil { // a task has made this one
 		account, roots = Account{Name: name}, nil
 	}
 	for _, fs := range roots {
@@ -144,11 +147,11 @@ func (m *Machine) Admit(name string) bool {
 
 // AuthorizedKeys returns the user's own file of that name.
 func (m *Machine) AuthorizedKeys(name string) []byte {
-	user := m.user(name)
+	user := m.User(name)
 	if user == nil || user.Name != name {
 		return nil
 	}
-	data, _ := m.root.ReadFile(user.Home + "/.ssh/authorized_keys")
+	data, _ := m.Root.ReadFile(user.Home + "/.ssh/authorized_keys")
 	return data
 }
 
@@ -193,37 +196,39 @@ func putEntry(root vfs.View, database string, entry []string) error {
 // freeID returns an id that neither a user nor a group has.
 func freeID(root vfs.View) int {
 	const nobody = 65534
-	id := firstUID
+	id := FirstUID
 	for _, fields := range append(entries(root, "passwd"), entries(root, "group")...) {
-		if taken := number(fields[2]); taken < nobody {
+		if taken := simutil.Number(fields[2]); taken < nobody {
 			id = max(id, taken+1)
 		}
 	}
 	return id
 }
 
-// entry returns the fields of the line of /etc/passwd or /etc/group with this name or id.
-func (m *Machine) entry(database, key string) []string { return findEntry(m.root, database, key) }
+// Entry returns the fields of the line of /etc/passwd or /etc/group with this name or id.
+func (m *Machine) Entry(database, key string) []string { return findEntry(m.Root, database, key) }
 
-func (m *Machine) user(key string) *system.User {
-	if f := m.entry("passwd", key); len(f) == 7 {
-		return &system.User{Name: f[0], UID: number(f[2]), GID: number(f[3]), Gecos: f[4], Home: f[5], Shell: f[6]}
+// User returns the user of a name or an id, or nil.
+func (m *Machine) User(key string) *system.User {
+	if f := m.Entry("passwd", key); len(f) == 7 {
+		return &system.User{Name: f[0], UID: simutil.Number(f[2]), GID: simutil.Number(f[3]), Gecos: f[4], Home: f[5], Shell: f[6]}
 	}
 	return nil
 }
 
-func (m *Machine) group(key string) *system.Group {
-	if f := m.entry("group", key); f != nil {
-		return &system.Group{Name: f[0], GID: number(f[2])}
+// Group returns the group of a name or an id, or nil.
+func (m *Machine) Group(key string) *system.Group {
+	if f := m.Entry("group", key); f != nil {
+		return &system.Group{Name: f[0], GID: simutil.Number(f[2])}
 	}
 	return nil
 }
 
-// groupsOf returns a user's own group, and then the others that they are in.
-func (m *Machine) groupsOf(user *system.User) []system.Group {
+// GroupsOf returns a user's own group, and then the others that they are in.
+func (m *Machine) GroupsOf(user *system.User) []system.Group {
 	groups := []system.Group{{GID: user.GID}}
-	for _, f := range entries(m.root, "group") {
-		if gid := number(f[2]); gid == user.GID {
+	for _, f := range entries(m.Root, "group") {
+		if gid := simutil.Number(f[2]); gid == user.GID {
 			groups[0].Name = f[0]
 		} else if slices.Contains(strings.Split(f[3], ","), user.Name) {
 			groups = append(groups, system.Group{Name: f[0], GID: gid})
@@ -232,13 +237,35 @@ func (m *Machine) groupsOf(user *system.User) []system.Group {
 	return groups
 }
 
-// named fills in the names of a file's owners.
-func (m *Machine) named(info system.Info) system.Info {
-	if user := m.user(strconv.Itoa(info.UID)); user != nil {
+// WithNames fills in the names of a file's owners.
+func (m *Machine) WithNames(info system.Info) system.Info {
+	if user := m.User(strconv.Itoa(info.UID)); user != nil {
 		info.Owner = user.Name
 	}
-	if group := m.group(strconv.Itoa(info.GID)); group != nil {
+	if group := m.Group(strconv.Itoa(info.GID)); group != nil {
 		info.Group = group.Name
 	}
 	return info
+}
+
+// addAccountFiles completes the accounts of a new image.
+func (m *Machine) addAccountFiles() error {
+	groups, shadow := m.FileText("/etc/group"), ""
+	for group := range strings.FieldsSeq("daemon:x:1: bin:x:2: sys:x:3: tty:x:5: disk:x:6: mail:x:8: shadow:x:42: staff:x:50: users:x:100:") {
+		if name, _, _ := strings.Cut(group, ":"); m.Group(name) == nil {
+			groups += group + "\n"
+		}
+	}
+	for _, user := range entries(m.Root, "passwd") {
+		shadow += strings.Join(NewShadow(user[0]), ":") + "\n"
+	}
+	return errors.Join(m.WriteFile("/etc/group", groups, 0o644), m.WriteFile("/etc/shadow", shadow, 0o640), m.mkdirAll("/etc/skel"))
+}
+
+// Today is the date as /etc/shadow writes it.
+func Today() string { return strconv.FormatInt(time.Now().Unix()/(24*60*60), 10) }
+
+// NewShadow returns a new account's row of /etc/shadow.
+func NewShadow(name string) []string {
+	return []string{name, "!", Today(), "0", "99999", "7", "", "", ""}
 }

@@ -9,13 +9,13 @@ import (
 // assumes reports whether the machine takes for granted something that it does not know,
 // as one that stands in for any host does.
 func (m *Machine) assumes(name string) bool {
-	return m.spec.Guest != nil && name != "" && len(name) < 100 && !strings.Contains(name, "..") && !strings.ContainsFunc(name, func(r rune) bool {
+	return m.Spec.Guest != nil && name != "" && len(name) < 100 && !strings.Contains(name, "..") && !strings.ContainsFunc(name, func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+-._/=", r)
 	})
 }
 
-// assume is assumes, and takes note for the run's summary.
-func (m *Machine) assume(kind, name string) bool {
+// Assume is assumes, and takes note for the run's summary.
+func (m *Machine) Assume(kind, name string) bool {
 	const most = 1000
 	m.records.Lock()
 	defer m.records.Unlock()

@@ -13,6 +13,7 @@ import (
 
 	"shevek/core/python/shlex"
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 )
 
 // nowhere is a path under which no real machine has anything. Where the interpreter
@@ -52,7 +53,7 @@ func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 
 // lacksDescriptor is true for a redirection that the interpreter would pass over.
 func lacksDescriptor(r *syntax.Redirect) bool {
-	return r.Op == syntax.RdrInOut || r.N != nil && !oneOf(r.N.Value, "0 1 2") && r.Word.Lit() != "-"
+	return r.Op == syntax.RdrInOut || r.N != nil && !simutil.OneOf(r.N.Value, "0 1 2") && r.Word.Lit() != "-"
 }
 
 func (s *shell) copiesInput(r *syntax.Redirect) bool {
@@ -68,11 +69,11 @@ func (s *shell) copiesInput(r *syntax.Redirect) bool {
 // adaptBuiltin rewrites the builtins that would consult the real machine, or that
 // the interpreter lacks.
 func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, error) {
-	if p.life.Err() == nil {
-		p.machine.world.admit()
+	if p.Life.Err() == nil {
+		p.Machine.world.admit()
 	}
-	if p.life.Err() != nil {
-		return nil, context.Cause(p.life)
+	if p.Life.Err() != nil {
+		return nil, context.Cause(p.Life)
 	}
 	p = p.child(ctx)
 	args := withoutPrefixes(given)
@@ -86,22 +87,22 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 			return []string{":"}, nil
 		}
 	case name == "cd" && len(args) == 3 && args[1] == "-P":
-		return []string{"cd", p.real(last)}, nil
+		return []string{"cd", p.Real(last)}, nil
 	case name == "pwd" && slices.Contains(args, "-P"):
-		return []string{"printf", `%s\n`, p.real(".")}, nil
+		return []string{"printf", `%s\n`, p.Real(".")}, nil
 	case (name == "[" || name == "test") && len(args) > 2 && args[1] == "-t" && p.isTerminal(args[2]):
 		return slices.Concat(args[:1], []string{"-n", "terminal"}, args[3:]), nil
 	case (name == "[" || name == "test") && len(args) > 3 && args[1] == "!" && args[2] == "-t" && p.isTerminal(args[3]):
 		return slices.Concat(args[:2], []string{"-n", "terminal"}, args[4:]), nil
-	case (name == "[" && len(args) == 5 || name == "test" && len(args) == 4) && oneOf(args[2], "= == !="): // it takes -e for an operator here
+	case (name == "[" && len(args) == 5 || name == "test" && len(args) == 4) && simutil.OneOf(args[2], "= == !="): // it takes -e for an operator here
 		return slices.Concat([]string{name, "x" + args[1], args[2], "x" + args[3]}, args[4:]), nil
 	case (name == "." || name == "source") && len(args) > 1:
 		return slices.Concat([]string{name, nowhere + "/source" + p.sourced(ctx, args[1])}, args[2:]), nil
 	case name == "type" || name == "hash" || name == "command" && len(args) > 1 && strings.HasPrefix(args[1], "-"):
 		return p.describe(ctx, args), nil
 	case name == "_program" && len(args) == 4 && ctx.Value(inJob{}) != nil: // how shell delivery looks for a task's command
-		if _, err := p.find(args[1], args[2]+":"+args[3]); errors.Is(err, system.ENOENT) {
-			p.missing(args[1])
+		if _, err := p.Find(args[1], args[2]+":"+args[3]); errors.Is(err, system.ENOENT) {
+			p.Missing(args[1])
 		}
 	}
 	return given, nil
@@ -126,14 +127,14 @@ func searchPath(ctx context.Context) string { return interp.HandlerCtx(ctx).Env.
 // sourced returns the absolute path of the file that "." reads.
 func (p Process) sourced(ctx context.Context, name string) string {
 	for dir := range strings.SplitSeq(searchPath(ctx), ":") {
-		if info, err := p.fs.Stat(dir+"/"+name, true); err == nil && info.Kind == system.KindFile && path.IsAbs(dir) && !strings.Contains(name, "/") {
+		if info, err := p.FS.Stat(dir+"/"+name, true); err == nil && info.Kind == system.KindFile && path.IsAbs(dir) && !strings.Contains(name, "/") {
 			return path.Join(dir, name)
 		}
 	}
 	if path.IsAbs(name) {
 		return path.Clean(name)
 	}
-	return path.Join(p.fs.Dir, name)
+	return path.Join(p.FS.Dir, name)
 }
 
 // describe answers type, hash and command -v. The interpreter is asked only about its own
@@ -150,7 +151,7 @@ func (p Process) describe(ctx context.Context, args []string) []string {
 	}
 	script := []string{":"}
 	for _, name := range names {
-		file, err := p.find(name, searchPath(ctx))
+		file, err := p.Find(name, searchPath(ctx))
 		switch found := err == nil && (!interp.IsBuiltin(name) || flags == "-P"); {
 		case args[0] == "hash" && err == nil:
 		case found && args[0] == "type" && flags == "":

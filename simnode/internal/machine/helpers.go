@@ -1,219 +1,156 @@
 package machine
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 )
 
-// pick is a if on, and else b.
-func pick[T any](on bool, a, b T) T {
-	if on {
-		return a
-	}
-	return b
-}
-
-// statusOf is the exit status of a test.
-func statusOf(holds bool) int { return pick(holds, 0, 1) }
-
-// oneOf reports whether word is among those of a list with spaces.
-func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
-func splitLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		lines = append(lines, strings.TrimSuffix(line, "\n"))
-	}
-	return lines
-}
-
-func joinLines(lines []string) string {
-	return strings.Join(lines, "\n") + pick(len(lines) > 0, "\n", "")
-}
-
-// without returns a copy of list that lacks item.
-func without(list []string, item string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return s == item })
-}
-
-func collect[In, Out any](inputs []In, answer func(In) Out) []Out {
-	outputs := slices.Grow([]Out(nil), len(inputs))
-	for _, input := range inputs {
-		outputs = append(outputs, answer(input))
-	}
-	return outputs
-}
-
-func number(text string) int {
-	n, _ := strconv.Atoi(text)
-	return n
-}
-
-func isID(text string) bool {
-	_, err := strconv.ParseUint(text, 10, 32)
-	return err == nil
-}
-
-// wildcard reports whether text fits a pattern in which * stands for anything.
-func wildcard(pattern, text string) bool {
-	parts := strings.Split(pattern, "*")
-	last := len(parts) - 1
-	text, ok := strings.CutPrefix(text, parts[0])
-	if last == 0 {
-		return ok && text == ""
-	}
-	for i := 1; ok && i < last; i++ {
-		_, text, ok = strings.Cut(text, parts[i])
-	}
-	return ok && strings.HasSuffix(text, parts[last])
-}
-
-// text returns a file's content as root reads it, or "".
-func (m *Machine) text(file string) string {
-	data, _ := m.root.ReadFile(file)
+// FileText returns a file's content as root reads it, or "".
+func (m *Machine) FileText(file string) string {
+	data, _ := m.Root.ReadFile(file)
 	return string(data)
 }
 
-func (m *Machine) exists(file string) bool {
-	_, err := m.root.Stat(file, false)
+// Exists reports whether there is anything at a path.
+func (m *Machine) Exists(file string) bool {
+	_, err := m.Root.Stat(file, false)
 	return err == nil
 }
 
-// rows returns the fields of each line of a file, at least width of them.
-func (m *Machine) rows(file, separator string, width int) (rows [][]string) {
-	for _, line := range splitLines(m.text(file)) {
-		row := pick(separator == "", strings.Fields(line), strings.Split(line, cmp.Or(separator, " ")))
+// Rows returns the fields of each line of a file, at least width of them.
+func (m *Machine) Rows(file, separator string, width int) (rows [][]string) {
+	for _, line := range simutil.SplitLines(m.FileText(file)) {
+		row := simutil.Pick(separator == "", strings.Fields(line), strings.Split(line, cmp.Or(separator, " ")))
 		rows = append(rows, append(row, make([]string, max(width-len(row), 0))...))
 	}
 	return rows
 }
 
-func joinRows(rows [][]string, separator string) string {
-	return joinLines(collect(rows, func(row []string) string { return strings.Join(row, separator) }))
-}
-
-// rowWith returns the index of the first row that has text in a column, or -1.
-func rowWith(rows [][]string, column int, text string) int {
-	return slices.IndexFunc(rows, func(row []string) bool { return row[column] == text })
-}
-
-// named is true of the rows that start with name.
-func named(name string) func([]string) bool {
-	return func(row []string) bool { return row[0] == name }
-}
-
-// check reports a failure, and returns the exit status.
-func (p Process) check(err error) int {
+// Check reports a failure, and returns the exit status.
+func (p Process) Check(err error) int {
 	if err != nil {
-		return p.failf(1, "%v", err)
+		return p.Failf(1, "%v", err)
 	}
 	return 0
 }
 
-// save writes a file with the user's rights, making the folders above it.
-func (p Process) save(file, text string) int {
-	return p.each([]string{file}, func(string) error {
-		return cmp.Or(p.fs.MakeAll(path.Dir(file), 0o755), p.fs.WriteFile(file, []byte(text), 0o644))
+// Save writes a file with the user's rights, making the folders above it.
+func (p Process) Save(file, text string) int {
+	return p.Each([]string{file}, func(string) error {
+		return cmp.Or(p.FS.MakeAll(path.Dir(file), 0o755), p.FS.WriteFile(file, []byte(text), 0o644))
 	})
 }
 
-// relink makes name a link to target, or removes it for "".
-func (p Process) relink(target, name string) error {
-	if err := p.fs.Remove(name); err != nil && !errors.Is(err, system.ENOENT) {
+// Relink makes name a link to target, or removes it for "".
+func (p Process) Relink(target, name string) error {
+	if err := p.FS.Remove(name); err != nil && !errors.Is(err, system.ENOENT) {
 		return err
 	} else if target == "" {
 		return nil
 	}
-	return cmp.Or(p.fs.MakeAll(path.Dir(name), 0o755), p.fs.Symlink(target, name))
+	return cmp.Or(p.FS.MakeAll(path.Dir(name), 0o755), p.FS.Symlink(target, name))
 }
 
-// complain is failf for a message that does not start with the program's name.
-func (p Process) complain(status int, format string, args ...any) int {
+// Complain is Failf for a message that does not start with the program's name.
+func (p Process) Complain(status int, format string, args ...any) int {
 	fmt.Fprintf(p.Stderr, format+"\n", args...)
 	return status
 }
 
-func (p Process) println(text string) int { return p.print(text + "\n") }
+// Println is Print for a line.
+func (p Process) Println(text string) int { return p.Print(text + "\n") }
 
-func (p Process) print(text string) int {
+// Print writes to standard output, and returns the exit status.
+func (p Process) Print(text string) int {
 	_, err := io.WriteString(p.Stdout, text)
-	return statusOf(err == nil)
+	return simutil.StatusOf(err == nil)
 }
 
-// input returns all of a file, or of standard input for "" and "-".
-func (p Process) input(file string) (string, error) {
+// Input returns all of a file, or of standard input for "" and "-".
+func (p Process) Input(file string) (string, error) {
 	if file == "" || file == "-" {
-		data, err := readAll(p.Stdin)
+		data, err := ReadAll(p.Stdin)
 		return string(data), err
 	}
-	data, err := p.fs.ReadFile(file)
+	data, err := p.FS.ReadFile(file)
 	return string(data), err
 }
 
-func (p Process) isDir(name string) bool {
-	info, err := p.fs.Stat(name, true)
+// IsDir reports whether a path leads to a folder.
+func (p Process) IsDir(name string) bool {
+	info, err := p.FS.Stat(name, true)
 	return err == nil && info.Kind == system.KindDir
 }
 
-// real returns a path with no link in it, as far as that can be had.
-func (p Process) real(name string) string {
-	if real, err := p.fs.Real(name); err == nil {
+// Real returns a path with no link in it, as far as that can be had.
+func (p Process) Real(name string) string {
+	if real, err := p.FS.Real(name); err == nil {
 		return real
 	}
 	return name
 }
 
-func (p Process) glob(pattern string) []string {
+// Glob returns the paths that match a pattern.
+func (p Process) Glob(pattern string) []string {
 	return system.ExpandGlob(pattern,
 		func(dir string) []string {
-			names, _ := p.fs.List(cmp.Or(dir, "."))
+			names, _ := p.FS.List(cmp.Or(dir, "."))
 			return names
 		},
 		func(path string) bool {
-			_, err := p.fs.Stat(path, false)
+			_, err := p.FS.Stat(path, false)
 			return err == nil
 		})
 }
 
-// walk visits a path and, if deep, all that is in it, folders first. It follows no link.
-func (p Process) walk(name string, deep bool, visit func(string, system.Info) error) error {
-	info, err := p.fs.Stat(name, false)
+// Walk visits a path and, if deep, all that is in it, folders first. It follows no link.
+func (p Process) Walk(name string, deep bool, visit func(string, system.Info) error) error {
+	info, err := p.FS.Stat(name, false)
 	if err != nil {
 		return err
 	} else if err = visit(name, info); err != nil || !deep || info.Kind != system.KindDir {
-		return pick(errors.Is(err, fs.SkipDir), nil, err)
+		return simutil.Pick(errors.Is(err, fs.SkipDir), nil, err)
 	}
-	names, err := p.fs.List(name)
+	names, err := p.FS.List(name)
 	for _, inner := range names {
-		err = cmp.Or(err, p.walk(strings.TrimSuffix(name, "/")+"/"+inner, true, visit))
+		err = cmp.Or(err, p.Walk(strings.TrimSuffix(name, "/")+"/"+inner, true, visit))
 	}
 	return err
 }
 
-// exclusive keeps other changes to packages, services and accounts out while run runs.
-func exclusive(run optionProgram) optionProgram {
-	return func(ctx context.Context, p Process, o options) int {
-		p.machine.Lock()
-		defer p.machine.Unlock()
-		return run(ctx, p, o)
+// Each runs do on every path, reports those that fail, and returns the exit status.
+func (p Process) Each(paths []string, do func(string) error) int {
+	status := 0
+	for _, name := range paths {
+		if err := do(name); err != nil {
+			status = p.Failf(1, "%s: %v", name, err)
+		}
 	}
+	return status
 }
 
-// privileged is exclusive for a program that refuses anyone but root.
-func privileged(refusal string, run optionProgram) optionProgram {
-	return exclusive(func(ctx context.Context, p Process, o options) int {
-		if p.fs.UID != 0 {
-			return p.complain(1, "%s", strings.ReplaceAll(refusal, "$0", path.Base(p.args[0])))
+// EachInput is Each for the content of files, or of standard input if none is named.
+func (p Process) EachInput(paths []string, do func(name string, content io.Reader) error) int {
+	if len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	return p.Each(paths, func(name string) error {
+		if name == "-" {
+			return do(name, p.Stdin)
 		}
-		return run(ctx, p, o)
+		data, err := p.FS.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return do(name, bytes.NewReader(data))
 	})
 }

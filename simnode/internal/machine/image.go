@@ -65,7 +65,7 @@ type Image struct{ m *Machine }
 
 // NewImage lays out the machine that spec describes.
 func (w *World) NewImage(spec Spec) (*Image, error) {
-	m := &Machine{spec: &spec, world: w, root: vfs.View{FS: vfs.New(w.store), Dir: "/", Setup: true}, running: map[string]bool{}}
+	m := &Machine{Spec: &spec, world: w, Root: vfs.View{FS: vfs.New(w.store), Dir: "/", Setup: true}, running: map[string]bool{}}
 	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.giveAgents, m.addSoftware, m.addFiles, m.addMounts, m.addMountInfo} {
 		if err := step(); err != nil {
 			return nil, err
@@ -77,18 +77,18 @@ func (w *World) NewImage(spec Spec) (*Image, error) {
 // Boot starts a machine from the image.
 func (i *Image) Boot(hostname string) (*Machine, error) {
 	m := &Machine{
-		spec: i.m.spec, world: i.m.world, hostname: hostname, booted: time.Now(), root: i.m.root,
+		Spec: i.m.Spec, world: i.m.world, Hostname: hostname, Booted: time.Now(), Root: i.m.Root,
 		running: maps.Clone(i.m.running), accounts: slices.Clip(i.m.accounts),
 	}
-	m.root.FS = m.root.FS.Fork()
+	m.Root.FS = m.Root.FS.Fork()
 	m.world.machines.Add(1)
 	var errs []error
 	for name, text := range map[string]string{"/etc/hostname": hostname + "\n", "/etc/hosts": "127.0.0.1 localhost\n127.0.1.1 " + hostname + "\n"} {
-		if _, err := m.root.Stat(name, false); err != nil {
+		if _, err := m.Root.Stat(name, false); err != nil {
 			errs = append(errs, m.WriteFile(name, text, 0o644))
 		}
 	}
-	m.root.Setup = false
+	m.Root.Setup = false
 	m.MarkUnchanged()
 	return m, errors.Join(errs...)
 }
@@ -103,45 +103,45 @@ func (m *Machine) layOut() error {
 	} {
 		errs = append(errs, m.mkdirAll(dir))
 	}
-	files := m.spec.Distribution.releaseFiles()
+	files := m.Spec.Distribution.releaseFiles()
 	maps.Copy(files, map[string]string{
 		"/etc/passwd":  "root:x:0:0:root:/root:/bin/bash\nwww-data:x:33:33:www-data:/var/www:/usr/sbin/nologin\nnobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n",
 		"/etc/group":   "root:x:0:\nadm:x:4:\n" + m.adminGroup() + ":x:27:\nwww-data:x:33:\nnogroup:x:65534:\n",
 		"/proc/1/comm": "init\n", "/proc/meminfo": "MemTotal: 2097152 kB\nMemFree: 1048576 kB\nSwapTotal: 0 kB\nSwapFree: 0 kB\n",
 		"/proc/cpuinfo": "processor\t: 0\nvendor_id\t: Simulated\nmodel name\t: Simulated CPU\nphysical id\t: 0\nsiblings\t: 1\ncore id\t: 0\ncpu cores\t: 1\n",
-		sshdConfig:      "MaxSessions " + strconv.Itoa(cmp.Or(m.spec.MaxSessions, defaultMaxSessions)) + "\n",
+		sshdConfig:      "MaxSessions " + strconv.Itoa(cmp.Or(m.Spec.MaxSessions, defaultMaxSessions)) + "\n",
 	})
-	if !m.spec.NoSFTP {
-		files[sshdConfig] += "Subsystem sftp " + sftpServer + "\n"
+	if !m.Spec.NoSFTP {
+		files[sshdConfig] += "Subsystem sftp " + SFTPServer + "\n"
 	}
-	if m.spec.Systemd {
+	if m.Spec.Systemd {
 		files["/proc/1/comm"], errs = "systemd\n", append(errs, m.mkdirAll("/run/systemd/system"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		errs = append(errs, m.WriteFile(name, files[name], 0o644))
 	}
 	return errors.Join(append(errs,
-		m.root.Symlink("usr/bin", "/bin"), m.root.Symlink("usr/sbin", "/sbin"), m.root.Symlink("usr/lib", "/lib"),
-		m.root.Make("/dev/null", system.KindChar, 0o666),
-		m.root.Chmod("/root", 0o700), m.root.Chmod("/tmp", 0o1777), m.root.Chmod("/var/tmp", 0o1777),
+		m.Root.Symlink("usr/bin", "/bin"), m.Root.Symlink("usr/sbin", "/sbin"), m.Root.Symlink("usr/lib", "/lib"),
+		m.Root.Make("/dev/null", system.KindChar, 0o666),
+		m.Root.Chmod("/root", 0o700), m.Root.Chmod("/tmp", 0o1777), m.Root.Chmod("/var/tmp", 0o1777),
 	)...)
 }
 
 func (m *Machine) addPrograms() error {
 	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(programs())) {
-		if t := programs()[name]; t.dir != packaged && (t.where == nil || t.where(m.spec)) && !slices.Contains(m.spec.Without, name) {
-			errs = append(errs, m.addProgram(cmp.Or(t.dir, "/usr/bin")+"/"+name, name))
+	for _, name := range slices.Sorted(maps.Keys(m.world.programs)) {
+		if t := m.world.programs[name]; t.Dir != Packaged && (t.Where == nil || t.Where(m.Spec)) && !slices.Contains(m.Spec.Without, name) {
+			errs = append(errs, m.addProgram(cmp.Or(t.Dir, "/usr/bin")+"/"+name, name))
 		}
 	}
-	if version := m.spec.Distribution.Python; version != "" {
-		errs = append(errs, m.addProgram("/usr/bin/python"+version, "python3"), m.root.Symlink("python"+version, "/usr/bin/python3"))
+	if version := m.Spec.Distribution.Python; version != "" {
+		errs = append(errs, m.addProgram("/usr/bin/python"+version, "python3"), m.Root.Symlink("python"+version, "/usr/bin/python3"))
 	}
 	return errors.Join(append(errs, m.addReplies())...)
 }
 
 func (m *Machine) addFiles() error {
-	for _, f := range m.spec.Files {
+	for _, f := range m.Spec.Files {
 		if err := m.addFile(f); err != nil {
 			return fmt.Errorf("%s: %w", f.Path, err)
 		}
@@ -150,39 +150,40 @@ func (m *Machine) addFiles() error {
 }
 
 func (m *Machine) addFile(f File) error {
-	owner := m.user(cmp.Or(f.Owner, "root"))
+	owner := m.User(cmp.Or(f.Owner, "root"))
 	if owner == nil {
 		return fmt.Errorf("there is no user %s", f.Owner)
 	}
 	gid := owner.GID
-	if group := m.group(f.Group); group != nil {
+	if group := m.Group(f.Group); group != nil {
 		gid = group.GID
 	} else if f.Group != "" {
 		return fmt.Errorf("there is no group %s", f.Group)
 	}
 	switch f.Kind {
 	case system.KindLink:
-		return cmp.Or(m.mkdirAll(path.Dir(f.Path)), m.root.Symlink(f.Content, f.Path), m.root.Chown(f.Path, owner.UID, gid))
+		return cmp.Or(m.mkdirAll(path.Dir(f.Path)), m.Root.Symlink(f.Content, f.Path), m.Root.Chown(f.Path, owner.UID, gid))
 	case system.KindDir:
-		return cmp.Or(m.mkdirAll(f.Path), m.root.Chown(f.Path, owner.UID, gid), m.root.Chmod(f.Path, f.Perm))
+		return cmp.Or(m.mkdirAll(f.Path), m.Root.Chown(f.Path, owner.UID, gid), m.Root.Chmod(f.Path, f.Perm))
 	}
-	return cmp.Or(m.WriteFile(f.Path, f.Content, f.Perm), m.root.Chown(f.Path, owner.UID, gid), m.root.Chmod(f.Path, f.Perm))
+	return cmp.Or(m.WriteFile(f.Path, f.Content, f.Perm), m.Root.Chown(f.Path, owner.UID, gid), m.Root.Chmod(f.Path, f.Perm))
 }
 
 func (m *Machine) addMounts() error {
-	for _, mount := range m.spec.Mounts {
-		if err := cmp.Or(m.mkdirAll(mount.Path), m.root.FS.Mount(mount.Path, mount.Change)); err != nil {
+	for _, mount := range m.Spec.Mounts {
+		if err := cmp.Or(m.mkdirAll(mount.Path), m.Root.FS.Mount(mount.Path, mount.Change)); err != nil {
 			return fmt.Errorf("the mount %s: %w", mount.Path, err)
 		}
 	}
 	var table strings.Builder
-	for i, mount := range m.root.FS.Mounts() {
-		fmt.Fprintf(&table, "%s %s ext4 %s 0 0\n", device(i), strings.ReplaceAll(mount.Path, " ", `\040`), mountOptions(mount))
+	for i, mount := range m.Root.FS.Mounts() {
+		fmt.Fprintf(&table, "%s %s ext4 %s 0 0\n", DeviceName(i), strings.ReplaceAll(mount.Path, " ", `\040`), mountOptions(mount))
 	}
-	return cmp.Or(m.WriteFile("/proc/mounts", table.String(), 0o444), m.root.Symlink("../mounts", "/proc/self/mounts"), m.root.Symlink("../proc/self/mounts", "/etc/mtab"))
+	return cmp.Or(m.WriteFile("/proc/mounts", table.String(), 0o444), m.Root.Symlink("../mounts", "/proc/self/mounts"), m.Root.Symlink("../proc/self/mounts", "/etc/mtab"))
 }
 
-func device(mount int) string { return "/dev/vda" + strconv.Itoa(mount+1) }
+// DeviceName names the disk of a mount, by its place in the table.
+func DeviceName(mount int) string { return "/dev/vda" + strconv.Itoa(mount+1) }
 
 func mountOptions(mount vfs.Mount) string {
 	options := "rw"

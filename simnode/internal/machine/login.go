@@ -10,30 +10,15 @@ import (
 	"sync/atomic"
 
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 	"shevek/simnode/internal/vfs"
 )
-
-// loginPrograms are those that stand between a client and a module.
-func loginPrograms() toolbox {
-	shell := tool{run: withOptions("ceuslxio:", runShell)}
-	return toolbox{
-		"sh": shell, "bash": shell, "dash": shell,
-		"sudo": {run: runSudo}, "su": {run: runSu}, "visudo": {run: withOptions("cqsf:", runVisudo), dir: "/usr/sbin"},
-		"stty": {run: runStty}, "tty": {run: withOptions("s", runTty)},
-		"scp": {run: withOptions("tfrpdv", runSCP)}, "sftp-server": {run: runSFTPServer, dir: path.Dir(sftpServer)},
-		"python3": {run: runPython, dir: packaged},
-		"nologin": {dir: "/usr/sbin", run: func(_ context.Context, p Process) int {
-			p.printf("This account is currently not available.\n")
-			return 1
-		}},
-	}
-}
 
 const defaultMaxSessions = 10
 
 // sshdSetting returns what follows the given words on the first line of sshd_config that has them.
 func (m *Machine) sshdSetting(words string) (string, bool) {
-	data, _ := m.root.ReadFile(sshdConfig)
+	data, _ := m.Root.ReadFile(sshdConfig)
 	for line := range strings.Lines(string(data)) {
 		if rest, ok := strings.CutPrefix(strings.Join(strings.Fields(line), " "), words+" "); ok {
 			return rest, true
@@ -46,7 +31,7 @@ func (m *Machine) sshdSetting(words string) (string, bool) {
 func (m *Machine) Subsystem(name string) (string, bool) {
 	command, ok := m.sshdSetting("Subsystem " + name)
 	if strings.HasPrefix(command, "internal-sftp") {
-		command = sftpServer
+		command = SFTPServer
 	}
 	return command, ok
 }
@@ -55,23 +40,23 @@ func (m *Machine) Subsystem(name string) (string, bool) {
 func (m *Machine) MaxSessions() int {
 	const most = 1000
 	if text, ok := m.sshdSetting("MaxSessions"); ok {
-		return min(number(text), most)
+		return min(simutil.Number(text), most)
 	}
 	return defaultMaxSessions
 }
 
 // Login returns the process that sshd would start for a user, with no streams.
 func (m *Machine) Login(name string) (Process, bool) {
-	user := m.user(name)
+	user := m.User(name)
 	if user == nil {
 		return Process{}, false
 	}
-	p := Process{machine: m, life: m.world.life(), umask: 0o022}.as(user)
-	if p.fs.Dir = user.Home; p.fs.Access(user.Home, vfs.Execute) != nil {
-		p.fs.Dir = "/"
+	p := Process{Machine: m, Life: m.world.life(), Umask: 0o022}.As(user)
+	if p.FS.Dir = user.Home; p.FS.Access(user.Home, vfs.Execute) != nil {
+		p.FS.Dir = "/"
 	}
 	if user.UID != 0 {
-		p.env = system.MergeEnv(p.env, []string{"PATH=" + userPath})
+		p.Env = system.MergeEnv(p.Env, []string{"PATH=" + userPath})
 	}
 	return p, true
 }
@@ -81,26 +66,26 @@ func (m *Machine) Login(name string) (Process, bool) {
 func (p Process) Shell(ctx context.Context, command string) int {
 	ctx, release := p.mortal(ctx)
 	defer release()
-	home, args := p.getenv("HOME"), []string{p.getenv("SHELL")}
-	if _, err := p.fs.Stat(home+"/.", true); err != nil {
+	home, args := p.Getenv("HOME"), []string{p.Getenv("SHELL")}
+	if _, err := p.FS.Stat(home+"/.", true); err != nil {
 		fmt.Fprintf(p.Stderr, "Could not chdir to home directory %s: %v\n", home, err)
 	}
-	if path.Base(args[0]) == "bash" && p.fs.Access(home+"/.bashrc", vfs.Read) == nil { // bash knows when sshd starts it
-		p.env = append(p.env[:len(p.env):len(p.env)], startupVariable+"="+home+"/.bashrc")
+	if path.Base(args[0]) == "bash" && p.FS.Access(home+"/.bashrc", vfs.Read) == nil { // bash knows when sshd starts it
+		p.Env = append(p.Env[:len(p.Env):len(p.Env)], startupVariable+"="+home+"/.bashrc")
 	}
 	if command != "" {
 		args = append(args, "-c", command)
 	}
-	if p.tty == nil {
+	if p.TTY == nil {
 		p.successor = &successor{stdout: p.Stdout}
 	}
-	status := p.exec(ctx, args...)
+	status := p.Exec(ctx, args...)
 	if p.successor != nil && p.successor.run != nil {
 		status = p.successor.run(ctx)
 	}
-	if cause := context.Cause(p.life); errors.Is(cause, errExhausted) {
+	if cause := context.Cause(p.Life); errors.Is(cause, errExhausted) {
 		fmt.Fprintln(p.Stderr, cause)
-		return statusKilled
+		return StatusKilled
 	}
 	return status
 }
@@ -134,3 +119,6 @@ func (t *turns) Write(p []byte) (int, error) {
 	t.answered.Store(true)
 	return t.Writer.Write(p)
 }
+
+// SFTPServer is the program of the sftp subsystem.
+const SFTPServer = "/usr/lib/openssh/sftp-server"

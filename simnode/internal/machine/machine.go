@@ -1,6 +1,6 @@
 // Package machine is one simulated host: its files, accounts, packages and services,
-// the programs that act on them, and a shell. Nothing in it runs a real process or
-// opens a real file.
+// the processes that act on them, and a shell. Nothing in it runs a real process or
+// opens a real file. The programs are in ../programs.
 package machine
 
 import (
@@ -19,11 +19,11 @@ import (
 
 // Machine is a running host. It is safe for concurrent use.
 type Machine struct {
-	spec     *Spec // shared, and never changed
+	Spec     *Spec // shared, and never changed
 	world    *World
-	hostname string
-	booted   time.Time
-	root     vfs.View
+	Hostname string
+	Booted   time.Time
+	Root     vfs.View
 	clients  atomic.Int64
 
 	mu      sync.Mutex // held while packages or services change
@@ -43,34 +43,34 @@ func (m *Machine) Lock() { m.mu.Lock() }
 // Unlock ends Lock.
 func (m *Machine) Unlock() { m.mu.Unlock() }
 
-func (m *Machine) mkdirAll(dir string) error { return m.root.MakeAll(dir, 0o755) }
+func (m *Machine) mkdirAll(dir string) error { return m.Root.MakeAll(dir, 0o755) }
 
 // WriteFile writes a file as root, making the folders above it.
 func (m *Machine) WriteFile(name, content string, perm system.Perm) error {
 	if err := m.mkdirAll(path.Dir(name)); err != nil {
 		return err
 	}
-	return m.root.WriteFile(name, []byte(content), perm)
+	return m.Root.WriteFile(name, []byte(content), perm)
 }
 
 // ReadFile reads a file as root. The caller must not change the content.
-func (m *Machine) ReadFile(name string) ([]byte, error) { return m.root.ReadFile(name) }
+func (m *Machine) ReadFile(name string) ([]byte, error) { return m.Root.ReadFile(name) }
 
-// uname describes the kernel.
-func (m *Machine) uname() system.Host {
-	return system.Host{Sysname: "Linux", Nodename: cmp.Or(strings.TrimSpace(m.text(hostnameFile)), m.hostname), Release: "6.12.0-simulated", Version: "#1 SMP", Machine: architecture()}
+// Uname describes the kernel.
+func (m *Machine) Uname() system.Host {
+	return system.Host{Sysname: "Linux", Nodename: cmp.Or(strings.TrimSpace(m.FileText(HostnameFile)), m.Hostname), Release: "6.12.0-simulated", Version: "#1 SMP", Machine: Architecture()}
 }
 
-// architecture is the controller's, so that its agent suits the node.
-func architecture() string {
+// Architecture is the controller's, so that its agent suits the node.
+func Architecture() string {
 	if runtime.GOARCH == "arm64" {
 		return "aarch64"
 	}
 	return "x86_64"
 }
 
-// noteUnmodelled counts a command that the simulator could not carry out.
-func (m *Machine) noteUnmodelled(name string) {
+// NoteUnmodelled counts a command that the simulator could not carry out.
+func (m *Machine) NoteUnmodelled(name string) {
 	const maxNames, maxLength = 1000, 80
 	m.records.Lock()
 	defer m.records.Unlock()
@@ -90,7 +90,7 @@ func (m *Machine) Unmodelled() map[string]int {
 	return maps.Clone(m.unmodelled)
 }
 
-func (m *Machine) runningNow() map[string]bool {
+func (m *Machine) RunningNow() map[string]bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return maps.Clone(m.running)
@@ -98,16 +98,16 @@ func (m *Machine) runningNow() map[string]bool {
 
 // MarkUnchanged makes the present state the one that Changes compares with.
 func (m *Machine) MarkUnchanged() {
-	running := m.runningNow()
+	running := m.RunningNow()
 	m.records.Lock()
 	defer m.records.Unlock()
-	m.baseline, m.wasRunning = m.root.FS.Snapshot(), running
+	m.baseline, m.wasRunning = m.Root.FS.Snapshot(), running
 }
 
 // Changes returns the paths that differ from the baseline, with the names of their
 // owners, and for each service that has been started or stopped whether it runs.
 func (m *Machine) Changes() (paths []vfs.Difference, services map[string]bool) {
-	services = m.runningNow()
+	services = m.RunningNow()
 	m.records.Lock()
 	defer m.records.Unlock()
 	for name := range m.wasRunning {
@@ -116,11 +116,11 @@ func (m *Machine) Changes() (paths []vfs.Difference, services map[string]bool) {
 		}
 	}
 	maps.DeleteFunc(services, func(name string, running bool) bool { return m.wasRunning[name] == running })
-	paths = m.root.FS.Since(m.baseline)
+	paths = m.Root.FS.Since(m.baseline)
 	for _, d := range paths {
 		for _, entry := range []*vfs.Entry{d.Before, d.After} {
 			if entry != nil {
-				entry.Info = m.named(entry.Info)
+				entry.Info = m.WithNames(entry.Info)
 			}
 		}
 	}

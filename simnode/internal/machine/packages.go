@@ -11,7 +11,17 @@ import (
 
 	"shevek/core/python/fnmatch"
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 )
+
+// AptLists is the folder of apt's indexes.
+const AptLists = "/var/lib/apt/lists"
+
+// APKWorld lists the packages that were asked of apk.
+const APKWorld = "/etc/apk/world"
+
+// NginxConfig is nginx's main file.
+const NginxConfig = "/etc/nginx/nginx.conf"
 
 // Package is a package that a machine can install.
 type Package struct {
@@ -27,10 +37,10 @@ type Package struct {
 // Packages returns the names of the packages that every machine can install.
 func Packages() []string { return slices.Sorted(maps.Keys(builtInPackages())) }
 
-// catalog returns the packages that this machine can install.
-func (m *Machine) catalog() map[string]Package {
+// Catalog returns the packages that this machine can install.
+func (m *Machine) Catalog() map[string]Package {
 	all := builtInPackages()
-	maps.Copy(all, m.spec.Repository)
+	maps.Copy(all, m.Spec.Repository)
 	return all
 }
 
@@ -49,7 +59,7 @@ func builtInPackages() map[string]Package {
 		"acl":   {Version: "2.3.2-2", programs: map[string]string{"/usr/bin/setfacl": "setfacl"}},
 		"nginx": {
 			Version: "1.26.3-3", Service: true, programs: map[string]string{"/usr/sbin/nginx": "nginx"},
-			config: map[string]string{nginxConfig: "user www-data;\n\nevents {\n}\n\nhttp {\n}\n"},
+			config: map[string]string{NginxConfig: "user www-data;\n\nevents {\n}\n\nhttp {\n}\n"},
 			dirs:   "/etc/nginx/conf.d /etc/nginx/sites-available /etc/nginx/sites-enabled /var/www/html",
 		},
 	}
@@ -61,10 +71,10 @@ func builtInPackages() map[string]Package {
 	return all
 }
 
-// available returns a package that the machine can install. One that it assumes has only
+// Available returns a package that the machine can install. One that it assumes has only
 // a service of its name.
-func (m *Machine) available(name string) (Package, bool) {
-	pkg, known := m.catalog()[name]
+func (m *Machine) Available(name string) (Package, bool) {
+	pkg, known := m.Catalog()[name]
 	if !known && m.assumes(name) && !strings.ContainsAny(name, "/=") && name != "." {
 		return Package{Version: plainVersion, Service: true, assumed: true}, true
 	}
@@ -74,70 +84,75 @@ func (m *Machine) available(name string) (Package, bool) {
 // addSoftware installs the packages that the machine starts with, and sets up its services.
 func (m *Machine) addSoftware() error {
 	errs, base := []error{m.addConfiguration(), m.WriteFile(m.database(), "", 0o644)}, basePackages
-	switch m.spec.Distribution.Family {
+	switch m.Spec.Distribution.Family {
 	case Debian:
-		errs, base = append(errs, m.mkdirAll(aptLists)), "apt dpkg libc6 "+base
+		errs, base = append(errs, m.mkdirAll(AptLists)), "apt dpkg libc6 "+base
 	case Alpine:
-		errs = append(errs, m.WriteFile(apkWorld, joinLines(m.spec.Packages), 0o644))
+		errs = append(errs, m.WriteFile(APKWorld, simutil.JoinLines(m.Spec.Packages), 0o644))
 	}
-	for _, name := range append(strings.Fields(base), m.spec.Packages...) {
-		errs = append(errs, m.install(name))
+	for _, name := range append(strings.Fields(base), m.Spec.Packages...) {
+		errs = append(errs, m.Install(name))
 	}
 	return errors.Join(append(errs, m.addServices())...)
 }
 
 // database is the file that lists what is installed. It has dpkg's form in every family.
 func (m *Machine) database() string {
-	return map[Family]string{Debian: "/var/lib/dpkg/status", RedHat: "/var/lib/rpm/Packages", Alpine: "/usr/lib/apk/db/installed"}[m.spec.Distribution.Family]
+	return map[Family]string{Debian: "/var/lib/dpkg/status", RedHat: "/var/lib/rpm/Packages", Alpine: "/usr/lib/apk/db/installed"}[m.Spec.Distribution.Family]
 }
 
-// record is a package's entry in the database. One with no version is not installed.
-type record struct{ name, selection, version string }
+// Record is a package's entry in the database. One with no version is not installed.
+type Record struct{ Name, Selection, Version string }
 
-func (m *Machine) installedPackages() (all []record) {
-	for stanza := range strings.SplitSeq(m.text(m.database()), "\n\n") {
+func (m *Machine) installedPackages() (all []Record) {
+	for stanza := range strings.SplitSeq(m.FileText(m.database()), "\n\n") {
 		field := func(key string) string {
 			_, rest, _ := strings.Cut("\n"+stanza, "\n"+key+": ")
 			return append(strings.Fields(rest), "")[0]
 		}
-		if r := (record{field("Package"), field("Status"), field("Version")}); r.name != "" {
+		if r := (Record{field("Package"), field("Status"), field("Version")}); r.Name != "" {
 			all = append(all, r)
 		}
 	}
 	return all
 }
 
-func (m *Machine) record(name string) record {
+// Record returns a package's entry in the database.
+func (m *Machine) Record(name string) Record {
 	for _, r := range m.installedPackages() {
-		if r.name == name {
+		if r.Name == name {
 			return r
 		}
 	}
-	return record{name: name}
+	return Record{Name: name}
 }
 
-func (r record) stanza() string {
-	return fmt.Sprintf("Package: %s\nStatus: %s ok installed\nArchitecture: %s\nVersion: %s\n\n", r.name, r.selection, runtime.GOARCH, r.version)
+// Stanza is the entry as dpkg's status file has it.
+func (r Record) Stanza() string {
+	return fmt.Sprintf("Package: %s\nStatus: %s ok installed\nArchitecture: %s\nVersion: %s\n\n", r.Name, r.Selection, runtime.GOARCH, r.Version)
 }
 
-func (m *Machine) putRecord(r record) error {
+// PutRecord replaces a package's entry in the database.
+func (m *Machine) PutRecord(r Record) error {
 	text := ""
 	for _, old := range m.installedPackages() {
-		text += pick(old.name == r.name, "", old.stanza())
+		text += simutil.Pick(old.Name == r.Name, "", old.Stanza())
 	}
-	return m.WriteFile(m.database(), text+pick(r.version == "", "", r.stanza()), 0o644)
+	return m.WriteFile(m.database(), text+simutil.Pick(r.Version == "", "", r.Stanza()), 0o644)
 }
 
-func (m *Machine) installed(name string) bool { return m.record(name).version != "" }
+// Installed reports whether a package is.
+func (m *Machine) Installed(name string) bool { return m.Record(name).Version != "" }
 
-func (m *Machine) install(name string) error {
-	pkg, known := m.available(name)
+// Install puts a package on the machine. The caller holds the Lock.
+func (m *Machine) Install(name string) error {
+	pkg, known := m.Available(name)
 	if !known {
 		return fmt.Errorf("the simulator has no package %s", name)
-	} else if m.installed(name) {
+	} else if m.Installed(name) {
 		return nil
 	} else if pkg.assumed {
-		m.assume("package", name)
+		m.Assume("package", name)
 	}
 	var errs []error
 	for dir := range strings.FieldsSeq(pkg.dirs) {
@@ -147,13 +162,13 @@ func (m *Machine) install(name string) error {
 		errs = append(errs, m.addProgram(file, program))
 	}
 	for file, content := range pkg.config {
-		if !m.exists(file) {
+		if !m.Exists(file) {
 			errs = append(errs, m.WriteFile(file, content, 0o644))
 		}
 	}
 	for file, content := range pkg.Files {
 		if errs = append(errs, m.WriteFile(file, content, 0o644)); strings.HasPrefix(content, "#!") {
-			errs = append(errs, m.root.Chmod(file, 0o755))
+			errs = append(errs, m.Root.Chmod(file, 0o755))
 		}
 	}
 	if pkg.Service {
@@ -162,11 +177,12 @@ func (m *Machine) install(name string) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return m.putRecord(record{name, "install", pkg.Version})
+	return m.PutRecord(Record{name, "install", pkg.Version})
 }
 
-func (m *Machine) remove(name string, purge bool) error {
-	pkg, _ := m.available(name)
+// Remove takes a package off the machine. The caller holds the Lock.
+func (m *Machine) Remove(name string, purge bool) error {
+	pkg, _ := m.Available(name)
 	files := slices.AppendSeq(slices.Collect(maps.Keys(pkg.programs)), maps.Keys(pkg.Files))
 	if pkg.Service {
 		files = append(files, "/etc/init.d/"+name)
@@ -175,42 +191,32 @@ func (m *Machine) remove(name string, purge bool) error {
 		files = slices.AppendSeq(files, maps.Keys(pkg.config))
 	}
 	for _, file := range files {
-		if err := m.root.RemoveAll(file); err != nil && !errors.Is(err, system.ENOENT) {
+		if err := m.Root.RemoveAll(file); err != nil && !errors.Is(err, system.ENOENT) {
 			return err
 		}
 	}
 	delete(m.running, name)
-	return m.putRecord(record{name: name})
+	return m.PutRecord(Record{Name: name})
 }
 
-// plan returns the packages that installing or removing names would affect, and the
+// Plan returns the packages that installing or removing names would affect, and the
 // first name that is unknown.
-func (m *Machine) plan(names []string, removing bool) (affected []record, unknown string) {
+func (m *Machine) Plan(names []string, removing bool) (affected []Record, unknown string) {
 	for _, name := range names {
-		pkg, known := m.available(name)
-		if !known && !m.installed(name) {
+		pkg, known := m.Available(name)
+		if !known && !m.Installed(name) {
 			return nil, name
-		} else if r := (record{name, "install", cmp.Or(m.record(name).version, pkg.Version)}); m.installed(name) == removing && !slices.Contains(affected, r) {
+		} else if r := (Record{name, "install", cmp.Or(m.Record(name).Version, pkg.Version)}); m.Installed(name) == removing && !slices.Contains(affected, r) {
 			affected = append(affected, r)
 		}
 	}
 	return affected, ""
 }
 
-// carryOut installs or removes what plan returned.
-func (p Process) carryOut(affected []record, removing, purge bool) int {
-	return p.each(collect(affected, func(r record) string { return r.name }), func(name string) error {
-		if removing {
-			return p.machine.remove(name, purge)
-		}
-		return p.machine.install(name)
-	})
-}
-
-// matching returns the installed packages whose names fit any of the patterns, or all.
-func (m *Machine) matching(patterns []string) []record {
-	all := slices.DeleteFunc(m.installedPackages(), func(r record) bool { return len(patterns) > 0 && !matchesAny(patterns, r.name) })
-	slices.SortFunc(all, func(a, b record) int { return cmp.Compare(a.name, b.name) })
+// Matching returns the installed packages whose names fit any of the patterns, or all.
+func (m *Machine) Matching(patterns []string) []Record {
+	all := slices.DeleteFunc(m.installedPackages(), func(r Record) bool { return len(patterns) > 0 && !matchesAny(patterns, r.Name) })
+	slices.SortFunc(all, func(a, b Record) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
 

@@ -3,78 +3,48 @@ package machine
 import (
 	"context"
 	"maps"
-	"sync"
 )
 
-// program is a command that the simulator models. It returns its exit status. One that
+// Program is a command that the simulator models. It returns its exit status. One that
 // may go on for long must end when ctx does, or when a write fails.
-type program func(ctx context.Context, p Process) int
+type Program func(ctx context.Context, p Process) int
 
-// tool is a program, and where a machine has it.
-type tool struct {
-	run   program
-	dir   string           // "" is /usr/bin
-	where func(*Spec) bool // nil for every machine
+// Tool is a program, and where a machine has it.
+type Tool struct {
+	Run   Program
+	Dir   string           // "" is /usr/bin
+	Where func(*Spec) bool // nil for every machine
 }
 
-// packaged is the dir of a program that only a package puts on a machine.
-const packaged = "-"
+// Packaged is the Dir of a program that only a package puts on a machine.
+const Packaged = "-"
 
-// toolbox is some tools by name.
-type toolbox map[string]tool
+// Toolbox is some tools by name.
+type Toolbox map[string]Tool
 
-func onFamily(family Family) func(*Spec) bool {
+// OnFamily is the Where of a tool that one family of distributions has.
+func OnFamily(family Family) func(*Spec) bool {
 	return func(s *Spec) bool { return s.Distribution.Family == family }
 }
 
-// toolboxes lists every file's programs.
-func toolboxes() []toolbox {
-	return []toolbox{
-		loginPrograms(),
-		mountPrograms(),
-		aclPrograms(),
-		basicPrograms(),
-		filePrograms(),
-		textPrograms(),
-		smallPrograms(),
-		archivePrograms(),
-		keyPrograms(),
-		accountPrograms(),
-		aptPrograms(),
-		managerPrograms(),
-		systemdPrograms(),
-		kernelPrograms(),
-		configPrograms(),
-		firewallPrograms(),
-		servicePrograms(),
-	}
-}
-
-// programTable is filled on first use. It cannot be initialised where it is
-// declared, because the shell, which is in it, refers to it.
-var programTable struct {
-	sync.Once
-	byName toolbox
-}
-
-// programs returns every modelled program by name.
-func programs() toolbox {
-	programTable.Do(func() {
-		programTable.byName = toolbox{}
-		for _, tools := range toolboxes() {
-			maps.Copy(programTable.byName, tools)
-		}
-	})
-	return programTable.byName
-}
-
-// programMark starts the file of a modelled program, and its name follows.
-const programMark = "\x7fSIM "
+// ProgramMark starts the file of a modelled program, and its name follows.
+const ProgramMark = "\x7fSIM "
 
 func (m *Machine) addProgram(file, name string) error {
-	return m.WriteFile(file, programMark+name, 0o755)
+	return m.WriteFile(file, ProgramMark+name, 0o755)
 }
 
-const sbin = "/usr/sbin"
+// Sbin is the Dir of an administrator's tool.
+const Sbin = "/usr/sbin"
 
-func onSystemd(s *Spec) bool { return s.Systemd }
+// OnSystemd is the Where of a tool that comes with systemd.
+func OnSystemd(s *Spec) bool { return s.Systemd }
+
+// Merge returns the tools of all the boxes.
+func Merge(boxes ...Toolbox) Toolbox {
+	all := Toolbox{}
+	for _, box := range boxes {
+		maps.Copy(all, box)
+	}
+	return all
+}

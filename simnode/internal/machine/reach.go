@@ -7,17 +7,18 @@ import (
 	"net"
 
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 )
 
 // Dial connects to one of the machine's own ports: sshd's, which greets and no more, or
 // that of a running nginx, which says nothing. No other address can be reached.
 func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, error) {
-	m := s.machine
+	m := s.Machine
 	host, port, _ := net.SplitHostPort(address)
-	if !oneOf(host, "localhost 127.0.0.1 ::1 0.0.0.0 "+m.hostname) {
-		m.noteUnmodelled("a network connection")
+	if !simutil.OneOf(host, "localhost 127.0.0.1 ::1 0.0.0.0 "+m.Hostname) {
+		m.NoteUnmodelled("a network connection")
 		return nil, &system.Error{Op: "dial", Path: address, Errno: system.ENOTSUP, Detail: "a simulated node has no network"}
-	} else if port != "22" && (!oneOf(port, "80 443") || !m.Running("nginx")) {
+	} else if port != "22" && (!simutil.OneOf(port, "80 443") || !m.Running("nginx")) {
 		return nil, errors.New("[Errno 111] Connection refused")
 	}
 	near, far := net.Pipe()
@@ -26,7 +27,7 @@ func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, err
 		if port == "22" {
 			_, _ = io.WriteString(far, "SSH-2.0-OpenSSH_10.0\r\n") // the client may not wait for it
 		} else if n, _ := far.Read(make([]byte, 1)); n > 0 {
-			m.noteUnmodelled("a request to nginx")
+			m.NoteUnmodelled("a request to nginx")
 		}
 	}()
 	return near, nil
@@ -73,7 +74,7 @@ func (s virtualSystem) Terminal(ctx context.Context, c system.Command) (system.T
 		return nil, err
 	}
 	go func() {
-		d.status = p.exec(ctx, "/bin/sh", "-c", c.Script())
+		d.status = p.Exec(ctx, "/bin/sh", "-c", c.Script())
 		close(d.ended)
 		_ = output.Close()
 	}()

@@ -4,6 +4,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"shevek/simnode/internal/simutil"
 )
 
 // Reply answers a command in place of a program.
@@ -15,9 +17,9 @@ type Reply struct {
 
 // addReplies gives each reply a program to be found, unless there is one.
 func (m *Machine) addReplies() error {
-	for _, reply := range m.spec.Replies {
+	for _, reply := range m.Spec.Replies {
 		file, _, _ := strings.Cut(reply.Command, " ")
-		if _, err := (Process{fs: m.root}).find(file, rootPath); err == nil {
+		if _, err := (Process{FS: m.Root}).Find(file, RootPath); err == nil {
 			continue
 		}
 		if !path.IsAbs(file) {
@@ -32,12 +34,12 @@ func (m *Machine) addReplies() error {
 
 // reply gives the first reply that fits the process, which is to run file.
 func (p Process) reply(file string) (status int, answered bool) {
-	for _, reply := range p.machine.spec.Replies {
+	for _, reply := range p.Machine.Spec.Replies {
 		name, pattern, _ := strings.Cut(reply.Command, " ")
-		if name != path.Base(file) && (!path.IsAbs(name) || p.real(name) != p.real(file)) {
+		if name != path.Base(file) && (!path.IsAbs(name) || p.Real(name) != p.Real(file)) {
 			continue
 		}
-		if args := strings.Join(p.args[1:], " "); wildcard(pattern, args) || strings.HasSuffix(pattern, " *") && wildcard(pattern, args+" ") {
+		if args := strings.Join(p.Args[1:], " "); simutil.Wildcard(pattern, args) || strings.HasSuffix(pattern, " *") && simutil.Wildcard(pattern, args+" ") {
 			_, _ = io.WriteString(p.Stdout, reply.Stdout)
 			_, _ = io.WriteString(p.Stderr, reply.Stderr)
 			return reply.Status, true

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -28,40 +27,6 @@ const (
 	startupVariable = "__sim_startup" // a file for the next shell to source first
 )
 
-// runShell is sh and bash.
-func runShell(ctx context.Context, p Process, o options) int {
-	script := Script{Name: p.args[0], Params: o.operands, Finite: o.has('c') || len(o.operands) > 0}
-	switch {
-	case o.has('c') && len(o.operands) == 0:
-		return p.failf(2, "-c requires an argument")
-	case o.has('c'):
-		script.Command = o.operands[0]
-		script.Text = strings.NewReader(script.Command)
-		script.Params = o.operands[1:]
-		if len(o.operands) > 1 {
-			script.Name = o.operands[1]
-			script.Params = o.operands[2:]
-		}
-	case len(o.operands) > 0 && !o.has('s'):
-		script.Name = o.operands[0]
-		script.Params = o.operands[1:]
-		data, err := p.fs.ReadFile(script.Name)
-		if err != nil {
-			return p.failf(2, "cannot open %s: %v", script.Name, err)
-		}
-		script.Text = bytes.NewReader(data)
-	}
-	for _, letter := range "eux" {
-		if o.has(letter) {
-			script.Options = append(script.Options, "-"+string(letter))
-		}
-	}
-	for _, option := range o.set['o'] {
-		script.Options = append(script.Options, "-o", option)
-	}
-	return p.Interpret(ctx, script)
-}
-
 // Script is what a shell is started with.
 type Script struct {
 	Text    io.Reader // nil for standard input
@@ -78,11 +43,11 @@ type Script struct {
 func (p Process) Interpret(ctx context.Context, script Script) int {
 	releaseInput, err := p.shareInput()
 	if err != nil {
-		return p.failf(2, "%v", err)
+		return p.Failf(2, "%v", err)
 	}
-	jobs, killJobs := context.WithCancel(p.life)
+	jobs, killJobs := context.WithCancel(p.Life)
 	spare := context.AfterFunc(ctx, killJobs)
-	s := &shell{Process: p, name: script.Name, interactive: script.Text == nil && p.readsTerminal() && p.isTerminal("2")}
+	s := &shell{Process: p, name: script.Name, interactive: script.Text == nil && p.ReadsTerminal() && p.isTerminal("2")}
 	if strings.Contains(script.Command, "\n") || !strings.Contains(script.Command, "agent") { // no other script is worth marking
 		s.successor = nil
 	}
@@ -92,7 +57,7 @@ func (p Process) Interpret(ctx context.Context, script Script) int {
 	}
 	if err := s.prepare(ctx, jobs, slices.Concat(script.Options, []string{"--"}, script.Params)); err != nil {
 		killJobs()
-		return p.failf(2, "%v", err)
+		return p.Failf(2, "%v", err)
 	}
 	status := s.interpret(ctx, script.Text)
 	if !s.hasJobs {
@@ -115,31 +80,31 @@ type shell struct {
 }
 
 func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) {
-	prelude := fmt.Sprintf("umask %03o; %s=%s", s.umask, nameVariable, shlex.Quote(s.name))
-	if file := s.getenv(startupVariable); file != "" {
+	prelude := fmt.Sprintf("umask %03o; %s=%s", s.Umask, nameVariable, shlex.Quote(s.name))
+	if file := s.Getenv(startupVariable); file != "" {
 		prelude += "; unset " + startupVariable + "; . " + shlex.Quote(file)
 	}
-	if s.shell = s.name + ": 1"; path.Base(s.args[0]) == "bash" {
+	if s.shell = s.name + ": 1"; path.Base(s.Args[0]) == "bash" {
 		s.shell = s.name + ": line 1"
 	}
 	p := s.Process
 	s.runner, err = interp.New(
-		interp.Env(environ{expand.ListEnviron(p.env...), p}), interp.Dir("/"),
+		interp.Env(environ{expand.ListEnviron(p.Env...), p}), interp.Dir("/"),
 		interp.StdIO(p.Stdin, p.Stdout, p.Stderr), interp.BackgroundContext(jobs),
 		interp.CallHandler(p.adaptBuiltin), interp.OpenHandler(p.open), interp.StatHandler(p.stat), interp.ReadDirHandler2(p.readDir),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return p.execFromShell }),
 		interp.AccessHandler(func(ctx context.Context, name string, mode interp.AccessMode) error {
-			return p.in(ctx).fs.Access(name, system.Perm(mode))
+			return p.in(ctx).FS.Access(name, system.Perm(mode))
 		}),
 		interp.ProcSubstHandler(func(context.Context, syntax.ProcOperator) (*interp.ProcSubstFile, error) {
-			p.machine.noteUnmodelled("(process substitution)")
+			p.Machine.NoteUnmodelled("(process substitution)")
 			return nil, errors.New("the simulator does not model process substitution")
 		}),
 	)
 	if err != nil {
 		return err
 	}
-	s.runner.Dir = p.fs.Dir // interp.Dir would look for it on the real machine
+	s.runner.Dir = p.FS.Dir // interp.Dir would look for it on the real machine
 	parsed, err := syntax.NewParser().Parse(strings.NewReader(prelude), "")
 	if err != nil {
 		return err
@@ -161,7 +126,7 @@ func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 		parser := syntax.NewParser()
 		for statements, err := range parser.InteractiveSeq(input) {
 			if err != nil {
-				last = interp.ExitStatus(s.failf(2, "Syntax error: %v", err))
+				last = interp.ExitStatus(s.Failf(2, "Syntax error: %v", err))
 				again = s.interactive && errors.As(err, new(syntax.ParseError))
 				break
 			}
@@ -189,7 +154,7 @@ func (s *shell) runLine(ctx context.Context, statements []*syntax.Stmt) (goOn bo
 		var interrupt context.CancelFunc
 		line, interrupt = context.WithCancel(ctx)
 		defer interrupt()
-		s.tty.onInterrupt(interrupt)
+		s.TTY.onInterrupt(interrupt)
 	}
 	for _, statement := range statements {
 		if s.successor != nil {
@@ -214,15 +179,15 @@ func (s *shell) prompt() {
 		return
 	}
 	sign, dir := "$", s.runner.Dir
-	if s.fs.UID == 0 {
+	if s.FS.UID == 0 {
 		sign = "#"
 	}
-	if dir == s.getenv("HOME") {
+	if dir == s.Getenv("HOME") {
 		dir = "~"
 	}
 
-	s.tty.onInterrupt(func() {})
-	fmt.Fprintf(s.Stderr, "%s@%s:%s%s ", s.getenv("USER"), s.machine.hostname, dir, sign)
+	s.TTY.onInterrupt(func() {})
+	fmt.Fprintf(s.Stderr, "%s@%s:%s%s ", s.Getenv("USER"), s.Machine.Hostname, dir, sign)
 }
 
 // statementReader bounds the text of one statement, whose tree the parser holds.
@@ -265,14 +230,14 @@ type environ struct {
 func (e environ) Get(name string) expand.Variable {
 	text := ""
 	switch login, isTilde := strings.CutPrefix(name, "HOME "); {
-	case isTilde && e.p.machine.user(login) != nil:
-		text = e.p.machine.user(login).Home
+	case isTilde && e.p.Machine.User(login) != nil:
+		text = e.p.Machine.User(login).Home
 	case isTilde:
 		text = "~" + login
 	case name == "UID" || name == "EUID":
-		text = strconv.Itoa(e.p.fs.UID)
+		text = strconv.Itoa(e.p.FS.UID)
 	case name == "GID":
-		text = strconv.Itoa(e.p.fs.GID)
+		text = strconv.Itoa(e.p.FS.GID)
 	case name != "HOME" || e.Environ.Get(name).IsSet():
 		return e.Environ.Get(name)
 	}
@@ -281,14 +246,14 @@ func (e environ) Get(name string) expand.Variable {
 
 // in returns p with the folder of the shell that called a handler.
 func (p Process) in(ctx context.Context) Process {
-	p.fs.Dir = interp.HandlerCtx(ctx).Dir
+	p.FS.Dir = interp.HandlerCtx(ctx).Dir
 	return p
 }
 
 // child returns p with the folder and streams of the shell that called a handler.
 func (p Process) child(ctx context.Context) Process {
 	shell := interp.HandlerCtx(ctx)
-	p.fs.Dir, p.Stdin, p.Stdout, p.Stderr = shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr
+	p.FS.Dir, p.Stdin, p.Stdout, p.Stderr = shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr
 	if file, ok := p.Stdin.(*os.File); p.Stdin == nil || ok && file == nil {
 		p.Stdin = strings.NewReader("")
 	}
@@ -303,17 +268,17 @@ func (p Process) execFromShell(ctx context.Context, args []string) error {
 	} else {
 		p.successor = nil
 	}
-	p.env = nil
+	p.Env = nil
 	for name := range shell.Env.Each {
 		if v := shell.Env.Get(name); v.Exported && v.IsSet() {
-			p.env = append(p.env, name+"="+v.String())
+			p.Env = append(p.Env, name+"="+v.String())
 		}
 	}
-	p.env = system.MergeEnv(p.env)
+	p.Env = system.MergeEnv(p.Env)
 	if mask, err := strconv.ParseUint(shell.Env.Get(umaskVariable).String(), 8, 32); err == nil {
-		p.umask = system.Perm(mask)
+		p.Umask = system.Perm(mask)
 	}
-	if status := p.exec(ctx, args...); status != 0 {
+	if status := p.Exec(ctx, args...); status != 0 {
 		return interp.ExitStatus(status)
 	}
 	return nil

@@ -17,15 +17,16 @@ import (
 	"shevek/core/system"
 )
 
-type openFile struct {
+// OpenFile joins two streams, and needs no closing.
+type OpenFile struct {
 	io.Reader
 	io.Writer
 }
 
-func (openFile) Close() error { return nil }
+func (OpenFile) Close() error { return nil }
 
 func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMode) (io.ReadWriteCloser, error) {
-	view, file := p.in(ctx).fs, openFile{strings.NewReader(""), io.Discard}
+	view, file := p.in(ctx).FS, OpenFile{strings.NewReader(""), io.Discard}
 	var err error
 	switch shell, writing := interp.HandlerCtx(ctx), flag&(os.O_WRONLY|os.O_RDWR) != 0; {
 	case name == "/dev/stdout":
@@ -34,8 +35,8 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 		file.Writer = shell.Stderr
 	case name == "/dev/stdin" && shell.Stdin != nil:
 		file.Reader = shell.Stdin
-	case name == "/dev/tty" && p.tty != nil:
-		file.Reader, file.Writer = p.tty.keyboard, p.tty
+	case name == "/dev/tty" && p.TTY != nil:
+		file.Reader, file.Writer = p.TTY.Keyboard, p.TTY
 	case name == "/dev/tty":
 		err = errors.New("No such device or address")
 	case writing:
@@ -53,15 +54,15 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 }
 
 func (p Process) stat(_ context.Context, name string, follow bool) (fs.FileInfo, error) {
-	info, err := p.fs.Stat(name, follow) // the interpreter gives absolute paths
+	info, err := p.FS.Stat(name, follow) // the interpreter gives absolute paths
 	if err != nil {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: err}
 	}
-	return fileInfo{path.Base(name), info, p}, nil
+	return p.FileInfo(name, info), nil
 }
 
 func (p Process) readDir(ctx context.Context, dir string) ([]fs.DirEntry, error) {
-	names, err := p.fs.List(dir)
+	names, err := p.FS.List(dir)
 	if errors.Is(err, system.ENOTDIR) {
 		err = syscall.ENOTDIR // which the interpreter looks for
 	}
@@ -77,24 +78,33 @@ func (p Process) readDir(ctx context.Context, dir string) ([]fs.DirEntry, error)
 	return entries, nil
 }
 
-type fileInfo struct {
+// FileInfo is an fs.FileInfo of a file on the machine.
+type FileInfo struct {
 	name string
-	info system.Info
+	Info system.Info
 	p    Process
 }
 
-func (f fileInfo) Name() string       { return f.name }
-func (f fileInfo) Size() int64        { return f.info.Size }
-func (f fileInfo) ModTime() time.Time { return f.info.Mtime }
-func (f fileInfo) IsDir() bool        { return f.info.Kind == system.KindDir }
+// FileInfo wraps what Stat has said of a path.
+func (p Process) FileInfo(name string, info system.Info) FileInfo {
+	return FileInfo{name: path.Base(name), Info: info, p: p}
+}
 
-func (f fileInfo) Mode() fs.FileMode {
+func (f FileInfo) Name() string { return f.name }
+
+func (f FileInfo) Size() int64 { return f.Info.Size }
+
+func (f FileInfo) ModTime() time.Time { return f.Info.Mtime }
+
+func (f FileInfo) IsDir() bool { return f.Info.Kind == system.KindDir }
+
+func (f FileInfo) Mode() fs.FileMode {
 	kinds := [...]fs.FileMode{system.KindDir: fs.ModeDir, system.KindLink: fs.ModeSymlink, system.KindChar: fs.ModeDevice | fs.ModeCharDevice}
-	return kinds[f.info.Kind] | fs.FileMode(f.info.Perm&0o777)
+	return kinds[f.Info.Kind] | fs.FileMode(f.Info.Perm&0o777)
 }
 
 // Sys serves test's -O and -G, which compare the owner with the real user: the ids
 // equal the real ones just when they are the simulated process's.
-func (f fileInfo) Sys() any {
-	return &syscall.Stat_t{Uid: uint32(os.Getuid() + f.info.UID - f.p.fs.UID), Gid: uint32(os.Getgid() + f.info.GID - f.p.fs.GID)}
+func (f FileInfo) Sys() any {
+	return &syscall.Stat_t{Uid: uint32(os.Getuid() + f.Info.UID - f.p.FS.UID), Gid: uint32(os.Getgid() + f.Info.GID - f.p.FS.GID)}
 }

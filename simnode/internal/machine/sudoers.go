@@ -5,9 +5,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"shevek/simnode/internal/simutil"
 )
 
-const sudoersFile = "/etc/sudoers"
+// SudoersFile is sudo's main file.
+const SudoersFile = "/etc/sudoers"
 
 // policy is what sudoers says: Defaults lines, aliases and rules, in order.
 type policy struct {
@@ -21,7 +24,7 @@ type sudoDefault struct {
 	scope       byte // 0, or the character after Defaults: ':' for users, '>' for targets, '@' for hosts, '!' for commands
 	of          []string
 	name, value string
-	on          bool
+	On          bool
 }
 
 // sudoRule allows, or with a leading ! forbids, one command.
@@ -158,7 +161,7 @@ func (p *policy) readDefaults(rest string) bool {
 	settings := commaList(rest)
 	for _, setting := range settings {
 		name, text, _ := strings.Cut(setting, "=")
-		d.name, d.value, d.on = strings.Trim(name, "!+- \t"), strings.Trim(text, "\" \t"), !strings.HasPrefix(name, "!")
+		d.name, d.value, d.On = strings.Trim(name, "!+- \t"), strings.Trim(text, "\" \t"), !strings.HasPrefix(name, "!")
 		if d.name == "" || strings.Trim(d.name, "abcdefghijklmnopqrstuvwxyz_") != "" {
 			return false
 		}
@@ -167,12 +170,12 @@ func (p *policy) readDefaults(rest string) bool {
 	return len(settings) > 0
 }
 
-// sudoRequest is what someone asks of sudo.
-type sudoRequest struct {
-	caller, target []string // each name that stands for the user: NAME, #UID and %GROUP
-	host           string
-	command        []string // starting with the program's path
-	real           func(path string) string
+// SudoRequest is what someone asks of sudo.
+type SudoRequest struct {
+	Caller, Target []string // each name that stands for the user: NAME, #UID and %GROUP
+	Host           string
+	Command        []string // starting with the program's path
+	Real           func(path string) string
 }
 
 // matches reports whether a list takes something. The last item that fits decides.
@@ -196,25 +199,26 @@ func (p *policy) decide(list []string, fits func(string) bool, depth int) (allow
 	return false, false
 }
 
-func (q sudoRequest) isCaller(name string) bool { return slices.Contains(q.caller, name) }
-func (q sudoRequest) isTarget(name string) bool { return slices.Contains(q.target, name) }
+func (q SudoRequest) isCaller(name string) bool { return slices.Contains(q.Caller, name) }
 
-func (q sudoRequest) isHost(name string) bool {
-	short, _, _ := strings.Cut(q.host, ".")
-	return wildcard(name, q.host) || wildcard(name, short)
+func (q SudoRequest) isTarget(name string) bool { return slices.Contains(q.Target, name) }
+
+func (q SudoRequest) isHost(name string) bool {
+	short, _, _ := strings.Cut(q.Host, ".")
+	return simutil.Wildcard(name, q.Host) || simutil.Wildcard(name, short)
 }
 
-func (q sudoRequest) isCommand(written string) bool {
+func (q SudoRequest) isCommand(written string) bool {
 	file, args, limited := strings.Cut(written, " ")
 	if strings.HasSuffix(file, "/") {
 		file += "*"
 	}
-	fits, _ := path.Match(q.real(file), q.real(q.command[0]))
-	return fits && (!limited || wildcard(strings.Trim(args, `"`), strings.Join(q.command[1:], " ")))
+	fits, _ := path.Match(q.Real(file), q.Real(q.Command[0]))
+	return fits && (!limited || simutil.Wildcard(strings.Trim(args, `"`), strings.Join(q.Command[1:], " ")))
 }
 
-// setting returns the last Defaults entry of a name that applies, if there is one.
-func (p *policy) setting(name string, q sudoRequest) (sudoDefault, bool) {
+// Setting returns the last Defaults entry of a name that applies, if there is one.
+func (p *policy) Setting(name string, q SudoRequest) (sudoDefault, bool) {
 	scopes := map[byte]func(string) bool{':': q.isCaller, '>': q.isTarget, '@': q.isHost, '!': q.isCommand}
 	for _, d := range slices.Backward(p.defaults) {
 		if d.name == name && (d.scope == 0 || p.matches(d.of, scopes[d.scope])) {
@@ -226,28 +230,29 @@ func (p *policy) setting(name string, q sudoRequest) (sudoDefault, bool) {
 
 // verdict is sudoers' answer to a request.
 type verdict struct {
-	listed, allowed, needsPassword bool
+	Listed, Allowed, NeedsPassword bool
 }
 
-func (p *policy) judge(q sudoRequest) verdict {
-	v := verdict{needsPassword: true}
+// Judge answers a request.
+func (p *policy) Judge(q SudoRequest) verdict {
+	v := verdict{NeedsPassword: true}
 	for _, rule := range p.rules {
 		if !p.matches(rule.users, q.isCaller) {
 			continue
 		}
-		v.listed = true
+		v.Listed = true
 		if allowed, decided := p.decide([]string{rule.command}, q.isCommand, 0); decided && p.matches(rule.hosts, q.isHost) && p.matches(rule.targets, q.isTarget) {
-			v.allowed, v.needsPassword = allowed, !rule.noPassword
+			v.Allowed, v.NeedsPassword = allowed, !rule.noPassword
 		}
 	}
-	if d, set := p.setting("authenticate", q); set && !d.on {
-		v.needsPassword = false
+	if d, set := p.Setting("authenticate", q); set && !d.On {
+		v.NeedsPassword = false
 	}
 	return v
 }
 
-// sudoers reads the machine's policy afresh, as sudo does.
-func (m *Machine) sudoers() *policy {
+// Sudoers reads the machine's policy afresh, as sudo does.
+func (m *Machine) Sudoers() *policy {
 	const maxFiles, maxSize = 256, 1 << 20
 	p, files := new(policy), 0
 	var include func(name string, folder bool)
@@ -256,7 +261,7 @@ func (m *Machine) sudoers() *policy {
 			name = "/etc/" + name
 		}
 		if folder {
-			names, _ := m.root.List(name)
+			names, _ := m.Root.List(name)
 			for _, entry := range names {
 				if !strings.Contains(entry, ".") && !strings.HasSuffix(entry, "~") {
 					include(name+"/"+entry, false)
@@ -264,11 +269,11 @@ func (m *Machine) sudoers() *policy {
 			}
 			return
 		}
-		data, _ := m.root.ReadFile(name)
+		data, _ := m.Root.ReadFile(name)
 		if files++; files <= maxFiles && len(data) <= maxSize {
 			_ = p.read(string(data), include) // sudo goes on without a line that it cannot read
 		}
 	}
-	include(sudoersFile, false)
+	include(SudoersFile, false)
 	return p
 }

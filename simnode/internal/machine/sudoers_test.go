@@ -19,8 +19,8 @@ func TestSudoersTakesAnyText(t *testing.T) {
 		if p.read(text.String(), func(string, bool) {}) == nil && len(p.rules) > 0 {
 			accepted++
 		}
-		stranger := sudoRequest{caller: []string{"x"}, target: []string{"root"}, command: []string{"/bin/id"}, real: strings.Clone}
-		if p.judge(stranger).allowed && !strings.Contains(text.String(), "ALL") {
+		stranger := SudoRequest{Caller: []string{"x"}, Target: []string{"root"}, Command: []string{"/bin/id"}, Real: strings.Clone}
+		if p.Judge(stranger).Allowed && !strings.Contains(text.String(), "ALL") {
 			t.Fatalf("%q lets in a user whom it does not name", text.String())
 		}
 	}

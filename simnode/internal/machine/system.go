@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -14,12 +15,14 @@ import (
 	"time"
 
 	"shevek/core/system"
+	"shevek/core/value/digest"
+	"shevek/simnode/internal/simutil"
 	"shevek/simnode/internal/vfs"
 )
 
 // System implements system.Node: the machine as a module in process p sees it.
 func (p Process) System(c system.Context) system.System {
-	p.env, p.OnRequest = system.MergeEnv(p.env, c.Env), nil
+	p.Env, p.OnRequest = system.MergeEnv(p.Env, c.Env), nil
 	return system.InDir(virtualSystem{p}, c.Dir)
 }
 
@@ -37,25 +40,25 @@ func refusal(op, path string, err error) *system.Error {
 func (s virtualSystem) Read(ctx context.Context, q system.Query) (system.Answer, error) {
 	var flood error
 	a := system.Answer{
-		Paths: collect(q.Paths, s.inspect), Globs: collect(q.Globs, s.glob), Texts: collect(q.Texts, s.texts),
-		Users: collect(q.Users, s.machine.user), Groups: collect(q.Groups, s.machine.group),
-		Commands: collect(q.Commands, func(c system.Command) system.Output {
+		Paths: simutil.Collect(q.Paths, s.inspect), Globs: simutil.Collect(q.Globs, s.Glob), Texts: simutil.Collect(q.Texts, s.texts),
+		Users: simutil.Collect(q.Users, s.Machine.User), Groups: simutil.Collect(q.Groups, s.Machine.Group),
+		Commands: simutil.Collect(q.Commands, func(c system.Command) system.Output {
 			out, err := s.run(ctx, c)
 			flood = cmp.Or(flood, err)
 			return out
 		}),
-		Programs: collect(q.Programs, func(name string) string {
-			file, _ := s.find(name, s.getenv("PATH")+":"+system.SbinDirs)
+		Programs: simutil.Collect(q.Programs, func(name string) string {
+			file, _ := s.Find(name, s.Getenv("PATH")+":"+system.SbinDirs)
 			return file
 		}),
 	}
 	if q.Process {
-		a.Process = system.Process{Env: s.env, Dir: s.fs.Dir, Umask: s.umask}
+		a.Process = system.Process{Env: s.Env, Dir: s.FS.Dir, Umask: s.Umask}
 	}
 	if q.Host {
-		a.Host = s.machine.uname()
-		a.Host.Now, a.Host.GID, a.Host.User = time.Now().UTC(), s.fs.GID, system.User{UID: s.fs.UID, GID: s.fs.GID}
-		if user := s.machine.user(strconv.Itoa(s.fs.UID)); user != nil {
+		a.Host = s.Machine.Uname()
+		a.Host.Now, a.Host.GID, a.Host.User = time.Now().UTC(), s.FS.GID, system.User{UID: s.FS.UID, GID: s.FS.GID}
+		if user := s.Machine.User(strconv.Itoa(s.FS.UID)); user != nil {
 			a.Host.User = *user
 		}
 	}
@@ -63,26 +66,26 @@ func (s virtualSystem) Read(ctx context.Context, q system.Query) (system.Answer,
 }
 
 func (s virtualSystem) inspect(q system.PathQuery) system.File {
-	info, err := s.fs.Stat(q.Path, false)
+	info, err := s.FS.Stat(q.Path, false)
 	if err != nil {
 		return system.File{Err: refusal("stat", q.Path, err)}
 	}
-	f := system.File{Info: s.machine.named(info)}
+	f := system.File{Info: s.Machine.WithNames(info)}
 	if info.Kind == system.KindLink || q.Resolve {
-		f.Real, _ = s.fs.Real(q.Path)
+		f.Real, _ = s.FS.Real(q.Path)
 	}
 	if info.Kind == system.KindLink {
-		f.Link, _ = s.fs.Readlink(q.Path)
-		if target, err := s.fs.Stat(q.Path, true); err == nil {
-			f.Target = new(s.machine.named(target))
+		f.Link, _ = s.FS.Readlink(q.Path)
+		if target, err := s.FS.Stat(q.Path, true); err == nil {
+			f.Target = new(s.Machine.WithNames(target))
 		}
 	}
 	if q.Access {
-		may := func(want system.Perm) bool { return s.fs.Access(q.Path, want) == nil }
+		may := func(want system.Perm) bool { return s.FS.Access(q.Path, want) == nil }
 		f.Readable, f.Writable, f.Executable = may(vfs.Read), may(vfs.Write), may(vfs.Execute)
 	}
 	if q.Space {
-		mount, _ := s.fs.MountOf(q.Path)
+		mount, _ := s.FS.MountOf(q.Path)
 		f.Space = new(mount.Space())
 	}
 	f.ReadErr = refusal("read", q.Path, s.readInside(q, &f))
@@ -92,17 +95,17 @@ func (s virtualSystem) inspect(q system.PathQuery) system.File {
 func (s virtualSystem) readInside(q system.PathQuery, f *system.File) (err error) {
 	info := f.Followed()
 	if info != nil && info.Kind == system.KindDir && q.List {
-		f.Names, err = s.fs.List(q.Path)
+		f.Names, err = s.FS.List(q.Path)
 	}
 	if info == nil || info.Kind != system.KindFile || !q.Content && q.Sum == "" {
 		return err
 	}
-	data, err := s.fs.ReadFile(q.Path)
+	data, err := s.FS.ReadFile(q.Path)
 	if err != nil {
 		return err
 	}
 	if q.Sum != "" {
-		f.Sum = sum(q.Sum, data)
+		f.Sum = Checksum(q.Sum, data)
 	}
 	if q.Content && q.Length > 0 {
 		f.Data = part(data, q.Offset, q.Length)
@@ -121,8 +124,8 @@ func part(data []byte, offset, length int64) []byte {
 }
 
 func (s virtualSystem) texts(pattern string) (texts []system.Text) {
-	for _, path := range s.glob(pattern) {
-		if data, err := s.fs.ReadFile(path); err == nil {
+	for _, path := range s.Glob(pattern) {
+		if data, err := s.FS.ReadFile(path); err == nil {
 			texts = append(texts, system.Text{Path: path, Data: strings.ReplaceAll(string(data), "\x00", "")})
 		}
 	}
@@ -150,46 +153,46 @@ func (s virtualSystem) apply(change system.Change) error {
 		return nil
 	case system.Mkdir:
 		if c.Private {
-			return s.fs.Make(c.Path, system.KindDir, 0o700)
+			return s.FS.Make(c.Path, system.KindDir, 0o700)
 		}
-		return s.fs.Make(c.Path, system.KindDir, 0o777&^s.umask)
+		return s.FS.Make(c.Path, system.KindDir, 0o777&^s.Umask)
 	case system.Symlink:
-		return s.fs.Symlink(c.To, c.Path)
+		return s.FS.Symlink(c.To, c.Path)
 	case system.Link:
-		return s.fs.Link(c.To, c.Path)
+		return s.FS.Link(c.To, c.Path)
 	case system.Rename:
-		return s.fs.Rename(c.From, c.Path)
+		return s.FS.Rename(c.From, c.Path)
 	case system.Remove:
-		if err := s.fs.RemoveAll(c.Path); !errors.Is(err, system.ENOENT) && !errors.Is(err, system.ENOTDIR) {
+		if err := s.FS.RemoveAll(c.Path); !errors.Is(err, system.ENOENT) && !errors.Is(err, system.ENOTDIR) {
 			return err
 		}
 		return nil
 	case system.Rmdir:
-		return s.removeFolder(c.Path)
+		return s.RemoveFolder(c.Path)
 	case system.Chmod:
 		if c.Like != "" {
-			if err := s.storeACL(c.Path, s.aclOf(c.Like)); err != nil {
+			if err := s.StoreACL(c.Path, s.ACLOf(c.Like)); err != nil {
 				return err
 			}
 		}
-		return s.fs.Chmod(c.Path, c.Perm)
+		return s.FS.Chmod(c.Path, c.Perm)
 	case system.Chown:
-		return s.fs.Chown(c.Path, c.UID, c.GID)
+		return s.FS.Chown(c.Path, c.UID, c.GID)
 	case system.Chtimes:
-		return s.fs.Chtimes(c.Path, c.Atime, c.Mtime)
+		return s.FS.Chtimes(c.Path, c.Atime, c.Mtime)
 	}
 	return fmt.Errorf("the simulator does not model the change %T", change)
 }
 
 func (s virtualSystem) create(c system.Create) error {
 	if c.From != "" {
-		data, err := s.fs.ReadFile(c.From)
+		data, err := s.FS.ReadFile(c.From)
 		if err != nil {
 			return err
 		}
 		c.Content = bytes.NewReader(data)
 	}
-	flag, perm := os.O_EXCL, 0o666&^s.umask
+	flag, perm := os.O_EXCL, 0o666&^s.Umask
 	if c.InPlace {
 		flag = os.O_TRUNC
 	}
@@ -199,7 +202,7 @@ func (s virtualSystem) create(c system.Create) error {
 	if c.Private {
 		perm = 0o600
 	}
-	w, err := s.fs.OpenWriter(c.Path, flag, perm)
+	w, err := s.FS.OpenWriter(c.Path, flag, perm)
 	if err == nil && c.Content != nil {
 		_, err = io.CopyBuffer(w, c.Content, make([]byte, 4<<10))
 	}
@@ -211,63 +214,79 @@ func (s virtualSystem) Run(ctx context.Context, c system.Command) (system.Output
 	defer release()
 	out, flood := s.run(running, c)
 	if out.Err != nil && out.Err.Op == "exec" && out.Err.Errno == system.ENOENT {
-		s.missing(c.Argv[0])
+		s.Missing(c.Argv[0])
 	}
 	return out, cmp.Or(ctx.Err(), flood)
 }
 
 func (s virtualSystem) run(ctx context.Context, c system.Command) (system.Output, error) {
 	if c.Dir != "" {
-		real, err := s.fs.Real(c.Dir + "/.")
+		real, err := s.FS.Real(c.Dir + "/.")
 		if err != nil {
 			return system.Output{Err: refusal("chdir", c.Dir, err)}, nil
 		}
-		s.fs.Dir = real
+		s.FS.Dir = real
 	}
-	if c.Unless != "" && len(s.glob(c.Unless)) > 0 {
+	if c.Unless != "" && len(s.Glob(c.Unless)) > 0 {
 		return system.Output{Skipped: system.SkippedUnless}, nil
 	}
-	if c.If != "" && len(s.glob(c.If)) == 0 {
+	if c.If != "" && len(s.Glob(c.If)) == 0 {
 		return system.Output{Skipped: system.SkippedIf}, nil
 	}
-	s.env = system.MergeEnv(s.env, c.Env)
-	search := s.getenv("PATH")
+	s.Env = system.MergeEnv(s.Env, c.Env)
+	search := s.Getenv("PATH")
 	if c.Sbin {
 		search += ":" + system.SbinDirs
 	}
-	file, err := s.find(c.Argv[0], search)
+	file, err := s.Find(c.Argv[0], search)
 	if err != nil {
 		return system.Output{Err: refusal("exec", c.Argv[0], err)}, nil
 	}
-	var stdout, stderr capture
+	var stdout, stderr Capture
 	s.Stdin, s.Stdout, s.Stderr = bytes.NewReader(c.Stdin), &stdout, &stderr
-	code := s.start(ctx, file, c.Argv)
-	return system.Output{Code: code, Stdout: stdout.bytes(), Stderr: stderr.bytes()}, cmp.Or(stdout.flood(), stderr.flood())
+	code := s.Start(ctx, file, c.Argv)
+	return system.Output{Code: code, Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, cmp.Or(stdout.Flood(), stderr.Flood())
 }
 
-// capture gathers output that the commands of a pipeline may write at once.
-type capture struct {
+// Capture gathers output that the commands of a pipeline may write at once.
+type Capture struct {
 	mu   sync.Mutex
 	kept system.Capture
 }
 
-func (c *capture) Write(p []byte) (int, error) {
+func (c *Capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.kept.Write(p)
 }
 
-// bytes returns nothing after a flood.
-func (c *capture) bytes() []byte {
+// Bytes returns nothing after a flood.
+func (c *Capture) Bytes() []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	data, _ := c.kept.Bytes()
 	return bytes.Clone(data)
 }
 
-func (c *capture) flood() error {
+// Flood returns an error if more was written than is kept.
+func (c *Capture) Flood() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, err := c.kept.Bytes()
 	return err
+}
+
+// Checksum returns the hash of data in hexadecimal.
+func Checksum(algorithm string, content []byte) string {
+	h := digest.New(algorithm)
+	h.Write(content)
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// RemoveFolder removes a folder that is empty.
+func (p Process) RemoveFolder(dir string) error {
+	if _, err := p.FS.Stat(dir+"/.", true); err != nil {
+		return err
+	}
+	return p.FS.Remove(dir)
 }

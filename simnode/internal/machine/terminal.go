@@ -5,9 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -30,7 +27,7 @@ const (
 type Terminal struct {
 	mode     atomic.Uint32
 	screen   io.Writer
-	keyboard *os.File // a pipe, which is the one kind of input that a shell can share
+	Keyboard *os.File // a pipe, which is the one kind of input that a shell can share
 
 	mu        sync.Mutex
 	interrupt func() // what ^C does
@@ -43,17 +40,19 @@ func (p *Process) OnTerminal(ctx context.Context, mode TerminalMode, interrupt f
 	if err != nil {
 		return err
 	}
-	t := &Terminal{screen: p.Stdout, keyboard: keyboard, interrupt: interrupt}
-	t.setMode(mode)
+	t := &Terminal{screen: p.Stdout, Keyboard: keyboard, interrupt: interrupt}
+	t.SetMode(mode)
 	go t.discipline(p.Stdin, typed)
 	context.AfterFunc(ctx, func() { _, _ = typed.Close(), keyboard.Close() })
-	p.tty, p.Stdin, p.Stdout, p.Stderr = t, keyboard, t, t
+	p.TTY, p.Stdin, p.Stdout, p.Stderr = t, keyboard, t, t
 	return nil
 }
 
-func (t *Terminal) getMode() TerminalMode { return TerminalMode(t.mode.Load()) }
+// Mode returns the terminal's settings.
+func (t *Terminal) Mode() TerminalMode { return TerminalMode(t.mode.Load()) }
 
-func (t *Terminal) setMode(mode TerminalMode) { t.mode.Store(uint32(mode)) }
+// SetMode replaces the terminal's settings.
+func (t *Terminal) SetMode(mode TerminalMode) { t.mode.Store(uint32(mode)) }
 
 // onInterrupt changes what ^C does.
 func (t *Terminal) onInterrupt(do func()) {
@@ -64,7 +63,7 @@ func (t *Terminal) onInterrupt(do func()) {
 
 func (t *Terminal) Write(p []byte) (int, error) {
 	shown := p
-	if t.getMode()&OPost != 0 {
+	if t.Mode()&OPost != 0 {
 		shown = bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))
 	}
 	if _, err := t.screen.Write(shown); err != nil {
@@ -79,7 +78,7 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 	var line []byte
 	for buffer := make([]byte, 16<<10); ; {
 		n, err := client.Read(buffer)
-		mode, keys := t.getMode(), buffer[:n]
+		mode, keys := t.Mode(), buffer[:n]
 		var ready, echo []byte
 		if mode&^OPost == 0 {
 			ready, line, keys = append(line, keys...), nil, nil
@@ -120,56 +119,11 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 	}
 }
 
-// readsTerminal reports whether standard input is the terminal.
-func (p Process) readsTerminal() bool { return p.tty != nil && p.Stdin == io.Reader(p.tty.keyboard) }
+// ReadsTerminal reports whether standard input is the terminal.
+func (p Process) ReadsTerminal() bool { return p.TTY != nil && p.Stdin == io.Reader(p.TTY.Keyboard) }
 
 // isTerminal is test -t.
 func (p Process) isTerminal(descriptor string) bool {
-	return descriptor == "0" && p.readsTerminal() ||
-		p.tty != nil && (descriptor == "1" && p.Stdout == io.Writer(p.tty) || descriptor == "2" && p.Stderr == io.Writer(p.tty))
-}
-
-func runTty(_ context.Context, p Process, o options) int {
-	name, status := "/dev/pts/0", 0
-	if !p.readsTerminal() {
-		name, status = "not a tty", 1
-	}
-	if !o.has('s') {
-		p.printf("%s\n", name)
-	}
-	return status
-}
-
-func runStty(_ context.Context, p Process) int {
-	if !p.readsTerminal() {
-		return p.failf(1, "'standard input': Inappropriate ioctl for device")
-	}
-	const lineEditing = Cooked &^ Echo
-	flags := map[string]TerminalMode{"echo": Echo, "icanon": ICanon, "icrnl": ICRNL, "isig": ISig, "opost": OPost, "onlcr": OPost, "cooked": lineEditing, "sane": Cooked}
-	mode := p.tty.getMode()
-	if slices.Equal(p.args[1:], []string{"-g"}) {
-		p.printf("%x:0\n", mode)
-		return 0
-	}
-	for args := p.args[1:]; len(args) > 0; args = args[1:] {
-		name, off := strings.CutPrefix(args[0], "-")
-		if name == "raw" {
-			name, off = "cooked", !off
-		}
-		saved, err := strconv.ParseUint(strings.TrimSuffix(name, ":0"), 16, 8)
-		switch flag, known := flags[name]; {
-		case known && off:
-			mode &^= flag
-		case known:
-			mode |= flag
-		case err == nil && strings.HasSuffix(name, ":0"):
-			mode = TerminalMode(saved)
-		case len(args) > 1 && (name == "rows" || name == "cols"): // no program here draws
-			args = args[1:]
-		default:
-			return p.notModelled()
-		}
-	}
-	p.tty.setMode(mode)
-	return 0
+	return descriptor == "0" && p.ReadsTerminal() ||
+		p.TTY != nil && (descriptor == "1" && p.Stdout == io.Writer(p.TTY) || descriptor == "2" && p.Stderr == io.Writer(p.TTY))
 }

@@ -32,6 +32,7 @@ const (
 // is, so when the process outgrows the limits every running command is killed. Files stay.
 type World struct {
 	limits   Limits
+	programs Toolbox
 	store    *vfs.Store
 	machines atomic.Int64
 	inUse    atomic.Int64 // the machines that have clients
@@ -51,9 +52,9 @@ type World struct {
 
 var errExhausted = errors.New("killed: the simulator's limit on memory or processes was reached")
 
-// NewWorld returns a world, which the caller must Close.
-func NewWorld(limits Limits) *World {
-	w := &World{limits: limits, store: vfs.NewStore(limits.Files)}
+// NewWorld returns a world whose machines have programs. The caller must Close it.
+func NewWorld(limits Limits, programs Toolbox) *World {
+	w := &World{limits: limits, programs: programs, store: vfs.NewStore(limits.Files)}
 	w.alive, w.stop = context.WithCancel(context.Background())
 	w.current, w.kill = context.WithCancelCause(w.alive)
 	w.memory, w.goroutines = memoryInUse(wholeHeap), int64(runtime.NumGoroutine())
@@ -94,7 +95,7 @@ func (w *World) OnExhaustion(free func()) (stop func() bool) {
 // mortal returns a context that also ends with the process's life.
 func (p Process) mortal(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	forget := context.AfterFunc(p.life, cancel)
+	forget := context.AfterFunc(p.Life, cancel)
 	return ctx, func() {
 		forget()
 		cancel()

@@ -1,0 +1,32 @@
+// Package accounts has the simulated programs that change and list users and groups.
+package accounts
+
+import (
+	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/programs/progutil"
+)
+
+// Programs returns the family by name.
+func Programs() machine.Toolbox {
+	admin := func(spec string, run func(*accountEdit, string) int) machine.Tool {
+		return machine.Tool{Dir: machine.Sbin, Run: progutil.GNU(spec, progutil.Privileged("$0: Permission denied.\n$0: cannot lock /etc/passwd; try again later.", editing(run)))}
+	}
+	const shared = "u:og:G:c:d:s:e:f:p:m uid=u non-unique=o gid=g groups=G comment=c shell=s expiredate=e inactive=f password=p"
+	busybox := func(spec string, run progutil.OptionProgram) machine.Tool {
+		return machine.Tool{Dir: machine.Sbin, Run: progutil.GNU(spec, run), Where: machine.OnFamily(machine.Alpine)}
+	}
+	return machine.Toolbox{
+		"useradd":  admin("MNUrk:K:"+shared+" home-dir=d home=d create-home=m no-create-home=M no-user-group=N user-group=U system=r", (*accountEdit).addUser),
+		"usermod":  admin("aLU"+shared+" home=d append=a lock=L unlock=U move-home=m", (*accountEdit).changeUser),
+		"userdel":  admin("rf remove=r force=f", (*accountEdit).removeUser),
+		"groupadd": admin("g:orfK: gid=g system=r force=f", (*accountEdit).addGroup),
+		"groupmod": admin("g:o gid=g", (*accountEdit).changeGroup),
+		"groupdel": admin("f", (*accountEdit).removeGroup),
+		"chage":    admin("m:M:W:I:E:d:", (*accountEdit).age),
+		"gpasswd":  admin("a:d:", (*accountEdit).setMember),
+		"chpasswd": admin("e encrypted=e", (*accountEdit).setPasswords),
+		"getent":   {Run: progutil.GNU("s:", runGetent)},
+		"adduser":  busybox("Du:G:g:h:s:Hk:S", runAdduser), "deluser": busybox("r remove-home=r", renaming("userdel", "rr")),
+		"addgroup": busybox("g:S", renaming("groupadd", "ggSr")), "delgroup": busybox("", renaming("groupdel", "")),
+	}
+}

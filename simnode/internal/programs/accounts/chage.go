@@ -1,0 +1,11 @@
+package accounts
+
+import "shevek/simnode/internal/simutil"
+
+func (e *accountEdit) age(name string) int {
+	if simutil.RowWith(e.users, 0, name) < 0 {
+		return e.Failf(15, "user '%s' does not exist in /etc/passwd", name)
+	}
+	e.assign(e.shadowOf(name), "  dmMWIE")
+	return 0
+}

@@ -1,0 +1,19 @@
+package login
+
+import (
+	"context"
+
+	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/programs/progutil"
+)
+
+func runTty(_ context.Context, p machine.Process, o progutil.Options) int {
+	name, status := "/dev/pts/0", 0
+	if !p.ReadsTerminal() {
+		name, status = "not a tty", 1
+	}
+	if !o.Has('s') {
+		p.Printf("%s\n", name)
+	}
+	return status
+}

@@ -1,0 +1,31 @@
+package packages
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/programs/progutil"
+	"shevek/simnode/internal/simutil"
+)
+
+func runAptCache(_ context.Context, p machine.Process, o progutil.Options) int {
+	switch verb, names := o.Verb(); verb {
+	case "pkgnames":
+		p.Print(simutil.JoinLines(slices.Sorted(maps.Keys(p.Machine.Catalog()))))
+	case "policy":
+		for _, name := range names {
+			if pkg, known := p.Machine.Available(name); known {
+				installed := p.Machine.Record(name).Version
+				p.Printf("%s:\n  Installed: %s\n  Candidate: %s\n  Version table:\n %s %[3]s 500\n        500 simulated Packages\n",
+					name, cmp.Or(installed, "(none)"), pkg.Version, simutil.Pick(installed == "", "   ", "***"))
+			}
+		}
+	case "showpkg": // nothing is provided by another package
+	default:
+		return p.NotModelled()
+	}
+	return 0
+}

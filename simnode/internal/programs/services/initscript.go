@@ -1,0 +1,47 @@
+package services
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"shevek/simnode/internal/machine"
+)
+
+// daemonStarts reports whether a service's daemon would stay up. It says why not.
+func daemonStarts(ctx context.Context, p machine.Process, service string) bool {
+	if slices.Contains(p.Machine.Spec.Failing, service) {
+		p.Printf("Starting %s: %[1]s failed!\n", service)
+		return false
+	}
+	_, err := p.Find("/usr/sbin/nginx", "")
+	return service != "nginx" || err != nil || p.Exec(ctx, "/usr/sbin/nginx", "-q", "-t") == 0
+}
+
+// runInitScript controls the service of its own name. The daemon starts only if it
+// accepts its configuration.
+func runInitScript(ctx context.Context, p machine.Process) int {
+	const statusStopped = 3
+	m, service := p.Machine, path.Base(p.Args[0])
+	if len(p.Args) != 2 || !slices.Contains([]string{"start", "stop", "restart", "reload", "status"}, p.Args[1]) {
+		return p.NotModelled()
+	}
+	m.Lock()
+	defer m.Unlock()
+	switch verb := p.Args[1]; {
+	case verb == "status" && m.RunningLocked(service):
+		p.Printf("%s is running.\n", service)
+	case verb == "status":
+		p.Printf("%s is not running ... failed!\n", service)
+		return statusStopped
+	case p.FS.UID != 0:
+		return p.Failf(1, "Permission denied")
+	case verb == "stop":
+		m.SetRunningLocked(service, false)
+	case !daemonStarts(ctx, p, service):
+		return 1
+	case verb != "reload":
+		m.SetRunningLocked(service, true)
+	}
+	return 0
+}

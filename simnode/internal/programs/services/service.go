@@ -1,0 +1,30 @@
+package services
+
+import (
+	"context"
+	"io"
+	"path"
+
+	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/simutil"
+)
+
+func runService(ctx context.Context, p machine.Process) int {
+	if len(p.Args) == 2 && p.Args[1] == "--status-all" {
+		quiet := p
+		quiet.Stdout, quiet.Stderr = io.Discard, io.Discard
+		for _, script := range p.Glob("/etc/init.d/*") {
+			p.Printf(" [ %s ]  %s\n", simutil.Pick(quiet.Exec(ctx, script, "status") == 0, "+", "-"), path.Base(script))
+		}
+		return 0
+	} else if len(p.Args) < 3 {
+		return p.NotModelled()
+	} else if p.Machine.Spec.Systemd {
+		return p.Exec(ctx, "/usr/bin/systemctl", p.Args[2], p.Args[1])
+	}
+	script := "/etc/init.d/" + p.Args[1]
+	if _, err := p.Find(script, ""); err != nil {
+		return p.Complain(1, "%s: unrecognized service", p.Args[1])
+	}
+	return p.Exec(ctx, append([]string{script}, p.Args[2:]...)...)
+}

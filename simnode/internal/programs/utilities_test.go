@@ -1,0 +1,73 @@
+package programs
+
+import (
+	"bytes"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"shevek/simnode/internal/machine"
+)
+
+// TestUtilitiesAgainstRealOnes gives each line to a node and to this machine's GNU programs, in
+// a folder of its own, and compares the output and whether it succeeded.
+func TestUtilitiesAgainstRealOnes(t *testing.T) {
+	if version, _ := exec.Command("ls", "--version").Output(); !bytes.Contains(version, []byte("GNU")) {
+		t.Skip("this machine lacks GNU's utilities")
+	}
+	const prelude = `umask 022; printf 'b 2 x\na 10 y\nb 2 x\nc 1 Zed\n' >f; printf 'one:two:three\nplain\nno end' >g; mkdir -p d/e; echo 1 >d/a.txt; echo 2 >d/e/b.log; `
+	for line := range strings.Lines(utilityLines) {
+		real := exec.Command("bash", "-c", prelude+line)
+		real.Dir, real.Env = t.TempDir(), []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "TZ=UTC"}
+		want, err := real.Output()
+		p := logIn(t, "ops")
+		var out, complaints machine.Capture
+		p.Stdin, p.Stdout, p.Stderr = strings.NewReader(""), &out, &complaints
+		if status := p.Shell(t.Context(), prelude+line); status != real.ProcessState.ExitCode() || !bytes.Equal(out.Bytes(), want) || len(p.Machine.Unmodelled()) > 0 {
+			t.Errorf("%sgave %q and status %d, want %q and %v\n%s", line, out.Bytes(), status, want, err, complaints.Bytes())
+		}
+	}
+}
+
+const utilityLines = `cat f g
+head -2 f; head -n 1 f g; head -c 3 f
+tail -1 f; tail -n +3 f; tail -c 4 g; tail -n 2 g
+wc f; wc -l <f; wc -l f g; cat f | wc; wc -w f
+sort f; sort -r f; sort -u f; sort -n -k2 f; sort -t ' ' -k3,3 -r f
+sort f | uniq; sort f | uniq -c; sort f | uniq -d
+cut -d: -f2 g; cut -d: -f1,3 -s g; cut -c2-4 g; cut -d' ' -f2- f; cut -c-2 f
+tr a-z A-Z <f; tr -d '\n' <f; echo 'a   b' | tr -s ' '; tr '[:upper:]' '[:lower:]' <f; tr ' \n' , <f
+echo a | tee h; echo b | tee -a h; cat h
+grep b f; grep -v b f; grep -c b f; grep -n -i zed f; grep -o '[0-9]\+' f; grep -E '^(a|c)' f; grep -w 1 f; grep -x plain g
+grep -l two f g; grep e f g; grep -h e f g; grep -F -e 10 -e Zed f; grep -m1 b f; grep -r 2 d
+grep -q nothing f
+grep b missing
+sed s/b/B/ f; sed 's/ /_/g' f; sed -n 2p f; sed '$d' f; sed -n '/a/,/b/p' f; sed '2,3d' f; sed 2q f; sed '/b/!d' f
+sed -E 's/^(.) ([0-9]+)/\2-\1 &/' f; sed 's|\(e\)|[\1]|' g; sed -n 's/zed/$z/Ip' f; sed -e 's/a/b/' -e 's/b/c/;1d' f
+sed -i 's/^b/#&/' f; cat f; sed '/a/a after' f; sed '1i before' f; sed '/c/c new' f
+awk '{print $1}' f; awk '{ print $2, $NF }' f; awk -F: '/two/ {print $3 "-" NR}' g; awk '$2 > 2' f; awk 'NR==2{print}' f; awk '$1 != "b" {print NF}' f
+find d | sort; find d -type f -name '*.txt'; find . -maxdepth 1 -type d | sort; find d -mindepth 2; find d ! -type d | sort
+find d -name '*.log' -o -name '*.txt' | sort; find d -type f -exec cat {} \; | sort; find d -mtime +1; find d -name 'e' -o -name '*.log' -delete; ls d/e
+find d -type f -print0 | xargs -0 cat | sort; echo a b c | xargs -n 2; printf 'a\nb\n' | xargs -I{} echo '<{}>'; xargs -r echo none </dev/null
+basename /a/b.txt; basename /a/b.txt .txt; basename a/; dirname /a/b/; dirname a; basename "$(realpath d/e/..)"
+seq 3; seq 2 4; seq 10 -4 1; seq -s, 3; seq 0
+cp f h; cp f g d; cp -r d k; cp -a d/. l; cp -n g h; cat h; find k l | sort
+cp d k
+chmod 750 f; cp -p f h; chmod -R go-rx d; mkdir -m 711 k; stat -c '%n %a %A' h d/e/b.log d k
+mkdir -p -m 700 d k; stat -c '%n %a' d k
+mv f g d; ls d; ls -a d/e; ls -d d; ls d/a.txt d/e; mv d k; ls
+ln -s f l; ln -sf g l; readlink l; ln -s d k; ln -sfn d/e k; readlink k
+rmdir d
+rm d/e/*; rmdir d/e; ls d; rm -rf d; ls
+[ -f "$(mktemp -p .)" ] && [ -d "$(mktemp -d x.XXXX)" ] && stat -c %a tmp.* x.*
+seq 6 >f; sed '1d;s/5/z/;3a new' f >h; diff f h
+cp f h; diff f h && cmp f h && diff -q f g
+cmp -s f g
+date -u -d @86400; date -d '2020-02-03 04:05:06' '+%F %T %j %s %a %b'; touch -d 2001-01-01 f; stat -c %Y f
+gzip f; ls; zcat f.gz; gunzip f.gz; gzip -c g | gzip -d; ls
+tar czf a.tgz d; tar tzf a.tgz | sort; mkdir k; tar -xf a.tgz -C k --strip-components=1 --exclude='*.txt'; find k | sort; tar -df a.tgz
+base64 f | base64 -d; base64 -w0 g; sha256sum f
+timeout 0.01 sleep 5
+which nothing-at-all
+[ -e = --help ] || test -u != x && echo compared; A=b printenv A
+`
