@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// layer returns the place of a folder in the order of docs/architecture.md, from the
+// layer returns the place of a folder in the order of docs/dev/architecture.md, from the
 // top, or -1. A folder's subfolders are in its layer.
 func layer(dir string) int {
 	return slices.IndexFunc([]string{
