@@ -42,7 +42,7 @@ type step struct {
 
 func forEachPage(t *testing.T, test func(t *testing.T, path string, p page)) {
 	t.Parallel()
-	for _, path := range append(must(filepath.Glob("../docs/*.md"))(t), "../README.md") {
+	for _, path := range slices.Concat(must(filepath.Glob("../docs/*.md"))(t), must(filepath.Glob("../docs/dev/*.md"))(t), []string{"../README.md"}) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			test(t, path, readPage(t, path))
