@@ -32,6 +32,8 @@ type badSession struct {
 
 func (s badSession) greet(words string) { fmt.Fprintln(s, s.marker, words) }
 
+func (s badSession) startAgent() { s.greet("agent\nready") }
+
 func flood(w io.Writer) {
 	for chunk := []byte(strings.Repeat("noise ", 5000)); ; {
 		if _, err := w.Write(chunk); err != nil {
@@ -42,7 +44,7 @@ func flood(w io.Writer) {
 
 // answer takes the start of an agent's first call, and sends the header of a frame.
 func (s badSession) answer(kind byte, size uint32) {
-	s.greet("agent")
+	s.startAgent()
 	header := make([]byte, 9)
 	if _, err := io.ReadFull(s, header); err == nil {
 		_, _ = s.Write(binary.BigEndian.AppendUint32(append([]byte{kind}, header[1:5]...), size))
@@ -73,7 +75,8 @@ func badHosts() []badHost {
 		{"login_floods", "", noisy, func(s badSession) { flood(s) }},
 		{"login_floods_stderr", "", noisy, func(s badSession) { flood(s.Stderr()) }},
 		{"greeting_floods", "", noisy, func(s badSession) { fmt.Fprint(s, s.marker); flood(s) }},
-		{"agent_floods", "", lost, func(s badSession) { s.greet("agent"); flood(s) }},
+		{"start_floods", "", lost, func(s badSession) { s.greet("agent"); flood(s) }},
+		{"agent_floods", "", lost, func(s badSession) { s.startAgent(); flood(s) }},
 		{"reply_floods", "", lost, func(s badSession) { s.answer(reply, 1<<30); flood(s) }},
 		{"raw_floods", "raw=true", "FAILED.*more than 64 MiB", func(s badSession) {
 			for range 700 {
@@ -82,7 +85,8 @@ func badHosts() []badHost {
 			_ = s.Exit(0)
 		}},
 		{"login_stalls", "", "UNREACHABLE.*has started no command", func(badSession) {}},
-		{"agent_stalls", "", quiet, func(s badSession) { s.greet("agent") }},
+		{"start_stalls", "", "UNREACHABLE.*agent has not started", func(s badSession) { s.greet("agent") }},
+		{"agent_stalls", "", quiet, func(s badSession) { s.startAgent() }},
 		{"reply_stalls", "", quiet, func(s badSession) { s.answer(reply, 100) }},
 		{"upload_stalls", "", quiet, func(s badSession) { s.answer(pull, 0) }},
 		{"install_stalls", "shevek_delivery=agent", "taken nothing of the agent|not a Linux executable", func(s badSession) {
@@ -90,7 +94,7 @@ func badHosts() []badHost {
 				s.greet("ready")
 			} else {
 				machine, _ := exec.Command("uname", "-m").Output() // without it the upload is refused, and the test fails
-				s.greet("shell Linux " + string(machine))
+				s.greet("shell sum= machine= Linux " + string(machine))
 			}
 		}},
 		{"shell_stalls", "limit=2", "FAILED.*Timed out after 2 second", func(s badSession) { s.greet("shell") }},
@@ -134,7 +138,7 @@ func TestAHostThatFloodsOrStallsFailsAlone(t *testing.T) {
   strategy: free
   tasks:
     - {raw: id, when: raw is defined}
-    - {copy: {src: "{{ 'large' if 'bad' in group_names else 'site.yml' }}", dest: /tmp/copy}, timeout: "{{ limit | default(0) }}"}
+    - {copy: {src: "{{ 'large' if 'bad' in group_names else 'site.yml' }}", dest: "/tmp/{{ inventory_hostname }}"}, timeout: "{{ limit | default(0) }}"}
     - {command: sleep 13, when: inventory_hostname == 'n2'}
 `})
 	cmd := exec.CommandContext(t.Context(), program("ansible-playbook"), "-i", "nodes.ini", "-i", "bad.ini", "-f", "20", "-T", "60", "site.yml")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
@@ -110,6 +111,9 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *se
 	}
 	s, err := n.attach(ctx, conn, t, process, line)
 	if errors.Is(err, errBrokenAgent) {
+		if len(boot.Builds) == 0 && boot.Program == "" { // the host has started an agent that it was not asked for
+			return nil, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+		}
 		return n.open(ctx, conn, t, nil)
 	}
 	if err != nil {
