@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/e2e/casefile"
 	"shevek/simnode"
 )
@@ -19,7 +19,7 @@ import (
 // says what it must do.
 func TestEveryModuleOnSimulator(t *testing.T) {
 	playbook := string(must(os.ReadFile("testdata/every-module.yml"))(t))
-	for _, name := range module.Names() {
+	for _, name := range all.Modules().Names() {
 		if !regexp.MustCompile(`(?m)^ +- \{name: "\w+", ([\w.]+\.)?` + name + `:`).MatchString(playbook) {
 			t.Errorf("testdata/every-module.yml has no task for %s", name)
 		}

@@ -14,6 +14,9 @@ import (
 
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/argspec"
+	"shevek/core/module/async"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -118,7 +121,7 @@ func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 	if c.Args.Has(value.RawParams) && !a.FreeForm && !a.TakesName {
 		return Result{}, value.Problemf(nil, "Action '%s' does not support raw params.", a.FullName())
 	}
-	if !a.foreign && module.ShortName(c.Written) != a.Name { // a collection has redirected it
+	if !a.foreign && all.Modules().ShortName(c.Written) != a.Name { // a collection has redirected it
 		c.Written = a.FullName()
 	}
 	return a.run(ctx, c)
@@ -129,7 +132,7 @@ func (a Action) FullName() string {
 	if a.foreign {
 		return a.Name
 	}
-	return module.Collection(a.Name) + "." + a.Name
+	return all.Modules().Collection(a.Name) + "." + a.Name
 }
 
 var table = sync.OnceValue(func() []Action {
@@ -137,7 +140,7 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "add_host", OnController: true, run: runAddHost, OncePerBatch: true, DefinesVariables: true},
 		{Name: "assemble", run: runAssemble, NoAsync: true},
 		{Name: "assert", OnController: true, run: validated("assert", runAssert), Unevaluated: "that", Expression: "that"},
-		{Name: module.JobStatus, run: runJobStatus, NoAsync: true},
+		{Name: async.StatusModule, run: runJobStatus, NoAsync: true},
 		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true, Streams: ModuleOutput, RunsLine: true},
 		{Name: "copy", run: runCopy, NoAsync: true},
 		{Name: "debug", OnController: true, run: validated("debug", runDebug), ShowsMessage: true, Expression: "var"},
@@ -163,7 +166,7 @@ var table = sync.OnceValue(func() []Action {
 		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
 		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true, NoAsync: true},
 	}
-	for _, name := range module.Names() {
+	for _, name := range all.Modules().Names() {
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {
 			actions = append(actions, Action{Name: name, run: asModule("")})
 		}
@@ -191,13 +194,13 @@ func (Catalog) Known(name string) (known, freeForm bool) {
 	return ok, a.FreeForm
 }
 
-// Resolve is module.Resolve. Known says whether the action exists.
+// Resolve is module.Table.Resolve. Known says whether the action exists.
 func (Catalog) Resolve(written string, collections []string) (name string, ok bool) {
-	return module.Resolve(written, collections)
+	return all.Modules().Resolve(written, collections)
 }
 
 // Collection returns the collection that an action belongs to.
-func (Catalog) Collection(name string) string { return module.Collection(name) }
+func (Catalog) Collection(name string) string { return all.Modules().Collection(name) }
 
 // Names returns the name of every action.
 func (Catalog) Names() []string {
@@ -232,13 +235,13 @@ func (c *Call) module(ctx context.Context, name string, upload *module.Upload) (
 var docs embed.FS
 
 // specOf returns the argument spec of an action that has no module, parsed once.
-func specOf(name string) func() (*module.Spec, error) {
-	return sync.OnceValues(func() (*module.Spec, error) {
+func specOf(name string) func() (*argspec.Spec, error) {
+	return sync.OnceValues(func() (*argspec.Spec, error) {
 		doc, err := docs.ReadFile("doc/" + name + ".yml")
 		if err != nil {
 			return nil, fmt.Errorf("no argument spec for %s: %w", name, err)
 		}
-		return module.ParseSpec(string(doc))
+		return argspec.Parse(string(doc))
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/inventory"
-	"shevek/core/module"
+	"shevek/core/module/argspec"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -42,7 +42,7 @@ func runValidateArguments(_ context.Context, c *Call) (Result, error) {
 	}
 	provided, _ := o.given("provided_arguments").(*value.Map)
 	data := value.NewMap(4).Set("validate_args_context", cmp.Or(o.given("validate_args_context"), value.Value(&value.Map{})))
-	mistakes := module.Audit(spec, inventory.Merge([]*value.Map{args, provided}, c.MergeMaps))
+	mistakes := argspec.Audit(spec, inventory.Merge([]*value.Map{args, provided}, c.MergeMaps))
 	if len(mistakes) == 0 {
 		return Result{Data: data.Set("msg", value.Str("The arg spec validation passed"))}, nil
 	}

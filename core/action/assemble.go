@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"shevek/core/module"
+	"shevek/core/module/files"
 	"shevek/core/value"
 )
 
@@ -27,7 +27,7 @@ func runAssemble(ctx context.Context, c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	upload := textUpload(string(module.JoinFragments(fragments, o.text("delimiter"))), secret)
+	upload := textUpload(string(files.JoinFragments(fragments, o.text("delimiter"))), secret)
 	upload.Label = dir
 	c.Args.Set("src", value.Str(dir))
 	return c.module(ctx, "ansible.legacy.assemble", upload)
@@ -45,7 +45,7 @@ func (c *Call) readFragments(dir string) (fragments [][]byte, secret bool, err e
 		}
 	}
 	o := options{c.Args}
-	if names, err = module.ChooseFragments(names, o.text("regexp"), o.flag("ignore_hidden")); err != nil {
+	if names, err = files.ChooseFragments(names, o.text("regexp"), o.flag("ignore_hidden")); err != nil {
 		return nil, false, err
 	}
 	for _, name := range names {

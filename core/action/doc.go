@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
 )
 
 // Documented returns the short name of all that a task can name, includes and meta too.
@@ -22,7 +22,7 @@ func Documented() []string {
 // list, by action, options that it shares with that one.
 func Doc(name string) string {
 	text, err := docs.ReadFile("doc/" + name + ".yml")
-	if m, ok := module.Lookup(name); ok && err != nil {
+	if m, ok := all.Modules().Lookup(name); ok && err != nil {
 		return m.Doc()
 	}
 	return string(text)

@@ -16,6 +16,7 @@ import (
 
 	"shevek/core/atomicfile"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/value"
 )
 
@@ -89,7 +90,7 @@ func fetchOptions(given *value.Map) (options, *value.Problem) {
 	case src.Type() != "str":
 		return options{}, value.Problemf(nil, "Invalid type supplied for source option, it must be a string")
 	}
-	spec, _ := module.Lookup("fetch")
+	spec, _ := all.Modules().Lookup("fetch")
 	args, err := spec.Validate(given)
 	if err != nil {
 		return options{}, value.AsProblem(err)

@@ -3,14 +3,15 @@ package action
 import (
 	"context"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/value"
 )
 
 // RunsAsJob reports whether the action may have the keyword async: whether all its work
 // is one module call, which needs nothing more from the controller.
 func (a Action) RunsAsJob() bool {
-	_, isModule := module.Lookup(a.Name)
+	_, isModule := all.Modules().Lookup(a.Name)
 	return a.foreign || a.GathersFacts || isModule && !a.NoAsync
 }
 
@@ -20,5 +21,5 @@ func runJobStatus(ctx context.Context, c *Call) (Result, error) {
 		return Result{}, err
 	}
 	c.Args.Set("_async_dir", value.Str(dir))
-	return c.module(ctx, "ansible.legacy."+module.JobStatus, nil)
+	return c.module(ctx, "ansible.legacy."+async.StatusModule, nil)
 }

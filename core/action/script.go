@@ -5,7 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/commands"
 	"shevek/core/python/shlex"
 	"shevek/core/value"
 )
@@ -13,7 +14,7 @@ import (
 // runScript sends a script with a module, and runs it as raw would, so that it has a
 // terminal where it has one under Ansible.
 func runScript(ctx context.Context, c *Call) (Result, error) {
-	spec, _ := module.Lookup("script")
+	spec, _ := all.Modules().Lookup("script")
 	args, err := spec.Validate(c.Args)
 	if err != nil {
 		return Refusal(value.AsProblem(err)), nil
@@ -22,7 +23,7 @@ func runScript(ctx context.Context, c *Call) (Result, error) {
 	if dir := o.text("chdir"); dir != "" && dir[0] != '/' {
 		return refusalf("chdir %s must be an absolute path for a Unix-aware remote node", dir)
 	}
-	name, rest, err := module.CutWord(cmp.Or(o.text(value.RawParams), o.text("cmd")))
+	name, rest, err := commands.CutWord(cmp.Or(o.text(value.RawParams), o.text("cmd")))
 	if err != nil {
 		return Result{}, err
 	}
@@ -58,5 +59,5 @@ func scriptLine(dir string, env []string, executable, arguments string) string {
 		name, text, _ := strings.Cut(pair, "=")
 		words = append(words, shlex.Quote(name)+"="+shlex.Quote(text))
 	}
-	return strings.Join(append(words, executable, module.ScriptPath), " ") + arguments
+	return strings.Join(append(words, executable, commands.ScriptPath), " ") + arguments
 }

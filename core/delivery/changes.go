@@ -6,6 +6,8 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/value"
 )
 
@@ -106,7 +108,7 @@ func (j *runningJobs) follow(req agent.Request, res module.Result) (ended bool) 
 		}
 		j.limits[req.Job.ID] = time.Now().Add(time.Duration(req.Job.Limit) * time.Second)
 	}
-	if module.ShortName(req.Call.Name) != module.JobStatus || !value.Truth(value.Field[value.Value](res.Data, "finished")) {
+	if all.Modules().ShortName(req.Call.Name) != async.StatusModule || !value.Truth(value.Field[value.Value](res.Data, "finished")) {
 		return false
 	}
 	delete(j.limits, value.Field[value.String](res.Data, "ansible_job_id").Text)

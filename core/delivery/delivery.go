@@ -16,6 +16,7 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/system"
 	"shevek/core/transport"
 )
@@ -184,7 +185,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	}
 	n := p.node(t.Place)
 	req.Dir, req.Finish = t.Dir, t.Finish
-	t.runsCommand = req.Call.IsCommand()
+	t.runsCommand = all.Modules().Of(req.Call).IsCommand
 	if t.Mode.Staged() && req.Call.Foreign != nil && req.Job != nil {
 		t.Mode = Auto // only the agent makes a job of such a module
 	}

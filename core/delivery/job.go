@@ -6,12 +6,14 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/value"
 )
 
 // StartJob starts a call that goes on without the connection, and fails as Call does.
 // An agent of its own runs it. Where none can, a shell runs a command.
-func (p *Pool) StartJob(ctx context.Context, t Target, call module.Call, env []string, job module.Job) (module.Result, error) {
+func (p *Pool) StartJob(ctx context.Context, t Target, call module.Call, env []string, job async.Job) (module.Result, error) {
 	res, err := p.send(ctx, t, agent.Request{Call: call, Env: env, Job: &job})
 	if errors.Is(err, errJobNeedsAgent) {
 		return res, value.Problemf(nil, "With async, '%s' needs the agent, which is not in use on this host.", call.Name).
@@ -28,7 +30,7 @@ func (n *node) launchJobsFrom(s *session, t Target, req agent.Request) error {
 	case req.Job == nil:
 	case s.IsAgent:
 		req.Job.Launcher = n.bootstrap(t).JobLauncher()
-	case !req.Call.IsCommand():
+	case !all.Modules().Of(req.Call).IsCommand:
 		return errJobNeedsAgent
 	}
 	return nil

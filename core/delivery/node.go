@@ -14,6 +14,7 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/transport"
 )
 
@@ -113,7 +114,7 @@ var errNoAgent = errors.New("The agent cannot run on this host, and the delivery
 // wantsAgent reports whether only the agent does req well.
 func (p *Pool) wantsAgent(req agent.Request) bool {
 	return req.NeedsStreams || req.Call.Watch != nil ||
-		req.Job != nil && !req.Call.IsCommand() || p.Upload && isHeavy(req.Call.Upload)
+		req.Job != nil && !all.Modules().Of(req.Call).IsCommand || p.Upload && isHeavy(req.Call.Upload)
 }
 
 // acquireFor is acquire, but waits for the agent's upload when req wants the agent.

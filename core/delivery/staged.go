@@ -12,6 +12,7 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/payload"
 	"shevek/core/python/shlex"
 	"shevek/core/transport"
@@ -118,7 +119,7 @@ func (c *staged) deliver(ctx context.Context, req agent.Request, load *payload.P
 func (c *staged) needsSource(ctx context.Context, req agent.Request) (bool, error) {
 	call := req.Call
 	dest := value.Field[value.String](call.Args, "dest").Text
-	if module.ShortName(call.Name) != "copy" || call.Upload.Tree != nil || c.target.Staging.Keep {
+	if all.Modules().ShortName(call.Name) != "copy" || call.Upload.Tree != nil || c.target.Staging.Keep {
 		return !call.Check || c.target.Staging.Keep, nil
 	}
 	if strings.HasSuffix(dest, "/") {

@@ -6,6 +6,7 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/transport"
 )
 
@@ -44,7 +45,7 @@ func (t Target) pipelines(req agent.Request) bool {
 }
 
 // isScript reports whether Ansible would run the call with no module, and so with no Python.
-func isScript(call module.Call) bool { return module.ShortName(call.Name) == "script" }
+func isScript(call module.Call) bool { return all.Modules().ShortName(call.Name) == "script" }
 
 // unprivileged reports whether t becomes a user who cannot read the login user's files.
 func (t Target) unprivileged() bool {

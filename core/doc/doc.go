@@ -12,7 +12,8 @@ import (
 	"strings"
 
 	"shevek/core/action"
-	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/argspec"
 	"shevek/core/value"
 )
 
@@ -50,7 +51,7 @@ func (s Shelf) Index() map[string]string {
 	}
 	if s.Type == "module" {
 		for _, name := range action.Documented() {
-			index[module.Collection(name)+"."+name] = ""
+			index[all.Modules().Collection(name)+"."+name] = ""
 		}
 	}
 	for _, name := range ownPlugins(s.Type) {
@@ -98,8 +99,8 @@ func addFiles(index map[string]string, prefix, dir string) {
 // Find returns the page for a name as a task would write it, or nil if there is no such plugin.
 func (s Shelf) Find(name string) (*Page, error) {
 	index := s.Index()
-	short := module.ShortName(name)
-	for _, full := range []string{name, legacy + name, module.Collection(short) + "." + short, fullName(name)} {
+	short := all.Modules().ShortName(name)
+	for _, full := range []string{name, legacy + name, all.Modules().Collection(short) + "." + short, fullName(name)} {
 		if file, ok := index[full]; ok {
 			return s.Open(full, file)
 		}
@@ -252,7 +253,7 @@ func (s Shelf) fragment(name string) (string, error) {
 			return pythonString(string(source), variable), err
 		}
 	}
-	return module.Fragment(strings.Join(parts, ".")), nil
+	return argspec.Fragment(strings.Join(parts, ".")), nil
 }
 
 func at(m *value.Map, key string) value.Value {

@@ -15,6 +15,7 @@ import (
 	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/module"
+	"shevek/core/module/async"
 	"shevek/core/secret"
 	"shevek/core/template"
 	"shevek/core/transport"
@@ -50,7 +51,7 @@ func (f *fakeNodes) Call(_ context.Context, t delivery.Target, call module.Call,
 	return res, nil
 }
 
-func (f *fakeNodes) StartJob(context.Context, delivery.Target, module.Call, []string, module.Job) (module.Result, error) {
+func (f *fakeNodes) StartJob(context.Context, delivery.Target, module.Call, []string, async.Job) (module.Result, error) {
 	panic("no play here has a job")
 }
 

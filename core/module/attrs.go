@@ -5,14 +5,16 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
+	"shevek/core/python"
 	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 )
 
-// fileAttrs is the options of the "files" fragment. What is nil is left alone.
-type fileAttrs struct {
+// FileAttrs is the options of the "files" fragment. What is nil is left alone.
+type FileAttrs struct {
 	Mode         value.Value `arg:"mode"`
 	Owner        *string     `arg:"owner"`
 	Group        *string     `arg:"group"`
@@ -23,30 +25,30 @@ type fileAttrs struct {
 	SELevel      string      `arg:"selevel"`
 	UnsafeWrites bool        `arg:"unsafe_writes"`
 
-	policyPath string // the path whose SELinux context _default means, if not each one's own
+	PolicyPath string // the path whose SELinux context _default means, if not each one's own
 }
 
-// stateDiff is the diff of a path's attributes. A nil one records nothing.
-type stateDiff struct {
-	before, after *value.Map
+// StateDiff is the diff of a path's attributes. A nil one records nothing.
+type StateDiff struct {
+	Before, after *value.Map
 }
 
-func (d *stateDiff) note(key string, before, after any) {
+func (d *StateDiff) Note(key string, before, after any) {
 	if d == nil {
 		return
 	}
-	if d.before == nil {
-		d.before, d.after = &value.Map{}, &value.Map{}
+	if d.Before == nil {
+		d.Before, d.after = &value.Map{}, &value.Map{}
 	}
-	d.before.Set(key, valueOf(before))
-	d.after.Set(key, valueOf(after))
+	d.Before.Set(key, ValueOf(before))
+	d.after.Set(key, ValueOf(after))
 }
 
-func (d *stateDiff) value() *value.Map {
-	if d.before == nil {
+func (d *StateDiff) Value() *value.Map {
+	if d.Before == nil {
 		return &value.Map{}
 	}
-	return fields("before", d.before, "after", d.after)
+	return Fields("before", d.Before, "after", d.after)
 }
 
 // account is a user or a group, as an argument names it.
@@ -57,7 +59,7 @@ type account struct {
 
 // resolve returns the id that an owner or group argument means for a file that
 // now has the given id and name. It asks the node only if they differ.
-func (t *task) resolve(who account, id int, name string) (int, *failure) {
+func (t *Context) resolve(who account, id int, name string) (int, *Failure) {
 	if who.name == name && name != "" {
 		return id, nil
 	}
@@ -76,13 +78,13 @@ func (t *task) resolve(who account, id int, name string) (int, *failure) {
 	}
 	switch {
 	case !ok && numeric:
-		t.warnf("failed to look up %s with %s %d. Create %[1]s up to this point in real play", kind, unit, number)
+		t.Warnf("failed to look up %s with %s %d. Create %[1]s up to this point in real play", kind, unit, number)
 		found = number
 	case !ok:
 		if t.Check {
-			t.warnf("failed to look up %s %s. Create %[1]s up to this point in real play", kind, who.name)
+			t.Warnf("failed to look up %s %s. Create %[1]s up to this point in real play", kind, who.name)
 		}
-		return 0, failf("%s failed: failed to look up %s %s", verb, kind, who.name)
+		return 0, Failf("%s failed: failed to look up %s %s", verb, kind, who.name)
 	}
 	if t.ids == nil {
 		t.ids = map[account]int{}
@@ -92,20 +94,20 @@ func (t *task) resolve(who account, id int, name string) (int, *failure) {
 }
 
 // lookUp finds an account. If the node is lost, t.lost says so.
-func (t *task) lookUp(who account) (int, bool) {
+func (t *Context) lookUp(who account) (int, bool) {
 	if who.isGroup {
-		if a, err := t.read(system.Query{Groups: []string{who.name}}); err == nil && a.Groups[0] != nil {
+		if a, err := t.Read(system.Query{Groups: []string{who.name}}); err == nil && a.Groups[0] != nil {
 			return a.Groups[0].GID, true
 		}
-	} else if a, err := t.read(system.Query{Users: []string{who.name}}); err == nil && a.Users[0] != nil {
+	} else if a, err := t.Read(system.Query{Users: []string{who.name}}); err == nil && a.Users[0] != nil {
 		return a.Users[0].UID, true
 	}
 	return 0, false
 }
 
-// planAttrs returns the changes that give a path, now as info describes it, the
+// PlanAttrs returns the changes that give a path, now as info describes it, the
 // owner, group and mode that are wanted.
-func (t *task) planAttrs(path string, info system.Info, want fileAttrs, diff *stateDiff) (changes []system.Change, f *failure) {
+func (t *Context) PlanAttrs(path string, info system.Info, want FileAttrs, diff *StateDiff) (changes []system.Change, f *Failure) {
 	chown := system.Chown{Path: path, UID: -1, GID: -1}
 	for _, part := range []struct {
 		key     string
@@ -122,7 +124,7 @@ func (t *task) planAttrs(path string, info system.Info, want fileAttrs, diff *st
 			return nil, f
 		}
 		if id != part.id {
-			diff.note(part.key, part.id, id)
+			diff.Note(part.key, part.id, id)
 			*part.changed = id
 		}
 	}
@@ -135,9 +137,9 @@ func (t *task) planAttrs(path string, info system.Info, want fileAttrs, diff *st
 	if want.Mode == nil {
 		return changes, nil
 	}
-	perm, f := parseMode(want.Mode, info, t.umask)
+	perm, f := ParseMode(want.Mode, info, t.ProcessUmask)
 	if f == nil && perm != info.Perm {
-		diff.note("mode", octal(info.Perm), octal(perm))
+		diff.Note("mode", Octal(info.Perm), Octal(perm))
 		if info.Kind != system.KindLink || t.Check { // a link has no mode, but Ansible's check mode forgets that
 			changes = append(changes, system.Chmod{Path: path, Perm: perm})
 		}
@@ -145,68 +147,68 @@ func (t *task) planAttrs(path string, info system.Info, want fileAttrs, diff *st
 	return changes, f
 }
 
-// umask asks the node once. If the node is lost, t.lost says so.
-func (t *task) umask() system.Perm {
+// ProcessUmask asks the node once. If the node is lost, t.lost says so.
+func (t *Context) ProcessUmask() system.Perm {
 	if t.mask == nil {
-		a, _ := t.read(system.Query{Process: true})
+		a, _ := t.Read(system.Query{Process: true})
 		t.mask = &a.Process.Umask
 	}
 	return *t.mask
 }
 
-// setAttrs gives a path, or a link itself, the wanted attributes.
-func (t *task) setAttrs(path string, want fileAttrs, diff *stateDiff) (changed bool, err error) {
+// SetAttrs gives a path, or a link itself, the wanted attributes.
+func (t *Context) SetAttrs(path string, want FileAttrs, diff *StateDiff) (changed bool, err error) {
 	if want.Mode != nil || want.Owner != nil || want.Group != nil {
-		file, err := t.lstat(path)
+		file, err := t.Lstat(path)
 		if err != nil {
 			return false, err
 		}
 		if file.Err != nil {
-			return false, crashf("%s", osErrorText(file.Err))
+			return false, Crashf("%s", OSErrorText(file.Err))
 		}
-		changes, f := t.planAttrs(path, file.Info, want, diff)
+		changes, f := t.PlanAttrs(path, file.Info, want, diff)
 		if f != nil {
-			return false, atPath(path, f)
+			return false, AtPath(path, f)
 		}
-		if err := t.applyAttrs(changes); err != nil {
+		if err := t.ApplyAttrs(changes); err != nil {
 			return false, err
 		}
 		changed = len(changes) > 0
 	}
-	labelled, err := t.setLabels(path, want, diff)
+	labelled, err := t.SetLabels(path, want, diff)
 	return changed || labelled, err
 }
 
-func atPath(path string, f *failure) *failure {
-	f.data = fields("path", path).Update(f.data)
+func AtPath(path string, f *Failure) *Failure {
+	f.Data = Fields("path", path).Update(f.Data)
 	return f
 }
 
-func (t *task) applyAttrs(changes []system.Change) error {
+func (t *Context) ApplyAttrs(changes []system.Change) error {
 	if t.Check {
 		return nil
 	}
-	err := t.write(changes...)
+	err := t.Write(changes...)
 	if e, ok := errors.AsType[*system.Error](err); ok {
 		return attrFailure(e.Path, changes[e.Index], e)
 	}
 	return err
 }
 
-func attrFailure(path string, change system.Change, e *system.Error) *failure {
+func attrFailure(path string, change system.Change, e *system.Error) *Failure {
 	chown, ok := change.(system.Chown)
 	switch {
 	case !ok:
-		return crashf("%s", osErrorText(e))
+		return Crashf("%s", OSErrorText(e))
 	case chown.UID < 0:
-		return failf("chgrp failed").because(e).with("path", path)
+		return Failf("chgrp failed").Because(e).With("path", path)
 	}
-	return failf("chown failed").because(e).with("path", path)
+	return Failf("chown failed").Because(e).With("path", path)
 }
 
-// setLabels sets the attributes that take a command: the SELinux context and
+// SetLabels sets the attributes that take a command: the SELinux context and
 // the flags of chattr.
-func (t *task) setLabels(path string, want fileAttrs, diff *stateDiff) (bool, error) {
+func (t *Context) SetLabels(path string, want FileAttrs, diff *StateDiff) (bool, error) {
 	relabelled, err := t.setContext(path, want, diff)
 	if err != nil || want.Flags == nil {
 		return relabelled, err
@@ -215,8 +217,8 @@ func (t *task) setLabels(path string, want fileAttrs, diff *stateDiff) (bool, er
 	return relabelled || flagged, err
 }
 
-func (t *task) setFlags(path, wanted string, diff *stateDiff) (bool, error) {
-	out, err := t.probe(admin("lsattr", "-d", "--", path))
+func (t *Context) setFlags(path, wanted string, diff *StateDiff) (bool, error) {
+	out, err := t.Probe(SbinCommand("lsattr", "-d", "--", path))
 	if err != nil {
 		return false, err
 	}
@@ -230,22 +232,80 @@ func (t *task) setFlags(path, wanted string, diff *stateDiff) (bool, error) {
 	if flags == before && operator != "-" {
 		return false, nil
 	}
-	diff.note("attributes", before, operator+flags)
+	diff.Note("attributes", before, operator+flags)
 	return true, t.chattr(path, operator+flags)
 }
 
-func (t *task) chattr(path, flags string) error {
+func (t *Context) chattr(path, flags string) error {
 	if t.Check {
 		return nil
 	}
-	found, err := t.recall(system.Query{Programs: []string{"chattr"}})
+	found, err := t.ReadCached(system.Query{Programs: []string{"chattr"}})
 	if err != nil {
 		return err
 	}
 	// The program's messages start with its path.
-	out, err := t.run(admin(cmp.Or(found.Programs[0], "chattr"), flags, ospath.Join(".", path)))
+	out, err := t.Run(SbinCommand(cmp.Or(found.Programs[0], "chattr"), flags, ospath.Join(".", path)))
 	if err == nil && (!out.OK() || len(out.Stderr) > 0) {
-		return failf("chattr failed").with("path", path, "details", "Error while setting attributes: "+string(out.Stdout)+string(out.Stderr))
+		return Failf("chattr failed").With("path", path, "details", "Error while setting attributes: "+string(out.Stdout)+string(out.Stderr))
 	}
 	return err
 }
+
+// StateOf names what is at a path, in the words of the state option.
+func StateOf(f *system.File) string {
+	switch {
+	case f.Err != nil:
+		return "absent"
+	case f.Info.Kind == system.KindLink:
+		return "link"
+	case f.Info.Kind == system.KindDir:
+		return "directory"
+	case f.Info.Links > 1:
+		return "hard"
+	}
+	return "file"
+}
+
+// FileTimes is the times that the file module is to set.
+type FileTimes struct {
+	Access, Modification system.Stamp
+}
+
+// Plan returns the change that gives a file the times, if it lacks them.
+func (ft FileTimes) Plan(path string, info *system.Info, diff *StateDiff) []system.Change {
+	differs := func(key string, have time.Time, want system.Stamp) bool {
+		if want.Now {
+			want.Time = time.Now()
+		} else if want.IsZero() || want.Time.Equal(have) {
+			return false
+		}
+		diff.Note(key, Seconds(have), Seconds(want.Time))
+		return true
+	}
+	modified, accessed := differs("mtime", info.Mtime, ft.Modification), differs("atime", info.Atime, ft.Access)
+	if !modified && !accessed {
+		return nil
+	}
+	return []system.Change{system.Chtimes{Path: path, Atime: ft.Access, Mtime: ft.Modification}}
+}
+
+// NodeZone returns the node's zone with its rules for summer time, if they can
+// be had.
+func NodeZone(host system.Host, env []string, localtime []byte) *time.Location {
+	if name, set := python.LookupEnv(env, "TZ"); set {
+		if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
+			return zone
+		}
+	} else if zone, err := time.LoadLocationFromTZData("Local", localtime); err == nil {
+		return zone
+	}
+	return host.Now.Location()
+}
+
+// Seconds is a time as Python's stat gives it.
+func Seconds(at time.Time) float64 {
+	return float64(at.Unix()) + float64(float64(at.Nanosecond())*1e-9) // the conversion forbids a fused multiply
+}
+
+func WithMode(perm system.Perm) FileAttrs { return FileAttrs{Mode: value.Str(Octal(perm))} }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"shevek/core/module/internal/strs"
 	"shevek/core/value"
 )
 
@@ -17,8 +18,8 @@ type Deprecation struct {
 	Shown      bool   // the user has seen it, with its place
 }
 
-func (t *task) deprecatef(version, format string, args ...any) {
-	t.deprecations = append(t.deprecations, Deprecation{Msg: fmt.Sprintf(format, args...), Version: version, Module: ShortName(t.Name)})
+func (t *Context) Deprecatef(version, format string, args ...any) {
+	t.Deprecations = append(t.Deprecations, Deprecation{Msg: fmt.Sprintf(format, args...), Version: version, Module: t.Modules.ShortName(t.Name)})
 }
 
 // String returns the warning as it is shown.
@@ -30,7 +31,7 @@ func (d Deprecation) String() string {
 	if d.Version != "" {
 		when = " version " + d.Version
 	}
-	return fmt.Sprintf("%s. This feature will be removed from %s%s%s.", strings.TrimSuffix(d.Msg, "."), flagIf(d.Module != "", "module '"+d.Module+"' in "), owner, when)
+	return fmt.Sprintf("%s. This feature will be removed from %s%s%s.", strings.TrimSuffix(d.Msg, "."), strs.If(d.Module != "", "module '"+d.Module+"' in "), owner, when)
 }
 
 // DeprecationList returns notices as a result holds them under the key deprecations.
@@ -38,11 +39,11 @@ func DeprecationList(notices []Deprecation) *value.List {
 	list := value.NewList()
 	for _, d := range notices {
 		collection := cmp.Or(d.Collection, builtin)
-		source := fields("resolved_name", collection, "type", nil)
+		source := Fields("resolved_name", collection, "type", nil)
 		if d.Module != "" {
-			source = fields("resolved_name", collection+"."+d.Module, "type", "module")
+			source = Fields("resolved_name", collection+"."+d.Module, "type", "module")
 		}
-		list.Items = append(list.Items, fields("msg", d.Msg, "collection_name", collection, "version", d.Version, "deprecator", source))
+		list.Items = append(list.Items, Fields("msg", d.Msg, "collection_name", collection, "version", d.Version, "deprecator", source))
 	}
 	return list
 }

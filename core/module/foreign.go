@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"shevek/core/module/internal/strs"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -56,7 +57,7 @@ func (c Call) foreignArguments() (string, error) {
 
 // ForeignName returns what the program of a foreign call is named on a node.
 func (c Call) ForeignName() string {
-	return "AnsiballZ_" + c.Name[strings.LastIndexByte(c.Name, '.')+1:] + flagIf(c.Foreign.Style == StylePython, ".py")
+	return "AnsiballZ_" + c.Name[strings.LastIndexByte(c.Name, '.')+1:] + strs.If(c.Foreign.Style == StylePython, ".py")
 }
 
 // ForeignFiles returns the program of a foreign call, and the file of arguments that it is
@@ -76,20 +77,20 @@ func (c Call) ForeignFiles() (program, arguments []byte, err error) {
 }
 
 // runForeign leaves check mode to the module, as Ansible does.
-func (t *task) runForeign() (Result, error) {
+func (t *Context) runForeign() (Result, error) {
 	f := t.Foreign
 	if f.Warm != nil && f.Style == StylePython {
 		params, err := t.foreignArguments()
 		if err != nil {
 			return Result{}, err
 		}
-		if out, ok := f.Warm(t.ctx, t.Upload, params); ok {
-			return f.Result(out), t.note(t.ctx.Err())
+		if out, ok := f.Warm(t.Ctx, t.Upload, params); ok {
+			return f.Result(out), t.NoteFatal(t.Ctx.Err())
 		}
 	}
 	program, arguments, err := t.ForeignFiles()
 	if err != nil {
-		return Result{}, t.note(err)
+		return Result{}, t.NoteFatal(err)
 	}
 	cmd := system.Command{Argv: []string{"/bin/sh", "-c", f.Interpreter + ` "$@"`, "/bin/sh"}, Stdin: program, Finish: true}
 	if f.Style != StylePython {
@@ -99,26 +100,26 @@ func (t *task) runForeign() (Result, error) {
 		}
 		cmd.Argv, cmd.Stdin = append(cmd.Argv, paths...), nil
 	}
-	out, err := t.unguarded.Run(t.ctx, cmd)
+	out, err := t.Unguarded.Run(t.Ctx, cmd)
 	if err == nil && out.Err != nil {
 		err = out.Err
 	}
-	return f.Result(out), t.note(err)
+	return f.Result(out), t.NoteFatal(err)
 }
 
-func (t *task) stageForeign(program, arguments []byte) (paths []string, err error) {
+func (t *Context) stageForeign(program, arguments []byte) (paths []string, err error) {
 	if t.Foreign.Style == StyleBinary {
-		err = t.scratchForPrograms()
+		err = t.ScratchForPrograms()
 	}
 	for i, content := range [][]byte{program, arguments} {
 		if err == nil && content != nil {
 			var path string
-			path, err = t.stage([]string{t.ForeignName(), "args"}[i], opener(content))
+			path, err = t.SaveScratch([]string{t.ForeignName(), "args"}[i], Opener(content))
 			paths = append(paths, path)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return paths, t.writeScratch(system.Chmod{Path: paths[0], Perm: 0o700})
+	return paths, t.WriteScratch(system.Chmod{Path: paths[0], Perm: 0o700})
 }

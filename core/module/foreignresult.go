@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/module/argspec"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -17,7 +18,7 @@ func NoResult(out system.Output, interpreter, why string) Result {
 	if interpreter != "" && out.Code == 127 && strings.Contains(stdout+stderr, strings.Trim(strings.Fields(interpreter)[0], "'")) {
 		msg = "The module interpreter '" + strings.Trim(interpreter, "'") + "' was not found."
 	}
-	return Result{Failed: true, Cause: strings.TrimSpace(stdout + stderr), Data: fields("module_stdout", stdout, "module_stderr", stderr, "rc", out.Code, "msg", msg)}
+	return Result{Failed: true, Cause: strings.TrimSpace(stdout + stderr), Data: Fields("module_stdout", stdout, "module_stderr", stderr, "rc", out.Code, "msg", msg)}
 }
 
 // Result reads what the module has printed. Lines before and after its JSON are passed over.
@@ -47,22 +48,6 @@ func (f *Foreign) Result(out system.Output) Result {
 	return res
 }
 
-// dropReserved keeps a node from steering the controller through a module's result.
-func (res *Result) dropReserved() {
-	res.Data.Delete("add_host")
-	res.Data.Delete("add_group")
-	if results := get(res.Data, "results"); results != nil && results.Type() != "list" {
-		res.Data.Set("ansible_module_results", results).Delete("results")
-		res.Warnings = append(res.Warnings, "Found internal 'results' key in module return, renamed to 'ansible_module_results'.")
-	}
-	facts := value.Field[*value.Map](res.Data, "ansible_facts")
-	for _, name := range facts.Names() {
-		if strings.HasPrefix(strings.TrimPrefix(name, "ansible_"), "discovered_interpreter_") {
-			facts.Delete(name)
-		}
-	}
-}
-
 // NewSecrets is the key under which a module of ansible-core 2.22 lists the secrets that it has
 // met. It stays in a Result's Data for the controller to take.
 const NewSecrets = "_ansible_new_secrets"
@@ -71,14 +56,14 @@ const NewSecrets = "_ansible_new_secrets"
 func ResultOf(m *value.Map) Result {
 	take := func(key string) value.Value {
 		defer m.Delete(key)
-		return cmp.Or(get(m, key), value.Value(value.Null{}))
+		return cmp.Or(argspec.Get(m, key), value.Value(value.Null{}))
 	}
-	rc := get(m, "rc")
+	rc := argspec.Get(m, "rc")
 	res := Result{Data: m, Failed: !m.Has("failed") && rc != nil && value.Text(rc) != "0"}
 	res.Changed, res.Skipped, res.Failed = value.Truth(take("changed")), value.Truth(take("skipped")), value.Truth(take("failed")) || res.Failed
 	invocation, _ := take("invocation").(*value.Map)
 	res.Invocation = value.Field[*value.Map](invocation, "module_args")
-	if list, ok := get(m, "warnings").(*value.List); ok {
+	if list, ok := argspec.Get(m, "warnings").(*value.List); ok {
 		for _, warning := range list.Items {
 			res.Warnings = append(res.Warnings, noticeField(warning, "msg"))
 		}

@@ -11,13 +11,14 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/core/web"
 )
 
-// urlArgs is the options of the "url" fragment.
-type urlArgs struct {
+// URLArgs is the options of the "url" fragment.
+type URLArgs struct {
 	URL           string      `arg:"url"`
 	Force         bool        `arg:"force"`
 	Agent         string      `arg:"http_agent"`
@@ -39,13 +40,13 @@ type urlArgs struct {
 	Ciphers       []string    `arg:"ciphers"`
 }
 
-// plainURL is the options of a download that has none of its own.
-func plainURL(address string, validateCerts bool) urlArgs {
-	return urlArgs{URL: address, Agent: "ansible-httpget", Timeout: 10, Decompress: true, UseProxy: true, UseNetrc: true, ValidateCerts: validateCerts}
+// DefaultURLArgs is the options of a download that has none of its own.
+func DefaultURLArgs(address string, validateCerts bool) URLArgs {
+	return URLArgs{URL: address, Agent: "ansible-httpget", Timeout: 10, Decompress: true, UseProxy: true, UseNetrc: true, ValidateCerts: validateCerts}
 }
 
 // get returns the GET that the options describe.
-func (a urlArgs) get() web.Request {
+func (a URLArgs) get() web.Request {
 	headers, _ := a.Headers.(*value.Map)
 	return web.Request{
 		Method: http.MethodGet, URL: a.URL, Agent: a.Agent, Headers: headers, Force: a.Force, Decompress: a.Decompress,
@@ -56,46 +57,46 @@ func (a urlArgs) get() web.Request {
 	}
 }
 
-// webRequest is what a module asks of a URL, beyond its options.
-type webRequest struct {
-	method      string
-	body        *Upload // nil for none
-	contentType string
-	redirects   string    // as follow_redirects has it; "" for urllib2
-	unlessSince time.Time // the age of the copy that the node has
+// WebRequest is what a module asks of a URL, beyond its options.
+type WebRequest struct {
+	Method      string
+	Body        *Upload // nil for none
+	ContentType string
+	Redirects   string    // as follow_redirects has it; "" for urllib2
+	UnlessSince time.Time // the age of the copy that the node has
 }
 
-// request makes a request from the node. If no answer comes, the reply has the status -1.
+// Request makes a request from the node. If no answer comes, the reply has the status -1.
 // An error is only for options that make no sense, and a lost node.
-func (t *task) request(a urlArgs, r webRequest) (*web.Reply, error) {
+func (t *Context) Request(a URLArgs, r WebRequest) (*web.Reply, error) {
 	if a.UseGSSAPI {
-		return nil, failf("Shevek does not support use_gssapi.")
+		return nil, Failf("Shevek does not support use_gssapi.")
 	}
 	if scheme, _, ok := strings.Cut(a.URL, ":"); !ok || strings.Contains(scheme, "/") {
-		return nil, failf("unknown url type: %s", value.Repr(value.Str(a.URL))).with("url", a.URL, "status", -1)
+		return nil, Failf("unknown url type: %s", value.Repr(value.Str(a.URL))).With("url", a.URL, "status", -1)
 	}
-	answer, err := t.read(system.Query{Process: true})
+	answer, err := t.Read(system.Query{Process: true})
 	if err != nil {
 		return nil, err
 	}
 	request := a.get()
 	request.Env = answer.Process.Env
-	request.Method = r.method
-	request.ContentType = r.contentType
-	request.Redirects = r.redirects
-	request.UnlessSince = r.unlessSince
-	if r.body != nil {
-		request.Body = &web.Body{Size: r.body.Size, Open: r.body.Open}
+	request.Method = r.Method
+	request.ContentType = r.ContentType
+	request.Redirects = r.Redirects
+	request.UnlessSince = r.UnlessSince
+	if r.Body != nil {
+		request.Body = &web.Body{Size: r.Body.Size, Open: r.Body.Open}
 	}
-	reply, err := web.Do(t.ctx, webMachine{t}, request)
-	if t.lost != nil {
-		return nil, t.lost
+	reply, err := web.Do(t.Ctx, webMachine{t}, request)
+	if t.Fatal != nil {
+		return nil, t.Fatal
 	}
-	if refusal, ok := errors.AsType[*failure](err); ok {
+	if refusal, ok := errors.AsType[*Failure](err); ok {
 		return nil, refusal
 	}
 	if refusal, ok := errors.AsType[web.OptionError](err); ok {
-		return nil, failf("%v", refusal)
+		return nil, Failf("%v", refusal)
 	}
 	if err != nil {
 		reply = &web.Reply{Status: -1, Msg: err.Error(), URL: a.URL, Body: http.NoBody}
@@ -103,9 +104,9 @@ func (t *task) request(a urlArgs, r webRequest) (*web.Reply, error) {
 	return reply, nil
 }
 
-// download returns what is at a URL, as the node sees it.
-func (t *task) download(address string, validateCerts bool) ([]byte, error) {
-	reply, err := t.request(plainURL(address, validateCerts), webRequest{method: http.MethodGet})
+// ReadURL returns what is at a URL, as the node sees it.
+func (t *Context) ReadURL(address string, validateCerts bool) ([]byte, error) {
+	reply, err := t.Request(DefaultURLArgs(address, validateCerts), WebRequest{Method: http.MethodGet})
 	if err != nil {
 		return nil, err
 	}
@@ -117,12 +118,12 @@ func (t *task) download(address string, validateCerts bool) ([]byte, error) {
 }
 
 // webMachine is the node as a web.Machine.
-type webMachine struct{ t *task }
+type webMachine struct{ t *Context }
 
 func (m webMachine) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := m.t.sys.Dial(ctx, network, address)
-	if errors.Is(m.t.note(err), system.ENOTSUP) {
-		return nil, failf("Cannot connect from the node: %v", err)
+	conn, err := m.t.Sys.Dial(ctx, network, address)
+	if errors.Is(m.t.NoteFatal(err), system.ENOTSUP) {
+		return nil, Failf("Cannot connect from the node: %v", err)
 	}
 	return conn, err
 }
@@ -130,9 +131,9 @@ func (m webMachine) Dial(ctx context.Context, network, address string) (net.Conn
 func (m webMachine) ReadFiles(paths ...string) ([][]byte, error) {
 	var q system.Query
 	for _, path := range paths {
-		q.Paths = append(q.Paths, contentOf(path))
+		q.Paths = append(q.Paths, ContentOf(path))
 	}
-	a, err := m.t.read(q)
+	a, err := m.t.Read(q)
 	var files [][]byte
 	for _, file := range a.Paths {
 		files = append(files, file.Data)
@@ -141,22 +142,62 @@ func (m webMachine) ReadFiles(paths ...string) ([][]byte, error) {
 }
 
 func (m webMachine) Glob(patterns ...string) ([]string, error) {
-	a, err := m.t.read(system.Query{Globs: patterns})
+	a, err := m.t.Read(system.Query{Globs: patterns})
 	return slices.Concat(a.Globs...), err
 }
 
 func (m webMachine) OpenFile(path string) (io.ReadCloser, int64, error) {
-	file, err := m.t.inspect(withStart(path))
+	file, err := m.t.Inspect(WithStart(path))
 	if err != nil {
 		return nil, 0, err
 	}
-	if checkReadable(path, file) != nil {
+	if CheckReadable(path, file) != nil {
 		reason := system.ENOENT
-		if isDir(file) {
+		if IsDir(file) {
 			reason = system.EISDIR
 		}
-		return nil, 0, errors.New(textErrorText(cmp.Or(file.Err, file.ReadErr, &system.Error{Path: path, Errno: reason})))
+		return nil, 0, errors.New(TextErrorText(cmp.Or(file.Err, file.ReadErr, &system.Error{Path: path, Errno: reason})))
 	}
-	content := m.t.open(path, file)
+	content := m.t.Open(path, file)
 	return io.NopCloser(content), content.Size(), nil
+}
+
+func IsURL(text string) bool {
+	scheme, _, ok := strings.Cut(text, "://")
+	return ok && slices.Contains([]string{"http", "https", "ftp", "file"}, scheme)
+}
+
+// DownloadURL puts what is at a URL in the scratch folder, and returns its path.
+func (t *Context) DownloadURL(address string, validateCerts bool) (string, error) {
+	reply, err := t.Request(DefaultURLArgs(address, validateCerts), WebRequest{Method: http.MethodGet})
+	if err != nil {
+		return "", err
+	}
+	defer reply.Body.Close()
+	if !reply.Succeeded() {
+		return "", Failf("Failure downloading %s, %s", address, reply.Msg)
+	}
+	return t.SaveReply(reply, reply.FileName(), io.Discard)
+}
+
+// SaveReply puts the body of a reply in the scratch folder, and feeds it to sink.
+func (t *Context) SaveReply(reply *web.Reply, name string, sink io.Writer) (string, error) {
+	if reply.Path != "" { // a shell cannot be read from while it is written to
+		dir, err := t.Scratch()
+		if err == nil {
+			_, err = io.Copy(sink, reply.Body)
+		}
+		if err != nil {
+			return "", err
+		}
+		return ospath.Join(dir, name), t.WriteScratch(system.Create{Path: ospath.Join(dir, name), From: reply.Path, Private: true, Unsynced: true})
+	}
+	staged, err := t.SaveScratch(name, func() (io.ReadCloser, error) { return io.NopCloser(io.TeeReader(reply.Body, sink)), nil })
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the server hung up before it had sent the whole file")
+	}
+	if _, refused := errors.AsType[*Failure](err); err != nil && !refused {
+		return "", Failf("Failed to download %s: %s", reply.URL, OSErrorText(err))
+	}
+	return staged, err
 }

@@ -12,38 +12,38 @@ import (
 	"shevek/core/system"
 )
 
-// leftovers is what must be undone on the node if a call is cut short.
-type leftovers struct {
-	undos   []*undo
-	scratch *undo
+// cleanups is what must be undone on the node if a call is cut short.
+type cleanups struct {
+	undos   []*Cleanup
+	scratch *Cleanup
 	stems   map[string]string // by folder, how the names of the call's temporary files start
 }
 
-// undo is a script that the session's warden has been given.
-type undo struct {
+// Cleanup is a script that the session's warden has been given.
+type Cleanup struct {
 	script  string // "" once it is forgotten
 	release func()
 }
 
-func (u *undo) forget() {
+func (u *Cleanup) Cancel() {
 	if u.script != "" {
 		u.script = ""
 		u.release()
 	}
 }
 
-// ifLost has a script run if the call does not reach its end.
-func (t *task) ifLost(script string) *undo {
-	u := &undo{script, t.unguarded.IfLost(script)}
-	t.leftovers.undos = append(t.leftovers.undos, u)
+// OnDisconnect has a script run if the call does not reach its end.
+func (t *Context) OnDisconnect(script string) *Cleanup {
+	u := &Cleanup{script, t.Unguarded.IfLost(script)}
+	t.cleanups.undos = append(t.cleanups.undos, u)
 	return u
 }
 
 // temporary has all whose path starts with prefix removed if the call does not reach its end, by
 // the warden or else by a later run.
-func (t *task) temporary(prefix string) *undo {
-	u := t.ifLost(system.RemovalScript(prefix)) // first, since it also removes the note
-	unnote := t.unguarded.Note(prefix)
+func (t *Context) temporary(prefix string) *Cleanup {
+	u := t.OnDisconnect(system.RemovalScript(prefix)) // first, since it also removes the note
+	unnote := t.Unguarded.Note(prefix)
 	release := u.release
 	u.release = func() {
 		unnote()
@@ -52,48 +52,48 @@ func (t *task) temporary(prefix string) *undo {
 	return u
 }
 
-// hiddenName returns a name in the folder of dest that nothing else has. It keeps
+// HiddenName returns a name in the folder of dest that nothing else has. It keeps
 // the extension, which some validators go by.
-func hiddenName(dest, stem string) string {
+func HiddenName(dest, stem string) string {
 	return ospath.Join(ospath.Dir(dest), ".shevek-"+stem+rand.Text()[:12]+path.Ext(strings.TrimLeft(ospath.Base(dest), ".")))
 }
 
-// tempName is hiddenName for a file that does not outlast the call, however that ends.
-func (t *task) tempName(dest string) string {
+// TempName is HiddenName for a file that does not outlast the call, however that ends.
+func (t *Context) TempName(dest string) string {
 	dir := ospath.Dir(dest)
-	if t.leftovers.stems == nil {
-		t.leftovers.stems = map[string]string{}
+	if t.cleanups.stems == nil {
+		t.cleanups.stems = map[string]string{}
 	}
-	if t.leftovers.stems[dir] == "" {
-		t.leftovers.stems[dir] = rand.Text()[:8]
-		t.temporary(ospath.Join(dir, ".shevek-"+t.leftovers.stems[dir]))
+	if t.cleanups.stems[dir] == "" {
+		t.cleanups.stems[dir] = rand.Text()[:8]
+		t.temporary(ospath.Join(dir, ".shevek-"+t.cleanups.stems[dir]))
 	}
-	return hiddenName(dest, t.leftovers.stems[dir])
+	return HiddenName(dest, t.cleanups.stems[dir])
 }
 
-// handOverScratch lets the scratch folder outlast the call. It stays in the warden's care.
-func (t *task) handOverScratch() {
-	t.scratchDir = ""
-	t.leftovers.undos = slices.DeleteFunc(t.leftovers.undos, func(u *undo) bool { return u == t.leftovers.scratch })
+// HandOverScratch lets the scratch folder outlast the call. It stays in the warden's care.
+func (t *Context) HandOverScratch() {
+	t.ScratchDir = ""
+	t.cleanups.undos = slices.DeleteFunc(t.cleanups.undos, func(u *Cleanup) bool { return u == t.cleanups.scratch })
 }
 
-// clearUp ends a call. What it cannot do for one that was cut short is left to the warden.
-func (t *task) clearUp() {
-	if len(t.leftovers.undos) == 0 {
+// cleanUp ends a call. What it cannot do for one that was cut short is left to the warden.
+func (t *Context) cleanUp() {
+	if len(t.cleanups.undos) == 0 {
 		return
 	}
-	if t.removeScratch(); t.lost != nil {
+	if t.removeScratch(); t.Fatal != nil {
 		var script strings.Builder
-		for _, u := range slices.Backward(t.leftovers.undos) {
+		for _, u := range slices.Backward(t.cleanups.undos) {
 			script.WriteString(u.script + "\n")
 		}
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), time.Minute)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Ctx), time.Minute)
 		defer cancel()
-		if out, err := t.unguarded.Run(ctx, system.Command{Argv: []string{"/bin/sh"}, Stdin: []byte(script.String()), Finish: true}); err != nil || out.Err != nil {
+		if out, err := t.Unguarded.Run(ctx, system.Command{Argv: []string{"/bin/sh"}, Stdin: []byte(script.String()), Finish: true}); err != nil || out.Err != nil {
 			return
 		}
 	}
-	for _, u := range t.leftovers.undos {
-		u.forget()
+	for _, u := range t.cleanups.undos {
+		u.Cancel()
 	}
 }

@@ -5,27 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/module/internal/opt"
 	"shevek/core/python/ospath"
 	"shevek/core/system"
 )
 
-// realDir returns a folder's absolute path with no link in it, or "" if it is missing.
-func (t *task) realDir(dir string) (string, error) {
+// RealDir returns a folder's absolute path with no link in it, or "" if it is missing.
+func (t *Context) RealDir(dir string) (string, error) {
 	dir = ospath.Join(dir, ".")
-	if f := t.seen[dir]; f != nil && f.Real != "" {
+	if f := t.Seen[dir]; f != nil && f.Real != "" {
 		return f.Real, nil
 	}
-	f, err := t.inspect(system.PathQuery{Path: dir, Resolve: true})
+	f, err := t.Inspect(system.PathQuery{Path: dir, Resolve: true})
 	if err != nil {
 		return "", err
 	}
 	return f.Real, nil
 }
 
-// trace returns each name that the kernel looks up to resolve a path from the folder dir,
+// Trace returns each name that the kernel looks up to resolve a path from the folder dir,
 // through all links. dir and the paths that it returns are absolute, with no link before
 // their last part. It ends at the first name that is missing, and in a loop.
-func (t *task) trace(dir, text string) (steps []entry, err error) {
+func (t *Context) Trace(dir, text string) (steps []WalkEntry, err error) {
 	const maxLinks = 40
 	for links := 0; text != "" && links <= maxLinks; {
 		if path.IsAbs(text) {
@@ -35,18 +36,18 @@ func (t *task) trace(dir, text string) (steps []entry, err error) {
 		}
 		name, rest, _ := strings.Cut(text, "/")
 		at := path.Join(dir, name)
-		if t.seen[at] == nil {
-			if _, err := t.read(prefixes(dir, text)); err != nil {
+		if t.Seen[at] == nil {
+			if _, err := t.Read(prefixes(dir, text)); err != nil {
 				return nil, err
 			}
 		}
-		step := entry{path: at, File: t.seen[at]}
+		step := WalkEntry{Path: at, File: t.Seen[at]}
 		steps = append(steps, step)
 		text = strings.TrimLeft(rest, "/")
 		switch {
 		case step.Err != nil:
 			return steps, nil
-		case isLink(step.File):
+		case IsLink(step.File):
 			links++
 			text = ospath.Join(step.Link, text)
 		default:
@@ -67,47 +68,47 @@ func prefixes(dir, text string) (q system.Query) {
 
 // trusts reports whether a user is root, or the one whom the task runs as. If the node is
 // lost, t.lost says so.
-func (t *task) trusts(uid int) bool {
+func (t *Context) trusts(uid int) bool {
 	if uid != 0 && t.uid == nil {
-		_, _ = t.read(system.Query{Host: true})
+		_, _ = t.Read(system.Query{Host: true})
 	}
-	return uid == 0 || uid == orZero(t.uid)
+	return uid == 0 || uid == opt.OrZero(t.uid)
 }
 
 // madeByAnother reports whether a path is a link whose owner is not trusted. That user
 // chose where it leads, and so what a task would reach.
-func (t *task) madeByAnother(f *system.File) bool { return isLink(f) && !t.trusts(f.Info.UID) }
+func (t *Context) madeByAnother(f *system.File) bool { return IsLink(f) && !t.trusts(f.Info.UID) }
 
 // plantedLink returns the first link that another user made among those that following e
 // takes, which may be e itself, or "".
-func (t *task) plantedLink(e entry) (string, error) {
+func (t *Context) plantedLink(e WalkEntry) (string, error) {
 	if t.madeByAnother(e.File) {
-		return e.path, nil
+		return e.Path, nil
 	}
 	isDirect := func(dir string) bool { return path.Clean(ospath.Join(dir, e.Link)) == e.Real }
-	if !isLink(e.File) || isDirect(ospath.Dir(e.path)) {
+	if !IsLink(e.File) || isDirect(ospath.Dir(e.Path)) {
 		return "", nil
 	}
-	dir, err := t.realDir(ospath.Dir(e.path))
+	dir, err := t.RealDir(ospath.Dir(e.Path))
 	if err != nil || isDirect(dir) {
 		return "", err
 	}
-	steps, err := t.trace(dir, e.Link)
-	if i := slices.IndexFunc(steps, func(step entry) bool { return t.madeByAnother(step.File) }); i >= 0 {
-		return steps[i].path, nil
+	steps, err := t.Trace(dir, e.Link)
+	if i := slices.IndexFunc(steps, func(step WalkEntry) bool { return t.madeByAnother(step.File) }); i >= 0 {
+		return steps[i].Path, nil
 	}
 	return "", err
 }
 
-// refusePlanted is the failure of a task that would have to follow a link that another user made.
-func refusePlanted(link string) *failure {
-	return failf("%s is a link that another user made, so it is not followed. Remove it, or give the task the path that it leads to.", link)
+// RefusePlanted is the failure of a task that would have to follow a link that another user made.
+func RefusePlanted(link string) *Failure {
+	return Failf("%s is a link that another user made, so it is not followed. Remove it, or give the task the path that it leads to.", link)
 }
 
-// checkTop guards the way to the folder that a recursive task names. Another user may link
+// CheckTop guards the way to the folder that a recursive task names. Another user may link
 // a part of it to a folder of their own, as deployments do, but to nobody else's.
-func (t *task) checkTop(top string) error {
-	for _, step := range topQueries(top) {
+func (t *Context) CheckTop(top string) error {
+	for _, step := range TopQueries(top) {
 		if err := t.checkOwnTarget(step.Path); err != nil {
 			return err
 		}
@@ -116,18 +117,18 @@ func (t *task) checkTop(top string) error {
 }
 
 // checkOwnTarget refuses a link that another user has made to what is not theirs.
-func (t *task) checkOwnTarget(link string) error {
-	f, err := t.lstat(link)
+func (t *Context) checkOwnTarget(link string) error {
+	f, err := t.Lstat(link)
 	if err != nil || f.Target != nil && f.Target.UID == f.Info.UID || !t.madeByAnother(f) {
 		return err
 	}
-	return refusePlanted(link)
+	return RefusePlanted(link)
 }
 
-// checkFollowed refuses a task that names top, if it would follow a link that another user
+// CheckFollowed refuses a task that names top, if it would follow a link that another user
 // made there or at one of the entries.
-func (t *task) checkFollowed(top string, entries []entry) error {
-	if err := t.checkTop(top); err != nil {
+func (t *Context) CheckFollowed(top string, entries []WalkEntry) error {
+	if err := t.CheckTop(top); err != nil {
 		return err
 	}
 	for _, e := range entries {
@@ -136,14 +137,14 @@ func (t *task) checkFollowed(top string, entries []entry) error {
 			return err
 		}
 		if link != "" {
-			return refusePlanted(link)
+			return RefusePlanted(link)
 		}
 	}
 	return nil
 }
 
-// topQueries asks for what checkTop needs: each path on the way to top.
-func topQueries(top string) (queries []system.PathQuery) {
+// TopQueries asks for what CheckTop needs: each path on the way to top.
+func TopQueries(top string) (queries []system.PathQuery) {
 	for end := 1; end <= len(top); end++ {
 		if top[end-1] != '/' && (end == len(top) || top[end] == '/') {
 			queries = append(queries, system.PathQuery{Path: top[:end]})
@@ -152,5 +153,5 @@ func topQueries(top string) (queries []system.PathQuery) {
 	return queries
 }
 
-// isUnder reports whether a clean path is dir, or is inside it.
-func isUnder(dir, path string) bool { return strings.HasPrefix(path+"/", ospath.Join(dir, "")) }
+// IsUnder reports whether a clean path is dir, or is inside it.
+func IsUnder(dir, path string) bool { return strings.HasPrefix(path+"/", ospath.Join(dir, "")) }

@@ -9,13 +9,13 @@ import (
 	"shevek/core/value"
 )
 
-// octal writes a mode as results show it.
-func octal(perm system.Perm) string { return fmt.Sprintf("0%03o", perm) }
+// Octal writes a mode as results show it.
+func Octal(perm system.Perm) string { return fmt.Sprintf("0%03o", perm) }
 
-// parseMode returns the permissions that a mode argument gives to a file. It
+// ParseMode returns the permissions that a mode argument gives to a file. It
 // calls umask only for a symbolic clause that names no user.
-func parseMode(mode value.Value, file system.Info, umask func() system.Perm) (system.Perm, *failure) {
-	malformed := failf("mode must be in octal or symbolic form")
+func ParseMode(mode value.Value, file system.Info, umask func() system.Perm) (system.Perm, *Failure) {
+	malformed := Failf("mode must be in octal or symbolic form")
 	switch mode := mode.(type) {
 	case value.Int:
 		return numericMode(mode.String(), 10)
@@ -28,18 +28,18 @@ func parseMode(mode value.Value, file system.Info, umask func() system.Perm) (sy
 		for clause := range strings.SplitSeq(mode.Text, ",") {
 			var ok bool
 			if perm, ok = applyClause(clause, perm, file.Kind == system.KindDir, umask); !ok {
-				return 0, malformed.with("details", "bad symbolic permission for mode: "+clause)
+				return 0, malformed.With("details", "bad symbolic permission for mode: "+clause)
 			}
 		}
 		return perm, nil
 	}
-	return 0, malformed.with("details", fmt.Sprintf("'%s' object has no attribute 'split'", mode.Type()))
+	return 0, malformed.With("details", fmt.Sprintf("'%s' object has no attribute 'split'", mode.Type()))
 }
 
-func numericMode(digits string, base int) (system.Perm, *failure) {
+func numericMode(digits string, base int) (system.Perm, *Failure) {
 	n, err := strconv.ParseInt(digits, base, 32)
 	if err != nil || n < 0 {
-		return 0, failf("Invalid mode supplied, only permission info is allowed").with("details", digits)
+		return 0, Failf("Invalid mode supplied, only permission info is allowed").With("details", digits)
 	}
 	return system.Perm(n) & 0o7777, nil
 }

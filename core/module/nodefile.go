@@ -6,19 +6,19 @@ import (
 	"shevek/core/system"
 )
 
-// partSize is how much of a large file is read in one round trip.
-const partSize = 4 << 20
+// PartSize is how much of a large file is read in one round trip.
+const PartSize = 4 << 20
 
 // nodeFile reads a file on the node a part at a time. It keeps only the last.
 type nodeFile struct {
-	task   *task
+	task   *Context
 	path   string
 	offset int64
 	part   []byte
 }
 
-// open returns a reader of a regular file on the node, of which f is what is known.
-func (t *task) open(path string, f *system.File) *io.SectionReader {
+// Open returns a reader of a regular file on the node, of which f is what is known.
+func (t *Context) Open(path string, f *system.File) *io.SectionReader {
 	size := f.Followed().Size
 	if f.Data != nil { // it may be under /proc, where sizes mean nothing
 		size = int64(len(f.Data))
@@ -26,9 +26,9 @@ func (t *task) open(path string, f *system.File) *io.SectionReader {
 	return io.NewSectionReader(&nodeFile{task: t, path: path, part: f.Data}, 0, size)
 }
 
-// withStart asks for the content of a file, if one round trip should carry it all.
-func withStart(path string) system.PathQuery {
-	return system.PathQuery{Path: path, Content: true, MaxContent: partSize}
+// WithStart asks for the content of a file, if one round trip should carry it all.
+func WithStart(path string) system.PathQuery {
+	return system.PathQuery{Path: path, Content: true, MaxContent: PartSize}
 }
 
 // ReadAt implements io.ReaderAt. A file that has shrunk is an error.
@@ -46,9 +46,9 @@ func (f *nodeFile) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (f *nodeFile) load(offset int64) error {
-	a, err := f.task.sys.Read(f.task.ctx, system.Query{Paths: []system.PathQuery{{Path: f.path, Content: true, Offset: offset, Length: partSize}}})
+	a, err := f.task.Sys.Read(f.task.Ctx, system.Query{Paths: []system.PathQuery{{Path: f.path, Content: true, Offset: offset, Length: PartSize}}})
 	if err != nil {
-		return f.task.note(err)
+		return f.task.NoteFatal(err)
 	}
 	switch file := a.Paths[0]; {
 	case file.Err != nil:

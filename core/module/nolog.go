@@ -6,21 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/secret"
+	"shevek/core/module/argspec"
+	"shevek/core/module/internal/strs"
 	"shevek/core/value"
 )
 
 // Secrets returns the values that a call gives to options marked no_log. It takes the
 // arguments as given, since a refusal may quote them.
-func (c Call) Secrets() (texts []string) {
-	m, ok := Lookup(c.Name)
+func (modules *Table) Secrets(c Call) (texts []string) {
+	m, ok := modules.Lookup(c.Name)
 	if !ok || c.Foreign != nil {
 		return nil
 	}
 	for _, o := range m.Spec().Options {
 		if o.NoLog {
 			for _, name := range append([]string{o.Name}, o.Aliases...) {
-				if given := get(c.Args, name); !value.IsNull(given) {
+				if given := argspec.Get(c.Args, name); !value.IsNull(given) {
 					texts = append(texts, value.Texts(given)...)
 				}
 			}
@@ -29,39 +30,23 @@ func (c Call) Secrets() (texts []string) {
 	return texts
 }
 
-// withoutSecrets returns args with a placeholder for each option marked no_log, however short its value.
-func (s *Spec) withoutSecrets(args *value.Map) *value.Map {
-	shown := args
-	for _, o := range s.Options {
-		if !o.NoLog {
-			continue
-		}
-		for _, name := range append([]string{o.Name}, o.Aliases...) {
-			if !value.IsNull(get(args, name)) {
-				shown = shown.Clone().Set(name, value.Str(secret.Placeholder))
-			}
-		}
-	}
-	return shown
-}
-
-// hide keeps texts out of the task's result. It is for what the controller cannot know to be secret.
-func (t *task) hide(secrets ...string) {
+// HideSecrets keeps texts out of the task's result. It is for what the controller cannot know to be secret.
+func (t *Context) HideSecrets(secrets ...string) {
 	t.secrets = slices.DeleteFunc(append(t.secrets, secrets...), func(s string) bool { return s == "" })
 	slices.SortFunc(t.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
 var urlPassword = value.LazyRegexp(`^[\w+.-]+://[^/:]*:([^/]*)@`)
 
-// hideURLPassword hides the password in a URL, both as it is written there and without its escapes.
-func (t *task) hideURLPassword(address string) {
+// HideURLPassword hides the password in a URL, both as it is written there and without its escapes.
+func (t *Context) HideURLPassword(address string) {
 	if m := urlPassword().FindStringSubmatch(address); m != nil {
 		unescaped, _ := url.PathUnescape(m[1]) // "" hides nothing
-		t.hide(m[1], unescaped)
+		t.HideSecrets(m[1], unescaped)
 	}
 }
 
-func (t *task) censorResult(res *Result) {
+func (t *Context) censorResult(res *Result) {
 	if len(t.secrets) == 0 {
 		return
 	}
@@ -77,7 +62,7 @@ func (t *task) censorResult(res *Result) {
 // HiddenValue is what Ansible's modules leave in a result in place of a secret.
 const HiddenValue = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
 
-func (t *task) censorText(text string) string {
+func (t *Context) censorText(text string) string {
 	if slices.Contains(t.secrets, text) {
 		return HiddenValue
 	}
@@ -87,12 +72,12 @@ func (t *task) censorText(text string) string {
 	return text
 }
 
-func (t *task) censor(v value.Value) value.Value {
+func (t *Context) censor(v value.Value) value.Value {
 	switch v := v.(type) {
 	case value.String:
 		return value.Str(t.censorText(v.Text))
 	case value.Int, value.Float:
-		if containsAny(value.Text(v), t.secrets...) {
+		if strs.ContainsAny(value.Text(v), t.secrets...) {
 			return value.Str(HiddenValue)
 		}
 	case *value.List:

@@ -6,60 +6,60 @@ import (
 	"shevek/core/system"
 )
 
-// recollection holds answers that were fetched ahead of need. With it, a module
+// queryCache holds answers that were fetched ahead of need. With it, a module
 // that must first find out which other module to be, such as service, asks that
 // one's questions in the same round trip.
-type recollection struct {
+type queryCache struct {
 	globs    map[string][]string
 	programs map[string]string
 	outputs  map[string]system.Output
 }
 
-func commandKey(c system.Command) string { return fmt.Sprintf("%q %q", c.Argv, c.Env) }
+func CommandKey(c system.Command) string { return fmt.Sprintf("%q %q", c.Argv, c.Env) }
 
-// prefetch is read, and keeps the globs, programs and commands for recall.
-func (t *task) prefetch(q system.Query) (system.Answer, error) {
-	a, err := t.read(q)
+// Prefetch is read, and keeps the globs, programs and commands for recall.
+func (t *Context) Prefetch(q system.Query) (system.Answer, error) {
+	a, err := t.Read(q)
 	if err != nil {
 		return a, err
 	}
-	if t.known.globs == nil {
-		t.known = recollection{map[string][]string{}, map[string]string{}, map[string]system.Output{}}
+	if t.cache.globs == nil {
+		t.cache = queryCache{map[string][]string{}, map[string]string{}, map[string]system.Output{}}
 	}
 	for i, pattern := range q.Globs {
-		t.known.globs[pattern] = a.Globs[i]
+		t.cache.globs[pattern] = a.Globs[i]
 	}
 	for i, name := range q.Programs {
-		t.known.programs[name] = a.Programs[i]
+		t.cache.programs[name] = a.Programs[i]
 	}
 	for i, c := range q.Commands {
 		if a.Commands[i].Skipped == system.NotSkipped {
-			t.known.outputs[commandKey(c)] = a.Commands[i]
+			t.cache.outputs[CommandKey(c)] = a.Commands[i]
 		}
 	}
 	return a, nil
 }
 
-// recall answers a query of globs, programs and commands, asking the node only
+// ReadCached answers a query of globs, programs and commands, asking the node only
 // for what is not known.
-func (t *task) recall(q system.Query) (a system.Answer, err error) {
+func (t *Context) ReadCached(q system.Query) (a system.Answer, err error) {
 	var missing system.Query
-	missing.Globs = unknownKeys(t.known.globs, q.Globs, func(s string) string { return s })
-	missing.Programs = unknownKeys(t.known.programs, q.Programs, func(s string) string { return s })
-	missing.Commands = unknownKeys(t.known.outputs, q.Commands, commandKey)
+	missing.Globs = unknownKeys(t.cache.globs, q.Globs, func(s string) string { return s })
+	missing.Programs = unknownKeys(t.cache.programs, q.Programs, func(s string) string { return s })
+	missing.Commands = unknownKeys(t.cache.outputs, q.Commands, CommandKey)
 	if len(missing.Globs)+len(missing.Programs)+len(missing.Commands) > 0 {
-		if _, err := t.prefetch(missing); err != nil {
+		if _, err := t.Prefetch(missing); err != nil {
 			return a, err
 		}
 	}
 	for _, pattern := range q.Globs {
-		a.Globs = append(a.Globs, t.known.globs[pattern])
+		a.Globs = append(a.Globs, t.cache.globs[pattern])
 	}
 	for _, name := range q.Programs {
-		a.Programs = append(a.Programs, t.known.programs[name])
+		a.Programs = append(a.Programs, t.cache.programs[name])
 	}
 	for _, c := range q.Commands {
-		a.Commands = append(a.Commands, t.known.outputs[commandKey(c)])
+		a.Commands = append(a.Commands, t.cache.outputs[CommandKey(c)])
 	}
 	return a, nil
 }

@@ -14,13 +14,13 @@ import (
 	"shevek/core/system"
 )
 
-// scratch returns a private folder on the node, which is removed when the call
+// Scratch returns a private folder on the node, which is removed when the call
 // ends. It is made in check mode too.
-func (t *task) scratch() (string, error) {
-	if t.scratchDir != "" {
-		return t.scratchDir, nil
+func (t *Context) Scratch() (string, error) {
+	if t.ScratchDir != "" {
+		return t.ScratchDir, nil
 	}
-	bases, err := t.expand([]string{cmp.Or(t.RemoteTmp, "~/.ansible/tmp")})
+	bases, err := t.Expand([]string{cmp.Or(t.RemoteTmp, "~/.ansible/tmp")})
 	if err != nil {
 		return "", err
 	}
@@ -28,68 +28,68 @@ func (t *task) scratch() (string, error) {
 	for _, base := range slices.Concat(bases, SpareTmps()) {
 		dir := ospath.Join(base, "shevek-"+rand.Text()[:12])
 		removal := t.temporary(dir)
-		err := t.writeScratch(system.Mkdir{Path: dir, Private: true})
+		err := t.WriteScratch(system.Mkdir{Path: dir, Private: true})
 		if err != nil && first == nil {
 			first, err = err, t.makeScratchBase(dir)
 		}
-		if err == nil || t.lost != nil {
-			t.scratchDir, t.leftovers.scratch = dir, removal
-			return dir, t.lost
+		if err == nil || t.Fatal != nil {
+			t.ScratchDir, t.cleanups.scratch = dir, removal
+			return dir, t.Fatal
 		}
 	}
-	return "", failf("Failed to create a temporary directory on the node.").because(first)
+	return "", Failf("Failed to create a temporary directory on the node.").Because(first)
 }
 
 // SpareTmps returns where a scratch folder is made if remote_tmp cannot hold it.
 func SpareTmps() []string { return []string{"/var/tmp", "/tmp"} }
 
-// scratchForPrograms makes the scratch folder where a program can be put and run. If there is
+// ScratchForPrograms makes the scratch folder where a program can be put and run. If there is
 // no such place, it is left to be made in the usual one.
-func (t *task) scratchForPrograms() error {
+func (t *Context) ScratchForPrograms() error {
 	usual := t.RemoteTmp
 	defer func() { t.RemoteTmp = usual }()
 	for _, base := range slices.Concat([]string{usual}, SpareTmps()) {
 		if t.RemoteTmp = base; t.ExactTmp {
 			break
 		}
-		dir, err := t.scratch()
+		dir, err := t.Scratch()
 		if err != nil {
 			return err
 		}
 		probe := ospath.Join(dir, ".probe")
-		if t.writeScratch(system.Create{Path: probe, Content: strings.NewReader("\n"), Private: true, Unsynced: true}, system.Chmod{Path: probe, Perm: 0o700}) == nil {
-			found, err := t.unguarded.Read(t.ctx, system.Query{Paths: []system.PathQuery{{Path: probe, Access: true}}})
+		if t.WriteScratch(system.Create{Path: probe, Content: strings.NewReader("\n"), Private: true, Unsynced: true}, system.Chmod{Path: probe, Perm: 0o700}) == nil {
+			found, err := t.Unguarded.Read(t.Ctx, system.Query{Paths: []system.PathQuery{{Path: probe, Access: true}}})
 			if errors.Is(err, system.ErrBlind) { // the script itself will show whether it can run
 				return nil
 			}
 			if err != nil || found.Paths[0].Executable {
-				return t.note(err)
+				return t.NoteFatal(err)
 			}
 		}
 		t.removeScratch()
-		t.scratchDir = ""
+		t.ScratchDir = ""
 	}
-	return t.lost
+	return t.Fatal
 }
 
 // makeScratchBase makes dir and up to two folders above it, which is all of
 // ~/.ansible/tmp, but not a home that a user lacks.
-func (t *task) makeScratchBase(dir string) error {
+func (t *Context) makeScratchBase(dir string) error {
 	base := ospath.Dir(dir)
 	for _, path := range []string{ospath.Dir(base), base} {
-		_ = t.writeScratch(system.Mkdir{Path: path, Private: true}) // it may be there
+		_ = t.WriteScratch(system.Mkdir{Path: path, Private: true}) // it may be there
 	}
-	return t.writeScratch(system.Mkdir{Path: dir, Private: true})
+	return t.WriteScratch(system.Mkdir{Path: dir, Private: true})
 }
 
-// writeScratch is write for paths in the scratch folder.
-func (t *task) writeScratch(changes ...system.Change) error {
-	return t.note(t.unguarded.Write(t.ctx, changes...))
+// WriteScratch is write for paths in the scratch folder.
+func (t *Context) WriteScratch(changes ...system.Change) error {
+	return t.NoteFatal(t.Unguarded.Write(t.Ctx, changes...))
 }
 
-// stage puts content in the scratch folder under a name, and returns its path.
-func (t *task) stage(name string, open func() (io.ReadCloser, error)) (string, error) {
-	dir, err := t.scratch()
+// SaveScratch puts content in the scratch folder under a name, and returns its path.
+func (t *Context) SaveScratch(name string, open func() (io.ReadCloser, error)) (string, error) {
+	dir, err := t.Scratch()
 	if err != nil {
 		return "", err
 	}
@@ -99,17 +99,17 @@ func (t *task) stage(name string, open func() (io.ReadCloser, error)) (string, e
 	}
 	defer content.Close()
 	path := ospath.Join(dir, name)
-	return path, t.writeScratch(system.Create{Path: path, Content: content, Private: true, Unsynced: true})
+	return path, t.WriteScratch(system.Create{Path: path, Content: content, Private: true, Unsynced: true})
 }
 
-func (t *task) removeScratch() {
-	if t.scratchDir == "" {
+func (t *Context) removeScratch() {
+	if t.ScratchDir == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Ctx), time.Minute)
 	defer cancel()
-	if err := t.unguarded.Write(ctx, system.Remove{Path: t.scratchDir}); errors.Is(err, system.ErrDisconnected) {
+	if err := t.Unguarded.Write(ctx, system.Remove{Path: t.ScratchDir}); errors.Is(err, system.ErrDisconnected) {
 		return // the task is done, and the warden has the folder
 	}
-	t.leftovers.scratch.forget()
+	t.cleanups.scratch.Cancel()
 }

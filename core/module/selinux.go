@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/module/internal/fstab"
+	"shevek/core/module/internal/strs"
 	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -18,12 +20,12 @@ func isContext(text string) bool { return len(contextParts(text)) > 2 }
 
 // setContext sets the parts of an SELinux context that are wanted. Without SELinux
 // there is nothing to set.
-func (t *task) setContext(path string, want fileAttrs, diff *stateDiff) (bool, error) {
+func (t *Context) setContext(path string, want FileAttrs, diff *StateDiff) (bool, error) {
 	parts := []string{want.SEUser, want.SERole, want.SEType, want.SELevel}
 	if t.noSELinux || strings.Join(parts, "") == "" {
 		return false, nil
 	}
-	f, err := t.lstat(path)
+	f, err := t.Lstat(path)
 	if err != nil || f.Err != nil {
 		return false, err
 	}
@@ -31,9 +33,9 @@ func (t *task) setContext(path string, want fileAttrs, diff *stateDiff) (bool, e
 		return false, nil
 	}
 	if !isContext(f.Info.Context) {
-		return false, failf("failed to retrieve selinux context").with("path", path)
+		return false, Failf("failed to retrieve selinux context").With("path", path)
 	}
-	if err := t.fillDefaults(parts, cmp.Or(want.policyPath, path)); err != nil {
+	if err := t.fillDefaults(parts, cmp.Or(want.PolicyPath, path)); err != nil {
 		return false, err
 	}
 	before := contextParts(f.Info.Context)
@@ -44,32 +46,32 @@ func (t *task) setContext(path string, want fileAttrs, diff *stateDiff) (bool, e
 	if slices.Equal(before, after) {
 		return false, nil
 	}
-	a, err := t.read(system.Query{Paths: []system.PathQuery{{Path: ospath.Join(ospath.Dir(path), "."), Resolve: true}, contentOf("/proc/self/mounts")}})
+	a, err := t.Read(system.Query{Paths: []system.PathQuery{{Path: ospath.Join(ospath.Dir(path), "."), Resolve: true}, ContentOf("/proc/self/mounts")}})
 	if err != nil || hasOneContext(ospath.Join(a.Paths[0].Real, ospath.Base(path)), string(a.Paths[1].Data)) {
 		return false, err
 	}
-	diff.note("secontext", before, after)
+	diff.Note("secontext", before, after)
 	if t.Check {
 		return true, nil
 	}
 	reason, err := t.chcon(path, strings.Join(after, ":"))
 	if reason != "" {
-		err = failf("invalid selinux context: %s", reason).with("path", path, "new_context", after, "cur_context", before, "input_was", nullIfEmpty(parts))
+		err = Failf("invalid selinux context: %s", reason).With("path", path, "new_context", after, "cur_context", before, "input_was", nullIfEmpty(parts))
 	}
 	return true, err
 }
 
 // fillDefaults replaces each _default with what the policy has for path, or with "".
-func (t *task) fillDefaults(parts []string, path string) error {
+func (t *Context) fillDefaults(parts []string, path string) error {
 	if !slices.Contains(parts, "_default") {
 		return nil
 	}
-	out, err := t.probe(admin("matchpathcon", "-n", "--", path))
+	out, err := t.Probe(SbinCommand("matchpathcon", "-n", "--", path))
 	standard := make([]string, len(parts))
 	if text := strings.TrimSpace(string(out.Stdout)); isContext(text) {
 		copy(standard, contextParts(text))
 	} else if out.Err != nil {
-		t.warnf("The default SELinux context of %s is not known, because matchpathcon is not installed.", path)
+		t.Warnf("The default SELinux context of %s is not known, because matchpathcon is not installed.", path)
 	}
 	for i, part := range parts {
 		if part == "_default" {
@@ -85,18 +87,18 @@ func hasOneContext(path, mounts string) bool {
 	var nearest, kind string
 	for line := range strings.Lines(mounts) {
 		if words := strings.Fields(line); len(words) > 2 {
-			point := strings.TrimSuffix(unescapeFstab(words[1]), "/") + "/"
+			point := strings.TrimSuffix(fstab.Unescape(words[1]), "/") + "/"
 			if strings.HasPrefix(path+"/", point) && len(point) >= len(nearest) {
 				nearest, kind = point, words[2]
 			}
 		}
 	}
-	return containsAny(kind, "fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat")
+	return strs.ContainsAny(kind, "fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat")
 }
 
 // chcon gives a path, or a link itself, a context. It returns the reason for a refusal.
-func (t *task) chcon(path, context string) (reason string, err error) {
-	out, err := t.run(plain("chcon", "-h", "--", context, path))
+func (t *Context) chcon(path, context string) (reason string, err error) {
+	out, err := t.Run(CLocaleCommand("chcon", "-h", "--", context, path))
 	if err != nil || out.OK() {
 		return "", err
 	}
@@ -107,39 +109,39 @@ func (t *task) chcon(path, context string) (reason string, err error) {
 	return cmp.Or(refusal.Detail, "chcon failed"), nil
 }
 
-// keepContext gives a file that has been replaced the context of the old one, if the
+// KeepContext gives a file that has been replaced the context of the old one, if the
 // node did not carry that over.
-func (t *task) keepContext(path string, old *system.Info) error {
+func (t *Context) KeepContext(path string, old *system.Info) error {
 	if !isContext(old.Context) {
 		return nil
 	}
-	f, err := t.lstat(path)
+	f, err := t.Lstat(path)
 	if err != nil || f.Info.Context == old.Context {
 		return err
 	}
 	reason, err := t.chcon(path, old.Context)
 	if reason != "" {
-		return failf("invalid selinux context: %s", reason).with("path", path)
+		return Failf("invalid selinux context: %s", reason).With("path", path)
 	}
 	return err
 }
 
-// restoreContexts gives new files the contexts that the policy has for them, in place of
+// RestoreContexts gives new files the contexts that the policy has for them, in place of
 // what they inherited from their folders.
-func (t *task) restoreContexts(paths ...string) error {
+func (t *Context) RestoreContexts(paths ...string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	t.seen = nil
-	out, err := t.sys.Run(t.ctx, admin(append([]string{"restorecon", "-F", "--"}, paths...)...))
+	t.Seen = nil
+	out, err := t.Sys.Run(t.Ctx, SbinCommand(append([]string{"restorecon", "-F", "--"}, paths...)...))
 	if out.Err != nil {
-		t.warnf("New files keep the SELinux context of their folder, because restorecon cannot be run: %s.", out.Err.Reason())
+		t.Warnf("New files keep the SELinux context of their folder, because restorecon cannot be run: %s.", out.Err.Reason())
 	}
-	return t.note(err)
+	return t.NoteFatal(err)
 }
 
-// selinuxEnabled reads the answers to the Globs system.SELinuxMarkers.
-func selinuxEnabled(found [][]string) bool {
+// SELinuxEnabled reads the answers to the Globs system.SELinuxMarkers.
+func SELinuxEnabled(found [][]string) bool {
 	return !slices.ContainsFunc(found, func(matches []string) bool { return len(matches) == 0 })
 }
 

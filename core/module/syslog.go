@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/module/argspec"
 	"shevek/core/secret"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -19,17 +20,17 @@ const notLogged = "NOT_LOGGING_PARAMETER"
 // LogEntry returns the line that Ansible's module would write to the system log, with secrets
 // masked. It is nil for a call that logs nothing: a script, a module that is not Shevek's and so
 // logs for itself, and one whose arguments are refused.
-func (c Call) LogEntry(facility string, secrets *secret.Set) *system.LogEntry {
-	m, ok := Lookup(c.Name)
-	if !ok || c.Foreign != nil || m.Name == "script" {
+func (modules *Table) LogEntry(c Call, facility string, secrets *secret.Set) *system.LogEntry {
+	m, ok := modules.Lookup(c.Name)
+	if !ok || c.Foreign != nil || m.StagesScript {
 		return nil
 	}
-	args, err := m.Spec().validate(c.Name, c.Args, func(string, ...any) {})
+	args, err := m.Spec().ValidateAs(c.Name, c.Args, func(string, ...any) {})
 	if err != nil {
 		return nil
 	}
 	name := c.Name
-	if m.Name == "shell" {
+	if m.UsesShell {
 		name = legacy + ".command"
 		args.Set("_uses_shell", value.Bool(true))
 	}
@@ -47,7 +48,7 @@ func holdsContent(option string) bool {
 	return slices.Contains([]string{"content", "block", "stdin", "body", "headers", "responses"}, option)
 }
 
-func loggedValue(o *Option, v value.Value, secrets *secret.Set) string {
+func loggedValue(o *argspec.Option, v value.Value, secrets *secret.Set) string {
 	if o != nil && (o.NoLog || holdsContent(o.Name) && !value.IsNull(v)) {
 		return notLogged
 	}

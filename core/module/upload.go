@@ -44,14 +44,14 @@ type TreeEntry struct {
 
 // BytesUpload is the upload of content that is already on this side.
 func BytesUpload(data []byte) *Upload {
-	return &Upload{Size: int64(len(data)), SHA1: hexSum(sha1.New(), data), Open: opener(data)}
+	return &Upload{Size: int64(len(data)), SHA1: HexSum(sha1.New(), data), Open: Opener(data)}
 }
 
-func opener(data []byte) func() (io.ReadCloser, error) {
+func Opener(data []byte) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 }
 
-func readAll(open func() (io.ReadCloser, error)) ([]byte, error) {
+func ReadAll(open func() (io.ReadCloser, error)) ([]byte, error) {
 	content, err := open()
 	if err != nil {
 		return nil, err
@@ -61,22 +61,22 @@ func readAll(open func() (io.ReadCloser, error)) ([]byte, error) {
 }
 
 // Bytes returns the whole content of a file.
-func (u *Upload) Bytes() ([]byte, error) { return readAll(u.Open) }
+func (u *Upload) Bytes() ([]byte, error) { return ReadAll(u.Open) }
 
-func hexSum(h hash.Hash, data []byte) string {
+func HexSum(h hash.Hash, data []byte) string {
 	h.Write(data)
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-// sums are the checksums that results give of a file.
-type sums struct{ sha1, md5 string }
+// Sums are the checksums that results give of a file.
+type Sums struct{ SHA1, MD5 string }
 
 // checkedReader fails at the end of content that is not what was announced, so
 // that a file that was cut short, or changed meanwhile, is never installed.
 type checkedReader struct {
 	io.ReadCloser
 	want      string // SHA-1, or "" for any
-	got       *sums  // set at the end
+	got       *Sums  // set at the end
 	sha1, md5 hash.Hash
 
 	// MD5 is the slowest step of a large copy, so it works on a copy of the last piece
@@ -85,19 +85,19 @@ type checkedReader struct {
 	hashing sync.WaitGroup
 }
 
-// checked returns an opener of the same content that fails unless its SHA-1 is
+// CheckedOpener returns an opener of the same content that fails unless its SHA-1 is
 // want, and that leaves its checksums in got.
-func (t *task) checked(open func() (io.ReadCloser, error), want string, got *sums) func() (io.ReadCloser, error) {
+func (t *Context) CheckedOpener(open func() (io.ReadCloser, error), want string, got *Sums) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) {
 		source, err := open()
 		if err != nil {
-			return nil, t.note(err)
+			return nil, t.NoteFatal(err)
 		}
-		return newCheckedReader(source, want, got), nil
+		return NewCheckedReader(source, want, got), nil
 	}
 }
 
-func newCheckedReader(source io.ReadCloser, want string, got *sums) *checkedReader {
+func NewCheckedReader(source io.ReadCloser, want string, got *Sums) *checkedReader {
 	return &checkedReader{ReadCloser: source, want: want, got: got, sha1: sha1.New(), md5: md5.New()}
 }
 
@@ -110,14 +110,18 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 	if err == io.EOF {
 		r.hashing.Wait()
 		r.piece = nil
-		*r.got = sums{hexSum(r.sha1, nil), hexSum(r.md5, nil)}
-		if r.want != "" && r.got.sha1 != r.want {
-			return n, wrongChecksum(r.got.sha1, r.want)
+		*r.got = Sums{HexSum(r.sha1, nil), HexSum(r.md5, nil)}
+		if r.want != "" && r.got.SHA1 != r.want {
+			return n, WrongChecksum(r.got.SHA1, r.want)
 		}
 	}
 	return n, err
 }
 
-func wrongChecksum(got, want string) error {
-	return failf("Copied file does not match the expected checksum. Transfer failed.").with("checksum", got, "expected_checksum", want)
+func WrongChecksum(got, want string) error {
+	return Failf("Copied file does not match the expected checksum. Transfer failed.").With("checksum", got, "expected_checksum", want)
 }
+
+// SentFile is the key of a multipart field under which the uri action puts the
+// content of the file that the field names.
+const SentFile = "_sent"

@@ -6,17 +6,17 @@ import (
 	"shevek/core/value"
 )
 
-// urlLogin is a URL with a password, taken apart so that the password can stay off a command
+// URLLogin is a URL with a password, taken apart so that the password can stay off a command
 // line, which every user of the node can read.
-type urlLogin struct {
-	scheme, host, rest string
-	written            string // user:password, with its escapes
-	user, password     string
+type URLLogin struct {
+	Scheme, Host, rest string
+	Written            string // user:password, with its escapes
+	User, Password     string
 }
 
 var urlWithLogin = value.LazyRegexp(`^([\w+.-]+://)(([^/:]*):([^/]*))@([^/@]*)(.*)$`)
 
-func splitLogin(address string) (login urlLogin, found bool) {
+func SplitLogin(address string) (login URLLogin, found bool) {
 	m := urlWithLogin().FindStringSubmatch(address)
 	if m == nil {
 		return login, false
@@ -27,8 +27,8 @@ func splitLogin(address string) (login urlLogin, found bool) {
 		}
 		return text
 	}
-	return urlLogin{scheme: m[1], written: m[2], user: unescaped(m[3]), password: unescaped(m[4]), host: m[5], rest: m[6]}, true
+	return URLLogin{Scheme: m[1], Written: m[2], User: unescaped(m[3]), Password: unescaped(m[4]), Host: m[5], rest: m[6]}, true
 }
 
-// anonymous is the URL without the user and the password.
-func (l urlLogin) anonymous() string { return l.scheme + l.host + l.rest }
+// Anonymous is the URL without the user and the password.
+func (l URLLogin) Anonymous() string { return l.Scheme + l.Host + l.rest }

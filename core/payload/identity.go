@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
 )
 
 // Origin returns the full name of the module whose code an AnsiballZ payload holds, such as
@@ -34,7 +34,7 @@ func (p *Payload) HasOwnCode() bool {
 		return false
 	}
 	origin := p.Origin()
-	_, known := module.Lookup(origin)
+	_, known := all.Modules().Lookup(origin)
 	return !known || strings.HasPrefix(origin, "ansible.legacy.")
 }
 

@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -23,7 +24,7 @@ func (p *Payload) CallOn(ctx context.Context, sys system.System) module.Call {
 	}
 	call.Args = call.Args.Clone()
 	text := func(name string) string { return value.Field[value.String](p.Args, name).Text }
-	switch module.ShortName(call.Name) {
+	switch all.Modules().ShortName(call.Name) {
 	case "stat":
 		call.Args.Delete("get_size") // which is for Windows
 	case "unarchive", "assemble":

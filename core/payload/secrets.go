@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/argspec"
 	"shevek/core/value"
 )
 
@@ -75,11 +76,11 @@ func (p *Payload) Secrets() []string {
 }
 
 // option returns what Shevek's module of that name says of an argument, if anything.
-func (p *Payload) option(name string) module.Option {
-	if m, ok := module.Lookup(p.Module); ok && m.Spec().Option(name) != nil {
+func (p *Payload) option(name string) argspec.Option {
+	if m, ok := all.Modules().Lookup(p.Module); ok && m.Spec().Option(name) != nil {
 		return *m.Spec().Option(name)
 	}
-	return module.Option{}
+	return argspec.Option{}
 }
 
 func mask(name string, v value.Value) value.Value {

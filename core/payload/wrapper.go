@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/value"
 )
 
@@ -37,7 +38,7 @@ func New(call module.Call, env []string) *Payload {
 }
 
 // FileName returns what a wrapper is called on a node.
-func (p *Payload) FileName() string { return "Shevek_" + module.ShortName(p.Module) + ".sh" }
+func (p *Payload) FileName() string { return "Shevek_" + all.Modules().ShortName(p.Module) + ".sh" }
 
 // Wrap returns the wrapper's text. It first runs start, which is shell that may replace the
 // process, and then looks for shevek on the PATH.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -125,8 +125,8 @@ func (c Context) withVars(f *fields) Context {
 	return c
 }
 
-// ShortName is module.ShortName.
-func ShortName(name string) string { return module.ShortName(name) }
+// ShortName is module.Table.ShortName.
+func ShortName(name string) string { return all.Modules().ShortName(name) }
 
 // asList returns the items of a list, nothing for nil, and any other value alone.
 func asList(v value.Value) []value.Value {

@@ -14,6 +14,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/payload"
 	"shevek/core/report"
 	"shevek/core/value"
@@ -34,7 +35,7 @@ func (opts *CallOptions) callFlags(args string) []cli.Flag {
 }
 
 func noSuchModule(name string) error {
-	return value.Problemf(nil, "Shevek has no module %s that runs on a node.", report.Printable(name)).WithRemedy(value.DidYouMean(name, module.Names()))
+	return value.Problemf(nil, "Shevek has no module %s that runs on a node.", report.Printable(name)).WithRemedy(value.DidYouMean(name, all.Modules().Names()))
 }
 
 // callArguments reads --args for a module. No template is evaluated.
@@ -43,7 +44,7 @@ func (opts *CallOptions) callArguments(name string) (*value.Map, error) {
 		return parsed.(*value.Map), nil
 	}
 	var isOption func(string) bool
-	if m, ok := module.Lookup(name); ok {
+	if m, ok := all.Modules().Lookup(name); ok {
 		if act, _ := action.Lookup(m.Name); act.FreeForm {
 			isOption = func(key string) bool { return m.Spec().Option(key) != nil }
 		}
@@ -106,8 +107,8 @@ func buildPayload(env *cmdutil.Env, opts BuildOptions, call module.Call) (name s
 		return "", nil, err
 	}
 	b := env.NewBridge(cfg, opts.Sources, &cmdutil.Sources{}, []string{cfg.ExpandPath(cmp.Or(opts.Sources.PlaybookDir, "."), cfg.Dir())})
-	found := b.Find(bridge.Modules, call.Name, nil, func(full string) bool { _, ok := module.Lookup(full); return ok })
-	if m, ok := module.Lookup(found.Name); ok && found.Path == "" {
+	found := b.Find(bridge.Modules, call.Name, nil, func(full string) bool { _, ok := all.Modules().Lookup(full); return ok })
+	if m, ok := all.Modules().Lookup(found.Name); ok && found.Path == "" {
 		given, _ := call.Args.Get("remote_src")
 		remote, _ := value.ParseBool(given)
 		if slices.Contains([]string{"script", "fetch", "synchronize"}, m.Name) || (m.Name == "copy" || m.Name == "unarchive") && !remote {

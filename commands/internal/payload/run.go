@@ -12,6 +12,7 @@ import (
 	"shevek/core/action"
 	"shevek/core/engine"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/payload"
 	"shevek/core/report"
 	"shevek/core/system"
@@ -50,7 +51,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts RunOptions) error {
 	if p.Format == payload.PowerShell {
 		return value.Problemf(nil, "A PowerShell payload cannot be run: Windows hosts are not supported.")
 	}
-	if _, ok := module.Lookup(p.Module); !ok {
+	if _, ok := all.Modules().Lookup(p.Module); !ok {
 		return noSuchModule(p.Module)
 	}
 	if p.HasOwnCode() {
@@ -105,9 +106,9 @@ func isRegular(path string) bool {
 
 // runWhole also runs a script, which its module only puts in place.
 func runWhole(ctx context.Context, sys system.System, call module.Call) (module.Result, error) {
-	res, err := module.Run(ctx, sys, call)
-	if line, staged := res.Data.Get("run"); staged && module.ShortName(call.Name) == "script" {
-		return module.Run(ctx, sys, module.Call{Name: "shell", Args: value.NewMap(1).Set("cmd", line)})
+	res, err := all.Modules().Run(ctx, sys, call)
+	if line, staged := res.Data.Get("run"); staged && all.Modules().ShortName(call.Name) == "script" {
+		return all.Modules().Run(ctx, sys, module.Call{Name: "shell", Args: value.NewMap(1).Set("cmd", line)})
 	}
 	return res, err
 }

@@ -6,13 +6,15 @@ import (
 	"io"
 
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/system"
 )
 
 // jobArgument makes the agent run the job on its standard input.
 const jobArgument = "--job"
 
-// JobLauncher returns a module.Job's Launcher. It finds the agent as a session does, or else
+// JobLauncher returns a async.Job's Launcher. It finds the agent as a session does, or else
 // through the one that is running, whose file a task may have deleted.
 func (b Bootstrap) JobLauncher() string {
 	const start = `exec "$f" agent ` + jobArgument
@@ -26,7 +28,7 @@ func startJob(ctx context.Context, sys system.System, req Request) (module.Resul
 	if job.Request, err = encodeRequest(req); err != nil {
 		return module.Result{}, err
 	}
-	return module.StartJob(ctx, sys, req.Call, job)
+	return async.Start(ctx, all.Modules(), sys, req.Call, job)
 }
 
 func serveJob(ctx context.Context, in io.Reader, out io.Writer, node system.Node) error {
@@ -38,9 +40,9 @@ func serveJob(ctx context.Context, in io.Reader, out io.Writer, node system.Node
 	if err != nil || req.Job == nil {
 		return errors.New("the job's request is damaged")
 	}
-	if _, err := io.WriteString(out, module.JobStarted); err != nil {
+	if _, err := io.WriteString(out, async.Started); err != nil {
 		return err
 	}
 	// The job is meant to outlive the login, and so a hangup.
-	return module.RunJob(context.WithoutCancel(ctx), node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Call, *req.Job)
+	return async.Run(context.WithoutCancel(ctx), all.Modules(), node.System(system.Context{Env: req.Env, Dir: req.Dir}), req.Call, *req.Job)
 }

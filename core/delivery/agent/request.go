@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -17,8 +19,8 @@ import (
 type Request struct {
 	Call module.Call
 	Env  []string
-	Dir  string      // "" for the session's own
-	Job  *module.Job // nil for a call that is waited for
+	Dir  string     // "" for the session's own
+	Job  *async.Job // nil for a call that is waited for
 	// Wrapper and Source are files on the node that hold the call and its upload. The agent
 	// reads them. A module that runs on the controller has both already.
 	Wrapper, Source string
@@ -75,6 +77,6 @@ func Answer(ctx context.Context, node system.Node, req Request) (Reply, error) {
 	if req.BeforeChange != nil {
 		watcher.prepare = sync.OnceFunc(req.BeforeChange)
 	}
-	result, err := module.Run(ctx, watcher, req.Call)
-	return Reply{Result: result, Quiet: !watcher.changed.Load() && !req.EscapesSystem() && !req.Call.Waits()}, err
+	result, err := all.Modules().Run(ctx, watcher, req.Call)
+	return Reply{Result: result, Quiet: !watcher.changed.Load() && !req.EscapesSystem() && !all.Modules().Of(req.Call).Waits}, err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"shevek/core/module"
+	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -175,7 +176,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 		req.Call.Log = &system.LogEntry{Socket: e.Socket, Facility: e.Facility, Tag: e.Tag, Text: string(e.Text)}
 	}
 	if job := h.Job; job != nil {
-		req.Job = &module.Job{ID: job.ID, Dir: string(job.Dir), Limit: job.Limit, Launcher: string(job.Launcher)}
+		req.Job = &async.Job{ID: job.ID, Dir: string(job.Dir), Limit: job.Limit, Launcher: string(job.Launcher)}
 	}
 	if f := h.Foreign; f != nil {
 		req.Call.Foreign = &module.Foreign{Style: f.Style, Interpreter: string(f.Interpreter), Internal: internal}

@@ -10,6 +10,8 @@ import (
 	"shevek/core/bridge"
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/value"
 )
@@ -75,8 +77,8 @@ type pluginHost struct {
 // takesNatively reports whether Shevek's module does with these arguments what Ansible's would. Those
 // that are half of an action have another way to get their files.
 func takesNatively(name string, args *value.Map) bool {
-	m, ok := module.Lookup(name)
-	return ok && !slices.Contains([]string{"assemble", module.JobStatus, "copy", "fetch", "script", "synchronize", "unarchive", "uri"}, m.Name) &&
+	m, ok := all.Modules().Lookup(name)
+	return ok && !slices.Contains([]string{"assemble", async.StatusModule, "copy", "fetch", "script", "synchronize", "unarchive", "uri"}, m.Name) &&
 		!slices.ContainsFunc(args.Names(), func(key string) bool { return key[:min(1, len(key))] == "_" && m.Spec().Option(key) == nil })
 }
 
@@ -102,7 +104,7 @@ func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*va
 		}
 		res, err = h.foreignModule(ctx, call, found.Name, found.Path)
 	case takesNatively(found.Name, args):
-		m, _ := module.Lookup(found.Name)
+		m, _ := all.Modules().Lookup(found.Name)
 		for _, key := range args.Names() {
 			if lenient && m.Spec().Option(key) == nil {
 				args.Delete(key)

@@ -9,7 +9,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
-	"shevek/core/module"
+	"shevek/core/module/async"
 	"shevek/core/value"
 )
 
@@ -41,9 +41,9 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 	}
 	it.async = asyncRule{}
 	defer func() { it.async = rule }()
-	status, _ := action.Lookup(module.JobStatus)
+	status, _ := action.Lookup(async.StatusModule)
 	ask := func(mode string) (action.Result, error) {
-		call.Written, call.Args = module.JobStatus, value.NewMap(2).Set("jid", id).Set("mode", value.Str(mode))
+		call.Written, call.Args = async.StatusModule, value.NewMap(2).Set("jid", id).Set("mode", value.Str(mode))
 		return status.Run(ctx, &call)
 	}
 	var lost error
@@ -56,7 +56,7 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 		if lost != nil {
 			continue
 		}
-		if it.Result.Failed && it.Result.Msg() == module.JobTimedOut { // just before the last poll, and not just after
+		if it.Result.Failed && it.Result.Msg() == async.TimeoutMsg { // just before the last poll, and not just after
 			break
 		}
 		if finished, _ := it.Result.Data.Get("finished"); value.Truth(finished) || it.Result.Failed {

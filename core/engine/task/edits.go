@@ -6,6 +6,7 @@ import (
 
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/value"
 )
 
@@ -21,7 +22,7 @@ type editedFile struct {
 // write would undo the others.
 func (r *Runner) takeTurn(place delivery.Place, call module.Call) (done func()) {
 	file := editedFile{host: place.SSH.Host + place.Container.Name, port: place.SSH.Port}
-	switch name := module.ShortName(call.Name); name {
+	switch name := all.Modules().ShortName(call.Name); name {
 	case "assemble", "blockinfile", "copy", "ini_file", "lineinfile", "replace":
 		for _, option := range []string{"name", "destfile", "dest", "path"} {
 			if given, ok := call.Args.Get(option); ok {

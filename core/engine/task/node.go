@@ -9,6 +9,8 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -70,7 +72,7 @@ func (it *itemRun) Module(ctx context.Context, call module.Call) (module.Result,
 	if name, file := it.ownModule(call); file != "" {
 		return it.foreignModule(ctx, call, name, file)
 	}
-	it.Reader.Secrets.Add(call.Secrets()...)
+	it.Reader.Secrets.Add(all.Modules().Secrets(call)...)
 	res, err := it.deliver(ctx, call)
 	it.takeSecrets(call, res)
 	return res, err
@@ -90,7 +92,7 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 	if target.Staging != nil {
 		target.Staging.VaultedEnv = payload.FromVault(environment)
 	}
-	if call.UsesPython() {
+	if all.Modules().Of(call).UsesPython {
 		call.Python, err = it.settings().Python()
 		if err != nil {
 			return module.Result{}, err
@@ -109,7 +111,7 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 		if err != nil {
 			return module.Result{}, err
 		}
-		return it.Delivery.StartJob(ctx, target, call, env, module.NewJob(dir, it.async.limit))
+		return it.Delivery.StartJob(ctx, target, call, env, async.NewJob(dir, it.async.limit))
 	}
 	defer it.takeTurn(target.Place, call)()
 	watch, done := it.watch(action.ModuleOutput)

@@ -15,6 +15,7 @@ import (
 	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/module"
+	"shevek/core/module/async"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -24,7 +25,7 @@ import (
 // Delivery takes calls to hosts. delivery.Pool describes the methods.
 type Delivery interface {
 	Call(ctx context.Context, t delivery.Target, call module.Call, env []string) (module.Result, error)
-	StartJob(ctx context.Context, t delivery.Target, call module.Call, env []string, job module.Job) (module.Result, error)
+	StartJob(ctx context.Context, t delivery.Target, call module.Call, env []string, job async.Job) (module.Result, error)
 	Raw(ctx context.Context, t delivery.Target, cmd delivery.RawCommand) (delivery.RawOutput, error)
 	DiscoverPython(ctx context.Context, t delivery.Target) (string, error)
 	ConnectAhead(ctx context.Context, t delivery.Target) (forget func())

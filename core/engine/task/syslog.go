@@ -5,6 +5,7 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -19,5 +20,5 @@ func (it *itemRun) logEntry(call module.Call) (*system.LogEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return call.LogEntry(value.Text(cmp.Or(facility, it.Config.Get(config.DefaultSyslogFacility).Value)), it.Reader.Secrets), nil
+	return all.Modules().LogEntry(call, value.Text(cmp.Or(facility, it.Config.Get(config.DefaultSyslogFacility).Value)), it.Reader.Secrets), nil
 }

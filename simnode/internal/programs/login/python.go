@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"shevek/core/module"
+	"shevek/core/module/all"
+	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/system"
 	"shevek/core/value"
@@ -50,7 +52,7 @@ func runPython(ctx context.Context, p machine.Process) int {
 	if status != 0 {
 		return status
 	}
-	res, err := module.Run(ctx, p.System(system.Context{}), call)
+	res, err := all.Modules().Run(ctx, p.System(system.Context{}), call)
 	if err != nil {
 		return machine.StatusKilled
 	}
@@ -80,7 +82,7 @@ func openPayload(p machine.Process, file string) (module.Call, int) {
 		fmt.Fprintf(p.Stderr, "Traceback (most recent call last):\n%v\n", err)
 		return module.Call{}, 1
 	}
-	if _, known := module.Lookup(packed.Module); !known {
+	if _, known := all.Modules().Lookup(packed.Module); !known {
 		p.Machine.NoteUnmodelled(packed.Module)
 	} else if packed.HasOwnCode() {
 		p.Machine.NoteUnmodelled(packed.Origin())
@@ -147,11 +149,11 @@ func startAnsibleJob(ctx context.Context, p machine.Process, id string, limit in
 	if status != 0 {
 		return status
 	}
-	job := module.Job{ID: id + ".1", Dir: cmp.Or(p.Getenv("ANSIBLE_ASYNC_DIR"), "~/.ansible_async"), Limit: limit, Launcher: ":"}
+	job := async.Job{ID: id + ".1", Dir: cmp.Or(p.Getenv("ANSIBLE_ASYNC_DIR"), "~/.ansible_async"), Limit: limit, Launcher: ":"}
 	detached := p
 	detached.TTY = nil
 	sys := detached.System(system.Context{})
-	res, err := module.StartJob(ctx, sys, call, job)
+	res, err := async.Start(ctx, all.Modules(), sys, call, job)
 	if err != nil {
 		return machine.StatusKilled
 	}
@@ -159,7 +161,7 @@ func startAnsibleJob(ctx context.Context, p machine.Process, id string, limit in
 		res.Data.Set("_ansible_suppress_tmpdir_delete", value.Bool(!keep))
 		go func() {
 			defer func() { _ = recover() }() // as in load; the job then never finishes
-			_ = module.RunJob(p.Life, sys, call, job)
+			_ = async.Run(p.Life, all.Modules(), sys, call, job)
 			if !keep && strings.Contains(path.Dir(file), "-tmp-") {
 				_ = p.FS.RemoveAll(path.Dir(file))
 			}

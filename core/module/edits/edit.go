@@ -1,0 +1,102 @@
+package edits
+
+import (
+	"cmp"
+
+	"shevek/core/module"
+	"shevek/core/python/ospath"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+// editArgs is the options that the modules that edit a text file share.
+type editArgs struct {
+	Path     string `arg:"path"`
+	Backup   bool   `arg:"backup"`
+	Validate string `arg:"validate"`
+	module.FileAttrs
+}
+
+// edited is what became of a file.
+type edited struct {
+	backup       string
+	attrsChanged bool
+	attrDiff     module.StateDiff
+}
+
+// checkEditable refuses what cannot be edited. A file that is missing passes if mayLack.
+func (a editArgs) checkEditable(file *system.File, noun string, mayLack bool) error {
+	switch info := file.Followed(); {
+	case module.IsDir(file):
+		return module.Failf("Path %s is a directory !", a.Path).With("rc", 256)
+	case info == nil && !mayLack:
+		return module.Failf("%s %s does not exist !", noun, a.Path).With("rc", 257)
+	case file.ReadErr != nil:
+		return module.Crashf("%s", module.OSErrorText(file.ReadErr))
+	case info != nil && info.Kind != system.KindFile && !module.IsNullDevice(a.Path, file):
+		return module.Failf("Path %s is not a regular file", a.Path)
+	}
+	return nil
+}
+
+// saveEdit gives a file its attributes, and its new content if that differs. It
+// writes through a link, and makes the folders of a new file. In check mode it only
+// compares the attributes.
+func saveEdit(t *module.Context, a editArgs, file *system.File, content string, differs bool) (e edited, err error) {
+	if !differs || t.Check {
+		if file.Followed() != nil {
+			e.attrsChanged, err = t.SetAttrs(a.Path, a.FileAttrs, &e.attrDiff)
+		}
+		return e, err
+	}
+	if module.IsNullDevice(a.Path, file) {
+		return e, module.Failf("Path %s is not a regular file", a.Path)
+	}
+	if a.Backup && file.Followed() != nil {
+		if e.backup, err = t.BackUp(a.Path, file.Followed()); err != nil {
+			return e, err
+		}
+	}
+	if file.Err != nil {
+		if err := t.MakeDirs(ospath.Dir(a.Path), module.FileAttrs{}, nil); err != nil {
+			return e, module.Failf("Error creating %s (%s)", ospath.Dir(a.Path), module.OSErrorText(err))
+		}
+	}
+	r := &module.Replacement{
+		Dest: cmp.Or(file.Real, a.Path), Old: file.Followed(), Attrs: a.FileAttrs, Diff: &e.attrDiff,
+		Open: module.Opener([]byte(content)), Validate: a.Validate, Rejected: module.InvalidEdit,
+	}
+	if module.IsLink(file) { // the attributes go to the path as it was given
+		r.Attrs = module.FileAttrs{UnsafeWrites: a.UnsafeWrites}
+	}
+	err = t.ReplaceFile(r)
+	if e.attrsChanged = r.AttrsChanged; err == nil && module.IsLink(file) {
+		e.attrsChanged, err = t.SetAttrs(a.Path, a.FileAttrs, &e.attrDiff)
+	}
+	return e, err
+}
+
+// extend adds a change of attributes to the message about an edit.
+func (e edited) extend(msg string) string {
+	if !e.attrsChanged {
+		return msg
+	}
+	if msg != "" {
+		msg += " and "
+	}
+	return msg + "ownership, perms or SE linux context changed"
+}
+
+// contentDiff is the diff of an edit, which is blank unless one was asked for.
+func contentDiff(t *module.Context, path, before, after string) *value.Map {
+	if !t.Diff {
+		before, after = "", ""
+	}
+	return module.Fields("before", []byte(before), "after", []byte(after), "before_header", path+" (content)", "after_header", path+" (content)")
+}
+
+// diffs returns the diff of the content, and beside it that of the attributes.
+func (e edited) diffs(path string, content *value.Map) *value.List {
+	header := path + " (file attributes)"
+	return value.NewList(content, e.attrDiff.Value().Update(module.Fields("before_header", header, "after_header", header)))
+}

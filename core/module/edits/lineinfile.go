@@ -1,0 +1,255 @@
+package edits
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"shevek/core/module"
+	"shevek/core/module/internal/opt"
+	"shevek/core/python/re"
+	"shevek/core/system"
+	"shevek/core/value"
+)
+
+//go:embed lineinfile.yml
+var lineinfileDoc string
+
+// LineInFile is the lineinfile module.
+func LineInFile() module.Definition { return module.Define(lineinfileDoc, runLineInFile) }
+
+type lineArgs struct {
+	State        string  `arg:"state"`
+	Line         *string `arg:"line"`
+	Regexp       *string `arg:"regexp"`
+	SearchString *string `arg:"search_string"`
+	InsertAfter  *string `arg:"insertafter"`
+	InsertBefore *string `arg:"insertbefore"`
+	Backrefs     bool    `arg:"backrefs"`
+	FirstMatch   bool    `arg:"firstmatch"`
+	Create       bool    `arg:"create"`
+	editArgs
+}
+
+func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
+	for _, pattern := range []**string{&a.Regexp, &a.SearchString, &a.InsertAfter, &a.InsertBefore} {
+		*pattern = opt.NonEmpty(*pattern)
+	}
+	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true})
+	if err != nil {
+		return module.Result{}, err
+	}
+	if err := a.check(file); err != nil {
+		return module.Result{}, err
+	}
+	if file.Followed() == nil && a.State == "absent" {
+		return module.Result{Data: module.Fields("msg", "file not present")}, nil
+	}
+	before := string(file.Data)
+	edit, err := newLineEdit(a, before)
+	if err != nil {
+		return module.Result{}, err
+	}
+	data := &value.Map{}
+	var msg string
+	if a.State == "present" {
+		msg, err = edit.ensurePresent()
+	} else {
+		var found int
+		if found, err = edit.remove(); found > 0 {
+			msg = fmt.Sprintf("%d line(s) removed", found)
+		}
+		data.Set("found", value.NewInt(found))
+	}
+	if err != nil {
+		return module.Result{}, err
+	}
+	return a.save(t, file, strings.Join(edit.lines, ""), msg, data)
+}
+
+func (a lineArgs) check(file *system.File) error {
+	present := a.State == "present"
+	switch {
+	case module.IsDir(file):
+	case present && a.Backrefs && a.Regexp == nil:
+		return module.Failf("regexp is required with backrefs=true")
+	case present && a.Line == nil:
+		return module.Failf("line is required with state=present")
+	case a.Line == nil && a.Regexp == nil && a.SearchString == nil:
+		return module.Failf("one of line, search_string, or regexp is required with state=absent")
+	}
+	return a.checkEditable(file, "Destination", !present || a.Create)
+}
+
+// save writes the content if msg tells of an edit, and completes the result.
+func (a lineArgs) save(t *module.Context, file *system.File, content, msg string, data *value.Map) (module.Result, error) {
+	diff := contentDiff(t, a.Path, string(file.Data), content)
+	if file.Followed() == nil && (t.Check || msg == "") {
+		return module.Result{Changed: msg != "", Data: data.Update(module.Fields("msg", msg, "backup", "", "diff", diff))}, nil
+	}
+	e, err := saveEdit(t, a.editArgs, file, content, msg != "")
+	msg = e.extend(msg)
+	return module.Result{Changed: msg != "", Data: data.Update(module.Fields("msg", msg, "backup", e.backup, "diff", e.diffs(a.Path, diff)))}, err
+}
+
+// lineEdit is a file's lines, each with its ending, being edited.
+type lineEdit struct {
+	lineArgs
+	lines          []string
+	wanted, anchor *re.Regexp
+}
+
+func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
+	e := &lineEdit{lineArgs: a, lines: slices.Collect(strings.Lines(content))}
+	var err error
+	if a.Regexp != nil {
+		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes); err != nil {
+			return nil, module.Crashf("%v", err)
+		}
+	}
+	anchor := cmp.Or(a.InsertAfter, a.InsertBefore)
+	if a.State == "present" && anchor != nil && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
+		if e.anchor, err = re.Compile(*anchor, re.Bytes); err != nil {
+			return nil, module.Crashf("%v", err)
+		}
+	}
+	return e, nil
+}
+
+func (e *lineEdit) isTheLine(line string) bool { return strings.TrimRight(line, "\r\n") == *e.Line }
+
+// matches tries regexp or search_string on a line.
+func (e *lineEdit) matches(line string) (bool, error) {
+	if e.wanted != nil {
+		return e.wanted.Matches(line)
+	}
+	return e.SearchString != nil && strings.Contains(line, *e.SearchString), nil
+}
+
+// withBackrefs returns the wanted line, with the groups of a line that matches.
+func (e *lineEdit) withBackrefs(line string) (string, error) {
+	match, err := e.wanted.Find(line)
+	if err != nil {
+		return "", err
+	}
+	return match.Expand(*e.Line)
+}
+
+func (e *lineEdit) remove() (found int, err error) {
+	kept := e.lines[:0]
+	for _, line := range e.lines {
+		matched, err := e.matches(line)
+		if err != nil {
+			return 0, err
+		}
+		if matched || e.wanted == nil && e.SearchString == nil && e.isTheLine(line) {
+			found++
+		} else {
+			kept = append(kept, line)
+		}
+	}
+	e.lines = kept
+	return found, nil
+}
+
+// ensurePresent returns what it did, or "" for nothing.
+func (e *lineEdit) ensurePresent() (string, error) {
+	at, text := -1, *e.Line
+	for i, line := range e.lines {
+		matched, err := e.matches(line)
+		if err != nil {
+			return "", err
+		}
+		if !matched {
+			continue
+		}
+		if at = i; e.Backrefs {
+			if text, err = e.withBackrefs(line); err != nil {
+				return "", module.Crashf("%v", err)
+			}
+		}
+		if e.FirstMatch {
+			break
+		}
+	}
+	if e.hasLines(text, at) {
+		return "", nil
+	}
+	if at < 0 {
+		var place int
+		var err error
+		if at, place, err = e.findPlace(); err != nil || at < 0 && e.Backrefs {
+			return "", err
+		}
+		if at < 0 {
+			return e.insert(place), nil
+		}
+	}
+	if text = strings.TrimSuffix(text, "\n") + "\n"; e.lines[at] == text {
+		return "", nil
+	}
+	e.lines[at] = text
+	return "line replaced", nil
+}
+
+// hasLines reports whether text has a line break, and is in the file already as whole
+// lines. If a line was matched, at is its index, and it must be one of them.
+func (e *lineEdit) hasLines(text string, at int) bool {
+	if !strings.Contains(text, "\n") {
+		return false
+	}
+	wanted := slices.Collect(strings.Lines(strings.TrimSuffix(text, "\n") + "\n"))
+	for start := 0; start+len(wanted) <= len(e.lines); start++ {
+		end := start + len(wanted)
+		if (at < 0 || start <= at && at < end) && slices.Equal(e.lines[start:end], wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+// findPlace returns where the line itself is, and where the anchor would put
+// it. Each is -1 if there is none.
+func (e *lineEdit) findPlace() (at, place int, err error) {
+	at, place = -1, -1
+	for i, line := range e.lines {
+		if e.isTheLine(line) {
+			at = i
+			continue
+		}
+		if e.anchor == nil {
+			continue
+		}
+		matched, err := e.anchor.Matches(line)
+		if err != nil {
+			return 0, 0, err
+		}
+		if !matched {
+			continue
+		}
+		if place = i; e.InsertAfter != nil {
+			place++
+		}
+		if e.FirstMatch {
+			break
+		}
+	}
+	return at, place, nil
+}
+
+func (e *lineEdit) insert(place int) string {
+	switch anchor := cmp.Or(e.InsertAfter, e.InsertBefore); {
+	case anchor != nil && *anchor == "BOF":
+		place = 0
+	case place < 0:
+		if place = len(e.lines); place > 0 && strings.TrimRight(e.lines[place-1], "\r\n") == e.lines[place-1] {
+			e.lines[place-1] += "\n"
+		}
+	case e.InsertAfter != nil && place < len(e.lines) && e.isTheLine(e.lines[place]):
+		return ""
+	}
+	e.lines = slices.Insert(e.lines, place, *e.Line+"\n")
+	return "line added"
+}

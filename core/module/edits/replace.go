@@ -1,0 +1,109 @@
+package edits
+
+import (
+	_ "embed"
+	"fmt"
+
+	"shevek/core/module"
+	"shevek/core/python/re"
+	"shevek/core/system"
+)
+
+//go:embed replace.yml
+var replaceDoc string
+
+// Replace is the replace module.
+func Replace() module.Definition { return module.Define(replaceDoc, runReplace) }
+
+type replaceArgs struct {
+	Regexp   string `arg:"regexp"`
+	Replace  string `arg:"replace"`
+	After    string `arg:"after"`
+	Before   string `arg:"before"`
+	Encoding string `arg:"encoding"`
+	editArgs
+}
+
+func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
+	if a.Regexp == "" {
+		return module.Result{}, module.Failf("regexp is empty, and would match between all characters. Give it a pattern.")
+	}
+	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true})
+	if err != nil {
+		return module.Result{}, err
+	}
+	if err := a.checkEditable(file, "Path", false); err != nil {
+		return module.Result{}, err
+	}
+	codec, err := t.Codec(a.Encoding)
+	if err != nil {
+		return module.Result{}, module.Crashf("%v", err)
+	}
+	before, err := codec.Decode(string(file.Data), "surrogateescape")
+	if err != nil {
+		return module.Result{}, module.Crashf("%v", err)
+	}
+	start, end, err := a.section(before)
+	if err != nil {
+		return module.Result{}, module.Crashf("%v", err)
+	}
+	if start < 0 {
+		return module.Result{Data: module.Fields("rc", 0, "msg", "Pattern for before/after params did not match the given file: "+a.sectionPattern())}, nil
+	}
+	pattern, err := re.Compile(a.Regexp, re.Multiline)
+	if err != nil {
+		return module.Result{}, module.Crashf("%v", err)
+	}
+	replaced, count, err := pattern.Substitute(before[start:end], a.Replace, 0)
+	if err != nil {
+		return module.Result{}, module.Failf("Unable to process replace due to error: %v", err)
+	}
+	data, msg := module.Fields("rc", 0), ""
+	after := before[:start] + replaced + before[end:]
+	if after != before {
+		if msg = fmt.Sprintf("%d replacements made", count); t.Diff {
+			data.Set("diff", module.Fields("before_header", a.Path, "before", []byte(before), "after_header", a.Path, "after", []byte(after)))
+		}
+	}
+	content, err := codec.Encode(after)
+	if err != nil {
+		return module.Result{}, module.Crashf("%v", err)
+	}
+	e, err := saveEdit(t, a.editArgs, file, content, msg != "")
+	msg = e.extend(msg)
+	return module.Result{Changed: msg != "", Data: module.NoteBackup(data, e.backup).Update(module.Fields("msg", msg))}, err
+}
+
+func (a replaceArgs) sectionPattern() string {
+	if a.After != "" && a.Before != "" {
+		return a.After + "(?P<subsection>.*?)" + a.Before
+	}
+	return a.After + "(?P<subsection>.*)" + a.Before
+}
+
+// section returns the bounds of the part of text that after and before leave, or -1 if
+// they do not match.
+func (a replaceArgs) section(text string) (start, end int, err error) {
+	if a.After == "" && a.Before == "" {
+		return 0, len(text), nil
+	}
+	flags := re.DotAll
+	if a.After == "" {
+		// A pattern that starts with .* matches at the start or nowhere, and is slow to fail elsewhere.
+		flags |= re.AtStart
+	}
+	pattern, err := re.Compile(a.sectionPattern(), flags)
+	if err != nil {
+		return -1, -1, err
+	}
+	match, err := pattern.Find(text)
+	if match == nil {
+		return -1, -1, err
+	}
+	group, err := pattern.GroupNumber("subsection")
+	if err != nil { // a set or a comment has swallowed it
+		return -1, -1, nil
+	}
+	start, end = match.Span(group)
+	return start, end, nil
+}

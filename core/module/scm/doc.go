@@ -1,0 +1,2 @@
+// Package scm holds the modules that check out a repository.
+package scm

@@ -1,0 +1,2 @@
+// Package services holds the modules that start, stop and list services.
+package services
