@@ -307,6 +307,7 @@ func TestHostsThatTurnOutToShareAnSSHDAreAllReached(t *testing.T) {
 			})
 		}
 		logins.Wait()
+		synctest.Wait() // until the server has counted those logins as over
 		server.startups.Store(10)
 		server.dials.Store(0)
 		if _, err := c.Connect(t.Context(), Target{Host: "alone"}); !IsUnreachable(err) || server.dials.Load() != 1 {
