@@ -23,8 +23,7 @@ const nowhere = "/dev/null"
 // inJob marks the context of a statement that starts a job.
 type inJob struct{}
 
-// adapt rewrites what the interpreter lacks: $0 outside a file, >|, and the copy of
-// standard input that a script makes so that a job can read it, as jobs here can anyway.
+// adapt rewrites what the interpreter lacks: $0 outside a file, and some redirections.
 func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 	syntax.Walk(statement, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -34,14 +33,7 @@ func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 			}
 		case *syntax.Stmt:
 			startsJob = startsJob || node.Background
-			if node.Redirs = slices.DeleteFunc(node.Redirs, s.copiesInput); slices.ContainsFunc(node.Redirs, lacksDescriptor) {
-				unknown := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: "(redirection)"}}} // so it fails, and is counted
-				node.Cmd, node.Redirs = &syntax.CallExpr{Args: []*syntax.Word{unknown}}, nil
-			}
-		case *syntax.Redirect:
-			if node.Op == syntax.RdrClob {
-				node.Op = syntax.RdrOut
-			}
+			s.adaptRedirections(node)
 		case *syntax.Lit:
 			s.hasJobs = s.hasJobs || node.Value == "eval" || node.Value == "source" || node.Value == "."
 		}
@@ -49,21 +41,6 @@ func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 	})
 	s.hasJobs = s.hasJobs || startsJob
 	return startsJob
-}
-
-// lacksDescriptor is true for a redirection that the interpreter would pass over.
-func lacksDescriptor(r *syntax.Redirect) bool {
-	return r.Op == syntax.RdrInOut || r.N != nil && !simutil.OneOf(r.N.Value, "0 1 2") && r.Word.Lit() != "-"
-}
-
-func (s *shell) copiesInput(r *syntax.Redirect) bool {
-	if r.Op != syntax.DplIn {
-		return false
-	} else if r.N != nil && r.Word.Lit() == "0" {
-		s.inputCopies = append(s.inputCopies, r.N.Value)
-		return true
-	}
-	return r.N == nil && (r.Word.Lit() == "0" || slices.Contains(s.inputCopies, r.Word.Lit()))
 }
 
 // adaptBuiltin rewrites the builtins that would consult the real machine, or that

@@ -26,17 +26,18 @@ type Process struct {
 	// from Stdin is sent more after having answered. With false its input ends there.
 	OnRequest func() bool
 
-	Machine   *Machine
-	Life      context.Context // the world's at the login, so that nothing that is killed can leave an heir
-	FS        vfs.View
-	TTY       *Terminal    // the controlling one, or nil
-	shared    *sharedInput // behind Stdin, unless a shell has redirected that
-	successor *successor   // or nil
-	Env       []string
-	Umask     system.Perm
-	Args      []string
-	shell     string // how the shell that is starting a program begins its complaints
-	depth     int    // how many programs started it
+	Machine     *Machine
+	Life        context.Context // the world's at the login, so that nothing that is killed can leave an heir
+	FS          vfs.View
+	TTY         *Terminal    // the controlling one, or nil
+	shared      *sharedInput // behind Stdin, unless a shell has redirected that
+	successor   *successor   // or nil
+	descriptors *descriptors // of the nearest shell, or nil
+	Env         []string
+	Umask       system.Perm
+	Args        []string
+	shell       string // how the shell that is starting a program begins its complaints
+	depth       int    // how many programs started it
 }
 
 const (

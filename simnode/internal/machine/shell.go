@@ -45,6 +45,7 @@ func (p Process) Interpret(ctx context.Context, script Script) int {
 	if err != nil {
 		return p.Failf(2, "%v", err)
 	}
+	p.descriptors = p.descriptors.fork()
 	jobs, killJobs := context.WithCancel(p.Life)
 	spare := context.AfterFunc(ctx, killJobs)
 	s := &shell{Process: p, name: script.Name, interactive: script.Text == nil && p.ReadsTerminal() && p.isTerminal("2")}

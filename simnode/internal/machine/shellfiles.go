@@ -26,6 +26,12 @@ type OpenFile struct {
 func (OpenFile) Close() error { return nil }
 
 func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMode) (io.ReadWriteCloser, error) {
+	if numbers, ok := strings.CutPrefix(name, copyPath); ok {
+		return p.copyOutput(interp.HandlerCtx(ctx), numbers)
+	}
+	if number, ok := strings.CutPrefix(name, usePath); ok {
+		return p.descriptors.open(number)
+	}
 	view, file := p.in(ctx).FS, OpenFile{strings.NewReader(""), io.Discard}
 	var err error
 	switch shell, writing := interp.HandlerCtx(ctx), flag&(os.O_WRONLY|os.O_RDWR) != 0; {

@@ -63,6 +63,8 @@ func TestShell(t *testing.T) {
 		{"ops", "(umask 077; mkdir a); mkdir b; stat -c %a a b", "", "700\n755\n", 0},
 		{"ops", "printf '#!/bin/sh\\n./again' >again; chmod 755 again; ./again", "", "nested more than", 126},
 		{"ops", "x=$(seq -s, 9000); echo $x >f; sed -i \"s/./$x/g\" f", "", "File too large", 1},
+		{"ops", "exec 4>&1", "", "(redirection): not found", 127},
+		{"ops", "{ true 4>&2; } 4>&1", "", "two uses at once", 1},
 		{"ops", "/usr/sbin/useradd x", "", "Permission denied", 1},
 		{"root", "apt-get install -y vim", "", "Unable to locate package vim", 100},
 		{"root", "pip install flask", "", "does not model this use", 127},

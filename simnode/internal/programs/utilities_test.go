@@ -68,6 +68,10 @@ gzip f; ls; zcat f.gz; gunzip f.gz; gzip -c g | gzip -d; ls
 tar czf a.tgz d; tar tzf a.tgz | sort; mkdir k; tar -xf a.tgz -C k --strip-components=1 --exclude='*.txt'; find k | sort; tar -df a.tgz
 base64 f | base64 -d; base64 -w0 g; sha256sum f
 timeout 0.01 sleep 5
+timeout -s KILL 0.01 sleep 5; echo $?
+{ echo out; echo err >&2; } 3>&1 1>&2 2>&3 3>&- | tr a-z A-Z
+{ sh -c 'echo around >&4; echo through' | tr a-z A-Z >h; } 4>&1; cat h; echo gone >&4 || echo closed
+echo fed | sh -c 'exec 3<&0; echo other | sh -c "cat <&3"'
 which nothing-at-all
 [ -e = --help ] || test -u != x && echo compared; A=b printenv A
 `

@@ -10,17 +10,22 @@ import (
 )
 
 func runTimeout(ctx context.Context, p machine.Process) int {
-	const statusTimedOut = 124
-	if len(p.Args) < 3 {
+	statusTimedOut := 124
+	args := p.Args[1:]
+	if len(args) > 1 && args[0] == "-s" && args[1] == "KILL" {
+		statusTimedOut = machine.StatusKilled
+		args = args[2:]
+	}
+	if len(args) < 2 {
 		return p.NotModelled()
 	}
-	seconds, err := strconv.ParseFloat(strings.TrimSuffix(p.Args[1], "s"), 64)
+	seconds, err := strconv.ParseFloat(strings.TrimSuffix(args[0], "s"), 64)
 	if err != nil || seconds <= 0 {
 		return p.NotModelled()
 	}
 	limited, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
 	defer cancel()
-	if status := p.Exec(limited, p.Args[2:]...); limited.Err() == nil {
+	if status := p.Exec(limited, args[1:]...); limited.Err() == nil {
 		return status
 	}
 	return statusTimedOut
