@@ -16,17 +16,19 @@ func Programs() machine.Toolbox {
 		return machine.Tool{Dir: machine.Sbin, Run: progutil.GNU(spec, run), Where: machine.OnFamily(machine.Alpine)}
 	}
 	return machine.Toolbox{
-		"useradd":  admin("MNUrk:K:"+shared+" home-dir=d home=d create-home=m no-create-home=M no-user-group=N user-group=U system=r", (*accountEdit).addUser),
-		"usermod":  admin("aLU"+shared+" home=d append=a lock=L unlock=U move-home=m", (*accountEdit).changeUser),
-		"userdel":  admin("rf remove=r force=f", (*accountEdit).removeUser),
-		"groupadd": admin("g:orfK: gid=g system=r force=f", (*accountEdit).addGroup),
-		"groupmod": admin("g:o gid=g", (*accountEdit).changeGroup),
-		"groupdel": admin("f", (*accountEdit).removeGroup),
+		"addgroup": busybox("g:S", renaming("groupadd", "ggSr")),
+		"adduser":  busybox("Du:G:g:h:s:Hk:S", runAdduser),
 		"chage":    admin("m:M:W:I:E:d:", (*accountEdit).age),
-		"gpasswd":  admin("a:d:", (*accountEdit).setMember),
 		"chpasswd": admin("e encrypted=e", (*accountEdit).setPasswords),
+		"delgroup": busybox("", renaming("groupdel", "")),
+		"deluser":  busybox("r remove-home=r", renaming("userdel", "rr")),
 		"getent":   {Run: progutil.GNU("s:", runGetent)},
-		"adduser":  busybox("Du:G:g:h:s:Hk:S", runAdduser), "deluser": busybox("r remove-home=r", renaming("userdel", "rr")),
-		"addgroup": busybox("g:S", renaming("groupadd", "ggSr")), "delgroup": busybox("", renaming("groupdel", "")),
+		"gpasswd":  admin("a:d:", (*accountEdit).setMember),
+		"groupadd": admin("g:orfK: gid=g system=r force=f", (*accountEdit).addGroup),
+		"groupdel": admin("f", (*accountEdit).removeGroup),
+		"groupmod": admin("g:o gid=g", (*accountEdit).changeGroup),
+		"useradd":  admin("MNUrk:K:"+shared+" home-dir=d home=d create-home=m no-create-home=M no-user-group=N user-group=U system=r", (*accountEdit).addUser),
+		"userdel":  admin("rf remove=r force=f", (*accountEdit).removeUser),
+		"usermod":  admin("aLU"+shared+" home=d append=a lock=L unlock=U move-home=m", (*accountEdit).changeUser),
 	}
 }

@@ -174,3 +174,13 @@ func createTar(p machine.Process, o progutil.Options) int {
 	}
 	return 2 * (status | p.Check(p.FS.WriteFile(o.Value('f'), data, 0o666&^p.Umask)))
 }
+
+// withOptionalDash lets tar's first argument be options with no dash.
+func withOptionalDash(tar machine.Program) machine.Program {
+	return func(ctx context.Context, p machine.Process) int {
+		if len(p.Args) > 1 && !strings.HasPrefix(p.Args[1], "-") {
+			p.Args = slices.Concat(p.Args[:1], []string{"-" + p.Args[1]}, p.Args[2:])
+		}
+		return tar(ctx, p)
+	}
+}

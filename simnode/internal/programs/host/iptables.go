@@ -105,3 +105,9 @@ func (t *ruleTable) list(chain string, plain bool) {
 		t.Println(line)
 	}
 }
+
+// runIptablesAsRoot leaves the arguments as they were worded, since a rule is kept so. No packet is ever filtered.
+func runIptablesAsRoot(ctx context.Context, p machine.Process) int {
+	const denied = "$0: Could not fetch rule set generation id: Permission denied (you must be root)"
+	return progutil.Privileged(denied, runIptables)(ctx, p, progutil.Options{})
+}

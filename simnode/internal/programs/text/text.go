@@ -8,15 +8,28 @@ import (
 
 // Programs returns the family by name.
 func Programs() machine.Toolbox {
-	tools := machine.Toolbox{
-		"cat": {Run: progutil.GNU("", runCat)}, "base64": {Run: progutil.GNU("dw: decode=d", runBase64)}, "dd": {Run: runDd},
-		"head": {Run: counting(runHead)}, "tail": {Run: counting(runHead)}, "tee": {Run: progutil.GNU("a", runTee)}, "wc": {Run: progutil.GNU("lwc", runWc)},
-		"sed": {Run: progutil.GNU("ne:Eri quiet=n in-place=i", runSed)}, "awk": {Run: progutil.WithOptions("F:", runAwk)},
-		"grep": {Run: progutil.GNU("cqFEivwxolhHnrse:m: quiet=q", runGrep)}, "tr": {Run: progutil.WithOptions("ds", runTr)}, "cut": {Run: progutil.GNU("d:f:c:s", runCut)},
-		"sort": {Run: progutil.GNU("rnuk:t:", runSort)}, "uniq": {Run: progutil.GNU("cd", runUniq)}, "diff": {Run: progutil.GNU("qu", runDiff)}, "cmp": {Run: progutil.GNU("s", runDiff)},
+	return machine.Toolbox{
+		"awk":       {Run: progutil.WithOptions("F:", runAwk)},
+		"base64":    {Run: progutil.GNU("dw: decode=d", runBase64)},
+		"cat":       {Run: progutil.GNU("", runCat)},
+		"cmp":       {Run: progutil.GNU("s", runDiff)},
+		"cut":       {Run: progutil.GNU("d:f:c:s", runCut)},
+		"dd":        {Run: runDd},
+		"diff":      {Run: progutil.GNU("qu", runDiff)},
+		"grep":      {Run: progutil.GNU("cqFEivwxolhHnrse:m: quiet=q", runGrep)},
+		"head":      {Run: counting(runHead)},
+		"md5sum":    {Run: sumProgram("md5")},
+		"sed":       {Run: progutil.GNU("ne:Eri quiet=n in-place=i", runSed)},
+		"sha1sum":   {Run: sumProgram("sha1")},
+		"sha224sum": {Run: sumProgram("sha224")},
+		"sha256sum": {Run: sumProgram("sha256")},
+		"sha384sum": {Run: sumProgram("sha384")},
+		"sha512sum": {Run: sumProgram("sha512")},
+		"sort":      {Run: progutil.GNU("rnuk:t:", runSort)},
+		"tail":      {Run: counting(runHead)},
+		"tee":       {Run: progutil.GNU("a", runTee)},
+		"tr":        {Run: progutil.WithOptions("ds", runTr)},
+		"uniq":      {Run: progutil.GNU("cd", runUniq)},
+		"wc":        {Run: progutil.GNU("lwc", runWc)},
 	}
-	for _, algorithm := range []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512"} {
-		tools[algorithm+"sum"] = machine.Tool{Run: sumProgram(algorithm)}
-	}
-	return tools
 }

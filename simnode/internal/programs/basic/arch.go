@@ -1,0 +1,12 @@
+package basic
+
+import (
+	"context"
+
+	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/programs/progutil"
+)
+
+func runArch(_ context.Context, p machine.Process, _ progutil.Options) int {
+	return p.Println(machine.Architecture())
+}

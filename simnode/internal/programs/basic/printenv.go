@@ -1,0 +1,20 @@
+package basic
+
+import (
+	"context"
+	"errors"
+
+	"shevek/core/python"
+	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/programs/progutil"
+)
+
+func runPrintenv(_ context.Context, p machine.Process, o progutil.Options) int {
+	return printEach(p, o.Operands, func(name string) (string, error) {
+		text, set := python.LookupEnv(p.Env, name)
+		if !set {
+			return "", errors.New("not set")
+		}
+		return text, nil
+	})
+}
