@@ -7,7 +7,6 @@ import (
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/module/all"
-	"shevek/core/transport"
 )
 
 // Staging is Ansible's settings for how a payload gets to a node. Only the modes that
@@ -41,7 +40,7 @@ func (t Target) pipelines(req agent.Request) bool {
 	if t.Staging.Keep || t.Mode != Ansible {
 		return !t.Staging.Keep && t.Mode == Pipelined
 	}
-	return t.Staging.Pipelining && t.Become.Method == transport.Sudo && req.Job == nil && !isScript(req.Call)
+	return t.Staging.Pipelining && t.Become.AllowsPipelining() && req.Job == nil && !isScript(req.Call)
 }
 
 // isScript reports whether Ansible would run the call with no module, and so with no Python.

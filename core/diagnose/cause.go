@@ -112,7 +112,7 @@ func (h *Host) causes() (failing, troubling []Cause) {
 		add(&failing, h.Become.WithTTY != h.Become.Plain, h.Become.WithTTY)
 	} else {
 		add(&failing, true, h.Become.WithTTY)
-		add(&troubling, h.Become.Plain == RequireTTY && h.Become.Method == "sudo", RequireTTY)
+		add(&troubling, h.Become.Plain == RequireTTY && h.Become.allowsPipelining, RequireTTY)
 	}
 	add(&failing, h.Python == "", NoPython)
 	add(&failing, h.hasOldPython(), OldPython)

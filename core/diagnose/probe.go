@@ -81,6 +81,8 @@ type Become struct {
 	NeedsPassword  bool
 	Unprivileged   bool // the user cannot read the login user's files
 	LacksSetfacl   bool // and the user is one who needs it
+
+	allowsPipelining bool // which takes the terminal away
 }
 
 // Probe asks one host.
@@ -222,6 +224,7 @@ func (p prober) become(ctx context.Context) error {
 		return nil
 	}
 	b.User, b.Method = t.Become.User, t.Become.Method.String()
+	b.allowsPipelining = t.Become.AllowsPipelining()
 	var down error
 	try := func(t delivery.Target, terminal bool) Cause {
 		err := p.pool.TryBecome(ctx, t, terminal)
@@ -237,8 +240,8 @@ func (p prober) become(ctx context.Context) error {
 		b.WithTTY = try(t, true)
 	}
 	b.NeedsPassword = b.WithTTY == MissingPassword || b.WithTTY == WrongPassword
-	if t.Become.Password != "" && !b.NeedsPassword && t.Become.Method == transport.Sudo {
-		t.Become.Password, t.Become.Flags = "", t.Become.Flags+" -n"
+	if passwordless, ok := t.Become.WithoutPassword(); ok && !b.NeedsPassword {
+		t.Become = passwordless
 		b.NeedsPassword = try(t, true) == MissingPassword
 	}
 	return down

@@ -2,7 +2,6 @@ package transport
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"shevek/core/python/shlex"
@@ -29,16 +28,53 @@ const (
 	Doas
 )
 
-func (m Method) String() string { return [...]string{"sudo", "su", "doas"}[m] }
+// method is all that differs between the become methods.
+type method struct {
+	name string
+	// wrap returns the command line that runs a POSIX shell script as b.User.
+	wrap func(b Become, flags []string, script, key string) string
+	// ansibleWords puts the program before command as Ansible does, with b.Flags as written.
+	ansibleWords func(b Become, flags []string, command, prompt string) []string
+	// cutPrompt removes a request for the password from a stream, and reports whether there was one.
+	cutPrompt func(h *handshake, stream int) bool
 
-// NeedsTerminal reports whether b cannot work without a terminal, whatever the node's
-// settings: doas reads a password from nothing else.
-func (b Become) NeedsTerminal() bool { return b.Method == Doas && b.Password != "" }
+	noPromptFlag          string // makes it fail where it would ask; "" if that must not be tried
+	pipelines             bool   // Ansible may send a module on its standard input
+	mayLogStreams         bool   // so wrap uses showStreams, and a relay can go around it
+	passwordNeedsTerminal bool
+}
 
-func (b Become) usesSudo() bool { return b.User != "" && b.Method == Sudo }
+func (m Method) traits() method {
+	return [...]func() method{
+		Sudo: sudoMethod,
+		Su:   suMethod,
+		Doas: doasMethod,
+	}[m]()
+}
 
-// prompt is what sudo is told to print when it wants the password.
-func prompt(key string) string { return "[sudo via shevek, key=" + key + "] password:" }
+func (m Method) String() string { return m.traits().name }
+
+// NeedsTerminal reports whether b cannot work without a terminal, whatever the node's settings.
+func (b Become) NeedsTerminal() bool {
+	return b.Password != "" && b.Method.traits().passwordNeedsTerminal
+}
+
+// AllowsPipelining reports whether Ansible would pipeline a module under b, if told to.
+func (b Become) AllowsPipelining() bool { return b.Method.traits().pipelines }
+
+// WithoutPassword returns a Become that fails where b would be asked for its password. It
+// reports false if b has none, or its method cannot be tried so.
+func (b Become) WithoutPassword() (Become, bool) {
+	flag := b.Method.traits().noPromptFlag
+	if b.Password == "" || flag == "" {
+		return b, false
+	}
+	b.Password = ""
+	b.Flags += " " + flag
+	return b, true
+}
+
+func (b Become) mayLogStreams() bool { return b.User != "" && b.Method.traits().mayLogStreams }
 
 func (b Become) flags() ([]string, error) {
 	flags, err := shlex.Split(b.Flags)
@@ -51,35 +87,14 @@ func (b Become) flags() ([]string, error) {
 // wrap returns the command line that runs script, a POSIX shell script, as b.User.
 // The password is never part of it.
 func (b Become) wrap(script, key string) (string, error) {
-	command := shellCommand(script)
 	if b.User == "" {
-		return command, nil
+		return shellCommand(script), nil
 	}
 	flags, err := b.flags()
 	if err != nil {
 		return "", err
 	}
-	switch b.Method {
-	case Su:
-		return b.exec("", append(flags, b.User, "-c", command)), nil
-	case Doas:
-		if b.Password == "" && !slices.Contains(flags, "-n") {
-			flags = append(flags, "-n")
-		}
-		return b.exec("", append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
-	}
-	if b.Password != "" {
-		// Without -S and a terminal, sudo-rs counts three failures and asks nothing.
-		if flags = append(allowPrompt(flags), "-p", prompt(key)); !slices.ContainsFunc(flags, namesPasswordSource) {
-			flags = append(flags, "-S")
-		}
-	}
-	script = showStreams(key) + script
-	if slices.ContainsFunc(flags, startsShell) {
-		// sudo -i and -s pass the command through one more shell, with $ unescaped.
-		script = `eval "` + "`" + `printf '` + octal(script, "$`\\\"'%\n") + `'` + "`" + `"`
-	}
-	return b.exec(showStreams(key), append(flags, "-u", b.User, "/bin/sh", "-c", script)), nil
+	return b.Method.traits().wrap(b, flags, script, key), nil
 }
 
 // exec returns the command line that runs the shell in first, and gives args to the become program.
@@ -98,43 +113,4 @@ func (b Become) exec(first string, args []string) string {
 // Within single quotes csh expands an exclamation mark, and fish a backslash.
 func shellCommand(script string) string {
 	return "/bin/sh -c '" + strings.NewReplacer(`'`, `'"'"'`, `!`, `'\!'`, `\`, `'\\'`).Replace(script) + "'"
-}
-
-func isShortFlags(flag string) bool {
-	return len(flag) > 1 && flag[0] == '-' && strings.Trim(flag[1:], "AbEHiknPSs") == ""
-}
-
-func startsShell(flag string) bool {
-	return flag == "--login" || flag == "--shell" || isShortFlags(flag) && strings.ContainsAny(flag, "is")
-}
-
-func namesPasswordSource(flag string) bool {
-	return flag == "--stdin" || flag == "--askpass" || isShortFlags(flag) && strings.ContainsAny(flag, "SA")
-}
-
-// octal writes the given characters of text as printf escapes, within back quotes.
-func octal(text, special string) string {
-	var b strings.Builder
-	for _, c := range []byte(text) {
-		if strings.IndexByte(special, c) >= 0 {
-			fmt.Fprintf(&b, `\%03o`, c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
-}
-
-// allowPrompt removes the flag that forbids sudo to ask for a password.
-func allowPrompt(flags []string) []string {
-	var kept []string
-	for _, flag := range flags {
-		if isShortFlags(flag) {
-			flag = strings.ReplaceAll(flag, "n", "")
-		}
-		if flag != "-" && flag != "--non-interactive" {
-			kept = append(kept, flag)
-		}
-	}
-	return kept
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,20 +60,5 @@ func (b Become) ansibleLine(command, prompt string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	switch {
-	case b.Method == Su:
-		return strings.Join([]string{b.Exe, b.Flags, b.User, "-c", shlex.Quote(command)}, " "), nil
-	case b.Method == Doas && b.Password == "" && !slices.Contains(flags, "-n"):
-		return strings.Join([]string{b.Exe, b.Flags, "-n", "-u", b.User, command}, " "), nil
-	case b.Method == Doas:
-		return strings.Join([]string{b.Exe, b.Flags, "-u", b.User, command}, " "), nil
-	}
-	words := []string{b.Exe, b.Flags, "", "-u", b.User, command}
-	if b.Password != "" {
-		words[1], words[2] = shlex.Join(allowPrompt(flags)), `-p "`+prompt+`"`
-	}
-	if b.Dir != "" {
-		words = append([]string{"cd", shlex.Quote(b.Dir), "&&"}, words...)
-	}
-	return strings.Join(words, " "), nil
+	return strings.Join(b.Method.traits().ansibleWords(b, flags, command, prompt), " "), nil
 }

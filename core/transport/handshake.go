@@ -91,7 +91,7 @@ func (h *handshake) feed(stream int, chunk []byte) step {
 			return step{}
 		}
 	}
-	switch asked := h.cutPrompt(stream); {
+	switch asked := h.become.Method.traits().cutPrompt(h, stream); {
 	case asked && h.answered:
 		return step{err: passwordError{ErrWrongPassword, h.become.Method}}
 	case asked && h.become.Password == "":
@@ -111,16 +111,8 @@ var pamPrompt = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:doas \([^\n]*\) )?(?:password|passwort|mot de passe|contraseña|senha|wachtwoord|hasło|lösenord|пароль|パスワード|密码|密碼|암호)[^\n:：]*[:：] ?$`)
 })
 
-// cutPrompt removes a request for the password from stream, and reports whether there was one.
-func (h *handshake) cutPrompt(stream int) bool {
-	if h.become.Method == Sudo && h.become.Password == "" { // its own prompt, for flags without -n
-		last := h.seen[stream][bytes.LastIndexByte(h.seen[stream], '\n')+1:]
-		return h.become.User != "" && bytes.Contains(last, []byte("[sudo"))
-	} else if h.become.Method == Sudo {
-		before, after, found := bytes.Cut(h.seen[stream], []byte(h.prompt))
-		h.seen[stream] = append(before, after...)
-		return found
-	}
+// cutPAMPrompt is the cutPrompt of a program that cannot be told what to print.
+func cutPAMPrompt(h *handshake, stream int) bool {
 	at := pamPrompt().FindIndex(h.seen[stream])
 	if at == nil && h.become.Prompts != "" {
 		words := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(h.become.Prompts, "")), "\n", "|")

@@ -55,10 +55,10 @@ func (l Launch) start(ctx context.Context, conn Conn) (p *Process, greeting stri
 	}
 	key := rand.Text()
 	h := &handshake{marker: marker(key), prompt: prompt(key), become: l.Become, timeout: l.Timeout}
-	if l.Become.usesSudo() {
+	if l.Become.mayLogStreams() {
 		h.key = key
 	}
-	if l.Relay && l.Become.usesSudo() {
+	if l.Relay && l.Become.mayLogStreams() {
 		return l.startRelayed(ctx, conn, h)
 	}
 	command, err := l.Become.wrap(l.Script(h.marker), key)

@@ -33,12 +33,14 @@ func becomeMethods() []becomeMethod {
 
 func becomeMethodOf(written string) (becomeMethod, error) {
 	name := value.PluginName(written)
+	var supported []string
 	for _, m := range becomeMethods() {
 		if slices.Contains(m.names, name) {
 			return m, nil
 		}
+		supported = append(supported, m.names[0])
 	}
-	return becomeMethod{}, fmt.Errorf("The become method '%s' is not supported. Use sudo, su or doas.", written)
+	return becomeMethod{}, fmt.Errorf("The become method '%s' is not supported. Use %s.", written, alternatives(supported))
 }
 
 // CheckBecomeMethod refuses the name of a become plugin that Shevek does not have.

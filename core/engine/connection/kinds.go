@@ -3,6 +3,7 @@ package connection
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"shevek/core/bridge"
 	"shevek/core/config"
@@ -21,8 +22,8 @@ type kind struct {
 
 func kinds() []kind {
 	return []kind{
-		{names: []string{"local"}, locate: locateLocal},
 		{names: []string{"ssh", "smart", "paramiko", "paramiko_ssh"}, locate: locateSSH},
+		{names: []string{"local"}, locate: locateLocal},
 		{names: []string{"docker", "community.docker.docker", "community.general.docker"}, locate: locateDocker},
 		{names: []string{"podman", "containers.podman.podman"}, locate: locatePodman},
 		{names: []string{"winrm", "psrp"}, windows: true},
@@ -43,7 +44,19 @@ func (k kind) refusal(written string) error {
 	if k.windows {
 		return fmt.Errorf("%w: the connection is '%s'.", transport.ErrWindows, written)
 	}
-	return fmt.Errorf("The connection '%s' is not supported here. Use ssh, local, docker or podman, or install its plugin.", written)
+	var supported []string
+	for _, other := range kinds() {
+		if other.locate != nil {
+			supported = append(supported, other.names[0])
+		}
+	}
+	return fmt.Errorf("The connection '%s' is not supported here. Use %s, or install its plugin.", written, alternatives(supported))
+}
+
+// alternatives words two or more names as "a, b or c".
+func alternatives(names []string) string {
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
 
 func locateLocal(s *Settings, t *delivery.Target) {

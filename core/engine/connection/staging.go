@@ -8,7 +8,6 @@ import (
 	"shevek/core/config"
 	"shevek/core/delivery"
 	"shevek/core/python/shlex"
-	"shevek/core/transport"
 	"shevek/core/value"
 )
 
@@ -44,7 +43,7 @@ func (s *Settings) applyStaging(t *delivery.Target) {
 
 // hasTerminal reports whether Ansible would run a module for t with a terminal, whose loss is a hang-up.
 func (s *Settings) hasTerminal(t *delivery.Target) bool {
-	pipelined := s.enabled(config.SSHPipelining) && t.Become.Method == transport.Sudo
+	pipelined := s.enabled(config.SSHPipelining) && t.Become.AllowsPipelining()
 	return t.Place.HasTerminal() && !pipelined && s.enabled(config.SSHUseTTY)
 }
 
