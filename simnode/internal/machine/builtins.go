@@ -20,11 +20,8 @@ import (
 // searches the real one and cannot be told otherwise, it is sent there.
 const nowhere = "/dev/null"
 
-// inJob marks the context of a statement that starts a job.
-type inJob struct{}
-
 // adapt rewrites what the interpreter lacks: $0 outside a file, and some redirections.
-func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
+func (s *shell) adapt(statement *syntax.Stmt) {
 	syntax.Walk(statement, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ParamExp:
@@ -32,15 +29,13 @@ func (s *shell) adapt(statement *syntax.Stmt) (startsJob bool) {
 				node.Param.Value = nameVariable
 			}
 		case *syntax.Stmt:
-			startsJob = startsJob || node.Background
+			s.hasJobs = s.hasJobs || node.Background
 			s.adaptRedirections(node)
 		case *syntax.Lit:
 			s.hasJobs = s.hasJobs || node.Value == "eval" || node.Value == "source" || node.Value == "."
 		}
 		return true
 	})
-	s.hasJobs = s.hasJobs || startsJob
-	return startsJob
 }
 
 // adaptBuiltin rewrites the builtins that would consult the real machine, or that
@@ -77,7 +72,7 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 		return slices.Concat([]string{name, nowhere + "/source" + p.sourced(ctx, args[1])}, args[2:]), nil
 	case name == "type" || name == "hash" || name == "command" && len(args) > 1 && strings.HasPrefix(args[1], "-"):
 		return p.describe(ctx, args), nil
-	case name == "_program" && len(args) == 4 && ctx.Value(inJob{}) != nil: // how shell delivery looks for a task's command
+	case name == "_program" && len(args) == 5 && last == "_loadable": // how shell delivery looks for a task's command
 		if _, err := p.Find(args[1], args[2]+":"+args[3]); errors.Is(err, system.ENOENT) {
 			p.Missing(args[1])
 		}

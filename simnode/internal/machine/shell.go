@@ -161,11 +161,9 @@ func (s *shell) runLine(ctx context.Context, statements []*syntax.Stmt) (goOn bo
 		if s.successor != nil {
 			markLast(statement, len(statements) == 1)
 		}
-		running := line
-		if s.adapt(statement) {
-			running = context.WithValue(line, inJob{}, true)
-		}
-		if err = s.runner.Run(running, statement); line.Err() != nil {
+		s.adapt(statement)
+		err = s.runner.Run(line, statement)
+		if line.Err() != nil {
 			return ctx.Err() == nil, err
 		}
 		if s.runner.Exited() {
