@@ -1,35 +1,81 @@
 package e2e
 
 import (
+	"flag"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"shevek/e2e/casefile"
+	"shevek/e2e/inprocess"
 	"shevek/e2e/lab"
 )
 
+var inProcess = flag.Bool("in-process", false, "run the commands of TestCases in the test's process, one at a time, for coverage or a debugger")
+
 // TestCases replays what real Ansible did in the cases that need no SSH node, sandbox or Python.
 func TestCases(t *testing.T) {
+	replayHere := func(t *testing.T, c *casefile.Case, env ...string) { replay(t, c, nil, env...) }
+	if *inProcess {
+		server := startInProcess(t)
+		replayHere = func(t *testing.T, c *casefile.Case, env ...string) { replayInProcess(t, server, c, env...) }
+	}
 	for _, topic := range must(filepath.Glob("cases/*"))(t) {
 		t.Run(filepath.Base(topic), func(t *testing.T) {
-			for _, c := range must(casefile.Find(topic))(t) {
-				_, needsPython := c.Python()
-				if _, sandboxed := c.Sandbox(); sandboxed || needsPython || len(c.Nodes()) > 0 {
-					continue
-				}
+			for _, c := range localCases(t, topic) {
 				t.Run(caseName(c), func(t *testing.T) {
-					t.Parallel()
-					replay(t, c, nil)
+					if !*inProcess {
+						t.Parallel()
+					}
+					replayHere(t, c)
 					if filepath.Base(topic) == "module" {
-						t.Run("shell", func(t *testing.T) { replay(t, c, nil, "SHEVEK_DELIVERY=shell") })
+						t.Run("shell", func(t *testing.T) { replayHere(t, c, "SHEVEK_DELIVERY=shell") })
 					}
 				})
 			}
 		})
 	}
+}
+
+// TestInProcessReplay keeps -in-process working, with one short topic.
+func TestInProcessReplay(t *testing.T) {
+	server := startInProcess(t)
+	for _, c := range localCases(t, "cases/adhoc") {
+		t.Run(caseName(c), func(t *testing.T) {
+			before := server.Served()
+			replayInProcess(t, server, c)
+			if server.Served() == before {
+				t.Error("no command ran in this process")
+			}
+		})
+	}
+}
+
+// localCases returns those of a topic that need no SSH node, sandbox or Python.
+func localCases(t *testing.T, topic string) []*casefile.Case {
+	return slices.DeleteFunc(must(casefile.Find(topic))(t), func(c *casefile.Case) bool {
+		_, needsPython := c.Python()
+		_, sandboxed := c.Sandbox()
+		return sandboxed || needsPython || len(c.Nodes()) > 0
+	})
+}
+
+func startInProcess(t *testing.T) *inprocess.Server {
+	server := must(inprocess.Start(t.TempDir(), binDir))(t)
+	t.Cleanup(server.Close)
+	return server
+}
+
+func replayInProcess(t *testing.T, server *inprocess.Server, c *casefile.Case, env ...string) {
+	const limit = 24 * time.Hour // a debugger may hold a command for long; go test has its own limit
+	want := recording(t, c)
+	work := must(c.Unpack(t.TempDir()))(t)
+	out := executeWithin(t, limit, work.Dir(), work.Command(server.Dir+":"+lab.SystemPath, env...)...)
+	compare(t, want, work, out)
 }
 
 func caseName(c *casefile.Case) string { return strings.TrimSuffix(filepath.Base(c.Path), ".txtar") }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	_ "shevek/commands" // so that a change to the program runs these tests again
+	"shevek/e2e/inprocess" // it imports the program, so a change to that runs these tests again
 	"shevek/e2e/lab"
 )
 
@@ -22,6 +22,7 @@ import (
 var binDir string
 
 func TestMain(m *testing.M) {
+	inprocess.Intercept()
 	dir, err := os.MkdirTemp("", "shevek-bin")
 	if err == nil {
 		binDir = dir
@@ -68,7 +69,12 @@ func searchPath() string { return binDir + ":" + lab.SystemPath }
 // execute runs argv in dir with a fresh home and no other environment.
 func execute(t testing.TB, dir string, argv ...string) lab.Output {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	return executeWithin(t, 5*time.Minute, dir, argv...)
+}
+
+func executeWithin(t testing.TB, limit time.Duration, dir string, argv ...string) lab.Output {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
