@@ -224,9 +224,9 @@ type ownedInfo struct{ machine.FileInfo }
 
 func (o ownedInfo) Sys() any { return nil }
 
-func (o ownedInfo) Uid() uint32 { return uint32(o.Info.UID) }
+func (o ownedInfo) Uid() uint32 { return uint32(o.Info.UID) } //nolint:staticcheck // the library's name
 
-func (o ownedInfo) Gid() uint32 { return uint32(o.Info.GID) }
+func (o ownedInfo) Gid() uint32 { return uint32(o.Info.GID) } //nolint:staticcheck // likewise
 
 type listing []fs.FileInfo
 
