@@ -61,7 +61,7 @@ func TestSimTasksInEveryDelivery(t *testing.T) {
 			dir := project(t, "hosts", simInventory, "p.yml", `
 - hosts: web1
   tasks:
-    - {shell: "sleep 0.1; echo late", async: 30, poll: 1, register: job}
+    - {shell: {cmd: "sleep 0.1; cat", stdin: late}, async: 30, poll: 1, register: job}
     - {assert: {that: "job.stdout == 'late'"}}
     - {command: psql -l, ignore_errors: true}
     - {shell: psql; redis-cli, ignore_errors: true}

@@ -2,8 +2,11 @@ package machine
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
+
+	"golang.org/x/sys/unix"
 )
 
 // sharedInput is standard input as a pipe, which the interpreter needs so that a script and
@@ -14,10 +17,16 @@ type sharedInput struct {
 	unpiped chan []byte // what had been read when the pipe was closed
 }
 
-// shareInput makes p's standard input a pipe, unless it is one. release closes it.
-func (p *Process) shareInput() (release func(), err error) {
-	if _, isPipe := p.Stdin.(*os.File); isPipe {
-		return func() {}, nil
+// shareInput makes p's standard input a pipe, unless it is one. release closes it. With
+// forJobs, it stays open after the pipeline that feeds it has ended.
+func (p *Process) shareInput(forJobs bool) (release func(), err error) {
+	if pipe, isPipe := p.Stdin.(*os.File); isPipe {
+		if !forJobs {
+			return func() {}, nil
+		}
+		own, err := duplicate(pipe)
+		p.Stdin = own
+		return func() { _ = own.Close() }, err
 	}
 	in := &sharedInput{source: p.Stdin, unpiped: make(chan []byte, 1)}
 	if in.r, in.w, err = os.Pipe(); err != nil {
@@ -26,6 +35,20 @@ func (p *Process) shareInput() (release func(), err error) {
 	go in.pump()
 	p.Stdin, p.shared = in.r, in
 	return func() { _ = in.r.Close() }, nil
+}
+
+func duplicate(file *os.File) (*os.File, error) {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var copied int
+	var copyErr error
+	err = raw.Control(func(fd uintptr) { copied, copyErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+	if err = cmp.Or(err, copyErr); err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(copied), file.Name()), nil
 }
 
 func (in *sharedInput) pump() {

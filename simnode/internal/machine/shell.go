@@ -41,7 +41,7 @@ type Script struct {
 
 // Interpret makes the process a shell that runs script, and returns its exit status.
 func (p Process) Interpret(ctx context.Context, script Script) int {
-	releaseInput, err := p.shareInput()
+	releaseInput, err := p.shareInput(strings.Contains(script.Command, "<&0")) // a script copies its input for a job
 	if err != nil {
 		return p.Failf(2, "%v", err)
 	}
