@@ -7,7 +7,6 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -81,7 +80,6 @@ type Action struct {
 	MayNotLogIn      bool // it may stop short in check mode, or connect in a way of its own
 	GathersFacts     bool // a play's environment may use them, and its result is not shown
 	TakesShell       bool // its option executable defaults to ansible_shell_executable
-	NoAsync          bool // its module needs more of the controller than a job can have
 	RunsLine         bool // it runs a command line, whose output an ad-hoc run shows as it is
 	ShowsMessage     bool // of its result only the message is shown
 	DefinesVariables bool // each of its arguments is one
@@ -135,44 +133,60 @@ func (a Action) FullName() string {
 	return all.Modules().Collection(a.Name) + "." + a.Name
 }
 
-var table = sync.OnceValue(func() []Action {
-	actions := []Action{
+// ownActions has a row for each action with no module, and for the controller half of each module
+// whose entry says HasAction.
+func ownActions() []Action {
+	return []Action{
 		{Name: "add_host", OnController: true, run: runAddHost, OncePerBatch: true, DefinesVariables: true},
-		{Name: "assemble", run: runAssemble, NoAsync: true},
+		{Name: "assemble", run: runAssemble},
 		{Name: "assert", OnController: true, run: validated("assert", runAssert), Unevaluated: "that", Expression: "that"},
-		{Name: async.StatusModule, run: runJobStatus, NoAsync: true},
-		{Name: "command", run: asModule("ansible.legacy.command"), FreeForm: true, Streams: ModuleOutput, RunsLine: true},
-		{Name: "copy", run: runCopy, NoAsync: true},
+		{Name: async.StatusModule, run: runJobStatus},
+		{Name: "copy", run: runCopy},
 		{Name: "debug", OnController: true, run: validated("debug", runDebug), ShowsMessage: true, Expression: "var"},
 		{Name: "fail", OnController: true, run: validated("fail", runFail)},
 		{Name: "gather_facts", run: runGatherFacts, GathersFacts: true, Backends: []string{"setup"}},
 		{Name: "group_by", OnController: true, run: runGroupBy, OneAtATime: true},
 		{Name: "include_vars", OnController: true, run: runIncludeVars, TakesName: true},
-		{Name: "package", run: asModule(""), Backends: []string{"apk", "apt", "dnf", "dnf5"}, BackendFact: "pkg_mgr"},
 		{Name: "pause", OnController: true, run: validatedWithContext("pause", runPause), OncePerBatch: true},
-		{Name: "fetch", run: runFetch, MayNotLogIn: true, NoAsync: true},
+		{Name: "fetch", run: runFetch, MayNotLogIn: true},
 		{Name: "raw", run: runRaw, FreeForm: true, Streams: RawOutput, MayNotLogIn: true, RunsLine: true},
-		{Name: "reboot", run: validatedWithContext("reboot", runReboot), MayNotLogIn: true, NoAsync: true},
-		{Name: "script", run: runScript, FreeForm: true, Streams: RawOutput, MayNotLogIn: true, NoAsync: true},
-		{Name: "service", run: asModule(""), Backends: []string{"systemd", "sysvinit"}, BackendFact: "service_mgr"},
+		{Name: "reboot", run: validatedWithContext("reboot", runReboot), MayNotLogIn: true},
+		{Name: "script", run: runScript, FreeForm: true, Streams: RawOutput, MayNotLogIn: true},
 		{Name: "set_fact", OnController: true, run: runSetFact, DefinesVariables: true},
 		{Name: "set_stats", OnController: true, run: validated("set_stats", runSetStats)},
-		{Name: "setup", run: asModule(""), GathersFacts: true},
-		{Name: "shell", run: asModule("ansible.legacy.shell"), FreeForm: true, Streams: ModuleOutput, TakesShell: true, RunsLine: true},
-		{Name: "synchronize", run: runSynchronize, MayNotLogIn: true, NoAsync: true},
+		{Name: "synchronize", run: runSynchronize, MayNotLogIn: true},
 		{Name: "template", run: runTemplate},
-		{Name: "unarchive", run: runUnarchive, MayNotLogIn: true, NoAsync: true},
+		{Name: "unarchive", run: runUnarchive, MayNotLogIn: true},
 		{Name: "uri", run: runURI, MayNotLogIn: true},
 		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
-		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true, NoAsync: true},
+		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true},
 	}
+}
+
+var table = sync.OnceValue(func() []Action {
+	actions := ownActions()
 	for _, name := range all.Modules().Names() {
-		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Name == name }) {
-			actions = append(actions, Action{Name: name, run: asModule("")})
+		if m, _ := all.Modules().Lookup(name); !m.HasAction {
+			actions = append(actions, forModule(m))
 		}
 	}
 	return actions
 })
+
+// forModule returns the action of a module that has no controller half.
+func forModule(m *module.Module) Action {
+	a := Action{
+		Name: m.Name, run: asModule(""), GathersFacts: m.GathersFacts, TakesShell: m.UsesShell,
+		Backends: all.Modules().Backends(m.Name), BackendFact: m.BackendFact,
+	}
+	if m.IsCommand {
+		a.run = asModule("ansible.legacy." + m.Name)
+		a.FreeForm = true
+		a.RunsLine = true
+		a.Streams = ModuleOutput
+	}
+	return a
+}
 
 // Lookup finds an action by its short name.
 func Lookup(name string) (Action, bool) {

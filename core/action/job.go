@@ -11,8 +11,8 @@ import (
 // RunsAsJob reports whether the action may have the keyword async: whether all its work
 // is one module call, which needs nothing more from the controller.
 func (a Action) RunsAsJob() bool {
-	_, isModule := all.Modules().Lookup(a.Name)
-	return a.foreign || a.GathersFacts || isModule && !a.NoAsync
+	m, isModule := all.Modules().Lookup(a.Name)
+	return a.foreign || a.GathersFacts || isModule && !m.NoAsync
 }
 
 func runJobStatus(ctx context.Context, c *Call) (Result, error) {

@@ -7,6 +7,7 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
+	"shevek/core/module/all"
 	"shevek/core/value"
 )
 
@@ -16,7 +17,7 @@ import (
 type loans struct{ bySession sync.Map } // a script's command line, and its *session
 
 func (l *loans) note(s *session, req agent.Request, res module.Result) {
-	if isScript(req.Call) {
+	if all.Modules().Of(req.Call).StagesScript {
 		if line := value.Field[value.String](res.Data, "run").Text; line != "" {
 			s.lent.Add(1)
 			l.bySession.Store(line, s)

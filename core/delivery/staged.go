@@ -58,7 +58,7 @@ func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args
 // if the call cannot do without it.
 func (c *staged) prepare(ctx context.Context, req agent.Request) (err error) {
 	t := c.target
-	if t.Mode == Ansible && !isScript(req.Call) && (!t.Place.Local || t.Staging.Python != "") { // Ansible would not be here without one
+	if t.Mode == Ansible && !all.Modules().Of(req.Call).StagesScript && (!t.Place.Local || t.Staging.Python != "") { // Ansible would not be here without one
 		if c.python, err = c.findPython(ctx); err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (c *staged) deliver(ctx context.Context, req agent.Request, load *payload.P
 			}
 		}
 	}
-	if isScript(req.Call) { // Ansible runs it from the login user's folder
+	if all.Modules().Of(req.Call).StagesScript { // Ansible runs it from the login user's folder
 		req.Call.RemoteTmp, req.Call.ExactTmp = path.Dir(c.dir), true
 		load.RemoteTmp = req.Call.RemoteTmp
 	}
@@ -119,7 +119,7 @@ func (c *staged) deliver(ctx context.Context, req agent.Request, load *payload.P
 func (c *staged) needsSource(ctx context.Context, req agent.Request) (bool, error) {
 	call := req.Call
 	dest := value.Field[value.String](call.Args, "dest").Text
-	if all.Modules().ShortName(call.Name) != "copy" || call.Upload.Tree != nil || c.target.Staging.Keep {
+	if all.Modules().Of(call).Transfer != module.SendsIfChanged || call.Upload.Tree != nil || c.target.Staging.Keep {
 		return !call.Check || c.target.Staging.Keep, nil
 	}
 	if strings.HasSuffix(dest, "/") {

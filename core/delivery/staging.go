@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"shevek/core/delivery/agent"
-	"shevek/core/module"
 	"shevek/core/module/all"
 )
 
@@ -40,11 +39,8 @@ func (t Target) pipelines(req agent.Request) bool {
 	if t.Staging.Keep || t.Mode != Ansible {
 		return !t.Staging.Keep && t.Mode == Pipelined
 	}
-	return t.Staging.Pipelining && t.Become.AllowsPipelining() && req.Job == nil && !isScript(req.Call)
+	return t.Staging.Pipelining && t.Become.AllowsPipelining() && req.Job == nil && !all.Modules().Of(req.Call).StagesScript
 }
-
-// isScript reports whether Ansible would run the call with no module, and so with no Python.
-func isScript(call module.Call) bool { return all.Modules().ShortName(call.Name) == "script" }
 
 // unprivileged reports whether t becomes a user who cannot read the login user's files.
 func (t Target) unprivileged() bool {

@@ -30,9 +30,13 @@ type fakeNodes struct {
 	targets []delivery.Target
 	flakes  map[string]int
 	resets  []delivery.Place
+	during  func() // if set, runs in each call, beside the other hosts' calls
 }
 
 func (f *fakeNodes) Call(_ context.Context, t delivery.Target, call module.Call, _ []string) (module.Result, error) {
+	if f.during != nil {
+		f.during()
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	line := value.Field[value.String](call.Args, value.RawParams).Text
@@ -80,6 +84,11 @@ type played struct {
 // play runs site.yml among files on the hosts a, b and c.
 func play(t *testing.T, flags Flags, files map[string]string) played {
 	t.Helper()
+	return playOn(t, &fakeNodes{flakes: map[string]int{}}, flags, files)
+}
+
+func playOn(t *testing.T, nodes *fakeNodes, flags Flags, files map[string]string) played {
+	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
@@ -90,7 +99,7 @@ func play(t *testing.T, flags Flags, files map[string]string) played {
 	check(t, err)
 	inv, err := inventory.Load(t.Context(), []string{"a,b,c"}, inventory.Options{Config: cfg})
 	check(t, err)
-	p := played{fakeNodes: &fakeNodes{flakes: map[string]int{}}}
+	p := played{fakeNodes: nodes}
 	e, err := New(Options{
 		Config: cfg, Inventory: inv, Delivery: p.fakeNodes, Flags: flags, Bridge: bridge.New(bridge.Options{Dir: dir}),
 		Reader: value.Reader{Marks: value.Trusted, Secrets: &secret.Set{}}, Templates: template.New(template.Options{}),

@@ -1,8 +1,13 @@
 package module
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
+
+	"shevek/core/module/argspec"
+	"shevek/core/value"
 )
 
 const (
@@ -21,13 +26,65 @@ type Module struct {
 	// of what it had before them, so the others may be written without one.
 	NeedsCollection bool
 	Alias           string // another name for it in ansible.builtin
-	BackendOf       string // the module that may hand its work to this one
 
-	IsCommand    bool // it only runs a command, so it can have a terminal, and be a job with no agent
+	BackendOf   string // the module that may hand its work to this one
+	BackendFact string // the fact that chooses among the modules that this one hands its work to
+
+	IsCommand    bool // it only runs a command line, so it streams, can have a terminal, and be a job with no agent
 	UsesShell    bool // in Ansible it is the command module, given _uses_shell
-	StagesScript bool // it only puts a script on the node, and gives the command that runs it
+	StagesScript bool // it only puts a script on the node, and gives Result.Script. Ansible has no module for that
 	Waits        bool // it waits for something else to change the node
 	UsesPython   bool // it reads Call.Python
+	GathersFacts bool // a play's environment may use them, and its result is not shown
+
+	// HasAction marks a module with a controller half in core/action. The two agree on
+	// arguments of their own, so an action plugin cannot call the module.
+	HasAction bool
+	NoAsync   bool // it needs more of the controller than a job can have
+	Transfer  Transfer
+	// AnsibleOnly lists the arguments that Ansible's action adds, and that this module does not take.
+	AnsibleOnly []string
+
+	// A module that reads a file and writes it back has one of these, so that its calls on one
+	// machine take turns. It needs neither if a program that locks the file does the work.
+	EditsOption string // the option that names the file
+	EditsShared string // a name for the files that it finds by itself, whichever they are
+}
+
+// Transfer says how a module depends on the controller's files.
+type Transfer int
+
+// The kinds of Transfer.
+const (
+	NoTransfer      Transfer = iota
+	SendsSource              // it is sent src, unless it has remote_src
+	SendsIfChanged           // the same, but Ansible first compares checksums with dest
+	AlwaysTransfers          // each call reads or writes a file of the controller
+)
+
+// NeedsControllerFile reports whether a call with these arguments works with a file on the controller.
+func (m *Module) NeedsControllerFile(args *value.Map) bool {
+	if m.Transfer == NoTransfer || m.Transfer == AlwaysTransfers {
+		return m.Transfer == AlwaysTransfers
+	}
+	onNode, _ := value.ParseBool(cmp.Or(argspec.Get(args, "remote_src"), m.Spec().Option("remote_src").Default))
+	return !onNode
+}
+
+// Edits returns a name for what a call with these arguments may edit, or "". The arguments
+// need not be valid.
+func (m *Module) Edits(args *value.Map) string {
+	if m.EditsOption == "" {
+		return m.EditsShared
+	}
+	option := m.Spec().Option(m.EditsOption)
+	file := ""
+	for _, name := range append([]string{option.Name}, option.Aliases...) {
+		if given, ok := args.Get(name); ok {
+			file = path.Clean(value.Text(given))
+		}
+	}
+	return file
 }
 
 // Table is a set of modules. It is safe for concurrent use.

@@ -24,14 +24,15 @@ func (p *Payload) CallOn(ctx context.Context, sys system.System) module.Call {
 	}
 	call.Args = call.Args.Clone()
 	text := func(name string) string { return value.Field[value.String](p.Args, name).Text }
-	switch all.Modules().ShortName(call.Name) {
-	case "stat":
-		call.Args.Delete("get_size") // which is for Windows
-	case "unarchive", "assemble":
-		call.Args.Delete("copy")
+	m := all.Modules().Of(call)
+	for _, name := range m.AnsibleOnly {
+		call.Args.Delete(name)
+	}
+	switch m.Transfer {
+	case module.NoTransfer, module.AlwaysTransfers:
+	case module.SendsSource:
 		call.Args.Set("remote_src", value.Bool(true))
-	case "copy":
-		call.Args.Delete("_original_basename")
+	case module.SendsIfChanged:
 		remote, _ := call.Args.Get("remote_src")
 		fromNode, _ := value.ParseBool(remote)
 		found, err := sys.Read(ctx, system.Query{Paths: []system.PathQuery{{Path: text("src"), Sum: "sha1"}}})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -109,9 +108,7 @@ func buildPayload(env *cmdutil.Env, opts BuildOptions, call module.Call) (name s
 	b := env.NewBridge(cfg, opts.Sources, &cmdutil.Sources{}, []string{cfg.ExpandPath(cmp.Or(opts.Sources.PlaybookDir, "."), cfg.Dir())})
 	found := b.Find(bridge.Modules, call.Name, nil, func(full string) bool { _, ok := all.Modules().Lookup(full); return ok })
 	if m, ok := all.Modules().Lookup(found.Name); ok && found.Path == "" {
-		given, _ := call.Args.Get("remote_src")
-		remote, _ := value.ParseBool(given)
-		if slices.Contains([]string{"script", "fetch", "synchronize"}, m.Name) || (m.Name == "copy" || m.Name == "unarchive") && !remote {
+		if m.NeedsControllerFile(call.Args) {
 			return "", nil, value.Problemf(nil, "This call of %s works with a file on the controller, so one payload cannot hold it.", m.Name).
 				WithRemedy("Run the task with ANSIBLE_KEEP_REMOTE_FILES=1, which leaves the payload beside its source.")
 		}

@@ -11,7 +11,6 @@ import (
 	"shevek/core/delivery"
 	"shevek/core/module"
 	"shevek/core/module/all"
-	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/value"
 )
@@ -78,7 +77,7 @@ type pluginHost struct {
 // that are half of an action have another way to get their files.
 func takesNatively(name string, args *value.Map) bool {
 	m, ok := all.Modules().Lookup(name)
-	return ok && !slices.Contains([]string{"assemble", async.StatusModule, "copy", "fetch", "script", "synchronize", "unarchive", "uri"}, m.Name) &&
+	return ok && !m.HasAction &&
 		!slices.ContainsFunc(args.Names(), func(key string) bool { return key[:min(1, len(key))] == "_" && m.Spec().Option(key) == nil })
 }
 
