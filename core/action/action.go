@@ -237,8 +237,13 @@ func runGatherFacts(ctx context.Context, c *Call) (Result, error) {
 	return c.module(ctx, "ansible.legacy.setup", nil)
 }
 
+// moduleCall returns the call of a module with the action's arguments.
+func (c *Call) moduleCall(name string, upload *module.Upload) module.Call {
+	return module.Call{Name: name, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity, Upload: upload}
+}
+
 func (c *Call) module(ctx context.Context, name string, upload *module.Upload) (Result, error) {
-	res, err := c.Node.Module(ctx, module.Call{Name: name, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity, Upload: upload})
+	res, err := c.Node.Module(ctx, c.moduleCall(name, upload))
 	if err != nil {
 		return Result{}, err
 	}

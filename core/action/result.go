@@ -15,7 +15,8 @@ type Result struct {
 	Invocation   *value.Map // a module's arguments
 	Warnings     []string
 	Deprecations []module.Deprecation
-	Problem      *value.Problem // why it failed
+	Problem      *value.Problem   // why it failed
+	Job          *module.JobState // of the async job that the task has started or asked about
 
 	Facts       *value.Map // that the node reported
 	Variables   *value.Map // that set_fact defined
@@ -114,7 +115,7 @@ func failure(data *value.Map) Result {
 func FromModule(res module.Result) Result {
 	r := Result{
 		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped,
-		Data: res.Data, Invocation: res.Invocation, Warnings: res.Warnings, Deprecations: res.Deprecations,
+		Data: res.Data, Invocation: res.Invocation, Warnings: res.Warnings, Deprecations: res.Deprecations, Job: res.Job,
 	}
 	if r.Data == nil {
 		r.Data = &value.Map{}
@@ -124,9 +125,9 @@ func FromModule(res module.Result) Result {
 	if !r.Failed {
 		return r
 	}
-	summary, whole := strings.CutPrefix(r.Msg(), "Task failed: ")
-	if !whole {
-		summary = "Module failed: " + summary
+	summary := "Module failed: " + r.Msg()
+	if res.Aborted {
+		summary = strings.TrimPrefix(r.Msg(), module.AbortedPrefix)
 	}
 	r.Problem = &value.Problem{Summary: summary}
 	if res.Cause != "" {

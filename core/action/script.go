@@ -41,12 +41,15 @@ func runScript(ctx context.Context, c *Call) (Result, error) {
 	}
 	c.Args.Delete(value.RawParams)
 	c.Args.Set("cmd", value.Str(scriptLine(o.text("chdir"), env, o.text("executable"), rest)))
-	r, err := c.module(ctx, "script", upload)
-	command, staged := r.Data.Get("run")
-	if r.Invocation = nil; !staged {
-		return r, err
+	res, err := c.Node.Module(ctx, c.moduleCall("script", upload))
+	if err != nil {
+		return Result{}, err
 	}
-	return c.raw(ctx, value.Text(command), "/bin/sh")
+	if res.Script == "" {
+		res.Invocation = nil
+		return FromModule(res), nil
+	}
+	return c.raw(ctx, res.Script, "/bin/sh")
 }
 
 // scriptLine leaves the executable and the arguments for the shell to read, as Ansible does.

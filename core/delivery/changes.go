@@ -6,9 +6,6 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
-	"shevek/core/module/all"
-	"shevek/core/module/async"
-	"shevek/core/value"
 )
 
 // A call is quiet if it only read. Any other counts as a change, whatever it reported and
@@ -108,10 +105,10 @@ func (j *runningJobs) follow(req agent.Request, res module.Result) (ended bool) 
 		}
 		j.limits[req.Job.ID] = time.Now().Add(time.Duration(req.Job.Limit) * time.Second)
 	}
-	if all.Modules().ShortName(req.Call.Name) != async.StatusModule || !value.Truth(value.Field[value.Value](res.Data, "finished")) {
+	if res.Job == nil || !res.Job.Finished {
 		return false
 	}
-	delete(j.limits, value.Field[value.String](res.Data, "ansible_job_id").Text)
+	delete(j.limits, res.Job.ID)
 	return true
 }
 

@@ -217,7 +217,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
 	reply, err := s.runner.Call(ctx, req)
-	p.loans.note(s, req, reply.Result)
+	p.loans.note(s, reply.Result)
 	refused := s.refusedStream.Swap(false)
 	n.noteOutcome(t, req, reply, err)
 	n.release(s, err)

@@ -7,7 +7,6 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
-	"shevek/core/module/all"
 	"shevek/core/value"
 )
 
@@ -16,12 +15,10 @@ import (
 // be called off when it is only closed, to make room or because it is stale.
 type loans struct{ bySession sync.Map } // a script's command line, and its *session
 
-func (l *loans) note(s *session, req agent.Request, res module.Result) {
-	if all.Modules().Of(req.Call).StagesScript {
-		if line := value.Field[value.String](res.Data, "run").Text; line != "" {
-			s.lent.Add(1)
-			l.bySession.Store(line, s)
-		}
+func (l *loans) note(s *session, res module.Result) {
+	if res.Script != "" {
+		s.lent.Add(1)
+		l.bySession.Store(res.Script, s)
 	}
 }
 

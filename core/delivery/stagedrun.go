@@ -120,7 +120,7 @@ func (c *staged) execute(ctx context.Context, req agent.Request) (module.Result,
 	req.Terminal = c.terminalRule(t, req)
 	req.SweepOnce(&c.swept)
 	reply, err := s.runner.Call(ctx, req)
-	c.pool.loans.note(s, req, reply.Result)
+	c.pool.loans.note(s, reply.Result)
 	return reply.Result, err
 }
 

@@ -11,7 +11,7 @@ import (
 
 func FailedResult(err error) Result {
 	if f, ok := errors.AsType[*Failure](err); ok {
-		return Result{Failed: true, Changed: f.Changed, Data: f.Data.Set("msg", value.Str(f.Msg)), Cause: f.cause}
+		return Result{Failed: true, Changed: f.Changed, Data: f.Data.Set("msg", value.Str(f.Msg)), Cause: f.cause, Aborted: f.aborted}
 	}
 	if p, ok := errors.AsType[*value.Problem](err); ok {
 		return Result{Failed: true, Data: Fields("msg", p.Summary), Cause: p.Remedy}
@@ -29,15 +29,23 @@ type Failure struct {
 	Msg, cause string
 	Data       *value.Map
 	Changed    bool
+	aborted    bool
 }
 
 func Failf(format string, args ...any) *Failure {
 	return &Failure{Msg: fmt.Sprintf(format, args...), Data: &value.Map{}}
 }
 
+// Abortf is a failure that in Ansible ends the task on the controller.
+func Abortf(format string, args ...any) *Failure {
+	f := Failf(AbortedPrefix+format, args...)
+	f.aborted = true
+	return f
+}
+
 // Crashf is a failure that in Ansible is an exception in the module.
 func Crashf(format string, args ...any) *Failure {
-	return Failf("Task failed: Module failed: "+format, args...)
+	return Abortf("Module failed: "+format, args...)
 }
 
 func (f *Failure) Error() string { return f.Msg }

@@ -79,6 +79,10 @@ func ResultOf(m *value.Map) Result {
 	} else if res.Traceback = noticeField(exception, "formatted_traceback"); exception.Type() == "dict" && !m.Has("msg") {
 		m.Set("msg", value.Str(noticeField(exception, "msg")))
 	}
+	res.Aborted = SaysAborted(m)
+	if id, ok := m.Get("ansible_job_id"); ok {
+		res.Job = &JobState{ID: value.Text(id), Finished: value.Truth(argspec.Get(m, "finished"))}
+	}
 	for _, name := range m.Names() {
 		if strings.HasPrefix(name, "_ansible_") && name != NewSecrets {
 			m.Delete(name)

@@ -36,6 +36,27 @@ type Result struct {
 	// error line, and keeps it out of the result.
 	Cause     string
 	Traceback string // of a foreign module
+	// Aborted marks a failure that in Ansible ends the task, and is no module's result. Its msg
+	// is AbortedPrefix and the whole error line.
+	Aborted bool
+
+	Job    *JobState // of the async job that the call has started or asked about
+	Script string    // a command line that runs what the call has staged, and is for the caller to run
+}
+
+// AbortedPrefix starts the msg of a Result that is Aborted.
+const AbortedPrefix = "Task failed: "
+
+// JobState is how far an async job has come.
+type JobState struct {
+	ID       string `json:"id"`
+	Finished bool   `json:"finished,omitempty"`
+	TimedOut bool   `json:"timed_out,omitempty"` // it was ended at its limit
+}
+
+// SaysAborted reports whether a result in Ansible's form, such as a job's file holds, is an Aborted one.
+func SaysAborted(fields *value.Map) bool {
+	return strings.HasPrefix(value.Field[value.String](fields, "msg").Text, AbortedPrefix)
 }
 
 // addLines gives each output stream its list of lines.

@@ -99,5 +99,5 @@ func status(o *event.Outcome) (string, Colour) {
 
 // showsOutput is true for results that are shown as a command's output, not as data.
 func showsOutput(o *event.Outcome) bool {
-	return action.TraitsOf(o.Task.Action).RunsLine && !o.Result.Unreachable && !o.Result.Data.Has("ansible_job_id")
+	return action.TraitsOf(o.Task.Action).RunsLine && !o.Result.Unreachable && o.Result.Job == nil
 }

@@ -107,8 +107,8 @@ func isRegular(path string) bool {
 // runWhole also runs a script, which its module only puts in place.
 func runWhole(ctx context.Context, sys system.System, call module.Call) (module.Result, error) {
 	res, err := all.Modules().Run(ctx, sys, call)
-	if line, staged := res.Data.Get("run"); staged && all.Modules().ShortName(call.Name) == "script" {
-		return all.Modules().Run(ctx, sys, module.Call{Name: "shell", Args: value.NewMap(1).Set("cmd", line)})
+	if res.Script != "" {
+		return all.Modules().Run(ctx, sys, module.Call{Name: "shell", Args: value.NewMap(1).Set("cmd", value.Str(res.Script))})
 	}
 	return res, err
 }

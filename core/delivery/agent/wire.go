@@ -69,6 +69,9 @@ type replyHeader struct {
 	Deprecations []module.Deprecation `json:"deprecations,omitempty"`
 	Cause        []byte               `json:"cause,omitempty"`
 	Traceback    []byte               `json:"traceback,omitempty"`
+	Aborted      bool                 `json:"aborted,omitempty"`
+	Job          *module.JobState     `json:"job,omitempty"`
+	Script       []byte               `json:"script,omitempty"`
 }
 
 var errDamaged = errors.New("a message on the agent's stream is damaged")
@@ -192,6 +195,7 @@ func encodeReply(r Reply) ([]byte, error) {
 	h := replyHeader{
 		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped, Quiet: r.Quiet,
 		Warnings: convertAll[[]byte](res.Warnings), Deprecations: res.Deprecations, Cause: []byte(res.Cause), Traceback: []byte(res.Traceback),
+		Aborted: res.Aborted, Job: res.Job, Script: []byte(res.Script),
 	}
 	return encodeMessage(&h, cmp.Or(res.Data, &value.Map{}), res.Invocation)
 }
@@ -206,6 +210,7 @@ func decodeReply(message []byte) (Reply, error) {
 	return Reply{Quiet: h.Quiet, Result: module.Result{
 		Changed: h.Changed, Failed: h.Failed, Skipped: h.Skipped, Data: data, Invocation: invocation,
 		Warnings: convertAll[string](h.Warnings), Deprecations: h.Deprecations, Cause: string(h.Cause), Traceback: string(h.Traceback),
+		Aborted: h.Aborted, Job: h.Job, Script: string(h.Script),
 	}}, nil
 }
 

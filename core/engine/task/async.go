@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
+	"shevek/core/module"
 	"shevek/core/module/async"
 	"shevek/core/value"
 )
@@ -31,11 +33,12 @@ func (it *itemRun) JobDir() (string, error) {
 
 // await polls the job that a.Result has started, until it ends or its time is up.
 func (it *itemRun) await(ctx context.Context, call action.Call) error {
-	id, started := it.Result.Data.Get("ansible_job_id")
-	if it.async.limit <= 0 || it.async.poll <= 0 || !started || it.Result.Failed {
+	if it.async.limit <= 0 || it.async.poll <= 0 || it.Result.Job == nil || it.Result.Failed {
 		return nil
 	}
-	rule, job := it.async, value.Text(id)
+	rule := it.async
+	id := value.Str(it.Result.Job.ID)
+	job := it.Result.Job.ID
 	if it.NoLog {
 		job = "None"
 	}
@@ -56,10 +59,11 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 		if lost != nil {
 			continue
 		}
-		if it.Result.Failed && it.Result.Msg() == async.TimeoutMsg { // just before the last poll, and not just after
+		state := cmp.Or(it.Result.Job, &module.JobState{})
+		if state.TimedOut { // just before the last poll, and not just after
 			break
 		}
-		if finished, _ := it.Result.Data.Get("finished"); value.Truth(finished) || it.Result.Failed {
+		if state.Finished || it.Result.Failed {
 			_, _ = ask("cleanup") // the result is in hand, whatever becomes of its file
 			it.Notify(event.AsyncFinished{Task: it.step.Info, Host: it.Host, JobID: job, Failed: it.Result.Failed})
 			return nil

@@ -78,7 +78,7 @@ func Start(ctx context.Context, modules *module.Table, sys system.System, call m
 	if err != nil {
 		return module.FailedResult(err), t.Fatal
 	}
-	return module.Result{Changed: true, Data: state.Set("results_file", value.Str(file))}, nil
+	return module.Result{Changed: true, Data: state.Set("results_file", value.Str(file)), Job: &module.JobState{ID: job.ID}}, nil
 }
 
 func launchJob(t *module.Context, file string, job Job) error {
@@ -115,11 +115,11 @@ func Run(ctx context.Context, modules *module.Table, sys system.System, call mod
 	return saveJob(t, file, storedResult(res))
 }
 
-// TimeoutMsg is the msg of a job that was ended at its limit.
-const TimeoutMsg = "Timeout exceeded"
+// timeoutMsg is how a job's file says that the job was ended at its limit.
+const timeoutMsg = "Timeout exceeded"
 
 func timedOut() module.Result {
-	return module.Result{Failed: true, Data: module.Fields("msg", TimeoutMsg)}
+	return module.Result{Failed: true, Data: module.Fields("msg", timeoutMsg)}
 }
 
 func storedResult(res module.Result) *value.Map {

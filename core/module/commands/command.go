@@ -162,7 +162,7 @@ func notUTF8(text string) error {
 	for position := 0; ; position++ {
 		r, size := utf8.DecodeRuneInString(text)
 		if r == utf8.RuneError && size == 1 {
-			return module.Failf(`Task failed: Refusing to deserialize an invalid UTF8 string value: `+
+			return module.Abortf(`Refusing to deserialize an invalid UTF8 string value: `+
 				`'utf-8' codec can't encode character '\udc%02x' in position %d: surrogates not allowed`, text[0], position)
 		}
 		text = text[size:]

@@ -7,7 +7,6 @@ import (
 	"shevek/core/module"
 	"shevek/core/python/shlex"
 	"shevek/core/system"
-	"shevek/core/value"
 )
 
 //go:embed script.yml
@@ -27,7 +26,7 @@ type scriptArgs struct {
 const ScriptPath = "\x00"
 
 // runScript is the node's half of script. If the guards allow, it puts the script on
-// the node, and gives as "run" a command that runs it and then removes it. The line
+// the node, and gives as Script a command that runs it and then removes it. The line
 // itself is in a file, because it may be secret. In case that command never runs, the
 // session's warden removes both at its end, unless it is disowned.
 func runScript(t *module.Context, a scriptArgs) (module.Result, error) {
@@ -68,7 +67,7 @@ func runScript(t *module.Context, a scriptArgs) (module.Result, error) {
 		return module.Result{}, err
 	}
 	t.HandOverScratch()
-	return module.Result{Data: value.NewMap(1).Set("run", value.Str(". "+shlex.Quote(launcher)))}, nil
+	return module.Result{Script: ". " + shlex.Quote(launcher)}, nil
 }
 
 // CutWord splits a command line after its first word, which it unquotes.

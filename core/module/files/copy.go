@@ -118,7 +118,7 @@ func (c *copyTask) findDest() (string, *system.File, error) {
 		}
 	}
 	if file.Err != nil && file.Err.Errno != system.ENOENT {
-		return "", nil, module.Failf("Task failed: Failed to get information on remote file (%s): %s", path, file.Err.Reason())
+		return "", nil, module.Abortf("Failed to get information on remote file (%s): %s", path, file.Err.Reason())
 	}
 	return path, file, nil
 }
