@@ -15,8 +15,8 @@ func Foreign(name string, run func(context.Context, *Call) (Result, error)) Acti
 	return Action{Name: name, FreeForm: replaced.FreeForm, TakesName: replaced.TakesName, foreign: true, run: run}
 }
 
-// FromForeign is FromModule for a module that is not Shevek's, which may call its host unreachable.
-func FromForeign(res module.Result) Result {
+// FromExternal is FromModule for a module that is not Shevek's, which may call its host unreachable.
+func FromExternal(res module.Result) Result {
 	r := FromModule(res)
 	if unreachable, ok := r.Data.Get("unreachable"); ok && value.Truth(unreachable) {
 		r.Data.Delete("unreachable")
@@ -28,9 +28,9 @@ func FromForeign(res module.Result) Result {
 // FromPlugin returns the result that an action plugin has given as a mapping.
 func FromPlugin(fields *value.Map) Result {
 	flag := func(key string) bool { v, ok := fields.Get(key); return ok && value.Truth(v) }
-	loud, secret := flag("_ansible_verbose_always"), flag("_ansible_no_log")
-	res := FromForeign(module.ResultOf(fields))
-	if res.AlwaysShown, res.Secret = loud, secret; res.Failed {
+	alwaysShown, secret := flag("_ansible_verbose_always"), flag("_ansible_no_log")
+	res := FromExternal(module.ResultOf(fields))
+	if res.AlwaysShown, res.Secret = alwaysShown, secret; res.Failed {
 		res.Problem = value.Problemf(nil, "Action failed: %s", res.Msg())
 	}
 	return res

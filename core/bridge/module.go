@@ -75,7 +75,7 @@ func (p Packed) Prepare(call *module.Call, s Settings) {
 			internal.Set("_ansible_"+name, v)
 		}
 	}
-	call.Upload, call.Foreign = p.Upload, &module.Foreign{Style: p.Style, Interpreter: s.Interpreter, Internal: internal}
+	call.Upload, call.External = p.Upload, &module.External{Style: p.Style, Interpreter: s.Interpreter, Internal: internal}
 }
 
 // Pack returns the module of a name, whose file is at path. One that imports module_utils is packed

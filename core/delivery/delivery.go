@@ -124,14 +124,14 @@ const maxUploads = 4
 // Pool holds the connections of one run. It is safe for concurrent use.
 type Pool struct {
 	Options
-	agents  func() agent.Builds
-	local   *system.OS
-	uploads chan struct{}
-	kept    keptList
-	files   openFiles
-	loans   loans
-	foreign agent.ForeignHost // for local calls
-	swept   atomic.Bool       // as a session's, for local calls
+	agents   func() agent.Builds
+	local    *system.OS
+	uploads  chan struct{}
+	kept     keptList
+	files    openFiles
+	loans    loans
+	external agent.ExternalHost // for local calls
+	swept    atomic.Bool        // as a session's, for local calls
 
 	changes   changes
 	occupants occupants
@@ -186,7 +186,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	n := p.node(t.Place)
 	req.Dir, req.Finish = t.Dir, t.Finish
 	t.runsCommand = all.Modules().Of(req.Call).IsCommand
-	if t.Mode.Staged() && req.Call.Foreign != nil && req.Job != nil {
+	if t.Mode.Staged() && req.Call.External != nil && req.Job != nil {
 		t.Mode = Auto // only the agent makes a job of such a module
 	}
 	if t.Mode.Staged() {
@@ -197,7 +197,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		if req.Dir = t.Place.Dir; req.Job != nil {
 			req.Job.Launcher = agent.Bootstrap{Program: p.Program}.JobLauncher()
 		}
-		p.foreign.Adopt(&req, p.local)
+		p.external.Adopt(&req, p.local)
 		req.SweepOnce(&p.swept)
 		n.clearWayFor(t, &req)
 		reply, err := agent.Answer(ctx, p.local, req)
@@ -257,7 +257,7 @@ func (p *Pool) Reset(place Place) {
 // Close ends every connection, and gives up the uploads that have not finished.
 func (p *Pool) Close() {
 	p.stop()
-	p.foreign.Close()
+	p.external.Close()
 	p.local.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -40,8 +40,8 @@ func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args
 		load.Vaulted = append(load.Vaulted, payload.EnvironmentName)
 	}
 	defer c.removeDir(ctx)
-	if req.Call.Foreign != nil {
-		res, err = c.runForeign(ctx, req, load)
+	if req.Call.External != nil {
+		res, err = c.runExternal(ctx, req, load)
 		return res, unreachable(err)
 	}
 	if err := c.prepare(ctx, req); err != nil {

@@ -14,10 +14,10 @@ import (
 	"shevek/core/transport"
 )
 
-// runForeign sends a module that is not Shevek's just as Ansible does: the payload is its own.
-func (c *staged) runForeign(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
-	t, foreign := c.target, req.Call.Foreign
-	program, arguments, err := req.Call.ForeignFiles()
+// runExternal sends a module that is not Shevek's just as Ansible does: the payload is its own.
+func (c *staged) runExternal(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
+	t, external := c.target, req.Call.External
+	program, arguments, err := req.Call.ExternalFiles()
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -26,14 +26,14 @@ func (c *staged) runForeign(ctx context.Context, req agent.Request, load *payloa
 		name, text, _ := strings.Cut(entry, "=")
 		words = append(words, shlex.Quote(name)+"="+shlex.Quote(text))
 	}
-	words = append(words, foreign.Interpreter)
+	words = append(words, external.Interpreter)
 	how, input := transport.Exec{Become: t.Become}, program
-	if !t.pipelines(req) || foreign.Style != module.StylePython {
+	if !t.pipelines(req) || external.Style != module.StylePython {
 		for i, content := range [][]byte{program, arguments} {
 			if content == nil {
 				continue
 			}
-			path, err := c.placeText(ctx, []string{req.Call.ForeignName(), "args"}[i], content, load)
+			path, err := c.placeText(ctx, []string{req.Call.ExternalName(), "args"}[i], content, load)
 			if err != nil {
 				return module.Result{}, err
 			}
@@ -50,7 +50,7 @@ func (c *staged) runForeign(ctx context.Context, req agent.Request, load *payloa
 	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
 		out, err = outputOf(refused), nil
 	}
-	return foreign.Result(out.output()), err
+	return external.Result(out.output()), err
 }
 
 // placeText puts a file that holds a call in the folder, and returns its path.

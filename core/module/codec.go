@@ -10,7 +10,7 @@ import (
 // codec turns the content of files into text and back. An encoding that Shevek lacks,
 // such as those of East Asia, is left to the node's iconv.
 type codec struct {
-	task    *Context
+	call    *Context
 	name    string
 	byIconv bool
 }
@@ -43,9 +43,9 @@ func (c codec) Encode(text string) (string, error) {
 
 // iconv changes nothing, but is no probe, because it may print a NUL.
 func (c codec) iconv(from, to, text string) (string, error) {
-	out, err := c.task.Unguarded.Run(c.task.Ctx, system.Command{Argv: []string{"iconv", "-f", from, "-t", to}, Stdin: []byte(text)})
+	out, err := c.call.Unguarded.Run(c.call.Ctx, system.Command{Argv: []string{"iconv", "-f", from, "-t", to}, Stdin: []byte(text)})
 	if err == nil && !out.OK() {
 		err = fmt.Errorf("the text cannot be converted from %s to %s: %s", from, to, out.Stderr)
 	}
-	return string(out.Stdout), c.task.NoteFatal(err)
+	return string(out.Stdout), c.call.NoteFatal(err)
 }

@@ -120,7 +120,7 @@ func (t *Context) Run(cmd system.Command) (system.Output, error) {
 	return out, t.NoteFatal(err)
 }
 
-// Probe is run for a command that changes nothing, and so runs in check mode too.
+// Probe is Run for a command that changes nothing, and so runs in check mode too.
 func (t *Context) Probe(cmd system.Command) (system.Output, error) {
 	a, err := t.ReadCached(system.Query{Commands: []system.Command{cmd}})
 	if err != nil {

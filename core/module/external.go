@@ -29,8 +29,8 @@ const (
 	JSONArgsMark = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
 )
 
-// Foreign makes a call one of a module that is not Shevek's. The module is the call's Upload.
-type Foreign struct {
+// External makes a call one of a module that is not Shevek's. The module is the call's Upload.
+type External struct {
 	Style       Style
 	Interpreter string     // shell words; "" for a binary
 	Internal    *value.Map // the _ansible_* arguments
@@ -39,10 +39,10 @@ type Foreign struct {
 	Warm func(ctx context.Context, wrapper *Upload, params string) (out system.Output, ok bool)
 }
 
-// foreignArguments returns the arguments in the form that the module takes.
-func (c Call) foreignArguments() (string, error) {
-	args := c.Args.Clone().Update(c.Foreign.Internal)
-	switch c.Foreign.Style {
+// externalArguments returns the arguments in the form that the module takes.
+func (c Call) externalArguments() (string, error) {
+	args := c.Args.Clone().Update(c.External.Internal)
+	switch c.External.Style {
 	case StylePython:
 		args = value.NewMap(1).Set("ANSIBLE_MODULE_ARGS", args)
 	case StyleOld:
@@ -55,19 +55,19 @@ func (c Call) foreignArguments() (string, error) {
 	return value.JSON{ASCII: true}.Format(args)
 }
 
-// ForeignName returns what the program of a foreign call is named on a node.
-func (c Call) ForeignName() string {
-	return "AnsiballZ_" + c.Name[strings.LastIndexByte(c.Name, '.')+1:] + strs.If(c.Foreign.Style == StylePython, ".py")
+// ExternalName returns what the program of an external call is named on a node.
+func (c Call) ExternalName() string {
+	return "AnsiballZ_" + c.Name[strings.LastIndexByte(c.Name, '.')+1:] + strs.If(c.External.Style == StylePython, ".py")
 }
 
-// ForeignFiles returns the program of a foreign call, and the file of arguments that it is
+// ExternalFiles returns the program of an external call, and the file of arguments that it is
 // given, which is nil if they are in the program.
-func (c Call) ForeignFiles() (program, arguments []byte, err error) {
-	text, err := c.foreignArguments()
+func (c Call) ExternalFiles() (program, arguments []byte, err error) {
+	text, err := c.externalArguments()
 	if err == nil {
 		program, err = c.Upload.Bytes()
 	}
-	switch c.Foreign.Style {
+	switch c.External.Style {
 	case StylePython:
 		return bytes.Replace(program, []byte(ParamsName), []byte(value.Repr(value.Str(text))), 1), nil, err
 	case StyleJSONArgs:
@@ -76,11 +76,11 @@ func (c Call) ForeignFiles() (program, arguments []byte, err error) {
 	return program, []byte(text), err
 }
 
-// runForeign leaves check mode to the module, as Ansible does.
-func (t *Context) runForeign() (Result, error) {
-	f := t.Foreign
+// runExternal leaves check mode to the module, as Ansible does.
+func (t *Context) runExternal() (Result, error) {
+	f := t.External
 	if f.Warm != nil && f.Style == StylePython {
-		params, err := t.foreignArguments()
+		params, err := t.externalArguments()
 		if err != nil {
 			return Result{}, err
 		}
@@ -88,13 +88,13 @@ func (t *Context) runForeign() (Result, error) {
 			return f.Result(out), t.NoteFatal(t.Ctx.Err())
 		}
 	}
-	program, arguments, err := t.ForeignFiles()
+	program, arguments, err := t.ExternalFiles()
 	if err != nil {
 		return Result{}, t.NoteFatal(err)
 	}
 	cmd := system.Command{Argv: []string{"/bin/sh", "-c", f.Interpreter + ` "$@"`, "/bin/sh"}, Stdin: program, Finish: true}
 	if f.Style != StylePython {
-		paths, err := t.stageForeign(program, arguments)
+		paths, err := t.stageExternal(program, arguments)
 		if err != nil {
 			return Result{}, err
 		}
@@ -107,14 +107,14 @@ func (t *Context) runForeign() (Result, error) {
 	return f.Result(out), t.NoteFatal(err)
 }
 
-func (t *Context) stageForeign(program, arguments []byte) (paths []string, err error) {
-	if t.Foreign.Style == StyleBinary {
+func (t *Context) stageExternal(program, arguments []byte) (paths []string, err error) {
+	if t.External.Style == StyleBinary {
 		err = t.ScratchForPrograms()
 	}
 	for i, content := range [][]byte{program, arguments} {
 		if err == nil && content != nil {
 			var path string
-			path, err = t.SaveScratch([]string{t.ForeignName(), "args"}[i], Opener(content))
+			path, err = t.SaveScratch([]string{t.ExternalName(), "args"}[i], Opener(content))
 			paths = append(paths, path)
 		}
 	}

@@ -22,7 +22,7 @@ func NoResult(out system.Output, interpreter, why string) Result {
 }
 
 // Result reads what the module has printed. Lines before and after its JSON are passed over.
-func (f *Foreign) Result(out system.Output) Result {
+func (f *External) Result(out system.Output) Result {
 	lines := strings.Split(string(out.Stdout), "\n")
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "{") })
 	if first < 0 {

@@ -50,7 +50,7 @@ func Crashf(format string, args ...any) *Failure {
 
 func (f *Failure) Error() string { return f.Msg }
 
-// With adds keys and values, as fields takes them.
+// With adds keys and values, as Fields takes them.
 func (f *Failure) With(pairs ...any) *Failure {
 	return f.WithAll(Fields(pairs...))
 }

@@ -23,7 +23,7 @@ type Call struct {
 	Check, Diff bool
 	Verbosity   int
 	Upload      *Upload
-	Foreign     *Foreign // nil for one of Shevek's modules
+	External    *External // nil for one of Shevek's modules
 	// Download takes what fetch reads. It must keep a failure for its owner, because
 	// the module may not hear of one.
 	Download  io.Writer
@@ -48,8 +48,8 @@ func (modules *Table) Run(ctx context.Context, sys system.System, call Call) (Re
 	}
 	sight := &haltIfBlind{System: sys}
 	t.Sys = sight
-	if call.Foreign != nil {
-		res, err := t.runForeign()
+	if call.External != nil {
+		res, err := t.runExternal()
 		if err != nil {
 			res = FailedResult(err)
 		}

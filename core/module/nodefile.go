@@ -11,7 +11,7 @@ const PartSize = 4 << 20
 
 // nodeFile reads a file on the node a part at a time. It keeps only the last.
 type nodeFile struct {
-	task   *Context
+	call   *Context
 	path   string
 	offset int64
 	part   []byte
@@ -23,7 +23,7 @@ func (t *Context) Open(path string, f *system.File) *io.SectionReader {
 	if f.Data != nil { // it may be under /proc, where sizes mean nothing
 		size = int64(len(f.Data))
 	}
-	return io.NewSectionReader(&nodeFile{task: t, path: path, part: f.Data}, 0, size)
+	return io.NewSectionReader(&nodeFile{call: t, path: path, part: f.Data}, 0, size)
 }
 
 // WithStart asks for the content of a file, if one round trip should carry it all.
@@ -46,9 +46,9 @@ func (f *nodeFile) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (f *nodeFile) load(offset int64) error {
-	a, err := f.task.Sys.Read(f.task.Ctx, system.Query{Paths: []system.PathQuery{{Path: f.path, Content: true, Offset: offset, Length: PartSize}}})
+	a, err := f.call.Sys.Read(f.call.Ctx, system.Query{Paths: []system.PathQuery{{Path: f.path, Content: true, Offset: offset, Length: PartSize}}})
 	if err != nil {
-		return f.task.NoteFatal(err)
+		return f.call.NoteFatal(err)
 	}
 	switch file := a.Paths[0]; {
 	case file.Err != nil:

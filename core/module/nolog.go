@@ -15,7 +15,7 @@ import (
 // arguments as given, since a refusal may quote them.
 func (modules *Table) Secrets(c Call) (texts []string) {
 	m, ok := modules.Lookup(c.Name)
-	if !ok || c.Foreign != nil {
+	if !ok || c.External != nil {
 		return nil
 	}
 	for _, o := range m.Spec().Options {

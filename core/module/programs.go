@@ -10,7 +10,7 @@ import (
 	"shevek/core/system"
 )
 
-// CLocaleCommand is admin for a command whose output is parsed, and so must not be translated.
+// CLocaleCommand is SbinCommand for a command whose output is parsed, and so must not be translated.
 func CLocaleCommand(argv ...string) system.Command {
 	cmd := SbinCommand(argv...)
 	cmd.Env = []string{"LANG=C", "LANGUAGE=C", "LC_ALL=C", "LC_MESSAGES=C"}

@@ -17,7 +17,7 @@ type queryCache struct {
 
 func CommandKey(c system.Command) string { return fmt.Sprintf("%q %q", c.Argv, c.Env) }
 
-// Prefetch is read, and keeps the globs, programs and commands for recall.
+// Prefetch is Read, and keeps the globs, programs and commands for ReadCached.
 func (t *Context) Prefetch(q system.Query) (system.Answer, error) {
 	a, err := t.Read(q)
 	if err != nil {

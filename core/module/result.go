@@ -35,7 +35,7 @@ type Result struct {
 	// Cause explains a failure further than msg does. Ansible shows it in the
 	// error line, and keeps it out of the result.
 	Cause     string
-	Traceback string // of a foreign module
+	Traceback string // of an external module
 	// Aborted marks a failure that in Ansible ends the task, and is no module's result. Its msg
 	// is AbortedPrefix and the whole error line.
 	Aborted bool

@@ -22,7 +22,7 @@ const notLogged = "NOT_LOGGING_PARAMETER"
 // logs for itself, and one whose arguments are refused.
 func (modules *Table) LogEntry(c Call, facility string, secrets *secret.Set) *system.LogEntry {
 	m, ok := modules.Lookup(c.Name)
-	if !ok || c.Foreign != nil || m.StagesScript {
+	if !ok || c.External != nil || m.StagesScript {
 		return nil
 	}
 	args, err := m.Spec().ValidateAs(c.Name, c.Args, func(string, ...any) {})

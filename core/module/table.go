@@ -113,7 +113,7 @@ func (modules *Table) Lookup(name string) (*Module, bool) {
 
 // Of returns the entry of a call's module. For a module that is not Shevek's, it is one with no trait.
 func (modules *Table) Of(call Call) Module {
-	if m, ok := modules.Lookup(call.Name); ok && call.Foreign == nil {
+	if m, ok := modules.Lookup(call.Name); ok && call.External == nil {
 		return *m
 	}
 	return Module{}

@@ -129,6 +129,6 @@ func buildPayload(env *cmdutil.Env, opts BuildOptions, call module.Call) (name s
 		return "", nil, value.Problemf(nil, "%s imports no module_utils, so it has no payload: it is sent as it is.", found.Path)
 	}
 	packed.Prepare(&call, bridge.Settings{RemoteTmp: cfg.String(config.ShellRemoteTmp), Config: cfg})
-	text, _, err = call.ForeignFiles()
-	return call.ForeignName(), text, err
+	text, _, err = call.ExternalFiles()
+	return call.ExternalName(), text, err
 }

@@ -41,7 +41,7 @@ type Request struct {
 }
 
 // EscapesSystem reports whether what req does cannot be seen through its System.
-func (req *Request) EscapesSystem() bool { return req.Job != nil || req.Call.Foreign != nil }
+func (req *Request) EscapesSystem() bool { return req.Job != nil || req.Call.External != nil }
 
 // SweepOnce has req sweep if it is the first of its session that may change the node.
 func (req *Request) SweepOnce(swept *atomic.Bool) { req.Sweep = !req.Call.Check && !swept.Swap(true) }

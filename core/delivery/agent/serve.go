@@ -43,7 +43,7 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 	cancel(system.ErrDisconnected) // under the lock, so that no job starts from here on
 	s.mu.Unlock()
 	s.running.Wait()
-	s.foreign.Close()
+	s.external.Close()
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -51,10 +51,10 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 }
 
 type server struct {
-	node    system.Node
-	out     frameWriter
-	running sync.WaitGroup
-	foreign ForeignHost
+	node     system.Node
+	out      frameWriter
+	running  sync.WaitGroup
+	external ExternalHost
 
 	mu   sync.Mutex
 	jobs map[uint32]*job
@@ -149,7 +149,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 	if err != nil {
 		return nil, err
 	}
-	s.foreign.Adopt(&req, s.node)
+	s.external.Adopt(&req, s.node)
 	req.Call.Download = downloadWriter{&s.out, f.id}
 	if req.watched {
 		req.Call.Watch = func(stream system.Stream, data []byte) {

@@ -22,9 +22,9 @@ import (
 //go:embed warm.py
 var warmScript string
 
-// ForeignHost is what a process keeps for the modules that are not Shevek's: each one's content,
+// ExternalHost is what a process keeps for the modules that are not Shevek's: each one's content,
 // so that it is sent once, and Pythons that have started. The zero value is ready.
-type ForeignHost struct {
+type ExternalHost struct {
 	mu       sync.Mutex
 	contents map[string][]byte // by SHA-1
 	idle     []*warmPython     // the longest idle first
@@ -33,25 +33,25 @@ type ForeignHost struct {
 const maxIdlePythons = 8
 
 // Adopt has req use what is kept. A simulated node starts no real Python.
-func (h *ForeignHost) Adopt(req *Request, node system.Node) {
-	if req.Call.Foreign == nil {
+func (h *ExternalHost) Adopt(req *Request, node system.Node) {
+	if req.Call.External == nil {
 		return
 	}
-	foreign, upload, env, dir := *req.Call.Foreign, *req.Call.Upload, req.Env, req.Dir
+	external, upload, env, dir := *req.Call.External, *req.Call.Upload, req.Env, req.Dir
 	source := req.Call.Upload
 	upload.Open = func() (io.ReadCloser, error) {
 		content, err := h.content(source)
 		return io.NopCloser(bytes.NewReader(content)), err
 	}
 	if _, real := node.(*system.OS); real {
-		foreign.Warm = func(ctx context.Context, wrapper *module.Upload, params string) (system.Output, bool) {
-			return h.run(ctx, pythonStart{foreign.Interpreter, dir, strings.Join(env, "\x00")}, wrapper, params)
+		external.Warm = func(ctx context.Context, wrapper *module.Upload, params string) (system.Output, bool) {
+			return h.run(ctx, pythonStart{external.Interpreter, dir, strings.Join(env, "\x00")}, wrapper, params)
 		}
 	}
-	req.Call.Foreign, req.Call.Upload = &foreign, &upload
+	req.Call.External, req.Call.Upload = &external, &upload
 }
 
-func (h *ForeignHost) content(up *module.Upload) (content []byte, err error) {
+func (h *ExternalHost) content(up *module.Upload) (content []byte, err error) {
 	h.mu.Lock()
 	content, known := h.contents[up.SHA1]
 	h.mu.Unlock()
@@ -71,7 +71,7 @@ func (h *ForeignHost) content(up *module.Upload) (content []byte, err error) {
 }
 
 // run tries an idle Python, which may have gone stale, and then a new one.
-func (h *ForeignHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
+func (h *ExternalHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
 	for p, isNew := h.take(how), false; !isNew && ctx.Err() == nil; p = nil {
 		if isNew = p == nil; isNew {
 			if p = how.start(ctx); p == nil {
@@ -91,7 +91,7 @@ func (h *ForeignHost) run(ctx context.Context, how pythonStart, wrapper *module.
 	return system.Output{}, false
 }
 
-func (h *ForeignHost) take(how pythonStart) *warmPython {
+func (h *ExternalHost) take(how pythonStart) *warmPython {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, p := range slices.Backward(h.idle) {
@@ -103,7 +103,7 @@ func (h *ForeignHost) take(how pythonStart) *warmPython {
 	return nil
 }
 
-func (h *ForeignHost) keep(p *warmPython) {
+func (h *ExternalHost) keep(p *warmPython) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.idle = append(h.idle, p); len(h.idle) > maxIdlePythons {
@@ -113,7 +113,7 @@ func (h *ForeignHost) keep(p *warmPython) {
 }
 
 // Close ends the Pythons.
-func (h *ForeignHost) Close() {
+func (h *ExternalHost) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var stops sync.WaitGroup

@@ -19,26 +19,26 @@ import (
 // may not be UTF-8 is []byte.
 
 type requestHeader struct {
-	Name      string         `json:"name"`
-	Check     bool           `json:"check,omitempty"`
-	Diff      bool           `json:"diff,omitempty"`
-	Verbosity int            `json:"verbosity,omitempty"`
-	RemoteTmp []byte         `json:"tmp,omitempty"`
-	ExactTmp  bool           `json:"exact_tmp,omitempty"`
-	Python    []byte         `json:"python,omitempty"`
-	Env       [][]byte       `json:"env,omitempty"`
-	Dir       []byte         `json:"dir,omitempty"`
-	Wrapper   []byte         `json:"wrapper,omitempty"`
-	Source    []byte         `json:"source,omitempty"`
-	Terminal  TerminalRule   `json:"terminal,omitempty"`
-	Watched   bool           `json:"watched,omitempty"`
-	Asks      bool           `json:"asks,omitempty"`
-	Finish    bool           `json:"finish,omitempty"`
-	Sweep     bool           `json:"sweep,omitempty"`
-	Disown    bool           `json:"disown,omitempty"`
-	Log       *logHeader     `json:"log,omitempty"`
-	Foreign   *foreignHeader `json:"foreign,omitempty"`
-	Job       *jobHeader     `json:"job,omitempty"`
+	Name      string          `json:"name"`
+	Check     bool            `json:"check,omitempty"`
+	Diff      bool            `json:"diff,omitempty"`
+	Verbosity int             `json:"verbosity,omitempty"`
+	RemoteTmp []byte          `json:"tmp,omitempty"`
+	ExactTmp  bool            `json:"exact_tmp,omitempty"`
+	Python    []byte          `json:"python,omitempty"`
+	Env       [][]byte        `json:"env,omitempty"`
+	Dir       []byte          `json:"dir,omitempty"`
+	Wrapper   []byte          `json:"wrapper,omitempty"`
+	Source    []byte          `json:"source,omitempty"`
+	Terminal  TerminalRule    `json:"terminal,omitempty"`
+	Watched   bool            `json:"watched,omitempty"`
+	Asks      bool            `json:"asks,omitempty"`
+	Finish    bool            `json:"finish,omitempty"`
+	Sweep     bool            `json:"sweep,omitempty"`
+	Disown    bool            `json:"disown,omitempty"`
+	Log       *logHeader      `json:"log,omitempty"`
+	External  *externalHeader `json:"external,omitempty"`
+	Job       *jobHeader      `json:"job,omitempty"`
 }
 
 type logHeader struct {
@@ -48,7 +48,7 @@ type logHeader struct {
 	Text     []byte `json:"text"`
 }
 
-type foreignHeader struct {
+type externalHeader struct {
 	Style       module.Style `json:"style"`
 	Interpreter []byte       `json:"interpreter"`
 }
@@ -143,8 +143,8 @@ func encodeRequest(req Request) ([]byte, error) {
 		h.Job = &jobHeader{ID: job.ID, Dir: []byte(job.Dir), Limit: job.Limit, Launcher: []byte(job.Launcher)}
 	}
 	var internal, upload *value.Map
-	if f := call.Foreign; f != nil {
-		h.Foreign = &foreignHeader{Style: f.Style, Interpreter: []byte(f.Interpreter)}
+	if f := call.External; f != nil {
+		h.External = &externalHeader{Style: f.Style, Interpreter: []byte(f.Interpreter)}
 		internal = f.Internal
 	}
 	if call.Upload != nil {
@@ -181,8 +181,8 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 	if job := h.Job; job != nil {
 		req.Job = &async.Job{ID: job.ID, Dir: string(job.Dir), Limit: job.Limit, Launcher: string(job.Launcher)}
 	}
-	if f := h.Foreign; f != nil {
-		req.Call.Foreign = &module.Foreign{Style: f.Style, Interpreter: string(f.Interpreter), Internal: internal}
+	if f := h.External; f != nil {
+		req.Call.External = &module.External{Style: f.Style, Interpreter: string(f.Interpreter), Internal: internal}
 	}
 	if upload != nil {
 		req.Call.Upload = decodeUpload(req, upload, string(inline), pull)

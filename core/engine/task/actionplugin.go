@@ -101,7 +101,7 @@ func (h pluginHost) RunModule(ctx context.Context, asked bridge.ModuleCall) (*va
 		if lenient {
 			args.Set("_ansible_ignore_unknown_opts", value.Bool(true))
 		}
-		res, err = h.foreignModule(ctx, call, found.Name, found.Path)
+		res, err = h.externalModule(ctx, call, found.Name, found.Path)
 	case takesNatively(found.Name, args):
 		m, _ := all.Modules().Lookup(found.Name)
 		for _, key := range args.Names() {

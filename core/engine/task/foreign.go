@@ -28,15 +28,15 @@ func (it *itemRun) action() (act action.Action, known bool) {
 		} else if foreign.Action != "" {
 			return it.runActionPlugin(ctx, c)
 		}
-		res, err := it.foreignModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, it.step.Task.Action, foreign.Module)
-		return action.FromForeign(res), err
+		res, err := it.externalModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, it.step.Task.Action, foreign.Module)
+		return action.FromExternal(res), err
 	}), true
 }
 
 const discoveredPython = "discovered_interpreter_python"
 
-// foreignModule runs the module whose resolved name and file are given.
-func (it *itemRun) foreignModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
+// externalModule runs the module whose resolved name and file are given.
+func (it *itemRun) externalModule(ctx context.Context, call module.Call, name, file string) (module.Result, error) {
 	packed, err := it.Bridge.Pack(name, file)
 	if err != nil {
 		return module.Result{}, err

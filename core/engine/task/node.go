@@ -70,7 +70,7 @@ func (it *itemRun) withoutUndefined(written value.Value) value.Value {
 // Module implements action.Node.
 func (it *itemRun) Module(ctx context.Context, call module.Call) (module.Result, error) {
 	if name, file := it.ownModule(call); file != "" {
-		return it.foreignModule(ctx, call, name, file)
+		return it.externalModule(ctx, call, name, file)
 	}
 	it.Reader.Secrets.Add(all.Modules().Secrets(call)...)
 	res, err := it.deliver(ctx, call)

@@ -13,7 +13,7 @@ func (it *itemRun) takeSecrets(call module.Call, res module.Result) {
 		value.AddSecrets(secrets, named)
 		res.Data.Delete(module.NewSecrets)
 	}
-	if call.Foreign == nil {
+	if call.External == nil {
 		return
 	}
 	// Before ansible-core 2.22, a module says so only by hiding the option.

@@ -90,7 +90,7 @@ func runAuthorizedKey(t *module.Context, a authorizedKeyArgs) (module.Result, er
 	if len(wanted) == 0 {
 		return module.Result{}, module.Failf("key has no key in it, so exclusive would empty %s and lock %s out. To remove every key, remove that file.", file.Path, a.User)
 	}
-	if err := refuseForeignLink(t, user, file.Path); err != nil {
+	if err := refuseOthersLink(t, user, file.Path); err != nil {
 		return module.Result{}, err
 	}
 	named := file.Path
@@ -106,9 +106,9 @@ func runAuthorizedKey(t *module.Context, a authorizedKeyArgs) (module.Result, er
 	return res, a.store(t, user, file, text)
 }
 
-// refuseForeignLink fails if someone other than root has made the key file or its folder
+// refuseOthersLink fails if someone other than root has made the key file or its folder
 // a link to what the user does not own. The task would hand that to the user.
-func refuseForeignLink(t *module.Context, user *system.User, path string) error {
+func refuseOthersLink(t *module.Context, user *system.User, path string) error {
 	for _, path := range []string{ospath.Dir(path), path} {
 		f, err := t.Lstat(path)
 		if err != nil {

@@ -28,8 +28,8 @@ const (
 	busyboxTools                     // adduser, on Alpine
 )
 
-// surveyAccounts reads q, and with it which tools the node has.
-func surveyAccounts(t *module.Context, q system.Query, local bool) (system.Answer, accountTools, error) {
+// readAccounts reads q, and with it which tools the node has.
+func readAccounts(t *module.Context, q system.Query, local bool) (system.Answer, accountTools, error) {
 	q.Host, q.Globs = true, []string{"/etc/alpine-release"}
 	a, err := t.Prefetch(q)
 	switch {
@@ -107,7 +107,7 @@ func runGroup(t *module.Context, a groupArgs) (module.Result, error) {
 	case a.Local && a.Max != nil:
 		return module.Result{}, module.Failf("'gid_max' can not be used with 'local'")
 	}
-	if err := g.survey(); err != nil {
+	if err := g.readState(); err != nil {
 		return module.Result{}, err
 	}
 	argv := g.plan()
@@ -124,7 +124,7 @@ func runGroup(t *module.Context, a groupArgs) (module.Result, error) {
 			return module.Result{}, err
 		}
 		addStreams(res.Data, out)
-		if err := g.survey(); err != nil {
+		if err := g.readState(); err != nil {
 			return module.Result{}, err
 		}
 	}
@@ -134,7 +134,7 @@ func runGroup(t *module.Context, a groupArgs) (module.Result, error) {
 	return res, nil
 }
 
-func (g *groupTask) survey() error {
+func (g *groupTask) readState() error {
 	name := g.Name
 	if err := module.RefuseOption("group", name); err != nil {
 		return err
@@ -143,7 +143,7 @@ func (g *groupTask) survey() error {
 	if g.GID != nil && g.Local {
 		q.Groups = append(q.Groups, strconv.Itoa(*g.GID))
 	}
-	a, tools, err := surveyAccounts(g.Context, q, g.Local)
+	a, tools, err := readAccounts(g.Context, q, g.Local)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func runKeypair(t *module.Context, a keypairArgs) (module.Result, error) {
 	if err := k.checkArgs(); err != nil {
 		return module.Result{}, err
 	}
-	before, err := k.survey()
+	before, err := k.readState()
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -114,7 +114,7 @@ func missingDir(dir, quote string) error {
 	return module.Failf("The directory %s does not exist or the file is not a directory", quote+dir+quote).With("name", dir)
 }
 
-func (k *keypairTask) survey() (pair keypair, err error) {
+func (k *keypairTask) readState() (pair keypair, err error) {
 	dir, derive := cmp.Or(ospath.Dir(k.Path), "."), module.Argv{"-y", "-f", k.Path}
 	q := system.Query{
 		Paths: []system.PathQuery{{Path: k.Path}, module.ContentOf(k.Path + ".pub"), {Path: dir}}, Programs: []string{"ssh-keygen"},

@@ -83,7 +83,7 @@ func runUser(t *module.Context, a userArgs) (module.Result, error) {
 	if err := u.checkArgs(); err != nil {
 		return module.Result{}, err
 	}
-	if err := u.survey(); err != nil {
+	if err := u.readState(); err != nil {
 		return module.Result{}, err
 	}
 	res := module.Result{Data: module.Fields("name", a.Name, "state", a.State)}
@@ -104,7 +104,7 @@ func runUser(t *module.Context, a userArgs) (module.Result, error) {
 		res.Data.Set("password", value.Str("NOT_LOGGING_PASSWORD"))
 	}
 	if res.Changed && !t.Check {
-		if err := u.survey(); err != nil {
+		if err := u.readState(); err != nil {
 			return module.Result{}, err
 		}
 	}
@@ -165,7 +165,7 @@ func (u *userTask) wantedGroups() (names []string) {
 	return names
 }
 
-func (u *userTask) survey() error {
+func (u *userTask) readState() error {
 	q := system.Query{Users: []string{u.Name}, Groups: append(u.wantedGroups(), u.Name)}
 	if u.Group != nil {
 		q.Groups = append(q.Groups, *u.Group)
@@ -178,7 +178,7 @@ func (u *userTask) survey() error {
 	if u.Groups != nil {
 		q.Commands = []system.Command{module.SbinCommand("getent", "group")}
 	}
-	a, tools, err := surveyAccounts(u.Context, q, u.Local)
+	a, tools, err := readAccounts(u.Context, q, u.Local)
 	if err != nil {
 		return err
 	}
@@ -306,7 +306,7 @@ func (u *userTask) create(res *module.Result) error {
 	if err := u.apply(res, commands(groups)...); err != nil || !homeMade {
 		return err
 	}
-	if err := u.survey(); err != nil || u.user == nil {
+	if err := u.readState(); err != nil || u.user == nil {
 		return err
 	}
 	return u.giveHome(*u.Home)

@@ -61,12 +61,12 @@ func (p *packing) runCompressor(arguments ...string) error {
 // appender adds to a file in the scratch folder, a round trip at a time, so that the
 // node can be read in between.
 type appender struct {
-	task *module.Context
+	call *module.Context
 	path string
 }
 
 func (a appender) Write(data []byte) (int, error) {
-	return len(data), a.task.WriteScratch(system.Create{Path: a.path, Content: bytes.NewReader(data), Append: true, Unsynced: true})
+	return len(data), a.call.WriteScratch(system.Create{Path: a.path, Content: bytes.NewReader(data), Append: true, Unsynced: true})
 }
 
 func (p *packing) copyMember(to io.Writer, e module.WalkEntry) error {

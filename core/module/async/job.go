@@ -25,7 +25,7 @@ type Job struct {
 	Dir   string // as the user wrote it
 	Limit int    // in seconds
 	// Launcher is a shell command that gives its standard input, which is Request, to
-	// an agent that runs the job, and prints JobStarted. Without one, only a command can be a job.
+	// an agent that runs the job, and prints Started. Without one, only a command can be a job.
 	Launcher string
 	Request  []byte
 }

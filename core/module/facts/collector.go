@@ -101,7 +101,7 @@ func (s *Collector) learn(a system.Answer) {
 	s.batch = system.Query{}
 }
 
-// set records facts, as fields takes them.
+// set records facts, as module.Fields takes them.
 func (s *Collector) set(pairs ...any) { s.facts.Update(module.Fields(pairs...)) }
 
 func (s *Collector) textsOf(pattern string) []system.Text {

@@ -60,7 +60,7 @@ func runMount(t *module.Context, a mountArgs) (module.Result, error) {
 		m.Options += ",noauto"
 	}
 	m.describe()
-	if err := m.survey(); err != nil {
+	if err := m.readState(); err != nil {
 		return module.Result{}, err
 	}
 	var err error
@@ -90,7 +90,7 @@ func (m *mountTask) describe() {
 	}
 }
 
-func (m *mountTask) survey() error {
+func (m *mountTask) readState() error {
 	if err := module.RefuseOption("path or source", m.Path, m.Source); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ type zoneTask struct {
 
 func runTimezone(t *module.Context, a timezoneArgs) (module.Result, error) {
 	z := &zoneTask{Context: t, timezoneArgs: a}
-	before, err := z.survey()
+	before, err := z.readState()
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -65,7 +65,7 @@ func runTimezone(t *module.Context, a timezoneArgs) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	after, err := z.survey()
+	after, err := z.readState()
 	if err == nil && !value.Equal(after, wanted) {
 		err = z.abort("still not desired state, though changes have made - planned: " + value.Repr(wanted) + ", after: " + value.Repr(after))
 	}
@@ -77,8 +77,8 @@ func (z *zoneTask) abort(reason string) error {
 	return module.Failf("Error message:\n%s%s", reason, strs.If(z.log != nil, "\nOther message(s):\n"+strings.Join(z.log, "\n")))
 }
 
-// survey returns the present values of the options that the task has.
-func (z *zoneTask) survey() (*value.Map, error) {
+// readState returns the present values of the options that the task has.
+func (z *zoneTask) readState() (*value.Map, error) {
 	summed := func(path string) system.PathQuery { return system.PathQuery{Path: path, Sum: "sha1"} }
 	a, err := z.Prefetch(system.Query{
 		Paths: []system.PathQuery{

@@ -66,7 +66,7 @@ func runUfw(t *module.Context, a ufwArgs) (res module.Result, err error) {
 	if u.grep, err = t.FindProgram("grep"); err != nil {
 		return module.Result{}, err
 	}
-	if u.status, u.rules, err = u.survey(true); err != nil {
+	if u.status, u.rules, err = u.readState(true); err != nil {
 		return module.Result{}, err
 	}
 	for _, step := range []func() error{u.setState, u.setDefault, u.setRule, u.setLogging} {
@@ -77,14 +77,14 @@ func runUfw(t *module.Context, a ufwArgs) (res module.Result, err error) {
 	if t.Check {
 		return module.Result{Changed: u.changed, Data: module.Fields("commands", u.commands)}, nil
 	}
-	status, rules, err := u.survey(!u.changed)
+	status, rules, err := u.readState(!u.changed)
 	return module.Result{
 		Changed: u.changed || status != u.status || rules != u.rules,
 		Data:    module.Fields("commands", u.commands, "msg", strings.TrimRight(status, " \n")),
 	}, err
 }
 
-func (u *ufwTask) survey(withRules bool) (status, rules string, err error) {
+func (u *ufwTask) readState(withRules bool) (status, rules string, err error) {
 	q := system.Query{Commands: []system.Command{module.CLocaleCommand(u.program, "status", "verbose")}}
 	if withRules {
 		argv := module.Argv{u.grep, "-h", "^### tuple"}

@@ -87,7 +87,7 @@ func runURI(t *module.Context, a uriArgs) (module.Result, error) {
 	return a.takeBody(t, reply, res)
 }
 
-// fields gives each header as a key that a template can name.
+// replyFields gives each header as a key that a template can name.
 func replyFields(r *web.Reply) *value.Map {
 	data := &value.Map{}
 	for _, name := range slices.Sorted(maps.Keys(r.Header)) {

@@ -66,7 +66,7 @@ func runApt(t *module.Context, a aptArgs) (module.Result, error) {
 	if err := at.parseSpecs(); err != nil {
 		return module.Result{}, err
 	}
-	if err := at.survey(); err != nil {
+	if err := at.readState(); err != nil {
 		return module.Result{}, err
 	}
 	upgrading := a.Upgrade != "no" && a.Upgrade != ""
@@ -127,8 +127,8 @@ func (at *aptTask) manage() (module.Result, error) {
 	return res, err
 }
 
-// survey reads all that a converged task needs.
-func (at *aptTask) survey() error {
+// readState reads all that a converged task needs.
+func (at *aptTask) readState() error {
 	wanted := []string{"Package: dpkg"}
 	for _, p := range at.specs {
 		name, _, _ := strings.Cut(p.name, ":")
@@ -197,7 +197,7 @@ func (at *aptTask) refresh() error {
 	if err := at.updateLists(); err != nil {
 		return err
 	}
-	err := at.survey()
+	err := at.readState()
 	at.cacheUpdated = at.cacheTime.Unix() != before
 	return err
 }

@@ -40,7 +40,7 @@ func (at *aptTask) expandPatterns() error {
 		}
 	}
 	at.specs = specs
-	return at.survey()
+	return at.readState()
 }
 
 func (at *aptTask) remove() (module.Result, error) {

@@ -53,7 +53,7 @@ func runDnf(t *module.Context, a dnfArgs) (module.Result, error) {
 	if t.Args.Has("lock_timeout") {
 		t.Warnf("lock_timeout is not honoured: dnf waits for its lock for as long as it must.")
 	}
-	if err := d.survey(); err != nil {
+	if err := d.readState(); err != nil {
 		return module.Result{}, err
 	}
 	err := d.findBundles()
@@ -102,7 +102,7 @@ func (d *dnfTask) rpm(arguments ...string) system.Command {
 	return module.CLocaleCommand(append([]string{"rpm", "--root", d.Root, "--qf", rpmFormat}, arguments...)...)
 }
 
-func (d *dnfTask) survey() error {
+func (d *dnfTask) readState() error {
 	programs := map[string][]string{"auto": {"dnf"}, "yum": {"dnf"}, "dnf5": {"dnf5"}}[d.Backend]
 	if programs == nil {
 		programs = []string{"dnf4", "dnf-3", "dnf"}
@@ -301,7 +301,7 @@ func (d *dnfTask) apply(verb string, specs ...string) error {
 		added, removed = d.planned(string(out.Stdout))
 	} else {
 		before := d.installed
-		if err := d.survey(); err != nil {
+		if err := d.readState(); err != nil {
 			return err
 		}
 		added, removed = strs.Except(d.installed, before), strs.Except(before, d.installed)

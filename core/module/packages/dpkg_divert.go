@@ -51,7 +51,7 @@ func runDivert(t *module.Context, a divertArgs) (module.Result, error) {
 	if a.State == "present" {
 		d.wanted = diversion{cmp.Or(a.Holder, "LOCAL"), cmp.Or(a.Divert, a.Path+".distrib")}
 	}
-	err := d.survey()
+	err := d.readState()
 	if err == nil && d.now != d.wanted && d.now.to != "" && d.wanted.to != "" {
 		err = d.update()
 	} else if err == nil {
@@ -65,7 +65,7 @@ func runDivert(t *module.Context, a divertArgs) (module.Result, error) {
 	return res, err
 }
 
-func (d *divertTask) survey() (err error) {
+func (d *divertTask) readState() (err error) {
 	if err := module.RefuseOption("path", d.Path); err != nil {
 		return err
 	}

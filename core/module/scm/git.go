@@ -120,7 +120,7 @@ func (g *gitTask) prepare() error {
 	if path.IsAbs(g.Repo) {
 		g.Repo = "file://" + g.Repo
 	}
-	a, err := g.survey()
+	a, err := g.readState()
 	if err != nil {
 		return err
 	}
@@ -149,8 +149,8 @@ func (g *gitTask) prepare() error {
 	return g.relocate(path.Clean(ospath.Join(g.Dest, pointer)))
 }
 
-// survey reads the node, and what the repository at dest holds if there is one.
-func (g *gitTask) survey() (system.Answer, error) {
+// readState reads the node, and what the repository at dest holds if there is one.
+func (g *gitTask) readState() (system.Answer, error) {
 	ask := func(args ...string) system.Command {
 		cmd := module.CLocaleCommand(append([]string{cmp.Or(g.Executable, "git")}, args...)...)
 		cmd.Dir = g.Dest

@@ -35,7 +35,7 @@ func runService(t *module.Context, a serviceArgs, generic module.Definition) (mo
 	sysvinit, _ := t.Modules.Lookup("sysvinit")
 	manager := t.Modules.ShortName(strings.ToLower(a.Use))
 	if manager == "auto" {
-		answer, err := t.Prefetch(serviceSurvey(a))
+		answer, err := t.Prefetch(serviceQuery(a))
 		if err != nil {
 			return module.Result{}, err
 		}
@@ -69,9 +69,9 @@ func runService(t *module.Context, a serviceArgs, generic module.Definition) (mo
 	return res, err
 }
 
-// serviceSurvey asks which manager the node has, together with what each would
+// serviceQuery asks which manager the node has, together with what each would
 // go on to ask. Only the commands that suit the node run.
-func serviceSurvey(a serviceArgs) system.Query {
+func serviceQuery(a serviceArgs) system.Query {
 	q := initQuery(a.Name)
 	q.Texts = []string{facts.FirstProcess}
 	q.Globs, q.Programs = append(q.Globs, facts.ManagerQuery().Globs...), append(q.Programs, facts.ManagerQuery().Programs...)
