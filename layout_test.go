@@ -62,6 +62,10 @@ func within(path, top string) bool { return path == top || strings.HasPrefix(pat
 // forbidden gives the reason why the code in dir, tests aside, may not import a package.
 func forbidden(dir, imported string) string {
 	switch {
+	case dir == "core/module/internal/moduletest":
+		return "" // only tests import it
+	case strings.HasSuffix(imported, "/moduletest"):
+		return "that is for tests"
 	case (within(dir, "core/module") || within(dir, "core/web")) && within(imported, "os"):
 		return "a module reaches its node only through system.System"
 	case within(dir, "core/module") && within(imported, "shevek/core/template"):

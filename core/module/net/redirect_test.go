@@ -1,4 +1,4 @@
-package all_test
+package net_test
 
 import (
 	"crypto/tls"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"shevek/core/module/internal/moduletest"
 	"shevek/core/system"
 )
 
@@ -49,10 +50,10 @@ func TestCredentialsStayWithTheirHost(t *testing.T) {
 	elsewhere := strings.NewReplacer("127.0.0.1", "localhost").Replace
 	pair := server.TLS.Certificates[0]
 	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
-	must(t, err)
+	moduletest.Must(t, err)
 	identity := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
-	s := sceneOn(t, system.NewOS())
-	must(t, os.WriteFile(s.dir+"/me.pem", identity, 0o600))
+	s := moduletest.SceneOn(t, system.NewOS())
+	moduletest.Must(t, os.WriteFile(s.Dir+"/me.pem", identity, 0o600))
 	const all = "Accept Authorization Cookie X-Api-Key"
 	for _, hop := range []struct{ from, to, arrives string }{
 		{plain, plain, all},
@@ -65,8 +66,8 @@ func TestCredentialsStayWithTheirHost(t *testing.T) {
 			"uri":     "headers: {Accept: a, Cookie: c=1, X-Api-Key: k, authorization: Bearer t}",
 			"get_url": "headers: {Accept: a, Cookie: c=1, X-Api-Key: k}, url_username: u, url_password: hunter2, force_basic_auth: true",
 		} {
-			s.changes(name, fmt.Sprintf("url: '%s/?%s/', dest: got, validate_certs: false, client_cert: me.pem, %s", hop.from, hop.to, login))
-			if got := s.sh("cat got; rm got"); got != hop.arrives {
+			s.Changes(name, fmt.Sprintf("url: '%s/?%s/', dest: got, validate_certs: false, client_cert: me.pem, %s", hop.from, hop.to, login))
+			if got := s.Sh("cat got; rm got"); got != hop.arrives {
 				s.Errorf("%s from %s to %s sent %q, want %q", name, hop.from, hop.to, got, hop.arrives)
 			}
 		}

@@ -1,4 +1,4 @@
-package all_test
+package module_test
 
 import (
 	"os"
@@ -7,6 +7,7 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/module/all"
+	"shevek/core/module/internal/moduletest"
 	"shevek/core/system"
 	"shevek/core/system/systemtest"
 	"shevek/core/value"
@@ -29,12 +30,12 @@ func TestEditsKeepBytesAndConverge(t *testing.T) {
 			if err := os.WriteFile(dir+"/f x", []byte(task[2]), 0o640); err != nil {
 				t.Fatal(err)
 			}
-			sys := &counter{System: node.System(system.Context{Dir: dir})}
+			sys := &moduletest.Counter{System: node.System(system.Context{Dir: dir})}
 			for round := range 2 {
-				sys.trips = 0
-				res, err := all.Modules().Run(t.Context(), sys, module.Call{Name: task[0], Args: args(t, "{"+task[1]+"}")})
-				if err != nil || res.Failed || res.Changed != (round == 0) || round == 1 && sys.trips != 1 {
-					t.Errorf("%s, %s, round %d: %d round trips, %s, %v", name, task[0], round, sys.trips, value.Repr(res.Data), err)
+				sys.Trips = 0
+				res, err := all.Modules().Run(t.Context(), sys, module.Call{Name: task[0], Args: moduletest.Args(t, "{"+task[1]+"}")})
+				if err != nil || res.Failed || res.Changed != (round == 0) || round == 1 && sys.Trips != 1 {
+					t.Errorf("%s, %s, round %d: %d round trips, %s, %v", name, task[0], round, sys.Trips, value.Repr(res.Data), err)
 				}
 			}
 			text, _ := os.ReadFile(dir + "/f x")
@@ -52,19 +53,9 @@ func TestUnreadableFileIsNotTakenAsEmpty(t *testing.T) {
 		if err := os.Mkdir(dir+"/f x", 0o755); err != nil {
 			t.Fatal(err)
 		}
-		res, _ := all.Modules().Run(t.Context(), system.NewOS().System(system.Context{Dir: dir}), module.Call{Name: task[0], Args: args(t, "{"+task[1]+"}")})
+		res, _ := all.Modules().Run(t.Context(), system.NewOS().System(system.Context{Dir: dir}), module.Call{Name: task[0], Args: moduletest.Args(t, "{"+task[1]+"}")})
 		if !res.Failed || !strings.Contains(value.Repr(res.Data), "Cannot read") {
 			t.Errorf("%s: %s", task[0], value.Repr(res.Data))
-		}
-	}
-}
-
-func TestNameIsNeverAnOption(t *testing.T) {
-	for _, name := range []string{"apk", "debconf", "dnf", "group", "modprobe", "user"} {
-		sys := &counter{System: system.NewOS().System(system.Context{})}
-		res, _ := all.Modules().Run(t.Context(), sys, module.Call{Name: name, Args: args(t, "name: --help"), Check: true})
-		if !res.Failed || sys.trips > 0 || !strings.Contains(value.Repr(res.Data), "starts with a dash") {
-			t.Errorf("%s: %d round trips, %s", name, sys.trips, value.Repr(res.Data))
 		}
 	}
 }

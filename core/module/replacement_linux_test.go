@@ -1,4 +1,4 @@
-package all_test
+package module_test
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"shevek/core/module"
+	"shevek/core/module/internal/moduletest"
 	"shevek/core/system/systemtest"
 	"shevek/core/value"
 )
@@ -29,7 +30,7 @@ func grant(t *testing.T, path, kind string, uid uint32) {
 	if errors.Is(err, unix.ENOTSUP) {
 		t.Skip("the temporary folder has no ACLs")
 	}
-	must(t, err)
+	moduletest.Must(t, err)
 }
 
 func aclOf(path string) []byte {
@@ -44,30 +45,30 @@ func TestReplacedFileKeepsExactlyItsACL(t *testing.T) {
 		"its own": func(t *testing.T, path string) { grant(t, path, accessACL, 4321) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			inEachScene(t, "mkdir d src; echo old >d/f; echo tree >src/f; echo other >other; chmod 740 d/f src/f", func(s scene) {
-				setup(s.T, s.dir+"/d/f")
-				grant(s.T, s.dir+"/d", defaultACL, 1234)
-				want := aclOf(s.dir + "/d/f")
+			moduletest.InEachScene(t, "mkdir d src; echo old >d/f; echo tree >src/f; echo other >other; chmod 740 d/f src/f", func(s moduletest.Scene) {
+				setup(s.T, s.Dir+"/d/f")
+				grant(s.T, s.Dir+"/d", defaultACL, 1234)
+				want := aclOf(s.Dir + "/d/f")
 				for _, task := range []struct {
 					name, options string
 					up            *module.Upload
 				}{
 					{"lineinfile", "path: d/f, line: new, backup: true", nil},
-					{"copy", "dest: d/f", upload("text")},
-					{"copy", "dest: d/", treeOf("xx", "f", "g")},
+					{"copy", "dest: d/f", moduletest.Upload("text")},
+					{"copy", "dest: d/", moduletest.TreeOf("xx", "f", "g")},
 					{"copy", "src: src/, dest: d, remote_src: true", nil},
-					{"get_url", "dest: d/f, url: 'file://" + s.dir + "/other'", nil},
+					{"get_url", "dest: d/f, url: 'file://" + s.Dir + "/other'", nil},
 					{"known_hosts", "path: d/f, name: h, key: h ssh-rsa AAAA", nil},
 				} {
-					res := s.run(task.name, task.options, task.up)
-					if got := aclOf(s.dir + "/d/f"); !res.Changed || !bytes.Equal(got, want) {
+					res := s.Run(task.name, task.options, task.up)
+					if got := aclOf(s.Dir + "/d/f"); !res.Changed || !bytes.Equal(got, want) {
 						s.Errorf("%s {%s}: the ACL is %x, want %x: %s", task.name, task.options, got, want, value.Repr(res.Data))
 					}
 				}
-				if got := aclOf(s.dir + "/" + s.sh("ls d/*~")); !bytes.Equal(got, want) {
+				if got := aclOf(s.Dir + "/" + s.Sh("ls d/*~")); !bytes.Equal(got, want) {
 					s.Errorf("the backup's ACL is %x, want %x", got, want)
 				}
-				if len(aclOf(s.dir+"/d/g")) == 0 {
+				if len(aclOf(s.Dir+"/d/g")) == 0 {
 					s.Error("a new file did not inherit the default ACL")
 				}
 			})
@@ -76,11 +77,11 @@ func TestReplacedFileKeepsExactlyItsACL(t *testing.T) {
 }
 
 func TestPrivateFileIsClosedToADefaultACL(t *testing.T) {
-	inEachScene(t, "mkdir d", func(s scene) {
-		grant(s.T, s.dir+"/d", defaultACL, 1234)
-		s.changes("tempfile", "path: d, prefix: a")
-		s.changes("tempfile", "path: d, prefix: b, state: directory")
-		s.prints("stat -c %a d/*", "600 700")
+	moduletest.InEachScene(t, "mkdir d", func(s moduletest.Scene) {
+		grant(s.T, s.Dir+"/d", defaultACL, 1234)
+		s.Changes("tempfile", "path: d, prefix: a")
+		s.Changes("tempfile", "path: d, prefix: b, state: directory")
+		s.Prints("stat -c %a d/*", "600 700")
 	})
 }
 
@@ -88,12 +89,12 @@ func TestShellWithoutACLProgramsRefusesToOpenAFile(t *testing.T) {
 	programs := t.TempDir()
 	for _, name := range []string{"stat", "cat", "chmod", "chown", "mv", "rm"} {
 		path, err := exec.LookPath(name)
-		must(t, err, os.Symlink(path, programs+"/"+name))
+		moduletest.Must(t, err, os.Symlink(path, programs+"/"+name))
 	}
-	s := sceneOn(t, systemtest.LocalShell(t, "env", "PATH="+programs, "/bin/sh"))
-	s.sh("echo old >f")
-	s.changes("lineinfile", "path: f, line: plain")
-	grant(t, s.dir, defaultACL, 1234)
-	s.refuses("lineinfile", "path: f, line: opened", "has a default ACL")
-	s.prints("ls -A; cat f", "f old plain")
+	s := moduletest.SceneOn(t, systemtest.LocalShell(t, "env", "PATH="+programs, "/bin/sh"))
+	s.Sh("echo old >f")
+	s.Changes("lineinfile", "path: f, line: plain")
+	grant(t, s.Dir, defaultACL, 1234)
+	s.Refuses("lineinfile", "path: f, line: opened", "has a default ACL")
+	s.Prints("ls -A; cat f", "f old plain")
 }
