@@ -11,8 +11,10 @@ func (w *Argv) AddRange(kind string, low, high *int) {
 // Argv is a command line in the making.
 type Argv []string
 
+// Add appends words.
 func (w *Argv) Add(more ...string) { *w = append(*w, more...) }
 
+// AddIf appends words if on is true.
 func (w *Argv) AddIf(on bool, more ...string) {
 	if on {
 		w.Add(more...)

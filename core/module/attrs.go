@@ -33,6 +33,7 @@ type StateDiff struct {
 	Before, after *value.Map
 }
 
+// Note records that an attribute changes. A nil StateDiff records nothing.
 func (d *StateDiff) Note(key string, before, after any) {
 	if d == nil {
 		return
@@ -44,6 +45,7 @@ func (d *StateDiff) Note(key string, before, after any) {
 	d.after.Set(key, ValueOf(after))
 }
 
+// Value returns the diff as a result holds it.
 func (d *StateDiff) Value() *value.Map {
 	if d.Before == nil {
 		return &value.Map{}
@@ -179,11 +181,13 @@ func (t *Context) SetAttrs(path string, want FileAttrs, diff *StateDiff) (change
 	return changed || labelled, err
 }
 
+// AtPath puts the key path first among a failure's keys.
 func AtPath(path string, f *Failure) *Failure {
 	f.Data = Fields("path", path).Update(f.Data)
 	return f
 }
 
+// ApplyAttrs writes changes of attributes, except in check mode, and words a refusal as Ansible does.
 func (t *Context) ApplyAttrs(changes []system.Change) error {
 	if t.Check {
 		return nil
@@ -308,4 +312,5 @@ func Seconds(at time.Time) float64 {
 	return float64(at.Unix()) + float64(float64(at.Nanosecond())*1e-9) // the conversion forbids a fused multiply
 }
 
+// WithMode returns attributes that set only the mode.
 func WithMode(perm system.Perm) FileAttrs { return FileAttrs{Mode: value.Str(Octal(perm))} }

@@ -25,6 +25,7 @@ type Cleanup struct {
 	release func()
 }
 
+// Cancel calls the script off. It may be called twice.
 func (u *Cleanup) Cancel() {
 	if u.script != "" {
 		u.script = ""

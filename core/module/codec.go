@@ -15,6 +15,7 @@ type codec struct {
 	byIconv bool
 }
 
+// Codec finds a text encoding by its Python name: one of Shevek's, or else one of the node's iconv.
 func (t *Context) Codec(name string) (codec, error) {
 	_, unknown := codecs.Decode("", name, "strict")
 	c := codec{t, name, unknown != nil}

@@ -64,6 +64,7 @@ func (t *Context) NoteFatal(err error) error {
 	return err
 }
 
+// Read is System.Read, and keeps what it learns of paths for Lstat.
 func (t *Context) Read(q system.Query) (system.Answer, error) {
 	a, err := t.Sys.Read(t.Ctx, q)
 	if err != nil {
@@ -102,6 +103,7 @@ func (t *Context) Lstat(path string) (*system.File, error) {
 	return t.Inspect(system.PathQuery{Path: path})
 }
 
+// Write is System.Write, and drops what was read.
 func (t *Context) Write(changes ...system.Change) error {
 	if len(changes) == 0 {
 		return nil
@@ -142,6 +144,7 @@ func (t *Context) Wait(d time.Duration) error {
 	}
 }
 
+// WaitSeconds is Wait for n seconds.
 func (t *Context) WaitSeconds(n int) error { return t.Wait(time.Duration(n) * time.Second) }
 
 // SbinCommand is a command that may live in an sbin folder.

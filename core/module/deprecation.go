@@ -18,6 +18,7 @@ type Deprecation struct {
 	Shown      bool   // the user has seen it, with its place
 }
 
+// Deprecatef warns of a feature of the module that version will remove.
 func (t *Context) Deprecatef(version, format string, args ...any) {
 	t.Deprecations = append(t.Deprecations, Deprecation{Msg: fmt.Sprintf(format, args...), Version: version, Module: t.Modules.ShortName(t.Name)})
 }

@@ -9,6 +9,7 @@ import (
 	"shevek/core/value"
 )
 
+// FailedResult returns the result of a module that has returned err.
 func FailedResult(err error) Result {
 	if f, ok := errors.AsType[*Failure](err); ok {
 		return Result{Failed: true, Changed: f.Changed, Data: f.Data.Set("msg", value.Str(f.Msg)), Cause: f.cause, Aborted: f.aborted}
@@ -19,6 +20,7 @@ func FailedResult(err error) Result {
 	return Result{Failed: true, Data: Fields("msg", err.Error())}
 }
 
+// CannotStart is the failure for a command whose program could not be started.
 func CannotStart(cmd system.Command, e *system.Error) error {
 	return Failf("Error executing command.").Because(e).
 		With("rc", int(e.Errno), "stdout", "", "stderr", "", "cmd", shlex.Join(cmd.Argv))
@@ -32,6 +34,7 @@ type Failure struct {
 	aborted    bool
 }
 
+// Failf returns a failure with a message, which should have Ansible's words.
 func Failf(format string, args ...any) *Failure {
 	return &Failure{Msg: fmt.Sprintf(format, args...), Data: &value.Map{}}
 }
@@ -55,11 +58,13 @@ func (f *Failure) With(pairs ...any) *Failure {
 	return f.WithAll(Fields(pairs...))
 }
 
+// WithAll adds all the keys of data.
 func (f *Failure) WithAll(data *value.Map) *Failure {
 	f.Data.Update(data)
 	return f
 }
 
+// Because gives the cause, which the error line shows and the result does not hold.
 func (f *Failure) Because(err error) *Failure {
 	f.cause = OSErrorText(err)
 	return f

@@ -162,6 +162,7 @@ func (m webMachine) OpenFile(path string) (io.ReadCloser, int64, error) {
 	return io.NopCloser(content), content.Size(), nil
 }
 
+// IsURL reports whether text has the scheme http, https, ftp or file.
 func IsURL(text string) bool {
 	scheme, _, ok := strings.Cut(text, "://")
 	return ok && slices.Contains([]string{"http", "https", "ftp", "file"}, scheme)

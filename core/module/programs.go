@@ -64,6 +64,7 @@ func (t *Context) MustProbe(cmd system.Command) (string, error) {
 	return string(out.Stdout), err
 }
 
+// ExitFailure is the failure for a command that has exited with a bad status.
 func ExitFailure(argv []string, out system.Output) *Failure {
 	return Failf("%s", strings.TrimRight(string(out.Stderr), " \t\r\n")).
 		With("cmd", shlex.Join(argv), "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)

@@ -15,6 +15,7 @@ type queryCache struct {
 	outputs  map[string]system.Output
 }
 
+// CommandKey tells commands apart by their arguments and environment.
 func CommandKey(c system.Command) string { return fmt.Sprintf("%q %q", c.Argv, c.Env) }
 
 // Prefetch is Read, and keeps the globs, programs and commands for ReadCached.

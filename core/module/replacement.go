@@ -35,6 +35,7 @@ type Replacement struct {
 	Verdict      system.Output // of validate
 }
 
+// ReplaceFile swaps a file's content in one step, as r describes.
 func (t *Context) ReplaceFile(r *Replacement) error {
 	if r.Validate != "" && !strings.Contains(r.Validate, "%s") {
 		return Failf("validate must contain %%s: %s", r.Validate)
@@ -153,6 +154,7 @@ type StepError struct {
 
 func (e *StepError) Error() string { return e.cause.Error() }
 
+// Failure words the error as Ansible does for that step of r.
 func (e *StepError) Failure(r *Replacement) *Failure {
 	switch e.Change.(type) {
 	case system.Chown, system.Chmod:
@@ -289,8 +291,10 @@ func IsDir(f *system.File) bool {
 	return info != nil && info.Kind == system.KindDir
 }
 
+// IsLink reports whether the path itself is a symbolic link.
 func IsLink(f *system.File) bool { return f.Err == nil && f.Info.Kind == system.KindLink }
 
+// InvalidEdit is the failure for new content that validate has refused.
 func InvalidEdit(out system.Output) *Failure {
 	return Failf("failed to validate: rc:%d error:%s", out.Code, out.Stderr)
 }

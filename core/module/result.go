@@ -107,6 +107,7 @@ func Fields(pairs ...any) *value.Map {
 	return m
 }
 
+// ValueOf converts a Go value for a result. It panics at a type that none can hold.
 func ValueOf(v any) value.Value {
 	switch v := v.(type) {
 	case nil:

@@ -29,6 +29,7 @@ func (t *Context) RewriteAll(texts map[string]string) error {
 	return nil
 }
 
+// CheckReadable fails as Ansible's slurp does for a file whose content could not be read.
 func CheckReadable(path string, file *system.File) error {
 	refusal := cmp.Or(file.Err, file.ReadErr)
 	switch {
@@ -52,6 +53,7 @@ type TextFile struct {
 	*system.File
 }
 
+// ContentOf asks for a file's content.
 func ContentOf(path string) system.PathQuery { return system.PathQuery{Path: path, Content: true} }
 
 // AsText takes the answer to ContentOf. A file that is missing reads as empty, but
@@ -80,8 +82,10 @@ func (t *Context) ReadText(path string, more system.Query) (TextFile, system.Ans
 	return f, a, err
 }
 
+// Exists reports whether the path leads to anything.
 func (f TextFile) Exists() bool { return f.Followed() != nil }
 
+// Text returns the content, which is empty for a missing file.
 func (f TextFile) Text() string { return string(f.Data) }
 
 // Resolved is the same file under the name that a link leads to.
@@ -100,6 +104,7 @@ func (t *Context) SaveText(f TextFile, text string, attrs FileAttrs) error {
 	return t.ReplaceFile(&Replacement{Dest: f.Path, Old: f.Followed(), Attrs: attrs, Open: TextOpener(text)})
 }
 
+// TextOpener is Opener for a string.
 func TextOpener(text string) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
 }

@@ -47,10 +47,12 @@ func BytesUpload(data []byte) *Upload {
 	return &Upload{Size: int64(len(data)), SHA1: HexSum(sha1.New(), data), Open: Opener(data)}
 }
 
+// Opener returns a function that reads data afresh each time.
 func Opener(data []byte) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 }
 
+// ReadAll opens content, and reads it to its end.
 func ReadAll(open func() (io.ReadCloser, error)) ([]byte, error) {
 	content, err := open()
 	if err != nil {
@@ -63,6 +65,7 @@ func ReadAll(open func() (io.ReadCloser, error)) ([]byte, error) {
 // Bytes returns the whole content of a file.
 func (u *Upload) Bytes() ([]byte, error) { return ReadAll(u.Open) }
 
+// HexSum adds data to a hash, and returns the sum in hex.
 func HexSum(h hash.Hash, data []byte) string {
 	h.Write(data)
 	return hex.EncodeToString(h.Sum(nil))
@@ -97,6 +100,7 @@ func (t *Context) CheckedOpener(open func() (io.ReadCloser, error), want string,
 	}
 }
 
+// NewCheckedReader returns a reader that fills got, and fails at its end unless the SHA-1 is want.
 func NewCheckedReader(source io.ReadCloser, want string, got *Sums) *checkedReader {
 	return &checkedReader{ReadCloser: source, want: want, got: got, sha1: sha1.New(), md5: md5.New()}
 }
@@ -118,6 +122,7 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// WrongChecksum is the failure for content that is not what was announced.
 func WrongChecksum(got, want string) error {
 	return Failf("Copied file does not match the expected checksum. Transfer failed.").With("checksum", got, "expected_checksum", want)
 }

@@ -16,6 +16,7 @@ type URLLogin struct {
 
 var urlWithLogin = value.LazyRegexp(`^([\w+.-]+://)(([^/:]*):([^/]*))@([^/@]*)(.*)$`)
 
+// SplitLogin takes the user and password out of a URL that has them.
 func SplitLogin(address string) (login URLLogin, found bool) {
 	m := urlWithLogin().FindStringSubmatch(address)
 	if m == nil {

@@ -102,6 +102,7 @@ func (t *Context) passOverEscapes(top string, entries []WalkEntry, owner *string
 	return kept, nil
 }
 
+// SetEntryAttrs gives attributes and times to the entries of a walk.
 func (t *Context) SetEntryAttrs(entries []WalkEntry, attrs FileAttrs, times FileTimes, follow bool) (changed bool, err error) {
 	var changes []system.Change
 	for _, e := range entries {

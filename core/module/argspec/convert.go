@@ -131,6 +131,7 @@ func toBool(v value.Value) (value.Value, error) {
 	return nil, inconvertible(v, "a bool")
 }
 
+// ToInt converts a value as an option of the type int does.
 func ToInt(v value.Value) (value.Value, error) {
 	switch v := v.(type) {
 	case value.Int:

@@ -118,6 +118,7 @@ func Get(m *value.Map, name string) value.Value {
 	return nil
 }
 
+// Text returns an argument as text, or "".
 func Text(m *value.Map, name string) string {
 	if v := Get(m, name); v != nil {
 		return value.Text(v)
@@ -133,6 +134,7 @@ func (s *Spec) Validate(args *value.Map) (*value.Map, error) {
 	return s.ValidateAs(s.Module, args, func(string, ...any) {})
 }
 
+// ValidateAs is Validate for a module that was called by another name, and gives its warnings to warnf.
 func (s *Spec) ValidateAs(calledAs string, given *value.Map, warnf func(string, ...any)) (*value.Map, error) {
 	args := value.NewMap(len(s.Options) + 1).Update(given)
 	for _, o := range s.Options {
@@ -309,6 +311,7 @@ func (s *Spec) WithoutSecrets(args *value.Map) *value.Map {
 	return shown
 }
 
+// Without returns a copy of args that lacks some.
 func Without(args *value.Map, names ...string) *value.Map {
 	rest := value.NewMap(args.Len()).Update(args)
 	for _, name := range names {

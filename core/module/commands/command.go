@@ -21,6 +21,7 @@ var commandDoc string
 // Command is the command module.
 func Command() module.Definition { return module.Define(commandDoc, runCommand) }
 
+// Args are the arguments of command and shell.
 type Args struct {
 	Text       string   `arg:"_raw_params"`
 	Cmd        string   `arg:"cmd"`
@@ -46,6 +47,7 @@ func (a Args) Prepare(t *module.Context) (system.Command, *value.Map, error) {
 	return cmd, ResultFields(shown), err
 }
 
+// ResultFields returns the keys of a command's result, before it has run.
 func ResultFields(shown value.Value) *value.Map {
 	return module.Fields("stdout", "", "stderr", "", "rc", 0, "cmd", shown, "start", nil, "end", nil, "delta", nil, "msg", "")
 }
@@ -139,6 +141,7 @@ func (a Args) whySkipped(guard system.Guard, check bool) *value.Map {
 		"msg", fmt.Sprintf("%s not run command since '%s' %s", verb, pattern, state))
 }
 
+// Report adds how a command went to data, and returns the result.
 func (a Args) Report(data *value.Map, out system.Output) (module.Result, error) {
 	data.Update(timing(out.Start, out.End, out.Start.Location()))
 	for i, text := range []string{string(out.Stdout), string(out.Stderr)} {

@@ -161,6 +161,7 @@ func lsbFacts(s *Collector) {
 	s.set("lsb", lsb)
 }
 
+// PackageManager is a value of the pkg_mgr fact, with the program that shows it.
 type PackageManager struct{ path, Name string }
 
 // PackageManagers is in rising order of preference.

@@ -13,8 +13,10 @@ import (
 // SystemdMarker exists on a node that was booted with systemd.
 const SystemdMarker = "/run/systemd/system"
 
+// FirstProcess is the file with the name of process 1.
 const FirstProcess = "/proc/1/comm"
 
+// ManagerQuery is what ServiceManager goes on to ask, for a caller to fetch ahead.
 func ManagerQuery() system.Query {
 	return system.Query{
 		Programs: []string{"systemctl", "initctl"},

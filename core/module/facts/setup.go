@@ -16,6 +16,7 @@ var setupDoc string
 // Setup is the setup module.
 func Setup() module.Definition { return module.Define(setupDoc, runSetup) }
 
+// Options are the arguments of setup.
 type Options struct {
 	Subsets  []string `arg:"gather_subset"`
 	Timeout  int      `arg:"gather_timeout"`

@@ -27,6 +27,7 @@ func ParseLine(line string) (entry Entry, ok bool) {
 	return entry, 4 <= len(parts) && len(parts) <= 6
 }
 
+// Escape writes a field so that it stays one word.
 func Escape(field string) string {
 	return strings.NewReplacer(`\`, `\134`, " ", `\040`, "&", `\046`, "\t", `\011`, "\n", `\012`).Replace(field)
 }
@@ -68,4 +69,5 @@ func (e Entry) SetIn(lines []string) []string {
 	return lines
 }
 
+// DefaultPath is the system's own table.
 const DefaultPath = "/etc/fstab"

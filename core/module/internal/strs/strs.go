@@ -22,6 +22,7 @@ func Unescape(text string) string {
 	return string(out)
 }
 
+// UnixNewlines ends each line with a line feed alone.
 func UnixNewlines(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
@@ -37,6 +38,7 @@ func Settings(text, separator string) map[string]string {
 	return all
 }
 
+// First returns the first item, or the zero value.
 func First[T any](list []T) (first T) {
 	if len(list) > 0 {
 		first = list[0]
@@ -65,6 +67,7 @@ func Lines(text string) (lines []string) {
 	return lines
 }
 
+// YesNo returns "yes" or "no".
 func YesNo(on bool) string {
 	if on {
 		return "yes"
@@ -72,6 +75,7 @@ func YesNo(on bool) string {
 	return "no"
 }
 
+// If returns flag if on is true, and else "".
 func If(on bool, flag string) string {
 	if on {
 		return flag
@@ -79,8 +83,10 @@ func If(on bool, flag string) string {
 	return ""
 }
 
+// SingleQuoted quotes a word for a shell, even one that needs no quotes.
 func SingleQuoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'" }
 
+// ContainsAny reports whether text holds any of parts.
 func ContainsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
@@ -91,4 +97,5 @@ func Number(text string) int {
 	return n
 }
 
+// IsLetter reports whether c is an ASCII letter.
 func IsLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
