@@ -86,7 +86,7 @@ func hostnameWay(t *module.Context, use string) (string, error) {
 	return cmp.Or(ways[argspec.Text(facts, "os_family")], argspec.Text(facts, "distribution")), nil
 }
 
-func hostnameCommand(t *module.Context, run func(system.Command) (system.Output, error), argv ...string) (string, error) {
+func hostnameCommand(run func(system.Command) (system.Output, error), argv ...string) (string, error) {
 	out, err := run(module.SbinCommand(argv...))
 	if err == nil && !out.OK() {
 		err = module.Failf("Command failed rc=%d, out=%s, err=%s", out.Code, out.Stdout, out.Stderr)
@@ -99,7 +99,7 @@ func setSystemdHostname(t *module.Context, name string) (before []string, err er
 		return nil, err
 	}
 	for _, kind := range []string{"--transient", "--static"} {
-		old, err := hostnameCommand(t, t.Probe, "hostnamectl", kind, "status")
+		old, err := hostnameCommand(t.Probe, "hostnamectl", kind, "status")
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +113,7 @@ func setSystemdHostname(t *module.Context, name string) (before []string, err er
 		if len(name) > 64 {
 			return nil, module.Failf("name cannot be longer than 64 characters on systemd servers, try a shorter name")
 		}
-		if _, err := hostnameCommand(t, t.Run, slices.Concat([]string{"hostnamectl"}, kinds, []string{"set-hostname", "--", name})...); err != nil {
+		if _, err := hostnameCommand(t.Run, slices.Concat([]string{"hostnamectl"}, kinds, []string{"set-hostname", "--", name})...); err != nil {
 			return nil, err
 		}
 	}
@@ -139,7 +139,7 @@ func storeHostname(t *module.Context, name string, store hostnameStore) ([]strin
 		return []string{old}, nil
 	}
 	if err = t.RewriteText(file, strs.JoinLines(lines), module.FileAttrs{}); err == nil && store.setNow != nil {
-		_, err = hostnameCommand(t, t.Run, store.setNow...)
+		_, err = hostnameCommand(t.Run, store.setNow...)
 	}
 	return []string{old}, err
 }

@@ -22,10 +22,10 @@ import (
 )
 
 //go:embed get_url.yml
-var getUrlDoc string
+var getURLDoc string
 
 // GetURL is the get_url module.
-func GetURL() module.Definition { return module.Define(getUrlDoc, runGetURL) }
+func GetURL() module.Definition { return module.Define(getURLDoc, runGetURL) }
 
 type getURLArgs struct {
 	Dest     string `arg:"dest"`
