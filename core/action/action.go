@@ -90,8 +90,8 @@ type Action struct {
 	Backends    []string
 	BackendFact string
 
-	foreign bool
-	run     func(context.Context, *Call) (Result, error)
+	external bool
+	run      func(context.Context, *Call) (Result, error)
 }
 
 // Stream says which output of an action --stream shows.
@@ -119,7 +119,7 @@ func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 	if c.Args.Has(value.RawParams) && !a.FreeForm && !a.TakesName {
 		return Result{}, value.Problemf(nil, "Action '%s' does not support raw params.", a.FullName())
 	}
-	if !a.foreign && all.Modules().ShortName(c.Written) != a.Name { // a collection has redirected it
+	if !a.external && all.Modules().ShortName(c.Written) != a.Name { // a collection has redirected it
 		c.Written = a.FullName()
 	}
 	return a.run(ctx, c)
@@ -127,7 +127,7 @@ func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 
 // FullName is the action's name as messages give it.
 func (a Action) FullName() string {
-	if a.foreign {
+	if a.external {
 		return a.Name
 	}
 	return all.Modules().Collection(a.Name) + "." + a.Name

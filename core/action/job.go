@@ -12,7 +12,7 @@ import (
 // is one module call, which needs nothing more from the controller.
 func (a Action) RunsAsJob() bool {
 	m, isModule := all.Modules().Lookup(a.Name)
-	return a.foreign || a.GathersFacts || isModule && !m.NoAsync
+	return a.external || a.GathersFacts || isModule && !m.NoAsync
 }
 
 func runJobStatus(ctx context.Context, c *Call) (Result, error) {

@@ -12,7 +12,7 @@ import (
 	"shevek/core/value"
 )
 
-// CorePython implements inventory.Foreign.
+// CorePython implements inventory.PythonPlugins.
 func (b *Bridge) CorePython() string {
 	if core := b.Core(); core != nil {
 		return core.Python
@@ -20,12 +20,12 @@ func (b *Bridge) CorePython() string {
 	return ""
 }
 
-// HasInventory implements inventory.Foreign.
+// HasInventory implements inventory.PythonPlugins.
 func (b *Bridge) HasInventory(plugin string) bool {
 	return b.Find(Inventories, plugin, nil, NoneNative).Path != ""
 }
 
-// ReadInventory implements inventory.Foreign.
+// ReadInventory implements inventory.PythonPlugins.
 func (b *Bridge) ReadInventory(ctx context.Context, plugin, source string, known *value.Map) (*value.Map, error) {
 	args := value.NewMap(5).Set("plugin", value.Str(plugin)).Set("source", value.Str(source)).Set("known", known).
 		Set("cache", value.Bool(!b.FlushCache)).Set("extra", b.ExtraVars.Clone())
@@ -52,7 +52,7 @@ func (b *Bridge) OwnVarsPlugins() (paths []string) {
 	return paths
 }
 
-// VarsPlugins implements inventory.Foreign.
+// VarsPlugins implements inventory.PythonPlugins.
 func (b *Bridge) VarsPlugins() ([]string, error) {
 	found := b.varsPlugins.get(len(b.addedDirs()), func() outcome[[]string] {
 		var enabled []string
@@ -60,20 +60,20 @@ func (b *Bridge) VarsPlugins() ([]string, error) {
 			enabled = append(enabled, strings.TrimPrefix(strings.TrimPrefix(name, builtin+"."), legacy+"."))
 		}
 		own := b.OwnVarsPlugins()
-		foreign := slices.DeleteFunc(slices.Clone(enabled), func(name string) bool { return name == inventory.FilesPlugin })
-		if len(own)+len(foreign) == 0 {
+		inPython := slices.DeleteFunc(slices.Clone(enabled), func(name string) bool { return name == inventory.FilesPlugin })
+		if len(own)+len(inPython) == 0 {
 			return outcome[[]string]{value: enabled}
 		}
 		names, err := b.call(context.Background(), request{
-			op: "sources.vars_plugins", held: slices.Concat(own, foreign)[0],
-			what: "The vars plugin " + slices.Concat(own, foreign)[0], args: value.NewMap(1).Set("enabled", value.Strs(enabled)),
+			op: "sources.vars_plugins", held: slices.Concat(own, inPython)[0],
+			what: "The vars plugin " + slices.Concat(own, inPython)[0], args: value.NewMap(1).Set("enabled", value.Strs(enabled)),
 		})
 		return outcome[[]string]{value.Texts(names), err}
 	})
 	return found.value, found.err
 }
 
-// Vars implements inventory.Foreign. It asks a plugin each question once in a run.
+// Vars implements inventory.PythonPlugins. It asks a plugin each question once in a run.
 func (b *Bridge) Vars(plugin, dir string, groups []string, host string, own *value.Map) (*value.Map, error) {
 	found := b.varsGiven.get([4]string{plugin, dir, strings.Join(groups, "\x00"), host}, func() outcome[*value.Map] {
 		args := value.NewMap(4).Set("plugin", value.Str(plugin)).Set("path", value.Str(dir)).Set("groups", value.Strs(groups)).Set("host", value.Str(host)).Set("own", own)

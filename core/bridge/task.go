@@ -14,7 +14,7 @@ import (
 )
 
 // FindAction implements playbook.Plugins.
-func (b *Bridge) FindAction(written string, collections []string, native func(full string) bool) (name string, foreign *playbook.Foreign) {
+func (b *Bridge) FindAction(written string, collections []string, native func(full string) bool) (name string, external *playbook.ExternalAction) {
 	mod := b.Find(Modules, written, collections, native)
 	act := b.Find(Actions, written, collections, native)
 	switch {
@@ -25,26 +25,26 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 	case mod.Path != "" && act.Path == "":
 		act = b.Find(Actions, mod.Name, nil, NoneNative)
 	}
-	foreign = &playbook.Foreign{Module: mod.Path, Deprecations: slices.Compact(slices.Concat(mod.Deprecations, act.Deprecations))}
+	external = &playbook.ExternalAction{Module: mod.Path, Deprecations: slices.Compact(slices.Concat(mod.Deprecations, act.Deprecations))}
 	if name = mod.Name; act.Path != "" {
-		foreign.Action, foreign.ActionPath, foreign.Once = act.Name, act.Path, bypassesHosts().MatchString(b.source(act.Path))
+		external.Action, external.ActionPath, external.Once = act.Name, act.Path, bypassesHosts().MatchString(b.source(act.Path))
 		if mod.Path == "" {
 			name = act.Name
 		}
 	}
 	switch {
 	case mod.Path != "" || act.Path != "":
-		foreign.Unusable = b.whyUnusable(written, foreign)
+		external.Unusable = b.whyUnusable(written, external)
 	case mod.Removed != "":
-		foreign.Removed = mod.Removed
+		external.Removed = mod.Removed
 	case mod.Absent == builtin && usualHome(written) != "":
-		foreign.Unusable = notInstalled(written, usualHome(written))
+		external.Unusable = notInstalled(written, usualHome(written))
 	case mod.Absent != "" && mod.Absent != builtin && isWellKnown(mod.Absent):
-		foreign.Unusable = notInstalled(written, mod.Absent)
+		external.Unusable = notInstalled(written, mod.Absent)
 	default:
 		return "", nil
 	}
-	return strings.TrimPrefix(name, builtin+"."), foreign
+	return strings.TrimPrefix(name, builtin+"."), external
 }
 
 var bypassesHosts = value.LazyRegexp(`(?m)^\s+BYPASS_HOST_LOOP *= *True`)
@@ -59,7 +59,7 @@ func notInstalled(name, collection string) *value.Problem {
 }
 
 // whyUnusable returns nil unless it is plain that an action cannot run.
-func (b *Bridge) whyUnusable(name string, f *playbook.Foreign) *value.Problem {
+func (b *Bridge) whyUnusable(name string, f *playbook.ExternalAction) *value.Problem {
 	if f.Action == "" && filepath.Ext(f.Module) == ".ps1" {
 		return value.Problemf(nil, "The module '%s' is for Windows hosts, which are not supported.", name)
 	}

@@ -38,7 +38,7 @@ func (b *Bridge) source(path string) string {
 	return text
 }
 
-// Has implements template.Foreign. A plugin that is there, but cannot run, is one that it has.
+// Has implements template.PythonPlugins. A plugin that is there, but cannot run, is one that it has.
 func (b *Bridge) Has(plugin, name string, native bool) bool {
 	kind := Kind(plugin)
 	collection, short := splitName(name)
@@ -61,8 +61,8 @@ func (b *Bridge) Has(plugin, name string, native bool) bool {
 	})
 }
 
-// Run implements template.Foreign.
-func (b *Bridge) Run(ctx context.Context, c template.ForeignCall) (value.Value, error) {
+// Run implements template.PythonPlugins.
+func (b *Bridge) Run(ctx context.Context, c template.PluginCall) (value.Value, error) {
 	args := value.NewMap(6).Set("kind", value.Str(c.Kind)).Set("name", value.Str(c.Name)).Set("args", value.NewList(c.Args...)).
 		Set("keywords", c.Keywords).Set("basedir", value.Str(c.Paths.Base)).Set("search", value.Strs(c.Paths.Search))
 	what := "The " + c.Kind + " plugin '" + c.Name + "'"

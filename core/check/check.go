@@ -136,23 +136,23 @@ func (o observer) Task(play *playbook.Play, t *playbook.Task) {
 }
 
 func (c *Checker) action(t *playbook.Task) {
-	switch foreign := t.Foreign; {
+	switch external := t.External; {
 	case t.Templated != nil:
 		c.skip(value.Problemf(t.ActionPos, "The module's name is a template."))
-	case t.Action == "" && foreign == nil:
+	case t.Action == "" && external == nil:
 		c.explained.add(t.Pos.String())
 		c.Add(Refused(Module, t.Written, c.Absent(string(Module), t.Written, value.DidYouMean(playbook.ShortName(t.Written), c.loader.Actions.Names()))), t.ActionPos)
-	case foreign == nil:
+	case external == nil:
 		c.Add(NativeUnless(Module, t.Action, nil), t.ActionPos)
-	case foreign.Removed != "":
+	case external.Removed != "":
 		c.explained.add(t.Pos.String())
-		c.Add(Refused(Module, t.Written, &value.Problem{Summary: foreign.Removed}), t.ActionPos)
-	case foreign.Action != "":
-		c.Add(BridgedUnless(Action, t.Action, foreign.ActionPath, foreign.Unusable), t.ActionPos)
-	case foreign.Module == "":
-		c.Add(Refused(Module, t.Written, foreign.Unusable), t.ActionPos)
+		c.Add(Refused(Module, t.Written, &value.Problem{Summary: external.Removed}), t.ActionPos)
+	case external.Action != "":
+		c.Add(BridgedUnless(Action, t.Action, external.ActionPath, external.Unusable), t.ActionPos)
+	case external.Module == "":
+		c.Add(Refused(Module, t.Written, external.Unusable), t.ActionPos)
 	default:
-		c.Add(BridgedUnless(Module, t.Action, foreign.Module, foreign.Unusable), t.ActionPos)
+		c.Add(BridgedUnless(Module, t.Action, external.Module, external.Unusable), t.ActionPos)
 	}
 }
 

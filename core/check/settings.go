@@ -109,7 +109,7 @@ func (c *Checker) inventory() {
 	hosts := c.run.Inventory
 	for _, reading := range hosts.Readings() {
 		at := &value.Pos{Source: &value.Source{Name: reading.Source}}
-		if reading.Foreign {
+		if reading.InPython {
 			c.Add(BridgedUnless(Inventory, reading.Plugin, c.pluginFile(bridge.Inventories, reading.Plugin), nil), at)
 		} else {
 			c.Add(NativeUnless(Inventory, reading.Plugin, nil), at)

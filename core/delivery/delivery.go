@@ -124,14 +124,14 @@ const maxUploads = 4
 // Pool holds the connections of one run. It is safe for concurrent use.
 type Pool struct {
 	Options
-	agents   func() agent.Builds
-	local    *system.OS
-	uploads  chan struct{}
-	kept     keptList
-	files    openFiles
-	loans    loans
-	external agent.ExternalHost // for local calls
-	swept    atomic.Bool        // as a session's, for local calls
+	agents         func() agent.Builds
+	local          *system.OS
+	uploads        chan struct{}
+	kept           keptList
+	files          openFiles
+	pendingScripts pendingScripts
+	external       agent.ExternalHost // for local calls
+	swept          atomic.Bool        // as a session's, for local calls
 
 	changes   changes
 	occupants occupants
@@ -217,7 +217,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
 	reply, err := s.runner.Call(ctx, req)
-	p.loans.note(s, reply.Result)
+	p.pendingScripts.note(s, reply.Result)
 	refused := s.refusedStream.Swap(false)
 	n.noteOutcome(t, req, reply, err)
 	n.release(s, err)

@@ -56,7 +56,7 @@ func (p *Pool) TryBecome(ctx context.Context, t Target, terminal bool) error {
 	if terminal {
 		how.Pty = transport.CookedPty
 	}
-	process, _, done, err := (&staged{node: p.node(t.Place), target: t}).start(ctx, how)
+	process, _, done, err := (&payloadCall{node: p.node(t.Place), target: t}).start(ctx, how)
 	if err != nil {
 		return unreachable(err)
 	}
@@ -67,19 +67,19 @@ func (p *Pool) TryBecome(ctx context.Context, t Target, terminal bool) error {
 
 // TrySFTP starts an SFTP session, and ends it.
 func (p *Pool) TrySFTP(ctx context.Context, t Target) error {
-	return unreachable((&staged{node: p.node(t.Place), target: t}).withSFTP(ctx, func(*sftp.Client) error { return nil }))
+	return unreachable((&payloadCall{node: p.node(t.Place), target: t}).withSFTP(ctx, func(*sftp.Client) error { return nil }))
 }
 
 // DiscoverPython returns the interpreter that Ansible would run. It asks a node once.
 func (p *Pool) DiscoverPython(ctx context.Context, t Target) (string, error) {
-	path, err := (&staged{node: p.node(t.Place), target: t}).findPython(ctx)
+	path, err := (&payloadCall{node: p.node(t.Place), target: t}).findPython(ctx)
 	return path, unreachable(err)
 }
 
 // FindPython returns the interpreter that Ansible would run, and its version, which is "" if
 // it does not start.
 func (p *Pool) FindPython(ctx context.Context, t Target) (path, version string, err error) {
-	c := &staged{node: p.node(t.Place), target: t}
+	c := &payloadCall{node: p.node(t.Place), target: t}
 	if path, err = c.findPython(ctx); err != nil {
 		return "", "", unreachable(err)
 	}

@@ -101,7 +101,7 @@ func (n *node) upload(ctx context.Context, conn transport.Conn, t Target, shell 
 	var sent stall.Progress
 	ctx, stop := sent.Watch(ctx, "The host has taken nothing of the agent", n.pool.StallTimeout)
 	defer stop()
-	var input io.Writer = sent.Writer(process.Stdin)
+	input := sent.Writer(process.Stdin)
 	if t.Mode == Auto && process.Flush != nil { // calls go on meanwhile
 		input = pacedWriter{input, process.Flush, time.Now, time.Sleep}
 	}

@@ -31,7 +31,7 @@ type RawOutput struct {
 // Raw runs a command on a channel of its own, with nothing but a shell on the node.
 func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, error) {
 	p.Notice(t.Name, noticeTrace, "EXEC raw")
-	defer p.loans.settle(cmd.Line)
+	defer p.pendingScripts.ended(cmd.Line)
 	process, done, err := p.node(t.Place).borrow(ctx, t, func(conn transport.Conn) (*transport.Process, error) { return cmd.start(ctx, conn, t) })
 	if err != nil {
 		return RawOutput{}, unreachable(err)

@@ -26,7 +26,7 @@ type session struct {
 	stale   atomic.Bool  // takes no more calls
 	ended   atomic.Bool
 	swept   atomic.Bool  // it has no need to look for what dead sessions left
-	lent    atomic.Int32 // see loans
+	lent    atomic.Int32 // see pendingScripts
 	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
 	refusedStream atomic.Bool
 
@@ -147,13 +147,13 @@ func (n *node) attach(ctx context.Context, conn transport.Conn, t Target, proces
 		})
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
-		shell.Reach = n.reach(conn, t, s)
+		shell.Streams = n.streams(conn, t, s)
 		shell.Kernel = s.Platform.Kernel
 		s.runner = shellRunner{shell}
 		s.swept.Store(!s.HasNotes)
 	}
 	process.Close = func() {
-		s.disown()
+		s.cancelCleanups()
 		s.ended.Store(true)
 		closeProcess()
 	}

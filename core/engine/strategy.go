@@ -129,7 +129,7 @@ func (w *walk) throttled(task *playbook.Task, limit int, do func()) {
 
 // once is true for the actions that run on one host for the whole batch.
 func once(task *playbook.Task) bool {
-	return action.TraitsOf(task.Action).OncePerBatch || task.Foreign != nil && task.Foreign.Once
+	return action.TraitsOf(task.Action).OncePerBatch || task.External != nil && task.External.Once
 }
 
 // CheckStrategy refuses the name of a strategy that Shevek does not have.

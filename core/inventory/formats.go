@@ -40,8 +40,8 @@ func (inv *Inventory) enabledFormats() []format {
 	for _, name := range inv.Config.List(config.InventoryEnabled) {
 		if i := slices.IndexFunc(known, func(f format) bool { return f.name == value.PluginName(name) }); i >= 0 {
 			enabled = append(enabled, known[i])
-		} else if inv.hasForeign(name) {
-			enabled = append(enabled, format{name, func(*file) bool { return true }, func(f *file) error { return f.readForeign(name) }})
+		} else if inv.hasPythonPlugin(name) {
+			enabled = append(enabled, format{name, func(*file) bool { return true }, func(f *file) error { return f.readWithPython(name) }})
 		} else {
 			inv.warnf(nil, "There is no inventory plugin '%s', which enable_plugins names.", name)
 		}
@@ -65,7 +65,7 @@ type file struct {
 // Reading is a source, and the plugin that read it.
 type Reading struct {
 	Source, Plugin string
-	Foreign        bool
+	InPython       bool
 }
 
 // Readings returns the files and host lists that Load could read.

@@ -18,10 +18,10 @@ import (
 
 // Options is what loading needs beside the sources. Only Config is required.
 type Options struct {
-	Config    *config.Config
-	Reader    value.Reader     // for its vault keys and warnings; strings are always trusted
-	Templates *template.Engine // for constructed and generator
-	Foreign   Foreign
+	Config        *config.Config
+	Reader        value.Reader     // for its vault keys and warnings; strings are always trusted
+	Templates     *template.Engine // for constructed and generator
+	PythonPlugins PythonPlugins
 
 	SkipScripts bool // they count as empty
 

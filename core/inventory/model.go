@@ -108,8 +108,8 @@ func (inv *Inventory) host(name string) *Host {
 
 // LocalPython is the interpreter that Ansible itself would run on, or one that stands in for it.
 func (inv *Inventory) LocalPython() string {
-	if inv.Foreign != nil && inv.Foreign.CorePython() != "" {
-		return inv.Foreign.CorePython()
+	if inv.PythonPlugins != nil && inv.PythonPlugins.CorePython() != "" {
+		return inv.PythonPlugins.CorePython()
 	}
 	const system = "/usr/bin/python3"
 	if _, err := os.Stat(system); err != nil {

@@ -168,8 +168,8 @@ func (f *file) readAuto() error {
 	if short := value.PluginName(value.Text(name)); short == "constructed" || short == "generator" {
 		f.reading.Plugin = short
 		return f.readPlugin(short)
-	} else if f.hasForeign(value.Text(name)) {
-		err := f.readForeign(value.Text(name))
+	} else if f.hasPythonPlugin(value.Text(name)) {
+		err := f.readWithPython(value.Text(name))
 		if declined, ok := errors.AsType[otherFormat](err); ok {
 			return lastWord(declined)
 		}

@@ -19,7 +19,7 @@ type cleanups struct {
 	stems   map[string]string // by folder, how the names of the call's temporary files start
 }
 
-// Cleanup is a script that the session's warden has been given.
+// Cleanup is a script that the session's cleaner has been given.
 type Cleanup struct {
 	script  string // "" once it is forgotten
 	release func()
@@ -35,13 +35,13 @@ func (u *Cleanup) Cancel() {
 
 // OnDisconnect has a script run if the call does not reach its end.
 func (t *Context) OnDisconnect(script string) *Cleanup {
-	u := &Cleanup{script, t.Unguarded.IfLost(script)}
+	u := &Cleanup{script, t.Unguarded.OnDisconnect(script)}
 	t.cleanups.undos = append(t.cleanups.undos, u)
 	return u
 }
 
 // temporary has all whose path starts with prefix removed if the call does not reach its end, by
-// the warden or else by a later run.
+// the cleaner or else by a later run.
 func (t *Context) temporary(prefix string) *Cleanup {
 	u := t.OnDisconnect(system.RemovalScript(prefix)) // first, since it also removes the note
 	unnote := t.Unguarded.Note(prefix)
@@ -72,13 +72,13 @@ func (t *Context) TempName(dest string) string {
 	return HiddenName(dest, t.cleanups.stems[dir])
 }
 
-// HandOverScratch lets the scratch folder outlast the call. It stays in the warden's care.
+// HandOverScratch lets the scratch folder outlast the call. It stays in the cleaner's care.
 func (t *Context) HandOverScratch() {
 	t.ScratchDir = ""
 	t.cleanups.undos = slices.DeleteFunc(t.cleanups.undos, func(u *Cleanup) bool { return u == t.cleanups.scratch })
 }
 
-// cleanUp ends a call. What it cannot do for one that was cut short is left to the warden.
+// cleanUp ends a call. What it cannot do for one that was cut short is left to the cleaner.
 func (t *Context) cleanUp() {
 	if len(t.cleanups.undos) == 0 {
 		return

@@ -109,7 +109,7 @@ func (t *Context) removeScratch() {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Ctx), time.Minute)
 	defer cancel()
 	if err := t.Unguarded.Write(ctx, system.Remove{Path: t.ScratchDir}); errors.Is(err, system.ErrDisconnected) {
-		return // the task is done, and the warden has the folder
+		return // the task is done, and the cleaner has the folder
 	}
 	t.cleanups.scratch.Cancel()
 }

@@ -76,7 +76,7 @@ func (l *Loader) Bind(play *Play, t *Task, name string) (*Task, error) {
 
 // bind finds the action that t.Written means, and reads args as that takes them.
 func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
-	if t.Action, t.Foreign = b.findAction(t.Written, t.Collections); t.Foreign != nil {
+	if t.Action, t.External = b.findAction(t.Written, t.Collections); t.External != nil {
 		if err := b.vet(t); err != nil {
 			return err
 		}

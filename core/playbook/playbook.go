@@ -56,10 +56,10 @@ type Task struct {
 	Pos  *value.Pos
 	Name value.Value
 
-	Action    string     // without ansible.builtin or ansible.legacy
-	Written   string     // the action as the user wrote it
-	ActionPos *value.Pos // of the action's key
-	Foreign   *Foreign   // nil for one of Shevek's own actions
+	Action    string          // without ansible.builtin or ansible.legacy
+	Written   string          // the action as the user wrote it
+	ActionPos *value.Pos      // of the action's key
+	External  *ExternalAction // nil for one of Shevek's own actions
 	// Args are mappings, or templates that give one. Later ones win.
 	Args []value.Value
 	// Templated is set while the action's name is a template, which Loader.Bind resolves.
@@ -136,25 +136,25 @@ const (
 	importRole   = "import_role"
 )
 
-// Reach says which sections of a block Walk enters.
-type Reach int
+// Sections says which sections of a block Walk enters.
+type Sections int
 
 // The reaches.
 const (
-	BlockOnly Reach = iota
+	BlockOnly Sections = iota
 	WithAlways
 )
 
 // Walk calls visit for each task of steps in order. It passes over rescue sections.
-func Walk(steps []Step, reach Reach, visit func(*Task)) {
+func Walk(steps []Step, sections Sections, visit func(*Task)) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *Task:
 			visit(step)
 		case *Block:
-			Walk(step.Tasks, reach, visit)
-			if reach == WithAlways {
-				Walk(step.Always, reach, visit)
+			Walk(step.Tasks, sections, visit)
+			if sections == WithAlways {
+				Walk(step.Always, sections, visit)
 			}
 		}
 	}

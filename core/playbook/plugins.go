@@ -10,14 +10,14 @@ type Plugins interface {
 	// CollectionDir returns the folder of an installed collection, or "".
 	CollectionDir(name string) string
 	// FindAction follows the name that a task has written. If that leads to a name for which native
-	// is true, foreign is nil. If it leads nowhere, name is "" too.
-	FindAction(written string, collections []string, native func(full string) bool) (name string, foreign *Foreign)
+	// is true, external is nil. If it leads nowhere, name is "" too.
+	FindAction(written string, collections []string, native func(full string) bool) (name string, external *ExternalAction)
 	// Has reports whether there is such a filter, test or lookup, beside or in place of a native one.
 	Has(kind, name string, native bool) bool
 }
 
-// Foreign is an action that is not Shevek's own.
-type Foreign struct {
+// ExternalAction is an action that is not Shevek's own.
+type ExternalAction struct {
 	Module             string // the path of the module, if there is one
 	Action, ActionPath string // the action plugin, if there is one
 	Once               bool   // the action runs for one host of a batch
@@ -33,27 +33,27 @@ func (l *Loader) isNative(full string) bool {
 	return ok && known
 }
 
-// findAction returns a task's Action and Foreign. name is "" if there is no such action.
-func (l *Loader) findAction(written string, collections []string) (name string, foreign *Foreign) {
+// findAction returns a task's Action and External. name is "" if there is no such action.
+func (l *Loader) findAction(written string, collections []string) (name string, external *ExternalAction) {
 	if short, ok := l.Actions.Resolve(written, collections); ok && isStructural(short) {
 		return short, nil
 	}
-	if name, foreign = l.Plugins.FindAction(written, collections, l.isNative); foreign == nil && name != "" {
+	if name, external = l.Plugins.FindAction(written, collections, l.isNative); external == nil && name != "" {
 		name, _ = l.Actions.Resolve(name, nil)
 	}
-	return name, foreign
+	return name, external
 }
 
 // vet fails a task whose action has been removed, and warns of one that cannot run: roles name
 // modules for platforms that they skip.
 func (l *Loader) vet(t *Task) *value.Problem {
-	if t.Foreign.Removed != "" {
-		return &value.Problem{Summary: t.Foreign.Removed, Pos: t.Pos, Err: ErrMeaning}
+	if t.External.Removed != "" {
+		return &value.Problem{Summary: t.External.Removed, Pos: t.Pos, Err: ErrMeaning}
 	}
-	for _, notice := range t.Foreign.Deprecations {
+	for _, notice := range t.External.Deprecations {
 		l.Deprecated(&value.Problem{Summary: notice})
 	}
-	if why := t.Foreign.Unusable; why != nil && l.Observer == nil {
+	if why := t.External.Unusable; why != nil && l.Observer == nil {
 		if _, said := l.unusable.LoadOrStore(t.Written, true); !said {
 			l.Warn(value.Problemf(t.Pos, "%s A task that reaches it will fail.", why.Summary).WithRemedy(why.Remedy))
 		}

@@ -113,13 +113,13 @@ func (d inDir) Terminal(ctx context.Context, c Command) (Terminal, error) {
 	return d.sys.Terminal(ctx, d.command(c))
 }
 
-func (d inDir) IfLost(script string) func() {
-	return d.sys.IfLost("(cd " + pathWord(d.dir) + "; " + script + ")")
+func (d inDir) OnDisconnect(script string) func() {
+	return d.sys.OnDisconnect("(cd " + pathWord(d.dir) + "; " + script + ")")
 }
 
 func (d inDir) Note(prefix string) func() { return d.sys.Note(d.path(prefix)) }
 
-func (d inDir) Disown() { d.sys.Disown() }
+func (d inDir) CancelCleanups() { d.sys.CancelCleanups() }
 
 func (d inDir) Write(ctx context.Context, changes ...Change) error {
 	moved := make([]Change, len(changes))

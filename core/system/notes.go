@@ -14,7 +14,7 @@ import (
 )
 
 // A note says that a process has temporary files whose paths start with a prefix, so that they
-// can be found if it dies with its warden. It is a symbolic link to the prefix:
+// can be found if it dies with its cleaner. It is a symbolic link to the prefix:
 //
 //	/var/tmp/.shevek-note-PID-START-NAME
 //
@@ -81,7 +81,7 @@ func localOwner(pid int) string {
 	return fmt.Sprint(pid, "-", start)
 }
 
-// NoteFor is Warden.Note for another process of this machine.
+// NoteFor is Cleaner.Note for another process of this machine.
 func NoteFor(pid int, prefix string) (forget func()) {
 	owner := localOwner(pid)
 	absolute, err := filepath.Abs(prefix)
@@ -92,7 +92,7 @@ func NoteFor(pid int, prefix string) (forget func()) {
 	return func() { _ = os.Remove(note) }
 }
 
-func (*osWarden) Note(prefix string) func() { return NoteFor(os.Getpid(), prefix) }
+func (*osCleaner) Note(prefix string) func() { return NoteFor(os.Getpid(), prefix) }
 
 func lendLocalNotes() {
 	own := notesPrefix + localOwner(os.Getpid())

@@ -21,19 +21,19 @@ import (
 )
 
 // OS is the machine that this process runs on.
-type OS struct{ warden osWarden }
+type OS struct{ cleaner osCleaner }
 
 // NewOS returns the machine that this process runs on.
 func NewOS() *OS { return &OS{} }
 
 // System implements Node.
-func (o *OS) System(c Context) System { return InDir(osSystem{&o.warden, c.Env}, c.Dir) }
+func (o *OS) System(c Context) System { return InDir(osSystem{&o.cleaner, c.Env}, c.Dir) }
 
-// Close has the Warden run what it has not been told to forget, and waits for that.
-func (o *OS) Close() { o.warden.close() }
+// Close has the Cleaner run what it has not been told to forget, and waits for that.
+func (o *OS) Close() { o.cleaner.close() }
 
 type osSystem struct {
-	*osWarden
+	*osCleaner
 	env []string
 }
 

@@ -24,7 +24,7 @@ func (s osSystem) Run(ctx context.Context, cmd Command) (Output, error) {
 		zone = localZone(s.env)
 	}
 	start := time.Now()
-	out, err := s.run(ctx, cmd, s.osWarden)
+	out, err := s.run(ctx, cmd, s.osCleaner)
 	if cmd.Timed {
 		out.Start = start.In(zone)
 		out.End = time.Now().In(zone)
@@ -32,8 +32,8 @@ func (s osSystem) Run(ctx context.Context, cmd Command) (Output, error) {
 	return out, cmp.Or(ctx.Err(), err)
 }
 
-// run fails only with ErrFlood. A probe has no warden, so that a task that changes nothing starts none.
-func (s osSystem) run(ctx context.Context, c Command, warden *osWarden) (Output, error) {
+// run fails only with ErrFlood. A probe has no cleaner, so that a task that changes nothing starts none.
+func (s osSystem) run(ctx context.Context, c Command, cleaner *osCleaner) (Output, error) {
 	if c.Dir != "" {
 		if err := unix.Access(c.Dir+"/.", unix.X_OK); err != nil {
 			return Output{Err: localError("chdir", c.Dir, err)}, nil
@@ -59,7 +59,7 @@ func (s osSystem) run(ctx context.Context, c Command, warden *osWarden) (Output,
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
 	if !c.Finish {
-		hangUpWithUs(cmd.SysProcAttr) // the warden hears of it only once it runs
+		hangUpWithUs(cmd.SysProcAttr) // the cleaner hears of it only once it runs
 	}
 	if err := ctx.Err(); err != nil {
 		return Output{Err: localError("exec", c.Argv[0], err)}, nil
@@ -68,8 +68,8 @@ func (s osSystem) run(ctx context.Context, c Command, warden *osWarden) (Output,
 		return Output{Err: localError("exec", c.Argv[0], err)}, nil
 	}
 	group := -cmd.Process.Pid
-	if warden != nil && !c.Finish {
-		defer warden.IfLost("kill -HUP " + strconv.Itoa(group))()
+	if cleaner != nil && !c.Finish {
+		defer cleaner.OnDisconnect("kill -HUP " + strconv.Itoa(group))()
 	}
 	defer context.AfterFunc(ctx, func() {
 		if !errors.Is(context.Cause(ctx), ErrDisconnected) {

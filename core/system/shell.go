@@ -25,8 +25,8 @@ var sessionFunctions string
 // call that is cancelled midway ends the session: later calls get
 // ErrDisconnected.
 type Shell struct {
-	// Reach gives the streams that a shell cannot. It may be set before the first call.
-	Reach Reach
+	// Streams gives the streams that a shell cannot. It may be set before the first call.
+	Streams Streams
 	// Kernel is the node's, as uname names it, for messages. It too may be set before the first call.
 	Kernel string
 
@@ -52,12 +52,12 @@ type Shell struct {
 	die   sync.Once
 }
 
-// NewShell returns the node on which WardedShell, or a plain /bin/sh, reads its script
+// NewShell returns the node on which ShellWithCleaner, or a plain /bin/sh, reads its script
 // from stdin and writes to stdout. Nothing is sent before the first call. The caller ends the
 // session by closing both.
 func NewShell(stdin io.Writer, stdout io.Reader) *Shell {
 	return &Shell{
-		Reach: Unreachable("this shell has no connection beside it"), stdin: stdin, stdout: stdout,
+		Streams: NoStreams("this shell has no connection beside it"), stdin: stdin, stdout: stdout,
 		turn: make(chan struct{}, 1), records: make(chan record, 64), dead: make(chan struct{}),
 	}
 }
@@ -108,7 +108,7 @@ func (s *Shell) preamble() string {
 	mark := "@" + rand.Text()[:20]
 	go s.receive(mark)
 	// What the login printed is no part of the first reply.
-	return "_m=" + mark + "\n" + withoutComments(shellFunctions+sessionFunctions) + "_tell " + shlex.Quote(withoutComments(wardenFunctions)) + "\n_r hello\n"
+	return "_m=" + mark + "\n" + withoutComments(shellFunctions+sessionFunctions) + "_tell " + shlex.Quote(withoutComments(cleanerFunctions)) + "\n_r hello\n"
 }
 
 func withoutComments(source string) string {

@@ -2,8 +2,8 @@
 # with # are not sent. $_m is the mark: see stream.go for the form of a record.
 # Every name starts with _ to keep clear of the exported ones.
 
-# _tell LINE: give the warden a line to run. No program that _exec starts can.
-if [ "$1" = warded ]; then
+# _tell LINE: give the cleaner a line to run. No program that _exec starts can.
+if [ "$1" = with-cleaner ]; then
 	_tell() { printf '%s\n' "$1" >&3; }
 	_exec() { exec "$@" 3>&-; }
 else

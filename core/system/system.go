@@ -3,7 +3,7 @@
 // shell elsewhere (Shell). Package systemtest holds their conformance suite.
 //
 // Shell needs a POSIX sh (it uses neither here-documents nor temporary files, and
-// only descriptors 0 to 2 but for its Warden and where there is a /proc) and these utilities, as GNU
+// only descriptors 0 to 2 but for its Cleaner and where there is a /proc) and these utilities, as GNU
 // coreutils and BusyBox have them:
 //
 //	stat [-L] -c FORMAT   %f %u %g %s %i %d %h %b %o %t %T %x %y %z %U %G, and %C under SELinux
@@ -41,8 +41,8 @@ type System interface {
 	// failed, is reported in the output, not as an error.
 	Run(ctx context.Context, cmd Command) (Output, error)
 
-	Reach
-	Warden
+	Streams
+	Cleaner
 }
 
 // Context is what belongs to one module call and never to the process.

@@ -34,14 +34,14 @@ func eachNode(t *testing.T, test func(t *testing.T, open func(*testing.T) system
 			if t.Parallel(); argv[0] == "busybox" {
 				argv = append([]string{"env", shlex.Quote("PATH=" + applets(t) + ":" + os.Getenv("PATH"))}, argv...)
 			}
-			test(t, func(t *testing.T) system.Node { return systemtest.LocalShell(t, "/bin/sh", "-c", warded(argv)) })
+			test(t, func(t *testing.T) system.Node { return systemtest.LocalShell(t, "/bin/sh", "-c", withCleaner(argv)) })
 		})
 	}
 }
 
-// warded is WardedShell with another shell in place of /bin/sh.
-func warded(argv []string) string {
-	return strings.ReplaceAll(system.WardedShell, "/bin/sh", strings.Join(argv, " "))
+// withCleaner is ShellWithCleaner with another shell in place of /bin/sh.
+func withCleaner(argv []string) string {
+	return strings.ReplaceAll(system.ShellWithCleaner, "/bin/sh", strings.Join(argv, " "))
 }
 
 // applets returns a folder that has BusyBox's utilities.

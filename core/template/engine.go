@@ -59,7 +59,7 @@ type Options struct {
 	// the password lookup writes no file until KeepPasswords.
 	Guard *confine.Guard
 
-	Foreign Foreign
+	PythonPlugins PythonPlugins
 
 	// Setting answers the config lookup. For a plugin's option, name is TYPE/PLUGIN/OPTION.
 	Setting func(name string) (v value.Value, origin string, ok bool)
@@ -82,7 +82,7 @@ type Paths = lookup.Paths
 type Engine struct {
 	options Options
 	plugins filter.Registry
-	natives filter.Registry // without the foreign ones, for Mentions
+	natives filter.Registry // without those in Python, for Mentions
 	regexes re.Cache
 	lookups lookup.Shared
 	members memberships
@@ -113,8 +113,8 @@ func New(o Options) *Engine {
 		o.Secrets = &secret.Set{}
 	}
 	e := &Engine{options: o, programs: map[programKey]*program{}}
-	if o.Foreign != nil {
-		e.plugins.HasForeign = o.Foreign.Has
+	if o.PythonPlugins != nil {
+		e.plugins.HasPython = o.PythonPlugins.Has
 	}
 	return e
 }

@@ -182,7 +182,7 @@ func (l *lookupFunction) Call(a py.Args) (result value.Value) {
 		term, _ = l.scope.embeddedTerms(term)
 		return term
 	})
-	if m := a.Marker(); m != nil && !plugin.IsForeign && !strings.HasSuffix(plugin.Name, "env") { // env takes an undefined default
+	if m := a.Marker(); m != nil && !plugin.InPython && !strings.HasSuffix(plugin.Name, "env") { // env takes an undefined default
 		return m
 	}
 	var found []value.Value

@@ -57,7 +57,7 @@ func (c *Client) keysAreReady(opts *options) bool {
 	for _, path := range opts.identities {
 		file := c.key(strings.TrimSuffix(path, "-cert.pub"))
 		_, err := file.unlock(nil)
-		if (errors.Is(err, errNoPassphrase) || errors.Is(err, errForeignKey)) && !holds(held, file.public) {
+		if (errors.Is(err, errNoPassphrase) || errors.Is(err, errKeyNeedsOpenSSH)) && !holds(held, file.public) {
 			return false
 		}
 	}

@@ -74,7 +74,7 @@ func TestSecurityKeyIsLeftToOpenSSH(t *testing.T) {
 			Public, Private      []byte
 		}{sealing[0], sealing[1], "", 1, public, append(make([]byte, 8), public...)})
 		key := readKey(stored(t, pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: append([]byte("openssh-key-v1\x00"), body...)})))
-		if !errors.Is(key.err, errForeignKey) || key.locked != nil {
+		if !errors.Is(key.err, errKeyNeedsOpenSSH) || key.locked != nil {
 			t.Errorf("%s: got %v", sealing[0], key.err)
 		}
 	}

@@ -126,7 +126,7 @@ func (l *login) keyFailed(err error) {
 	}
 	l.note(err.Error())
 	switch {
-	case errors.Is(err, errForeignKey):
+	case errors.Is(err, errKeyNeedsOpenSSH):
 		l.needsOpenSSH = "a security key, or another that x/crypto cannot read"
 	case errors.Is(err, errNoPassphrase) && (l.opts.keychain || l.client.getenv("SSH_ASKPASS") != ""):
 		l.needsOpenSSH = "a passphrase from the keychain or SSH_ASKPASS"

@@ -27,9 +27,9 @@ type keyFile struct {
 }
 
 var (
-	// errForeignKey is a key that OpenSSH's client may be able to use, though x/crypto cannot.
-	errForeignKey   = errors.New("is of a kind that needs OpenSSH")
-	errNoPassphrase = errors.New("has a passphrase: load it with ssh-add, or run on a terminal")
+	// errKeyNeedsOpenSSH is a key that OpenSSH's client may be able to use, though x/crypto cannot.
+	errKeyNeedsOpenSSH = errors.New("is of a kind that needs OpenSSH")
+	errNoPassphrase    = errors.New("has a passphrase: load it with ssh-add, or run on a terminal")
 )
 
 // namedKey is a key file, with the public half from the file beside it if it shows none itself.
@@ -59,8 +59,8 @@ func readKey(path string) *keyFile {
 	}
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](k.err); ok {
 		k.public, k.locked, k.err = locked.PublicKey, data, fmt.Errorf("%s %w", path, errNoPassphrase)
-		if isForeign(data, locked.PublicKey) {
-			k.locked, k.err = nil, fmt.Errorf("%s %w", path, errForeignKey)
+		if needsOpenSSH(data, locked.PublicKey) {
+			k.locked, k.err = nil, fmt.Errorf("%s %w", path, errKeyNeedsOpenSSH)
 		}
 	}
 	if k.signer != nil {
@@ -72,9 +72,9 @@ func readKey(path string) *keyFile {
 	return k
 }
 
-// isForeign tells a locked key that x/crypto could not use, so that its passphrase is
+// needsOpenSSH tells a locked key that x/crypto could not use, so that its passphrase is
 // asked by OpenSSH alone. The file's header names its cipher.
-func isForeign(data []byte, public ssh.PublicKey) bool {
+func needsOpenSSH(data []byte, public ssh.PublicKey) bool {
 	block, _ := pem.Decode(data)
 	return public != nil && (strings.HasPrefix(public.Type(), "sk-") ||
 		!bytes.Contains(block.Bytes, []byte("aes256-ctr")) && !bytes.Contains(block.Bytes, []byte("aes256-cbc")))
@@ -84,7 +84,7 @@ func (k *keyFile) use(signer ssh.Signer, err error) {
 	switch k.signer, k.err = signer, nil; {
 	case err == nil:
 	case strings.Contains(err.Error(), "unhandled key type"), strings.Contains(err.Error(), "unsupported key type"):
-		k.err = fmt.Errorf("%s %w", k.path, errForeignKey)
+		k.err = fmt.Errorf("%s %w", k.path, errKeyNeedsOpenSSH)
 	default:
 		k.err = fmt.Errorf("%s: %w", k.path, err)
 	}

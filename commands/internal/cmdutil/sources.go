@@ -109,7 +109,7 @@ func (env *Env) LoadSources(ctx context.Context, cfg *config.Config, opts Source
 	s.Templates = env.newTemplates(cfg, s)
 	s.Inventory, err = inventory.Load(ctx, opts.Inventory, inventory.Options{
 		Config: cfg, Reader: s.Reader, ExtraVars: s.ExtraVars, Warn: env.Console.Warn, Verbose: env.Console.Verbose, SkipScripts: env.Completing,
-		Templates: s.Templates, Foreign: s.Bridge, Slice: slice, MustMatch: opts.FailOnNoHosts,
+		Templates: s.Templates, PythonPlugins: s.Bridge, Slice: slice, MustMatch: opts.FailOnNoHosts,
 	})
 	return s, err
 }

@@ -17,7 +17,7 @@ func (env *Env) newTemplates(cfg *config.Config, s *Sources) *template.Engine {
 		Deprecated:              env.Console.Deprecated,
 		Terminal:                env.Console,
 		Guard:                   s.guard,
-		Foreign:                 s.Bridge,
+		PythonPlugins:           s.Bridge,
 		Setting:                 func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
 		MatchHosts: func(pattern string) []string {
 			if s.Inventory == nil { // it is still being read

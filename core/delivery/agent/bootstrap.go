@@ -77,7 +77,7 @@ func (b Bootstrap) Session(marker string) string {
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
 	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s $(uname -sm) $n $z"; `+
 		`_sh() { %s; }; if [ -t 1 ]; then _sh | cat; else _sh; fi; exit`,
-		fmt.Sprintf(lead, startsShell), system.WardedShell)
+		fmt.Sprintf(lead, startsShell), system.ShellWithCleaner)
 	return script.String()
 }
 

@@ -30,8 +30,8 @@ type Request struct {
 	Finish bool // its commands go on if the session is lost
 	Sweep  bool // what dead sessions left is removed first
 
-	// Disown asks for no call, but for system.Warden's method of that name.
-	Disown bool
+	// CancelCleanups asks for no call, but for system.Cleaner's method of that name.
+	CancelCleanups bool
 
 	NeedsStreams bool // a shell has been tried, and had none to give
 
@@ -55,8 +55,8 @@ type Reply struct {
 // Answer runs a request. The agent and shell delivery differ only in node.
 func Answer(ctx context.Context, node system.Node, req Request) (Reply, error) {
 	sys := node.System(system.Context{Env: req.Env, Dir: req.Dir})
-	if req.Disown {
-		sys.Disown()
+	if req.CancelCleanups {
+		sys.CancelCleanups()
 		_, err := sys.Read(ctx, system.Query{})
 		return Reply{Result: module.Result{Data: &value.Map{}}}, err
 	}

@@ -19,26 +19,26 @@ import (
 // may not be UTF-8 is []byte.
 
 type requestHeader struct {
-	Name      string          `json:"name"`
-	Check     bool            `json:"check,omitempty"`
-	Diff      bool            `json:"diff,omitempty"`
-	Verbosity int             `json:"verbosity,omitempty"`
-	RemoteTmp []byte          `json:"tmp,omitempty"`
-	ExactTmp  bool            `json:"exact_tmp,omitempty"`
-	Python    []byte          `json:"python,omitempty"`
-	Env       [][]byte        `json:"env,omitempty"`
-	Dir       []byte          `json:"dir,omitempty"`
-	Wrapper   []byte          `json:"wrapper,omitempty"`
-	Source    []byte          `json:"source,omitempty"`
-	Terminal  TerminalRule    `json:"terminal,omitempty"`
-	Watched   bool            `json:"watched,omitempty"`
-	Asks      bool            `json:"asks,omitempty"`
-	Finish    bool            `json:"finish,omitempty"`
-	Sweep     bool            `json:"sweep,omitempty"`
-	Disown    bool            `json:"disown,omitempty"`
-	Log       *logHeader      `json:"log,omitempty"`
-	External  *externalHeader `json:"external,omitempty"`
-	Job       *jobHeader      `json:"job,omitempty"`
+	Name           string          `json:"name"`
+	Check          bool            `json:"check,omitempty"`
+	Diff           bool            `json:"diff,omitempty"`
+	Verbosity      int             `json:"verbosity,omitempty"`
+	RemoteTmp      []byte          `json:"tmp,omitempty"`
+	ExactTmp       bool            `json:"exact_tmp,omitempty"`
+	Python         []byte          `json:"python,omitempty"`
+	Env            [][]byte        `json:"env,omitempty"`
+	Dir            []byte          `json:"dir,omitempty"`
+	Wrapper        []byte          `json:"wrapper,omitempty"`
+	Source         []byte          `json:"source,omitempty"`
+	Terminal       TerminalRule    `json:"terminal,omitempty"`
+	Watched        bool            `json:"watched,omitempty"`
+	Asks           bool            `json:"asks,omitempty"`
+	Finish         bool            `json:"finish,omitempty"`
+	Sweep          bool            `json:"sweep,omitempty"`
+	CancelCleanups bool            `json:"cancel_cleanups,omitempty"`
+	Log            *logHeader      `json:"log,omitempty"`
+	External       *externalHeader `json:"external,omitempty"`
+	Job            *jobHeader      `json:"job,omitempty"`
 }
 
 type logHeader struct {
@@ -134,7 +134,7 @@ func encodeRequest(req Request) ([]byte, error) {
 		RemoteTmp: []byte(call.RemoteTmp), ExactTmp: call.ExactTmp, Python: []byte(call.Python),
 		Env: convertAll[[]byte](req.Env), Dir: []byte(req.Dir), Wrapper: []byte(req.Wrapper), Source: []byte(req.Source),
 		Terminal: req.Terminal, Watched: call.Watch != nil, Asks: req.BeforeChange != nil,
-		Finish: req.Finish, Sweep: req.Sweep, Disown: req.Disown,
+		Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups,
 	}
 	if e := call.Log; e != nil {
 		h.Log = &logHeader{Socket: e.Socket, Facility: e.Facility, Tag: e.Tag, Text: []byte(e.Text)}
@@ -173,7 +173,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 		},
 		Env: convertAll[string](h.Env), Dir: string(h.Dir), Wrapper: string(h.Wrapper), Source: string(h.Source),
 		Terminal: h.Terminal, watched: h.Watched, asks: h.Asks,
-		Finish: h.Finish, Sweep: h.Sweep, Disown: h.Disown,
+		Finish: h.Finish, Sweep: h.Sweep, CancelCleanups: h.CancelCleanups,
 	}
 	if e := h.Log; e != nil {
 		req.Call.Log = &system.LogEntry{Socket: e.Socket, Facility: e.Facility, Tag: e.Tag, Text: string(e.Text)}

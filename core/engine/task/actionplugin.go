@@ -23,8 +23,8 @@ func (it *itemRun) pluginCall(c *action.Call) (bridge.ActionCall, error) {
 		Environment: env, Collections: it.step.Task.Collections, RolePath: c.RolePath, Paths: c.Paths, Vars: c.Vars,
 		Secret: payload.FromVault(c.Args), Register: it.step.Task.Register, Tags: value.Texts(value.NewList(it.step.Task.Tags...)),
 	}
-	if it.step.Task.Foreign != nil {
-		call.Plugin = it.step.Task.Foreign.Action
+	if it.step.Task.External != nil {
+		call.Plugin = it.step.Task.External.Action
 	}
 	if it.step.Task.Role != nil {
 		call.RoleName = it.step.Task.Role.Name

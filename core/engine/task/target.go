@@ -71,7 +71,7 @@ func (s *Step) ResetConnection(ctx context.Context, h *inventory.Host) error {
 // and its arguments can be evaluated.
 func (s *Step) StartsWithLogin() bool {
 	task := s.Task
-	if task.Loop != nil || task.Templated != nil || task.Outer != nil || task.Foreign != nil || task.Keywords[playbook.DelegateTo] != nil {
+	if task.Loop != nil || task.Templated != nil || task.Outer != nil || task.External != nil || task.Keywords[playbook.DelegateTo] != nil {
 		return false
 	}
 	act, known := action.Lookup(task.Action)

@@ -28,7 +28,7 @@ const ScriptPath = "\x00"
 // runScript is the node's half of script. If the guards allow, it puts the script on
 // the node, and gives as Script a command that runs it and then removes it. The line
 // itself is in a file, because it may be secret. In case that command never runs, the
-// session's warden removes both at its end, unless it is disowned.
+// session's cleaner removes both at its end, unless its cleanups are cancelled.
 func runScript(t *module.Context, a scriptArgs) (module.Result, error) {
 	if t.Upload == nil {
 		return module.Result{}, module.Failf("The call has no script to run.")

@@ -8,7 +8,7 @@ import (
 	"shevek/core/system"
 )
 
-// LocalShell starts a shell on this machine for the length of a test. argv may run WardedShell.
+// LocalShell starts a shell on this machine for the length of a test. argv may run ShellWithCleaner.
 func LocalShell(t testing.TB, argv ...string) *system.Shell {
 	t.Helper()
 	cmd := exec.Command(argv[0], argv[1:]...)

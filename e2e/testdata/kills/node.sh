@@ -36,8 +36,8 @@ sudos() { pgrep -x sudo; }
 # Agents, and the shells that serve requests but not their subshells.
 sessions() {
 	pgrep -f '^/root/.cache/shevek/agent-'
-	for pid in $(pgrep -xf '/bin/sh -s warded'); do
-		grep -qas '^/bin/sh.-s.warded' "/proc/$(ps -o ppid:1= "$pid")/cmdline" || echo "$pid"
+	for pid in $(pgrep -xf '/bin/sh -s with-cleaner'); do
+		grep -qas '^/bin/sh.-s.with-cleaner' "/proc/$(ps -o ppid:1= "$pid")/cmdline" || echo "$pid"
 	done
 }
 uploads() { pgrep -u root -f '^/bin/sh -c .*upload\.'; }

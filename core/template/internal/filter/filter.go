@@ -31,8 +31,8 @@ type Env interface {
 	AddSecret(Value)
 	// Vaulted opens a vault value.
 	Vaulted(*value.Encrypted) Value
-	// Foreign runs a plugin that is not in the Registry's own tables. Its input is the first argument.
-	Foreign(k Kind, name string, args py.Args) Value
+	// RunPython runs a plugin that is not in the Registry's own tables. Its input is the first argument.
+	RunPython(k Kind, name string, args py.Args) Value
 	Warn(format string, args ...any)
 	Deprecate(format string, args ...any)
 }
@@ -65,8 +65,8 @@ const builtin = "ansible.builtin."
 
 // Registry finds plugins by name. The zero value is ready, and safe for concurrent use.
 type Registry struct {
-	// HasForeign, if set, reports whether there is such a plugin beside or in place of a native one.
-	HasForeign func(kind, name string, native bool) bool
+	// HasPython, if set, reports whether there is such a plugin beside or in place of a native one.
+	HasPython func(kind, name string, native bool) bool
 
 	once   sync.Once
 	tables map[Kind]map[string]*Plugin
@@ -108,12 +108,12 @@ func (r *Registry) Find(k Kind, name string) *Plugin {
 		full = builtin + full
 	}
 	native := r.table(k)[full]
-	if r.HasForeign == nil || !r.HasForeign(string(k), name, native != nil) {
+	if r.HasPython == nil || !r.HasPython(string(k), name, native != nil) {
 		return native
 	}
 	return &Plugin{name: name, failed: "The " + string(k) + " plugin '" + name + "' failed", takesMarkers: true, run: func(c Call, in Value) Value {
 		c.Positional = append([]Value{in}, c.Positional...)
-		return c.Env.Foreign(k, name, c.Args)
+		return c.Env.RunPython(k, name, c.Args)
 	}}
 }
 

@@ -66,9 +66,9 @@ type Call struct {
 
 // Plugin is a lookup.
 type Plugin struct {
-	Name      string
-	IsForeign bool // it deals with undefined terms itself
-	run       func(Call) []Value
+	Name     string
+	InPython bool // it deals with undefined terms itself
+	run      func(Call) []Value
 }
 
 var table = sync.OnceValue(func() map[string]func(Call) []Value {
@@ -96,8 +96,8 @@ func Find(name string) Plugin {
 	return Plugin{Name: name, run: run}
 }
 
-// Foreign returns a lookup that is run elsewhere.
-func Foreign(name string, run func(Call) []Value) Plugin { return Plugin{name, true, run} }
+// Python returns a lookup that is run elsewhere.
+func Python(name string, run func(Call) []Value) Plugin { return Plugin{name, true, run} }
 
 // Run returns what the lookup finds.
 func (p Plugin) Run(c Call) []Value {
@@ -110,7 +110,7 @@ func (p Plugin) Run(c Call) []Value {
 			py.Trip(m)
 		}
 	}()
-	if !p.IsForeign && (!c.Loop || !strings.HasSuffix(p.Name, "first_found")) {
+	if !p.InPython && (!c.Loop || !strings.HasSuffix(p.Name, "first_found")) {
 		py.Items(py.List(c.Positional))
 	}
 	return p.run(c)

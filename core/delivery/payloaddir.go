@@ -28,7 +28,7 @@ func lastLine(text string) string {
 }
 
 // base returns the folder that holds each call's own.
-func (c *staged) base(ctx context.Context) (string, error) {
+func (c *payloadCall) base(ctx context.Context) (string, error) {
 	staging := c.target.Staging
 	base, err := c.expandHome(ctx, staging.RemoteTmp)
 	if c.target.unprivileged() && len(staging.SystemTmps) > 0 && !slices.Contains(staging.SystemTmps, strings.TrimRight(base, "/")) {
@@ -37,7 +37,7 @@ func (c *staged) base(ctx context.Context) (string, error) {
 	return base, err
 }
 
-func (c *staged) expandHome(ctx context.Context, base string) (string, error) {
+func (c *payloadCall) expandHome(ctx context.Context, base string) (string, error) {
 	if !strings.HasPrefix(base, "~") {
 		return base, nil
 	}
@@ -53,7 +53,7 @@ func (c *staged) expandHome(ctx context.Context, base string) (string, error) {
 }
 
 // makeDir makes the call's folder, once. As in Ansible, the node's shell expands what is in remote_tmp.
-func (c *staged) makeDir(ctx context.Context) error {
+func (c *payloadCall) makeDir(ctx context.Context) error {
 	if c.dir != "" {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (c *staged) makeDir(ctx context.Context) error {
 }
 
 // removeDir also runs after Ctrl-C, since the folder may hold secrets.
-func (c *staged) removeDir(ctx context.Context) {
+func (c *payloadCall) removeDir(ctx context.Context) {
 	if c.dir == "" || c.target.Staging.Keep {
 		return
 	}
@@ -92,7 +92,7 @@ func (c *staged) removeDir(ctx context.Context) {
 
 // share lets the become user read a file and its folder. For one who is no administrator it
 // tries Ansible's ways in turn.
-func (c *staged) share(ctx context.Context, path string) error {
+func (c *payloadCall) share(ctx context.Context, path string) error {
 	t, paths := c.target, " "+shlex.Quote(c.dir+"/")+" "+shlex.Quote(path)
 	ways := []string{"chmod u+rwx" + paths}
 	if user := t.Become.User; t.unprivileged() {

@@ -15,7 +15,7 @@ import (
 )
 
 // runExternal sends a module that is not Shevek's just as Ansible does: the payload is its own.
-func (c *staged) runExternal(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
+func (c *payloadCall) runExternal(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	t, external := c.target, req.Call.External
 	program, arguments, err := req.Call.ExternalFiles()
 	if err != nil {
@@ -54,7 +54,7 @@ func (c *staged) runExternal(ctx context.Context, req agent.Request, load *paylo
 }
 
 // placeText puts a file that holds a call in the folder, and returns its path.
-func (c *staged) placeText(ctx context.Context, name string, content []byte, load *payload.Payload) (string, error) {
+func (c *payloadCall) placeText(ctx context.Context, name string, content []byte, load *payload.Payload) (string, error) {
 	if err := c.makeDir(ctx); err != nil {
 		return "", err
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // start runs one of Ansible's command lines on a channel of its own, which done gives back.
-func (c *staged) start(ctx context.Context, how transport.Exec) (process *transport.Process, conn transport.Conn, done func(), err error) {
+func (c *payloadCall) start(ctx context.Context, how transport.Exec) (process *transport.Process, conn transport.Conn, done func(), err error) {
 	t := c.target
 	how.Shell, how.Timeout = t.Staging.Shell, t.BecomeTimeout
 	how.Trace = func(line string) {
@@ -43,12 +43,12 @@ func (c *staged) start(ctx context.Context, how transport.Exec) (process *transp
 }
 
 // step runs a short command as the login user.
-func (c *staged) step(ctx context.Context, command string) (RawOutput, error) {
+func (c *payloadCall) step(ctx context.Context, command string) (RawOutput, error) {
 	return c.feed(ctx, transport.Exec{Command: command}, strings.NewReader(""))
 }
 
 // feed runs a command with input, and waits for it.
-func (c *staged) feed(ctx context.Context, how transport.Exec, input io.Reader) (RawOutput, error) {
+func (c *payloadCall) feed(ctx context.Context, how transport.Exec, input io.Reader) (RawOutput, error) {
 	process, _, done, err := c.start(ctx, how)
 	if err != nil {
 		return RawOutput{}, err
@@ -82,7 +82,7 @@ func (r *notedReader) Read(p []byte) (int, error) {
 
 // execute starts the wrapper, or a shell that reads the same script from its input. That
 // becomes a session, which serves the one call.
-func (c *staged) execute(ctx context.Context, req agent.Request) (module.Result, error) {
+func (c *payloadCall) execute(ctx context.Context, req agent.Request) (module.Result, error) {
 	t, marker := c.target, "SHEVEK-"+rand.Text()
 	how := transport.Exec{Command: "/bin/sh", Become: t.Become}
 	if req.Wrapper != "" {
@@ -120,7 +120,7 @@ func (c *staged) execute(ctx context.Context, req agent.Request) (module.Result,
 	req.Terminal = c.terminalRule(t, req)
 	req.SweepOnce(&c.swept)
 	reply, err := s.runner.Call(ctx, req)
-	c.pool.loans.note(s, reply.Result)
+	c.pool.pendingScripts.note(s, reply.Result)
 	return reply.Result, err
 }
 
@@ -128,7 +128,7 @@ func (c *staged) execute(ctx context.Context, req agent.Request) (module.Result,
 const maxNoise = 1 << 20
 
 // awaitGreeting returns the rest of the marker's line, and leaves the output after it.
-func (c *staged) awaitGreeting(ctx context.Context, process *transport.Process, marker string) (string, error) {
+func (c *payloadCall) awaitGreeting(ctx context.Context, process *transport.Process, marker string) (string, error) {
 	defer context.AfterFunc(ctx, process.Close)()
 	stderr, from := make(chan []byte, 1), process.Stderr
 	go func() {

@@ -11,28 +11,28 @@ import (
 	"shevek/core/transport"
 )
 
-// reach returns the streams for a module that runs here against a node's shell.
-func (n *node) reach(conn transport.Conn, t Target, s *session) system.Reach {
+// streams returns the streams for a module that runs here against a node's shell.
+func (n *node) streams(conn transport.Conn, t Target, s *session) system.Streams {
 	if n.place.Local && t.Become.User == "" {
 		return n.pool.local.System(system.Context{Dir: n.place.Dir})
 	}
-	return channelReach{conn, t, s}
+	return channelStreams{conn, t, s}
 }
 
-// channelReach opens further channels on a session's connection.
-type channelReach struct {
+// channelStreams opens further channels on a session's connection.
+type channelStreams struct {
 	conn    transport.Conn
 	target  Target
 	session *session
 }
 
-// refuse returns a Reach that says why it gives nothing.
-func (r channelReach) refuse(why string) system.Reach {
+// refuse returns a Streams that says why it gives nothing.
+func (r channelStreams) refuse(why string) system.Streams {
 	r.session.refusedStream.Store(true)
-	return system.Unreachable(why + ", so this task needs the agent and not the delivery mode 'shell'.")
+	return system.NoStreams(why + ", so this task needs the agent and not the delivery mode 'shell'.")
 }
 
-func (r channelReach) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (r channelStreams) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if network == "unix" && r.target.Become.User != "" {
 		return r.refuse("a socket would be opened by the user who logged in").Dial(ctx, network, address)
 	}
@@ -43,7 +43,7 @@ func (r channelReach) Dial(ctx context.Context, network, address string) (net.Co
 	return conn, disconnected(err)
 }
 
-func (r channelReach) Terminal(ctx context.Context, cmd system.Command) (system.Terminal, error) {
+func (r channelStreams) Terminal(ctx context.Context, cmd system.Command) (system.Terminal, error) {
 	if !r.target.Place.HasTerminal() {
 		return r.refuse("this connection gives no terminal").Terminal(ctx, cmd)
 	}

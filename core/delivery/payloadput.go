@@ -22,7 +22,7 @@ type transfer struct {
 }
 
 // put tries the ways that ssh_transfer_method allows, in turn.
-func (c *staged) put(ctx context.Context, file transfer) (err error) {
+func (c *payloadCall) put(ctx context.Context, file transfer) (err error) {
 	t := c.target
 	c.pool.Notice(t.Name, noticeTrace, "PUT "+file.label+" TO "+file.path)
 	methods := []string{t.Staging.Transfer}
@@ -44,7 +44,7 @@ func (c *staged) put(ctx context.Context, file transfer) (err error) {
 	return fmt.Errorf("failed to transfer file to %s: %w", file.path, err)
 }
 
-func (c *staged) putBy(ctx context.Context, method string, file transfer) error {
+func (c *payloadCall) putBy(ctx context.Context, method string, file transfer) error {
 	content, err := file.open()
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (c *staged) putBy(ctx context.Context, method string, file transfer) error 
 	return err
 }
 
-func (c *staged) putBySFTP(ctx context.Context, path string, content io.Reader) error {
+func (c *payloadCall) putBySFTP(ctx context.Context, path string, content io.Reader) error {
 	return c.withSFTP(ctx, func(client *sftp.Client) error {
 		file, err := client.Create(path)
 		if err != nil {
@@ -78,7 +78,7 @@ func (c *staged) putBySFTP(ctx context.Context, path string, content io.Reader) 
 	})
 }
 
-func (c *staged) withSFTP(ctx context.Context, use func(*sftp.Client) error) error {
+func (c *payloadCall) withSFTP(ctx context.Context, use func(*sftp.Client) error) error {
 	process, done, err := c.borrow(ctx, c.target, func(conn transport.Conn) (*transport.Process, error) { return conn.Subsystem(ctx, "sftp") })
 	if err != nil {
 		return err

@@ -6,9 +6,9 @@ import (
 	"net"
 )
 
-// Reach is the part of a System that gives streams. They last until they are
+// Streams is the part of a System that gives streams. They last until they are
 // closed, and other calls may be made meanwhile.
-type Reach interface {
+type Streams interface {
 	// Dial connects from the node, which also resolves the name. The network is
 	// "tcp" or "unix". An *Error with ENOTSUP means that no connection can be made
 	// from this node, and says nothing of the address.
@@ -30,15 +30,15 @@ type Terminal interface {
 	Close() error
 }
 
-// Unreachable is the Reach of a node that gives no streams, for this reason.
-type Unreachable string
+// NoStreams is the Streams of a node that gives no streams, for this reason.
+type NoStreams string
 
-// Dial implements Reach.
-func (u Unreachable) Dial(_ context.Context, _, address string) (net.Conn, error) {
+// Dial implements Streams.
+func (u NoStreams) Dial(_ context.Context, _, address string) (net.Conn, error) {
 	return nil, &Error{Op: "dial", Path: address, Errno: ENOTSUP, Detail: string(u)}
 }
 
-// Terminal implements Reach.
-func (u Unreachable) Terminal(_ context.Context, cmd Command) (Terminal, error) {
+// Terminal implements Streams.
+func (u NoStreams) Terminal(_ context.Context, cmd Command) (Terminal, error) {
 	return nil, &Error{Op: "exec", Path: cmd.Argv[0], Errno: ENOTSUP, Detail: string(u)}
 }

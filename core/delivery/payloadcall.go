@@ -19,10 +19,10 @@ import (
 	"shevek/core/value"
 )
 
-// staged is one call that goes to its node in Ansible's steps: make a folder, put files
+// payloadCall is one call that goes to its node in Ansible's steps: make a folder, put files
 // in it, let the become user read them, run, and remove the folder. A pipelined call with no
 // upload needs only to run. No step works around a fault.
-type staged struct {
+type payloadCall struct {
 	*node
 	target Target
 	python string // must start, before each payload runs; "" if none is asked for
@@ -33,7 +33,7 @@ type staged struct {
 
 // sendStaged takes req with the marks of its arguments, and args as a module sees them.
 func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args *value.Map) (res module.Result, err error) {
-	c := &staged{node: n, target: t}
+	c := &payloadCall{node: n, target: t}
 	load := payload.New(req.Call, req.Env)
 	load.Args, req.Call.Args, load.NoLog = args, args, t.Staging.NoLog
 	if t.Staging.VaultedEnv {
@@ -56,7 +56,7 @@ func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args
 
 // prepare finds the node's Python where Ansible would need one, and puts the agent there
 // if the call cannot do without it.
-func (c *staged) prepare(ctx context.Context, req agent.Request) (err error) {
+func (c *payloadCall) prepare(ctx context.Context, req agent.Request) (err error) {
 	t := c.target
 	if t.Mode == Ansible && !all.Modules().Of(req.Call).StagesScript && (!t.Place.Local || t.Staging.Python != "") { // Ansible would not be here without one
 		if c.python, err = c.findPython(ctx); err != nil {
@@ -73,7 +73,7 @@ func (c *staged) prepare(ctx context.Context, req agent.Request) (err error) {
 }
 
 // provideAgent leaves it to the call to report all but a failure to connect or a refused password.
-func (c *staged) provideAgent(ctx context.Context, t Target) error {
+func (c *payloadCall) provideAgent(ctx context.Context, t Target) error {
 	if c.lacksAgent.Load() {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (c *staged) provideAgent(ctx context.Context, t Target) error {
 	return nil
 }
 
-func (c *staged) deliver(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
+func (c *payloadCall) deliver(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	if up := req.Call.Upload; up != nil {
 		if err := c.makeDir(ctx); err != nil {
 			return module.Result{}, err
@@ -116,7 +116,7 @@ func (c *staged) deliver(ctx context.Context, req agent.Request, load *payload.P
 }
 
 // needsSource reports whether Ansible would transfer the upload: copy first compares checksums.
-func (c *staged) needsSource(ctx context.Context, req agent.Request) (bool, error) {
+func (c *payloadCall) needsSource(ctx context.Context, req agent.Request) (bool, error) {
 	call := req.Call
 	dest := value.Field[value.String](call.Args, "dest").Text
 	if all.Modules().Of(call).Transfer != module.SendsIfChanged || call.Upload.Tree != nil || c.target.Staging.Keep {
@@ -137,7 +137,7 @@ func (c *staged) needsSource(ctx context.Context, req agent.Request) (bool, erro
 }
 
 // run sends one payload, and has it make the call.
-func (c *staged) run(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
+func (c *payloadCall) run(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	res, err := c.runOnce(ctx, req, load)
 	if errors.Is(err, errBrokenAgent) { // nothing has run, and the next payload does without it
 		return c.runOnce(ctx, req, load)
@@ -145,7 +145,7 @@ func (c *staged) run(ctx context.Context, req agent.Request, load *payload.Paylo
 	return res, err
 }
 
-func (c *staged) runOnce(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
+func (c *payloadCall) runOnce(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
 	if c.target.pipelines(req) {
 		return c.execute(ctx, req)
 	}
@@ -160,7 +160,7 @@ func (c *staged) runOnce(ctx context.Context, req agent.Request, load *payload.P
 }
 
 // place puts a file in the folder, where the become user can read it.
-func (c *staged) place(ctx context.Context, label, path string, size int64, open func() (io.ReadCloser, error)) error {
+func (c *payloadCall) place(ctx context.Context, label, path string, size int64, open func() (io.ReadCloser, error)) error {
 	if err := c.put(ctx, transfer{label: label, path: path, size: size, open: open}); err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (c *staged) place(ctx context.Context, label, path string, size int64, open
 }
 
 // findPython asks the node once, as Ansible's interpreter discovery does.
-func (c *staged) findPython(ctx context.Context) (string, error) {
+func (c *payloadCall) findPython(ctx context.Context) (string, error) {
 	t := c.target
 	if t.Staging.Python != "" {
 		return t.Staging.Python, nil

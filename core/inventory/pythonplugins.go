@@ -7,9 +7,9 @@ import (
 	"shevek/core/value"
 )
 
-// Foreign runs the inventory and vars plugins that are not Shevek's own. It must be safe for
+// PythonPlugins runs the inventory and vars plugins that are not Shevek's own. It must be safe for
 // concurrent use.
-type Foreign interface {
+type PythonPlugins interface {
 	// CorePython returns the interpreter of the installed ansible-core, or "".
 	CorePython() string
 	HasInventory(plugin string) bool
@@ -27,17 +27,17 @@ type Foreign interface {
 // FilesPlugin is the vars plugin that reads group_vars and host_vars.
 const FilesPlugin = "host_group_vars"
 
-func (inv *Inventory) hasForeign(plugin string) bool {
-	return inv.Foreign != nil && inv.Foreign.HasInventory(plugin)
+func (inv *Inventory) hasPythonPlugin(plugin string) bool {
+	return inv.PythonPlugins != nil && inv.PythonPlugins.HasInventory(plugin)
 }
 
-func (f *file) readForeign(plugin string) error {
-	f.reading.Plugin, f.reading.Foreign = plugin, true
+func (f *file) readWithPython(plugin string) error {
+	f.reading.Plugin, f.reading.InPython = plugin, true
 	source := f.name
 	if f.info != nil {
 		source = f.absolute(f.name)
 	}
-	listing, err := f.Foreign.ReadInventory(f.ctx, plugin, source, f.listingSoFar())
+	listing, err := f.PythonPlugins.ReadInventory(f.ctx, plugin, source, f.listingSoFar())
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
 		return err
@@ -71,12 +71,12 @@ func (f *file) listingSoFar() *value.Map {
 // plugins adds what each vars plugin gives for a folder and some groups, or one host. files adds what
 // FilesPlugin does.
 func (s *stack) plugins(dir string, groups []*group, host *Host, files func()) {
-	if s.inv.Foreign == nil || s.err != nil {
+	if s.inv.PythonPlugins == nil || s.err != nil {
 		files()
 		return
 	}
 	var plugins []string
-	plugins, s.err = s.inv.Foreign.VarsPlugins()
+	plugins, s.err = s.inv.PythonPlugins.VarsPlugins()
 	for _, plugin := range plugins {
 		if plugin == FilesPlugin {
 			files()
@@ -89,7 +89,7 @@ func (s *stack) plugins(dir string, groups []*group, host *Host, files func()) {
 				names = append(names, g.name)
 			}
 			var layer *value.Map
-			if layer, s.err = s.inv.Foreign.Vars(plugin, dir, names, name, own); layer.Len() > 0 {
+			if layer, s.err = s.inv.PythonPlugins.Vars(plugin, dir, names, name, own); layer.Len() > 0 {
 				s.push(owner{"vars plugin", plugin}, layer)
 			}
 		}

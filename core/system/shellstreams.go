@@ -9,15 +9,15 @@ import (
 	"shevek/core/python/shlex"
 )
 
-// Dial asks the Shell's Reach.
+// Dial asks the Shell's Streams.
 func (s shellSystem) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return s.Reach.Dial(ctx, network, address)
+	return s.Streams.Dial(ctx, network, address)
 }
 
-// Terminal asks the Shell's Reach, which does not know the call's environment.
+// Terminal asks the Shell's Streams, which does not know the call's environment.
 func (s shellSystem) Terminal(ctx context.Context, c Command) (Terminal, error) {
 	c.Env = slices.Concat(s.env, c.Env)
-	return s.Reach.Terminal(ctx, c)
+	return s.Streams.Terminal(ctx, c)
 }
 
 // Script returns a line of POSIX shell that becomes the command. It leaves out

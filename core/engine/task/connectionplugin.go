@@ -19,7 +19,7 @@ func (it *itemRun) throughPlugin(act action.Action) action.Action {
 	if plugin == "" {
 		return act
 	}
-	return action.Foreign(act.Name, func(ctx context.Context, c *action.Call) (action.Result, error) {
+	return action.External(act.Name, func(ctx context.Context, c *action.Call) (action.Result, error) {
 		if it.async.limit > 0 {
 			return action.Result{}, errors.New("async is not supported over a connection plugin in Python.")
 		}

@@ -18,17 +18,17 @@ import (
 
 // action returns what the task runs.
 func (it *itemRun) action() (act action.Action, known bool) {
-	foreign := it.step.Task.Foreign
-	if foreign == nil {
+	external := it.step.Task.External
+	if external == nil {
 		return action.Lookup(it.step.Task.Action)
 	}
-	return action.Foreign(it.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
-		if foreign.Unusable != nil {
-			return action.Result{}, foreign.Unusable
-		} else if foreign.Action != "" {
+	return action.External(it.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
+		if external.Unusable != nil {
+			return action.Result{}, external.Unusable
+		} else if external.Action != "" {
 			return it.runActionPlugin(ctx, c)
 		}
-		res, err := it.externalModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, it.step.Task.Action, foreign.Module)
+		res, err := it.externalModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, it.step.Task.Action, external.Module)
 		return action.FromExternal(res), err
 	}), true
 }

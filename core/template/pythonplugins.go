@@ -11,17 +11,17 @@ import (
 	"shevek/core/value"
 )
 
-// Foreign runs the filters, tests and lookups that are not Shevek's own. It must be safe for
+// PythonPlugins runs the filters, tests and lookups that are not Shevek's own. It must be safe for
 // concurrent use.
-type Foreign interface {
+type PythonPlugins interface {
 	// Has reports whether it has a "filter", "test" or "lookup". If native is set, Shevek has one
 	// of that name, and the question is whether the user's takes its place.
 	Has(kind, name string, native bool) bool
-	Run(ctx context.Context, call ForeignCall) (value.Value, error)
+	Run(ctx context.Context, call PluginCall) (value.Value, error)
 }
 
-// ForeignCall is one use of a plugin. The input of a filter or test is the first of Args.
-type ForeignCall struct {
+// PluginCall is one use of a plugin. The input of a filter or test is the first of Args.
+type PluginCall struct {
 	Kind, Name string
 	Args       []value.Value
 	Keywords   *value.Map
@@ -31,31 +31,31 @@ type ForeignCall struct {
 	Free       bool // it is not to be held back
 }
 
-// Absent stands for an undefined value, or for omit, within a ForeignCall's arguments. It may come back
+// Absent stands for an undefined value, or for omit, within a PluginCall's arguments. It may come back
 // within the result.
 type Absent struct{ Omitted bool }
 
 // Type implements value.Value.
 func (Absent) Type() string { return "undefined" }
 
-// Foreign implements filter.Env.
-func (e *evaluation) Foreign(kind filter.Kind, name string, args py.Args) value.Value {
-	return e.foreign(string(kind), name, args, e.vars)
+// RunPython implements filter.Env.
+func (e *evaluation) RunPython(kind filter.Kind, name string, args py.Args) value.Value {
+	return e.callPlugin(string(kind), name, args, e.vars)
 }
 
-func (e *evaluation) foreign(kind, name string, args py.Args, vars Vars) value.Value {
+func (e *evaluation) callPlugin(kind, name string, args py.Args, vars Vars) value.Value {
 	e.Volatile()
 	if m := args.Marker(); m != nil && (!m.Undefined || slices.Contains(args.Named, value.Value(m))) {
 		return m
 	}
 	x := &exporter{run: e}
-	call := ForeignCall{Kind: kind, Name: name, Args: py.Map(args.Positional, x.export), Keywords: &value.Map{}, Vars: vars, Paths: e.paths}
+	call := PluginCall{Kind: kind, Name: name, Args: py.Map(args.Positional, x.export), Keywords: &value.Map{}, Vars: vars, Paths: e.paths}
 	for i, key := range args.Names {
 		call.Keywords.Set(key, x.export(args.Named[i]))
 	}
 	call.Free = e.Guard() == nil
 	call.Secret = e.secret || e.hidesOutput()
-	result, err := e.engine.options.Foreign.Run(e.ctx, call)
+	result, err := e.engine.options.PythonPlugins.Run(e.ctx, call)
 	if err != nil {
 		m := py.FailureOf(err)
 		m.Fatal = e.ctx.Err() != nil
@@ -117,11 +117,11 @@ func (x *exporter) restore(v value.Value) (value.Value, bool) {
 
 // findLookup returns the lookup with this name, or fails.
 func (s *Scope) findLookup(name string) lookup.Plugin {
-	if foreign := s.run.engine.options.Foreign; foreign == nil || !foreign.Has("lookup", name, CheckLookup(name) == nil) {
+	if plugins := s.run.engine.options.PythonPlugins; plugins == nil || !plugins.Has("lookup", name, CheckLookup(name) == nil) {
 		return lookup.Find(name)
 	}
-	return lookup.Foreign(name, func(c lookup.Call) []value.Value {
-		found := s.run.foreign("lookup", name, c.Args, s.vars)
+	return lookup.Python(name, func(c lookup.Call) []value.Value {
+		found := s.run.callPlugin("lookup", name, c.Args, s.vars)
 		if value.IsNull(py.Trip(found)) {
 			return nil
 		}

@@ -53,7 +53,7 @@ func eachLoss(t *testing.T, test func(t *testing.T, s losableSession, dir string
 				if _, err := exec.LookPath(argv[0]); err != nil || runtime.GOOS != "linux" {
 					t.Skip("needs Linux with " + argv[0])
 				}
-				cmd, dir := exec.Command("/bin/sh", "-c", warded(argv)), t.TempDir()
+				cmd, dir := exec.Command("/bin/sh", "-c", withCleaner(argv)), t.TempDir()
 				stdin, _ := cmd.StdinPipe()
 				stdout, _ := cmd.StdoutPipe()
 				if err := cmd.Start(); err != nil {
@@ -72,28 +72,28 @@ func eachLoss(t *testing.T, test func(t *testing.T, s losableSession, dir string
 	}
 }
 
-func TestWardenRunsWhatWasNotForgotten(t *testing.T) {
+func TestCleanerRunsWhatWasNotForgotten(t *testing.T) {
 	eachLoss(t, func(t *testing.T, s losableSession, dir string) {
 		const odd = "it's\n$odd"
-		forget := s.IfLost(": >forgotten")
-		s.IfLost(": >" + shlex.Quote(odd))
+		forget := s.OnDisconnect(": >forgotten")
+		s.OnDisconnect(": >" + shlex.Quote(odd))
 		forget()
-		s.IfLost(": >reused")
+		s.OnDisconnect(": >reused")
 		if a, err := s.Read(s.ctx, system.Query{Globs: []string{"*"}}); err != nil || len(a.Globs[0]) > 0 {
 			t.Fatalf("before the loss: %v, %v", a.Globs, err)
 		}
 		s.lose()
 		s.wait()
 		if left, _ := os.ReadDir(dir); len(left) != 2 || !exists(dir+"/"+odd) || !exists(dir+"/reused") {
-			t.Errorf("the warden made %v", left)
+			t.Errorf("the cleaner made %v", left)
 		}
 	})
 }
 
-func TestDisownedWardenRunsNothing(t *testing.T) {
+func TestCancelledCleanupsDoNotRun(t *testing.T) {
 	eachLoss(t, func(t *testing.T, s losableSession, dir string) {
-		s.IfLost(": >ran")
-		s.Disown()
+		s.OnDisconnect(": >ran")
+		s.CancelCleanups()
 		if _, err := s.Read(s.ctx, system.Query{}); err != nil {
 			t.Fatal(err)
 		}

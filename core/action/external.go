@@ -8,11 +8,11 @@ import (
 	"shevek/core/value"
 )
 
-// Foreign returns an action that is not Shevek's. If it takes the place of one, it takes free-form
+// External returns an action that is not Shevek's. If it takes the place of one, it takes free-form
 // text as that does.
-func Foreign(name string, run func(context.Context, *Call) (Result, error)) Action {
+func External(name string, run func(context.Context, *Call) (Result, error)) Action {
 	replaced, _ := Lookup(name)
-	return Action{Name: name, FreeForm: replaced.FreeForm, TakesName: replaced.TakesName, foreign: true, run: run}
+	return Action{Name: name, FreeForm: replaced.FreeForm, TakesName: replaced.TakesName, external: true, run: run}
 }
 
 // FromExternal is FromModule for a module that is not Shevek's, which may call its host unreachable.

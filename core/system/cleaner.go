@@ -11,39 +11,39 @@ import (
 	"shevek/core/python/shlex"
 )
 
-// Warden clears up after a session that could not: one that was killed, or lost its
+// Cleaner clears up after a session that could not: one that was killed, or lost its
 // connection. It is an sh beside the session, so it outlives even SIGKILL. No method
-// costs a round trip, and on a node that can have no warden they do nothing.
-type Warden interface {
-	// IfLost has a POSIX shell script run, in the working folder, when the session ends,
+// costs a round trip, and on a node that can have no cleaner they do nothing.
+type Cleaner interface {
+	// OnDisconnect has a POSIX shell script run, in the working folder, when the session ends,
 	// unless forget has been called. The script must be harmless at any time until then.
-	IfLost(script string) (forget func())
+	OnDisconnect(script string) (forget func())
 	// Note leaves word on the node that the session is about to make temporary files whose paths
-	// start with prefix, for a later run to remove if the warden dies too. See ParseNote for the names
-	// that count. Under a shell, forget takes effect with the next request or IfLost's forget.
+	// start with prefix, for a later run to remove if the cleaner dies too. See ParseNote for the names
+	// that count. Under a shell, forget takes effect with the next request or OnDisconnect's forget.
 	Note(prefix string) (forget func())
-	// Disown forgets every script, and lends the notes. It is the last use of a session, and
+	// CancelCleanups forgets every script, and lends the notes. It is the last use of a session, and
 	// holds once a later Read has been answered.
-	Disown()
+	CancelCleanups()
 }
 
-//go:embed warden.sh
-var wardenFunctions string
+//go:embed cleaner.sh
+var cleanerFunctions string
 
-// WardedShell is a command line that starts the sh for a Shell, with a warden on its
-// descriptor 3. Where descriptors above 2 may be lacking, it starts a plain one. The warden leaves the
+// ShellWithCleaner is a command line that starts the sh for a Shell, with a cleaner on its
+// descriptor 3. Where descriptors above 2 may be lacking, it starts a plain one. The cleaner leaves the
 // process group, to which sudo sends SIGKILL when it loses its other half.
-const WardedShell = `if [ -d /dev/fd ]; then { { /bin/sh -s warded 3>&1 >&4 4>&-; echo _end; } | $(command -v setsid) /bin/sh >/dev/null 4>&-; } 4>&1; ` +
+const ShellWithCleaner = `if [ -d /dev/fd ]; then { { /bin/sh -s with-cleaner 3>&1 >&4 4>&-; echo _end; } | $(command -v setsid) /bin/sh >/dev/null 4>&-; } 4>&1; ` +
 	`else /bin/sh; fi 2>/dev/null`
 
-// slots numbers the scripts that a warden keeps, from 1.
+// slots numbers the scripts that a cleaner keeps, from 1.
 type slots struct {
 	mu   sync.Mutex
 	top  int
 	free []int
 }
 
-// keep has tell give the warden a script, and has forget tell it to drop that.
+// keep has tell give the cleaner a script, and has forget tell it to drop that.
 func (s *slots) keep(script string, tell func(line string)) (forget func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -62,8 +62,8 @@ func (s *slots) keep(script string, tell func(line string)) (forget func()) {
 	})
 }
 
-// osWarden starts its process when there is first something to keep.
-type osWarden struct {
+// osCleaner starts its process when there is first something to keep.
+type osCleaner struct {
 	slots slots
 
 	mu    sync.Mutex
@@ -71,29 +71,29 @@ type osWarden struct {
 	input io.WriteCloser // nil if it could not start
 }
 
-func (w *osWarden) IfLost(script string) func() { return w.slots.keep(script, w.tell) }
+func (w *osCleaner) OnDisconnect(script string) func() { return w.slots.keep(script, w.tell) }
 
-func (w *osWarden) Disown() {
-	w.tell("_disown")
+func (w *osCleaner) CancelCleanups() {
+	w.tell("_cancel")
 	lendLocalNotes()
 }
 
-func (w *osWarden) tell(line string) {
+func (w *osCleaner) tell(line string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.cmd == nil {
-		w.cmd, line = exec.Command("/bin/sh"), withoutComments(wardenFunctions)+line
+		w.cmd, line = exec.Command("/bin/sh"), withoutComments(cleanerFunctions)+line
 		w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		if input, err := w.cmd.StdinPipe(); err == nil && w.cmd.Start() == nil {
 			w.input = input
 		}
 	}
 	if w.input != nil {
-		_, _ = io.WriteString(w.input, line+"\n") // no task fails for want of a warden
+		_, _ = io.WriteString(w.input, line+"\n") // no task fails for want of a cleaner
 	}
 }
 
-func (w *osWarden) close() {
+func (w *osCleaner) close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.input != nil {
@@ -119,7 +119,7 @@ func (s *Shell) takeUntold() (script string) {
 	return script
 }
 
-func (s shellSystem) IfLost(script string) func() {
+func (s shellSystem) OnDisconnect(script string) func() {
 	forget := s.slots.keep(script, s.tell)
 	return func() {
 		forget()
@@ -127,7 +127,7 @@ func (s shellSystem) IfLost(script string) func() {
 	}
 }
 
-func (s shellSystem) Disown() {
-	s.tell("_disown")
+func (s shellSystem) CancelCleanups() {
+	s.tell("_cancel")
 	s.sendLater("_lend " + notesPrefix + " " + lentOwner)
 }

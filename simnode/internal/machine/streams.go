@@ -33,12 +33,12 @@ func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, err
 	return near, nil
 }
 
-// IfLost does nothing: a simulated agent is never killed, and so clears up by itself.
-func (virtualSystem) IfLost(string) func() { return func() {} }
+// OnDisconnect does nothing: a simulated agent is never killed, and so clears up by itself.
+func (virtualSystem) OnDisconnect(string) func() { return func() {} }
 
 func (virtualSystem) Note(string) func() { return func() {} }
 
-func (virtualSystem) Disown() {}
+func (virtualSystem) CancelCleanups() {}
 
 // Log implements system.Node: a simulated node has no system log.
 func (Process) Log(system.LogEntry) {}
