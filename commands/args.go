@@ -22,7 +22,8 @@ type normalArgs struct {
 func (n *normalArgs) yieldOperand() {
 	if n.doubtful > 0 && len(n.operands) == 0 {
 		name, word, _ := strings.Cut(n.flags[n.doubtful-1], "=")
-		n.flags[n.doubtful-1], n.operands = name+"=", []string{word}
+		n.flags[n.doubtful-1] = name + "="
+		n.operands = []string{word}
 	}
 }
 
@@ -47,7 +48,8 @@ func normalise(flags []cli.Flag, args []string) (normalArgs, error) {
 		var err error
 		switch {
 		case arg == "--":
-			n.operands, n.rest = append(n.operands, n.rest...), nil
+			n.operands = append(n.operands, n.rest...)
+			n.rest = nil
 		case n.isOperand(arg):
 			n.operands = append(n.operands, arg)
 		case strings.HasPrefix(arg, "--"):
@@ -134,7 +136,8 @@ func (n *normaliser) short(letters string) error {
 		if flag == nil {
 			return cmdutil.UsageErrorf("unrecognized arguments: -%s", letters[i:])
 		}
-		if text := letters[i+1:]; takesValue(flag) {
+		text := letters[i+1:]
+		if takesValue(flag) {
 			return n.add(flag, strings.TrimPrefix(text, "="), text != "")
 		}
 		if err := n.add(flag, "", false); err != nil {
@@ -151,7 +154,8 @@ func (n *normaliser) add(flag cli.Flag, text string, attached bool) error {
 		return nil
 	}
 	if _, optional := flag.(cmdutil.ValueOptionalFlag); optional && !attached {
-		if attached = len(n.rest) == 0 || !n.isOperand(n.rest[0]); !attached {
+		attached = len(n.rest) == 0 || !n.isOperand(n.rest[0])
+		if !attached {
 			n.doubtful = len(n.flags) + 1
 		}
 	}
@@ -159,7 +163,8 @@ func (n *normaliser) add(flag cli.Flag, text string, attached bool) error {
 		if len(n.rest) == 0 || !n.isOperand(n.rest[0]) {
 			return cmdutil.UsageErrorf("argument %s: expected one argument", name)
 		}
-		text, n.rest = n.rest[0], n.rest[1:]
+		text = n.rest[0]
+		n.rest = n.rest[1:]
 	}
 	n.flags = append(n.flags, name+"="+text)
 	return nil

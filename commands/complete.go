@@ -46,7 +46,8 @@ func printChoices(ctx context.Context, env *cmdutil.Env, line string, tail cmdut
 	}
 	typed := last
 	if flag, text, attached := strings.Cut(last, "="); attached && strings.HasPrefix(flag, "--") {
-		words, typed = append(words, flag), text
+		words = append(words, flag)
+		typed = text
 	}
 	for _, choice := range slices.Compact(slices.Sorted(slices.Values(choicesAfter(ctx, env, words, typed)))) {
 		// A name may come from a cloud's tags, and bash would put it on the line unquoted.
@@ -78,13 +79,15 @@ func typedWords(line string, getenv func(string) string) []string {
 
 // choicesAfter returns what may follow words. typed is the start of it.
 func choicesAfter(ctx context.Context, env *cmdutil.Env, words []string, typed string) []string {
-	cmd, rest := commandFor(words[0]), words[1:]
+	cmd := commandFor(words[0])
+	rest := words[1:]
 	for len(cmd.Subcommands) > 0 {
 		sub, args, found := subcommandIn(cmd, rest)
 		if !found {
 			break
 		}
-		cmd, rest = sub, args
+		cmd = sub
+		rest = args
 	}
 	switch {
 	case cmd.Verbatim:
@@ -97,7 +100,8 @@ func choicesAfter(ctx context.Context, env *cmdutil.Env, words []string, typed s
 	// With one more word, the line parses, and shows what that word would be.
 	const probe = "\x00"
 	line, _ := normalise(allFlags(cmd), append(slices.Clone(rest), probe))
-	wanted, sources := cmd.Operands, []string(nil)
+	wanted := cmd.Operands
+	sources := []string(nil)
 	for _, flag := range line.flags {
 		if name, text, _ := strings.Cut(flag, "="); text == probe {
 			wanted = name

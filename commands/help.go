@@ -67,7 +67,8 @@ func helpLine(flag cli.Flag) string {
 	for i, name := range names {
 		names[i] = "--"[:min(len(name), 2)] + name
 	}
-	line, usage := strings.Join(names, ", "), ""
+	line := strings.Join(names, ", ")
+	usage := ""
 	if documented, ok := flag.(cli.DocGenerationFlag); ok {
 		usage = documented.GetUsage()
 	}

@@ -79,7 +79,8 @@ func manPage(cmd cmdutil.Command, path []string) []byte {
 func sourceDate() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
-			if day, _, _ := strings.Cut(setting.Value, "T"); setting.Key == "vcs.time" {
+			day, _, _ := strings.Cut(setting.Value, "T")
+			if setting.Key == "vcs.time" {
 				return day
 			}
 		}

@@ -38,7 +38,8 @@ func printVersion(env *cmdutil.Env) error {
 	if err != nil {
 		return err
 	}
-	core, python := env.Installation(cfg), ""
+	core := env.Installation(cfg)
+	python := ""
 	if core.Python != "" {
 		if out, err := exec.Command(core.Python, "-ISc", `import sys; print(*sys.version.splitlines())`).Output(); err == nil {
 			python = strings.TrimSpace(string(out)) + " (" + core.Python + ")"

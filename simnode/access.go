@@ -36,9 +36,11 @@ func (s *Server) WriteAccess(dir string) error {
 	if strings.ContainsFunc(dir, func(r rune) bool { return r == '"' || r == '\\' || unicode.IsControl(r) }) {
 		return fmt.Errorf("the folder %q cannot be named in an SSH configuration", dir)
 	}
-	key, knownFile := filepath.Join(dir, KeyFile), filepath.Join(dir, KnownHostsFile)
+	key := filepath.Join(dir, KeyFile)
+	knownFile := filepath.Join(dir, KnownHostsFile)
 	quoted := func(file string) string { return `"` + strings.ReplaceAll(file, "%", "%%") + `"` }
-	hosts, groups := value.NewMap(len(s.Hosts)), value.NewMap(0)
+	hosts := value.NewMap(len(s.Hosts))
+	groups := value.NewMap(0)
 	var known, config strings.Builder
 	for _, h := range s.Hosts {
 		addr := h.Addr

@@ -134,10 +134,12 @@ func ParseFaultRule(text string) (FaultRule, error) {
 		if err != nil || !(percent > 0 && percent <= 100) {
 			return rule, value.Problemf(nil, "The share of hosts must be above 0%% and at most 100%%, not '%s'.", text[at+1:])
 		}
-		text, rule.Share = text[:at], percent/100
+		text = text[:at]
+		rule.Share = percent / 100
 	}
 	if at := strings.LastIndex(text, "@"); at >= 0 {
-		if text, rule.Hosts = text[:at], text[at+1:]; rule.Hosts == "" {
+		text, rule.Hosts = text[:at], text[at+1:]
+		if rule.Hosts == "" {
 			return rule, value.Problemf(nil, "A host pattern must follow '@'.")
 		}
 	}
@@ -169,7 +171,8 @@ func (f Fleet) withFaults() ([]Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes, index := slices.Clone(f.Nodes), map[string]int{}
+	nodes := slices.Clone(f.Nodes)
+	index := map[string]int{}
 	for i, node := range nodes {
 		hosts.AddHost(node.Name, node.Groups, nil)
 		index[node.Name] = i
@@ -200,7 +203,8 @@ func (r FaultRule) pick(hosts []*inventory.Host, seed int64) []*inventory.Host {
 		ranks[host] = sha256.Sum256(fmt.Appendf(nil, "%d %s %s", seed, r.Fault.kind(), host.Name))
 	}
 	slices.SortFunc(hosts, func(a, b *inventory.Host) int {
-		first, second := ranks[a], ranks[b]
+		first := ranks[a]
+		second := ranks[b]
 		return slices.Compare(first[:], second[:])
 	})
 	return hosts[:max(1, int(math.Round(r.Share*float64(len(hosts)))))]

@@ -64,7 +64,8 @@ func LoadFleet(file string) (Fleet, error) {
 		if err == nil && len(r.errs) == 0 {
 			_, err = Fleet{Nodes: fleet.Nodes, Faults: []FaultRule{rule}}.withFaults()
 		}
-		if fleet.Faults = append(fleet.Faults, rule); err != nil {
+		fleet.Faults = append(fleet.Faults, rule)
+		if err != nil {
 			r.note(value.PosOf(written), value.AsProblem(err))
 		}
 	}
@@ -120,7 +121,8 @@ func (r *fleetReader) mapping(v value.Value) *value.Map {
 
 // fields returns v, a mapping that may have only the keys of its kind.
 func (r *fleetReader) fields(v value.Value, kind string) *value.Map {
-	m, keys := r.mapping(v), fleetKeys()[kind]
+	m := r.mapping(v)
+	keys := fleetKeys()[kind]
 	for _, entry := range m.Entries() {
 		if key := value.Text(entry.Key); !slices.Contains(keys, key) {
 			r.fail(m.KeyPos(key), "'%s' is not a key of a fleet file here.", key).WithRemedy(nearest(key, keys, "keys"))

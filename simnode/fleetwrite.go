@@ -13,7 +13,8 @@ import (
 // their names share an entry, so their order may change.
 func (f Fleet) Marshal() ([]byte, error) {
 	format := value.YAML{Width: 160, Literal: func(text string) (string, bool) { return text, strings.Contains(text, "\n") }}
-	entries, hosts := value.NewList(), map[string]*value.List{}
+	entries := value.NewList()
+	hosts := map[string]*value.List{}
 	for _, node := range f.Nodes {
 		settings := node.settings()
 		text, err := value.JSON{}.Format(settings)

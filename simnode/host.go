@@ -89,11 +89,13 @@ func (h *Host) Run(ctx context.Context, user, command string) (Output, error) {
 		return Output{}, err
 	}
 	var stdout, stderr bytes.Buffer
-	session.Stdout, session.Stderr = &stdout, &stderr
+	session.Stdout = &stdout
+	session.Stderr = &stderr
 	err = session.Run(command)
 	out := Output{Stdout: stdout.String(), Stderr: stderr.String()}
 	if exit, ended := errors.AsType[*gossh.ExitError](err); ended {
-		out.Status, err = exit.ExitStatus(), nil
+		out.Status = exit.ExitStatus()
+		err = nil
 	} else if err != nil {
 		err = errors.Join(ctx.Err(), err)
 	}

@@ -74,9 +74,11 @@ func (h *Host) listen(at netip.AddrPort, noAuth bool) error {
 
 // holdPort binds a port and does not listen, so that it refuses and nobody else gets it.
 func (h *Host) holdPort(at netip.AddrPort) error {
-	family, address := syscall.AF_INET6, syscall.Sockaddr(&syscall.SockaddrInet6{Addr: at.Addr().As16(), Port: int(at.Port())})
+	family := syscall.AF_INET6
+	address := syscall.Sockaddr(&syscall.SockaddrInet6{Addr: at.Addr().As16(), Port: int(at.Port())})
 	if at.Addr().Is4() {
-		family, address = syscall.AF_INET, &syscall.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())}
+		family = syscall.AF_INET
+		address = &syscall.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())}
 	}
 	socket, err := syscall.Socket(family, syscall.SOCK_STREAM, 0)
 	if err != nil {

@@ -143,7 +143,8 @@ func (r *fleetReader) path(m *value.Map) Path {
 	}
 	if mode := r.textAt(m, "mode"); mode != "" {
 		bits, err := strconv.ParseUint(mode, 8, 12)
-		if p.Mode = fs.FileMode(bits); err != nil || bits == 0 {
+		p.Mode = fs.FileMode(bits)
+		if err != nil || bits == 0 {
 			r.fail(m.KeyPos("mode"), "mode must be octal digits, from '0001' to '7777'.")
 		}
 	}
@@ -161,10 +162,12 @@ func (r *fleetReader) software(m *value.Map, node *Node) {
 			}
 			pkg.Files[r.absolute(file.Key)] = r.text(file.Value)
 		}
-		node.Repository, known = append(node.Repository, pkg), append(known, pkg.Name)
+		node.Repository = append(node.Repository, pkg)
+		known = append(known, pkg.Name)
 	}
 	for _, name := range list(m, "packages") {
-		if node.Packages = append(node.Packages, r.text(name)); !slices.Contains(known, value.Text(name)) {
+		node.Packages = append(node.Packages, r.text(name))
+		if !slices.Contains(known, value.Text(name)) {
 			r.fail(value.PosOf(name), "The simulator has no package %s.", value.Repr(name)).
 				WithRemedy(nearest(value.Text(name), known, "packages") + " Describe others under repository.")
 		}

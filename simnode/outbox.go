@@ -34,7 +34,8 @@ func (o *outbox) Write(p []byte) (int, error) {
 	if o.err != nil {
 		return 0, o.err
 	}
-	if o.queued = append(o.queued, p...); !o.sending {
+	o.queued = append(o.queued, p...)
+	if !o.sending {
 		o.sending = true
 		go o.send()
 	}
@@ -50,8 +51,10 @@ func (o *outbox) send() {
 		o.changed.Broadcast()
 		o.mu.Unlock()
 		_, err := o.Conn.Write(data)
-		if o.mu.Lock(); err != nil {
-			o.err, o.queued = err, nil
+		o.mu.Lock()
+		if err != nil {
+			o.err = err
+			o.queued = nil
 		}
 	}
 	o.sending = false

@@ -119,7 +119,8 @@ func (s *Server) Add(node Node) (*Host, error) {
 	if err != nil {
 		return nil, value.Because(err, nil, fmt.Sprintf("Cannot start the simulated host %s", node.Name))
 	}
-	if h.HostKey = h.key.PublicKey(); h.link.changedKey {
+	h.HostKey = h.key.PublicKey()
+	if h.link.changedKey {
 		h.key, _, err = newKey()
 	}
 	s.byName[node.Name] = h
@@ -129,7 +130,8 @@ func (s *Server) Add(node Node) (*Host, error) {
 // imageOf looks among the latest images, since like nodes mostly come together.
 func (s *Server) imageOf(node Node) (*machine.Image, error) {
 	const remembered = 256
-	node.Name, node.Groups = "", nil
+	node.Name = ""
+	node.Groups = nil
 	for _, known := range slices.Backward(s.images) {
 		if slices.Equal(known.node.Faults, node.Faults) && reflect.DeepEqual(known.node, node) {
 			return known.Image, nil

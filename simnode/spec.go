@@ -80,9 +80,11 @@ func (n Node) spec() machine.Spec {
 func (p Path) file(name string) machine.File {
 	f := machine.File{Path: name, Content: p.Content, Owner: p.Owner, Group: p.Group, Perm: cmp.Or(system.Perm(p.Mode&0o7777), 0o644)}
 	if p.Link != "" {
-		f.Kind, f.Content = system.KindLink, p.Link
+		f.Kind = system.KindLink
+		f.Content = p.Link
 	} else if p.Directory {
-		f.Kind, f.Perm = system.KindDir, cmp.Or(system.Perm(p.Mode&0o7777), 0o755)
+		f.Kind = system.KindDir
+		f.Perm = cmp.Or(system.Perm(p.Mode&0o7777), 0o755)
 	}
 	return f
 }
@@ -90,7 +92,8 @@ func (p Path) file(name string) machine.File {
 // spec keeps the limits that the mount has already, unless m sets them.
 func (m Mount) spec() machine.Mount {
 	return machine.Mount{Path: m.Path, Change: func(mount *vfs.Mount) {
-		mount.NoExec, mount.ReadOnly = mount.NoExec || m.NoExec, mount.ReadOnly || m.ReadOnly
+		mount.NoExec = mount.NoExec || m.NoExec
+		mount.ReadOnly = mount.ReadOnly || m.ReadOnly
 		if m.Free != nil {
 			mount.FreeBlocks = *m.Free / vfs.BlockSize
 		}
@@ -116,10 +119,14 @@ func (f Fault) spoil(s *machine.Spec) {
 	case SudoPassword:
 		eachAccount(func(a *machine.Account) {
 			a.Password = cmp.Or(f.value(), a.Password)
-			a.SudoPassword, a.AnyPassword = true, a.Password == ""
+			a.SudoPassword = true
+			a.AnyPassword = a.Password == ""
 		})
 	case NotInSudoers:
-		eachAccount(func(a *machine.Account) { a.Sudo, a.AnyPassword = false, a.Password == "" })
+		eachAccount(func(a *machine.Account) {
+			a.Sudo = false
+			a.AnyPassword = a.Password == ""
+		})
 	case NoExec:
 		f.mount(s, Mount{NoExec: true}, "/tmp", "/var/tmp")
 	case FullDisk:

@@ -53,7 +53,8 @@ func (h *Host) takesKey(user string, offered ssh.PublicKey) bool {
 	}
 	for rest := h.machine.AuthorizedKeys(user); ; {
 		key, _, options, more, err := gossh.ParseAuthorizedKey(rest)
-		if rest = more; err != nil || len(options) == 0 && ssh.KeysEqual(offered, key) {
+		rest = more
+		if err != nil || len(options) == 0 && ssh.KeysEqual(offered, key) {
 			return err == nil
 		}
 	}
@@ -83,9 +84,12 @@ func (s *session) serve(ctx context.Context, requests <-chan *gossh.Request) {
 	for request := range requests {
 		var text struct{ Text string }
 		_ = gossh.Unmarshal(request.Payload, &text) // not every request has one
-		switch kind, ok := request.Type, !started; {
+		kind := request.Type
+		ok := !started
+		switch {
 		case kind == "pty-req" && ok:
-			s.hasTerminal, s.mode = true, terminalMode(request.Payload)
+			s.hasTerminal = true
+			s.mode = terminalMode(request.Payload)
 			_ = request.Reply(true, nil)
 		case kind == "signal":
 			kill()
@@ -97,7 +101,8 @@ func (s *session) serve(ctx context.Context, requests <-chan *gossh.Request) {
 			if ok && !s.survivesCommand() {
 				return
 			}
-			if _ = request.Reply(ok, nil); ok {
+			_ = request.Reply(ok, nil)
+			if ok {
 				started = true
 				spare()
 				go s.run(running, kill, text.Text)
@@ -125,8 +130,11 @@ func (s *session) run(ctx context.Context, kill func(), command string) {
 	if !ok {
 		return
 	}
-	stdout, stderr := &lockedWriter{w: s.channel}, &lockedWriter{w: s.channel.Stderr()}
-	p.Stdin, p.Stdout, p.Stderr = s.channel, stdout, stderr
+	stdout := &lockedWriter{w: s.channel}
+	stderr := &lockedWriter{w: s.channel.Stderr()}
+	p.Stdin = s.channel
+	p.Stdout = stdout
+	p.Stderr = stderr
 	if s.host.link.dropAt > 0 {
 		p.OnRequest = s.survivesCommand
 	}

@@ -49,9 +49,11 @@ var (
 // and does not parse the document, so that every other byte can be left alone.
 func FindInline(document []byte) []Inline {
 	var found []Inline
-	line, counted := 1, 0
+	line := 1
+	counted := 0
 	for _, header := range inlineHeader().FindAllIndex(document, -1) {
-		line, counted = line+bytes.Count(document[counted:header[0]], []byte("\n")), header[0]
+		line = line + bytes.Count(document[counted:header[0]], []byte("\n"))
+		counted = header[0]
 		v := Inline{Start: header[0], Line: line, textStart: header[0], textEnd: header[1]}
 		if v.readLead(document) {
 			v.readText(document, inlineLine())
@@ -72,8 +74,10 @@ func (v *Inline) readLead(document []byte) bool {
 	if at == nil || bytes.HasPrefix(bytes.TrimSpace(lead[bytes.LastIndexAny(lead[:at[0]], "\r\n")+1:]), []byte("#")) {
 		return false
 	}
-	v.Start, v.Tagged = from+at[0], true
-	v.Anchor, v.Comment = string(lead[max(at[2], 0):max(at[3], 0)]), string(lead[max(at[4], 0):max(at[5], 0)])
+	v.Start = from + at[0]
+	v.Tagged = true
+	v.Anchor = string(lead[max(at[2], 0):max(at[3], 0)])
+	v.Comment = string(lead[max(at[4], 0):max(at[5], 0)])
 	if quoted := at[6] >= 0 || at[8] >= 0; !quoted {
 		lineEnd := bytes.LastIndexAny(lead, "\r\n")
 		v.Break = string(lead[len(bytes.TrimSuffix(lead[:max(lineEnd, 0)], []byte("\r"))):])

@@ -57,7 +57,8 @@ func (c *Call) readFragments(dir string) (fragments [][]byte, secret bool, err e
 		if err != nil {
 			return nil, false, err
 		}
-		fragments, secret = append(fragments, fragment), secret || upload.Secret
+		fragments = append(fragments, fragment)
+		secret = secret || upload.Secret
 	}
 	return fragments, secret, nil
 }

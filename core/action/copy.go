@@ -17,7 +17,9 @@ const copyModule = "ansible.legacy.copy"
 
 func runCopy(ctx context.Context, c *Call) (Result, error) {
 	o := options{c.Args}
-	src, content, dest := o.text("src"), o.given("content"), o.text("dest")
+	src := o.text("src")
+	content := o.given("content")
+	dest := o.text("dest")
 	switch {
 	case src == "" && content == nil:
 		return failure(withMsg(value.Str("src (or content) is required"))), nil
@@ -63,7 +65,8 @@ func (c *Call) copyFrom(ctx context.Context, path string, mode fs.FileMode, uplo
 		c.Args.Set("mode", value.Str(fmt.Sprintf("0%03o", permOf(mode))))
 	}
 	c.Args.Delete("src")
-	upload.Name, upload.Label = filepath.Base(path), path
+	upload.Name = filepath.Base(path)
+	upload.Label = path
 	return c.module(ctx, copyModule, upload)
 }
 

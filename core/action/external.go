@@ -28,9 +28,12 @@ func FromExternal(res module.Result) Result {
 // FromPlugin returns the result that an action plugin has given as a mapping.
 func FromPlugin(fields *value.Map) Result {
 	flag := func(key string) bool { v, ok := fields.Get(key); return ok && value.Truth(v) }
-	alwaysShown, secret := flag("_ansible_verbose_always"), flag("_ansible_no_log")
+	alwaysShown := flag("_ansible_verbose_always")
+	secret := flag("_ansible_no_log")
 	res := FromExternal(module.ResultOf(fields))
-	if res.AlwaysShown, res.Secret = alwaysShown, secret; res.Failed {
+	res.AlwaysShown = alwaysShown
+	res.Secret = secret
+	if res.Failed {
 		res.Problem = value.Problemf(nil, "Action failed: %s", res.Msg())
 	}
 	return res

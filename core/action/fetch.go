@@ -45,7 +45,8 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 	case stat.given("checksum") == nil:
 		return unfetched(o, "File is not readable: "+o.text("src"), false), nil
 	}
-	src, remoteSum := stat.text("path"), value.Str(stat.text("checksum"))
+	src := stat.text("path")
+	remoteSum := value.Str(stat.text("checksum"))
 	dest, problem := c.fetchDest(o, src)
 	if problem != nil {
 		return Refusal(problem), nil
@@ -81,7 +82,8 @@ func (c *Call) downloadToSimulated(ctx context.Context, dest string, remoteSum v
 }
 
 func fetchOptions(given *value.Map) (options, *value.Problem) {
-	src, dest := options{given}.given("src"), options{given}.given("dest")
+	src := options{given}.given("src")
+	dest := options{given}.given("dest")
 	switch {
 	case src == nil || dest == nil:
 		return options{}, value.Problemf(nil, "src and dest are required")
@@ -156,7 +158,8 @@ func localSums(path string) (sha1sum, md5sum string) {
 		return "", ""
 	}
 	defer file.Close()
-	first, second := sha1.New(), md5.New()
+	first := sha1.New()
+	second := md5.New()
 	if _, err := io.Copy(io.MultiWriter(first, second), file); err != nil {
 		return "", ""
 	}

@@ -102,7 +102,8 @@ func (l *varsLoad) read(path string) error {
 		err = fmt.Errorf("%s must be stored as a dictionary/hash", path)
 	}
 	if err == nil {
-		l.vars, l.files = l.vars.Update(m), append(l.files, path)
+		l.vars = l.vars.Update(m)
+		l.files = append(l.files, path)
 	}
 	return err
 }

@@ -27,7 +27,8 @@ func runAddHost(_ context.Context, c *Call) (Result, error) {
 	}
 	change := &InventoryChange{Vars: c.Args.Clone()}
 	var port int
-	if change.Host, port = inventory.SplitAddress(value.Text(name)); change.Host == "" {
+	change.Host, port = inventory.SplitAddress(value.Text(name))
+	if change.Host == "" {
 		return Result{}, value.Problemf(nil, "Invalid empty host name provided: %s", value.Text(name))
 	} else if port > 0 {
 		change.Vars.Set("ansible_ssh_port", value.NewInt(port))
@@ -43,7 +44,8 @@ func runAddHost(_ context.Context, c *Call) (Result, error) {
 		return refusalf("Groups must be specified as a list.")
 	}
 	for _, group := range groups {
-		if group = strings.TrimSpace(group); group != "" && !slices.Contains(change.Groups, group) {
+		group = strings.TrimSpace(group)
+		if group != "" && !slices.Contains(change.Groups, group) {
 			change.Groups = append(change.Groups, group)
 		}
 	}

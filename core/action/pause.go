@@ -20,7 +20,8 @@ type Pause struct {
 
 func runPause(ctx context.Context, c *Call, o options) (Result, error) {
 	const interrupting = "(ctrl+C then 'C' = continue early, ctrl+C then 'A' = abort)"
-	p, hidden := Pause{Echo: o.flag("echo")}, ""
+	p := Pause{Echo: o.flag("echo")}
+	hidden := ""
 	if !p.Echo {
 		hidden = " (output is hidden)"
 	}
@@ -29,13 +30,16 @@ func runPause(ctx context.Context, c *Call, o options) (Result, error) {
 	if custom != "" {
 		p.Prompt = fmt.Sprintf("[%s]\n%s%s:", c.Title, custom, hidden)
 	}
-	unit, unitName := time.Minute, "minutes"
+	unit := time.Minute
+	unitName := "minutes"
 	if o.given("seconds") != nil {
-		unit, unitName = time.Second, "seconds"
+		unit = time.Second
+		unitName = "seconds"
 	}
 	if count, timed := o.given(unitName).(value.Float); timed {
 		p.Duration = max(time.Duration(count)*unit, time.Second)
-		if p.Notice = fmt.Sprintf("Pausing for %d seconds%s", p.Duration/time.Second, hidden); custom != "" {
+		p.Notice = fmt.Sprintf("Pausing for %d seconds%s", p.Duration/time.Second, hidden)
+		if custom != "" {
 			p.Notice += "\n" + interrupting + "\r"
 		} else {
 			p.Prompt = interrupting

@@ -47,7 +47,8 @@ func runReboot(ctx context.Context, c *Call, o options) (Result, error) {
 	waited := "last boot time check"
 	err = r.await(ctx, o.text("boot_time_command"), func(out string) bool { return out != "" && out != boot })
 	if err == nil {
-		waited, err = "post-reboot test command", r.await(ctx, o.text("test_command"), func(string) bool { return true })
+		waited = "post-reboot test command"
+		err = r.await(ctx, o.text("test_command"), func(string) bool { return true })
 	}
 	if errors.Is(err, errStillDown) {
 		return r.failed(true, fmt.Sprintf("Timed out waiting for %s (timeout=%s)", waited, o.text("reboot_timeout"))), nil
@@ -83,14 +84,17 @@ func (r rebooter) commandLine(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if program = "reboot"; alpine.Status != 0 {
-			program, arguments = "shutdown", fmt.Sprintf("-r %d %s", int(r.seconds("pre_reboot_delay").Minutes()), shlex.Quote(r.text("msg")))
+		program = "reboot"
+		if alpine.Status != 0 {
+			program = "shutdown"
+			arguments = fmt.Sprintf("-r %d %s", int(r.seconds("pre_reboot_delay").Minutes()), shlex.Quote(r.text("msg")))
 		}
 	}
 	if strings.HasPrefix(program, "/") {
 		return program + " " + arguments, nil
 	}
-	paths, script := r.given("search_paths").(*value.List), ""
+	paths := r.given("search_paths").(*value.List)
+	script := ""
 	for _, dir := range paths.Items {
 		script += fmt.Sprintf("test -f %s && echo %[1]s && exit; ", shlex.Quote(value.Text(dir)+"/"+program))
 	}

@@ -90,7 +90,8 @@ func (r *Result) Forgive() {
 	if r.Problem != nil {
 		r.Data.Set("failed_when_suppressed_exception", value.Str(noTraceback))
 	}
-	r.Failed, r.Problem = false, nil
+	r.Failed = false
+	r.Problem = nil
 }
 
 func withMsg(msg value.Value) *value.Map { return value.NewMap(2).Set("msg", msg) }

@@ -25,7 +25,8 @@ func runSynchronize(ctx context.Context, c *Call) (Result, error) {
 	if host.Place.Container.Program != "" {
 		return failure(withMsg(value.Str("synchronize is not supported over the docker and podman connections. Use copy."))), nil
 	}
-	near, far := "src", "dest"
+	near := "src"
+	far := "dest"
 	if o.text("mode") == "pull" {
 		near, far = far, near
 	}
@@ -57,7 +58,8 @@ func (c *Call) rsyncPath(path string) string {
 		return path
 	}
 	found, _ := c.Paths.Find("files", path)
-	if found = strings.TrimRight(cmp.Or(found, c.localPath(path)), "/"); strings.HasSuffix(path, "/") {
+	found = strings.TrimRight(cmp.Or(found, c.localPath(path)), "/")
+	if strings.HasSuffix(path, "/") {
 		return found + "/"
 	}
 	return found
@@ -65,7 +67,8 @@ func (c *Call) rsyncPath(path string) string {
 
 // reachByRsync makes an end into a path on the host, and passes on how to log in there.
 func (c *Call) reachByRsync(end string, host delivery.Target, fromController bool) {
-	o, ssh := options{c.Args}, host.Place.SSH
+	o := options{c.Args}
+	ssh := host.Place.SSH
 	fallBack := func(name, text string) {
 		if o.given(name) == nil && text != "" {
 			c.Args.Set(name, value.Str(text))

@@ -50,7 +50,8 @@ func (c *Call) fileUpload(path string) (*module.Upload, error) {
 		}
 		up.SHA1 = hex.EncodeToString(sum.Sum(nil))
 	}
-	up.Name, up.Label = filepath.Base(path), path
+	up.Name = filepath.Base(path)
+	up.Label = path
 	return up, nil
 }
 
@@ -116,7 +117,9 @@ func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
 		default:
 			err = value.Problemf(nil, "Cannot copy %s, which is not a file, a folder or a link.", path)
 		}
-		if w.entries, w.files = append(w.entries, e), append(w.files, file); err == nil && info.IsDir() {
+		w.entries = append(w.entries, e)
+		w.files = append(w.files, file)
+		if err == nil && info.IsDir() {
 			err = w.add(path, e.Name+"/", append(above, info))
 		}
 		if err != nil {
@@ -153,7 +156,8 @@ func (s *fileSequence) Read(p []byte) (n int, err error) {
 			if err != nil {
 				return 0, err
 			}
-			s.current, s.rest = next, s.rest[1:]
+			s.current = next
+			s.rest = s.rest[1:]
 		}
 		if n, err = s.current.Read(p); errors.Is(err, io.EOF) {
 			err = s.Close()

@@ -14,7 +14,8 @@ func runWaitForConnection(ctx context.Context, c *Call, o options) (Result, erro
 	if c.Check {
 		return Result{Skipped: true, Data: &value.Map{}}, nil
 	}
-	start, patience := time.Now(), max(o.seconds("connect_timeout"), time.Second)
+	start := time.Now()
+	patience := max(o.seconds("connect_timeout"), time.Second)
 	deadline := start.Add(o.seconds("delay") + o.seconds("timeout"))
 	for pause := o.seconds("delay"); ; pause = o.seconds("sleep") {
 		if err := sleep(ctx, pause); err != nil {

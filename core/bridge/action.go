@@ -95,7 +95,8 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 
 func (c ActionCall) answer(ctx context.Context, ask string, args *value.Map) (value.Value, error) {
 	flag := func(name string) bool { return bool(value.Field[value.Bool](args, name)) }
-	switch given := value.Field[*value.Map](args, "args").Clone(); ask {
+	given := value.Field[*value.Map](args, "args").Clone()
+	switch ask {
 	case "module":
 		return c.Host.RunModule(ctx, ModuleCall{
 			Name: text(args, "name"), Args: given, Environment: value.Field[*value.Map](args, "environment").Clone(),

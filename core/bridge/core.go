@@ -39,7 +39,8 @@ func (b *Bridge) getenv(name string) string {
 // interpreters returns the Pythons that may have ansible-core, best first. The program
 // ansible is no guide, since it may be Shevek.
 func (b *Bridge) interpreters() (found []string) {
-	search, name := filepath.SplitList(b.getenv("PATH")), "python3"
+	search := filepath.SplitList(b.getenv("PATH"))
+	name := "python3"
 	if strings.Contains(b.Python, "/") {
 		return slices.DeleteFunc([]string{b.Python}, func(path string) bool { return !isFile(path) })
 	} else if b.Python != "" {
@@ -106,7 +107,8 @@ func (b *Bridge) CollectionRoots() []string {
 		roots = append(roots, b.sitesOf(core.Python)...)
 	}
 	for _, prefix := range []string{b.getenv("VIRTUAL_ENV"), filepath.Join(b.getenv("HOME"), ".local"), "/usr/local", "/usr"} {
-		if found, _ := filepath.Glob(prefix + "/lib/python3*/*-packages"); prefix != "" {
+		found, _ := filepath.Glob(prefix + "/lib/python3*/*-packages")
+		if prefix != "" {
 			roots = append(roots, found...)
 		}
 	}

@@ -204,7 +204,8 @@ func (b *Bridge) layoutOf(kind Kind, collection string) (folder, runtime string)
 			return filepath.Join(dir, "plugins", string(kind)), filepath.Join(dir, "meta", "runtime.yml")
 		}
 	} else if core := b.Core(); core != nil {
-		if runtime = filepath.Join(core.Dir, "config", "ansible_builtin_runtime.yml"); kind == Modules {
+		runtime = filepath.Join(core.Dir, "config", "ansible_builtin_runtime.yml")
+		if kind == Modules {
 			return filepath.Join(core.Dir, "modules"), runtime
 		}
 		return filepath.Join(core.Dir, "plugins", string(kind)), runtime

@@ -114,8 +114,14 @@ func (b *Bridge) startWith(python string, guard *confine.Guard) (*helper, error)
 	}
 	var said bytes.Buffer
 	cmd := exec.Command(python, "-c", loadHelper)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = b.Dir, b.helperEnv(), bytes.NewReader(input), &said, &said
-	cmd.ExtraFiles, cmd.SysProcAttr, cmd.WaitDelay = []*os.File{theirs}, &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Dir = b.Dir
+	cmd.Env = b.helperEnv()
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stdout = &said
+	cmd.Stderr = &said
+	cmd.ExtraFiles = []*os.File{theirs}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.WaitDelay = time.Second
 	err = guard.Start(cmd)
 	_ = theirs.Close()
 	if err != nil {
@@ -129,7 +135,8 @@ func (b *Bridge) startWith(python string, guard *confine.Guard) (*helper, error)
 	} else if errors.Is(err, os.ErrDeadlineExceeded) {
 		_ = cmd.Process.Kill()
 	}
-	_, _ = control.Close(), cmd.Wait()
+	_ = control.Close()
+	_ = cmd.Wait()
 	if cmd.ProcessState.ExitCode() == statusNoCore {
 		return nil, ErrNoCore
 	}
@@ -196,5 +203,6 @@ func (h *helper) close() {
 			w.kill()
 		}
 	}
-	_, _ = h.control.Close(), h.cmd.Wait()
+	_ = h.control.Close()
+	_ = h.cmd.Wait()
 }

@@ -75,7 +75,8 @@ func (p Packed) Prepare(call *module.Call, s Settings) {
 			internal.Set("_ansible_"+name, v)
 		}
 	}
-	call.Upload, call.External = p.Upload, &module.External{Style: p.Style, Interpreter: s.Interpreter, Internal: internal}
+	call.Upload = p.Upload
+	call.External = &module.External{Style: p.Style, Interpreter: s.Interpreter, Internal: internal}
 }
 
 // Pack returns the module of a name, whose file is at path. One that imports module_utils is packed
@@ -104,6 +105,7 @@ func (b *Bridge) build(name, path string, p *Packed) ([]byte, error) {
 	}
 	built, _ := result.(*value.Map)
 	takes, _ := built.Get("takes")
-	p.Version, p.Takes = text(built, "version"), value.Texts(takes)
+	p.Version = text(built, "version")
+	p.Takes = value.Texts(takes)
 	return []byte(text(built, "wrapper")), nil
 }

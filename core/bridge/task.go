@@ -26,8 +26,11 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 		act = b.Find(Actions, mod.Name, nil, NoneNative)
 	}
 	external = &playbook.ExternalAction{Module: mod.Path, Deprecations: slices.Compact(slices.Concat(mod.Deprecations, act.Deprecations))}
-	if name = mod.Name; act.Path != "" {
-		external.Action, external.ActionPath, external.Once = act.Name, act.Path, bypassesHosts().MatchString(b.source(act.Path))
+	name = mod.Name
+	if act.Path != "" {
+		external.Action = act.Name
+		external.ActionPath = act.Path
+		external.Once = bypassesHosts().MatchString(b.source(act.Path))
 		if mod.Path == "" {
 			name = act.Name
 		}

@@ -91,7 +91,8 @@ func variables(own template.Vars) answerer {
 				return value.Strs(hosts.Names()), nil
 			}
 			var err error
-			if vars, err = hosts.Vars(text(args, "host")); vars == nil {
+			vars, err = hosts.Vars(text(args, "host"))
+			if vars == nil {
 				return nil, err
 			}
 		}

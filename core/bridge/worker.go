@@ -32,14 +32,16 @@ func greet(conn *net.UnixConn) (*worker, error) {
 	w := &worker{conn: conn, in: bufio.NewReaderSize(conn, 64<<10)}
 	hello, err := w.receive(time.Minute)
 	pid, _ := value.Field[value.Int](hello, "pid").Int64()
-	if w.pid = int(pid); err == nil && pid <= 1 {
+	w.pid = int(pid)
+	if err == nil && pid <= 1 {
 		err = errors.New("a worker did not name itself")
 	}
 	return w, err
 }
 
 func (w *worker) kill() {
-	_, _ = syscall.Kill(-w.pid, syscall.SIGKILL), w.conn.Close() // it may have ended
+	_ = syscall.Kill(-w.pid, syscall.SIGKILL)
+	_ = w.conn.Close() // it may have ended
 }
 
 func (w *worker) send(message *value.Map) error {

@@ -44,7 +44,8 @@ func New(run *engine.Engine) *Checker {
 // Playbook looks into a playbook, and all that it imports or may include.
 func (c *Checker) Playbook(path string) {
 	loaded, err := c.loader.Load(path)
-	if c.Fail(err); loaded == nil {
+	c.Fail(err)
+	if loaded == nil {
 		return
 	}
 	for _, play := range loaded.Plays {

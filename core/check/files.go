@@ -122,7 +122,8 @@ func (c *Checker) variablesFile(path string) {
 }
 
 func (c *Checker) includedVariables(play *playbook.Play, t *playbook.Task) {
-	args, dirs := writtenArgs(t), foldersOf(play, t)
+	args := writtenArgs(t)
+	dirs := foldersOf(play, t)
 	if dir := withFolders(firstText(args, "dir"), play, t.Role); dir == "" {
 		for _, path := range matches(withFolders(firstText(args, "file", value.RawParams), play, t.Role), "vars", dirs) {
 			c.variablesFile(path)

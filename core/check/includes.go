@@ -78,7 +78,8 @@ func (c *Checker) includeTasks(play *playbook.Play, t *playbook.Task) {
 		if t.Role != nil {
 			files = append(files, filesUnder(t.Role.Path+"/tasks")...)
 		}
-		if files = slices.DeleteFunc(files, func(path string) bool { return !c.holdsTasks(path) }); len(files) == 0 {
+		files = slices.DeleteFunc(files, func(path string) bool { return !c.holdsTasks(path) })
+		if len(files) == 0 {
 			c.skip(value.Problemf(t.ActionPos, "The name of the included file is a template, and no file fits it."))
 		}
 	}
@@ -174,7 +175,8 @@ func (c *Checker) follow(play *playbook.Play, t *playbook.Task, args *value.Map)
 		return roles
 	}
 	// Files that may each include all the others would nest too deep.
-	shallow, outer := *t, *t.Outer
+	shallow := *t
+	outer := *t.Outer
 	outer.Files, shallow.Outer = []string{outer.Files[0], outer.Files[len(outer.Files)-1]}, &outer
 	loaded, err := c.loader.Include(play, &shallow, args, nil, false)
 	c.skip(err)

@@ -100,7 +100,8 @@ type Note struct {
 func noteOf(p *value.Problem) Note {
 	n := Note{Message: p.Message()}
 	for link := p; link != nil; link = link.Cause {
-		n.Place, n.Remedy = cmp.Or(placeOf(link.Pos), n.Place), cmp.Or(link.Remedy, n.Remedy)
+		n.Place = cmp.Or(placeOf(link.Pos), n.Place)
+		n.Remedy = cmp.Or(link.Remedy, n.Remedy)
 	}
 	return n
 }

@@ -38,7 +38,8 @@ func (c *Checker) settings() {
 		c.Add(unhonoured(choice.Origin.Name, choice.Unhonoured), Where(choice.Origin))
 	}
 	for kind, setting := range map[Kind]config.Key{Connection: config.DefaultTransport, Become: config.DefaultBecomeMethod, Strategy: config.DefaultStrategy} {
-		if given := cfg.Get(setting); cfg.IsSet(setting) {
+		given := cfg.Get(setting)
+		if cfg.IsSet(setting) {
 			c.chosen(kind, given.Value, Where(given.Origin))
 		}
 	}

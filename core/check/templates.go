@@ -73,7 +73,9 @@ func (c *Checker) judgeMentions() {
 }
 
 func (c *Checker) judge(m template.Mention) Finding {
-	python, kind, name := c.run.Bridge, Kind(m.Kind), playbook.ShortName(m.Name)
+	python := c.run.Bridge
+	kind := Kind(m.Kind)
+	name := playbook.ShortName(m.Name)
 	switch {
 	case python.Has(m.Kind, m.Name, m.Native):
 		source := cmp.Or(python.Mentioned(bridge.Kind(kind), name), c.pluginFile(bridge.Kind(kind), m.Name))

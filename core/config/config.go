@@ -109,7 +109,8 @@ func newConfig(environ []string, dir string) *Config {
 // load resolves every setting. After an error the rest still have their values,
 // and the faulty one its default, so that the error can be shown in the user's colours.
 func (c *Config) load(file string) (err error) {
-	if c.File = file; file != "" {
+	c.File = file
+	if file != "" {
 		c.ini, err = readIniFile(file)
 	}
 	t := table()

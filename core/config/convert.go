@@ -11,7 +11,8 @@ import (
 
 // convert gives a value the kind of its setting, and checks it against the choices.
 func (c *Config) convert(s *Setting, given Resolved) (Resolved, error) {
-	v, origin := given.Value, given.Origin
+	v := given.Value
+	origin := given.Origin
 	if value.IsNull(v) {
 		return Resolved{value.Null{}, origin}, nil
 	}

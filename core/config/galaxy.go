@@ -25,7 +25,8 @@ func (c *Config) GalaxyServers() []ServerOption {
 		} {
 			s.Plugin = server
 			if !strings.Contains(server, " ") {
-				s.ini, s.env = "galaxy_server."+server+"."+s.Name, strings.ToUpper("ansible_galaxy_server_"+server+"_"+s.Name)
+				s.ini = "galaxy_server." + server + "." + s.Name
+				s.env = strings.ToUpper("ansible_galaxy_server_" + server + "_" + s.Name)
 			}
 			r, err := c.convert(&s, c.lookup(&s))
 			options = append(options, ServerOption{&s, r, err})

@@ -75,8 +75,10 @@ var table = sync.OnceValue(func() settingTable {
 	add := func(pluginType, plugin string, rows []Setting) {
 		for i := range rows {
 			s := &rows[i]
-			s.PluginType, s.Plugin = pluginType, plugin
-			t.rows, t.byID[s.ID()] = append(t.rows, s), s
+			s.PluginType = pluginType
+			s.Plugin = plugin
+			t.rows = append(t.rows, s)
+			t.byID[s.ID()] = s
 		}
 	}
 	add("", "", baseSettings())

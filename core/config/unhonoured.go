@@ -33,7 +33,8 @@ func (c *Config) Choices() []Choice {
 		}
 		at := slices.IndexFunc(choices, func(known Choice) bool { return known.Origin.Name == r.Origin.Name })
 		if at < 0 {
-			at, choices = len(choices), append(choices, Choice{Origin: r.Origin})
+			at = len(choices)
+			choices = append(choices, Choice{Origin: r.Origin})
 		}
 		if choices[at].Unhonoured == nil && !obeyed[r.Origin.Name] && !c.isUsual(s, r) {
 			choices[at].Unhonoured = notHonoured(s, r.Origin)

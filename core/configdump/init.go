@@ -13,14 +13,18 @@ import (
 // Init writes each setting once, under the name of the highest precedence that the format has.
 // The formats are ini, env and vars.
 func (sel *Selection) Init() string {
-	sections, written := &value.Map{}, map[string]bool{}
+	sections := &value.Map{}
+	written := map[string]bool{}
 	for _, s := range sel.settings {
-		names, off := s.IniKeys(), ";"
+		names := s.IniKeys()
+		off := ";"
 		switch sel.Format {
 		case "env":
-			names, off = s.EnvNames(), "#"
+			names = s.EnvNames()
+			off = "#"
 		case "vars":
-			names, off = s.VarNames(), "#"
+			names = s.VarNames()
+			off = "#"
 		}
 		if len(names) == 0 || written[names[len(names)-1]] || names[0][0] == '_' {
 			continue

@@ -43,7 +43,8 @@ func (p *Pool) ConnectAhead(ctx context.Context, t Target) (forget func()) {
 		return func() {}
 	}
 	conn, err := connector.ConnectAhead(ctx, t.Place.SSH)
-	if n.adopt(conn, err); errors.Is(err, transport.ErrNotAhead) || ctx.Err() != nil {
+	n.adopt(conn, err)
+	if errors.Is(err, transport.ErrNotAhead) || ctx.Err() != nil {
 		return func() {}
 	}
 	n.announce(t, "SSH")

@@ -184,7 +184,8 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return module.Result{}, err
 	}
 	n := p.node(t.Place)
-	req.Dir, req.Finish = t.Dir, t.Finish
+	req.Dir = t.Dir
+	req.Finish = t.Finish
 	t.runsCommand = all.Modules().Of(req.Call).IsCommand
 	if t.Mode.Staged() && req.Call.External != nil && req.Job != nil {
 		t.Mode = Auto // only the agent makes a job of such a module
@@ -194,7 +195,8 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	}
 	req.Call.Args = args
 	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
-		if req.Dir = t.Place.Dir; req.Job != nil {
+		req.Dir = t.Place.Dir
+		if req.Job != nil {
 			req.Job.Launcher = agent.Bootstrap{Program: p.Program}.JobLauncher()
 		}
 		p.external.Adopt(&req, p.local)

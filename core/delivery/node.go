@@ -80,17 +80,21 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 		n.conn = transport.Local{Dir: n.place.Dir}
 		return n.conn, nil
 	}
-	kind, open := "SSH", func(ctx context.Context) (transport.Conn, error) { return n.pool.SSH.Connect(ctx, n.place.SSH) }
+	kind := "SSH"
+	open := func(ctx context.Context) (transport.Conn, error) { return n.pool.SSH.Connect(ctx, n.place.SSH) }
 	if container := n.place.Container; container.Program != "" {
-		kind, open = strings.ToUpper(path.Base(container.Program)), container.Connect
+		kind = strings.ToUpper(path.Base(container.Program))
+		open = container.Connect
 	}
 	if err := n.pool.files.reserve(ctx, n); err != nil {
 		return nil, err
 	}
 	n.announce(t, kind)
 	conn, err := open(ctx)
-	if n.adopt(conn, err); err != nil && ctx.Err() == nil {
-		n.failure, n.failedAt = err, time.Now()
+	n.adopt(conn, err)
+	if err != nil && ctx.Err() == nil {
+		n.failure = err
+		n.failedAt = time.Now()
 	}
 	return n.conn, err
 }
@@ -215,7 +219,8 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 		}
 		var settled <-chan time.Time
 		if len(n.sessions)+n.raws+len(n.uploads) == 0 {
-			if settles++; settles > maxSettles {
+			settles++
+			if settles > maxSettles {
 				return err
 			}
 			settled = time.After(settle)

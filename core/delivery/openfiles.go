@@ -75,7 +75,8 @@ func (o *openFiles) setLocked(n *node, files int) {
 	if n.share.entry != nil {
 		o.holders.Remove(n.share.entry)
 	}
-	o.free, n.share = o.free+n.share.files-files, share{files: files}
+	o.free = o.free + n.share.files - files
+	n.share = share{files: files}
 	if files > 0 {
 		n.share.entry = o.holders.PushFront(n)
 	}
@@ -107,7 +108,8 @@ func (o *openFiles) lockIdle() *node {
 			}
 			n.mu.Unlock()
 		}
-		if e = e.Next(); e == nil {
+		e = e.Next()
+		if e == nil {
 			e = o.holders.Front()
 		}
 	}

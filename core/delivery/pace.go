@@ -34,10 +34,13 @@ func (p pacedWriter) Write(data []byte) (sent int, err error) {
 			sent += len(part)
 		}
 		trip = min(trip, took)
-		lag, allowed := took-trip, max(trip/2, leastLag)
-		switch slow++; {
+		lag := took - trip
+		allowed := max(trip/2, leastLag)
+		slow++
+		switch {
 		case lag < allowed/2:
-			burst, slow = min(burst*2, len(data)), 0
+			burst = min(burst*2, len(data))
+			slow = 0
 		case lag <= allowed:
 			slow = 0
 		case slow >= patience:

@@ -35,7 +35,9 @@ type payloadCall struct {
 func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args *value.Map) (res module.Result, err error) {
 	c := &payloadCall{node: n, target: t}
 	load := payload.New(req.Call, req.Env)
-	load.Args, req.Call.Args, load.NoLog = args, args, t.Staging.NoLog
+	load.Args = args
+	req.Call.Args = args
+	load.NoLog = t.Staging.NoLog
 	if t.Staging.VaultedEnv {
 		load.Vaulted = append(load.Vaulted, payload.EnvironmentName)
 	}
@@ -109,7 +111,8 @@ func (c *payloadCall) deliver(ctx context.Context, req agent.Request, load *payl
 		}
 	}
 	if all.Modules().Of(req.Call).StagesScript { // Ansible runs it from the login user's folder
-		req.Call.RemoteTmp, req.Call.ExactTmp = path.Dir(c.dir), true
+		req.Call.RemoteTmp = path.Dir(c.dir)
+		req.Call.ExactTmp = true
 		load.RemoteTmp = req.Call.RemoteTmp
 	}
 	return c.run(ctx, req, load)

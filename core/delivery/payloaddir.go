@@ -93,9 +93,11 @@ func (c *payloadCall) removeDir(ctx context.Context) {
 // share lets the become user read a file and its folder. For one who is no administrator it
 // tries Ansible's ways in turn.
 func (c *payloadCall) share(ctx context.Context, path string) error {
-	t, paths := c.target, " "+shlex.Quote(c.dir+"/")+" "+shlex.Quote(path)
+	t := c.target
+	paths := " " + shlex.Quote(c.dir+"/") + " " + shlex.Quote(path)
 	ways := []string{"chmod u+rwx" + paths}
-	if user := t.Become.User; t.unprivileged() {
+	user := t.Become.User
+	if t.unprivileged() {
 		ways = []string{
 			"setfacl -m " + shlex.Quote("u:"+user+":r-x") + paths,
 			"chmod u+rwx" + paths + " && chown " + shlex.Quote(user) + paths,

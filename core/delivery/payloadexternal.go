@@ -16,7 +16,8 @@ import (
 
 // runExternal sends a module that is not Shevek's just as Ansible does: the payload is its own.
 func (c *payloadCall) runExternal(ctx context.Context, req agent.Request, load *payload.Payload) (module.Result, error) {
-	t, external := c.target, req.Call.External
+	t := c.target
+	external := req.Call.External
 	program, arguments, err := req.Call.ExternalFiles()
 	if err != nil {
 		return module.Result{}, err
@@ -27,7 +28,8 @@ func (c *payloadCall) runExternal(ctx context.Context, req agent.Request, load *
 		words = append(words, shlex.Quote(name)+"="+shlex.Quote(text))
 	}
 	words = append(words, external.Interpreter)
-	how, input := transport.Exec{Become: t.Become}, program
+	how := transport.Exec{Become: t.Become}
+	input := program
 	if !t.pipelines(req) || external.Style != module.StylePython {
 		for i, content := range [][]byte{program, arguments} {
 			if content == nil {
@@ -39,7 +41,8 @@ func (c *payloadCall) runExternal(ctx context.Context, req agent.Request, load *
 			}
 			words = append(words, shlex.Quote(path))
 		}
-		if input = nil; t.Staging.Terminal && t.Place.HasTerminal() {
+		input = nil
+		if t.Staging.Terminal && t.Place.HasTerminal() {
 			how.Pty = transport.CookedPty
 		}
 	}
@@ -48,7 +51,8 @@ func (c *payloadCall) runExternal(ctx context.Context, req agent.Request, load *
 	defer func() { c.hidesCommand = false }()
 	out, err := c.feed(ctx, how, bytes.NewReader(input))
 	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
-		out, err = outputOf(refused), nil
+		out = outputOf(refused)
+		err = nil
 	}
 	return external.Result(out.output()), err
 }

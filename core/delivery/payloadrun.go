@@ -18,7 +18,8 @@ import (
 // start runs one of Ansible's command lines on a channel of its own, which done gives back.
 func (c *payloadCall) start(ctx context.Context, how transport.Exec) (process *transport.Process, conn transport.Conn, done func(), err error) {
 	t := c.target
-	how.Shell, how.Timeout = t.Staging.Shell, t.BecomeTimeout
+	how.Shell = t.Staging.Shell
+	how.Timeout = t.BecomeTimeout
 	how.Trace = func(line string) {
 		lead := "SSH: EXEC "
 		if !t.Place.IsSSH() {
@@ -83,7 +84,8 @@ func (r *notedReader) Read(p []byte) (int, error) {
 // execute starts the wrapper, or a shell that reads the same script from its input. That
 // becomes a session, which serves the one call.
 func (c *payloadCall) execute(ctx context.Context, req agent.Request) (module.Result, error) {
-	t, marker := c.target, "SHEVEK-"+rand.Text()
+	t := c.target
+	marker := "SHEVEK-" + rand.Text()
 	how := transport.Exec{Command: "/bin/sh", Become: t.Become}
 	if req.Wrapper != "" {
 		how.Command += " " + shlex.Quote(req.Wrapper) + " " + marker
@@ -130,21 +132,24 @@ const maxNoise = 1 << 20
 // awaitGreeting returns the rest of the marker's line, and leaves the output after it.
 func (c *payloadCall) awaitGreeting(ctx context.Context, process *transport.Process, marker string) (string, error) {
 	defer context.AfterFunc(ctx, process.Close)()
-	stderr, from := make(chan []byte, 1), process.Stderr
+	stderr := make(chan []byte, 1)
+	from := process.Stderr
 	go func() {
 		said, _ := io.ReadAll(io.LimitReader(from, maxNoise))
 		stderr <- said
 		_, _ = io.Copy(io.Discard, from)
 	}()
 	stdout := bufio.NewReaderSize(process.Stdout, 64<<10)
-	process.Stdout, process.Stderr = stdout, strings.NewReader("")
+	process.Stdout = stdout
+	process.Stderr = strings.NewReader("")
 	var noise strings.Builder
 	for noise.Len() < maxNoise {
 		line, err := stdout.ReadSlice('\n')
 		if _, greeting, found := strings.Cut(string(line), marker+" "); found && err == nil {
 			return strings.TrimSpace(greeting), nil
 		}
-		if noise.Write(line); err == nil || errors.Is(err, bufio.ErrBufferFull) {
+		noise.Write(line)
+		if err == nil || errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
 		status, err := process.Wait()

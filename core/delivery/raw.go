@@ -96,7 +96,8 @@ func collect(ctx context.Context, process *transport.Process, watch system.Watch
 }
 
 func (cmd RawCommand) start(ctx context.Context, conn transport.Conn, t Target) (*transport.Process, error) {
-	line, pty := cmd.Line, transport.NoPty
+	line := cmd.Line
+	pty := transport.NoPty
 	if cmd.Executable != "" {
 		line = cmd.Executable + " -c " + shlex.Quote(line)
 	}

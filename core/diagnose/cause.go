@@ -192,14 +192,16 @@ func (h *Host) checks() []Check {
 		if check.Level == Good && f.NoExec {
 			check = verdict(f.Name, NoExec, Trouble)
 		}
-		if check.Detail = f.Path + " on " + cmp.Or(f.Mount, "an unknown mount"); f.Space != nil {
+		check.Detail = f.Path + " on " + cmp.Or(f.Mount, "an unknown mount")
+		if f.Space != nil {
 			check.Detail += fmt.Sprintf(", %d MB and %d inodes free", f.Free()>>20, f.Space.InodesFree)
 		}
 		checks = append(checks, check)
 	}
 	python := Check{Name: "python", Value: MinorVersion(h.Python), Level: Good, Detail: h.PythonPath}
 	if h.Python == "" {
-		python.Value, python.Level = "none", Bad
+		python.Value = "none"
+		python.Level = Bad
 	} else if h.hasOldPython() {
 		python.Level = Bad
 	}

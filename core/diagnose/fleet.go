@@ -18,7 +18,8 @@ import (
 func ProbeHost(ctx context.Context, pool *delivery.Pool, reached engine.Route) *Host {
 	h := &Host{Name: reached.Host.Name}
 	if reached.Err != nil {
-		h.Down, h.Detail = BadSettings, reached.Err.Error()
+		h.Down = BadSettings
+		h.Detail = reached.Err.Error()
 		return h
 	}
 	if overriding := "ansible_ssh_pipelining"; reached.Defines(overriding) {
@@ -65,7 +66,8 @@ func (r Report) aimEdits(dir string, extensions []string) {
 			for _, extension := range append([]string{""}, extensions...) {
 				file := strings.TrimSuffix(edit.File, ".yml") + extension
 				if info, err := os.Stat(filepath.Join(dir, file)); err == nil {
-					if o.Edits[i].File = file; info.IsDir() {
+					o.Edits[i].File = file
+					if info.IsDir() {
 						o.Edits[i].File += "/" + string(o.Cause) + ".yml"
 					}
 					break

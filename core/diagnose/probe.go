@@ -87,11 +87,13 @@ type Become struct {
 
 // Probe asks one host.
 func Probe(ctx context.Context, pool *delivery.Pool, t delivery.Target, h *Host) {
-	h.Pipelining, h.Terminal = t.Pipelines(), t.Staging.Terminal
+	h.Pipelining = t.Pipelines()
+	h.Terminal = t.Staging.Terminal
 	p := prober{pool: pool, login: t.AsLogin(), target: t, Host: h}
 	for _, ask := range []func(context.Context) error{p.noise, p.system, p.python, p.sftp, p.become} {
 		if err := pool.Within(ctx, t, 4*t.BecomeTimeout, ask); err != nil { // become is tried three times
-			h.Down, h.Detail = causeOfDown(err), err.Error()
+			h.Down = causeOfDown(err)
+			h.Detail = err.Error()
 			return
 		}
 	}
@@ -139,8 +141,10 @@ func (p prober) sftp(ctx context.Context) error {
 		return nil
 	}
 	err := p.pool.TrySFTP(ctx, p.login)
-	if p.SFTP = Yes; err != nil && !transport.IsUnreachable(err) {
-		p.SFTP, err = No, nil
+	p.SFTP = Yes
+	if err != nil && !transport.IsUnreachable(err) {
+		p.SFTP = No
+		err = nil
 	}
 	return err
 }
@@ -153,8 +157,11 @@ func (p prober) system(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p.Login, p.Distribution, p.Shell = found.Host.User, distribution(string(found.Paths[0].Data)), path.Base(cmp.Or(found.Paths[2].Real, "sh"))
-		user, staging := p.target.Become.User, p.target.Staging
+		p.Login = found.Host.User
+		p.Distribution = distribution(string(found.Paths[0].Data))
+		p.Shell = path.Base(cmp.Or(found.Paths[2].Real, "sh"))
+		user := p.target.Become.User
+		staging := p.target.Staging
 		p.Become.Unprivileged = user != "" && user != p.Login.Name && !slices.Contains(staging.Admins, user)
 		p.Become.LacksSetfacl = found.Programs[0] == "" && p.Become.Unprivileged && p.Login.UID != 0 && !staging.WorldReadable && staging.CommonGroup == ""
 		return p.folders(ctx, sys, string(found.Paths[1].Data))
@@ -182,7 +189,8 @@ func (p prober) folders(ctx context.Context, sys system.System, mounts string) e
 			dir = path.Join("/", p.Login.Home, strings.TrimPrefix(dir, "~"))
 		}
 		for done := slices.Index(names, name) < i; !done; dir = path.Dir(dir) {
-			q.Paths, owners = append(q.Paths, system.PathQuery{Path: dir, Access: true, Space: true, Resolve: true}), append(owners, name)
+			q.Paths = append(q.Paths, system.PathQuery{Path: dir, Access: true, Space: true, Resolve: true})
+			owners = append(owners, name)
 			done = dir == "/"
 		}
 	}
@@ -212,18 +220,22 @@ func (f *Folder) setMount(mounts, real string) {
 		point := strings.ReplaceAll(fields[1], `\040`, " ")
 		if len(point) >= len(f.Mount) && strings.HasPrefix(real+"/", strings.TrimSuffix(point, "/")+"/") {
 			options := strings.Split(fields[3], ",")
-			f.Mount, f.NoExec, f.ReadOnly = point, slices.Contains(options, "noexec"), slices.Contains(options, "ro")
+			f.Mount = point
+			f.NoExec = slices.Contains(options, "noexec")
+			f.ReadOnly = slices.Contains(options, "ro")
 		}
 	}
 }
 
 // become never gives a wrong password twice, which could lock the account.
 func (p prober) become(ctx context.Context) error {
-	b, t := &p.Become, p.target
+	b := &p.Become
+	t := p.target
 	if t.Become.User == "" {
 		return nil
 	}
-	b.User, b.Method = t.Become.User, t.Become.Method.String()
+	b.User = t.Become.User
+	b.Method = t.Become.Method.String()
 	b.allowsPipelining = t.Become.AllowsPipelining()
 	var down error
 	try := func(t delivery.Target, terminal bool) Cause {
@@ -236,7 +248,8 @@ func (p prober) become(ctx context.Context) error {
 		return causeOfRefusal(err)
 	}
 	b.Plain = try(t, false)
-	if b.WithTTY = b.Plain; b.Plain != WrongPassword {
+	b.WithTTY = b.Plain
+	if b.Plain != WrongPassword {
 		b.WithTTY = try(t, true)
 	}
 	b.NeedsPassword = b.WithTTY == MissingPassword || b.WithTTY == WrongPassword

@@ -63,15 +63,18 @@ func MinorVersion(version string) string {
 // inventory has, whether or not they were probed.
 func Explain(hosts []*Host, sizes map[string]int) Report {
 	r := Report{Working: []string{}, Failing: []Outcome{}, Warnings: []Outcome{}}
-	first, further := map[Cause][]*Host{}, map[Cause][]*Host{}
+	first := map[Cause][]*Host{}
+	further := map[Cause][]*Host{}
 	var working []*Host
 	for _, h := range hosts {
 		failing, troubling := h.causes()
 		report := HostReport{Name: h.Name, Groups: append([]string{}, h.Groups...), Checks: h.checks()}
 		if len(failing) == 0 {
-			working, r.Working = append(working, h), append(r.Working, h.Name)
+			working = append(working, h)
+			r.Working = append(r.Working, h.Name)
 		} else {
-			report.Cause, troubling = failing[0], slices.Concat(failing[1:], troubling)
+			report.Cause = failing[0]
+			troubling = slices.Concat(failing[1:], troubling)
 			first[report.Cause] = append(first[report.Cause], h)
 		}
 		for _, cause := range troubling {
@@ -81,7 +84,8 @@ func Explain(hosts []*Host, sizes map[string]int) Report {
 	}
 	for _, cause := range slices.Sorted(maps.Keys(first)) {
 		o := outcome(cause, first[cause], sizes)
-		o.Message, o.Separators = first[cause][0].messageOf(cause), separators(first[cause], working)
+		o.Message = first[cause][0].messageOf(cause)
+		o.Separators = separators(first[cause], working)
 		r.Failing = append(r.Failing, o)
 	}
 	for _, cause := range slices.Sorted(maps.Keys(further)) {
@@ -109,7 +113,8 @@ func outcome(cause Cause, hosts []*Host, sizes map[string]int) Outcome {
 		o.Hosts = append(o.Hosts, h.Name)
 		line = strings.Replace(line, pipeliningVar, cmp.Or(h.PipeliningVar, pipeliningVar), 1)
 		if cause == RequireTTY && !h.Terminal {
-			line, o.Remedy = "", "Remove 'Defaults requiretty' from sudoers, or turn use_tty on and pipelining off."
+			line = ""
+			o.Remedy = "Remove 'Defaults requiretty' from sudoers, or turn use_tty on and pipelining off."
 		}
 		if strings.Contains(line, "/tmp/") && (!h.canUse("/tmp") || h.Become.Unprivileged) {
 			line = ""
@@ -161,7 +166,8 @@ const maxSeparators = 6
 // Among equals, a check that failed comes first, and a group last.
 func separators(affected, others []*Host) []Trait {
 	var traits []Trait
-	index, failed := map[[2]string]int{}, map[[2]string]bool{}
+	index := map[[2]string]int{}
+	failed := map[[2]string]bool{}
 	for i, h := range slices.Concat(affected, others) {
 		checks := h.checks()
 		for _, group := range h.Groups {
@@ -177,7 +183,8 @@ func separators(affected, others []*Host) []Trait {
 			case known:
 				traits[at].Affected++
 			default:
-				index[key], failed[key] = len(traits), check.Level == Bad
+				index[key] = len(traits)
+				failed[key] = check.Level == Bad
 				traits = append(traits, Trait{Name: check.Name, Value: check.Value, Affected: 1, OthersOf: len(others)})
 			}
 		}

@@ -41,7 +41,9 @@ func (p *Page) readCompanion() error {
 			continue
 		}
 		parts, err := parse(path, string(text))
-		p.Doc, p.Examples, p.Returns = mapAt(parts, "DOCUMENTATION"), cmp.Or(at(parts, "EXAMPLES"), p.Examples), cmp.Or(at(parts, "RETURN"), p.Returns)
+		p.Doc = mapAt(parts, "DOCUMENTATION")
+		p.Examples = cmp.Or(at(parts, "EXAMPLES"), p.Examples)
+		p.Returns = cmp.Or(at(parts, "RETURN"), p.Returns)
 		if err != nil || p.Doc != nil {
 			return err
 		}
@@ -55,7 +57,8 @@ func pythonString(source, variable string) string {
 	if opening == nil {
 		return ""
 	}
-	raw, quotes := strings.EqualFold(source[opening[2]:opening[3]], "r"), source[opening[4]:opening[5]]
+	raw := strings.EqualFold(source[opening[2]:opening[3]], "r")
+	quotes := source[opening[4]:opening[5]]
 	var text strings.Builder
 	for rest := source[opening[1]:]; rest != "" && !strings.HasPrefix(rest, quotes); {
 		if rest[0] != '\\' || len(rest) == 1 {

@@ -62,10 +62,12 @@ func Look(q Query, cfg *config.Config, warn func(text string)) (Answer, error) {
 func (r *search) listing() bool { return r.List || r.ListFiles }
 
 func (r *search) fillShelf(kind string, warn func(string)) {
-	folder, setting := kind+"_plugins", config.List("DEFAULT_"+strings.ToUpper(kind)+"_PLUGIN_PATH")
+	folder := kind + "_plugins"
+	setting := config.List("DEFAULT_" + strings.ToUpper(kind) + "_PLUGIN_PATH")
 	switch kind {
 	case "module":
-		folder, setting = "library", config.DefaultModulePath
+		folder = "library"
+		setting = config.DefaultModulePath
 	case "become":
 		setting = "BECOME_PLUGIN_PATH"
 	case "shell", "role", "keyword":
@@ -75,7 +77,8 @@ func (r *search) fillShelf(kind string, warn func(string)) {
 	s.Dirs = slices.Clone(r.PluginDirs)
 	if dir := r.PlaybookDir; dir != "" {
 		s.Dirs = append(s.Dirs, filepath.Join(dir, folder))
-		s.Fragments, s.Collections = []string{filepath.Join(dir, "doc_fragments")}, []string{filepath.Join(dir, "collections")}
+		s.Fragments = []string{filepath.Join(dir, "doc_fragments")}
+		s.Collections = []string{filepath.Join(dir, "collections")}
 	}
 	if setting != "" {
 		s.Dirs = append(s.Dirs, r.cfg.List(setting)...)
@@ -94,7 +97,8 @@ func (r *search) noteUndocumented() {
 
 func (r *search) list() Answer {
 	r.noteUndocumented()
-	index, listing := r.shelf.Index(), &value.Map{}
+	index := r.shelf.Index()
+	listing := &value.Map{}
 	for _, name := range slices.Sorted(maps.Keys(index)) {
 		if len(r.Names) > 0 && !slices.ContainsFunc(r.Names, func(collection string) bool {
 			return strings.HasPrefix(name, collection+".") || collection == "ansible.legacy" && strings.HasPrefix(name, "ansible.builtin.")
@@ -104,7 +108,8 @@ func (r *search) list() Answer {
 		text := cmp.Or(index[name], "(built into Shevek)")
 		if !r.ListFiles {
 			quiet := r.shelf
-			quiet.Warn, text = func(string) {}, "UNDOCUMENTED"
+			quiet.Warn = func(string) {}
+			text = "UNDOCUMENTED"
 			if page, err := quiet.Open(name, index[name]); err == nil {
 				text = page.Summary()
 			}
@@ -115,7 +120,8 @@ func (r *search) list() Answer {
 }
 
 func (r *search) describe() (Answer, error) {
-	pages, text := &value.Map{}, ""
+	pages := &value.Map{}
+	text := ""
 	for _, name := range r.Names {
 		page, err := r.shelf.Find(name)
 		switch {
@@ -138,7 +144,8 @@ func (r *search) describe() (Answer, error) {
 }
 
 func (r *search) keywords() Answer {
-	all, chosen := Keywords(), &value.Map{}
+	all := Keywords()
+	chosen := &value.Map{}
 	if r.listing() {
 		for name, page := range all.All() {
 			description, _ := page.(*value.Map).Get("description")
@@ -164,7 +171,8 @@ func (r *search) roles() (Answer, error) {
 	r.shelf.Dirs = []string{filepath.Join(r.PlaybookDir, "roles")}
 	r.shelf.Dirs = append(r.shelf.Dirs, r.RoleDirs...)
 	r.shelf.Dirs = append(r.shelf.Dirs, r.cfg.List(config.DefaultRolesPath)...)
-	names, data := r.Names, &value.Map{}
+	names := r.Names
+	data := &value.Map{}
 	roles, err := r.shelf.Roles(func(role Role) bool {
 		if r.listing() {
 			return len(names) == 0 || slices.Contains(names, role.Collection)

@@ -94,7 +94,8 @@ func RoleTable(roles []Role) string {
 	}
 	var out strings.Builder
 	for _, r := range roles {
-		if out.WriteString(r.Name); r.EntryPoints.Len() > 0 {
+		out.WriteString(r.Name)
+		if r.EntryPoints.Len() > 0 {
 			out.WriteString(":\n  specs:")
 		}
 		for name := range r.EntryPoints.All() {

@@ -40,16 +40,19 @@ func unmarked(text string) string {
 // wrap fills lines to a width. The first starts with lead, and the rest with indent.
 func wrap(text, lead, indent string, width int) string {
 	var out strings.Builder
-	line, empty := lead, true
+	line := lead
+	empty := true
 	for word := range strings.FieldsSeq(unmarked(text)) {
 		if !empty && utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width {
 			out.WriteString(line + "\n")
-			line, empty = indent, true
+			line = indent
+			empty = true
 		}
 		if !empty {
 			line += " "
 		}
-		line, empty = line+word, false
+		line = line + word
+		empty = false
 	}
 	return out.String() + line + "\n"
 }
@@ -136,10 +139,12 @@ func (w *pageWriter) fields(fields *value.Map, margin, indent int, areOptions bo
 		hang := spaces(len(lead))
 		var text string
 		for _, paragraph := range value.Texts(at(field, "description")) {
-			text, lead = text+wrap(paragraph, lead, hang, pageWidth), hang
+			text = text + wrap(paragraph, lead, hang, pageWidth)
+			lead = hang
 		}
 		if required, _ := value.ParseBool(at(field, "required")); !required {
-			if field.Delete("required"); areOptions && !field.Has("default") {
+			field.Delete("required")
+			if areOptions && !field.Has("default") {
 				field.Set("default", value.Null{})
 			}
 		}
@@ -149,7 +154,8 @@ func (w *pageWriter) fields(fields *value.Map, margin, indent int, areOptions bo
 }
 
 func (w *pageWriter) details(field *value.Map, indent int, isOption bool) {
-	sources, nested := &value.Map{}, &value.Map{}
+	sources := &value.Map{}
+	nested := &value.Map{}
 	for _, key := range field.Names() {
 		v, _ := field.Get(key)
 		switch key {
@@ -205,7 +211,8 @@ func (p *Page) TaskSnippet() string {
 // LookupSnippet returns a call of a lookup that has every option.
 func (p *Page) LookupSnippet() string {
 	var comments string
-	terms, settings := []string{"'" + p.Name + "'"}, []string{}
+	terms := []string{"'" + p.Name + "'"}
+	settings := []string{}
 	for _, e := range mapAt(p.Doc, "options").Sorted() {
 		name := value.Text(e.Key)
 		option, _ := e.Value.(*value.Map)
@@ -228,9 +235,11 @@ func Table(entries *value.Map, cut bool) string {
 	}
 	var out strings.Builder
 	for name, v := range entries.All() {
-		text, room := []rune(value.Text(v)), max(columns-widest-5, 20)
+		text := []rune(value.Text(v))
+		room := max(columns-widest-5, 20)
 		if cut {
-			if text = []rune(unmarked(string(text))); len(text) > room {
+			text = []rune(unmarked(string(text)))
+			if len(text) > room {
 				text = append(text[:room], []rune("...")...)
 			}
 		}

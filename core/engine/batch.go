@@ -67,7 +67,8 @@ func (b *batch) declare(more playbook.Declared) {
 	b.Handlers = append(b.Handlers, more.Handlers...)
 	b.Roles = append(b.Roles, more.Roles...)
 	b.roleMagic = nil
-	b.public, b.searched = b.publish(b.public, more.Roles), withoutHidden(append(searchOrder(more.Handlers), b.searched...))
+	b.public = b.publish(b.public, more.Roles)
+	b.searched = withoutHidden(append(searchOrder(more.Handlers), b.searched...))
 	clear(b.answering)
 }
 

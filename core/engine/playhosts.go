@@ -102,7 +102,8 @@ func (b *batch) hostVariables() vars.Lazy {
 		r.standing = namesOf(r.hosts, nil, stands)
 		r.moment = moment
 	}
-	going, current := r.standing, namesOf(b.hosts, b.endings, stands)
+	going := r.standing
+	current := namesOf(b.hosts, b.endings, stands)
 	if len(b.endings) > 0 {
 		going = namesOf(r.hosts, b.endings, stands)
 	}

@@ -73,7 +73,8 @@ func (b *batch) runFree(ctx context.Context, hosts []*host) error {
 	}
 	var walks sync.WaitGroup
 	for _, h := range hosts {
-		w, turn := &walk{batch: b, forkQueue: shared}, shared.ask()
+		w := &walk{batch: b, forkQueue: shared}
+		turn := shared.ask()
 		walks.Go(func() {
 			<-turn
 			b.mu.Lock()

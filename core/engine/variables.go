@@ -17,7 +17,8 @@ func export(f *vars.Frame, role *playbook.Role) {
 	for _, dependency := range role.Dependencies {
 		export(f, dependency)
 	}
-	f.Defaults, f.Task = appendUsed(f.Defaults, role.Defaults), appendUsed(f.Task, role.Vars)
+	f.Defaults = appendUsed(f.Defaults, role.Defaults)
+	f.Task = appendUsed(f.Task, role.Vars)
 }
 
 // publish returns public with the variables of those roles that are public.
@@ -29,7 +30,8 @@ func (e *Engine) publish(public vars.Frame, roles []*playbook.Role) vars.Frame {
 		}
 	}
 	if !e.store.MergeMaps { // the last use of a role hides the others
-		f.Defaults, f.Task = lastOfEach(f.Defaults), lastOfEach(f.Task)
+		f.Defaults = lastOfEach(f.Defaults)
+		f.Task = lastOfEach(f.Task)
 	}
 	return f
 }
@@ -55,7 +57,8 @@ func frameOf(c *playbook.Context, public vars.Frame) *vars.Frame {
 	}
 	for _, role := range slices.Backward(chain) {
 		export(f, role)
-		f.Task, f.Params = appendUsed(f.Task, role.Given), appendUsed(f.Params, role.Params)
+		f.Task = appendUsed(f.Task, role.Given)
+		f.Params = appendUsed(f.Params, role.Params)
 	}
 	f.Task = append(f.Task, c.Vars...)
 	f.Params = append(f.Params, c.Params...)

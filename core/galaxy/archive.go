@@ -44,7 +44,8 @@ func unpack(ctx context.Context, file, dir string) error {
 		} else if err != nil {
 			return unreadable(err)
 		}
-		if member.Name = filepath.Clean(member.Name); !filepath.IsLocal(member.Name) {
+		member.Name = filepath.Clean(member.Name)
+		if !filepath.IsLocal(member.Name) {
 			return fmt.Errorf("the archive's member '%s' would be placed outside its folder", member.Name)
 		}
 		if member.Typeflag == tar.TypeSymlink {

@@ -36,9 +36,12 @@ func (c *collectionInstall) gather(ctx context.Context, r Collection) (found []*
 		return []*artifact{&template}, err
 	case FromGit:
 		address, folder, _ := strings.Cut(r.Source, "#")
-		ref, checkout := string(r.Version), c.stage.path()
-		if template.source += "," + ref; c.locked != nil {
-			if ref = c.locked.commitOf(template.source); ref == "" {
+		ref := string(r.Version)
+		checkout := c.stage.path()
+		template.source += "," + ref
+		if c.locked != nil {
+			ref = c.locked.commitOf(template.source)
+			if ref == "" {
 				return nil, c.Lock.lacks(template.source)
 			}
 		}

@@ -18,7 +18,8 @@ import (
 
 // build makes a collection from its source, or from an installed copy, as dir.
 func (in *Installer) build(a *artifact, dir string) error {
-	from, id := a.dir, a.identity
+	from := a.dir
+	id := a.identity
 	meta, _, err := readInfo(from)
 	if err != nil {
 		return err
@@ -74,7 +75,8 @@ func (in *Installer) copyTree(from, dir, bound string, skip func(name string, is
 		return errors.New("its folder is a link that leads outside the repository")
 	}
 	return walk(from, func(name string, entry fs.DirEntry) error {
-		source, dest := filepath.Join(from, name), filepath.Join(dir, name)
+		source := filepath.Join(from, name)
+		dest := filepath.Join(dir, name)
 		switch skipped := skip(name, entry.IsDir()) || strings.HasPrefix(entry.Name(), stagePrefix); {
 		case skipped && entry.IsDir():
 			return fs.SkipDir

@@ -99,7 +99,8 @@ func (c *collectionInstall) releaseOf(v *candidate) func() (*release, error) {
 }
 
 func (c *collectionInstall) offer(needs []need, try func(*candidate) bool) error {
-	name, pinned := needs[0].name, c.locked.find(needs[0].name)
+	name := needs[0].name
+	pinned := c.locked.find(needs[0].name)
 	for _, n := range needs {
 		if !IsCollectionName(name) || !n.versions.valid() {
 			return value.Problemf(nil, "%s depends on '%s:%s', which is not a collection's name and a range of versions.", n.by, name, n.versions)

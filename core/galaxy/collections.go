@@ -53,7 +53,8 @@ func (in *Installer) InstallCollections(ctx context.Context, wanted []Collection
 	}
 	var needs []need
 	for _, r := range wanted {
-		if c.requested[r.Name] = true; c.satisfied(r) {
+		c.requested[r.Name] = true
+		if c.satisfied(r) {
 			delete(c.artifacts, r.Name)
 		} else {
 			needs = append(needs, need{name: r.Name, versions: r.Version})
@@ -133,7 +134,8 @@ func (c *collectionInstall) beginStaging(v *candidate) func() (staged, error) {
 		s.release, _ = c.releaseOf(v)() // it was not chosen without it
 		s.pin.Source = redacted(v.server.URL)
 	} else {
-		s.pin.Source, s.pin.Commit = v.local.source, v.local.commit
+		s.pin.Source = v.local.source
+		s.pin.Commit = v.local.commit
 	}
 	return begin(c.pool, func(ctx context.Context) (_ staged, err error) {
 		if err := c.checkReplaceable(v.name); err != nil {
@@ -154,7 +156,8 @@ func (c *collectionInstall) installAll(ctx context.Context, chosen []*candidate)
 			staging[v] = c.beginStaging(v)
 		}
 	}
-	pins, complete := Pins{}, true
+	pins := Pins{}
+	complete := true
 	var ready []*candidate
 	for _, v := range chosen {
 		if v.installed != nil {
@@ -178,7 +181,8 @@ func (c *collectionInstall) installAll(ctx context.Context, chosen []*candidate)
 		pins = append(pins, s.pin)
 	}
 	if c.Lock != nil && c.locked == nil && complete {
-		c.Lock.Collections, c.Lock.Changed = &pins, true
+		c.Lock.Collections = &pins
+		c.Lock.Changed = true
 	}
 	return nil
 }

@@ -40,7 +40,9 @@ func (in *Installer) clone(ctx context.Context, address, ref, dir string, shallo
 func (in *Installer) git(ctx context.Context, dir string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = dir, &stderr, time.Second
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	// A git hook that installs has these set for its own repository.
 	cmd.Env = slices.DeleteFunc(slices.Clone(in.Env), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")

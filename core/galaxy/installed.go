@@ -20,7 +20,8 @@ type Installed struct {
 
 // CollectionsFolder returns the folder ansible_collections of a collections path, which may be that folder.
 func CollectionsFolder(path string) string {
-	if path = filepath.Clean(path); filepath.Base(path) == "ansible_collections" {
+	path = filepath.Clean(path)
+	if filepath.Base(path) == "ansible_collections" {
 		return path
 	}
 	return filepath.Join(path, "ansible_collections")

@@ -151,7 +151,8 @@ func digest(dir, skippedFolder string) (string, error) {
 	hash := sha256.New()
 	err := walk(dir, func(name string, entry fs.DirEntry) error {
 		info, err := entry.Info()
-		path, content := filepath.Join(dir, name), ""
+		path := filepath.Join(dir, name)
+		content := ""
 		switch {
 		case err != nil || name == installInfo:
 			return err

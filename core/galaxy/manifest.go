@@ -31,13 +31,16 @@ func (id identity) String() string { return id.name + ":" + id.version }
 
 // readInfo reads a built collection's manifest, or else its galaxy.yml, and says which.
 func readInfo(dir string) (info *value.Map, file string, err error) {
-	if file = manifestFile; !isFile(filepath.Join(dir, file)) {
-		if file = sourceFile; !isFile(filepath.Join(dir, file)) {
+	file = manifestFile
+	if !isFile(filepath.Join(dir, file)) {
+		file = sourceFile
+		if !isFile(filepath.Join(dir, file)) {
 			return nil, "", fmt.Errorf("it has neither %s nor %s", manifestFile, sourceFile)
 		}
 	}
 	data, err := value.Reader{KeepNumerals: file == sourceFile}.File(filepath.Join(dir, file))
-	if info, _ = data.(*value.Map); file == manifestFile {
+	info, _ = data.(*value.Map)
+	if file == manifestFile {
 		info = value.Field[*value.Map](info, "collection_info")
 	}
 	return info, file, err

@@ -82,7 +82,8 @@ func (in *Installer) ReadRequirements(file string) (Requirements, error) {
 	}
 	r := Requirements{RolesOnly: !isMap}
 	for key, section := range sections.All() {
-		if _, isList := section.(*value.List); key != "roles" && key != "collections" {
+		_, isList := section.(*value.List)
+		if key != "roles" && key != "collections" {
 			return r, value.Problemf(sections.KeyPos(key), "Expecting only 'roles' and/or 'collections' as base keys in the requirements file. Found: %s", key)
 		} else if !isList && !value.IsNull(section) {
 			return r, value.Problemf(sections.KeyPos(key), "'%s' must be a list.", key).WithRemedy("Start each entry with '- '.")
@@ -166,7 +167,8 @@ func ParseRole(spec string, pos *value.Pos) (Role, error) {
 	}
 	r := Role{Version: value.Null{}, Pos: pos}
 	r.SCM, r.Source = splitSCM(parts[0])
-	if r.Name = roleNameOf(r.Source); len(parts) > 1 {
+	r.Name = roleNameOf(r.Source)
+	if len(parts) > 1 {
 		r.Version = value.Str(parts[1])
 	}
 	if len(parts) > 2 {
@@ -207,7 +209,8 @@ func roleEntry(entry value.Value) (Role, error) {
 		r.Version = version
 	}
 	if scm, rest := splitSCM(r.Source); scm != "" {
-		r.SCM, r.Source = scm, rest
+		r.SCM = scm
+		r.Source = rest
 	} else if strings.HasPrefix(r.Source, "http") && strings.Contains(r.Source, "github.com") && !strings.HasSuffix(r.Source, ".tar.gz") {
 		r.SCM = "git"
 	}
@@ -246,7 +249,8 @@ func (c Collection) completed() (Collection, error) {
 		location = c.Name
 	}
 	if c.Kind == "" {
-		if c.Kind = kindOf(location); named && (c.Source == "" || c.Kind == "" || c.Kind == FromURL && !strings.HasSuffix(location, ".tar.gz")) {
+		c.Kind = kindOf(location)
+		if named && (c.Source == "" || c.Kind == "" || c.Kind == FromURL && !strings.HasSuffix(location, ".tar.gz")) {
 			c.Kind = FromServer
 		}
 	}
@@ -261,14 +265,16 @@ func (c Collection) completed() (Collection, error) {
 		if c.Version == "*" {
 			c.Version = ""
 		}
-		c.Source, c.Version = address, cmp.Or(Range(ref), c.Version, "HEAD")
+		c.Source = address
+		c.Version = cmp.Or(Range(ref), c.Version, "HEAD")
 		return c, nil
 	case slices.Contains([]Kind{FromURL, FromFile, FromFolder, FromFolders}, c.Kind):
 		c.Source = location
 	case c.Kind != FromServer:
 		return c, value.Problemf(c.Pos, "The type of a collection must be file, galaxy, git, url, dir or subdirs, not '%s'.", c.Kind)
 	}
-	if c.Version = cmp.Or(c.Version, "*"); !c.Version.valid() {
+	c.Version = cmp.Or(c.Version, "*")
+	if !c.Version.valid() {
 		return c, value.Problemf(c.Pos, "'%s' is not a range of versions.", c.Version).WithRemedy("Write one such as 1.2.3, '*' or '>=1.0.0,<2.0.0'.")
 	}
 	return c, nil

@@ -91,7 +91,8 @@ func (r *resolver) solve(needs []need) (culprits, bool) {
 	next := ""
 	for _, n := range needs {
 		if c := r.choice(n.name); c == nil {
-			if r.catalogue.expect(n.name); next == "" {
+			r.catalogue.expect(n.name)
+			if next == "" {
 				next = n.name
 			}
 		} else if !n.versions.allows(c.version) {
@@ -103,7 +104,9 @@ func (r *resolver) solve(needs []need) (culprits, bool) {
 	if next == "" {
 		return nil, true
 	}
-	blamed, solved, unrelated := culprits{}, false, false
+	blamed := culprits{}
+	solved := false
+	unrelated := false
 	err := r.catalogue.offer(needsOf(next, needs), func(c *candidate) bool {
 		more := slices.Clone(needs)
 		for _, name := range slices.Sorted(maps.Keys(c.needs)) {
@@ -111,11 +114,13 @@ func (r *resolver) solve(needs []need) (culprits, bool) {
 		}
 		r.chosen = append(r.chosen, c)
 		var deeper culprits
-		if deeper, solved = r.solve(more); solved {
+		deeper, solved = r.solve(more)
+		if solved {
 			return true
 		}
 		r.chosen = r.chosen[:len(r.chosen)-1]
-		if unrelated = !deeper[next]; unrelated {
+		unrelated = !deeper[next]
+		if unrelated {
 			clear(blamed)
 		}
 		maps.Copy(blamed, deeper)

@@ -70,7 +70,8 @@ func (r *roleInstall) beginFetch(role Role) func() (*fetchedRole, error) {
 
 // fetch makes f.dir, which has the role in it somewhere.
 func (r *roleInstall) fetch(ctx context.Context, f *fetchedRole) (err error) {
-	address, archive := f.Source, r.stage.path()
+	address := f.Source
+	archive := r.stage.path()
 	switch {
 	case f.SCM == "git":
 		checkout := r.stage.path()
@@ -93,7 +94,8 @@ func (r *roleInstall) fetch(ctx context.Context, f *fetchedRole) (err error) {
 		if dot < 0 || strings.Contains(f.Source, "/") {
 			return fmt.Errorf("'%s' is no file, folder or address, and not OWNER.NAME", f.Source)
 		}
-		owner, name := f.Source[:dot], f.Source[dot+1:]
+		owner := f.Source[:dot]
+		name := f.Source[dot+1:]
 		f.said = append(f.said, fmt.Sprintf("- downloading role '%s', owned by %s", name, owner))
 		var version string
 		if address, version, err = r.roleServer(ctx).roleArchive(ctx, owner, name, f.version()); err != nil {

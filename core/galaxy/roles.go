@@ -33,7 +33,8 @@ type queuedRole struct {
 func (in *Installer) InstallRoles(ctx context.Context, wanted []Role, folder string) error {
 	r := &roleInstall{Installer: in, folder: folder, pool: newPool(ctx)}
 	defer func() {
-		if r.pool.close(); r.stage != nil {
+		r.pool.close()
+		if r.stage != nil {
 			r.stage.close()
 		}
 	}()
@@ -55,12 +56,14 @@ func (in *Installer) InstallRoles(ctx context.Context, wanted []Role, folder str
 			continue
 		}
 		in.Warn(value.Problemf(r.queue[i].Pos, "- %s was NOT installed successfully: %w", r.queue[i].Name, err))
-		if complete = false; !in.IgnoreErrors {
+		complete = false
+		if !in.IgnoreErrors {
 			return errors.New("- you can use --ignore-errors to skip failed roles and finish processing the list.")
 		}
 	}
 	if in.Lock != nil && r.locked == nil && complete {
-		in.Lock.Roles, in.Lock.Changed = &r.pins, true
+		in.Lock.Roles = &r.pins
+		in.Lock.Changed = true
 	}
 	return nil
 }

@@ -126,7 +126,8 @@ func (s *Server) accessToken(ctx context.Context) (string, error) {
 	}
 	form := url.Values{"client_id": {cmp.Or(s.ClientID, "cloud-services")}, "grant_type": {"client_credentials"}}
 	if s.Token != "" {
-		form["grant_type"], form["refresh_token"] = []string{"refresh_token"}, []string{s.Token}
+		form["grant_type"] = []string{"refresh_token"}
+		form["refresh_token"] = []string{s.Token}
 	}
 	if s.ClientSecret != "" {
 		form.Set("client_secret", s.ClientSecret)
@@ -147,7 +148,8 @@ func (s *Server) accessToken(ctx context.Context) (string, error) {
 	if err := decode(body, s.AuthURL, &granted); err != nil {
 		return "", err
 	}
-	s.access, s.expires = granted.Token, time.Now().Add(time.Duration(granted.Seconds)*time.Second*9/10)
+	s.access = granted.Token
+	s.expires = time.Now().Add(time.Duration(granted.Seconds) * time.Second * 9 / 10)
 	return s.access, nil
 }
 

@@ -70,9 +70,11 @@ func (opts ServerOptions) Servers(cfg *config.Config, secrets *secret.Set) (serv
 	}
 	s := opts.Plain(cfg, "default", cfg.String(config.GalaxyServer))
 	if chosen != "" {
-		s.Name, s.URL = "cmd_arg", chosen
+		s.Name = "cmd_arg"
+		s.URL = chosen
 	}
-	if s.Token = opts.Token; s.Token == "" {
+	s.Token = opts.Token
+	if s.Token == "" {
 		data, _ := value.Reader{}.File(cfg.String(config.GalaxyTokenPath)) // most have none
 		saved, _ := data.(*value.Map)
 		s.Token = value.Field[value.String](saved, "token").Text

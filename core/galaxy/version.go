@@ -34,7 +34,8 @@ func isNumber(part string) bool { return part != "" && strings.Trim(part, "01234
 func comparePart(a, b string) int {
 	switch {
 	case isNumber(a) && isNumber(b):
-		a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
+		a = strings.TrimLeft(a, "0")
+		b = strings.TrimLeft(b, "0")
 		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 	case isNumber(a):
 		return -1
@@ -75,7 +76,8 @@ func (r Range) every(test func(operator, version string) bool) bool {
 		clause = strings.TrimSpace(clause)
 		version := strings.TrimLeft(clause, "<>=!")
 		operator := strings.TrimSuffix(clause, version)
-		if version = strings.TrimSpace(version); version != "*" && !test(operator, version) {
+		version = strings.TrimSpace(version)
+		if version != "*" && !test(operator, version) {
 			return false
 		}
 	}

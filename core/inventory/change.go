@@ -72,8 +72,11 @@ func (inv *Inventory) Reload(ctx context.Context) error {
 	inv.files.contents.Clear()
 	for i, h := range fresh.hosts {
 		if old := cmp.Or(inv.hostNamed[h.Name], inv.departed[h.Name]); old != nil {
-			old.origin, old.vars, old.groups = h.origin, h.vars, h.groups
-			fresh.hosts[i], fresh.hostNamed[h.Name] = old, old
+			old.origin = h.origin
+			old.vars = h.vars
+			old.groups = h.groups
+			fresh.hosts[i] = old
+			fresh.hostNamed[h.Name] = old
 		}
 	}
 	for _, g := range fresh.groups {
@@ -89,7 +92,12 @@ func (inv *Inventory) Reload(ctx context.Context) error {
 	if fresh.localhost != nil && !fresh.localhost.Implicit {
 		inv.localhost = fresh.hostNamed[fresh.localhost.Name]
 	}
-	inv.hosts, inv.groups, inv.hostNamed, inv.groupNamed = fresh.hosts, fresh.groups, fresh.hostNamed, fresh.groupNamed
-	inv.all, inv.ungrouped, inv.groupsVar = fresh.all, fresh.ungrouped, nil
+	inv.hosts = fresh.hosts
+	inv.groups = fresh.groups
+	inv.hostNamed = fresh.hostNamed
+	inv.groupNamed = fresh.groupNamed
+	inv.all = fresh.all
+	inv.ungrouped = fresh.ungrouped
+	inv.groupsVar = nil
 	return nil
 }

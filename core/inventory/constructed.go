@@ -112,7 +112,8 @@ func (f *file) construct(options *value.Map) (err error) {
 // varsOf gives what is known of a host so far. The inventory is not reconciled
 // yet, so the variables of all apply only where a source has said so.
 func (c *constructor) varsOf(h *Host) (plain, withExtra *template.Scope, err error) {
-	s, groups := c.newStack(), h.byPrecedence()
+	s := c.newStack()
+	groups := h.byPrecedence()
 	s.inline(groups)
 	s.groupFiles(c.dirs, groups)
 	s.host(h, c.dirs, nil)
@@ -216,7 +217,8 @@ func (c *constructor) keyedGroups(h *Host, entry pluginOptions, plain, withExtra
 			return value.Problemf(entry.Pos, "%s: its name would be empty.", doing)
 		}
 		g := c.addGroup(SafeGroupName(prefix + name))
-		if g.add(h); value.Truth(parent) {
+		g.add(h)
+		if value.Truth(parent) {
 			if err := c.addGroup(SafeGroupName(value.Text(parent))).addChild(g, entry.Pos); err != nil {
 				return err
 			}
@@ -229,7 +231,8 @@ func isBlank(v value.Value) bool { return value.IsNull(v) || value.Equal(v, valu
 
 // keyedNames returns the names, without their prefix, of the groups that a key gives.
 func keyedNames(key value.Value, entry pluginOptions) ([]string, error) {
-	fallback, separator := entry.value("default_value"), entry.text("separator", "_")
+	fallback := entry.value("default_value")
+	separator := entry.text("separator", "_")
 	if !value.IsNull(fallback) && !value.IsNull(entry.value("trailing_separator")) {
 		return nil, value.Problemf(entry.Pos, "A keyed group can have default_value or trailing_separator, not both.")
 	}

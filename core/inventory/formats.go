@@ -178,7 +178,8 @@ func (f *file) addHosts(entry string, g *group, vars *value.Map, pos *value.Pos)
 	if entry == "" {
 		return value.Problemf(pos, "A host's name cannot be empty.")
 	}
-	names, port := []string{entry}, 0
+	names := []string{entry}
+	port := 0
 	if strings.Contains(entry, ":") {
 		names[0], port, _ = splitAddress(entry, true)
 	}

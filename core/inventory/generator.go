@@ -10,18 +10,21 @@ import (
 func (f *file) generate(options *value.Map) (err error) {
 	f.warnUnknownOptions(options, "plugin", "hosts", "layers")
 	o := pluginOptions{options, &err}
-	host, layers := pluginOptions{o.mapping("hosts"), &err}, pluginOptions{o.mapping("layers"), &err}
+	host := pluginOptions{o.mapping("hosts"), &err}
+	layers := pluginOptions{o.mapping("layers"), &err}
 	if err == nil && (host.Map == nil || layers.Map == nil) {
 		return value.Problemf(options.Pos, "A generator needs 'hosts' and 'layers'.")
 	}
 	names := layers.Names()
 	choices := make([][]value.Value, len(names))
-	total, limit := 1, f.Config.Int(config.InventoryMaxRange)
+	total := 1
+	limit := f.Config.Int(config.InventoryMaxRange)
 	for i, name := range names {
 		if list := option[*value.List](layers, name, "a list"); list != nil {
 			choices[i] = list.Items
 		}
-		if total *= len(choices[i]); total > limit {
+		total *= len(choices[i])
+		if total > limit {
 			return value.Problemf(layers.Pos, "These layers make more than %d hosts.", limit).
 				WithRemedy("Correct them, or raise inventory_max_range in [shevek].").OverLimit()
 		}

@@ -36,7 +36,8 @@ func (f *file) readINI() error {
 	}
 	r := iniReader{file: f, group: f.ungrouped, kind: "hosts", pending: map[string]*promise{}}
 	for i, line := range value.SplitLines(src.Text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
 		if err := r.line(line, &value.Pos{Source: src, Line: i + 1}); err != nil {
@@ -84,7 +85,8 @@ func (r *iniReader) section(name, kind string, pos *value.Pos) error {
 	if kind == "vars" && r.groupNamed[name] == nil {
 		r.await(name, pos)
 	}
-	r.group, r.kind = r.addGroup(name), kind
+	r.group = r.addGroup(name)
+	r.kind = kind
 	if kind != "vars" {
 		r.undefined = slices.DeleteFunc(r.undefined, func(u undefinedGroup) bool { return u.group == r.group })
 	}
@@ -101,7 +103,8 @@ func (r *iniReader) section(name, kind string, pos *value.Pos) error {
 
 func (r *iniReader) await(name string, pos *value.Pos) *promise {
 	if r.pending[name] == nil {
-		r.pending[name], r.awaited = &promise{pos: pos}, append(r.awaited, name)
+		r.pending[name] = &promise{pos: pos}
+		r.awaited = append(r.awaited, name)
 	}
 	return r.pending[name]
 }

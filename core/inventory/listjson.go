@@ -107,7 +107,8 @@ func (w *hostVarsWriter) format(v View, hosts []*Host) error {
 	s := v.shownStack(nil)
 	s.owners = []owner{}
 	for _, h := range hosts {
-		s.layers, s.owners = s.layers[:0], s.owners[:0]
+		s.layers = s.layers[:0]
+		s.owners = s.owners[:0]
 		v.fillHost(&s, h)
 		if err := w.gather(v, &s); err != nil {
 			return err
@@ -130,7 +131,8 @@ func (w *hostVarsWriter) format(v View, hosts []*Host) error {
 // gather leaves the entries of all layers by name, with the winner last among those of one name.
 func (w *hostVarsWriter) gather(v View, s *stack) (err error) {
 	if v.mergesDeep {
-		s.layers, s.owners = []*value.Map{v.Merge(s.layers)}, []owner{{kind: "host"}}
+		s.layers = []*value.Map{v.Merge(s.layers)}
+		s.owners = []owner{{kind: "host"}}
 	}
 	w.entries = w.entries[:0]
 	for i := 0; err == nil && i < len(s.layers); i++ {

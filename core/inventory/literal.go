@@ -34,7 +34,8 @@ type literalParser struct {
 }
 
 func (p *literalParser) skip() {
-	if p.rest = strings.TrimLeft(p.rest, " \t\f"); strings.HasPrefix(p.rest, "#") {
+	p.rest = strings.TrimLeft(p.rest, " \t\f")
+	if strings.HasPrefix(p.rest, "#") {
 		p.rest = ""
 	}
 }
@@ -56,7 +57,8 @@ func (p *literalParser) items(closer string, depth int) (items []value.Value, co
 		if !ok {
 			return nil, false, false
 		}
-		if items = append(items, v); !p.take(",") {
+		items = append(items, v)
+		if !p.take(",") {
 			return items, comma, p.take(closer)
 		}
 		comma = true
@@ -65,7 +67,8 @@ func (p *literalParser) items(closer string, depth int) (items []value.Value, co
 }
 
 func (p *literalParser) value(depth int) (value.Value, bool) {
-	switch p.skip(); {
+	p.skip()
+	switch {
 	case p.rest == "" || depth > maxLiteralDepth:
 		return nil, false
 	case p.take("["):
@@ -123,7 +126,8 @@ func (p *literalParser) braces(depth int) (value.Value, bool) {
 		if mutable {
 			p.err = errors.New("Python takes it for a set or dict with a list, set or dict as a key")
 		}
-		if m.Put(key, v); !p.take(",") && !strings.HasPrefix(p.rest, "}") {
+		m.Put(key, v)
+		if !p.take(",") && !strings.HasPrefix(p.rest, "}") {
 			return nil, false
 		}
 	}
@@ -213,9 +217,11 @@ func (p *literalParser) quoted(b []byte, raw, isBytes bool) ([]byte, bool) {
 		case len(p.rest) < 2 || isBytes && p.rest[0] >= utf8.RuneSelf:
 			return nil, false
 		case p.rest[0] != '\\':
-			b, p.rest = append(b, p.rest[0]), p.rest[1:]
+			b = append(b, p.rest[0])
+			p.rest = p.rest[1:]
 		case raw:
-			b, p.rest = append(b, p.rest[:2]...), p.rest[2:]
+			b = append(b, p.rest[:2]...)
+			p.rest = p.rest[2:]
 		default:
 			if b, ok = p.escape(b, isBytes); !ok {
 				return nil, false
@@ -233,10 +239,13 @@ func (p *literalParser) escape(b []byte, isBytes bool) ([]byte, bool) {
 		p.rest = p.rest[2:]
 		return append(b, plain[i]), true
 	}
-	start, end, base := 2, 0, 16
+	start := 2
+	end := 0
+	base := 16
 	switch {
 	case c >= '0' && c <= '7':
-		start, base = 1, 8
+		start = 1
+		base = 8
 		end = min(len(p.rest)-len(strings.TrimLeft(p.rest[1:], "01234567")), 4)
 	case c == 'x':
 		end = 4
@@ -245,7 +254,8 @@ func (p *literalParser) escape(b []byte, isBytes bool) ([]byte, bool) {
 	case c == 'U' && !isBytes:
 		end = 10
 	case c == 'N' && !isBytes:
-		p.err, p.rest = errors.New(`\N{name} is not supported, so write the character itself`), p.rest[2:]
+		p.err = errors.New(`\N{name} is not supported, so write the character itself`)
+		p.rest = p.rest[2:]
 		return b, strings.HasPrefix(p.rest, "{")
 	default:
 		p.rest = p.rest[1:]
@@ -255,7 +265,8 @@ func (p *literalParser) escape(b []byte, isBytes bool) ([]byte, bool) {
 		return nil, false
 	}
 	code, err := strconv.ParseUint(p.rest[start:end], base, 32)
-	if p.rest = p.rest[end:]; isBytes {
+	p.rest = p.rest[end:]
+	if isBytes {
 		return append(b, byte(code)), err == nil
 	}
 	return utf8.AppendRune(b, rune(code)), err == nil && code <= utf8.MaxRune

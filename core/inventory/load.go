@@ -39,7 +39,8 @@ type Options struct {
 // in full is an error, because a run on the rest could reach the wrong hosts.
 func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) {
 	inv := newInventory(o.withDefaults())
-	inv.files.reader, inv.files.extensions = inv.Reader, o.Config.List(config.YAMLFilenameExtensions)
+	inv.files.reader = inv.Reader
+	inv.files.extensions = o.Config.List(config.YAMLFilenameExtensions)
 	inv.precedence = o.Config.List(config.VariablePrecedence)
 	inv.mergesDeep = o.Config.String(config.DefaultHashBehaviour) == "merge"
 	inv.given = sources

@@ -192,7 +192,8 @@ func (inv *Inventory) addGroup(name string) *group {
 	g := inv.groupNamed[name]
 	if g == nil {
 		g = &group{name: name, priority: 1}
-		inv.groups, inv.groupNamed[name] = append(inv.groups, g), g
+		inv.groups = append(inv.groups, g)
+		inv.groupNamed[name] = g
 	}
 	return g
 }
@@ -204,9 +205,12 @@ func (inv *Inventory) addHost(name string, origin, port *value.Map) *Host {
 		return h
 	}
 	h := cmp.Or(inv.departed[name], &Host{Name: name})
-	h.origin, h.vars, h.groups = origin, nil, nil
+	h.origin = origin
+	h.vars = nil
+	h.groups = nil
 	h.addVars(port)
-	inv.hosts, inv.hostNamed[name] = append(inv.hosts, h), h
+	inv.hosts = append(inv.hosts, h)
+	inv.hostNamed[name] = h
 	if IsLocalhost(name) && inv.localhost == nil {
 		inv.localhost = h
 	}
@@ -230,7 +234,8 @@ func (g *group) addVars(vars *value.Map) error {
 		if !ok || !fits {
 			return value.Problemf(vars.KeyPos(priorityVar), "%s of the group '%s' must be a whole number.", priorityVar, g.name)
 		}
-		g.priority, vars = int(priority), vars.Clone()
+		g.priority = int(priority)
+		vars = vars.Clone()
 		vars.Delete(priorityVar)
 	}
 	if vars.Len() > 0 {
@@ -292,7 +297,8 @@ func reach(start []*group, next func(*group) []*group) []*group {
 			if seen[g] || seen == nil && slices.Contains(found, g) {
 				continue
 			}
-			if found = append(found, g); seen != nil {
+			found = append(found, g)
+			if seen != nil {
 				seen[g] = true
 			}
 		}
@@ -338,7 +344,8 @@ func (s *hostSet) add(hosts ...*Host) {
 	}
 	for _, h := range hosts {
 		if !s.has[h] {
-			s.order, s.has[h] = append(s.order, h), true
+			s.order = append(s.order, h)
+			s.has[h] = true
 		}
 	}
 }
@@ -367,7 +374,8 @@ func (inv *Inventory) sortOutUngrouped(hosts []*Host) {
 		if !grouped {
 			inv.ungrouped.add(h)
 		} else if i := slices.Index(h.groups, inv.ungrouped); i >= 0 {
-			h.groups, left = slices.Delete(h.groups, i, i+1), true
+			h.groups = slices.Delete(h.groups, i, i+1)
+			left = true
 		}
 	}
 	if left && len(hosts) == 1 { // as for each host of a group_by

@@ -50,9 +50,11 @@ func splitAddress(text string, ranges bool) (host string, port int, valid bool) 
 			port, _ = strconv.Atoi(text[colon+1:])
 		}
 	}
-	name, address := host, host
+	name := host
+	address := host
 	if ranges && strings.Contains(host, "[") {
-		name, address = nameRange().ReplaceAllString(host, "0"), hexRange().ReplaceAllString(host, "0")
+		name = nameRange().ReplaceAllString(host, "0")
+		address = hexRange().ReplaceAllString(host, "0")
 	}
 	if !isHostName(name) && !isIPv6(address) {
 		return text, 0, false
@@ -81,7 +83,8 @@ func isIPv6(text string) bool {
 // [...] as a whole. A bracket without its partner separates.
 func splitOutsideBrackets(text string, separator func(rune) bool) []string {
 	var parts []string
-	start, skipTo := 0, 0
+	start := 0
+	skipTo := 0
 	for i, r := range text {
 		if i < skipTo {
 			continue
@@ -130,7 +133,8 @@ func ExpandRanges(pattern string, limit int, pos *value.Pos) ([]string, error) {
 				longer = append(longer, name+head+r.item(i))
 			}
 		}
-		names, rest = longer, tail
+		names = longer
+		rest = tail
 	}
 	for i := range names {
 		names[i] += rest
@@ -170,12 +174,14 @@ func parseRange(text string) (r hostRange, fault error) {
 	} else if bounds[1] == "" {
 		return r, notARange("must specify end value")
 	}
-	begin, end := bounds[0], bounds[1]
+	begin := bounds[0]
+	end := bounds[1]
 	if begin == "" {
 		begin = "0"
 	}
 	if len(begin) > 1 && begin[0] == '0' {
-		if r.width = len(begin); len(end) != r.width {
+		r.width = len(begin)
+		if len(end) != r.width {
 			return r, notARange("has leading zeros, so both ends need the same number of digits")
 		}
 	}
@@ -184,13 +190,16 @@ func parseRange(text string) (r hostRange, fault error) {
 		return r, errors.New("has a step that is zero or not a number")
 	}
 	var last int
-	r.first, last = strings.Index(rangeLetters, begin), strings.Index(rangeLetters, end)
-	if r.letters = r.first >= 0 && last >= 0; r.letters && r.first > last {
+	r.first = strings.Index(rangeLetters, begin)
+	last = strings.Index(rangeLetters, end)
+	r.letters = r.first >= 0 && last >= 0
+	if r.letters && r.first > last {
 		return r, notARange("ends before it begins")
 	} else if !r.letters {
 		var lastOK bool
 		r.first, ok = rangeNumber(begin)
-		if last, lastOK = rangeNumber(end); !ok || !lastOK {
+		last, lastOK = rangeNumber(end)
+		if !ok || !lastOK {
 			return r, errors.New("needs two numbers or two letters")
 		}
 	}

@@ -43,7 +43,8 @@ func ParsePattern(texts ...string) Pattern {
 
 func appendTerms(terms Pattern, parts []string) Pattern {
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			terms = append(terms, part)
 		}
 	}

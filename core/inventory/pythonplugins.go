@@ -32,7 +32,8 @@ func (inv *Inventory) hasPythonPlugin(plugin string) bool {
 }
 
 func (f *file) readWithPython(plugin string) error {
-	f.reading.Plugin, f.reading.InPython = plugin, true
+	f.reading.Plugin = plugin
+	f.reading.InPython = true
 	source := f.name
 	if f.info != nil {
 		source = f.absolute(f.name)
@@ -51,9 +52,11 @@ func (f *file) readWithPython(plugin string) error {
 
 // listingSoFar describes what earlier sources have given.
 func (f *file) listingSoFar() *value.Map {
-	listing, hostvars := &value.Map{}, &value.Map{}
+	listing := &value.Map{}
+	hostvars := &value.Map{}
 	for _, g := range f.groups {
-		hosts, children := &value.List{}, &value.List{}
+		hosts := &value.List{}
+		children := &value.List{}
 		for _, h := range g.hosts {
 			hosts.Items = append(hosts.Items, value.Str(h.Name))
 		}
@@ -81,15 +84,20 @@ func (s *stack) plugins(dir string, groups []*group, host *Host, files func()) {
 		if plugin == FilesPlugin {
 			files()
 		} else if s.err == nil && (host != nil || len(groups) > 0) {
-			names, name, own := []string(nil), "", &value.Map{}
+			names := []string(nil)
+			name := ""
+			own := &value.Map{}
 			if host != nil {
-				groups, name, own = host.byPrecedence(), host.Name, s.inv.Merge(host.vars)
+				groups = host.byPrecedence()
+				name = host.Name
+				own = s.inv.Merge(host.vars)
 			}
 			for _, g := range groups {
 				names = append(names, g.name)
 			}
 			var layer *value.Map
-			if layer, s.err = s.inv.PythonPlugins.Vars(plugin, dir, names, name, own); layer.Len() > 0 {
+			layer, s.err = s.inv.PythonPlugins.Vars(plugin, dir, names, name, own)
+			if layer.Len() > 0 {
 				s.push(owner{"vars plugin", plugin}, layer)
 			}
 		}

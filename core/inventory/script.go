@@ -69,7 +69,10 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, f.absolute(f.name), args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = f.Config.Dir(), f.Config.Environ(), &stdout, &stderr
+	cmd.Dir = f.Config.Dir()
+	cmd.Env = f.Config.Environ()
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second // for a child of the script that keeps its output open
 	confine.EndWithChildren(cmd)
 	notice := time.AfterFunc(patience(seconds), func() { f.warnf(nil, "Still waiting for the inventory script %s.", f.name) })

@@ -31,7 +31,8 @@ func (inv *Inventory) keepSlice() {
 		}
 	}
 	gone := func(h *Host) bool { return inv.hostNamed[h.Name] == nil }
-	inv.hosts, inv.groupsVar = slices.DeleteFunc(inv.hosts, gone), nil
+	inv.hosts = slices.DeleteFunc(inv.hosts, gone)
+	inv.groupsVar = nil
 	for _, g := range inv.groups {
 		g.hosts = slices.DeleteFunc(g.hosts, gone)
 	}

@@ -55,7 +55,8 @@ func (v *varsFiles) layers(dir, kind, name string) ([]*value.Map, error) {
 		return nil, nil
 	}
 	if slash := strings.LastIndexByte(name, '/'); slash > 0 {
-		kind, name = kind+"/"+name[:slash], name[slash+1:]
+		kind = kind + "/" + name[:slash]
+		name = name[slash+1:]
 	}
 	folder, err := v.folder(dir, kind)
 	if len(folder.entries) == 0 {
@@ -72,7 +73,8 @@ func (v *varsFiles) layers(dir, kind, name string) ([]*value.Map, error) {
 	kept, _ := v.contents.LoadOrStore(path, &varsEntry{})
 	entry := kept.(*varsEntry)
 	entry.once.Do(func() {
-		if entry.layers, entry.err = v.read(path, folder.entries[file]); entry.err != nil {
+		entry.layers, entry.err = v.read(path, folder.entries[file])
+		if entry.err != nil {
 			problem := *value.AsProblem(entry.err)
 			problem.Err = errors.Join(ErrVarsFile, problem.Err)
 			entry.err = &problem
@@ -143,7 +145,9 @@ func VarsFilesIn(dir string, extensions []string) (files []string, err error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		mode, exists := followed(dir, entry)
-		switch path, ext := filepath.Join(dir, name), filepath.Ext(name); {
+		path := filepath.Join(dir, name)
+		ext := filepath.Ext(name)
+		switch {
 		case !exists || name[0] == '.' || strings.HasSuffix(name, "~"):
 		case mode.IsDir() && ext == "":
 			more, err := VarsFilesIn(path, extensions)

@@ -79,7 +79,8 @@ func (v View) flatten(layers []*value.Map) *value.Map {
 // are as distinct as they are in Ansible, where only the same object gets an anchor.
 func (v View) shownStack(shared map[*value.Map]*value.Map) stack {
 	s := v.newStack()
-	s.hideOrigin, s.copies = true, shared
+	s.hideOrigin = true
+	s.copies = shared
 	return s
 }
 

@@ -45,7 +45,8 @@ func (f *file) looksLikeYAML() bool {
 		return false
 	}
 	for line := range strings.Lines(src.Text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return line == "---" || line[0] == '{' || strings.HasSuffix(line, ":")
 		}
 	}
@@ -128,7 +129,8 @@ func (f *file) yamlSection(g *group, name string, entries *value.Map) error {
 		if err != nil {
 			return err
 		}
-		if child = cmp.Or(child, f.groupNamed[value.Text(e.Key)]); child == nil {
+		child = cmp.Or(child, f.groupNamed[value.Text(e.Key)])
+		if child == nil {
 			return value.Problemf(pos, "The child '%s' of the group '%s' must be a mapping or empty.", value.Text(e.Key), g.name)
 		}
 		if err := g.addChild(child, pos); err != nil {

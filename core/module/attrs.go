@@ -39,7 +39,8 @@ func (d *StateDiff) Note(key string, before, after any) {
 		return
 	}
 	if d.Before == nil {
-		d.Before, d.after = &value.Map{}, &value.Map{}
+		d.Before = &value.Map{}
+		d.after = &value.Map{}
 	}
 	d.Before.Set(key, ValueOf(before))
 	d.after.Set(key, ValueOf(after))
@@ -74,9 +75,13 @@ func (t *Context) resolve(who account, id int, name string) (int, *Failure) {
 		return number, nil
 	}
 	found, ok := t.lookUp(who)
-	verb, kind, unit := "chown", "user", "uid"
+	verb := "chown"
+	kind := "user"
+	unit := "uid"
 	if who.isGroup {
-		verb, kind, unit = "chgrp", "group", "gid"
+		verb = "chgrp"
+		kind = "group"
+		unit = "gid"
 	}
 	switch {
 	case !ok && numeric:
@@ -228,7 +233,8 @@ func (t *Context) setFlags(path, wanted string, diff *StateDiff) (bool, error) {
 	}
 	before, _, _ := strings.Cut(string(out.Stdout), " ")
 	before = strings.ReplaceAll(before, "-", "")
-	flags, operator := strings.TrimLeft(wanted, "+-="), "="
+	flags := strings.TrimLeft(wanted, "+-=")
+	operator := "="
 	if flags != wanted {
 		operator = wanted[:1]
 	}
@@ -287,7 +293,8 @@ func (ft FileTimes) Plan(path string, info *system.Info, diff *StateDiff) []syst
 		diff.Note(key, Seconds(have), Seconds(want.Time))
 		return true
 	}
-	modified, accessed := differs("mtime", info.Mtime, ft.Modification), differs("atime", info.Atime, ft.Access)
+	modified := differs("mtime", info.Mtime, ft.Modification)
+	accessed := differs("atime", info.Atime, ft.Access)
 	if !modified && !accessed {
 		return nil
 	}

@@ -83,7 +83,8 @@ func (t *Context) cleanUp() {
 	if len(t.cleanups.undos) == 0 {
 		return
 	}
-	if t.removeScratch(); t.Fatal != nil {
+	t.removeScratch()
+	if t.Fatal != nil {
 		var script strings.Builder
 		for _, u := range slices.Backward(t.cleanups.undos) {
 			script.WriteString(u.script + "\n")

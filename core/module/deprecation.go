@@ -25,7 +25,8 @@ func (t *Context) Deprecatef(version, format string, args ...any) {
 
 // String returns the warning as it is shown.
 func (d Deprecation) String() string {
-	owner, when := "ansible-core", " in a future release"
+	owner := "ansible-core"
+	when := " in a future release"
 	if d.Collection != "" && d.Collection != builtin {
 		owner = "collection '" + d.Collection + "'"
 	}
@@ -62,7 +63,8 @@ func parseDeprecation(notice value.Value) Deprecation {
 	d := Deprecation{Msg: noticeField(notice, "msg"), Version: noticeField(m, "version"), Collection: noticeField(m, "collection_name")}
 	if name := noticeField(value.Field[*value.Map](m, "deprecator"), "resolved_name"); strings.Count(name, ".") > 0 {
 		parts := strings.SplitN(name+".", ".", 3)
-		d.Collection, d.Module = parts[0]+"."+parts[1], strings.TrimSuffix(parts[2], ".")
+		d.Collection = parts[0] + "." + parts[1]
+		d.Module = strings.TrimSuffix(parts[2], ".")
 	}
 	return d
 }

@@ -98,7 +98,8 @@ func (t *Context) runExternal() (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		cmd.Argv, cmd.Stdin = append(cmd.Argv, paths...), nil
+		cmd.Argv = append(cmd.Argv, paths...)
+		cmd.Stdin = nil
 	}
 	out, err := t.Unguarded.Run(t.Ctx, cmd)
 	if err == nil && out.Err != nil {

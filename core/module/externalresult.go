@@ -13,7 +13,8 @@ import (
 // NoResult is the failure of a module whose output holds no JSON. It has the fields and the key
 // words of Ansible's. interpreter is "" if none was asked for.
 func NoResult(out system.Output, interpreter, why string) Result {
-	stdout, stderr := string(out.Stdout), string(out.Stderr)
+	stdout := string(out.Stdout)
+	stderr := string(out.Stderr)
 	msg := "Module result deserialization failed: " + cmp.Or(why, "No start of json char found")
 	if interpreter != "" && out.Code == 127 && strings.Contains(stdout+stderr, strings.Trim(strings.Fields(interpreter)[0], "'")) {
 		msg = "The module interpreter '" + strings.Trim(interpreter, "'") + "' was not found."
@@ -60,7 +61,9 @@ func ResultOf(m *value.Map) Result {
 	}
 	rc := argspec.Get(m, "rc")
 	res := Result{Data: m, Failed: !m.Has("failed") && rc != nil && value.Text(rc) != "0"}
-	res.Changed, res.Skipped, res.Failed = value.Truth(take("changed")), value.Truth(take("skipped")), value.Truth(take("failed")) || res.Failed
+	res.Changed = value.Truth(take("changed"))
+	res.Skipped = value.Truth(take("skipped"))
+	res.Failed = value.Truth(take("failed")) || res.Failed
 	invocation, _ := take("invocation").(*value.Map)
 	res.Invocation = value.Field[*value.Map](invocation, "module_args")
 	if list, ok := argspec.Get(m, "warnings").(*value.List); ok {

@@ -50,7 +50,8 @@ func applyClause(clause string, perm system.Perm, isDir bool, umask func() syste
 	if split < 0 {
 		split = len(clause)
 	}
-	users, actions := clause[:split], clause[split:]
+	users := clause[:split]
+	actions := clause[split:]
 	var masked system.Perm
 	if users == "" {
 		masked = umask()

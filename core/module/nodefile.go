@@ -58,7 +58,8 @@ func (f *nodeFile) load(offset int64) error {
 	case len(file.Data) == 0:
 		return &system.Error{Op: "read", Path: f.path, Detail: "the file shrank while it was being read"}
 	default:
-		f.offset, f.part = offset, file.Data
+		f.offset = offset
+		f.part = file.Data
 		return nil
 	}
 }

@@ -50,7 +50,8 @@ func (t *Context) censorResult(res *Result) {
 	if len(t.secrets) == 0 {
 		return
 	}
-	res.Data, res.Cause = t.censor(res.Data).(*value.Map), t.censorText(res.Cause)
+	res.Data = t.censor(res.Data).(*value.Map)
+	res.Cause = t.censorText(res.Cause)
 	if res.Invocation != nil {
 		res.Invocation = t.censor(res.Invocation).(*value.Map)
 	}

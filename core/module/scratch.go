@@ -30,10 +30,12 @@ func (t *Context) Scratch() (string, error) {
 		removal := t.temporary(dir)
 		err := t.WriteScratch(system.Mkdir{Path: dir, Private: true})
 		if err != nil && first == nil {
-			first, err = err, t.makeScratchBase(dir)
+			first = err
+			err = t.makeScratchBase(dir)
 		}
 		if err == nil || t.Fatal != nil {
-			t.ScratchDir, t.cleanups.scratch = dir, removal
+			t.ScratchDir = dir
+			t.cleanups.scratch = removal
 			return dir, t.Fatal
 		}
 	}
@@ -49,7 +51,8 @@ func (t *Context) ScratchForPrograms() error {
 	usual := t.RemoteTmp
 	defer func() { t.RemoteTmp = usual }()
 	for _, base := range slices.Concat([]string{usual}, SpareTmps()) {
-		if t.RemoteTmp = base; t.ExactTmp {
+		t.RemoteTmp = base
+		if t.ExactTmp {
 			break
 		}
 		dir, err := t.Scratch()

@@ -29,7 +29,8 @@ func (t *Context) setContext(path string, want FileAttrs, diff *StateDiff) (bool
 	if err != nil || f.Err != nil {
 		return false, err
 	}
-	if t.noSELinux = f.Info.Context == ""; t.noSELinux {
+	t.noSELinux = f.Info.Context == ""
+	if t.noSELinux {
 		return false, nil
 	}
 	if !isContext(f.Info.Context) {
@@ -89,7 +90,8 @@ func hasOneContext(path, mounts string) bool {
 		if words := strings.Fields(line); len(words) > 2 {
 			point := strings.TrimSuffix(fstab.Unescape(words[1]), "/") + "/"
 			if strings.HasPrefix(path+"/", point) && len(point) >= len(nearest) {
-				nearest, kind = point, words[2]
+				nearest = point
+				kind = words[2]
 			}
 		}
 	}

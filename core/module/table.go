@@ -152,7 +152,8 @@ func (modules *Table) Collection(short string) string {
 // of, or in the wrong one, but it does not check that a built-in action exists.
 func (modules *Table) Resolve(written string, collections []string) (short string, ok bool) {
 	dot := strings.LastIndexByte(written, '.')
-	collection, name := written[:max(dot, 0)], written[dot+1:]
+	collection := written[:max(dot, 0)]
+	name := written[dot+1:]
 	home := modules.Collection(name)
 	switch {
 	case dot < 0 && home != builtin && slices.Contains(collections, home):

@@ -112,7 +112,8 @@ func TextOpener(text string) func() (io.ReadCloser, error) {
 // RewriteText is save for a file that Ansible writes in place: a link to it stays a link,
 // and it may be a mount point.
 func (t *Context) RewriteText(f TextFile, text string, attrs FileAttrs) error {
-	if f = f.Resolved(); !f.Exists() && !t.Check {
+	f = f.Resolved()
+	if !f.Exists() && !t.Check {
 		if dir, err := t.Lstat(ospath.Join(ospath.Dir(f.Path), ".")); err != nil || dir.Err != nil {
 			return cmp.Or(err, error(Crashf("%s", OSErrorText(&system.Error{Path: f.Path, Errno: system.ENOENT}))))
 		}

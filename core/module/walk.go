@@ -23,7 +23,8 @@ func (t *Context) Walk(top string, ask system.PathQuery, follow bool) ([]WalkEnt
 	for level := []WalkEntry{{Path: top}}; len(level) > 0; {
 		q := system.Query{Paths: make([]system.PathQuery, len(level))}
 		for i, e := range level {
-			ask.Path, ask.List = e.Path, true
+			ask.Path = e.Path
+			ask.List = true
 			q.Paths[i] = ask
 		}
 		if follow && level[0].Name == "" {
@@ -119,7 +120,8 @@ func (t *Context) SetEntryAttrs(entries []WalkEntry, attrs FileAttrs, times File
 			if err != nil {
 				return false, err
 			}
-			changes, changed = append(changes, planned...), changed || labelled
+			changes = append(changes, planned...)
+			changed = changed || labelled
 			if !IsLink(target.File) {
 				changes = append(changes, times.Plan(target.Path, &target.Info, nil)...)
 			}

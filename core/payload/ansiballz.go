@@ -93,7 +93,8 @@ func unquotePython(text string) (string, bool) {
 			return "", false
 		}
 		b.WriteString(text[:plain])
-		if text = text[plain:]; text[0] != '\\' {
+		text = text[plain:]
+		if text[0] != '\\' {
 			return b.String(), strings.HasPrefix(text, quote)
 		}
 		r, _, rest, err := strconv.UnquoteChar(text, quote[0])
@@ -113,7 +114,8 @@ func zipEntries(archive []byte) ([]Entry, error) {
 	var entries []Entry
 	var total uint64
 	for _, file := range r.File {
-		if total += min(file.UncompressedSize64, maxUnpacked+1); total > maxUnpacked || len(r.File) > maxEntries {
+		total += min(file.UncompressedSize64, maxUnpacked+1)
+		if total > maxUnpacked || len(r.File) > maxEntries {
 			return nil, damagedf("its archive unpacks to more than %d MB or %d files", maxUnpacked>>20, maxEntries)
 		}
 		if !strings.HasSuffix(file.Name, "/") {

@@ -16,7 +16,8 @@ type Difference struct {
 
 // facts returns all that is compared but the entries, by the names that a Difference gives.
 func (p *Payload) facts(reveal bool) *value.Map {
-	args, env := p.Args, p.Env
+	args := p.Args
+	env := p.Env
 	if !reveal {
 		args, env, _ = p.Masked()
 	}
@@ -39,7 +40,10 @@ func (p *Payload) facts(reveal bool) *value.Map {
 // is a secret in either is masked in both.
 func Diff(a, b *Payload, reveal bool) ([]Difference, error) {
 	var found []Difference
-	before, after, shownBefore, shownAfter := a.facts(true), b.facts(true), a.facts(reveal), b.facts(reveal)
+	before := a.facts(true)
+	after := b.facts(true)
+	shownBefore := a.facts(reveal)
+	shownAfter := b.facts(reveal)
 	for _, name := range before.Clone().Update(after).Names() {
 		get := func(m *value.Map) value.Value { v, _ := m.Get(name); return v }
 		same := func(x, y *value.Map) bool {
@@ -65,10 +69,12 @@ func Diff(a, b *Payload, reveal bool) ([]Difference, error) {
 
 // diffEntries gives sizes as the values.
 func diffEntries(a, b []Entry) (found []Difference, err error) {
-	sides, names := [2]map[string]Entry{{}, {}}, []string(nil)
+	sides := [2]map[string]Entry{{}, {}}
+	names := []string(nil)
 	for i, entries := range [][]Entry{a, b} {
 		for _, e := range entries {
-			sides[i][e.Name], names = e, append(names, e.Name)
+			sides[i][e.Name] = e
+			names = append(names, e.Name)
 		}
 	}
 	slices.Sort(names)

@@ -41,7 +41,8 @@ func (p *Payload) CallOn(ctx context.Context, sys system.System) module.Call {
 			break
 		}
 		upload := &module.Upload{Name: cmp.Or(text("_original_basename"), path.Base(text("src"))), Size: found.Paths[0].Followed().Size, SHA1: found.Paths[0].Sum}
-		call.Upload, call.Diff = (&Source{Path: text("src"), Upload: upload}).On(ctx, sys), false // the action has made its own
+		call.Upload = (&Source{Path: text("src"), Upload: upload}).On(ctx, sys)
+		call.Diff = false // the action has made its own
 	}
 	return call
 }

@@ -65,7 +65,8 @@ func newManifest(m *value.Map) (args, env, scripts *value.Map) {
 		params := value.Field[*value.Map](action, "params")
 		for _, variable := range objects(params, "Variables") {
 			if value.Field[value.String](variable, "Name").Text == "complex_args" {
-				args, env = value.Field[*value.Map](variable, "Value"), value.Field[*value.Map](params, "Environment")
+				args = value.Field[*value.Map](variable, "Value")
+				env = value.Field[*value.Map](params, "Environment")
 			}
 		}
 	}

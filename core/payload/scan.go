@@ -193,7 +193,8 @@ func (l *Leftover) readFile(ctx context.Context, sys system.System, name string)
 	case file.Size > MaxSize:
 		file.Err = errors.New("it is too large for a payload")
 	default:
-		if file.Payload, file.Err = Parse(found.Data); file.Err == nil {
+		file.Payload, file.Err = Parse(found.Data)
+		if file.Err == nil {
 			file.Payload.Entries = nil // a fleet's archives would fill the memory
 		}
 	}

@@ -49,7 +49,8 @@ func (p *Payload) Masked() (args *value.Map, env, secrets []string) {
 		default:
 			masked = mask(name, v)
 		}
-		if args.Set(name, masked); !value.Equal(masked, v) {
+		args.Set(name, masked)
+		if !value.Equal(masked, v) {
 			secrets = append(secrets, name)
 		}
 	}

@@ -120,9 +120,11 @@ func (s *nodeSection) fill() error {
 	if err != nil {
 		return err
 	}
-	if s.piece = answer.Paths[0].Data; len(s.piece) == 0 {
+	s.piece = answer.Paths[0].Data
+	if len(s.piece) == 0 {
 		return fmt.Errorf("the payload's source %s is missing, unreadable or cut short", s.path)
 	}
-	s.offset, s.left = s.offset+int64(len(s.piece)), s.left-int64(len(s.piece))
+	s.offset = s.offset + int64(len(s.piece))
+	s.left = s.left - int64(len(s.piece))
 	return nil
 }

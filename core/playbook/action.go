@@ -29,7 +29,8 @@ func (b *builder) readAction(f *fields, t *Task) {
 	}
 	b.observeKeywords(f)
 	keywords := slices.Clone(f.asked)
-	switch keys = append(keys, f.rest()...); {
+	keys = append(keys, f.rest()...)
+	switch {
 	case len(keys) == 0:
 		f.fail(nil, "no module/action detected in task.")
 		return
@@ -54,7 +55,8 @@ func (b *builder) readAction(f *fields, t *Task) {
 	if keys[0] == "local_action" {
 		t.Keywords[DelegateTo] = value.Str("localhost")
 	}
-	if t.Written = name.Text; template.IsTemplate(name.Text) {
+	t.Written = name.Text
+	if template.IsTemplate(name.Text) {
 		t.Templated = &TemplatedAction{Name: name, args: args}
 	} else if err := b.bind(t, args); err != nil && f.err == nil {
 		f.err = err
@@ -64,7 +66,9 @@ func (b *builder) readAction(f *fields, t *Task) {
 // Bind returns a task of play whose action was a template, with the action that this gave.
 func (l *Loader) Bind(play *Play, t *Task, name string) (*Task, error) {
 	bound := *t
-	bound.Written, bound.Templated, bound.Args = name, nil, slices.Clip(t.Args)
+	bound.Written = name
+	bound.Templated = nil
+	bound.Args = slices.Clip(t.Args)
 	err := (&builder{Loader: l, play: play}).bind(&bound, t.Templated.args)
 	if err != nil && errors.Is(err, ErrUnknownAction) || isStructural(bound.Action) {
 		return nil, value.Problemf(nil, "Cannot resolve '%s' to an action or module.", name)
@@ -76,7 +80,8 @@ func (l *Loader) Bind(play *Play, t *Task, name string) (*Task, error) {
 
 // bind finds the action that t.Written means, and reads args as that takes them.
 func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
-	if t.Action, t.External = b.findAction(t.Written, t.Collections); t.External != nil {
+	t.Action, t.External = b.findAction(t.Written, t.Collections)
+	if t.External != nil {
 		if err := b.vet(t); err != nil {
 			return err
 		}
@@ -84,7 +89,8 @@ func (b *builder) bind(t *Task, args []value.Value) *value.Problem {
 	if err := b.checkAllowed(t); err != nil {
 		return err
 	}
-	if _, freeForm := b.Actions.Known(t.Action); t.Action != "" {
+	_, freeForm := b.Actions.Known(t.Action)
+	if t.Action != "" {
 		for _, layer := range args {
 			if err := readArgs(t, layer, freeForm); err != nil {
 				return err
@@ -124,7 +130,8 @@ func splitAction(v value.Value) (name value.String, args []value.Value) {
 	}
 	name, _ = v.(value.String)
 	name.Text = strings.TrimSpace(name.Text)
-	rest, end := name, firstWordEnd(name.Text)
+	rest := name
+	end := firstWordEnd(name.Text)
 	name.Text, rest.Text = name.Text[:end], strings.TrimSpace(name.Text[end:])
 	if !isMap {
 		return name, []value.Value{rest}

@@ -30,7 +30,8 @@ func isDir(path string) bool {
 // collection: the one that name starts with, or else one of search.
 func (l *Loader) inCollections(name string, search []string, folder string, extensions ...string) (path, collection string) {
 	if own, rest := splitCollection(name); own != "" {
-		name, search = rest, []string{own}
+		name = rest
+		search = []string{own}
 	}
 	if strings.Contains(name, "/") {
 		return "", ""

@@ -68,7 +68,8 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
 		// fails. Those for a misspelt one would be lost.
 		if found, _ := l.findAction(name, nil); found == "" && !strings.Contains(short, ".") {
 			problem := value.Problemf(written.KeyPos(name), "module_defaults names '%s', which is misspelt or which Shevek does not have.", name)
-			if problem.Remedy = value.DidYouMean(short, l.Actions.Names()); problem.Remedy == "" {
+			problem.Remedy = value.DidYouMean(short, l.Actions.Names())
+			if problem.Remedy == "" {
 				l.Warn(problem)
 			} else {
 				f.err = cmp.Or(f.err, problem)

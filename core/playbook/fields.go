@@ -91,7 +91,8 @@ func (f *fields) vars() *value.Map {
 	}
 	for _, e := range m.Entries() {
 		if err := vars.CheckName(e.Key); err != nil && f.err == nil {
-			err.Pos, err.Err = cmp.Or(err.Pos, m.Pos), ErrMeaning
+			err.Pos = cmp.Or(err.Pos, m.Pos)
+			err.Err = ErrMeaning
 			f.err = err
 		}
 	}

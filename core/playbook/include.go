@@ -113,7 +113,8 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool)
 	}
 	if t.Action == IncludeRole {
 		name, _ := args.Get("name")
-		in.Name, in.Steps = value.Text(name), b.roleTask(f, c, false, t.Outer.Params[len(t.Outer.Params)-1], loop)
+		in.Name = value.Text(name)
+		in.Steps = b.roleTask(f, c, false, t.Outer.Params[len(t.Outer.Params)-1], loop)
 	} else if in.Name = b.taskFile(f, &c, true); !b.failed(f.done()) {
 		in.Steps = b.stepsIn(in.Name, t.Pos, c)
 	}

@@ -104,7 +104,8 @@ func (l *Loader) plays(path string, at *value.Pos, outer Context, vars *value.Ma
 	var errs []error
 	for _, item := range list.Items {
 		found, err := l.entry(item, list.Pos, outer, vars)
-		plays, errs = append(plays, found...), append(errs, err)
+		plays = append(plays, found...)
+		errs = append(errs, err)
 	}
 	return plays, errors.Join(errs...)
 }
@@ -157,7 +158,11 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 	} else if user != nil {
 		p.Context.Keywords[RemoteUser] = user
 	}
-	pre, roles, tasks, post, handlers := f.list("pre_tasks"), f.list("roles"), f.list("tasks"), f.list("post_tasks"), f.list("handlers")
+	pre := f.list("pre_tasks")
+	roles := f.list("roles")
+	tasks := f.list("tasks")
+	post := f.list("post_tasks")
+	handlers := f.list("handlers")
 	l.observeKeywords(f)
 	if err := f.done(); err != nil {
 		return nil, err

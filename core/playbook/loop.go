@@ -18,7 +18,9 @@ func readLoop(f *fields, plugins Plugins) *Loop {
 			if problem := template.CheckLookup(lookup); problem != nil && !plugins.Has("lookup", lookup, false) {
 				f.fail(f.m.KeyPos(key), "%s", problem.Summary).WithRemedy(problem.Remedy)
 			}
-			if loop.Lookup, loop.Items = lookup, f.take(key); loop.Items == nil {
+			loop.Lookup = lookup
+			loop.Items = f.take(key)
+			if loop.Items == nil {
 				f.fail(f.m.KeyPos(key), "you must specify a value when using %s", key)
 			}
 		}
@@ -30,8 +32,13 @@ func readLoop(f *fields, plugins Plugins) *Loop {
 			return nil
 		}
 		c := newFields(loopKind, m)
-		loop.Var, loop.IndexVar, loop.Label, loop.Pause = c.take("loop_var"), c.take("index_var"), c.take("label"), c.take("pause")
-		loop.Extended, loop.AllItems, loop.BreakWhen = c.take("extended"), c.take("extended_allitems"), asList(c.take("break_when"))
+		loop.Var = c.take("loop_var")
+		loop.IndexVar = c.take("index_var")
+		loop.Label = c.take("label")
+		loop.Pause = c.take("pause")
+		loop.Extended = c.take("extended")
+		loop.AllItems = c.take("extended_allitems")
+		loop.BreakWhen = asList(c.take("break_when"))
 		f.adopt(c)
 	}
 	if loop.Items == nil {

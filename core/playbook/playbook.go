@@ -37,7 +37,8 @@ type Declared struct {
 }
 
 func (d *Declared) add(more Declared) {
-	d.Handlers, d.Roles = append(d.Handlers, more.Handlers...), append(d.Roles, more.Roles...)
+	d.Handlers = append(d.Handlers, more.Handlers...)
+	d.Roles = append(d.Roles, more.Roles...)
 }
 
 // Step is a *Task or a *Block.

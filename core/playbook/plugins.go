@@ -38,7 +38,8 @@ func (l *Loader) findAction(written string, collections []string) (name string, 
 	if short, ok := l.Actions.Resolve(written, collections); ok && isStructural(short) {
 		return short, nil
 	}
-	if name, external = l.Plugins.FindAction(written, collections, l.isNative); external == nil && name != "" {
+	name, external = l.Plugins.FindAction(written, collections, l.isNative)
+	if external == nil && name != "" {
 		name, _ = l.Actions.Resolve(name, nil)
 	}
 	return name, external

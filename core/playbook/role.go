@@ -35,7 +35,10 @@ func (b *builder) roleEntry(entry value.Value, c Context, req roleRequest) []Ste
 	f := newFields(roleKind, m)
 	name := cmp.Or(f.take("role"), f.take("name"))
 	c = b.inherit(c, f)
-	req.at, req.given, req.params, req.checkArguments = m.Pos, f.vars(), &value.Map{}, true
+	req.at = m.Pos
+	req.given = f.vars()
+	req.params = &value.Map{}
+	req.checkArguments = true
 	b.observeKeywords(f)
 	for _, key := range f.rest() {
 		param, _ := m.Get(key)
@@ -77,7 +80,8 @@ func (b *builder) roleTask(f *fields, c Context, static bool, own ...value.Value
 		allowDuplicates: f.flag("allow_duplicates", true), public: f.flag("public", static && !b.PrivateRoles || b.PublicIncludes),
 		checkArguments: f.flag("rolespec_validate", true),
 	}
-	if own = slices.DeleteFunc(own, func(v value.Value) bool { return !value.Truth(v) }); len(own) > 0 {
+	own = slices.DeleteFunc(own, func(v value.Value) bool { return !value.Truth(v) })
+	if len(own) > 0 {
 		req.distinct = fingerprint(own...)
 	}
 	for _, folder := range []string{"tasks", "handlers", "vars", "defaults"} {
@@ -104,7 +108,8 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 	}
 	depth := 0
 	for outer := req.parent; outer != nil; outer = outer.Parent {
-		if depth++; depth > maxDepth || len(b.errs) > maxDepth {
+		depth++
+		if depth > maxDepth || len(b.errs) > maxDepth {
 			b.failed(&value.Problem{
 				Summary: fmt.Sprintf("Roles are nested more than %d deep.", maxDepth), Remedy: "Check whether '" + req.name + "' depends on itself.",
 				Pos: req.at, Err: ErrMeaning,
@@ -113,19 +118,27 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 		}
 	}
 	path := role.Path
-	role.Given, role.Params, role.Parent, role.Public, role.Dependency = req.given, req.params, req.parent, req.public, req.dependency
+	role.Given = req.given
+	role.Params = req.params
+	role.Parent = req.parent
+	role.Public = req.public
+	role.Dependency = req.dependency
 	b.Plugins.AddDir(path)
-	role.Defaults, role.Vars = b.roleVars(req, path, "defaults"), b.roleVars(req, path, "vars")
+	role.Defaults = b.roleVars(req, path, "defaults")
+	role.Vars = b.roleVars(req, path, "vars")
 	if b.Observer != nil {
 		b.Observer.Role(role)
 	}
 	meta := b.roleMeta(req, path)
-	role.Identity, role.Repeats = path+" "+role.Name+" "+req.distinct, meta.allowDuplicates || req.allowDuplicates
+	role.Identity = path + " " + role.Name + " " + req.distinct
+	role.Repeats = meta.allowDuplicates || req.allowDuplicates
 	sum := sha256.Sum256([]byte(role.Identity))
 	role.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 	c.Via = nil
 	// A role does not inherit the play's collections.
-	if c.Role, c.Collections = role, meta.collections; role.Collection != "" {
+	c.Role = role
+	c.Collections = meta.collections
+	if role.Collection != "" {
 		c.Collections = slices.Insert(c.Collections, 0, role.Collection)
 	}
 	var steps []Step

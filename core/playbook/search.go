@@ -16,7 +16,8 @@ func (b *builder) taskFile(f *fields, c *Context, dynamic bool) string {
 		f.fail(nil, "No file specified for %s", f.kind)
 		return ""
 	}
-	name, dirs := value.Text(given), b.taskFolders(c, dynamic)
+	name := value.Text(given)
+	dirs := b.taskFolders(c, dynamic)
 	c.Via = extend(c.Via, filepath.Dir(name))
 	for _, dir := range dirs {
 		if info, err := os.Stat(under(dir, name)); err == nil && !info.IsDir() {

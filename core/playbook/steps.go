@@ -62,7 +62,8 @@ func (b *builder) handlers(list *value.List, c Context) []*Task {
 		block, isBlock := step.(*Block)
 		opens = opens || isBlock
 		Walk([]Step{step}, BlockOnly, func(t *Task) {
-			t.OpensGroup, opens = opens, false
+			t.OpensGroup = opens
+			opens = false
 			t.Enclosing = block
 			handlers = append(handlers, t)
 		})
@@ -75,7 +76,9 @@ func (b *builder) block(m *value.Map, c Context) *Block {
 	f := newFields(blockKind, m)
 	f.take("name")
 	c = b.inherit(c, f).withVars(f)
-	tasks, rescue, always := f.list("block"), f.list("rescue"), f.list("always")
+	tasks := f.list("block")
+	rescue := f.list("rescue")
+	always := f.list("always")
 	b.observeKeywords(f)
 	recovers := len(rescue.Items)+len(always.Items) > 0
 	if len(tasks.Items) == 0 && recovers {
@@ -99,8 +102,10 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 		Until: asList(f.take("until")), Retries: f.take("retries"), Delay: f.take("delay"), Async: f.take("async"), Poll: f.take("poll"),
 	}
 	if name := f.take("register"); name != nil {
-		if t.Register = value.Text(name); f.err == nil {
-			if f.err = vars.CheckName(name); f.err != nil && f.err.Pos == nil {
+		t.Register = value.Text(name)
+		if f.err == nil {
+			f.err = vars.CheckName(name)
+			if f.err != nil && f.err.Pos == nil {
 				f.err.Pos = m.KeyPos("register")
 			}
 		}
@@ -110,7 +115,8 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 			t.Listen = append(t.Listen, value.Text(topic))
 		}
 	}
-	if b.readAction(f, t); b.Observer != nil && t.Written != "" {
+	b.readAction(f, t)
+	if b.Observer != nil && t.Written != "" {
 		b.Observer.Task(b.play, t)
 	}
 	if b.failed(f.done()) {

@@ -115,7 +115,8 @@ func hostNames() (host, fqdn string) {
 	addresses, _ := nss.LookupHost(context.Background(), "tcp", host)
 	for _, address := range addresses[:min(len(addresses), 1)] {
 		for _, name := range nss.LookupAddr(context.Background(), address) {
-			if name = strings.TrimSuffix(name, "."); strings.Contains(name, ".") {
+			name = strings.TrimSuffix(name, ".")
+			if strings.Contains(name, ".") {
 				return host, name
 			}
 		}
@@ -168,7 +169,8 @@ func (p *Pull) checkoutArgs() ([]string, error) {
 	if p.URL == "" {
 		return nil, errors.New("URL for repository not specified, use -h for help")
 	}
-	module, options := p.module(), value.NewMap(0)
+	module := p.module()
+	options := value.NewMap(0)
 	set := func(option, text string, wanted bool) {
 		if wanted && text != "" {
 			options.Set(option, value.Str(text))

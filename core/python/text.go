@@ -28,7 +28,8 @@ func AppendRepr(b []byte, s string, binary bool) []byte {
 	}
 	b = append(b, byte(quote))
 	for s != "" {
-		r, size := rune(s[0]), 1
+		r := rune(s[0])
+		size := 1
 		if !binary {
 			r, size = DecodeRune(s)
 		}

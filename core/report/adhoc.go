@@ -73,7 +73,8 @@ func (l OneLine) showResult(o *event.Outcome) {
 		if stderr := textOf(fields, "stderr", ""); stderr != "" {
 			line += " (stderr) " + escape(stderr)
 		}
-		if l.Print(colour, line); !o.Result.Failed {
+		l.Print(colour, line)
+		if !o.Result.Failed {
 			return
 		}
 	case o.Result.Failed && o.Result.Problem != nil:

@@ -36,7 +36,9 @@ type callback struct {
 
 func (c Chooser) callbacks() map[string]callback {
 	const builtin, posix, general = "ansible.builtin", "ansible.posix", "community.general"
-	console, cfg, now := c.Console, c.Config, time.Now()
+	console := c.Console
+	cfg := c.Config
+	now := time.Now()
 	ready := func(f Format) func() (Format, error) {
 		return func() (Format, error) { return f, nil }
 	}
@@ -71,7 +73,8 @@ func nativeCallback(callbacks map[string]callback, written string) (name string,
 // Choose adds to output the format of standard output, those that are enabled, and
 // on a terminal the status line. It returns the names that are none of Shevek's.
 func (c Chooser) Choose(output *Output, stdout string, enabled []string) (plugins []PluginRequest, err error) {
-	callbacks, chosen := c.callbacks(), map[string]bool{}
+	callbacks := c.callbacks()
+	chosen := map[string]bool{}
 	for i, written := range slices.Concat([]string{stdout}, enabled) {
 		name, known := nativeCallback(callbacks, written)
 		found := callbacks[name]
@@ -88,7 +91,8 @@ func (c Chooser) Choose(output *Output, stdout string, enabled []string) (plugin
 			if err != nil {
 				return nil, err
 			}
-			output.Formats, chosen[name] = append(output.Formats, format), true
+			output.Formats = append(output.Formats, format)
+			chosen[name] = true
 		}
 	}
 	if c.Console.Terminal && !chosen["json"] && !chosen["jsonl"] {

@@ -66,7 +66,8 @@ func (d *Digest) print(down []string) {
 		f := d.last[host]
 		f.cause = numbers.ReplaceAllString(strings.ReplaceAll(f.cause, host, ""), "")
 		if _, known := index[f]; !known {
-			index[f], groups = len(groups), append(groups, nil)
+			index[f] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[f]] = append(groups[index[f]], host)
 	}

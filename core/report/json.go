@@ -83,14 +83,18 @@ func newSection(kind, name string, id value.Value, pos *value.Pos) jsonSection {
 
 func (j *JSON) startPlay(play *event.PlayStarted) {
 	if j.idStem == nil {
-		j.idStem, j.playIDs, j.taskIDs = make([]byte, 10), map[*value.Pos]value.Value{}, map[*playbook.Task]value.Value{}
+		j.idStem = make([]byte, 10)
+		j.playIDs = map[*value.Pos]value.Value{}
+		j.taskIDs = map[*playbook.Task]value.Value{}
 		_, _ = rand.Read(j.idStem) // it never fails
 	}
 	if j.playIDs[play.Pos] == nil {
 		j.playIDs[play.Pos] = j.newID()
 	}
-	j.free, j.items = map[string]jsonSection{}, map[string][]*value.Map{}
-	j.play, j.tasks = newSection("play", play.Name, j.playIDs[play.Pos], play.Pos), &value.List{}
+	j.free = map[string]jsonSection{}
+	j.items = map[string][]*value.Map{}
+	j.play = newSection("play", play.Name, j.playIDs[play.Pos], play.Pos)
+	j.tasks = &value.List{}
 	j.add(&j.plays, "v2_playbook_on_play_start", j.play.whole.Set("tasks", j.tasks))
 }
 
@@ -115,7 +119,8 @@ func (j *JSON) add(list *value.List, ev string, entry *value.Map) {
 func (j *JSON) finishTask(o *event.Outcome) {
 	section := j.last
 	if o.Task.Free {
-		if section = j.free[o.Host]; section.whole == nil { // no host starts a meta task
+		section = j.free[o.Host]
+		if section.whole == nil { // no host starts a meta task
 			section = j.startTask("v2_runner_on_start", o.Task)
 		}
 		delete(j.free, o.Host)
@@ -123,7 +128,8 @@ func (j *JSON) finishTask(o *event.Outcome) {
 	end := timestamp()
 	section.duration.Set("end", end)
 	j.play.duration.Set("end", end)
-	ev, result := "v2_runner_on_ok", j.result(o)
+	ev := "v2_runner_on_ok"
+	result := j.result(o)
 	switch {
 	case o.Result.Unreachable:
 		ev = "v2_runner_on_unreachable"
@@ -209,7 +215,9 @@ func (j *JSON) emit(ev string, entry *value.Map) {
 }
 
 func (j *JSON) printDocument(format value.JSON, document *value.Map) {
-	format.SortKeys, format.SortAsText, format.ASCII = true, true, true
+	format.SortKeys = true
+	format.SortAsText = true
+	format.ASCII = true
 	format.Indent = strings.Repeat(" ", max(j.Indent, 0))
 	text, err := format.Format(value.Masked(j.Secrets, document))
 	if err != nil {

@@ -89,13 +89,15 @@ func (j *JUnit) start(info *event.TaskInfo) {
 	if j.byTask == nil {
 		j.byTask = map[*playbook.Task]*testedTask{}
 	}
-	j.tasks, j.byTask[info.Loaded] = append(j.tasks, task), task
+	j.tasks = append(j.tasks, task)
+	j.byTask[info.Loaded] = task
 }
 
 func (j *JUnit) class(pos *value.Pos) string {
 	class := pathOf(pos)
 	if relative, err := filepath.Rel(j.RelativeTo, class); j.RelativeTo != "" && err == nil {
-		if class = relative; j.OutOfTree != "" && !filepath.IsLocal(class) {
+		class = relative
+		if j.OutOfTree != "" && !filepath.IsLocal(class) {
 			class = j.OutOfTree + filepath.Base(class)
 		}
 	}
@@ -119,9 +121,11 @@ func (j *JUnit) judge(task *testedTask, finished *event.TaskFinished) *testCase 
 	}
 	c := &testCase{verdict: passed, text: j.formatResult(Style{}, fields, unindented.expanded(isAlwaysShown(o), j.Verbosity))}
 	if problem := publicProblem(o); fails && problem != nil {
-		c.verdict, c.message = erred, problem.Message()
+		c.verdict = erred
+		c.message = problem.Message()
 	} else if fails {
-		c.verdict, c.message = failure, textOf(fields, "msg", "rc="+textOf(fields, "rc", "0"))
+		c.verdict = failure
+		c.message = textOf(fields, "msg", "rc="+textOf(fields, "rc", "0"))
 	}
 	return c
 }
@@ -131,9 +135,12 @@ func (j *JUnit) add(task *testedTask, host string, c *testCase) {
 	if !c.failed() && !strings.HasPrefix(task.title, j.Prefix) {
 		return
 	}
-	c.name, c.class, c.took = fmt.Sprintf("[%s] %s: %s", host, task.play, task.title), task.class, time.Since(task.started)
+	c.name = fmt.Sprintf("[%s] %s: %s", host, task.play, task.title)
+	c.class = task.class
+	c.took = time.Since(task.started)
 	if earlier := task.byHost[host]; earlier == nil {
-		task.cases, task.byHost[host] = append(task.cases, c), c
+		task.cases = append(task.cases, c)
+		task.byHost[host] = c
 	} else if c.failed() && !earlier.failed() {
 		*earlier = *c
 	}

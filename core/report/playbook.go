@@ -87,7 +87,8 @@ func (p *Playbook) startTask(task *event.TaskInfo) {
 	if task.Free {
 		return
 	}
-	if p.announced = nil; !p.HideOK && !p.HideSkipped {
+	p.announced = nil
+	if !p.HideOK && !p.HideSkipped {
 		p.announce(task)
 	}
 }
@@ -97,7 +98,8 @@ func (p *Playbook) announce(task *event.TaskInfo) {
 		return
 	}
 	p.announced = task.Loaded
-	kind, title := "TASK", task.Name
+	kind := "TASK"
+	title := task.Name
 	if task.Handler {
 		kind = "RUNNING HANDLER"
 	}
@@ -195,15 +197,18 @@ func (p *Playbook) failures() io.Writer {
 }
 
 func (p *Playbook) printSuccess(o *event.Outcome, item string) {
-	status, colour := "ok", OK
+	status := "ok"
+	colour := OK
 	if o.Result.Changed {
-		status, colour = "changed", Changed
+		status = "changed"
+		colour = Changed
 	}
 	p.Print(colour, status+": ["+hostLabel(o)+"]"+item+p.detail(o))
 }
 
 func (p *Playbook) showItem(item *event.ItemFinished) {
-	o, label := &item.Outcome, p.itemLabel(item.Label, item.NoLog)
+	o := &item.Outcome
+	label := p.itemLabel(item.Label, item.NoLog)
 	switch {
 	case isInclusion(o) || !p.begin(o):
 	case o.Result.Failed || o.Result.Unreachable:

@@ -48,7 +48,8 @@ func (w *stopwatch[K]) lap(started time.Time) string {
 	if w.current != nil {
 		w.current.took += took
 	}
-	w.current, w.last = nil, now
+	w.current = nil
+	w.last = now
 	text := fmt.Sprintf("%s (%s)       %s ", now.Format("Monday 02 January 2006  15:04:05 -0700"), clockFace(took), clockFace(now.Sub(started)))
 	return text + strings.Repeat("*", max(defaultWidth-len(text), 3)) + " "
 }
@@ -58,7 +59,8 @@ func (w *stopwatch[K]) begin(key K, s span) {
 		w.byKey = map[K]*span{}
 	}
 	if w.byKey[key] == nil {
-		w.spans, w.byKey[key] = append(w.spans, &s), &s
+		w.spans = append(w.spans, &s)
+		w.byKey[key] = &s
 	}
 	w.current = w.byKey[key]
 }
@@ -79,7 +81,8 @@ func dashes(text string, width int) string {
 
 func (s *span) line(width int) string {
 	const timeWidth = 9
-	name, seconds := s.name+" ", fmt.Sprintf(" %.2fs", s.took.Seconds())
+	name := s.name + " "
+	seconds := fmt.Sprintf(" %.2fs", s.took.Seconds())
 	return name + dashes(name, width-timeWidth) + dashes(seconds, timeWidth) + seconds
 }
 
@@ -109,7 +112,8 @@ type TaskProfile struct {
 func (p *TaskProfile) Show(ev event.Event) {
 	switch ev := ev.(type) {
 	case event.TaskStarted:
-		if line := p.watch.lap(p.Started); !p.SummaryOnly {
+		line := p.watch.lap(p.Started)
+		if !p.SummaryOnly {
 			p.Print(Plain, line)
 		}
 		p.watch.begin(ev.Task.Loaded, span{name: ev.Task.Name, path: pathOf(ev.Task.Pos)})
@@ -120,7 +124,8 @@ func (p *TaskProfile) Show(ev event.Event) {
 		spans := p.watch.sorted(p.Order)
 		for _, s := range spans[:min(p.Limit, len(spans))] {
 			line := s.line(p.columns())
-			if path := s.path + " "; p.Verbosity >= 2 {
+			path := s.path + " "
+			if p.Verbosity >= 2 {
 				line += "\n" + path + dashes(path, p.columns())
 			}
 			p.Print(Plain, line)
@@ -142,7 +147,8 @@ type RoleProfile struct {
 func (p *RoleProfile) Show(ev event.Event) {
 	switch ev := ev.(type) {
 	case event.TaskStarted:
-		if line := p.watch.lap(p.Started); !p.SummaryOnly {
+		line := p.watch.lap(p.Started)
+		if !p.SummaryOnly {
 			p.Print(Plain, line)
 		}
 		name := ev.Task.Loaded.Written

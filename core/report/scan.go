@@ -13,7 +13,8 @@ import (
 func (c *Console) Scan(hosts []payload.HostScan) {
 	var folders, payloads, withSecrets, removed int
 	for _, s := range hosts {
-		folders, removed = folders+len(s.Found), removed+s.Removed
+		folders = folders + len(s.Found)
+		removed = removed + s.Removed
 		for i, left := range s.Found {
 			line := fmt.Sprintf("%s:%s (%s, %s old)", s.Host, Printable(left.Path), Printable(left.Owner), max(left.Age, 0).Round(time.Second))
 			if i < s.Removed {
@@ -25,17 +26,22 @@ func (c *Console) Scan(hosts []payload.HostScan) {
 			}
 			c.Print(Plain, line)
 			for _, file := range left.Files {
-				colour, what := Plain, fmt.Sprintf("not a payload, %d bytes", file.Size)
+				colour := Plain
+				what := fmt.Sprintf("not a payload, %d bytes", file.Size)
 				if file.Err != nil {
-					colour, what = Warned, file.Err.Error()
+					colour = Warned
+					what = file.Err.Error()
 				} else if file.Secret {
 					withSecrets++
 					colour = Failed
 					what += ", SECRETS in its text"
 				} else if file.Payload != nil {
-					payloads, what = payloads+1, file.Payload.Module+", no known secret"
+					payloads = payloads + 1
+					what = file.Payload.Module + ", no known secret"
 					if secrets := file.Payload.Secrets(); len(secrets) > 0 {
-						withSecrets, colour, what = withSecrets+1, Failed, file.Payload.Module+", SECRETS in "+strings.Join(secrets, ", ")
+						withSecrets = withSecrets + 1
+						colour = Failed
+						what = file.Payload.Module + ", SECRETS in " + strings.Join(secrets, ", ")
 					}
 				}
 				c.Print(colour, "  "+Printable(file.Name+": "+what))

@@ -94,7 +94,8 @@ func (s *StatusLine) refresh() {
 	var slowest runningHost
 	for host, r := range s.running {
 		if name == "" || r.since.Before(slowest.since) || r.since.Equal(slowest.since) && host < name {
-			name, slowest = host, r
+			name = host
+			slowest = r
 		}
 	}
 	if name == "" {

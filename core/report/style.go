@@ -117,7 +117,8 @@ func generalYAML(result value.Value) string {
 		text = "changed=" + strings.ToLower(value.Text(changed)) + " "
 		fields.Delete("changed")
 	}
-	if omitLines(fields); fields.Len() > 0 {
+	omitLines(fields)
+	if fields.Len() > 0 {
 		text += "\n" + toYAML(fields, value.YAML{SortKeys: true, Width: -1, Literal: generalLiteral})
 	}
 	return strings.TrimRightFunc(strings.ReplaceAll(text, "\n", "\n  "), unicode.IsSpace)

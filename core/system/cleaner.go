@@ -82,7 +82,8 @@ func (w *osCleaner) tell(line string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.cmd == nil {
-		w.cmd, line = exec.Command("/bin/sh"), withoutComments(cleanerFunctions)+line
+		w.cmd = exec.Command("/bin/sh")
+		line = withoutComments(cleanerFunctions) + line
 		w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		if input, err := w.cmd.StdinPipe(); err == nil && w.cmd.Start() == nil {
 			w.input = input
@@ -97,9 +98,11 @@ func (w *osCleaner) close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.input != nil {
-		_, _ = w.input.Close(), w.cmd.Wait()
+		_ = w.input.Close()
+		_ = w.cmd.Wait()
 	}
-	w.cmd, w.input = nil, nil
+	w.cmd = nil
+	w.input = nil
 }
 
 func (s *Shell) tell(line string) { s.sendLater("_tell " + shlex.Quote(line)) }
@@ -115,7 +118,8 @@ func (s *Shell) sendLater(line string) {
 func (s *Shell) takeUntold() (script string) {
 	s.untold.Lock()
 	defer s.untold.Unlock()
-	script, s.untold.script = s.untold.script, ""
+	script = s.untold.script
+	s.untold.script = ""
 	return script
 }
 

@@ -48,7 +48,8 @@ func (d inDir) patterns(patterns []string) []string {
 }
 
 func (d inDir) command(c Command) Command {
-	if c.Dir = d.path(c.Dir); c.Dir == "" {
+	c.Dir = d.path(c.Dir)
+	if c.Dir == "" {
 		c.Dir = d.dir
 	}
 	return c
@@ -64,8 +65,10 @@ func (d inDir) restore(asked string, failures ...*Error) {
 
 func (d inDir) Read(ctx context.Context, q Query) (Answer, error) {
 	moved := q
-	moved.Paths, moved.Commands = slices.Clone(q.Paths), slices.Clone(q.Commands)
-	moved.Globs, moved.Texts = d.patterns(q.Globs), d.patterns(q.Texts)
+	moved.Paths = slices.Clone(q.Paths)
+	moved.Commands = slices.Clone(q.Commands)
+	moved.Globs = d.patterns(q.Globs)
+	moved.Texts = d.patterns(q.Texts)
 	for i, p := range q.Paths {
 		moved.Paths[i].Path = d.path(p.Path)
 	}
@@ -137,7 +140,8 @@ func (d inDir) change(change Change) Change {
 	path := d.path(change.Target())
 	switch c := change.(type) {
 	case Create:
-		c.Path, c.From = path, d.path(c.From)
+		c.Path = path
+		c.From = d.path(c.From)
 		return c
 	case Mkdir:
 		return Mkdir{path, c.Private}

@@ -246,7 +246,8 @@ func realPath(path string) string {
 			if link[0] == '/' {
 				done = ""
 			}
-			path, links = link+"/"+path, links+1
+			path = link + "/" + path
+			links = links + 1
 		}
 	}
 	if done == "" {

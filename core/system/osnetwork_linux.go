@@ -26,7 +26,8 @@ func readNetwork() *Network {
 	if errors.Join(k.readDevices(), k.readAddresses(n), k.readLocal(n, unix.AF_INET), k.readLocal(n, unix.AF_INET6)) != nil {
 		return nil
 	}
-	n.Default4, n.Default6 = k.routeTo(unix.AF_INET, Public4), k.routeTo(unix.AF_INET6, Public6)
+	n.Default4 = k.routeTo(unix.AF_INET, Public4)
+	n.Default6 = k.routeTo(unix.AF_INET6, Public6)
 	return n
 }
 
@@ -95,7 +96,11 @@ func (k *routing) readAddresses(n *Network) error {
 	}
 	indexes := map[string]uint32{}
 	err := k.ask(unix.RTM_GETADDR, unix.NLM_F_DUMP, make([]byte, unix.SizeofIfAddrmsg), func(header []byte, a attributes) {
-		family, bits, flags, scope, index := header[0], header[1], header[2], header[3], binary.NativeEndian.Uint32(header[4:])
+		family := header[0]
+		bits := header[1]
+		flags := header[2]
+		scope := header[3]
+		index := binary.NativeEndian.Uint32(header[4:])
 		if family != unix.AF_INET && family != unix.AF_INET6 {
 			return
 		}
@@ -107,7 +112,8 @@ func (k *routing) readAddresses(n *Network) error {
 		if peer := a.ip(unix.IFA_ADDRESS); peer != address.IP {
 			address.Peer = peer
 		}
-		n.Addresses, indexes[address.Device] = append(n.Addresses, address), index
+		n.Addresses = append(n.Addresses, address)
+		indexes[address.Device] = index
 	})
 	slices.SortStableFunc(n.Addresses, func(a, b Address) int { return cmp.Compare(indexes[a.Device], indexes[b.Device]) })
 	return err
@@ -116,7 +122,8 @@ func (k *routing) readAddresses(n *Network) error {
 func (k *routing) readLocal(n *Network, family byte) error {
 	request, _ := binary.Append(nil, binary.NativeEndian, unix.RtMsg{Family: family, Type: unix.RTN_LOCAL})
 	return k.ask(unix.RTM_GETROUTE, unix.NLM_F_DUMP, request, func(header []byte, a attributes) {
-		bits, kind := int(header[1]), header[7]
+		bits := int(header[1])
+		kind := header[7]
 		switch to := a.ip(unix.RTA_DST); {
 		case header[0] != family || kind != unix.RTN_LOCAL:
 		case to == "":
@@ -138,7 +145,8 @@ func (k *routing) routeTo(family byte, address string) (r Route) {
 		if header[7] != unix.RTN_UNICAST {
 			return
 		}
-		r.Gateway, r.Source = a.ip(unix.RTA_GATEWAY), a.ip(unix.RTA_PREFSRC)
+		r.Gateway = a.ip(unix.RTA_GATEWAY)
+		r.Source = a.ip(unix.RTA_PREFSRC)
 		if index := a[unix.RTA_OIF]; len(index) == 4 {
 			r.Device = k.devices[binary.NativeEndian.Uint32(index)]
 		}

@@ -78,7 +78,8 @@ func (s osSystem) run(ctx context.Context, c Command, cleaner *osCleaner) (Outpu
 			_ = unix.Kill(group, unix.SIGHUP) // it may have ended
 		}
 	})()
-	if err := cmd.Wait(); cmd.ProcessState == nil {
+	err := cmd.Wait()
+	if cmd.ProcessState == nil {
 		return Output{Err: localError("exec", c.Argv[0], err)}, nil
 	}
 	if life.Err() != nil && !c.Finish {
@@ -104,7 +105,10 @@ func (s osSystem) prepare(ctx context.Context, c Command) (*exec.Cmd, *Error) {
 		return s.prepare(ctx, Command{Argv: slices.Concat(c.Through, c.Argv), Dir: c.Dir, Env: c.Env})
 	}
 	cmd := exec.CommandContext(ctx, path)
-	cmd.Args, cmd.Dir, cmd.Env, cmd.WaitDelay = c.Argv, c.Dir, env, Linger
+	cmd.Args = c.Argv
+	cmd.Dir = c.Dir
+	cmd.Env = env
+	cmd.WaitDelay = Linger
 	// In a session of its own, a command cannot write to our terminal, which may
 	// be carrying the agent's stream, and can be ended with all that it started.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

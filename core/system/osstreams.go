@@ -29,7 +29,10 @@ func (s osSystem) Terminal(ctx context.Context, c Command) (Terminal, error) {
 		return nil, localError("exec", "/dev/ptmx", err)
 	}
 	defer theirs.Close()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr.Setctty = theirs, theirs, theirs, true
+	cmd.Stdin = theirs
+	cmd.Stdout = theirs
+	cmd.Stderr = theirs
+	cmd.SysProcAttr.Setctty = true
 	if err := cmd.Start(); err != nil {
 		_ = ours.Close()
 		return nil, localError("exec", c.Argv[0], err)

@@ -91,7 +91,8 @@ func create(c Create) error {
 	case c.Content != nil:
 		content = contentReader{c.Content}
 	}
-	flags, perm := os.O_WRONLY|os.O_CREATE|os.O_EXCL, os.FileMode(0o666)
+	flags := os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	perm := os.FileMode(0o666)
 	if c.InPlace {
 		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
 	}

@@ -114,7 +114,8 @@ func (s *Shell) preamble() string {
 func withoutComments(source string) string {
 	var script strings.Builder
 	for line := range strings.Lines(source) {
-		if line = strings.TrimLeft(line, "\t\n"); line != "" && line[0] != '#' {
+		line = strings.TrimLeft(line, "\t\n")
+		if line != "" && line[0] != '#' {
 			script.WriteString(line)
 		}
 	}
@@ -167,8 +168,10 @@ func (x *exchange) end() { <-x.turn }
 // send writes script after whatever was sent before. It does not wait, because
 // the shell may not read on until its replies are taken.
 func (x *exchange) send(script string) {
-	script, x.prefix = x.prefix+script, ""
-	previous, sent := x.sent, make(chan struct{})
+	script = x.prefix + script
+	x.prefix = ""
+	previous := x.sent
+	sent := make(chan struct{})
 	x.sent = sent
 	go func() {
 		defer close(sent)

@@ -221,7 +221,9 @@ func takeFile(r record, q PathQuery, f *File) {
 	case "real":
 		f.Real = r.line()
 	case "access":
-		f.Readable, f.Writable, f.Executable = slices.Contains(r.data, 'r'), slices.Contains(r.data, 'w'), slices.Contains(r.data, 'x')
+		f.Readable = slices.Contains(r.data, 'r')
+		f.Writable = slices.Contains(r.data, 'w')
+		f.Executable = slices.Contains(r.data, 'x')
 	case "space":
 		var s Space
 		if _, err := fmt.Sscan(r.text(), &s.BlockSize, &s.FragmentSize, &s.Blocks, &s.BlocksAvailable, &s.Inodes, &s.InodesFree); err == nil {
@@ -258,10 +260,13 @@ func parseStat(line string) (info Info, ok bool) {
 	_, err := fmt.Sscanf(parts[0], "%x %d %d %d %d %d %d %d %d %x %x", &mode, &info.UID, &info.GID,
 		&info.Size, &info.Inode, &info.Dev, &info.Links, &info.Blocks, &info.BlockSize, &major, &minor)
 	ok = err == nil
-	info.Kind, info.Perm, info.Rdev = kindOf(mode), Perm(mode&0o7777), unix.Mkdev(major, minor)
+	info.Kind = kindOf(mode)
+	info.Perm = Perm(mode & 0o7777)
+	info.Rdev = unix.Mkdev(major, minor)
 	for i, field := range []*time.Time{&info.Atime, &info.Mtime, &info.Ctime} {
 		at, err := time.Parse(time.DateTime, strings.TrimSuffix(parts[1+i], " +0000"))
-		*field, ok = at, ok && err == nil
+		*field = at
+		ok = ok && err == nil
 	}
 	for i, field := range []*string{&info.Owner, &info.Group} {
 		if parts[4+i] != "UNKNOWN" {
@@ -297,7 +302,8 @@ func takeHost(r record, h *Host) {
 	}
 	// What a utility leaves out stays zero.
 	_, _ = fmt.Sscan(lines[0], &h.Sysname, &h.Nodename, &h.Release, &h.Machine)
-	h.Version, h.Now = lines[1], ParseClock(lines[2])
+	h.Version = lines[1]
+	h.Now = ParseClock(lines[2])
 	h.GID, _ = strconv.Atoi(lines[3])
 	h.User.UID, _ = strconv.Atoi(lines[4])
 	h.User.GID = h.GID

@@ -169,7 +169,9 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 	const pause = 100 * time.Millisecond
 	var timeout <-chan time.Time
 	pids := map[string]int{}
-	relay, signal, lingered := "inner", "PIPE", false // no shell reports a death by SIGPIPE
+	relay := "inner"
+	signal := "PIPE"
+	lingered := false // no shell reports a death by SIGPIPE
 	var flood error
 	for {
 		r, err := x.next(nil, timeout)
@@ -199,7 +201,8 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 			delete(pids, "pid")
 			timeout = time.After(Linger)
 		case "closed":
-			relay, signal = "outer", "PIPE"
+			relay = "outer"
+			signal = "PIPE"
 			if lingered {
 				timeout = time.After(pause)
 			}
@@ -207,7 +210,9 @@ func (x *exchange) follow(c Command) (out Output, err error) {
 			if pid := pids[relay]; pid > 1 {
 				x.send(fmt.Sprintf("kill -%s %d 2>/dev/null\n", signal, pid))
 			}
-			signal, lingered, timeout = "KILL", true, time.After(5*Linger)
+			signal = "KILL"
+			lingered = true
+			timeout = time.After(5 * Linger)
 		case "end":
 			return notStarted(c.Argv[0], out), flood
 		}

@@ -79,7 +79,8 @@ func (w *shellWriter) flush() error {
 // say why a write failed.
 func (w *shellWriter) create(index int, c Create) error {
 	path := pathWord(c.Path)
-	setup, redirect := "", " >"+path
+	setup := ""
+	redirect := " >" + path
 	if c.Private {
 		setup = "umask 077; "
 	}
@@ -119,7 +120,8 @@ func (w *shellWriter) create(index int, c Create) error {
 		if err := w.flush(); err != nil {
 			return err
 		}
-		setup, redirect = "", " >>"+path
+		setup = ""
+		redirect = " >>" + path
 	}
 	return nil
 }

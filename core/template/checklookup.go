@@ -9,7 +9,8 @@ import (
 
 // CheckLookup returns a problem unless there is a lookup with this short or full name.
 func CheckLookup(name string) *value.Problem {
-	short, names := value.PluginName(name), lookup.Names()
+	short := value.PluginName(name)
+	names := lookup.Names()
 	if slices.Contains(names, short) {
 		return nil
 	}

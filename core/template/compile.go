@@ -79,7 +79,8 @@ func (p *program) parse(key programKey, extensions Extensions) (*syntax.Template
 	if key.kind == expressionText {
 		return syntax.ParseExpression(key.text)
 	}
-	config, text := key.file, key.text
+	config := key.file
+	text := key.text
 	if key.kind == inlineText {
 		config = syntax.Config{TrimBlocks: true, RawStrings: true}
 	}
@@ -91,7 +92,8 @@ func (p *program) parse(key programKey, extensions Extensions) (*syntax.Template
 		}
 		p.headerLines = strings.Count(key.text[:len(key.text)-len(text)], "\n")
 	}
-	p.newlines, p.newline = finalNewlines(text), cmp.Or(key.file.Newline, "\n")
+	p.newlines = finalNewlines(text)
+	p.newline = cmp.Or(key.file.Newline, "\n")
 	p.config = config
 	p.config.RawStrings = false
 	return syntax.Parse(text, config)
@@ -103,7 +105,8 @@ func (p *program) refuse(offset int, format string, args ...any) {
 		return
 	}
 	p.fault = py.Failure(format, args...)
-	p.fault.Offset, p.fault.During = offset, "Syntax error in template"
+	p.fault.Offset = offset
+	p.fault.During = "Syntax error in template"
 	if p.kind == expressionText {
 		p.fault.During = "Syntax error in expression"
 		if IsTemplate(p.source) {
@@ -125,10 +128,13 @@ func (c *compiler) body(statements []syntax.Stmt) string {
 
 // scoped lowers a body that has names of its own.
 func (c *compiler) scoped(statements []syntax.Stmt) string {
-	guarded, nested := c.guarded, c.nested
-	c.guarded, c.nested = false, true
+	guarded := c.guarded
+	nested := c.nested
+	c.guarded = false
+	c.nested = true
 	text := c.body(statements)
-	c.guarded, c.nested = guarded, nested
+	c.guarded = guarded
+	c.nested = nested
 	return text
 }
 
@@ -148,7 +154,8 @@ func (c *compiler) statement(s syntax.Stmt) (statement, []string) {
 	case *syntax.Jump:
 		return c.jumpStatement(s), nil
 	case *syntax.Set:
-		assign, v := c.target(s.Target), c.expression(s.Value)
+		assign := c.target(s.Target)
+		v := c.expression(s.Value)
 		return func(f *frame, _ []body) { assign(f, v(f)) }, nil
 	case *syntax.Capture:
 		return c.capture(s), []string{c.scoped(s.Body)}
@@ -183,7 +190,8 @@ func (c *compiler) print(s *syntax.Print) statement {
 func (c *compiler) ifStatement(s *syntax.If) (statement, []string) {
 	guarded := c.guarded
 	c.guarded = true
-	tests, texts := py.Map(s.Tests, c.expression), py.Map(s.Bodies, c.body)
+	tests := py.Map(s.Tests, c.expression)
+	texts := py.Map(s.Bodies, c.body)
 	c.guarded = guarded
 	return func(f *frame, bodies []body) {
 		for i, b := range bodies {
@@ -212,7 +220,8 @@ func (c *compiler) capture(s *syntax.Capture) statement {
 }
 
 func (c *compiler) with(s *syntax.With) statement {
-	targets, values := py.Map(s.Targets, c.target), py.Map(s.Values, c.expression)
+	targets := py.Map(s.Targets, c.target)
+	values := py.Map(s.Values, c.expression)
 	return func(f *frame, bodies []body) {
 		inner := f.inner()
 		for i, assign := range targets {

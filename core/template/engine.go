@@ -160,7 +160,8 @@ func IsTemplate(text string) bool {
 		if i < 0 || i+1 == len(rest) {
 			return strings.HasPrefix(text, "#jinja2:")
 		}
-		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
+		rest = rest[i+1:]
+		if rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
 			return true
 		}
 	}

@@ -50,7 +50,8 @@ func (c *compiler) expression(e syntax.Expr) expression {
 		return c.cond(e)
 	case *syntax.Call:
 		c.mentionLookup(e)
-		callee, args := c.expression(e.Of), c.arguments(e.Args)
+		callee := c.expression(e.Of)
+		args := c.arguments(e.Args)
 		return func(f *frame) value.Value { return f.call(e.Offset(), callee(f), args(f)) }
 	}
 	return c.filter(e.(*syntax.Filter))
@@ -94,11 +95,13 @@ func (s *Scope) embedded(literal value.String) value.Value {
 }
 
 func (c *compiler) dict(e *syntax.Dict) expression {
-	keys, values := py.Map(e.Keys, c.expression), py.Map(e.Values, c.expression)
+	keys := py.Map(e.Keys, c.expression)
+	values := py.Map(e.Values, c.expression)
 	return func(f *frame) value.Value {
 		m := value.NewMap(len(keys))
 		for i := range keys {
-			key, v := keys[i](f), values[i](f)
+			key := keys[i](f)
+			v := values[i](f)
 			f.at(e.Offset())
 			m.Put(py.Key(key), v)
 		}
@@ -121,7 +124,8 @@ func mutator(v value.Value, name string) value.Value {
 }
 
 func (c *compiler) attribute(e *syntax.Attr) expression {
-	of, key := c.expression(e.Of), py.Str(e.Name)
+	of := c.expression(e.Of)
+	key := py.Str(e.Name)
 	mutates := py.Mutates(e.Name)
 	c.mutates = c.mutates || mutates
 	return func(f *frame) value.Value {
@@ -136,9 +140,12 @@ func (c *compiler) attribute(e *syntax.Attr) expression {
 }
 
 func (c *compiler) index(e *syntax.Index) expression {
-	of, key, method := c.expression(e.Of), c.expression(e.Key), ""
+	of := c.expression(e.Of)
+	key := c.expression(e.Key)
+	method := ""
 	if literal, ok := e.Key.(*syntax.Const); ok && py.Mutates(value.Text(literal.Value)) {
-		method, c.mutates = value.Text(literal.Value), true
+		method = value.Text(literal.Value)
+		c.mutates = true
 	}
 	return func(f *frame) value.Value {
 		v := of(f)
@@ -182,7 +189,8 @@ func (c *compiler) unary(e *syntax.Unary) expression {
 }
 
 func (c *compiler) binary(e *syntax.Binary) expression {
-	left, right := c.expression(e.Left), c.expression(e.Right)
+	left := c.expression(e.Left)
+	right := c.expression(e.Right)
 	if decisive := e.Op == "or"; decisive || e.Op == "and" {
 		return func(f *frame) value.Value {
 			if v := left(f); py.Truth(v) == decisive {
@@ -199,7 +207,8 @@ func (c *compiler) binary(e *syntax.Binary) expression {
 	}
 	onLazyList := (e.Op == "+" || e.Op == "*") && !written(e.Left)
 	return func(f *frame) value.Value {
-		a, b := left(f), right(f)
+		a := left(f)
+		b := right(f)
 		f.at(e.Offset())
 		if m, ok := b.(*py.Marker); ok && onLazyList && a.Type() == "list" { // in Ansible this is not an undefined value
 			panic(m.Hardened("can only concatenate list (not \"%s\") to list", m.Type()))
@@ -257,7 +266,9 @@ func (c *compiler) compare(e *syntax.Compare) expression {
 func (c *compiler) cond(e *syntax.Cond) expression {
 	guarded := c.guarded
 	c.guarded = true
-	test, then, otherwise := c.expression(e.Test), c.expression(e.Then), c.expression(e.Else)
+	test := c.expression(e.Test)
+	then := c.expression(e.Then)
+	otherwise := c.expression(e.Else)
 	c.guarded = guarded
 	return func(f *frame) value.Value {
 		if py.Truth(test(f)) {
@@ -268,8 +279,10 @@ func (c *compiler) cond(e *syntax.Cond) expression {
 }
 
 func (c *compiler) arguments(a syntax.Args) func(*frame) py.Args {
-	positional, named := py.Map(a.Positional, c.expression), py.Map(a.Named, c.expression)
-	star, starStar := c.expression(a.Star), c.expression(a.StarStar)
+	positional := py.Map(a.Positional, c.expression)
+	named := py.Map(a.Named, c.expression)
+	star := c.expression(a.Star)
+	starStar := c.expression(a.StarStar)
 	return func(f *frame) py.Args {
 		args := py.Args{Positional: f.all(positional), Names: slices.Clip(a.Names), Named: f.all(named)}
 		if a.Star != nil {
@@ -280,11 +293,13 @@ func (c *compiler) arguments(a syntax.Args) func(*frame) py.Args {
 				if slices.Contains(args.Names, py.AsString(e.Key)) {
 					py.Fail("got multiple values for keyword argument %s", e.Key)
 				}
-				args.Names, args.Named = append(args.Names, py.AsString(e.Key)), append(args.Named, e.Value)
+				args.Names = append(args.Names, py.AsString(e.Key))
+				args.Named = append(args.Named, e.Value)
 			}
 		}
 		if f.run.private {
-			args.Positional, args.Named = py.Map(args.Positional, privateCopy), py.Map(args.Named, privateCopy)
+			args.Positional = py.Map(args.Positional, privateCopy)
+			args.Named = py.Map(args.Named, privateCopy)
 		}
 		return args
 	}
@@ -300,7 +315,8 @@ func (c *compiler) filter(e *syntax.Filter) expression {
 	if e.Of != nil {
 		of = c.expression(e.Of)
 	}
-	args, kind := c.arguments(e.Args), filter.Filters
+	args := c.arguments(e.Args)
+	kind := filter.Filters
 	if e.Test {
 		kind = filter.Tests
 	}

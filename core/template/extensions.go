@@ -23,7 +23,8 @@ func (c *compiler) jumpStatement(s *syntax.Jump) statement {
 func (f *frame) walkToJump(b body) (made *jump) {
 	defer func() {
 		r := recover()
-		if made, _ = r.(*jump); made == nil && r != nil {
+		made, _ = r.(*jump)
+		if made == nil && r != nil {
 			panic(r)
 		}
 	}()

@@ -19,7 +19,8 @@ func (e *evaluation) foresees() bool { return e.ctx.Value(foresightKey{}) != nil
 
 // Volatile implements filter.Env.
 func (e *evaluation) Volatile() {
-	if e.volatile++; e.foresees() {
+	e.volatile++
+	if e.foresees() {
 		m := py.Failure("the result cannot be known beforehand")
 		m.Fatal = true
 		panic(m)

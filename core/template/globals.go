@@ -66,7 +66,8 @@ func undef(a py.Args) value.Value {
 }
 
 func now(a py.Args) value.Value {
-	p, t := a.Bind("utc?", "fmt?"), time.Now()
+	p := a.Bind("utc?", "fmt?")
+	t := time.Now()
 	if py.Flag(p[0], false) {
 		t = t.UTC()
 	}
@@ -116,10 +117,12 @@ func (c *cycler) Attr(name string) (value.Value, bool) {
 }
 
 func newJoiner(a py.Args) value.Value {
-	separator, next := py.Or(a.Bind("sep?")[0], py.Str(", ")), py.Str("")
+	separator := py.Or(a.Bind("sep?")[0], py.Str(", "))
+	next := py.Str("")
 	return &py.Func{Name: "joiner", Run: func(a py.Args) (result value.Value) {
 		a.Bind()
-		result, next = next, separator
+		result = next
+		next = separator
 		return result
 	}}
 }

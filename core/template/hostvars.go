@@ -72,7 +72,8 @@ func (h *allHosts) Open() *value.Map { return openMap(h) }
 // Missing gives Ansible's words for a host that is not in the inventory.
 func (h *allHosts) Missing(key value.Value) *py.Marker {
 	m := py.Undefined("hostvars[%s]", key)
-	m.Owner, m.Name = h, value.Text(key)
+	m.Owner = h
+	m.Name = value.Text(key)
 	return m
 }
 

@@ -27,9 +27,11 @@ func (f *frame) document() {
 	}
 	out := f.out
 	f.walk(f.unit.bodies[0])
-	if f.out = out; f.parent != nil {
+	f.out = out
+	if f.parent != nil {
 		parent := *f
-		parent.unit, f.parent = f.parent, nil
+		parent.unit = f.parent
+		f.parent = nil
 		parent.start()
 		parent.document()
 	}
@@ -107,7 +109,8 @@ func (m *module) Attr(name string) (value.Value, bool) {
 func (c *compiler) importStatement(s *syntax.Import) statement {
 	name := c.expression(s.Name)
 	return func(f *frame, _ []body) {
-		m, file := &module{run: f.run}, name(f)
+		m := &module{run: f.run}
+		file := name(f)
 		m.exports.names = f.other(f.load(s.Offset(), file, false), s.WithContext, &m.output).names
 		if s.As != "" {
 			f.locals.set(s.As, m)
@@ -128,10 +131,12 @@ func (c *compiler) extends(s *syntax.Extends) statement {
 	}
 	name := c.expression(s.Name)
 	return func(f *frame, _ []body) {
-		if f.at(s.Offset()); f.parent != nil {
+		f.at(s.Offset())
+		if f.parent != nil {
 			py.Fail("extended multiple times")
 		}
-		f.parent, f.out = f.load(s.Offset(), name(f), false), nil
+		f.parent = f.load(s.Offset(), name(f), false)
+		f.out = nil
 		f.addBlocks(f.parent)
 	}
 }
@@ -157,7 +162,8 @@ func (c *compiler) block(s *syntax.Block) statement {
 	if slices.ContainsFunc(c.blocks, func(b *syntax.Block) bool { return b.Name == s.Name }) {
 		c.refuse(s.Offset(), "block '%s' defined twice", s.Name)
 	}
-	c.blocks, c.blockTexts = append(c.blocks, s), append(c.blockTexts, text)
+	c.blocks = append(c.blocks, s)
+	c.blockTexts = append(c.blockTexts, text)
 	if s.Scoped {
 		c.uses["loop"]++
 	}
@@ -165,8 +171,10 @@ func (c *compiler) block(s *syntax.Block) statement {
 		if f.out == nil {
 			return
 		}
-		versions, visible := f.blocks[s.Name], &f.top
-		if f.at(s.Offset()); s.Required && len(versions) == 1 {
+		versions := f.blocks[s.Name]
+		visible := &f.top
+		f.at(s.Offset())
+		if s.Required && len(versions) == 1 {
 			py.Fail("Required block '%s' not found", s.Name)
 		}
 		if s.Scoped {
@@ -188,7 +196,8 @@ type blockReference struct {
 
 func (b *blockReference) enter() *frame {
 	f := b.frame.inner()
-	f.unit, f.locals.outer = b.versions[0].unit, b.visible
+	f.unit = b.versions[0].unit
+	f.locals.outer = b.visible
 	super, _ := b.Attr("super")
 	f.locals.set("super", super)
 	return f

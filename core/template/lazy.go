@@ -99,12 +99,14 @@ func (l *lazyList) Open() *value.List {
 	}
 	i := -1
 	opened, copied := py.Rewrite(l.raw, func(raw value.Value) (value.Value, bool) {
-		if i++; l.read != nil && l.read[i] != nil {
+		i++
+		if l.read != nil && l.read[i] != nil {
 			return l.read[i], true
 		}
 		return l.item(raw)
 	})
-	if l.opened = opened.(*value.List); l.private && !copied {
+	l.opened = opened.(*value.List)
+	if l.private && !copied {
 		l.opened = &value.List{Items: slices.Clone(l.raw.Items), Tuple: l.raw.Tuple}
 	}
 	return l.opened
@@ -165,7 +167,8 @@ func (m *lazyMap) Open() *value.Map {
 		}
 		return m.item(raw)
 	})
-	if m.opened = opened.(*value.Map); m.private && !copied {
+	m.opened = opened.(*value.Map)
+	if m.private && !copied {
 		m.opened = m.raw.Clone()
 	}
 	return m.opened

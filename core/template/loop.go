@@ -25,9 +25,11 @@ func (c *compiler) forStatement(s *syntax.For) (statement, []string) {
 	if s.Filter != nil {
 		l.filter = c.expression(s.Filter)
 	}
-	before, jumps := c.uses["loop"], c.jumps
+	before := c.uses["loop"]
+	jumps := c.jumps
 	text := c.scoped(s.Body)
-	l.named, l.jumps = s.Recursive || c.uses["loop"] > before, c.jumps > jumps
+	l.named = s.Recursive || c.uses["loop"] > before
+	l.jumps = c.jumps > jumps
 	return func(f *frame, bodies []body) {
 		if l.recursive {
 			f.out.add(l.captured(f, bodies, over(f), 0))
@@ -47,7 +49,8 @@ func (l *forLoop) captured(f *frame, bodies []body, over value.Value, depth int)
 func (l *forLoop) run(f *frame, bodies []body, over value.Value, depth int) {
 	f.at(l.offset)
 	state := &loop{forLoop: l, frame: f, bodies: bodies, over: over, source: py.Elements(over), depth: depth}
-	inner, finishedOne := f.inner(), false
+	inner := f.inner()
+	finishedOne := false
 	for ; state.has(state.index); state.index++ {
 		f.run.step()
 		inner.locals.names = inner.locals.names[:0]
@@ -64,7 +67,8 @@ func (l *forLoop) run(f *frame, bodies []body, over value.Value, depth int) {
 		}
 		finishedOne = true
 	}
-	if state.index--; !finishedOne { // as in Jinja, a round that a jump cut short does not count
+	state.index--
+	if !finishedOne { // as in Jinja, a round that a jump cut short does not count
 		inner.locals.names = inner.locals.names[:0]
 		inner.walk(bodies[1])
 	}
@@ -93,10 +97,12 @@ func (l *loop) has(i int) bool {
 		l.items = l.source
 	}
 	for l.filter != nil && i >= len(l.items) && l.tested < len(l.source) {
-		item, test := l.source[l.tested], l.frame.inner()
+		item := l.source[l.tested]
+		test := l.frame.inner()
 		l.tested++
 		test.run.step()
-		if l.assign(test, item); py.Truth(l.filter(test)) {
+		l.assign(test, item)
+		if py.Truth(l.filter(test)) {
 			l.items = append(l.items, item)
 		}
 	}

@@ -26,17 +26,24 @@ type macro struct {
 
 func (c *compiler) macro(s *syntax.Macro) (statement, []string) {
 	code := &macroCode{name: s.Name, params: s.Params, defaults: py.Map(s.Defaults, c.expression)}
-	varargs, kwargs, caller := c.uses["varargs"], c.uses["kwargs"], c.uses["caller"]
+	varargs := c.uses["varargs"]
+	kwargs := c.uses["kwargs"]
+	caller := c.uses["caller"]
 	texts := []string{c.scoped(s.Body)}
 	implicit := func(name string, before int) bool { return c.uses[name] > before && !slices.Contains(s.Params, name) }
-	code.varargs, code.kwargs, code.caller = implicit("varargs", varargs), implicit("kwargs", kwargs), implicit("caller", caller)
+	code.varargs = implicit("varargs", varargs)
+	code.kwargs = implicit("kwargs", kwargs)
+	code.caller = implicit("caller", caller)
 	if s.Call == nil {
 		return func(f *frame, bodies []body) { f.locals.set(s.Name, &macro{code, f, bodies[0]}) }, texts
 	}
-	callee, arguments := c.expression(s.Call.Of), c.arguments(s.Call.Args)
+	callee := c.expression(s.Call.Of)
+	arguments := c.arguments(s.Call.Args)
 	return func(f *frame, bodies []body) {
-		target, args := callee(f), arguments(f)
-		args.Names, args.Named = append(args.Names, "caller"), append(args.Named, &macro{code, f, bodies[0]})
+		target := callee(f)
+		args := arguments(f)
+		args.Names = append(args.Names, "caller")
+		args.Named = append(args.Named, &macro{code, f, bodies[0]})
 		f.out.add(f.call(s.Offset(), target, args))
 	}, texts
 }
@@ -82,7 +89,8 @@ func (m *macro) bind(f *frame, a py.Args) {
 		if i < given {
 			v = a.Positional[i]
 		} else if v = a.Take(name); v == nil {
-			v, absent = py.Undefined("parameter '%s' was not provided", name), append(absent, i)
+			v = py.Undefined("parameter '%s' was not provided", name)
+			absent = append(absent, i)
 		}
 		f.locals.set(name, v)
 	}

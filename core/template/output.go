@@ -27,7 +27,8 @@ func (o *output) add(v value.Value) {
 	if _, null := v.(value.Null); null || o == nil {
 		return
 	}
-	if o.count++; o.count == 1 {
+	o.count++
+	if o.count == 1 {
 		o.first = v
 		return
 	}
@@ -63,9 +64,11 @@ func (o *output) result(run *evaluation) (result value.Value) {
 		return value.Str(string(o.text))
 	}
 	defer py.Capture(&result)
-	joined, done := make([]byte, 0, len(o.text)), 0
+	joined := make([]byte, 0, len(o.text))
+	done := 0
 	for _, late := range o.late {
-		joined, done = append(joined, o.text[done:late.at]...), late.at
+		joined = append(joined, o.text[done:late.at]...)
+		done = late.at
 		if v, _ := (&finalizer{run: run}).value(late.value, 0); v != nil {
 			joined = append(joined, py.Decoded(v)...)
 			py.CheckText(len(joined))

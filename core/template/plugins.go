@@ -36,7 +36,8 @@ func (e *evaluation) Vaulted(v *value.Encrypted) value.Value {
 	plain, err := v.Open()
 	if err != nil {
 		m := py.FailureOf(err)
-		m.Source, m.Envelope = &unit{origin: v.Pos}, v.Envelope
+		m.Source = &unit{origin: v.Pos}
+		m.Envelope = v.Envelope
 		return m
 	}
 	e.secret = true
@@ -176,7 +177,8 @@ func (l *lookupFunction) Call(a py.Args) (result value.Value) {
 		py.Fail("lookup() needs the name of a lookup plugin")
 	}
 	plugin := l.scope.findLookup(py.AsString(a.Positional[0]))
-	wantList, onError := py.Flag(a.Take("wantlist"), false) || l.wantList, py.StringOr(a.Take("errors"), "strict")
+	wantList := py.Flag(a.Take("wantlist"), false) || l.wantList
+	onError := py.StringOr(a.Take("errors"), "strict")
 	a.Take("allow_unsafe") // it has had no effect since 2.19
 	a.Positional = py.Map(a.Positional[1:], func(term value.Value) value.Value {
 		term, _ = l.scope.embeddedTerms(term)

@@ -72,7 +72,8 @@ func parseTag(doc *pongo2.Parser, start *pongo2.Token, arguments *pongo2.Parser)
 		if err != nil {
 			return nil, err
 		}
-		t.bodies, more = append(t.bodies, b), b.Endtag == nextTag
+		t.bodies = append(t.bodies, b)
+		more = b.Endtag == nextTag
 	}
 	return t, nil
 }

@@ -31,7 +31,8 @@ func (s *Scope) previewed(p *preview, pos *value.Pos, evaluate func() value.Valu
 	s.enter()
 	defer func() { s.leave(recover(), &err) }()
 	s.run.preview = p
-	if result = s.finish(evaluate(), pos); result == nil {
+	result = s.finish(evaluate(), pos)
+	if result == nil {
 		return nil, nil, omitted(pos)
 	}
 	return result, p.warning(), nil

@@ -41,7 +41,8 @@ func (u *unit) Locate(offset int) (pos *value.Pos, line string) {
 // blame gives m the place being evaluated, unless it has one.
 func (e *evaluation) blame(m *py.Marker) {
 	if m.Source == nil && e.unit != nil {
-		m.Source, m.Offset = e.unit, e.offset
+		m.Source = e.unit
+		m.Offset = e.offset
 	}
 }
 
@@ -56,7 +57,8 @@ func (s *Scope) problem(m *py.Marker) *value.Problem {
 	remedies := []string{m.Remedy, s.suggestion(m)}
 	if m.Source != nil {
 		var line string
-		if p.Pos, line = m.Source.Locate(m.Offset); line != "" && !s.run.secret {
+		p.Pos, line = m.Source.Locate(m.Offset)
+		if line != "" && !s.run.secret {
 			remedies = append(remedies, "In the template: "+line)
 		}
 	}
@@ -98,7 +100,8 @@ func chain(innermostFirst []string) string {
 	var names []string
 	for _, name := range slices.Backward(innermostFirst) {
 		again := slices.Contains(names, name)
-		if names = append(names, name); again {
+		names = append(names, name)
+		if again {
 			break
 		}
 	}

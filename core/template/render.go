@@ -72,12 +72,16 @@ func (f *frame) inner() *frame {
 }
 
 // at says which place a failure is to be blamed on.
-func (f *frame) at(offset int) { f.run.unit, f.run.offset = f.unit, offset }
+func (f *frame) at(offset int) {
+	f.run.unit = f.unit
+	f.run.offset = offset
+}
 
 // placed gives a new marker its place.
 func (f *frame) placed(v value.Value, offset int) value.Value {
 	if m, ok := v.(*py.Marker); ok && m.Source == nil {
-		m.Source, m.Offset = f.unit, offset
+		m.Source = f.unit
+		m.Offset = offset
 	}
 	return v
 }
@@ -113,18 +117,27 @@ func (s *Scope) render(u *unit, r *render) (result value.Value) {
 		variables locals
 		printed   output
 	}{}
-	r.scope, r.loaded = s, &parts.variables
+	r.scope = s
+	r.loaded = &parts.variables
 	f := &parts.frame
 	*f = frame{render: r, run: s.run, unit: u, locals: &r.top, out: &parts.printed}
 	e := s.run
-	outerUnit, offset, depth, private, outerVars := e.unit, e.offset, e.depth, e.private, e.vars
+	outerUnit := e.unit
+	offset := e.offset
+	depth := e.depth
+	private := e.private
+	outerVars := e.vars
 	e.vars = s.vars
 	defer func() {
 		m := py.Recovered(recover())
 		if m != nil {
 			e.blame(m)
 		}
-		e.unit, e.offset, e.depth, e.private, e.vars = outerUnit, offset, depth, private, outerVars
+		e.unit = outerUnit
+		e.offset = offset
+		e.depth = depth
+		e.private = private
+		e.vars = outerVars
 		if m != nil {
 			result = u.cutShort(m, &parts.printed, e)
 		}

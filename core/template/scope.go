@@ -66,7 +66,8 @@ func (s *Scope) Resolve(v value.Value) (result value.Value, err error) {
 	}
 	s.enter()
 	defer func() { s.leave(recover(), &err) }()
-	if result, _ = s.resolve(v); result == nil {
+	result, _ = s.resolve(v)
+	if result == nil {
 		return nil, omitted(value.PosOf(v))
 	}
 	return result, nil
@@ -106,7 +107,8 @@ func (s *Scope) resolve(v value.Value) (result value.Value, changed bool) {
 
 // finish turns the result of a template written at pos into plain data, or nil if it is omitted.
 func (s *Scope) finish(v value.Value, pos *value.Pos) value.Value {
-	s.run.unit, s.run.offset = nil, 0
+	s.run.unit = nil
+	s.run.offset = 0
 	if pos != nil {
 		s.run.unit = &unit{origin: pos}
 	}
@@ -122,7 +124,8 @@ func (s *Scope) finish(v value.Value, pos *value.Pos) value.Value {
 func (s *Scope) Expression(src value.String) (result value.Value, err error) {
 	s.enter()
 	defer func() { s.leave(recover(), &err) }()
-	if result = s.finish(s.expression(src, false), src.Pos); result == nil {
+	result = s.finish(s.expression(src, false), src.Pos)
+	if result == nil {
 		return nil, omitted(src.Pos)
 	}
 	return result, nil
@@ -300,7 +303,8 @@ func (s *Scope) inline(text value.String, kind textKind) *unit {
 }
 
 func (e *evaluation) descend() {
-	if e.depth++; e.depth > maxDepth {
+	e.depth++
+	if e.depth > maxDepth {
 		py.Exceeded("Recursive loop detected in template: variables, macros or includes are nested more than %d deep", maxDepth)
 	}
 	e.step()
@@ -308,12 +312,14 @@ func (e *evaluation) descend() {
 
 // step counts a unit of work, and now and then sees whether the run was stopped.
 func (e *evaluation) step() {
-	if e.steps++; e.steps%1024 != 0 {
+	e.steps++
+	if e.steps%1024 != 0 {
 		return
 	}
 	if err := e.ctx.Err(); err != nil {
 		m := py.Failure("the template was interrupted")
-		m.Fatal, m.Cause = true, err
+		m.Fatal = true
+		m.Cause = err
 		panic(m)
 	}
 	if e.steps > maxSteps {

@@ -18,7 +18,8 @@ type algorithms struct {
 // chooseAlgorithms also returns the option, if any, that leaves none that x/crypto has.
 // The usual lists are OpenSSH's, but for their order: AES-GCM is the fastest cipher here.
 func chooseAlgorithms(c *sshconfig.Config) (a algorithms, lacking string) {
-	safe, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
+	safe := ssh.SupportedAlgorithms()
+	weak := ssh.InsecureAlgorithms()
 	choose := func(key string, usual, others []string) []string {
 		l, ok := c.Get(key)
 		if !ok {

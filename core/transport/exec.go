@@ -28,7 +28,8 @@ type Exec struct {
 // A password that is missing or wrong gives ErrMissingPassword or ErrWrongPassword, and
 // any other refusal a *RefusedError.
 func (e Exec) Start(ctx context.Context, conn Conn) (*Process, error) {
-	shell, command := cmp.Or(e.Shell, "/bin/sh"), e.Command
+	shell := cmp.Or(e.Shell, "/bin/sh")
+	command := e.Command
 	key := make([]byte, 32)
 	for i := range key {
 		key[i] = byte('a' + rand.N(26))

@@ -138,7 +138,8 @@ var terminalWords = sync.OnceValue(func() *regexp.Regexp {
 
 // refusal explains a command that ended with no marker.
 func (h *handshake) refusal(status int) error {
-	b, said := h.become, h.said()
+	b := h.become
+	said := h.said()
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 	}

@@ -37,7 +37,8 @@ type hostKeyCheck struct {
 func (c *Client) hostKeyCheck(opts *options) *hostKeyCheck {
 	h := &hostKeyCheck{client: c, opts: opts, host: opts.host, name: opts.host}
 	if opts.hostKeyAlias != "" {
-		h.host, h.name = strings.ToLower(opts.hostKeyAlias), strings.ToLower(opts.hostKeyAlias)
+		h.host = strings.ToLower(opts.hostKeyAlias)
+		h.name = strings.ToLower(opts.hostKeyAlias)
 	} else if opts.port != 22 {
 		h.name = fmt.Sprintf("[%s]:%d", opts.host, opts.port)
 	}
@@ -71,11 +72,13 @@ func (h *hostKeyCheck) algorithms() []string {
 	known := map[string]bool{}
 	for _, k := range slices.Concat(h.onFile, h.withoutPort()) {
 		if key, err := ssh.ParsePublicKey(k.blob); err == nil {
-			known[k.marker], known[k.marker+key.Type()] = true, true
+			known[k.marker] = true
+			known[k.marker+key.Type()] = true
 		}
 	}
 	rank := func(algorithm string) int {
-		isCert, onFile := strings.HasSuffix(algorithm, certSuffix), known[keyTypeOf(algorithm)]
+		isCert := strings.HasSuffix(algorithm, certSuffix)
+		onFile := known[keyTypeOf(algorithm)]
 		vouched := isCert && known[authorityMarker]
 		return slices.Index([]bool{vouched && onFile, vouched, !isCert && onFile, !isCert, true}, true)
 	}
@@ -84,7 +87,8 @@ func (h *hostKeyCheck) algorithms() []string {
 
 func (h *hostKeyCheck) verify(shown ssh.PublicKey) error {
 	h.key = shown
-	key, lines := shown, slices.Concat(h.onFile, h.withoutPort())
+	key := shown
+	lines := slices.Concat(h.onFile, h.withoutPort())
 	cert, isCert := shown.(*ssh.Certificate)
 	if isCert {
 		key = cert.Key
@@ -153,7 +157,8 @@ func (h *hostKeyCheck) admit(key ssh.PublicKey, question string) bool {
 func (h *hostKeyCheck) checkCertificate(cert *ssh.Certificate) error {
 	unsigned := *cert
 	unsigned.Signature = nil
-	signed, now := unsigned.Marshal(), uint64(time.Now().Unix())
+	signed := unsigned.Marshal()
+	now := uint64(time.Now().Unix())
 	switch {
 	case cert.SignatureKey.Verify(signed[:len(signed)-4], cert.Signature) != nil: // less the length of the empty signature
 		return errors.New("incorrect signature")

@@ -54,13 +54,17 @@ func (c *Client) keyFile(path string) *keyFile {
 func readKey(path string) *keyFile {
 	k := &keyFile{path: path}
 	data, err := os.ReadFile(path)
-	if k.err = err; err == nil {
+	k.err = err
+	if err == nil {
 		k.use(ssh.ParsePrivateKey(data))
 	}
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](k.err); ok {
-		k.public, k.locked, k.err = locked.PublicKey, data, fmt.Errorf("%s %w", path, errNoPassphrase)
+		k.public = locked.PublicKey
+		k.locked = data
+		k.err = fmt.Errorf("%s %w", path, errNoPassphrase)
 		if needsOpenSSH(data, locked.PublicKey) {
-			k.locked, k.err = nil, fmt.Errorf("%s %w", path, errKeyNeedsOpenSSH)
+			k.locked = nil
+			k.err = fmt.Errorf("%s %w", path, errKeyNeedsOpenSSH)
 		}
 	}
 	if k.signer != nil {
@@ -81,7 +85,9 @@ func needsOpenSSH(data []byte, public ssh.PublicKey) bool {
 }
 
 func (k *keyFile) use(signer ssh.Signer, err error) {
-	switch k.signer, k.err = signer, nil; {
+	k.signer = signer
+	k.err = nil
+	switch {
 	case err == nil:
 	case strings.Contains(err.Error(), "unhandled key type"), strings.Contains(err.Error(), "unsupported key type"):
 		k.err = fmt.Errorf("%s %w", k.path, errKeyNeedsOpenSSH)
@@ -104,7 +110,8 @@ func (k *keyFile) unlock(ask func(prompt string) (string, error)) (ssh.Signer, e
 		if err != nil || passphrase == "" {
 			break
 		}
-		if k.use(ssh.ParsePrivateKeyWithPassphrase(k.locked, []byte(passphrase))); !errors.Is(k.err, x509.IncorrectPasswordError) {
+		k.use(ssh.ParsePrivateKeyWithPassphrase(k.locked, []byte(passphrase)))
+		if !errors.Is(k.err, x509.IncorrectPasswordError) {
 			break
 		}
 	}

@@ -85,9 +85,11 @@ func readKnownFile(path string) (*knownFile, error) {
 // index passes over a damaged line, as OpenSSH does.
 func (f *knownFile) index(line string) {
 	f.lines++
-	k, fields := &knownKey{path: f.path, line: f.lines}, strings.Fields(line)
+	k := &knownKey{path: f.path, line: f.lines}
+	fields := strings.Fields(line)
 	if len(fields) > 0 && (fields[0] == authorityMarker || fields[0] == revokedMarker) {
-		k.marker, fields = fields[0], fields[1:]
+		k.marker = fields[0]
+		fields = fields[1:]
 	}
 	if len(fields) < 3 || fields[0][0] == '#' {
 		return

@@ -190,7 +190,9 @@ func (l *lookahead) next() <-chan readResult {
 }
 
 func (l *lookahead) take(read readResult) []byte {
-	l.pending, l.ended, l.taken = false, read.err != nil, l.taken+len(read.data)
+	l.pending = false
+	l.ended = read.err != nil
+	l.taken = l.taken + len(read.data)
 	return read.data
 }
 

@@ -50,11 +50,16 @@ func spawn(cmd *exec.Cmd) (*Process, error) {
 			closeAll(ours[:])
 			return nil, err
 		}
-		if ours[fd], theirs[fd] = r, w; fd == 0 {
-			ours[fd], theirs[fd] = w, r
+		ours[fd] = r
+		theirs[fd] = w
+		if fd == 0 {
+			ours[fd] = w
+			theirs[fd] = r
 		}
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
+	cmd.Stdin = theirs[0]
+	cmd.Stdout = theirs[1]
+	cmd.Stderr = theirs[2]
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		closeAll(ours[:])

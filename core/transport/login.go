@@ -61,7 +61,8 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 			}
 		case method == publicKeyMethod:
 			if !l.keysListed {
-				l.keys, l.keysListed = l.identities(), true
+				l.keys = l.identities()
+				l.keysListed = true
 			}
 			if len(l.keys) > 0 {
 				key := l.keys[0]
@@ -71,7 +72,8 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 		case l.leftToOpenSSH() != "" || l.opts.hasMaster(): // so that no password or code is spent twice
 			return nil, errDenied
 		case l.mayAnswer(method):
-			if l.tries[method]++; method == interactiveMethod {
+			l.tries[method]++
+			if method == interactiveMethod {
 				return ssh.KeyboardInteractive(l.answer), nil
 			}
 			return ssh.PasswordCallback(l.password), nil
@@ -142,7 +144,8 @@ func (l *login) password() (string, error) {
 // answer gives the password to the question that asks for it, and leaves any other, such
 // as that for a one-time code, to the user.
 func (l *login) answer(_, instruction string, questions []string, echoed []bool) ([]string, error) {
-	t, answers := l.opts.target, make([]string, len(questions))
+	t := l.opts.target
+	answers := make([]string, len(questions))
 	for i, question := range questions {
 		unspent := t.Password != "" && l.tries[question] == 0
 		err := errDenied

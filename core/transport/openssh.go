@@ -112,7 +112,8 @@ func (p *sshProgram) logIn(ctx context.Context) error {
 	}
 	cmd.Stderr = said
 	// Any status but 255 is the login shell's, which the first command will report.
-	if err = cmd.Run(); cmd.ProcessState != nil && cmd.ProcessState.Exited() && cmd.ProcessState.ExitCode() != 255 {
+	err = cmd.Run()
+	if cmd.ProcessState != nil && cmd.ProcessState.Exited() && cmd.ProcessState.ExitCode() != 255 {
 		return nil
 	}
 	text, _ := io.ReadAll(io.NewSectionReader(said, 0, 64<<10))
@@ -123,7 +124,9 @@ func (p *sshProgram) logIn(ctx context.Context) error {
 // that it is in no file, argument or environment.
 func (p *sshProgram) offerPassword(cmd *exec.Cmd) (forget func(), err error) {
 	const methods = 3 // that may each ask once: a PIN, keyboard-interactive and password
-	t, fifo, askpass := p.opts.target, filepath.Join(p.dir, "secret"), filepath.Join(p.dir, "askpass")
+	t := p.opts.target
+	fifo := filepath.Join(p.dir, "secret")
+	askpass := filepath.Join(p.dir, "askpass")
 	script := fmt.Sprintf("#!/bin/sh\ncase $1 in *%s*) IFS= read -r s <%s && [ -n \"$s\" ] && printf '%%s\\n' \"$s\";; *) exit 1;; esac\n",
 		shlex.Quote(t.passwordPrompt()), shlex.Quote(fifo))
 	if err := errors.Join(syscall.Mkfifo(fifo, 0o600), writeProgram(askpass, script)); err != nil {
@@ -136,7 +139,10 @@ func (p *sshProgram) offerPassword(cmd *exec.Cmd) (forget func(), err error) {
 	// Empty lines follow, so that a further question is refused and does not wait.
 	go func() { _, _ = pipe.WriteString(strings.Repeat(t.Password+"\n", methods) + strings.Repeat("\n", 100)) }()
 	cmd.Env = append(cmd.Environ(), "SSH_ASKPASS="+askpass, "SSH_ASKPASS_REQUIRE=force")
-	return func() { _, _ = pipe.Close(), os.Remove(fifo) }, nil
+	return func() {
+		_ = pipe.Close()
+		_ = os.Remove(fifo)
+	}, nil
 }
 
 // writeProgram keeps other goroutines from forking meanwhile: a child that inherited the

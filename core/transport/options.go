@@ -107,7 +107,9 @@ type optionReader struct {
 }
 
 func (r *optionReader) route(o *options) {
-	o.host, o.user, o.port = r.Host(), r.User(), r.number("port", 22)
+	o.host = r.Host()
+	o.user = r.User()
+	o.port = r.number("port", 22)
 	if l, ok := r.Get("user"); ok && l.Where != sshconfig.CommandLine {
 		o.user = r.newlyExpanded(o.user)
 	}
@@ -115,9 +117,12 @@ func (r *optionReader) route(o *options) {
 		r.refuse("port", "a number from 1 to 65535")
 	}
 	o.network = map[string]string{"any": "tcp", "inet": "tcp4", "inet6": "tcp6"}[r.choice("addressfamily", "any inet inet6")]
-	o.bindAddress, o.tcpKeepAlive = r.Word("bindaddress", ""), r.flag("tcpkeepalive", true)
-	o.timeout, o.attempts = r.duration("connecttimeout", o.target.Timeout), r.number("connectionattempts", 1)
-	o.aliveInterval, o.aliveCount = r.duration("serveraliveinterval", 0), r.number("serveralivecountmax", 3)
+	o.bindAddress = r.Word("bindaddress", "")
+	o.tcpKeepAlive = r.flag("tcpkeepalive", true)
+	o.timeout = r.duration("connecttimeout", o.target.Timeout)
+	o.attempts = r.number("connectionattempts", 1)
+	o.aliveInterval = r.duration("serveraliveinterval", 0)
+	o.aliveCount = r.number("serveralivecountmax", 3)
 	switch l, _ := r.Get("proxyjump", "proxycommand"); {
 	case l.Key == "" || strings.EqualFold(l.Words[0], "none"):
 	case l.Key == "proxyjump":
@@ -146,13 +151,18 @@ func (r *optionReader) login(o *options) {
 	order := r.Word("preferredauthentications", strings.Join([]string{gssapiMethod, publicKeyMethod, passwordMethod, interactiveMethod}, ","))
 	o.methods = slices.DeleteFunc(strings.Split(order, ","), func(method string) bool { return !enabled[method] })
 	files := r.List("identityfile")
-	if o.usualKeys = files == nil; o.usualKeys && r.client.Home != "" {
+	o.usualKeys = files == nil
+	if o.usualKeys && r.client.Home != "" {
 		files = []string{"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ecdsa_sk", "~/.ssh/id_ed25519", "~/.ssh/id_ed25519_sk"}
 	}
-	o.identities, o.certificates = r.paths(files), r.paths(r.List("certificatefile"))
-	o.identitiesOnly, o.agent = r.flag("identitiesonly", false), r.socket(r.Word("identityagent", "SSH_AUTH_SOCK"))
-	o.keychain, o.delegates = r.flag("usekeychain", false), r.flag("gssapidelegatecredentials", false)
-	o.batch, o.prompts = r.flag("batchmode", false), r.number("numberofpasswordprompts", 3)
+	o.identities = r.paths(files)
+	o.certificates = r.paths(r.List("certificatefile"))
+	o.identitiesOnly = r.flag("identitiesonly", false)
+	o.agent = r.socket(r.Word("identityagent", "SSH_AUTH_SOCK"))
+	o.keychain = r.flag("usekeychain", false)
+	o.delegates = r.flag("gssapidelegatecredentials", false)
+	o.batch = r.flag("batchmode", false)
+	o.prompts = r.number("numberofpasswordprompts", 3)
 }
 
 func (r *optionReader) hostKeys(o *options) {
@@ -162,12 +172,15 @@ func (r *optionReader) hostKeys(o *options) {
 		}
 		return r.paths(usual)
 	}
-	if o.strict = r.choice("stricthostkeychecking", "ask yes no off accept-new"); o.strict == "off" {
+	o.strict = r.choice("stricthostkeychecking", "ask yes no off accept-new")
+	if o.strict == "off" {
 		o.strict = "no"
 	}
 	o.userHostFiles = files("userknownhostsfile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2")
 	o.otherHostFiles = files("globalknownhostsfile", "/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2")
-	o.hostKeyAlias, o.hashHosts, o.minRSABits = r.Word("hostkeyalias", ""), r.flag("hashknownhosts", false), r.number("requiredrsasize", 1024)
+	o.hostKeyAlias = r.Word("hostkeyalias", "")
+	o.hashHosts = r.flag("hashknownhosts", false)
+	o.minRSABits = r.number("requiredrsasize", 1024)
 }
 
 func (r *optionReader) session(o *options) {
@@ -203,7 +216,8 @@ func (r *optionReader) refuse(key, want string) {
 func (r *optionReader) choice(key, choices string) string {
 	usual, _, _ := strings.Cut(choices, " ")
 	word := strings.ToLower(r.Word(key, usual))
-	if word = cmp.Or(map[string]string{"true": "yes", "false": "no"}[word], word); !listed(choices, word) {
+	word = cmp.Or(map[string]string{"true": "yes", "false": "no"}[word], word)
+	if !listed(choices, word) {
 		r.refuse(key, "one of "+strings.ReplaceAll(choices, " ", ", "))
 	}
 	return word
@@ -246,7 +260,8 @@ func parseTime(text string) (total time.Duration, err error) {
 		if err != nil || unit == 0 {
 			return 0, errors.New("not a time")
 		}
-		total, text = total+time.Duration(n)*unit, rest[min(1, len(rest)):]
+		total = total + time.Duration(n)*unit
+		text = rest[min(1, len(rest)):]
 	}
 	return total, nil
 }
@@ -269,7 +284,8 @@ func (r *optionReader) paths(written []string) (paths []string) {
 	for _, text := range written {
 		if !strings.EqualFold(text, "none") {
 			path, err := r.Path(text)
-			paths, r.err = append(paths, path), cmp.Or(r.err, err)
+			paths = append(paths, path)
+			r.err = cmp.Or(r.err, err)
 		}
 	}
 	return paths

@@ -44,7 +44,8 @@ func (c *programConn) Start(_ context.Context, line string, pty Pty) (*Process, 
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		delete(c.running, program)
-		if program.Close(); pty != NoPty { // end of input does not cross a terminal
+		program.Close()
+		if pty != NoPty { // end of input does not cross a terminal
 			program.Terminate()
 		}
 	}

@@ -118,7 +118,8 @@ func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, erro
 	h.conn, err = c.Connect(ctx, t)
 	if IsUnreachable(err) && ctx.Err() == nil {
 		err = atJumpHost(t, err)
-		h.failure, h.failedAt = err, time.Now()
+		h.failure = err
+		h.failedAt = time.Now()
 	}
 	return h.conn, err
 }
@@ -171,7 +172,8 @@ func (c *Client) dialThroughCommand(opts *options) (net.Conn, error) {
 	cmd := exec.Command(cmp.Or(c.getenv("SHELL"), "/bin/sh"), "-c", "exec "+opts.proxyCommand)
 	cmd.Env = c.Env
 	said := &firstWords{}
-	cmd.Stderr, cmd.WaitDelay = said, time.Second
+	cmd.Stderr = said
+	cmd.WaitDelay = time.Second
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

@@ -187,7 +187,8 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 		agent = ""
 	}
 	s := newSSHConn(conn, channels, requests, opts, agent)
-	s.files, s.forwardsAgent = filesOf(socket), agent != ""
+	s.files = filesOf(socket)
+	s.forwardsAgent = agent != ""
 	if !c.InProcess {
 		s.liveness = &liveness{stream: stream, ping: s.ping, limit: opts.timeout}
 	}

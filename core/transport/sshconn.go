@@ -148,16 +148,19 @@ func (s *sshConn) Subsystem(ctx context.Context, name string) (*Process, error) 
 
 func channelProcess(channel ssh.Channel, requests <-chan *ssh.Request) *Process {
 	ended := make(chan struct{})
-	status, lost := 0, ErrLost
+	status := 0
+	lost := ErrLost
 	go func() {
 		defer close(ended)
 		for request := range requests {
 			var exit struct{ Status uint32 }
 			switch {
 			case request.Type == "exit-status" && ssh.Unmarshal(request.Payload, &exit) == nil:
-				status, lost = int(exit.Status), nil
+				status = int(exit.Status)
+				lost = nil
 			case request.Type == "exit-signal":
-				status, lost = 255, nil
+				status = 255
+				lost = nil
 			}
 			_ = request.Reply(false, nil)
 		}

@@ -51,7 +51,8 @@ func (s *startups) leave() { <-s.slots }
 func (s *startups) timedOut(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.silence, s.silentAt = err, time.Now()
+	s.silence = err
+	s.silentAt = time.Now()
 }
 
 func (c *Client) startupsAt(server string) *startups {

@@ -42,7 +42,9 @@ func (e *Encrypted) Open() (String, error) {
 		plain, e.err = decrypt(e.keys, []byte(e.Envelope), e.Pos)
 		pos := Pos{vault: e}
 		if e.Pos != nil {
-			pos.Source, pos.Line, pos.Column = e.Pos.Source, e.Pos.Line, e.Pos.Column
+			pos.Source = e.Pos.Source
+			pos.Line = e.Pos.Line
+			pos.Column = e.Pos.Column
 		}
 		e.plain = String{Text: string(plain), Marks: Secret, Pos: &pos}
 	})

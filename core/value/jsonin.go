@@ -52,7 +52,8 @@ func (p *jsonParser) document() (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.skipSpace(); p.at < len(p.text) {
+	p.skipSpace()
+	if p.at < len(p.text) {
 		return nil, p.fail("Extra data")
 	}
 	return v, nil
@@ -76,7 +77,8 @@ func (p *jsonParser) skipSpace() {
 	for ; p.at < len(p.text); p.at++ {
 		switch p.text[p.at] {
 		case '\n':
-			p.line, p.lineStart = p.line+1, p.at+1
+			p.line = p.line + 1
+			p.lineStart = p.at + 1
 		case ' ', '\t', '\r':
 		default:
 			return
@@ -124,14 +126,16 @@ func (p *jsonParser) value(depth int) (Value, error) {
 // items reads what stands between two brackets, calling item for each part.
 func (p *jsonParser) items(closer string, item func() error) error {
 	p.at++
-	if p.skipSpace(); p.take(closer) {
+	p.skipSpace()
+	if p.take(closer) {
 		return nil
 	}
 	for {
 		if err := item(); err != nil {
 			return err
 		}
-		if p.skipSpace(); p.take(closer) {
+		p.skipSpace()
+		if p.take(closer) {
 			return nil
 		}
 		if !p.take(",") {
@@ -150,16 +154,19 @@ func (p *jsonParser) array(depth int) (Value, error) {
 }
 
 func (p *jsonParser) object(depth int) (Value, error) {
-	m, first := &Map{Pos: p.origin()}, len(p.open)
+	m := &Map{Pos: p.origin()}
+	first := len(p.open)
 	err := p.items("}", func() error {
-		if p.skipSpace(); !strings.HasPrefix(p.text[p.at:], `"`) {
+		p.skipSpace()
+		if !strings.HasPrefix(p.text[p.at:], `"`) {
 			return p.fail("Expecting property name enclosed in double quotes")
 		}
 		key, err := p.string()
 		if err != nil {
 			return err
 		}
-		if p.skipSpace(); !p.take(":") {
+		p.skipSpace()
+		if !p.take(":") {
 			return p.fail("Expecting ':' delimiter")
 		}
 		v, err := p.value(depth + 1)
@@ -205,7 +212,8 @@ func (p *jsonParser) number() (Value, error) {
 	if !p.take(".") || !p.digits() {
 		p.at = whole
 	}
-	if mantissa := p.at; p.take("e") || p.take("E") {
+	mantissa := p.at
+	if p.take("e") || p.take("E") {
 		_ = p.take("+") || p.take("-")
 		if !p.digits() {
 			p.at = mantissa
@@ -261,7 +269,8 @@ func (p *jsonParser) escape(b []byte) ([]byte, error) {
 	if !ok {
 		return nil, p.fail(`Invalid \escape`)
 	}
-	if after := p.at; utf16.IsSurrogate(r) {
+	after := p.at
+	if utf16.IsSurrogate(r) {
 		if low, ok := p.codeUnit(); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
 			return utf8.AppendRune(b, utf16.DecodeRune(r, low)), nil
 		}

@@ -186,10 +186,13 @@ func (w *jsonWriter) quote(s string) {
 		for plain < len(s) && s[plain] >= ' ' && s[plain] < 0x7f && s[plain] != '"' && s[plain] != '\\' {
 			plain++
 		}
-		if b, s = append(b, s[:plain]...), s[plain:]; s == "" {
+		b = append(b, s[:plain]...)
+		s = s[plain:]
+		if s == "" {
 			break
 		}
-		r, size := rune(s[0]), 1
+		r := rune(s[0])
+		size := 1
 		if r >= utf8.RuneSelf {
 			r, size = python.DecodeRune(s)
 		}

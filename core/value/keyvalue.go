@@ -19,7 +19,8 @@ func ParseKeyValues(s String, isOption func(key string) bool) (*Map, error) {
 	}
 	like := func(text string) String { return String{Text: text, Marks: s.Marks, Pos: s.Pos} }
 	options := &Map{Pos: s.Pos}
-	raw, anyRaw := "", false
+	raw := ""
+	anyRaw := false
 	for _, word := range words {
 		decoded := decodeEscapes(word)
 		key, v, found := cutUnescaped(decoded)
@@ -33,7 +34,8 @@ func ParseKeyValues(s String, isOption func(key string) bool) (*Map, error) {
 		if raw != "" && !strings.HasSuffix(raw, "\n") {
 			raw += " "
 		}
-		raw, anyRaw = raw+word, true
+		raw = raw + word
+		anyRaw = true
 	}
 	if anyRaw {
 		options.Set(RawParams, like(raw))
@@ -125,11 +127,14 @@ func decodeEscapes(text string) string {
 		if !found || rest == "" {
 			return string(b) + text
 		}
-		b, text = append(b, before...), rest
+		b = append(b, before...)
+		text = rest
 		if i := strings.IndexByte(escapes, rest[0]); i >= 0 {
-			b, text = append(b, plain[i]), rest[1:]
+			b = append(b, plain[i])
+			text = rest[1:]
 		} else if r, size := hexEscape(rest); size > 0 {
-			b, text = utf8.AppendRune(b, r), rest[size:]
+			b = utf8.AppendRune(b, r)
+			text = rest[size:]
 		} else {
 			b = append(b, '\\')
 		}

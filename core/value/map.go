@@ -178,7 +178,8 @@ func (m *Map) Remove(key Value) bool {
 }
 
 func (m *Map) reindex() {
-	if m.index = nil; len(m.entries) > indexAbove {
+	m.index = nil
+	if len(m.entries) > indexAbove {
 		m.index = newIndex(m.entries, cap(m.entries))
 	}
 }

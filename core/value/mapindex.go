@@ -25,7 +25,8 @@ func newIndex(entries []Entry, room int) mapIndex {
 
 // hash returns the first slot for a key, the rest of its hash, and the mask of the low bits.
 func (x mapIndex) hash(key mapKey) (slot, rest, low uint32) {
-	sum, low := uint32(maphash.String(indexSeed, key.text)), uint32(len(x)-1)
+	sum := uint32(maphash.String(indexSeed, key.text))
+	low = uint32(len(x) - 1)
 	return sum & low, sum &^ low, low
 }
 

@@ -114,13 +114,15 @@ func (p *Problem) Unwrap() error { return p.Err }
 // DidYouMean returns a remedy that suggests the candidate nearest to name, or ""
 // when none is near.
 func DidYouMean(name string, candidates []string) string {
-	best, bestDistance := "", min(len(name)/3+1, 3)+1
+	best := ""
+	bestDistance := min(len(name)/3+1, 3) + 1
 	for _, c := range candidates {
 		if c == name || max(len(c)-len(name), len(name)-len(c)) >= bestDistance {
 			continue
 		}
 		if d := editDistance(strings.ToLower(name), strings.ToLower(c)); d < bestDistance && d < len(name) {
-			best, bestDistance = c, d
+			best = c
+			bestDistance = d
 		}
 	}
 	if best == "" {
@@ -142,7 +144,8 @@ func editDistance(a, b string) int {
 			if a[i] != b[j] {
 				cost++
 			}
-			diagonal, row[j+1] = row[j+1], min(cost, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(cost, row[j]+1, row[j+1]+1)
 		}
 	}
 	return row[len(b)]

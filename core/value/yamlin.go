@@ -96,7 +96,8 @@ func (b *yamlBuilder) build(n *yaml.Node, marks Mark, depth int) (Value, error) 
 func (b *yamlBuilder) construct(n *yaml.Node, marks Mark, depth int) (Value, error) {
 	tag := explicitTag(n)
 	if tag == "!unsafe" {
-		tag, marks = "", marks&^Trusted|Unsafe
+		tag = ""
+		marks = marks&^Trusted | Unsafe
 	}
 	switch {
 	case n.Kind == yaml.ScalarNode:
@@ -123,7 +124,8 @@ func (b *yamlBuilder) alias(n *yaml.Node, marks Mark, depth int) (Value, error) 
 	if !ok {
 		return nil, b.fail(n, "The alias *%s refers to a value that contains it.", n.Value)
 	}
-	if b.aliased += target.size; b.aliased > maxAliasedValues {
+	b.aliased += target.size
+	if b.aliased > maxAliasedValues {
 		return nil, b.fail(n, "Aliases expand to more than %d values.", maxAliasedValues).OverLimit()
 	}
 	if marks&Unsafe != 0 { // the shared value may be trusted, and this use must not be
@@ -181,7 +183,8 @@ func (b *yamlBuilder) mapping(n *yaml.Node, marks Mark, depth int) (*Map, error)
 			continue
 		}
 		count := own.Len()
-		if own.Put(key, v); own.Len() == count && b.RefuseDuplicates {
+		own.Put(key, v)
+		if own.Len() == count && b.RefuseDuplicates {
 			return nil, b.fail(keyNode, "Found duplicate mapping key %s.", Repr(key))
 		} else if own.Len() == count && b.Warn != nil {
 			b.Warn(Problemf(b.pos(keyNode), "Found duplicate mapping key %s.", Repr(key)).WithRemedy("Using last defined value only."))

@@ -121,7 +121,8 @@ func (w *yamlWriter) findAnchors(v Value) {
 		}
 		return
 	}
-	if w.anchors[v] = nil; isList {
+	w.anchors[v] = nil
+	if isList {
 		for _, item := range list.Items {
 			w.findAnchors(item)
 		}
@@ -239,7 +240,8 @@ func (w *yamlWriter) flow(tag, brackets string, n int, item func(int)) {
 		item(i)
 	}
 	w.flowDepth--
-	if w.indent = outer; w.Canonical && n > 0 {
+	w.indent = outer
+	if w.Canonical && n > 0 {
 		w.indicator(",", 0)
 		w.newItem()
 	}
@@ -270,13 +272,20 @@ func (w *yamlWriter) newItem() {
 	for w.column < indent {
 		w.put(" ")
 	}
-	w.afterSpace, w.inMargin = true, true
+	w.afterSpace = true
+	w.inMargin = true
 }
 
-func (w *yamlWriter) lineBreak() { w.out, w.column = append(w.out, w.LineBreak...), 0 }
+func (w *yamlWriter) lineBreak() {
+	w.out = append(w.out, w.LineBreak...)
+	w.column = 0
+}
 
 // put writes ASCII text.
-func (w *yamlWriter) put(text string) { w.out, w.column = append(w.out, text...), w.column+len(text) }
+func (w *yamlWriter) put(text string) {
+	w.out = append(w.out, text...)
+	w.column = w.column + len(text)
+}
 
 type indicatorStyle uint8
 
@@ -291,37 +300,48 @@ func (w *yamlWriter) indicator(text string, how indicatorStyle) {
 		w.put(" ")
 	}
 	w.put(text)
-	w.afterSpace, w.inMargin = how&opening != 0, w.inMargin && how&margin != 0
+	w.afterSpace = how&opening != 0
+	w.inMargin = w.inMargin && how&margin != 0
 }
 
 func (w *yamlWriter) represent(v Value) yamlScalar {
 	s := yamlScalar{style: w.Style}
 	switch v := v.(type) {
 	case String:
-		s.tag, s.text = "!!str", v.Text
+		s.tag = "!!str"
+		s.text = v.Text
 		s.unsafe = w.Unsafe != nil && w.Unsafe(v)
 		if w.Literal != nil {
 			if text, literal := w.Literal(v.Text); literal {
-				s.text, s.style = text, '|'
+				s.text = text
+				s.style = '|'
 			}
 		}
 	case nil, Null:
-		s.tag, s.text = "!!null", "null"
+		s.tag = "!!null"
+		s.text = "null"
 	case Bool:
-		s.tag, s.text = "!!bool", strings.ToLower(Repr(v))
+		s.tag = "!!bool"
+		s.text = strings.ToLower(Repr(v))
 	case Int:
-		s.tag, s.text = "!!int", v.String()
+		s.tag = "!!int"
+		s.text = v.String()
 	case Float:
-		s.tag, s.text = "!!float", yamlFloatText(float64(v))
+		s.tag = "!!float"
+		s.text = yamlFloatText(float64(v))
 	case Date:
-		s.tag, s.text = "!!timestamp", v.Format(" ")
+		s.tag = "!!timestamp"
+		s.text = v.Format(" ")
 	case Bytes:
-		s.tag, s.style = "!!binary", '|'
+		s.tag = "!!binary"
+		s.style = '|'
 		for line := range slices.Chunk([]byte(base64.StdEncoding.EncodeToString([]byte(v))), 76) {
 			s.text += string(line) + "\n"
 		}
 	case *Encrypted:
-		s.tag, s.text, s.style = "!vault", v.Envelope, '|'
+		s.tag = "!vault"
+		s.text = v.Envelope
+		s.style = '|'
 	default:
 		w.err = fmt.Errorf("cannot represent an object of type %s in YAML", v.Type())
 	}

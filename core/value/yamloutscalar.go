@@ -48,7 +48,8 @@ func (w *yamlWriter) analyse(text runes) scalarStyles {
 	if len(text) == 0 {
 		return scalarStyles{single: true}
 	}
-	first, last := text[0], text[len(text)-1]
+	first := text[0]
+	last := text[len(text)-1]
 	marker := (first == '-' || first == '.') && text.at(1) == first && text.at(2) == first
 	can := scalarStyles{single: true, block: last != ' '}
 	can.plain = !marker && last != ' ' && !strings.ContainsRune(" #,[]{}&*!|>'\"%@`", first) &&
@@ -58,7 +59,8 @@ func (w *yamlWriter) analyse(text runes) scalarStyles {
 		case w.needsEscape(r), r == ' ' && isYAMLBreak(text.at(i+1)):
 			return scalarStyles{}
 		case isYAMLBreak(r):
-			can.plain, can.single = false, can.single && text.at(i+1) != ' '
+			can.plain = false
+			can.single = can.single && text.at(i+1) != ' '
 		case r == ':' && isYAMLBlank(text.at(i+1)), r == '#' && isYAMLBlank(text.at(i-1)), inFlow && strings.ContainsRune(",?[]{}:", r):
 			can.plain = false
 		}
@@ -85,7 +87,8 @@ func (w *yamlWriter) scalar(s yamlScalar, simpleKey bool) {
 	text := make(runes, 0, 64)
 	for rest := s.text; rest != ""; {
 		r, size := python.DecodeRune(rest)
-		text, rest = append(text, r), rest[size:]
+		text = append(text, r)
+		rest = rest[size:]
 	}
 	style := w.chooseStyle(s, text, simpleKey)
 	if s.unsafe {
@@ -116,14 +119,16 @@ func (w *yamlWriter) scalar(s yamlScalar, simpleKey bool) {
 }
 
 func (w *yamlWriter) putRune(r rune) {
-	w.out, w.column = utf8.AppendRune(w.out, r), w.column+1
+	w.out = utf8.AppendRune(w.out, r)
+	w.column = w.column + 1
 }
 
 func (w *yamlWriter) putBreak(r rune) {
 	if r == '\n' {
 		w.lineBreak()
 	} else {
-		w.out, w.column = utf8.AppendRune(w.out, r), 0
+		w.out = utf8.AppendRune(w.out, r)
+		w.column = 0
 	}
 	w.inMargin = true
 }
@@ -158,7 +163,8 @@ func (w *yamlWriter) folded(text runes, quote rune, fold bool) {
 	if isYAMLBreak(text.at(len(text) - 1)) {
 		w.newItem()
 	}
-	w.afterSpace, w.inMargin = false, false
+	w.afterSpace = false
+	w.inMargin = false
 }
 
 func (w *yamlWriter) escaped(text runes, fold bool) {
@@ -167,7 +173,8 @@ func (w *yamlWriter) escaped(text runes, fold bool) {
 	for i, r := range text {
 		switch {
 		case fold && w.canFold(text, i):
-			if w.newItem(); text[i+1] == ' ' {
+			w.newItem()
+			if text[i+1] == ' ' {
 				w.put(`\`)
 			}
 		case !w.needsEscape(r) && !isYAMLBreak(r) && r != '"' && r != '\\':
@@ -197,7 +204,8 @@ func (w *yamlWriter) blockHeader(text runes, style byte) {
 		w.put("-")
 	}
 	w.lineBreak()
-	w.afterSpace, w.inMargin = true, true
+	w.afterSpace = true
+	w.inMargin = true
 }
 
 // block writes a literal (|) or folded (>) scalar.

@@ -74,13 +74,15 @@ func problemPos(decoder *yaml.Decoder, src *Source) *Pos {
 
 // offsetOf returns the byte offset of pos in text, or -1.
 func offsetOf(text string, pos *Pos) int {
-	line, column := 1, 1
+	line := 1
+	column := 1
 	for offset, r := range text {
 		switch {
 		case line == pos.Line && column == pos.Column:
 			return offset
 		case r == '\n':
-			line, column = line+1, 1
+			line = line + 1
+			column = 1
 		default:
 			column++
 		}

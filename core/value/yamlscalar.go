@@ -66,9 +66,11 @@ func constructInt(text string) (Value, bool) {
 	base := 10
 	switch {
 	case strings.HasPrefix(digits, "0b"):
-		base, digits = 2, digits[2:]
+		base = 2
+		digits = digits[2:]
 	case strings.HasPrefix(digits, "0x"):
-		base, digits = 16, digits[2:]
+		base = 16
+		digits = digits[2:]
 	case strings.HasPrefix(digits, "0"):
 		base = 8
 	}

@@ -17,8 +17,10 @@ func (s *Store) AddFacts(h *inventory.Host, facts *value.Map) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	record.facts, s.hostvars = s.withFacts(record.facts, facts), nil
-	if record.gathered = record.gathered || facts.Has(GatheredFact); s.Cache == nil {
+	record.facts = s.withFacts(record.facts, facts)
+	s.hostvars = nil
+	record.gathered = record.gathered || facts.Has(GatheredFact)
+	if s.Cache == nil {
 		return nil
 	}
 	record.reported = record.reported.Clone().Update(facts)
@@ -37,13 +39,15 @@ func (v View) WithFacts(facts *value.Map) View {
 func (s *Store) withFacts(layer, facts *value.Map) *value.Map {
 	old, _ := layer.Get(factsName)
 	known, _ := old.(*value.Map)
-	layer, known = withRoom(layer, facts), withRoom(known, facts)
+	layer = withRoom(layer, facts)
+	known = withRoom(known, facts)
 	for name, fact := range facts.All() {
 		if name == GatheredFact {
 			continue
 		}
 		keys := s.keysOf(name)
-		if known.Put(keys.known, fact); keys.injected != nil {
+		known.Put(keys.known, fact)
+		if keys.injected != nil {
 			layer.Put(keys.injected, fact)
 		}
 	}
@@ -120,8 +124,12 @@ func (s *Store) ClearFacts(h *inventory.Host) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	record.facts, record.reported, record.gathered, record.cacheErr = noFacts(), nil, false, nil
-	if s.hostvars = nil; s.Cache == nil {
+	record.facts = noFacts()
+	record.reported = nil
+	record.gathered = false
+	record.cacheErr = nil
+	s.hostvars = nil
+	if s.Cache == nil {
 		return nil
 	}
 	return s.Cache.remove(h.Name)

@@ -47,7 +47,10 @@ func (s *Store) SetPlaybookDir(dir string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if dir != s.dir {
-		s.dir, s.hostvars, s.common, s.edition = dir, nil, nil, s.edition+1
+		s.dir = dir
+		s.hostvars = nil
+		s.common = nil
+		s.edition = s.edition + 1
 	}
 }
 
@@ -55,7 +58,8 @@ func (s *Store) SetPlaybookDir(dir string) {
 func (s *Store) InventoryChanged() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hostvars, s.edition = nil, s.edition+1
+	s.hostvars = nil
+	s.edition = s.edition + 1
 }
 
 // host returns the record of h. s.mu must be held.
@@ -66,9 +70,11 @@ func (s *Store) host(h *inventory.Host) *host {
 			s.hosts = map[*inventory.Host]*host{}
 		}
 		record = &host{facts: noFacts()}
-		if s.hosts[h] = record; s.Cache != nil {
+		s.hosts[h] = record
+		if s.Cache != nil {
 			record.reported, record.cacheErr = s.Cache.read(h.Name)
-			record.facts, record.gathered = s.withFacts(record.facts, record.reported), record.reported.Has(GatheredFact)
+			record.facts = s.withFacts(record.facts, record.reported)
+			record.gathered = record.reported.Has(GatheredFact)
 		}
 	}
 	return record
@@ -117,7 +123,8 @@ func (s *Store) Set(h *inventory.Host, variables *value.Map) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	record.set, s.hostvars = record.set.With(variables), nil
+	record.set = record.set.With(variables)
+	s.hostvars = nil
 }
 
 // Include gives a host variables, as include_vars does.
@@ -125,7 +132,8 @@ func (s *Store) Include(h *inventory.Host, variables *value.Map) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.host(h)
-	record.included, s.hostvars = s.combine(record.included, variables), nil
+	record.included = s.combine(record.included, variables)
+	s.hostvars = nil
 }
 
 // combine returns the variables of old and more, as hash_behaviour says.

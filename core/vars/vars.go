@@ -136,7 +136,8 @@ func (v View) Names() []string {
 	}
 	for _, layer := range append([]layer{v.fallback}, v.layers...) {
 		for _, name := range layer.Names() {
-			if names[name] = true; v.fallback != nil && twinOf(name) != "" {
+			names[name] = true
+			if v.fallback != nil && twinOf(name) != "" {
 				names[twinOf(name)] = true
 			}
 		}

@@ -102,7 +102,10 @@ func (e *Editor) runEditor(path string, key vault.Key, plain []byte) ([]byte, er
 		return nil, atomicfile.WriteError(temp, err)
 	}
 	cmd := exec.Command(argv[0], append(argv[1:], temp)...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = e.Process.Environ, e.Process.Stdin, e.Process.Stdout, e.Process.Stderr
+	cmd.Env = e.Process.Environ
+	cmd.Stdin = e.Process.Stdin
+	cmd.Stdout = e.Process.Stdout
+	cmd.Stderr = e.Process.Stderr
 	cmd.ExtraFiles = []*os.File{folder} // an editor that outlives this process still has a use for it
 	if err := cmd.Start(); err != nil {
 		return nil, value.Problemf(nil, "Cannot start the editor: %w.", err).WithRemedy("Set EDITOR.")

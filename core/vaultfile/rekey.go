@@ -171,7 +171,8 @@ func (k *rekeyer) file(path string, named bool) error {
 
 // holdsVariables judges by a file's name. That of a host or group may have dots, as in host_vars/db.example.com.
 func (k *rekeyer) holdsVariables(path string) bool {
-	ext, folder := filepath.Ext(path), filepath.Base(filepath.Dir(path))
+	ext := filepath.Ext(path)
+	folder := filepath.Base(filepath.Dir(path))
 	return ext == "" || slices.Contains(k.Config.List(config.YAMLFilenameExtensions), ext) || folder == "host_vars" || folder == "group_vars"
 }
 

@@ -35,7 +35,8 @@ func taggedValues(data []byte) []vault.Inline {
 
 // replaceInline decrypts values, on all processors, and puts what change makes of each in its place.
 func (c *Crypter) replaceInline(data []byte, path string, values []vault.Inline, change func(vault.Inline, vault.Key, []byte) ([]byte, error)) ([]byte, error) {
-	texts, failures := make([][]byte, len(values)), make([]error, len(values))
+	texts := make([][]byte, len(values))
+	failures := make([]error, len(values))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, v := range values {
@@ -54,7 +55,8 @@ func (c *Crypter) replaceInline(data []byte, path string, values []vault.Inline,
 	var out []byte
 	done := 0
 	for i, v := range values {
-		out, done = append(append(out, data[done:v.Start]...), texts[i]...), v.End
+		out = append(append(out, data[done:v.Start]...), texts[i]...)
+		done = v.End
 	}
 	return append(out, data[done:]...), nil
 }

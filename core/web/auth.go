@@ -55,7 +55,8 @@ func netrcLogin(text, host string) (user, password string) {
 		tokens = append(tokens, more...)
 	}
 	const fallback = ""
-	entries, machine := map[string]map[string]string{}, fallback
+	entries := map[string]map[string]string{}
+	machine := fallback
 	for i := 0; i < len(tokens); i += 2 {
 		switch {
 		case tokens[i] == "default":
@@ -112,7 +113,8 @@ func (c *client) digestProof(parameters, path string) string {
 		h.Write([]byte(strings.Join(parts, ":")))
 		return hex.EncodeToString(h.Sum(nil))
 	}
-	secret, deed := sum(c.Username, asked["realm"], c.Password), sum(c.Method, path)
+	secret := sum(c.Username, asked["realm"], c.Password)
+	deed := sum(c.Method, path)
 	proof := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%q`, c.Username, asked["realm"], asked["nonce"], path, algorithm)
 	if opaque, ok := asked["opaque"]; ok {
 		proof += fmt.Sprintf(", opaque=%q", opaque)

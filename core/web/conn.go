@@ -20,7 +20,8 @@ import (
 // connect opens a connection for a request, and returns the proxy that the request
 // must be worded for, if any.
 func (c *client) connect(target *url.URL) (conn net.Conn, proxy *url.URL, err error) {
-	network, address := "tcp", hostAndPort(target)
+	network := "tcp"
+	address := hostAndPort(target)
 	if proxy, err = c.proxyFor(target); err != nil {
 		return nil, nil, err
 	}
@@ -106,7 +107,8 @@ func (c *client) setting(name string) string {
 }
 
 func (c *client) proxyFor(target *url.URL) (*url.URL, error) {
-	address, exempt := c.setting(target.Scheme+"_proxy"), strings.ToLower(c.setting("no_proxy"))
+	address := c.setting(target.Scheme + "_proxy")
+	exempt := strings.ToLower(c.setting("no_proxy"))
 	if !c.UseProxy || address == "" || exempt == "*" {
 		return nil, nil
 	}

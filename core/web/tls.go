@@ -83,7 +83,8 @@ func (c *client) trust(roots *x509.CertPool, patterns []string) error {
 }
 
 func (c *client) verify(chain []*x509.Certificate, host string) (err error) {
-	leaf, options := chain[0], x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
+	leaf := chain[0]
+	options := x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
 	for _, certificate := range chain[1:] {
 		options.Intermediates.AddCert(certificate)
 	}
@@ -95,7 +96,8 @@ func (c *client) verify(chain []*x509.Certificate, host string) (err error) {
 			return err
 		}
 		_, err = leaf.Verify(options)
-		if _, unknown = errors.AsType[x509.UnknownAuthorityError](err); !unknown {
+		_, unknown = errors.AsType[x509.UnknownAuthorityError](err)
+		if !unknown {
 			break
 		}
 	}

@@ -210,7 +210,8 @@ func (c *client) setHeaders(target *url.URL) error {
 		return err
 	}
 	for _, e := range c.Headers.Entries() {
-		name, text := value.Text(e.Key), value.Text(e.Value)
+		name := value.Text(e.Key)
+		text := value.Text(e.Value)
 		if strings.ContainsAny(name, " :\r\n") || strings.ContainsAny(text, "\r\n") {
 			return refusef("The header '%s' has a character that a header cannot have.", name)
 		}

@@ -73,7 +73,8 @@ func Generate(seed uint64, count int) []string {
 	for seen := map[string]bool{}; len(sources) < count; {
 		source := g.expand(wholes[g.random.IntN(len(wholes))], 2+g.random.IntN(3))
 		if !seen[source] {
-			seen[source], sources = true, append(sources, source)
+			seen[source] = true
+			sources = append(sources, source)
 		}
 	}
 	return sources
@@ -83,7 +84,8 @@ func (g generator) expand(form string, depth int) string {
 	var b strings.Builder
 	for {
 		before, after, found := strings.Cut(form, "$")
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			return b.String()
 		}
 		if _, ok := g.forms[after[0]]; !ok {

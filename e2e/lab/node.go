@@ -136,7 +136,8 @@ func startNode(ctx context.Context, spec NodeSpec, client ssh.PublicKey) (*Conta
 		func(config *container.HostConfig) {
 			config.Binds = spec.Binds
 			if spec.Mounts {
-				config.CapAdd, config.SecurityOpt = []string{"SYS_ADMIN"}, []string{"apparmor=unconfined"}
+				config.CapAdd = []string{"SYS_ADMIN"}
+				config.SecurityOpt = []string{"apparmor=unconfined"}
 			}
 			config.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: loopback}}}
 		},

@@ -103,7 +103,8 @@ func (p *Proxy) accept() {
 		p.mu.Unlock()
 		// TCP's handshake takes a round trip before the client can send, and the
 		// server hears of it half a trip after that.
-		now, l := time.Now(), p.link
+		now := time.Now()
+		l := p.link
 		p.relays.Go(func() { l.relay(&l.up, client, server, now.Add(l.RoundTrip)) })
 		p.relays.Go(func() { l.relay(&l.down, server, client, now.Add(l.RoundTrip*3/2)) })
 	}

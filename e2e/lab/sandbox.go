@@ -58,11 +58,14 @@ func (s Sandbox) Start(ctx context.Context) (*Container, error) {
 			testcontainers.WithWaitStrategy(wait.ForExec([]string{"systemctl", "is-active", "multi-user.target"})))
 	}
 	return start(ctx, SandboxRecipe(), func(config *container.HostConfig) {
-		config.NetworkMode, config.CapAdd = "none", []string{"NET_ADMIN"}
+		config.NetworkMode = "none"
+		config.CapAdd = []string{"NET_ADMIN"}
 		if len(s.Needs) > 0 {
-			config.CapAdd, config.SecurityOpt = append(config.CapAdd, "SYS_ADMIN"), []string{"apparmor=unconfined"}
+			config.CapAdd = append(config.CapAdd, "SYS_ADMIN")
+			config.SecurityOpt = []string{"apparmor=unconfined"}
 		}
-		config.Init, config.CgroupnsMode = new(!booted), container.CgroupnsModePrivate
+		config.Init = new(!booted)
+		config.CgroupnsMode = container.CgroupnsModePrivate
 		for _, dir := range s.Shared {
 			config.Binds = append(config.Binds, dir+":"+dir)
 		}

@@ -115,7 +115,8 @@ func (r recorder) record(ctx context.Context, c *casefile.Case) error {
 			return err
 		}
 	}
-	machine, env := r.reference, []string(nil)
+	machine := r.reference
+	env := []string(nil)
 	if needs, sandboxed := c.Sandbox(); sandboxed {
 		if err := r.collections(); err != nil {
 			return err

@@ -18,7 +18,8 @@ func FleetFile(hosts []*diagnose.Host, warnf func(string, ...any)) ([]byte, erro
 	var fleet simnode.Fleet
 	for _, h := range hosts {
 		node, lost := simulated(h)
-		if fleet.Nodes = append(fleet.Nodes, node); len(lost) > 0 {
+		fleet.Nodes = append(fleet.Nodes, node)
+		if len(lost) > 0 {
 			warnf("The fleet file does not reproduce this of %s: %s", h.Name, strings.Join(lost, "; "))
 		}
 	}
@@ -37,7 +38,8 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 		if fault == "" {
 			lost = []string{string(h.Down) + ", for which it has a connection that drops"}
 		}
-		node.AnyUser, node.Faults = true, []simnode.Fault{cmp.Or(fault, simnode.DropAfter.With("0"))}
+		node.AnyUser = true
+		node.Faults = []simnode.Fault{cmp.Or(fault, simnode.DropAfter.With("0"))}
 		return node, lost
 	}
 	major, _, _ := strings.Cut(h.Distribution, ".")
@@ -46,7 +48,8 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 	} else {
 		lost = append(lost, "the distribution "+h.Distribution)
 	}
-	if node.Python = diagnose.MinorVersion(h.Python); h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
+	node.Python = diagnose.MinorVersion(h.Python)
+	if h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
 		node.Python, lost = "3.6", append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
 	}
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}

@@ -23,7 +23,9 @@ func Describe(file string, hosts *inventory.Inventory) (fleet simnode.Fleet, err
 	}
 	fleet.Agent, _ = os.Executable() // without it, nodes start with none
 	for i := 0; hosts != nil && i < len(fleet.Nodes); i++ {
-		if node, h := &fleet.Nodes[i], hosts.Host(fleet.Nodes[i].Name); h != nil {
+		node := &fleet.Nodes[i]
+		h := hosts.Host(fleet.Nodes[i].Name)
+		if h != nil {
 			node.Groups = slices.Concat(node.Groups, slices.DeleteFunc(hosts.GroupNames(h), func(name string) bool { return name == inventory.Ungrouped }))
 		}
 	}

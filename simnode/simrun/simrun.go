@@ -98,7 +98,8 @@ func (s *simulation) nodeFor(t *delivery.Target) (*simnode.Host, error) {
 	case host != nil:
 		return host, nil
 	case t.Place.Local || inventory.IsLocalhost(t.Name):
-		if host = s.server.Host(controllerName); host != nil {
+		host = s.server.Host(controllerName)
+		if host != nil {
 			return host, nil
 		}
 		host, err := s.server.Add(s.controller(t.Place.Dir))
@@ -139,7 +140,8 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 	var err error
 	if client == nil {
 		client = &transport.Client{Notice: s.opts.SSH.Notice, InProcess: true, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
-		s.clients[t.Host], err = client, os.WriteFile(known, []byte(knownhosts.Line([]string{"simulated"}, host.HostKey)+"\n"), 0o600)
+		s.clients[t.Host] = client
+		err = os.WriteFile(known, []byte(knownhosts.Line([]string{"simulated"}, host.HostKey)+"\n"), 0o600)
 	}
 	s.mu.Unlock()
 	if err != nil {

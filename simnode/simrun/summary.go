@@ -28,9 +28,11 @@ func Summaries(server *simnode.Server) (summaries []*value.Problem) {
 // unmodelledSummary names the commonest commands that were not modelled, or is nil.
 func unmodelledSummary(counts map[string]int) *value.Problem {
 	const shown = 10
-	total, parts := 0, []string{}
+	total := 0
+	parts := []string{}
 	for i, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
-		if total += counts[name]; i < shown {
+		total += counts[name]
+		if i < shown {
 			parts = append(parts, fmt.Sprintf("%s (%d)", strings.Trim(fmt.Sprintf("%q", name), `"`), counts[name]))
 		} else if i == shown {
 			parts = append(parts, "and more")

@@ -78,12 +78,14 @@ func (r controlRequest) answer(server *simnode.Server) (reply controlReply) {
 		hosts = server.Hosts
 	}
 	for _, name := range r.Hosts {
-		if hosts = append(hosts, server.Host(name)); server.Host(name) == nil {
+		hosts = append(hosts, server.Host(name))
+		if server.Host(name) == nil {
 			return controlReply{Problem: fmt.Sprintf("No host named %s is being served.", name)}
 		}
 	}
 	for _, host := range hosts {
-		if reply.Hosts = append(reply.Hosts, HostChanges{host.Name, host.Changes()}); r.Mark {
+		reply.Hosts = append(reply.Hosts, HostChanges{host.Name, host.Changes()})
+		if r.Mark {
 			host.MarkUnchanged()
 		}
 	}
@@ -121,7 +123,8 @@ func askControl(dir string, request controlRequest) ([]HostChanges, error) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(controlPatience))
 	var reply controlReply
-	if request.Secret = secret; json.NewEncoder(conn).Encode(request) != nil || json.NewDecoder(conn).Decode(&reply) != nil {
+	request.Secret = secret
+	if json.NewEncoder(conn).Encode(request) != nil || json.NewDecoder(conn).Decode(&reply) != nil {
 		return nil, none
 	} else if reply.Problem != "" {
 		return nil, errors.New(reply.Problem)

@@ -81,7 +81,8 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 		checker.Playbook(path)
 	}
 	checkCallbacks(env.Console, cfg, s.Bridge, checker)
-	if cache := cfg.Get(config.CachePlugin); cfg.IsSet(config.CachePlugin) {
+	cache := cfg.Get(config.CachePlugin)
+	if cfg.IsSet(config.CachePlugin) {
 		_, err := env.FactCache(cfg)
 		checker.Add(check.NativeUnless(check.Cache, playbook.ShortName(value.Text(cache.Value)), err), check.Where(cache.Origin))
 	}
@@ -122,7 +123,8 @@ func checkCallbacks(console *report.Console, cfg *config.Config, b *bridge.Bridg
 	chosen, err := wanted.Find(cfg, b, console)
 	checker.Fail(err)
 	for _, c := range chosen {
-		at, why := places[c.Name], c.Refusal()
+		at := places[c.Name]
+		why := c.Refusal()
 		if why != nil {
 			at = why.Pos
 		} else if why = b.WithoutCore("The callback '" + c.Name + "'"); at == nil {

@@ -73,7 +73,8 @@ func (env *Env) Installation(cfg *config.Config) Installation {
 	})
 	found := Installation{Version: b.CompatVersion(cfg), CollectionRoots: b.CollectionRoots()}
 	if core := b.Core(); core != nil {
-		found.Python, found.Dir = core.Python, core.Dir
+		found.Python = core.Python
+		found.Dir = core.Dir
 	}
 	return found
 }

@@ -22,7 +22,8 @@ func (env *Env) readPasswords(ctx context.Context, cfg *config.Config, opts RunO
 	if opts.AskBecomePass && opts.BecomePasswordFile.Given {
 		return UsageErrorf("argument --ask-become-pass: not allowed with argument --become-password-file")
 	}
-	askLogin, askBecome := opts.AskPass || cfg.Bool(config.DefaultAskPass), opts.AskBecomePass || cfg.Bool(config.DefaultBecomeAskPass)
+	askLogin := opts.AskPass || cfg.Bool(config.DefaultAskPass)
+	askBecome := opts.AskBecomePass || cfg.Bool(config.DefaultBecomeAskPass)
 	var err error
 	f.Password, err = env.password(ctx, askLogin, "SSH password: ", cmp.Or(ExpandFile(cfg, opts.ConnectionPasswordFile.Value), cfg.String(config.ConnectionPasswordFile)))
 	if err != nil {
@@ -66,7 +67,8 @@ func (env *Env) passwordFrom(ctx context.Context, path string) (string, error) {
 	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
 		if path, err = filepath.Abs(path); err == nil {
 			script := exec.CommandContext(ctx, path)
-			script.Env, script.Stderr = env.Environ, env.Stderr
+			script.Env = env.Environ
+			script.Stderr = env.Stderr
 			data, err = script.Output()
 		}
 	default:
@@ -76,7 +78,8 @@ func (env *Env) passwordFrom(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", value.Problemf(nil, "Cannot read the password from %s: %w.", path, err)
 	}
-	if data = bytes.Trim(data, "\r\n"); len(data) == 0 {
+	data = bytes.Trim(data, "\r\n")
+	if len(data) == 0 {
 		return "", value.Problemf(nil, "The password in %s is empty.", path)
 	}
 	return string(data), nil

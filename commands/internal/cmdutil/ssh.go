@@ -11,13 +11,18 @@ import (
 // sshClient returns a client with the user's OpenSSH settings, agent and terminal.
 func (env *Env) sshClient() *transport.Client {
 	c := &transport.Client{AgentSocket: env.Getenv("SSH_AUTH_SOCK")}
-	c.Home, c.LocalUser, c.Env, c.SystemFile = env.Getenv("HOME"), env.Getenv("USER"), env.Environ, "/etc/ssh/ssh_config"
+	c.Home = env.Getenv("HOME")
+	c.LocalUser = env.Getenv("USER")
+	c.Env = env.Environ
+	c.SystemFile = "/etc/ssh/ssh_config"
 	if me, err := nss.CurrentUser(); err == nil {
-		c.Home, c.LocalUser = cmp.Or(c.Home, me.HomeDir), me.Username
+		c.Home = cmp.Or(c.Home, me.HomeDir)
+		c.LocalUser = me.Username
 	}
 	if tty, err := terminal.Open(); err == nil {
 		_ = tty.Close()
-		c.Ask, c.Confirm = env.askDuringRun, env.confirm
+		c.Ask = env.askDuringRun
+		c.Confirm = env.confirm
 	}
 	return c
 }

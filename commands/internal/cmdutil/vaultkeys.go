@@ -74,7 +74,8 @@ func (env *Env) ReadKeys(ctx context.Context, cfg *config.Config, opts KeyOption
 	for _, id := range ids {
 		label, source, labelled := strings.Cut(id, "@")
 		if !labelled {
-			label, source = "", id
+			label = ""
+			source = id
 		}
 		key := vault.Key{ID: cmp.Or(label, unnamed)}
 		var err error
@@ -118,7 +119,8 @@ func (env *Env) promptPassword(id, source string, isNew bool) ([]byte, error) {
 	var password string
 	for i, prompt := range prompts {
 		typed, err := env.AskSecret(prompt)
-		switch typed = strings.Trim(typed, asciiWhitespace); {
+		typed = strings.Trim(typed, asciiWhitespace)
+		switch {
 		case err != nil:
 			return nil, err
 		case typed == "":
@@ -172,7 +174,8 @@ func (env *Env) runPasswordProgram(ctx context.Context, path, label string) ([]b
 	if isClient && label != "" {
 		cmd.Args = append(cmd.Args, "--vault-id", label)
 	}
-	cmd.Env, cmd.Stderr = env.Environ, env.Stderr
+	cmd.Env = env.Environ
+	cmd.Stderr = env.Stderr
 	if stdin, ok := env.Stdin.(*os.File); ok {
 		cmd.Stdin = stdin
 	}

@@ -83,12 +83,16 @@ func handOverGalaxy(env *cmdutil.Env, cfg *config.Config, what string) error {
 			WithRemedy("Install it, with 'apt install ansible-core' or 'pipx install ansible-core', or set SHEVEK_PYTHON to the Python that has it.")
 	}
 	args := slices.Clone(env.Args[1:])
-	if at := slices.Index(args, "galaxy"); !strings.HasPrefix(env.Title, "ansible-galaxy") {
+	at := slices.Index(args, "galaxy")
+	if !strings.HasPrefix(env.Title, "ansible-galaxy") {
 		args = slices.Delete(args, at, at+1)
 	}
 	// With -m, a folder called ansible in the working folder would be imported in the package's place.
 	const start = `import sys; sys.path[:] = filter(None, sys.path); sys.argv[0] = "ansible-galaxy"; from ansible.cli.galaxy import main; main()`
 	cmd := exec.Command(python, append([]string{"-c", start}, args...)...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env.Environ, env.Stdin, env.Stdout, env.Stderr
+	cmd.Env = env.Environ
+	cmd.Stdin = env.Stdin
+	cmd.Stdout = env.Stdout
+	cmd.Stderr = env.Stderr
 	return cmdutil.PassStatus(cmd.Run())
 }

@@ -176,7 +176,8 @@ func installWanted(ctx context.Context, env *cmdutil.Env, opts InstallOptions, c
 	if opts.UpdateLock {
 		in.Lock.Collections = nil
 	}
-	configured, searched := cfg.List(config.CollectionsPaths), env.Installation(cfg).CollectionRoots
+	configured := cfg.List(config.CollectionsPaths)
+	searched := env.Installation(cfg).CollectionRoots
 	dest := cmp.Or(append([]string{opts.CollectionsPath}, configured...)...)
 	if dest == "" {
 		return cmdutil.OptionsErrorf("collections_path is empty; give a folder with -p.")
@@ -237,10 +238,12 @@ func (opts *InstallOptions) parseNames() (wanted galaxy.Requirements, err error)
 	for _, spec := range opts.Names {
 		if opts.Roles {
 			role, fault := galaxy.ParseRole(spec, nil)
-			wanted.Roles, err = append(wanted.Roles, role), errors.Join(err, fault)
+			wanted.Roles = append(wanted.Roles, role)
+			err = errors.Join(err, fault)
 		} else {
 			collection, fault := galaxy.ParseCollection(spec, nil)
-			wanted.Collections, err = append(wanted.Collections, collection), errors.Join(err, fault)
+			wanted.Collections = append(wanted.Collections, collection)
+			err = errors.Join(err, fault)
 		}
 	}
 	return wanted, err

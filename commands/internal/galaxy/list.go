@@ -176,10 +176,12 @@ func collectionData(folders []collectionFolder) *value.Map {
 
 // collectionTables gives the tables of all the folders the same widths.
 func collectionTables(folders []collectionFolder) string {
-	nameWidth, versionWidth := len("Collection"), len("Version")
+	nameWidth := len("Collection")
+	versionWidth := len("Version")
 	for _, folder := range folders {
 		for _, c := range folder.found {
-			nameWidth, versionWidth = max(nameWidth, len(c.Name)), max(versionWidth, len(c.Version))
+			nameWidth = max(nameWidth, len(c.Name))
+			versionWidth = max(versionWidth, len(c.Version))
 		}
 	}
 	var b strings.Builder

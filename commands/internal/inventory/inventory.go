@@ -120,7 +120,8 @@ func showInventory(opts Options, view inventory.View, w io.Writer, end string) e
 	var err error
 	switch {
 	case opts.Graph:
-		if text, err = view.Graph(cmp.Or(opts.Group, inventory.All), opts.Vars); text == "" {
+		text, err = view.Graph(cmp.Or(opts.Group, inventory.All), opts.Vars)
+		if text == "" {
 			return cmdutil.Exit(cmdutil.ExitOptions, value.Problemf(nil, "--graph needs the name of a group, and there is no group '%s'.", opts.Group).
 				WithRemedy(value.DidYouMean(opts.Group, view.Groups().Names())))
 		}
@@ -187,7 +188,8 @@ func explainVariable(view inventory.View, h *inventory.Host, name string) (strin
 	fmt.Fprintf(&b, "%s for %s, lowest precedence first:\n", name, h.Name)
 	table := report.NewTable(&b)
 	for i, d := range definitions {
-		verdict, place := "overridden", "-"
+		verdict := "overridden"
+		place := "-"
 		if i == len(definitions)-1 {
 			verdict = "wins"
 		} else if d.Applies {

@@ -50,7 +50,8 @@ func Run(_ context.Context, env *cmdutil.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
-	dir, change := opts.Dir, makeLink
+	dir := opts.Dir
+	change := makeLink
 	if opts.Undo {
 		change = undoLink
 		_, err = os.Stat(dir)
@@ -81,7 +82,8 @@ func isPresent(path string) bool {
 func keptNames(path string) (latest, next string) {
 	next = path + ".before-shevek"
 	for n := 2; isPresent(next); n++ {
-		latest, next = next, path+".before-shevek."+strconv.Itoa(n)
+		latest = next
+		next = path + ".before-shevek." + strconv.Itoa(n)
 	}
 	return latest, next
 }

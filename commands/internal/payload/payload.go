@@ -63,14 +63,17 @@ func Inspect(_ context.Context, env *cmdutil.Env, opts InspectOptions) error {
 	}
 	args, environ, secrets := p.Masked()
 	if opts.Reveal {
-		args, environ = p.Args, p.Env
+		args = p.Args
+		environ = p.Env
 	}
-	entries, unpacked := &value.List{}, int64(0)
+	entries := &value.List{}
+	unpacked := int64(0)
 	for _, e := range p.Entries {
 		if _, err := e.Content(); err != nil {
 			return fmt.Errorf("The archive in %s is damaged: %s", opts.File, report.Printable(err.Error()))
 		}
-		entries.Items, unpacked = append(entries.Items, value.NewMap(2).Set("name", value.Str(e.Name)).Set("size", value.NewInt(e.Size))), unpacked+e.Size
+		entries.Items = append(entries.Items, value.NewMap(2).Set("name", value.Str(e.Name)).Set("size", value.NewInt(e.Size)))
+		unpacked = unpacked + e.Size
 	}
 	m := value.NewMap(14).Set("format", value.Str(string(p.Format))).Set("version", value.Str(p.Version)).Set("module", value.Str(p.Module)).
 		Set("size", value.NewInt(p.Size)).Set("archive_size", value.NewInt(p.ArchiveSize)).Set("unpacked_size", value.NewInt(unpacked)).
@@ -78,7 +81,8 @@ func Inspect(_ context.Context, env *cmdutil.Env, opts InspectOptions) error {
 	if p.Source != nil {
 		m.Set("source", value.NewMap(2).Set("path", value.Str(p.Source.Path)).Set("size", value.NewInt(p.Source.Upload.Size)))
 	}
-	if m.Set("environment", value.Strs(environ)).Set("args", args); opts.JSON {
+	m.Set("environment", value.Strs(environ)).Set("args", args)
+	if opts.JSON {
 		return printJSON(env, m.Set("entries", entries))
 	}
 	var b strings.Builder
@@ -192,7 +196,8 @@ func Diff(_ context.Context, env *cmdutil.Env, opts DiffOptions) error {
 			if side.value == nil {
 				continue
 			}
-			if m.Set(side.key, side.value); !opts.JSON {
+			m.Set(side.key, side.value)
+			if !opts.JSON {
 				shown, _ := value.JSON{ASCII: true}.Format(side.value) // it was read from JSON
 				env.Console.Print(side.colour, side.sign+" "+report.Printable(d.What)+": "+shown)
 			}

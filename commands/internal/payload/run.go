@@ -84,13 +84,16 @@ func Run(ctx context.Context, env *cmdutil.Env, opts RunOptions) error {
 	defer node.Close()
 	sys := node.System(system.Context{Env: p.Env})
 	call := p.CallOn(ctx, sys)
-	call.Check, call.Diff, call.Download = call.Check || opts.Check, call.Diff || opts.Diff, io.Discard
+	call.Check = call.Check || opts.Check
+	call.Diff = call.Diff || opts.Diff
+	call.Download = io.Discard
 	res, err := runWhole(ctx, sys, call)
 	if err != nil {
 		return err
 	}
 	shown := action.FromModule(res)
-	if shown.Problem = nil; res.Cause != "" {
+	shown.Problem = nil
+	if res.Cause != "" {
 		env.Console.Warnf("%s", res.Cause)
 	}
 	if err := printJSON(env, shown.Fields()); err != nil || !res.Failed {

@@ -50,7 +50,8 @@ func listPlay(ctx context.Context, opts Options, r *cmdutil.Runner, number int, 
 	var all []string
 	playbook.Walk(slices.Concat(plan.Sections[:]...), playbook.BlockOnly, func(task *playbook.Task) {
 		tags, tagsErr := r.Tags(ctx, plan, &task.Context)
-		if err = cmp.Or(err, tagsErr); r.Selected(tags) {
+		err = cmp.Or(err, tagsErr)
+		if r.Selected(tags) {
 			all = append(all, tags...)
 			fmt.Fprintf(&tasks, "      %s\tTAGS: [%s]\n", task.Title(), strings.Join(tags, ", "))
 		}

@@ -83,7 +83,8 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 
 // loadPlaybooks loads all that the command names, so that no host is touched if one has a mistake.
 func loadPlaybooks(r *cmdutil.Runner, paths []string) ([]*playbook.Playbook, error) {
-	playbooks, errs := make([]*playbook.Playbook, len(paths)), make([]error, len(paths))
+	playbooks := make([]*playbook.Playbook, len(paths))
+	errs := make([]error, len(paths))
 	for i, path := range paths {
 		playbooks[i], errs[i] = r.Loader().Load(path)
 	}

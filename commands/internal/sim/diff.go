@@ -83,7 +83,8 @@ func groupAlike(hosts []simserve.HostChanges) (groups []*alikeHosts) {
 		group := byChanges[string(key)]
 		if group == nil {
 			group = &alikeHosts{Changes: host.Changes}
-			byChanges[string(key)], groups = group, append(groups, group)
+			byChanges[string(key)] = group
+			groups = append(groups, group)
 		}
 		group.names = append(group.names, host.Host)
 	}

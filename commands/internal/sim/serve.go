@@ -86,7 +86,8 @@ func Serve(ctx context.Context, env *cmdutil.Env, opts ServeOptions) error {
 	if err := cmp.Or(simserve.ServeControl(ctx, dir, server), server.WriteAccess(dir)); err != nil {
 		return err
 	}
-	first, shown := server.Hosts[0], func(name string) string { return shlex.Quote(filepath.Join(dir, name)) }
+	first := server.Hosts[0]
+	shown := func(name string) string { return shlex.Quote(filepath.Join(dir, name)) }
 	if !first.Addr.Addr().IsLoopback() && listen.NoAuth {
 		env.Console.Warnf("Anyone who can reach %s can log in to these simulated hosts.", first.Addr.Addr())
 	}
@@ -103,7 +104,8 @@ func listenOptions(opts ServeOptions) (o simnode.ListenOptions, err error) {
 	if o.Addr, err = netip.ParseAddr(cmp.Or(opts.Listen, "127.0.0.1")); err != nil {
 		return o, cmdutil.UsageErrorf("argument --listen: '%s' is not an IP address", opts.Listen)
 	}
-	o.FirstPort, o.NoAuth = uint16(opts.Port), opts.NoAuth
+	o.FirstPort = uint16(opts.Port)
+	o.NoAuth = opts.NoAuth
 	if int(o.FirstPort) != opts.Port {
 		return o, cmdutil.UsageErrorf("argument --port: %d is not a port", opts.Port)
 	}

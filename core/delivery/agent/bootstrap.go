@@ -57,7 +57,8 @@ var inheritedScript string
 func oneLine(script string) string {
 	var joined strings.Builder
 	for line := range strings.Lines(script) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "#") {
 			joined.WriteString(line + " ")
 		}
 	}

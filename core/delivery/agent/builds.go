@@ -20,7 +20,8 @@ type Builds struct {
 // stream must be one version, so a build of any other is left out.
 func FindBuilds(program string) (a Builds) {
 	own, err := openBinary(program)
-	if a.WhyNot = err; err == nil {
+	a.WhyNot = err
+	if err == nil {
 		a.All = []*Build{own}
 	}
 	program, _ = filepath.EvalSymlinks(program)

@@ -147,7 +147,8 @@ func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 // converse sends a request and what the agent pulls, until the outcome comes or ctx ends.
 func (c *Client) converse(ctx context.Context, id uint32, payload []byte, req Request, pending *pendingCall) (Reply, error) {
 	err := c.out.send(frameCall, id, payload)
-	if close(pending.asked); err != nil {
+	close(pending.asked)
+	if err != nil {
 		return Reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
 	}
 	for {
@@ -207,7 +208,8 @@ func (c *Client) stream(ctx context.Context, id uint32, upload *module.Upload, w
 	}
 	for buffer := make([]byte, headerSize+uploadPiece); err == nil && len(pending.done) == 0; {
 		var n int
-		if n, err = system.Fill(source, buffer[headerSize:]); n > 0 {
+		n, err = system.Fill(source, buffer[headerSize:])
+		if n > 0 {
 			err = cmp.Or(c.out.sendInPlace(frameData, id, buffer[:headerSize+n]), err)
 		}
 		err = cmp.Or(ctx.Err(), err)

@@ -72,7 +72,8 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 		if err != nil {
 			return err
 		}
-		if spare = nil; f.kind == frameData { // only these are done with before the next is read
+		spare = nil
+		if f.kind == frameData { // only these are done with before the next is read
 			spare = f.payload
 		}
 		var upload *io.PipeWriter
@@ -176,7 +177,8 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 func (s *server) readStaged(ctx context.Context, req *Request) error {
 	sys := s.node.System(system.Context{})
 	if req.Source != "" {
-		req.Call.Upload, req.Source = (&payload.Source{Path: req.Source, Upload: req.Call.Upload}).On(ctx, sys), ""
+		req.Call.Upload = (&payload.Source{Path: req.Source, Upload: req.Call.Upload}).On(ctx, sys)
+		req.Source = ""
 	}
 	if req.Wrapper == "" {
 		return nil
@@ -189,7 +191,9 @@ func (s *server) readStaged(ctx context.Context, req *Request) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", req.Wrapper, err)
 	}
-	req.Call.Args, req.Env, req.Wrapper = load.Args, load.Env, ""
+	req.Call.Args = load.Args
+	req.Env = load.Env
+	req.Wrapper = ""
 	return nil
 }
 

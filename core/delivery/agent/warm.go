@@ -37,7 +37,10 @@ func (h *ExternalHost) Adopt(req *Request, node system.Node) {
 	if req.Call.External == nil {
 		return
 	}
-	external, upload, env, dir := *req.Call.External, *req.Call.Upload, req.Env, req.Dir
+	external := *req.Call.External
+	upload := *req.Call.Upload
+	env := req.Env
+	dir := req.Dir
 	source := req.Call.Upload
 	upload.Open = func() (io.ReadCloser, error) {
 		content, err := h.content(source)
@@ -48,7 +51,8 @@ func (h *ExternalHost) Adopt(req *Request, node system.Node) {
 			return h.run(ctx, pythonStart{external.Interpreter, dir, strings.Join(env, "\x00")}, wrapper, params)
 		}
 	}
-	req.Call.External, req.Call.Upload = &external, &upload
+	req.Call.External = &external
+	req.Call.Upload = &upload
 }
 
 func (h *ExternalHost) content(up *module.Upload) (content []byte, err error) {
@@ -73,8 +77,10 @@ func (h *ExternalHost) content(up *module.Upload) (content []byte, err error) {
 // run tries an idle Python, which may have gone stale, and then a new one.
 func (h *ExternalHost) run(ctx context.Context, how pythonStart, wrapper *module.Upload, params string) (system.Output, bool) {
 	for p, isNew := h.take(how), false; !isNew && ctx.Err() == nil; p = nil {
-		if isNew = p == nil; isNew {
-			if p = how.start(ctx); p == nil {
+		isNew = p == nil
+		if isNew {
+			p = how.start(ctx)
+			if p == nil {
 				break
 			}
 		}
@@ -106,7 +112,8 @@ func (h *ExternalHost) take(how pythonStart) *warmPython {
 func (h *ExternalHost) keep(p *warmPython) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.idle = append(h.idle, p); len(h.idle) > maxIdlePythons {
+	h.idle = append(h.idle, p)
+	if len(h.idle) > maxIdlePythons {
 		go h.idle[0].stop()
 		h.idle = h.idle[1:]
 	}
@@ -141,7 +148,8 @@ type warmPython struct {
 // start returns nil if it cannot.
 func (how pythonStart) start(ctx context.Context) *warmPython {
 	cmd := exec.Command("/bin/sh", "-c", "exec "+how.interpreter+` -c "$0"`, warmScript)
-	cmd.Dir, cmd.SysProcAttr = how.dir, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = how.dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = system.MergeEnv(os.Environ(), strings.FieldsFunc(how.env, func(r rune) bool { return r == 0 }))
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
@@ -179,7 +187,8 @@ func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params st
 		if err != nil {
 			return out, false, true
 		}
-		request.Wrapper, p.has[request.ID] = string(content), true
+		request.Wrapper = string(content)
+		p.has[request.ID] = true
 	}
 	stop := context.AfterFunc(ctx, func() {
 		if !errors.Is(context.Cause(ctx), system.ErrDisconnected) { // else it finishes, and removes its own files
@@ -204,7 +213,8 @@ func (p *warmPython) call(ctx context.Context, wrapper *module.Upload, params st
 
 // stop also removes the folder of a Python that was killed.
 func (p *warmPython) stop() {
-	_, _ = p.in.Close(), p.cmd.Wait()
+	_ = p.in.Close()
+	_ = p.cmd.Wait()
 	if p.folder != "" && os.RemoveAll(p.folder) == nil {
 		p.unnote()
 	}

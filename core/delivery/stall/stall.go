@@ -69,7 +69,8 @@ func (p *Progress) Watch(ctx context.Context, what string, limit time.Duration) 
 			case <-time.After(limit / looks):
 			}
 			if now := p.moves.Load(); now != seen || p.away.Load() {
-				seen, quiet = now, 0
+				seen = now
+				quiet = 0
 			} else {
 				quiet++
 			}

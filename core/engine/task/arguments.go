@@ -34,7 +34,8 @@ func (it *itemRun) arguments(ctx context.Context, act action.Action) (*value.Map
 		if err != nil {
 			return nil, err
 		}
-		if written, _ := layer.(*value.Map); i > 0 {
+		written, _ := layer.(*value.Map)
+		if i > 0 {
 			taken.Update(written).Update(resolved[i]) // omit replaces it too
 		}
 	}

@@ -46,7 +46,8 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 	defer func() { it.async = rule }()
 	status, _ := action.Lookup(async.StatusModule)
 	ask := func(mode string) (action.Result, error) {
-		call.Written, call.Args = async.StatusModule, value.NewMap(2).Set("jid", id).Set("mode", value.Str(mode))
+		call.Written = async.StatusModule
+		call.Args = value.NewMap(2).Set("jid", id).Set("mode", value.Str(mode))
 		return status.Run(ctx, &call)
 	}
 	var lost error

@@ -45,7 +45,9 @@ type itemRun struct {
 func (s *Step) newItemRun(ctx context.Context, h *inventory.Host, view vars.View) *itemRun {
 	it := &itemRun{Runner: s.Runner, step: s, host: h, view: view, where: view, defined: &value.Map{}}
 	it.scope = s.Scope(template.WithTask(ctx, templateTask{it}), view)
-	it.place, it.Outcome, it.Item = it.scope, event.Outcome{Task: s.Info, Host: h.Name}, value.Null{}
+	it.place = it.scope
+	it.Outcome = event.Outcome{Task: s.Info, Host: h.Name}
+	it.Item = value.Null{}
 	it.keywordScope = it.scope
 	return it
 }

@@ -64,7 +64,8 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 
 // loopItems evaluates the loop. When it cannot run, a.ItemResult says why.
 func (it *itemRun) loopItems() (items []value.Value, control loopControl, ok bool) {
-	loop, ev := it.step.Task.Loop, it.evaluator()
+	loop := it.step.Task.Loop
+	ev := it.evaluator()
 	_ = it.readPolicy() // each item reads it again, with its own variables
 	control = loopControl{
 		name: ev.Text("loop_var", loop.Var, "item"), indexName: ev.Text("index_var", loop.IndexVar, ""),

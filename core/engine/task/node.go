@@ -164,7 +164,9 @@ func (it *itemRun) Ends() (host delivery.Target, delegate *delivery.Target, err 
 	}
 	delegate = new(host)
 	own := *it
-	own.Delegate, own.where, own.place = "", it.view, it.scope
+	own.Delegate = ""
+	own.where = it.view
+	own.place = it.scope
 	own.addressScope = nil
 	host, err = own.target()
 	return host, delegate, err

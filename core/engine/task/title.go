@@ -19,7 +19,8 @@ func (s *Step) Describe(scope *template.Scope, free bool) {
 		if errors.Is(err, template.ErrOmitted) {
 			shown = value.Str(name)
 		} else if err != nil { // a name is not worth failing for
-			shown, warning = s.Task.Name, value.AsProblem(err)
+			shown = s.Task.Name
+			warning = value.AsProblem(err)
 		}
 		name = value.Text(shown)
 		if warning != nil {

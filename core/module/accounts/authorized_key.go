@@ -84,7 +84,8 @@ func runAuthorizedKey(t *module.Context, a authorizedKeyArgs) (module.Result, er
 	}
 	res := module.Result{Data: t.Invocation.Clone().Set("keyfile", value.Str(file.Path))}
 	text, changed := a.edit(file.Text(), wanted)
-	if res.Changed = changed; !changed {
+	res.Changed = changed
+	if !changed {
 		return res, nil
 	}
 	if len(wanted) == 0 {
@@ -132,7 +133,8 @@ func (a authorizedKeyArgs) keys(t *module.Context) (keys []keyLine, err error) {
 		text = file.Text()
 	} else if module.IsURL(text) {
 		body, err := t.ReadURL(text, a.ValidateCerts)
-		if text = string(body); err != nil {
+		text = string(body)
+		if err != nil {
 			return nil, module.Failf("Error getting key from: %s", a.Key).Because(err)
 		}
 	}
@@ -189,7 +191,9 @@ func (a authorizedKeyArgs) edit(old string, wanted []keyLine) (text string, chan
 		if a.State == "absent" && at < 0 || a.State == "present" && at >= 0 && lines[at].equals(key) {
 			continue
 		}
-		if lines, changed = slices.DeleteFunc(lines, same), true; a.State == "present" {
+		lines = slices.DeleteFunc(lines, same)
+		changed = true
+		if a.State == "present" {
 			lines = append(lines, key)
 		}
 	}
@@ -207,7 +211,8 @@ func (a authorizedKeyArgs) store(t *module.Context, user *system.User, file modu
 	dir := ospath.Dir(file.Path)
 	owned := func(perm system.Perm) module.FileAttrs {
 		attrs := module.WithMode(perm)
-		attrs.Owner, attrs.Group = opt.Decimal(&user.UID), opt.Decimal(&user.GID)
+		attrs.Owner = opt.Decimal(&user.UID)
+		attrs.Group = opt.Decimal(&user.GID)
 		return attrs
 	}
 	if err := t.MakeDirs(dir, module.FileAttrs{}, nil); err != nil {

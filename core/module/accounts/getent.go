@@ -64,7 +64,8 @@ func (a getentArgs) entries(text string) *value.Map {
 	if a.Split == "" && slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, a.Database) {
 		a.Split = ":"
 	}
-	entries, records := &value.Map{}, map[string][]value.Value{}
+	entries := &value.Map{}
+	records := map[string][]value.Value{}
 	for _, line := range value.SplitLines(text) {
 		parts := strings.Fields(line)
 		if a.Split != "" {
@@ -74,7 +75,8 @@ func (a getentArgs) entries(text string) *value.Map {
 			continue
 		}
 		key := parts[0]
-		if records[key] = append(records[key], value.Strs(parts[1:])); len(records[key]) == 1 {
+		records[key] = append(records[key], value.Strs(parts[1:]))
+		if len(records[key]) == 1 {
 			entries.Set(key, records[key][0])
 		} else {
 			entries.Set(key, value.NewList(records[key]...))

@@ -30,7 +30,8 @@ const (
 
 // readAccounts reads q, and with it which tools the node has.
 func readAccounts(t *module.Context, q system.Query, local bool) (system.Answer, accountTools, error) {
-	q.Host, q.Globs = true, []string{"/etc/alpine-release"}
+	q.Host = true
+	q.Globs = []string{"/etc/alpine-release"}
 	a, err := t.Prefetch(q)
 	switch {
 	case err != nil:
@@ -147,7 +148,10 @@ func (g *groupTask) readState() error {
 	if err != nil {
 		return err
 	}
-	g.tools, g.file, g.group, g.holder = tools, module.TextFile{Path: "/etc/group", File: &a.Paths[0]}, a.Groups[0], strs.First(a.Groups[1:])
+	g.tools = tools
+	g.file = module.TextFile{Path: "/etc/group", File: &a.Paths[0]}
+	g.group = a.Groups[0]
+	g.holder = strs.First(a.Groups[1:])
 	if g.group != nil && (g.group.Name != name || g.Local && accountEntry(g.file.Text(), name) == nil) {
 		g.group = nil
 	}
@@ -189,7 +193,8 @@ func (g *groupTask) apply(argv module.Argv) (system.Output, error) {
 
 // renumber edits /etc/group, since BusyBox has no program that changes a group.
 func (g *groupTask) renumber() error {
-	lines, id := strs.Lines(g.file.Text()), strconv.Itoa(*g.GID)
+	lines := strs.Lines(g.file.Text())
+	id := strconv.Itoa(*g.GID)
 	if slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, ":"+id+":") }) {
 		return module.Failf("gid '%s' in use", id)
 	}

@@ -64,7 +64,8 @@ func (k hostKey) covers(host string) (covered bool) {
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
 		if pattern != "" && fnmatch.Match(strings.ReplaceAll(pattern, "[", "[[]"), host) {
-			if covered = true; negated {
+			covered = true
+			if negated {
 				return false
 			}
 		}

@@ -65,7 +65,8 @@ func runKeypair(t *module.Context, a keypairArgs) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	after, changed := before, before.private.Err == nil || before.public.Err == nil
+	after := before
+	changed := before.private.Err == nil || before.public.Err == nil
 	if a.State == "present" {
 		after, changed, err = k.ensure(before)
 	} else if changed && !t.Check {
@@ -89,7 +90,8 @@ func (k *keypairTask) checkArgs() error {
 	if k.Backend == "auto" && k.Passphrase != "" {
 		k.Backend = "cryptography"
 	}
-	switch k.Size = cmp.Or(k.Size, map[string]int{"rsa": 4096, "rsa1": 4096, "dsa": 1024}[k.Type], 256); {
+	k.Size = cmp.Or(k.Size, map[string]int{"rsa": 4096, "rsa1": 4096, "dsa": 1024}[k.Type], 256)
+	switch {
 	case k.Type == "ed25519":
 		k.Size = 256
 	case strings.HasPrefix(k.Type, "rsa") && k.Size < 1024:
@@ -115,7 +117,8 @@ func missingDir(dir, quote string) error {
 }
 
 func (k *keypairTask) readState() (pair keypair, err error) {
-	dir, derive := cmp.Or(ospath.Dir(k.Path), "."), module.Argv{"-y", "-f", k.Path}
+	dir := cmp.Or(ospath.Dir(k.Path), ".")
+	derive := module.Argv{"-y", "-f", k.Path}
 	q := system.Query{
 		Paths: []system.PathQuery{{Path: k.Path}, module.ContentOf(k.Path + ".pub"), {Path: dir}}, Programs: []string{"ssh-keygen"},
 		Commands: []system.Command{module.CLocaleCommand("head", "-n", "1", "--", k.Path), keygen(derive, "")},
@@ -142,7 +145,8 @@ func (k *keypairTask) readState() (pair keypair, err error) {
 	if !encrypted || !a.Commands[1].OK() { // a passphrase does not fit a key that has none
 		pair.setDerived(string(a.Commands[len(a.Commands)-1].Stdout))
 	}
-	if heading := string(a.Commands[0].Stdout); k.Backend == "cryptography" {
+	heading := string(a.Commands[0].Stdout)
+	if k.Backend == "cryptography" {
 		pair.format = cmp.Or(strs.If(strings.Contains(heading, "OPENSSH"), "SSH"), strs.If(strs.ContainsAny(heading, "BEGIN PRIVATE", "ENCRYPTED"), "PKCS8"), "PKCS1")
 	}
 	return pair, nil
@@ -153,17 +157,22 @@ func (p *keypair) setDerived(text string) {
 	if err != nil {
 		return
 	}
-	p.derived, p.fingerprint = parseKeyLine(strings.TrimSpace(text)), ssh.FingerprintSHA256(key)
-	p.kind, p.size = "ed25519", 256
+	p.derived = parseKeyLine(strings.TrimSpace(text))
+	p.fingerprint = ssh.FingerprintSHA256(key)
+	p.kind = "ed25519"
+	p.size = 256
 	if key.Type() == "ssh-dss" {
-		p.kind, p.size = "dsa", 1024
+		p.kind = "dsa"
+		p.size = 1024
 	}
 	if wrapper, ok := key.(ssh.CryptoPublicKey); ok {
 		switch key := wrapper.CryptoPublicKey().(type) {
 		case *rsa.PublicKey:
-			p.kind, p.size = "rsa", key.N.BitLen()
+			p.kind = "rsa"
+			p.size = key.N.BitLen()
 		case *ecdsa.PublicKey:
-			p.kind, p.size = "ecdsa", key.Params().BitSize
+			p.kind = "ecdsa"
+			p.size = key.Params().BitSize
 		}
 	}
 }

@@ -39,7 +39,8 @@ func runDHParam(t *module.Context, a dhparamArgs) (module.Result, error) {
 	if !module.IsDir(&answer.Paths[0]) {
 		return module.Result{}, missingDir(dir, "'")
 	}
-	present, text := a.State == "present", file.Text()
+	present := a.State == "present"
+	text := file.Text()
 	res := module.Result{Changed: present && (a.Force || primeBits(file.Data) != a.Size) || !present && file.Exists(), Data: module.Fields("size", a.Size, "filename", a.Path)}
 	switch {
 	case present && !res.Changed:

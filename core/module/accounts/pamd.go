@@ -182,13 +182,15 @@ func (a pamdArgs) edit(lines []pamLine) (edited []pamLine, count int) {
 			} else if edited[at-1].sameRule(added) {
 				break
 			}
-			edited, count = slices.Insert(edited, at, added), count+1
+			edited = slices.Insert(edited, at, added)
+			count = count + 1
 		case "after":
 			if next := slices.IndexFunc(lines[i+1:], func(l pamLine) bool { return !l.isNote() }); next < 0 || !lines[i+1+next].sameRule(added) {
 				replacement = append(replacement, added)
 			}
 		}
-		if edited = append(edited, replacement...); len(replacement) != 1 || replacement[0].String() != line.String() {
+		edited = append(edited, replacement...)
+		if len(replacement) != 1 || replacement[0].String() != line.String() {
 			count++
 		}
 	}
@@ -199,7 +201,9 @@ func (a pamdArgs) edit(lines []pamLine) (edited []pamLine, count int) {
 func (a pamdArgs) revise(line, given pamLine) pamLine {
 	switch a.State {
 	case "updated":
-		line.kind, line.control, line.module = cmp.Or(given.kind, line.kind), cmp.Or(given.control, line.control), cmp.Or(given.module, line.module)
+		line.kind = cmp.Or(given.kind, line.kind)
+		line.control = cmp.Or(given.control, line.control)
+		line.module = cmp.Or(given.module, line.module)
 		if len(a.Arguments) > 0 {
 			line.arguments = given.arguments
 		}

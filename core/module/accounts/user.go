@@ -158,7 +158,8 @@ func looksHashed(password string) bool {
 // wantedGroups returns the entries of groups, without the empty ones.
 func (u *userTask) wantedGroups() (names []string) {
 	for name := range strings.SplitSeq(strings.Join(u.Groups, ","), ",") {
-		if name = strings.TrimSpace(name); name != "" && !slices.Contains(names, name) {
+		name = strings.TrimSpace(name)
+		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -182,7 +183,11 @@ func (u *userTask) readState() error {
 	if err != nil {
 		return err
 	}
-	u.tools, u.nodename, u.user, u.groups, u.memberOf = tools, a.Host.Nodename, a.Users[0], map[string]*system.Group{}, nil
+	u.tools = tools
+	u.nodename = a.Host.Nodename
+	u.user = a.Users[0]
+	u.groups = map[string]*system.Group{}
+	u.memberOf = nil
 	if u.user != nil && (u.user.Name != u.Name || u.Local && accountEntry(string(a.Paths[0].Data), u.Name) == nil) {
 		u.user = nil
 	}
@@ -198,7 +203,8 @@ func (u *userTask) readState() error {
 			u.memberOf = append(u.memberOf, parts[0])
 		}
 	}
-	if u.shadow = accountEntry(string(a.Paths[1].Data), u.Name); u.shadow == nil && u.user != nil {
+	u.shadow = accountEntry(string(a.Paths[1].Data), u.Name)
+	if u.shadow == nil && u.user != nil {
 		answer, err := u.Read(system.Query{Commands: []system.Command{module.SbinCommand("getent", "shadow", u.Name)}})
 		if err != nil {
 			return err
@@ -244,7 +250,8 @@ func (u *userTask) apply(res *module.Result, commands ...system.Command) error {
 	}
 	var all system.Output
 	for _, cmd := range commands {
-		if res.Changed = true; u.Check {
+		res.Changed = true
+		if u.Check {
 			return nil
 		}
 		out, err := u.RunProgram(cmd)
@@ -254,7 +261,8 @@ func (u *userTask) apply(res *module.Result, commands ...system.Command) error {
 		if !out.OK() {
 			return module.Failf("%s", out.Stderr).With("name", u.Name, "rc", out.Code)
 		}
-		all.Stdout, all.Stderr = append(all.Stdout, out.Stdout...), append(all.Stderr, out.Stderr...)
+		all.Stdout = append(all.Stdout, out.Stdout...)
+		all.Stderr = append(all.Stderr, out.Stderr...)
 	}
 	addStreams(res.Data, all)
 	return nil
@@ -296,7 +304,8 @@ func (u *userTask) create(res *module.Result) error {
 	homeMade := false
 	if u.Home != nil && u.CreateHome {
 		parent, err := u.Lstat(ospath.Dir(*u.Home))
-		if homeMade = err == nil && !module.IsDir(parent); homeMade {
+		homeMade = err == nil && !module.IsDir(parent)
+		if homeMade {
 			err = u.makeHome(*u.Home)
 		}
 		if err != nil {

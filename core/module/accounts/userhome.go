@@ -23,7 +23,8 @@ func (u *userTask) ensureHome(res *module.Result) error {
 	if f, err := u.Lstat(home); err != nil || f.Followed() != nil {
 		return err
 	}
-	if res.Changed = true; u.Check {
+	res.Changed = true
+	if u.Check {
 		return nil
 	}
 	if err := u.makeHome(home); err != nil {
@@ -107,7 +108,8 @@ func (u *userTask) ensureKey(res *module.Result) error {
 		}
 	}
 	if wanted {
-		if res.Changed = true; !u.Check {
+		res.Changed = true
+		if !u.Check {
 			if err := u.generateKey(path, a.Paths[2].Followed() == nil); err != nil {
 				return err
 			}
@@ -130,7 +132,8 @@ func (u *userTask) ensureKey(res *module.Result) error {
 // generateKey makes the pair under another name, so that a failure leaves the old one.
 func (u *userTask) generateKey(path string, makeDir bool) error {
 	own := func(path string) system.Change { return system.Chown{Path: path, UID: u.user.UID, GID: u.user.GID} }
-	if dir := ospath.Dir(path); makeDir {
+	dir := ospath.Dir(path)
+	if makeDir {
 		if err := u.Write(system.Mkdir{Path: dir}, system.Chmod{Path: dir, Perm: 0o700}, own(dir)); err != nil {
 			return module.Failf("Failed to create %s: %s", dir, module.OSErrorText(err)).With("name", u.Name, "rc", 1)
 		}
@@ -152,6 +155,7 @@ func (u *userTask) generateKey(path string, makeDir bool) error {
 // its command line.
 func keygen(argv module.Argv, answers ...string) system.Command {
 	cmd := module.CLocaleCommand(append([]string{"ssh-keygen"}, argv...)...)
-	cmd.Env, cmd.Stdin = append(cmd.Env, "SSH_ASKPASS_REQUIRE=never", "DISPLAY="), []byte(strs.JoinLines(answers))
+	cmd.Env = append(cmd.Env, "SSH_ASKPASS_REQUIRE=never", "DISPLAY=")
+	cmd.Stdin = []byte(strs.JoinLines(answers))
 	return cmd
 }

@@ -59,7 +59,8 @@ func (u *userTask) shadowCreate(groups []string) []system.Command {
 	var later []system.Command
 	if u.Expires != nil {
 		day, date := u.expiry()
-		if argv.AddIf(!u.Local, "-e", date); u.Local {
+		argv.AddIf(!u.Local, "-e", date)
+		if u.Local {
 			later = append(later, module.SbinCommand("lchage", "-E", strconv.Itoa(day), u.Name))
 		}
 	}
@@ -112,7 +113,8 @@ func (u *userTask) shadowModify(groups []string) (commands []system.Command) {
 	argv.AddIf(opt.Differs(u.Shell, u.user.Shell), "-s", opt.OrZero(u.Shell))
 	if u.Expires != nil {
 		if day, date := u.expiry(); day != max(u.shadowDays(shadowExpires), -1) {
-			if argv.AddIf(!u.Local, "-e", date); u.Local {
+			argv.AddIf(!u.Local, "-e", date)
+			if u.Local {
 				later = append(later, module.SbinCommand("lchage", "-E", strconv.Itoa(day), u.Name))
 			}
 		}

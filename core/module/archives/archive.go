@@ -61,7 +61,8 @@ func runArchive(t *module.Context, a archiveArgs) (module.Result, error) {
 	state := "absent"
 	switch {
 	case len(p.sources) == 0 && old.Followed() != nil:
-		if state = "compress"; slices.ContainsFunc([]string{".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tbz2", ".zip"},
+		state = "compress"
+		if slices.ContainsFunc([]string{".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tbz2", ".zip"},
 			func(suffix string) bool { return strings.HasSuffix(strings.ToLower(p.Dest), suffix) }) {
 			state = "archive"
 		}
@@ -72,7 +73,8 @@ func runArchive(t *module.Context, a archiveArgs) (module.Result, error) {
 		if changed, err = p.pack(old); err != nil {
 			return module.Result{}, err
 		}
-		if state = "archive"; len(p.missing) > 0 {
+		state = "archive"
+		if len(p.missing) > 0 {
 			state = "incomplete"
 		} else if p.lone && a.Format != "zip" && a.Format != "tar" {
 			state = "compress"
@@ -80,7 +82,8 @@ func runArchive(t *module.Context, a archiveArgs) (module.Result, error) {
 	}
 	if state != "absent" || old.Followed() != nil {
 		labelled, err := t.SetAttrs(p.Dest, a.FileAttrs, nil)
-		if changed = changed || labelled; err != nil {
+		changed = changed || labelled
+		if err != nil {
 			return module.Result{}, err
 		}
 	}
@@ -92,7 +95,8 @@ func expandGlobs(t *module.Context, patterns []string) (paths []string, globbed 
 	a, err := t.Read(system.Query{Globs: patterns})
 	for i, matches := range a.Globs {
 		if strings.ContainsAny(patterns[i], "*?") {
-			paths, globbed = append(paths, matches...), true
+			paths = append(paths, matches...)
+			globbed = true
 		} else {
 			paths = append(paths, patterns[i])
 		}
@@ -137,7 +141,8 @@ func (p *packing) findSources() error {
 			p.sources = append(p.sources, module.WalkEntry{Path: path, File: &a.Paths[i]})
 		}
 	}
-	if p.lone = !p.ForceArchive && !globbed && len(paths) == 1 && !module.IsDir(&a.Paths[0]); p.lone {
+	p.lone = !p.ForceArchive && !globbed && len(paths) == 1 && !module.IsDir(&a.Paths[0])
+	if p.lone {
 		p.Dest = cmp.Or(p.Dest, paths[0]+"."+p.Format)
 	} else if p.Dest == "" {
 		return module.Failf(`Error, must specify "dest" when archiving multiple files or trees`).With("dest", "None", "path", given)

@@ -28,7 +28,8 @@ func (p *packing) writeArchive(members []module.WalkEntry, old *system.File) (st
 	finish := file.Flush
 	if p.Format == "gz" {
 		compressor := gzip.NewWriter(file)
-		out, finish = compressor, func() error { return cmp.Or(compressor.Close(), file.Flush()) }
+		out = compressor
+		finish = func() error { return cmp.Or(compressor.Close(), file.Flush()) }
 	}
 	switch {
 	case p.Format == "zip":
@@ -99,9 +100,11 @@ func (p *packing) writeTar(out io.Writer, members []module.WalkEntry, old *earli
 			header.Name += "/"
 		case info.Kind != system.KindFile:
 		case firstNames[id] != "":
-			header.Typeflag, header.Linkname = tar.TypeLink, firstNames[id]
+			header.Typeflag = tar.TypeLink
+			header.Linkname = firstNames[id]
 		default:
-			header.Size, firstNames[id] = info.Size, e.Name
+			header.Size = info.Size
+			firstNames[id] = e.Name
 		}
 		err := archive.WriteHeader(header)
 		if err == nil && header.Typeflag == tar.TypeReg {
@@ -127,7 +130,8 @@ func (p *packing) writeZip(out io.Writer, members []module.WalkEntry, old *earli
 		header := &zip.FileHeader{Name: e.Name, Method: zip.Deflate, Modified: info.Mtime.UTC()}
 		mode := fs.FileMode(info.Perm & 0o777)
 		if info.Kind == system.KindDir {
-			header.Name, mode = e.Name+"/", mode|fs.ModeDir
+			header.Name = e.Name + "/"
+			mode = mode | fs.ModeDir
 		}
 		header.SetMode(mode)
 		member, err := archive.CreateHeader(header)

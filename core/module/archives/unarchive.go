@@ -62,7 +62,8 @@ func runUnarchive(t *module.Context, a unarchiveArgs) (module.Result, error) {
 	case !module.IsDir(&u.node.Paths[1]):
 		return module.Result{}, module.Failf("dest '%s' must be an existing dir", a.Dest)
 	}
-	u.into, u.realInto = a.Dest, u.node.Paths[1].Real
+	u.into = a.Dest
+	u.realInto = u.node.Paths[1].Real
 	if !path.IsAbs(a.Dest) {
 		u.into = path.Join(u.node.Process.Dir, a.Dest)
 		t.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", a.Dest, u.into)
@@ -132,7 +133,8 @@ func (u *unpacking) unpack(kind unpacker) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	if res.Changed = differs; report != "" {
+	res.Changed = differs
+	if report != "" {
 		res.Data.Set("diff", module.Fields("prepared", report))
 	}
 	if differs && !u.Check {
@@ -149,7 +151,8 @@ func (u *unpacking) unpack(kind unpacker) (module.Result, error) {
 	}
 	if !u.Check && (u.FileAttrs != module.FileAttrs{UnsafeWrites: u.UnsafeWrites}) {
 		changed, err := u.setMemberAttrs(kind.members())
-		if res.Changed = res.Changed || changed; err != nil {
+		res.Changed = res.Changed || changed
+		if err != nil {
 			return module.Result{}, err
 		}
 	}
@@ -170,7 +173,8 @@ func (u *unpacking) checkContained(members []string) error {
 			return module.Failf("The archive has the member '%s', which leads outside %s. Nothing was unpacked.", name, u.Dest)
 		}
 		for dir := path.Dir("/" + name); dir != "/" && !asked[dir]; dir = path.Dir(dir) {
-			asked[dir], q.Paths = true, append(q.Paths, system.PathQuery{Path: path.Join(u.into, dir)})
+			asked[dir] = true
+			q.Paths = append(q.Paths, system.PathQuery{Path: path.Join(u.into, dir)})
 		}
 	}
 	a, err := u.Read(q)

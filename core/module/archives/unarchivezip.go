@@ -101,11 +101,14 @@ func modifiedAt(f *zip.File, zone *time.Location) time.Time {
 }
 
 func (a *zipArchive) itemize(f *zip.File, there module.WalkEntry, zone *time.Location) (string, error) {
-	kind, letter := system.KindFile, "f"
+	kind := system.KindFile
+	letter := "f"
 	if f.Mode().IsDir() {
-		kind, letter = system.KindDir, "d"
+		kind = system.KindDir
+		letter = "d"
 	} else if f.Mode()&fs.ModeSymlink != 0 {
-		kind, letter = system.KindLink, "L"
+		kind = system.KindLink
+		letter = "L"
 	}
 	switch {
 	case there.Err != nil:
@@ -113,7 +116,8 @@ func (a *zipArchive) itemize(f *zip.File, there module.WalkEntry, zone *time.Loc
 	case there.Info.Kind != kind && (kind != system.KindDir || !module.IsDir(there.File)):
 		return "c" + letter + "++++++.??", nil
 	}
-	info, item := &there.Info, []byte("."+letter+".......??")
+	info := &there.Info
+	item := []byte("." + letter + ".......??")
 	mark := func(differs bool, at int, sign byte) {
 		if differs {
 			item[at] = sign

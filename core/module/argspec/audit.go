@@ -65,14 +65,16 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 	for _, o := range list {
 		if v, ok := args.Get(o.Name); ok && (!value.IsNull(v) || o.Required || o.Default != nil) {
 			v, err := o.convertForUser(v)
-			if note(err); err == nil {
+			note(err)
+			if err == nil {
 				args.Set(o.Name, v)
 				checked = append(checked, o)
 			}
 		}
 	}
 	for _, o := range checked {
-		if v, _ := args.Get(o.Name); o.Choices != nil {
+		v, _ := args.Get(o.Name)
+		if o.Choices != nil {
 			_, err := o.choose(v)
 			note(err)
 		}

@@ -32,7 +32,9 @@ func parseRules(doc *value.Map) (r rules, err error) {
 		}
 		return all
 	}
-	r.exclusive, r.together, r.oneOf = groups("mutually_exclusive"), groups("required_together"), groups("required_one_of")
+	r.exclusive = groups("mutually_exclusive")
+	r.together = groups("required_together")
+	r.oneOf = groups("required_one_of")
 	for _, rule := range value.Items(Get(doc, "required_if")) {
 		parts := value.Items(rule)
 		if len(parts) < 3 {
@@ -59,7 +61,8 @@ func (r rules) checkRequired(args *value.Map) error {
 		}
 	}
 	for _, rule := range r.conditional {
-		given, missing := Get(args, rule.option), lacking(rule.needs)
+		given := Get(args, rule.option)
+		missing := lacking(rule.needs)
 		if given == nil || !value.Equal(given, rule.is) || len(missing) == 0 || rule.anyOne && len(missing) < len(rule.needs) {
 			continue
 		}

@@ -248,7 +248,8 @@ func (s *Spec) checkNames(calledAs string, given *value.Map) error {
 func (s *Spec) supported() (listed string, spellings []string) {
 	var names, aliases []string
 	for _, o := range s.Options {
-		names, aliases = append(names, o.Name), append(aliases, o.Aliases...)
+		names = append(names, o.Name)
+		aliases = append(aliases, o.Aliases...)
 	}
 	slices.Sort(names)
 	slices.Sort(aliases)
@@ -264,7 +265,8 @@ func Bind[A any](args *value.Map) (a A) {
 
 func bindStruct(target reflect.Value, args *value.Map) {
 	for i := range target.NumField() {
-		field, info := target.Field(i), target.Type().Field(i)
+		field := target.Field(i)
+		info := target.Type().Field(i)
 		if info.Anonymous {
 			bindStruct(field, args)
 			continue

@@ -73,7 +73,8 @@ func runCommand(t *module.Context, a Args) (module.Result, error) {
 	start := time.Now()
 	var out system.Output
 	if t.Check {
-		cmd.Argv, cmd.Stdin = []string{"/bin/sh", "-c", ":"}, nil // only the folder and the guards are tried
+		cmd.Argv = []string{"/bin/sh", "-c", ":"}
+		cmd.Stdin = nil // only the folder and the guards are tried
 		var answer system.Answer
 		if answer, err = t.Read(system.Query{Commands: []system.Command{cmd}}); err == nil {
 			out = answer.Commands[0]
@@ -102,7 +103,8 @@ func runCommand(t *module.Context, a Args) (module.Result, error) {
 // words returns what to run, and how the result shows it.
 func (a Args) words(t *module.Context) (argv []string, shown value.Value, err error) {
 	text := cmp.Or(a.Text, a.Cmd)
-	argv, shown = a.Argv, value.Strs(a.Argv)
+	argv = a.Argv
+	shown = value.Strs(a.Argv)
 	switch {
 	case len(argv) == 0 && (text == "" || !a.UsesShell && strings.TrimSpace(text) == ""):
 		empty := module.Failf("Argument 'args' to run_command must be list or string").With("rc", 257, "cmd", nil)
@@ -130,9 +132,12 @@ func (a Args) words(t *module.Context) (argv []string, shown value.Value, err er
 }
 
 func (a Args) whySkipped(guard system.Guard, check bool) *value.Map {
-	pattern, state, verb := a.Creates, "exists", "Did"
+	pattern := a.Creates
+	state := "exists"
+	verb := "Did"
 	if guard == system.SkippedIf {
-		pattern, state = a.Removes, "does not exist"
+		pattern = a.Removes
+		state = "does not exist"
 	}
 	if check {
 		verb = "Would"

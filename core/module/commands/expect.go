@@ -79,7 +79,8 @@ func runExpect(t *module.Context, a expectArgs) (module.Result, error) {
 	start := time.Now()
 	code, err := d.converse(system.Command{Argv: argv, Dir: a.Chdir, Sbin: true})
 	res := module.Result{Changed: true, Failed: code != 0, Data: module.Fields("cmd", a.Command, "stdout", []byte(strings.TrimRight(d.said, "\r\n")), "rc", code)}
-	if res.Data.Update(timing(start, time.Now(), zone)); code < 0 {
+	res.Data.Update(timing(start, time.Now(), zone))
+	if code < 0 {
 		res.Data.Update(module.Fields("rc", nil, "msg", "command exceeded timeout"))
 	} else if code > 0 {
 		res.Data.Set("msg", value.Str("non-zero return code"))
@@ -222,7 +223,8 @@ func (d *dialogue) answer(terminal io.Writer) error {
 		// A program that turns echo off after it prompts would discard an answer that came at once.
 		time.Sleep(50 * time.Millisecond)
 		_, _ = fmt.Fprintln(terminal, strings.TrimRight(first.answers[0], "\n")) // a command that has gone shows in its status
-		if d.answered += firstEnd; !first.repeats {
+		d.answered += firstEnd
+		if !first.repeats {
 			first.answers = first.answers[1:]
 		}
 	}

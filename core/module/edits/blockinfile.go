@@ -83,7 +83,8 @@ func splitKeepingEnds(text string) (lines []string) {
 		case strings.HasPrefix(text[end-1:], "\r\n"):
 			end++
 		}
-		lines, text = append(lines, text[:end]), text[end:]
+		lines = append(lines, text[:end])
+		text = text[end:]
 	}
 	return lines
 }
@@ -110,7 +111,8 @@ func (a blockArgs) edit(content string) (string, error) {
 		return content, nil
 	}
 	lines := splitKeepingEnds(content)
-	first, last := lastIndex(lines, begin), lastIndex(lines, end)
+	first := lastIndex(lines, begin)
+	last := lastIndex(lines, end)
 	at := min(first, last)
 	if at >= 0 {
 		lines = slices.Delete(lines, at, max(first, last)+1)

@@ -70,7 +70,8 @@ func saveEdit(t *module.Context, a editArgs, file *system.File, content string, 
 		r.Attrs = module.FileAttrs{UnsafeWrites: a.UnsafeWrites}
 	}
 	err = t.ReplaceFile(r)
-	if e.attrsChanged = r.AttrsChanged; err == nil && module.IsLink(file) {
+	e.attrsChanged = r.AttrsChanged
+	if err == nil && module.IsLink(file) {
 		e.attrsChanged, err = t.SetAttrs(a.Path, a.FileAttrs, &e.attrDiff)
 	}
 	return e, err
@@ -90,7 +91,8 @@ func (e edited) extend(msg string) string {
 // contentDiff is the diff of an edit, which is blank unless one was asked for.
 func contentDiff(t *module.Context, path, before, after string) *value.Map {
 	if !t.Diff {
-		before, after = "", ""
+		before = ""
+		after = ""
 	}
 	return module.Fields("before", []byte(before), "after", []byte(after), "before_header", path+" (content)", "after_header", path+" (content)")
 }

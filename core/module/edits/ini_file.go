@@ -54,7 +54,8 @@ type iniEdit struct {
 
 func runIniFile(t *module.Context, a iniArgs) (module.Result, error) {
 	e := &iniEdit{iniArgs: a}
-	if e.Values = valuesOf(a.Value, a.Values); a.State == "present" && !a.AllowNoValue && len(e.Values) == 0 {
+	e.Values = valuesOf(a.Value, a.Values)
+	if a.State == "present" && !a.AllowNoValue && len(e.Values) == 0 {
 		return module.Result{}, module.Failf("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.")
 	}
 	for _, item := range value.Items(a.Conditions) {
@@ -82,7 +83,8 @@ func runIniFile(t *module.Context, a iniArgs) (module.Result, error) {
 	case t.Check:
 		options.FileAttrs = module.FileAttrs{}
 	case a.Follow && file.Target != nil:
-		options.Path, file.File = file.Real, &system.File{Info: *file.Target}
+		options.Path = file.Real
+		file.File = &system.File{Info: *file.Target}
 	case file.Target != nil: // the link is replaced
 		file.File = &system.File{Info: *file.Target}
 	}
@@ -112,8 +114,10 @@ type iniSetting struct {
 
 func readSetting(line, option string) (s iniSetting, ok bool) {
 	const blanks = " \t"
-	if line = strings.TrimLeft(line, blanks); line != "" && (line[0] == '#' || line[0] == ';') && !strings.HasPrefix(line, option) {
-		s.inactive, line = true, strings.TrimLeft(line[1:], blanks)
+	line = strings.TrimLeft(line, blanks)
+	if line != "" && (line[0] == '#' || line[0] == ';') && !strings.HasPrefix(line, option) {
+		s.inactive = true
+		line = strings.TrimLeft(line[1:], blanks)
 	}
 	rest, ok := strings.CutPrefix(line, option)
 	rest, s.hasValue = strings.CutPrefix(strings.TrimLeft(rest, blanks), "=")
@@ -195,7 +199,8 @@ func (e *iniEdit) newSection() []string {
 			e.Values = valuesOf(nil, slices.Concat(e.Values, c.Values))
 		}
 	}
-	if e.msg = "only section added"; e.Option != "" {
+	e.msg = "only section added"
+	if e.Option != "" {
 		e.msg = "section and option added"
 		lines.Add(e.linesFor(e.Option, e.Values)...)
 	}
@@ -217,21 +222,24 @@ func (e *iniEdit) rewrite(line *string, text string) {
 	old, _ := readSetting(*line, e.Option)
 	wanted, _ := readSetting(text, e.Option)
 	if *line != text && (!e.IgnoreSpaces || old != wanted) {
-		*line, e.msg = text, "option changed"
+		*line = text
+		e.msg = "option changed"
 	}
 }
 
 // setOption keeps the lines that have a wanted value, reuses or drops the option's other
 // lines if it is exclusive, and adds what is still missing after the last setting.
 func (e *iniEdit) setOption(body []string) []string {
-	missing, bare := slices.Clone(e.Values), len(e.Values) == 0
+	missing := slices.Clone(e.Values)
+	bare := len(e.Values) == 0
 	var others []int
 	for i := range body {
 		s, ok := readSetting(body[i], e.Option)
 		switch at := slices.Index(missing, s.value); {
 		case !ok || s.inactive && !e.ModifyInactive:
 		case bare || at >= 0 && s.value == "" && e.AllowNoValue:
-			if e.rewrite(&body[i], e.Option); bare {
+			e.rewrite(&body[i], e.Option)
+			if bare {
 				return body
 			}
 			missing = slices.Delete(missing, at, at+1)
@@ -247,7 +255,8 @@ func (e *iniEdit) setOption(body []string) []string {
 			e.rewrite(&body[others[0]], e.format(e.Option, missing[0]))
 		}
 		for _, i := range slices.Backward(others) {
-			body, e.msg = slices.Delete(body, i, i+1), "option changed"
+			body = slices.Delete(body, i, i+1)
+			e.msg = "option changed"
 		}
 	}
 	if len(missing) == 0 && !bare {

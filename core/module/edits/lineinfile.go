@@ -58,7 +58,8 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 		msg, err = edit.ensurePresent()
 	} else {
 		var found int
-		if found, err = edit.remove(); found > 0 {
+		found, err = edit.remove()
+		if found > 0 {
 			msg = fmt.Sprintf("%d line(s) removed", found)
 		}
 		data.Set("found", value.NewInt(found))
@@ -156,7 +157,8 @@ func (e *lineEdit) remove() (found int, err error) {
 
 // ensurePresent returns what it did, or "" for nothing.
 func (e *lineEdit) ensurePresent() (string, error) {
-	at, text := -1, *e.Line
+	at := -1
+	text := *e.Line
 	for i, line := range e.lines {
 		matched, err := e.matches(line)
 		if err != nil {
@@ -165,7 +167,8 @@ func (e *lineEdit) ensurePresent() (string, error) {
 		if !matched {
 			continue
 		}
-		if at = i; e.Backrefs {
+		at = i
+		if e.Backrefs {
 			if text, err = e.withBackrefs(line); err != nil {
 				return "", module.Crashf("%v", err)
 			}
@@ -187,7 +190,8 @@ func (e *lineEdit) ensurePresent() (string, error) {
 			return e.insert(place), nil
 		}
 	}
-	if text = strings.TrimSuffix(text, "\n") + "\n"; e.lines[at] == text {
+	text = strings.TrimSuffix(text, "\n") + "\n"
+	if e.lines[at] == text {
 		return "", nil
 	}
 	e.lines[at] = text
@@ -213,7 +217,8 @@ func (e *lineEdit) hasLines(text string, at int) bool {
 // findPlace returns where the line itself is, and where the anchor would put
 // it. Each is -1 if there is none.
 func (e *lineEdit) findPlace() (at, place int, err error) {
-	at, place = -1, -1
+	at = -1
+	place = -1
 	for i, line := range e.lines {
 		if e.isTheLine(line) {
 			at = i
@@ -229,7 +234,8 @@ func (e *lineEdit) findPlace() (at, place int, err error) {
 		if !matched {
 			continue
 		}
-		if place = i; e.InsertAfter != nil {
+		place = i
+		if e.InsertAfter != nil {
 			place++
 		}
 		if e.FirstMatch {
@@ -244,7 +250,8 @@ func (e *lineEdit) insert(place int) string {
 	case anchor != nil && *anchor == "BOF":
 		place = 0
 	case place < 0:
-		if place = len(e.lines); place > 0 && strings.TrimRight(e.lines[place-1], "\r\n") == e.lines[place-1] {
+		place = len(e.lines)
+		if place > 0 && strings.TrimRight(e.lines[place-1], "\r\n") == e.lines[place-1] {
 			e.lines[place-1] += "\n"
 		}
 	case e.InsertAfter != nil && place < len(e.lines) && e.isTheLine(e.lines[place]):

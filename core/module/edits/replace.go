@@ -58,10 +58,12 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, module.Failf("Unable to process replace due to error: %v", err)
 	}
-	data, msg := module.Fields("rc", 0), ""
+	data := module.Fields("rc", 0)
+	msg := ""
 	after := before[:start] + replaced + before[end:]
 	if after != before {
-		if msg = fmt.Sprintf("%d replacements made", count); t.Diff {
+		msg = fmt.Sprintf("%d replacements made", count)
+		if t.Diff {
 			data.Set("diff", module.Fields("before_header", a.Path, "before", []byte(before), "after_header", a.Path, "after", []byte(after)))
 		}
 	}

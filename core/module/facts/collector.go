@@ -46,7 +46,8 @@ func ask[Q, A any](s *Collector, m *memo[A], key string, question Q, batch *[]Q)
 	if !known {
 		s.waiting = true
 		if !slices.Contains(m.asked, key) {
-			m.asked, *batch = append(m.asked, key), append(*batch, question)
+			m.asked = append(m.asked, key)
+			*batch = append(*batch, question)
 		}
 	}
 	return answer
@@ -65,9 +66,12 @@ func (m *memo[A]) learn(answers []A) {
 // Gather returns the facts of the named collectors, without their prefix.
 func Gather(t *module.Context, names []string, args Options) (*value.Map, error) {
 	s := &Collector{Options: args, t: t}
-	s.batch.Host, s.batch.Process, s.batch.Network = true, true, slices.Contains(names, "network")
+	s.batch.Host = true
+	s.batch.Process = true
+	s.batch.Network = slices.Contains(names, "network")
 	for {
-		s.facts, s.warnings = value.NewMap(128), nil
+		s.facts = value.NewMap(128)
+		s.warnings = nil
 		unfinished := s.batch.Host
 		for _, c := range allSubsets() {
 			if slices.Contains(names, c.name) {
@@ -90,7 +94,9 @@ func Gather(t *module.Context, names []string, args Options) (*value.Map, error)
 
 func (s *Collector) learn(a system.Answer) {
 	if s.batch.Host {
-		s.host, s.process, s.network = a.Host, a.Process, a.Network
+		s.host = a.Host
+		s.process = a.Process
+		s.network = a.Network
 	}
 	s.texts.learn(a.Texts)
 	s.globs.learn(a.Globs)

@@ -32,10 +32,12 @@ func deviceFacts(s *Collector) {
 		}
 	}
 	b.holders = slices.Concat(s.glob(blockDir+"*/holders/*"), s.glob(blockDir+"*/*[0-9]/holders/*"))
-	starts, controllers := s.textsOf(blockDir+"*/*[0-9]/start"), s.stdout("lspci", "-D")
+	starts := s.textsOf(blockDir + "*/*[0-9]/start")
+	controllers := s.stdout("lspci", "-D")
 	devices := &value.Map{}
 	for _, dir := range s.glob(blockDir + "*") {
-		device, partitions := b.describe(dir), &value.Map{}
+		device := b.describe(dir)
+		partitions := &value.Map{}
 		for _, start := range starts {
 			if ospath.Dir(ospath.Dir(start.Path)) == dir {
 				b.attributes[start.Path] = strings.TrimSpace(start.Data)
@@ -82,7 +84,8 @@ func (b blockDevices) linksOf(dir string) *value.Map {
 
 func (b blockDevices) holdersOf(dir string) (names []string) {
 	for _, path := range b.holders {
-		if holder := ospath.Base(path); ospath.Dir(path) == dir+"/holders" {
+		holder := ospath.Base(path)
+		if ospath.Dir(path) == dir+"/holders" {
 			names = append(names, cmp.Or(b.attributes[blockDir+holder+"/dm/name"], holder))
 		}
 	}
@@ -91,8 +94,10 @@ func (b blockDevices) holdersOf(dir string) (names []string) {
 
 // sizes gives a size in the device's own sectors. The kernel counts in those of 512 bytes.
 func (b blockDevices) sizes(dir, disk string) *value.Map {
-	bytes, sector := strs.Number(b.attributes[dir+"/size"])*512, cmp.Or(strs.Number(b.attributes[disk+"/queue/logical_block_size"]), 512)
-	size, units := float64(bytes), []string{"Bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
+	bytes := strs.Number(b.attributes[dir+"/size"]) * 512
+	sector := cmp.Or(strs.Number(b.attributes[disk+"/queue/logical_block_size"]), 512)
+	size := float64(bytes)
+	units := []string{"Bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
 	for ; size >= 1024; size /= 1024 {
 		units = units[1:]
 	}
@@ -103,7 +108,8 @@ func (b blockDevices) describe(dir string) *value.Map {
 	at := func(name string) string { return b.attributes[dir+"/"+name] }
 	device := module.Fields("virtual", 1, "links", b.linksOf(dir))
 	for _, name := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
-		if device.Set(name, value.Null{}); at("device/"+name) != "" {
+		device.Set(name, value.Null{})
+		if at("device/"+name) != "" {
 			device.Set(name, value.Str(at("device/"+name)))
 		}
 	}
@@ -138,7 +144,8 @@ func controllerOf(path, devices string) (name string) {
 }
 
 func lvmFacts(s *Collector) {
-	if s.set("lvm", "N/A"); s.program("vgs") == "" || s.host.User.UID != 0 {
+	s.set("lvm", "N/A")
+	if s.program("vgs") == "" || s.host.User.UID != 0 {
 		return
 	}
 	// report maps the first column to the others, which are named as key=column.
@@ -150,7 +157,8 @@ func lvmFacts(s *Collector) {
 		}
 		rows := &value.Map{}
 		for _, line := range strs.Lines(s.stdout(program, "--noheadings", "--nosuffix", "--units", "g", "--separator", ",", "-o", asked)) {
-			cells, row := strings.Split(strings.TrimSpace(line), ","), &value.Map{}
+			cells := strings.Split(strings.TrimSpace(line), ",")
+			row := &value.Map{}
 			for i, column := range columns[:min(len(columns), len(cells)-1)] {
 				key, _, _ := strings.Cut(column, "=")
 				row.Set(key, value.Str(cells[1+i]))

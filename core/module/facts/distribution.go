@@ -73,13 +73,24 @@ func (d *distribution) readRedHat(files map[string]string, id string) bool {
 	redhat := files["/etc/redhat-release"]
 	switch {
 	case strings.Contains(files["/etc/oracle-release"], "Oracle Linux"):
-		d.name, d.file, d.variety, d.searched = "OracleLinux", "/etc/oracle-release", "OracleLinux", "Oracle Linux"
+		d.name = "OracleLinux"
+		d.file = "/etc/oracle-release"
+		d.variety = "OracleLinux"
+		d.searched = "Oracle Linux"
 	case strings.Contains(files["/etc/centos-release"], "CentOS Stream"):
-		d.name, d.file, d.variety, d.release = "CentOS", "/etc/centos-release", "CentOS", "Stream"
+		d.name = "CentOS"
+		d.file = "/etc/centos-release"
+		d.variety = "CentOS"
+		d.release = "Stream"
 	case strings.Contains(redhat, "Red Hat"):
-		d.name, d.file, d.variety, d.searched = "RedHat", "/etc/redhat-release", "RedHat", "Red Hat"
+		d.name = "RedHat"
+		d.file = "/etc/redhat-release"
+		d.variety = "RedHat"
+		d.searched = "Red Hat"
 	case redhat != "":
-		d.name, d.file, d.variety = strings.Fields(redhat)[0], "/etc/redhat-release", "RedHat"
+		d.name = strings.Fields(redhat)[0]
+		d.file = "/etc/redhat-release"
+		d.variety = "RedHat"
 	default:
 		return false
 	}
@@ -98,7 +109,9 @@ func (d *distribution) readDebian(text, id, debianVersion string) bool {
 		if !strings.Contains(text, kind[0]) {
 			continue
 		}
-		if d.name, d.variety = kind[1], "Debian"; d.name == "Debian" {
+		d.name = kind[1]
+		d.variety = "Debian"
+		if d.name == "Debian" {
 			_, d.minor, _ = strings.Cut(debianVersion, ".")
 		}
 		if id == "debian" && (d.minor != "" || d.version == "NA") {
@@ -114,15 +127,25 @@ func (d *distribution) readOthers(files, fields map[string]string) {
 	_, minor, _ := strings.Cut(d.version, ".")
 	switch {
 	case strings.Contains(d.name, "Amazon"):
-		d.name, d.variety, d.minor = "Amazon", "Amazon", minor
+		d.name = "Amazon"
+		d.variety = "Amazon"
+		d.minor = minor
 	case files["/etc/alpine-release"] != "":
-		d.name, d.file, d.variety, d.version = "Alpine", "/etc/alpine-release", "Alpine", files["/etc/alpine-release"]
+		d.name = "Alpine"
+		d.file = "/etc/alpine-release"
+		d.variety = "Alpine"
+		d.version = files["/etc/alpine-release"]
 	case hasArchFile:
-		d.name, d.file, d.variety, d.unparsed = "Archlinux", "/etc/arch-release", "Archlinux", true
+		d.name = "Archlinux"
+		d.file = "/etc/arch-release"
+		d.variety = "Archlinux"
+		d.unparsed = true
 	case strings.Contains(d.name, "Arch Linux"):
-		d.name, d.variety = "Archlinux", "Archlinux"
+		d.name = "Archlinux"
+		d.variety = "Archlinux"
 	case strings.Contains(strings.ToLower(fields["ID"]+fields["ID_LIKE"]+fields["PRETTY_NAME"]), "suse"):
-		d.variety, d.release = "SUSE", minor
+		d.variety = "SUSE"
+		d.release = minor
 		if !strings.HasPrefix(d.name, "open") {
 			d.release = cmp.Or(minor, "0")
 		}
@@ -145,7 +168,8 @@ func familyOf(name string) string {
 }
 
 func lsbFacts(s *Collector) {
-	said, file := strs.Settings(s.stdout("lsb_release", "-a"), ":"), strs.Settings(s.text("/etc/lsb-release"), "=")
+	said := strs.Settings(s.stdout("lsb_release", "-a"), ":")
+	file := strs.Settings(s.text("/etc/lsb-release"), "=")
 	lsb := module.Fields()
 	for _, key := range [][3]string{
 		{"id", "Distributor ID", "DISTRIB_ID"}, {"description", "Description", "DISTRIB_DESCRIPTION"},

@@ -47,10 +47,14 @@ func formFactor(code string) string {
 func processorFacts(s *Collector) {
 	var described, sockets []string
 	var flags string
-	processors, cores, siblings := 0, 1, 1
+	processors := 0
+	cores := 1
+	siblings := 1
 	for line := range strings.Lines(s.content("/proc/cpuinfo")) {
 		key, text, _ := strings.Cut(line, ":")
-		switch key, text = strings.TrimSpace(key), strings.TrimSpace(text); key {
+		key = strings.TrimSpace(key)
+		text = strings.TrimSpace(text)
+		switch key {
 		case "processor":
 			processors++
 			fallthrough
@@ -87,7 +91,10 @@ func memoryFacts(s *Collector) {
 	if len(info) == 0 {
 		return
 	}
-	total, free, swap, swapFree := mb("MemTotal"), mb("MemFree"), mb("SwapTotal"), mb("SwapFree")
+	total := mb("MemTotal")
+	free := mb("MemFree")
+	swap := mb("SwapTotal")
+	swapFree := mb("SwapFree")
 	spare := free + mb("Cached") + mb("Buffers")
 	s.set("memtotal_mb", total, "memfree_mb", free, "swaptotal_mb", swap, "swapfree_mb", swapFree, "memory_mb", module.Fields(
 		"real", module.Fields("total", total, "used", total-free, "free", free),
@@ -112,7 +119,8 @@ func mountFacts(s *Collector) {
 		if len(words) < 6 || words[2] == "none" || words[0][0] != '/' && words[0][0] != '\\' && !strings.Contains(words[0], ":/") {
 			continue
 		}
-		device, path := fstab.Unescape(words[0]), fstab.Unescape(words[1])
+		device := fstab.Unescape(words[0])
+		path := fstab.Unescape(words[1])
 		mount := module.Fields("mount", path, "device", device, "fstype", words[2], "options", words[3]+strs.If(bound[words[1]], ",bind"),
 			"dump", strs.Number(words[4]), "passno", strs.Number(words[5]))
 		if space := s.spaceOf(device, path); space != nil {
@@ -174,9 +182,15 @@ func nvmeFacts(s *Collector) { s.set("hostnqn", s.text("/etc/nvme/hostnqn")) }
 // virtualFacts reports every sign of virtualisation. The first one found, a
 // container before a hypervisor, gives the type and the role.
 func virtualFacts(s *Collector) {
-	cgroup, environ, modules := s.text("/proc/1/cgroup"), s.text("/proc/1/environ"), s.content("/proc/modules")
-	product, vendor, bios := s.text(dmiDir+"product_name"), s.text(dmiDir+"sys_vendor"), s.text(dmiDir+"bios_vendor")
-	declared, xen, xenHost := s.text("/run/systemd/container"), s.exists("/proc/xen"), strings.Contains(s.text("/proc/xen/capabilities"), "control_d")
+	cgroup := s.text("/proc/1/cgroup")
+	environ := s.text("/proc/1/environ")
+	modules := s.content("/proc/modules")
+	product := s.text(dmiDir + "product_name")
+	vendor := s.text(dmiDir + "sys_vendor")
+	bios := s.text(dmiDir + "bios_vendor")
+	declared := s.text("/run/systemd/container")
+	xen := s.exists("/proc/xen")
+	xenHost := strings.Contains(s.text("/proc/xen/capabilities"), "control_d")
 	oneOf := func(text, choices string) bool { return slices.Contains(strings.Split(choices, ","), text) }
 	loaded := func(module string) bool { return strings.Contains("\n"+modules, "\n"+module+" ") }
 	const container, guest, host = "container", "guest", "host"
@@ -215,9 +229,12 @@ func virtualFacts(s *Collector) {
 			continue
 		}
 		if sign.role == container {
-			sign.role, techs[guest] = guest, append(techs[guest], container)
+			sign.role = guest
+			techs[guest] = append(techs[guest], container)
 		}
-		kind, role, techs[sign.role] = cmp.Or(kind, sign.name), cmp.Or(role, sign.role), append(techs[sign.role], sign.name)
+		kind = cmp.Or(kind, sign.name)
+		role = cmp.Or(role, sign.role)
+		techs[sign.role] = append(techs[sign.role], sign.name)
 	}
 	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 	s.set("virtualization_type", cmp.Or(kind, "NA"), "virtualization_role", cmp.Or(role, "NA"),

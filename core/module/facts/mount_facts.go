@@ -56,9 +56,12 @@ func runMountFacts(t *module.Context, a mountFactsArgs) (module.Result, error) {
 	if err := a.measure(t, mounts); err != nil {
 		return module.Result{}, err
 	}
-	first, all, bySource := &value.Map{}, value.NewList(), &value.Map{}
+	first := &value.Map{}
+	all := value.NewList()
+	bySource := &value.Map{}
 	for _, m := range mounts {
-		path, source := argspec.Text(m, "mount"), argspec.Text(argspec.Get(m, "ansible_context").(*value.Map), "source")
+		path := argspec.Text(m, "mount")
+		source := argspec.Text(argspec.Get(m, "ansible_context").(*value.Map), "source")
 		if !first.Has(path) {
 			first.Set(path, m)
 		}
@@ -99,12 +102,15 @@ func (a mountFactsArgs) list(t *module.Context) (mounts []*value.Map, err error)
 	}
 	answer, err := t.Read(q)
 	var seen []string
-	wanted, found := false, false // a dynamic file
+	wanted := false
+	found := false // a dynamic file
 	for i, f := range answer.Paths {
-		path, isDynamic := q.Paths[i].Path, slices.Contains(strings.Fields(dynamic), q.Paths[i].Path)
+		path := q.Paths[i].Path
+		isDynamic := slices.Contains(strings.Fields(dynamic), q.Paths[i].Path)
 		// Under /proc, the same file has another name for each process that looks.
 		identity := cmp.Or(strs.If(isDynamic && strings.HasPrefix(f.Real, "/proc/"), "/proc"), f.Real, path)
-		wanted, found = wanted || isDynamic, found || isDynamic && len(f.Data) > 0
+		wanted = wanted || isDynamic
+		found = found || isDynamic && len(f.Data) > 0
 		switch {
 		case slices.Contains(seen, identity):
 		case path == "mount":
@@ -125,7 +131,8 @@ func (a mountFactsArgs) list(t *module.Context) (mounts []*value.Map, err error)
 // parseMountTable reads a file like /etc/fstab. One with a bad line counts as none.
 func parseMountTable(source, text string) (mounts []*value.Map) {
 	for _, line := range strs.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		e, ok := fstab.ParseLine(line)
@@ -176,8 +183,11 @@ func (a mountFactsArgs) measure(t *module.Context, mounts []*value.Map) error {
 	}
 	uuids := strs.Settings(string(answer.Commands[0].Stdout), " ")
 	for i, m := range mounts {
-		out, complaint := answer.Commands[1+i], "Timed out getting mount size for mount "+argspec.Text(m, "mount")+" (type "+argspec.Text(m, "fstype")+")"
-		switch space, killed := parseSpace(string(out.Stdout)), out.Code == 137 || out.Code == -9; {
+		out := answer.Commands[1+i]
+		complaint := "Timed out getting mount size for mount " + argspec.Text(m, "mount") + " (type " + argspec.Text(m, "fstype") + ")"
+		space := parseSpace(string(out.Stdout))
+		killed := out.Code == 137 || out.Code == -9
+		switch {
 		case space != nil:
 			m.Update(spaceFields(space))
 		case killed && a.OnTimeout == "error":
@@ -187,7 +197,8 @@ func (a mountFactsArgs) measure(t *module.Context, mounts []*value.Map) error {
 		}
 		device := argspec.Text(m, "device")
 		written, isUUID := strings.CutPrefix(device, "UUID=")
-		if m.Set("uuid", value.Null{}); isUUID || uuids[device] != "" {
+		m.Set("uuid", value.Null{})
+		if isUUID || uuids[device] != "" {
 			m.Set("uuid", value.Str(cmp.Or(uuids[device], written)))
 		}
 	}

@@ -23,7 +23,9 @@ func dnsFacts(s *Collector) {
 		if len(words) < 2 {
 			continue
 		}
-		switch key, rest := words[0], words[1:]; key {
+		key := words[0]
+		rest := words[1:]
+		switch key {
 		case "nameserver":
 			dns.Set("nameservers", value.Strs(append(value.Texts(argspec.Get(dns, "nameservers")), rest...)))
 		case "domain":
@@ -34,7 +36,8 @@ func dnsFacts(s *Collector) {
 			options := &value.Map{}
 			for _, option := range rest {
 				name, setting, ok := strings.Cut(option, ":")
-				if options.Set(name, value.Bool(true)); ok {
+				options.Set(name, value.Bool(true))
+				if ok {
 					options.Set(name, value.Str(setting))
 				}
 			}

@@ -46,7 +46,8 @@ func platformFacts(s *Collector) {
 // fullName is Python's getfqdn: the first name with a dot that the node's
 // address resolves back to.
 func (s *Collector) fullName() string {
-	name, hosts := s.host.Nodename, s.content("/etc/hosts")
+	name := s.host.Nodename
+	hosts := s.content("/etc/hosts")
 	if s.host.Nodename == "" {
 		return ""
 	}
@@ -82,7 +83,8 @@ func (s *Collector) python() (path, version string) {
 	}
 	// It is mostly the system's own, which can be asked while the search goes on.
 	said := s.stdout(usual, "-V")
-	if link := s.file("stat", system.PathQuery{Path: usual}); path == "" {
+	link := s.file("stat", system.PathQuery{Path: usual})
+	if path == "" {
 		return "", ""
 	} else if path != usual && path != link.Real {
 		said = s.stdout(path, "-V")
@@ -106,7 +108,9 @@ func pythonFacts(s *Collector) {
 }
 
 func selinuxFacts(s *Collector) {
-	enforce, policy, config := s.text("/sys/fs/selinux/enforce"), s.text("/sys/fs/selinux/policyvers"), strs.Settings(s.text("/etc/selinux/config"), "=")
+	enforce := s.text("/sys/fs/selinux/enforce")
+	policy := s.text("/sys/fs/selinux/policyvers")
+	config := strs.Settings(s.text("/etc/selinux/config"), "=")
 	libraries := slices.Concat(s.glob("/lib*/libselinux.so.1"), s.glob("/lib/*-linux-*/libselinux.so.1"), s.glob("/usr/lib*/libselinux.so.1"))
 	status := module.Fields("status", "disabled")
 	if enforce != "" {
@@ -124,7 +128,8 @@ func apparmorFacts(s *Collector) {
 }
 
 func chrootFacts(s *Collector) {
-	root, first := s.file("stat", system.PathQuery{Path: "/"}), s.file("stat", system.PathQuery{Path: "/proc/1/root/."})
+	root := s.file("stat", system.PathQuery{Path: "/"})
+	first := s.file("stat", system.PathQuery{Path: "/proc/1/root/."})
 	jailed := root.Info.Inode != first.Info.Inode || root.Info.Dev != first.Info.Dev
 	if first.Err != nil { // go by the inodes that ext, XFS and Btrfs give to their top
 		jailed = !slices.Contains([]uint64{2, 128, 256}, root.Info.Inode)
@@ -161,7 +166,8 @@ func systemdFacts(s *Collector) {
 
 func cmdlineFacts(s *Collector) {
 	words, _ := shlex.Split(s.text("/proc/cmdline"))
-	last, all := &value.Map{}, &value.Map{}
+	last := &value.Map{}
+	all := &value.Map{}
 	for _, word := range words {
 		key, text, hasText := strings.Cut(word, "=")
 		v := value.Value(value.Bool(true))
@@ -180,7 +186,8 @@ func cmdlineFacts(s *Collector) {
 }
 
 func dateFacts(s *Collector) {
-	now, utc := s.host.Now, s.host.Now.UTC()
+	now := s.host.Now
+	utc := s.host.Now.UTC()
 	zone := module.NodeZone(s.host, s.process.Env, []byte(s.content("/etc/localtime")))
 	summer := now.Format("MST")
 	for _, month := range []time.Month{time.January, time.July} {
@@ -189,7 +196,8 @@ func dateFacts(s *Collector) {
 		}
 	}
 	week := (now.YearDay() + 6 - (int(now.Weekday())+6)%7) / 7 // counted from the first Monday
-	epoch, short := fmt.Sprint(now.Unix()), now.Format("20060102T150405")
+	epoch := fmt.Sprint(now.Unix())
+	short := now.Format("20060102T150405")
 	s.set("date_time", module.Fields("year", now.Format("2006"), "month", now.Format("01"), "weekday", now.Weekday().String(),
 		"weekday_number", fmt.Sprint(int(now.Weekday())), "weeknumber", fmt.Sprintf("%02d", week), "day", now.Format("02"),
 		"hour", now.Format("15"), "minute", now.Format("04"), "second", now.Format("05"), "epoch", epoch, "epoch_int", epoch,
@@ -249,11 +257,13 @@ func capabilityFacts(s *Collector) {
 	if s.program("capsh") == "" {
 		return
 	}
-	current, ok := "=", true // what every version of capsh says of a process that has none
+	current := "="
+	ok := true // what every version of capsh says of a process that has none
 	if held := status["CapPrm"] + status["CapInh"]; held == "" || strings.Trim(held, "0") != "" || s.host.User.UID == 0 {
 		current, ok = strs.Settings(s.stdout("capsh", "--print"), ":")["Current"]
 	}
-	if parts := strings.Split(current, "="); current == "=ep" {
+	parts := strings.Split(current, "=")
+	if current == "=ep" {
 		s.set("system_capabilities_enforced", "False", "system_capabilities", []string{})
 	} else if ok && len(parts) > 1 {
 		s.set("system_capabilities_enforced", "True", "system_capabilities", strings.Split(strings.TrimSpace(parts[1]), ","))

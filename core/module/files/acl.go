@@ -86,8 +86,10 @@ func (a aclArgs) check() error {
 func (a *aclArgs) entry() string {
 	parts := []string{a.Type, a.Entity, a.Permissions}
 	if a.Entry != "" {
-		if parts = strings.Split(a.Entry, ":"); strings.HasPrefix(strings.ToLower(parts[0]), "d") {
-			a.Default, parts = true, parts[1:]
+		parts = strings.Split(a.Entry, ":")
+		if strings.HasPrefix(strings.ToLower(parts[0]), "d") {
+			a.Default = true
+			parts = parts[1:]
 		}
 		parts = append(parts, "", "")[:3]
 		for _, kind := range []string{"user", "group", "mask", "other"} {

@@ -41,7 +41,8 @@ func runAssemble(t *module.Context, a assembleArgs) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	src, dest := &answer.Paths[0], &answer.Paths[1]
+	src := &answer.Paths[0]
+	dest := &answer.Paths[1]
 	switch {
 	case src.Followed() == nil:
 		return module.Result{}, module.Failf("Source (%s) does not exist", a.Src)
@@ -67,11 +68,13 @@ func runAssemble(t *module.Context, a assembleArgs) (module.Result, error) {
 	r := &module.Replacement{Dest: a.Dest, Old: dest.Followed(), Attrs: a.FileAttrs, Open: module.Opener(content), Validate: a.Validate, Rejected: module.InvalidEdit}
 	if a.Backup && r.Old != nil {
 		backup, err := t.BackUp(a.Dest, r.Old)
-		if module.NoteBackup(res.Data, backup); err != nil {
+		module.NoteBackup(res.Data, backup)
+		if err != nil {
 			return module.Result{}, err
 		}
 	}
-	if err = t.ReplaceFile(r); a.Validate != "" {
+	err = t.ReplaceFile(r)
+	if a.Validate != "" {
 		res.Data.Set("validation", module.Fields("rc", r.Verdict.Code, "stdout", r.Verdict.Stdout, "stderr", r.Verdict.Stderr))
 	}
 	return res, err

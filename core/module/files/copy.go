@@ -195,7 +195,10 @@ func (c *copyTask) fromNode() (module.Result, error) {
 	if source.Sum == "" {
 		return module.Result{}, module.Failf("Cannot copy invalid source '%s': not a file", c.Src)
 	}
-	c.name, c.SHA1, c.MD5, c.content.From = ospath.Base(c.Src), source.Sum, a.Paths[0].Sum, c.Src
+	c.name = ospath.Base(c.Src)
+	c.SHA1 = source.Sum
+	c.MD5 = a.Paths[0].Sum
+	c.content.From = c.Src
 	return c.placeFile()
 }
 
@@ -212,7 +215,8 @@ func (c *copyTask) placeFile() (module.Result, error) {
 		return module.Result{Data: module.Fields("msg", "file already exists", "src", c.Src, "dest", path)}, nil
 	}
 	if file.Sum != "" && module.IsLink(file) && c.Follow {
-		path, file = file.Real, &system.File{Info: *file.Target, Sum: file.Sum}
+		path = file.Real
+		file = &system.File{Info: *file.Target, Sum: file.Sum}
 	}
 	res := module.Result{Changed: file.Sum != c.SHA1 || module.IsLink(file)}
 	var backup string
@@ -230,12 +234,14 @@ func (c *copyTask) placeFile() (module.Result, error) {
 // resolveDest returns the path of the file to write, having made the folder that
 // a dest with a final slash names.
 func (c *copyTask) resolveDest() (string, *system.File, error) {
-	path, file := c.Dest, c.Seen[c.Dest]
+	path := c.Dest
+	file := c.Seen[c.Dest]
 	if strings.HasSuffix(path, "/") || file != nil && module.IsDir(file) {
 		path = ospath.Join(path, c.name)
 	}
 	var err error
-	if file = c.Seen[path]; file == nil {
+	file = c.Seen[path]
+	if file == nil {
 		if file, err = c.Inspect(module.ChecksumOf(path)); err != nil {
 			return "", nil, err
 		}
@@ -271,7 +277,9 @@ func (c *copyTask) overwrite(path string, file *system.File) (backup string, err
 		}
 	}
 	r := &c.content
-	r.Dest, r.Attrs, r.Validate = path, c.FileAttrs, c.Validate
+	r.Dest = path
+	r.Attrs = c.FileAttrs
+	r.Validate = c.Validate
 	if file.Err == nil && !module.IsLink(file) {
 		r.Old = &file.Info
 	}

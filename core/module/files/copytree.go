@@ -17,7 +17,8 @@ func (c *copyTask) copyTree(source, dest *system.File) (module.Result, error) {
 	if !c.Force && dest.Followed() != nil {
 		return module.Result{Data: module.Fields("msg", "file already exists", "src", c.Src, "dest", c.Dest)}, nil
 	}
-	top, shown := ospath.Join(c.Dest, ospath.Base(c.Src)), c.Dest
+	top := ospath.Join(c.Dest, ospath.Base(c.Src))
+	shown := c.Dest
 	if module.IsDir(dest) || strings.HasSuffix(c.Dest, "/") && !c.Check {
 		shown = top
 	}
@@ -86,7 +87,9 @@ func (c *copyTask) planTree(top string, wanted, present []module.WalkEntry, fres
 	}
 	var folderModes []system.Change
 	for _, e := range wanted {
-		path, old, info := ospath.Join(top, e.Name), there[e.Name], e.Followed()
+		path := ospath.Join(top, e.Name)
+		old := there[e.Name]
+		info := e.Followed()
 		if module.IsLink(e.File) && (c.LocalFollow == nil || !*c.LocalFollow || info == nil) {
 			// Without local_follow, Ansible adds no link to a folder that was there.
 			parentIsNew := fresh || ospath.Dir(e.Name) != "" && there[ospath.Dir(e.Name)] == nil

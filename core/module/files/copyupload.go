@@ -38,7 +38,8 @@ func (c *copyTask) fromTree() (module.Result, error) {
 	for i, e := range entries {
 		q := system.PathQuery{Path: ospath.Join(tc.top, e.Name)}
 		if e.Kind == system.KindFile {
-			q, files = module.ChecksumOf(q.Path), append(files, i)
+			q = module.ChecksumOf(q.Path)
+			files = append(files, i)
 		}
 		tc.paths = append(tc.paths, q)
 	}
@@ -82,7 +83,8 @@ func (tc *treeCopy) checkLinks() error {
 
 // placeFolders makes the folders, and gives all but the top one their attributes.
 func (tc *treeCopy) placeFolders() error {
-	entries, attrs := tc.up.Tree.Entries, tc.FileAttrs
+	entries := tc.up.Tree.Entries
+	attrs := tc.FileAttrs
 	attrs.Mode = tc.DirMode
 	if len(entries) > 0 && tc.present[len(entries)].Err != nil && !tc.Check {
 		if err := tc.MakeDirs(tc.top, attrs, nil); err != nil {
@@ -95,7 +97,8 @@ func (tc *treeCopy) placeFolders() error {
 		if e.Kind != system.KindDir {
 			continue
 		}
-		path, info := cmp.Or(tc.present[i].Real, tc.paths[i].Path), tc.present[i].Followed()
+		path := cmp.Or(tc.present[i].Real, tc.paths[i].Path)
+		info := tc.present[i].Followed()
 		switch {
 		case info == nil && tc.Check:
 			tc.changed = true
@@ -113,7 +116,8 @@ func (tc *treeCopy) placeFolders() error {
 		if f != nil {
 			return module.AtPath(path, f)
 		}
-		changes, folders = append(changes, planned...), append(folders, path)
+		changes = append(changes, planned...)
+		folders = append(folders, path)
 	}
 	return tc.apply(changes, folders, attrs)
 }
@@ -134,7 +138,8 @@ func (tc *treeCopy) apply(changes []system.Change, paths []string, attrs module.
 	}
 	for _, path := range paths {
 		labelled, err := tc.SetLabels(path, attrs, nil)
-		if tc.changed = tc.changed || labelled; err != nil {
+		tc.changed = tc.changed || labelled
+		if err != nil {
 			return err
 		}
 	}
@@ -151,12 +156,14 @@ func (tc *treeCopy) attrsOf(e module.TreeEntry) module.FileAttrs {
 
 // placeAlone copies one file as if the task had named it.
 func (tc *treeCopy) placeAlone(index int) (module.Result, error) {
-	e, tree := tc.up.Tree.Entries[index], tc.up.Tree
+	e := tc.up.Tree.Entries[index]
+	tree := tc.up.Tree
 	c := &copyTask{Context: tc.Context, copyArgs: tc.copyArgs, up: &module.Upload{
 		Size: e.Size, SHA1: e.SHA1, Name: ospath.Base(e.Name), Label: ospath.Join(tc.up.Label, e.Name),
 		Open: func() (io.ReadCloser, error) { return tree.Open([]int{index}) },
 	}}
-	c.Dest, c.FileAttrs = ospath.Join(ospath.Dir(tc.paths[index].Path), ""), tc.attrsOf(e)
+	c.Dest = ospath.Join(ospath.Dir(tc.paths[index].Path), "")
+	c.FileAttrs = tc.attrsOf(e)
 	res, err := c.fromController()
 	tc.changed = tc.changed || res.Changed
 	return res, err
@@ -181,7 +188,9 @@ func (tc *treeCopy) placeFiles(files []int) error {
 	var batch []int
 	var size int64
 	for _, i := range files {
-		e, path, old := tc.up.Tree.Entries[i], tc.paths[i].Path, &tc.present[i]
+		e := tc.up.Tree.Entries[i]
+		path := tc.paths[i].Path
+		old := &tc.present[i]
 		var err error
 		switch {
 		case !tc.Force && old.Followed() != nil:
@@ -190,16 +199,21 @@ func (tc *treeCopy) placeFiles(files []int) error {
 			if f != nil {
 				return module.AtPath(path, f)
 			}
-			changes, settled = append(changes, planned...), append(settled, path)
+			changes = append(changes, planned...)
+			settled = append(settled, path)
 		case !tc.isPlain(old):
 			_, err = tc.placeAlone(i)
 		case tc.Check:
 			tc.changed = true
 		default:
-			batch, size, settled = append(batch, i), size+e.Size, append(settled, path)
+			batch = append(batch, i)
+			size = size + e.Size
+			settled = append(settled, path)
 		}
 		if len(batch) == batchFiles || size >= batchBytes {
-			err, batch, size = tc.writeBatch(batch), nil, 0
+			err = tc.writeBatch(batch)
+			batch = nil
+			size = 0
 		}
 		if err != nil {
 			return err
@@ -233,11 +247,15 @@ func (tc *treeCopy) writeBatch(batch []int) error {
 		}
 		content := module.NewCheckedReader(io.NopCloser(io.LimitReader(stream, e.Size)), e.SHA1, &module.Sums{})
 		create := system.Create{Path: r.Temp, Content: content, Private: r.Old != nil || len(wanted) > 0, Unsynced: len(batch) >= minBatch}
-		if steps = append(steps, create); create.Private {
+		steps = append(steps, create)
+		if create.Private {
 			steps = append(steps, module.TempFileAttrs(r, base, wanted)...)
 		}
-		renames, removals = append(renames, system.Rename{From: r.Temp, Path: r.Dest}), append(removals, system.Remove{Path: r.Temp})
-		if byTemp[r.Temp], byTemp[r.Dest] = r, r; r.Old == nil {
+		renames = append(renames, system.Rename{From: r.Temp, Path: r.Dest})
+		removals = append(removals, system.Remove{Path: r.Temp})
+		byTemp[r.Temp] = r
+		byTemp[r.Dest] = r
+		if r.Old == nil {
 			fresh = append(fresh, r.Dest)
 		}
 	}
@@ -251,7 +269,8 @@ func (tc *treeCopy) writeBatch(batch []int) error {
 		}
 		return err
 	}
-	if tc.changed = true; !module.SELinuxEnabled(tc.node.Globs) {
+	tc.changed = true
+	if !module.SELinuxEnabled(tc.node.Globs) {
 		return nil
 	}
 	for _, i := range batch {
@@ -281,7 +300,8 @@ func (tc *treeCopy) placeLinks() error {
 		}
 		tc.Seen[path] = &tc.present[i] // nothing done so far has touched it
 		res, err := runFile(tc.Context, fileArgs{Path: path, Src: e.Link, State: "link", Force: true, FileAttrs: attrs})
-		if tc.changed = tc.changed || res.Changed; err != nil {
+		tc.changed = tc.changed || res.Changed
+		if err != nil {
 			return err
 		}
 	}

@@ -206,7 +206,8 @@ func (ft *fileTask) directory() (module.Result, error) {
 		if err != nil {
 			return module.Result{}, err
 		}
-		ft.FileAttrs, ft.Recurse = module.FileAttrs{}, false // only the times are left to set
+		ft.FileAttrs = module.FileAttrs{}
+		ft.Recurse = false // only the times are left to set
 	case was != "directory":
 		return module.Result{}, ft.failf("%s already exists as a %s", ft.Path, was)
 	}

@@ -114,7 +114,8 @@ func (f *finder) search(top string) error {
 	if err != nil {
 		return err
 	}
-	found, at := []module.WalkEntry{}, 0
+	found := []module.WalkEntry{}
+	at := 0
 	for i, dir := range folders {
 		if e := dir.listing.ReadErr; e != nil {
 			f.skipped.Set(dir.path, value.Str(module.TextErrorText(e)))
@@ -154,7 +155,8 @@ func (f *finder) listTree(top string) (*folder, error) {
 		}
 		var next []*folder
 		for i, dir := range level {
-			if dir.listing = &a.Paths[i]; dir != root && module.IsLink(dir.listing) && !f.Follow {
+			dir.listing = &a.Paths[i]
+			if dir != root && module.IsLink(dir.listing) && !f.Follow {
 				dir.listing = &system.File{}
 				continue
 			}
@@ -162,7 +164,8 @@ func (f *finder) listTree(top string) (*folder, error) {
 				dir.dirs = append(dir.dirs, path.Base(match))
 			}
 			slices.Sort(dir.dirs)
-			if dir.tooDeep = f.Depth != 0 && depthIn(top, dir.path) > f.Depth; f.Recurse && !dir.tooDeep {
+			dir.tooDeep = f.Depth != 0 && depthIn(top, dir.path) > f.Depth
+			if f.Recurse && !dir.tooDeep {
 				for _, name := range dir.dirs {
 					dir.below = append(dir.below, &folder{path: ospath.Join(dir.path, name)})
 				}

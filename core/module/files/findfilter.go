@@ -50,7 +50,8 @@ func (f *findFilter) prepare(t *module.Context) error {
 		f.Excludes = strs.Except(f.Excludes, []string{""})
 	}
 	if len(f.Patterns) == 0 {
-		if f.Patterns = []string{"*"}; f.UseRegex {
+		f.Patterns = []string{"*"}
+		if f.UseRegex {
 			f.Patterns = []string{".*"}
 		}
 		t.Invocation.Set("patterns", value.Strs(f.Patterns))
@@ -76,7 +77,8 @@ func quantity(text *string, units map[byte]int64) (int64, bool) {
 	if text == nil {
 		return 0, true
 	}
-	digits, unit := strings.ToLower(*text), int64(1)
+	digits := strings.ToLower(*text)
+	unit := int64(1)
 	if last := len(digits) - 1; last > 0 && units[digits[last]] > 0 {
 		digits, unit = digits[:last], units[digits[last]]
 	}
@@ -159,9 +161,11 @@ func (f *findFilter) contentSuits(t *module.Context, path string) (bool, error) 
 	if err != nil || module.CheckReadable(path, &a.Paths[0]) != nil {
 		return false, t.NoteFatal(err)
 	}
-	encoding, shown := f.Encoding, f.Encoding
+	encoding := f.Encoding
+	shown := f.Encoding
 	if encoding == "" {
-		encoding, shown = "utf-8", `None (default determined by the Python built-in function "open")`
+		encoding = "utf-8"
+		shown = `None (default determined by the Python built-in function "open")`
 	}
 	codec, err := t.Codec(encoding)
 	if err != nil {
@@ -177,14 +181,16 @@ func (f *findFilter) contentSuits(t *module.Context, path string) (bool, error) 
 		} else {
 			piece, err = io.ReadAll(in)
 		}
-		if atEnd = !byLine || errors.Is(err, io.EOF); err != nil && !errors.Is(err, io.EOF) {
+		atEnd = !byLine || errors.Is(err, io.EOF)
+		if err != nil && !errors.Is(err, io.EOF) {
 			return false, err
 		}
 		text, err := codec.Decode(string(piece), "strict")
 		if err != nil {
 			return false, fmt.Errorf("Failed to read the file %s due to an encoding error. current encoding: %s", path, shown)
 		}
-		if text = strs.UnixNewlines(text); f.WholeFile {
+		text = strs.UnixNewlines(text)
+		if f.WholeFile {
 			return f.regexMatches(*f.Contains, 0, text)
 		}
 		for line := range strings.Lines(text) {

@@ -118,7 +118,8 @@ func mimeFields(out system.Output) *value.Map {
 	text := string(out.Stdout)
 	mimetype, charset, ok := strings.Cut(text[strings.LastIndexByte(text, ':')+1:], "; charset=")
 	if !out.OK() || !ok {
-		mimetype, charset = "unknown", "unknown"
+		mimetype = "unknown"
+		charset = "unknown"
 	}
 	return module.Fields("mimetype", strings.TrimSpace(mimetype), "charset", strings.TrimSpace(charset))
 }

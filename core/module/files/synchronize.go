@@ -68,7 +68,8 @@ func runSynchronize(t *module.Context, a rsyncArgs) (module.Result, error) {
 		return module.Result{}, module.Failf("Cannot read rsync_opts: %v", err)
 	}
 	if a.Password != "" {
-		cmd.Argv, cmd.Env = append([]string{"sshpass", "-e"}, cmd.Argv...), []string{"SSHPASS=" + a.Password}
+		cmd.Argv = append([]string{"sshpass", "-e"}, cmd.Argv...)
+		cmd.Env = []string{"SSHPASS=" + a.Password}
 	}
 	run := t.Run
 	if t.Check {
@@ -96,7 +97,8 @@ func runSynchronize(t *module.Context, a rsyncArgs) (module.Result, error) {
 // commandLine returns all but the format of the output and the two ends, quoted as for a
 // shell. As in Ansible, an item of rsync_opts may hold quotes and several words.
 func (a rsyncArgs) commandLine(t *module.Context) (argv module.Argv, err error) {
-	if argv = (module.Argv{a.Rsync}); !strings.Contains(a.Rsync, "/") {
+	argv = (module.Argv{a.Rsync})
+	if !strings.Contains(a.Rsync, "/") {
 		if argv[0], err = t.FindProgram(a.Rsync); err != nil {
 			return nil, err
 		}

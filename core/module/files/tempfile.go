@@ -40,7 +40,8 @@ func runTempfile(t *module.Context, a tempfileArgs) (module.Result, error) {
 			dirs = append(dirs, dir)
 		}
 	}
-	if dirs = slices.Concat(dirs, []string{"/tmp", "/var/tmp", "/usr/tmp", "."}); a.Path != nil {
+	dirs = slices.Concat(dirs, []string{"/tmp", "/var/tmp", "/usr/tmp", "."})
+	if a.Path != nil {
 		dirs = []string{*a.Path}
 	}
 	for _, dir := range dirs {

@@ -51,7 +51,8 @@ type linkGroup struct {
 }
 
 func parseLinkGroup(text string) linkGroup {
-	g, links := linkGroup{choices: map[string]*alternative{}}, map[string]string{}
+	g := linkGroup{choices: map[string]*alternative{}}
+	links := map[string]string{}
 	var last *alternative
 	for _, line := range strs.Lines(text) {
 		parts := append(strings.Fields(line), "", "", "")
@@ -165,7 +166,8 @@ func (at *alternativesTask) ensure(known *alternative) error {
 }
 
 func (at *alternativesTask) install(known alternative, followers []follower) error {
-	link, priority := cmp.Or(at.Link, at.group.link), 50
+	link := cmp.Or(at.Link, at.group.link)
+	priority := 50
 	if at.group.choices[at.Path] != nil {
 		priority = known.priority
 	}
@@ -190,7 +192,8 @@ func (at *alternativesTask) install(known alternative, followers []follower) err
 }
 
 func (at *alternativesTask) change(message string, arguments ...string) error {
-	if at.messages = append(at.messages, message); at.Check {
+	at.messages = append(at.messages, message)
+	if at.Check {
 		return nil
 	}
 	program, err := at.FindProgram("update-alternatives")

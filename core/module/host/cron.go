@@ -156,13 +156,15 @@ func (c *cronTask) load() (err error) {
 	if c.File != "" {
 		c.file, _, err = c.ReadText(ospath.Join("/etc/cron.d", c.File), q)
 		if err == nil {
-			c.old, c.lines = c.file.Text(), value.SplitLines(c.file.Text())
+			c.old = c.file.Text()
+			c.lines = value.SplitLines(c.file.Text())
 			_, err = c.FindProgram("crontab")
 		}
 		return err
 	}
 	// Only root may name a user, even the one who asks.
-	q.Host, q.Commands = true, []system.Command{module.SbinCommand("crontab", "-l")}
+	q.Host = true
+	q.Commands = []system.Command{module.SbinCommand("crontab", "-l")}
 	if c.User != "" {
 		q.Commands = append(q.Commands, module.SbinCommand("crontab", "-u", c.User, "-l"))
 	}
@@ -174,8 +176,10 @@ func (c *cronTask) load() (err error) {
 		return err
 	}
 	out := a.Commands[0]
-	if c.crontab = (module.Argv{"crontab"}); c.User != "" && c.User != a.Host.User.Name {
-		out, c.crontab = a.Commands[1], append(c.crontab, "-u", c.User)
+	c.crontab = (module.Argv{"crontab"})
+	if c.User != "" && c.User != a.Host.User.Name {
+		out = a.Commands[1]
+		c.crontab = append(c.crontab, "-u", c.User)
 	}
 	if out.Err != nil || out.Code != 0 && out.Code != 1 { // 1 is for no crontab
 		return module.Failf("Unable to read crontab: %s", out.Stderr)
@@ -212,7 +216,8 @@ func (c *cronTask) setJob() {
 	found := false
 	for i := 0; i+1 < len(c.lines); i++ {
 		if c.lines[i] == mark {
-			c.lines, found = slices.Replace(c.lines, i, i+2, entry...), true
+			c.lines = slices.Replace(c.lines, i, i+2, entry...)
+			found = true
 			i += len(entry) - 1
 		}
 	}
@@ -248,7 +253,8 @@ func (c *cronTask) setVariable() error {
 	}
 	at := 0
 	if other := cmp.Or(c.After, c.Before); other != "" {
-		if at = slices.IndexFunc(c.lines, sets(other)); at < 0 {
+		at = slices.IndexFunc(c.lines, sets(other))
+		if at < 0 {
 			return module.Failf("Variable named '%s' not found.", other)
 		}
 		if c.After != "" {

@@ -125,7 +125,8 @@ func storeHostname(t *module.Context, name string, store hostnameStore) ([]strin
 	if err != nil {
 		return nil, err
 	}
-	old, lines := strings.TrimSpace(file.Text()), []string{name}
+	old := strings.TrimSpace(file.Text())
+	lines := []string{name}
 	if store.prefix != "" {
 		lines = value.SplitLines(file.Text())
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), store.prefix) })

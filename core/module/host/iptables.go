@@ -133,7 +133,8 @@ func runIptables(t *module.Context, a iptablesArgs) (module.Result, error) {
 		}
 		steps, err := a.plan(t, program, a.rule(t.Invocation, version))
 		for _, step := range steps {
-			if res.Changed = true; err == nil && !t.Check {
+			res.Changed = true
+			if err == nil && !t.Check {
 				_, err = t.MustRun(step)
 			}
 		}

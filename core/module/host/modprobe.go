@@ -115,14 +115,16 @@ func (a modprobeArgs) persist(t *module.Context) (changed bool, err error) {
 			for n, line := range lines {
 				if rest, ok := mention(line, lead...); ok {
 					lines[n] = "#" + line
-					found, edited[file.Path] = append(found, strings.Join(rest, " ")), strs.JoinLines(lines)
+					found = append(found, strings.Join(rest, " "))
+					edited[file.Path] = strs.JoinLines(lines)
 				}
 			}
 		}
 		if len(strs.Except(wanted, found))+len(strs.Except(found, wanted)) == 0 {
 			continue
 		}
-		if changed = true; a.Persistent == "present" {
+		changed = true
+		if a.Persistent == "present" {
 			var lines []string
 			for _, rest := range wanted {
 				lines = append(lines, strings.TrimSpace(strings.Join(lead, " ")+" "+rest))

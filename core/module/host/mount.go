@@ -52,7 +52,8 @@ func runMount(t *module.Context, a mountArgs) (module.Result, error) {
 		t.HideSecrets(a.Options)
 	}
 	m := &mountTask{Context: t, mountArgs: a}
-	m.Options, m.Fstab = cmp.Or(a.Options, "defaults"), cmp.Or(a.Fstab, fstab.DefaultPath)
+	m.Options = cmp.Or(a.Options, "defaults")
+	m.Fstab = cmp.Or(a.Fstab, fstab.DefaultPath)
 	if slices.Contains(strings.Split(m.Options, ","), "noauto") {
 		m.Boot = true
 		t.Warnf("Ignore the 'boot' due to 'opts' contains 'noauto'.")
@@ -100,7 +101,9 @@ func (m *mountTask) readState() error {
 	if err != nil {
 		return err
 	}
-	m.fstab, m.point, m.bound = fstab, &a.Paths[1], a.Paths[2].Real
+	m.fstab = fstab
+	m.point = &a.Paths[1]
+	m.bound = a.Paths[2].Real
 	for _, mount := range parseMountInfo(string(a.Paths[0].Data)) {
 		if mount.path == cmp.Or(m.point.Real, m.Path) {
 			m.mounted = &mount
@@ -120,7 +123,8 @@ func (m *mountTask) editFstab(present bool) (undo func() error, err error) {
 	if present {
 		lines = entry.SetIn(old)
 	}
-	if m.changed = !slices.Equal(old, lines); !m.changed || m.Check {
+	m.changed = !slices.Equal(old, lines)
+	if !m.changed || m.Check {
 		return func() error { return nil }, nil
 	}
 	if !m.fstab.Exists() {
@@ -138,7 +142,8 @@ func (m *mountTask) editFstab(present bool) (undo func() error, err error) {
 
 // call runs mount or umount. complaint is what it printed, if it failed.
 func (m *mountTask) call(argv ...string) (complaint string, err error) {
-	if m.changed = true; m.Check {
+	m.changed = true
+	if m.Check {
 		return "", nil
 	}
 	out, err := m.RunProgram(module.SbinCommand(append(argv, m.Path)...))
@@ -187,7 +192,8 @@ func (m *mountTask) remove() error {
 // tryRemount falls back on unmounting and mounting again.
 func (m *mountTask) tryRemount() (complaint string, err error) {
 	withOptions := m.State == "remounted" && m.Options != "defaults"
-	if complaint, err = m.call(m.mountCommand("-o", "remount"+strs.If(withOptions, ","+m.Options))...); complaint == "" {
+	complaint, err = m.call(m.mountCommand("-o", "remount"+strs.If(withOptions, ","+m.Options))...)
+	if complaint == "" {
 		return "", err
 	}
 	if withOptions {
@@ -243,7 +249,8 @@ func (m *mountTask) ensureMounted() error {
 	if err := undo(); err != nil {
 		return err
 	}
-	if slices.Reverse(made); made != nil {
+	slices.Reverse(made)
+	if made != nil {
 		_, _ = m.Run(module.SbinCommand(append([]string{"rmdir"}, made...)...)) // the mount's failure is the one to report
 	}
 	return module.Failf("Error mounting %s: %s", m.Path, complaint)

@@ -43,7 +43,8 @@ func runSysctl(t *module.Context, a sysctlArgs) (module.Result, error) {
 	if on, isBool := value.ParseBool(value.Str(a.Value)); isBool && a.Value == strings.TrimSpace(a.Value) {
 		a.Value = map[bool]string{true: "1", false: "0"}[on]
 	}
-	if a.Value = strings.TrimSpace(a.Value); strings.Contains(a.Name+a.Value, "\n") {
+	a.Value = strings.TrimSpace(a.Value)
+	if strings.Contains(a.Name+a.Value, "\n") {
 		return module.Result{}, module.Failf("The name and the value must each be one line.")
 	}
 	file, answer, err := t.ReadText(a.File, system.Query{Programs: []string{"sysctl"}, Commands: []system.Command{module.CLocaleCommand("sysctl", "-e", "-n", a.Name)}})

@@ -93,9 +93,13 @@ func (z *zoneTask) readState() (*value.Map, error) {
 	if z.Name != "" && a.Paths[0].Sum == "" {
 		return nil, z.abort(`given timezone "` + z.Name + `" is not available`)
 	}
-	z.systemd, z.debian, z.local, z.config = a.Commands[0].OK(), a.Programs[0] != "", &a.Paths[1], module.TextFile{Path: "/etc/timezone", File: &a.Paths[3]}
+	z.systemd = a.Commands[0].OK()
+	z.debian = a.Programs[0] != ""
+	z.local = &a.Paths[1]
+	z.config = module.TextFile{Path: "/etc/timezone", File: &a.Paths[3]}
 	name := strings.TrimSpace(z.config.Text())
-	if z.clock = (module.TextFile{Path: "/etc/default/rcS", File: &a.Paths[2]}); len(a.Globs[0]) > 0 {
+	z.clock = (module.TextFile{Path: "/etc/default/rcS", File: &a.Paths[2]})
+	if len(a.Globs[0]) > 0 {
 		z.clock = module.TextFile{Path: "/etc/conf.d/hwclock", File: &a.Paths[5]}
 	} else if !z.debian {
 		z.config = module.TextFile{Path: "/etc/sysconfig/clock", File: &a.Paths[4]}
@@ -108,8 +112,10 @@ func (z *zoneTask) readState() (*value.Map, error) {
 	if clock == z.HWClock { // hwclock's own file has the last word
 		clock = clockKind(slices.Contains(strings.Fields(string(a.Paths[6].Data)), "LOCAL"))
 	}
-	if status := strs.Settings(string(a.Commands[0].Stdout), ":"); z.systemd {
-		name, clock = strs.First(strings.Fields(status["Time zone"])), clockKind(status["RTC in local TZ"] == "yes")
+	status := strs.Settings(string(a.Commands[0].Stdout), ":")
+	if z.systemd {
+		name = strs.First(strings.Fields(status["Time zone"]))
+		clock = clockKind(status["RTC in local TZ"] == "yes")
 	} else if _, linked, ok := strings.Cut(z.local.Link, "/zoneinfo/"); name == z.Name && ok {
 		name = linked // what the C library goes by
 	} else if name == "" || name == z.Name && z.local.Sum != a.Paths[0].Sum {
@@ -174,9 +180,11 @@ func (z *zoneTask) setZone() error {
 	if z.systemd {
 		return z.execute(true, "timedatectl", "set-timezone", z.Name)
 	}
-	prefix, line := "", z.Name
+	prefix := ""
+	line := z.Name
 	if z.config.Path != "/etc/timezone" {
-		prefix, line = z.zoneKey(), z.zoneKey()+`="`+z.Name+`"`
+		prefix = z.zoneKey()
+		line = z.zoneKey() + `="` + z.Name + `"`
 	}
 	if err := z.setLine(z.config.Path, prefix, line); err != nil {
 		return err

@@ -131,12 +131,14 @@ func (u *ufwTask) call(run func(system.Command) (system.Output, error), argument
 }
 
 func (u *ufwTask) setState() error {
-	verb, active := strings.TrimSuffix(u.State, "d"), strings.Contains(u.status, " active")
+	verb := strings.TrimSuffix(u.State, "d")
+	active := strings.Contains(u.status, " active")
 	switch u.State {
 	case "":
 		return nil
 	case "reloaded", "reset":
-		verb, u.changed = strings.TrimSuffix(u.State, "ed"), true
+		verb = strings.TrimSuffix(u.State, "ed")
+		u.changed = true
 	default:
 		u.changed = u.Check && active != (u.State == "enabled")
 	}
@@ -220,11 +222,13 @@ func (u *ufwTask) place() (*int, error) {
 		return u.Insert, nil
 	}
 	out, err := u.Probe(module.CLocaleCommand(u.program, "status", "numbered"))
-	last4, last := 0, 0
+	last4 := 0
+	last := 0
 	for _, line := range strs.Lines(string(out.Stdout)) {
 		label, _, _ := strings.Cut(line, "]")
 		if n, err := strconv.Atoi(strings.Trim(label, "[ ")); err == nil {
-			if last = n; !strings.Contains(line, "(v6)") {
+			last = n
+			if !strings.Contains(line, "(v6)") {
 				last4 = n
 			}
 		}

@@ -62,7 +62,8 @@ func runGetURL(t *module.Context, a getURLArgs) (module.Result, error) {
 			changed, err := t.SetAttrs(a.Dest, a.FileAttrs, nil)
 			return module.Result{Changed: changed, Data: g.data.Update(module.Fields("msg", "file already exists"+strs.If(changed, " but file attributes changed")))}, err
 		}
-		g.Force, request.UnlessSince = a.Force || g.wanted != "", old.Followed().Mtime
+		g.Force = a.Force || g.wanted != ""
+		request.UnlessSince = old.Followed().Mtime
 	}
 	start := time.Now()
 	reply, err := t.Request(g.URLArgs, request)
@@ -106,7 +107,8 @@ func (g *getter) readChecksum() (err error) {
 	if g.algorithm, g.wanted, ok = strings.Cut(g.Checksum, ":"); !ok {
 		return module.Failf("The checksum parameter has to be in format <algorithm>:<checksum>").WithAll(g.data)
 	}
-	if g.algorithm = strings.ToLower(g.algorithm); digest.New(g.algorithm) == nil {
+	g.algorithm = strings.ToLower(g.algorithm)
+	if digest.New(g.algorithm) == nil {
 		return module.Failf("Could not hash file '%s' with algorithm '%s'. Available algorithms: md5, sha1, sha224, sha256, sha384, sha512", g.Dest, g.algorithm)
 	}
 	if strings.Contains(g.wanted, "://") {
@@ -175,7 +177,9 @@ func (g *getter) keep(reply *web.Reply) (module.Result, error) {
 			return module.Result{}, err
 		}
 	}
-	sha1sum, md5sum, asked := sha1.New(), md5.New(), digest.New(cmp.Or(g.algorithm, "sha1"))
+	sha1sum := sha1.New()
+	md5sum := md5.New()
+	asked := digest.New(cmp.Or(g.algorithm, "sha1"))
 	staged, err := g.SaveReply(reply, "download"+path.Ext(g.Dest), io.MultiWriter(sha1sum, md5sum, asked))
 	if err != nil {
 		return module.Result{}, err
@@ -185,8 +189,10 @@ func (g *getter) keep(reply *web.Reply) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	old, sum := &a.Paths[0], module.HexSum(sha1sum, nil)
-	if g.data.Update(module.Fields("src", staged, "checksum_src", sum)); old.Sum != "" {
+	old := &a.Paths[0]
+	sum := module.HexSum(sha1sum, nil)
+	g.data.Update(module.Fields("src", staged, "checksum_src", sum))
+	if old.Sum != "" {
 		g.data.Set("checksum_dest", value.Str(old.Sum))
 	}
 	res := module.Result{Changed: old.Sum != sum, Data: g.data}
@@ -201,7 +207,8 @@ func (g *getter) keep(reply *web.Reply) (module.Result, error) {
 	case g.wanted != "" && got != g.wanted:
 		return module.Result{}, module.Failf("The checksum for %s did not match %s; it was %s.", staged, g.wanted, got).WithAll(g.data)
 	}
-	if g.data.Update(module.Fields("md5sum", module.HexSum(md5sum, nil), "msg", reply.Msg, "status_code", nil)); reply.Status != 0 {
+	g.data.Update(module.Fields("md5sum", module.HexSum(md5sum, nil), "msg", reply.Msg, "status_code", nil))
+	if reply.Status != 0 {
 		g.data.Set("status_code", value.NewInt(reply.Status))
 	}
 	if !res.Changed {
@@ -210,7 +217,8 @@ func (g *getter) keep(reply *web.Reply) (module.Result, error) {
 	}
 	if g.Backup && old.Followed() != nil {
 		backup, err := g.BackUp(g.Dest, old.Followed())
-		if module.NoteBackup(g.data, backup); err != nil {
+		module.NoteBackup(g.data, backup)
+		if err != nil {
 			return module.Result{}, err
 		}
 	}

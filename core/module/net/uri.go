@@ -78,7 +78,8 @@ func runURI(t *module.Context, a uriArgs) (module.Result, error) {
 	}
 	defer reply.Body.Close()
 	res := module.Result{Data: replyFields(reply).Update(module.Fields("redirected", reply.URL != a.URL, "elapsed", int(time.Since(start).Seconds())))}
-	if res.Failed = !slices.Contains(a.Accepted, strconv.Itoa(reply.Status)); res.Failed {
+	res.Failed = !slices.Contains(a.Accepted, strconv.Itoa(reply.Status))
+	if res.Failed {
 		res.Data.Set("msg", value.Str(fmt.Sprintf("Status code was %s and not [%s]: %s", argspec.Text(res.Data, "status"), strings.Join(a.Accepted, ", "), reply.Msg)))
 	}
 	if a.Dest != "" && module.IsDir(&answer.Paths[2]) {
@@ -118,7 +119,8 @@ func (a uriArgs) takeBody(t *module.Context, reply *web.Reply, res module.Result
 	var err error
 	switch {
 	case a.Dest != "" && !res.Failed && reply.Status != http.StatusNotModified:
-		res.Changed, err = true, a.save(t, reply, sink)
+		res.Changed = true
+		err = a.save(t, reply, sink)
 	case sink == io.Discard && !res.Failed && reply.Status >= 300: // Ansible leaves this in by the way
 		text, _ := io.ReadAll(reply.Body)
 		res.Data.Set("body", module.ValueOf(text))

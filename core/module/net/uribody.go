@@ -26,7 +26,8 @@ func (a uriArgs) encodeBody(t *module.Context) (body *module.Upload, contentType
 	text := written.Text
 	switch a.Format {
 	case "json":
-		if contentType = "application/json"; !isText {
+		contentType = "application/json"
+		if !isText {
 			text, err = value.JSON{ASCII: true}.Format(cmp.Or(a.Body, value.Value(value.Null{})))
 		}
 	case "form-urlencoded":
@@ -117,7 +118,8 @@ func encodePart(t *module.Context, name string, v value.Value) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("value must be a string, or mapping, cannot be type %s", v.Type())
 	}
-	file, content := argspec.Text(field, "filename"), argspec.Text(field, "content")
+	file := argspec.Text(field, "filename")
+	content := argspec.Text(field, "content")
 	if file == "" && content == "" {
 		return "", errors.New("at least one of filename or content must be provided")
 	}

@@ -92,7 +92,8 @@ func (w *waiter) check() error {
 
 // condition returns what is waited for, and how a timeout words it.
 func (w *waiter) condition() (holds func() (bool, error), what string) {
-	place, gone := fmt.Sprintf("%s:%d", w.Host, w.port), w.State == "absent" || w.State == "stopped"
+	place := fmt.Sprintf("%s:%d", w.Host, w.port)
+	gone := w.State == "absent" || w.State == "stopped"
 	holds = w.portAnswers
 	switch {
 	case w.State == "drained":
@@ -104,7 +105,8 @@ func (w *waiter) condition() (holds func() (bool, error), what string) {
 	case w.path != "" && w.pattern == nil:
 		return w.pathIsReady, "file " + w.path
 	case w.path != "":
-		holds, place = w.pathIsReady, w.path
+		holds = w.pathIsReady
+		place = w.path
 	}
 	if w.pattern != nil {
 		place = "search string " + *w.Search + " in " + place
@@ -153,7 +155,8 @@ func (w *waiter) pathIsReady() (bool, error) {
 	if match == nil {
 		return false, err
 	}
-	groups, named := value.NewList(), &value.Map{}
+	groups := value.NewList()
+	named := &value.Map{}
 	for n := 1; n <= w.pattern.Groups(); n++ {
 		var text value.Value = value.Null{}
 		if captured, matched := match.Group(n); matched {
@@ -164,7 +167,8 @@ func (w *waiter) pathIsReady() (bool, error) {
 			named.Set(name, text)
 		}
 	}
-	w.groups, w.named = groups, named
+	w.groups = groups
+	w.named = named
 	return true, nil
 }
 

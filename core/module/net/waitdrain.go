@@ -40,7 +40,8 @@ func (w *waiter) drained() (bool, error) {
 		if len(columns) < 4 || !slices.ContainsFunc(w.ActiveStates, func(name string) bool { return connectionState(name) == columns[3] }) {
 			continue
 		}
-		ours, theirs := socketAddress(columns[1]), socketAddress(columns[2])
+		ours := socketAddress(columns[1])
+		theirs := socketAddress(columns[2])
 		if int(ours.Port()) == w.port && (anyAddress || slices.Contains(local, ours.Addr())) && !slices.Contains(excluded, theirs.Addr()) {
 			return false, nil
 		}

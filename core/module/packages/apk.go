@@ -79,7 +79,8 @@ func (at apkTask) command(arguments ...string) system.Command {
 
 // change runs apk, or has it simulate, and returns what the result tells of that.
 func (at apkTask) change(verb module.Argv, rest ...string) (out system.Output, data *value.Map, err error) {
-	if verb.AddIf(at.Check, "--simulate"); at.Check {
+	verb.AddIf(at.Check, "--simulate")
+	if at.Check {
 		out, err = at.Probe(at.command(append(verb, rest...)...))
 	} else {
 		out, err = at.RunProgram(at.command(append(verb, rest...)...))
@@ -181,7 +182,8 @@ func (at apkTask) install() (module.Result, error) {
 	if err != nil || missing == nil && outdated == nil {
 		return module.Result{Data: module.Fields("msg", "package(s) already installed")}, err
 	}
-	names, verb := append(missing, outdated...), module.Argv{"add"}
+	names := append(missing, outdated...)
+	verb := module.Argv{"add"}
 	verb.AddIf(outdated != nil, "--upgrade")
 	out, data, err := at.change(verb, names...)
 	if err == nil && !out.OK() {

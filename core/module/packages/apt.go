@@ -99,7 +99,8 @@ func runApt(t *module.Context, a aptArgs) (module.Result, error) {
 
 func (at *aptTask) parseSpecs() error {
 	for _, text := range at.Packages {
-		if text = strings.TrimSpace(text); strings.Count(text, "=") > 1 {
+		text = strings.TrimSpace(text)
+		if strings.Count(text, "=") > 1 {
 			return module.Failf("invalid package spec: %s", text)
 		}
 		at.specs = append(at.specs, parsePackageSpec(text))
@@ -151,9 +152,12 @@ func (at *aptTask) readState() error {
 	if err != nil {
 		return err
 	}
-	at.aptGet, at.aptitude, at.now = a.Programs[0], a.Programs[1], a.Host.Now
+	at.aptGet = a.Programs[0]
+	at.aptitude = a.Programs[1]
+	at.now = a.Host.Now
 	// Other distributions can install apt too, but not so that dpkg knows itself.
-	if at.status = newPackageDB(a.Paths[0].Data); at.aptGet == "" || at.status.arch == "" {
+	at.status = newPackageDB(a.Paths[0].Data)
+	if at.aptGet == "" || at.status.arch == "" {
 		return &noAptError{}
 	}
 	at.marks = packageDB{parseStanzas(a.Paths[1].Data), at.status.arch}
@@ -221,7 +225,8 @@ func (at *aptTask) updateLists() error {
 		if strings.Contains(complaint, " lock") {
 			return module.Failf("Failed to lock apt for exclusive operation: %s", complaint)
 		}
-		if failures++; failures >= at.Retries {
+		failures++
+		if failures >= at.Retries {
 			return module.Failf("Failed to update apt cache after %d retries: %s", at.Retries, complaint)
 		}
 		at.Warnf("Failed to update cache after %d retries due to %s, retrying", failures, complaint)
@@ -272,14 +277,17 @@ func (at *aptTask) setServicePolicy(status int) (restore func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, saved := at.TempName(path), module.HiddenName(path, "")
+	temp := at.TempName(path)
+	saved := module.HiddenName(path, "")
 	changes := []system.Change{
 		system.Create{Path: temp, Content: strings.NewReader(fmt.Sprintf("#!/bin/sh\nexit %d\n", status))},
 		system.Chmod{Path: temp, Perm: 0o755},
 	}
-	undo, undoScript := system.Change(system.Remove{Path: path}), "rm -f "+path
+	undo := system.Change(system.Remove{Path: path})
+	undoScript := "rm -f " + path
 	if old.Err == nil {
-		changes, undo = append(changes, system.Rename{From: path, Path: saved}), system.Rename{From: saved, Path: path}
+		changes = append(changes, system.Rename{From: path, Path: saved})
+		undo = system.Rename{From: saved, Path: path}
 		undoScript = "mv -f " + shlex.Quote(saved) + " " + path
 	}
 	undone := at.OnDisconnect(undoScript)
@@ -355,7 +363,8 @@ func (at *aptTask) cleanUp(operation, sign string) (module.Result, error) {
 }
 
 func (at *aptTask) upgrade(mode string) (module.Result, error) {
-	program, operation := at.aptGet, "upgrade --with-new-pkgs"
+	program := at.aptGet
+	operation := "upgrade --with-new-pkgs"
 	flags := commandLine(strs.If(at.Force, "--force-yes"), strs.If(at.FailOnAutoremove, "--no-remove"), strs.If(at.Downgrade, "--allow-downgrades"))
 	switch aptitude := at.aptitude != "" && !at.ForceAptGet; {
 	case mode == "dist" || mode == "full" && !aptitude:
@@ -364,7 +373,8 @@ func (at *aptTask) upgrade(mode string) (module.Result, error) {
 	case !aptitude:
 		operation = commandLine(operation, strs.If(at.Autoremove, "--auto-remove"))
 	default:
-		program, operation = at.aptitude, strings.Replace(mode, "yes", "safe", 1)+"-upgrade"
+		program = at.aptitude
+		operation = strings.Replace(mode, "yes", "safe", 1) + "-upgrade"
 		flags = strs.If(at.Force, "--assume-yes --allow-untrusted")
 		if at.FailOnAutoremove || at.Downgrade {
 			at.Warnf("aptitude supports neither fail_on_autoremove nor allow_downgrade; set force_apt_get to have them.")

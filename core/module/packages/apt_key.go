@@ -112,7 +112,8 @@ func runAptKey(t *module.Context, a aptKeyArgs) (module.Result, error) {
 		return module.Result{}, err
 	}
 	after, err := k.list(len(listed))
-	if res.Data.Set("after", value.Strs(after)); err == nil && slices.Contains(after, listed) != present {
+	res.Data.Set("after", value.Strs(after))
+	if err == nil && slices.Contains(after, listed) != present {
 		err = failedChange(complaint, res.Data)
 	}
 	return res, err
@@ -146,7 +147,8 @@ func (k *aptKeyTask) fetch() error {
 		return nil
 	}
 	key, err := k.ReadURL(k.URL, k.ValidateCerts)
-	if k.Data = string(key); err != nil {
+	k.Data = string(key)
+	if err != nil {
 		return module.Failf("Failed to download key at %s: %v", k.URL, err)
 	}
 	return nil
@@ -181,7 +183,8 @@ func (k *aptKeyTask) add(id string, known *value.Map) error {
 		return err
 	}
 	cmd := k.command("add", cmp.Or(k.File, "-"))
-	switch cmd.Stdin = []byte(k.Data); {
+	cmd.Stdin = []byte(k.Data)
+	switch {
 	case k.Server != "":
 		return k.receive(id)
 	case k.File == "" && k.Data == "":

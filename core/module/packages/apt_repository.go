@@ -106,7 +106,8 @@ var sourceNamePatterns = sync.OnceValues(func() (noise, word *regexp.Regexp) {
 // source returns the line that repo stands for, and the name that suits a file for it.
 func (a aptRepositoryArgs) source() (source, name string, err error) {
 	noise, word := sourceNamePatterns()
-	if owner, archive := a.ppa(); strings.HasPrefix(a.Repo, "ppa:") {
+	owner, archive := a.ppa()
+	if strings.HasPrefix(a.Repo, "ppa:") {
 		source = "deb https://ppa.launchpadcontent.net/" + owner + "/" + archive + "/ubuntu " + a.Codename + " main"
 		return source, strings.Join(word.FindAllString(a.Repo+" "+a.Codename, -1), "_"), nil
 	}
@@ -120,13 +121,15 @@ func (a aptRepositoryArgs) source() (source, name string, err error) {
 
 // with returns the files with or without a source. A new one goes to the end of path.
 func (s aptSources) with(source string, present bool, path string) aptSources {
-	edited, found := maps.Clone(s), false
+	edited := maps.Clone(s)
+	found := false
 	for file, text := range s {
 		var kept strings.Builder
 		for text := range strings.Lines(text) {
 			line := parseSourceLine(text)
 			same := line.valid && line.source == source
-			switch found = found || same; {
+			found = found || same
+			switch {
 			case same && present && !line.enabled:
 				kept.WriteString(source + strs.If(line.comment != "", " # "+line.comment) + "\n")
 			case !same || present || !line.enabled:
@@ -149,9 +152,11 @@ func (s aptSources) compare(after aptSources, withDiff bool) *value.Map {
 		headers := []string{path, path}
 		switch {
 		case s[path] == "" && after[path] != "":
-			added, headers[0] = append(added, path), "/dev/null"
+			added = append(added, path)
+			headers[0] = "/dev/null"
 		case s[path] != "" && after[path] == "":
-			removed, headers[1] = append(removed, path), "/dev/null"
+			removed = append(removed, path)
+			headers[1] = "/dev/null"
 		default:
 			continue
 		}

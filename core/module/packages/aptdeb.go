@@ -63,13 +63,15 @@ func (at *aptTask) installDebs() (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	stdout, stderr := argspec.Text(dependencies.Data, "stdout")+string(out.Stdout), argspec.Text(dependencies.Data, "stderr")+string(out.Stderr)
+	stdout := argspec.Text(dependencies.Data, "stdout") + string(out.Stdout)
+	stderr := argspec.Text(dependencies.Data, "stderr") + string(out.Stderr)
 	if !out.OK() {
 		return module.Result{}, module.Failf("%s failed", line).With("stdout", stdout, "stderr", stderr)
 	}
 	diff := module.Fields("prepared", aptSummary(string(out.Stdout)))
 	if earlier, ok := argspec.Get(dependencies.Data, "diff").(*value.Map); ok {
-		if diff = earlier; at.Diff {
+		diff = earlier
+		if at.Diff {
 			diff.Set("prepared", value.Str(argspec.Text(diff, "prepared")+"\n\n"+string(out.Stdout)))
 		}
 	}

@@ -180,7 +180,8 @@ func (at *aptTask) installLine(names []string) string {
 	}
 	operation := "build-dep"
 	if at.State != operation {
-		parts, operation = append(parts, strs.If(at.Autoremove, "--auto-remove")), "install"
+		parts = append(parts, strs.If(at.Autoremove, "--auto-remove"))
+		operation = "install"
 	}
 	line := commandLine(append(parts, strs.If(at.FailOnAutoremove, "--no-remove"), strs.If(at.Check, "--simulate"), operation, commandLine(names...))...)
 	line += strs.If(at.DefaultRelease != "", " -t "+strs.SingleQuoted(at.DefaultRelease))

@@ -42,7 +42,8 @@ func (a deb822Args) slug() string {
 }
 
 func runDeb822(t *module.Context, a deb822Args) (module.Result, error) {
-	dest, keyBase := sourcesDir+a.slug()+".sources", keyringsDir+"/"+a.slug()
+	dest := sourcesDir + a.slug() + ".sources"
+	keyBase := keyringsDir + "/" + a.slug()
 	file, answer, err := t.ReadText(dest, system.Query{Paths: []system.PathQuery{
 		module.ContentOf(keyBase + ".asc"), module.ContentOf(keyBase + ".gpg"), {Path: opt.OrZero(a.SignedBy)},
 	}})
@@ -54,7 +55,8 @@ func runDeb822(t *module.Context, a deb822Args) (module.Result, error) {
 	if a.State == "absent" {
 		res.Data.Set("key_filename", value.Str(keys[1].Path))
 		for _, f := range append(keys, file) {
-			if res.Changed = res.Changed || f.Exists(); f.Exists() && !t.Check && err == nil {
+			res.Changed = res.Changed || f.Exists()
+			if f.Exists() && !t.Check && err == nil {
 				err = t.Write(system.Remove{Path: f.Path})
 			}
 		}
@@ -115,7 +117,8 @@ func formatDeb822(options *value.Map) string {
 		} else {
 			lines := strs.Lines(strings.TrimSpace(text))
 			for i, line := range lines {
-				if lines[i] = strings.TrimSpace(line); lines[i] == "" {
+				lines[i] = strings.TrimSpace(line)
+				if lines[i] == "" {
 					lines[i] = "."
 				}
 			}

@@ -64,7 +64,9 @@ func runDebconf(t *module.Context, a debconfArgs) (module.Result, error) {
 			err = module.Failf("%s", out.Stderr)
 		}
 	}
-	current, previous, diff := module.Fields(question, wanted), answers, &value.Map{}
+	current := module.Fields(question, wanted)
+	previous := answers
+	diff := &value.Map{}
 	if answers.Has(question) {
 		previous = module.Fields(question, argspec.Get(answers, question))
 	} else {

@@ -91,7 +91,8 @@ func (d *dnfTask) checkArgs() error {
 // commaItems splits the items of a list at their commas too.
 func commaItems(list []string) (all []string) {
 	for item := range strings.SplitSeq(strings.Join(list, ","), ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			all = append(all, item)
 		}
 	}
@@ -115,14 +116,16 @@ func (d *dnfTask) readState() error {
 	if err != nil {
 		return err
 	}
-	if d.program = cmp.Or(a.Programs...); d.program == "" {
+	d.program = cmp.Or(a.Programs...)
+	if d.program == "" {
 		_, err := d.FindProgram(programs[len(programs)-1])
 		return err
 	}
 	if !a.Commands[0].OK() {
 		return module.ExitFailure(q.Commands[0].Argv, a.Commands[0])
 	}
-	d.installed, d.providers = parseRpms(string(a.Commands[0].Stdout)), map[string][]rpmPackage{}
+	d.installed = parseRpms(string(a.Commands[0].Stdout))
+	d.providers = map[string][]rpmPackage{}
 	for i, spec := range d.Names {
 		if out := a.Commands[1+i]; out.OK() {
 			d.providers[spec] = parseRpms(string(out.Stdout))
@@ -231,7 +234,8 @@ func (d *dnfTask) install() error {
 			if err != nil {
 				return err
 			}
-			if d.results = append(d.results, "Installed "+file); needed {
+			d.results = append(d.results, "Installed "+file)
+			if needed {
 				install = append(install, file)
 			}
 		case spec[0] == '@' || strings.ContainsAny(spec, "*?["): // only dnf knows all that these mean
@@ -259,7 +263,8 @@ func (d *dnfTask) install() error {
 
 // examine returns the path of an rpm file on the node, and whether it must be installed.
 func (d *dnfTask) examine(spec string) (file string, needed bool, err error) {
-	if file = spec; module.IsURL(spec) {
+	file = spec
+	if module.IsURL(spec) {
 		data, err := d.ReadURL(spec, d.ValidateCerts)
 		if err != nil {
 			return "", false, module.Failf("Failure downloading %s, %v", spec, err)
@@ -304,7 +309,8 @@ func (d *dnfTask) apply(verb string, specs ...string) error {
 		if err := d.readState(); err != nil {
 			return err
 		}
-		added, removed = strs.Except(d.installed, before), strs.Except(before, d.installed)
+		added = strs.Except(d.installed, before)
+		removed = strs.Except(before, d.installed)
 	}
 	for _, p := range added {
 		d.results = append(d.results, cmp.Or(strs.If(d.DownloadOnly, "Downloaded: "), "Installed: ")+p.String())
@@ -328,7 +334,8 @@ func (d *dnfTask) list() (module.Result, error) {
 	queries := map[string][]string{"installed": {"--installed"}, "available": {"--available"}, "updates": {"--upgrades"}, "upgrades": {"--upgrades"}}[d.List]
 	var spec []string
 	if queries == nil {
-		queries, spec = []string{"--installed", "--available"}, []string{"--", d.List}
+		queries = []string{"--installed", "--available"}
+		spec = []string{"--", d.List}
 	}
 	found := value.NewList()
 	for _, query := range queries {

@@ -71,7 +71,8 @@ const noRepositories = "There are no enabled repositories"
 
 // transact runs a verb of dnf or, in check mode, has it only show its plan.
 func (d *dnfTask) transact(verb string, specs ...string) (out system.Output, err error) {
-	argv, adds := module.Argv{verb}, verb == "install" || verb == "upgrade"
+	argv := module.Argv{verb}
+	adds := verb == "install" || verb == "upgrade"
 	argv.AddIf(adds && d.AllowErasing, "--allowerasing")
 	argv.AddIf(adds && d.DownloadOnly, "--downloadonly")
 	argv.AddIf(verb == "upgrade" && d.Security, "--security")
@@ -130,7 +131,8 @@ func dnfFailure(out system.Output) error {
 
 // planned reads the table in which dnf shows a transaction.
 func (d *dnfTask) planned(table string) (added, removed []rpmPackage) {
-	heading, isTitle := "", false
+	heading := ""
+	isTitle := false
 	for _, line := range strs.Lines(strings.ReplaceAll(table, "\n    ", " ")) { // a long name has a line of its own
 		parts := strings.Fields(line)
 		if !strings.HasPrefix(line, " ") {

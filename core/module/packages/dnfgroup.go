@@ -33,7 +33,8 @@ func (d *dnfTask) findBundles() error {
 		if err != nil {
 			return err
 		}
-		bundle, found := dnfBundle{"Module", name, strings.Contains(strings.ReplaceAll(string(streams.Stdout), "[e]nabled", ""), "[e]")}, streams.OK()
+		bundle := dnfBundle{"Module", name, strings.Contains(strings.ReplaceAll(string(streams.Stdout), "[e]nabled", ""), "[e]")}
+		found := streams.OK()
 		if !found {
 			bundle, found = findGroup(string(out.Stdout), name)
 		}
@@ -58,7 +59,8 @@ func findGroup(listing, pattern string) (best dnfBundle, found bool) {
 		title := strings.TrimSpace(line[:at])
 		id, _, _ := strings.Cut(line[at+2:], ")")
 		if best.kind != "Group" && (fnmatch.Match(pattern, strings.ToLower(id)) || fnmatch.Match(pattern, strings.ToLower(title))) {
-			best, found = dnfBundle{"Group", id, strings.HasPrefix(heading, "Installed")}, true
+			best = dnfBundle{"Group", id, strings.HasPrefix(heading, "Installed")}
+			found = true
 			if strings.Contains(heading, "Environment") {
 				best.kind = "Environment"
 			}
@@ -69,7 +71,8 @@ func findGroup(listing, pattern string) (best dnfBundle, found bool) {
 
 // planBundle returns the verb that makes a bundle present or latest, or "" if there is nothing to do.
 func (d *dnfTask) planBundle(b dnfBundle) (verb string) {
-	latest, isModule := d.State == "latest", b.kind == "Module"
+	latest := d.State == "latest"
+	isModule := b.kind == "Module"
 	switch {
 	case latest && b.installed:
 		d.noteBundle(b, "upgraded")
@@ -96,7 +99,8 @@ func (d *dnfTask) resetModules() error {
 		if b := d.bundles[spec]; b.kind == "Module" && b.installed {
 			d.noteBundle(b, "removed")
 			name, _, _ := strings.Cut(strings.ReplaceAll(b.id, "/", ":"), ":")
-			d.changed, reset = true, append(reset, name)
+			d.changed = true
+			reset = append(reset, name)
 		}
 	}
 	if len(reset) == 1 || d.Check {

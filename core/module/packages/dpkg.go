@@ -76,9 +76,12 @@ type packageSpec struct {
 func parsePackageSpec(text string) packageSpec {
 	spec := packageSpec{text: text, name: text}
 	if name, version, ok := strings.Cut(text, "="); ok {
-		spec.name, spec.operator, spec.version = name, "=", version
+		spec.name = name
+		spec.operator = "="
+		spec.version = version
 		if name, ok = strings.CutSuffix(name, ">"); ok {
-			spec.name, spec.operator = name, ">="
+			spec.name = name
+			spec.operator = ">="
 		}
 	}
 	return spec
@@ -106,14 +109,16 @@ func (p packageSpec) accepts(version string) bool {
 
 // compareVersions orders two versions as Debian policy does.
 func compareVersions(a, b string) int {
-	x, y := splitVersion(a), splitVersion(b)
+	x := splitVersion(a)
+	y := splitVersion(b)
 	return cmp.Or(compareVersionPart(x[0], y[0]), compareVersionPart(x[1], y[1]), compareVersionPart(x[2], y[2]))
 }
 
 // splitVersion returns the epoch, the upstream version and the revision.
 func splitVersion(version string) (parts [3]string) {
 	if epoch, rest, ok := strings.Cut(version, ":"); ok {
-		parts[0], version = epoch, rest
+		parts[0] = epoch
+		version = rest
 	}
 	if i := strings.LastIndexByte(version, '-'); i >= 0 {
 		version, parts[2] = version[:i], version[i+1:]
@@ -129,14 +134,18 @@ func compareVersionPart(a, b string) int {
 			if order := cmp.Compare(versionWeight(a), versionWeight(b)); order != 0 {
 				return order
 			}
-			a, b = a[1:], b[1:]
+			a = a[1:]
+			b = b[1:]
 		}
-		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+		restA := strings.TrimLeft(a, digits)
+		restB := strings.TrimLeft(b, digits)
+		x := strings.TrimLeft(a[:len(a)-len(restA)], "0")
+		y := strings.TrimLeft(b[:len(b)-len(restB)], "0")
 		if order := cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)); order != 0 {
 			return order
 		}
-		a, b = restA, restB
+		a = restA
+		b = restB
 	}
 	return 0
 }

@@ -100,7 +100,8 @@ func (d *divertTask) execute(argv module.Argv, pretend bool) (out system.Output,
 		out, err = d.Run(module.CLocaleCommand(argv...))
 	}
 	if out.OK() || pretend && d.Force {
-		d.commands, d.messages = append(d.commands, strings.Join(argv, " ")), append(d.messages, strings.TrimSpace(string(out.Stdout)))
+		d.commands = append(d.commands, strings.Join(argv, " "))
+		d.messages = append(d.messages, strings.TrimSpace(string(out.Stdout)))
 	}
 	return out, err
 }
@@ -149,7 +150,8 @@ func (d *divertTask) unlink(path string) error {
 func (d *divertTask) update() error {
 	for _, argv := range []module.Argv{d.command(false, false), d.command(true, false)} {
 		if d.Check && d.commands != nil {
-			d.commands, d.messages = append(d.commands, strings.Join(argv, " ")), append(d.messages, "Running in check mode")
+			d.commands = append(d.commands, strings.Join(argv, " "))
+			d.messages = append(d.messages, "Running in check mode")
 			return nil
 		}
 		if out, err := d.execute(argv, d.Check); err != nil || !out.OK() {
@@ -157,7 +159,8 @@ func (d *divertTask) update() error {
 		}
 	}
 	move := module.SbinCommand("mv", "-n", "--", d.now.to, d.wanted.to)
-	move.If, move.Unless = fnmatch.Escape(d.now.to), fnmatch.Escape(d.wanted.to)
+	move.If = fnmatch.Escape(d.now.to)
+	move.Unless = fnmatch.Escape(d.wanted.to)
 	out, err := d.Run(move)
 	if err == nil && out.Skipped == system.NotSkipped && !out.OK() {
 		return module.ExitFailure(move.Argv, out)

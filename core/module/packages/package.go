@@ -44,7 +44,8 @@ func runPackage(t *module.Context, a packageArgs) (module.Result, error) {
 		if err != nil {
 			return module.Result{}, err
 		}
-		if manager = argspec.Text(facts, "pkg_mgr"); manager == "apt" {
+		manager = argspec.Text(facts, "pkg_mgr")
+		if manager == "apt" {
 			return res, aptErr
 		}
 	}

@@ -42,7 +42,8 @@ func runPackageFacts(t *module.Context, a packageFactsArgs) (module.Result, erro
 	var q system.Query
 	var names []string
 	for _, l := range listers {
-		q.Programs, names = append(q.Programs, l.program), append(names, l.name)
+		q.Programs = append(q.Programs, l.program)
+		names = append(names, l.name)
 	}
 	if _, err := t.Prefetch(q); err != nil {
 		return module.Result{}, err
@@ -85,7 +86,8 @@ func (l packageLister) try(t *module.Context, named bool) []*value.Map {
 
 func (a packageFactsArgs) choose() (chosen []packageLister, err error) {
 	for _, name := range a.Managers {
-		if name = strings.ToLower(name); slices.Contains([]string{"dnf", "dnf5", "yum", "zypper"}, name) {
+		name = strings.ToLower(name)
+		if slices.Contains([]string{"dnf", "dnf5", "yum", "zypper"}, name) {
 			name = "rpm"
 		}
 		known := name == "auto"
@@ -113,7 +115,8 @@ func listApt(t *module.Context) (found []*value.Map, err error) {
 	origins, err := aptOrigins(t, string(a.Commands[0].Stdout), db)
 	for _, s := range db.stanzas {
 		if s.hasFiles() && !strings.HasSuffix(s["Status"], " config-files") {
-			name, arch := s["Package"], s["Architecture"]
+			name := s["Package"]
+			arch := s["Architecture"]
 			found = append(found, module.Fields("name", name+strs.If(arch != "all" && arch != db.arch, ":"+arch), "version", s["Version"], "arch", arch,
 				"category", s["Section"], "origin", origins[name+" "+s["Version"]]))
 		}
@@ -124,7 +127,8 @@ func listApt(t *module.Context) (found []*value.Map, err error) {
 // aptOrigins returns the Origin of the first source that has each "NAME VERSION",
 // given a line for each package list, with its origin and file.
 func aptOrigins(t *module.Context, targets string, db packageDB) (map[string]string, error) {
-	byFile, origins := map[string]string{}, map[string]string{}
+	byFile := map[string]string{}
+	origins := map[string]string{}
 	for _, line := range strs.Lines(targets) {
 		if origin, file, _ := strings.Cut(line, "\t"); origin != "$(ORIGIN)" {
 			byFile[file] = origin

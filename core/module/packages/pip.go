@@ -153,7 +153,8 @@ func (p *pipTask) ensureEnv() (missing bool, err error) {
 		}
 		argv = append(argv, "-p"+python)
 	}
-	argv, p.madeEnv = append(argv, p.Env), true
+	argv = append(argv, p.Env)
+	p.madeEnv = true
 	out, err := p.do(argv...)
 	if err == nil && !out.OK() {
 		err = p.failure(argv)
@@ -181,7 +182,8 @@ func (p *pipTask) findPip() error {
 			return module.Failf("Unable to find pip in the virtualenv, %s, under any of these names: pip3, pip. Make sure pip is present in the virtualenv.", p.Env)
 		}
 		path, _ := python.LookupEnv(a.Process.Env, "PATH")
-		p.pip, p.env = module.Argv{p.Env + []string{"/bin/pip3", "/bin/pip"}[i]}, append(p.env, "PATH="+p.Env+"/bin:"+path)
+		p.pip = module.Argv{p.Env + []string{"/bin/pip3", "/bin/pip"}[i]}
+		p.env = append(p.env, "PATH="+p.Env+"/bin:"+path)
 		return nil
 	case strings.HasPrefix(p.Executable, "/"):
 		p.pip = module.Argv{p.Executable}
@@ -197,7 +199,8 @@ func (p *pipTask) findPip() error {
 	}
 	name := cmp.Or(p.Executable, "pip3")
 	path, err := p.FindProgram(name)
-	if p.pip = (module.Argv{path}); err != nil {
+	p.pip = (module.Argv{path})
+	if err != nil {
 		return module.Failf("Unable to find any of %s to use.  pip needs to be installed.", name)
 	}
 	return nil
@@ -274,7 +277,8 @@ func (p *pipTask) execute(wanted []requirement) (module.Result, error) {
 	// What pip prints does not show whether a file or a repository changed anything.
 	compare := p.Requirements != ""
 	for _, r := range wanted {
-		argv, compare = append(argv, r.text), compare || versionControlURL().MatchString(r.text)
+		argv = append(argv, r.text)
+		compare = compare || versionControlURL().MatchString(r.text)
 	}
 	argv.AddIf(len(wanted) == 0, "-r", p.Requirements)
 	var before, after system.Output

@@ -29,7 +29,9 @@ func parseRpms(text string) (packages []rpmPackage) {
 // withVersion reads [EPOCH:]VERSION[-RELEASE] into p. A part that is missing is left empty.
 func (p rpmPackage) withVersion(text string) rpmPackage {
 	parts := splitVersion(text)
-	p.epoch, p.version, p.release = parts[0], parts[1], parts[2]
+	p.epoch = parts[0]
+	p.version = parts[1]
+	p.release = parts[2]
 	return p
 }
 
@@ -64,7 +66,8 @@ func compareRpmVersions(a, b string) int {
 		}
 		return 4
 	}
-	x, y := append(segment.FindAllString(a, -1), ""), append(segment.FindAllString(b, -1), "")
+	x := append(segment.FindAllString(a, -1), "")
+	y := append(segment.FindAllString(b, -1), "")
 	return slices.CompareFunc(x, y, func(a, b string) int {
 		if rank(a) == 4 && rank(b) == 4 {
 			return compareVersionPart(a, b)

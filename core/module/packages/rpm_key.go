@@ -65,7 +65,8 @@ func (a rpmKeyArgs) identify(t *module.Context) (keys []pgpKey, path string, err
 	if id := keyID(strings.TrimSpace(a.Key)); id != "" {
 		return []pgpKey{{id: id}}, "", nil
 	}
-	if path = a.Key; module.IsURL(a.Key) {
+	path = a.Key
+	if module.IsURL(a.Key) {
 		data, err := t.ReadURL(a.Key, a.ValidateCerts)
 		if err != nil {
 			return nil, "", module.Failf("failed to fetch key at %s , error was: %v", a.Key, err)

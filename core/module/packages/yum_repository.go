@@ -45,7 +45,8 @@ func runYumRepository(t *module.Context, a yumRepositoryArgs) (module.Result, er
 	}
 	repos := reposOf(parsed)
 	before := formatRepos(repos, (*value.Map).Sorted, "\n")
-	if repos.Delete(a.Name); a.State == "present" {
+	repos.Delete(a.Name)
+	if a.State == "present" {
 		repos.Set(a.Name, repoSettings(t))
 	}
 	after := formatRepos(repos, (*value.Map).Sorted, "\n")

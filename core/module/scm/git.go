@@ -137,10 +137,12 @@ func (g *gitTask) prepare() error {
 		_, err = g.Probe(system.Command{Argv: []string{g.Executable, "--version"}})
 	}
 	pointer, apart := strings.CutPrefix(strings.TrimSpace(string(a.Paths[1].Data)), "gitdir: ")
-	if g.exists = apart || a.Paths[2].Err == nil; g.Bare {
+	g.exists = apart || a.Paths[2].Err == nil
+	if g.Bare {
 		g.exists = a.Paths[0].Err == nil
 	}
-	if g.exists = g.exists && g.Dest != ""; err != nil || !g.exists || g.SeparateGitDir == "" {
+	g.exists = g.exists && g.Dest != ""
+	if err != nil || !g.exists || g.SeparateGitDir == "" {
 		return err
 	}
 	if !apart {
@@ -190,7 +192,8 @@ func (g *gitTask) relocate(from string) error {
 	if err != nil || a.Paths[0].Real == a.Paths[1].Real {
 		return err
 	}
-	if g.res.Changed = true; g.Check {
+	g.res.Changed = true
+	if g.Check {
 		return nil
 	}
 	if a.Paths[1].Err == nil {
@@ -325,7 +328,8 @@ func (g *gitTask) setRemote() error {
 	}
 	moved := same(string(out.Stdout)) != same(g.Repo)
 	g.res.Changed = g.res.Changed || moved
-	if g.res.Data.Set("remote_url_changed", value.Bool(moved)); err != nil || !moved || g.Check {
+	g.res.Data.Set("remote_url_changed", value.Bool(moved))
+	if err != nil || !moved || g.Check {
 		return err
 	}
 	if err := g.mustOr(fmt.Sprintf("Failed to set a new url %s for %s", g.Repo, g.Remote), "remote", "set-url", g.Remote, g.Repo); err != nil {
@@ -348,7 +352,8 @@ func (g *gitTask) foresee(before string) error {
 
 func (g *gitTask) report(before, after string) error {
 	g.res.Changed = g.res.Changed || before != after
-	if g.res.Data.Update(module.Fields("before", nil, "after", after)); before != "" {
+	g.res.Data.Update(module.Fields("before", nil, "after", after))
+	if before != "" {
 		g.res.Data.Set("before", value.Str(before))
 	}
 	if !g.Diff || before == after {
@@ -357,7 +362,8 @@ func (g *gitTask) report(before, after string) error {
 	text := ">> Newly checked out " + after
 	if before != "" {
 		out, err := g.git("diff", before, after)
-		if text = cmp.Or(string(out.Stdout), ">> No visual differences between "+before+" and "+after); err != nil {
+		text = cmp.Or(string(out.Stdout), ">> No visual differences between "+before+" and "+after)
+		if err != nil {
 			return err
 		} else if !out.OK() {
 			text = fmt.Sprintf(">> Failed to get proper diff between %s and %s:\n>> %s", before, after, out.Stderr)

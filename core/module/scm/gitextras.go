@@ -67,7 +67,8 @@ func (g *gitTask) verify() error {
 	var signer string
 	for _, line := range strs.Lines(string(out.Stderr)) {
 		if columns := strings.Fields(line); len(columns) > 2 && columns[0] == "[GNUPG:]" && columns[1] == "VALIDSIG" {
-			if signer = columns[2]; len(columns) == 12 { // the last is the primary key, of which this may be a subkey
+			signer = columns[2]
+			if len(columns) == 12 { // the last is the primary key, of which this may be a subkey
 				signer = columns[11]
 			}
 		}

@@ -83,7 +83,8 @@ func (g *gitTask) clone() error {
 	if err != nil {
 		return err
 	}
-	args, named := module.Argv{"clone", "--origin", g.Remote}, commit != ""
+	args := module.Argv{"clone", "--origin", g.Remote}
+	named := commit != ""
 	if g.Bare {
 		args = module.Argv{"clone", "--bare"}
 	}
@@ -100,7 +101,8 @@ func (g *gitTask) clone() error {
 	if _, err := g.must(append(args, g.Repo, g.Dest)...); err != nil {
 		return err
 	}
-	if g.exists = true; g.Bare && g.Remote != "origin" {
+	g.exists = true
+	if g.Bare && g.Remote != "origin" {
 		_, err = g.must("remote", "add", g.Remote, g.Repo)
 	}
 	if err == nil {
@@ -141,7 +143,8 @@ func (g *gitTask) fetch(force bool) error {
 	if err != nil {
 		return err
 	}
-	args, refspecs := module.Argv{"fetch"}, module.Argv(shallow)
+	args := module.Argv{"fetch"}
+	refspecs := module.Argv(shallow)
 	if shallow != nil {
 		args.Add(g.depthOption()...)
 	} else {
@@ -160,7 +163,8 @@ func (g *gitTask) fetch(force bool) error {
 }
 
 func (g *gitTask) checkOut() error {
-	branch, complaint := g.Version, "Failed to checkout "+g.Version
+	branch := g.Version
+	complaint := "Failed to checkout " + g.Version
 	if g.Version == "HEAD" {
 		var err error
 		if branch, err = g.headBranch(); err != nil {

@@ -61,7 +61,8 @@ func (s *svnTask) command(args ...string) system.Command {
 	argv.AddIf(s.Username != "", "--username", s.Username)
 	argv.AddIf(s.Password != "", "--password-from-stdin")
 	cmd := module.CLocaleCommand(append(argv, args...)...)
-	cmd.Env, cmd.Stdin = []string{"LANGUAGE=C", "LC_ALL=C.UTF-8"}, []byte(s.Password+"\n")
+	cmd.Env = []string{"LANGUAGE=C", "LC_ALL=C.UTF-8"}
+	cmd.Stdin = []byte(s.Password + "\n")
 	return cmd
 }
 
@@ -125,12 +126,14 @@ func (s *svnTask) converge() module.Result {
 		return module.Result{}
 	}
 	var a system.Answer
-	if a, s.err = s.Read(system.Query{Paths: []system.PathQuery{{Path: s.Dest}}, Commands: []system.Command{s.command("info", s.Dest)}}); s.err != nil {
+	a, s.err = s.Read(system.Query{Paths: []system.PathQuery{{Path: s.Dest}}, Commands: []system.Command{s.command("info", s.Dest)}})
+	if s.err != nil {
 		return module.Result{}
 	}
 	exists := a.Paths[0].Followed() != nil
 	forced := module.Argv{}
-	switch forced.AddIf(s.Export && s.Force || !s.Export && exists, "--force"); {
+	forced.AddIf(s.Export && s.Force || !s.Export && exists, "--force")
+	switch {
 	case !s.Export && exists && a.Commands[0].OK():
 		return s.update()
 	case !s.Export && exists && !s.InPlace:

@@ -140,7 +140,8 @@ func runGenericService(t *module.Context, a initArgs) (module.Result, error) {
 	res := module.Result{Data: module.Fields("name", a.Name)}
 	if a.Enabled != nil {
 		res.Data.Set("enabled", value.Bool(*a.Enabled))
-		if res.Changed = *a.Enabled != (len(s.startLinks) > 0); s.updateRcD == "" {
+		res.Changed = *a.Enabled != (len(s.startLinks) > 0)
+		if s.updateRcD == "" {
 			if res.Changed, err = s.chkconfigDiffers(*a.Enabled); err != nil || res.Changed && t.Check {
 				return module.Result{Changed: true}, err
 			}
@@ -177,7 +178,8 @@ func runGenericService(t *module.Context, a initArgs) (module.Result, error) {
 // script that chkconfig does not know yet differs, and turning it on or off adds it.
 func (s *initService) chkconfigDiffers(wanted bool) (bool, error) {
 	out, err := s.Probe(module.CLocaleCommand(s.chkconfig, "--list", s.name))
-	levels, state := strings.Fields(string(out.Stdout)), cmp.Or(strs.If(wanted, "on"), "off")
+	levels := strings.Fields(string(out.Stdout))
+	state := cmp.Or(strs.If(wanted, "on"), "off")
 	if err == nil && !slices.Contains(levels, s.name) && !strings.Contains(string(out.Stderr), "chkconfig --add") {
 		err = module.Failf("service %s does not support chkconfig", s.name)
 	}
@@ -258,7 +260,8 @@ func (s *initService) sysvStep(commands []system.Command, mustSucceed bool) (*va
 			return nil, err
 		}
 		output := module.Fields("rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
-		if step.Update(output); mustSucceed && !out.OK() {
+		step.Update(output)
+		if mustSucceed && !out.OK() {
 			return nil, module.Failf("Failed to %s service: %s", cmd.Argv[1], s.name).WithAll(output)
 		}
 	}
@@ -277,7 +280,8 @@ func (s *initService) sysvStatus() (running bool, err error) {
 			return out.OK(), nil
 		}
 	}
-	if running, err = s.inProcessList(cmp.Or(s.Pattern, s.name)); !running {
+	running, err = s.inProcessList(cmp.Or(s.Pattern, s.name))
+	if !running {
 		s.Warnf("Unable to determine if service is up, assuming it is down")
 	}
 	return running, err

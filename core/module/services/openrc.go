@@ -31,7 +31,8 @@ func (s *initService) runOpenRC() (module.Result, error) {
 	if s.State != "" {
 		res.Data.Set("state", value.Str(settledState(s.State)))
 		status := a.Commands[1]
-		running, action := strings.Contains(string(status.Stdout), "started"), actionFor(s.State)
+		running := strings.Contains(string(status.Stdout), "started")
+		action := actionFor(s.State)
 		if s.Pattern != "" {
 			if running, err = s.inProcessList(s.Pattern); err != nil {
 				return module.Result{}, err

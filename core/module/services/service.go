@@ -74,7 +74,8 @@ func runService(t *module.Context, a serviceArgs, generic module.Definition) (mo
 func serviceQuery(a serviceArgs) system.Query {
 	q := initQuery(a.Name)
 	q.Texts = []string{facts.FirstProcess}
-	q.Globs, q.Programs = append(q.Globs, facts.ManagerQuery().Globs...), append(q.Programs, facts.ManagerQuery().Programs...)
+	q.Globs = append(q.Globs, facts.ManagerQuery().Globs...)
+	q.Programs = append(q.Programs, facts.ManagerQuery().Programs...)
 	unit := systemdArgs{Name: a.Name, Enabled: a.Enabled}
 	for _, probe := range unit.probes(nil) {
 		probe.If = facts.SystemdMarker

@@ -20,9 +20,10 @@ var serviceFactsDoc string
 func ServiceFacts() module.Definition { return module.Define(serviceFactsDoc, runServiceFacts) }
 
 func runServiceFacts(t *module.Context, _ struct{}) (module.Result, error) {
-	units, files := module.CLocaleCommand("systemctl", "list-units", "--no-pager", "--type", "service", "--all", "--plain"),
-		module.CLocaleCommand("systemctl", "list-unit-files", "--no-pager", "--type", "service", "--all")
-	units.If, files.If = facts.SystemdMarker, facts.SystemdMarker
+	units := module.CLocaleCommand("systemctl", "list-units", "--no-pager", "--type", "service", "--all", "--plain")
+	files := module.CLocaleCommand("systemctl", "list-unit-files", "--no-pager", "--type", "service", "--all")
+	units.If = facts.SystemdMarker
+	files.If = facts.SystemdMarker
 	a, err := t.Read(system.Query{Programs: []string{"service", "chkconfig", "rc-status", "initctl"}, Commands: []system.Command{units, files}})
 	if err != nil {
 		return module.Result{}, err
@@ -71,7 +72,8 @@ func listChkconfig(t *module.Context, services *value.Map) error {
 	var enabled []bool
 	for _, line := range strs.Lines(string(out.Stdout)) {
 		if parts := strings.Fields(line); len(parts) == 8 && strings.HasPrefix(parts[4], "3:") {
-			q.Commands, enabled = append(q.Commands, module.CLocaleCommand("service", parts[0], "status")), append(enabled, parts[4] == "3:on")
+			q.Commands = append(q.Commands, module.CLocaleCommand("service", parts[0], "status"))
+			enabled = append(enabled, parts[4] == "3:on")
 		}
 	}
 	if err != nil || enabled == nil {
@@ -133,7 +135,8 @@ func listUnits(t *module.Context, services *value.Map, units, files string) erro
 			service.Set("status", value.Str(row[1]))
 		}
 		if !loaded && !strings.HasSuffix(row[0], "@.service") { // a template has no state
-			show, unloaded = append(show, row[0]), append(unloaded, service)
+			show = append(show, row[0])
+			unloaded = append(unloaded, service)
 		}
 	}
 	out, err := t.Probe(module.CLocaleCommand(show...))

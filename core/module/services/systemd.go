@@ -141,7 +141,8 @@ func (u *unitTask) load() error {
 	if err != nil {
 		return err
 	}
-	show, hasScript := a.Commands[0], len(a.Globs[0]) > 0
+	show := a.Commands[0]
+	hasScript := len(a.Globs[0]) > 0
 	switch {
 	case show.Err != nil:
 		return module.Failf(`Failed to find required executable "systemctl"`)
@@ -157,7 +158,8 @@ func (u *unitTask) load() error {
 	if isUnit && state != "masked" && u.status.Has("LoadError") {
 		return module.Failf("Error loading unit file '%s': %s", name, argspec.Text(u.status, "LoadError"))
 	}
-	if u.exists = isUnit || hasScript; hasScript && !isUnit {
+	u.exists = isUnit || hasScript
+	if hasScript && !isUnit {
 		u.Warnf("The service (%s) is actually an init script but the system is managed by systemd", name)
 	}
 	return nil
@@ -182,7 +184,8 @@ func parseProperties(text string, properties *value.Map) {
 
 // change runs one verb of systemctl on the unit.
 func (u *unitTask) change(verb string) error {
-	if u.changed = true; u.Check {
+	u.changed = true
+	if u.Check {
 		return nil
 	}
 	name := u.Name

@@ -102,7 +102,8 @@ func (t *translator) char() rune {
 // sequence translates up to a closing parenthesis or the end.
 func (t *translator) sequence() string {
 	var b strings.Builder
-	atom, repeated := "", false
+	atom := ""
+	repeated := false
 	for t.Rest != "" && t.Rest[0] != ')' {
 		if t.verbose && t.Run(" \t\n\r\v\f") != "" {
 			continue
@@ -142,7 +143,8 @@ func (t *translator) quantifier() string {
 	if in.Accept("{") == 0 {
 		return ""
 	}
-	low, comma := in.Run(digits), ""
+	low := in.Run(digits)
+	comma := ""
 	if in.Accept(",") != 0 {
 		comma = "," + in.Run(digits)
 	}
@@ -186,7 +188,8 @@ func (t *translator) reference(name string) string {
 }
 
 func (t *translator) group() string {
-	opening, verbose := "(", t.verbose
+	opening := "("
+	verbose := t.verbose
 	switch {
 	case t.Prefix("?#"):
 		t.until(")")
@@ -224,7 +227,8 @@ func (t *translator) extension() string {
 	if flags == "" || !t.Prefix(":") {
 		t.failf("unknown extension, or global flags not at the start, in a regular expression")
 	}
-	if on, _, _ := strings.Cut(flags, "-"); strings.Contains(flags, "x") {
+	on, _, _ := strings.Cut(flags, "-")
+	if strings.Contains(flags, "x") {
 		t.verbose = strings.Contains(on, "x")
 	}
 	return flags + ":"
@@ -322,7 +326,8 @@ func literalRune(r rune) string {
 }
 
 func (t *translator) set() string {
-	out, inverted := "", t.Prefix("^")
+	out := ""
+	inverted := t.Prefix("^")
 	var alternatives []string // regexp2 gets a negated class wrong among other members
 	member := func() (string, bool) {
 		if !t.Prefix(`\`) {

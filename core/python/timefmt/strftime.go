@@ -89,7 +89,8 @@ func directive(d moment, verb byte, flags string, width int, colon bool) (string
 func timeNumber(d moment, verb byte) (n, digits int, fill string) {
 	t := d.Time
 	isoYear, isoWeek := t.ISOWeek()
-	weekday, clock := int(t.Weekday()), (t.Hour()+11)%12+1
+	weekday := int(t.Weekday())
+	clock := (t.Hour()+11)%12 + 1
 	const verbs = "YGuws" + "CygmdHIMSUWV" + "ekl" + "jf"
 	i := strings.IndexByte(verbs, verb)
 	if i < 0 {

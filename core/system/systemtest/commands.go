@@ -47,7 +47,8 @@ func testEnvironment(n node) {
 	n.write(system.Mkdir{Path: n.dir + "it's"}, n.create("it's/prog", "#!/bin/sh\necho ran\n"), system.Chmod{Path: n.dir + "it's/prog", Perm: 0o755})
 	before := n.read(system.Query{Process: true}).Process
 	cmd := sh(`printf '%s|%s' "$ODD" "$PWD"`)
-	cmd.Dir, cmd.Env = n.dir+"it's", []string{"ODD=first", "ODD=a'b\n$c"}
+	cmd.Dir = n.dir + "it's"
+	cmd.Env = []string{"ODD=first", "ODD=a'b\n$c"}
 	n.both(cmd, func(out system.Output) { equal(n, "environment", string(out.Stdout), "a'b\n$c|"+n.dir+"it's") })
 	for _, cmd := range []system.Command{
 		{Argv: []string{"./prog"}, Dir: n.dir + "it's"},
@@ -93,7 +94,9 @@ func testGuards(n node) {
 		{"", "file", system.SkippedUnless}, {"x", "fil?", system.SkippedUnless},
 	} {
 		cmd := sh("echo ran")
-		cmd.Dir, cmd.If, cmd.Unless = n.dir, test.onlyIf, test.unless
+		cmd.Dir = n.dir
+		cmd.If = test.onlyIf
+		cmd.Unless = test.unless
 		n.both(cmd, func(out system.Output) {
 			if out.Skipped != test.want || (len(out.Stdout) > 0) != (test.want == system.NotSkipped) {
 				n.Errorf("%+v: got %+v", test, out)

@@ -63,7 +63,8 @@ func testOddNames(n node) {
 
 func testAttributes(n node) {
 	a := n.read(system.Query{Process: true, Host: true})
-	umask, me := a.Process.Umask, a.Host.User
+	umask := a.Process.Umask
+	me := a.Host.User
 	n.write(system.Create{Path: n.dir + "plain"}, system.Create{Path: n.dir + "private", Private: true}, system.Mkdir{Path: n.dir + "dir"})
 	plain := n.file(system.PathQuery{Path: "plain", Access: true, Space: true})
 	equal(n, "kind", plain.Info.Kind, system.KindFile)
@@ -102,7 +103,8 @@ func testLinks(n node) {
 		system.Symlink{Path: n.dir + "soft", To: "file"}, system.Symlink{Path: n.dir + "broken", To: "nothing"},
 		system.Symlink{Path: n.dir + "loop", To: "loop"}, system.Symlink{Path: n.dir + "here", To: "."},
 		system.Chmod{Path: n.dir + "soft", Perm: 0o604})
-	file, soft := n.file(system.PathQuery{Path: "hard"}), n.file(system.PathQuery{Path: "soft"})
+	file := n.file(system.PathQuery{Path: "hard"})
+	soft := n.file(system.PathQuery{Path: "soft"})
 	equal(n, "links", file.Info.Links, 2)
 	equal(n, "chmod follows", file.Info.Perm, 0o604)
 	equal(n, "kind", soft.Info.Kind, system.KindLink)

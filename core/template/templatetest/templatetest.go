@@ -168,7 +168,9 @@ func (f *Fixture) evaluate(scope *template.Scope, r Request) (value.Value, error
 		CommentStart  string `json:"comment_start_string"`
 		CommentEnd    string `json:"comment_end_string"`
 	}
-	o.Path, o.Dest, o.TrimBlocks = "case.j2", filepath.Join(f.dir, "case.out"), true
+	o.Path = "case.j2"
+	o.Dest = filepath.Join(f.dir, "case.out")
+	o.TrimBlocks = true
 	if err := json.Unmarshal(r.Options, &o); err != nil {
 		return nil, err
 	}

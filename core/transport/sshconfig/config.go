@@ -99,7 +99,9 @@ func (c *Config) Path(text string) (string, error) {
 	var home string
 	if rest, ok := strings.CutPrefix(text, "~"); ok {
 		name, _, _ := strings.Cut(rest, "/")
-		if home, text = c.reader.Home, rest[len(name):]; name != "" && name != c.reader.LocalUser {
+		home = c.reader.Home
+		text = rest[len(name):]
+		if name != "" && name != c.reader.LocalUser {
 			owner, err := nss.User(name)
 			if err != nil {
 				return "", err

@@ -59,10 +59,15 @@ func (c *Config) addFlags(args []string) error {
 			return fmt.Errorf("%s: %q is not an option", CommandLine, args[i])
 		}
 		for letters != "" {
-			flag, text := letters[0], ""
-			if letters = letters[1:]; strings.IndexByte(flagsWithValue, flag) >= 0 {
-				if text, letters = letters, ""; text == "" {
-					if i++; i == len(args) {
+			flag := letters[0]
+			text := ""
+			letters = letters[1:]
+			if strings.IndexByte(flagsWithValue, flag) >= 0 {
+				text = letters
+				letters = ""
+				if text == "" {
+					i++
+					if i == len(args) {
 						return fmt.Errorf("%s: option requires an argument -- %c", CommandLine, flag)
 					}
 					text = args[i]

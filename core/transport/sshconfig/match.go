@@ -16,18 +16,21 @@ func (p *pass) matches(l Line, possible bool) (bool, error) {
 	for words := l.Words; len(words) > 0; {
 		criterion, negated := strings.CutPrefix(words[0], "!")
 		criterion, argument, joined := strings.Cut(criterion, "=")
-		criterion, words = strings.ToLower(criterion), words[1:]
+		criterion = strings.ToLower(criterion)
+		words = words[1:]
 		var holds bool
 		switch criterion {
 		case "all":
 			holds = true
 		case "canonical", "final":
-			holds, p.wantsFinal = p.final, p.wantsFinal || criterion == "final"
+			holds = p.final
+			p.wantsFinal = p.wantsFinal || criterion == "final"
 		default:
 			if !joined && len(words) == 0 {
 				return false, l.Errorf("Missing Match criteria for %s", criterion)
 			} else if !joined {
-				argument, words = words[0], words[1:]
+				argument = words[0]
+				words = words[1:]
 			}
 			if !possible {
 				continue
@@ -46,7 +49,8 @@ func (p *pass) matches(l Line, possible bool) (bool, error) {
 }
 
 func (p *pass) holds(criterion, argument string) (bool, error) {
-	patterns, hostPatterns := strings.Split(argument, ","), strings.Split(strings.ToLower(argument), ",")
+	patterns := strings.Split(argument, ",")
+	hostPatterns := strings.Split(strings.ToLower(argument), ",")
 	switch criterion {
 	case "host":
 		return MatchAny(hostPatterns, strings.ToLower(p.Host())), nil
@@ -74,7 +78,8 @@ func (p *pass) succeeds(ctx context.Context, command string) (bool, error) {
 	shell, _ := p.reader.LookupEnv("SHELL")
 	cmd := exec.CommandContext(ctx, cmp.Or(shell, "/bin/sh"), "-c", command)
 	cmd.Env = p.reader.Env
-	if err = cmd.Run(); cmd.ProcessState != nil && cmd.ProcessState.Exited() {
+	err = cmd.Run()
+	if cmd.ProcessState != nil && cmd.ProcessState.Exited() {
 		return cmd.ProcessState.Success(), nil
 	}
 	return false, err

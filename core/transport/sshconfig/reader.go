@@ -65,7 +65,8 @@ func (r *Reader) resolve(args []string, destination string, exec func(*pass, str
 	if err := p.readAll(); err != nil || !p.wantsFinal {
 		return c, err
 	}
-	p.final, p.host = true, c.Host()
+	p.final = true
+	p.host = c.Host()
 	c.add(Line{Name: "HostName", Key: "hostname", Words: []string{"%h"}, Where: CommandLine}) // it is settled
 	return c, p.readAll()
 }

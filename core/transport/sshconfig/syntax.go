@@ -32,7 +32,8 @@ func parseLine(text, where string) (Line, error) {
 	l.Key = currentName(strings.ToLower(l.Name))
 	l.Text = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(text[end:], blanks), "="), blanks)
 	var closed bool
-	switch l.Words, closed = splitWords(l.Text); {
+	l.Words, closed = splitWords(l.Text)
+	switch {
 	case !closed:
 		return l, l.Errorf("invalid quotes")
 	case len(l.Words) == 0:
@@ -67,7 +68,8 @@ func currentName(key string) string {
 // or an unquoted space. closed is false if a quote is left open.
 func splitWords(text string) (words []string, closed bool) {
 	for {
-		if text = strings.TrimLeft(text, " \t"); text == "" || text[0] == '#' {
+		text = strings.TrimLeft(text, " \t")
+		if text == "" || text[0] == '#' {
 			return words, true
 		}
 		var word []byte
@@ -94,17 +96,23 @@ func splitWords(text string) (words []string, closed bool) {
 
 // Match reports whether text fits a pattern in which * and ? are the only wildcards.
 func Match(pattern, text string) bool {
-	p, t, star, resume := 0, 0, -1, 0
+	p := 0
+	t := 0
+	star := -1
+	resume := 0
 	for t < len(text) {
 		switch {
 		case p < len(pattern) && pattern[p] == '*':
-			star, resume = p, t
+			star = p
+			resume = t
 			p++
 		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == text[t]):
-			p, t = p+1, t+1
+			p = p + 1
+			t = t + 1
 		case star >= 0:
 			resume++
-			p, t = star+1, resume
+			p = star + 1
+			t = resume
 		default:
 			return false
 		}

@@ -67,7 +67,8 @@ func record(ctx context.Context, ansible *jinja.Ansible, path string, onlyNew bo
 	for i, c := range cases {
 		lines = append(lines, c.Line)
 		if c.Source != "" && (c.Outcome == "" || !onlyNew) {
-			due, sources = append(due, i), append(sources, c.Source)
+			due = append(due, i)
+			sources = append(sources, c.Source)
 		}
 	}
 	if due == nil {

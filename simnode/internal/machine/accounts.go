@@ -88,8 +88,11 @@ func addAccount(root vfs.View, a Account) error {
 			return err
 		}
 	}
-	fields[5], fields[6] = cmp.Or(a.Home, fields[5]), cmp.Or(a.Shell, "/bin/bash")
-	home, uid, gid := fields[5], simutil.Number(fields[2]), simutil.Number(fields[3])
+	fields[5] = cmp.Or(a.Home, fields[5])
+	fields[6] = cmp.Or(a.Shell, "/bin/bash")
+	home := fields[5]
+	uid := simutil.Number(fields[2])
+	gid := simutil.Number(fields[3])
 	if a.NoHome {
 		_ = root.Remove(home) // root's is there already
 		return putEntry(root, "passwd", fields)
@@ -130,9 +133,12 @@ func (m *Machine) Admit(name string) bool {
 	if len(m.accounts) >= maxAccounts || len(name) > maxName || strings.Trim(name, "0123456789.") == "" || strings.ContainsAny(name, ":,/=#!% \t\r\n\x00") {
 		return false
 	}
-	account, roots := *m.Spec.Guest, []*vfs.FS{m.Root.FS, m.baseline}
-	if account.Name = name; name != "root" && m.User(name) != nil { // a task has made this one
-		account, roots = Account{Name: name}, nil
+	account := *m.Spec.Guest
+	roots := []*vfs.FS{m.Root.FS, m.baseline}
+	account.Name = name
+	if name != "root" && m.User(name) != nil { // a task has made this one
+		account = Account{Name: name}
+		roots = nil
 	}
 	for _, fs := range roots {
 		root := vfs.View{FS: fs, Dir: "/", Setup: true}
@@ -250,7 +256,8 @@ func (m *Machine) WithNames(info system.Info) system.Info {
 
 // addAccountFiles completes the accounts of a new image.
 func (m *Machine) addAccountFiles() error {
-	groups, shadow := m.FileText("/etc/group"), ""
+	groups := m.FileText("/etc/group")
+	shadow := ""
 	for group := range strings.FieldsSeq("daemon:x:1: bin:x:2: sys:x:3: tty:x:5: disk:x:6: mail:x:8: shadow:x:42: staff:x:50: users:x:100:") {
 		if name, _, _ := strings.Cut(group, ":"); m.Group(name) == nil {
 			groups += group + "\n"

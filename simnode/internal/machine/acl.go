@@ -15,7 +15,8 @@ func (p Process) ACLOf(name string) []string { return strings.Fields(p.FS.ACL(na
 // ACLEntry spells out an entry that names a user or a group. key is all but the permissions.
 func (p Process) ACLEntry(text string, info system.Info, byDefault bool) (key string, perm system.Perm, ok bool) {
 	if lead, rest, _ := strings.Cut(text, ":"); lead == "d" || lead == "default" {
-		text, byDefault = rest, true
+		text = rest
+		byDefault = true
 	}
 	parts := append(strings.Split(text, ":"), "", "")
 	kind := map[string]string{"u": "user", "user": "user", "g": "group", "group": "group"}[parts[0]]
@@ -50,7 +51,8 @@ func ChangeMode(mode string, info system.Info, umask system.Perm) (perm system.P
 		for _, letter := range clause[:len(clause)-len(actions)] {
 			who |= map[rune]system.Perm{'u': 0o4700, 'g': 0o2070, 'o': 0o1007, 'a': 0o7777}[letter]
 		}
-		if who = cmp.Or(who, 0o7777&^umask); strings.IndexAny(actions, "+-=") != 0 {
+		who = cmp.Or(who, 0o7777&^umask)
+		if strings.IndexAny(actions, "+-=") != 0 {
 			return 0, false
 		}
 		bits := map[rune]system.Perm{'r': 0o444, 'w': 0o222, 'x': 0o111, 's': 0o6000, 't': 0o1000, 'X': 0, 'u': perm >> 6 & 7 * 0o111, 'g': perm >> 3 & 7 * 0o111, 'o': perm & 7 * 0o111}
@@ -61,7 +63,8 @@ func ChangeMode(mode string, info system.Info, umask system.Perm) (perm system.P
 		for _, letter := range actions {
 			switch bit, known := bits[letter]; {
 			case letter == '=':
-				perm, removing = perm&^who, false
+				perm = perm &^ who
+				removing = false
 			case letter == '+' || letter == '-':
 				removing = letter == '-'
 			case !known:

@@ -14,7 +14,8 @@ func (m *Machine) giveAgent(root vfs.View, user string) error {
 	if m.Spec.Agent == nil || fields == nil {
 		return nil
 	}
-	uid, gid := simutil.Number(fields[2]), simutil.Number(fields[3])
+	uid := simutil.Number(fields[2])
+	gid := simutil.Number(fields[3])
 	file := m.Spec.Agent.Path(uid)
 	return cmp.Or(root.MakeAll(path.Dir(file), 0o700), root.Chown(path.Dir(file), uid, gid),
 		root.ShareFile(file, m.Spec.Agent.Content, 0o700), root.Chown(file, uid, gid))

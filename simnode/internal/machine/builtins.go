@@ -49,7 +49,9 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 	}
 	p = p.child(ctx)
 	args := withoutPrefixes(given)
-	switch name, last := args[0], args[len(args)-1]; {
+	name := args[0]
+	last := args[len(args)-1]
+	switch {
 	case given[0] == "umask" && len(args) == 2:
 		return []string{"eval", "command umask " + shlex.Quote(last) + " && " + umaskVariable + "=$(command umask)"}, nil
 	case name == "trap" && len(args) > 2: // no signal ever comes
@@ -116,7 +118,8 @@ func (p Process) describe(ctx context.Context, args []string) []string {
 	for lead < len(args) && strings.HasPrefix(args[lead], "-") {
 		lead++
 	}
-	flags, names := strings.Join(args[1:lead], " "), args[lead:]
+	flags := strings.Join(args[1:lead], " ")
+	names := args[lead:]
 	hasSlash := func(name string) bool { return strings.Contains(name, "/") }
 	if searchPath(ctx) == nowhere && !slices.ContainsFunc(names, hasSlash) {
 		return args

@@ -66,16 +66,19 @@ func (d Distribution) major() string {
 
 // releaseFiles returns the files by which a distribution is recognised.
 func (d Distribution) releaseFiles() map[string]string {
-	version, more := d.Version, ""
+	version := d.Version
+	more := ""
 	if d.ID == "debian" {
 		version = d.major()
 	}
 	long := version
 	if d.Codename != "" {
-		long, more = version+" ("+d.Codename+")", "VERSION_CODENAME="+d.Codename+"\n"
+		long = version + " (" + d.Codename + ")"
+		more = "VERSION_CODENAME=" + d.Codename + "\n"
 	}
 	release := fmt.Sprintf("PRETTY_NAME=\"%s %s\"\nNAME=\"%[1]s\"\nVERSION_ID=\"%[3]s\"\nVERSION=\"%[2]s\"\n%[4]sID=%[5]s\n", d.Name, long, version, more, d.ID)
-	switch name := strings.TrimSuffix(d.Name, " Linux"); d.ID {
+	name := strings.TrimSuffix(d.Name, " Linux")
+	switch d.ID {
 	case "debian":
 		point := d.Version
 		if point == version {

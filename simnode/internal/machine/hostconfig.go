@@ -21,7 +21,8 @@ const (
 
 // addConfiguration makes the files and folders that modules expect of any host.
 func (m *Machine) addConfiguration() error {
-	files, area := kernelFiles(m.Uname().Release), ""
+	files := kernelFiles(m.Uname().Release)
+	area := ""
 	for word := range strings.FieldsSeq(zones) {
 		if strings.HasSuffix(word, "/") {
 			area = strings.TrimPrefix(word, "/")
@@ -29,13 +30,15 @@ func (m *Machine) addConfiguration() error {
 			files[Zoneinfo+area+word] = "simulated " + area + word + "\n"
 		}
 	}
-	files["/etc/security/limits.conf"], files["/etc/environment"] = "", ""
+	files["/etc/security/limits.conf"] = ""
+	files["/etc/environment"] = ""
 	dirs := "cron.d logrotate.d modprobe.d modules-load.d pam.d profile.d security/limits.d ssh/sshd_config.d ssl/certs ssl/private sysctl.d systemd/system "
 	switch m.Spec.Distribution.Family {
 	case Debian:
 		dirs += "apt/apt.conf.d apt/keyrings apt/preferences.d apt/sources.list.d apt/trusted.gpg.d default"
 		supported := strings.ReplaceAll(locales+" ", " ", ".UTF-8 UTF-8\n")
-		files["/usr/share/i18n/SUPPORTED"], files["/etc/timezone"] = supported, "Etc/UTC\n"
+		files["/usr/share/i18n/SUPPORTED"] = supported
+		files["/etc/timezone"] = "Etc/UTC\n"
 		files["/etc/locale.gen"] = simutil.JoinLines(simutil.Collect(simutil.SplitLines(supported), func(line string) string { return "# " + line }))
 	case RedHat:
 		dirs += "sysconfig yum.repos.d"

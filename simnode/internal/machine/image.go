@@ -115,7 +115,8 @@ func (m *Machine) layOut() error {
 		files[sshdConfig] += "Subsystem sftp " + SFTPServer + "\n"
 	}
 	if m.Spec.Systemd {
-		files["/proc/1/comm"], errs = "systemd\n", append(errs, m.mkdirAll("/run/systemd/system"))
+		files["/proc/1/comm"] = "systemd\n"
+		errs = append(errs, m.mkdirAll("/run/systemd/system"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		errs = append(errs, m.WriteFile(name, files[name], 0o644))

@@ -33,7 +33,8 @@ func (p *Process) shareInput(forJobs bool) (release func(), err error) {
 		return nil, err
 	}
 	go in.pump()
-	p.Stdin, p.shared = in.r, in
+	p.Stdin = in.r
+	p.shared = in
 	return func() { _ = in.r.Close() }, nil
 }
 
@@ -88,7 +89,8 @@ type awaited struct {
 
 func (a *awaited) Read(p []byte) (int, error) {
 	if len(a.data) == 0 {
-		if a.data = <-a.from; len(a.data) == 0 {
+		a.data = <-a.from
+		if len(a.data) == 0 {
 			return 0, io.EOF
 		}
 	}

@@ -52,7 +52,8 @@ func (m *Machine) Login(name string) (Process, bool) {
 		return Process{}, false
 	}
 	p := Process{Machine: m, Life: m.world.life(), Umask: 0o022}.As(user)
-	if p.FS.Dir = user.Home; p.FS.Access(user.Home, vfs.Execute) != nil {
+	p.FS.Dir = user.Home
+	if p.FS.Access(user.Home, vfs.Execute) != nil {
 		p.FS.Dir = "/"
 	}
 	if user.UID != 0 {
@@ -66,7 +67,8 @@ func (m *Machine) Login(name string) (Process, bool) {
 func (p Process) Shell(ctx context.Context, command string) int {
 	ctx, release := p.mortal(ctx)
 	defer release()
-	home, args := p.Getenv("HOME"), []string{p.Getenv("SHELL")}
+	home := p.Getenv("HOME")
+	args := []string{p.Getenv("SHELL")}
 	if _, err := p.FS.Stat(home+"/.", true); err != nil {
 		fmt.Fprintf(p.Stderr, "Could not chdir to home directory %s: %v\n", home, err)
 	}

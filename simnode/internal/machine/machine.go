@@ -77,7 +77,8 @@ func (m *Machine) NoteUnmodelled(name string) {
 	if m.unmodelled == nil {
 		m.unmodelled = map[string]int{}
 	}
-	if name = string([]byte(name[:min(len(name), maxLength)])); len(m.unmodelled) >= maxNames && m.unmodelled[name] == 0 {
+	name = string([]byte(name[:min(len(name), maxLength)]))
+	if len(m.unmodelled) >= maxNames && m.unmodelled[name] == 0 {
 		name = "(others)"
 	}
 	m.unmodelled[name]++
@@ -101,7 +102,8 @@ func (m *Machine) MarkUnchanged() {
 	running := m.RunningNow()
 	m.records.Lock()
 	defer m.records.Unlock()
-	m.baseline, m.wasRunning = m.Root.FS.Snapshot(), running
+	m.baseline = m.Root.FS.Snapshot()
+	m.wasRunning = running
 }
 
 // Changes returns the paths that differ from the baseline, with the names of their

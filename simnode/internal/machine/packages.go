@@ -83,10 +83,12 @@ func (m *Machine) Available(name string) (Package, bool) {
 
 // addSoftware installs the packages that the machine starts with, and sets up its services.
 func (m *Machine) addSoftware() error {
-	errs, base := []error{m.addConfiguration(), m.WriteFile(m.database(), "", 0o644)}, basePackages
+	errs := []error{m.addConfiguration(), m.WriteFile(m.database(), "", 0o644)}
+	base := basePackages
 	switch m.Spec.Distribution.Family {
 	case Debian:
-		errs, base = append(errs, m.mkdirAll(AptLists)), "apt dpkg libc6 "+base
+		errs = append(errs, m.mkdirAll(AptLists))
+		base = "apt dpkg libc6 " + base
 	case Alpine:
 		errs = append(errs, m.WriteFile(APKWorld, simutil.JoinLines(m.Spec.Packages), 0o644))
 	}
@@ -167,7 +169,8 @@ func (m *Machine) Install(name string) error {
 		}
 	}
 	for file, content := range pkg.Files {
-		if errs = append(errs, m.WriteFile(file, content, 0o644)); strings.HasPrefix(content, "#!") {
+		errs = append(errs, m.WriteFile(file, content, 0o644))
+		if strings.HasPrefix(content, "#!") {
 			errs = append(errs, m.Root.Chmod(file, 0o755))
 		}
 	}

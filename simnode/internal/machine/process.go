@@ -127,7 +127,8 @@ func (p Process) Start(ctx context.Context, file string, args []string) int {
 
 func (p Process) load(ctx context.Context, file string, args []string) (status int) {
 	p.Args = args
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		return p.Failf(StatusCannotRun, "programs are nested more than %d deep", MaxDepth)
 	} else if ctx.Err() != nil || p.Life.Err() != nil {
 		return StatusKilled
@@ -157,7 +158,8 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 	}
 	interpreter := []string{"/bin/sh"}
 	if line, ok := bytes.CutPrefix(content[:min(len(content), 256)], []byte("#!")); ok {
-		if line, _, _ = bytes.Cut(line, []byte("\n")); len(bytes.TrimSpace(line)) > 0 {
+		line, _, _ = bytes.Cut(line, []byte("\n"))
+		if len(bytes.TrimSpace(line)) > 0 {
 			interpreter = strings.Fields(string(line))
 		}
 	}
@@ -176,7 +178,8 @@ func (p Process) runBinary(ctx context.Context, content []byte) int {
 	}
 	in, out := p.conversation()
 	running := p
-	running.TTY, running.successor = nil, nil // it gives each command a session of its own
+	running.TTY = nil
+	running.successor = nil // it gives each command a session of its own
 	return p.outlast(ctx, func(ctx context.Context) int {
 		if err := agent.Serve(ctx, running.Args[2:], in, out, running); err != nil {
 			return running.Failf(1, "%v", err)

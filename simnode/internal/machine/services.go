@@ -37,7 +37,8 @@ func (m *Machine) addServices() error {
 func (m *Machine) SetEnabled(service string, enabled bool) error {
 	var errs []error
 	for level := range 7 {
-		dir, kind := fmt.Sprintf("/etc/rc%d.d", level), "K"
+		dir := fmt.Sprintf("/etc/rc%d.d", level)
+		kind := "K"
 		if enabled && level >= 2 && level <= 5 {
 			kind = "S"
 		}

@@ -85,7 +85,8 @@ func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) 
 	if file := s.Getenv(startupVariable); file != "" {
 		prelude += "; unset " + startupVariable + "; . " + shlex.Quote(file)
 	}
-	if s.shell = s.name + ": 1"; path.Base(s.Args[0]) == "bash" {
+	s.shell = s.name + ": 1"
+	if path.Base(s.Args[0]) == "bash" {
 		s.shell = s.name + ": line 1"
 	}
 	p := s.Process
@@ -137,7 +138,8 @@ func (s *shell) interpret(ctx context.Context, script io.Reader) int {
 			input.taken = 0
 			if len(statements) > 0 {
 				var goOn bool
-				if goOn, last = s.runLine(ctx, statements); !goOn {
+				goOn, last = s.runLine(ctx, statements)
+				if !goOn {
 					return exitStatus(last)
 				}
 			}
@@ -177,7 +179,8 @@ func (s *shell) prompt() {
 	if !s.interactive {
 		return
 	}
-	sign, dir := "$", s.runner.Dir
+	sign := "$"
+	dir := s.runner.Dir
 	if s.FS.UID == 0 {
 		sign = "#"
 	}
@@ -252,7 +255,10 @@ func (p Process) in(ctx context.Context) Process {
 // child returns p with the folder and streams of the shell that called a handler.
 func (p Process) child(ctx context.Context) Process {
 	shell := interp.HandlerCtx(ctx)
-	p.FS.Dir, p.Stdin, p.Stdout, p.Stderr = shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr
+	p.FS.Dir = shell.Dir
+	p.Stdin = shell.Stdin
+	p.Stdout = shell.Stdout
+	p.Stderr = shell.Stderr
 	if file, ok := p.Stdin.(*os.File); p.Stdin == nil || ok && file == nil {
 		p.Stdin = strings.NewReader("")
 	}

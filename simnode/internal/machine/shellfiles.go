@@ -32,7 +32,8 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 	if number, ok := strings.CutPrefix(name, usePath); ok {
 		return p.descriptors.open(number)
 	}
-	view, file := p.in(ctx).FS, OpenFile{strings.NewReader(""), io.Discard}
+	view := p.in(ctx).FS
+	file := OpenFile{strings.NewReader(""), io.Discard}
 	var err error
 	switch shell, writing := interp.HandlerCtx(ctx), flag&(os.O_WRONLY|os.O_RDWR) != 0; {
 	case name == "/dev/stdout":
@@ -42,7 +43,8 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 	case name == "/dev/stdin" && shell.Stdin != nil:
 		file.Reader = shell.Stdin
 	case name == "/dev/tty" && p.TTY != nil:
-		file.Reader, file.Writer = p.TTY.Keyboard, p.TTY
+		file.Reader = p.TTY.Keyboard
+		file.Writer = p.TTY
 	case name == "/dev/tty":
 		err = errors.New("No such device or address")
 	case writing:

@@ -66,9 +66,14 @@ func (s virtualSystem) Terminal(ctx context.Context, c system.Command) (system.T
 	keys, keyboard := io.Pipe()
 	screen, output := io.Pipe()
 	ctx, hangUp := s.mortal(ctx)
-	context.AfterFunc(ctx, func() { _, _ = keys.Close(), output.Close() })
-	p, d := s.Process, &dialogue{Reader: screen, Writer: keyboard, hangUp: hangUp, ended: make(chan struct{})}
-	p.Stdin, p.Stdout = keys, output
+	context.AfterFunc(ctx, func() {
+		_ = keys.Close()
+		_ = output.Close()
+	})
+	p := s.Process
+	d := &dialogue{Reader: screen, Writer: keyboard, hangUp: hangUp, ended: make(chan struct{})}
+	p.Stdin = keys
+	p.Stdout = output
 	if err := p.OnTerminal(ctx, Cooked&^Echo, hangUp); err != nil {
 		hangUp()
 		return nil, err

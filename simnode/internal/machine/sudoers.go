@@ -42,20 +42,23 @@ func CheckSudoers(text string) error {
 // read adds the lines of one file, and returns the first that is wrong. As in sudo, the
 // others still count. include is given each file or folder that the text includes.
 func (p *policy) read(text string, include func(name string, folder bool)) (err error) {
-	number, pending := 0, ""
+	number := 0
+	pending := ""
 	for line := range strings.Lines(text) {
 		number++
 		if start, continued := strings.CutSuffix(strings.TrimRight(line, "\n"), `\`); continued {
 			pending += start + " "
 			continue
 		}
-		line, pending = strings.TrimSpace(pending+line), ""
+		line = strings.TrimSpace(pending + line)
+		pending = ""
 		words := strings.Fields(line)
 		if len(words) == 2 && slices.Contains([]string{"@include", "#include", "@includedir", "#includedir"}, words[0]) {
 			include(words[1], strings.HasSuffix(words[0], "dir"))
 			continue
 		}
-		if line = withoutComment(line); line != "" && !p.readLine(line) && err == nil {
+		line = withoutComment(line)
+		if line != "" && !p.readLine(line) && err == nil {
 			err = fmt.Errorf("line %d has a syntax error: %s", number, line)
 		}
 	}
@@ -74,7 +77,9 @@ func withoutComment(line string) string {
 
 // commaList splits at the commas that are outside quotes and parentheses.
 func commaList(text string) (items []string) {
-	start, quoted, depth := 0, false, 0
+	start := 0
+	quoted := false
+	depth := 0
 	for i, c := range text + "," {
 		switch {
 		case c == '"':
@@ -84,7 +89,8 @@ func commaList(text string) (items []string) {
 		case c == ')':
 			depth--
 		case c == ',' && !quoted && depth == 0 && (i == 0 || text[i-1] != '\\'):
-			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
+			items = append(items, strings.TrimSpace(text[start:i]))
+			start = i + 1
 		}
 	}
 	return items
@@ -117,7 +123,8 @@ func (p *policy) readLine(line string) bool {
 		return true
 	}
 	rule := sudoRule{users: users, targets: []string{"root"}}
-	if rule.hosts, hosts = cutList(hosts); hosts != "" {
+	rule.hosts, hosts = cutList(hosts)
+	if hosts != "" {
 		return false
 	}
 	var rules []sudoRule
@@ -135,7 +142,8 @@ func (p *policy) readLine(line string) bool {
 func (r *sudoRule) readCommand(item string) bool {
 	if targets, rest, ok := strings.Cut(item, ")"); ok && item[0] == '(' {
 		users, _, _ := strings.Cut(targets[1:], ":")
-		r.targets, item = commaList(users), strings.TrimSpace(rest)
+		r.targets = commaList(users)
+		item = strings.TrimSpace(rest)
 	}
 	for {
 		tag, rest, _ := strings.Cut(item, ":")
@@ -143,7 +151,8 @@ func (r *sudoRule) readCommand(item string) bool {
 		if !slices.Contains([]string{"PASSWD", "SETENV", "EXEC", "LOG_INPUT", "LOG_OUTPUT", "MAIL", "FOLLOW"}, strings.TrimPrefix(tag, "NO")) {
 			break
 		}
-		if item = strings.TrimSpace(rest); strings.HasSuffix(tag, "PASSWD") {
+		item = strings.TrimSpace(rest)
+		if strings.HasSuffix(tag, "PASSWD") {
 			r.noPassword = tag == "NOPASSWD"
 		}
 	}
@@ -242,7 +251,8 @@ func (p *policy) Judge(q SudoRequest) verdict {
 		}
 		v.Listed = true
 		if allowed, decided := p.decide([]string{rule.command}, q.isCommand, 0); decided && p.matches(rule.hosts, q.isHost) && p.matches(rule.targets, q.isTarget) {
-			v.Allowed, v.NeedsPassword = allowed, !rule.noPassword
+			v.Allowed = allowed
+			v.NeedsPassword = !rule.noPassword
 		}
 	}
 	if d, set := p.Setting("authenticate", q); set && !d.On {
@@ -254,7 +264,8 @@ func (p *policy) Judge(q SudoRequest) verdict {
 // Sudoers reads the machine's policy afresh, as sudo does.
 func (m *Machine) Sudoers() *policy {
 	const maxFiles, maxSize = 256, 1 << 20
-	p, files := new(policy), 0
+	p := new(policy)
+	files := 0
 	var include func(name string, folder bool)
 	include = func(name string, folder bool) {
 		if !path.IsAbs(name) {
@@ -270,7 +281,8 @@ func (m *Machine) Sudoers() *policy {
 			return
 		}
 		data, _ := m.Root.ReadFile(name)
-		if files++; files <= maxFiles && len(data) <= maxSize {
+		files++
+		if files <= maxFiles && len(data) <= maxSize {
 			_ = p.read(string(data), include) // sudo goes on without a line that it cannot read
 		}
 	}

@@ -22,7 +22,8 @@ import (
 
 // System implements system.Node: the machine as a module in process p sees it.
 func (p Process) System(c system.Context) system.System {
-	p.Env, p.OnRequest = system.MergeEnv(p.Env, c.Env), nil
+	p.Env = system.MergeEnv(p.Env, c.Env)
+	p.OnRequest = nil
 	return system.InDir(virtualSystem{p}, c.Dir)
 }
 
@@ -82,7 +83,9 @@ func (s virtualSystem) inspect(q system.PathQuery) system.File {
 	}
 	if q.Access {
 		may := func(want system.Perm) bool { return s.FS.Access(q.Path, want) == nil }
-		f.Readable, f.Writable, f.Executable = may(vfs.Read), may(vfs.Write), may(vfs.Execute)
+		f.Readable = may(vfs.Read)
+		f.Writable = may(vfs.Write)
+		f.Executable = may(vfs.Execute)
 	}
 	if q.Space {
 		mount, _ := s.FS.MountOf(q.Path)
@@ -110,7 +113,8 @@ func (s virtualSystem) readInside(q system.PathQuery, f *system.File) (err error
 	if q.Content && q.Length > 0 {
 		f.Data = part(data, q.Offset, q.Length)
 	} else if q.Content && (q.MaxContent <= 0 || info.Size <= q.MaxContent) {
-		if f.Data = append([]byte{}, data...); len(q.Stanzas) > 0 {
+		f.Data = append([]byte{}, data...)
+		if len(q.Stanzas) > 0 {
 			f.Data = system.KeepStanzas(data, q.Stanzas)
 		}
 	}
@@ -192,7 +196,8 @@ func (s virtualSystem) create(c system.Create) error {
 		}
 		c.Content = bytes.NewReader(data)
 	}
-	flag, perm := os.O_EXCL, 0o666&^s.Umask
+	flag := os.O_EXCL
+	perm := 0o666 &^ s.Umask
 	if c.InPlace {
 		flag = os.O_TRUNC
 	}
@@ -243,7 +248,9 @@ func (s virtualSystem) run(ctx context.Context, c system.Command) (system.Output
 		return system.Output{Err: refusal("exec", c.Argv[0], err)}, nil
 	}
 	var stdout, stderr Capture
-	s.Stdin, s.Stdout, s.Stderr = bytes.NewReader(c.Stdin), &stdout, &stderr
+	s.Stdin = bytes.NewReader(c.Stdin)
+	s.Stdout = &stdout
+	s.Stderr = &stderr
 	code := s.Start(ctx, file, c.Argv)
 	return system.Output{Code: code, Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, cmp.Or(stdout.Flood(), stderr.Flood())
 }

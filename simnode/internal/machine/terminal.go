@@ -43,8 +43,14 @@ func (p *Process) OnTerminal(ctx context.Context, mode TerminalMode, interrupt f
 	t := &Terminal{screen: p.Stdout, Keyboard: keyboard, interrupt: interrupt}
 	t.SetMode(mode)
 	go t.discipline(p.Stdin, typed)
-	context.AfterFunc(ctx, func() { _, _ = typed.Close(), keyboard.Close() })
-	p.TTY, p.Stdin, p.Stdout, p.Stderr = t, keyboard, t, t
+	context.AfterFunc(ctx, func() {
+		_ = typed.Close()
+		_ = keyboard.Close()
+	})
+	p.TTY = t
+	p.Stdin = keyboard
+	p.Stdout = t
+	p.Stderr = t
 	return nil
 }
 
@@ -78,29 +84,39 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 	var line []byte
 	for buffer := make([]byte, 16<<10); ; {
 		n, err := client.Read(buffer)
-		mode, keys := t.Mode(), buffer[:n]
+		mode := t.Mode()
+		keys := buffer[:n]
 		var ready, echo []byte
 		if mode&^OPost == 0 {
-			ready, line, keys = append(line, keys...), nil, nil
+			ready = append(line, keys...)
+			line = nil
+			keys = nil
 		}
-		ended, interrupted := false, false
+		ended := false
+		interrupted := false
 		for _, key := range keys {
 			if key == '\r' && mode&ICRNL != 0 {
 				key = '\n'
 			}
 			switch {
 			case key == interrupt && mode&ISig != 0:
-				line, echo, interrupted = nil, append(echo, "^C\n"...), true
+				line = nil
+				echo = append(echo, "^C\n"...)
+				interrupted = true
 			case mode&ICanon == 0 || key == '\n':
-				ready, line, echo = append(append(ready, line...), key), nil, append(echo, key)
+				ready = append(append(ready, line...), key)
+				line = nil
+				echo = append(echo, key)
 			case key == endOfFile:
 				ready, line, ended = append(ready, line...), nil, ended || len(line) == 0
 			case key == erase || key == backspace:
 				if len(line) > 0 {
-					line, echo = line[:len(line)-1], append(echo, "\b \b"...)
+					line = line[:len(line)-1]
+					echo = append(echo, "\b \b"...)
 				}
 			case len(line) < maxLine:
-				line, echo = append(line, key), append(echo, key)
+				line = append(line, key)
+				echo = append(echo, key)
 			}
 		}
 		if mode&Echo != 0 && len(echo) > 0 {
@@ -111,7 +127,8 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 			t.interrupt()
 			t.mu.Unlock()
 		}
-		if _, failure := programs.Write(ready); ended {
+		_, failure := programs.Write(ready)
+		if ended {
 			_ = programs.Close()
 		} else if failure != nil || err != nil {
 			return

@@ -57,7 +57,8 @@ func NewWorld(limits Limits, programs Toolbox) *World {
 	w := &World{limits: limits, programs: programs, store: vfs.NewStore(limits.Files)}
 	w.alive, w.stop = context.WithCancel(context.Background())
 	w.current, w.kill = context.WithCancelCause(w.alive)
-	w.memory, w.goroutines = memoryInUse(wholeHeap), int64(runtime.NumGoroutine())
+	w.memory = memoryInUse(wholeHeap)
+	w.goroutines = int64(runtime.NumGoroutine())
 	w.watching.Go(w.watch)
 	return w
 }
@@ -131,7 +132,8 @@ func (w *World) enforce() {
 	if int64(runtime.NumGoroutine()) > w.goroutines+w.limits.Goroutines+w.machines.Load()*goroutinesEach+w.inUse.Load()*goroutinesInUseEach {
 		w.killAll()
 	} else if memoryInUse(wholeHeap) > allowed+allowed/4 { // the margin keeps collections apart
-		if runtime.GC(); memoryInUse(liveHeap) > allowed {
+		runtime.GC()
+		if memoryInUse(liveHeap) > allowed {
 			w.killAll()
 		}
 	}

@@ -86,7 +86,8 @@ func (w Writer) writeAt(p []byte, offset int64) (int, error) {
 		if err := w.view.FS.store.own(&n.content, int64(len(n.data))); err != nil {
 			return 0, err
 		}
-		n.data, n.lent = slices.Clone(n.data), false
+		n.data = slices.Clone(n.data)
+		n.lent = false
 	}
 	if err := w.view.resize(n, max(int64(len(n.data)), offset+int64(len(p)))); err != nil {
 		return 0, err
@@ -107,7 +108,8 @@ func (w Writer) Truncate(size int64) error {
 // resize changes a file's size, if its mount and the store have the room.
 func (v View) resize(n *inode, size int64) error {
 	blocks := func(size int64) int64 { return (size + BlockSize - 1) / BlockSize }
-	old, mount := int64(len(n.data)), v.FS.mountOf(n)
+	old := int64(len(n.data))
+	mount := v.FS.mountOf(n)
 	more := blocks(size) - blocks(old)
 	if size > MaxFileSize {
 		return system.EFBIG
@@ -121,7 +123,8 @@ func (v View) resize(n *inode, size int64) error {
 		mount.FreeBlocks -= more
 	}
 	if size < old {
-		n.data, n.lent = append([]byte(nil), n.data[:size]...), false
+		n.data = append([]byte(nil), n.data[:size]...)
+		n.lent = false
 	} else {
 		n.data = append(n.data, make([]byte, size-old)...)
 	}

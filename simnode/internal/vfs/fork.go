@@ -19,7 +19,9 @@ func (fs *FS) Fork() *FS {
 // adopt returns fs's own copy of another's inode.
 func (fs *FS) adopt(n *inode) *inode {
 	own := *n
-	own.fs, own.entries, own.content = fs, maps.Clone(n.entries), content{data: slices.Clip(n.data), lent: true}
+	own.fs = fs
+	own.entries = maps.Clone(n.entries)
+	own.content = content{data: slices.Clip(n.data), lent: true}
 	return &own
 }
 
@@ -83,7 +85,8 @@ func compare(found []Difference, name string, before, after *inode) []Difference
 	if before == nil || after == nil || !before.equals(after) {
 		found = append(found, Difference{Path: max(name, "/"), Before: before.entry(), After: after.entry()})
 	}
-	old, now := before.names(), after.names()
+	old := before.names()
+	now := after.names()
 	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
 	slices.Sort(names)
 	for _, entry := range slices.Compact(names) {

@@ -100,7 +100,8 @@ func (v View) takeInode(dir, n *inode) error {
 }
 
 func (v View) giveInode(n *inode) {
-	if _ = v.FS.store.take(-nameCost - int64(len(n.target))); !v.Setup {
+	_ = v.FS.store.take(-nameCost - int64(len(n.target)))
+	if !v.Setup {
 		v.FS.mountOf(n).FreeInodes++
 	}
 }

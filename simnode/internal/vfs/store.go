@@ -66,12 +66,14 @@ func (s *Store) own(c *content, size int64) error {
 	if err := s.take(size - c.cost); err != nil {
 		return err
 	}
-	if c.cost = size; c.blob == nil {
+	c.cost = size
+	if c.blob == nil {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c.blob.files--; c.blob.files == 0 {
+	c.blob.files--
+	if c.blob.files == 0 {
 		s.used -= int64(len(c.blob.data))
 		delete(s.blobs, c.blob.sum)
 	}

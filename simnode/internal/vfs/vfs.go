@@ -65,14 +65,16 @@ func (v View) newInode(kind system.Kind, perm system.Perm) *inode {
 		Inode: v.FS.lastInode, Dev: 1, Links: 1, BlockSize: BlockSize,
 	}}
 	if kind == system.KindDir {
-		n.entries, n.Links = map[string]*inode{}, 2
+		n.entries = map[string]*inode{}
+		n.Links = 2
 	}
 	return n
 }
 
 func (n *inode) info() system.Info {
 	info := n.Info
-	if info.Size = int64(len(n.data) + len(n.target)); n.Kind == system.KindDir {
+	info.Size = int64(len(n.data) + len(n.target))
+	if n.Kind == system.KindDir {
 		info.Size = BlockSize
 	}
 	info.Blocks = (info.Size + BlockSize - 1) / BlockSize * (BlockSize / 512)
@@ -120,7 +122,8 @@ func (v View) locate(name string, follow bool) (place, error) {
 		name = v.Dir + "/" + name
 	}
 	const usualDepth = 12 // so much fits on the stack
-	trail, names := append(make([]*inode, 0, usualDepth), v.FS.root), make([]string, 1, usualDepth)
+	trail := append(make([]*inode, 0, usualDepth), v.FS.root)
+	names := make([]string, 1, usualDepth)
 	for links, rest, more := 0, name, true; more; {
 		var part string
 		part, rest, more = strings.Cut(rest, "/")
@@ -135,23 +138,29 @@ func (v View) locate(name string, follow bool) (place, error) {
 			return place{}, system.ENAMETOOLONG
 		case part == "." || part == ".." && len(trail) == 1:
 		case part == "..":
-			trail, names = trail[:len(trail)-1], names[:len(names)-1]
+			trail = trail[:len(trail)-1]
+			names = names[:len(names)-1]
 		case next == nil && strings.Trim(rest, "/") == "":
 			return place{parent: dir, name: part, real: strings.Join(append(names, part), "/")}, nil
 		case next == nil:
 			return place{}, system.ENOENT
 		case next.Kind == system.KindLink && (follow || more):
-			if links++; links > maxLinks {
+			links++
+			if links > maxLinks {
 				return place{}, system.ELOOP
 			}
 			if more {
 				rest = "/" + rest
 			}
-			if rest, more = next.target+rest, true; path.IsAbs(next.target) {
-				trail, names = trail[:1], names[:1]
+			rest = next.target + rest
+			more = true
+			if path.IsAbs(next.target) {
+				trail = trail[:1]
+				names = names[:1]
 			}
 		default:
-			trail, names = append(trail, next), append(names, part)
+			trail = append(trail, next)
+			names = append(names, part)
 		}
 	}
 	last := len(trail) - 1
@@ -183,7 +192,8 @@ func (v View) Stat(name string, follow bool) (info system.Info, err error) {
 // Readlink returns what a link holds.
 func (v View) Readlink(name string) (target string, err error) {
 	err = v.with(name, false, func(at place) error {
-		if target = at.node.target; at.node.Kind != system.KindLink {
+		target = at.node.target
+		if at.node.Kind != system.KindLink {
 			return system.EINVAL
 		}
 		return nil

@@ -16,7 +16,10 @@ const (
 	setuid = 0o4000
 )
 
-func (n *inode) touch() { n.Mtime, n.Ctime = time.Now(), time.Now() }
+func (n *inode) touch() {
+	n.Mtime = time.Now()
+	n.Ctime = time.Now()
+}
 
 // mayChange says whether the user may add a name to a folder, or take one away.
 func (v View) mayChange(dir *inode) error {
@@ -61,7 +64,8 @@ func (v View) unlink(at place) {
 	delete(at.parent.entries, at.name)
 	at.parent.touch()
 	v.giveInode(at.node)
-	if at.node.Links--; at.node.Links == 0 {
+	at.node.Links--
+	if at.node.Links == 0 {
 		_ = v.resize(at.node, 0) // shrinking cannot fail
 	}
 }
@@ -85,8 +89,10 @@ func (v View) make(name string, build func(parent *inode) (*inode, error)) error
 
 func (v View) newChild(parent *inode, kind system.Kind, perm system.Perm) *inode {
 	n := v.newInode(kind, perm)
-	if n.Dev = parent.Dev; parent.Perm&setgid != 0 {
-		if n.GID = parent.GID; kind == system.KindDir {
+	n.Dev = parent.Dev
+	if parent.Perm&setgid != 0 {
+		n.GID = parent.GID
+		if kind == system.KindDir {
 			n.Perm |= setgid
 		}
 	}
@@ -268,7 +274,8 @@ func (v View) SetACL(name, text string, grants map[int]system.Perm) error {
 		if len(text) > maxText {
 			return system.ENOSPC
 		}
-		n.acl, n.aclText = grants, text
+		n.acl = grants
+		n.aclText = text
 		return nil
 	})
 }

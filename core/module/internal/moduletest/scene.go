@@ -102,7 +102,8 @@ func SceneOn(t *testing.T, node system.Node) Scene {
 func OnEachSystem(t *testing.T, test func(t *testing.T, dir string, run func(name, options string, up *module.Upload) module.Result)) {
 	for name, node := range map[string]system.Node{"os": system.NewOS(), "shell": systemtest.LocalShell(t, "/bin/sh")} {
 		t.Run(name, func(t *testing.T) {
-			dir, scratch := t.TempDir(), t.TempDir()
+			dir := t.TempDir()
+			scratch := t.TempDir()
 			test(t, dir, func(name, options string, up *module.Upload) module.Result {
 				t.Helper()
 				call := module.Call{Name: name, Args: Args(t, "{"+options+"}"), Upload: up, RemoteTmp: scratch}
@@ -143,7 +144,8 @@ func Must(t *testing.T, errs ...error) {
 
 // WithProgram returns this machine with a stand-in for a program, and the folder that it works in.
 func WithProgram(t *testing.T, name, script string) (system.System, string) {
-	dir, node := t.TempDir(), system.NewOS()
+	dir := t.TempDir()
+	node := system.NewOS()
 	t.Cleanup(node.Close)
 	Must(t, os.WriteFile(dir+"/"+name, []byte("#!/bin/sh\n"+script+"\n"), 0o755))
 	return node.System(system.Context{Dir: dir, Env: []string{"PATH=" + dir + ":/usr/bin:/bin"}}), dir

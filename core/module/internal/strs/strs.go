@@ -11,13 +11,16 @@ import (
 func Unescape(text string) string {
 	var out []byte
 	for text != "" {
-		c, rest := rune(text[0]), text[1:]
+		c := rune(text[0])
+		rest := text[1:]
 		if c == '\\' && rest != "" && !strings.ContainsAny(rest[:1], "uU") {
 			if escaped, _, tail, err := strconv.UnquoteChar(text, rest[0]); err == nil {
-				c, rest = escaped, tail
+				c = escaped
+				rest = tail
 			}
 		}
-		out, text = append(out, byte(c)), rest
+		out = append(out, byte(c))
+		text = rest
 	}
 	return string(out)
 }

@@ -81,7 +81,8 @@ func subnet(a py.Args, n network) value.Value {
 		place := new(big.Int).Sub(number(n.first()), number(outer.first()))
 		return py.Str(place.Add(place.Rsh(place, uint(n.hostBits())), big.NewInt(1)).String())
 	}
-	bits, width := py.AsInt(py.ToInt(p[0])), n.Addr().BitLen()
+	bits := py.AsInt(py.ToInt(p[0]))
+	width := n.Addr().BitLen()
 	index := py.AsInt(py.ToInt(py.Or(p[1], py.Int(0))))
 	switch {
 	case bits < 0 || bits > width:
@@ -180,7 +181,8 @@ func merge(a py.Args, in value.Value) value.Value {
 			continue
 		}
 		for len(merged) > 0 && merged[len(merged)-1].parent() == n.parent() && n.Bits() > 0 {
-			merged, n = merged[:len(merged)-1], n.parent()
+			merged = merged[:len(merged)-1]
+			n = n.parent()
 		}
 		merged = append(merged, n)
 	}
@@ -220,14 +222,16 @@ func parseMAC(v value.Value) []byte {
 }
 
 func hardware(a py.Args, in value.Value) value.Value {
-	query, m := py.StringOr(a.Bind("query?")[0], ""), parseMAC(in)
+	query := py.StringOr(a.Bind("query?")[0], "")
+	m := parseMAC(in)
 	switch {
 	case m == nil && (query == "" || query == "bool"):
 		return py.None()
 	case m == nil:
 		py.Fail("not a hardware address: %s", in)
 	}
-	pgsql, windows := py.Str(fmt.Sprintf("%x:%x", m[:3], m[3:])), py.Str(strings.ReplaceAll(fmt.Sprintf("% X", m), " ", "-"))
+	pgsql := py.Str(fmt.Sprintf("%x:%x", m[:3], m[3:]))
+	windows := py.Str(strings.ReplaceAll(fmt.Sprintf("% X", m), " ", "-"))
 	found, ok := map[string]value.Value{
 		"": in, "bool": py.Bool(true), "int": value.NewBigInt(new(big.Int).SetBytes(m)),
 		"bare": py.Str(fmt.Sprintf("%X", m)), "cisco": py.Str(fmt.Sprintf("%x.%x.%x", m[:2], m[2:4], m[4:])),

@@ -27,7 +27,8 @@ func parse(v value.Value, v6 bool) (n network, ok bool) {
 	host, length, hasLength := strings.Cut(py.Text(v), "/")
 	addr, err := netip.ParseAddr(host)
 	if number, isNumber := new(big.Int).SetString(host, 10); isNumber {
-		if addr, n.numeric = fromNumber(number, 32); !n.numeric || v6 && !hasLength {
+		addr, n.numeric = fromNumber(number, 32)
+		if !n.numeric || v6 && !hasLength {
 			addr, n.numeric = fromNumber(number, 128)
 		}
 	}
@@ -35,7 +36,8 @@ func parse(v value.Value, v6 bool) (n network, ok bool) {
 		return n, false
 	}
 	bits := addr.BitLen()
-	if n.bare = !hasLength; hasLength {
+	n.bare = !hasLength
+	if hasLength {
 		bits = prefixLength(length, addr)
 	}
 	n.Prefix = netip.PrefixFrom(addr, bits)

@@ -40,7 +40,8 @@ func queryOne(in, query value.Value, version int) value.Value {
 	if !ok || version != 0 && n.Addr().Is4() != (version == 4) {
 		return py.Bool(false)
 	}
-	s, name := subject{n, py.Text(in)}, py.Text(query)
+	s := subject{n, py.Text(in)}
+	name := py.Text(query)
 	if n.numeric {
 		s.written = n.String()
 	}
@@ -159,7 +160,9 @@ func (s subject) usablePart(name string) value.Value {
 }
 
 func (s subject) converted(name string) value.Value {
-	addr, octets, length := s.Addr(), s.Addr().AsSlice(), ""
+	addr := s.Addr()
+	octets := s.Addr().AsSlice()
+	length := ""
 	if !s.bare {
 		length = "/" + strconv.Itoa(s.Bits())
 	}
@@ -189,9 +192,11 @@ func (s subject) converted(name string) value.Value {
 }
 
 func reverseName(addr netip.Addr) string {
-	labels, zone := strings.Split(addr.String(), "."), ".in-addr.arpa."
+	labels := strings.Split(addr.String(), ".")
+	zone := ".in-addr.arpa."
 	if addr.Is6() {
-		labels, zone = py.Chars(hex.EncodeToString(addr.AsSlice())), ".ip6.arpa."
+		labels = py.Chars(hex.EncodeToString(addr.AsSlice()))
+		zone = ".ip6.arpa."
 	}
 	slices.Reverse(labels)
 	return strings.Join(labels, ".") + zone

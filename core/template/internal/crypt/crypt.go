@@ -38,7 +38,8 @@ func SaltSize(scheme string) int {
 // RandomText returns length characters drawn from chars.
 func RandomText(r *py.Random, length int, chars string) string {
 	py.CheckText(length)
-	options, text := py.Chars(chars), make([]string, length)
+	options := py.Chars(chars)
+	text := make([]string, length)
 	for i := range text {
 		text[i] = options[r.Below(len(options))]
 	}
@@ -64,7 +65,8 @@ func Hash(password string, s Settings) string {
 	case strings.Contains(password, "\x00"):
 		py.Fail("Could not hash the secret: %s does not allow NULL bytes in password", s.Scheme)
 	}
-	secret, salt := []byte(password), []byte(s.Salt)
+	secret := []byte(password)
+	salt := []byte(s.Salt)
 	switch s.Scheme {
 	case "md5_crypt":
 		return fmt.Sprintf("$1$%s$%s", salt, crypt.KeyMD5Crypt(secret, salt))

@@ -91,9 +91,11 @@ func Product(lists [][]Value) []Value {
 	}
 	rows := make([]Value, count)
 	for n := range rows {
-		row, rest := make([]Value, len(lists)), n
+		row := make([]Value, len(lists))
+		rest := n
 		for i, l := range slices.Backward(lists) {
-			row[i], rest = l[rest%len(l)], rest/len(l)
+			row[i] = l[rest%len(l)]
+			rest = rest / len(l)
 		}
 		rows[n] = py.Tuple(row...)
 	}

@@ -83,7 +83,8 @@ func indented(format value.JSON, indent Value) value.JSON {
 	if indent == nil {
 		return format
 	}
-	format.Indent, format.Lines = "", !value.IsNull(indent)
+	format.Indent = ""
+	format.Lines = !value.IsNull(indent)
 	if py.IsString(indent) {
 		format.Indent = py.Text(indent)
 	} else if format.Lines {
@@ -98,7 +99,8 @@ func toJSON(c Call, in Value, format value.JSON) Value {
 	format.ASCII = py.Flag(c.Take("ensure_ascii"), true)
 	if separators := py.Given(c.Take("separators")); separators != nil {
 		pair := py.Unpack(separators, 2)
-		format.ItemSep, format.KeySep = py.AsString(pair[0]), py.AsString(pair[1])
+		format.ItemSep = py.AsString(pair[0])
+		format.KeySep = py.AsString(pair[1])
 	}
 	data := jsonData{allowNaN: py.Flag(c.Take("allow_nan"), true)}
 	for _, withoutEffect := range [...]string{"check_circular", "skipkeys", "vault_to_text", "preprocess_unsafe"} {
@@ -161,7 +163,8 @@ func fromYAML(all bool) function {
 
 func encodeBase64(c Call, in Value) Value {
 	p := c.Bind("encoding?", "urlsafe?")
-	data, alphabet := py.Decoded(in), base64.StdEncoding
+	data := py.Decoded(in)
+	alphabet := base64.StdEncoding
 	if !is[value.Bytes](in) {
 		data = py.Must(codecs.Encode(data, py.StringOr(p[0], "utf-8"), "strict"))
 	}
@@ -184,7 +187,8 @@ func decodeBase64(c Call, in Value) Value {
 		if char == '=' && len(digits)%4 >= 2 {
 			padding++
 		} else if char == '+' || char == '/' || char < 0x80 && char != '_' && py.IsWord(rune(char)) {
-			digits, padding = append(digits, char), 0
+			digits = append(digits, char)
+			padding = 0
 		}
 	}
 	if rest := len(digits) % 4; rest != 0 && rest+padding < 4 {

@@ -76,7 +76,8 @@ func passwordHash(c Call, in Value) Value {
 	} else {
 		c.Env.Volatile()
 	}
-	s.SaltSize, s.Rounds = py.AsInt(py.ToInt(py.Or(py.Given(p[2]), py.Int(0)))), py.AsInt(py.ToInt(py.Or(py.Given(p[3]), py.Int(0))))
+	s.SaltSize = py.AsInt(py.ToInt(py.Or(py.Given(p[2]), py.Int(0))))
+	s.Rounds = py.AsInt(py.ToInt(py.Or(py.Given(p[3]), py.Int(0))))
 	return py.Str(crypt.Hash(secretText(in), s))
 }
 
@@ -99,7 +100,8 @@ func vaultKey(secret, id Value) vault.Key {
 
 func encrypt(c Call, in Value) Value {
 	p := c.Bind("secret", "salt?", "vault_id?", "wrap_object?")
-	key, plain := vaultKey(p[0], p[2]), []byte(secretText(in))
+	key := vaultKey(p[0], p[2])
+	plain := []byte(secretText(in))
 	c.Env.Secrets().Add(string(key.Password), string(plain))
 	var envelope []byte
 	if value.IsNull(p[1]) {

@@ -74,7 +74,8 @@ type Registry struct {
 
 func (r *Registry) table(k Kind) map[string]*Plugin {
 	r.once.Do(func() {
-		filters, tests := map[string]*Plugin{}, map[string]*Plugin{}
+		filters := map[string]*Plugin{}
+		tests := map[string]*Plugin{}
 		Filters.add(filters, builtin, textFilters(), htmlFilters(), numberFilters(), sequenceFilters(), mappingFilters(),
 			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), secretFilters(), valueFilters())
 		Filters.add(filters, "community.general.", generalFilters())

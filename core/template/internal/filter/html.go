@@ -98,11 +98,13 @@ func urlize(c Call, in Value) Value {
 func cutPunctuation(word string) (head, middle, tail string) {
 	middle = word
 	for before := ""; before != middle; {
-		before, middle = middle, strings.TrimPrefix(strings.TrimLeft(middle, "(<"), "&lt;")
+		before = middle
+		middle = strings.TrimPrefix(strings.TrimLeft(middle, "(<"), "&lt;")
 	}
 	head = word[:len(word)-len(middle)]
 	for before := ""; before != middle; {
-		before, middle = middle, strings.TrimSuffix(strings.TrimRight(middle, ")>.,\n"), "&gt;")
+		before = middle
+		middle = strings.TrimSuffix(strings.TrimRight(middle, ")>.,\n"), "&gt;")
 	}
 	tail = word[len(head)+len(middle):]
 	for _, pair := range [...][2]string{{"(", ")"}, {"<", ">"}, {"&lt;", "&gt;"}} {
@@ -112,7 +114,8 @@ func cutPunctuation(word string) (head, middle, tail string) {
 		}
 		for range min(opened, strings.Count(tail, pair[1])) {
 			end := strings.Index(tail, pair[1]) + len(pair[1])
-			middle, tail = middle+tail[:end], tail[end:]
+			middle = middle + tail[:end]
+			tail = tail[end:]
 		}
 	}
 	return head, middle, tail

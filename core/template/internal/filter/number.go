@@ -80,7 +80,8 @@ func toFloat(c Call, in Value) Value {
 
 func round(c Call, in Value) Value {
 	p := c.Bind("precision?", "method?")
-	precision, method := py.Or(p[0], py.Int(0)), py.StringOr(p[1], "common")
+	precision := py.Or(p[0], py.Int(0))
+	method := py.StringOr(p[1], "common")
 	switch {
 	case method == "common" && value.IsNull(precision):
 		return py.ToInt(py.Round(in, 0))
@@ -106,7 +107,8 @@ func logarithm(c Call, in Value) Value {
 }
 
 func root(c Call, in Value) Value {
-	base, x := py.Or(c.Bind("base?")[0], py.Int(2)), py.AsFloat(in)
+	base := py.Or(c.Bind("base?")[0], py.Int(2))
+	x := py.AsFloat(in)
 	if !py.Equal(base, py.Int(2)) {
 		return value.Float(py.Pow(x, py.AsFloat(py.Binary("/", py.Int(1), value.Float(py.ToFloat(base))))))
 	}
@@ -117,9 +119,14 @@ func root(c Call, in Value) Value {
 }
 
 func fileSize(c Call, in Value) Value {
-	size, base, prefixes, suffix := py.ToFloat(in), 1000, "kMGTPEZY", "B"
+	size := py.ToFloat(in)
+	base := 1000
+	prefixes := "kMGTPEZY"
+	suffix := "B"
 	if py.Flag(c.Bind("binary?")[0], false) {
-		base, prefixes, suffix = 1024, "KMGTPEZY", "iB"
+		base = 1024
+		prefixes = "KMGTPEZY"
+		suffix = "iB"
 	}
 	if size == 1 {
 		return py.Str("1 Byte")
@@ -172,12 +179,15 @@ func humanToBytes(c Call, in Value) Value {
 	if i < 0 || unit == "" {
 		py.Fail("human_to_bytes() failed to convert %s: the suffix must be one of Y, Z, E, P, T, G, M, K, B", in)
 	}
-	short, long := "B", "byte"
+	short := "B"
+	long := "byte"
 	if py.Flag(p[1], false) {
-		short, long = "b", "bit"
+		short = "b"
+		long = "bit"
 	}
 	long = [...]string{"", "kilo", "mega", "giga", "tera", "peta", "exa", "zetta", "yotta"}[i] + long
-	if short = sizePrefixes[i:i+1] + short; len(unit) > 1 && (unit != short || i == 0) && strings.ToLower(unit) != long {
+	short = sizePrefixes[i:i+1] + short
+	if len(unit) > 1 && (unit != short || i == 0) && strings.ToLower(unit) != long {
 		py.Fail("human_to_bytes() failed to convert %s: expected %s or %s", in, short, long)
 	}
 	return py.FloatToInt(math.RoundToEven(math.Ldexp(py.ToFloat(py.Str(digits)), 10*i)))
@@ -193,7 +203,8 @@ func generator(c Call, seed Value) *py.Random {
 func random(c Call, in Value) Value {
 	p := c.Bind("start?", "step?", "seed?")
 	r := generator(c, p[2])
-	start, step := py.Int(0), py.Int(1)
+	start := py.Int(0)
+	step := py.Int(1)
 	if _, isInteger := py.Integer(in); isInteger {
 		if py.Flag(p[0], false) {
 			start = py.Int(py.AsInt(p[0]))

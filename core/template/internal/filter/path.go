@@ -77,7 +77,8 @@ func driveLength(p string) int {
 func windowsName(p string) int { return max(driveLength(p), strings.LastIndexAny(p, `\/`)+1) }
 
 func windowsDir(p string) string {
-	root, name := driveLength(p), windowsName(p)
+	root := driveLength(p)
+	name := windowsName(p)
 	if root < name && strings.ContainsAny(p[root:root+1], `\/`) {
 		root++
 	}
@@ -113,7 +114,8 @@ func commonPath(in Value) Value {
 		if path.IsAbs(p) != path.IsAbs(paths[0]) {
 			py.Fail("Can't mix absolute and relative paths")
 		}
-		n, parts := 0, pathParts(p)
+		n := 0
+		parts := pathParts(p)
 		for n < min(len(parts), len(common)) && parts[n] == common[n] {
 			n++
 		}

@@ -20,14 +20,18 @@ func prettyPrint(in Value) Value {
 		word := strings.TrimLeftFunc(rest, func(r rune) bool { return !syntax.IsSpace(r) })
 		word = py.SplitLines(rest[:len(rest)-len(strings.TrimLeftFunc(word, syntax.IsSpace))], true)[0]
 		room := width - len("(")
-		if rest = rest[len(word):]; rest == "" {
+		rest = rest[len(word):]
+		if rest == "" {
 			room -= len(")")
 		}
 		if current != "" && !fits(current+word, room) {
-			chunks, current = append(chunks, py.Repr(py.Str(current))), ""
+			chunks = append(chunks, py.Repr(py.Str(current)))
+			current = ""
 		}
-		if current += word; rest == "" || py.SplitLines(word, false)[0] != word {
-			chunks, current = append(chunks, py.Repr(py.Str(current))), ""
+		current += word
+		if rest == "" || py.SplitLines(word, false)[0] != word {
+			chunks = append(chunks, py.Repr(py.Str(current)))
+			current = ""
 		}
 	}
 	if len(chunks) == 1 {

@@ -49,7 +49,8 @@ func regexSearch(c Call, in Value) Value {
 			return name[:strings.LastIndexByte(name, '>')]
 		}
 		digits, ok := strings.CutPrefix(reference, `\`)
-		if digits = digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789"))]; !ok || digits == "" {
+		digits = digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789"))]
+		if !ok || digits == "" {
 			py.Fail("Unknown argument %s", v)
 		}
 		return digits

@@ -93,7 +93,8 @@ func sortKey(path, caseSensitive Value) func(Value) Value {
 		return get
 	}
 	return func(item Value) Value {
-		if item = get(item); py.IsString(item) {
+		item = get(item)
+		if py.IsString(item) {
 			return py.Str(py.Lower(py.Text(item)))
 		}
 		return item
@@ -121,7 +122,8 @@ func sortFilter(c Call, in Value) Value {
 
 func unique(c Call, in Value) Value {
 	p := c.Bind("case_sensitive?", "attribute?")
-	items, key := slices.Clone(py.Items(in)), sortKey(p[1], p[0])
+	items := slices.Clone(py.Items(in))
+	key := sortKey(p[1], p[0])
 	get := getter(p[1], nil)
 	if slices.ContainsFunc(items, func(item Value) bool { return is[*py.Marker](get(item)) || !py.Hashable(get(item)) }) {
 		if p[0] == py.Bool(false) || py.Flag(p[1], false) {
@@ -136,7 +138,8 @@ func unique(c Call, in Value) Value {
 func extreme(better string) function {
 	return func(c Call, in Value) Value {
 		p := c.Bind("case_sensitive?", "attribute?")
-		items, key := py.Elements(in), sortKey(p[1], p[0])
+		items := py.Elements(in)
+		key := sortKey(p[1], p[0])
 		if len(items) == 0 {
 			return py.Undefined("No aggregated item, sequence was empty.")
 		}
@@ -153,7 +156,8 @@ func extreme(better string) function {
 
 func sum(c Call, in Value) Value {
 	p := c.Bind("attribute?", "start?")
-	total, items := py.Or(p[1], py.Int(0)), py.Map(py.Items(in), getter(p[0], nil))
+	total := py.Or(p[1], py.Int(0))
+	items := py.Map(py.Items(in), getter(p[0], nil))
 	if py.IsString(total) {
 		py.Fail("sum() can't sum strings [use ''.join(seq) instead]")
 	}
@@ -162,7 +166,8 @@ func sum(c Call, in Value) Value {
 
 func groupBy(c Call, in Value) Value {
 	p := c.Bind("attribute", "default?", "case_sensitive?")
-	key, name := sortKey(p[0], p[2]), field(p[0]) // in Ansible 2.19 the default is never reached
+	key := sortKey(p[0], p[2])
+	name := field(p[0]) // in Ansible 2.19 the default is never reached
 	var groups []Value
 	var members *value.List
 	for _, item := range py.Sorted(py.Items(in), key, false) {
@@ -180,7 +185,8 @@ func batch(c Call, in Value) Value {
 	var rows, row []Value
 	for _, item := range py.Items(in) {
 		if py.Equal(py.Int(len(row)), p[0]) {
-			rows, row = append(rows, py.List(row)), nil
+			rows = append(rows, py.List(row))
+			row = nil
 		}
 		row = append(row, item)
 	}
@@ -196,14 +202,16 @@ func batch(c Call, in Value) Value {
 
 func sliceFilter(c Call, in Value) Value {
 	p := c.Bind("slices", "fill_with?")
-	items, count := py.Items(in), py.AsInt(p[0])
+	items := py.Items(in)
+	count := py.AsInt(p[0])
 	if count == 0 {
 		py.Fail("integer division or modulo by zero")
 	}
 	py.CheckItems(max(count, 0))
 	var columns []Value
 	for i, start := 0, 0; i < count; i++ {
-		stop, long := start+len(items)/count, i < len(items)%count
+		stop := start + len(items)/count
+		long := i < len(items)%count
 		if long {
 			stop++
 		}
@@ -211,7 +219,8 @@ func sliceFilter(c Call, in Value) Value {
 		if py.Given(p[1]) != nil && !long {
 			column = append(column, p[1])
 		}
-		columns, start = append(columns, py.List(column)), stop
+		columns = append(columns, py.List(column))
+		start = stop
 	}
 	return py.List(columns)
 }
@@ -243,8 +252,10 @@ func mapFilter(c Call, in Value) Value {
 		return py.List(nil)
 	}
 	if len(c.Positional) == 0 {
-		path, fallback := c.Take("attribute"), c.Take("default")
-		if c.Rest(); path == nil {
+		path := c.Take("attribute")
+		fallback := c.Take("default")
+		c.Rest()
+		if path == nil {
 			py.Fail("map requires a filter argument")
 		}
 		return py.List(py.Map(py.Elements(in), getter(path, fallback)))
@@ -264,11 +275,13 @@ func selector(byAttribute, wanted bool) function {
 			if len(c.Positional) == 0 {
 				py.Fail("Missing parameter for attribute name")
 			}
-			path, c.Positional = c.Positional[0], c.Positional[1:]
+			path = c.Positional[0]
+			c.Positional = c.Positional[1:]
 		}
 		var test *Plugin
 		if len(c.Positional) > 0 {
-			test, c.Positional = c.Env.Plugins().must(Tests, c.Positional[0]), c.Positional[1:]
+			test = c.Env.Plugins().must(Tests, c.Positional[0])
+			c.Positional = c.Positional[1:]
 		}
 		var kept []Value
 		get := getter(path, nil)

@@ -133,7 +133,8 @@ func subset(a, b Value) bool {
 }
 
 func resultTests() map[string]function {
-	failed, unreachable := resultFlag("failed"), resultFlag("unreachable")
+	failed := resultFlag("failed")
+	unreachable := resultFlag("unreachable")
 	return map[string]function{
 		"failed failure":               onResult(failed),
 		"succeeded success successful": onResult(func(r Value) bool { return !failed(r) }),
@@ -155,7 +156,8 @@ func resultFlag(name string) func(Value) bool {
 
 func onResult(holds func(Value) bool) function {
 	return func(c Call, in Value) Value {
-		if c.Bind(); !py.IsMap(in) {
+		c.Bind()
+		if !py.IsMap(in) {
 			py.Fail("The '%s' test expects a dictionary", c.Func)
 		}
 		return py.Bool(holds(in))

@@ -90,7 +90,9 @@ func indent(c Call, in Value) Value {
 
 func truncate(c Call, in Value) Value {
 	p := c.Bind("length?", "killwords?", "end?", "leeway?")
-	length, end, leeway := py.IntOr(p[0], 255), py.Or(p[2], py.Str("...")), py.IntOr(py.Given(p[3]), 5)
+	length := py.IntOr(p[0], 255)
+	end := py.Or(p[2], py.Str("..."))
+	leeway := py.IntOr(py.Given(p[3]), 5)
 	if length < py.Len(end) || leeway < 0 {
 		py.Fail("expected length >= %d and leeway >= 0, got %d and %d", py.Len(end), length, leeway)
 	}
@@ -124,7 +126,8 @@ func comment(c Call, in Value) Value {
 		py.Fail("Invalid style %s.", py.Str(style))
 	}
 	option := func(name, fallback string) string { return py.Text(py.Or(py.Field(options, name), py.Str(fallback))) }
-	newline, decoration := option("newline", "\n"), option("decoration", parts[1])
+	newline := option("newline", "\n")
+	decoration := option("decoration", parts[1])
 	bare := strings.TrimRightFunc(decoration, syntax.IsSpace)
 	var out string
 	if beginning := option("beginning", parts[0]); beginning != "" {

@@ -42,7 +42,8 @@ func urlDecode(in Value) Value {
 		c := text[i]
 		if c == '%' && i+2 < len(text) {
 			if n, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(n), i+2
+				c = byte(n)
+				i = i + 2
 			}
 		}
 		out = append(out, c)
@@ -57,12 +58,15 @@ func parseURL(text string) (u url) {
 	text = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' }))
 	const letters = "abcdefghijklmnopqrstuvwxyz"
 	scheme, rest, found := strings.Cut(text, ":")
-	if scheme = strings.ToLower(scheme); found && strings.IndexAny(scheme, letters) == 0 && strings.Trim(scheme, letters+"0123456789+-.") == "" {
-		u.scheme, text = scheme, rest
+	scheme = strings.ToLower(scheme)
+	if found && strings.IndexAny(scheme, letters) == 0 && strings.Trim(scheme, letters+"0123456789+-.") == "" {
+		u.scheme = scheme
+		text = rest
 	}
 	if rest, found := strings.CutPrefix(text, "//"); found {
 		end := strings.IndexAny(rest+"/", "/?#")
-		u.netloc, text = rest[:end], rest[end:]
+		u.netloc = rest[:end]
+		text = rest[end:]
 	}
 	if strings.Contains(u.netloc, "[") != strings.Contains(u.netloc, "]") {
 		py.Fail("Invalid IPv6 URL")
@@ -73,11 +77,15 @@ func parseURL(text string) (u url) {
 }
 
 func (u url) fields() *value.Map {
-	username, password, hostname, port := py.None(), py.None(), py.None(), py.None()
+	username := py.None()
+	password := py.None()
+	hostname := py.None()
+	port := py.None()
 	at := strings.LastIndexByte(u.netloc, '@')
 	if at >= 0 {
 		name, secret, found := strings.Cut(u.netloc[:at], ":")
-		if username = py.Str(name); found {
+		username = py.Str(name)
+		if found {
 			password = py.Str(secret)
 		}
 	}
@@ -103,7 +111,8 @@ func (u url) fields() *value.Map {
 }
 
 func urlSplit(c Call, in Value) Value {
-	fields, query := parseURL(py.AsString(in)).fields(), c.Bind("query?", "alias?")[0]
+	fields := parseURL(py.AsString(in)).fields()
+	query := c.Bind("query?", "alias?")[0]
 	if !py.Flag(query, false) {
 		return fields
 	}

@@ -93,7 +93,8 @@ func attr(c Call, in Value) Value {
 func strftime(c Call, in Value) Value {
 	p := c.Bind("second?", "utc?")
 	var second Value
-	if second = py.Given(p[0]); second == nil {
+	second = py.Given(p[0])
+	if second == nil {
 		c.Env.Volatile()
 	}
 	return py.Str(py.FormatTimestamp(py.AsString(in), second, py.Flag(p[1], false)))

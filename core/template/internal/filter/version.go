@@ -40,7 +40,8 @@ func versionTest(c Call, in Value) Value {
 			py.Fail("Invalid version type (%s). Must be one of loose, strict, semver, semantic, pep440", p[3])
 		}
 	}
-	a, b := key(versionText(in)), key(versionText(p[0]))
+	a := key(versionText(in))
+	b := key(versionText(p[0]))
 	order := 1
 	if py.Equal(a, b) {
 		order = 0
@@ -117,7 +118,9 @@ func pythonVersion(text string) Value {
 	for len(release) > 0 && !py.Truth(release[len(release)-1]) {
 		release = release[:len(release)-1]
 	}
-	stage, post, dev := "z", py.Int(-1), Value(value.Float(math.Inf(1)))
+	stage := "z"
+	post := py.Int(-1)
+	dev := Value(value.Float(math.Inf(1)))
 	switch {
 	case slices.Contains([]string{"c", "pre", "preview"}, p[3]):
 		stage = "r"

@@ -45,15 +45,19 @@ func (w wrapper) wrap(chunks [][]rune) (lines []string) {
 		var line [][]rune
 		room := w.width
 		for len(chunks) > 0 && len(chunks[0]) <= room {
-			line, room, chunks = append(line, chunks[0]), room-len(chunks[0]), chunks[1:]
+			line = append(line, chunks[0])
+			room = room - len(chunks[0])
+			chunks = chunks[1:]
 		}
 		switch {
 		case len(chunks) == 0 || len(chunks[0]) <= w.width:
 		case w.breakWords:
 			end := w.breakAt(chunks[0], room)
-			line, chunks[0] = append(line, chunks[0][:end]), chunks[0][end:]
+			line = append(line, chunks[0][:end])
+			chunks[0] = chunks[0][end:]
 		case line == nil:
-			line, chunks = append(line, chunks[0]), chunks[1:]
+			line = append(line, chunks[0])
+			chunks = chunks[1:]
 		}
 		if len(line) > 0 && blank(line[len(line)-1]) {
 			line = line[:len(line)-1]

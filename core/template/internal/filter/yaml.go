@@ -30,8 +30,10 @@ func toYAML(c Call, in Value, format value.YAML) Value {
 	if style := py.StringOr(py.Given(c.Take("default_style")), ""); len(style) == 1 {
 		format.Style = style[0]
 	}
-	format.SortKeys, format.Canonical = py.Flag(c.Take("sort_keys"), true), py.Flag(c.Take("canonical"), false)
-	format.ExplicitStart, format.ExplicitEnd = py.Flag(c.Take("explicit_start"), false), py.Flag(c.Take("explicit_end"), false)
+	format.SortKeys = py.Flag(c.Take("sort_keys"), true)
+	format.Canonical = py.Flag(c.Take("canonical"), false)
+	format.ExplicitStart = py.Flag(c.Take("explicit_start"), false)
+	format.ExplicitEnd = py.Flag(c.Take("explicit_end"), false)
 	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
 	c.Rest() // further positional arguments are of no effect
 	return py.Str(py.Must(format.Format(yamlData{map[Value]Value{}, new(py.Size)}.convert(in, 0))))

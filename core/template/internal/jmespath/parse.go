@@ -251,11 +251,13 @@ func (p *parser) multiHash() query {
 	var items []query
 	for more := true; more; more = p.skip(",") {
 		key, ok := identifier(p.peek(0))
-		if token := p.take(); !ok {
+		token := p.take()
+		if !ok {
 			p.unexpected(token)
 		}
 		p.expect(":")
-		keys, items = append(keys, key), append(items, p.expression(0))
+		keys = append(keys, key)
+		items = append(items, p.expression(0))
 	}
 	p.expect("}")
 	return unlessNull(func(v value.Value) value.Value {

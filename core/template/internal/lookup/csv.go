@@ -7,12 +7,15 @@ import "strings"
 func csvRows(text string, delimiter rune) (rows [][]string) {
 	var row []string
 	var field strings.Builder
-	quoted, justClosed, atStart := false, false, true
+	quoted := false
+	justClosed := false
+	atStart := true
 	for _, char := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "") {
 		closed := false
 		switch {
 		case char == `"` && quoted:
-			quoted, closed = false, true
+			quoted = false
+			closed = true
 		case char == `"` && justClosed: // doubled
 			field.WriteString(char)
 			quoted = true
@@ -25,13 +28,16 @@ func csvRows(text string, delimiter rune) (rows [][]string) {
 				row = append(row, field.String())
 			}
 			if char != string(delimiter) && row != nil {
-				rows, row = append(rows, row), nil
+				rows = append(rows, row)
+				row = nil
 			}
 			field.Reset()
-			justClosed, atStart = false, true
+			justClosed = false
+			atStart = true
 			continue
 		}
-		justClosed, atStart = closed, false
+		justClosed = closed
+		atStart = false
 	}
 	if row != nil || !atStart {
 		rows = append(rows, append(row, field.String()))

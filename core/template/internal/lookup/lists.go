@@ -122,7 +122,8 @@ func skipped(result Value) bool {
 
 // takeChildren returns the list at a path, and a copy of parent without it.
 func takeChildren(parent Value, path []string, skipMissing bool) (*value.Map, []Value) {
-	found, rest := py.Field(parent, path[0]), py.AsMap(parent).Clone()
+	found := py.Field(parent, path[0])
+	rest := py.AsMap(parent).Clone()
 	switch {
 	case skipMissing && (found == nil || len(path) > 1 && !py.IsMap(found)):
 		return nil, nil
@@ -157,7 +158,8 @@ func sequence(c Call) (found []Value) {
 		} else {
 			const unrecognized = "unrecognized arguments to with_sequence: %s"
 			var rest string
-			if o, rest = o.withInline(term, unrecognized, "start", "end", "count", "stride", "format"); rest != "" {
+			o, rest = o.withInline(term, unrecognized, "start", "end", "count", "stride", "format")
+			if rest != "" {
 				py.Fail(unrecognized, py.Str(rest))
 			}
 		}
@@ -169,7 +171,9 @@ func sequence(c Call) (found []Value) {
 }
 
 func sequenceRange(o options) py.Range {
-	start, end, stride := o.number("start", 1), o.number("end", 0), o.number("stride", 1)
+	start := o.number("start", 1)
+	end := o.number("end", 0)
+	stride := o.number("stride", 1)
 	switch counted := o.get("count") != nil; {
 	case counted && o.get("end") != nil:
 		py.Fail("can't specify both count and end in with_sequence")

@@ -160,7 +160,8 @@ func (o options) list(name string) []Value {
 // refusal is the message for a key that is not known, with a %s for the key.
 func (o options) withInline(term Value, refusal string, known ...string) (options, string) {
 	words := py.Must(value.ParseKeyValues(value.Str(py.Text(term)), nil))
-	merged, rest := options{o.Clone()}, ""
+	merged := options{o.Clone()}
+	rest := ""
 	for key, v := range words.All() {
 		switch {
 		case key == value.RawParams:

@@ -22,7 +22,8 @@ func password(c Call) []Value {
 		name, words, _ := strings.Cut(py.AsString(term), " ")
 		o, rest := c.options().withInline(py.Str(words), "Unrecognized parameter(s) given to password lookup: %s", "length", "encrypt", "chars", "ident", "seed")
 		if rest != "" {
-			if name += " " + rest; !strings.HasPrefix(py.Text(term), name) {
+			name += " " + rest
+			if !strings.HasPrefix(py.Text(term), name) {
 				py.Fail("Unrecognized value after key=value parameters given to password lookup")
 			}
 		}
@@ -82,7 +83,9 @@ func (c Call) storedPassword(path string, o options) passwordFile {
 		}
 		p.plain = crypt.RandomText(py.NewRandom(seed), o.number("length", 20), passwordChars(o))
 	}
-	if scheme, ident := o.text("encrypt", ""), o.text("ident", ""); scheme != "" {
+	scheme := o.text("encrypt", "")
+	ident := o.text("ident", "")
+	if scheme != "" {
 		if p.salt == "" {
 			p.salt = crypt.RandomSalt(py.NewRandom(nil), crypt.SaltSize(scheme))
 		}
@@ -172,7 +175,8 @@ func passwordChars(o options) string {
 		sets = py.Map(py.Items(v), py.Text)
 	}
 	all := strings.Join(py.Map(sets, func(set string) string { return cmp.Or(named[set], set) }), "")
-	if all = strings.NewReplacer(`"`, "", "'", "").Replace(all); all == "" {
+	all = strings.NewReplacer(`"`, "", "'", "").Replace(all)
+	if all == "" {
 		py.Fail("chars has no characters to make a password from")
 	}
 	return all

@@ -62,8 +62,11 @@ func hostNames(c Call) []Value {
 }
 
 func config(c Call) (found []Value) {
-	o, prefix := c.options(), ""
-	kind, plugin, missing := o.text("plugin_type", ""), o.text("plugin_name", ""), o.text("on_missing", "error")
+	o := c.options()
+	prefix := ""
+	kind := o.text("plugin_type", "")
+	plugin := o.text("plugin_name", "")
+	missing := o.text("on_missing", "error")
 	switch {
 	case (kind == "") != (plugin == ""):
 		py.Fail("Both plugin_type and plugin_name are required, cannot use one without the other.")

@@ -29,7 +29,9 @@ func csvFile(c Call) (found []Value) {
 		if len(delimiter) != 1 {
 			py.Fail(`"delimiter" must be a 1-character string`)
 		}
-		cell, keyColumn, column := o.get("default"), py.Int(o.number("keycol", 0)), py.Int(o.number("col", 1))
+		cell := o.get("default")
+		keyColumn := py.Int(o.number("keycol", 0))
+		column := py.Int(o.number("col", 1))
 		for _, fields := range csvRows(c.readEncoded(o, "ansible.csv"), delimiter[0]) {
 			if row := value.Strs(fields); py.Text(py.Index(row, keyColumn)) == key {
 				cell = py.Index(row, column)

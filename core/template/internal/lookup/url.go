@@ -23,7 +23,8 @@ import (
 func fetchURL(c Call) (found []Value) {
 	o := urlOptions(c)
 	for _, term := range c.Positional {
-		if text := c.download(py.AsString(term), o); o.flag("split_lines", true) {
+		text := c.download(py.AsString(term), o)
+		if o.flag("split_lines", true) {
 			found = append(found, splitLines(text)...)
 		} else {
 			found = append(found, py.Str(text))

@@ -71,7 +71,8 @@ func (a *Args) Take(name string) Value {
 		return nil
 	}
 	v := a.Named[i]
-	a.Names, a.Named = slices.Concat(a.Names[:i], a.Names[i+1:]), slices.Concat(a.Named[:i], a.Named[i+1:])
+	a.Names = slices.Concat(a.Names[:i], a.Names[i+1:])
+	a.Named = slices.Concat(a.Named[:i], a.Named[i+1:])
 	return v
 }
 

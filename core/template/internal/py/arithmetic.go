@@ -26,7 +26,8 @@ func Binary(op string, a, b Value) Value {
 	case "+":
 		result = concatenate(a, b)
 	case "*":
-		if result = repeat(a, b); result == nil {
+		result = repeat(a, b)
+		if result == nil {
 			result = repeat(b, a)
 		}
 	}
@@ -106,7 +107,9 @@ func concatenate(a, b Value) Value {
 		}
 	}
 	if IsList(a) && IsList(b) {
-		if x, y := Open(a).(*value.List), Open(b).(*value.List); x.Tuple == y.Tuple {
+		x := Open(a).(*value.List)
+		y := Open(b).(*value.List)
+		if x.Tuple == y.Tuple {
 			CheckItems(len(x.Items) + len(y.Items))
 			return &value.List{Items: slices.Concat(x.Items, y.Items), Tuple: x.Tuple}
 		}
@@ -131,7 +134,8 @@ func repeat(v, times Value) Value {
 	case value.Bytes:
 		return value.Bytes(Repeat(string(v), AsInt(times)))
 	case *value.List, LazyList:
-		l, count := Open(v).(*value.List), min(max(AsInt(times), 0), MaxItems+1)
+		l := Open(v).(*value.List)
+		count := min(max(AsInt(times), 0), MaxItems+1)
 		CheckItems(len(l.Items) * count)
 		return &value.List{Items: slices.Repeat(l.Items, count), Tuple: l.Tuple}
 	}
@@ -165,7 +169,9 @@ func intOp(op string, a, b value.Int) Value {
 			return result
 		}
 	}
-	x, y, z := a.Big(), b.Big(), new(big.Int)
+	x := a.Big()
+	y := b.Big()
+	z := new(big.Int)
 	switch op {
 	case "+":
 		return value.NewBigInt(z.Add(x, y))

@@ -18,7 +18,8 @@ func GetAttr(v Value, name string, key Value) Value {
 	}
 	m := missing(v, key)
 	if m != v && m.format == noAttribute {
-		m.format, m.args = "object of type '%s' has no attribute '%s'", []any{TypeName(v), name} // the name is not data
+		m.format = "object of type '%s' has no attribute '%s'"
+		m.args = []any{TypeName(v), name} // the name is not data
 	}
 	return m
 }
@@ -56,7 +57,8 @@ func missing(v, key Value) *Marker {
 	}
 	m := Undefined(noAttribute, TypeName(v), key)
 	if name, ok := key.(value.String); ok {
-		m.Owner, m.Name = v, name.Text
+		m.Owner = v
+		m.Name = name.Text
 	}
 	return m
 }

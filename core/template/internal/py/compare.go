@@ -27,7 +27,8 @@ func equal(a, b Value, depth int) bool {
 		order, ordered := compareNumbers(a, b)
 		return ordered && order == 0
 	case IsList(a) && IsList(b):
-		x, y := Open(a).(*value.List), Open(b).(*value.List)
+		x := Open(a).(*value.List)
+		y := Open(b).(*value.List)
 		return x.Tuple == y.Tuple && slices.EqualFunc(x.Items, y.Items, func(p, q Value) bool { return equal(p, q, depth+1) })
 	case IsMap(a) && IsMap(b):
 		return Len(a) == Len(b) && !slices.ContainsFunc(AsMap(a).Entries(), func(e value.Entry) bool {
@@ -38,7 +39,8 @@ func equal(a, b Value, depth int) bool {
 		return false
 	}
 	if x, ok := a.(Range); ok {
-		y, n := b.(Range), x.Len()
+		y := b.(Range)
+		n := x.Len()
 		return n == y.Len() && (n == 0 || x.Start == y.Start && (n == 1 || x.Step == y.Step))
 	}
 	return value.Equal(a, b)
@@ -56,7 +58,8 @@ func compareNumbers(a, b Value) (order int, ordered bool) {
 		}
 		return x.Big().Cmp(y.Big()), true
 	}
-	p, q := exactFloat(a), exactFloat(b)
+	p := exactFloat(a)
+	q := exactFloat(b)
 	if p == nil || q == nil {
 		return 0, false
 	}
@@ -126,7 +129,8 @@ func order(op string, a, b Value) (int, bool) {
 		}
 	}
 	if IsList(a) && IsList(b) && (a.Type() == "list") == (b.Type() == "list") {
-		x, y := Elements(a), Elements(b)
+		x := Elements(a)
+		y := Elements(b)
 		for i := range min(len(x), len(y)) {
 			if !Equal(x[i], y[i]) {
 				return order(op, x[i], y[i])

@@ -201,7 +201,8 @@ func Subscript(v, key Value) (Value, bool) {
 	}
 	index, isInteger := Integer(key)
 	n, fits := index.Int64()
-	i, length := int(n), Len(v)
+	i := int(n)
+	length := Len(v)
 	if i < 0 {
 		i += length
 	}
@@ -264,11 +265,15 @@ func SliceRange(length int, start, stop, step Value) Range {
 	if r.Step == 0 {
 		Fail("slice step cannot be zero")
 	}
-	low, high := 0, length
-	first, last := 0, length
+	low := 0
+	high := length
+	first := 0
+	last := length
 	if r.Step < 0 {
-		low, high = -1, length-1
-		first, last = length, -length-1
+		low = -1
+		high = length - 1
+		first = length
+		last = -length - 1
 	}
 	clamp := func(i int) int {
 		if i < 0 {
@@ -276,7 +281,8 @@ func SliceRange(length int, start, stop, step Value) Range {
 		}
 		return min(max(i, low), high)
 	}
-	r.Start, r.Stop = clamp(sliceIndex(start, first)), clamp(sliceIndex(stop, last))
+	r.Start = clamp(sliceIndex(start, first))
+	r.Stop = clamp(sliceIndex(stop, last))
 	return r
 }
 

@@ -298,11 +298,13 @@ func ParseInt(text string, base int) (value.Int, bool) {
 	s, ok := numeral(text, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsLetter(r) })
 	sign := ""
 	if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") {
-		sign, s = s[:1], s[1:]
+		sign = s[:1]
+		s = s[1:]
 	}
 	if len(s) > 2 && s[0] == '0' {
 		if i := strings.IndexByte("box", s[1]); i >= 0 && (base == 0 || base == [...]int{2, 8, 16}[i]) {
-			s, base = s[2:], [...]int{2, 8, 16}[i]
+			s = s[2:]
+			base = [...]int{2, 8, 16}[i]
 		}
 	}
 	if base == 0 && (!strings.HasPrefix(s, "0") || strings.Trim(s, "0") == "") {

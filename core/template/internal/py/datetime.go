@@ -97,7 +97,8 @@ func timeOp(op string, a, b Value) Value {
 }
 
 func shift(d value.Date, by TimeDelta, back bool) Value {
-	if days, _, _ := by.parts(); !d.HasTime {
+	days, _, _ := by.parts()
+	if !d.HasTime {
 		by = TimeDelta(days * microsPerDay)
 	}
 	if back {

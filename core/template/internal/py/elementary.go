@@ -16,7 +16,9 @@ func wide(f float64) *big.Float { return new(big.Float).SetPrec(precision).SetFl
 
 // twiceAtanh returns log((1+z)/(1-z)) for |z| of at most a third.
 func twiceAtanh(z *big.Float) *big.Float {
-	sum, power, square := wide(0), wide(0).Set(z), wide(0).Mul(z, z)
+	sum := wide(0)
+	power := wide(0).Set(z)
+	square := wide(0).Mul(z, z)
 	for n := 1.0; n < precision*2/3; n += 2 {
 		sum.Add(sum, wide(0).Quo(power, wide(n)))
 		power.Mul(power, square)
@@ -29,9 +31,11 @@ func wideLn2() *big.Float { return twiceAtanh(wide(0).Quo(wide(1), wide(3))) }
 func wideLog(x float64) *big.Float {
 	fraction, exponent := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
-		fraction, exponent = fraction*2, exponent-1
+		fraction = fraction * 2
+		exponent = exponent - 1
 	}
-	above, below := wide(0).Sub(wide(fraction), wide(1)), wide(0).Add(wide(fraction), wide(1))
+	above := wide(0).Sub(wide(fraction), wide(1))
+	below := wide(0).Add(wide(fraction), wide(1))
 	sum := twiceAtanh(above.Quo(above, below))
 	return sum.Add(sum, wide(0).Mul(wideLn2(), wide(float64(exponent))))
 }
@@ -40,7 +44,8 @@ func wideExp(x *big.Float) *big.Float {
 	approximate, _ := x.Float64()
 	doublings := math.Round(approximate / math.Ln2)
 	rest := wide(0).Sub(x, wide(0).Mul(wideLn2(), wide(doublings)))
-	sum, term := wide(1), wide(1)
+	sum := wide(1)
+	term := wide(1)
 	for n := 1.0; n < 32; n++ {
 		sum.Add(sum, term.Quo(term.Mul(term, rest), wide(n)))
 	}
@@ -67,7 +72,8 @@ func Log10(x float64) float64 {
 	const high, low = 3.01029995663611771306e-01, 3.69423907715893078616e-13
 	rest, power := math.Frexp(x)
 	if power > 0 {
-		rest, power = rest*2, power-1
+		rest = rest * 2
+		power = power - 1
 	}
 	n := float64(power)
 	return float64(n*low) + float64(math.Log10E*Log(rest)) + float64(n*high) // the conversions forbid fused operations

@@ -212,7 +212,9 @@ func PluginFailed(activity string, recovered any) *Marker {
 // Hardened returns an error that default does not catch, with the place and cause of m.
 func (m *Marker) Hardened(format string, args ...any) *Marker {
 	failure := Failure(format, args...)
-	failure.Source, failure.Offset, failure.Via = m.Source, m.Offset, m.Via
+	failure.Source = m.Source
+	failure.Offset = m.Offset
+	failure.Via = m.Via
 	failure.Remedy = "The cause: " + m.Message(true) + "."
 	return failure
 }

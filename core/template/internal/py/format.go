@@ -46,9 +46,12 @@ func character(v Value) string {
 }
 
 func (s spec) integer(n value.Int) string {
-	base, prefix, every := 10, "", 3
+	base := 10
+	prefix := ""
+	every := 3
 	if i := strings.IndexByte("boxX", s.verb); i >= 0 {
-		base, every = [...]int{2, 8, 16, 16}[i], 4
+		base = [...]int{2, 8, 16, 16}[i]
+		every = 4
 		if s.alternate {
 			prefix = "0" + string(s.verb)
 		}
@@ -101,7 +104,8 @@ func (s spec) general(f float64) string {
 	power, _ := strconv.Atoi(exponent)
 	exponent = "e" + exponent
 	if power >= -4 && power < digits && (s.verb != 0 || power < digits-1) {
-		mantissa, exponent = strconv.FormatFloat(f, 'f', digits-1-power, 64), ""
+		mantissa = strconv.FormatFloat(f, 'f', digits-1-power, 64)
+		exponent = ""
 	}
 	if !s.alternate && strings.Contains(mantissa, ".") {
 		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
@@ -141,9 +145,12 @@ func parseSpec(text string, numeric bool) spec {
 	var s spec
 	in := python.Scanner{Rest: text}
 	if _, size := utf8.DecodeRuneInString(text); len(text) > size && strings.IndexByte("<>^=", text[size]) >= 0 {
-		s.fill, in.Rest = text[:size], text[size:]
+		s.fill = text[:size]
+		in.Rest = text[size:]
 	}
-	s.align, s.sign, s.alternate = in.Accept("<>^="), in.Accept("+- "), in.Accept("#") != 0
+	s.align = in.Accept("<>^=")
+	s.sign = in.Accept("+- ")
+	s.alternate = in.Accept("#") != 0
 	if s.fill == "" {
 		s.fill = " "
 		if in.Accept("0") != 0 {
@@ -159,13 +166,17 @@ func parseSpec(text string, numeric bool) spec {
 	default:
 		s.align = '>'
 	}
-	s.width, s.grouping, s.precision = scanNumber(&in), in.Accept(",_"), -1
+	s.width = scanNumber(&in)
+	s.grouping = in.Accept(",_")
+	s.precision = -1
 	if in.Accept(".") != 0 {
-		if s.precision = scanNumber(&in); s.precision < 0 {
+		s.precision = scanNumber(&in)
+		if s.precision < 0 {
 			Fail("Format specifier missing precision")
 		}
 	}
-	if s.verb = in.Accept("sbcdoxXneEfFgG%"); in.Rest != "" {
+	s.verb = in.Accept("sbcdoxXneEfFgG%")
+	if in.Rest != "" {
 		Fail("Invalid format specifier %s", Str(text))
 	}
 	return s
@@ -234,7 +245,8 @@ func (f *formatter) expand(format string, depth int) string {
 			return b.String() + format
 		}
 		b.WriteString(format[:i])
-		brace, end := format[i], i+1
+		brace := format[i]
+		end := i + 1
 		if end < len(format) && format[end] == brace {
 			b.WriteByte(brace)
 			format = format[end+1:]
@@ -282,7 +294,8 @@ func (f *formatter) resolve(path string) Value {
 	var v Value
 	switch first := key(next(".[")); {
 	case !IsString(first):
-		v, f.manual = Index(Tuple(f.positional...), first), true
+		v = Index(Tuple(f.positional...), first)
+		f.manual = true
 	case Truth(first):
 		v = Index(f.named, first)
 	default:
@@ -294,7 +307,8 @@ func (f *formatter) resolve(path string) Value {
 	}
 	for path != "" {
 		opening := path[0]
-		if path = path[1:]; opening == '.' {
+		path = path[1:]
+		if opening == '.' {
 			name := next(".[")
 			found, ok := Attribute(v, name)
 			if !ok {

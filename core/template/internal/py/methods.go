@@ -49,7 +49,8 @@ func listMethod(v Value, name string) func(Args) Value {
 		}
 	case "index":
 		return func(a Args) Value {
-			p, items := a.Unnamed("value", "start?", "stop?"), Elements(v)
+			p := a.Unnamed("value", "start?", "stop?")
+			items := Elements(v)
 			r := SliceRange(len(items), p[1], p[2], nil)
 			i := IndexOf(pick(items, r), p[0])
 			if i < 0 {
@@ -107,7 +108,8 @@ func changeList(l *value.List, method string, a Args) Value {
 		l.Items = slices.Clone(l.Items)
 		slices.Reverse(l.Items)
 	case "sort":
-		key, reverse := Given(a.Take("key")), Flag(a.Take("reverse"), false)
+		key := Given(a.Take("key"))
+		reverse := Flag(a.Take("reverse"), false)
 		a.Bind()
 		l.Items = Sorted(l.Items, func(item Value) Value {
 			if key == nil {
@@ -148,7 +150,8 @@ func mapMethod(v Value, name string) func(Args) Value {
 		return constant(func() Value { return AsMap(v).Clone() })
 	case "fromkeys":
 		return func(a Args) Value {
-			p, m := a.Unnamed("iterable", "value?"), &value.Map{}
+			p := a.Unnamed("iterable", "value?")
+			m := &value.Map{}
 			for _, key := range Items(p[0]) {
 				m.Put(Key(key), Or(p[1], None()))
 			}
@@ -181,7 +184,8 @@ func changeMap(m *value.Map, method string, a Args) Value {
 		m.Remove(p[0])
 		return Or(found, p[1])
 	case "popitem":
-		if a.Bind(); m.Len() == 0 {
+		a.Bind()
+		if m.Len() == 0 {
 			Fail("popitem(): dictionary is empty")
 		}
 		last := m.Entries()[m.Len()-1]

@@ -27,7 +27,8 @@ func printf(format string, operand Value, escape bool) string {
 	for {
 		before, after, found := strings.Cut(p.Rest, "%")
 		b.WriteString(before)
-		if p.Rest = after; !found {
+		p.Rest = after
+		if !found {
 			break
 		}
 		if p.Accept("%") != 0 {
@@ -66,12 +67,15 @@ func (p *printer) directive() string {
 		if !IsMap(Trip(p.operand)) || !closed {
 			Fail("format requires a mapping and a whole key")
 		}
-		p.Rest, p.args = rest, []Value{Index(p.operand, Str(key))}
+		p.Rest = rest
+		p.args = []Value{Index(p.operand, Str(key))}
 	}
 	s := spec{fill: " ", align: '>', precision: -1}
 	flags := p.Run("-+ #0")
-	if s.width = p.size(); s.width < 0 || strings.Contains(flags, "-") {
-		s.width, s.align = max(s.width, -s.width), '<'
+	s.width = p.size()
+	if s.width < 0 || strings.Contains(flags, "-") {
+		s.width = max(s.width, -s.width)
+		s.align = '<'
 	}
 	if p.Accept(".") != 0 {
 		s.precision = max(p.size(), 0)
@@ -80,7 +84,8 @@ func (p *printer) directive() string {
 	if p.Rest == "" {
 		Fail("incomplete format")
 	}
-	s.verb, p.Rest = p.Rest[0], p.Rest[1:]
+	s.verb = p.Rest[0]
+	p.Rest = p.Rest[1:]
 	v := p.next()
 	if strings.IndexByte("srac", s.verb) >= 0 {
 		return p.text(s, v)
@@ -92,7 +97,8 @@ func (p *printer) directive() string {
 		s.sign = ' '
 	}
 	if strings.Contains(flags, "0") && s.align == '>' {
-		s.fill, s.align = "0", '='
+		s.fill = "0"
+		s.align = '='
 	}
 	return printfNumber(s, v)
 }
@@ -103,9 +109,11 @@ func (p *printer) text(s spec, v Value) string {
 	case s.verb != 'c':
 		text = convertField(v, s.verb)
 	case IsString(v) && Len(v) == 1:
-		text, s.precision = Text(v), -1
+		text = Text(v)
+		s.precision = -1
 	default:
-		text, s.precision = character(v), -1
+		text = character(v)
+		s.precision = -1
 	}
 	if p.escape && !IsMarkup(v) {
 		text = Text(Escape(Str(text)))

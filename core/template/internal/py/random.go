@@ -60,8 +60,10 @@ func seedState(key []uint32) []uint32 {
 	i := 1
 	mix := func(multiplier, addend uint32) {
 		s[i] = (s[i] ^ (s[i-1]^s[i-1]>>30)*multiplier) + addend
-		if i++; i == stateWords {
-			s[0], i = s[stateWords-1], 1
+		i++
+		if i == stateWords {
+			s[0] = s[stateWords-1]
+			i = 1
 		}
 	}
 	for k := range max(stateWords, len(key)) {

@@ -61,7 +61,9 @@ func newSet(items []Value) *set {
 func (s *set) find(v Value) (slot int, found bool) {
 	const linearProbes = 9
 	h, _ := hash(v)
-	mask, perturb, reusable := uint64(len(s.slots)-1), uint64(h), -1
+	mask := uint64(len(s.slots) - 1)
+	perturb := uint64(h)
+	reusable := -1
 	for i := perturb & mask; ; i = (i*5 + 1 + perturb) & mask {
 		last := i
 		if i+linearProbes <= mask {
@@ -94,11 +96,13 @@ func (s *set) add(v Value) {
 		return
 	}
 	fresh := s.slots[slot] == nil
-	s.slots[slot], s.used = v, s.used+1
+	s.slots[slot] = v
+	s.used = s.used + 1
 	if !fresh {
 		return
 	}
-	if s.fill++; s.fill*5 >= (len(s.slots)-1)*3 {
+	s.fill++
+	if s.fill*5 >= (len(s.slots)-1)*3 {
 		if s.used > 50000 {
 			s.resize(s.used * 2)
 		} else {
@@ -110,7 +114,8 @@ func (s *set) add(v Value) {
 func (s *set) discard(v Value) bool {
 	slot, found := s.find(v)
 	if found {
-		s.slots[slot], s.used = removed{}, s.used-1
+		s.slots[slot] = removed{}
+		s.used = s.used - 1
 	}
 	return found
 }
@@ -120,11 +125,13 @@ func (s *set) items() []Value {
 }
 
 func (s *set) resize(above int) {
-	size, items := 8, s.items()
+	size := 8
+	items := s.items()
 	for size <= above {
 		size *= 2
 	}
-	s.slots, s.fill = make([]Value, size), s.used
+	s.slots = make([]Value, size)
+	s.fill = s.used
 	for _, item := range items {
 		slot, _ := s.find(item)
 		s.slots[slot] = item
@@ -190,7 +197,8 @@ func SetOperation(op byte, a, b []Value) []Value {
 		inB.Add(item)
 	}
 	return slices.DeleteFunc(all, func(v Value) bool {
-		x, y := inA.Has(v), inB.Has(v)
+		x := inA.Has(v)
+		y := inB.Has(v)
 		keep := op == '|' || op == '&' && x && y || op == '-' && !y || op == '^' && x != y
 		return !keep || !seen.Add(v)
 	})

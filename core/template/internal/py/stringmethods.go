@@ -172,7 +172,8 @@ func splitMethod(s string, a Args) Value {
 		}
 		return Tuple(Str(""), Str(""), Str(s))
 	}
-	p, split := a.Bind("sep?", "maxsplit?"), Split
+	p := a.Bind("sep?", "maxsplit?")
+	split := Split
 	if a.Func == "rsplit" {
 		split = splitFromRight
 	}
@@ -202,15 +203,18 @@ func trimMethod(s string, a Args) Value {
 
 func searchMethod(s string, a Args) Value {
 	p := a.Unnamed("sub", "start?", "end?")
-	offset, within := 0, true
+	offset := 0
+	within := true
 	if p[1] != nil {
 		chars := Chars(s)
 		r := SliceRange(len(chars), p[1], p[2], nil)
-		s, offset = strings.Join(pick(chars, r), ""), r.Start
+		s = strings.Join(pick(chars, r), "")
+		offset = r.Start
 		within = sliceIndex(p[1], 0) <= len(chars) && r.Start <= r.Stop
 	}
 	if a.Func == "startswith" || a.Func == "endswith" {
-		has, options := strings.HasPrefix, p[:1]
+		has := strings.HasPrefix
+		options := p[:1]
 		if a.Func == "endswith" {
 			has = strings.HasSuffix
 		}
@@ -242,9 +246,11 @@ func padMethod(s string, a Args) Value {
 	case "expandtabs":
 		return Str(ExpandTabs(s, IntOr(a.Bind("tabsize?")[0], 8)))
 	case "zfill":
-		width, sign := AsInt(a.Unnamed("width")[0]), ""
+		width := AsInt(a.Unnamed("width")[0])
+		sign := ""
 		if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") {
-			sign, s = s[:1], s[1:]
+			sign = s[:1]
+			s = s[1:]
 		}
 		return Str(sign + Pad(s, width-len(sign), "0", '>'))
 	}
@@ -308,7 +314,8 @@ func translationTable(p []Value) Value {
 		}
 		return table
 	}
-	from, to := []rune(AsString(p[0])), []rune(AsString(p[1]))
+	from := []rune(AsString(p[0]))
+	to := []rune(AsString(p[1]))
 	if len(from) != len(to) {
 		Fail("the first two maketrans arguments must have equal length")
 	}

@@ -122,14 +122,16 @@ func Split(s string, sep Value, limit int) []string {
 	}
 	var parts []string
 	for {
-		if s = strings.TrimLeftFunc(s, syntax.IsSpace); s == "" {
+		s = strings.TrimLeftFunc(s, syntax.IsSpace)
+		if s == "" {
 			return parts
 		}
 		end := strings.IndexFunc(s, syntax.IsSpace)
 		if end < 0 || len(parts) == limit {
 			return append(parts, s)
 		}
-		parts, s = append(parts, s[:end]), s[end:]
+		parts = append(parts, s[:end])
+		s = s[end:]
 	}
 }
 
@@ -164,7 +166,8 @@ func SplitLines(s string, keepEnds bool) (lines []string) {
 		if keepEnds {
 			line += ending
 		}
-		lines, s = append(lines, line), rest
+		lines = append(lines, line)
+		s = rest
 	}
 	return lines
 }
@@ -180,7 +183,8 @@ func ExpandTabs(s string, size int) string {
 		case c != "\t":
 			column++
 		case size > 0:
-			c, column = Repeat(" ", size-column%size), 0
+			c = Repeat(" ", size-column%size)
+			column = 0
 		default:
 			c = ""
 		}

@@ -41,9 +41,12 @@ func (e *Error) Error() string { return e.Message }
 const headerPrefix = "#jinja2:"
 
 func (c Config) filled() Config {
-	c.BlockStart, c.BlockEnd = cmp.Or(c.BlockStart, "{%"), cmp.Or(c.BlockEnd, "%}")
-	c.VariableStart, c.VariableEnd = cmp.Or(c.VariableStart, "{{"), cmp.Or(c.VariableEnd, "}}")
-	c.CommentStart, c.CommentEnd = cmp.Or(c.CommentStart, "{#"), cmp.Or(c.CommentEnd, "#}")
+	c.BlockStart = cmp.Or(c.BlockStart, "{%")
+	c.BlockEnd = cmp.Or(c.BlockEnd, "%}")
+	c.VariableStart = cmp.Or(c.VariableStart, "{{")
+	c.VariableEnd = cmp.Or(c.VariableEnd, "}}")
+	c.CommentStart = cmp.Or(c.CommentStart, "{#")
+	c.CommentEnd = cmp.Or(c.CommentEnd, "#}")
 	c.Newline = cmp.Or(c.Newline, "\n")
 	return c
 }
@@ -81,7 +84,8 @@ func (c *Config) override(pair string) error {
 	if !found {
 		return fmt.Errorf("Missing key-value separator `:` in '#jinja2:' override pair %s.", value.Repr(value.Str(pair)))
 	}
-	key, literal = strings.TrimSpace(key), strings.TrimSpace(literal)
+	key = strings.TrimSpace(key)
+	literal = strings.TrimSpace(literal)
 	if flag, ok := map[string]*bool{
 		"trim_blocks": &c.TrimBlocks, "lstrip_blocks": &c.LstripBlocks, "keep_trailing_newline": &c.KeepTrailingNewline,
 	}[key]; ok {

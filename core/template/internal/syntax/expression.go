@@ -96,7 +96,8 @@ func (p *parser) filtered() Expr {
 }
 
 func (p *parser) unary() Expr {
-	if t := p.peek(); p.skip("-") || p.skip("+") {
+	t := p.peek()
+	if p.skip("-") || p.skip("+") {
 		p.descend()
 		return p.postfix(&Unary{t.at, t.text, p.unary()})
 	}
@@ -175,7 +176,8 @@ func (p *parser) tuple(item func() Expr, parenthesised bool) Expr {
 		if !p.peek().is(",") && l.Items == nil {
 			return e
 		}
-		if l.Items = append(l.Items, e); !p.skip(",") {
+		l.Items = append(l.Items, e)
+		if !p.skip(",") {
 			break
 		}
 	}

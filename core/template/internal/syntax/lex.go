@@ -122,7 +122,9 @@ func (l *lexer) nextOpening() (k kind, at, end int) {
 				from = l.pos + len(strings.TrimRight(l.src[l.pos:i], " \t\v"))
 			}
 			if o.kind != lineBegin || from == 0 || l.src[from-1] == '\n' {
-				k, at, end = o.kind, from, i+len(o.text)
+				k = o.kind
+				at = from
+				end = i + len(o.text)
 			}
 		}
 		if k != endOfText {
@@ -206,7 +208,8 @@ func (l *lexer) raw(at int) {
 		}
 		end := l.pos + i
 		l.pos = end + len(l.BlockStart)
-		if sign := l.sign(); l.rawTag("endraw", true) {
+		sign := l.sign()
+		if l.rawTag("endraw", true) {
 			l.text(start, end, sign, true)
 			return
 		}
@@ -223,7 +226,8 @@ func (l *lexer) tag(k kind) {
 		if len(open) == 0 && l.tagEnd(k) {
 			return
 		}
-		if l.skipSpace(); l.pos > at {
+		l.skipSpace()
+		if l.pos > at {
 			continue
 		}
 		if l.number() || l.name() || l.string(k == printBegin && l.RawStrings) {

@@ -92,7 +92,9 @@ func (l *lexer) number() bool {
 		f, _ := strconv.ParseFloat(strings.ReplaceAll(s[:n], "_", ""), 64) // too large is infinity
 		return l.literal(n, value.Float(f))
 	}
-	start, end, base := 0, digits(s, 0, decimal), 10
+	start := 0
+	end := digits(s, 0, decimal)
+	base := 10
 	if s[0] == '0' {
 		end = digits(s, 0, "0")
 	}
@@ -100,7 +102,9 @@ func (l *lexer) number() bool {
 		if i := strings.IndexByte("box", s[1]|0x20); i >= 0 {
 			first := len(s) - len(strings.TrimPrefix(s[2:], "_"))
 			if last := digits(s, first, [...]string{"01", "01234567", decimal + "abcdefABCDEF"}[i]); last > first {
-				start, end, base = first, last, [...]int{2, 8, 16}[i]
+				start = first
+				end = last
+				base = [...]int{2, 8, 16}[i]
 			}
 		}
 	}

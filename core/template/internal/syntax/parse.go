@@ -113,7 +113,8 @@ func (p *parser) expectKind(k kind) token {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.errorf("nested more than %d deep", maxNesting)
 	}
 }

@@ -85,7 +85,8 @@ func (p *parser) statement(at At, ends []string) []Stmt {
 		p.needs(p.Extensions.Do, "do")
 		parse = func(at At) Stmt { return &Do{at, p.tuple(p.expression, false)} }
 	case "break", "continue":
-		if p.needs(p.Extensions.LoopControls, "loopcontrols"); !p.inLoop {
+		p.needs(p.Extensions.LoopControls, "loopcontrols")
+		if !p.inLoop {
 			p.errorf("'%s' outside loop", word.text)
 		}
 		parse = func(at At) Stmt { return &Jump{at, word.text == "break"} }
@@ -148,7 +149,8 @@ func (p *parser) forStatement(at At) Stmt {
 	}
 	s.Recursive = p.skip("recursive")
 	var end string
-	if s.Body, end = p.bodyInLoop(true, "endfor", "else"); end == "else" {
+	s.Body, end = p.bodyInLoop(true, "endfor", "else")
+	if end == "else" {
 		s.Else, _ = p.bodyInLoop(p.inLoop && !s.Recursive, "endfor")
 	}
 	return s

@@ -62,7 +62,8 @@ func (e *accountEdit) group(key string) []string {
 
 // newID returns the id after the highest in its range or, for the system, the highest free one.
 func (e *accountEdit) newID(rows [][]string, kind string) string {
-	low, high := simutil.Pick(e.Has('r'), 100, machine.FirstUID), simutil.Pick(e.Has('r'), machine.FirstUID-1, 60000)
+	low := simutil.Pick(e.Has('r'), 100, machine.FirstUID)
+	high := simutil.Pick(e.Has('r'), machine.FirstUID-1, 60000)
 	for _, setting := range e.Set['K'] {
 		if key, text, _ := strings.Cut(setting, "="); key == kind+"_MIN" && !e.Has('r') {
 			low = simutil.Number(text)
@@ -97,7 +98,8 @@ func setMember(group []string, name string, member bool) {
 
 // describe applies the options that useradd and usermod share.
 func (e *accountEdit) describe(user []string) int {
-	name, wanted := user[0], simutil.Without(strings.Split(e.Value('G'), ","), "")
+	name := user[0]
+	wanted := simutil.Without(strings.Split(e.Value('G'), ","), "")
 	for _, key := range slices.Concat(e.Set['g'], wanted) {
 		if e.group(key) == nil {
 			return e.Failf(6, "group '%s' does not exist", key)

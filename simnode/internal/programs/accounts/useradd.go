@@ -24,11 +24,13 @@ func (e *accountEdit) addUser(name string) int {
 	if status := e.describe(user); status != 0 {
 		return status
 	}
-	if user[2] = cmp.Or(user[2], e.newID(e.users, "UID")); ownGroup {
+	user[2] = cmp.Or(user[2], e.newID(e.users, "UID"))
+	if ownGroup {
 		user[3] = simutil.Pick(e.group(user[2]) == nil, user[2], e.newID(e.groups, "GID"))
 		e.groups = append(e.groups, []string{name, "x", user[3], ""})
 	}
-	if e.users = append(e.users, user); e.Has('r') {
+	e.users = append(e.users, user)
+	if e.Has('r') {
 		clear(e.shadowOf(name)[3:6])
 	}
 	if home := user[5]; (e.Has('m') || redHat && !e.Has('M') && !e.Has('r')) && !e.Machine.Exists(home) {

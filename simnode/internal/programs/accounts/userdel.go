@@ -13,7 +13,8 @@ func (e *accountEdit) removeUser(name string) int {
 		return e.Failf(6, "user '%s' does not exist", name)
 	}
 	user := e.users[i]
-	e.users, e.shadow = slices.Delete(e.users, i, i+1), slices.DeleteFunc(e.shadow, simutil.Named(name))
+	e.users = slices.Delete(e.users, i, i+1)
+	e.shadow = slices.DeleteFunc(e.shadow, simutil.Named(name))
 	for _, group := range e.groups {
 		setMember(group, name, false)
 	}

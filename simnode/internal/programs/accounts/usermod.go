@@ -14,7 +14,8 @@ func (e *accountEdit) changeUser(name string) int {
 	if i < 0 {
 		return e.Failf(6, "user '%s' does not exist", name)
 	}
-	user, old := e.users[i], slices.Clone(e.users[i])
+	user := e.users[i]
+	old := slices.Clone(e.users[i])
 	if status := e.describe(user); status != 0 {
 		return status
 	}

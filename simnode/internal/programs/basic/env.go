@@ -25,7 +25,8 @@ func runEnv(ctx context.Context, p machine.Process, o progutil.Options) int {
 		p.Env = nil
 	}
 	for len(args) > 0 && strings.Contains(args[0], "=") {
-		p.Env, args = system.MergeEnv(p.Env, args[:1]), args[1:]
+		p.Env = system.MergeEnv(p.Env, args[:1])
+		args = args[1:]
 	}
 	if len(args) > 0 {
 		return p.Exec(ctx, args...)

@@ -24,7 +24,8 @@ func runID(_ context.Context, p machine.Process, o progutil.Options) int {
 	show := func(g system.Group) string {
 		return simutil.Pick(len(o.Set) == 0, fmt.Sprintf("%d(%s)", g.GID, g.Name), simutil.Pick(o.Has('n'), g.Name, strconv.Itoa(g.GID)))
 	}
-	self, groups := show(system.Group{Name: user.Name, GID: user.UID}), simutil.Collect(p.Machine.GroupsOf(user), show)
+	self := show(system.Group{Name: user.Name, GID: user.UID})
+	groups := simutil.Collect(p.Machine.GroupsOf(user), show)
 	if len(o.Set) == 0 {
 		return p.Println("uid=" + self + " gid=" + groups[0] + " groups=" + strings.Join(groups, ","))
 	}

@@ -25,7 +25,8 @@ func runTimeout(ctx context.Context, p machine.Process) int {
 	}
 	limited, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
 	defer cancel()
-	if status := p.Exec(limited, args[1:]...); limited.Err() == nil {
+	status := p.Exec(limited, args[1:]...)
+	if limited.Err() == nil {
 		return status
 	}
 	return statusTimedOut

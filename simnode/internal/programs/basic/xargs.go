@@ -14,7 +14,8 @@ import (
 
 func runXargs(ctx context.Context, p machine.Process, o progutil.Options) int {
 	text, err := p.Input("")
-	items, size := strings.Fields(text), cmp.Or(max(simutil.Number(o.Value('n')), 0), math.MaxInt32)
+	items := strings.Fields(text)
+	size := cmp.Or(max(simutil.Number(o.Value('n')), 0), math.MaxInt32)
 	switch {
 	case o.Has('0'):
 		items = simutil.Without(strings.Split(text, "\x00"), "")
@@ -23,7 +24,8 @@ func runXargs(ctx context.Context, p machine.Process, o progutil.Options) int {
 	case o.Has('I'):
 		items = simutil.Without(simutil.SplitLines(text), "")
 	}
-	command, status := simutil.Pick(len(o.Operands) > 0, o.Operands, []string{"echo"}), p.Check(err)
+	command := simutil.Pick(len(o.Operands) > 0, o.Operands, []string{"echo"})
+	status := p.Check(err)
 	batches := slices.Collect(slices.Chunk(items, simutil.Pick(o.Has('I'), 1, size)))
 	p.Stdin = strings.NewReader("")
 	for _, batch := range simutil.Pick(len(items) == 0 && !o.Has('r') && !o.Has('I'), [][]string{nil}, batches) {

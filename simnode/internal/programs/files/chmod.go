@@ -17,7 +17,8 @@ func runChmod(_ context.Context, p machine.Process, o progutil.Options) int {
 	}
 	return p.Each(o.Operands[1:], func(name string) error {
 		return p.Walk(p.Real(name), o.Has('R'), func(name string, info system.Info) error {
-			if perm, _ := machine.ChangeMode(o.Operands[0], info, p.Umask); info.Kind != system.KindLink {
+			perm, _ := machine.ChangeMode(o.Operands[0], info, p.Umask)
+			if info.Kind != system.KindLink {
 				return p.FS.Chmod(name, perm)
 			}
 			return nil

@@ -29,7 +29,8 @@ type finder struct {
 }
 
 func runFind(ctx context.Context, p machine.Process) int {
-	args, f := p.Args[1:], &finder{Process: p, either: make([][]findTest, 1), most: math.MaxInt}
+	args := p.Args[1:]
+	f := &finder{Process: p, either: make([][]findTest, 1), most: math.MaxInt}
 	n := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return strings.IndexAny(arg, "-!(") == 0 })
 	if !f.parse(ctx, args[n:]) {
 		return p.NotModelled()
@@ -64,9 +65,12 @@ func (f *finder) holds(name string, info system.Info) bool {
 
 func (f *finder) parse(ctx context.Context, args []string) bool {
 	for negated := false; len(args) > 0; {
-		word, operand := args[0], ""
-		if args = args[1:]; len(args) > 0 && simutil.OneOf(word, "-name -iname -path -type -user -mtime -mmin -maxdepth -mindepth") {
-			operand, args = args[0], args[1:]
+		word := args[0]
+		operand := ""
+		args = args[1:]
+		if len(args) > 0 && simutil.OneOf(word, "-name -iname -path -type -user -mtime -mmin -maxdepth -mindepth") {
+			operand = args[0]
+			args = args[1:]
 		}
 		test := f.test(word, operand)
 		switch end := slices.IndexFunc(args, func(arg string) bool { return arg == ";" || arg == "+" }); {
@@ -78,22 +82,27 @@ func (f *finder) parse(ctx context.Context, args []string) bool {
 			*simutil.Pick(word == "-maxdepth", &f.most, &f.least) = simutil.Number(operand)
 		case word == "-exec" && end > 0: // once for each path, even with +
 			command := args[:end]
-			f.acts, args = true, args[end+1:]
+			f.acts = true
+			args = args[end+1:]
 			test = func(name string, _ system.Info) bool {
 				return f.Exec(ctx, simutil.Collect(command, func(word string) string { return strings.ReplaceAll(word, "{}", name) })...) == 0
 			}
 		case test == nil:
 			return false
 		}
-		if last, wanted := len(f.either)-1, !negated; test != nil {
-			f.either[last], negated = append(f.either[last], func(name string, info system.Info) bool { return test(name, info) == wanted }), false
+		last := len(f.either) - 1
+		wanted := !negated
+		if test != nil {
+			f.either[last] = append(f.either[last], func(name string, info system.Info) bool { return test(name, info) == wanted })
+			negated = false
 		}
 	}
 	return true
 }
 
 func (f *finder) test(word, operand string) findTest {
-	f.acts, f.depthFirst = f.acts || simutil.OneOf(word, "-print -print0 -delete"), f.depthFirst || word == "-delete"
+	f.acts = f.acts || simutil.OneOf(word, "-print -print0 -delete")
+	f.depthFirst = f.depthFirst || word == "-delete"
 	age := func(unit time.Duration) findTest {
 		return func(_ string, info system.Info) bool {
 			return cmp.Compare(int(time.Since(info.Mtime)/unit), simutil.Number(strings.TrimLeft(operand, "+-"))) == strings.Count(operand, "+")-strings.Count(operand, "-")

@@ -13,14 +13,17 @@ import (
 func runGetfacl(_ context.Context, p machine.Process, o progutil.Options) int {
 	return p.Each(o.Operands, func(top string) error {
 		return p.Walk(p.Real(top), o.Has('R'), func(name string, info system.Info) error {
-			if info = p.Machine.WithNames(info); !o.Has('c') {
+			info = p.Machine.WithNames(info)
+			if !o.Has('c') {
 				p.Printf("# file: %s\n# owner: %s\n# group: %s\n", name, info.Owner, info.Group)
 			}
-			mask, named := info.Perm>>3, map[string]string{}
+			mask := info.Perm >> 3
+			named := map[string]string{}
 			for _, entry := range p.ACLOf(name) {
 				if entry, isDefault := strings.CutPrefix(entry, "default:"); isDefault == o.Has('d') {
 					_, perm, _ := p.ACLEntry(entry, info, false)
-					mask, named[entry[:1]] = mask|perm, named[entry[:1]]+entry+"\n"
+					mask = mask | perm
+					named[entry[:1]] = named[entry[:1]] + entry + "\n"
 				}
 			}
 			if len(named) > 0 || !o.Has('d') {

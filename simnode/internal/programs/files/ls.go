@@ -17,7 +17,8 @@ func modeText(info system.Info) string {
 	text := []byte(map[system.Kind]string{system.KindFile: "-", system.KindDir: "d", system.KindLink: "l", system.KindChar: "c"}[info.Kind])
 	for i := range 3 {
 		text = append(text, permText(info.Perm>>(6-3*i))...)
-		if last := &text[len(text)-1]; info.Perm&(0o4000>>i) != 0 {
+		last := &text[len(text)-1]
+		if info.Perm&(0o4000>>i) != 0 {
 			*last = simutil.Pick(*last == 'x', "sst", "SST")[i]
 		}
 	}
@@ -30,7 +31,8 @@ func permText(perm system.Perm) string {
 
 func runLs(_ context.Context, p machine.Process, o progutil.Options) int {
 	show := func(file, name string) {
-		if info, _ := p.FS.Stat(file, false); o.Has('l') {
+		info, _ := p.FS.Stat(file, false)
+		if o.Has('l') {
 			target, _ := p.FS.Readlink(file)
 			info = p.Machine.WithNames(info)
 			name = fmt.Sprintf("%s %d %s %s %4s %s %s", modeText(info), info.Links, info.Owner, info.Group,

@@ -10,7 +10,8 @@ import (
 )
 
 func runMkdir(_ context.Context, p machine.Process, o progutil.Options) int {
-	status, create := 0, func(dir string, perm system.Perm) error { return p.FS.Make(dir, system.KindDir, perm) }
+	status := 0
+	create := func(dir string, perm system.Perm) error { return p.FS.Make(dir, system.KindDir, perm) }
 	if o.Has('p') {
 		create = p.FS.MakeAll
 	}

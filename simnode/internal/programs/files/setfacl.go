@@ -26,11 +26,13 @@ func runSetfacl(_ context.Context, p machine.Process, o progutil.Options) int {
 			acl := simutil.Pick(o.Has('b'), nil, p.ACLOf(name))
 			for _, text := range simutil.Pick(info.Kind == system.KindLink || o.Has('d') && info.Kind != system.KindDir, nil, given) {
 				key, perm, _ := p.ACLEntry(text, info, o.Has('d'))
-				if acl = slices.DeleteFunc(acl, func(entry string) bool { return strings.HasPrefix(entry, key) }); o.Has('m') {
+				acl = slices.DeleteFunc(acl, func(entry string) bool { return strings.HasPrefix(entry, key) })
+				if o.Has('m') {
 					acl = append(acl, key+permText(perm))
 				}
 			}
-			if slices.Sort(acl); o.Flag("test") {
+			slices.Sort(acl)
+			if o.Flag("test") {
 				p.Println(name + ": " + simutil.Pick(slices.Equal(acl, p.ACLOf(name)), "*,*", strings.Join(acl, ",")+",*"))
 				return nil
 			}

@@ -22,7 +22,8 @@ func runStat(_ context.Context, p machine.Process, o progutil.Options) int {
 			return err
 		}
 		fields := statFields(name, p.Machine.WithNames(info))
-		if mount, _ := p.FS.MountOf(name); o.Has('f') {
+		mount, _ := p.FS.MountOf(name)
+		if o.Has('f') {
 			s := mount.Space()
 			fields = decimals("sSbacd", s.BlockSize, s.FragmentSize, s.Blocks, s.BlocksAvailable, s.Inodes, s.InodesFree)
 		}
@@ -48,9 +49,14 @@ func statFields(name string, info system.Info) map[byte]string {
 	kinds := [...]system.Perm{system.KindFile: 0o100000, system.KindDir: 0o40000, system.KindLink: 0o120000, system.KindChar: 0o20000}
 	fields := decimals("ugsidhbotTY", int64(info.UID), int64(info.GID), info.Size, int64(info.Inode), int64(info.Dev),
 		int64(info.Links), info.Blocks, info.BlockSize, 0, 0, info.Mtime.Unix())
-	fields['n'], fields['f'], fields['a'] = name, fmt.Sprintf("%x", kinds[info.Kind]|info.Perm), fmt.Sprintf("%o", info.Perm)
-	fields['x'], fields['y'], fields['z'] = info.Atime.UTC().Format(layout), info.Mtime.UTC().Format(layout), info.Ctime.UTC().Format(layout)
+	fields['n'] = name
+	fields['f'] = fmt.Sprintf("%x", kinds[info.Kind]|info.Perm)
+	fields['a'] = fmt.Sprintf("%o", info.Perm)
+	fields['x'] = info.Atime.UTC().Format(layout)
+	fields['y'] = info.Mtime.UTC().Format(layout)
+	fields['z'] = info.Ctime.UTC().Format(layout)
 	fields['A'] = modeText(info)
-	fields['U'], fields['G'] = cmp.Or(info.Owner, "UNKNOWN"), cmp.Or(info.Group, "UNKNOWN")
+	fields['U'] = cmp.Or(info.Owner, "UNKNOWN")
+	fields['G'] = cmp.Or(info.Group, "UNKNOWN")
 	return fields
 }

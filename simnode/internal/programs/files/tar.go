@@ -63,7 +63,8 @@ func tarMember(p machine.Process, h *tar.Header, content io.Reader, o progutil.O
 		parts := strings.Split(strings.TrimLeft(name, "/"), "/")
 		return strings.Join(parts[min(max(simutil.Number(o.Setting("strip-components")), 0), len(parts)):], "/")
 	}
-	name, into := place(h.Name), cmp.Or(o.Value('C'), ".")
+	name := place(h.Name)
+	into := cmp.Or(o.Value('C'), ".")
 	if name == "" || h.Typeflag == tar.TypeXGlobalHeader {
 		return 0
 	} else if o.Has('t') || o.Has('v') {
@@ -91,7 +92,9 @@ func tarMember(p machine.Process, h *tar.Header, content io.Reader, o progutil.O
 		h.Linkname = path.Join(into, place(h.Linkname))
 	}
 	if o.Flag("no-same-owner") || p.FS.UID != 0 {
-		h.Uid, h.Gid, h.Mode = -1, -1, h.Mode&^int64(simutil.Pick(p.FS.UID == 0 || o.Has('p'), 0, p.Umask))
+		h.Uid = -1
+		h.Gid = -1
+		h.Mode = h.Mode &^ int64(simutil.Pick(p.FS.UID == 0 || o.Has('p'), 0, p.Umask))
 	}
 	return 2 * p.Each([]string{name}, func(string) error {
 		if _, missing := p.FS.Stat(into, true); cmp.Or(err, missing) != nil {
@@ -104,7 +107,8 @@ func tarMember(p machine.Process, h *tar.Header, content io.Reader, o progutil.O
 func compareMember(p machine.Process, h *tar.Header, data []byte, name, file string, info system.Info) int {
 	there, _ := p.FS.ReadFile(file)
 	target, _ := p.FS.Readlink(file)
-	regular, status := h.Typeflag == tar.TypeReg, 0
+	regular := h.Typeflag == tar.TypeReg
+	status := 0
 	for what, differs := range map[string]bool{
 		"Mode differs": target == "" && int64(info.Perm) != h.Mode&0o7777, "Uid differs": regular && info.UID != h.Uid, "Gid differs": regular && info.GID != h.Gid,
 		"Mod time differs": regular && info.Mtime.Unix() != h.ModTime.Unix(), "Contents differ": regular && !bytes.Equal(there, data),
@@ -136,7 +140,8 @@ func createTar(p machine.Process, o progutil.Options) int {
 		return p.NotModelled()
 	}
 	var out machine.Capture
-	w, source := tar.NewWriter(&out), p
+	w := tar.NewWriter(&out)
+	source := p
 	source.FS.Dir = p.Real(cmp.Or(o.Value('C'), "."))
 	status := p.Each(o.Operands, func(top string) error {
 		return source.Walk(top, true, func(name string, info system.Info) (err error) {

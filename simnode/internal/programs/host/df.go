@@ -14,17 +14,21 @@ import (
 
 // runDf prints the format of POSIX.
 func runDf(_ context.Context, p machine.Process, o progutil.Options) int {
-	mounts, names := p.FS.FS.Mounts(), o.Operands
+	mounts := p.FS.FS.Mounts()
+	names := o.Operands
 	if len(names) == 0 {
 		for _, mount := range mounts {
 			names = append(names, mount.Path)
 		}
 	}
-	heading, show := "1024-blocks Used Available Capacity", func(n int64) string { return strconv.FormatInt(n*vfs.BlockSize/1024, 10) }
+	heading := "1024-blocks Used Available Capacity"
+	show := func(n int64) string { return strconv.FormatInt(n*vfs.BlockSize/1024, 10) }
 	if o.Has('i') {
-		heading, show = "Inodes IUsed IFree IUse%", func(n int64) string { return strconv.FormatInt(n, 10) }
+		heading = "Inodes IUsed IFree IUse%"
+		show = func(n int64) string { return strconv.FormatInt(n, 10) }
 	} else if o.Has('h') {
-		heading, show = "Size Used Avail Use%", func(n int64) string { return progutil.HumanSize(n * vfs.BlockSize) }
+		heading = "Size Used Avail Use%"
+		show = func(n int64) string { return progutil.HumanSize(n * vfs.BlockSize) }
 	}
 	row := func(name string, f []string, dir string) {
 		p.Printf("%-14s %11s %9s %9s %8s %s\n", name, f[0], f[1], f[2], f[3], dir)
@@ -35,9 +39,11 @@ func runDf(_ context.Context, p machine.Process, o progutil.Options) int {
 		if err != nil {
 			return err
 		}
-		total, free := mount.Space().Blocks, mount.FreeBlocks
+		total := mount.Space().Blocks
+		free := mount.FreeBlocks
 		if o.Has('i') {
-			total, free = mount.Space().Inodes, mount.FreeInodes
+			total = mount.Space().Inodes
+			free = mount.FreeInodes
 		}
 		index := slices.IndexFunc(mounts, func(m vfs.Mount) bool { return m.Path == mount.Path })
 		row(machine.DeviceName(index), []string{show(total), show(total - free), show(free), fmt.Sprint(((total-free)*100+total-1)/total, "%")}, mount.Path)

@@ -28,7 +28,8 @@ func runIptables(_ context.Context, p machine.Process, _ progutil.Options) int {
 		}
 		return text
 	}
-	name, _ := cmp.Or(take("-t"), "filter"), take("-w")
+	name := cmp.Or(take("-t"), "filter")
+	_ = take("-w")
 	chains := map[string]string{
 		"filter": "INPUT FORWARD OUTPUT", "nat": "PREROUTING INPUT OUTPUT POSTROUTING", "raw": "PREROUTING OUTPUT", "mangle": "PREROUTING INPUT FORWARD OUTPUT POSTROUTING",
 	}[name]
@@ -61,15 +62,19 @@ func (t *ruleTable) find(verb, chain string) int {
 func (t *ruleTable) apply(verb, chain string, rest []string) int {
 	place := 0
 	if verb == "-I" && len(rest) > 0 && simutil.IsID(rest[0]) {
-		place, rest = simutil.Number(rest[0])-1, rest[1:]
+		place = simutil.Number(rest[0]) - 1
+		rest = rest[1:]
 	}
 	rule := "-A " + chain + " " + strings.Join(rest, " ")
-	switch at, policy := slices.Index(t.lines, rule), t.find("-P", chain); {
+	at := slices.Index(t.lines, rule)
+	policy := t.find("-P", chain)
+	switch {
 	case verb == "-A" || verb == "-I":
 		at = len(t.lines)
 		for i, line := range t.lines {
 			if verb == "-I" && startsWith("-A "+chain)(line) {
-				at, place = simutil.Pick(place == 0, i, at), place-1
+				at = simutil.Pick(place == 0, i, at)
+				place = place - 1
 			}
 		}
 		t.lines = slices.Insert(t.lines, at, rule)

@@ -12,7 +12,8 @@ import (
 
 func runModprobe(_ context.Context, p machine.Process, o progutil.Options) int {
 	given, _ := o.Verb()
-	name, loaded := strings.ReplaceAll(given, "-", "_"), p.Machine.Rows("/proc/modules", "", 1)
+	name := strings.ReplaceAll(given, "-", "_")
+	loaded := p.Machine.Rows("/proc/modules", "", 1)
 	switch known := simutil.RowWith(loaded, 0, name) >= 0; {
 	case !known && !simutil.OneOf(name, machine.KernelModules) && !p.Machine.Assume("kernel module", name):
 		p.Machine.NoteUnmodelled("modprobe")

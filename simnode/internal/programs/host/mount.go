@@ -50,8 +50,11 @@ func runMount(_ context.Context, p machine.Process, o progutil.Options) int {
 
 func mountFS(p machine.Process, source, dir, kind, given string) int {
 	dir = strings.ReplaceAll(dir, `\040`, " ")
-	m, table, flags := p.Machine, p.Machine.MountTable(), strings.Split(given, ",")
-	at, remount := simutil.RowWith(table, 1, mountPoint(p, dir)), slices.Contains(flags, "remount")
+	m := p.Machine
+	table := p.Machine.MountTable()
+	flags := strings.Split(given, ",")
+	at := simutil.RowWith(table, 1, mountPoint(p, dir))
+	remount := slices.Contains(flags, "remount")
 	switch {
 	case slices.Contains(flags, "bind") || simutil.OneOf(kind, "nfs nfs4 cifs") || remount && slices.ContainsFunc(p.FS.FS.Mounts(), func(m vfs.Mount) bool { return m.Path == dir }):
 		return p.NotModelled()

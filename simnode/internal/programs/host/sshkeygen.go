@@ -63,13 +63,16 @@ func runKeygen(_ context.Context, p machine.Process, o progutil.Options) int {
 	if err != nil || o.Has('l') && unreadable != nil {
 		return p.Complain(255, "%s: %v", file, cmp.Or(err, unreadable))
 	} else if o.Has('l') {
-		kind, bits := "ED25519", 256
+		kind := "ED25519"
+		bits := 256
 		if wrapper, ok := public.(ssh.CryptoPublicKey); ok {
 			switch key := wrapper.CryptoPublicKey().(type) {
 			case *rsa.PublicKey:
-				kind, bits = "RSA", key.N.BitLen()
+				kind = "RSA"
+				bits = key.N.BitLen()
 			case *ecdsa.PublicKey:
-				kind, bits = "ECDSA", key.Params().BitSize
+				kind = "ECDSA"
+				bits = key.Params().BitSize
 			}
 		}
 		return p.Println(fmt.Sprintf("%d %s %s (%s)", bits, ssh.FingerprintSHA256(public), cmp.Or(comment, "no comment"), kind))

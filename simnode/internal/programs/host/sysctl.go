@@ -11,7 +11,8 @@ import (
 )
 
 func runSysctl(_ context.Context, p machine.Process, o progutil.Options) int {
-	settings, status := o.Operands, 0
+	settings := o.Operands
+	status := 0
 	if o.Has('a') {
 		_ = p.Walk("/proc/sys", true, func(file string, info system.Info) error { // a missing tree lists nothing
 			settings = append(settings, simutil.Pick(info.Kind == system.KindFile, []string{strings.TrimPrefix(file, "/proc/sys/")}, nil)...)
@@ -24,7 +25,8 @@ func runSysctl(_ context.Context, p machine.Process, o progutil.Options) int {
 	}
 	for _, setting := range settings {
 		name, text, write := strings.Cut(strings.TrimSpace(setting), "=")
-		if name = strings.TrimSpace(name); name == "" || name[0] == '#' || name[0] == ';' {
+		name = strings.TrimSpace(name)
+		if name == "" || name[0] == '#' || name[0] == ';' {
 			continue
 		}
 		file := "/proc/sys/" + strings.ReplaceAll(name, ".", "/")

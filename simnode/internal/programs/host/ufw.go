@@ -58,13 +58,15 @@ func ufwStatus(p machine.Process, settings map[string]string, numbered bool) int
 
 // ufwRule adds or deletes a rule. One that differs only in its action or comment is replaced.
 func ufwRule(p machine.Process, o progutil.Options) int {
-	rules, words := simutil.SplitLines(p.Machine.FileText(ufwRules)), simutil.Without(o.Operands, "delete")
+	rules := simutil.SplitLines(p.Machine.FileText(ufwRules))
+	words := simutil.Without(o.Operands, "delete")
 	place := len(rules)
 	if len(words) < 2 || o.Operands[0] == "delete" && simutil.IsID(words[0]) {
 		return p.NotModelled()
 	}
 	if i := slices.Index(words, "insert"); i >= 0 && i+1 < len(words) {
-		if place = simutil.Number(words[i+1]) - 1; place < 0 || place >= len(rules) {
+		place = simutil.Number(words[i+1]) - 1
+		if place < 0 || place >= len(rules) {
 			return p.Complain(1, "ERROR: Invalid position '%s'", words[i+1])
 		}
 		words = slices.Delete(words, i, i+2)
@@ -79,7 +81,9 @@ func ufwRule(p machine.Process, o progutil.Options) int {
 		return strings.Join(slices.DeleteFunc(strings.Fields(rule), func(word string) bool { return simutil.OneOf(word, "allow deny reject limit log in") }), " ")
 	}
 	rule := ufwMark + strings.Join(words, " ")
-	switch at, deleting := slices.IndexFunc(rules, func(old string) bool { return traffic(old) == traffic(rule) }), slices.Contains(o.Operands, "delete"); {
+	at := slices.IndexFunc(rules, func(old string) bool { return traffic(old) == traffic(rule) })
+	deleting := slices.Contains(o.Operands, "delete")
+	switch {
 	case deleting && at >= 0:
 		rules = slices.Delete(rules, at, at+1)
 	case deleting:

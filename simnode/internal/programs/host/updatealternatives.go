@@ -14,9 +14,11 @@ import (
 // runAlternatives keeps a file for each group: its mode and link, and then a row for each
 // choice with its path, its priority, and the link, name and path of each follower.
 func runAlternatives(_ context.Context, p machine.Process, o progutil.Options) int {
-	args, link := o.Operands, ""
+	args := o.Operands
+	link := ""
 	if o.Flag("install") && len(args) >= 4 && len(args)%3 == 1 {
-		link, args = args[0], args[1:]
+		link = args[0]
+		args = args[1:]
 	} else if o.Flag("install") || len(o.Long) == 0 || len(args) != simutil.Pick(o.Flag("set") || o.Flag("remove"), 2, 1) {
 		return p.NotModelled()
 	}
@@ -28,7 +30,8 @@ func runAlternatives(_ context.Context, p machine.Process, o progutil.Options) i
 	} else if rows == nil {
 		rows = [][]string{{"auto", link}}
 	}
-	head, choices := rows[0], rows[1:]
+	head := rows[0]
+	choices := rows[1:]
 	current, _ := p.FS.Readlink("/etc/alternatives/" + name)
 	switch {
 	case o.Flag("display") || o.Flag("list"):
@@ -43,11 +46,13 @@ func runAlternatives(_ context.Context, p machine.Process, o progutil.Options) i
 	err := linkAlternative(p, name, head[1], choices, current, false)
 	switch {
 	case o.Flag("install"):
-		head[1], choices = link, append(slices.DeleteFunc(choices, simutil.Named(args[1])), args[1:])
+		head[1] = link
+		choices = append(slices.DeleteFunc(choices, simutil.Named(args[1])), args[1:])
 	case o.Flag("remove"):
 		choices = slices.DeleteFunc(choices, simutil.Named(args[1]))
 	case o.Flag("set"):
-		head[0], current = "manual", args[1]
+		head[0] = "manual"
+		current = args[1]
 	default:
 		head[0] = "auto"
 	}
@@ -57,7 +62,8 @@ func runAlternatives(_ context.Context, p machine.Process, o progutil.Options) i
 	slices.SortFunc(choices, slices.Compare)
 	if at := simutil.RowWith(choices, 0, current); head[0] == "auto" || at < 0 {
 		best := slices.MaxFunc(choices, func(a, b []string) int { return simutil.Number(a[1]) - simutil.Number(b[1]) })
-		head[0], current = "auto", simutil.Pick(at >= 0 && choices[max(at, 0)][1] == best[1], current, best[0])
+		head[0] = "auto"
+		current = simutil.Pick(at >= 0 && choices[max(at, 0)][1] == best[1], current, best[0])
 	}
 	return 2 * (p.Check(cmp.Or(err, linkAlternative(p, name, head[1], choices, current, true))) | p.Save(file, simutil.JoinRows(append([][]string{head}, choices...), "\t")))
 }
@@ -76,11 +82,13 @@ func linkAlternative(p machine.Process, name, link string, choices [][]string, c
 }
 
 func showAlternatives(p machine.Process, name, current string, rows [][]string, pathsOnly bool) int {
-	links, list := "", ""
+	links := ""
+	list := ""
 	for _, choice := range rows[1:] {
 		list += choice[0] + simutil.Pick(pathsOnly, "", " - priority "+choice[1]) + "\n"
 		for f := range slices.Chunk(simutil.Pick(pathsOnly, nil, choice[2:]), 3) {
-			links, list = links+"  slave "+f[1]+" is "+f[0]+"\n", list+"  slave "+f[1]+": "+f[2]+"\n"
+			links = links + "  slave " + f[1] + " is " + f[0] + "\n"
+			list = list + "  slave " + f[1] + ": " + f[2] + "\n"
 		}
 	}
 	if !pathsOnly {

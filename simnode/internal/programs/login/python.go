@@ -103,7 +103,8 @@ func tryUnpacking(p machine.Process, size int64) error {
 		file := dir + "/ansible_payload_" + rand.Text()[:8]
 		err := p.FS.WriteFile(file, []byte("test"), 0o600)
 		mount, _ := p.FS.MountOf(file)
-		if _ = p.FS.Remove(file); err != nil {
+		_ = p.FS.Remove(file)
+		if err != nil {
 			continue
 		}
 		if space := mount.Space(); (space.BlocksAvailable+1)*space.BlockSize < size || space.InodesFree == 0 {

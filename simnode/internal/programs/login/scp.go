@@ -91,7 +91,8 @@ func (s *scpSession) receive(target string, depth int) error {
 			s.failed = true
 		case kind == 'T':
 			_, err = fmt.Sscanf(string(line), "T%d 0 %d 0", &seconds, &accessed)
-			mtime.Time, atime.Time = time.Unix(seconds, 0), time.Unix(accessed, 0)
+			mtime.Time = time.Unix(seconds, 0)
+			atime.Time = time.Unix(accessed, 0)
 			s.answer("times", err)
 		case kind != 'C' && kind != 'D' || len(words) < 3 || strings.Contains(words[2], "/") || words[2] == "..":
 			s.answer("protocol error", system.EINVAL)
@@ -109,7 +110,8 @@ func (s *scpSession) receive(target string, depth int) error {
 				err = s.receiveFile(name, perm&0o777, size)
 			}
 			if s.Has('p') { // as far as the user may
-				_, _ = s.FS.Chmod(name, perm&0o777), s.FS.Chtimes(name, atime, mtime)
+				_ = s.FS.Chmod(name, perm&0o777)
+				_ = s.FS.Chtimes(name, atime, mtime)
 			}
 		}
 		if err != nil {

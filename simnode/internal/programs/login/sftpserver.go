@@ -51,7 +51,9 @@ func (s *sftpFiles) Fileread(r *sftp.Request) (io.ReaderAt, error) {
 }
 
 func (s *sftpFiles) Filewrite(r *sftp.Request) (io.WriterAt, error) {
-	asked, flag, perm := r.Pflags(), 0, system.Perm(0o666)
+	asked := r.Pflags()
+	flag := 0
+	perm := system.Perm(0o666)
 	if _, err := s.FS.Stat(r.Filepath, true); err != nil && !asked.Creat {
 		return nil, sftpError(err)
 	}
@@ -94,7 +96,8 @@ func (s *sftpFiles) Filecmd(r *sftp.Request) error {
 }
 
 func (s *sftpFiles) setAttributes(r *sftp.Request) (err error) {
-	given, attrs := r.AttrFlags(), r.Attributes()
+	given := r.AttrFlags()
+	attrs := r.Attributes()
 	if attrs == nil {
 		return system.EINVAL
 	}
@@ -136,7 +139,8 @@ func (s *sftpFiles) PosixRename(r *sftp.Request) error {
 func (s *sftpFiles) StatVFS(r *sftp.Request) (*sftp.StatVFS, error) {
 	mount, err := s.FS.MountOf(r.Filepath)
 	space := mount.Space()
-	free, inodes := uint64(space.BlocksAvailable), uint64(space.InodesFree)
+	free := uint64(space.BlocksAvailable)
+	inodes := uint64(space.InodesFree)
 	return &sftp.StatVFS{
 		Bsize: vfs.BlockSize, Frsize: vfs.BlockSize, Blocks: uint64(space.Blocks), Bfree: free, Bavail: free,
 		Files: uint64(space.Inodes), Ffree: inodes, Favail: inodes, Namemax: 255,

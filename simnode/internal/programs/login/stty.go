@@ -23,7 +23,8 @@ func runStty(_ context.Context, p machine.Process) int {
 	for args := p.Args[1:]; len(args) > 0; args = args[1:] {
 		name, off := strings.CutPrefix(args[0], "-")
 		if name == "raw" {
-			name, off = "cooked", !off
+			name = "cooked"
+			off = !off
 		}
 		saved, err := strconv.ParseUint(strings.TrimSuffix(name, ":0"), 16, 8)
 		switch flag, known := flags[name]; {

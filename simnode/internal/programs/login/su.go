@@ -11,16 +11,20 @@ import (
 
 // runSu takes its options on either side of the user's name.
 func runSu(ctx context.Context, p machine.Process) int {
-	name, shell, login := "root", "", false
+	name := "root"
+	shell := ""
+	login := false
 	var command []string
 	for args := p.Args[1:]; len(args) > 0; args = args[1:] {
 		switch arg := args[0]; {
 		case arg == "-" || arg == "-l" || arg == "--login":
 			login = true
 		case arg == "-c" && len(args) > 1:
-			command, args = args[:2], args[1:]
+			command = args[:2]
+			args = args[1:]
 		case arg == "-s" && len(args) > 1:
-			shell, args = args[1], args[1:]
+			shell = args[1]
+			args = args[1:]
 		case strings.HasPrefix(arg, "-"):
 			return p.NotModelled()
 		default:
@@ -31,7 +35,8 @@ func runSu(ctx context.Context, p machine.Process) int {
 	if target == nil {
 		return p.Failf(1, "user %s does not exist or the user entry does not contain all the required fields", name)
 	}
-	if account, _ := p.Machine.Account(name); p.FS.UID != 0 {
+	account, _ := p.Machine.Account(name)
+	if p.FS.UID != 0 {
 		if typed, _ := askPassword(p, "Password: "); !account.Accepts(typed) {
 			return p.Failf(1, "Authentication failure")
 		}

@@ -40,18 +40,21 @@ func runSudo(ctx context.Context, p machine.Process) int {
 // says that a user is not allowed. It remembers no password.
 func sudo(ctx context.Context, p machine.Process, o progutil.Options) int {
 	m := p.Machine
-	caller, target := m.User(strconv.Itoa(p.FS.UID)), m.User(strings.TrimPrefix(cmp.Or(o.Value('u'), "root"), "#"))
+	caller := m.User(strconv.Itoa(p.FS.UID))
+	target := m.User(strings.TrimPrefix(cmp.Or(o.Value('u'), "root"), "#"))
 	if target == nil || caller == nil {
 		p.Failf(1, "unknown user %s", o.Value('u'))
 		return p.Failf(1, "error initializing audit plugin sudoers_audit")
 	}
-	child, args := p.As(target), o.Operands
+	child := p.As(target)
+	args := o.Operands
 	if o.Has('E') {
 		child.Env = system.MergeEnv(p.Env, child.Env)
 	}
 	child.Env = append(child.Env, "SUDO_USER="+caller.Name, fmt.Sprint("SUDO_UID=", caller.UID), fmt.Sprint("SUDO_GID=", caller.GID))
 	for len(args) > 0 && strings.Index(args[0], "=") > 0 {
-		child.Env, args = system.MergeEnv(child.Env, args[:1]), args[1:]
+		child.Env = system.MergeEnv(child.Env, args[:1])
+		args = args[1:]
 	}
 	if o.Has('i') || o.Has('s') {
 		args = throughShell(&child, target, args, o.Has('i'), p.Getenv("SHELL"))
@@ -74,7 +77,8 @@ func sudo(ctx context.Context, p machine.Process, o progutil.Options) int {
 // throughShell returns the command that sudo -i or -s makes of args.
 func throughShell(p *machine.Process, target *system.User, args []string, login bool, shell string) []string {
 	if login {
-		if shell = target.Shell; p.FS.Access(target.Home+"/.", 0) == nil {
+		shell = target.Shell
+		if p.FS.Access(target.Home+"/.", 0) == nil {
 			p.FS.Dir = target.Home
 		}
 	}
@@ -131,7 +135,8 @@ func authenticate(p machine.Process, name string, o progutil.Options) bool {
 		return false
 	}
 	if !o.Has('S') {
-		p.Stdin, p.Stderr = p.TTY.Keyboard, p.TTY
+		p.Stdin = p.TTY.Keyboard
+		p.Stderr = p.TTY
 	}
 	account, _ := p.Machine.Account(name)
 	for try := range tries {

@@ -8,9 +8,11 @@ import (
 )
 
 func runTty(_ context.Context, p machine.Process, o progutil.Options) int {
-	name, status := "/dev/pts/0", 0
+	name := "/dev/pts/0"
+	status := 0
 	if !p.ReadsTerminal() {
-		name, status = "not a tty", 1
+		name = "not a tty"
+		status = 1
 	}
 	if !o.Has('s') {
 		p.Printf("%s\n", name)

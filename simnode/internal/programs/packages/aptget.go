@@ -17,7 +17,8 @@ const aptFailure = 100
 
 // awaitDpkgLock waits, for as long as apt's option allows, for the process that holds the lock.
 func awaitDpkgLock(ctx context.Context, p machine.Process) bool {
-	held, patience := p.Machine.Spec.DpkgLock-time.Since(p.Machine.Booted), time.Duration(0)
+	held := p.Machine.Spec.DpkgLock - time.Since(p.Machine.Booted)
+	patience := time.Duration(0)
 	if held <= 0 {
 		return true
 	}

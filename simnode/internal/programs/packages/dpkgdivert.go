@@ -20,11 +20,13 @@ func runDivert(_ context.Context, p machine.Process, o progutil.Options) int {
 		return p.Failf(2, "error: filename \"%s\" is not absolute", name)
 	}
 	all := slices.DeleteFunc(slices.Collect(slices.Chunk(simutil.SplitLines(p.Machine.FileText(file)), 3)), func(d []string) bool { return len(d) < 3 })
-	d, at := []string{name, cmp.Or(o.Setting("divert"), name+".distrib"), cmp.Or(o.Setting("package"), ":")}, simutil.RowWith(all, 0, name)
+	d := []string{name, cmp.Or(o.Setting("divert"), name+".distrib"), cmp.Or(o.Setting("package"), ":")}
+	at := simutil.RowWith(all, 0, name)
 	describe := func(d []string) string {
 		return fmt.Sprintf("'%sdiversion of %s to %s%s'", simutil.Pick(d[2] == ":", "local ", ""), d[0], d[1], simutil.Pick(d[2] == ":", "", " by "+d[2]))
 	}
-	from, to := d[0], d[1]
+	from := d[0]
+	to := d[1]
 	switch {
 	case at < 0 && (o.Flag("listpackage") || o.Flag("truename")):
 		return p.Print(simutil.Pick(o.Flag("truename"), name+"\n", ""))
@@ -34,7 +36,8 @@ func runDivert(_ context.Context, p machine.Process, o progutil.Options) int {
 		return p.Println("No diversion 'any diversion of " + name + "', none removed.")
 	case o.Flag("remove"):
 		p.Println("Removing " + describe(all[at]))
-		from, to = all[at][1], name
+		from = all[at][1]
+		to = name
 		all = slices.Delete(all, at, at+1)
 	case at >= 0 && slices.Equal(all[at], d):
 		return p.Println("Leaving " + describe(d))

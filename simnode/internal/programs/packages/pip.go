@@ -32,7 +32,8 @@ func runPip(_ context.Context, p machine.Process, o progutil.Options) int {
 	}
 	var done []string
 	for _, spec := range specs {
-		if spec, _, _ = strings.Cut(strings.ReplaceAll(spec, " ", ""), "#"); spec == "" {
+		spec, _, _ = strings.Cut(strings.ReplaceAll(spec, " ", ""), "#")
+		if spec == "" {
 			continue
 		}
 		name := spec[:strings.IndexAny(spec+"=", "=<>~![;")]
@@ -42,14 +43,16 @@ func runPip(_ context.Context, p machine.Process, o progutil.Options) int {
 		case verb == "uninstall" && at < 0:
 			p.Complain(0, "WARNING: Skipping %s as it is not installed.", name)
 		case verb == "uninstall":
-			done, installed = append(done, name+"-"+installed[at][1]), slices.Delete(installed, at, at+1)
+			done = append(done, name+"-"+installed[at][1])
+			installed = slices.Delete(installed, at, at+1)
 		case at >= 0 && !o.Flag("force-reinstall") && (!strings.Contains(spec, "==") || version == installed[at][1]):
 			p.Println("Requirement already satisfied: " + spec)
 		case strings.Contains(name, "/") || !p.Machine.Assume("Python package", name):
 			return p.NotModelled()
 		default:
 			row := []string{name, cmp.Or(version, "1.0")}
-			done, installed = append(done, name+"-"+row[1]), append(slices.DeleteFunc(installed, simutil.Named(name)), row)
+			done = append(done, name+"-"+row[1])
+			installed = append(slices.DeleteFunc(installed, simutil.Named(name)), row)
 		}
 	}
 	if len(done) == 0 {

@@ -14,7 +14,8 @@ import (
 func versionParts(r machine.Record) (epoch, version, release string) {
 	version = r.Version
 	if before, after, ok := strings.Cut(version, ":"); ok {
-		epoch, version = before, after
+		epoch = before
+		version = after
 	}
 	version, release, _ = strings.Cut(version, "-")
 	return epoch, version, cmp.Or(release, "1")

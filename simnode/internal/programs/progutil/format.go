@@ -40,7 +40,8 @@ func ParseDate(text string) (time.Time, bool) {
 
 // HumanSize writes a size as -h does.
 func HumanSize(bytes int64) string {
-	size, units := float64(bytes), []string{"", "K", "M", "G", "T"}
+	size := float64(bytes)
+	units := []string{"", "K", "M", "G", "T"}
 	for ; size >= 1024 && len(units) > 1; units = units[1:] {
 		size /= 1024
 	}

@@ -18,14 +18,19 @@ func Fingerprints(text string) (prints []string) {
 		data, _ = base64.StdEncoding.DecodeString(armoured)
 	}
 	for len(data) > 6 && data[0]&0x80 != 0 {
-		tag, start, size := data[0]&0x3f, 2, int(data[1])
+		tag := data[0] & 0x3f
+		start := 2
+		size := int(data[1])
 		switch {
 		case data[0]&0x40 == 0 && tag&3 == 0:
 			tag >>= 2
 		case data[0]&0x40 == 0:
-			tag, start, size = tag>>2, 3, int(binary.BigEndian.Uint16(data[1:]))
+			tag = tag >> 2
+			start = 3
+			size = int(binary.BigEndian.Uint16(data[1:]))
 		case size >= 192:
-			start, size = 3, (size-192)<<8+int(data[2])+192
+			start = 3
+			size = (size-192)<<8 + int(data[2]) + 192
 		}
 		if start+size > len(data) || tag == publicKey && prints != nil {
 			break

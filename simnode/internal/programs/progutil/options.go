@@ -73,17 +73,21 @@ func parseOptions(spec string, anywhere bool, args []string) (o Options, ok bool
 	long = " " + long + " "
 	next := func() (word string) {
 		if len(args) > 0 {
-			word, args = args[0], args[1:]
+			word = args[0]
+			args = args[1:]
 		}
 		return word
 	}
 	for len(args) > 0 {
 		switch word := next(); {
 		case word == "--":
-			o.Operands, args = append(o.Operands, args...), nil
+			o.Operands = append(o.Operands, args...)
+			args = nil
 		case len(word) < 2 || word[0] != '-':
-			if o.Operands = append(o.Operands, word); !anywhere {
-				o.Operands, args = append(o.Operands, args...), nil
+			o.Operands = append(o.Operands, word)
+			if !anywhere {
+				o.Operands = append(o.Operands, args...)
+				args = nil
 			}
 		case word[1] == '-':
 			name, text, given := strings.Cut(word[2:], "=")
@@ -102,7 +106,8 @@ func parseOptions(spec string, anywhere bool, args []string) (o Options, ok bool
 				if letter == ':' || !strings.ContainsRune(short, letter) {
 					return o, false
 				} else if strings.Contains(short, string(letter)+":") {
-					if word = word[i+2:]; word == "" {
+					word = word[i+2:]
+					if word == "" {
 						word = next()
 					}
 					o.Set[letter] = append(o.Set[letter], word)

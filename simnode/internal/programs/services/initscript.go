@@ -22,7 +22,8 @@ func daemonStarts(ctx context.Context, p machine.Process, service string) bool {
 // accepts its configuration.
 func runInitScript(ctx context.Context, p machine.Process) int {
 	const statusStopped = 3
-	m, service := p.Machine, path.Base(p.Args[0])
+	m := p.Machine
+	service := path.Base(p.Args[0])
 	if len(p.Args) != 2 || !slices.Contains([]string{"start", "stop", "restart", "reload", "status"}, p.Args[1]) {
 		return p.NotModelled()
 	}

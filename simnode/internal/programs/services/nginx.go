@@ -41,7 +41,10 @@ func checkNginx(text, file string) error {
 		"events": {""}, "http": {""}, "server": {"http", "stream", "mail", "upstream"}, "upstream": {"http", "stream"},
 		"location": {"server", "location"}, "listen": {"server"},
 	}
-	blocks, directive, line, hasEvents := []string{""}, "", 1, false
+	blocks := []string{""}
+	directive := ""
+	line := 1
+	hasEvents := false
 	fail := func(format string, args ...any) error {
 		return fmt.Errorf("%s in %s:%d", fmt.Sprintf(format, args...), file, line)
 	}
@@ -58,7 +61,9 @@ func checkNginx(text, file string) error {
 		case parents[directive] != nil && !slices.Contains(parents[directive], blocks[len(blocks)-1]):
 			return fail("%q directive is not allowed here", directive)
 		case token == "{":
-			blocks, hasEvents, directive = append(blocks, directive), hasEvents || directive == "events", ""
+			blocks = append(blocks, directive)
+			hasEvents = hasEvents || directive == "events"
+			directive = ""
 		default:
 			directive = ""
 		}

@@ -18,9 +18,11 @@ func runReboot(ctx context.Context, p machine.Process, o progutil.Options) int {
 	} else if p.FS.UID != 0 {
 		return p.Failf(1, "must be superuser.")
 	}
-	p.Stdout, p.Stderr = io.Discard, io.Discard
+	p.Stdout = io.Discard
+	p.Stderr = io.Discard
 	for _, u := range allUnits(p) {
-		if p.Machine.SetRunning(u.key, false); u.fileState() == "enabled" {
+		p.Machine.SetRunning(u.key, false)
+		if u.fileState() == "enabled" {
 			u.control(ctx, "start")
 		}
 	}

@@ -12,7 +12,8 @@ import (
 func runService(ctx context.Context, p machine.Process) int {
 	if len(p.Args) == 2 && p.Args[1] == "--status-all" {
 		quiet := p
-		quiet.Stdout, quiet.Stderr = io.Discard, io.Discard
+		quiet.Stdout = io.Discard
+		quiet.Stderr = io.Discard
 		for _, script := range p.Glob("/etc/init.d/*") {
 			p.Printf(" [ %s ]  %s\n", simutil.Pick(quiet.Exec(ctx, script, "status") == 0, "+", "-"), path.Base(script))
 		}

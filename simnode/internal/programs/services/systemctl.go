@@ -54,7 +54,8 @@ func runSystemctl(ctx context.Context, p machine.Process, o progutil.Options) in
 		case simutil.OneOf(verb, controls):
 			status = cmp.Or(u.control(ctx, verb), status)
 		default:
-			if status = cmp.Or(u.install(verb), status); status == 0 && o.Flag("now") {
+			status = cmp.Or(u.install(verb), status)
+			if status == 0 && o.Flag("now") {
 				status = u.control(ctx, simutil.Pick(verb == "enable", "start", "stop"))
 			}
 		}

@@ -39,7 +39,8 @@ func findUnit(p machine.Process, name string) unit {
 	if !simutil.OneOf(path.Ext(name), ".service .socket .timer .target .mount .path .slice") {
 		name += ".service"
 	}
-	m, u := p.Machine, unit{Process: p, name: name, key: strings.TrimSuffix(name, ".service"), settings: map[string][]string{}}
+	m := p.Machine
+	u := unit{Process: p, name: name, key: strings.TrimSuffix(name, ".service"), settings: map[string][]string{}}
 	var places []string
 	prefix, _, isInstance := strings.Cut(name, "@")
 	for _, file := range []string{name, simutil.Pick(isInstance, prefix+"@"+path.Ext(name), name)} {
@@ -50,7 +51,8 @@ func findUnit(p machine.Process, name string) unit {
 	if i < 0 || strings.Contains(name, "/") {
 		return u
 	}
-	u.file, u.masked = places[i], p.Real(places[i]) == "/dev/null"
+	u.file = places[i]
+	u.masked = p.Real(places[i]) == "/dev/null"
 	for _, file := range append([]string{u.file}, p.Glob(localUnits+fnmatch.Escape(name)+".d/*.conf")...) {
 		for _, line := range simutil.SplitLines(strings.ReplaceAll(m.FileText(file), "\\\n", " ")) {
 			if key, text, ok := strings.Cut(strings.TrimSpace(line), "="); ok && !u.isScript() {
@@ -114,7 +116,8 @@ func (u unit) show(o progutil.Options) int {
 
 func (u unit) query(verb string, o progutil.Options) int {
 	active, sub := u.activeState()
-	answer, status := active, simutil.Pick(active == "active", 0, simutil.Pick(u.file == "", 4, 3))
+	answer := active
+	status := simutil.Pick(active == "active", 0, simutil.Pick(u.file == "", 4, 3))
 	switch verb {
 	case "show":
 		return u.show(o)
@@ -167,13 +170,17 @@ func (u unit) control(ctx context.Context, verb string) int {
 	case verb == "start" && running, verb == "try-restart" && !running:
 		return 0
 	}
-	ok, stays := true, verb != "stop"
-	if quiet := u; verb != "stop" || u.isScript() {
-		quiet.Stdout, quiet.Stderr = io.Discard, io.Discard
+	ok := true
+	stays := verb != "stop"
+	quiet := u
+	if verb != "stop" || u.isScript() {
+		quiet.Stdout = io.Discard
+		quiet.Stderr = io.Discard
 		ok, stays = quiet.launch(ctx, verb)
 	}
 	m.SetRunning(u.key, ok && stays || !ok && verb == "reload")
-	if _ = m.Root.Remove(failedUnits + u.name); ok {
+	_ = m.Root.Remove(failedUnits + u.name)
+	if ok {
 		return 0
 	} else if verb != "reload" {
 		_ = m.WriteFile(failedUnits+u.name, "", 0o644) // on a full disk it reads as inactive

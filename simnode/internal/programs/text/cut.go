@@ -19,7 +19,8 @@ func filterLines(p machine.Process, paths []string, change func([]string) []stri
 }
 
 func runCut(_ context.Context, p machine.Process, o progutil.Options) int {
-	list, delimiter := o.Value('f')+o.Value('c'), simutil.Pick(o.Has('c'), "", cmp.Or(o.Value('d'), "\t"))
+	list := o.Value('f') + o.Value('c')
+	delimiter := simutil.Pick(o.Has('c'), "", cmp.Or(o.Value('d'), "\t"))
 	if list == "" || strings.Trim(list, "0123456789,-") != "" {
 		return p.NotModelled()
 	}

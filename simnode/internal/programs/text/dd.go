@@ -21,7 +21,8 @@ func runDd(ctx context.Context, p machine.Process) int {
 	given := map[string]string{"bs": "512", "skip": "0", "count": strconv.Itoa(math.MaxInt32)}
 	for _, arg := range p.Args[1:] {
 		key, text, _ := strings.Cut(arg, "=")
-		if given[key] = text; !slices.Contains([]string{"if", "of", "bs", "skip", "count", "status"}, key) {
+		given[key] = text
+		if !slices.Contains([]string{"if", "of", "bs", "skip", "count", "status"}, key) {
 			return p.NotModelled()
 		}
 	}
@@ -29,10 +30,12 @@ func runDd(ctx context.Context, p machine.Process) int {
 	if _, err := fmt.Sscanf(given["bs"]+" "+given["skip"]+" "+given["count"]+"\n", "%d %d %d\n", &size, &skip, &count); err != nil || min(size-1, skip, count) < 0 {
 		return p.NotModelled()
 	}
-	in, out := p.Stdin, p.Stdout
+	in := p.Stdin
+	out := p.Stdout
 	if name, named := given["if"]; named {
 		data, err := p.FS.ReadFile(name)
-		if in = bytes.NewReader(data); err != nil {
+		in = bytes.NewReader(data)
+		if err != nil {
 			return p.Failf(1, "failed to open '%s': %v", name, err)
 		}
 	}

@@ -22,7 +22,8 @@ func runDiff(_ context.Context, p machine.Process, o progutil.Options) int {
 	} else if progutil.EachText(p, o.Operands, func(_ string, content []byte) { texts = append(texts, string(content)) }) != 0 {
 		return 2
 	}
-	a, b := slices.Collect(strings.Lines(texts[0])), slices.Collect(strings.Lines(texts[1]))
+	a := slices.Collect(strings.Lines(texts[0]))
+	b := slices.Collect(strings.Lines(texts[1]))
 	switch {
 	case texts[0] == texts[1] || o.Has('s'):
 	case o.Has('q') || path.Base(p.Args[0]) == "cmp":

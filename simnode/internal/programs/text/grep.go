@@ -31,9 +31,11 @@ func grepPattern(given []string, o progutil.Options) (*regexp.Regexp, error) {
 }
 
 func runGrep(_ context.Context, p machine.Process, o progutil.Options) int {
-	given, files := o.Set['e'], o.Operands
+	given := o.Set['e']
+	files := o.Operands
 	if given == nil && len(files) > 0 {
-		given, files = files[:1], files[1:]
+		given = files[:1]
+		files = files[1:]
 	}
 	pattern, err := grepPattern(given, o)
 	if err != nil || given == nil {
@@ -41,9 +43,13 @@ func runGrep(_ context.Context, p machine.Process, o progutil.Options) int {
 	} else if o.Has('s') {
 		p.Stderr = io.Discard
 	}
-	labelled, matched, failed := !o.Has('h') && (o.Has('H') || len(files) > 1 || o.Has('r')), false, 0
-	if tops := files; o.Has('r') {
-		files, p.Stdin = nil, strings.NewReader("")
+	labelled := !o.Has('h') && (o.Has('H') || len(files) > 1 || o.Has('r'))
+	matched := false
+	failed := 0
+	tops := files
+	if o.Has('r') {
+		files = nil
+		p.Stdin = strings.NewReader("")
 		failed = p.Each(simutil.Pick(len(tops) == 0, []string{"."}, tops), func(top string) error {
 			return p.Walk(top, true, func(name string, info system.Info) error {
 				files = append(files, simutil.Pick(info.Kind == system.KindFile, []string{name}, nil)...)

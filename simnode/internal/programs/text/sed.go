@@ -38,7 +38,8 @@ func delimited(text string, delimiter byte) (inside, rest string, ok bool) {
 }
 
 func parseAddress(script string, extended bool) (a address, rest string, ok bool) {
-	if rest = strings.TrimLeft(script, "0123456789"); rest != script {
+	rest = strings.TrimLeft(script, "0123456789")
+	if rest != script {
 		wanted := simutil.Number(script[:len(script)-len(rest)])
 		return func(_ string, n int, _ bool) bool { return n == wanted }, rest, true
 	} else if strings.HasPrefix(script, "$") {
@@ -57,10 +58,13 @@ func parseSed(script string, extended bool) (commands []*sedCommand, ok bool) {
 		if c.from, script, ok = parseAddress(script, extended); ok && strings.HasPrefix(script, ",") {
 			c.to, script, ok = parseAddress(script[1:], extended)
 		}
-		if script, c.negated = strings.CutPrefix(strings.TrimLeft(script, " "), "!"); !ok || script == "" {
+		script, c.negated = strings.CutPrefix(strings.TrimLeft(script, " "), "!")
+		if !ok || script == "" {
 			return nil, false
 		}
-		switch c.letter, script = script[0], script[1:]; {
+		c.letter = script[0]
+		script = script[1:]
+		switch {
 		case strings.IndexByte("aic", c.letter) >= 0:
 			c.text, script, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(script, " "), `\`), "\n"), "\n")
 		case c.letter == 's' && script != "":
@@ -134,9 +138,11 @@ func edit(commands []*sedCommand, line string, n int, last, quiet bool) (out str
 }
 
 func runSed(ctx context.Context, p machine.Process, o progutil.Options) int {
-	scripts, files := o.Set['e'], o.Operands
+	scripts := o.Set['e']
+	files := o.Operands
 	if scripts == nil && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
+		scripts = files[:1]
+		files = files[1:]
 	}
 	commands, ok := parseSed(strings.Join(scripts, "\n"), o.Has('E') || o.Has('r'))
 	if !ok || scripts == nil || o.Value('i') != "" {
@@ -153,7 +159,8 @@ func runSed(ctx context.Context, p machine.Process, o progutil.Options) int {
 		}
 		return out.String()
 	}
-	all, unsaved := "", 0
+	all := ""
+	unsaved := 0
 	status := progutil.EachText(p, files, func(name string, content []byte) {
 		if !o.Has('i') {
 			all += string(content)

@@ -37,7 +37,8 @@ func runTr(_ context.Context, p machine.Process, o progutil.Options) int {
 		return p.NotModelled()
 	}
 	return progutil.EachText(p, nil, func(_ string, content []byte) {
-		out, last := content[:0], sets[len(sets)-1]
+		out := content[:0]
+		last := sets[len(sets)-1]
 		for _, c := range content {
 			if i := bytes.IndexByte(sets[0], c); i >= 0 && o.Has('d') {
 				continue

@@ -13,7 +13,8 @@ func runUniq(_ context.Context, p machine.Process, o progutil.Options) int {
 	return filterLines(p, o.Operands, func(lines []string) (out []string) {
 		count := 0
 		for i, line := range lines {
-			if count++; i+1 < len(lines) && lines[i+1] == line {
+			count++
+			if i+1 < len(lines) && lines[i+1] == line {
 				continue
 			} else if count > 1 || !o.Has('d') {
 				out = append(out, simutil.Pick(o.Has('c'), fmt.Sprintf("%7d ", count), "")+line)

@@ -18,10 +18,13 @@ func runWc(_ context.Context, p machine.Process, o progutil.Options) int {
 	var names []string
 	status := progutil.EachText(p, o.Operands, func(name string, content []byte) {
 		row := [3]int{bytes.Count(content, []byte("\n")), len(bytes.Fields(content)), len(content)}
-		rows, names, total = append(rows, row), append(names, simutil.Pick(len(o.Operands) == 0, "", " "+name)), [3]int{total[0] + row[0], total[1] + row[1], total[2] + row[2]}
+		rows = append(rows, row)
+		names = append(names, simutil.Pick(len(o.Operands) == 0, "", " "+name))
+		total = [3]int{total[0] + row[0], total[1] + row[1], total[2] + row[2]}
 	})
 	if len(o.Operands) > 1 {
-		rows, names = append(rows, total), append(names, " total")
+		rows = append(rows, total)
+		names = append(names, " total")
 	}
 	width := simutil.Pick(len(o.Set) == 1 && len(rows) == 1, 1, simutil.Pick(len(o.Operands) == 0, 7, len(strconv.Itoa(total[2]))))
 	for i, row := range rows {
