@@ -38,7 +38,8 @@ func printChoices(ctx context.Context, env *cmdutil.Env, line string, tail cmdut
 	if len(words) < 2 {
 		return
 	}
-	words, last := words[:len(words)-1], words[len(words)-1]
+	last := words[len(words)-1]
+	words = words[:len(words)-1]
 	lead := last[:strings.LastIndexAny(last, "=,:!&")+1] // a flag's name, or the start of a list or a pattern
 	stays := 0
 	if tail.Given && strings.HasSuffix(last, tail.Value) {

@@ -138,7 +138,8 @@ func ParseFaultRule(text string) (FaultRule, error) {
 		rule.Share = percent / 100
 	}
 	if at := strings.LastIndex(text, "@"); at >= 0 {
-		text, rule.Hosts = text[:at], text[at+1:]
+		rule.Hosts = text[at+1:]
+		text = text[:at]
 		if rule.Hosts == "" {
 			return rule, value.Problemf(nil, "A host pattern must follow '@'.")
 		}

@@ -20,7 +20,9 @@ func FromExternal(res module.Result) Result {
 	r := FromModule(res)
 	if unreachable, ok := r.Data.Get("unreachable"); ok && value.Truth(unreachable) {
 		r.Data.Delete("unreachable")
-		r.Unreachable, r.Failed, r.Problem = true, false, value.Problemf(nil, "%s", strings.TrimPrefix(r.Msg(), module.AbortedPrefix))
+		r.Unreachable = true
+		r.Failed = false
+		r.Problem = value.Problemf(nil, "%s", strings.TrimPrefix(r.Msg(), module.AbortedPrefix))
 	}
 	return r
 }

@@ -112,7 +112,9 @@ func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
 			e.Link, err = os.Readlink(path)
 		case 0:
 			if file, err = w.fileUpload(path); err == nil {
-				e.Size, e.SHA1, w.size = file.Size, file.SHA1, w.size+file.Size
+				e.Size = file.Size
+				e.SHA1 = file.SHA1
+				w.size = w.size + file.Size
 			}
 		default:
 			err = value.Problemf(nil, "Cannot copy %s, which is not a file, a folder or a link.", path)

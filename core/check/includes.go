@@ -177,7 +177,8 @@ func (c *Checker) follow(play *playbook.Play, t *playbook.Task, args *value.Map)
 	// Files that may each include all the others would nest too deep.
 	shallow := *t
 	outer := *t.Outer
-	outer.Files, shallow.Outer = []string{outer.Files[0], outer.Files[len(outer.Files)-1]}, &outer
+	outer.Files = []string{outer.Files[0], outer.Files[len(outer.Files)-1]}
+	shallow.Outer = &outer
 	loaded, err := c.loader.Include(play, &shallow, args, nil, false)
 	c.skip(err)
 	c.followed[key] = loaded.Roles

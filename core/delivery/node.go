@@ -72,7 +72,9 @@ func (n *node) connect(ctx context.Context, t Target) (transport.Conn, error) {
 		return nil, n.failure
 	}
 	if early := n.early; early.stands() {
-		n.early, n.failure, n.failedAt = nil, early.err, time.Now()
+		n.failure = early.err
+		n.failedAt = time.Now()
+		n.early = nil
 		return nil, n.failure
 	}
 	n.closeLocked()

@@ -164,7 +164,8 @@ func (c *collectionInstall) installAll(ctx context.Context, chosen []*candidate)
 			c.Say("'%s' is already installed, skipping.", v)
 		} else if _, err := staging[v](); err == nil {
 			ready = append(ready, v)
-		} else if complete = false; c.IgnoreErrors && ctx.Err() == nil {
+		} else if c.IgnoreErrors && ctx.Err() == nil {
+			complete = false
 			c.warnf("Failed to install collection %s but skipping due to --ignore-errors being set. Error: %s", v, err)
 		} else {
 			return value.Because(err, nil, "Failed to install collection "+v.String()+".")

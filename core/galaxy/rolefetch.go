@@ -59,7 +59,9 @@ func (r *roleInstall) beginFetch(role Role) func() (*fetchedRole, error) {
 			return f, err
 		}
 		if r.Lock != nil {
-			f.pin.Name, f.pin.Source, f.pin.Version = role.Name, redacted(role.Source), f.version()
+			f.pin.Name = role.Name
+			f.pin.Source = redacted(role.Source)
+			f.pin.Version = f.version()
 			if err := r.Lock.check(&f.pin, pinned, f.dir); err != nil {
 				return f, err
 			}

@@ -137,7 +137,10 @@ func (l *loader) source(name string, optional bool) (bool, error) {
 			return read, err
 		}
 		cause = fmt.Errorf("the folder %w", errNothing)
-	} else if cause = l.tryFormats(f); cause == nil {
+	} else {
+		cause = l.tryFormats(f)
+	}
+	if cause == nil {
 		l.readDirs = l.appendVarsDir(l.readDirs, name)
 		return true, nil
 	}

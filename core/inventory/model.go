@@ -72,7 +72,8 @@ type group struct {
 
 func newInventory(o Options) *Inventory {
 	inv := &Inventory{Options: o, hostNamed: map[string]*Host{}, departed: map[string]*Host{}, groupNamed: map[string]*group{}}
-	inv.all, inv.ungrouped = inv.addGroup(All), inv.addGroup(Ungrouped)
+	inv.all = inv.addGroup(All)
+	inv.ungrouped = inv.addGroup(Ungrouped)
 	link(inv.all, inv.ungrouped)
 	return inv
 }
@@ -249,7 +250,8 @@ func (g *group) add(h *Host) bool {
 	if slices.Contains(h.groups, g) {
 		return false
 	}
-	g.hosts, h.groups = append(g.hosts, h), append(h.groups, g)
+	g.hosts = append(g.hosts, h)
+	h.groups = append(h.groups, g)
 	return true
 }
 
@@ -268,7 +270,8 @@ func (g *group) addChild(child *group, pos *value.Pos) error {
 }
 
 func link(parent, child *group) {
-	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
+	parent.children = append(parent.children, child)
+	child.parents = append(child.parents, parent)
 	child.deepen(parent.depth + 1)
 }
 

@@ -79,8 +79,11 @@ func ResultOf(m *value.Map) Result {
 	}
 	if exception := take("exception"); exception.Type() == "str" {
 		res.Traceback = value.Text(exception)
-	} else if res.Traceback = noticeField(exception, "formatted_traceback"); exception.Type() == "dict" && !m.Has("msg") {
-		m.Set("msg", value.Str(noticeField(exception, "msg")))
+	} else {
+		res.Traceback = noticeField(exception, "formatted_traceback")
+		if exception.Type() == "dict" && !m.Has("msg") {
+			m.Set("msg", value.Str(noticeField(exception, "msg")))
+		}
 	}
 	res.Aborted = SaysAborted(m)
 	if id, ok := m.Get("ansible_job_id"); ok {

@@ -132,7 +132,8 @@ func splitAction(v value.Value) (name value.String, args []value.Value) {
 	name.Text = strings.TrimSpace(name.Text)
 	rest := name
 	end := firstWordEnd(name.Text)
-	name.Text, rest.Text = name.Text[:end], strings.TrimSpace(name.Text[end:])
+	rest.Text = strings.TrimSpace(name.Text[end:])
+	name.Text = name.Text[:end]
 	if !isMap {
 		return name, []value.Value{rest}
 	}

@@ -115,8 +115,11 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool)
 		name, _ := args.Get("name")
 		in.Name = value.Text(name)
 		in.Steps = b.roleTask(f, c, false, t.Outer.Params[len(t.Outer.Params)-1], loop)
-	} else if in.Name = b.taskFile(f, &c, true); !b.failed(f.done()) {
-		in.Steps = b.stepsIn(in.Name, t.Pos, c)
+	} else {
+		in.Name = b.taskFile(f, &c, true)
+		if !b.failed(f.done()) {
+			in.Steps = b.stepsIn(in.Name, t.Pos, c)
+		}
 	}
 	in.Declared = b.imported
 	return in, errors.Join(b.errs...)

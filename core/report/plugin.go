@@ -124,7 +124,8 @@ func (p *Plugin) send(method string, about *value.Map) {
 	err := p.Reporter.Event(context.Background(), method, about)
 	if failure, raised := errors.AsType[*bridge.Failure](err); raised {
 		p.Warn(value.Problemf(nil, "Callback dispatch '%s' failed for plugin '%s': %v", method, p.Name, err).WithRemedy(failure.Remedy))
-	} else if p.dead = err != nil; p.dead {
+	} else if err != nil {
+		p.dead = true
 		p.Warn(value.Because(err, nil, "The callback plugin '"+p.Name+"' reports no more of this run."))
 	}
 }

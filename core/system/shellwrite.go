@@ -33,9 +33,13 @@ func (s shellSystem) Write(ctx context.Context, changes ...Change) error {
 	w.script.WriteString("_f=\n")
 	var contentErr error
 	for i, change := range changes {
-		if c, ok := change.(Create); !ok {
+		c, ok := change.(Create)
+		if !ok {
 			w.step(i, changeScript(change))
-		} else if contentErr = w.create(i, c); contentErr != nil {
+			continue
+		}
+		contentErr = w.create(i, c)
+		if contentErr != nil {
 			break
 		}
 	}

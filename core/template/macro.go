@@ -88,7 +88,10 @@ func (m *macro) bind(f *frame, a py.Args) {
 		var v value.Value
 		if i < given {
 			v = a.Positional[i]
-		} else if v = a.Take(name); v == nil {
+		} else {
+			v = a.Take(name)
+		}
+		if v == nil {
 			v = py.Undefined("parameter '%s' was not provided", name)
 			absent = append(absent, i)
 		}

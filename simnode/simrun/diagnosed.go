@@ -50,7 +50,8 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 	}
 	node.Python = diagnose.MinorVersion(h.Python)
 	if h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
-		node.Python, lost = "3.6", append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
+		node.Python = "3.6"
+		lost = append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
 	}
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
 	b := h.Become

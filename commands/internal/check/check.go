@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -127,8 +128,9 @@ func checkCallbacks(console *report.Console, cfg *config.Config, b *bridge.Bridg
 		why := c.Refusal()
 		if why != nil {
 			at = why.Pos
-		} else if why = b.WithoutCore("The callback '" + c.Name + "'"); at == nil {
-			at = &value.Pos{Source: &value.Source{Name: c.Path}}
+		} else {
+			why = b.WithoutCore("The callback '" + c.Name + "'")
+			at = cmp.Or(at, &value.Pos{Source: &value.Source{Name: c.Path}})
 		}
 		checker.Add(check.BridgedUnless(check.Callback, c.Name, c.Path, why), at)
 	}

@@ -109,7 +109,8 @@ func (r *Runner) Connected(ctx context.Context, use func(context.Context) error)
 	}
 	defer r.ssh.Close()
 	defer r.Pool.Close()
-	if err := untilStopped(ctx, use); ctx.Err() == nil {
+	err = untilStopped(ctx, use)
+	if ctx.Err() == nil {
 		return err
 	}
 	return terminal.ErrInterrupted

@@ -68,7 +68,9 @@ func runCopy(t *module.Context, a copyArgs) (module.Result, error) {
 // destination first and runs the module only if the content differs.
 func (c *copyTask) fromController() (module.Result, error) {
 	up := c.up
-	c.name, c.SHA1, c.content.Open = up.Name, up.SHA1, c.CheckedOpener(up.Open, up.SHA1, &c.Sums)
+	c.name = up.Name
+	c.SHA1 = up.SHA1
+	c.content.Open = c.CheckedOpener(up.Open, up.SHA1, &c.Sums)
 	path, file, err := c.findDest()
 	switch {
 	case err != nil:

@@ -126,7 +126,10 @@ func (f *finder) search(top string) error {
 			var wanted bool
 			if e.Err != nil {
 				f.skip(e.Path, errors.New(module.TextErrorText(e.Err)), "Skipped entry '%s' due to this access issue: %s\n")
-			} else if wanted, err = f.admits(f.Context, e); wanted {
+			} else {
+				wanted, err = f.admits(f.Context, e)
+			}
+			if wanted {
 				found = append(found, e)
 			}
 			if f.Limit != nil && len(f.files)+len(found) == *f.Limit {

@@ -80,7 +80,8 @@ func quantity(text *string, units map[byte]int64) (int64, bool) {
 	digits := strings.ToLower(*text)
 	unit := int64(1)
 	if last := len(digits) - 1; last > 0 && units[digits[last]] > 0 {
-		digits, unit = digits[:last], units[digits[last]]
+		unit = units[digits[last]]
+		digits = digits[:last]
 	}
 	n, err := strconv.ParseInt(digits, 10, 64)
 	return n * unit, err == nil && digits[0] != '+' && n*unit/unit == n

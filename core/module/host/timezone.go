@@ -103,7 +103,8 @@ func (z *zoneTask) readState() (*value.Map, error) {
 		z.clock = module.TextFile{Path: "/etc/conf.d/hwclock", File: &a.Paths[5]}
 	} else if !z.debian {
 		z.config = module.TextFile{Path: "/etc/sysconfig/clock", File: &a.Paths[4]}
-		z.clock, name = z.config, strs.Settings(z.config.Text(), "=")[z.zoneKey()]
+		z.clock = z.config
+		name = strs.Settings(z.config.Text(), "=")[z.zoneKey()]
 	}
 	clock := "n/a"
 	if utc, ok := value.ParseBool(value.Str(strs.Settings(z.clock.Text(), "=")["UTC"])); ok {

@@ -121,7 +121,8 @@ func splitVersion(version string) (parts [3]string) {
 		version = rest
 	}
 	if i := strings.LastIndexByte(version, '-'); i >= 0 {
-		version, parts[2] = version[:i], version[i+1:]
+		parts[2] = version[i+1:]
+		version = version[:i]
 	}
 	parts[1] = version
 	return parts

@@ -113,7 +113,8 @@ func (p *pipTask) do(argv ...string) (system.Output, error) {
 	if err == nil && out.Err != nil {
 		err = module.Failf("Unable to change directory before execution: %s", module.OSErrorText(out.Err))
 	}
-	p.printed.Stdout, p.printed.Stderr = append(p.printed.Stdout, out.Stdout...), append(p.printed.Stderr, out.Stderr...)
+	p.printed.Stdout = append(p.printed.Stdout, out.Stdout...)
+	p.printed.Stderr = append(p.printed.Stderr, out.Stderr...)
 	return out, err
 }
 

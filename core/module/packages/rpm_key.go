@@ -9,7 +9,6 @@ import (
 	"shevek/core/module"
 	"shevek/core/module/internal/strs"
 	"shevek/core/python/ospath"
-	"shevek/core/system"
 )
 
 //go:embed rpm_key.yml
@@ -44,10 +43,10 @@ func runRpmKey(t *module.Context, a rpmKeyArgs) (module.Result, error) {
 	if (at >= 0) == present {
 		return module.Result{}, nil
 	}
-	var cmd system.Command
+	cmd := module.CLocaleCommand("rpm", "--import", ospath.Join(".", path))
 	if !present {
 		cmd = module.CLocaleCommand("rpm", "--erase", "--allmatches", "gpg-pubkey-"+versions[at])
-	} else if cmd = module.CLocaleCommand("rpm", "--import", ospath.Join(".", path)); path == "" {
+	} else if path == "" {
 		return module.Result{}, module.Failf("When importing a key, a valid file must be given")
 	} else if err := a.checkFingerprints(keys); err != nil {
 		return module.Result{}, err

@@ -35,7 +35,8 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 	view := p.in(ctx).FS
 	file := OpenFile{strings.NewReader(""), io.Discard}
 	var err error
-	switch shell, writing := interp.HandlerCtx(ctx), flag&(os.O_WRONLY|os.O_RDWR) != 0; {
+	writing := flag&(os.O_WRONLY|os.O_RDWR) != 0
+	switch shell := interp.HandlerCtx(ctx); {
 	case name == "/dev/stdout":
 		file.Writer = shell.Stdout
 	case name == "/dev/stderr":

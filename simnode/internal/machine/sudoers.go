@@ -170,7 +170,9 @@ func (p *policy) readDefaults(rest string) bool {
 	settings := commaList(rest)
 	for _, setting := range settings {
 		name, text, _ := strings.Cut(setting, "=")
-		d.name, d.value, d.On = strings.Trim(name, "!+- \t"), strings.Trim(text, "\" \t"), !strings.HasPrefix(name, "!")
+		d.name = strings.Trim(name, "!+- \t")
+		d.value = strings.Trim(text, "\" \t")
+		d.On = !strings.HasPrefix(name, "!")
 		if d.name == "" || strings.Trim(d.name, "abcdefghijklmnopqrstuvwxyz_") != "" {
 			return false
 		}
@@ -197,7 +199,8 @@ func (p *policy) decide(list []string, fits func(string) bool, depth int) (allow
 	const maxAliasDepth = 4
 	for _, item := range slices.Backward(list) {
 		name := strings.TrimLeft(item, "! ")
-		allowed, decided = true, name == "ALL" || fits(name)
+		allowed = true
+		decided = name == "ALL" || fits(name)
 		if members, isAlias := p.aliases[name]; isAlias && depth < maxAliasDepth {
 			allowed, decided = p.decide(members, fits, depth+1)
 		}

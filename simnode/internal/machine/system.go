@@ -58,7 +58,9 @@ func (s virtualSystem) Read(ctx context.Context, q system.Query) (system.Answer,
 	}
 	if q.Host {
 		a.Host = s.Machine.Uname()
-		a.Host.Now, a.Host.GID, a.Host.User = time.Now().UTC(), s.FS.GID, system.User{UID: s.FS.UID, GID: s.FS.GID}
+		a.Host.Now = time.Now().UTC()
+		a.Host.GID = s.FS.GID
+		a.Host.User = system.User{UID: s.FS.UID, GID: s.FS.GID}
 		if user := s.Machine.User(strconv.Itoa(s.FS.UID)); user != nil {
 			a.Host.User = *user
 		}

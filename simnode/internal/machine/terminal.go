@@ -108,7 +108,9 @@ func (t *Terminal) discipline(client io.Reader, programs io.WriteCloser) {
 				line = nil
 				echo = append(echo, key)
 			case key == endOfFile:
-				ready, line, ended = append(ready, line...), nil, ended || len(line) == 0
+				ready = append(ready, line...)
+				ended = ended || len(line) == 0
+				line = nil
 			case key == erase || key == backspace:
 				if len(line) > 0 {
 					line = line[:len(line)-1]

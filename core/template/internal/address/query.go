@@ -46,7 +46,8 @@ func queryOne(in, query value.Value, version int) value.Value {
 		s.written = n.String()
 	}
 	if i, err := strconv.Atoi(name); err == nil {
-		if at, ok := n.nth(i); n.hostBits() > 0 {
+		if n.hostBits() > 0 {
+			at, ok := n.nth(i)
 			return orFalse(ok, netip.PrefixFrom(at, n.Bits()).String())
 		}
 		name = ""

@@ -190,7 +190,10 @@ func (p *parser) subscript(left query) query {
 	for token := p.take(); token != "]"; token = p.take() {
 		if n, ok := value.ParseInt(token, 10); ok {
 			parts[colons] = n
-		} else if colons++; token != ":" || colons == len(parts) {
+			continue
+		}
+		colons++
+		if token != ":" || colons == len(parts) {
 			p.unexpected(token)
 		}
 	}

@@ -15,7 +15,9 @@ func fromTo(p machine.Process, o progutil.Options, into bool, do func(source, ta
 	last := len(o.Operands) - 1
 	if last < 1 {
 		return p.NotModelled()
-	} else if into = into && !o.Has('T') && p.IsDir(o.Operands[last]); last > 1 && !into {
+	}
+	into = into && !o.Has('T') && p.IsDir(o.Operands[last])
+	if last > 1 && !into {
 		return p.Failf(1, "target '%s': Not a directory", o.Operands[last])
 	}
 	status := 0

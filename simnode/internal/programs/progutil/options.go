@@ -98,7 +98,10 @@ func parseOptions(spec string, anywhere bool, args []string) (o Options, ok bool
 			}
 			if aliased {
 				o.Set[rune(alias[0])] = append(o.Set[rune(alias[0])], text)
-			} else if o.Long[name] = append(o.Long[name], text); !valued && !strings.Contains(long, " "+name+" ") {
+			} else {
+				o.Long[name] = append(o.Long[name], text)
+			}
+			if !aliased && !valued && !strings.Contains(long, " "+name+" ") {
 				return o, false
 			}
 		default:

@@ -68,7 +68,9 @@ func grepText(p machine.Process, pattern *regexp.Regexp, o progutil.Options, nam
 	for n, line := range simutil.SplitLines(text) {
 		if pattern.MatchString(line) == o.Has('v') || o.Has('m') && count == simutil.Number(o.Value('m')) {
 			continue
-		} else if count++; o.Has('c') || o.Has('q') || o.Has('l') {
+		}
+		count++
+		if o.Has('c') || o.Has('q') || o.Has('l') {
 			continue
 		}
 		for _, shown := range simutil.Pick(o.Has('o'), simutil.Without(pattern.FindAllString(line, -1), ""), []string{line}) {

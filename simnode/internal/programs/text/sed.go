@@ -164,7 +164,10 @@ func runSed(ctx context.Context, p machine.Process, o progutil.Options) int {
 	status := progutil.EachText(p, files, func(name string, content []byte) {
 		if !o.Has('i') {
 			all += string(content)
-		} else if text := transform(string(content)); failure == nil && ctx.Err() == nil {
+			return
+		}
+		text := transform(string(content))
+		if failure == nil && ctx.Err() == nil {
 			unsaved |= p.Save(name, text)
 		}
 	})
