@@ -114,7 +114,7 @@ func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
 			if file, err = w.fileUpload(path); err == nil {
 				e.Size = file.Size
 				e.SHA1 = file.SHA1
-				w.size = w.size + file.Size
+				w.size += file.Size
 			}
 		default:
 			err = value.Problemf(nil, "Cannot copy %s, which is not a file, a folder or a link.", path)

@@ -224,21 +224,19 @@ func (inv *Inventory) namesMatching(term string) (groups []*group, hosts []*Host
 		}
 		return groups, hosts, nil
 	}
-	matches := func(name string) (bool, error) { return fnmatch.Match(term, name), nil }
+	misses := func(name string) bool { return !fnmatch.Match(term, name) }
 	if isRegexp {
-		compiled, err := re.Compile(expression, re.AtStart)
-		if err != nil {
-			return nil, nil, value.Problemf(nil, "Invalid host list pattern: %s (%w)", term, err)
+		compiled, invalid := re.Compile(expression, re.AtStart)
+		if invalid != nil {
+			return nil, nil, value.Problemf(nil, "Invalid host list pattern: %s (%w)", term, invalid)
 		}
-		matches = compiled.Matches
-	}
-	misses := func(name string) bool {
-		if err != nil {
-			return true
+		misses = func(name string) bool {
+			var matched bool
+			if err == nil {
+				matched, err = compiled.Matches(name)
+			}
+			return !matched
 		}
-		var matched bool
-		matched, err = matches(name)
-		return !matched
 	}
 	groups = slices.DeleteFunc(slices.Clone(inv.groups), func(g *group) bool { return misses(g.name) })
 	hosts = slices.DeleteFunc(slices.Clone(inv.hosts), func(h *Host) bool { return misses(h.Name) })

@@ -118,13 +118,13 @@ func timeText(d moment, verb byte, colon bool) (string, bool) {
 	case (verb == 'z' || verb == 'Z') && !d.zoned:
 		return "", true
 	case colon:
-		return d.Time.Format("-07:00"), true
+		return d.Format("-07:00"), true
 	case verb == 'Z':
-		name, offset := d.Time.Zone()
+		name, offset := d.Zone()
 		if offset == 0 {
 			return cmp.Or(name, "UTC"), true
 		}
-		return cmp.Or(name, d.Time.Format("UTC-07:00")), true
+		return cmp.Or(name, d.Format("UTC-07:00")), true
 	case composite(verb) != "":
 		text, err := Strftime(d.Time, d.zoned, composite(verb))
 		return text, err == nil
@@ -133,5 +133,5 @@ func timeText(d moment, verb byte, colon bool) (string, bool) {
 		'a': "Mon", 'A': "Monday", 'b': "Jan", 'h': "Jan", 'B': "January", 'p': "PM", 'P': "pm", 'z': "-0700",
 		'n': "\n", 't': "\t", '%': "%",
 	}[verb]
-	return d.Time.Format(layout), ok
+	return d.Format(layout), ok
 }

@@ -92,8 +92,7 @@ func attr(c Call, in Value) Value {
 
 func strftime(c Call, in Value) Value {
 	p := c.Bind("second?", "utc?")
-	var second Value
-	second = py.Given(p[0])
+	second := py.Given(p[0])
 	if second == nil {
 		c.Env.Volatile()
 	}

@@ -98,27 +98,36 @@ func parseOptions(spec string, anywhere bool, args []string) (o Options, ok bool
 			}
 			if aliased {
 				o.Set[rune(alias[0])] = append(o.Set[rune(alias[0])], text)
-			} else {
-				o.Long[name] = append(o.Long[name], text)
+				continue
 			}
-			if !aliased && !valued && !strings.Contains(long, " "+name+" ") {
+			o.Long[name] = append(o.Long[name], text)
+			if !valued && !strings.Contains(long, " "+name+" ") {
 				return o, false
 			}
 		default:
-			for i, letter := range word[1:] {
-				if letter == ':' || !strings.ContainsRune(short, letter) {
-					return o, false
-				} else if strings.Contains(short, string(letter)+":") {
-					word = word[i+2:]
-					if word == "" {
-						word = next()
-					}
-					o.Set[letter] = append(o.Set[letter], word)
-					break
-				}
-				o.Set[letter] = append(o.Set[letter], "")
+			if !o.takeLetters(short, word[1:], next) {
+				return o, false
 			}
 		}
 	}
 	return o, true
+}
+
+// takeLetters reports whether they are all among short. next gives the word after them.
+func (o Options) takeLetters(short, letters string, next func() string) bool {
+	for i, letter := range letters {
+		if letter == ':' || !strings.ContainsRune(short, letter) {
+			return false
+		}
+		if strings.Contains(short, string(letter)+":") {
+			text := letters[i+1:]
+			if text == "" {
+				text = next()
+			}
+			o.Set[letter] = append(o.Set[letter], text)
+			break
+		}
+		o.Set[letter] = append(o.Set[letter], "")
+	}
+	return true
 }
