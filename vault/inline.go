@@ -52,7 +52,7 @@ func FindInline(document []byte) []Inline {
 	line := 1
 	counted := 0
 	for _, header := range inlineHeader().FindAllIndex(document, -1) {
-		line = line + bytes.Count(document[counted:header[0]], []byte("\n"))
+		line += bytes.Count(document[counted:header[0]], []byte("\n"))
 		counted = header[0]
 		v := Inline{Start: header[0], Line: line, textStart: header[0], textEnd: header[1]}
 		if v.readLead(document) {

@@ -75,7 +75,7 @@ func (o *openFiles) setLocked(n *node, files int) {
 	if n.share.entry != nil {
 		o.holders.Remove(n.share.entry)
 	}
-	o.free = o.free + n.share.files - files
+	o.free += n.share.files - files
 	n.share = share{files: files}
 	if files > 0 {
 		n.share.entry = o.holders.PushFront(n)

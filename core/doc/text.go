@@ -51,7 +51,7 @@ func wrap(text, lead, indent string, width int) string {
 		if !empty {
 			line += " "
 		}
-		line = line + word
+		line += word
 		empty = false
 	}
 	return out.String() + line + "\n"
@@ -139,7 +139,7 @@ func (w *pageWriter) fields(fields *value.Map, margin, indent int, areOptions bo
 		hang := spaces(len(lead))
 		var text string
 		for _, paragraph := range value.Texts(at(field, "description")) {
-			text = text + wrap(paragraph, lead, hang, pageWidth)
+			text += wrap(paragraph, lead, hang, pageWidth)
 			lead = hang
 		}
 		if required, _ := value.ParseBool(at(field, "required")); !required {

@@ -32,7 +32,7 @@ func (h *host) listingAt(moment int) listing {
 // setRemoved takes h out of the lists, or puts it back.
 func (b *batch) setRemoved(h *host, removed bool) {
 	if h.listingAt(b.relistings).removed != removed {
-		b.relistings = b.relistings + 1
+		b.relistings++
 		b.hostMagic = nil
 		h.history.Store(&listing{since: b.relistings, removed: removed, failed: removed && !h.unreachable, before: h.history.Load()})
 	}

@@ -55,7 +55,7 @@ func (v *varsFiles) layers(dir, kind, name string) ([]*value.Map, error) {
 		return nil, nil
 	}
 	if slash := strings.LastIndexByte(name, '/'); slash > 0 {
-		kind = kind + "/" + name[:slash]
+		kind += "/" + name[:slash]
 		name = name[slash+1:]
 	}
 	folder, err := v.folder(dir, kind)

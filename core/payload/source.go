@@ -124,7 +124,7 @@ func (s *nodeSection) fill() error {
 	if len(s.piece) == 0 {
 		return fmt.Errorf("the payload's source %s is missing, unreadable or cut short", s.path)
 	}
-	s.offset = s.offset + int64(len(s.piece))
-	s.left = s.left - int64(len(s.piece))
+	s.offset += int64(len(s.piece))
+	s.left -= int64(len(s.piece))
 	return nil
 }

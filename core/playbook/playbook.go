@@ -140,7 +140,7 @@ const (
 // Sections says which sections of a block Walk enters.
 type Sections int
 
-// The reaches.
+// The choices.
 const (
 	BlockOnly Sections = iota
 	WithAlways

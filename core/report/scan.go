@@ -13,8 +13,8 @@ import (
 func (c *Console) Scan(hosts []payload.HostScan) {
 	var folders, payloads, withSecrets, removed int
 	for _, s := range hosts {
-		folders = folders + len(s.Found)
-		removed = removed + s.Removed
+		folders += len(s.Found)
+		removed += s.Removed
 		for i, left := range s.Found {
 			line := fmt.Sprintf("%s:%s (%s, %s old)", s.Host, Printable(left.Path), Printable(left.Owner), max(left.Age, 0).Round(time.Second))
 			if i < s.Removed {
@@ -36,10 +36,10 @@ func (c *Console) Scan(hosts []payload.HostScan) {
 					colour = Failed
 					what += ", SECRETS in its text"
 				} else if file.Payload != nil {
-					payloads = payloads + 1
+					payloads++
 					what = file.Payload.Module + ", no known secret"
 					if secrets := file.Payload.Secrets(); len(secrets) > 0 {
-						withSecrets = withSecrets + 1
+						withSecrets++
 						colour = Failed
 						what = file.Payload.Module + ", SECRETS in " + strings.Join(secrets, ", ")
 					}

@@ -247,7 +247,7 @@ func realPath(path string) string {
 				done = ""
 			}
 			path = link + "/" + path
-			links = links + 1
+			links++
 		}
 	}
 	if done == "" {

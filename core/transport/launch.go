@@ -192,7 +192,7 @@ func (l *lookahead) next() <-chan readResult {
 func (l *lookahead) take(read readResult) []byte {
 	l.pending = false
 	l.ended = read.err != nil
-	l.taken = l.taken + len(read.data)
+	l.taken += len(read.data)
 	return read.data
 }
 

@@ -77,7 +77,7 @@ func (p *jsonParser) skipSpace() {
 	for ; p.at < len(p.text); p.at++ {
 		switch p.text[p.at] {
 		case '\n':
-			p.line = p.line + 1
+			p.line++
 			p.lineStart = p.at + 1
 		case ' ', '\t', '\r':
 		default:

@@ -34,7 +34,7 @@ func ParseKeyValues(s String, isOption func(key string) bool) (*Map, error) {
 		if raw != "" && !strings.HasSuffix(raw, "\n") {
 			raw += " "
 		}
-		raw = raw + word
+		raw += word
 		anyRaw = true
 	}
 	if anyRaw {

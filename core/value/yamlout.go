@@ -284,7 +284,7 @@ func (w *yamlWriter) lineBreak() {
 // put writes ASCII text.
 func (w *yamlWriter) put(text string) {
 	w.out = append(w.out, text...)
-	w.column = w.column + len(text)
+	w.column += len(text)
 }
 
 type indicatorStyle uint8

@@ -120,7 +120,7 @@ func (w *yamlWriter) scalar(s yamlScalar, simpleKey bool) {
 
 func (w *yamlWriter) putRune(r rune) {
 	w.out = utf8.AppendRune(w.out, r)
-	w.column = w.column + 1
+	w.column++
 }
 
 func (w *yamlWriter) putBreak(r rune) {

@@ -81,7 +81,7 @@ func offsetOf(text string, pos *Pos) int {
 		case line == pos.Line && column == pos.Column:
 			return offset
 		case r == '\n':
-			line = line + 1
+			line++
 			column = 1
 		default:
 			column++

@@ -50,7 +50,7 @@ func (s *Store) SetPlaybookDir(dir string) {
 		s.dir = dir
 		s.hostvars = nil
 		s.common = nil
-		s.edition = s.edition + 1
+		s.edition++
 	}
 }
 
@@ -59,7 +59,7 @@ func (s *Store) InventoryChanged() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.hostvars = nil
-	s.edition = s.edition + 1
+	s.edition++
 }
 
 // host returns the record of h. s.mu must be held.

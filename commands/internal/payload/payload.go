@@ -73,7 +73,7 @@ func Inspect(_ context.Context, env *cmdutil.Env, opts InspectOptions) error {
 			return fmt.Errorf("The archive in %s is damaged: %s", opts.File, report.Printable(err.Error()))
 		}
 		entries.Items = append(entries.Items, value.NewMap(2).Set("name", value.Str(e.Name)).Set("size", value.NewInt(e.Size)))
-		unpacked = unpacked + e.Size
+		unpacked += e.Size
 	}
 	m := value.NewMap(14).Set("format", value.Str(string(p.Format))).Set("version", value.Str(p.Version)).Set("module", value.Str(p.Module)).
 		Set("size", value.NewInt(p.Size)).Set("archive_size", value.NewInt(p.ArchiveSize)).Set("unpacked_size", value.NewInt(unpacked)).

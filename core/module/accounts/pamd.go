@@ -183,7 +183,7 @@ func (a pamdArgs) edit(lines []pamLine) (edited []pamLine, count int) {
 				break
 			}
 			edited = slices.Insert(edited, at, added)
-			count = count + 1
+			count++
 		case "after":
 			if next := slices.IndexFunc(lines[i+1:], func(l pamLine) bool { return !l.isNote() }); next < 0 || !lines[i+1+next].sameRule(added) {
 				replacement = append(replacement, added)

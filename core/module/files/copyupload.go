@@ -207,7 +207,7 @@ func (tc *treeCopy) placeFiles(files []int) error {
 			tc.changed = true
 		default:
 			batch = append(batch, i)
-			size = size + e.Size
+			size += e.Size
 			settled = append(settled, path)
 		}
 		if len(batch) == batchFiles || size >= batchBytes {

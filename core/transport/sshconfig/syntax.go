@@ -107,8 +107,8 @@ func Match(pattern, text string) bool {
 			resume = t
 			p++
 		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == text[t]):
-			p = p + 1
-			t = t + 1
+			p++
+			t++
 		case star >= 0:
 			resume++
 			p = star + 1

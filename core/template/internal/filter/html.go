@@ -114,7 +114,7 @@ func cutPunctuation(word string) (head, middle, tail string) {
 		}
 		for range min(opened, strings.Count(tail, pair[1])) {
 			end := strings.Index(tail, pair[1]) + len(pair[1])
-			middle = middle + tail[:end]
+			middle += tail[:end]
 			tail = tail[end:]
 		}
 	}

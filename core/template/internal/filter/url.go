@@ -43,7 +43,7 @@ func urlDecode(in Value) Value {
 		if c == '%' && i+2 < len(text) {
 			if n, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
 				c = byte(n)
-				i = i + 2
+				i += 2
 			}
 		}
 		out = append(out, c)

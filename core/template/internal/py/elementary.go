@@ -32,7 +32,7 @@ func wideLog(x float64) *big.Float {
 	fraction, exponent := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
 		fraction = fraction * 2
-		exponent = exponent - 1
+		exponent--
 	}
 	above := wide(0).Sub(wide(fraction), wide(1))
 	below := wide(0).Add(wide(fraction), wide(1))
@@ -73,7 +73,7 @@ func Log10(x float64) float64 {
 	rest, power := math.Frexp(x)
 	if power > 0 {
 		rest = rest * 2
-		power = power - 1
+		power--
 	}
 	n := float64(power)
 	return float64(n*low) + float64(math.Log10E*Log(rest)) + float64(n*high) // the conversions forbid fused operations

@@ -97,7 +97,7 @@ func (s *set) add(v Value) {
 	}
 	fresh := s.slots[slot] == nil
 	s.slots[slot] = v
-	s.used = s.used + 1
+	s.used++
 	if !fresh {
 		return
 	}
@@ -115,7 +115,7 @@ func (s *set) discard(v Value) bool {
 	slot, found := s.find(v)
 	if found {
 		s.slots[slot] = removed{}
-		s.used = s.used - 1
+		s.used--
 	}
 	return found
 }

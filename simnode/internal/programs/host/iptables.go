@@ -74,7 +74,7 @@ func (t *ruleTable) apply(verb, chain string, rest []string) int {
 		for i, line := range t.lines {
 			if verb == "-I" && startsWith("-A "+chain)(line) {
 				at = simutil.Pick(place == 0, i, at)
-				place = place - 1
+				place--
 			}
 		}
 		t.lines = slices.Insert(t.lines, at, rule)

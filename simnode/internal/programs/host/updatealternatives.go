@@ -87,8 +87,8 @@ func showAlternatives(p machine.Process, name, current string, rows [][]string, 
 	for _, choice := range rows[1:] {
 		list += choice[0] + simutil.Pick(pathsOnly, "", " - priority "+choice[1]) + "\n"
 		for f := range slices.Chunk(simutil.Pick(pathsOnly, nil, choice[2:]), 3) {
-			links = links + "  slave " + f[1] + " is " + f[0] + "\n"
-			list = list + "  slave " + f[1] + ": " + f[2] + "\n"
+			links += "  slave " + f[1] + " is " + f[0] + "\n"
+			list += "  slave " + f[1] + ": " + f[2] + "\n"
 		}
 	}
 	if !pathsOnly {
