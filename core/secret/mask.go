@@ -111,8 +111,8 @@ func (s *Set) spans(text string) []span {
 		if s.starts[key/64]&(1<<(key%64)) == 0 {
 			continue
 		}
-		for _, length := range s.lengths[key] {
-			match := span{i, i + int(length)}
+		for at := s.lengths[key.list()].next; at != 0; at = s.lengths[at].next {
+			match := span{i, i + int(s.lengths[at].bytes)}
 			if match.end > len(text) {
 				continue
 			}

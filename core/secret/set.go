@@ -29,11 +29,13 @@ const (
 // Set is safe for concurrent use. The zero value is empty, and a nil Set keeps and masks nothing.
 type Set struct {
 	mu    sync.RWMutex
-	added map[string]struct{} // the secrets themselves
-	forms map[string]struct{} // all the texts that give one away
-	// lengths has the lengths of the forms that begin alike, longest first.
-	lengths map[start][]int32
-	// starts has a bit set for each key of lengths, which spares most bytes a look at that.
+	order []string // the secrets themselves, oldest first
+	// forms has all the texts that give one away, with true for a secret itself.
+	forms map[string]bool
+	// lengths has lists of the lengths of the forms that begin alike, longest first. The
+	// first 1<<listBits entries are only the heads of those lists.
+	lengths []length
+	// starts has a bit set for the start of each form, which spares most bytes a look at lengths.
 	starts *[1 << (startBits - 6)]uint64
 
 	spansLines atomic.Bool
@@ -42,7 +44,16 @@ type Set struct {
 // start is a hash of the first bytes of a text.
 type start uint32
 
-const startBits = 18
+const (
+	startBits = 18
+	listBits  = 13
+)
+
+// list returns the head of its list in Set.lengths.
+func (s start) list() int32 { return int32(s >> (startBits - listBits)) }
+
+// length is an entry of a linked list, which ends where next is 0.
+type length struct{ bytes, next int32 }
 
 func startOf(text string) start {
 	const spread = 2654435761
@@ -64,6 +75,16 @@ func (s *Set) Add(texts ...string) {
 	}
 }
 
+// Since returns the secrets that were added after the first n.
+func (s *Set) Since(n int) []string {
+	if s == nil {
+		return nil
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Clip(s.order[n:])
+}
+
 // isOwnWord reports whether a text is one that programs read in Shevek's output, and nobody's secret.
 func isOwnWord(text string) bool {
 	return slices.Contains([]string{"true", "false", "null", "changed", "failed", "failures", "skipped", "unreachable", "rescued", "ignored"}, text)
@@ -78,27 +99,33 @@ func kept(text string) string {
 func (s *Set) add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.added == nil {
-		s.added = map[string]struct{}{}
-		s.forms = map[string]struct{}{}
-		s.lengths = map[start][]int32{}
+	if s.forms == nil {
+		s.forms = map[string]bool{}
+		s.lengths = make([]length, 1<<listBits, 2<<listBits)
 		s.starts = new([1 << (startBits - 6)]uint64)
 	}
-	s.added[text] = struct{}{}
+	s.order = append(s.order, text)
 	eachForm(text, s.index)
+	s.forms[text] = true
 	if strings.ContainsAny(text, " \n") {
 		s.spansLines.Store(true)
 	}
 }
 
 func (s *Set) index(form string) {
-	s.forms[form] = struct{}{}
+	if !s.forms[form] {
+		s.forms[form] = false
+	}
 	key := startOf(form)
 	s.starts[key/64] |= 1 << (key % 64)
-	lengths := s.lengths[key]
-	at, known := slices.BinarySearchFunc(lengths, int32(len(form)), func(have, want int32) int { return int(want - have) })
-	if !known {
-		s.lengths[key] = slices.Insert(lengths, at, int32(len(form)))
+	size := int32(len(form))
+	before := key.list()
+	for next := s.lengths[before].next; next != 0 && s.lengths[next].bytes >= size; next = s.lengths[next].next {
+		before = next
+	}
+	if s.lengths[before].bytes != size {
+		s.lengths = append(s.lengths, length{size, s.lengths[before].next})
+		s.lengths[before].next = int32(len(s.lengths) - 1)
 	}
 }
 
@@ -109,8 +136,7 @@ func (s *Set) Has(text string) bool {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	_, ok := s.added[kept(text)]
-	return ok
+	return s.forms[kept(text)]
 }
 
 // SpansLines reports whether any secret has several lines, or words at which a line may break.
