@@ -27,6 +27,7 @@ func layer(dir string) int {
 		"core/terminal",
 		"core/check",
 		"core/diagnose",
+		"core/recording",
 		"core/doc",
 		"core/configdump",
 		"core/engine",

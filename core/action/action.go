@@ -77,6 +77,7 @@ type Action struct {
 
 	OncePerBatch     bool // it runs on one host for the whole batch
 	OneAtATime       bool // its hosts take turns, in the play's order
+	RecordedWhole    bool // its calls depend on the clock or on the controller's files, so a recording has only its result
 	MayNotLogIn      bool // it may stop short in check mode, or connect in a way of its own
 	GathersFacts     bool // a play's environment may use them, and its result is not shown
 	TakesShell       bool // its option executable defaults to ansible_shell_executable
@@ -148,9 +149,9 @@ func ownActions() []Action {
 		{Name: "group_by", OnController: true, run: runGroupBy, OneAtATime: true},
 		{Name: "include_vars", OnController: true, run: runIncludeVars, TakesName: true},
 		{Name: "pause", OnController: true, run: validatedWithContext("pause", runPause), OncePerBatch: true},
-		{Name: "fetch", run: runFetch, MayNotLogIn: true},
+		{Name: "fetch", run: runFetch, RecordedWhole: true, MayNotLogIn: true},
 		{Name: "raw", run: runRaw, FreeForm: true, Streams: RawOutput, MayNotLogIn: true, RunsLine: true},
-		{Name: "reboot", run: validatedWithContext("reboot", runReboot), MayNotLogIn: true},
+		{Name: "reboot", run: validatedWithContext("reboot", runReboot), RecordedWhole: true, MayNotLogIn: true},
 		{Name: "script", run: runScript, FreeForm: true, Streams: RawOutput, MayNotLogIn: true},
 		{Name: "set_fact", OnController: true, run: runSetFact, DefinesVariables: true},
 		{Name: "set_stats", OnController: true, run: validated("set_stats", runSetStats)},
@@ -159,7 +160,7 @@ func ownActions() []Action {
 		{Name: "unarchive", run: runUnarchive, MayNotLogIn: true},
 		{Name: "uri", run: runURI, MayNotLogIn: true},
 		{Name: "validate_argument_spec", OnController: true, run: runValidateArguments},
-		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), MayNotLogIn: true},
+		{Name: "wait_for_connection", run: validatedWithContext("wait_for_connection", runWaitForConnection), RecordedWhole: true, MayNotLogIn: true},
 	}
 }
 

@@ -52,6 +52,7 @@ func ParseMode(name string) (Mode, error) {
 type Target struct {
 	Name          string // the inventory's name for the host, for notices
 	Place         Place
+	Meant         *Place // where the inventory would have sent it, if it has been rerouted
 	Become        transport.Become
 	BecomeTimeout time.Duration
 	Mode          Mode
@@ -88,6 +89,9 @@ func (p Place) HasTerminal() bool { return !p.Local && p.Container.Program == ""
 
 // IsSSH reports whether the place is reached over SSH.
 func (p Place) IsSSH() bool { return p.SSH != transport.Target{} }
+
+// ErrTimedOut is the cause when a replay gives a call that the task's timeout ended.
+var ErrTimedOut = errors.New("the task's time was up")
 
 // Connector opens SSH connections.
 type Connector interface {

@@ -115,6 +115,13 @@ func New(o Options) (*Engine, error) {
 // Connections returns what works out where this run's tasks go.
 func (e *Engine) Connections() *connection.Resolver { return e.tasks.Connections }
 
+// Witness has w follow the run's tasks, and through take their calls. It must be called before Run.
+func (e *Engine) Witness(w task.Witness, through task.Delivery) {
+	e.Delivery = through
+	e.tasks.Delivery = through
+	e.tasks.Witness = w
+}
+
 // Loader returns the loader for this run's playbooks.
 func (e *Engine) Loader() *playbook.Loader { return e.loader }
 

@@ -33,7 +33,19 @@ type Call struct {
 	Python    string         // the node's Python, if the user has named one, for pip
 	// Log is for whoever delivers the call to write to the node's system log. It may be nil.
 	Log *system.LogEntry
+	// Observe asks whoever delivers the call for Result.Observed.
+	Observe Observation
 }
+
+// Observation says how much is kept of what a call asks of its node.
+type Observation uint8
+
+// The choices.
+const (
+	ObserveNothing Observation = iota
+	ObservePublic              // a file that not everybody may read is kept as a sum
+	ObserveAll
+)
 
 // Run runs a module on a node. A module's failure is a Failed result; the error
 // is only ever system.ErrDisconnected, system.ErrFlood or the context's.

@@ -40,8 +40,9 @@ type Result struct {
 	// is AbortedPrefix and the whole error line.
 	Aborted bool
 
-	Job    *JobState // of the async job that the call has started or asked about
-	Script string    // a command line that runs what the call has staged, and is for the caller to run
+	Job      *JobState // of the async job that the call has started or asked about
+	Observed string    // what the call read, wrote and ran, as package observe writes it; "" if that is not known
+	Script   string    // a command line that runs what the call has staged, and is for the caller to run
 }
 
 // AbortedPrefix starts the msg of a Result that is Aborted.

@@ -3,7 +3,10 @@ package payload
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +45,23 @@ func parseAnsiballZ(text string) (*Payload, error) {
 	p.ArchiveSize = int64(len(archive))
 	p.Entries, err = zipEntries(archive)
 	return p, err
+}
+
+// CodeSum returns a digest of the code in an AnsiballZ wrapper, whenever it was packed. Of any other
+// module it is a digest of the whole.
+func CodeSum(wrapper []byte) string {
+	sum := sha256.New()
+	encoded, _ := literalAfter(string(wrapper), "zip_data=", "ZIPDATA = ")
+	archive, _ := base64.StdEncoding.DecodeString(encoded)
+	if r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive))); err != nil {
+		sum.Write(wrapper)
+	} else {
+		slices.SortFunc(r.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
+		for _, file := range r.File {
+			fmt.Fprintln(sum, file.Name, file.UncompressedSize64, file.CRC32)
+		}
+	}
+	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }
 
 // fromAnsibleArgs parts a module's own arguments from those that Ansible adds.

@@ -129,6 +129,7 @@ func (e *Engine) Scope(ctx context.Context, vars Vars, paths Paths) *Scope {
 		Scope
 		evaluation
 	}{evaluation: evaluation{engine: e, ctx: ctx, paths: paths}}
+	s.witness, _ = ctx.Value(witnessKey{}).(Witness)
 	s.Scope = Scope{run: &s.evaluation, vars: vars}
 	return &s.Scope
 }

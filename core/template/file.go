@@ -38,7 +38,7 @@ func (o FileOptions) config() syntax.Config {
 func (s *Scope) RenderFile(src *value.Source, o FileOptions) (text string, err error) {
 	s.enter()
 	defer func() { s.leave(recover(), &err) }()
-	file := &fileVars{Vars: s.vars, engine: s.run.engine, path: cmp.Or(o.Path, src.Name), fullPath: src.Name, dest: o.Dest}
+	file := &fileVars{Vars: s.vars, engine: s.run.engine, now: s.run.now, path: cmp.Or(o.Path, src.Name), fullPath: src.Name, dest: o.Dest}
 	defer func(paths Paths) { s.run.paths = paths }(s.run.paths)
 	s.run.paths.Search = templateDirs(slices.Concat(s.run.paths.Search, []string{s.run.paths.Base, filepath.Dir(src.Name)}))
 	vaultsRead := s.run.vaultsRead
@@ -83,6 +83,7 @@ type fileVars struct {
 	extra                *value.Map // the template lookup's template_vars
 	engine               *Engine
 	path, fullPath, dest string
+	now                  func() time.Time
 }
 
 func (v *fileVars) Names() []string {
@@ -120,7 +121,7 @@ func (v *fileVars) field(name string) value.Value {
 		}
 		return py.Str(v.dest)
 	case "run_date":
-		return py.Naive(time.Now())
+		return py.Naive(v.now())
 	case "mtime":
 		return py.Naive(py.Must(os.Stat(v.fullPath)).ModTime())
 	case "uid":

@@ -1,8 +1,6 @@
 package template
 
 import (
-	"time"
-
 	"shevek/core/python"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -37,7 +35,7 @@ func (f *frame) global(name string) value.Value {
 		run = undef
 	case "now":
 		f.run.Volatile()
-		run = now
+		run = f.run.nowFunction
 	case "lipsum":
 		run = func(py.Args) value.Value { panic(py.Failure("lipsum is not supported")) }
 	default:
@@ -65,9 +63,9 @@ func undef(a py.Args) value.Value {
 	return py.Undefined("Mandatory variable has not been overridden")
 }
 
-func now(a py.Args) value.Value {
+func (e *evaluation) nowFunction(a py.Args) value.Value {
 	p := a.Bind("utc?", "fmt?")
-	t := time.Now()
+	t := e.now()
 	if py.Flag(p[0], false) {
 		t = t.UTC()
 	}

@@ -135,7 +135,12 @@ func (e *evaluation) look(plugin lookup.Plugin, call lookup.Call) []value.Value 
 		py.Fail("%s runs no lookup", guard.Why)
 	}
 	before := e.vaultsRead
-	found := plugin.Run(call)
+	var found []value.Value
+	if e.witness != nil && plugin.LooksOutside() {
+		found = e.lookOutside(plugin, call)
+	} else {
+		found = plugin.Run(call)
+	}
 	if e.vaultsRead > before {
 		e.AddSecret(value.NewList(found...))
 	}
@@ -144,7 +149,7 @@ func (e *evaluation) look(plugin lookup.Plugin, call lookup.Call) []value.Value 
 }
 
 func (e lookupEnv) Render(name string, src *value.Source, config syntax.Config, extra *value.Map) value.Value {
-	vars := &fileVars{Vars: e.scope.vars, extra: extra, engine: e.engine, path: name, fullPath: src.Name}
+	vars := &fileVars{Vars: e.scope.vars, extra: extra, engine: e.engine, now: e.now, path: name, fullPath: src.Name}
 	search := append(templateDirs(e.paths.Search), filepath.Dir(src.Name))
 	return e.scope.renderFile(src, vars, search, config)
 }

@@ -25,10 +25,11 @@ type Scope struct {
 // evaluation is the state of one call of a Scope, which the scopes of other hosts
 // and of template files share.
 type evaluation struct {
-	engine *Engine
-	ctx    context.Context
-	paths  Paths
-	vars   Vars // of the template that is running
+	engine  *Engine
+	ctx     context.Context
+	paths   Paths
+	witness Witness // nil unless the run is recorded or replayed
+	vars    Vars    // of the template that is running
 
 	unit       *unit // with offset, the place that a failure is blamed on
 	offset     int
@@ -43,7 +44,7 @@ type evaluation struct {
 
 // enter starts a public call. The result of recover must be passed to leave.
 func (s *Scope) enter() {
-	*s.run = evaluation{engine: s.run.engine, ctx: s.run.ctx, paths: s.run.paths}
+	*s.run = evaluation{engine: s.run.engine, ctx: s.run.ctx, paths: s.run.paths, witness: s.run.witness}
 	clear(s.scalars)
 }
 
@@ -232,6 +233,9 @@ func (s *Scope) variableValue(name string) value.Value {
 		return v
 	}
 	raw, ok := s.vars.Lookup(name)
+	if s.run.witness != nil && !s.otherHost {
+		s.run.witness.Read(name, raw)
+	}
 	if !ok {
 		return nil
 	}

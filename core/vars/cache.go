@@ -20,6 +20,8 @@ type Cache struct {
 	Dir, Prefix string
 	Timeout     time.Duration // 0 for facts that never expire
 	ReadOnly    bool          // the facts of this run are not to be kept, as those of simulated hosts
+	// Through, if set, is given each reading of a host's facts, and says what it found.
+	Through func(host string, read func() (*value.Map, error)) (*value.Map, error)
 }
 
 const payloadKey = "__payload__"
@@ -29,9 +31,16 @@ func (c *Cache) path(host string) string {
 	return filepath.Join(c.Dir, c.Prefix+"s1_"+strings.ReplaceAll(host, "/", url.PathEscape("/")))
 }
 
-// read returns nil for a host with no facts, or with expired ones. It removes a damaged
-// file, so that the next run gathers them again.
 func (c *Cache) read(host string) (*value.Map, error) {
+	if c.Through != nil {
+		return c.Through(host, func() (*value.Map, error) { return c.readFile(host) })
+	}
+	return c.readFile(host)
+}
+
+// readFile returns nil for a host with no facts, or with expired ones. It removes a damaged
+// file, so that the next run gathers them again.
+func (c *Cache) readFile(host string) (*value.Map, error) {
 	path := c.path(host)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && c.Timeout > 0 && time.Since(info.ModTime()) > c.Timeout {

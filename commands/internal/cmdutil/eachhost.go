@@ -15,7 +15,7 @@ import (
 
 // HostFlags returns those of RunFlags that say how hosts are reached.
 func (opts *RunOptions) HostFlags() []cli.Flag {
-	forTasks := []string{"check", "diff", "list-hosts", "flush-cache", "delivery", "fail-on-no-hosts", "expect-no-changes", "stream", "module-path"}
+	forTasks := []string{"check", "diff", "list-hosts", "flush-cache", "delivery", "fail-on-no-hosts", "expect-no-changes", "stream", "module-path", "record", "replay"}
 	return append(slices.DeleteFunc(opts.RunFlags(), func(f cli.Flag) bool { return slices.Contains(forTasks, f.Names()[0]) }), opts.PlaybookDirFlag())
 }
 

@@ -17,13 +17,14 @@ import (
 // Ansible's exit statuses. The engine supplies those for failed (2) and
 // unreachable (4) hosts.
 const (
-	ExitFailure     = 1  // any error with no status of its own
-	ExitUsage       = 2  // the command line does not parse
-	ExitSyntax      = 4  // a playbook or data file does not parse
-	ExitOptions     = 5  // the options or settings make no sense
-	ExitChanged     = 6  // ours: --expect-no-changes was not met
-	ExitUnsupported = 7  // ours: check found something that Shevek cannot run
-	ExitInterrupted = 99 // Ctrl-C
+	ExitFailure      = 1  // any error with no status of its own
+	ExitUsage        = 2  // the command line does not parse
+	ExitSyntax       = 4  // a playbook or data file does not parse
+	ExitOptions      = 5  // the options or settings make no sense
+	ExitChanged      = 6  // ours: --expect-no-changes was not met
+	ExitUnsupported  = 7  // ours: check found something that Shevek cannot run
+	ExitInconclusive = 8  // ours: a replay met a call that its recording cannot answer
+	ExitInterrupted  = 99 // Ctrl-C
 
 	ExitClosedOutput = 128 + int(syscall.SIGPIPE) // as a shell reports a program whose reader has gone
 )

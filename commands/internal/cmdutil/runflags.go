@@ -20,8 +20,9 @@ import (
 // RunOptions are the options of a command that reaches hosts.
 type RunOptions struct {
 	SourceOptions
-	Sim      Optional[string] // a fleet file, or "" for the inventory's hosts
-	SimFault []string
+	Sim            Optional[string] // a fleet file, or "" for the inventory's hosts
+	SimFault       []string
+	Record, Replay Optional[string] // the file of a recording
 
 	Check, Diff     bool
 	Forks           Optional[int]
@@ -61,6 +62,8 @@ func (opts *RunOptions) RunFlags() []cli.Flag {
 			Name: "sim", Usage: "reach no real host, but simulate the inventory's, or those of the fleet `[FILE]`", Action: storeOptional(&opts.Sim),
 		}},
 		ListFlag(&opts.SimFault, "simulate, and give hosts a `FAULT[@PATTERN]`, such as requiretty@old; repeatable", "sim-fault"),
+		OptionalTextFlag(&opts.Record, "write what the hosts answer to `FILE`, for --replay and diagnose --from", "record"),
+		OptionalTextFlag(&opts.Replay, "reach no host, but take the answers from the recording in `FILE`; exit with 8 if it lacks one", "replay"),
 		SwitchFlag(&opts.Check, "change nothing, and report what would change", "check", "C"),
 		SwitchFlag(&opts.Diff, "show the differences in the files that change", "diff", "D"),
 		OptionalIntFlag(&opts.Forks, "work on at most `N` hosts at once", "forks", "f"),
@@ -102,8 +105,10 @@ func (opts *RunOptions) simulates() bool { return opts.Sim.Given || opts.SimFaul
 // sourceOptions adds what the other flags say of the sources.
 func (opts *RunOptions) sourceOptions() SourceOptions {
 	o := opts.SourceOptions
-	o.Simulated = opts.simulates()
+	o.Simulated = opts.simulates() || opts.Replay.Given
 	switch {
+	case opts.Replay.Given:
+		o.DryRun = "--replay"
 	case o.Simulated:
 		o.DryRun = "--sim"
 	case opts.Check:
@@ -161,6 +166,9 @@ func (env *Env) engineFlags(ctx context.Context, cfg *config.Config, opts RunOpt
 	}
 	if _, err := delivery.ParseMode(cmp.Or(opts.Delivery.Value, cfg.String(config.Delivery))); err != nil {
 		return f, Exit(ExitOptions, err)
+	}
+	if err := opts.checkRecording(); err != nil {
+		return f, err
 	}
 	if opts.ListTags && len(f.Tags)+len(f.SkipTags) == 0 {
 		f.Tags = []string{"all", "never"}

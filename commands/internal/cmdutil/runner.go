@@ -142,7 +142,7 @@ func (r *Runner) RunPlaybooks(ctx context.Context, operands []string, playbooks 
 			return err
 		}
 		defer r.warnOfKept()
-		return runOutcome(r.Run(ctx, playbooks...))
+		return r.witnessed(ctx, playbooks, func(ctx context.Context) error { return runOutcome(r.Run(ctx, playbooks...)) })
 	})
 }
 

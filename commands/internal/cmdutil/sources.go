@@ -52,6 +52,8 @@ func (opts *SourceOptions) ModulePathFlag() cli.Flag {
 
 // Sources is what SourceOptions name.
 type Sources struct {
+	ofPlaybooks bool // and not of an ad-hoc run
+
 	Reader      value.Reader // gives trusted strings, and opens vaults; its Keys is nil without a password
 	ExtraVars   *value.Map
 	Templates   *template.Engine
@@ -66,7 +68,7 @@ type Sources struct {
 // LoadSources reads vault passwords, extra variables and the inventory, in that
 // order. Errors have their exit status. playbooks are those that the command names.
 func (env *Env) LoadSources(ctx context.Context, cfg *config.Config, opts SourceOptions, playbooks ...string) (*Sources, error) {
-	s := &Sources{Reader: value.Reader{Marks: value.Trusted, Secrets: env.Secrets}, PlaybookDir: cfg.String(config.PlaybookDir)}
+	s := &Sources{Reader: value.Reader{Marks: value.Trusted, Secrets: env.Secrets}, PlaybookDir: cfg.String(config.PlaybookDir), ofPlaybooks: playbooks != nil}
 	switch cfg.String(config.DuplicateYAMLDictKey) {
 	case "warn":
 		s.Reader.Warn = env.Console.Warn

@@ -134,6 +134,7 @@ func (s *Settings) Target() (delivery.Target, error) {
 	s.applyStaging(&t)
 	err = cmp.Or(s.Err, err, s.checkServed(t))
 	if err == nil && s.run.Reroute != nil {
+		t.Meant = new(t.Place)
 		err = s.run.Reroute(&t)
 	}
 	return t, err

@@ -171,6 +171,9 @@ func (r *Runner) sleep(ctx context.Context, d time.Duration) bool {
 		return true
 	}
 	defer r.Delivery.NoteChange()
+	if r.replays() {
+		return ctx.Err() == nil
+	}
 	select {
 	case <-time.After(d):
 		return true

@@ -178,6 +178,7 @@ func (it *itemRun) OnController(ctx context.Context, call module.Call) (module.R
 	env, err := it.Environment()
 	err = cmp.Or(err, it.MayChangeController())
 	if err == nil && it.Connections.Reroute != nil {
+		target.Meant = new(target.Place)
 		err = it.Connections.Reroute(&target)
 	}
 	if err != nil {

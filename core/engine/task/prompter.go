@@ -40,7 +40,9 @@ func (r *Runner) pause(ctx context.Context, p action.Pause) (line string, err er
 		if p.Notice != "" {
 			r.Notify(event.Message{Text: p.Notice})
 		}
-		line, err = r.Prompter.Pause(ctx, p.Prompt, p.Duration, p.Echo)
+		if p.Duration == 0 || !r.replays() {
+			line, err = r.Prompter.Pause(ctx, p.Prompt, p.Duration, p.Echo)
+		}
 	})
 	return line, err
 }

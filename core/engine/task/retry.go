@@ -9,6 +9,7 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/config"
+	"shevek/core/delivery"
 	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
@@ -43,6 +44,7 @@ func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Ma
 		it.Result = action.Refusal(value.Problemf(task.Pos, "%s", refusal))
 		return nil
 	}
+	ctx = it.attempting(ctx, limit, retries, delay)
 	for attempts := 1; ; attempts++ {
 		call.Args = args.Clone()
 		if err := it.perform(ctx, act, &call, limit); err != nil || it.Result.Final {
@@ -85,11 +87,11 @@ func (it *itemRun) perform(ctx context.Context, act action.Action, call *action.
 	if !act.OnController && it.Delegate == "" {
 		it.Reached = true
 	}
-	it.Result, err = act.Run(ctx, call)
+	it.Result, err = it.runAction(ctx, act, call)
 	if err == nil {
 		err = it.await(ctx, *call)
 	}
-	if (err != nil || it.Result.Failed) && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if (err != nil || it.Result.Failed) && errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(err, delivery.ErrTimedOut) {
 		it.abort(fmt.Errorf("Timed out after %d second(s).", limit))
 		it.Result.Final = true
 		it.Result.Data.Set("timedout", value.NewMap(1).Set("period", value.NewInt(limit)))

@@ -51,6 +51,7 @@ type Runner struct {
 	Delivery    Delivery
 	Bridge      *bridge.Bridge
 	Prompter    Prompter
+	Witness     Witness // nil unless the run is recorded or replayed
 	// Notify must be safe for concurrent use.
 	Notify func(event.Event)
 
@@ -99,7 +100,7 @@ func (s *Step) Run(ctx context.Context, h *inventory.Host) (*Result, error) {
 		return nil, err
 	}
 	for {
-		r, err := s.runWith(ctx, h, view)
+		r, err := s.witnessed(ctx, h, func(ctx context.Context) (*Result, error) { return s.runWith(ctx, h, view) })
 		if err != nil || !s.wantsDebugger(ctx, r, view) {
 			return r, err
 		}

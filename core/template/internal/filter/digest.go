@@ -25,9 +25,9 @@ func digestFilters() map[string]function {
 		"md5":           plain(func(in Value) Value { return hexDigest(in, "md5") }),
 		"sha1 checksum": plain(func(in Value) Value { return hexDigest(in, "sha1") }),
 		"hash":          func(c Call, in Value) Value { return hexDigest(in, py.StringOr(c.Bind("hashtype?")[0], "sha1")) },
-		"password_hash": passwordHash,
+		"password_hash": byChance(passwordHash),
 		"to_uuid":       toUUID,
-		"vault":         encrypt,
+		"vault":         byChance(encrypt),
 		"?unvault":      decrypt,
 	}
 }

@@ -26,6 +26,8 @@ type Env interface {
 	Environ() []string
 	// Volatile says that the result may differ next time.
 	Volatile()
+	// Chance returns what a filter has drawn, or in a replay what it drew in the recording.
+	Chance(name string, args py.Args, drawn Value) Value
 	Secrets() *secret.Set
 	// AddSecret says that a value is in use and is secret.
 	AddSecret(Value)
@@ -44,6 +46,14 @@ type Call struct {
 }
 
 type function = func(c Call, in Value) Value
+
+// byChance is for a filter whose result may come from chance or the clock.
+func byChance(run function) function {
+	return func(c Call, in Value) Value {
+		args := py.Args{Positional: append([]Value{in}, c.Positional...), Names: slices.Clone(c.Names), Named: slices.Clone(c.Named)}
+		return c.Env.Chance(c.Func, args, run(c, in))
+	}
+}
 
 // Plugin is a filter or test.
 type Plugin struct {

@@ -24,8 +24,8 @@ func numberFilters() map[string]function {
 		"filesizeformat": fileSize,
 		"human_readable": humanReadable,
 		"human_to_bytes": humanToBytes,
-		"random":         random,
-		"shuffle":        shuffle,
+		"random":         byChance(random),
+		"shuffle":        byChance(shuffle),
 	}
 }
 

@@ -17,7 +17,7 @@ func valueFilters() map[string]function {
 		"?type_debug": plain(func(in Value) Value { return py.Str(py.TypeName(in)) }),
 		"bool":        toBool,
 		"attr":        attr,
-		"strftime":    strftime,
+		"strftime":    byChance(strftime),
 		"to_datetime": func(c Call, in Value) Value {
 			return py.Strptime(py.AsString(in), py.StringOr(c.Bind("format?")[0], "%Y-%m-%d %H:%M:%S"))
 		},

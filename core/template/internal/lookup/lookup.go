@@ -99,6 +99,16 @@ func Find(name string) Plugin {
 // Python returns a lookup that is run elsewhere.
 func Python(name string, run func(Call) []Value) Plugin { return Plugin{name, true, run} }
 
+// LooksOutside reports whether the lookup may find what is not in the project's files and variables.
+func (p Plugin) LooksOutside() bool {
+	return p.InPython || p.IsChance() || slices.Contains([]string{"lines", "pipe", "url"}, value.PluginName(p.Name))
+}
+
+// IsChance reports whether it only draws lots, or reads what was drawn before.
+func (p Plugin) IsChance() bool {
+	return !p.InPython && slices.Contains([]string{"password", "random_choice"}, value.PluginName(p.Name))
+}
+
 // Run returns what the lookup finds.
 func (p Plugin) Run(c Call) []Value {
 	defer func() {
