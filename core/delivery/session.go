@@ -12,6 +12,7 @@ import (
 	"shevek/core/delivery/agent"
 	"shevek/core/delivery/stall"
 	"shevek/core/system"
+	"shevek/core/system/observe"
 	"shevek/core/transport"
 )
 
@@ -42,10 +43,14 @@ type runner interface {
 }
 
 // shellRunner runs modules on the controller.
-type shellRunner struct{ shell *system.Shell }
+type shellRunner struct {
+	shell   *system.Shell
+	session *observe.Session
+}
 
 func (r shellRunner) Call(ctx context.Context, req agent.Request) (agent.Reply, error) {
 	defer r.shell.Flush() // the entry for the log, if the module has asked nothing
+	req.Session = r.session
 	return agent.Answer(ctx, r.shell, req)
 }
 
@@ -149,7 +154,7 @@ func (n *node) attach(ctx context.Context, conn transport.Conn, t Target, proces
 		shell := system.NewShell(process.Stdin, process.Stdout)
 		shell.Streams = n.streams(conn, t, s)
 		shell.Kernel = s.Platform.Kernel
-		s.runner = shellRunner{shell}
+		s.runner = shellRunner{shell, &observe.Session{}}
 		s.swept.Store(!s.HasNotes)
 	}
 	process.Close = func() {

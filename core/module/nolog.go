@@ -50,6 +50,7 @@ func (t *Context) censorResult(res *Result) {
 	if len(t.secrets) == 0 {
 		return
 	}
+	res.HidSecrets = true
 	res.Data = t.censor(res.Data).(*value.Map)
 	res.Cause = t.censorText(res.Cause)
 	if res.Invocation != nil {

@@ -39,6 +39,8 @@ type Result struct {
 	// Aborted marks a failure that in Ansible ends the task, and is no module's result. Its msg
 	// is AbortedPrefix and the whole error line.
 	Aborted bool
+	// HidSecrets says that the module met secrets that the controller cannot know as such.
+	HidSecrets bool
 
 	Job      *JobState // of the async job that the call has started or asked about
 	Observed string    // what the call read, wrote and ran, as package observe writes it; "" if that is not known

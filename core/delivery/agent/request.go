@@ -12,6 +12,7 @@ import (
 	"shevek/core/module/async"
 	"shevek/core/payload"
 	"shevek/core/system"
+	"shevek/core/system/observe"
 	"shevek/core/value"
 )
 
@@ -35,6 +36,8 @@ type Request struct {
 
 	NeedsStreams bool // a shell has been tried, and had none to give
 
+	Session *observe.Session // of whoever answers the request; may be nil
+
 	BeforeChange func() // if set, the call's first write or command waits for it
 	watched      bool   // the call has a Watch at the controller
 	asks         bool   // the call has a beforeChange at the controller
@@ -45,6 +48,17 @@ func (req *Request) EscapesSystem() bool { return req.Job != nil || req.Call.Ext
 
 // SweepOnce has req sweep if it is the first of its session that may change the node.
 func (req *Request) SweepOnce(swept *atomic.Bool) { req.Sweep = !req.Call.Check && !swept.Swap(true) }
+
+// observer returns nil if the call is not to be observed, or cannot be.
+func (req *Request) observer(sys system.System) *observe.Observer {
+	if req.Call.Observe == module.ObserveNothing || req.EscapesSystem() {
+		return nil
+	}
+	return observe.New(sys, observe.Options{
+		Private: req.Call.Observe == module.ObserveAll, Brief: all.Modules().Of(req.Call).GathersFacts, Env: req.Env, Session: req.Session,
+		OnlyReads: func(cmd system.Command) bool { return onlyReads(cmd, req.Env) },
+	})
+}
 
 // Reply is how a Request went.
 type Reply struct {
@@ -73,10 +87,18 @@ func Answer(ctx context.Context, node system.Node, req Request) (Reply, error) {
 	if req.Finish {
 		sys = system.Finishing(sys)
 	}
-	watcher := &changeWatcher{System: terminalGiver{sys, req.Terminal}, env: req.Env, prepare: func() {}}
+	sys = terminalGiver{sys, req.Terminal}
+	observer := req.observer(sys)
+	if observer != nil {
+		sys = observer
+	}
+	watcher := &changeWatcher{System: sys, env: req.Env, prepare: func() {}}
 	if req.BeforeChange != nil {
 		watcher.prepare = sync.OnceFunc(req.BeforeChange)
 	}
 	result, err := all.Modules().Run(ctx, watcher, req.Call)
+	if observer != nil && (!result.HidSecrets || req.Call.Observe == module.ObserveAll) {
+		result.Observed = observer.Finish()
+	}
 	return Reply{Result: result, Quiet: !watcher.changed.Load() && !req.EscapesSystem() && !all.Modules().Of(req.Call).Waits}, err
 }

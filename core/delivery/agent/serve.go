@@ -11,6 +11,7 @@ import (
 
 	"shevek/core/payload"
 	"shevek/core/system"
+	"shevek/core/system/observe"
 )
 
 // Serve is the agent: what `shevek agent ARG` does on a node. It prints
@@ -55,6 +56,7 @@ type server struct {
 	out      frameWriter
 	running  sync.WaitGroup
 	external ExternalHost
+	session  observe.Session
 
 	mu   sync.Mutex
 	jobs map[uint32]*job
@@ -151,6 +153,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 		return nil, err
 	}
 	s.external.Adopt(&req, s.node)
+	req.Session = &s.session
 	req.Call.Download = downloadWriter{&s.out, f.id}
 	if req.watched {
 		req.Call.Watch = func(stream system.Stream, data []byte) {

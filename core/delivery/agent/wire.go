@@ -19,26 +19,27 @@ import (
 // may not be UTF-8 is []byte.
 
 type requestHeader struct {
-	Name           string          `json:"name"`
-	Check          bool            `json:"check,omitempty"`
-	Diff           bool            `json:"diff,omitempty"`
-	Verbosity      int             `json:"verbosity,omitempty"`
-	RemoteTmp      []byte          `json:"tmp,omitempty"`
-	ExactTmp       bool            `json:"exact_tmp,omitempty"`
-	Python         []byte          `json:"python,omitempty"`
-	Env            [][]byte        `json:"env,omitempty"`
-	Dir            []byte          `json:"dir,omitempty"`
-	Wrapper        []byte          `json:"wrapper,omitempty"`
-	Source         []byte          `json:"source,omitempty"`
-	Terminal       TerminalRule    `json:"terminal,omitempty"`
-	Watched        bool            `json:"watched,omitempty"`
-	Asks           bool            `json:"asks,omitempty"`
-	Finish         bool            `json:"finish,omitempty"`
-	Sweep          bool            `json:"sweep,omitempty"`
-	CancelCleanups bool            `json:"cancel_cleanups,omitempty"`
-	Log            *logHeader      `json:"log,omitempty"`
-	External       *externalHeader `json:"external,omitempty"`
-	Job            *jobHeader      `json:"job,omitempty"`
+	Name           string             `json:"name"`
+	Check          bool               `json:"check,omitempty"`
+	Diff           bool               `json:"diff,omitempty"`
+	Verbosity      int                `json:"verbosity,omitempty"`
+	RemoteTmp      []byte             `json:"tmp,omitempty"`
+	ExactTmp       bool               `json:"exact_tmp,omitempty"`
+	Python         []byte             `json:"python,omitempty"`
+	Env            [][]byte           `json:"env,omitempty"`
+	Dir            []byte             `json:"dir,omitempty"`
+	Wrapper        []byte             `json:"wrapper,omitempty"`
+	Source         []byte             `json:"source,omitempty"`
+	Terminal       TerminalRule       `json:"terminal,omitempty"`
+	Watched        bool               `json:"watched,omitempty"`
+	Asks           bool               `json:"asks,omitempty"`
+	Finish         bool               `json:"finish,omitempty"`
+	Sweep          bool               `json:"sweep,omitempty"`
+	CancelCleanups bool               `json:"cancel_cleanups,omitempty"`
+	Observe        module.Observation `json:"observe,omitempty"`
+	Log            *logHeader         `json:"log,omitempty"`
+	External       *externalHeader    `json:"external,omitempty"`
+	Job            *jobHeader         `json:"job,omitempty"`
 }
 
 type logHeader struct {
@@ -72,6 +73,7 @@ type replyHeader struct {
 	Aborted      bool                 `json:"aborted,omitempty"`
 	Job          *module.JobState     `json:"job,omitempty"`
 	Script       []byte               `json:"script,omitempty"`
+	Observed     string               `json:"observed,omitempty"`
 }
 
 var errDamaged = errors.New("a message on the agent's stream is damaged")
@@ -134,7 +136,7 @@ func encodeRequest(req Request) ([]byte, error) {
 		RemoteTmp: []byte(call.RemoteTmp), ExactTmp: call.ExactTmp, Python: []byte(call.Python),
 		Env: convertAll[[]byte](req.Env), Dir: []byte(req.Dir), Wrapper: []byte(req.Wrapper), Source: []byte(req.Source),
 		Terminal: req.Terminal, Watched: call.Watch != nil, Asks: req.BeforeChange != nil,
-		Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups,
+		Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups, Observe: call.Observe,
 	}
 	if e := call.Log; e != nil {
 		h.Log = &logHeader{Socket: e.Socket, Facility: e.Facility, Tag: e.Tag, Text: []byte(e.Text)}
@@ -169,7 +171,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 	req := Request{
 		Call: module.Call{
 			Name: h.Name, Args: args, Check: h.Check, Diff: h.Diff, Verbosity: h.Verbosity,
-			RemoteTmp: string(h.RemoteTmp), ExactTmp: h.ExactTmp, Python: string(h.Python),
+			RemoteTmp: string(h.RemoteTmp), ExactTmp: h.ExactTmp, Python: string(h.Python), Observe: h.Observe,
 		},
 		Env: convertAll[string](h.Env), Dir: string(h.Dir), Wrapper: string(h.Wrapper), Source: string(h.Source),
 		Terminal: h.Terminal, watched: h.Watched, asks: h.Asks,
@@ -195,7 +197,7 @@ func encodeReply(r Reply) ([]byte, error) {
 	h := replyHeader{
 		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped, Quiet: r.Quiet,
 		Warnings: convertAll[[]byte](res.Warnings), Deprecations: res.Deprecations, Cause: []byte(res.Cause), Traceback: []byte(res.Traceback),
-		Aborted: res.Aborted, Job: res.Job, Script: []byte(res.Script),
+		Aborted: res.Aborted, Job: res.Job, Script: []byte(res.Script), Observed: res.Observed,
 	}
 	return encodeMessage(&h, cmp.Or(res.Data, &value.Map{}), res.Invocation)
 }
@@ -210,7 +212,7 @@ func decodeReply(message []byte) (Reply, error) {
 	return Reply{Quiet: h.Quiet, Result: module.Result{
 		Changed: h.Changed, Failed: h.Failed, Skipped: h.Skipped, Data: data, Invocation: invocation,
 		Warnings: convertAll[string](h.Warnings), Deprecations: h.Deprecations, Cause: string(h.Cause), Traceback: string(h.Traceback),
-		Aborted: h.Aborted, Job: h.Job, Script: string(h.Script),
+		Aborted: h.Aborted, Job: h.Job, Script: string(h.Script), Observed: h.Observed,
 	}}, nil
 }
 
