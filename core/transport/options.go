@@ -260,7 +260,7 @@ func parseTime(text string) (total time.Duration, err error) {
 		if err != nil || unit == 0 {
 			return 0, errors.New("not a time")
 		}
-		total += time.Duration(n)*unit
+		total += time.Duration(n) * unit
 		text = rest[min(1, len(rest)):]
 	}
 	return total, nil
