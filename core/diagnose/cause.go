@@ -37,6 +37,8 @@ const (
 	NoExec     Cause = "noexec"
 	NoisyLogin Cause = "noisy-login"
 	NoSFTP     Cause = "no-sftp"
+
+	TaskFailed Cause = "task-failed" // in a run, for none of the causes above
 )
 
 // about is what a report says of a cause.

@@ -13,6 +13,8 @@ type Report struct {
 	Failing  []Outcome    `json:"failing"`  // by the first cause that Ansible would meet, most hosts first
 	Warnings []Outcome    `json:"warnings"` // what is wrong beside that
 	Hosts    []HostReport `json:"hosts"`
+	// Recording is the file that was read, or "" if the hosts were probed.
+	Recording string `json:"recording,omitempty"`
 }
 
 // HostReport is what one host answered.
@@ -26,6 +28,7 @@ type HostReport struct {
 // Outcome is the hosts that share a cause.
 type Outcome struct {
 	Cause       Cause    `json:"cause"`
+	Task        string   `json:"task,omitempty"` // that failed, in a run
 	Title       string   `json:"title"`
 	Effect      string   `json:"effect"`
 	Message     string   `json:"message,omitempty"` // what the first of the hosts said
@@ -40,11 +43,18 @@ type Outcome struct {
 // Trait is a check's value, or a group, that is more common among an Outcome's hosts than among
 // the working ones.
 type Trait struct {
-	Name     string `json:"name"` // of a check, or "group"
-	Value    string `json:"value"`
-	Affected int    `json:"affected"` // how many of the Outcome's hosts have it
-	Others   int    `json:"others"`   // and how many of those that they are compared with
-	OthersOf int    `json:"others_of"`
+	Name       string `json:"name"` // of a check, or "group"
+	Value      string `json:"value"`
+	Affected   int    `json:"affected"`    // how many of the Outcome's hosts have it
+	AffectedOf int    `json:"affected_of"` // of those for which it is known
+	Others     int    `json:"others"`      // and how many of those that they are compared with
+	OthersOf   int    `json:"others_of"`
+
+	// The rest are of a run's failure.
+	Kind  Kind     `json:"kind,omitempty"`
+	Usual string   `json:"usual,omitempty"` // what the others have
+	Diff  string   `json:"diff,omitempty"`  // from Usual to Value; package report fills it in
+	Alike []string `json:"alike,omitempty"` // the names of others that say the same
 }
 
 // Edit is a line to add to a file beside the inventory.
@@ -185,7 +195,7 @@ func separators(affected, others []*Host) []Trait {
 			default:
 				index[key] = len(traits)
 				failed[key] = check.Level == Bad
-				traits = append(traits, Trait{Name: check.Name, Value: check.Value, Affected: 1, OthersOf: len(others)})
+				traits = append(traits, Trait{Name: check.Name, Value: check.Value, Affected: 1, AffectedOf: len(affected), OthersOf: len(others)})
 			}
 		}
 	}

@@ -34,6 +34,9 @@ type Options struct {
 	Verbose func(level int, format string, args ...any)
 }
 
+// New returns an inventory with no host, for AddHost to fill.
+func New(o Options) *Inventory { return newInventory(o.withDefaults()) }
+
 // Load reads sources in order: files, folders, scripts and comma-separated host
 // lists. With none it reads those of the inventory setting. A source that cannot be read
 // in full is an error, because a run on the rest could reach the wrong hosts.

@@ -11,9 +11,9 @@ import (
 func (c *Console) someOf(names []string) string {
 	const few = 12
 	if len(names) <= few || c.Verbosity > 0 {
-		return strings.Join(names, ", ")
+		return Printable(strings.Join(names, ", "))
 	}
-	return fmt.Sprintf("%s and %d more (-v lists them)", strings.Join(names[:few], ", "), len(names)-few)
+	return fmt.Sprintf("%s and %d more (-v lists them)", Printable(strings.Join(names[:few], ", ")), len(names)-few)
 }
 
 func countHosts(n int) string {
@@ -24,6 +24,9 @@ func countHosts(n int) string {
 }
 
 func summarise(r diagnose.Report) string {
+	if r.Recording != "" {
+		return fmt.Sprintf("%s recorded. No task failed on %d, and one did on %d.", countHosts(len(r.Hosts)), len(r.Working), len(r.Hosts)-len(r.Working))
+	}
 	return fmt.Sprintf("%s probed. Ansible would work on %d, and fail on %d.", countHosts(len(r.Hosts)), len(r.Working), len(r.Hosts)-len(r.Working))
 }
 
@@ -33,7 +36,7 @@ const autoCopes = "Shevek's own delivery, auto, works around this."
 func (c *Console) Diagnosis(r diagnose.Report) {
 	c.Print(Plain, summarise(r))
 	for _, o := range r.Failing {
-		c.Print(Failed, fmt.Sprintf("\nFAILING on %s: %s", countHosts(len(o.Hosts)), o.Title))
+		c.Print(Failed, fmt.Sprintf("\nFAILING on %s: %s", countHosts(len(o.Hosts)), Printable(o.Title)))
 		c.outcome(o)
 	}
 	for _, o := range r.Warnings {
@@ -46,28 +49,34 @@ func (c *Console) Diagnosis(r diagnose.Report) {
 	}
 }
 
+// othersIn returns what the hosts are called that the failing ones are compared with.
+func othersIn(o diagnose.Outcome) string {
+	if o.Task != "" {
+		return "passed"
+	}
+	return "working"
+}
+
 func (c *Console) outcome(o diagnose.Outcome) {
-	var b strings.Builder
-	fmt.Fprintf(&b, "  %s\n  %s\n", c.someOf(o.Hosts), o.Effect)
+	c.Print(Plain, "  "+c.someOf(o.Hosts))
+	if o.Effect != "" {
+		c.Print(Plain, "  "+Printable(o.Effect))
+	}
 	if o.Message != "" {
-		fmt.Fprintf(&b, "  %s: %s\n", o.Hosts[0], Printable(strings.Join(strings.Fields(o.Message), " ")))
+		c.Print(Plain, fmt.Sprintf("  %s: %s", Printable(o.Hosts[0]), Printable(strings.Join(strings.Fields(o.Message), " "))))
 	}
-	if len(o.Separators) > 0 {
-		fmt.Fprintf(&b, "\n  %-42s %9s %9s\n", "What sets them apart", "these", "working")
+	c.separators(o.Separators, othersIn(o))
+	if o.Remedy != "" {
+		c.Print(Plain, "\n  Remedy: "+o.Remedy)
 	}
-	for _, t := range o.Separators {
-		fmt.Fprintf(&b, "    %-40s %9s %9s\n", Printable(t.Name+": "+t.Value), fmt.Sprintf("%d/%d", t.Affected, len(o.Hosts)), fmt.Sprintf("%d/%d", t.Others, t.OthersOf))
-	}
-	fmt.Fprintf(&b, "\n  Remedy: %s\n", o.Remedy)
 	if len(o.Edits) > 0 {
 		var files []string
 		for _, edit := range o.Edits {
 			files = append(files, edit.File)
 		}
-		fmt.Fprintf(&b, "  For just these hosts, add to %s:\n      %s\n", c.someOf(files), o.Edits[0].Line)
+		c.Print(Plain, fmt.Sprintf("  For just these hosts, add to %s:\n      %s", c.someOf(files), o.Edits[0].Line))
 	}
 	if o.AutoCopes {
-		fmt.Fprintf(&b, "  %s\n", autoCopes)
+		c.Print(Plain, "  "+autoCopes)
 	}
-	c.Print(Plain, b.String())
 }

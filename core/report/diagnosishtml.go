@@ -48,13 +48,18 @@ func (p *page) outcome(level diagnose.Level, lead string, o diagnose.Outcome) {
 		p.add("<pre>%s: %s</pre>", o.Hosts[0], o.Message)
 	}
 	if len(o.Separators) > 0 {
-		p.add("<table><tr><th>What sets them apart<th>These hosts<th>Working hosts")
+		p.add("<table><tr><th>What sets them apart<th>These hosts<th>Hosts that work<th>What those have")
 		for _, t := range o.Separators {
-			p.add("<tr><td>%s: %s<td>%s<td>%s", t.Name, t.Value, fmt.Sprint(t.Affected, " of ", len(o.Hosts)), fmt.Sprint(t.Others, " of ", t.OthersOf))
+			p.add("<tr><td>%s: %s<td>%s<td>%s<td>%s", t.Name, t.Value, fmt.Sprint(t.Affected, " of ", t.AffectedOf), fmt.Sprint(t.Others, " of ", t.OthersOf), t.Usual)
+			if t.Diff != "" {
+				p.add(`<tr><td colspan="4"><pre>%s</pre>`, t.Diff)
+			}
 		}
 		p.add("</table>")
 	}
-	p.add("<p><b>Remedy.</b> %s</p>", o.Remedy)
+	if o.Remedy != "" {
+		p.add("<p><b>Remedy.</b> %s</p>", o.Remedy)
+	}
 	for _, edit := range o.Edits {
 		p.add("<pre># %s\n%s</pre>", edit.File, edit.Line)
 	}

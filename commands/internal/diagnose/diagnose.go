@@ -17,6 +17,7 @@ import (
 // Options are the command's flags and operands.
 type Options struct {
 	cmdutil.HostOptions
+	From cmdutil.Optional[string] // a recording
 	HTML string
 	Save string
 }
@@ -25,13 +26,17 @@ type Options struct {
 func Command() cmdutil.Command {
 	var opts Options
 	return cmdutil.Command{
-		Name: "diagnose", Usage: "find what differs between the hosts that fail and the rest; changes nothing", Operands: "PATTERN",
-		Examples: []string{"diagnose all -i inventory.ini --save fleet.yml --html fleet.html"},
+		Name: "diagnose", Usage: "find what differs between the hosts that fail and the rest; changes nothing", Operands: "[PATTERN]",
+		Examples: []string{"diagnose all -i inventory.ini --save fleet.yml --html fleet.html", "diagnose --from run.rec"},
 		Flags: append(opts.HostFlags(),
+			opts.fromFlag(),
 			cmdutil.SwitchFlag(&opts.JSON, "write JSON", "json"),
 			cmdutil.TextFlag(&opts.HTML, "also write a page with every host and check to `FILE`", "html"),
 			cmdutil.TextFlag(&opts.Save, "also write a fleet `FILE` with which --sim reproduces these hosts", "save")),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
+			if opts.From.Given && len(operands) == 0 {
+				operands = []string{"all"}
+			}
 			if err := cmdutil.NeedOperands(operands, 0, "PATTERN"); err != nil {
 				return err
 			}
@@ -41,8 +46,11 @@ func Command() cmdutil.Command {
 	}
 }
 
-// Run probes the hosts, and prints what it finds.
+// Run probes the hosts or reads a recording, and prints what it finds.
 func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
+	if opts.From.Given {
+		return fromRecording(ctx, env, opts)
+	}
 	probe := func(ctx context.Context, r *cmdutil.Runner, reached engine.Route) *diagnose.Host {
 		return diagnose.ProbeHost(ctx, r.Pool, reached)
 	}
@@ -50,7 +58,12 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
-	found := diagnose.ExplainInventory(hosts, r.Inventory, r.Config)
+	return show(env, opts, hosts, diagnose.ExplainInventory(hosts, r.Inventory, r.Config))
+}
+
+// show prints a diagnosis, writes its files, and gives its exit status.
+func show(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, found diagnose.Report) error {
+	found = env.Console.ShownDiagnosis(found)
 	if opts.JSON {
 		text, err := json.MarshalIndent(found, "", "    ")
 		if err != nil {

@@ -1,0 +1,139 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"shevek/core/value"
+)
+
+// complaint is what a failure says of itself, by which its clues are weighed.
+type complaint struct {
+	said      string   // the error and the output that came with it, in lower case
+	arguments string   // of the task, in lower case
+	facts     []string // that the task's text mentions
+	unreached bool     // the connection or become failed
+}
+
+func newComplaint(message string, result, args *value.Map) complaint {
+	const tail = 4 << 10
+	said := message
+	for _, key := range []string{"stderr", "stdout", "module_stderr", "module_stdout"} {
+		text := value.Field[value.String](result, key).Text
+		said += "\n" + text[max(0, len(text)-tail):]
+	}
+	given, _ := plain(cmp.Or(args, &value.Map{}))
+	return complaint{said: strings.ToLower(said), arguments: strings.ToLower(given)}
+}
+
+// What is added to a clue's weight.
+const (
+	bonusSign    = 35 // the error points to its topic
+	bonusNamed   = 30 // the error names it
+	bonusAlarm   = 30
+	bonusQuoted  = 25 // the error quotes its value
+	bonusInTask  = 8
+	bonusForFact = 45 // the task mentions it
+)
+
+func bonusIf(holds bool, bonus int) int {
+	if holds {
+		return bonus
+	}
+	return 0
+}
+
+func mentions(text, word string) bool {
+	return len(word) > 1 && indexWord(text, strings.ToLower(word)) >= 0
+}
+
+// relevance weighs a difference. It is 0 for one that is not worth listing. changed says that the task
+// changed the hosts that passed.
+func (f complaint) relevance(d difference, changed bool) float64 {
+	c := d.clue
+	weight := c.weight
+	named := mentions(f.said, c.subject)
+	if c.kind == KindFinding {
+		return f.relevanceOfFinding(d, changed)
+	}
+	if d.OthersOf == 0 && (c.value != isUndefined || !named) {
+		return 0
+	}
+	const shortest, longest = 2, 200
+	telling := len(c.value) >= shortest && len(c.value) <= longest && c.value != c.absent && c.value != "True" && c.value != "False"
+	weight += bonusIf(telling && c.kind != KindGroup && mentions(f.said, c.value), bonusQuoted)
+	weight += bonusIf(telling && c.kind != KindGroup && c.kind != KindArgument && mentions(f.arguments, c.value), bonusInTask)
+	switch c.kind {
+	case KindVariable:
+		weight += bonusIf(named, bonusNamed)
+		weight += bonusIf(named && c.value == isUndefined, bonusAlarm)
+	case KindInventory:
+		weight += bonusIf(named, bonusNamed)
+		weight += bonusIf(f.unreached && strings.HasPrefix(c.subject, "ansible_"), bonusSign)
+		weight += bonusIf(strings.HasSuffix(c.subject, "_interpreter") && containsAny(f.said, aboutPython.signs()), bonusSign)
+	case KindLogin:
+		weight += bonusIf(f.unreached, bonusSign)
+	case KindEarlier, KindUpload:
+		weight += bonusIf(named && strings.HasPrefix(c.subject, "/"), bonusNamed)
+	case KindFact:
+		weight += bonusIf(slices.ContainsFunc(f.facts, func(name string) bool { return foldOfFact(name) == c.fold }), bonusForFact)
+		weight += bonusIf(c.fold == string(aboutRelease) && containsAny(f.said, aboutRelease.signs()), bonusSign)
+	}
+	return float64(weight)
+}
+
+func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
+	c := d.clue
+	t, _ := splitFinding(c.name)
+	named := mentions(f.said, c.subject)
+	lacking := c.value == isMissing || t == aboutPort && c.value == isFree
+	pointed := containsAny(f.said, t.signs())
+	alarming := t.alarms(c.value)
+	switch {
+	case c.value == isMissing:
+		pointed = saysMissing(f.said)
+		alarming = pointed && named
+	case t == aboutMount && strings.HasPrefix(c.value, isNoExec):
+		alarming = pointed && strings.Contains(f.said, "permission denied")
+	case t == aboutPort && !lacking:
+		alarming = strings.Contains(f.said, "in use")
+	case t == aboutAccess:
+		alarming = pointed && c.value != isOK
+	}
+	if c.value == isOK || c.value == hasRoom || d.OthersOf == 0 && (!alarming || !pointed && !named && t == aboutMount) {
+		return 0
+	}
+	weight := c.weight
+	weight += bonusIf(pointed, bonusSign)
+	weight += bonusIf(named, bonusNamed)
+	weight += bonusIf(alarming, bonusAlarm)
+	weight += bonusIf(mentions(f.arguments, c.subject), bonusInTask)
+	if lacking && changed && !pointed { // the task has made it on the others
+		return weightIncident
+	}
+	return float64(weight)
+}
+
+// summaryOf returns a failure in one line: its message, and the last words of its command.
+func summaryOf(message string, result *value.Map) string {
+	if lines := value.SplitLines(strings.TrimSpace(value.Field[value.String](result, "stderr").Text)); len(lines) > 0 && !strings.Contains(message, lines[len(lines)-1]) {
+		message += " " + lines[len(lines)-1]
+	}
+	return strings.TrimPrefix(strings.Join(strings.Fields(message), " "), "Task failed: ")
+}
+
+var numbers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(temporaryNames + `|(?:process|pid) \d+|\d+(?:[.:-]\d+)+|\d{4,}`)
+})
+
+// causeKey is the same for the hosts that give one cause in their own words: with their name, an
+// address, a port or a process id.
+func causeKey(summary, host string) string {
+	const enough = 2 << 10
+	return numbers().ReplaceAllString(replaceWord(summary[:min(len(summary), enough)], host, ""), "")
+}
+
+const hiddenByNoLog = "hidden by no_log"
