@@ -56,6 +56,39 @@ func TestRealPayloads(t *testing.T) {
 	expect(t, dirs["2.14"], "shevek payload diff py "+dirs["2.19"]+"/py", 1, `- version: "2.14`, `+ args.path: "`+dirs["2.19"], "+ entries.ansible/module_utils/basic.py")
 }
 
+const ownModule = `from ansible.module_utils.basic import AnsibleModule
+import os
+m = AnsibleModule({"word": {"default": "unset"}}, supports_check_mode=True)
+lines = os.popen("ps -eo args").read()
+m.exit_json(said="%s %s %s" % (m.params["word"], m.check_mode, os.getuid()), shown=m.params["word"] in lines, room=m.tmpdir)
+`
+
+func TestAnsiballZRunsOnAHost(t *testing.T) {
+	t.Parallel()
+	fleet := startFleet(t, lab.Nodes("n1")...)
+	n := awkwardNode{T: t, node: fleet.Nodes[0], dir: workdir(t, fleet.Access, map[string]string{"mine.py": ownModule, "sent": "sent\n"})}
+	for version, recipe := range map[string]lab.Recipe{"old": lab.OldReferenceRecipe(), "new": lab.ReferenceRecipe()} {
+		reference := startReference(t, lab.Reference{Recipe: recipe, Shared: []string{n.dir}})
+		must(reference.Sh(t.Context(), "cd "+n.dir+"; export LC_ALL=C.UTF-8 ANSIBLE_KEEP_REMOTE_FILES=1 ANSIBLE_REMOTE_TMP=/tmp/kept; mkdir "+version+`
+			ansible localhost -M . -m mine -a word=first
+			ansible localhost -m copy -a 'src=sent dest=/tmp/missing/sent' || true
+			find /tmp/kept -type f -exec cp {} `+version+` ';'`))(t)
+		run := "shevek payload run -i nodes.ini --on n1 " + version
+		n.expect(run+"/AnsiballZ_mine.py", 0, `"said": "first False 1000"`, `"shown": false`)
+		n.expect(run+`/AnsiballZ_mine.py -b --check -a '{"word": "é\\ '"'"'"}'`, 0, `"said": "\u00e9\\ ' True 0"`)
+		n.expect(run+"/AnsiballZ_mine.py --unset word", 0, `"said": "unset`)
+		n.expect(run+"/AnsiballZ_mine.py --sim", 2, "simulated host has no Python")
+		n.expect(run+"/AnsiballZ_copy.py", 2, "/tmp/missing does not exist")
+		n.expect(run+"/AnsiballZ_copy.py --sim -a dest=/tmp/sent", 0, `"changed": true`)
+		n.expect(run+"/AnsiballZ_copy.py -b -a dest=/srv/"+version, 0, `"changed": true`)
+		n.expect("rm -f "+version+"/source "+version+"/.source*; "+run+"/AnsiballZ_copy.py", 1, "not beside it")
+		n.sh("find /tmp/kept -maxdepth 0 -empty -delete") // the payloads' remote_tmp
+	}
+	if got := n.sh("cat /srv/old /srv/new; find /home /root /tmp /var/tmp | grep -i -e shevek -e ansible -e kept || true"); got != "sent\nsent\n" {
+		t.Errorf("the host has %q", got)
+	}
+}
+
 const keptPlay = `
 - hosts: n1
   gather_facts: false

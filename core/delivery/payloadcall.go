@@ -199,7 +199,6 @@ func (c *payloadCall) findPython(ctx context.Context) (string, error) {
 
 // Build returns a wrapper for a call, to be run by hand on a host that has the agent of
 // program, or has shevek on its PATH.
-func Build(program string, call module.Call, env []string) ([]byte, error) {
-	load := payload.New(call, env)
+func Build(program string, load *payload.Payload) ([]byte, error) {
 	return load.Wrap(agent.Bootstrap{Builds: agent.FindBuilds(program).All}.Wrapper())
 }

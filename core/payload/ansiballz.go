@@ -30,7 +30,7 @@ func parseAnsiballZ(text string) (*Payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	outer, err := parseObject("its arguments", params)
+	outer, err := parseObject("its arguments", params.text)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,9 @@ func parseAnsiballZ(text string) (*Payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	archive, err := base64.StdEncoding.DecodeString(encoded)
+	p.beforeArgs = text[:params.start]
+	p.afterArgs = text[params.end:]
+	archive, err := base64.StdEncoding.DecodeString(encoded.text)
 	if err != nil {
 		return nil, damagedf("its archive is not base64: %w", err)
 	}
@@ -52,7 +54,7 @@ func parseAnsiballZ(text string) (*Payload, error) {
 func CodeSum(wrapper []byte) string {
 	sum := sha256.New()
 	encoded, _ := literalAfter(string(wrapper), "zip_data=", "ZIPDATA = ")
-	archive, _ := base64.StdEncoding.DecodeString(encoded)
+	archive, _ := base64.StdEncoding.DecodeString(encoded.text)
 	if r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive))); err != nil {
 		sum.Write(wrapper)
 	} else {
@@ -71,37 +73,47 @@ func fromAnsibleArgs(format Format, given *value.Map) (*Payload, error) {
 	verbosity, _ := value.Field[value.Int](given, "_ansible_verbosity").Int64()
 	p := &Payload{
 		Format: format, Version: text("version"), Module: text("module_name"), Args: &value.Map{}, RemoteTmp: text("remote_tmp"),
-		Check: flag("check_mode"), Diff: flag("diff"), NoLog: flag("no_log"), Verbosity: int(verbosity),
+		Check: flag("check_mode"), Diff: flag("diff"), NoLog: flag("no_log"), Verbosity: int(verbosity), internal: &value.Map{},
 	}
 	if p.Module == "" {
 		return nil, damagedf("its arguments name no module")
 	}
 	for name, v := range given.All() {
-		if !strings.HasPrefix(name, "_ansible_") {
+		if strings.HasPrefix(name, "_ansible_") {
+			p.internal.Set(name, v)
+		} else {
 			p.Args.Set(name, v)
 		}
 	}
 	return p, nil
 }
 
+// literal is a Python string, and where it is written.
+type literal struct {
+	text       string
+	start, end int
+}
+
 // literalAfter returns the Python string that follows one of leads at the start of a line.
-func literalAfter(text string, leads ...string) (string, error) {
+func literalAfter(text string, leads ...string) (literal, error) {
+	lineEnd := 0
 	for line := range strings.Lines(text) {
+		lineEnd += len(line)
 		for _, lead := range leads {
 			if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " "), lead); ok && strings.IndexAny(rest, `'"`) == 0 {
-				literal, whole := unquotePython(rest)
+				unquoted, after, whole := unquotePython(rest)
 				if !whole {
-					return "", damagedf("%s is cut short or malformed", strings.Trim(lead, "= "))
+					return literal{}, damagedf("%s is cut short or malformed", strings.Trim(lead, "= "))
 				}
-				return literal, nil
+				return literal{unquoted, lineEnd - len(rest), lineEnd - len(after)}, nil
 			}
 		}
 	}
-	return "", damagedf("it has no %s", strings.NewReplacer("=", "", " ", "", "|", " or ").Replace(strings.Join(leads, "|")))
+	return literal{}, damagedf("it has no %s", strings.NewReplacer("=", "", " ", "", "|", " or ").Replace(strings.Join(leads, "|")))
 }
 
 // unquotePython reads the literal that text starts with, as repr writes one.
-func unquotePython(text string) (string, bool) {
+func unquotePython(text string) (unquoted, after string, whole bool) {
 	quote := text[:1]
 	if strings.HasPrefix(text, strings.Repeat(quote, 3)) {
 		quote = text[:3]
@@ -110,16 +122,17 @@ func unquotePython(text string) (string, bool) {
 	for text = text[len(quote):]; ; {
 		plain := strings.IndexAny(text, quote[:1]+`\`)
 		if plain < 0 {
-			return "", false
+			return "", "", false
 		}
 		b.WriteString(text[:plain])
 		text = text[plain:]
 		if text[0] != '\\' {
-			return b.String(), strings.HasPrefix(text, quote)
+			after, whole = strings.CutPrefix(text, quote)
+			return b.String(), after, whole
 		}
 		r, _, rest, err := strconv.UnquoteChar(text, quote[0])
 		if err != nil {
-			return "", false
+			return "", "", false
 		}
 		b.WriteRune(r)
 		text = rest

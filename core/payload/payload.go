@@ -1,6 +1,6 @@
 // Package payload reads and writes the files that carry one module call to a node:
-// Shevek's own wrapper, and Ansible's AnsiballZ and PowerShell ones. It never
-// executes what it reads.
+// Shevek's own wrapper, and Ansible's AnsiballZ and PowerShell ones. Reading one
+// executes nothing of it.
 package payload
 
 import (
@@ -51,6 +51,10 @@ type Payload struct {
 
 	ArchiveSize int64 // packed
 	Entries     []Entry
+
+	// An AnsiballZ file's text around its arguments, and their _ansible_* entries.
+	beforeArgs, afterArgs string
+	internal              *value.Map
 }
 
 // EnvironmentName stands for the task's environment, and SourceName for its upload,
@@ -102,7 +106,7 @@ func Load(path string) (*Payload, error) {
 // Parse reads a payload of any format.
 func Parse(data []byte) (p *Payload, err error) {
 	if len(data) > MaxSize {
-		return nil, fmt.Errorf("it is larger than %d MB, which no payload is", MaxSize>>20)
+		return nil, tooLarge()
 	}
 	switch text := strings.ReplaceAll(value.DecodeText(string(data)), "\r\n", "\n"); {
 	case strings.HasPrefix(text, wrapperHead):
@@ -125,6 +129,8 @@ func Parse(data []byte) (p *Payload, err error) {
 func (p *Payload) Call() module.Call {
 	return module.Call{Name: p.Module, Args: p.Args, Check: p.Check, Diff: p.Diff, Verbosity: p.Verbosity, RemoteTmp: p.RemoteTmp, Python: p.Python}
 }
+
+func tooLarge() error { return fmt.Errorf("it is larger than %d MB, which no payload is", MaxSize>>20) }
 
 func damagedf(format string, args ...any) error {
 	return fmt.Errorf("the payload is damaged: "+format, args...)

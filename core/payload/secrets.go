@@ -6,6 +6,7 @@ import (
 
 	"shevek/core/module/all"
 	"shevek/core/module/argspec"
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -34,6 +35,23 @@ func FromVault(v value.Value) bool {
 		return slices.ContainsFunc(v.Entries(), func(e value.Entry) bool { return FromVault(e.Key) || FromVault(e.Value) })
 	}
 	return false
+}
+
+// NoteVaulted is for a call whose values have lost their marks. It takes all that holds one of the
+// secrets to be from a vault. source is the content of its upload.
+func (p *Payload) NoteVaulted(secrets *secret.Set, source []byte) {
+	for name, v := range p.Args.All() {
+		text, _ := value.JSON{}.Format(v) // it was read from JSON
+		if secrets.FoundIn(text) || secrets.FoundIn(value.Text(v)) {
+			p.Vaulted = append(p.Vaulted, name)
+		}
+	}
+	if slices.ContainsFunc(p.Env, secrets.FoundIn) {
+		p.Vaulted = append(p.Vaulted, EnvironmentName)
+	}
+	if secrets.FoundIn(string(source)) {
+		p.Vaulted = append(p.Vaulted, SourceName)
+	}
 }
 
 // Masked returns the arguments and the environment with Mask in place of each secret, and

@@ -66,10 +66,14 @@ func SourceContent(up *module.Upload) (io.ReadCloser, error) {
 
 // On returns the upload, to be read from its file on a node.
 func (s *Source) On(ctx context.Context, sys system.System) *module.Upload {
-	up := *s.Upload
-	section := func(offset, size int64) io.Reader {
+	return s.upload(func(offset, size int64) io.Reader {
 		return &nodeSection{ctx: ctx, sys: sys, path: s.Path, offset: offset, left: size}
-	}
+	})
+}
+
+// upload takes its content from sections of the source's file.
+func (s *Source) upload(section func(offset, size int64) io.Reader) *module.Upload {
+	up := *s.Upload
 	up.Open = func() (io.ReadCloser, error) { return io.NopCloser(section(0, up.Size)), nil }
 	if up.Tree == nil {
 		return &up

@@ -80,6 +80,35 @@ func OptionalIntFlag(dest *Optional[int], usage, name string, aliases ...string)
 // ValueOptionalFlag is a flag whose value may be left out, and is "" then.
 type ValueOptionalFlag struct{ *cli.StringFlag }
 
+// NoteGiven has each of the flags add its name to names when it is given, for a command that
+// honours them only beside something else.
+func NoteGiven(names *[]string, flags ...cli.Flag) {
+	for _, flag := range flags {
+		note := func() { *names = append(*names, flag.Names()[0]) }
+		switch flag := flag.(type) {
+		case *cli.BoolFlag:
+			flag.Action = noting(note, flag.Action)
+		case *cli.IntFlag:
+			flag.Action = noting(note, flag.Action)
+		case *cli.DurationFlag:
+			flag.Action = noting(note, flag.Action)
+		case *cli.StringFlag:
+			flag.Action = noting(note, flag.Action)
+		case *cli.StringSliceFlag:
+			flag.Action = noting(note, flag.Action)
+		case ValueOptionalFlag:
+			flag.Action = noting(note, flag.Action)
+		}
+	}
+}
+
+func noting[T any](note func(), action func(*cli.Context, T) error) func(*cli.Context, T) error {
+	return func(c *cli.Context, v T) error {
+		note()
+		return action(c, v)
+	}
+}
+
 // NeedOperands checks that there are at least those named, and at most optional more.
 func NeedOperands(operands []string, optional int, names ...string) error {
 	if len(operands) < len(names) {

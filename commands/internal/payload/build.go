@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -22,6 +23,7 @@ import (
 // CallOptions are the flags that describe a module's call.
 type CallOptions struct {
 	Args        string
+	Unset       []string
 	Check, Diff bool
 }
 
@@ -51,34 +53,76 @@ func (opts *CallOptions) callArguments(name string) (*value.Map, error) {
 	return value.ParseKeyValues(value.Str(opts.Args), isOption)
 }
 
+// edit applies the flags to the call of a payload.
+func (opts *CallOptions) edit(p *payload.Payload) error {
+	changed, err := opts.callArguments(p.Module)
+	if err != nil {
+		return err
+	}
+	for _, name := range opts.Unset {
+		if !p.Args.Has(name) {
+			return value.Problemf(nil, "The payload has no argument '%s'.", name).WithRemedy(value.DidYouMean(name, p.Args.Names()))
+		}
+		p.Args.Delete(name)
+	}
+	p.Args.Update(changed)
+	p.Check = p.Check || opts.Check
+	p.Diff = p.Diff || opts.Diff
+	return nil
+}
+
 // BuildOptions are the flags and operands of build.
 type BuildOptions struct {
 	CallOptions
-	Module  string
-	Output  string
-	Sources cmdutil.SourceOptions // only ModulePath and PlaybookDir count
+	Module   string
+	Output   string
+	Sources  cmdutil.SourceOptions // only ModulePath and PlaybookDir count
+	Recorded RecordedOptions
 }
 
 func buildCommand() cmdutil.Command {
 	var opts BuildOptions
 	return cmdutil.Command{
-		Name: "build", Usage: "write a payload that calls a module", Operands: "MODULE",
-		Examples: []string{"payload build ping -a data=hello"},
-		Flags: append(opts.callFlags("the module's `ARGUMENTS`"),
+		Name: "build", Usage: "write a payload that calls a module, or that of a recorded call", Operands: "[MODULE]",
+		Examples: []string{"payload build ping -a data=hello", "payload build --from run.rec --host web3"},
+		Flags: append(slices.Concat(opts.callFlags("the module's `ARGUMENTS`"), opts.Recorded.flags()),
 			cmdutil.TextFlag(&opts.Output, "write to `FILE`, or - for standard output; by default it has the name that it would on a node", "output", "o"),
 			opts.Sources.ModulePathFlag(), opts.Sources.PlaybookDirFlag()),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
-			if err := cmdutil.NeedOperands(operands, 0, "MODULE"); err != nil {
+			if err := cmdutil.NeedOperands(operands, 1); err != nil {
 				return err
 			}
-			opts.Module = operands[0]
+			opts.Module = cmdutil.Operand(operands, 0)
 			return Build(ctx, env, opts)
 		},
 	}
 }
 
+func (opts *BuildOptions) check() error {
+	from := opts.Recorded.From
+	switch {
+	case !from.Given && opts.Module == "":
+		return cmdutil.UsageErrorf("the following arguments are required: MODULE, or --from FILE")
+	case !from.Given:
+		return refuseGiven(opts.Recorded.Given, "without argument --from")
+	case from.Value == "":
+		return cmdutil.UsageErrorf("--from needs the name of a file")
+	case opts.Module != "":
+		return cmdutil.UsageErrorf("argument --from: not allowed with a MODULE, which the recording names")
+	case opts.Sources.ModulePath != nil || opts.Sources.PlaybookDir != "":
+		return cmdutil.UsageErrorf("--module-path and --playbook-dir are not allowed with argument --from")
+	}
+	return nil
+}
+
 // Build writes a payload.
-func Build(_ context.Context, env *cmdutil.Env, opts BuildOptions) error {
+func Build(ctx context.Context, env *cmdutil.Env, opts BuildOptions) error {
+	if err := opts.check(); err != nil {
+		return err
+	}
+	if opts.Recorded.From.Given {
+		return buildRecorded(ctx, env, opts)
+	}
 	args, err := opts.callArguments(opts.Module)
 	if err != nil {
 		return err
@@ -99,6 +143,11 @@ func Build(_ context.Context, env *cmdutil.Env, opts BuildOptions) error {
 	return nil
 }
 
+func wrap(p *payload.Payload) ([]byte, error) {
+	program, _ := os.Executable() // without it, the payload looks for shevek on the PATH
+	return delivery.Build(program, p)
+}
+
 // buildPayload returns Shevek's wrapper for a module of its own, and an AnsiballZ file for any other.
 func buildPayload(env *cmdutil.Env, opts BuildOptions, call module.Call) (name string, text []byte, err error) {
 	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{})
@@ -116,9 +165,9 @@ func buildPayload(env *cmdutil.Env, opts BuildOptions, call module.Call) (name s
 			return "", nil, err
 		}
 		call.Name = m.Name
-		program, _ := os.Executable() // without it, the payload looks for shevek on the PATH
-		text, err = delivery.Build(program, call, nil)
-		return (&payload.Payload{Module: m.Name}).FileName(), text, err
+		p := payload.New(call, nil)
+		text, err = wrap(p)
+		return p.FileName(), text, err
 	} else if found.Path == "" {
 		return "", nil, noSuchModule(call.Name)
 	}

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"shevek/commands/internal/cmdutil"
 	"shevek/core/payload"
 	"shevek/core/report"
@@ -34,17 +32,16 @@ func printJSON(env *cmdutil.Env, v value.Value) error {
 
 // InspectOptions are the flags and operands of inspect.
 type InspectOptions struct {
-	File   string
-	Reveal bool
-	JSON   bool
+	HostAccess
+	File string // or HOST:PATH
 }
 
 func inspectCommand() cmdutil.Command {
 	var opts InspectOptions
 	return cmdutil.Command{
-		Name: "inspect", Usage: "show a payload's module, arguments and entries", Operands: "FILE",
-		Examples: []string{"payload inspect AnsiballZ_ping.py"},
-		Flags:    []cli.Flag{cmdutil.SwitchFlag(&opts.Reveal, "show secrets", "reveal"), cmdutil.SwitchFlag(&opts.JSON, "write JSON", "json")},
+		Name: "inspect", Usage: "show a payload's module, arguments and entries", Operands: "[HOST:]FILE",
+		Examples: []string{"payload inspect AnsiballZ_ping.py", "payload inspect -i hosts web1:/tmp/AnsiballZ_ping.py"},
+		Flags:    append(opts.flags(), cmdutil.SwitchFlag(&opts.JSON, "write JSON", "json")),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
 			if err := cmdutil.NeedOperands(operands, 0, "FILE"); err != nil {
 				return err
@@ -56,11 +53,12 @@ func inspectCommand() cmdutil.Command {
 }
 
 // Inspect shows what a payload holds.
-func Inspect(_ context.Context, env *cmdutil.Env, opts InspectOptions) error {
-	p, err := payload.Load(opts.File)
+func Inspect(ctx context.Context, env *cmdutil.Env, opts InspectOptions) error {
+	loaded, err := opts.load(ctx, env, opts.File)
 	if err != nil {
 		return err
 	}
+	p := loaded[0]
 	args, environ, secrets := p.Masked()
 	if opts.Reveal {
 		args = p.Args
@@ -149,17 +147,16 @@ func Extract(_ context.Context, env *cmdutil.Env, opts ExtractOptions) error {
 
 // DiffOptions are the flags and operands of diff.
 type DiffOptions struct {
-	Before, After string
-	Reveal        bool
-	JSON          bool
+	HostAccess
+	Before, After string // each a file, or HOST:PATH
 }
 
 func diffCommand() cmdutil.Command {
 	var opts DiffOptions
 	return cmdutil.Command{
-		Name: "diff", Usage: "show how two payloads differ; exit with 1 if they do", Operands: "FILE FILE",
-		Examples: []string{"payload diff good/AnsiballZ_apt.py bad/AnsiballZ_apt.py"},
-		Flags:    []cli.Flag{cmdutil.SwitchFlag(&opts.Reveal, "show secrets", "reveal"), cmdutil.SwitchFlag(&opts.JSON, "write JSON", "json")},
+		Name: "diff", Usage: "show how two payloads differ; exit with 1 if they do", Operands: "[HOST:]FILE [HOST:]FILE",
+		Examples: []string{"payload diff good/AnsiballZ_apt.py bad/AnsiballZ_apt.py", "payload diff -i hosts good/AnsiballZ_apt.py web3:/tmp/AnsiballZ_apt.py"},
+		Flags:    append(opts.flags(), cmdutil.SwitchFlag(&opts.JSON, "write JSON", "json")),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
 			if err := cmdutil.NeedOperands(operands, 0, "FILE", "FILE"); err != nil {
 				return err
@@ -175,13 +172,12 @@ func diffCommand() cmdutil.Command {
 const exitTrouble = 2
 
 // Diff compares two payloads.
-func Diff(_ context.Context, env *cmdutil.Env, opts DiffOptions) error {
-	before, firstErr := payload.Load(opts.Before)
-	after, err := payload.Load(opts.After)
-	var found []payload.Difference
-	if err = cmp.Or(firstErr, err); err == nil {
-		found, err = payload.Diff(before, after, opts.Reveal)
+func Diff(ctx context.Context, env *cmdutil.Env, opts DiffOptions) error {
+	loaded, err := opts.load(ctx, env, opts.Before, opts.After)
+	if err != nil {
+		return cmdutil.Exit(exitTrouble, err)
 	}
+	found, err := payload.Diff(loaded[0], loaded[1], opts.Reveal)
 	if err != nil {
 		return cmdutil.Exit(exitTrouble, err)
 	}

@@ -65,15 +65,12 @@ func Scan(ctx context.Context, env *cmdutil.Env, opts ScanOptions) error {
 	return err
 }
 
-// scanLimit keeps one host that hangs from hiding what the others hold.
-const scanLimit = 10 * time.Minute
-
 func (opts *ScanOptions) scanHost(ctx context.Context, r *cmdutil.Runner, host engine.Route) payload.HostScan {
 	s := payload.HostScan{Host: host.Host.Name, Err: host.Err}
 	if s.Err != nil {
 		return s
 	}
-	s.Err = r.Pool.Within(ctx, host.Target, scanLimit, func(ctx context.Context) error {
+	s.Err = r.Pool.Within(ctx, host.Target, hostLimit, func(ctx context.Context) error {
 		return r.Pool.Inspect(ctx, host.Target, func(sys system.System) error { return opts.scan(ctx, &s, sys, host.Target.Staging) })
 	})
 	return s
