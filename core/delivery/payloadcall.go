@@ -31,6 +31,20 @@ type payloadCall struct {
 	hidesCommand bool // from the trace
 }
 
+type warningsKey struct{}
+
+// WithWarnings returns a context whose calls also tell note each warning about how their payloads were sent.
+func WithWarnings(ctx context.Context, note func(text string)) context.Context {
+	return context.WithValue(ctx, warningsKey{}, note)
+}
+
+func (c *payloadCall) warn(ctx context.Context, text string) {
+	c.pool.Warn(text)
+	if note, ok := ctx.Value(warningsKey{}).(func(string)); ok {
+		note(text)
+	}
+}
+
 // sendStaged takes req with the marks of its arguments, and args as a module sees them.
 func (n *node) sendStaged(ctx context.Context, t Target, req agent.Request, args *value.Map) (res module.Result, err error) {
 	c := &payloadCall{node: n, target: t}

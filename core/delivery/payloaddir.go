@@ -121,7 +121,7 @@ func (c *payloadCall) share(ctx context.Context, path string) error {
 			continue
 		}
 		if strings.HasPrefix(way, "chmod a+rx") {
-			c.pool.Warn("Using world-readable permissions for the temporary files of an unprivileged become user. Any user of the host can read a task's arguments.")
+			c.warn(ctx, "Using world-readable permissions for the temporary files of an unprivileged become user. Any user of the host can read a task's arguments.")
 		}
 		return nil
 	}

@@ -37,7 +37,7 @@ func (c *payloadCall) put(ctx context.Context, file transfer) (err error) {
 			return err
 		}
 		if len(methods) > 1 {
-			c.pool.Warn(fmt.Sprintf("%s transfer mechanism failed on [%s]. Use -vvv to see why.", method, t.Place.SSH.Host))
+			c.warn(ctx, fmt.Sprintf("%s transfer mechanism failed on [%s]. Use -vvv to see why.", method, t.Place.SSH.Host))
 			c.pool.Notice(t.Name, noticeTrace, method+": "+err.Error())
 		}
 	}

@@ -102,6 +102,8 @@ type Reply struct {
 	Script       string        `json:"script,omitempty"`
 
 	Error *Error `json:"error,omitempty"` // the call gave no result
+
+	DeliveryWarnings []string `json:"delivery_warnings,omitempty"` // about how its payload was sent
 }
 
 type deprecation struct {
@@ -201,6 +203,8 @@ func (e *Error) Problem() *value.Problem {
 type answer struct {
 	result module.Result
 	err    error
+
+	deliveryWarnings []string
 }
 
 // answerOf fails if the recording is damaged.
@@ -210,7 +214,7 @@ func (r *Recording) answerOf(c *Call) (answer, error) {
 		return answer{}, err
 	}
 	if reply.Error != nil {
-		return answer{err: reply.Error.Problem()}, nil
+		return answer{err: reply.Error.Problem(), deliveryWarnings: reply.DeliveryWarnings}, nil
 	}
 	res := module.Result{
 		Changed: reply.Changed, Failed: reply.Failed, Skipped: reply.Skipped, Aborted: reply.Aborted, Data: r.Map(c.Data),
@@ -225,5 +229,5 @@ func (r *Recording) answerOf(c *Call) (answer, error) {
 	for _, d := range reply.Deprecations {
 		res.Deprecations = append(res.Deprecations, module.Deprecation(d))
 	}
-	return answer{result: res}, nil
+	return answer{result: res, deliveryWarnings: reply.DeliveryWarnings}, nil
 }

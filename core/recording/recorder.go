@@ -219,11 +219,12 @@ func (r *Recorder) ask(ctx context.Context, q Question, live liveCall) (module.R
 	attempt := attemptOf(ctx)
 	named := r.Project.namedBy(q)
 	q.Call.Observe = r.observation(attempt)
-	res, err := live(ctx, q.Call)
+	var warnings []string
+	res, err := live(delivery.WithWarnings(ctx, func(text string) { warnings = append(warnings, text) }), q.Call)
 	if errors.Is(ctx.Err(), context.Canceled) { // the run is being stopped, so this is no answer
 		return res, err
 	}
-	x := Exchange{q, res, err}
+	x := Exchange{q, res, err, warnings}
 	v.mu.Lock()
 	v.exchanges = append(v.exchanges, x)
 	v.mu.Unlock()
@@ -252,6 +253,7 @@ func (r *Recorder) callOf(x Exchange, attempt task.Attempt, late bool) Call {
 	c := Call{On: x.Target.Name, NoLog: attempt.NoLog, Login: w.blob(encode(x.login(w.encrypts())))}
 	request := r.sums.request(x.Question, attempt.Timing)
 	reply := replyOf(x.Result, x.Err)
+	reply.DeliveryWarnings = x.deliveryWarnings
 	if late && (x.Err != nil || x.Result.Failed) {
 		reply = Reply{Error: &Error{Summary: delivery.ErrTimedOut.Error(), TimedOut: true}}
 	}

@@ -28,6 +28,8 @@ type ReplayOptions struct {
 	StartsLate bool
 	// Trace is told how each call was answered. It must be safe for concurrent use.
 	Trace func(host, text string)
+	// Warn is told what delivery warned of in the recorded run. It too must be safe for concurrent use.
+	Warn func(text string)
 }
 
 // Replayer answers a run from a recording, as its task.Delivery and task.Witness. It reaches no host.
@@ -135,6 +137,9 @@ func (p *Replayer) ask(ctx context.Context, q Question, _ liveCall) (module.Resu
 	found, why := p.matcher.answer(ctx, asked)
 	if why != nil {
 		return module.Result{}, v.giveUp(asked.String(), why.Error())
+	}
+	for _, text := range found.deliveryWarnings {
+		p.Warn(text)
 	}
 	return found.result, found.err
 }

@@ -33,6 +33,8 @@ type Exchange struct {
 	Question
 	Result module.Result
 	Err    error
+
+	deliveryWarnings []string
 }
 
 // Exchanges returns the calls that have been made so far.

@@ -85,7 +85,7 @@ func (r *Runner) replay(ctx context.Context, project recording.Project, run func
 		return err
 	}
 	replayer, err := recording.NewReplayer(recording.ReplayOptions{
-		Recording: recorded, Inventory: r.Inventory, Project: project, StartsLate: r.opts.StartAtTask != "",
+		Recording: recorded, Inventory: r.Inventory, Project: project, StartsLate: r.opts.StartAtTask != "", Warn: r.Pool.Warn,
 		Trace: func(host, text string) {
 			if r.env.Console.Detail() >= 3 {
 				r.Notify(event.Note{Verbosity: 3, Text: fmt.Sprintf("<%s> %s", host, text)})
