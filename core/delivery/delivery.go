@@ -116,6 +116,9 @@ type Options struct {
 	Warn func(text string)
 }
 
+// Unannounced is the Name of a Target about which no notice is given.
+const Unannounced = "\x00"
+
 // The verbosity of notices.
 const (
 	noticeWorkaround = 1
@@ -155,8 +158,10 @@ func NewPool(o Options) *Pool {
 	p.files.free = filesForConnections(o.Forks)
 	p.agents = sync.OnceValue(func() agent.Builds { return agent.FindBuilds(o.Program) })
 	p.background, p.stop = context.WithCancel(context.Background())
-	if p.Notice == nil {
-		p.Notice = func(string, int, string) {}
+	p.Notice = func(host string, verbosity int, text string) {
+		if o.Notice != nil && host != Unannounced {
+			o.Notice(host, verbosity, text)
+		}
 	}
 	if p.Warn == nil {
 		p.Warn = func(string) {}

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Cause is something wrong with a host.
@@ -31,12 +33,16 @@ const (
 	MissingPassword Cause = "missing-password"
 	WrongPassword   Cause = "wrong-password"
 	NotInSudoers    Cause = "not-in-sudoers"
+	SudoersList Cause = "sudoers-list"
 	BecomeFailed    Cause = "become-failed"
 	NoPython        Cause = "no-python"
 
 	NoExec     Cause = "noexec"
 	NoisyLogin Cause = "noisy-login"
 	NoSFTP     Cause = "no-sftp"
+	FullMount Cause = "full-mount"
+	ReadOnlyMount Cause = "read-only-mount"
+	PackageLock Cause = "package-lock"
 
 	TaskFailed Cause = "task-failed" // in a run, for none of the causes above
 )
@@ -78,6 +84,13 @@ func (c Cause) about() about {
 			remedy: "Give it with -K or ansible_become_password. sudo also asks a user who is not in sudoers at all."},
 		WrongPassword: {title: "the become password is wrong", effect: become, remedy: "Set ansible_become_password for these hosts, in a vault."},
 		NotInSudoers:  {title: "sudoers does not allow the login user", effect: become, remedy: "Add the user to sudoers, or log in as another."},
+		SudoersList: {title: "sudoers allows only a list of commands", effect: become,
+			remedy: "Allow the user ALL commands: become runs a shell, which no list can name."},
+		FullMount: {title: "a file system is full", effect: "Tasks that write there fail.", remedy: "Free some space or inodes there."},
+		ReadOnlyMount: {title: "a file system is read-only", effect: "Tasks that write there fail.",
+			remedy: "Unless that is meant, look in the kernel's log for why, and remount it."},
+		PackageLock: {title: "a package manager's lock is held", effect: "Package tasks wait for it, and then fail.",
+			remedy: "Wait for the process that holds it, which lslocks names, or raise the task's lock_timeout."},
 		BecomeFailed:  {title: "become fails", effect: become, remedy: "Check become_method, become_user and become_flags."},
 		NoPython: {title: "there is no Python", effect: "Under Ansible only raw and script work.", autoCopes: true,
 			remedy: "Install python3 with a raw task, or correct ansible_python_interpreter."},
@@ -120,7 +133,25 @@ func (h *Host) causes() (failing, troubling []Cause) {
 	add(&failing, h.hasOldPython(), OldPython)
 	add(&troubling, h.Noisy, NoisyLogin)
 	add(&troubling, h.SFTP == No && !h.Noisy, NoSFTP)
+	for _, cause := range []Cause{FullMount, ReadOnlyMount, PackageLock} {
+		add(&troubling, h.obstructed(cause, failing) != nil, cause)
+	}
 	return failing, troubling
+}
+
+// obstructed returns the paths that have one of the causes that only some tasks meet. It leaves out
+// the mount of remote_tmp, if the host is failing for that.
+func (h *Host) obstructed(cause Cause, failing []Cause) (paths []string) {
+	if cause == PackageLock {
+		return h.Locks
+	}
+	for _, m := range h.Mounts {
+		told := len(h.Folders) > 0 && h.Folders[h.usedFolder()].Mount == m.Path && slices.Contains(failing, h.causeAt(h.Folders[h.usedFolder()]))
+		if !told && m.ReadOnly == (cause == ReadOnlyMount) {
+			paths = append(paths, m.Path)
+		}
+	}
+	return paths
 }
 
 // usedFolder is the index of the one that payloads go to.
@@ -197,6 +228,14 @@ func (h *Host) checks() []Check {
 		check.Detail = f.Path + " on " + cmp.Or(f.Mount, "an unknown mount")
 		if f.Space != nil {
 			check.Detail += fmt.Sprintf(", %d MB and %d inodes free", f.Free()>>20, f.Space.InodesFree)
+		}
+		checks = append(checks, check)
+	}
+	for _, cause := range []Cause{FullMount, ReadOnlyMount, PackageLock} {
+		check := Check{Name: string(cause), Value: "ok", Level: Good}
+		if paths := h.obstructed(cause, nil); paths != nil {
+			check.Value = strings.Join(paths, ", ")
+			check.Level = Trouble
 		}
 		checks = append(checks, check)
 	}

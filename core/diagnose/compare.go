@@ -240,6 +240,9 @@ func differ(like clue, failing, passed answers) (d difference, found bool) {
 		d.Usual = like.absent
 	case len(passed.cells) > 0:
 		d.Usual = passed.cells[theirs.usual].value
+		if len(failing.cells) > 0 && strings.Contains(d.Usual, "\n") && len(theirs.byValue) > len(theirs.byGist) { // so that a diff does not show the names
+			d.Usual = replaceWord(d.Usual, passed.cells[theirs.usual].of.host, failing.cells[0].of.host)
+		}
 	}
 	const weakest = 0.25
 	return d, d.strength >= weakest

@@ -38,6 +38,7 @@ type clue struct {
 	// A host that has the scope, and no clue of this name, has the value absent.
 	scope, absent string
 	weight        int // how relevant it is before the error is looked at
+	before bool // it was found before the task changed anything
 }
 
 // evidence is what is known of one host at one task.
@@ -277,8 +278,13 @@ func (c *clues) addFindings(answers *value.Map) {
 			}
 		case aboutRelease, aboutPython, aboutLimit, aboutUmask, aboutClock, aboutSELinux, aboutLogin, aboutResolver, aboutSudo:
 			found.weight = weightHost + 1 // before the fact that says the same
-		case aboutPort, aboutHolds:
+		case aboutHolds, aboutEntries, aboutConnection, aboutTmp:
 			found.weight = weightSetting
+		case aboutPort: // a host that is asked about one port tells of all
+			found.weight = weightSetting
+			found.scope = "ports"
+			found.absent = isFree
+			c.scopes = append(c.scopes, found.scope)
 		}
 		c.list = append(c.list, found)
 	}

@@ -13,6 +13,7 @@ type topic string
 const (
 	aboutPath       topic = "path"
 	aboutContent    topic = "content"
+	aboutEntries topic = "entries"
 	aboutFlags      topic = "attributes"
 	aboutAccess     topic = "access"
 	aboutMount      topic = "mount"
@@ -57,7 +58,6 @@ const (
 	isReadOnly  = "read-only"
 	isNoExec    = "noexec"
 	isRight     = "right"
-	mayRunAll   = "any command"
 	onMount     = ", on " // comes before the mount point that is at fault
 )
 
@@ -89,6 +89,8 @@ func (t topic) alarms(answer string) bool {
 		return answer != isOK
 	case aboutClock:
 		return answer != isRight
+	case aboutSudo:
+		return strings.HasPrefix(answer, onlyCommands)
 	}
 	return false
 }
@@ -118,6 +120,8 @@ func (t topic) signs() []string {
 		return []string{"resolv", "name or service", "resolution"}
 	case aboutSudo, aboutBecome:
 		return []string{"sudo", "become", "privilege"}
+	case aboutEntries:
+		return []string{"no package", "locate package", "repositor", "apt cache", "candidate"}
 	case aboutProgram:
 		return []string{"option", "usage", "version", "unknown", "unrecognized", "not supported", "unsupported"}
 	case aboutRelease:

@@ -9,6 +9,7 @@ import (
 	"shevek/core/module"
 	"shevek/core/recording"
 	"shevek/core/secret"
+	"shevek/core/system/observe"
 	"shevek/core/value"
 )
 
@@ -202,7 +203,7 @@ func (h *History) evidence(v *visit, call *recording.Call) *evidence {
 	own.addGroups(v.host.Groups)
 	own.scopes = append(own.scopes, "earlier")
 	if call != nil {
-		h.addCall(e, v, call)
+		h.addCall(e, call)
 	}
 	if !v.NoLog { // or the inventory's variables may be what it hides
 		own.addUndefined(v.Undefined)
@@ -226,7 +227,7 @@ func (h *History) evidence(v *visit, call *recording.Call) *evidence {
 	return e
 }
 
-func (h *History) addCall(e *evidence, v *visit, call *recording.Call) {
+func (h *History) addCall(e *evidence, call *recording.Call) {
 	var c clues
 	args := h.rec.Map(call.Args)
 	c.addArguments(args)
@@ -253,6 +254,9 @@ func (h *History) addCall(e *evidence, v *visit, call *recording.Call) {
 	}
 	if reply, err := h.rec.Reply(call); err == nil && !reply.Failed && reply.Error == nil { // then a condition has failed it, on what it gave
 		c.addValue(clue{kind: KindOutput, name: "result", fold: "result", weight: weightRead}, outputOf(h.rec.Map(call.Data)), 2)
+	}
+	if log, err := observe.Parse(h.rec.Text(call.Observed)); err == nil && !strings.Contains(h.rec.Text(call.Data), `"ansible_facts"`) {
+		c.addObserved(log, h.rec.Map(call.Data).Has("delta"))
 	}
 	e.take(c)
 }

@@ -38,6 +38,10 @@ type Host struct {
 	PythonPath   string
 	Folders      []Folder // remote_tmp first
 	Become       Become
+	Mounts []Folder // that are read-only or full
+	Locks []string // of package managers, that are held
+
+	mounts []mount // all
 }
 
 // Answer is yes or no, or "" where the question does not arise.
@@ -81,6 +85,7 @@ type Become struct {
 	NeedsPassword  bool
 	Unprivileged   bool // the user cannot read the login user's files
 	LacksSetfacl   bool // and the user is one who needs it
+	Rules []string // what sudoers allows, if that is a list of commands
 
 	allowsPipelining bool // which takes the terminal away
 }
@@ -90,7 +95,7 @@ func Probe(ctx context.Context, pool *delivery.Pool, t delivery.Target, h *Host)
 	h.Pipelining = t.Pipelines()
 	h.Terminal = t.Staging.Terminal
 	p := prober{pool: pool, login: t.AsLogin(), target: t, Host: h}
-	for _, ask := range []func(context.Context) error{p.noise, p.system, p.python, p.sftp, p.become} {
+	for _, ask := range []func(context.Context) error{p.noise, p.system, p.python, p.sftp, p.become, p.sudoList} {
 		if err := pool.Within(ctx, t, 4*t.BecomeTimeout, ask); err != nil { // become is tried three times
 			h.Down = causeOfDown(err)
 			h.Detail = err.Error()
@@ -151,20 +156,79 @@ func (p prober) sftp(ctx context.Context) error {
 
 func (p prober) system(ctx context.Context) error {
 	return p.pool.Inspect(ctx, p.login, func(sys system.System) error {
-		found, err := sys.Read(ctx, system.Query{Host: true, Programs: []string{"setfacl"}, Paths: []system.PathQuery{
-			{Path: "/etc/os-release", Content: true}, {Path: "/proc/mounts", Content: true}, {Path: "/bin/sh", Resolve: true},
-		}})
-		if err != nil {
+		if err := p.surroundings(ctx, sys); err != nil {
 			return err
 		}
-		p.Login = found.Host.User
-		p.Distribution = distribution(string(found.Paths[0].Data))
-		p.Shell = path.Base(cmp.Or(found.Paths[2].Real, "sh"))
-		user := p.target.Become.User
-		staging := p.target.Staging
-		p.Become.Unprivileged = user != "" && user != p.Login.Name && !slices.Contains(staging.Admins, user)
-		p.Become.LacksSetfacl = found.Programs[0] == "" && p.Become.Unprivileged && p.Login.UID != 0 && !staging.WorldReadable && staging.CommonGroup == ""
-		return p.folders(ctx, sys, string(found.Paths[1].Data))
+		return p.obstacles(ctx, sys)
+	})
+}
+
+// surroundings looks at the login user, the distribution and the temporary folders.
+func (p prober) surroundings(ctx context.Context, sys system.System) error {
+	found, err := sys.Read(ctx, system.Query{Host: true, Programs: []string{"setfacl"}, Paths: []system.PathQuery{
+		{Path: "/etc/os-release", Content: true}, {Path: mountsFile, Content: true}, {Path: "/bin/sh", Resolve: true},
+	}})
+	if err != nil {
+		return err
+	}
+	p.Login = found.Host.User
+	p.Distribution = distribution(string(found.Paths[0].Data))
+	p.Shell = path.Base(cmp.Or(found.Paths[2].Real, "sh"))
+	p.mounts = parseMounts(string(found.Paths[1].Data))
+	user := p.target.Become.User
+	staging := p.target.Staging
+	p.Become.Unprivileged = user != "" && user != p.Login.Name && !slices.Contains(staging.Admins, user)
+	p.Become.LacksSetfacl = found.Programs[0] == "" && p.Become.Unprivileged && p.Login.UID != 0 && !staging.WorldReadable && staging.CommonGroup == ""
+	return p.folders(ctx, sys)
+}
+
+// obstacles looks for the mounts that cannot be written, and the package locks that are held.
+func (p prober) obstacles(ctx context.Context, sys system.System) error {
+	var r round
+	for _, m := range p.mounts {
+		f := Folder{Path: m.point, Mount: m.point, ReadOnly: m.readOnly, NoExec: m.noExec}
+		switch {
+		case !m.holdsUsersFiles():
+		case m.readOnly:
+			p.Mounts = append(p.Mounts, f)
+		case !m.isRemote():
+			r.path(system.PathQuery{Path: m.point, Space: true}, func(file *system.File) {
+				f.Space = file.Space
+				if (f.Full() || f.NoInodes()) && file.Info.Kind == system.KindDir {
+					p.Mounts = append(p.Mounts, f)
+				}
+			})
+		}
+	}
+	var locks string
+	r.text(locksFile, func(table string) { locks = table })
+	for _, lock := range packageLocks() {
+		r.path(system.PathQuery{Path: lock}, func(file *system.File) {
+			if _, held := lockHolder(locks, file); held {
+				p.Locks = append(p.Locks, lock)
+			}
+		})
+	}
+	return r.ask(ctx, sys)
+}
+
+// sudoList finds out whether sudo has refused because sudoers has a list of commands, which no task is on.
+func (p prober) sudoList(ctx context.Context) error {
+	b := &p.Become
+	if p.target.Become.Method != transport.Sudo || b.WithTTY != MissingPassword && b.WithTTY != NotInSudoers {
+		return nil
+	}
+	return p.pool.Inspect(ctx, p.login, func(sys system.System) error {
+		var r round
+		r.command(listSudo(), func(out system.Output) {
+			if rules := sudoRules(out); listsCommands(rules) {
+				b.Rules = rules
+				b.Plain = SudoersList
+				b.WithTTY = SudoersList
+				b.NeedsPassword = false
+			}
+		})
+		return r.ask(ctx, sys)
 	})
 }
 
@@ -178,7 +242,7 @@ func distribution(osRelease string) string {
 }
 
 // folders looks at each temporary folder, or where it is missing, at the folder in which it would be made.
-func (p prober) folders(ctx context.Context, sys system.System, mounts string) error {
+func (p prober) folders(ctx context.Context, sys system.System) error {
 	names := slices.Concat([]string{p.target.Staging.RemoteTmp}, p.target.Staging.SystemTmps)
 	expand := strings.NewReplacer("${HOME}", p.Login.Home, "$HOME", p.Login.Home, "${USER}", p.Login.Name, "$USER", p.Login.Name)
 	q := system.Query{Paths: []system.PathQuery{{Path: p.Login.Home}}}
@@ -203,28 +267,11 @@ func (p prober) folders(ctx context.Context, sys system.System, mounts string) e
 		if file.Followed() == nil || len(p.Folders) > 0 && p.Folders[len(p.Folders)-1].Name == owners[i] {
 			continue
 		}
-		folder := Folder{Name: owners[i], Path: q.Paths[i+1].Path, Writable: file.Writable, Space: file.Space}
-		folder.setMount(mounts, cmp.Or(file.Real, folder.Path))
-		p.Folders = append(p.Folders, folder)
+		dir := q.Paths[i+1].Path
+		m := mountAt(p.mounts, cmp.Or(file.Real, dir))
+		p.Folders = append(p.Folders, Folder{Name: owners[i], Path: dir, Mount: m.point, NoExec: m.noExec, ReadOnly: m.readOnly, Writable: file.Writable, Space: file.Space})
 	}
 	return nil
-}
-
-// setMount takes the options of the mount that is on top at real.
-func (f *Folder) setMount(mounts, real string) {
-	for _, line := range value.SplitLines(mounts) {
-		fields := strings.Fields(line)
-		if len(fields) < 4 {
-			continue
-		}
-		point := strings.ReplaceAll(fields[1], `\040`, " ")
-		if len(point) >= len(f.Mount) && strings.HasPrefix(real+"/", strings.TrimSuffix(point, "/")+"/") {
-			options := strings.Split(fields[3], ",")
-			f.Mount = point
-			f.NoExec = slices.Contains(options, "noexec")
-			f.ReadOnly = slices.Contains(options, "ro")
-		}
-	}
 }
 
 // become never gives a wrong password twice, which could lock the account.

@@ -172,9 +172,13 @@ func (h *History) outcome(f *failure) Outcome {
 	if o.Unreachable {
 		o.Cause = Unreachable
 	}
-	for name, answer := range h.answers(f.spokesman()).All() {
+	answers := h.answers(f.spokesman())
+	for name, answer := range answers.All() {
 		t, _ := splitFinding(name)
 		cause := Cause(value.Text(answer))
+		if t == aboutBecome && strings.HasPrefix(value.Field[value.String](answers, string(aboutSudo)).Text, onlyCommands) {
+			cause = SudoersList
+		}
 		if about := cause.about(); (t == aboutConnection || t == aboutBecome || t == aboutTmp) && about.title != "" && o.Remedy == "" {
 			o.Cause = cause
 			o.Title += ": " + about.title

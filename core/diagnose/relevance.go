@@ -14,19 +14,27 @@ import (
 type complaint struct {
 	said      string   // the error and the output that came with it, in lower case
 	arguments string   // of the task, in lower case
+	dest string // the file that it was to write
 	facts     []string // that the task's text mentions
 	unreached bool     // the connection or become failed
 }
 
 func newComplaint(message string, result, args *value.Map) complaint {
-	const tail = 4 << 10
-	said := message
-	for _, key := range []string{"stderr", "stdout", "module_stderr", "module_stdout"} {
-		text := value.Field[value.String](result, key).Text
-		said += "\n" + text[max(0, len(text)-tail):]
-	}
 	given, _ := plain(cmp.Or(args, &value.Map{}))
-	return complaint{said: strings.ToLower(said), arguments: strings.ToLower(given)}
+	return complaint{said: strings.ToLower(errorText(message, result)), arguments: strings.ToLower(given), dest: value.Field[value.String](args, "dest").Text}
+}
+
+// errorText returns a message, and the last whole lines of the output that came with it.
+func errorText(message string, result *value.Map) string {
+	const tail = 4 << 10
+	for _, key := range []string{"stderr", "module_stderr", "module_stdout", "stdout"} {
+		text := value.Field[value.String](result, key).Text
+		if len(text) > tail {
+			_, text, _ = strings.Cut(text[len(text)-tail:], "\n")
+		}
+		message += "\n" + text
+	}
+	return message
 }
 
 // What is added to a clue's weight.
@@ -111,8 +119,11 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	weight += bonusIf(named, bonusNamed)
 	weight += bonusIf(alarming, bonusAlarm)
 	weight += bonusIf(mentions(f.arguments, c.subject), bonusInTask)
-	if lacking && changed && !pointed { // the task has made it on the others
+	if changed && !c.before && (lacking && !pointed || t == aboutContent && c.subject == f.dest) { // that is what the task has done on the others
 		return weightIncident
+	}
+	if (t == aboutPath || t == aboutContent || t == aboutAccess) && !named && !mentions(f.arguments, c.subject) {
+		weight -= bonusQuoted
 	}
 	return float64(weight)
 }

@@ -99,13 +99,21 @@ func Explain(hosts []*Host, sizes map[string]int) Report {
 		r.Failing = append(r.Failing, o)
 	}
 	for _, cause := range slices.Sorted(maps.Keys(further)) {
-		r.Warnings = append(r.Warnings, outcome(cause, further[cause], sizes))
+		o := outcome(cause, further[cause], sizes)
+		if h := further[cause][0]; cause == FullMount || cause == ReadOnlyMount || cause == PackageLock {
+			failing, _ := h.causes()
+			o.Message = strings.Join(h.obstructed(cause, failing), ", ")
+		}
+		r.Warnings = append(r.Warnings, o)
 	}
 	slices.SortStableFunc(r.Failing, func(a, b Outcome) int { return cmp.Compare(len(b.Hosts), len(a.Hosts)) })
 	return r
 }
 
 func (h *Host) messageOf(cause Cause) string {
+	if cause == SudoersList {
+		return strings.Join(h.Become.Rules, ruleSeparator)
+	}
 	if cause == h.Down || cause == h.Become.Plain || h.Become.Plain == "" && cause == h.Become.WithTTY {
 		return h.Detail
 	}

@@ -9,6 +9,7 @@ import (
 
 	"shevek/core/config"
 	"shevek/core/delivery"
+	"shevek/core/diagnose"
 	"shevek/core/engine/event"
 	"shevek/core/playbook"
 	"shevek/core/recording"
@@ -61,8 +62,10 @@ func (r *Runner) recordingPassword() *vault.Key {
 }
 
 func (r *Runner) record(ctx context.Context, project recording.Project, run func(context.Context) error) error {
+	inquiry := &diagnose.Inquiry{Pool: r.Pool, Secrets: r.env.Secrets}
 	recorder, err := recording.NewRecorder(recording.Options{
 		Path: r.opts.Record.Value, Password: r.recordingPassword(), Secrets: r.env.Secrets, Pool: r.Pool, Inventory: r.Inventory, Project: project,
+		AfterTask: inquiry.AfterTask,
 	})
 	if err != nil {
 		return err

@@ -88,6 +88,7 @@ func (i *Image) Boot(hostname string) (*Machine, error) {
 			errs = append(errs, m.WriteFile(name, text, 0o644))
 		}
 	}
+	errs = append(errs, m.holdDpkgLock())
 	m.Root.Setup = false
 	m.MarkUnchanged()
 	return m, errors.Join(errs...)

@@ -264,6 +264,18 @@ func (p *policy) Judge(q SudoRequest) verdict {
 	return v
 }
 
+// List returns the caller's rules as sudo -l prints them, and whether it must give its password to see them.
+func (p *policy) List(q SudoRequest) (rules []string, needsPassword bool) {
+	needsPassword = true
+	for _, rule := range p.rules {
+		if p.matches(rule.users, q.isCaller) && p.matches(rule.hosts, q.isHost) {
+			rules = append(rules, "("+strings.Join(rule.targets, ", ")+") "+simutil.Pick(rule.noPassword, "NOPASSWD: ", "")+rule.command)
+			needsPassword = needsPassword && !rule.noPassword
+		}
+	}
+	return rules, needsPassword
+}
+
 // Sudoers reads the machine's policy afresh, as sudo does.
 func (m *Machine) Sudoers() *policy {
 	const maxFiles, maxSize = 256, 1 << 20

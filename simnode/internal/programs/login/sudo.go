@@ -33,7 +33,7 @@ func runSudo(ctx context.Context, p machine.Process) int {
 		"--non-interactive": "-n", "--stdin": "-S", "--set-home": "-H", "--login": "-i", "--shell": "-s", "--preserve-env": "-E",
 		"--user": "-u", "--prompt": "-p", "--reset-timestamp": "-k",
 	})
-	return progutil.WithOptions("EHSiknsp:u:", sudo)(ctx, p)
+	return progutil.WithOptions("EHSiklnsp:u:", sudo)(ctx, p)
 }
 
 // sudo keeps the real one's order: it wants a terminal, then the password, and only then
@@ -45,6 +45,9 @@ func sudo(ctx context.Context, p machine.Process, o progutil.Options) int {
 	if target == nil || caller == nil {
 		p.Failf(1, "unknown user %s", o.Value('u'))
 		return p.Failf(1, "error initializing audit plugin sudoers_audit")
+	}
+	if o.Has('l') {
+		return listRules(p, caller, o)
 	}
 	child := p.As(target)
 	args := o.Operands
@@ -72,6 +75,26 @@ func sudo(ctx context.Context, p machine.Process, o progutil.Options) int {
 		return p.Failf(1, "%s: command not found%s", args[0], p.Missing(args[0]))
 	}
 	return child.Start(ctx, file, args)
+}
+
+func listRules(p machine.Process, caller *system.User, o progutil.Options) int {
+	if len(o.Operands) > 0 {
+		return p.NotModelled()
+	}
+	m := p.Machine
+	policy := m.Sudoers()
+	q := machine.SudoRequest{Caller: sudoNames(m, caller), Host: m.Hostname, Command: []string{"list"}, Real: p.Real}
+	if d, set := policy.Setting("requiretty", q); set && d.On && p.TTY == nil {
+		return p.Failf(1, "sorry, you must have a tty to run sudo")
+	}
+	rules, needsPassword := policy.List(q)
+	if needsPassword && caller.UID != 0 && !authenticate(p, caller.Name, o) {
+		return 1
+	}
+	if rules == nil {
+		return p.Complain(1, "Sorry, user %s may not run sudo on %s.", caller.Name, m.Hostname)
+	}
+	return p.Print(fmt.Sprintf("User %s may run the following commands on %s:\n    %s\n", caller.Name, m.Hostname, strings.Join(rules, "\n    ")))
 }
 
 // throughShell returns the command that sudo -i or -s makes of args.

@@ -1,0 +1,253 @@
+package diagnose
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"shevek/core/secret"
+	"shevek/core/system"
+	"shevek/core/system/observe"
+	"shevek/core/value"
+)
+
+const (
+	maxAskedContent = 16 << 10
+	linkLead        = "link to "
+	cannotSee       = "cannot be seen: "
+)
+
+// pathAnswer describes a path, as "file root:root 0644".
+func pathAnswer(f *observe.File) string {
+	switch {
+	case f.Err != nil && (f.Err.Errno == system.ENOENT || f.Err.Errno == system.ENOTDIR):
+		return isMissing
+	case f.Err != nil:
+		return cannotSee + f.Err.Errno.Error()
+	case f.Info.Kind == observe.Symlink && f.Target == nil:
+		return "broken " + linkLead + f.Link
+	case f.Info.Kind == observe.Symlink:
+		return linkLead + f.Link
+	}
+	i := f.Info
+	text := fmt.Sprintf("%s %s:%s %04o", i.Kind, cmp.Or(i.Owner, strconv.Itoa(i.UID)), cmp.Or(i.Group, strconv.Itoa(i.GID)), i.Perm)
+	return strings.TrimSpace(text + " " + i.Context)
+}
+
+// contentAnswer returns a text without the values of names such as password, or false for what is no text.
+func contentAnswer(data []byte) (string, bool) {
+	if len(data) > maxAskedContent || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 || observe.HoldsCredentials(data) {
+		return "", false
+	}
+	var b strings.Builder
+	none := &secret.Set{}
+	for line := range strings.Lines(string(data)) {
+		b.WriteString(none.MaskSource(line))
+	}
+	return b.String(), true
+}
+
+// withParents returns the paths, each after the folders above it.
+func withParents(paths []string) (all []string) {
+	for _, file := range paths {
+		var chain []string
+		for ; !slices.Contains(all, file) && !slices.Contains(chain, file); file = path.Dir(file) {
+			chain = append(chain, file)
+		}
+		slices.Reverse(chain)
+		all = append(all, chain...)
+	}
+	return all
+}
+
+// programFiles returns where the task's programs are.
+func (v *interviewer) programFiles() (files []string) {
+	for _, name := range v.programs {
+		if file := v.tools[name]; path.IsAbs(file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (v *interviewer) askPaths() {
+	touched := withParents(v.paths)
+	for _, file := range touched {
+		v.askPath(file, func(f *system.File) {
+			answer := pathAnswer(observe.FileOf(file, f))
+			if !v.lessPrivileged || !strings.HasPrefix(answer, cannotSee) {
+				v.answer(aboutPath, file, answer)
+			}
+			if f.Followed() != nil && v.self.UID != 0 && !v.lessPrivileged {
+				v.answer(aboutAccess, file, accessAnswer(f))
+			}
+			v.takeMount(file, f)
+			if _, held := lockHolder(v.locks, f); held {
+				v.takeLock(file, f)
+			} else if f.Err == nil && f.Info.Kind == system.KindFile && v.locks != "" || strings.Contains(file, "lock") {
+				v.answer(aboutLock, file, isFree)
+			}
+		})
+	}
+	// Tasks write to these without naming them.
+	for _, dir := range []string{"/", "/etc", "/usr", "/var", "/var/lib", "/var/cache", "/var/log", "/var/tmp", "/tmp", "/run", "/home", v.self.Home} {
+		if path.IsAbs(dir) && !slices.Contains(touched, dir) {
+			v.askPath(dir, func(f *system.File) { v.takeMount(dir, f) })
+		}
+	}
+	for _, file := range withParents(v.programFiles()) {
+		v.askPath(file, func(*system.File) {})
+	}
+}
+
+func (v *interviewer) askPath(file string, use func(*system.File)) {
+	v.next.path(system.PathQuery{Path: file, Access: true, Resolve: true, Space: true}, func(f *system.File) {
+		v.files[file] = f
+		use(f)
+	})
+}
+
+func accessAnswer(f *system.File) string {
+	switch {
+	case !f.Readable:
+		return "not readable"
+	case !f.Executable && f.Followed().Kind == system.KindDir:
+		return "not searchable"
+	case !f.Writable:
+		return "not writable"
+	}
+	return isOK
+}
+
+// takeMount answers for a missing path by the folder in which it would be made.
+func (v *interviewer) takeMount(file string, f *system.File) {
+	at := file
+	for f != nil && f.Followed() == nil && at != "/" {
+		at = path.Dir(at)
+		f = v.files[at]
+	}
+	if f == nil || f.Followed() == nil || observe.IsKernels(file) {
+		return
+	}
+	m := mountAt(v.mounts, cmp.Or(f.Real, at))
+	if m.point == "" {
+		m.point = at
+	} else {
+		v.answer(aboutMount, file, m.answer())
+	}
+	if f.Space != nil {
+		space, inodes := roomAnswers(f.Space, m)
+		v.answer(aboutSpace, file, space)
+		v.answer(aboutInodes, file, inodes)
+	}
+}
+
+const isHeld = "held"
+
+func (v *interviewer) takeLock(file string, f *system.File) {
+	pid, held := lockHolder(v.locks, f)
+	if !held {
+		v.answer(aboutLock, file, isFree)
+		return
+	}
+	v.answer(aboutLock, file, isHeld)
+	if pid != "" {
+		v.askName(pid, func(name string) { v.answer(aboutLock, file, isHeld+" by "+name) })
+	}
+}
+
+// isPublic reports whether every user of the host may read a regular file.
+func (v *interviewer) isPublic(file string) bool {
+	f := v.files[file]
+	if f == nil || f.Followed() == nil || f.Followed().Kind != system.KindFile || f.Followed().Perm&0o4 == 0 {
+		return false
+	}
+	real := cmp.Or(f.Real, file)
+	return !observe.IsKernels(real) && !slices.ContainsFunc(withParents([]string{path.Dir(real)}), func(dir string) bool {
+		above := v.files[dir]
+		return above == nil || above.Followed() == nil || above.Followed().Perm&0o1 == 0
+	})
+}
+
+func (v *interviewer) askContents() {
+	for _, file := range slices.Concat(v.paths, v.programFiles()) {
+		if v.isPublic(file) && v.files[file].Followed().Size <= maxAskedContent {
+			v.next.path(system.PathQuery{Path: file, Content: true, MaxContent: maxAskedContent}, func(f *system.File) {
+				if text, ok := contentAnswer(f.Data); ok && f.Err == nil && f.ReadErr == nil {
+					v.answer(aboutContent, file, text)
+				}
+			})
+		}
+	}
+}
+
+// askFlags leaves out devices and the like, which lsattr would open.
+func (v *interviewer) askFlags() {
+	var files []string
+	for _, file := range withParents(v.paths) {
+		if f := v.files[file]; f.Err == nil && (f.Info.Kind == system.KindFile || f.Info.Kind == system.KindDir) && !observe.IsKernels(file) {
+			files = append(files, file)
+		}
+	}
+	if files == nil || v.tools["lsattr"] == "" {
+		return
+	}
+	v.run(func(out system.Output) {
+		for _, file := range slices.Concat(files, v.paths) { // a file that is missing, or whose file system has no flags, has none
+			v.answer(aboutFlags, file, isNone)
+		}
+		for _, line := range value.SplitLines(string(out.Stdout)) {
+			flags, file, _ := strings.Cut(line, " ")
+			switch file = strings.TrimSpace(file); {
+			case !slices.Contains(files, file):
+			case strings.Contains(flags, "i"):
+				v.answer(aboutFlags, file, "immutable")
+			case strings.Contains(flags, "a"):
+				v.answer(aboutFlags, file, "append-only")
+			}
+		}
+	}, append([]string{"lsattr", "-d"}, files...)...)
+}
+
+// addObserved adds what a module found before it changed anything, and what its commands printed.
+func (c *clues) addObserved(log *observe.Log, runsOneCommand bool) {
+	seen := &value.Map{}
+	closed := map[string]bool{}
+	written := map[string]bool{}
+	for _, step := range log.Steps {
+		if f := step.File; f != nil && f.Err == nil && cmp.Or(f.Target, &f.Info).Kind == observe.Folder && cmp.Or(f.Target, &f.Info).Perm&0o1 == 0 {
+			closed[f.Path] = true
+		}
+	}
+	folders := slices.Collect(maps.Keys(closed))
+	for _, step := range log.Steps {
+		switch f, cmd := step.File, step.Command; {
+		case step.Change != nil:
+			written[step.Change.Path] = true
+		case f != nil && path.IsAbs(f.Path) && !written[f.Path] && !observe.IsTemporary(f.Path) && !observe.IsKernels(f.Path):
+			if !seen.Has(aboutPath.of(f.Path)) {
+				seen.Set(aboutPath.of(f.Path), value.Str(pathAnswer(f)))
+			}
+			public := cmp.Or(f.Target, &f.Info).Perm&0o4 != 0 && !slices.ContainsFunc(folders, func(dir string) bool { return isWithin(f.Path, dir) || isWithin(f.Real, dir) })
+			if f.Content != nil && !f.Content.Withheld && public && !seen.Has(aboutContent.of(f.Path)) {
+				if text, ok := contentAnswer(f.Content.Bytes()); ok {
+					seen.Set(aboutContent.of(f.Path), value.Str(text))
+				}
+			}
+		case cmd != nil && !runsOneCommand && cmd.Code == 0 && cmd.Err == nil && cmd.Stdout.Text != "":
+			name := "output of " + strings.Join(cmd.Argv, " ")
+			c.list = append(c.list, clue{kind: KindOutput, name: name, value: cmd.Stdout.Text, fold: name, weight: weightOutput})
+		}
+	}
+	first := len(c.list)
+	c.addFindings(seen)
+	for i := first; i < len(c.list); i++ {
+		c.list[i].before = true
+	}
+}
