@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -48,7 +47,7 @@ func contentAnswer(data []byte) (string, bool) {
 	var b strings.Builder
 	none := &secret.Set{}
 	for line := range strings.Lines(string(data)) {
-		b.WriteString(none.MaskSource(line))
+		b.WriteString(MaskLine(none, line))
 	}
 	return b.String(), true
 }
@@ -80,7 +79,7 @@ func (v *interviewer) askPaths() {
 	touched := withParents(v.paths)
 	for _, file := range touched {
 		v.askPath(file, func(f *system.File) {
-			answer := pathAnswer(observe.FileOf(file, f))
+			answer := pathAnswer(observe.FileOf(system.PathQuery{Path: file}, f))
 			if !v.lessPrivileged || !strings.HasPrefix(answer, cannotSee) {
 				v.answer(aboutPath, file, answer)
 			}
@@ -177,7 +176,7 @@ func (v *interviewer) isPublic(file string) bool {
 
 func (v *interviewer) askContents() {
 	for _, file := range slices.Concat(v.paths, v.programFiles()) {
-		if v.isPublic(file) && v.files[file].Followed().Size <= maxAskedContent {
+		if v.isPublic(file) && !isWithin(file, "/var/lib/dpkg") && v.files[file].Followed().Size <= maxAskedContent {
 			v.next.path(system.PathQuery{Path: file, Content: true, MaxContent: maxAskedContent}, func(f *system.File) {
 				if text, ok := contentAnswer(f.Data); ok && f.Err == nil && f.ReadErr == nil {
 					v.answer(aboutContent, file, text)
@@ -215,39 +214,10 @@ func (v *interviewer) askFlags() {
 	}, append([]string{"lsattr", "-d"}, files...)...)
 }
 
-// addObserved adds what a module found before it changed anything, and what its commands printed.
-func (c *clues) addObserved(log *observe.Log, runsOneCommand bool) {
-	seen := &value.Map{}
-	closed := map[string]bool{}
-	written := map[string]bool{}
-	for _, step := range log.Steps {
-		if f := step.File; f != nil && f.Err == nil && cmp.Or(f.Target, &f.Info).Kind == observe.Folder && cmp.Or(f.Target, &f.Info).Perm&0o1 == 0 {
-			closed[f.Path] = true
-		}
+// MaskLine masks the secrets in a line, and the values of names such as password. The tags of sudoers are no such names.
+func MaskLine(secrets *secret.Set, line string) string {
+	if strings.Contains(line, "NOPASSWD:") || strings.Contains(line, " PASSWD:") {
+		return secrets.Mask(line)
 	}
-	folders := slices.Collect(maps.Keys(closed))
-	for _, step := range log.Steps {
-		switch f, cmd := step.File, step.Command; {
-		case step.Change != nil:
-			written[step.Change.Path] = true
-		case f != nil && path.IsAbs(f.Path) && !written[f.Path] && !observe.IsTemporary(f.Path) && !observe.IsKernels(f.Path):
-			if !seen.Has(aboutPath.of(f.Path)) {
-				seen.Set(aboutPath.of(f.Path), value.Str(pathAnswer(f)))
-			}
-			public := cmp.Or(f.Target, &f.Info).Perm&0o4 != 0 && !slices.ContainsFunc(folders, func(dir string) bool { return isWithin(f.Path, dir) || isWithin(f.Real, dir) })
-			if f.Content != nil && !f.Content.Withheld && public && !seen.Has(aboutContent.of(f.Path)) {
-				if text, ok := contentAnswer(f.Content.Bytes()); ok {
-					seen.Set(aboutContent.of(f.Path), value.Str(text))
-				}
-			}
-		case cmd != nil && !runsOneCommand && cmd.Code == 0 && cmd.Err == nil && cmd.Stdout.Text != "":
-			name := "output of " + strings.Join(cmd.Argv, " ")
-			c.list = append(c.list, clue{kind: KindOutput, name: name, value: cmd.Stdout.Text, fold: name, weight: weightOutput})
-		}
-	}
-	first := len(c.list)
-	c.addFindings(seen)
-	for i := first; i < len(c.list); i++ {
-		c.list[i].before = true
-	}
+	return secrets.MaskSource(line)
 }

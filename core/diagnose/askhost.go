@@ -85,7 +85,9 @@ func (v *interviewer) askSettings() {
 	if v.names == nil && !v.packaging {
 		return
 	}
-	v.next.text("/etc/resolv.conf", func(text string) { v.answer(aboutResolver, "", cmp.Or(strings.Join(wordsAfter(text, "nameserver"), ", "), isNone)) })
+	v.next.text("/etc/resolv.conf", func(text string) {
+		v.answer(aboutResolver, "", cmp.Or(strings.Join(wordsAfter(text, "nameserver"), ", "), isNone))
+	})
 	v.next.text("/etc/hosts", func(text string) {
 		for _, name := range v.names {
 			v.answer(aboutName, name, hostsAnswer(text, name))

@@ -33,16 +33,16 @@ const (
 	MissingPassword Cause = "missing-password"
 	WrongPassword   Cause = "wrong-password"
 	NotInSudoers    Cause = "not-in-sudoers"
-	SudoersList Cause = "sudoers-list"
+	SudoersList     Cause = "sudoers-list"
 	BecomeFailed    Cause = "become-failed"
 	NoPython        Cause = "no-python"
 
-	NoExec     Cause = "noexec"
-	NoisyLogin Cause = "noisy-login"
-	NoSFTP     Cause = "no-sftp"
-	FullMount Cause = "full-mount"
+	NoExec        Cause = "noexec"
+	NoisyLogin    Cause = "noisy-login"
+	NoSFTP        Cause = "no-sftp"
+	FullMount     Cause = "full-mount"
 	ReadOnlyMount Cause = "read-only-mount"
-	PackageLock Cause = "package-lock"
+	PackageLock   Cause = "package-lock"
 
 	TaskFailed Cause = "task-failed" // in a run, for none of the causes above
 )
@@ -91,7 +91,7 @@ func (c Cause) about() about {
 			remedy: "Unless that is meant, look in the kernel's log for why, and remount it."},
 		PackageLock: {title: "a package manager's lock is held", effect: "Package tasks wait for it, and then fail.",
 			remedy: "Wait for the process that holds it, which lslocks names, or raise the task's lock_timeout."},
-		BecomeFailed:  {title: "become fails", effect: become, remedy: "Check become_method, become_user and become_flags."},
+		BecomeFailed: {title: "become fails", effect: become, remedy: "Check become_method, become_user and become_flags."},
 		NoPython: {title: "there is no Python", effect: "Under Ansible only raw and script work.", autoCopes: true,
 			remedy: "Install python3 with a raw task, or correct ansible_python_interpreter."},
 		NoExec: {title: "remote_tmp is mounted noexec", effect: "Ansible's script tasks fail with status 126.",

@@ -245,7 +245,7 @@ func differ(like clue, failing, passed answers) (d difference, found bool) {
 		}
 	}
 	const weakest = 0.25
-	return d, d.strength >= weakest
+	return d, d.strength >= weakest && share(d.Others, d.OthersOf) <= 0.5
 }
 
 func allAre(text string, cells []cell) bool {
@@ -314,7 +314,10 @@ func explain(f complaint, failing []*evidence, passed *side) []Trait {
 	traits := []Trait{}
 	folded := map[string]int{}
 	for _, d := range found {
-		const maxAlike = 5
+		const maxAlike, trifle = 5, 0.2
+		if d.score < trifle*found[0].score {
+			break
+		}
 		at, known := folded[d.clue.fold]
 		switch {
 		case !known && len(traits) < maxSeparators:

@@ -37,8 +37,8 @@ type clue struct {
 	fold    string // clues that share it say the same thing
 	// A host that has the scope, and no clue of this name, has the value absent.
 	scope, absent string
-	weight        int // how relevant it is before the error is looked at
-	before bool // it was found before the task changed anything
+	weight        int  // how relevant it is before the error is looked at
+	before        bool // it was found before the task changed anything
 }
 
 // evidence is what is known of one host at one task.
@@ -48,6 +48,13 @@ type evidence struct {
 	changed bool     // the task changed it
 	clues   [][]clue // hosts share the parts, which are never changed
 	scopes  []string
+}
+
+// ownNames adds the inventory's names for a host to those that it gives itself, and puts the longest first.
+func ownNames(host string, variables *value.Map, names []string) []string {
+	names = append(names, host, value.Field[value.String](variables, "ansible_host").Text)
+	slices.SortStableFunc(names, func(a, b string) int { return len(b) - len(a) })
+	return names
 }
 
 // clues gathers a part of the evidence.

@@ -13,7 +13,7 @@ type topic string
 const (
 	aboutPath       topic = "path"
 	aboutContent    topic = "content"
-	aboutEntries topic = "entries"
+	aboutEntries    topic = "entries"
 	aboutFlags      topic = "attributes"
 	aboutAccess     topic = "access"
 	aboutMount      topic = "mount"

@@ -178,15 +178,20 @@ func (h *History) readFacts(host *recordedHost) {
 		return
 	}
 	host.hasFacts = true
-	host.names = append(host.facts.addFacts(h.factsOf(host)), host.Name, value.Field[value.String](h.rec.Map(host.Vars), "ansible_host").Text)
-	slices.SortStableFunc(host.names, func(a, b string) int { return len(b) - len(a) })
+	host.names = ownNames(host.Name, h.rec.Map(host.Vars), host.facts.addFacts(h.factsOf(host)))
 }
+
+func (h *History) gathersFacts(c *recording.Call) bool {
+	return strings.Contains(h.rec.Text(c.Data), `"ansible_facts"`)
+}
+
+func (v *visit) wasDelegated() bool { return len(v.calls) > 0 && v.calls[len(v.calls)-1].On != v.Host }
 
 func (h *History) factsOf(host *recordedHost) *value.Map {
 	facts := &value.Map{}
 	for _, v := range slices.Backward(host.visits) {
 		for _, c := range v.calls {
-			if c.On == host.Name && strings.Contains(h.rec.Text(c.Data), `"ansible_facts"`) {
+			if c.On == host.Name && h.gathersFacts(c) {
 				facts.Update(value.Field[*value.Map](h.rec.Map(c.Data), "ansible_facts"))
 			}
 		}
@@ -255,7 +260,7 @@ func (h *History) addCall(e *evidence, call *recording.Call) {
 	if reply, err := h.rec.Reply(call); err == nil && !reply.Failed && reply.Error == nil { // then a condition has failed it, on what it gave
 		c.addValue(clue{kind: KindOutput, name: "result", fold: "result", weight: weightRead}, outputOf(h.rec.Map(call.Data)), 2)
 	}
-	if log, err := observe.Parse(h.rec.Text(call.Observed)); err == nil && !strings.Contains(h.rec.Text(call.Data), `"ansible_facts"`) {
+	if log, err := observe.Parse(h.rec.Text(call.Observed)); err == nil && !h.gathersFacts(call) {
 		c.addObserved(log, h.rec.Map(call.Data).Has("delta"))
 	}
 	e.take(c)
@@ -297,7 +302,7 @@ func (h *History) asEarlier(v *visit) clues {
 				c.addEarlier(label, "argument", withoutKeys(args, "checksum", "_original_basename"))
 			}
 		}).list...)
-		if !strings.Contains(h.rec.Text(call.Data), `"ansible_facts"`) {
+		if !h.gathersFacts(call) {
 			c.list = append(c.list, h.cached(part{KindOutput, v.Task, call.Data}, func(c *clues) {
 				if data := h.rec.Map(call.Data); data.Len() > 0 {
 					c.addEarlier(label, "result", withoutKeys(outputOf(data), "checksum", "size", "msg", "content"))

@@ -14,8 +14,8 @@ import (
 // interviewer puts questions to one host, in three rounds. What one round finds decides what the next asks.
 type interviewer struct {
 	questions // a copy, to which it adds
-	answers *value.Map
-	login   string // the user who logs in; "" if that is not known
+	answers   *value.Map
+	login     string // the user who logs in; "" if that is not known
 
 	next round
 
@@ -52,7 +52,9 @@ func interview(ctx context.Context, pool *delivery.Pool, t delivery.Target, q *q
 	})
 }
 
-func (v *interviewer) answer(t topic, subject, text string) { v.answers.Set(t.of(subject), value.Str(text)) }
+func (v *interviewer) answer(t topic, subject, text string) {
+	v.answers.Set(t.of(subject), value.Str(text))
+}
 
 // run runs one of our own tools, if the host has it.
 func (v *interviewer) run(use func(system.Output), argv ...string) {

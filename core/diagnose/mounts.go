@@ -36,7 +36,9 @@ func parseMounts(table string) (mounts []mount) {
 	return mounts
 }
 
-func isWithin(file, dir string) bool { return strings.HasPrefix(file+"/", strings.TrimSuffix(dir, "/")+"/") }
+func isWithin(file, dir string) bool {
+	return strings.HasPrefix(file+"/", strings.TrimSuffix(dir, "/")+"/")
+}
 
 // mountAt returns the mount that holds a path with no link in it.
 func mountAt(mounts []mount, real string) (top mount) {

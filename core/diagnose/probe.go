@@ -38,8 +38,10 @@ type Host struct {
 	PythonPath   string
 	Folders      []Folder // remote_tmp first
 	Become       Become
-	Mounts []Folder // that are read-only or full
-	Locks []string // of package managers, that are held
+	Mounts       []Folder // that are read-only or full
+	Locks        []string // of package managers, that are held
+
+	Contents // from a recording
 
 	mounts []mount // all
 }
@@ -83,9 +85,9 @@ type Become struct {
 	Method         string // "" if the host's tasks would not become anyone
 	Plain, WithTTY Cause  // why it failed without a terminal and with one, or ""
 	NeedsPassword  bool
-	Unprivileged   bool // the user cannot read the login user's files
-	LacksSetfacl   bool // and the user is one who needs it
-	Rules []string // what sudoers allows, if that is a list of commands
+	Unprivileged   bool     // the user cannot read the login user's files
+	LacksSetfacl   bool     // and the user is one who needs it
+	Rules          []string // what sudoers allows, if that is a list of commands
 
 	allowsPipelining bool // which takes the terminal away
 }

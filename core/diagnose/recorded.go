@@ -147,7 +147,7 @@ func (h *History) checks(host *recordedHost, wanted map[string]bool) []Check {
 func (h *History) allAnswers(host *recordedHost) *value.Map {
 	all := &value.Map{}
 	for _, v := range slices.Backward(host.visits) {
-		if v.wasAsked() && (len(v.calls) == 0 || v.calls[len(v.calls)-1].On == host.Name) {
+		if v.wasAsked() && !v.wasDelegated() {
 			all.Update(h.answers(v))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 type complaint struct {
 	said      string   // the error and the output that came with it, in lower case
 	arguments string   // of the task, in lower case
-	dest string // the file that it was to write
+	dest      string   // the file that it was to write
 	facts     []string // that the task's text mentions
 	unreached bool     // the connection or become failed
 }
@@ -121,6 +121,9 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	weight += bonusIf(mentions(f.arguments, c.subject), bonusInTask)
 	if changed && !c.before && (lacking && !pointed || t == aboutContent && c.subject == f.dest) { // that is what the task has done on the others
 		return weightIncident
+	}
+	if changed && !c.before && lacking && !named {
+		weight /= 2
 	}
 	if (t == aboutPath || t == aboutContent || t == aboutAccess) && !named && !mentions(f.arguments, c.subject) {
 		weight -= bonusQuoted

@@ -122,6 +122,12 @@ func (e *Engine) Witness(w task.Witness, through task.Delivery) {
 	e.tasks.Witness = w
 }
 
+// Variables returns those that a host has outside any play, and the inventory's part of them.
+func (e *Engine) Variables(h *inventory.Host) (vars.View, []*value.Map, error) {
+	view, err := e.store.View(h, &vars.Frame{})
+	return view, e.store.Written(h), err
+}
+
 // Loader returns the loader for this run's playbooks.
 func (e *Engine) Loader() *playbook.Loader { return e.loader }
 

@@ -151,8 +151,10 @@ func statusOf(r *task.Result) Status {
 
 func (r *Recorder) noteOutcome(v *Visit) {
 	o := Outcome{Place: v.Place, Status: statusOf(v.Result), Ignored: v.Result.Ignored, NoLog: v.Result.NoLog}
-	if o.NoLog && !r.writer.encrypts() {
+	if o.NoLog { // even an encrypted recording keeps those variables out, or diagnose would show them
 		r.hideDefined(v)
+	}
+	if o.NoLog && !r.writer.encrypts() {
 		r.writer.add(tagOutcome, encode(o))
 		return
 	}

@@ -104,11 +104,8 @@ func (r *Recorder) fits(v value.Value, left *int) bool {
 }
 
 func (r *Recorder) hidesName(name string) bool {
-	if r.writer.encrypts() {
-		return false
-	}
 	hidden, known := r.hiddenNames.Load(name)
-	if !known {
+	if !known && !r.writer.encrypts() {
 		hidden, _ = r.hiddenNames.LoadOrStore(name, secretName().MatchString(name))
 	}
 	return hidden == true

@@ -1,87 +1,62 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
+	"shevek/core/diagnose"
 	"shevek/core/engine/event"
-	"shevek/core/value"
+	"shevek/core/python/shlex"
 )
 
-// Digest follows the recap with the failures grouped by cause, if several hosts have failed.
+// Digest follows the recap with the failures grouped by cause, and with what sets their hosts
+// apart. It says nothing of a lone failure that nothing sets apart.
 type Digest struct {
 	*Console
-	last map[string]hostFailure // of each host
+	Watch     diagnose.Watch
+	Recording string // the file that the run writes or replays, if any
 }
-
-type hostFailure struct{ task, cause string }
 
 // Show implements Format.
 func (d *Digest) Show(ev event.Event) {
 	switch ev := ev.(type) {
 	case event.ItemFinished:
-		d.note(ev.Outcome)
+		d.note(&ev.Outcome, false, true)
 	case event.TaskFinished:
-		if !ev.Ignored && !ev.Looped {
-			d.note(ev.Outcome)
-		}
+		d.note(&ev.Outcome, true, !ev.Ignored && !ev.Looped)
 	case event.Recap:
 		d.print(ev.Down)
 	}
 }
 
-func (d *Digest) note(o event.Outcome) {
-	if !o.Result.Failed && !o.Result.Unreachable {
-		return
+func (d *Digest) note(o *event.Outcome, ended, counts bool) {
+	d.Watch.Note(o, ended)
+	if counts && (o.Result.Failed || o.Result.Unreachable) {
+		d.Watch.NoteFailure(o)
 	}
-	if d.last == nil {
-		d.last = map[string]hostFailure{}
-	}
-	cause := "hidden by no_log"
-	if !o.NoLog && !o.Result.Secret {
-		cause = o.Result.Msg()
-		if o.Result.Problem != nil {
-			cause = o.Result.Problem.Message()
-		}
-		if lines := value.SplitLines(strings.TrimSpace(value.Field[value.String](o.Result.Data, "stderr").Text)); len(lines) > 0 {
-			cause += " " + lines[len(lines)-1]
-		}
-	}
-	d.last[o.Host] = hostFailure{o.Task.Name, strings.Join(strings.Fields(d.Secrets.Mask(cause)), " ")}
 }
 
 func (d *Digest) print(down []string) {
-	down = slices.DeleteFunc(slices.Clone(down), func(host string) bool { return d.last[host] == hostFailure{} })
-	if len(down) < 2 {
+	const maxGroups, maxSeparators = 10, 3
+	groups := d.Watch.Explain(down, maxGroups)
+	if len(groups) == 0 || len(groups) == 1 && len(groups[0].Hosts) == 1 && len(groups[0].Separators) == 0 {
 		return
 	}
-	// Hosts give one cause in their own words: with their name, an address, a port or a process id.
-	numbers := regexp.MustCompile(`\d+(?:[.:-]\d+)+|\d{4,}|\.shevek-\w+`)
-	var groups [][]string
-	index := map[hostFailure]int{}
-	for _, host := range down {
-		f := d.last[host]
-		f.cause = numbers.ReplaceAllString(strings.ReplaceAll(f.cause, host, ""), "")
-		if _, known := index[f]; !known {
-			index[f] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[f]] = append(groups[index[f]], host)
-	}
-	slices.SortStableFunc(groups, func(a, b []string) int { return cmp.Compare(len(b), len(a)) })
 	d.Banner("FAILURES BY CAUSE")
-	const maxGroups = 10
-	for _, hosts := range groups[:min(len(groups), maxGroups)] {
-		f := d.last[hosts[0]]
-		d.Print(Failed, fmt.Sprintf("%s at [%s]: %.400s", countHosts(len(hosts)), f.task, Printable(strings.TrimPrefix(f.cause, "Task failed: "))))
-		d.Print(Plain, "  "+d.someOf(hosts))
+	for _, o := range groups[:min(len(groups), maxGroups)] {
+		o = d.shownOutcome(o)
+		d.Print(Failed, fmt.Sprintf("%s at [%s]: %.400s", countHosts(len(o.Hosts)), Printable(o.Task), Printable(o.Message)))
+		d.Print(Plain, "  "+d.someOf(o.Hosts))
+		d.separators(o.Separators[:min(len(o.Separators), maxSeparators)], othersIn(o))
+		if len(o.Separators) > 0 {
+			d.blankLine()
+		}
 	}
 	if len(groups) > maxGroups {
 		d.Print(Plain, fmt.Sprintf("and %d more causes", len(groups)-maxGroups))
 	}
-	d.Print(Plain, "To see what sets these hosts apart, run: shevek diagnose PATTERN")
-	clear(d.last)
+	if d.Recording != "" {
+		d.Print(Plain, "To see all that sets these hosts apart, run: shevek diagnose --from "+shlex.Quote(d.Recording))
+	} else {
+		d.Print(Plain, "To compare their files, mounts, locks and more, run again with --record FILE, and then: shevek diagnose --from FILE")
+	}
 }

@@ -48,7 +48,7 @@ func cut(text string, length int) string {
 
 func (c *Console) shownValue(text string) string {
 	const maxValue = 200
-	return cut(c.Secrets.MaskSource(strings.TrimSuffix(text, "\n")), maxValue)
+	return cut(diagnose.MaskLine(c.Secrets, strings.TrimSuffix(text, "\n")), maxValue)
 }
 
 func (c *Console) shownTrait(t diagnose.Trait) diagnose.Trait {

@@ -118,6 +118,16 @@ func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
 	return View{store: s, fallback: f.Fallback, groups: f.Groups, layers: layers}, nil
 }
 
+// Written returns the inventory's layers of a host's variables, as its last View had them.
+func (s *Store) Written(h *inventory.Host) []*value.Map {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if record := s.hosts[h]; record != nil && len(record.written) > 0 {
+		return record.written[:len(record.written)-1] // the last has its name and groups
+	}
+	return nil
+}
+
 // Set gives a host variables, as set_fact and register do. They must not be changed afterwards.
 func (s *Store) Set(h *inventory.Host, variables *value.Map) {
 	s.mu.Lock()

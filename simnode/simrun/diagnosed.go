@@ -2,6 +2,7 @@ package simrun
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,19 +10,32 @@ import (
 	"shevek/simnode"
 )
 
-const fleetFileHead = `# Hosts as shevek diagnose found them. It holds no password, key or address.
+const fleetFileHead = `# Hosts as shevek diagnose found them. It holds no password or key.
 # To see on them what Ansible would do: shevek playbook … --sim THIS_FILE --delivery ansible
 `
 
 // FleetFile describes the hosts for the simulator, and warns of what that cannot reproduce.
 func FleetFile(hosts []*diagnose.Host, warnf func(string, ...any)) ([]byte, error) {
 	var fleet simnode.Fleet
+	var losses []string
+	lacking := map[string][]string{} // the hosts of each loss
 	for _, h := range hosts {
 		node, lost := simulated(h)
 		fleet.Nodes = append(fleet.Nodes, node)
-		if len(lost) > 0 {
-			warnf("The fleet file does not reproduce this of %s: %s", h.Name, strings.Join(lost, "; "))
+		if what := strings.Join(lost, "; "); what != "" {
+			if lacking[what] == nil {
+				losses = append(losses, what)
+			}
+			lacking[what] = append(lacking[what], h.Name)
 		}
+	}
+	for _, what := range losses {
+		const few = 5
+		names := lacking[what]
+		if len(names) > few {
+			names = append(names[:few], fmt.Sprintf("and %d more", len(names)-few))
+		}
+		warnf("The fleet file does not reproduce this of %s: %s", strings.Join(names, ", "), what)
 	}
 	text, err := fleet.Marshal()
 	return append([]byte(fleetFileHead), text...), err
@@ -46,15 +60,24 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 	if i := slices.IndexFunc([]string{h.Distribution, major}, simnode.KnownDistribution); i >= 0 {
 		node.Distribution = []string{h.Distribution, major}[i]
 	} else {
-		lost = append(lost, "the distribution "+h.Distribution)
+		lost = append(lost, "the distribution "+cmp.Or(h.Distribution, "that it has"))
 	}
 	node.Python = diagnose.MinorVersion(h.Python)
-	if h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
+	if h.Python == diagnose.UnknownPython {
+		node.Python = ""
+	} else if h.Python != "" && !strings.HasPrefix(h.Python, "3.") {
 		node.Python = "3.6"
 		lost = append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
 	}
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
 	b := h.Become
+	if b.Rules != nil {
+		node.Users[0].Sudo = simnode.SudoNever
+	}
+	if h.Login.Name == "" {
+		node.Users = nil
+		node.AnyUser = true
+	}
 	if b.User != "" && b.User != "root" && b.User != h.Login.Name && b.WithTTY != diagnose.BecomeFailed {
 		node.Users = append(node.Users, simnode.User{Name: b.User})
 	}
@@ -79,6 +102,8 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 	for _, f := range h.Folders {
 		addFolder(&node, h, f)
 	}
+	lost = append(lost, addObstacles(&node, h)...)
+	lost = append(lost, addContents(&node, h)...)
 	return node, lost
 }
 

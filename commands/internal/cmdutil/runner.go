@@ -75,6 +75,7 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 	if err != nil {
 		return nil, Exit(ExitOptions, err)
 	}
+	r.informDigest()
 	return r, nil
 }
 

@@ -97,10 +97,14 @@ func writeDiagnosis(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, foun
 		if err != nil {
 			return err
 		}
-		files = append(files, cmdutil.FileChange{Path: path, Data: text, NewMode: 0o666})
+		files = append(files, cmdutil.FileChange{Path: path, Data: text, NewMode: 0o666, Private: opts.From.Given})
 	}
 	if err := cmdutil.ReplaceFiles(files...); err != nil || path == "" || opts.JSON {
 		return err
+	}
+	if opts.From.Given {
+		env.Console.Print(report.Plain, fmt.Sprintf("\nSaved these hosts in %s. To run on them, add to your command:\n      --sim %[1]s", path))
+		return nil
 	}
 	env.Console.Print(report.Plain, fmt.Sprintf("\nSaved these hosts in %s. To see on them what Ansible would do, add to your command:\n      --sim %[1]s --delivery ansible", path))
 	return nil

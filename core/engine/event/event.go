@@ -68,6 +68,7 @@ type Outcome struct {
 	Address  string // the delegate's address, if that is not its name
 	// DelegateVars has the delegate's ansible_host, ansible_port and the like.
 	DelegateVars *value.Map
+	Args         *value.Map // evaluated; nil if the task did not get that far
 	Result       action.Result
 	NoLog        bool // nothing of Result but its status may be shown
 	Diff         bool // the diff in Result, if it has one, is wanted

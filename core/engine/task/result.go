@@ -15,7 +15,6 @@ type ItemResult struct {
 	Ignored       bool            // if it failed or was unreachable, the host goes on
 	Notifications []string        // if it changed something
 	FactsOwner    *inventory.Host // with delegate_facts
-	Args          *value.Map      // evaluated; nil if the task did not get that far
 	IncludeArgs   *value.Map      // of a dynamic include
 	LoopVars      *value.Map
 	Item, Label   value.Value

@@ -74,7 +74,7 @@ func (o *Observer) addFiles(queries []system.PathQuery, files []system.File, ask
 		}
 	}
 	add := func(i int) {
-		f := fileOf(queries[i], &files[i])
+		f := FileOf(queries[i], &files[i])
 		f.Extra = i >= asked
 		device, known := devices[path.Dir(path.Clean(f.Path))]
 		f.Mounted = known && f.Err == nil && files[i].Info.Dev != device
@@ -88,7 +88,8 @@ func (o *Observer) addFiles(queries []system.PathQuery, files []system.File, ask
 	}
 }
 
-func fileOf(q system.PathQuery, found *system.File) *File {
+// FileOf returns what a log says of the answer to q.
+func FileOf(q system.PathQuery, found *system.File) *File {
 	f := &File{Path: q.Path, Err: errorOf(found.Err)}
 	if f.Err != nil {
 		return f

@@ -19,7 +19,8 @@ func isAlwaysOpen(folder string) bool {
 // shadowEntry matches a name, a password's hash and the seven fields that follow them.
 var shadowEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^:\s]+:[^:\s]*(?::-?\d*){7}$`) })
 
-func holdsCredentials(data []byte) bool {
+// HoldsCredentials reports whether data has a private key, or the hash of a password.
+func HoldsCredentials(data []byte) bool {
 	return bytes.Contains(data, []byte("PRIVATE KEY")) || bytes.Contains(data, []byte(":$")) && hashStart().Match(data) ||
 		bytes.Contains(data, []byte("::")) && shadowEntry().Match(data)
 }
@@ -86,7 +87,7 @@ func (o *Observer) withhold() {
 	room := int64(1 << 20)
 	limit := func(c *Content, public bool) {
 		room -= c.Len() - c.Size
-		if !public && !o.options.Private || room < 0 || holdsCredentials(c.Bytes()) {
+		if !public && !o.options.Private || room < 0 || HoldsCredentials(c.Bytes()) {
 			*c = c.summed()
 		}
 	}

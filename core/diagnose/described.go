@@ -1,0 +1,326 @@
+package diagnose
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shevek/core/recording"
+	"shevek/core/secret"
+	"shevek/core/system"
+	"shevek/core/system/observe"
+	"shevek/core/value"
+)
+
+// Contents is what a recording has seen on a host, beyond what a probe does.
+type Contents struct {
+	Files     map[string]File
+	Users     []system.User
+	Groups    []string
+	Installed map[string]string // the version of each package
+	Available []string          // the packages that its tasks could install
+	// Lost is what bears on the host's failure, and has no field here.
+	Lost []string
+
+	unavailable []string
+}
+
+// File is a path that exists.
+type File struct {
+	Kind         observe.Kind
+	Owner, Group string
+	Mode         fs.FileMode
+	Link         string
+	Content      *string // nil if it is not known, or holds a secret
+}
+
+// Hosts describes each host as the run found it. A failing host that was not asked is taken to be like
+// one that was. Of the files, accounts and packages that a host never got to, it is given a working host's.
+func (h *History) Hosts(found Report, secrets *secret.Set) (hosts []*Host) {
+	models := map[*recordedHost]*recordedHost{}
+	effects := map[recording.TaskID]map[string]bool{}
+	for _, f := range h.failures() {
+		spokesman := f.spokesman()
+		for _, v := range f.visits {
+			models[v.host] = cmp.Or(models[v.host], spokesman.host)
+		}
+		if effects[f.task] == nil {
+			effects[f.task] = map[string]bool{}
+		}
+		h.noteEffects(spokesman, effects[f.task])
+	}
+	wasAsked := func(host *recordedHost) bool { return slices.ContainsFunc(host.visits, (*visit).wasAsked) }
+	working := slices.IndexFunc(h.hosts, func(host *recordedHost) bool { return models[host] == nil && wasAsked(host) })
+	outcomes := map[string][]Outcome{}
+	for _, o := range found.Failing {
+		for _, host := range o.Hosts {
+			outcomes[host] = append(outcomes[host], o)
+		}
+	}
+	seen := map[recording.Blob]*value.Map{}
+	usual := &value.Map{}
+	typical := &Host{}
+	if working >= 0 {
+		h.describeCalls(typical, h.hosts[working])
+		all := h.firstObserved(h.hosts[working], seen)
+		fillIn(all, h.firstAnswers(h.hosts[working], effects))
+		for name, answer := range all.All() {
+			if t, _ := splitFinding(name); t == aboutPath || t == aboutContent || t == aboutUser || t == aboutGroup || t == aboutPackage {
+				usual.Set(name, answer)
+			}
+		}
+	}
+	for _, host := range h.hosts {
+		answers := h.firstObserved(host, seen)
+		if wasAsked(host) || models[host] == nil {
+			fillIn(answers, h.firstAnswers(host, effects))
+		} else {
+			fillIn(answers, h.firstAnswers(models[host], effects))
+		}
+		fillIn(answers, usual)
+		d := h.describe(host, answers, outcomes[host.Name], secrets)
+		d.Available = append(d.Available, slices.DeleteFunc(slices.Clone(typical.Available), func(name string) bool { return slices.Contains(d.unavailable, name) })...)
+		hosts = append(hosts, d)
+	}
+	return hosts
+}
+
+// fillIn adds the findings of more that answers lacks.
+func fillIn(answers, more *value.Map) {
+	for name, answer := range more.All() {
+		if !answers.Has(name) && !isHiddenBy(answers, name) {
+			answers.Set(name, answer)
+		}
+	}
+}
+
+// isHiddenBy reports whether a finding is of a file that was missing at first, or of one in such a folder.
+func isHiddenBy(first *value.Map, name string) bool {
+	t, subject := splitFinding(name)
+	return (t == aboutContent || t == aboutPath) && slices.ContainsFunc(withParents([]string{subject}), func(file string) bool {
+		return value.Field[value.String](first, aboutPath.of(file)).Text == isMissing
+	})
+}
+
+// noteEffects marks what a failing host lacks and does not complain of: where a host has passed, the task has made that.
+func (h *History) noteEffects(v *visit, effects map[string]bool) {
+	result, args := h.resultOf(v)
+	said := newComplaint(h.rec.Text(v.Message), result, args).said
+	for name, answer := range h.answers(v).All() {
+		if _, subject := splitFinding(name); value.Text(answer) == isMissing && (!saysMissing(said) || !mentions(said, subject)) {
+			effects[name] = true
+		}
+	}
+}
+
+func (h *History) firstAnswers(host *recordedHost, effects map[recording.TaskID]map[string]bool) *value.Map {
+	all := &value.Map{}
+	for _, v := range slices.Backward(host.visits) {
+		if !v.wasAsked() || v.wasDelegated() {
+			continue
+		}
+		for name, answer := range h.answers(v).All() {
+			if v.Status == recording.Changed && effects[v.Task][name] {
+				answer = value.Str(isMissing)
+			}
+			all.Set(name, answer)
+		}
+	}
+	return all
+}
+
+// firstObserved returns, as findings, the first that a host's modules saw of each thing. seen keeps the logs that have been read.
+func (h *History) firstObserved(host *recordedHost, seen map[recording.Blob]*value.Map) *value.Map {
+	first := &value.Map{}
+	for _, v := range host.visits {
+		for _, c := range v.calls {
+			if c.On != host.Name || c.Observed == 0 || h.gathersFacts(c) {
+				continue
+			}
+			if seen[c.Observed] == nil {
+				log, _ := observe.Parse(h.rec.Text(c.Observed)) // one that cannot be read says nothing
+				seen[c.Observed] = observedFindings(cmp.Or(log, &observe.Log{}))
+			}
+			fillIn(first, seen[c.Observed])
+		}
+	}
+	return first
+}
+
+func (h *History) describe(host *recordedHost, answers *value.Map, outcomes []Outcome, secrets *secret.Set) *Host {
+	text := func(t topic, subject string) string { return value.Field[value.String](answers, t.of(subject)).Text }
+	facts := h.factsOf(host)
+	fact := func(name string) string { return value.Field[value.String](facts, "ansible_"+name).Text }
+	d := &Host{
+		Name: host.Name, Groups: slices.DeleteFunc(slices.Clone(host.Groups), func(group string) bool { return group == "ungrouped" }),
+		Distribution: cmp.Or(text(aboutRelease, ""), releaseOf(fact("distribution"), fact("distribution_version"))),
+		Python:       cmp.Or(text(aboutPython, ""), fact("python_version"), UnknownPython),
+		Contents:     Contents{Files: map[string]File{}, Installed: map[string]string{}},
+	}
+	if d.Python == isMissing {
+		d.Python = ""
+	}
+	d.Login.Name = text(aboutLogin, loginName)
+	h.describeCalls(d, host)
+	for name, answer := range answers.All() {
+		if t, subject := splitFinding(name); !isSecret(name, secrets) && (t == aboutContent || !isSecret(value.Text(answer), secrets)) {
+			d.takeFinding(t, subject, value.Text(answer))
+		}
+	}
+	for file, f := range d.Files {
+		if content := text(aboutContent, file); answers.Has(aboutContent.of(file)) && !isSecret(content, secrets) {
+			f.Content = &content
+			d.Files[file] = f
+		}
+	}
+	for _, o := range outcomes {
+		d.takeOutcome(o, secrets)
+	}
+	if d.Become.Rules != nil {
+		d.Become.WithTTY = SudoersList
+		d.Become.NeedsPassword = false
+	}
+	return d
+}
+
+// UnknownPython is the Python of a Host whose recording does not say which it has.
+const UnknownPython = "3"
+
+func isSecret(text string, secrets *secret.Set) bool {
+	return strings.Contains(text, secret.Placeholder) || secrets.FoundIn(text)
+}
+
+// releaseOf returns what os-release would, from the facts.
+func releaseOf(name, version string) string {
+	name = strings.ToLower(name)
+	if name == "debian" {
+		version, _, _ = strings.Cut(version, ".")
+	}
+	if name == "" {
+		return ""
+	}
+	return cmp.Or(map[string]string{"redhat": "rhel", "amazon": "amzn"}[name], name) + "-" + version
+}
+
+// describeCalls takes the users as whom the host was reached, and the packages that it could install.
+func (h *History) describeCalls(d *Host, host *recordedHost) {
+	var last recording.Blob
+	for _, v := range host.visits {
+		for _, c := range v.calls {
+			if c.On != host.Name {
+				continue
+			}
+			if c.Login != last {
+				login, _ := h.rec.Login(c) // one that cannot be read says nothing
+				d.Login.Name = cmp.Or(d.Login.Name, login.User)
+				d.Become.User = cmp.Or(login.BecomeUser, d.Become.User)
+				d.Become.Method = cmp.Or(login.BecomeMethod, d.Become.Method)
+				last = c.Login
+			}
+			if action := h.rec.Tasks[v.Task].Action; meaningOfName(action) == "package" {
+				var named subjects
+				named.addArguments(action, h.rec.Map(c.Args), nil)
+				if containsAny(strings.ToLower(h.rec.Text(v.Message)), aboutEntries.signs()) {
+					d.unavailable = append(d.unavailable, named.packages...)
+				} else {
+					d.Available = append(d.Available, named.packages...)
+				}
+			}
+		}
+	}
+}
+
+func (d *Host) takeFinding(t topic, subject, answer string) {
+	state, point, _ := strings.Cut(answer, onMount)
+	switch {
+	case answer == isMissing:
+		d.Become.LacksSetfacl = d.Become.LacksSetfacl || t == aboutProgram && subject == "setfacl"
+	case t == aboutPath:
+		d.takePath(subject, answer)
+	case t == aboutMount && point != "":
+		d.mountAt(point).ReadOnly = state == isReadOnly
+		d.mountAt(point).NoExec = state == isNoExec
+	case t == aboutSpace && state == isFull:
+		d.mountAt(point).Space.Blocks = 1
+	case t == aboutInodes && state == isFull:
+		d.mountAt(point).Space.Inodes = 1
+	case t == aboutLock && answer != isFree && slices.Contains(packageLocks(), subject):
+		d.Locks = append(d.Locks, subject)
+	case t == aboutUser && strings.HasPrefix(answer, homeLead):
+		home, shell, _ := strings.Cut(strings.TrimPrefix(answer, homeLead), shellLead)
+		d.Users = append(d.Users, system.User{Name: subject, Home: home, Shell: shell})
+		if subject == d.Login.Name {
+			d.Login.Home = home
+		}
+	case t == aboutGroup && answer == exists:
+		d.Contents.Groups = append(d.Contents.Groups, subject)
+	case t == aboutPackage && !strings.Contains(answer, " "):
+		d.Installed[subject] = answer
+	case t == aboutSudo && strings.HasPrefix(answer, onlyCommands):
+		d.Become.Rules = strings.Split(strings.TrimPrefix(answer, onlyCommands), ruleSeparator)
+	case t == aboutTmp:
+		d.HomeMissing = Cause(answer) == NoHome
+	case t == aboutConnection && answer != isOK && Cause(answer).about().title != "":
+		d.Down = Cause(answer)
+	case t == aboutBecome && answer != isOK:
+		d.Become.Plain = Cause(answer)
+		d.Become.WithTTY = Cause(answer)
+		d.Become.NeedsPassword = d.Become.Plain == MissingPassword
+	}
+}
+
+// mountAt adds the mount if need be. Its Space has no limit until its counts are set.
+func (d *Host) mountAt(point string) *Folder {
+	at := slices.IndexFunc(d.Mounts, func(f Folder) bool { return f.Path == point })
+	if at < 0 {
+		at = len(d.Mounts)
+		d.Mounts = append(d.Mounts, Folder{Path: point, Mount: point, Space: &system.Space{}})
+	}
+	return &d.Mounts[at]
+}
+
+// takePath reads what pathAnswer wrote.
+func (d *Host) takePath(file, answer string) {
+	if link, isLink := strings.CutPrefix(strings.TrimPrefix(answer, "broken "), linkLead); isLink {
+		d.Files[file] = File{Kind: observe.Symlink, Link: link}
+		return
+	}
+	fields := strings.Fields(answer)
+	if len(fields) < 3 || observe.Kind(fields[0]) != observe.Regular && observe.Kind(fields[0]) != observe.Folder {
+		return
+	}
+	owner, group, _ := strings.Cut(fields[1], ":")
+	if mode, err := strconv.ParseUint(fields[2], 8, 12); err == nil {
+		d.Files[file] = File{Kind: observe.Kind(fields[0]), Owner: owner, Group: group, Mode: fs.FileMode(mode)}
+	}
+}
+
+// takeOutcome notes the likeliest cause of a failure, if a fleet file cannot hold it.
+func (d *Host) takeOutcome(o Outcome, secrets *secret.Set) {
+	if o.Message == hiddenByNoLog {
+		d.Lost = append(d.Lost, "the failure of a task with no_log")
+	}
+	if len(o.Separators) == 0 {
+		d.Lost = append(d.Lost, "the cause of its failure at ["+o.Task+"], which is not known")
+		return
+	}
+	best := o.Separators[0]
+	t, _ := splitFinding(best.Name)
+	state, point, _ := strings.Cut(best.Value, onMount)
+	held := map[topic]bool{
+		aboutPath: true, aboutContent: true, aboutAccess: true, aboutMount: true, aboutSpace: true, aboutInodes: true, aboutUser: true, aboutGroup: true,
+		aboutPackage: true, aboutSudo: true, aboutBecome: true, aboutConnection: true, aboutTmp: true, aboutRelease: true, aboutPython: true, aboutLock: d.Locks != nil,
+	}
+	switch {
+	case t == aboutSpace && state == nearlyFull && !isSecret(point, secrets): // it was too full for the task
+		d.mountAt(point).Space.Blocks = 1
+	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && best.Name != "fact distribution":
+		d.Lost = append(d.Lost, best.Name)
+	}
+}
+
+// Paths returns the files, each after the folders above it.
+func (c Contents) Paths() []string { return slices.Sorted(maps.Keys(c.Files)) }

@@ -1,0 +1,226 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"shevek/core/diagnose"
+)
+
+// troubledFleet has three healthy hosts, and one for each kind of failure.
+func troubledFleet(t *testing.T) string {
+	return project(t, "hosts", `
+[web]
+ok1
+undef
+bad closing=''
+full
+ro
+lock
+ok2
+nogroup
+nofolder
+[legacy]
+old
+[rest]
+down
+list
+ok3
+[all:vars]
+closing=}
+ansible_user=ops
+`, "group_vars/all.yml", `port: "{{ nowhere if inventory_hostname == 'undef' else 80 }}"`,
+		"fleet.yml", `
+version: 1
+nodes:
+- {hosts: [ok1, ok2, ok3, undef, bad], users: &u {ops: {sudo: nopasswd}}, unix_groups: &g {app: []}, files: &f {/srv/app/conf: "a = 1\n"}}
+- {hosts: full, users: *u, unix_groups: *g, files: *f, mounts: {/var/log: {free: 0}}}
+- {hosts: ro, users: *u, unix_groups: *g, files: *f, mounts: {/opt: {read_only: true}}}
+- {hosts: lock, users: *u, unix_groups: *g, files: *f, faults: [dpkg-lock]}
+- {hosts: nogroup, users: *u, files: *f}
+- {hosts: nofolder, users: *u, unix_groups: *g}
+- {hosts: old, users: *u, unix_groups: *g, files: *f, distribution: debian-11}
+- {hosts: down, users: *u, faults: [refused]}
+- {hosts: list, users: {ops: }, sudoers: "ops ALL=(root) NOPASSWD: /usr/bin/id, /usr/bin/true"}
+`, "t.j2", "events {}\nhttp {\n  server { listen {{ port }}; server_name {{ inventory_hostname }}; }\n{{ closing }}\n", "p.yml", `
+- hosts: all
+  become: true
+  tasks:
+  - {name: ignored, command: "false", ignore_errors: true}
+  - {name: release, assert: {that: "ansible_facts.distribution_major_version | int > 11"}}
+  - {name: package, apt: {name: nginx, lock_timeout: 0}}
+  - {name: validate, template: {src: t.j2, dest: /etc/n.conf, validate: "nginx -t -c %s"}}
+  - {name: user, user: {name: web, groups: app}}
+  - {name: loop, copy: {content: hello, dest: "{{ item }}/{{ inventory_hostname }}.log"}, loop: [/srv, /var/log]}
+  - {name: line, lineinfile: {path: /srv/app/conf, line: b = 2}}
+  - block: [{name: rescued, command: mkdir /opt/app}]
+    rescue: [debug: ]
+`)
+}
+
+func explained(t *testing.T, dir, flags string, status int) (found diagnose.Report) {
+	t.Helper()
+	out := execute(t, dir, "sh", "-c", "shevek diagnose --from run.rec --json "+flags)
+	if err := json.Unmarshal([]byte(out.Stdout), &found); err != nil || out.Status != status {
+		t.Fatalf("status %d, %v\n%s%s", out.Status, err, out.Stdout, out.Stderr)
+	}
+	return found
+}
+
+// firstSeparators returns the task and the best separator of each failing host.
+func firstSeparators(found diagnose.Report) map[string]string {
+	first := map[string]string{}
+	for _, o := range found.Failing {
+		for _, host := range o.Hosts {
+			first[host] = o.Task + ":"
+			for _, s := range o.Separators[:min(1, len(o.Separators))] {
+				first[host] += " " + s.Name + ": " + s.Value + s.Diff
+			}
+		}
+	}
+	return first
+}
+
+func recapOf(output string) string {
+	_, recap, _ := strings.Cut(output, "PLAY RECAP")
+	return regexp.MustCompile(`changed=\d+|(?m)^\[WARN.*\n`).ReplaceAllString(recap, "")
+}
+
+func TestRecordedFailuresAreExplainedAndSaved(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"auto", "ansible"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			dir := troubledFleet(t)
+			recorded := expect(t, dir, recordInSim+"fleet.yml --delivery "+mode, 4)
+			if strings.Contains(recorded, "not modelled") {
+				t.Errorf("the questions show in the run:\n%s", recorded)
+			}
+			found := explained(t, dir, "--save saved.yml", 4)
+			first := firstSeparators(found)
+			for host, want := range map[string]string{
+				"undef":    "validate: variable nowhere: undefined",
+				"bad":      "validate: uploaded content: differs@@ -3,2 +3 @@\n   server { listen 80; server_name bad; }\n-}\n",
+				"full":     "loop: space /var/log: full, on /var/log",
+				"ro":       "rescued: mount /opt: read-only, on /opt",
+				"lock":     "package: lock /var/lib/dpkg/lock-frontend: held by unattended-upgr",
+				"nogroup":  "user: unix group app: missing",
+				"nofolder": "line: path /srv/app: missing",
+				"old":      "release: fact distribution: Debian 11.0 bullseye",
+				"down":     "Gathering Facts: connection: refused",
+				"list":     "Gathering Facts: become: missing-password",
+			} {
+				if first[host] != want {
+					t.Errorf("%s: got %q, want %q", host, first[host], want)
+				}
+			}
+			if !slices.Equal(slices.Sorted(slices.Values(found.Working)), []string{"ok1", "ok2", "ok3"}) {
+				t.Errorf("%q are working", found.Working)
+			}
+			if again := expect(t, dir, playOnOneFork+"--sim saved.yml --delivery "+mode, 4); recapOf(again) != recapOf(recorded) {
+				t.Errorf("recorded:\n%s\non the saved fleet:\n%s", recorded, again)
+			}
+			expect(t, dir, "shevek diagnose --from run.rec web", 2, "9 hosts recorded", "as after a rescue")
+			expect(t, dir, "shevek diagnose --from run.rec -l 'list,ok*'", 2, "only a list of commands", "NOPASSWD: /usr/bin/id")
+			expect(t, dir, "shevek diagnose --from run.rec 'ok*'", 0)
+			expect(t, dir, "shevek diagnose --from run.rec full", 2, "No host passed it", "full, on /var/log")
+			expect(t, dir, "shevek diagnose --from run.rec nobody", 1, "No host in the recording")
+		})
+	}
+}
+
+func TestDiagnoseFromRefusesWhatCannotApply(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "notes", "text")
+	for _, flag := range []string{"--inventory hosts", "--become", "--sim-fault refused", "--forks 2", "--extra-vars a=b", "--ask-pass"} {
+		expect(t, dir, "shevek diagnose --from notes "+flag, 2, "argument "+strings.Fields(flag)[0]+": not allowed")
+	}
+	expect(t, dir, "shevek diagnose --from ''", 2, "needs the name")
+	expect(t, dir, "shevek diagnose --from notes", 1, "not a recording")
+	expect(t, dir, "shevek diagnose", 2, "PATTERN")
+}
+
+func TestFewHostsAreAskedAndAllAreSaved(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", "[a]\na[01:20]\n[b]\nb[01:20]\n", "p.yml", "- {hosts: all, gather_facts: false, become: true, tasks: [copy: {content: x, dest: /srv/x}]}")
+	expect(t, dir, recordInSim+"--sim-fault full-disk=/srv@b", 2)
+	found := explained(t, dir, "--save saved.yml", 2)
+	var got []string
+	for _, s := range found.Failing[0].Separators {
+		got = append(got, fmt.Sprintf("%s %d/%d %d/%d", s.Name, s.Affected, s.AffectedOf, s.Others, s.OthersOf))
+	}
+	if want := []string{"space /srv 3/3 0/3"}; len(found.Failing) != 1 || !slices.Equal(got[:1], want) {
+		t.Errorf("the separators are %q", got)
+	}
+	if text := expect(t, dir, playOnOneFork+"--sim saved.yml", 2); strings.Count(text, "fatal: [b") != 20 || strings.Contains(text, "fatal: [a") {
+		t.Error(text)
+	}
+}
+
+func TestDiagnosisShowsNoSecretAndNoMarkup(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "pw", "vault-pw", "hosts", "a db_password=planted-a note=plain\nb db_password=planted-a note=plain\nc db_password=planted-c note='<script>\x1b]0;x\a'\nd word=planted-for-d\n",
+		"fleet.yml", `
+version: 1
+nodes:
+- {hosts: [a, b, d], any_user: true, files: {/srv/open: "x\npassword=planted-1\n", /srv/shut: {content: planted-2, mode: "0600"}}}
+- {hosts: c, any_user: true, files: {/srv/open: "y\npassword=planted-3\n", /srv/shut: {content: planted-4, mode: "0600"}}}
+`, "p.yml", `
+- hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+  - {set_fact: {drawn: "planted-{{ inventory_hostname == 'c' }}"}, no_log: true}
+  - {command: "test {{ word | default('') }}x = x", no_log: true}
+  - {command: "grep -q x /srv/open /srv/shut", when: drawn is defined and db_password is defined and note is defined}
+`)
+	for _, vault := range []string{"", " --vault-password-file pw"} {
+		expect(t, dir, recordInSim+"fleet.yml"+vault, 2)
+		text := expect(t, dir, "shevek diagnose --from run.rec --save saved.yml --html page.html"+vault+" 2>&1", 2, "hidden by no_log", "+y", "the content of /srv/open, /srv/shut")
+		text += expect(t, dir, "shevek diagnose --from run.rec --json"+vault, 2)
+		page := string(must(os.ReadFile(dir + "/page.html"))(t))
+		if all := text + page + string(must(os.ReadFile(dir+"/saved.yml"))(t)); strings.Contains(all, "planted") || strings.Contains(text, "\x1b") || strings.Contains(page, "<script") {
+			t.Error(all)
+		}
+	}
+	expect(t, dir, "shevek diagnose --from run.rec", 1, "no vault password was given")
+}
+
+func TestDiagnoseSeesWhatOnlySomeTasksMeet(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "f.yml", `
+version: 1
+nodes:
+- {hosts: a, users: {ops: {sudo: nopasswd}}, mounts: {/var/log: {free: 0}}}
+- {hosts: b, users: {ops: {sudo: nopasswd}}, mounts: {/etc: {read_only: true}}}
+- {hosts: c, users: {ops: {sudo: nopasswd}}, faults: [dpkg-lock]}
+- {hosts: d, users: {ops: }, sudoers: "ops ALL=(root) NOPASSWD: /usr/bin/id"}
+`)
+	for _, flags := range []string{"--sim f.yml --save saved.yml", "--sim saved.yml"} {
+		expect(t, dir, "shevek diagnose all -i a,b,c,d "+flags, 2, "WARNING on 1 host: a file system is full", "a: /var/log", "is read-only", "b: /etc",
+			"lock is held", "c: /var/lib/dpkg/lock-frontend", "FAILING on 1 host: sudoers allows only a list of commands", "d: (root) NOPASSWD: /usr/bin/id")
+	}
+}
+
+func TestFailuresOnATerminalAreCompared(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "p.yml", playHead+`  tasks: [{add_host: {name: "web{{ item }}", groups: web, size: "{{ (item < 4) | int }}"}, loop: [1, 2, 3, 4]}]
+- hosts: web
+  gather_facts: false
+  tasks:
+    - {set_fact: {drawn: "planted-{{ size }}"}, no_log: true}
+    - {name: Check, command: "test {{ size }} -gt 0", when: drawn is defined}
+`)
+	for flag, advice := range map[string]string{"-f1": "run again with --record FILE", "--record=run.rec": "shevek diagnose --from run.rec"} {
+		screen, _ := converse(t, dir, flag)
+		_, digest, _ := strings.Cut(screen, "FAILURES BY CAUSE")
+		if !regexp.MustCompile(`(?s)1 host at \[Check\].*web4.*variable size: 0 +1/1 +0/\d`).MatchString(digest) || !strings.Contains(digest, advice) || strings.Contains(digest, "planted") {
+			t.Error(screen)
+		}
+	}
+}
