@@ -224,3 +224,14 @@ func TestFailuresOnATerminalAreCompared(t *testing.T) {
 		}
 	}
 }
+
+func TestQuestionsAddNothingToARun(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", simInventory, "p.yml", "- {hosts: all, gather_facts: false, become: true, tasks: [shell: echo x >/srv/x]}")
+	const run = playOnOneFork + "--delivery ansible --sim-fault read-only=/srv@web3 --sim-fault requiretty -v "
+	const steady = ` 2>&1 | sed 's/"\(start\|end\|delta\)": "[^"]*"//g'`
+	if plain, recorded := expect(t, dir, run+steady, 0, "fatal: [web3]"), expect(t, dir, run+"--record run.rec"+steady, 0); plain != recorded {
+		t.Errorf("not recorded:\n%s\nrecorded:\n%s", plain, recorded)
+	}
+	expect(t, dir, "shevek diagnose --from run.rec", 2, "mount /srv: read-only")
+}

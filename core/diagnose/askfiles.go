@@ -137,6 +137,8 @@ func (v *interviewer) takeMount(file string, f *system.File) {
 	m := mountAt(v.mounts, cmp.Or(f.Real, at))
 	if m.point == "" {
 		m.point = at
+	} else if m.point == f.Real && f.Followed().Kind == system.KindFile && !m.readOnly {
+		v.answer(aboutMount, file, "the file is a mount point, and cannot be replaced")
 	} else {
 		v.answer(aboutMount, file, m.answer())
 	}

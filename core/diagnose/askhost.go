@@ -19,6 +19,7 @@ import (
 const (
 	loginName   = "name"
 	loginGroups = "groups"
+	loginError  = "error"
 )
 
 func (v *interviewer) takeSession(a *system.Answer) {
@@ -36,6 +37,8 @@ func (v *interviewer) takeSession(a *system.Answer) {
 	}
 	if !v.lessPrivileged {
 		v.answer(aboutUmask, "", fmt.Sprintf("%04o", a.Process.Umask))
+		searched, _ := python.LookupEnv(a.Process.Env, "PATH")
+		v.answer(aboutSearchPath, "", searched)
 		v.answer(aboutProxy, "in the environment", proxyAnswer(strings.Join(a.Process.Env, "\n")))
 	}
 }
@@ -82,6 +85,9 @@ func (v *interviewer) askSettings() {
 		v.answer(aboutSELinux, "", cmp.Or(map[string]string{"0": "permissive", "1": "enforcing"}[text], "disabled"))
 	})
 	v.next.text("/proc/self/limits", v.takeLimits)
+	if v.trust {
+		v.askTrust()
+	}
 	if v.names == nil && !v.packaging {
 		return
 	}
@@ -93,6 +99,20 @@ func (v *interviewer) askSettings() {
 			v.answer(aboutName, name, hostsAnswer(text, name))
 		}
 	})
+}
+
+// askTrust asks which authorities the host trusts, beyond and with those of its distribution.
+func (v *interviewer) askTrust() {
+	for _, dir := range []string{"/usr/local/share/ca-certificates", "/etc/pki/ca-trust/source/anchors"} {
+		v.next.path(system.PathQuery{Path: dir, List: true}, func(f *system.File) {
+			v.answer(aboutTrust, "in "+dir, cmp.Or(strings.Join(f.Names, ", "), isNone))
+		})
+	}
+	for _, bundle := range []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"} {
+		v.next.path(system.PathQuery{Path: bundle, Sum: "sha256"}, func(f *system.File) {
+			v.answer(aboutTrust, "in "+bundle, fmt.Sprintf("sha256 %.8s", cmp.Or(f.Sum, isNone)))
+		})
+	}
 }
 
 // wordsAfter returns the second word of each line that starts with first.

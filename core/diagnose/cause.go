@@ -12,16 +12,17 @@ type Cause string
 
 // The causes. The first are those for which Ansible calls a host unreachable.
 const (
-	Refused     Cause = "refused"
-	TimedOut    Cause = "timed-out"
-	UnknownName Cause = "unknown-name"
-	HostKey     Cause = "host-key"
-	LoginFailed Cause = "failed-login"
-	Unreachable Cause = "unreachable"
-	NoHome      Cause = "no-home"
-	ReadOnly    Cause = "read-only"
-	Unwritable  Cause = "unwritable"
-	NoInodes    Cause = "no-inodes"
+	Refused         Cause = "refused"
+	TimedOut        Cause = "timed-out"
+	UnknownName     Cause = "unknown-name"
+	HostKey         Cause = "host-key"
+	LoginFailed     Cause = "failed-login"
+	ExpiredPassword Cause = "expired-password"
+	Unreachable     Cause = "unreachable"
+	NoHome          Cause = "no-home"
+	ReadOnly        Cause = "read-only"
+	Unwritable      Cause = "unwritable"
+	NoInodes        Cause = "no-inodes"
 
 	BadSettings     Cause = "bad-settings"
 	Stuck           Cause = "stuck"
@@ -59,16 +60,17 @@ func (c Cause) about() about {
 	const down, noTmp = "The host is unreachable.", "Ansible cannot make its temporary folder: every task fails, or with pipelining every one that sends a file."
 	const become, moveTmp = "Every task with become fails.", "ansible_remote_tmp: /tmp/.ansible-$USER"
 	return map[Cause]about{
-		Refused:     {title: "the connection is refused", effect: down, remedy: "Check ansible_host and ansible_port, and that sshd is running.", unreachable: true},
-		TimedOut:    {title: "the connection times out", effect: down, remedy: "Check that the host is up, and that no firewall drops the connection.", unreachable: true},
-		UnknownName: {title: "the name does not resolve", effect: down, remedy: "Correct the name, or set ansible_host.", unreachable: true},
-		HostKey:     {title: "the host key is unknown or has changed", effect: down, remedy: "Verify the key, then correct known_hosts; ssh-keygen -R HOST forgets an old one.", unreachable: true},
-		LoginFailed: {title: "the login is refused", effect: down, remedy: "Check ansible_user, and that its key is in authorized_keys.", unreachable: true},
-		Unreachable: {title: "the connection fails", effect: down, remedy: "Try ssh -v to one of these hosts.", unreachable: true},
-		NoHome:      {"the login user has no home", noTmp, "Make the home, or move remote_tmp.", moveTmp, true, true},
-		ReadOnly:    {"remote_tmp is on a read-only file system", noTmp, "Look in the kernel's log for why it is read-only, or move remote_tmp.", moveTmp, true, true},
-		Unwritable:  {"the login user cannot write to remote_tmp", noTmp, "Give the folder to that user, or move remote_tmp.", moveTmp, true, true},
-		NoInodes:    {"remote_tmp is out of inodes", noTmp, "Remove small files there, or move remote_tmp.", moveTmp, true, true},
+		Refused:         {title: "the connection is refused", effect: down, remedy: "Check ansible_host and ansible_port, and that sshd is running.", unreachable: true},
+		TimedOut:        {title: "the connection times out", effect: down, remedy: "Check that the host is up, and that no firewall drops the connection.", unreachable: true},
+		UnknownName:     {title: "the name does not resolve", effect: down, remedy: "Correct the name, or set ansible_host.", unreachable: true},
+		HostKey:         {title: "the host key is unknown or has changed", effect: down, remedy: "Verify the key, then correct known_hosts; ssh-keygen -R HOST forgets an old one.", unreachable: true},
+		LoginFailed:     {title: "the login is refused", effect: down, remedy: "Check ansible_user, and that its key is in authorized_keys.", unreachable: true},
+		ExpiredPassword: {title: "the login user's password has expired", effect: down, remedy: "Set a new one, or end its ageing with chage.", unreachable: true},
+		Unreachable:     {title: "the connection fails", effect: down, remedy: "Try ssh -v to one of these hosts.", unreachable: true},
+		NoHome:          {"the login user has no home", noTmp, "Make the home, or move remote_tmp.", moveTmp, true, true},
+		ReadOnly:        {"remote_tmp is on a read-only file system", noTmp, "Look in the kernel's log for why it is read-only, or move remote_tmp.", moveTmp, true, true},
+		Unwritable:      {"the login user cannot write to remote_tmp", noTmp, "Give the folder to that user, or move remote_tmp.", moveTmp, true, true},
+		NoInodes:        {"remote_tmp is out of inodes", noTmp, "Remove small files there, or move remote_tmp.", moveTmp, true, true},
 		FullDisk: {"remote_tmp is out of space", "Ansible cannot transfer files: every task fails, or with pipelining every one that sends a file.",
 			"Free some space, or move remote_tmp.", moveTmp, false, true},
 		BadSettings: {title: "the connection settings make no sense", effect: "Every task fails.", remedy: "Correct the variable that the message names."},

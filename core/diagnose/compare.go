@@ -271,13 +271,18 @@ func standsOut(c clue, others []cell) bool {
 }
 
 // differences returns all that sets one side apart from the other.
-func differences(failing, passed *side) (found []difference) {
+func differences(f complaint, failing, passed *side) (found []difference) {
 	for _, col := range failing.order {
 		first := col.cells[0]
 		if first.kind == KindFinding && failing.isAskedOtherwise(col, passed) {
 			continue
 		}
-		if d, ok := differ(*first.clue, failing.answers(col.name, first.scope), passed.answers(col.name, first.scope)); ok {
+		ours := failing.answers(col.name, first.scope)
+		d, ok := differ(*first.clue, ours, passed.answers(col.name, first.scope))
+		if !ok && f.isTakenPort(*first.clue) { // the others were asked once the task had taken it there
+			d, ok = differ(*first.clue, ours, answers{column: &column{}})
+		}
+		if ok {
 			found = append(found, d)
 		}
 	}
@@ -304,7 +309,7 @@ func (s *side) isAskedOtherwise(col *column, passed *side) bool {
 
 // explain ranks what sets the hosts of a failure apart from those that passed.
 func explain(f complaint, failing []*evidence, passed *side) []Trait {
-	found := differences(newSide(failing), passed)
+	found := differences(f, newSide(failing), passed)
 	for i := range found {
 		d := &found[i]
 		d.score = d.strength * d.strength * f.relevance(*d, passed.changed)

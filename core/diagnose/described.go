@@ -100,7 +100,7 @@ func fillIn(answers, more *value.Map) {
 // isHiddenBy reports whether a finding is of a file that was missing at first, or of one in such a folder.
 func isHiddenBy(first *value.Map, name string) bool {
 	t, subject := splitFinding(name)
-	return (t == aboutContent || t == aboutPath) && slices.ContainsFunc(withParents([]string{subject}), func(file string) bool {
+	return (t == aboutContent || t == aboutPath) && len(subject) <= maxSubjectLength && slices.ContainsFunc(withParents([]string{subject}), func(file string) bool {
 		return value.Field[value.String](first, aboutPath.of(file)).Text == isMissing
 	})
 }

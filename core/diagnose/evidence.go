@@ -221,6 +221,12 @@ func (c *clues) addFacts(facts *value.Map) (names []string) {
 		return value.Texts(list)
 	}
 	interfaces := texts("interfaces")
+	for _, name := range []string{"default_ipv4", "default_ipv6"} {
+		if route := value.Field[*value.Map](short, name); route != nil {
+			state := map[bool]string{true: "set", false: "empty"}[route.Len() > 0]
+			c.list = append(c.list, clue{kind: KindFact, name: "fact " + name, subject: name, value: state, fold: foldOfFact(name), weight: weightGroup})
+		}
+	}
 	for name, fact := range short.All() {
 		if name == "distribution" || isIncidental(name) || slices.Contains(interfaces, name) {
 			continue
@@ -283,9 +289,9 @@ func (c *clues) addFindings(answers *value.Map) {
 			if isBelowMissing(answers, subject) {
 				continue // the folder's finding says it
 			}
-		case aboutRelease, aboutPython, aboutLimit, aboutUmask, aboutClock, aboutSELinux, aboutLogin, aboutResolver, aboutSudo:
+		case aboutRelease, aboutPython, aboutLimit, aboutUmask, aboutClock, aboutSELinux, aboutLogin, aboutResolver, aboutSudo, aboutSearchPath:
 			found.weight = weightHost + 1 // before the fact that says the same
-		case aboutHolds, aboutEntries, aboutConnection, aboutTmp:
+		case aboutHolds, aboutEntries, aboutConnection, aboutTmp, aboutTrust:
 			found.weight = weightSetting
 		case aboutPort: // a host that is asked about one port tells of all
 			found.weight = weightSetting

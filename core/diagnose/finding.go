@@ -26,6 +26,8 @@ const (
 	aboutHolds      topic = "held packages"
 	aboutDpkg       topic = "dpkg"
 	aboutProgram    topic = "program"
+	aboutSearchPath topic = "PATH"
+	aboutTrust      topic = "certificates"
 	aboutPort       topic = "port"
 	aboutProxy      topic = "proxy"
 	aboutName       topic = "name"
@@ -101,7 +103,13 @@ func (t topic) signs() []string {
 	case aboutSpace, aboutInodes:
 		return []string{"no space", "quota", "enough free space", "disk full", "failed to transfer", "temporary directory"}
 	case aboutMount:
-		return []string{"read-only", "not writable", "permission denied"}
+		return []string{"read-only", "not writable", "permission denied", "busy"}
+	case aboutSearchPath:
+		return []string{"not found", "executable", "no such file"}
+	case aboutTrust:
+		return []string{"certificate"}
+	case aboutUmask:
+		return []string{"permission denied"}
 	case aboutPath:
 		return []string{"permission denied", "not writable", "not readable", "a directory", "file exists", "already exists", "symbolic link", "symlink", "refusing to convert"}
 	case aboutAccess:

@@ -16,7 +16,8 @@ import (
 // The bounds of an Inquiry. docs/diagnose.md states them.
 const (
 	maxAskedForCause = 3  // failing hosts, for one cause at one task
-	maxAskedInRun    = 60 // failing hosts
+	manyAsked        = 50 // failing hosts; beyond that, only one for each cause
+	maxAskedInRun    = 100
 	maxPassers       = 3
 	askingLimit      = 10 * time.Second // for one host and one failure
 )
@@ -125,7 +126,7 @@ func (in *Inquiry) noteFailure(v *recording.Visit) *questions {
 	t := in.taskOf(v)
 	t.failed[v.Host] = true
 	t.passers = slices.DeleteFunc(t.passers, func(p *passer) bool { return p.visit.Host == v.Host })
-	if t.causes[cause] == maxAskedForCause || in.asked == maxAskedInRun {
+	if t.causes[cause] == maxAskedForCause || t.causes[cause] > 0 && in.asked >= manyAsked || in.asked == maxAskedInRun {
 		return nil
 	}
 	t.causes[cause]++
@@ -177,7 +178,7 @@ func (in *Inquiry) askFailing(ctx context.Context, q *questions) *value.Map {
 func (in *Inquiry) askPasser(ctx context.Context, v *recording.Visit, q *questions, movedOn bool) *value.Map {
 	exchanges := v.Exchanges()
 	x := exchanges[min(q.exchange, len(exchanges)-1)]
-	answers := value.NewMap(1).Set(string(aboutConnection), value.Str(isOK))
+	answers := value.NewMap(1).Set(string(aboutConnection), value.Str(isOK)).Set(aboutLogin.of(loginError), value.Str(isNone))
 	if q.refused != "" && x.Target.Become.User != "" {
 		answers.Set(string(aboutBecome), value.Str(isOK))
 	}
@@ -204,5 +205,6 @@ func (in *Inquiry) ask(ctx context.Context, q *questions, t delivery.Target, ans
 	err := interview(ctx, in.Pool, t, q, answers)
 	if err != nil && ctx.Err() == nil && q.asLogin && !answers.Has(string(aboutRelease)) {
 		answers.Set(string(aboutConnection), value.Str(string(causeOfDown(err))))
+		answers.Set(aboutLogin.of(loginError), value.Str(err.Error()))
 	}
 }

@@ -66,7 +66,7 @@ func (c *clues) addObserved(log *observe.Log, runsOneCommand bool) {
 		c.list[i].before = true
 	}
 	for _, step := range log.Steps {
-		if cmd := step.Command; cmd != nil && !runsOneCommand && cmd.Code == 0 && cmd.Err == nil && cmd.Stdout.Text != "" {
+		if cmd := step.Command; cmd != nil && !runsOneCommand && cmd.Code == 0 && cmd.Err == nil && !cmd.Stdout.Withheld {
 			name := "output of " + strings.Join(cmd.Argv, " ")
 			c.list = append(c.list, clue{kind: KindOutput, name: name, value: cmd.Stdout.Text, fold: name, weight: weightOutput})
 		}

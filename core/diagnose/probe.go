@@ -1,5 +1,6 @@
 // Package diagnose finds out what is wrong with the hosts of a fleet, and what sets
-// those hosts apart from the rest. It changes nothing on them.
+// those hosts apart from the rest: by probing them, from a recording, or from a run in progress. It
+// changes nothing on them.
 package diagnose
 
 import (
@@ -122,7 +123,7 @@ func causeOfDown(err error) Cause {
 		words string
 		cause Cause
 	}{
-		{"host key verification", HostKey}, {"permission denied", LoginFailed}, {"connection refused", Refused},
+		{"host key verification", HostKey}, {"password has expired", ExpiredPassword}, {"permission denied", LoginFailed}, {"connection refused", Refused},
 		{"timed out", TimedOut}, {"resolve", UnknownName},
 	} {
 		if strings.Contains(strings.ToLower(err.Error()), sign.words) {

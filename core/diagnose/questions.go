@@ -43,14 +43,16 @@ type questions struct {
 type subjects struct {
 	paths, users, groups, programs, packages, ports, names []string
 
-	sudo, packaging, listeners bool
+	sudo, packaging, listeners, trust bool
 }
 
-const maxSubjects = 24 // of each kind
+const (
+	maxSubjects      = 24 // of each kind
+	maxSubjectLength = 300
+)
 
 func addSubject(list *[]string, subject string) {
-	const maxLength = 300
-	if subject != "" && len(subject) <= maxLength && len(*list) < maxSubjects && !slices.Contains(*list, subject) &&
+	if subject != "" && len(subject) <= maxSubjectLength && len(*list) < maxSubjects && !slices.Contains(*list, subject) &&
 		!strings.Contains(subject, secret.Placeholder) && !strings.ContainsAny(subject, "\x00\n") && subject[0] != '-' {
 		*list = append(*list, subject)
 	}
@@ -156,6 +158,7 @@ func (s *subjects) addError(text string) {
 		s.addProgram(match[1] + match[2])
 	}
 	s.listeners = s.listeners || strings.Contains(text, "in use")
+	s.trust = s.trust || strings.Contains(strings.ToLower(text), "certificate")
 }
 
 func (s *subjects) addCommand(line, dir string) {
@@ -345,6 +348,10 @@ func (s *subjects) addCall(x recording.Exchange, secrets *secret.Set) {
 		s.addCommand(secrets.Mask(value.Field[value.String](x.Call.Args, "line").Text), "")
 		return
 	}
+	s.addPath(x.Call.Python)
+	if x.Call.External != nil {
+		s.addPath(x.Call.External.Interpreter)
+	}
 	s.addArguments(all.Modules().ShortName(x.Call.Name), x.Call.Args, secrets)
 }
 
@@ -363,7 +370,7 @@ func refusalIn(err error, said string) Cause {
 	switch {
 	case strings.Contains(said, "must have a tty"):
 		return RequireTTY
-	case strings.Contains(said, "unprivileged user"):
+	case strings.Contains(said, "failed to set permissions on the temporary files"):
 		return NoSetfacl
 	case strings.Contains(said, "a password is required"):
 		return MissingPassword

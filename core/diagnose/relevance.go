@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,7 @@ const (
 	bonusAlarm   = 30
 	bonusQuoted  = 25 // the error quotes its value
 	bonusInTask  = 8
+	penaltyAside = 25 // it is of a file that neither the error nor the task names
 	bonusForFact = 45 // the task mentions it
 )
 
@@ -97,7 +99,7 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	c := d.clue
 	t, _ := splitFinding(c.name)
 	named := mentions(f.said, c.subject)
-	lacking := c.value == isMissing || t == aboutPort && c.value == isFree
+	lacking := c.value == isMissing && t != aboutProgram || t == aboutPort && c.value == isFree
 	pointed := containsAny(f.said, t.signs())
 	alarming := t.alarms(c.value)
 	switch {
@@ -107,7 +109,12 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	case t == aboutMount && strings.HasPrefix(c.value, isNoExec):
 		alarming = pointed && strings.Contains(f.said, "permission denied")
 	case t == aboutPort && !lacking:
-		alarming = strings.Contains(f.said, "in use")
+		pointed = strings.Contains(f.said, inUse)
+		alarming = f.isTakenPort(c)
+	case strings.HasPrefix(c.value, nearlyFull):
+		alarming = pointed
+	case t == aboutLogin:
+		alarming = c.subject == loginError
 	case t == aboutAccess:
 		alarming = pointed && c.value != isOK
 	}
@@ -125,10 +132,16 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	if changed && !c.before && lacking && !named {
 		weight /= 2
 	}
-	if (t == aboutPath || t == aboutContent || t == aboutAccess) && !named && !mentions(f.arguments, c.subject) {
-		weight -= bonusQuoted
+	if (t == aboutPath || t == aboutContent || t == aboutAccess) && !named && !mentions(f.arguments, path.Base(c.subject)) {
+		weight -= penaltyAside
 	}
 	return float64(weight)
+}
+
+// isTakenPort reports whether a clue is of a port that the task names, and finds in use.
+func (f complaint) isTakenPort(c clue) bool {
+	t, _ := splitFinding(c.name)
+	return c.kind == KindFinding && t == aboutPort && c.value != isFree && strings.Contains(f.said, inUse) && mentions(f.said+" "+f.arguments, c.subject)
 }
 
 // summaryOf returns a failure in one line: its message, and the last words of its command.

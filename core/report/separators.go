@@ -52,7 +52,7 @@ func (c *Console) shownValue(text string) string {
 }
 
 func (c *Console) shownTrait(t diagnose.Trait) diagnose.Trait {
-	const maxLines = 20
+	const maxLines, maxCompared = 20, 128 << 10
 	t.Name = c.Secrets.Mask(t.Name)
 	t.Alike = slices.Clone(t.Alike)
 	for i, name := range t.Alike {
@@ -63,7 +63,10 @@ func (c *Console) shownTrait(t diagnose.Trait) diagnose.Trait {
 		t.Usual = c.shownValue(t.Usual)
 		return t
 	}
-	lines := hunks(strings.TrimSuffix(t.Usual, "\n")+"\n", strings.TrimSuffix(t.Value, "\n")+"\n", 1, c.Secrets)
+	var lines []string
+	if len(t.Usual)+len(t.Value) <= maxCompared {
+		lines = hunks(strings.TrimSuffix(t.Usual, "\n")+"\n", strings.TrimSuffix(t.Value, "\n")+"\n", 1, c.Secrets)
+	}
 	for i, line := range lines[:min(len(lines), maxLines)] {
 		lines[i] = c.shownValue(line) + "\n"
 	}
