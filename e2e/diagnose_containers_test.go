@@ -108,12 +108,12 @@ func TestQuestionsGiveNoWrongPasswordAgain(t *testing.T) {
 	fleet := startFleet(t, lab.Nodes("n1")...)
 	node := fleet.Nodes[0]
 	must(node.Sh(t.Context(), `echo 'auth optional pam_exec.so expose_authtok /usr/local/bin/count' | cat - /etc/pam.d/sudo >/etc/pam.d/new; mv /etc/pam.d/new /etc/pam.d/sudo
-		printf '#!/bin/sh\ngrep -ao wrong >>/run/given\n' >/usr/local/bin/count; chmod 755 /usr/local/bin/count; install -m 666 /dev/null /run/given`))(t)
+		printf '#!/bin/sh\ngrep -ao mistaken >>/run/given\n' >/usr/local/bin/count; chmod 755 /usr/local/bin/count; install -m 666 /dev/null /run/given`))(t)
 	dir := workdir(t, fleet.Access, nil)
 	for _, flags := range []string{"-m ping", "-m ping --delivery ansible", "-m raw -a id"} {
 		var given []string
 		for _, record := range []string{"", " --record run.rec"} {
-			expect(t, dir, "shevek run n1 -i nodes.ini -b -e ansible_become_password=wrong "+asPasswordUser+" "+flags+record, 2, "Incorrect sudo password")
+			expect(t, dir, "shevek run n1 -i nodes.ini -b -e ansible_become_password=mistaken "+asPasswordUser+" "+flags+record, 2, "Incorrect sudo password")
 			given = append(given, must(node.Sh(t.Context(), "cat /run/given; : >/run/given"))(t))
 		}
 		if given[0] == "" || given[0] != given[1] {

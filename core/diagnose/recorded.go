@@ -185,7 +185,7 @@ func (h *History) outcome(f *failure) Outcome {
 			o.Remedy = about.remedy
 		}
 	}
-	if t := h.rec.Tasks[f.task]; t.File != "" {
+	if t := h.rec.Tasks[f.task]; t.Line > 0 {
 		o.Effect = fmt.Sprintf("The task is at %s:%d.", t.File, t.Line)
 	}
 	if first.index+1 < len(first.host.visits) {

@@ -73,7 +73,7 @@ func (f complaint) relevance(d difference, changed bool) float64 {
 		return 0
 	}
 	const shortest, longest = 2, 200
-	telling := len(c.value) >= shortest && len(c.value) <= longest && c.value != c.absent && c.value != "True" && c.value != "False"
+	telling := len(c.value) >= shortest && len(c.value) <= longest && !slices.Contains([]string{c.absent, "True", "False", statusFailed, statusChanged, statusSkipped, statusOK, isNone}, c.value)
 	weight += bonusIf(telling && c.kind != KindGroup && mentions(f.said, c.value), bonusQuoted)
 	weight += bonusIf(telling && c.kind != KindGroup && c.kind != KindArgument && mentions(f.arguments, c.value), bonusInTask)
 	switch c.kind {

@@ -250,7 +250,8 @@ func (w *Watch) compare(hosts []string) []Trait {
 	written := writtenText(t.info.Loaded)
 	mentioned := map[string]bool{}
 	for _, word := range strings.FieldsFunc(written, func(r rune) bool { return r > 127 || !isWordByte(byte(r)) && r != '_' }) {
-		if !strings.HasPrefix(word, "ansible_") && !strings.HasPrefix(word, "inventory_") && !w.private[word] && word != t.info.Loaded.Register && len(mentioned) < maxCompared {
+		magic := strings.HasPrefix(word, "ansible_") || strings.HasPrefix(word, "inventory_") || word == "groups" || word == "hostvars"
+		if !magic && !w.private[word] && word != t.info.Loaded.Register && len(mentioned) < maxCompared {
 			mentioned[word] = true
 		}
 	}
