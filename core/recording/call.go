@@ -22,6 +22,7 @@ const (
 	RawCall    Kind = "raw"    // its arguments are line and executable
 	PythonCall Kind = "python" // the search for an interpreter
 	WholeCall  Kind = "whole"  // an action, such as reboot, whose own calls depend on the clock
+	LookCall   Kind = "look"   // of no task: a last look at a host that failed, which has only Observed
 )
 
 // Call is one thing that a task asked of a host, and the answer.

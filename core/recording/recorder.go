@@ -45,6 +45,7 @@ type Recorder struct {
 	Options
 	writer *writer
 	sums   sums
+	looks  looks
 	visits atomic.Int64
 
 	hiddenNames sync.Map // whether each variable that has been met is left out, by name
@@ -92,6 +93,7 @@ func (r *Recorder) Begin(ctx context.Context, s *task.Step, h *inventory.Host) (
 		}
 		v.Result = result
 		r.noteOutcome(v)
+		r.looks.noteEnd(v)
 		if r.AfterTask != nil {
 			r.AfterTask(ctx, v)
 		}
@@ -233,6 +235,7 @@ func (r *Recorder) ask(ctx context.Context, q Question, live liveCall) (module.R
 	c := r.callOf(x, attempt, ctx.Err() != nil)
 	c.Place = v.Place
 	if c.Withheld == "" {
+		r.looks.noteCall(v, x)
 		c.Files = r.writer.blob(format(r.Project.unchanged(named)))
 	}
 	r.writer.add(tagCall, encode(c))

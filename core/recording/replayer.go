@@ -26,6 +26,7 @@ type ReplayOptions struct {
 	Project   Project
 	// StartsLate says that the run passes over its first tasks, which the hosts have had.
 	StartsLate bool
+	Limit      inventory.Pattern // the calls of the hosts that it leaves out count as made
 	// Trace is told how each call was answered. It must be safe for concurrent use.
 	Trace func(host, text string)
 	// Warn is told what delivery warned of in the recorded run. It too must be safe for concurrent use.
@@ -104,8 +105,20 @@ func (p *Replayer) Outside(ctx context.Context) (_ context.Context, verdict func
 	return p.visit(ctx, "", nil)
 }
 
+// Finish is for a run that has reached its end. It fails if an answer has turned out to be stale.
+func (p *Replayer) Finish() error {
+	why := p.matcher.finish()
+	if why == nil {
+		return nil
+	}
+	return &value.Problem{Summary: fmt.Sprintf("The replay is inconclusive: %v.", why), Err: ErrInconclusive, Remedy: recordAgain}
+}
+
+const recordAgain = "Only the hosts can say what happens from here. Run with --record again, perhaps with --limit and --check."
+
 // Begin implements task.Witness.
 func (p *Replayer) Begin(ctx context.Context, s *task.Step, h *inventory.Host) (context.Context, func(*task.Result) error) {
+	p.matcher.begin(h.Name, s.Info)
 	ctx, verdict := p.visit(ctx, h.Name, s.Info)
 	return ctx, func(*task.Result) error { return verdict() }
 }
@@ -114,7 +127,7 @@ func (p *Replayer) Begin(ctx context.Context, s *task.Step, h *inventory.Host) (
 func (v *replayVisit) giveUp(what, why string) error {
 	problem := &value.Problem{
 		Summary: fmt.Sprintf("The replay is inconclusive: the recording cannot answer %s. %s", what, why), Err: ErrInconclusive,
-		Remedy: "Only the hosts can say what happens from here. Run with --record again, perhaps with --limit and --check.",
+		Remedy: recordAgain,
 	}
 	if v.info != nil {
 		problem.Summary = fmt.Sprintf("The replay is inconclusive: the recording cannot answer %s, of the task '%s' on %s. %s", what, v.info.Name, v.host, why)

@@ -75,6 +75,7 @@ func (r *Runner) record(ctx context.Context, project recording.Project, run func
 		r.FactCache.Through = recorder.CachedFacts
 	}
 	err = run(recorder.Outside(ctx))
+	recorder.LookAtFailed(ctx)
 	closeErr := recorder.Close()
 	if err != nil && closeErr != nil { // the run's own status says more
 		r.Notify(event.Failure{Problem: value.AsProblem(closeErr)})
@@ -88,7 +89,7 @@ func (r *Runner) replay(ctx context.Context, project recording.Project, run func
 		return err
 	}
 	replayer, err := recording.NewReplayer(recording.ReplayOptions{
-		Recording: recorded, Inventory: r.Inventory, Project: project, StartsLate: r.opts.StartAtTask != "", Warn: r.Pool.Warn,
+		Recording: recorded, Inventory: r.Inventory, Project: project, Limit: r.Limit, StartsLate: r.opts.StartAtTask != "", Warn: r.Pool.Warn,
 		Trace: func(host, text string) {
 			if r.env.Console.Detail() >= 3 {
 				r.Notify(event.Note{Verbosity: 3, Text: fmt.Sprintf("<%s> %s", host, text)})
@@ -107,9 +108,13 @@ func (r *Runner) replay(ctx context.Context, project recording.Project, run func
 		r.FactCache.ReadOnly = true
 		r.FactCache.Through = replayer.CachedFacts
 	}
-	ctx, verdict := replayer.Outside(ctx)
-	err = run(ctx)
-	if err = cmp.Or(verdict(), err); errors.Is(err, recording.ErrInconclusive) {
+	replaying, verdict := replayer.Outside(ctx)
+	err = run(replaying)
+	err = cmp.Or(verdict(), err)
+	if !errors.Is(err, recording.ErrInconclusive) && ctx.Err() == nil {
+		err = cmp.Or(replayer.Finish(), err)
+	}
+	if errors.Is(err, recording.ErrInconclusive) {
 		return Exit(ExitInconclusive, err)
 	}
 	return err

@@ -227,6 +227,13 @@ func (t *tap) content() Content {
 	return Content{Withheld: true, Size: t.size, Sums: map[string]string{"sha1": hex.EncodeToString(t.sum.Sum(nil))}}
 }
 
+// ReadContent reads to the end, and returns what a log would have of that.
+func ReadContent(r io.Reader) (Content, error) {
+	t := &tap{Reader: r, sum: sha1.New()}
+	_, err := io.Copy(io.Discard, t)
+	return t.content(), err
+}
+
 // Dial implements system.System.
 func (o *Observer) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	o.mu.Lock()
