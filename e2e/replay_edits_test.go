@@ -162,6 +162,7 @@ func TestReplayOfAPartOrFromElsewhere(t *testing.T) {
 	expect(t, moved, replayIt+"--delivery shell -e ansible_ssh_private_key_file=/none", 0)
 	writeFiles(t, moved, map[string]string{"t.j2": "more\n"})
 	expect(t, moved, replayIt+"--start-at-task late -vvv", 0, "REPLAY copy (worked out", "ok=2    changed=1")
+	expect(t, moved, replayIt+"--limit web2", 0, "ok=5    changed=3")
 }
 
 func TestReplayOfARefusedLogin(t *testing.T) {

@@ -47,6 +47,7 @@ type matcher struct {
 	queues   map[string]*queue
 	machines map[string]*machine
 	places   map[string]map[string]bool // the machines at each Login.place
+	sought   map[string]bool            // the tasks that the run may have started at, by name
 	others   others
 
 	logs     func(Blob) *observe.Log
@@ -56,6 +57,7 @@ type matcher struct {
 
 func newMatcher(o ReplayOptions) *matcher {
 	m := &matcher{ReplayOptions: o, queues: map[string]*queue{}, machines: map[string]*machine{}, places: map[string]map[string]bool{}}
+	m.sought = map[string]bool{}
 	m.logs = memoized(func(b Blob) *observe.Log {
 		log, _ := observe.Parse(o.Recording.Text(b)) // a call whose log cannot be read counts as unobserved
 		return log
@@ -94,15 +96,21 @@ func (m *matcher) begin(host string, info *event.TaskInfo) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	q := m.queue(host)
-	outcomes := m.outcomes()[host]
-	start := slices.IndexFunc(outcomes, func(o *Outcome) bool { return m.Recording.Tasks[o.Task].Name == info.Name })
-	if q.started || start < 0 {
+	if m.queue(host).started || m.sought[info.Name] {
 		return
 	}
-	q.started = true
-	for q.next < len(q.entries) && q.entries[q.next].Visit < outcomes[start].Visit {
-		m.passOver(q, q.next+1)
+	m.sought[info.Name] = true
+	for _, h := range m.Recording.Hosts { // all at once, since one's calls may have gone to another
+		q := m.queue(h.Name)
+		outcomes := m.outcomes()[h.Name]
+		start := slices.IndexFunc(outcomes, func(o *Outcome) bool { return m.Recording.Tasks[o.Task].Name == info.Name })
+		if q.started || start < 0 {
+			continue
+		}
+		q.started = true
+		for q.next < len(q.entries) && q.entries[q.next].Visit < outcomes[start].Visit {
+			m.passOver(q, q.next+1)
+		}
 	}
 }
 
@@ -317,7 +325,11 @@ func (m *matcher) run(ctx context.Context, a asked, q *queue) (answer, error) {
 func (m *matcher) mayRun(a asked, q *queue, on *machine) error {
 	end := len(on.entries)
 	if i := slices.IndexFunc(q.entries[q.next:], func(e *entry) bool { return e.machine == on }); i >= 0 {
-		end = q.entries[q.next+i].place
+		next := q.entries[q.next+i]
+		end = next.place
+		if len(m.Limit) > 0 && m.isOfTask(next, a) {
+			m.assumeBefore(on, end, a.host)
+		}
 	}
 	pending := func(e *entry) bool { return e.excused && !e.made && !e.assumed && m.seededCall(e).MayChange() }
 	alike := func(e *entry) bool { // where payloads are sent, a file needs more than a call does
