@@ -24,12 +24,11 @@ func (c *Case) Wanted() (Outcome, error) {
 	return want, nil
 }
 
-// apply makes one edit, which is written as the lines of a unified diff, wherever it fits.
-func (o *Outcome) apply(edit string) error {
-	var before, after string
+// ParseEdit reads the lines of a unified diff, and returns the text that they replace and what takes its place.
+func ParseEdit(edit string) (before, after string, err error) {
 	for line := range strings.Lines(strings.Trim(edit, "\n") + "\n") {
 		if !strings.ContainsAny(line[:1], "-+ ") {
-			return fmt.Errorf("%q starts with none of -, + and a space", line)
+			return "", "", fmt.Errorf("%q starts with none of -, + and a space", line)
 		}
 		if line[0] != '+' {
 			before += line[1:]
@@ -37,6 +36,15 @@ func (o *Outcome) apply(edit string) error {
 		if line[0] != '-' {
 			after += line[1:]
 		}
+	}
+	return before, after, nil
+}
+
+// apply makes one edit wherever it fits.
+func (o *Outcome) apply(edit string) error {
+	before, after, err := ParseEdit(edit)
+	if err != nil {
+		return err
 	}
 	if before == "" {
 		return fmt.Errorf("an edit that only adds lines needs a line before or after them:\n%s", after)
