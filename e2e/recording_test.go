@@ -161,6 +161,7 @@ func TestRecordingHoldsSecretsOnlyIfEncrypted(t *testing.T) {
 	expect(t, dir, "sed -n 2p run.rec", 0, "$ANSIBLE_VAULT;1.1;AES256")
 	expect(t, dir, replayIt, 1, "no vault password was given")
 	expect(t, dir, replayIt+"--vault-password-file other", 1, "No vault password that was given opens")
+	expect(t, dir, "shevek vault rekey --vault-id pw --new-vault-id other . && "+replayIt+"--vault-password-file other", 0)
 }
 
 func TestRecordingOfAKilledRunOpens(t *testing.T) {
