@@ -164,7 +164,7 @@ func TestFewHostsAreAskedAndAllAreSaved(t *testing.T) {
 
 func TestDiagnosisShowsNoSecretAndNoMarkup(t *testing.T) {
 	t.Parallel()
-	dir := project(t, "pw", "vault-pw", "hosts", "a db_password=planted-a note=plain\nb db_password=planted-a note=plain\nc db_password=planted-c note='<script>\x1b]0;x\a'\nd word=planted-for-d\n",
+	dir := project(t, "pw", "vault-pw", "hosts", "a db_password=planted-a note=plain\nb db_password=planted-a note=plain\nc pin=planted-pin db_password=planted-c note='<script>\x1b]0;x\a'\nd word=planted-for-d\n",
 		"fleet.yml", `
 version: 1
 nodes:
@@ -175,13 +175,13 @@ nodes:
   gather_facts: false
   become: true
   tasks:
-  - {set_fact: {drawn: "planted-{{ inventory_hostname == 'c' }}"}, no_log: true}
+  - {set_fact: {drawn: "planted-{{ inventory_hostname == 'c' }}{{ pin | default('') }}"}, no_log: true}
   - {command: "test {{ word | default('') }}x = x", no_log: true}
   - {command: "grep -q x /srv/open /srv/shut", when: drawn is defined and db_password is defined and note is defined}
 `)
 	for _, vault := range []string{"", " --vault-password-file pw"} {
 		expect(t, dir, recordInSim+"fleet.yml"+vault, 2)
-		text := expect(t, dir, "shevek diagnose --from run.rec --save saved.yml --html page.html"+vault+" 2>&1", 2, "hidden by no_log", "+y", "the content of /srv/open, /srv/shut")
+		text := expect(t, dir, "shevek diagnose --from run.rec --save saved.yml --html page.html"+vault+" 2>&1", 2, "hidden by no_log", "variable pin", "+y", "the content of /srv/open, /srv/shut")
 		text += expect(t, dir, "shevek diagnose --from run.rec --json"+vault, 2)
 		page := string(must(os.ReadFile(dir + "/page.html"))(t))
 		if all := text + page + string(must(os.ReadFile(dir+"/saved.yml"))(t)); strings.Contains(all, "planted") || strings.Contains(text, "\x1b") || strings.Contains(page, "<script") {
@@ -219,7 +219,7 @@ func TestFailuresOnATerminalAreCompared(t *testing.T) {
 	for flag, advice := range map[string]string{"-f1": "run again with --record FILE", "--record=run.rec": "shevek diagnose --from run.rec"} {
 		screen, _ := converse(t, dir, flag)
 		_, digest, _ := strings.Cut(screen, "FAILURES BY CAUSE")
-		if !regexp.MustCompile(`(?s)1 host at \[Check\].*web4.*variable size: 0 +1/1 +0/\d`).MatchString(digest) || !strings.Contains(digest, advice) || strings.Contains(digest, "planted") {
+		if !regexp.MustCompile(`(?s)1 host at \[Check\].*web4.*argument cmd: test 0 -gt 0 +1/1 +0/\d.*variable size: \$REDACTED\$ +1/1 +0/\d`).MatchString(digest) || !strings.Contains(digest, advice) || strings.Contains(digest, "planted") {
 			t.Error(screen)
 		}
 	}

@@ -194,6 +194,8 @@ type difference struct {
 	clue     clue
 	strength float64 // its share of the failing hosts, less its share of the others
 	score    float64
+	// usualHost is a name in Usual that stands where host does in the value. A diff need not show that.
+	usualHost, host string
 }
 
 func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
@@ -240,8 +242,9 @@ func differ(like clue, failing, passed answers) (d difference, found bool) {
 		d.Usual = like.absent
 	case len(passed.cells) > 0:
 		d.Usual = passed.cells[theirs.usual].value
-		if len(failing.cells) > 0 && strings.Contains(d.Usual, "\n") && len(theirs.byValue) > len(theirs.byGist) { // so that a diff does not show the names
-			d.Usual = replaceWord(d.Usual, passed.cells[theirs.usual].of.host, failing.cells[0].of.host)
+		if len(failing.cells) > 0 && strings.Contains(d.Usual, "\n") && len(theirs.byValue) > len(theirs.byGist) {
+			d.usualHost = passed.cells[theirs.usual].of.host
+			d.host = failing.cells[0].of.host
 		}
 	}
 	const weakest = 0.25
@@ -308,7 +311,7 @@ func (s *side) isAskedOtherwise(col *column, passed *side) bool {
 }
 
 // explain ranks what sets the hosts of a failure apart from those that passed.
-func explain(f complaint, failing []*evidence, passed *side) []Trait {
+func explain(f complaint, failing []*evidence, passed *side, p privacy) []Trait {
 	found := differences(f, newSide(failing), passed)
 	for i := range found {
 		d := &found[i]
@@ -327,7 +330,7 @@ func explain(f complaint, failing []*evidence, passed *side) []Trait {
 		switch {
 		case !known && len(traits) < maxSeparators:
 			folded[d.clue.fold] = len(traits)
-			traits = append(traits, d.trait())
+			traits = append(traits, d.trait(p))
 		case known && len(traits[at].Alike) < maxAlike && d.strength == found[0].strength && d.clue.subject != "" && !strings.HasSuffix(traits[at].Name, " "+d.clue.subject):
 			traits[at].Alike = append(traits[at].Alike, d.clue.name)
 		}
@@ -335,7 +338,21 @@ func explain(f complaint, failing []*evidence, passed *side) []Trait {
 	return traits
 }
 
-func (d difference) trait() Trait {
+// privacy says what may not be shown.
+type privacy struct {
+	secrets *secret.Set
+	guarded map[string]bool // the variables that tasks with no_log have read
+}
+
+// hides reports whether only the name of a clue may be shown.
+func (p privacy) hides(c clue) bool {
+	if name, isVariable := strings.CutPrefix(c.fold, "variable "); isVariable && p.guarded[name] {
+		return true
+	}
+	return c.kind != KindFinding && c.kind != KindGroup && c.subject != "" && secretName().MatchString(c.name[strings.LastIndex(c.name, " ")+1:])
+}
+
+func (d difference) trait(p privacy) Trait {
 	t := d.Trait
 	t.Kind = d.clue.kind
 	t.Name = d.clue.name
@@ -344,7 +361,10 @@ func (d difference) trait() Trait {
 		t.Name = "group"
 		t.Usual = ""
 	}
-	if t.Kind != KindFinding && t.Kind != KindGroup && d.clue.subject != "" && secretName().MatchString(t.Name[strings.LastIndex(t.Name, " ")+1:]) {
+	if d.usualHost != "" && !p.secrets.FoundIn(t.Usual) { // or a secret with the name in it would no longer be found
+		t.Usual = replaceWord(t.Usual, d.usualHost, d.host)
+	}
+	if p.hides(d.clue) {
 		for _, text := range []*string{&t.Value, &t.Usual} {
 			if *text != "" && *text != d.clue.absent && *text != isUndefined {
 				*text = secret.Placeholder

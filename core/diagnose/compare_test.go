@@ -62,7 +62,7 @@ func TestWhatSeparates(t *testing.T) {
 			[]string{"mount /etc: read-only, on /"}},
 	} {
 		var got []string
-		for _, trait := range explain(newComplaint(c.said, nil, nil), c.failing, newSide(c.passed)) {
+		for _, trait := range explain(newComplaint(c.said, nil, nil), c.failing, newSide(c.passed), privacy{}) {
 			got = append(got, trait.Name+": "+trait.Value)
 		}
 		if !slices.Equal(got, c.want) {
@@ -80,7 +80,7 @@ func TestFactsOfOneReleaseAreFolded(t *testing.T) {
 		e.take(c)
 		return e
 	}
-	got := explain(complaint{}, []*evidence{host("a", "11", "bullseye", 1)}, newSide([]*evidence{host("b", "13", "trixie", 2)}))
+	got := explain(complaint{}, []*evidence{host("a", "11", "bullseye", 1)}, newSide([]*evidence{host("b", "13", "trixie", 2)}), privacy{})
 	if len(got) != 1 || got[0].Value != "Debian 11 bullseye" {
 		t.Errorf("%+v", got)
 	}

@@ -233,59 +233,59 @@ func (h *History) describeCalls(d *Host, host *recordedHost) {
 	}
 }
 
-func (d *Host) takeFinding(t topic, subject, answer string) {
+func (h *Host) takeFinding(t topic, subject, answer string) {
 	state, point, _ := strings.Cut(answer, onMount)
 	switch {
 	case answer == isMissing:
-		d.Become.LacksSetfacl = d.Become.LacksSetfacl || t == aboutProgram && subject == "setfacl"
+		h.Become.LacksSetfacl = h.Become.LacksSetfacl || t == aboutProgram && subject == "setfacl"
 	case t == aboutPath:
-		d.takePath(subject, answer)
+		h.takePath(subject, answer)
 	case t == aboutMount && point != "":
-		d.mountAt(point).ReadOnly = state == isReadOnly
-		d.mountAt(point).NoExec = state == isNoExec
+		h.mountAt(point).ReadOnly = state == isReadOnly
+		h.mountAt(point).NoExec = state == isNoExec
 	case t == aboutSpace && state == isFull:
-		d.mountAt(point).Space.Blocks = 1
+		h.mountAt(point).Space.Blocks = 1
 	case t == aboutInodes && state == isFull:
-		d.mountAt(point).Space.Inodes = 1
+		h.mountAt(point).Space.Inodes = 1
 	case t == aboutLock && answer != isFree && slices.Contains(packageLocks(), subject):
-		d.Locks = append(d.Locks, subject)
+		h.Locks = append(h.Locks, subject)
 	case t == aboutUser && strings.HasPrefix(answer, homeLead):
 		home, shell, _ := strings.Cut(strings.TrimPrefix(answer, homeLead), shellLead)
-		d.Users = append(d.Users, system.User{Name: subject, Home: home, Shell: shell})
-		if subject == d.Login.Name {
-			d.Login.Home = home
+		h.Users = append(h.Users, system.User{Name: subject, Home: home, Shell: shell})
+		if subject == h.Login.Name {
+			h.Login.Home = home
 		}
 	case t == aboutGroup && answer == exists:
-		d.Contents.Groups = append(d.Contents.Groups, subject)
+		h.Contents.Groups = append(h.Contents.Groups, subject)
 	case t == aboutPackage && !strings.Contains(answer, " "):
-		d.Installed[subject] = answer
+		h.Installed[subject] = answer
 	case t == aboutSudo && strings.HasPrefix(answer, onlyCommands):
-		d.Become.Rules = strings.Split(strings.TrimPrefix(answer, onlyCommands), ruleSeparator)
+		h.Become.Rules = strings.Split(strings.TrimPrefix(answer, onlyCommands), ruleSeparator)
 	case t == aboutTmp:
-		d.HomeMissing = Cause(answer) == NoHome
+		h.HomeMissing = Cause(answer) == NoHome
 	case t == aboutConnection && answer != isOK && Cause(answer).about().title != "":
-		d.Down = Cause(answer)
+		h.Down = Cause(answer)
 	case t == aboutBecome && answer != isOK:
-		d.Become.Plain = Cause(answer)
-		d.Become.WithTTY = Cause(answer)
-		d.Become.NeedsPassword = d.Become.Plain == MissingPassword
+		h.Become.Plain = Cause(answer)
+		h.Become.WithTTY = Cause(answer)
+		h.Become.NeedsPassword = h.Become.Plain == MissingPassword
 	}
 }
 
 // mountAt adds the mount if need be. Its Space has no limit until its counts are set.
-func (d *Host) mountAt(point string) *Folder {
-	at := slices.IndexFunc(d.Mounts, func(f Folder) bool { return f.Path == point })
+func (h *Host) mountAt(point string) *Folder {
+	at := slices.IndexFunc(h.Mounts, func(f Folder) bool { return f.Path == point })
 	if at < 0 {
-		at = len(d.Mounts)
-		d.Mounts = append(d.Mounts, Folder{Path: point, Mount: point, Space: &system.Space{}})
+		at = len(h.Mounts)
+		h.Mounts = append(h.Mounts, Folder{Path: point, Mount: point, Space: &system.Space{}})
 	}
-	return &d.Mounts[at]
+	return &h.Mounts[at]
 }
 
 // takePath reads what pathAnswer wrote.
-func (d *Host) takePath(file, answer string) {
+func (h *Host) takePath(file, answer string) {
 	if link, isLink := strings.CutPrefix(strings.TrimPrefix(answer, "broken "), linkLead); isLink {
-		d.Files[file] = File{Kind: observe.Symlink, Link: link}
+		h.Files[file] = File{Kind: observe.Symlink, Link: link}
 		return
 	}
 	fields := strings.Fields(answer)
@@ -294,17 +294,17 @@ func (d *Host) takePath(file, answer string) {
 	}
 	owner, group, _ := strings.Cut(fields[1], ":")
 	if mode, err := strconv.ParseUint(fields[2], 8, 12); err == nil {
-		d.Files[file] = File{Kind: observe.Kind(fields[0]), Owner: owner, Group: group, Mode: fs.FileMode(mode)}
+		h.Files[file] = File{Kind: observe.Kind(fields[0]), Owner: owner, Group: group, Mode: fs.FileMode(mode)}
 	}
 }
 
 // takeOutcome notes the likeliest cause of a failure, if a fleet file cannot hold it.
-func (d *Host) takeOutcome(o Outcome, secrets *secret.Set) {
+func (h *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 	if o.Message == hiddenByNoLog {
-		d.Lost = append(d.Lost, "the failure of a task with no_log")
+		h.Lost = append(h.Lost, "the failure of a task with no_log")
 	}
 	if len(o.Separators) == 0 {
-		d.Lost = append(d.Lost, "the cause of its failure at ["+o.Task+"], which is not known")
+		h.Lost = append(h.Lost, "the cause of its failure at ["+o.Task+"], which is not known")
 		return
 	}
 	best := o.Separators[0]
@@ -312,13 +312,13 @@ func (d *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 	state, point, _ := strings.Cut(best.Value, onMount)
 	held := map[topic]bool{
 		aboutPath: true, aboutContent: true, aboutAccess: true, aboutMount: true, aboutSpace: true, aboutInodes: true, aboutUser: true, aboutGroup: true,
-		aboutPackage: true, aboutSudo: true, aboutBecome: true, aboutConnection: true, aboutTmp: true, aboutRelease: true, aboutPython: true, aboutLock: d.Locks != nil,
+		aboutPackage: true, aboutSudo: true, aboutBecome: true, aboutConnection: true, aboutTmp: true, aboutRelease: true, aboutPython: true, aboutLock: h.Locks != nil,
 	}
 	switch {
 	case t == aboutSpace && state == nearlyFull && !isSecret(point, secrets): // it was too full for the task
-		d.mountAt(point).Space.Blocks = 1
+		h.mountAt(point).Space.Blocks = 1
 	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && best.Name != "fact distribution":
-		d.Lost = append(d.Lost, best.Name)
+		h.Lost = append(h.Lost, best.Name)
 	}
 }
 

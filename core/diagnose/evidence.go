@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"shevek/core/secret"
+	"shevek/core/system/observe"
 	"shevek/core/value"
 )
 
@@ -111,7 +112,7 @@ func plain(v value.Value) (string, bool) {
 	var parts []string
 	switch v := v.(type) {
 	case value.String:
-		return v.Text, !v.Is(value.Secret) && len(v.Text) <= maxText
+		return v.Text, !v.Is(value.Secret) && len(v.Text) <= maxText && !observe.HoldsCredentials([]byte(v.Text))
 	case value.Null, value.Bool, value.Int, value.Float:
 		return value.Text(v), true
 	case *value.List:

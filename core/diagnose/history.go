@@ -15,10 +15,11 @@ import (
 
 // History is a recording, arranged by host.
 type History struct {
-	rec    *recording.Recording
-	hosts  []*recordedHost
-	labels []string // of the tasks; no two are alike
-	parts  map[part]clues
+	rec     *recording.Recording
+	hosts   []*recordedHost
+	labels  []string // of the tasks; no two are alike
+	parts   map[part]clues
+	privacy privacy
 }
 
 type recordedHost struct {
@@ -49,7 +50,7 @@ type part struct {
 
 // NewHistory keeps the hosts that are wanted. What tasks with no_log sent and got is added to secrets.
 func NewHistory(rec *recording.Recording, wanted func(host string) bool, secrets *secret.Set) *History {
-	h := &History{rec: rec, parts: map[part]clues{}}
+	h := &History{rec: rec, parts: map[part]clues{}, privacy: privacy{secrets, map[string]bool{}}}
 	named := map[string]*recordedHost{}
 	for _, host := range rec.Hosts {
 		if named[host.Name] == nil && wanted(host.Name) {
@@ -59,6 +60,9 @@ func NewHistory(rec *recording.Recording, wanted func(host string) bool, secrets
 	}
 	visits := make(map[recording.Place]*visit, len(rec.Outcomes))
 	for _, o := range rec.Outcomes {
+		for _, name := range o.Guarded {
+			h.privacy.guarded[name] = true
+		}
 		if host := named[o.Host]; host != nil {
 			visits[o.Place] = &visit{Outcome: o, host: host, index: len(host.visits)}
 			host.visits = append(host.visits, visits[o.Place])

@@ -120,7 +120,7 @@ func (in *Inquiry) notePass(v *recording.Visit) {
 // noteFailure returns the questions for the host, or nil if enough have been asked.
 func (in *Inquiry) noteFailure(v *recording.Visit) *questions {
 	item := failedItem(v.Result)
-	cause := causeKey(summaryOf(messageOf(item.Result), item.Result.Data), v.Host)
+	cause := causeKey(summaryOf(messageOf(item.Result), item.Result.Data, in.Secrets), v.Host)
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	t := in.taskOf(v)

@@ -32,7 +32,7 @@ func (h *History) failures() (found []*failure) {
 			summary := hiddenByNoLog
 			if !v.NoLog {
 				result, _ := h.resultOf(v)
-				summary = summaryOf(h.rec.Text(v.Message), result)
+				summary = summaryOf(h.rec.Text(v.Message), result, h.privacy.secrets)
 			}
 			k := key{v.Task, causeKey(summary, v.Host)}
 			f := index[k]
@@ -211,7 +211,7 @@ func (h *History) compare(f *failure, o *Outcome) {
 		said.facts = strings.Fields(value.Field[value.String](h.answers(spokesman), string(aboutFacts)).Text)
 		said.unreached = o.Cause != TaskFailed
 	}
-	o.Separators = explain(said, failing, newSide(passed))
+	o.Separators = explain(said, failing, newSide(passed), h.privacy)
 	if len(passed) == 0 {
 		o.Effect = strings.TrimSpace(o.Effect + " No host passed it, so there is none to compare with.")
 	}

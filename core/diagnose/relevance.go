@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -145,11 +146,11 @@ func (f complaint) isTakenPort(c clue) bool {
 }
 
 // summaryOf returns a failure in one line: its message, and the last words of its command.
-func summaryOf(message string, result *value.Map) string {
+func summaryOf(message string, result *value.Map, secrets *secret.Set) string {
 	if lines := value.SplitLines(strings.TrimSpace(value.Field[value.String](result, "stderr").Text)); len(lines) > 0 && !strings.Contains(message, lines[len(lines)-1]) {
 		message += " " + lines[len(lines)-1]
 	}
-	return strings.TrimPrefix(strings.Join(strings.Fields(message), " "), "Task failed: ")
+	return strings.TrimPrefix(strings.Join(strings.Fields(secrets.Mask(message)), " "), "Task failed: ")
 }
 
 var numbers = sync.OnceValue(func() *regexp.Regexp {

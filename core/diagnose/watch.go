@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"shevek/core/action"
 	"shevek/core/engine/event"
@@ -27,6 +28,7 @@ type Watch struct {
 	labels  map[string]int
 	last    map[string]*watchedFailure // of each host
 	private map[string]bool            // the variables that tasks with no_log have defined
+	guarded map[string]bool            // the words in the text of those tasks, any of which may be a variable
 }
 
 // Description is what a run has in memory of a host.
@@ -50,6 +52,7 @@ type watchedTask struct {
 	varied  bool     // its outputs are too many to keep
 	args    map[string][]*value.Map
 	failed  int
+	hidden  bool // it has had no_log on some host
 }
 
 // ending is how a task ended on some hosts.
@@ -82,7 +85,7 @@ func (w *Watch) Note(o *event.Outcome, ended bool) {
 	t := w.taskOf(o.Task)
 	hidden := o.NoLog || o.Result.Secret
 	if hidden {
-		w.notePrivate(o)
+		w.notePrivate(o, t)
 	} else if kept, known := t.args[o.Host]; o.Args != nil && !o.Result.Failed && !o.Result.Unreachable && (known || len(t.args) < keptPassers) && len(kept) < keptItems {
 		t.args[o.Host] = append(kept, o.Args)
 	}
@@ -110,6 +113,7 @@ func (w *Watch) taskOf(info *event.TaskInfo) *watchedTask {
 		w.labels = map[string]int{}
 		w.last = map[string]*watchedFailure{}
 		w.private = map[string]bool{}
+		w.guarded = map[string]bool{}
 	}
 	key := taskKey{action: info.Action}
 	if info.Pos != nil && info.Pos.Source != nil {
@@ -125,9 +129,13 @@ func (w *Watch) taskOf(info *event.TaskInfo) *watchedTask {
 	return t
 }
 
-func (w *Watch) notePrivate(o *event.Outcome) {
-	if o.Task.Loaded != nil {
+func (w *Watch) notePrivate(o *event.Outcome, t *watchedTask) {
+	if o.Task.Loaded != nil && !t.hidden {
+		t.hidden = true
 		w.private[o.Task.Loaded.Register] = true
+		for _, word := range wordsOf(writtenText(o.Task.Loaded)) {
+			w.guarded[word] = true
+		}
 	}
 	for _, defined := range []*value.Map{o.Result.Variables, o.Result.Loaded, o.Result.Facts} {
 		for name := range defined.All() {
@@ -187,7 +195,7 @@ func (w *Watch) NoteFailure(o *event.Outcome) {
 		return
 	}
 	message := w.Secrets.Mask(messageOf(o.Result))
-	f.summary = summaryOf(message, o.Result.Data)
+	f.summary = summaryOf(message, o.Result.Data, w.Secrets)
 	t.failed++
 	if t.failed <= maxCompared {
 		f.said = errorText(message, o.Result.Data)
@@ -240,6 +248,10 @@ func (w *Watch) passers(t *watchedTask) []string {
 	return ran
 }
 
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordByte(byte(r)) && r != '_' })
+}
+
 func (w *Watch) compare(hosts []string) []Trait {
 	first := w.last[hosts[0]]
 	t := first.task
@@ -249,7 +261,7 @@ func (w *Watch) compare(hosts []string) []Trait {
 	}
 	written := writtenText(t.info.Loaded)
 	mentioned := map[string]bool{}
-	for _, word := range strings.FieldsFunc(written, func(r rune) bool { return r > 127 || !isWordByte(byte(r)) && r != '_' }) {
+	for _, word := range wordsOf(written) {
 		magic := strings.HasPrefix(word, "ansible_") || strings.HasPrefix(word, "inventory_") || word == "groups" || word == "hostvars"
 		if !magic && !w.private[word] && word != t.info.Loaded.Register && len(mentioned) < maxCompared {
 			mentioned[word] = true
@@ -272,7 +284,7 @@ func (w *Watch) compare(hosts []string) []Trait {
 	said := newComplaint(cmp.Or(first.said, first.summary), nil, first.args)
 	said.facts = factsNamed(written)
 	said.unreached = first.unreached
-	return explain(said, failing, newSide(passed))
+	return explain(said, failing, newSide(passed), privacy{w.Secrets, w.guarded})
 }
 
 // evidence gathers what is known of a host at the task of a failure, whose text mentions some names.

@@ -155,6 +155,9 @@ func (r *Recorder) noteOutcome(v *Visit) {
 	o := Outcome{Place: v.Place, Status: statusOf(v.Result), Ignored: v.Result.Ignored, NoLog: v.Result.NoLog}
 	if o.NoLog { // even an encrypted recording keeps those variables out, or diagnose would show them
 		r.hideDefined(v)
+		v.mu.Lock()
+		o.Guarded = v.vars.Names()
+		v.mu.Unlock()
 	}
 	if o.NoLog && !r.writer.encrypts() {
 		r.writer.add(tagOutcome, encode(o))

@@ -113,6 +113,8 @@ type Outcome struct {
 	// names those that they missed. Neither has the names that start with ansible_.
 	Vars      Blob     `json:"vars,omitempty"`
 	Undefined []string `json:"undefined,omitempty"`
+	// Guarded names the variables that a task with no_log has read, whose values diagnose does not show.
+	Guarded []string `json:"guarded,omitempty"`
 }
 
 // Memo is something that the controller found outside the project, or by chance.

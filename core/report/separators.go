@@ -53,10 +53,10 @@ func (c *Console) shownValue(text string) string {
 
 func (c *Console) shownTrait(t diagnose.Trait) diagnose.Trait {
 	const maxLines, maxCompared = 20, 128 << 10
-	t.Name = c.Secrets.Mask(t.Name)
+	t.Name = c.shownValue(t.Name)
 	t.Alike = slices.Clone(t.Alike)
 	for i, name := range t.Alike {
-		t.Alike[i] = c.Secrets.Mask(name)
+		t.Alike[i] = c.shownValue(name)
 	}
 	if !strings.Contains(strings.TrimSuffix(t.Value, "\n")+strings.TrimSuffix(t.Usual, "\n"), "\n") {
 		t.Value = c.shownValue(t.Value)
