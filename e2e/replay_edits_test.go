@@ -180,6 +180,15 @@ func TestReplayOfARefusedLogin(t *testing.T) {
 	expect(t, dir, replayIt+"-e ansible_become_password=right", 8, "no vault password")
 }
 
+func TestNoEditGetsPastALostConnection(t *testing.T) {
+	t.Parallel()
+	const play = "- {hosts: web1, gather_facts: false, tasks: [{copy: {content: '{{ item }}%s', dest: /tmp/x}, with_sequence: count=20}]}"
+	dir := project(t, "hosts", editsInventory, "p.yml", fmt.Sprintf(play, ""))
+	expect(t, dir, recordInSim+"--sim-fault drop-after=12", 4, "changed: [web1]", "connection was lost")
+	writeFiles(t, dir, map[string]string{"p.yml": fmt.Sprintf(play, "!")})
+	expect(t, dir, replayIt, 8, "changed: [web1]", "could no longer work")
+}
+
 func TestReplayDoubtsLookupsAfterAWriteOnTheController(t *testing.T) {
 	t.Parallel()
 	dir := project(t, "hosts", "", "p.yml", `

@@ -345,6 +345,8 @@ func (m *matcher) mayRun(a asked, q *queue, on *machine) error {
 		return errors.New("it is not known where in the recording the run starts")
 	case on.owed > 0 || slices.ContainsFunc(on.entries[:end], pending):
 		return errors.New("it is not known which of the other hosts' calls have reached this one")
+	case on.wasLost(a.login, end):
+		return errors.New("the recorded run could no longer work on the host at this point")
 	case len(on.entries) == 0:
 		return errors.New("nothing is known of this host")
 	case !slices.ContainsFunc(on.entries, alike):

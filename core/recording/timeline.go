@@ -2,6 +2,7 @@ package recording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"shevek/core/delivery"
@@ -35,6 +36,16 @@ type machine struct {
 	open    int // all entries before this one are made or assumed
 	owed    int // how many are assumed, and neither made nor excused
 	*seeded.Host
+}
+
+// wasLost reports whether the last call with a login, up to and with the one at a place, gave no result.
+func (on *machine) wasLost(l Login, place int) bool {
+	for _, e := range slices.Backward(on.entries[:min(place+1, len(on.entries))]) {
+		if failure := e.reply.Error; e.request.Kind != LookCall && (e.login.session() == l.session() || failure != nil && failure.Unreachable) {
+			return failure != nil
+		}
+	}
+	return false
 }
 
 // queue is the calls of one host's tasks.

@@ -97,6 +97,7 @@ func (v view) judge(w write) (*observe.Error, error) {
 	for _, recorded := range v.writes {
 		switch {
 		case !v.isLike(w, recorded):
+			refusedAlike = refusedAlike || recorded.castsDoubtOn(w)
 		case v.goesAlike(w, recorded):
 			return recorded.Err, nil
 		case recorded.Err != nil:
@@ -107,6 +108,22 @@ func (v view) judge(w write) (*observe.Error, error) {
 		return nil, w.unknown()
 	}
 	return nil, nil
+}
+
+// castsDoubtOn reports whether a write was refused for a reason that no rights show, and that may
+// also hold for another: a quota, an attribute of the file, or a file system that does not obey root.
+func (r recordedWrite) castsDoubtOn(w write) bool {
+	switch {
+	case r.Err == nil || r.Err.Errno == system.EEXIST || r.Err.Errno == system.ENOENT:
+		return false
+	case r.Err.Errno == system.EDQUOT || r.Err.Errno == system.EFBIG:
+		return w.makes() || w.Op == observe.Overwrite
+	case r.Err.Errno == system.EROFS && r.theirs.surelyMay(r.login, r.folder(), "w"): // some shells tell root that it may write anywhere
+		return r.login == w.login && !observe.IsTemporary(w.target.real) || w.makes()
+	case isWantOfRoom(r.Err) || r.self.UID != 0:
+		return r.login == w.login && r.Op == observe.Rename && r.target.real == w.target.real
+	}
+	return r.target.real == w.target.real && !observe.IsTemporary(w.target.real) || r.Op == w.Op && r.folder() == w.folder()
 }
 
 // isLike reports whether a recorded write was of the same kind, by the same login, and met the same rights.

@@ -95,7 +95,7 @@ func (v view) node(file string) *node {
 	if n := v.changed(file); n != nil {
 		return n
 	}
-	for above := file; above != "/"; {
+	for above := file; len(above) > 1; {
 		above = path.Dir(above)
 		if n := v.changed(above); n != nil && n.origin == "" {
 			return &node{absent: true}
