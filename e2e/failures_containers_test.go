@@ -113,8 +113,8 @@ func (r failureRun) onHosts(t *testing.T, files map[string]string, flags ...stri
 	return r.shevek(t, files, fleet, playArgs(files, flags...)...)
 }
 
-func (r failureRun) replay(t *testing.T, files map[string]string) lab.Output {
-	return r.shevek(t, files, nil, playArgs(files, "--replay", "../run.rec")...)
+func (r failureRun) replay(t *testing.T, files map[string]string, flags ...string) lab.Output {
+	return r.shevek(t, files, nil, append(playArgs(files, "--replay", "../run.rec"), flags...)...)
 }
 
 var failedInRecap = regexp.MustCompile(`(?m)^(web\d) +: ok=.* (?:unreachable|failed)=1`)
@@ -174,28 +174,30 @@ func (r failureRun) namesCause(t *testing.T) bool {
 	return found
 }
 
-// tryFix returns the verdict of the replay.
-func (r failureRun) tryFix(t *testing.T, name string) string {
-	files := r.fixes[name]
-	right := name == "right"
-	if *confirmFixes {
-		if out := r.onHosts(t, files); !right {
-			r.checkFails(t, name, out, true)
-		} else if out.Status != 0 {
-			t.Errorf("the right fix fails on the real hosts:\n%s%s", out.Stdout, out.Stderr)
-		}
+// confirmFix sees to it that a fix is right or wrong on the real hosts, as its name says.
+func (r failureRun) confirmFix(t *testing.T, name string) {
+	out := r.onHosts(t, r.fixes[name])
+	if name != "right" {
+		r.checkFails(t, name, out, true)
+	} else if out.Status != 0 {
+		t.Errorf("the right fix fails on the real hosts:\n%s%s", out.Stdout, out.Stderr)
 	}
-	out := r.replay(t, files)
+}
+
+// replayFix returns the verdict.
+func (r failureRun) replayFix(t *testing.T, name string, flags ...string) string {
+	right := name == "right"
+	out := r.replay(t, r.fixes[name], flags...)
 	switch {
 	case out.Status == inconclusive:
-		t.Logf("%s: %s", name, strings.Split(out.Stderr, "\nOrigin:")[0])
+		t.Logf("%s %s: %s", name, flags, strings.Split(out.Stderr, "\nOrigin:")[0])
 		return "inconclusive"
 	case right && out.Status == 0:
 		return "passes"
 	case !right && failedInRecap.MatchString(out.Stdout):
 		return "fails"
 	}
-	t.Errorf("the replay of the fix '%s' exits with %d:\n%s%s", name, out.Status, out.Stdout, out.Stderr)
+	t.Errorf("the replay of the fix '%s' %s exits with %d:\n%s%s", name, flags, out.Status, out.Stdout, out.Stderr)
 	return "is misjudged"
 }
 
@@ -210,7 +212,12 @@ func (r failureRun) try(t *testing.T) []string {
 		t.Errorf("recorded:\n%+v\nreplayed:\n%+v", recorded, replayed)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.fixes)) {
-		counted = append(counted, strings.Fields(name)[0]+" fix "+r.tryFix(t, name))
+		if *confirmFixes {
+			r.confirmFix(t, name)
+		}
+		// A working host that is inconclusive would hide a false pass on the one that failed.
+		kind := strings.Fields(name)[0]
+		counted = append(counted, kind+" fix "+r.replayFix(t, name), "with --limit, "+kind+" fix "+r.replayFix(t, name, "--limit", r.host))
 	}
 	if r.namesCause(t) {
 		counted = append(counted, "causes found")
@@ -231,7 +238,9 @@ func TestStagedFailures(t *testing.T) {
 	var counting sync.Mutex
 	counts := map[string]int{}
 	t.Cleanup(func() {
-		t.Log(counts)
+		for _, what := range slices.Sorted(maps.Keys(counts)) {
+			t.Logf("%4d %s", counts[what], what)
+		}
 		if counts["cases"] == len(paths) && counts["causes found"]*10 < len(paths)*9 {
 			t.Errorf("the cause is among the first three separators in %d of %d cases, and must be in nine of ten", counts["causes found"], len(paths))
 		}
