@@ -74,9 +74,21 @@ type Login struct {
 	Delivery   delivery.Mode `json:"delivery"`
 	RemoteTmp  string        `json:"remote_tmp,omitempty"`
 	Pipelining bool          `json:"pipelining,omitempty"`
-	Staging    string        `json:"staging,omitempty"` // the other settings of the modes that send payloads
+	Staging
 
 	Credentials Credentials `json:"credentials"`
+}
+
+// Staging is the other settings of the modes that send payloads, under the names that a user knows.
+type Staging struct {
+	Terminal      bool   `json:"use_tty,omitempty"`
+	Shell         string `json:"executable,omitempty"`
+	SystemTmps    string `json:"system_tmpdirs,omitempty"`
+	Admins        string `json:"admin_users,omitempty"`
+	CommonGroup   string `json:"common_remote_group,omitempty"`
+	WorldReadable bool   `json:"world_readable_temp,omitempty"`
+	Transfer      string `json:"ssh_transfer_method,omitempty"`
+	Interpreter   string `json:"python_interpreter,omitempty"`
 }
 
 // Credentials bear on whether a login works, and not on what it then meets.

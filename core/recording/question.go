@@ -123,7 +123,11 @@ func (q Question) login(withPasswords bool) Login {
 	}
 	if s := t.Staging; s != nil && t.Mode.Staged() {
 		l.Pipelining = s.Pipelining
-		l.Staging = fmt.Sprint(s.Terminal, s.Shell, " ", s.RemoteTmp, s.SystemTmps, s.Admins, s.CommonGroup, s.WorldReadable, s.Transfer, " ", s.Python)
+		l.RemoteTmp = cmp.Or(l.RemoteTmp, s.RemoteTmp)
+		l.Staging = Staging{
+			Terminal: s.Terminal, Shell: s.Shell, SystemTmps: strings.Join(s.SystemTmps, ","), Admins: strings.Join(s.Admins, ","),
+			CommonGroup: s.CommonGroup, WorldReadable: s.WorldReadable, Transfer: s.Transfer, Interpreter: s.Python,
+		}
 	}
 	if place.IsSSH() {
 		l.Credentials.Options = fmt.Sprint(
