@@ -57,12 +57,13 @@ func relayed(sudo, signal, user string) string {
 		letIn = ""
 	}
 	feed := `while IFS= read -r _l || exit; [ "$_l" != ` + signal + ` ]; do printf '%s\n' "$_l"; done; ` +
-		letIn + `printf '%s\n' "$_p"; exec >"$_p/i" 5<"$_p/o"; rm -rf "$_d"; cat <&5 >&4 & exec dd bs=65536 4>&- 5<&-`
+		letIn + `printf '%s\n' "$_p"; exec >"$_p/i" 5<"$_p/o"; rm -rf "$_d"; cat <&5 >&4 & echo; exec dd bs=65536 4>&- 5<&-`
 	return shellCommand(`[ -t 0 ] && stty raw -echo; ` + makePipes +
 		`{ { ` + feed + `; } <&3 4>&1 >"$_d/a" 2>/dev/null & ` + sudo + ` <"$_d/a" 3<&-; kill $! 2>/dev/null; } 3<&0 | cat`)
 }
 
 // joinRelay returns shell for sudo's command. It prints signal, and then takes the pipes of relayed.
+// It waits for an empty line there, or a short script could end before its output has a reader.
 func joinRelay(signal string) string {
-	return `echo ` + signal + `; IFS= read -r _p || exit; exec <"$_p/i" >"$_p/o"; `
+	return `echo ` + signal + `; IFS= read -r _p || exit; exec <"$_p/i" >"$_p/o"; read -r _p || exit; `
 }

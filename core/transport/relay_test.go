@@ -50,3 +50,19 @@ func TestRelayKeepsStreamsFromSudo(t *testing.T) {
 		}
 	}
 }
+
+func TestRelayKeepsTheOutputOfAScriptThatEndsAtOnce(t *testing.T) {
+	dir := t.TempDir()
+	for name, script := range map[string]string{"sudo": `while [ "$1" != -- ] && [ "$1" != /bin/sh ]; do shift; done; [ "$1" != -- ] || shift; exec "$@"`, "rm": `sleep 0.2; exec /bin/rm "$@"`} {
+		if err := os.WriteFile(dir+"/"+name, []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	launch := Launch{Become: Become{User: "root", Exe: dir + "/sudo"}, Relay: true, Script: func(marker string) string { return "echo " + marker + " bye" }}
+	p, greeting, err := launch.Start(t.Context(), Local{})
+	if err != nil || greeting != "bye" {
+		t.Fatalf("got %q, %v", greeting, err)
+	}
+	p.Close()
+}
