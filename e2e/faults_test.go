@@ -48,7 +48,7 @@ func faults() []fault {
 		{name: "requiretty", sim: "requiretty", diagnosis: "requiretty", setUp: requireTTY, probes: []string{"raw", "script"}},
 		{name: "requiretty with password", sim: "requiretty", diagnosis: "requiretty", setUp: requireTTY, flags: withPassword},
 		{name: "sudo password missing", diagnosis: "missing-password", setUp: "true", flags: asPasswordUser, autoFails: "all"},
-		{name: "sudo password wrong", diagnosis: "wrong-password", setUp: "true", flags: asPasswordUser + " -e ansible_become_password=wrong", autoFails: "all"},
+		{name: "sudo password wrong", diagnosis: "wrong-password", setUp: "true", flags: asPasswordUser + " -e ansible_become_password=mistaken", autoFails: "all"},
 		{name: "not in sudoers", sim: "not-in-sudoers", diagnosis: "missing-password", setUp: "rm /etc/sudoers.d/lab", flags: asPasswordUser, autoFails: "all"},
 		{name: "not in sudoers with password", sim: "not-in-sudoers", diagnosis: "not-in-sudoers", setUp: "rm /etc/sudoers.d/lab", flags: withPassword, autoFails: "all"},
 		{name: "noexec home", sim: "noexec=/home/ops,/root", diagnosis: "noexec", setUp: tmpfsHome("noexec") + "; mount -t tmpfs -o noexec none /root", probes: []string{"script"}},

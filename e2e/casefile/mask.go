@@ -19,6 +19,7 @@ var masks = sync.OnceValue(func() []mask {
 		`("(?:start|end)": )"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?"`, `$1"TIME"`,
 		`("delta": )"\d+:\d\d:\d\d(\.\d+)?"`, `$1"DELTA"`,
 		`("(?:atime|mtime|ctime|inode|dev|cache_update_time)": )[0-9.]+`, `${1}0`,
+		`\(Reading database \.\.\. \d+ files`, `(Reading database ... N files`, // it depends on the day's packages
 		`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`, `.BACKUP~`,
 		`(?m)^(\+\+\+ after: ).*/([^/\n]+\.j2)$`, `$1$2`, // Ansible names a temporary copy of the template
 	}
