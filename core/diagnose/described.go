@@ -308,16 +308,16 @@ func (h *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 		return
 	}
 	best := o.Separators[0]
-	t, _ := splitFinding(best.Name)
+	t, subject := splitFinding(best.Name)
 	state, point, _ := strings.Cut(best.Value, onMount)
 	held := map[topic]bool{
-		aboutPath: true, aboutContent: true, aboutAccess: true, aboutMount: true, aboutSpace: true, aboutInodes: true, aboutUser: true, aboutGroup: true,
+		aboutPath: true, aboutContent: true, aboutAccess: true, aboutMount: true, aboutSpace: true, aboutInodes: true, aboutUser: !isNumber(subject), aboutGroup: !isNumber(subject),
 		aboutPackage: true, aboutSudo: true, aboutBecome: true, aboutConnection: true, aboutTmp: true, aboutRelease: true, aboutPython: true, aboutLock: h.Locks != nil,
 	}
 	switch {
 	case t == aboutSpace && state == nearlyFull && !isSecret(point, secrets): // it was too full for the task
 		h.mountAt(point).Space.Blocks = 1
-	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && best.Name != "fact distribution":
+	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && !strings.HasPrefix(best.Name, "fact distribution"):
 		h.Lost = append(h.Lost, best.Name)
 	}
 }
