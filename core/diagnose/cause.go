@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"shevek/core/diagnose/finding"
 )
 
 // Cause is something wrong with a host.
@@ -241,7 +243,7 @@ func (h *Host) checks() []Check {
 		}
 		checks = append(checks, check)
 	}
-	python := Check{Name: "python", Value: MinorVersion(h.Python), Level: Good, Detail: h.PythonPath}
+	python := Check{Name: "python", Value: finding.MinorVersion(h.Python), Level: Good, Detail: h.PythonPath}
 	if h.Python == "" {
 		python.Value = "none"
 		python.Level = Bad

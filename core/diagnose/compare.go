@@ -2,11 +2,10 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/secret"
 )
 
@@ -65,8 +64,8 @@ func newSide(hosts []*evidence) *side {
 func (s *side) add(c cell) {
 	names := []string{c.name}
 	if c.kind == KindFinding && strings.Contains(c.subject, c.of.host) {
-		t, _ := splitFinding(c.name)
-		names = append(names, t.of(replaceWord(c.subject, c.of.host, ownName)))
+		t, _ := finding.Split(c.name)
+		names = append(names, t.Of(finding.ReplaceWord(c.subject, c.of.host, ownName)))
 	}
 	for _, name := range names {
 		col := s.columns[name]
@@ -84,54 +83,14 @@ func (s *side) add(c cell) {
 // ownName stands for a host's own name or address.
 const ownName = "\x00"
 
-func isWordByte(b byte) bool {
-	return b >= '0' && b <= '9' || b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z'
-}
-
-// indexWord finds word where no letter or digit is beside it.
-func indexWord(text, word string) int {
-	for from := 0; word != ""; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			break
-		}
-		i += from
-		end := i + len(word)
-		if (i == 0 || !isWordByte(text[i-1])) && (end == len(text) || !isWordByte(text[end])) {
-			return i
-		}
-		from = i + 1
-	}
-	return -1
-}
-
-func replaceWord(text, word, with string) string {
-	var b strings.Builder
-	for i := indexWord(text, word); i >= 0; i = indexWord(text, word) {
-		b.WriteString(text[:i] + with)
-		text = text[i+len(word):]
-	}
-	if b.Len() == 0 {
-		return text
-	}
-	return b.String() + text
-}
-
-// byChance matches times, ids and temporary names.
-var byChance = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d?\d:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9}(?:\.\d+)?\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(?:process|pid)[ =]\d+|` + temporaryNames)
-})
-
-const temporaryNames = `\.shevek-\w+|ansible-(?:tmp|local)-[\w.-]+|/tmp\.\w{6,}`
-
 // gist is the cell's value without what is the host's own, or is there by chance.
 func (c cell) gist() string {
 	text := c.value
 	for _, name := range c.of.names {
-		text = replaceWord(text, name, ownName)
+		text = finding.ReplaceWord(text, name, ownName)
 	}
 	if strings.ContainsAny(text, "0123456789") {
-		text = byChance().ReplaceAllLiteralString(text, ownName)
+		text = finding.ByChance().ReplaceAllLiteralString(text, ownName)
 	}
 	return text
 }
@@ -258,7 +217,7 @@ func allAre(text string, cells []cell) bool {
 // standsOut reports whether a value is odd even among others that all differ.
 func standsOut(c clue, others []cell) bool {
 	if !strings.Contains(others[0].value, "\n") {
-		return c.kind == KindFinding || c.value == isUndefined || c.value == "" || c.fold == string(aboutRelease)
+		return c.kind == KindFinding || c.value == finding.Undefined || c.value == "" || c.fold == string(finding.AboutRelease)
 	}
 	lines := strings.Count(others[0].value, "\n")
 	if lines != strings.Count(c.value, "\n") && !slices.ContainsFunc(others, func(o cell) bool { return strings.Count(o.value, "\n") != lines }) {
@@ -291,7 +250,7 @@ func differences(f complaint, failing, passed *side) (found []difference) {
 	}
 	for _, col := range passed.order {
 		like := *col.cells[0].clue
-		if failing.columns[col.name] != nil || failing.scopes[like.scope] == 0 || like.value == isUndefined {
+		if failing.columns[col.name] != nil || failing.scopes[like.scope] == 0 || like.value == finding.Undefined {
 			continue
 		}
 		if d, ok := differ(like, failing.answers(col.name, like.scope), passed.answers(col.name, like.scope)); ok {
@@ -305,8 +264,8 @@ func differences(f complaint, failing, passed *side) (found []difference) {
 // The one without the name counts if the other hosts have it too.
 func (s *side) isAskedOtherwise(col *column, passed *side) bool {
 	first := col.cells[0]
-	t, _ := splitFinding(first.name)
-	general := t.of(replaceWord(first.subject, first.of.host, ownName))
+	t, _ := finding.Split(first.name)
+	general := t.Of(finding.ReplaceWord(first.subject, first.of.host, ownName))
 	return general != first.name && (passed.columns[general] != nil) != (col.name == general)
 }
 
@@ -349,7 +308,7 @@ func (p privacy) hides(c clue) bool {
 	if name, isVariable := strings.CutPrefix(c.fold, "variable "); isVariable && p.guarded[name] {
 		return true
 	}
-	return c.kind != KindFinding && c.kind != KindGroup && c.subject != "" && secretName().MatchString(c.name[strings.LastIndex(c.name, " ")+1:])
+	return c.kind != KindFinding && c.kind != KindGroup && c.subject != "" && finding.SecretName().MatchString(c.name[strings.LastIndex(c.name, " ")+1:])
 }
 
 func (d difference) trait(p privacy) Trait {
@@ -362,11 +321,11 @@ func (d difference) trait(p privacy) Trait {
 		t.Usual = ""
 	}
 	if d.usualHost != "" && !p.secrets.FoundIn(t.Usual) { // or a secret with the name in it would no longer be found
-		t.Usual = replaceWord(t.Usual, d.usualHost, d.host)
+		t.Usual = finding.ReplaceWord(t.Usual, d.usualHost, d.host)
 	}
 	if p.hides(d.clue) {
 		for _, text := range []*string{&t.Value, &t.Usual} {
-			if *text != "" && *text != d.clue.absent && *text != isUndefined {
+			if *text != "" && *text != d.clue.absent && *text != finding.Undefined {
 				*text = secret.Placeholder
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/module"
 	"shevek/core/value"
 )
@@ -50,8 +51,8 @@ func TestWhatSeparates(t *testing.T) {
 			[]*evidence{withVariables("a", "api_token", "x")}, []*evidence{withVariables("b", "api_token", "y")},
 			[]string{"inventory variable api_token: $REDACTED$"}},
 		{"what the task has made elsewhere is no cause, and one mount is listed once", "No space left on device: /var/log/x",
-			[]*evidence{withFindings("a", "path /var/log/x", isMissing, "space /var", "full, on /var", "space /var/log", "full, on /var")},
-			[]*evidence{withFindings("b", "path /var/log/x", "file root:root 0644", "space /var", hasRoom, "space /var/log", hasRoom)},
+			[]*evidence{withFindings("a", "path /var/log/x", finding.Missing, "space /var", "full, on /var", "space /var/log", "full, on /var")},
+			[]*evidence{withFindings("b", "path /var/log/x", "file root:root 0644", "space /var", finding.HasRoom, "space /var/log", finding.HasRoom)},
 			[]string{"space /var: full, on /var"}},
 		{"a path with the host's name is compared with the others' own", "Not a directory: /srv/web1",
 			[]*evidence{withFindings("web1", "path /srv/web1", "file root:root 0644")},

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/recording"
 	"shevek/core/secret"
 	"shevek/core/system"
@@ -68,7 +69,7 @@ func (h *History) Hosts(found Report, secrets *secret.Set) (hosts []*Host) {
 		all := h.firstObserved(h.hosts[working], seen)
 		fillIn(all, h.firstAnswers(h.hosts[working], effects))
 		for name, answer := range all.All() {
-			if t, _ := splitFinding(name); t == aboutPath || t == aboutContent || t == aboutUser || t == aboutGroup || t == aboutPackage {
+			if t, _ := finding.Split(name); t == finding.AboutPath || t == finding.AboutContent || t == finding.AboutUser || t == finding.AboutGroup || t == finding.AboutPackage {
 				usual.Set(name, answer)
 			}
 		}
@@ -99,9 +100,9 @@ func fillIn(answers, more *value.Map) {
 
 // isHiddenBy reports whether a finding is of a file that was missing at first, or of one in such a folder.
 func isHiddenBy(first *value.Map, name string) bool {
-	t, subject := splitFinding(name)
-	return (t == aboutContent || t == aboutPath) && len(subject) <= maxSubjectLength && slices.ContainsFunc(withParents([]string{subject}), func(file string) bool {
-		return value.Field[value.String](first, aboutPath.of(file)).Text == isMissing
+	t, subject := finding.Split(name)
+	return (t == finding.AboutContent || t == finding.AboutPath) && len(subject) <= finding.MaxSubjectLength && slices.ContainsFunc(finding.WithParents([]string{subject}), func(file string) bool {
+		return value.Field[value.String](first, finding.AboutPath.Of(file)).Text == finding.Missing
 	})
 }
 
@@ -110,7 +111,7 @@ func (h *History) noteEffects(v *visit, effects map[string]bool) {
 	result, args := h.resultOf(v)
 	said := newComplaint(h.rec.Text(v.Message), result, args).said
 	for name, answer := range h.answers(v).All() {
-		if _, subject := splitFinding(name); value.Text(answer) == isMissing && (!saysMissing(said) || !mentions(said, subject)) {
+		if _, subject := finding.Split(name); value.Text(answer) == finding.Missing && (!finding.SaysMissing(said) || !mentions(said, subject)) {
 			effects[name] = true
 		}
 	}
@@ -124,7 +125,7 @@ func (h *History) firstAnswers(host *recordedHost, effects map[recording.TaskID]
 		}
 		for name, answer := range h.answers(v).All() {
 			if v.Status == recording.Changed && effects[v.Task][name] {
-				answer = value.Str(isMissing)
+				answer = value.Str(finding.Missing)
 			}
 			all.Set(name, answer)
 		}
@@ -142,7 +143,7 @@ func (h *History) firstObserved(host *recordedHost, seen map[recording.Blob]*val
 			}
 			if seen[c.Observed] == nil {
 				log, _ := observe.Parse(h.rec.Text(c.Observed)) // one that cannot be read says nothing
-				seen[c.Observed] = observedFindings(cmp.Or(log, &observe.Log{}))
+				seen[c.Observed] = finding.Observed(cmp.Or(log, &observe.Log{}))
 			}
 			fillIn(first, seen[c.Observed])
 		}
@@ -151,27 +152,29 @@ func (h *History) firstObserved(host *recordedHost, seen map[recording.Blob]*val
 }
 
 func (h *History) describe(host *recordedHost, answers *value.Map, outcomes []Outcome, secrets *secret.Set) *Host {
-	text := func(t topic, subject string) string { return value.Field[value.String](answers, t.of(subject)).Text }
+	text := func(t finding.Topic, subject string) string {
+		return value.Field[value.String](answers, t.Of(subject)).Text
+	}
 	facts := h.factsOf(host)
 	fact := func(name string) string { return value.Field[value.String](facts, "ansible_"+name).Text }
 	d := &Host{
 		Name: host.Name, Groups: slices.DeleteFunc(slices.Clone(host.Groups), func(group string) bool { return group == "ungrouped" }),
-		Distribution: cmp.Or(text(aboutRelease, ""), releaseOf(fact("distribution"), fact("distribution_version"))),
-		Python:       cmp.Or(text(aboutPython, ""), fact("python_version"), UnknownPython),
+		Distribution: cmp.Or(text(finding.AboutRelease, ""), releaseOf(fact("distribution"), fact("distribution_version"))),
+		Python:       cmp.Or(text(finding.AboutPython, ""), fact("python_version"), UnknownPython),
 		Contents:     Contents{Files: map[string]File{}, Installed: map[string]string{}},
 	}
-	if d.Python == isMissing {
+	if d.Python == finding.Missing {
 		d.Python = ""
 	}
-	d.Login.Name = text(aboutLogin, loginName)
+	d.Login.Name = text(finding.AboutLogin, finding.LoginName)
 	h.describeCalls(d, host)
 	for name, answer := range answers.All() {
-		if t, subject := splitFinding(name); !isSecret(name, secrets) && (t == aboutContent || !isSecret(value.Text(answer), secrets)) {
+		if t, subject := finding.Split(name); !isSecret(name, secrets) && (t == finding.AboutContent || !isSecret(value.Text(answer), secrets)) {
 			d.takeFinding(t, subject, value.Text(answer))
 		}
 	}
 	for file, f := range d.Files {
-		if content := text(aboutContent, file); answers.Has(aboutContent.of(file)) && !isSecret(content, secrets) {
+		if content := text(finding.AboutContent, file); answers.Has(finding.AboutContent.Of(file)) && !isSecret(content, secrets) {
 			f.Content = &content
 			d.Files[file] = f
 		}
@@ -220,52 +223,52 @@ func (h *History) describeCalls(d *Host, host *recordedHost) {
 				d.Become.Method = cmp.Or(login.BecomeMethod, d.Become.Method)
 				last = c.Login
 			}
-			if action := h.rec.Tasks[v.Task].Action; meaningOfName(action) == "package" {
-				var named subjects
-				named.addArguments(action, h.rec.Map(c.Args), nil)
-				if containsAny(strings.ToLower(h.rec.Text(v.Message)), aboutEntries.signs()) {
-					d.unavailable = append(d.unavailable, named.packages...)
+			if action := h.rec.Tasks[v.Task].Action; finding.MeaningOfName(action) == "package" {
+				var named finding.Subjects
+				named.AddArguments(action, h.rec.Map(c.Args), nil)
+				if finding.ContainsAny(strings.ToLower(h.rec.Text(v.Message)), finding.AboutEntries.Signs()) {
+					d.unavailable = append(d.unavailable, named.Packages()...)
 				} else {
-					d.Available = append(d.Available, named.packages...)
+					d.Available = append(d.Available, named.Packages()...)
 				}
 			}
 		}
 	}
 }
 
-func (h *Host) takeFinding(t topic, subject, answer string) {
-	state, point, _ := strings.Cut(answer, onMount)
+func (h *Host) takeFinding(t finding.Topic, subject, answer string) {
+	state, point, _ := strings.Cut(answer, finding.OnMount)
 	switch {
-	case answer == isMissing:
-		h.Become.LacksSetfacl = h.Become.LacksSetfacl || t == aboutProgram && subject == "setfacl"
-	case t == aboutPath:
+	case answer == finding.Missing:
+		h.Become.LacksSetfacl = h.Become.LacksSetfacl || t == finding.AboutProgram && subject == "setfacl"
+	case t == finding.AboutPath:
 		h.takePath(subject, answer)
-	case t == aboutMount && point != "":
-		h.mountAt(point).ReadOnly = state == isReadOnly
-		h.mountAt(point).NoExec = state == isNoExec
-	case t == aboutSpace && state == isFull:
+	case t == finding.AboutMount && point != "":
+		h.mountAt(point).ReadOnly = state == finding.ReadOnly
+		h.mountAt(point).NoExec = state == finding.NoExec
+	case t == finding.AboutSpace && state == finding.Full:
 		h.mountAt(point).Space.Blocks = 1
-	case t == aboutInodes && state == isFull:
+	case t == finding.AboutInodes && state == finding.Full:
 		h.mountAt(point).Space.Inodes = 1
-	case t == aboutLock && answer != isFree && slices.Contains(packageLocks(), subject):
+	case t == finding.AboutLock && answer != finding.Free && slices.Contains(finding.PackageLocks(), subject):
 		h.Locks = append(h.Locks, subject)
-	case t == aboutUser && strings.HasPrefix(answer, homeLead):
-		home, shell, _ := strings.Cut(strings.TrimPrefix(answer, homeLead), shellLead)
+	case t == finding.AboutUser && strings.HasPrefix(answer, finding.HomeLead):
+		home, shell, _ := strings.Cut(strings.TrimPrefix(answer, finding.HomeLead), finding.ShellLead)
 		h.Users = append(h.Users, system.User{Name: subject, Home: home, Shell: shell})
 		if subject == h.Login.Name {
 			h.Login.Home = home
 		}
-	case t == aboutGroup && answer == exists:
+	case t == finding.AboutGroup && answer == finding.Exists:
 		h.Contents.Groups = append(h.Contents.Groups, subject)
-	case t == aboutPackage && !strings.Contains(answer, " "):
+	case t == finding.AboutPackage && !strings.Contains(answer, " "):
 		h.Installed[subject] = answer
-	case t == aboutSudo && strings.HasPrefix(answer, onlyCommands):
-		h.Become.Rules = strings.Split(strings.TrimPrefix(answer, onlyCommands), ruleSeparator)
-	case t == aboutTmp:
+	case t == finding.AboutSudo && strings.HasPrefix(answer, finding.OnlyCommands):
+		h.Become.Rules = strings.Split(strings.TrimPrefix(answer, finding.OnlyCommands), finding.RuleSeparator)
+	case t == finding.AboutTmp:
 		h.HomeMissing = Cause(answer) == NoHome
-	case t == aboutConnection && answer != isOK && Cause(answer).about().title != "":
+	case t == finding.AboutConnection && answer != finding.OK && Cause(answer).about().title != "":
 		h.Down = Cause(answer)
-	case t == aboutBecome && answer != isOK:
+	case t == finding.AboutBecome && answer != finding.OK:
 		h.Become.Plain = Cause(answer)
 		h.Become.WithTTY = Cause(answer)
 		h.Become.NeedsPassword = h.Become.Plain == MissingPassword
@@ -282,9 +285,9 @@ func (h *Host) mountAt(point string) *Folder {
 	return &h.Mounts[at]
 }
 
-// takePath reads what pathAnswer wrote.
+// takePath reads the answer about a path.
 func (h *Host) takePath(file, answer string) {
-	if link, isLink := strings.CutPrefix(strings.TrimPrefix(answer, "broken "), linkLead); isLink {
+	if link, isLink := strings.CutPrefix(strings.TrimPrefix(answer, "broken "), finding.LinkLead); isLink {
 		h.Files[file] = File{Kind: observe.Symlink, Link: link}
 		return
 	}
@@ -308,14 +311,14 @@ func (h *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 		return
 	}
 	best := o.Separators[0]
-	t, subject := splitFinding(best.Name)
-	state, point, _ := strings.Cut(best.Value, onMount)
-	held := map[topic]bool{
-		aboutPath: true, aboutContent: true, aboutAccess: true, aboutMount: true, aboutSpace: true, aboutInodes: true, aboutUser: !isNumber(subject), aboutGroup: !isNumber(subject),
-		aboutPackage: true, aboutSudo: true, aboutBecome: true, aboutConnection: true, aboutTmp: true, aboutRelease: true, aboutPython: true, aboutLock: h.Locks != nil,
+	t, subject := finding.Split(best.Name)
+	state, point, _ := strings.Cut(best.Value, finding.OnMount)
+	held := map[finding.Topic]bool{
+		finding.AboutPath: true, finding.AboutContent: true, finding.AboutAccess: true, finding.AboutMount: true, finding.AboutSpace: true, finding.AboutInodes: true, finding.AboutUser: !finding.IsNumber(subject), finding.AboutGroup: !finding.IsNumber(subject),
+		finding.AboutPackage: true, finding.AboutSudo: true, finding.AboutBecome: true, finding.AboutConnection: true, finding.AboutTmp: true, finding.AboutRelease: true, finding.AboutPython: true, finding.AboutLock: h.Locks != nil,
 	}
 	switch {
-	case t == aboutSpace && state == nearlyFull && !isSecret(point, secrets): // it was too full for the task
+	case t == finding.AboutSpace && state == finding.NearlyFull && !isSecret(point, secrets): // it was too full for the task
 		h.mountAt(point).Space.Blocks = 1
 	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && !strings.HasPrefix(best.Name, "fact distribution"):
 		h.Lost = append(h.Lost, best.Name)

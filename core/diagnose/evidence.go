@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/secret"
 	"shevek/core/system/observe"
 	"shevek/core/value"
@@ -83,8 +84,6 @@ const (
 	weightIncident = 8
 )
 
-var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + secret.Words) })
-
 // addValue adds a clue for each leaf of v, named after like and the keys that lead there.
 func (c *clues) addValue(like clue, v value.Value, depth int) {
 	m, isMap := v.(*value.Map)
@@ -130,7 +129,7 @@ func plain(v value.Value) (string, bool) {
 			if !ok || len(parts) == maxItems {
 				return "", false
 			}
-			if secretName().MatchString(key) {
+			if finding.SecretName().MatchString(key) {
 				text = secret.Placeholder
 			}
 			parts = append(parts, key+": "+text)
@@ -164,7 +163,7 @@ func (c *clues) addGroups(groups []string) {
 // addVariables adds those of the inventory, or those that a task read.
 func (c *clues) addVariables(kind Kind, variables *value.Map) {
 	for name, v := range variables.All() {
-		like := clue{kind: kind, name: "variable " + name, subject: name, fold: "variable " + name, scope: "variable " + name, absent: isUndefined, weight: weightRead}
+		like := clue{kind: kind, name: "variable " + name, subject: name, fold: "variable " + name, scope: "variable " + name, absent: finding.Undefined, weight: weightRead}
 		if kind == KindInventory {
 			if strings.HasPrefix(name, "inventory_") {
 				continue
@@ -186,7 +185,7 @@ func (c *clues) addUndefined(names []string) {
 	c.scopes = append(c.scopes, "undefined")
 	for _, name := range names {
 		c.list = append(c.list, clue{
-			kind: KindVariable, name: "variable " + name, subject: name, value: isUndefined, fold: "variable " + name, scope: "undefined", absent: "defined", weight: weightRead,
+			kind: KindVariable, name: "variable " + name, subject: name, value: finding.Undefined, fold: "variable " + name, scope: "undefined", absent: "defined", weight: weightRead,
 		})
 	}
 }
@@ -215,7 +214,7 @@ func (c *clues) addFacts(facts *value.Map) (names []string) {
 	text := func(name string) string { return value.Field[value.String](short, name).Text }
 	if distribution := text("distribution"); distribution != "" {
 		release := strings.TrimSpace(distribution + " " + text("distribution_version") + " " + text("distribution_release"))
-		c.list = append(c.list, clue{kind: KindFact, name: "fact distribution", subject: "distribution", value: release, fold: string(aboutRelease), weight: weightHost})
+		c.list = append(c.list, clue{kind: KindFact, name: "fact distribution", subject: "distribution", value: release, fold: string(finding.AboutRelease), weight: weightHost})
 	}
 	texts := func(name string) []string {
 		list, _ := short.Get(name)
@@ -258,11 +257,11 @@ func foldOfFact(name string) string {
 	first, _, _ := strings.Cut(name, "_")
 	switch first {
 	case "distribution", "os", "lsb", "pkg":
-		return string(aboutRelease)
+		return string(finding.AboutRelease)
 	case "python", "discovered":
-		return string(aboutPython)
+		return string(finding.AboutPython)
 	case "selinux":
-		return string(aboutSELinux)
+		return string(finding.AboutSELinux)
 	case "real", "effective":
 		first = "user"
 	case "machine", "userspace":
@@ -274,30 +273,30 @@ func foldOfFact(name string) string {
 // addFindings adds what a host was asked, or what a module saw there.
 func (c *clues) addFindings(answers *value.Map) {
 	for name, v := range answers.All() {
-		t, subject := splitFinding(name)
+		t, subject := finding.Split(name)
 		found := clue{kind: KindFinding, name: name, subject: subject, value: value.Text(v), fold: name, weight: weightTouched}
 		switch t {
-		case aboutFacts:
+		case finding.AboutFacts:
 			continue
-		case aboutSpace, aboutInodes, aboutMount:
+		case finding.AboutSpace, finding.AboutInodes, finding.AboutMount:
 			found.fold = string(t) + found.value
 			found.weight = weightHost
-		case aboutLock, aboutBecome, aboutProxy:
+		case finding.AboutLock, finding.AboutBecome, finding.AboutProxy:
 			found.fold = string(t)
 			found.weight = weightSetting
-		case aboutPath, aboutAccess, aboutContent:
-			found.fold = aboutPath.of(subject)
+		case finding.AboutPath, finding.AboutAccess, finding.AboutContent:
+			found.fold = finding.AboutPath.Of(subject)
 			if isBelowMissing(answers, subject) {
 				continue // the folder's finding says it
 			}
-		case aboutRelease, aboutPython, aboutLimit, aboutUmask, aboutClock, aboutSELinux, aboutLogin, aboutResolver, aboutSudo, aboutSearchPath:
+		case finding.AboutRelease, finding.AboutPython, finding.AboutLimit, finding.AboutUmask, finding.AboutClock, finding.AboutSELinux, finding.AboutLogin, finding.AboutResolver, finding.AboutSudo, finding.AboutSearchPath:
 			found.weight = weightHost + 1 // before the fact that says the same
-		case aboutHolds, aboutEntries, aboutConnection, aboutTmp, aboutTrust:
+		case finding.AboutHolds, finding.AboutEntries, finding.AboutConnection, finding.AboutTmp, finding.AboutTrust:
 			found.weight = weightSetting
-		case aboutPort: // a host that is asked about one port tells of all
+		case finding.AboutPort: // a host that is asked about one port tells of all
 			found.weight = weightSetting
 			found.scope = "ports"
-			found.absent = isFree
+			found.absent = finding.Free
 			c.scopes = append(c.scopes, found.scope)
 		}
 		c.list = append(c.list, found)
@@ -305,7 +304,7 @@ func (c *clues) addFindings(answers *value.Map) {
 }
 
 func isBelowMissing(answers *value.Map, file string) bool {
-	return value.Field[value.String](answers, aboutPath.of(path.Dir(file))).Text == isMissing
+	return value.Field[value.String](answers, finding.AboutPath.Of(path.Dir(file))).Text == finding.Missing
 }
 
 // addStatus adds how an earlier task ended.
@@ -334,3 +333,18 @@ func factsNamed(written string) (names []string) {
 }
 
 var factName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bansible_(?:facts[.\['"]+)?(\w+)`) })
+
+// addObserved adds what a module found, and what its commands printed unless that is its result.
+func (c *clues) addObserved(log *observe.Log, runsOneCommand bool) {
+	first := len(c.list)
+	c.addFindings(finding.Observed(log))
+	for i := first; i < len(c.list); i++ {
+		c.list[i].before = true
+	}
+	for _, step := range log.Steps {
+		if cmd := step.Command; cmd != nil && !runsOneCommand && cmd.Code == 0 && cmd.Err == nil && !cmd.Stdout.Withheld {
+			name := "output of " + strings.Join(cmd.Argv, " ")
+			c.list = append(c.list, clue{kind: KindOutput, name: name, value: cmd.Stdout.Text, fold: name, weight: weightOutput})
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/module"
 	"shevek/core/recording"
 	"shevek/core/secret"
@@ -104,27 +105,11 @@ func uniqueLabel(name string, seen map[string]int) string {
 // hide passes over short texts, such as an owner or a mode, which would be found everywhere.
 func hide(v value.Value, secrets *secret.Set) {
 	const shortest = 8
-	eachText("", v, func(_ string, text value.String) {
+	finding.EachText("", v, func(_ string, text value.String) {
 		if len(text.Text) >= shortest {
 			secrets.Add(text.Text)
 		}
 	})
-}
-
-// eachText gives use each string in v, with the key that is nearest above it.
-func eachText(key string, v value.Value, use func(key string, text value.String)) {
-	switch v := v.(type) {
-	case value.String:
-		use(key, v)
-	case *value.List:
-		for _, item := range v.Items {
-			eachText(key, item, use)
-		}
-	case *value.Map:
-		for key, item := range v.All() {
-			eachText(key, item, use)
-		}
-	}
 }
 
 func (v *visit) failed() bool { return v.Status.IsFailure() && !v.Ignored }
@@ -242,7 +227,7 @@ func (h *History) addCall(e *evidence, call *recording.Call) {
 	c.addArguments(args)
 	c.addUpload(clue{kind: KindUpload, name: "uploaded content", fold: "upload", weight: weightTask + 1}, args, h.rec.Text(call.Content))
 	setting := func(name, text string) {
-		c.list = append(c.list, clue{kind: KindLogin, name: name, value: cmp.Or(text, isNone), fold: name, weight: weightSetting})
+		c.list = append(c.list, clue{kind: KindLogin, name: name, value: cmp.Or(text, finding.None), fold: name, weight: weightSetting})
 	}
 	if login, err := h.rec.Login(call); err == nil {
 		setting("connection type", login.Connection)

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,8 +9,10 @@ import (
 	"time"
 
 	"shevek/core/delivery"
+	"shevek/core/diagnose/finding"
 	"shevek/core/recording"
 	"shevek/core/secret"
+	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -161,13 +164,13 @@ func (in *Inquiry) takeDue(id recording.TaskID) (due []dueQuestions) {
 func (in *Inquiry) askFailing(ctx context.Context, q *questions) *value.Map {
 	answers := &value.Map{}
 	if q.facts != nil {
-		answers.Set(string(aboutFacts), value.Str(strings.Join(q.facts, " ")))
+		answers.Set(string(finding.AboutFacts), value.Str(strings.Join(q.facts, " ")))
 	}
 	if q.down != "" {
-		return answers.Set(string(aboutConnection), value.Str(string(q.down)))
+		return answers.Set(string(finding.AboutConnection), value.Str(string(q.down)))
 	}
 	if q.refused != "" {
-		answers.Set(string(aboutBecome), value.Str(string(q.refused)))
+		answers.Set(string(finding.AboutBecome), value.Str(string(q.refused)))
 	}
 	if q.reached {
 		in.ask(ctx, q, q.target, answers)
@@ -178,9 +181,9 @@ func (in *Inquiry) askFailing(ctx context.Context, q *questions) *value.Map {
 func (in *Inquiry) askPasser(ctx context.Context, v *recording.Visit, q *questions, movedOn bool) *value.Map {
 	exchanges := v.Exchanges()
 	x := exchanges[min(q.exchange, len(exchanges)-1)]
-	answers := value.NewMap(1).Set(string(aboutConnection), value.Str(isOK)).Set(aboutLogin.of(loginError), value.Str(isNone))
+	answers := value.NewMap(1).Set(string(finding.AboutConnection), value.Str(finding.OK)).Set(finding.AboutLogin.Of(finding.LoginError), value.Str(finding.None))
 	if q.refused != "" && x.Target.Become.User != "" {
-		answers.Set(string(aboutBecome), value.Str(isOK))
+		answers.Set(string(finding.AboutBecome), value.Str(finding.OK))
 	}
 	if q.down != "" || x.Err != nil || movedOn && x.Target.Place.SSH.Password != "" { // a later task may have changed a password
 		return answers
@@ -202,9 +205,20 @@ func (in *Inquiry) ask(ctx context.Context, q *questions, t delivery.Target, ans
 	if q.asLogin {
 		t = t.AsLogin()
 	}
-	err := interview(ctx, in.Pool, t, q, answers)
-	if err != nil && ctx.Err() == nil && q.asLogin && !answers.Has(string(aboutRelease)) {
-		answers.Set(string(aboutConnection), value.Str(string(causeOfDown(err))))
-		answers.Set(aboutLogin.of(loginError), value.Str(err.Error()))
+	err := in.Pool.Inspect(ctx, t, func(sys system.System) error {
+		session := finding.Session{Login: t.Place.User(), Become: t.Become.User != "", LessPrivileged: q.lessPrivileged}
+		if err := finding.Ask(ctx, sys, q.Subjects, session, answers); err != nil || !q.asLogin || q.lessPrivileged || t.Staging == nil {
+			return err
+		}
+		p := prober{Host: &Host{}, target: t}
+		err := p.surroundings(ctx, sys)
+		if err == nil && len(p.Folders) > 0 {
+			answers.Set(string(finding.AboutTmp), value.Str(cmp.Or(string(p.causeAt(p.Folders[0])), finding.OK)))
+		}
+		return err
+	})
+	if err != nil && ctx.Err() == nil && q.asLogin && !answers.Has(string(finding.AboutRelease)) {
+		answers.Set(string(finding.AboutConnection), value.Str(string(causeOfDown(err))))
+		answers.Set(finding.AboutLogin.Of(finding.LoginError), value.Str(err.Error()))
 	}
 }

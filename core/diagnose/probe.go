@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"shevek/core/delivery"
+	"shevek/core/diagnose/finding"
 	"shevek/core/system"
 	"shevek/core/transport"
-	"shevek/core/value"
 )
 
 // Host is what is known of one host.
@@ -44,7 +44,7 @@ type Host struct {
 
 	Contents // from a recording
 
-	mounts []mount // all
+	mounts []finding.Mount // all
 }
 
 // Answer is yes or no, or "" where the question does not arise.
@@ -66,18 +66,15 @@ type Folder struct {
 	Space            *system.Space
 }
 
-// payloadRoom is about what one of Ansible's payloads takes.
-const payloadRoom = 256 << 10
-
 // Full reports whether a payload would not fit. A file system that counts no blocks has no limit.
-func (f Folder) Full() bool { return f.Space != nil && f.Space.Blocks > 0 && f.Free() < payloadRoom }
+func (f Folder) Full() bool { return finding.LacksRoom(f.Space) }
 
 // Free returns the bytes that can still be written.
 func (f Folder) Free() int64 { return f.Space.BlocksAvailable * f.Space.FragmentSize }
 
 // NoInodes reports whether a folder and its files could not be made.
 func (f Folder) NoInodes() bool {
-	return f.Space != nil && f.Space.Inodes > 0 && f.Space.InodesFree < 2
+	return finding.LacksInodes(f.Space)
 }
 
 // Become is how becoming another user went.
@@ -169,15 +166,15 @@ func (p prober) system(ctx context.Context) error {
 // surroundings looks at the login user, the distribution and the temporary folders.
 func (p prober) surroundings(ctx context.Context, sys system.System) error {
 	found, err := sys.Read(ctx, system.Query{Host: true, Programs: []string{"setfacl"}, Paths: []system.PathQuery{
-		{Path: "/etc/os-release", Content: true}, {Path: mountsFile, Content: true}, {Path: "/bin/sh", Resolve: true},
+		{Path: "/etc/os-release", Content: true}, {Path: finding.MountsFile, Content: true}, {Path: "/bin/sh", Resolve: true},
 	}})
 	if err != nil {
 		return err
 	}
 	p.Login = found.Host.User
-	p.Distribution = distribution(string(found.Paths[0].Data))
+	p.Distribution = finding.Distribution(string(found.Paths[0].Data))
 	p.Shell = path.Base(cmp.Or(found.Paths[2].Real, "sh"))
-	p.mounts = parseMounts(string(found.Paths[1].Data))
+	p.mounts = finding.ParseMounts(string(found.Paths[1].Data))
 	user := p.target.Become.User
 	staging := p.target.Staging
 	p.Become.Unprivileged = user != "" && user != p.Login.Name && !slices.Contains(staging.Admins, user)
@@ -187,15 +184,15 @@ func (p prober) surroundings(ctx context.Context, sys system.System) error {
 
 // obstacles looks for the mounts that cannot be written, and the package locks that are held.
 func (p prober) obstacles(ctx context.Context, sys system.System) error {
-	var r round
+	var r finding.Round
 	for _, m := range p.mounts {
-		f := Folder{Path: m.point, Mount: m.point, ReadOnly: m.readOnly, NoExec: m.noExec}
+		f := Folder{Path: m.Point, Mount: m.Point, ReadOnly: m.ReadOnly, NoExec: m.NoExec}
 		switch {
-		case !m.holdsUsersFiles():
-		case m.readOnly:
+		case !m.HoldsUsersFiles():
+		case m.ReadOnly:
 			p.Mounts = append(p.Mounts, f)
-		case !m.isRemote():
-			r.path(system.PathQuery{Path: m.point, Space: true}, func(file *system.File) {
+		case !m.IsRemote():
+			r.Path(system.PathQuery{Path: m.Point, Space: true}, func(file *system.File) {
 				f.Space = file.Space
 				if (f.Full() || f.NoInodes()) && file.Info.Kind == system.KindDir {
 					p.Mounts = append(p.Mounts, f)
@@ -204,15 +201,15 @@ func (p prober) obstacles(ctx context.Context, sys system.System) error {
 		}
 	}
 	var locks string
-	r.text(locksFile, func(table string) { locks = table })
-	for _, lock := range packageLocks() {
-		r.path(system.PathQuery{Path: lock}, func(file *system.File) {
-			if _, held := lockHolder(locks, file); held {
+	r.Text(finding.LocksFile, func(table string) { locks = table })
+	for _, lock := range finding.PackageLocks() {
+		r.Path(system.PathQuery{Path: lock}, func(file *system.File) {
+			if _, held := finding.LockHolder(locks, file); held {
 				p.Locks = append(p.Locks, lock)
 			}
 		})
 	}
-	return r.ask(ctx, sys)
+	return r.Ask(ctx, sys)
 }
 
 // sudoList finds out whether sudo has refused because sudoers has a list of commands, which no task is on.
@@ -222,26 +219,17 @@ func (p prober) sudoList(ctx context.Context) error {
 		return nil
 	}
 	return p.pool.Inspect(ctx, p.login, func(sys system.System) error {
-		var r round
-		r.command(listSudo(), func(out system.Output) {
-			if rules := sudoRules(out); listsCommands(rules) {
+		var r finding.Round
+		r.Command(finding.ListSudo(), func(out system.Output) {
+			if rules := finding.SudoRules(out); finding.ListsCommands(rules) {
 				b.Rules = rules
 				b.Plain = SudoersList
 				b.WithTTY = SudoersList
 				b.NeedsPassword = false
 			}
 		})
-		return r.ask(ctx, sys)
+		return r.Ask(ctx, sys)
 	})
-}
-
-func distribution(osRelease string) string {
-	fields := map[string]string{}
-	for _, line := range value.SplitLines(osRelease) {
-		name, text, _ := strings.Cut(line, "=")
-		fields[name] = value.Unquote(text)
-	}
-	return strings.TrimSuffix(cmp.Or(fields["ID"], "unknown")+"-"+fields["VERSION_ID"], "-")
 }
 
 // folders looks at each temporary folder, or where it is missing, at the folder in which it would be made.
@@ -271,8 +259,8 @@ func (p prober) folders(ctx context.Context, sys system.System) error {
 			continue
 		}
 		dir := q.Paths[i+1].Path
-		m := mountAt(p.mounts, cmp.Or(file.Real, dir))
-		p.Folders = append(p.Folders, Folder{Name: owners[i], Path: dir, Mount: m.point, NoExec: m.noExec, ReadOnly: m.readOnly, Writable: file.Writable, Space: file.Space})
+		m := finding.MountAt(p.mounts, cmp.Or(file.Real, dir))
+		p.Folders = append(p.Folders, Folder{Name: owners[i], Path: dir, Mount: m.Point, NoExec: m.NoExec, ReadOnly: m.ReadOnly, Writable: file.Writable, Space: file.Space})
 	}
 	return nil
 }

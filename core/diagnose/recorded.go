@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/recording"
 	"shevek/core/value"
 )
@@ -132,9 +133,9 @@ func (h *History) Explain() Report {
 func (h *History) checks(host *recordedHost, wanted map[string]bool) []Check {
 	checks := []Check{}
 	for name, answer := range h.allAnswers(host).All() {
-		if t, _ := splitFinding(name); wanted[name] && t != aboutContent {
+		if t, _ := finding.Split(name); wanted[name] && t != finding.AboutContent {
 			check := Check{Name: name, Value: value.Text(answer), Level: Neutral}
-			if t.alarms(check.Value) {
+			if t.Alarms(check.Value) {
 				check.Level = Bad
 			}
 			checks = append(checks, check)
@@ -174,12 +175,12 @@ func (h *History) outcome(f *failure) Outcome {
 	}
 	answers := h.answers(f.spokesman())
 	for name, answer := range answers.All() {
-		t, _ := splitFinding(name)
+		t, _ := finding.Split(name)
 		cause := Cause(value.Text(answer))
-		if t == aboutBecome && strings.HasPrefix(value.Field[value.String](answers, string(aboutSudo)).Text, onlyCommands) {
+		if t == finding.AboutBecome && strings.HasPrefix(value.Field[value.String](answers, string(finding.AboutSudo)).Text, finding.OnlyCommands) {
 			cause = SudoersList
 		}
-		if about := cause.about(); (t == aboutConnection || t == aboutBecome || t == aboutTmp) && about.title != "" && o.Remedy == "" {
+		if about := cause.about(); (t == finding.AboutConnection || t == finding.AboutBecome || t == finding.AboutTmp) && about.title != "" && o.Remedy == "" {
 			o.Cause = cause
 			o.Title += ": " + about.title
 			o.Remedy = about.remedy
@@ -208,7 +209,7 @@ func (h *History) compare(f *failure, o *Outcome) {
 	if !spokesman.NoLog {
 		result, args := h.resultOf(spokesman)
 		said = newComplaint(h.rec.Text(spokesman.Message), result, args)
-		said.facts = strings.Fields(value.Field[value.String](h.answers(spokesman), string(aboutFacts)).Text)
+		said.facts = strings.Fields(value.Field[value.String](h.answers(spokesman), string(finding.AboutFacts)).Text)
 		said.unreached = o.Cause != TaskFailed
 	}
 	o.Separators = explain(said, failing, newSide(passed), h.privacy)

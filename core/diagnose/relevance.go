@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"shevek/core/diagnose/finding"
 	"shevek/core/secret"
 	"shevek/core/value"
 )
@@ -58,7 +59,7 @@ func bonusIf(holds bool, bonus int) int {
 }
 
 func mentions(text, word string) bool {
-	return len(word) > 1 && indexWord(text, strings.ToLower(word)) >= 0
+	return len(word) > 1 && finding.IndexWord(text, strings.ToLower(word)) >= 0
 }
 
 // relevance weighs a difference. It is 0 for one that is not worth listing. changed says that the task
@@ -70,56 +71,56 @@ func (f complaint) relevance(d difference, changed bool) float64 {
 	if c.kind == KindFinding {
 		return f.relevanceOfFinding(d, changed)
 	}
-	if d.OthersOf == 0 && (c.value != isUndefined || !named) {
+	if d.OthersOf == 0 && (c.value != finding.Undefined || !named) {
 		return 0
 	}
 	const shortest, longest = 2, 200
-	telling := len(c.value) >= shortest && len(c.value) <= longest && !slices.Contains([]string{c.absent, "True", "False", statusFailed, statusChanged, statusSkipped, statusOK, isNone}, c.value)
+	telling := len(c.value) >= shortest && len(c.value) <= longest && !slices.Contains([]string{c.absent, "True", "False", statusFailed, statusChanged, statusSkipped, statusOK, finding.None}, c.value)
 	weight += bonusIf(telling && c.kind != KindGroup && mentions(f.said, c.value), bonusQuoted)
 	weight += bonusIf(telling && c.kind != KindGroup && c.kind != KindArgument && mentions(f.arguments, c.value), bonusInTask)
 	switch c.kind {
 	case KindVariable:
 		weight += bonusIf(named, bonusNamed)
-		weight += bonusIf(named && c.value == isUndefined, bonusAlarm)
+		weight += bonusIf(named && c.value == finding.Undefined, bonusAlarm)
 	case KindInventory:
 		weight += bonusIf(named, bonusNamed)
 		weight += bonusIf(f.unreached && strings.HasPrefix(c.subject, "ansible_"), bonusSign)
-		weight += bonusIf(strings.HasSuffix(c.subject, "_interpreter") && containsAny(f.said, aboutPython.signs()), bonusSign)
+		weight += bonusIf(strings.HasSuffix(c.subject, "_interpreter") && finding.ContainsAny(f.said, finding.AboutPython.Signs()), bonusSign)
 	case KindLogin:
 		weight += bonusIf(f.unreached, bonusSign)
 	case KindEarlier, KindUpload:
 		weight += bonusIf(named && strings.HasPrefix(c.subject, "/"), bonusNamed)
 	case KindFact:
 		weight += bonusIf(slices.ContainsFunc(f.facts, func(name string) bool { return foldOfFact(name) == c.fold }), bonusForFact)
-		weight += bonusIf(c.fold == string(aboutRelease) && containsAny(f.said, aboutRelease.signs()), bonusSign)
+		weight += bonusIf(c.fold == string(finding.AboutRelease) && finding.ContainsAny(f.said, finding.AboutRelease.Signs()), bonusSign)
 	}
 	return float64(weight)
 }
 
 func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	c := d.clue
-	t, _ := splitFinding(c.name)
+	t, _ := finding.Split(c.name)
 	named := mentions(f.said, c.subject)
-	lacking := c.value == isMissing && t != aboutProgram || t == aboutPort && c.value == isFree
-	pointed := containsAny(f.said, t.signs())
-	alarming := t.alarms(c.value)
+	lacking := c.value == finding.Missing && t != finding.AboutProgram || t == finding.AboutPort && c.value == finding.Free
+	pointed := finding.ContainsAny(f.said, t.Signs())
+	alarming := t.Alarms(c.value)
 	switch {
-	case c.value == isMissing:
-		pointed = saysMissing(f.said)
+	case c.value == finding.Missing:
+		pointed = finding.SaysMissing(f.said)
 		alarming = pointed && named
-	case t == aboutMount && strings.HasPrefix(c.value, isNoExec):
+	case t == finding.AboutMount && strings.HasPrefix(c.value, finding.NoExec):
 		alarming = pointed && strings.Contains(f.said, "permission denied")
-	case t == aboutPort && !lacking:
-		pointed = strings.Contains(f.said, inUse)
+	case t == finding.AboutPort && !lacking:
+		pointed = strings.Contains(f.said, finding.InUse)
 		alarming = f.isTakenPort(c)
-	case strings.HasPrefix(c.value, nearlyFull):
+	case strings.HasPrefix(c.value, finding.NearlyFull):
 		alarming = pointed
-	case t == aboutLogin:
-		alarming = c.subject == loginError
-	case t == aboutAccess:
-		alarming = pointed && c.value != isOK
+	case t == finding.AboutLogin:
+		alarming = c.subject == finding.LoginError
+	case t == finding.AboutAccess:
+		alarming = pointed && c.value != finding.OK
 	}
-	if c.value == isOK || c.value == hasRoom || d.OthersOf == 0 && (!alarming || !pointed && !named && t == aboutMount) {
+	if c.value == finding.OK || c.value == finding.HasRoom || d.OthersOf == 0 && (!alarming || !pointed && !named && t == finding.AboutMount) {
 		return 0
 	}
 	weight := c.weight
@@ -127,13 +128,13 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	weight += bonusIf(named, bonusNamed)
 	weight += bonusIf(alarming, bonusAlarm)
 	weight += bonusIf(mentions(f.arguments, c.subject), bonusInTask)
-	if changed && !c.before && (lacking && !pointed || t == aboutContent && c.subject == f.dest) { // that is what the task has done on the others
+	if changed && !c.before && (lacking && !pointed || t == finding.AboutContent && c.subject == f.dest) { // that is what the task has done on the others
 		return weightIncident
 	}
 	if changed && !c.before && lacking && !named {
 		weight /= 2
 	}
-	if (t == aboutPath || t == aboutContent || t == aboutAccess) && !named && !mentions(f.arguments, path.Base(c.subject)) {
+	if (t == finding.AboutPath || t == finding.AboutContent || t == finding.AboutAccess) && !named && !mentions(f.arguments, path.Base(c.subject)) {
 		weight -= penaltyAside
 	}
 	return float64(weight)
@@ -141,8 +142,8 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 
 // isTakenPort reports whether a clue is of a port that the task names, and finds in use.
 func (f complaint) isTakenPort(c clue) bool {
-	t, _ := splitFinding(c.name)
-	return c.kind == KindFinding && t == aboutPort && c.value != isFree && strings.Contains(f.said, inUse) && mentions(f.said+" "+f.arguments, c.subject)
+	t, _ := finding.Split(c.name)
+	return c.kind == KindFinding && t == finding.AboutPort && c.value != finding.Free && strings.Contains(f.said, finding.InUse) && mentions(f.said+" "+f.arguments, c.subject)
 }
 
 // summaryOf returns a failure in one line: its message, and the last words of its command.
@@ -154,14 +155,14 @@ func summaryOf(message string, result *value.Map, secrets *secret.Set) string {
 }
 
 var numbers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(temporaryNames + `|(?:process|pid) \d+|\d+(?:[.:-]\d+)+|\d{4,}`)
+	return regexp.MustCompile(finding.TemporaryNames + `|(?:process|pid) \d+|\d+(?:[.:-]\d+)+|\d{4,}`)
 })
 
 // causeKey is the same for the hosts that give one cause in their own words: with their name, an
 // address, a port or a process id.
 func causeKey(summary, host string) string {
 	const enough = 2 << 10
-	return numbers().ReplaceAllString(replaceWord(summary[:min(len(summary), enough)], host, ""), "")
+	return numbers().ReplaceAllString(finding.ReplaceWord(summary[:min(len(summary), enough)], host, ""), "")
 }
 
 const hiddenByNoLog = "hidden by no_log"

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"shevek/core/diagnose/finding"
 )
 
 // Report is the diagnosis of a fleet. Its JSON form is that of shevek diagnose --json.
@@ -63,12 +65,6 @@ type Edit struct {
 	Line string `json:"line"`
 }
 
-// MinorVersion cuts a version after its second number.
-func MinorVersion(version string) string {
-	parts := strings.Split(version, ".")
-	return strings.Join(parts[:min(2, len(parts))], ".")
-}
-
 // Explain compares the hosts. sizes has the number of hosts that each group of the
 // inventory has, whether or not they were probed.
 func Explain(hosts []*Host, sizes map[string]int) Report {
@@ -112,7 +108,7 @@ func Explain(hosts []*Host, sizes map[string]int) Report {
 
 func (h *Host) messageOf(cause Cause) string {
 	if cause == SudoersList {
-		return strings.Join(h.Become.Rules, ruleSeparator)
+		return strings.Join(h.Become.Rules, finding.RuleSeparator)
 	}
 	if cause == h.Down || cause == h.Become.Plain || h.Become.Plain == "" && cause == h.Become.WithTTY {
 		return h.Detail

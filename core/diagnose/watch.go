@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"shevek/core/action"
+	"shevek/core/diagnose/finding"
 	"shevek/core/engine/event"
 	"shevek/core/module"
 	"shevek/core/secret"
@@ -249,7 +250,7 @@ func (w *Watch) passers(t *watchedTask) []string {
 }
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordByte(byte(r)) && r != '_' })
+	return strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !finding.IsWordByte(byte(r)) && r != '_' })
 }
 
 func (w *Watch) compare(hosts []string) []Trait {

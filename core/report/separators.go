@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shevek/core/diagnose"
+	"shevek/core/diagnose/finding"
 )
 
 // ShownDiagnosis returns a report as any format may show it: with its secrets masked, its long
@@ -48,7 +49,7 @@ func cut(text string, length int) string {
 
 func (c *Console) shownValue(text string) string {
 	const maxValue = 200
-	return cut(diagnose.MaskLine(c.Secrets, strings.TrimSuffix(text, "\n")), maxValue)
+	return cut(finding.MaskLine(c.Secrets, strings.TrimSuffix(text, "\n")), maxValue)
 }
 
 func (c *Console) shownTrait(t diagnose.Trait) diagnose.Trait {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/diagnose"
+	"shevek/core/diagnose/finding"
 	"shevek/simnode"
 )
 
@@ -62,7 +63,7 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 	} else {
 		lost = append(lost, "the distribution "+cmp.Or(h.Distribution, "that it has"))
 	}
-	node.Python = diagnose.MinorVersion(h.Python)
+	node.Python = finding.MinorVersion(h.Python)
 	if h.Python == diagnose.UnknownPython {
 		node.Python = ""
 	} else if h.Python != "" && !strings.HasPrefix(h.Python, "3.") {

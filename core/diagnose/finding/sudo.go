@@ -1,4 +1,4 @@
-package diagnose
+package finding
 
 import (
 	"slices"
@@ -8,13 +8,13 @@ import (
 	"shevek/core/value"
 )
 
-// listSudo asks for no password.
-func listSudo() system.Command {
+// ListSudo asks for no password.
+func ListSudo() system.Command {
 	return system.Command{Argv: []string{"sudo", "-n", "-l"}, Env: []string{"LC_ALL=C"}}
 }
 
-// sudoRules returns the rules in the output of listSudo, as sudoers has them after the equals sign.
-func sudoRules(out system.Output) (rules []string) {
+// SudoRules returns the rules in the output of ListSudo, as sudoers has them after the equals sign.
+func SudoRules(out system.Output) (rules []string) {
 	_, list, _ := strings.Cut(string(out.Stdout), "may run the following commands")
 	for _, line := range value.SplitLines(list) {
 		line = strings.TrimSpace(line)
@@ -27,26 +27,27 @@ func sudoRules(out system.Output) (rules []string) {
 	return rules
 }
 
-// listsCommands reports whether there are rules, and none allows every command.
-func listsCommands(rules []string) bool {
+// ListsCommands reports whether there are rules, and none allows every command.
+func ListsCommands(rules []string) bool {
 	return len(rules) > 0 && !slices.ContainsFunc(rules, func(rule string) bool {
 		_, commands, _ := strings.Cut(rule, ")")
 		return slices.Contains(strings.Fields(strings.ReplaceAll(commands, ",", " ")), "ALL")
 	})
 }
 
+// The words of the answer about sudo.
 const (
-	ruleSeparator = "; "
-	onlyCommands  = "only the commands "
+	RuleSeparator = "; "
+	OnlyCommands  = "only the commands "
 )
 
 func sudoAnswer(out system.Output) string {
-	rules := sudoRules(out)
+	rules := SudoRules(out)
 	switch {
-	case listsCommands(rules):
-		return onlyCommands + strings.Join(rules, ruleSeparator)
+	case ListsCommands(rules):
+		return OnlyCommands + strings.Join(rules, RuleSeparator)
 	case len(rules) > 0:
-		return strings.Join(rules, ruleSeparator)
+		return strings.Join(rules, RuleSeparator)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(string(out.Stderr)+string(out.Stdout)), "\n")
 	return first

@@ -1,4 +1,4 @@
-package diagnose
+package finding
 
 import (
 	"bytes"
@@ -18,21 +18,22 @@ import (
 
 const (
 	maxAskedContent = 16 << 10
-	linkLead        = "link to "
-	cannotSee       = "cannot be seen: "
+	// LinkLead starts the answer for a symbolic link.
+	LinkLead  = "link to "
+	cannotSee = "cannot be seen: "
 )
 
 // pathAnswer describes a path, as "file root:root 0644".
 func pathAnswer(f *observe.File) string {
 	switch {
 	case f.Err != nil && (f.Err.Errno == system.ENOENT || f.Err.Errno == system.ENOTDIR):
-		return isMissing
+		return Missing
 	case f.Err != nil:
 		return cannotSee + f.Err.Errno.Error()
 	case f.Info.Kind == observe.Symlink && f.Target == nil:
-		return "broken " + linkLead + f.Link
+		return "broken " + LinkLead + f.Link
 	case f.Info.Kind == observe.Symlink:
-		return linkLead + f.Link
+		return LinkLead + f.Link
 	}
 	i := f.Info
 	text := fmt.Sprintf("%s %s:%s %04o", i.Kind, cmp.Or(i.Owner, strconv.Itoa(i.UID)), cmp.Or(i.Group, strconv.Itoa(i.GID)), i.Perm)
@@ -52,8 +53,8 @@ func contentAnswer(data []byte) (string, bool) {
 	return b.String(), true
 }
 
-// withParents returns the paths, each after the folders above it.
-func withParents(paths []string) (all []string) {
+// WithParents returns the paths, each after the folders above it.
+func WithParents(paths []string) (all []string) {
 	for _, file := range paths {
 		var chain []string
 		for ; !slices.Contains(all, file) && !slices.Contains(chain, file); file = path.Dir(file) {
@@ -76,21 +77,21 @@ func (v *interviewer) programFiles() (files []string) {
 }
 
 func (v *interviewer) askPaths() {
-	touched := withParents(v.paths)
+	touched := WithParents(v.paths)
 	for _, file := range touched {
 		v.askPath(file, func(f *system.File) {
 			answer := pathAnswer(observe.FileOf(system.PathQuery{Path: file}, f))
-			if !v.lessPrivileged || !strings.HasPrefix(answer, cannotSee) {
-				v.answer(aboutPath, file, answer)
+			if !v.LessPrivileged || !strings.HasPrefix(answer, cannotSee) {
+				v.answer(AboutPath, file, answer)
 			}
-			if f.Followed() != nil && v.self.UID != 0 && !v.lessPrivileged {
-				v.answer(aboutAccess, file, accessAnswer(f))
+			if f.Followed() != nil && v.self.UID != 0 && !v.LessPrivileged {
+				v.answer(AboutAccess, file, accessAnswer(f))
 			}
 			v.takeMount(file, f)
-			if _, held := lockHolder(v.locks, f); held {
+			if _, held := LockHolder(v.locks, f); held {
 				v.takeLock(file, f)
 			} else if f.Err == nil && f.Info.Kind == system.KindFile && v.locks != "" || strings.Contains(file, "lock") {
-				v.answer(aboutLock, file, isFree)
+				v.answer(AboutLock, file, Free)
 			}
 		})
 	}
@@ -100,13 +101,13 @@ func (v *interviewer) askPaths() {
 			v.askPath(dir, func(f *system.File) { v.takeMount(dir, f) })
 		}
 	}
-	for _, file := range withParents(v.programFiles()) {
+	for _, file := range WithParents(v.programFiles()) {
 		v.askPath(file, func(*system.File) {})
 	}
 }
 
 func (v *interviewer) askPath(file string, use func(*system.File)) {
-	v.next.path(system.PathQuery{Path: file, Access: true, Resolve: true, Space: true}, func(f *system.File) {
+	v.next.Path(system.PathQuery{Path: file, Access: true, Resolve: true, Space: true}, func(f *system.File) {
 		v.files[file] = f
 		use(f)
 	})
@@ -121,7 +122,7 @@ func accessAnswer(f *system.File) string {
 	case !f.Writable:
 		return "not writable"
 	}
-	return isOK
+	return OK
 }
 
 // takeMount answers for a missing path by the folder in which it would be made.
@@ -134,32 +135,32 @@ func (v *interviewer) takeMount(file string, f *system.File) {
 	if f == nil || f.Followed() == nil || observe.IsKernels(file) {
 		return
 	}
-	m := mountAt(v.mounts, cmp.Or(f.Real, at))
-	if m.point == "" {
-		m.point = at
-	} else if m.point == f.Real && f.Followed().Kind == system.KindFile && !m.readOnly {
-		v.answer(aboutMount, file, "the file is a mount point, and cannot be replaced")
+	m := MountAt(v.mounts, cmp.Or(f.Real, at))
+	if m.Point == "" {
+		m.Point = at
+	} else if m.Point == f.Real && f.Followed().Kind == system.KindFile && !m.ReadOnly {
+		v.answer(AboutMount, file, "the file is a mount point, and cannot be replaced")
 	} else {
-		v.answer(aboutMount, file, m.answer())
+		v.answer(AboutMount, file, m.answer())
 	}
 	if f.Space != nil {
 		space, inodes := roomAnswers(f.Space, m)
-		v.answer(aboutSpace, file, space)
-		v.answer(aboutInodes, file, inodes)
+		v.answer(AboutSpace, file, space)
+		v.answer(AboutInodes, file, inodes)
 	}
 }
 
 const isHeld = "held"
 
 func (v *interviewer) takeLock(file string, f *system.File) {
-	pid, held := lockHolder(v.locks, f)
+	pid, held := LockHolder(v.locks, f)
 	if !held {
-		v.answer(aboutLock, file, isFree)
+		v.answer(AboutLock, file, Free)
 		return
 	}
-	v.answer(aboutLock, file, isHeld)
+	v.answer(AboutLock, file, isHeld)
 	if pid != "" {
-		v.askName(pid, func(name string) { v.answer(aboutLock, file, isHeld+" by "+name) })
+		v.askName(pid, func(name string) { v.answer(AboutLock, file, isHeld+" by "+name) })
 	}
 }
 
@@ -170,7 +171,7 @@ func (v *interviewer) isPublic(file string) bool {
 		return false
 	}
 	real := cmp.Or(f.Real, file)
-	return !observe.IsKernels(real) && !slices.ContainsFunc(withParents([]string{path.Dir(real)}), func(dir string) bool {
+	return !observe.IsKernels(real) && !slices.ContainsFunc(WithParents([]string{path.Dir(real)}), func(dir string) bool {
 		above := v.files[dir]
 		return above == nil || above.Followed() == nil || above.Followed().Perm&0o1 == 0
 	})
@@ -179,9 +180,9 @@ func (v *interviewer) isPublic(file string) bool {
 func (v *interviewer) askContents() {
 	for _, file := range slices.Concat(v.paths, v.programFiles()) {
 		if v.isPublic(file) && !isWithin(file, "/var/lib/dpkg") && v.files[file].Followed().Size <= maxAskedContent {
-			v.next.path(system.PathQuery{Path: file, Content: true, MaxContent: maxAskedContent}, func(f *system.File) {
+			v.next.Path(system.PathQuery{Path: file, Content: true, MaxContent: maxAskedContent}, func(f *system.File) {
 				if text, ok := contentAnswer(f.Data); ok && f.Err == nil && f.ReadErr == nil {
-					v.answer(aboutContent, file, text)
+					v.answer(AboutContent, file, text)
 				}
 			})
 		}
@@ -191,7 +192,7 @@ func (v *interviewer) askContents() {
 // askFlags leaves out devices and the like, which lsattr would open.
 func (v *interviewer) askFlags() {
 	var files []string
-	for _, file := range withParents(v.paths) {
+	for _, file := range WithParents(v.paths) {
 		if f := v.files[file]; f.Err == nil && (f.Info.Kind == system.KindFile || f.Info.Kind == system.KindDir) && !observe.IsKernels(file) {
 			files = append(files, file)
 		}
@@ -201,16 +202,16 @@ func (v *interviewer) askFlags() {
 	}
 	v.run(func(out system.Output) {
 		for _, file := range slices.Concat(files, v.paths) { // a file that is missing, or whose file system has no flags, has none
-			v.answer(aboutFlags, file, isNone)
+			v.answer(AboutFlags, file, None)
 		}
 		for _, line := range value.SplitLines(string(out.Stdout)) {
 			flags, file, _ := strings.Cut(line, " ")
 			switch file = strings.TrimSpace(file); {
 			case !slices.Contains(files, file):
 			case strings.Contains(flags, "i"):
-				v.answer(aboutFlags, file, "immutable")
+				v.answer(AboutFlags, file, "immutable")
 			case strings.Contains(flags, "a"):
-				v.answer(aboutFlags, file, "append-only")
+				v.answer(AboutFlags, file, "append-only")
 			}
 		}
 	}, append([]string{"lsattr", "-d"}, files...)...)

@@ -1,4 +1,4 @@
-package diagnose
+package finding
 
 import (
 	"cmp"
@@ -15,31 +15,31 @@ import (
 	"shevek/core/value"
 )
 
-// The subjects of aboutLogin.
+// The subjects of AboutLogin.
 const (
-	loginName   = "name"
+	LoginName   = "name"
 	loginGroups = "groups"
-	loginError  = "error"
+	LoginError  = "error"
 )
 
 func (v *interviewer) takeSession(a *system.Answer) {
 	v.self = a.Host.User
-	if v.asLogin || v.target.Become.User == "" {
-		v.login = v.self.Name
+	if !v.Become {
+		v.Login = v.self.Name
 	} else if name, ok := python.LookupEnv(a.Process.Env, "SUDO_USER"); ok {
-		v.login = name
+		v.Login = name
 	}
-	if v.login != "" {
-		v.answer(aboutLogin, loginName, v.login)
+	if v.Login != "" {
+		v.answer(AboutLogin, LoginName, v.Login)
 	}
 	if !a.Host.Now.IsZero() {
-		v.answer(aboutClock, "", clockAnswer(time.Until(a.Host.Now)))
+		v.answer(AboutClock, "", clockAnswer(time.Until(a.Host.Now)))
 	}
-	if !v.lessPrivileged {
-		v.answer(aboutUmask, "", fmt.Sprintf("%04o", a.Process.Umask))
+	if !v.LessPrivileged {
+		v.answer(AboutUmask, "", fmt.Sprintf("%04o", a.Process.Umask))
 		searched, _ := python.LookupEnv(a.Process.Env, "PATH")
-		v.answer(aboutSearchPath, "", searched)
-		v.answer(aboutProxy, "in the environment", proxyAnswer(strings.Join(a.Process.Env, "\n")))
+		v.answer(AboutSearchPath, "", searched)
+		v.answer(AboutProxy, "in the environment", proxyAnswer(strings.Join(a.Process.Env, "\n")))
 	}
 }
 
@@ -76,27 +76,27 @@ func proxyAnswer(text string) string {
 		settings = append(settings, match[1]+address)
 	}
 	slices.Sort(settings)
-	return cmp.Or(strings.Join(settings, ", "), isNone)
+	return cmp.Or(strings.Join(settings, ", "), None)
 }
 
 func (v *interviewer) askSettings() {
-	v.next.text("/etc/os-release", func(text string) { v.answer(aboutRelease, "", distribution(text)) })
-	v.next.text("/sys/fs/selinux/enforce", func(text string) {
-		v.answer(aboutSELinux, "", cmp.Or(map[string]string{"0": "permissive", "1": "enforcing"}[text], "disabled"))
+	v.next.Text("/etc/os-release", func(text string) { v.answer(AboutRelease, "", Distribution(text)) })
+	v.next.Text("/sys/fs/selinux/enforce", func(text string) {
+		v.answer(AboutSELinux, "", cmp.Or(map[string]string{"0": "permissive", "1": "enforcing"}[text], "disabled"))
 	})
-	v.next.text("/proc/self/limits", v.takeLimits)
+	v.next.Text("/proc/self/limits", v.takeLimits)
 	if v.trust {
 		v.askTrust()
 	}
 	if v.names == nil && !v.packaging {
 		return
 	}
-	v.next.text("/etc/resolv.conf", func(text string) {
-		v.answer(aboutResolver, "", cmp.Or(strings.Join(wordsAfter(text, "nameserver"), ", "), isNone))
+	v.next.Text("/etc/resolv.conf", func(text string) {
+		v.answer(AboutResolver, "", cmp.Or(strings.Join(wordsAfter(text, "nameserver"), ", "), None))
 	})
-	v.next.text("/etc/hosts", func(text string) {
+	v.next.Text("/etc/hosts", func(text string) {
 		for _, name := range v.names {
-			v.answer(aboutName, name, hostsAnswer(text, name))
+			v.answer(AboutName, name, hostsAnswer(text, name))
 		}
 	})
 }
@@ -104,13 +104,13 @@ func (v *interviewer) askSettings() {
 // askTrust asks which authorities the host trusts, beyond and with those of its distribution.
 func (v *interviewer) askTrust() {
 	for _, dir := range []string{"/usr/local/share/ca-certificates", "/etc/pki/ca-trust/source/anchors"} {
-		v.next.path(system.PathQuery{Path: dir, List: true}, func(f *system.File) {
-			v.answer(aboutTrust, "in "+dir, cmp.Or(strings.Join(f.Names, ", "), isNone))
+		v.next.Path(system.PathQuery{Path: dir, List: true}, func(f *system.File) {
+			v.answer(AboutTrust, "in "+dir, cmp.Or(strings.Join(f.Names, ", "), None))
 		})
 	}
 	for _, bundle := range []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"} {
-		v.next.path(system.PathQuery{Path: bundle, Sum: "sha256"}, func(f *system.File) {
-			v.answer(aboutTrust, "in "+bundle, fmt.Sprintf("sha256 %.8s", cmp.Or(f.Sum, isNone)))
+		v.next.Path(system.PathQuery{Path: bundle, Sum: "sha256"}, func(f *system.File) {
+			v.answer(AboutTrust, "in "+bundle, fmt.Sprintf("sha256 %.8s", cmp.Or(f.Sum, None)))
 		})
 	}
 }
@@ -140,12 +140,12 @@ func (v *interviewer) takeLimits(table string) {
 	for line := range strings.Lines(table) {
 		for _, name := range []string{"open files", "processes", "file size", "address space"} {
 			rest, found := strings.CutPrefix(line, "Max "+name)
-			if fields := strings.Fields(rest); found && len(fields) > 0 && !v.lessPrivileged {
+			if fields := strings.Fields(rest); found && len(fields) > 0 && !v.LessPrivileged {
 				soft := fields[0]
 				if n, err := strconv.Atoi(soft); name == "processes" && (err != nil || n >= ample) {
 					soft = "ample"
 				}
-				v.answer(aboutLimit, "of "+name, soft)
+				v.answer(AboutLimit, "of "+name, soft)
 			}
 		}
 	}
@@ -158,28 +158,30 @@ func pythonAnswer(out system.Output) string {
 	return "does not start"
 }
 
+// The words of the answers about accounts.
 const (
-	homeLead  = "home "
-	shellLead = ", shell "
-	exists    = "exists"
+	HomeLead  = "home "
+	ShellLead = ", shell "
+	Exists    = "exists"
 )
 
-func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
+// IsNumber reports whether text has only digits.
+func IsNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
 func (v *interviewer) askAccounts() {
 	users := slices.Clone(v.users)
-	if v.login != "" {
-		users = append(users, v.login)
+	if v.Login != "" {
+		users = append(users, v.Login)
 	}
 	for _, name := range users {
 		v.next.user(name, func(u *system.User) {
 			switch {
 			case u == nil:
-				v.answer(aboutUser, name, isMissing)
-			case isNumber(name):
-				v.answer(aboutUser, name, "is "+u.Name)
+				v.answer(AboutUser, name, Missing)
+			case IsNumber(name):
+				v.answer(AboutUser, name, "is "+u.Name)
 			default:
-				v.answer(aboutUser, name, homeLead+u.Home+shellLead+u.Shell)
+				v.answer(AboutUser, name, HomeLead+u.Home+ShellLead+u.Shell)
 			}
 		})
 	}
@@ -187,27 +189,27 @@ func (v *interviewer) askAccounts() {
 		v.next.group(name, func(g *system.Group) {
 			switch {
 			case g == nil:
-				v.answer(aboutGroup, name, isMissing)
-			case isNumber(name):
-				v.answer(aboutGroup, name, "is "+g.Name)
+				v.answer(AboutGroup, name, Missing)
+			case IsNumber(name):
+				v.answer(AboutGroup, name, "is "+g.Name)
 			default:
-				v.answer(aboutGroup, name, exists)
+				v.answer(AboutGroup, name, Exists)
 			}
 		})
 	}
-	if v.self.UID != 0 && !v.lessPrivileged {
+	if v.self.UID != 0 && !v.LessPrivileged {
 		v.run(func(out system.Output) {
 			groups := strings.Fields(string(out.Stdout))
 			slices.Sort(groups)
-			v.answer(aboutLogin, loginGroups, strings.Join(groups, ", "))
+			v.answer(AboutLogin, loginGroups, strings.Join(groups, ", "))
 		}, "id", "-Gn")
 	}
 }
 
 // askSudo asks only where the task has used sudo itself, because the host logs it.
 func (v *interviewer) askSudo() {
-	if v.sudo && v.tools["sudo"] != "" && !v.lessPrivileged {
-		v.next.command(listSudo(), func(out system.Output) { v.answer(aboutSudo, "", sudoAnswer(out)) })
+	if v.sudo && v.tools["sudo"] != "" && !v.LessPrivileged {
+		v.next.Command(ListSudo(), func(out system.Output) { v.answer(AboutSudo, "", sudoAnswer(out)) })
 	}
 }
 
@@ -215,19 +217,19 @@ func (v *interviewer) askSudo() {
 type listener struct{ port, uid, inode string }
 
 func (v *interviewer) askPorts() {
-	v.next.text("/proc/net/tcp*", func(table string) {
+	v.next.Text("/proc/net/tcp*", func(table string) {
 		if table == "" {
 			return
 		}
 		for _, port := range v.ports {
-			v.answer(aboutPort, port, isFree)
+			v.answer(AboutPort, port, Free)
 		}
 		listeners := v.listenersIn(table)
 		for _, l := range listeners {
-			v.answer(aboutPort, l.port, inUse)
+			v.answer(AboutPort, l.port, InUse)
 			v.next.user(l.uid, func(u *system.User) {
 				if u != nil {
-					v.answer(aboutPort, l.port, inUse+" by user "+u.Name)
+					v.answer(AboutPort, l.port, InUse+" by user "+u.Name)
 				}
 			})
 		}
@@ -235,14 +237,15 @@ func (v *interviewer) askPorts() {
 	})
 }
 
-const inUse = "in use"
+// InUse starts the answer for a port on which something listens.
+const InUse = "in use"
 
 // listenersIn leaves out the ports that the kernel hands out, unless the task names them.
 func (v *interviewer) listenersIn(table string) (listeners []listener) {
 	const listening, firstEphemeral, maxListeners = "0A", 32768, 100
 	for line := range strings.Lines(table) {
 		fields := strings.Fields(line)
-		if len(fields) < 10 || fields[3] != listening || !isNumber(fields[7]+fields[9]) || len(listeners) == maxListeners {
+		if len(fields) < 10 || fields[3] != listening || !IsNumber(fields[7]+fields[9]) || len(listeners) == maxListeners {
 			continue
 		}
 		_, hex, _ := strings.Cut(fields[1], ":")
@@ -272,9 +275,9 @@ func (v *interviewer) askListeners(listeners []listener) {
 		for _, line := range value.SplitLines(string(out.Stdout)) {
 			if rest, isHeading := strings.CutPrefix(line, "/proc/"); isHeading {
 				pid = strings.TrimSuffix(rest, "/fd:")
-			} else if port := ports[line[strings.LastIndex(line, " ")+1:]]; port != "" && !named[port] && isNumber(pid) {
+			} else if port := ports[line[strings.LastIndex(line, " ")+1:]]; port != "" && !named[port] && IsNumber(pid) {
 				named[port] = true
-				v.askName(pid, func(name string) { v.answer(aboutPort, port, inUse+" by "+name) })
+				v.askName(pid, func(name string) { v.answer(AboutPort, port, InUse+" by "+name) })
 			}
 		}
 	}, "sh", "-c", script, "sh", strings.Join(inodes, "|"))
@@ -282,9 +285,25 @@ func (v *interviewer) askListeners(listeners []listener) {
 
 // askName gives use the name of a process, if it is still there.
 func (v *interviewer) askName(pid string, use func(string)) {
-	v.next.text(commFile(pid), func(name string) {
+	v.next.Text(commFile(pid), func(name string) {
 		if name != "" {
 			use(name)
 		}
 	})
+}
+
+// Distribution returns ID-VERSION_ID from the text of os-release.
+func Distribution(osRelease string) string {
+	fields := map[string]string{}
+	for _, line := range value.SplitLines(osRelease) {
+		name, text, _ := strings.Cut(line, "=")
+		fields[name] = value.Unquote(text)
+	}
+	return strings.TrimSuffix(cmp.Or(fields["ID"], "unknown")+"-"+fields["VERSION_ID"], "-")
+}
+
+// MinorVersion cuts a version after its second number.
+func MinorVersion(version string) string {
+	parts := strings.Split(version, ".")
+	return strings.Join(parts[:min(2, len(parts))], ".")
 }

@@ -1,4 +1,4 @@
-package diagnose
+package finding
 
 import (
 	"cmp"
@@ -16,19 +16,19 @@ type packageTable map[string]string
 const noPackage = "from no package"
 
 func (v *interviewer) askPackageSettings() {
-	v.next.text("/etc/apt/apt.conf*", func(main string) {
-		v.next.text("/etc/apt/apt.conf.d/*", func(parts string) { v.answer(aboutProxy, "of apt", proxyAnswer(main+"\n"+parts)) })
+	v.next.Text("/etc/apt/apt.conf*", func(main string) {
+		v.next.Text("/etc/apt/apt.conf.d/*", func(parts string) { v.answer(AboutProxy, "of apt", proxyAnswer(main+"\n"+parts)) })
 	})
-	v.next.text("/etc/dnf/dnf.conf", func(text string) { v.answer(aboutProxy, "of dnf", proxyAnswer(text)) })
+	v.next.Text("/etc/dnf/dnf.conf", func(text string) { v.answer(AboutProxy, "of dnf", proxyAnswer(text)) })
 	v.next.glob("/var/lib/dpkg/updates/[0-9]*", func(journal []string) {
-		v.answer(aboutDpkg, "", isOK)
+		v.answer(AboutDpkg, "", OK)
 		if len(journal) > 0 {
-			v.answer(aboutDpkg, "", "interrupted")
+			v.answer(AboutDpkg, "", "interrupted")
 		}
 	})
 	for _, dir := range []string{"/etc/apt/sources.list.d", "/etc/apt/preferences.d", "/etc/yum.repos.d"} {
 		v.next.glob(dir+"/*", func(files []string) {
-			v.answer(aboutEntries, dir, cmp.Or(strings.ReplaceAll(strings.Join(files, ", "), dir+"/", ""), isNone))
+			v.answer(AboutEntries, dir, cmp.Or(strings.ReplaceAll(strings.Join(files, ", "), dir+"/", ""), None))
 			for _, file := range files {
 				v.addPath(file)
 			}
@@ -40,17 +40,17 @@ func (v *interviewer) askPackageSettings() {
 		}
 	})
 	v.next.glob("/var/lib/apt/lists/*Packages*", func(lists []string) {
-		v.answer(aboutEntries, "/var/lib/apt/lists", "no list of packages")
+		v.answer(AboutEntries, "/var/lib/apt/lists", "no list of packages")
 		if len(lists) > 0 {
-			v.answer(aboutEntries, "/var/lib/apt/lists", isOK)
+			v.answer(AboutEntries, "/var/lib/apt/lists", OK)
 		}
 	})
 }
 
 func (v *interviewer) askPackages() {
 	if v.packaging {
-		for _, file := range packageLocks() {
-			v.next.path(system.PathQuery{Path: file}, func(f *system.File) { v.takeLock(file, f) })
+		for _, file := range PackageLocks() {
+			v.next.Path(system.PathQuery{Path: file}, func(f *system.File) { v.takeLock(file, f) })
 		}
 	}
 	switch {
@@ -59,7 +59,7 @@ func (v *interviewer) askPackages() {
 		v.run(v.takeVersions, "dpkg-query", "-W", "-f", `${Package} ${Version} ${Status}\n`)
 	default:
 		for _, name := range v.packages {
-			v.run(func(out system.Output) { v.answer(aboutPackage, name, rpmAnswer(out, isMissing)) }, "rpm", "-q", name)
+			v.run(func(out system.Output) { v.answer(AboutPackage, name, rpmAnswer(out, Missing)) }, "rpm", "-q", name)
 		}
 	}
 }
@@ -88,9 +88,9 @@ func (v *interviewer) takeVersions(out system.Output) {
 	if !out.OK() || !v.packaging {
 		return
 	}
-	v.answer(aboutHolds, "", cmp.Or(strings.Join(held, ", "), isNone))
+	v.answer(AboutHolds, "", cmp.Or(strings.Join(held, ", "), None))
 	for _, name := range v.packages {
-		v.answer(aboutPackage, name, cmp.Or(v.versions[name], isMissing))
+		v.answer(AboutPackage, name, cmp.Or(v.versions[name], Missing))
 	}
 }
 
@@ -100,14 +100,14 @@ func (v *interviewer) askOwningPackages() {
 	for _, name := range v.programs {
 		f := v.files[v.tools[name]]
 		if f == nil || f.Followed() == nil {
-			v.answer(aboutProgram, name, isMissing)
+			v.answer(AboutProgram, name, Missing)
 			continue
 		}
 		real := cmp.Or(f.Real, v.tools[name])
-		v.answer(aboutProgram, name, real)
+		v.answer(AboutProgram, name, real)
 		spellings = append(spellings, "-e", real, "-e", strings.TrimPrefix(real, "/usr"))
 		if v.versions == nil && strings.HasPrefix(real, "/usr/") && !isWithin(real, "/usr/local") {
-			v.run(func(out system.Output) { v.answer(aboutProgram, name, real+", "+rpmAnswer(out, noPackage)) }, "sh", "-c", `test -d /var/lib/rpm/. && rpm -qf "$1"`, "sh", real)
+			v.run(func(out system.Output) { v.answer(AboutProgram, name, real+", "+rpmAnswer(out, noPackage)) }, "sh", "-c", `test -d /var/lib/rpm/. && rpm -qf "$1"`, "sh", real)
 		}
 	}
 	if v.versions == nil || spellings == nil {
@@ -121,8 +121,8 @@ func (v *interviewer) askOwningPackages() {
 			owners[strings.TrimPrefix(file, "/usr")] = "from " + name + " " + v.versions[name]
 		}
 		for _, name := range v.programs {
-			if real := value.Field[value.String](v.answers, aboutProgram.of(name)).Text; real != isMissing && len(out.Stderr) == 0 {
-				v.answer(aboutProgram, name, real+", "+cmp.Or(owners[strings.TrimPrefix(real, "/usr")], noPackage))
+			if real := value.Field[value.String](v.answers, AboutProgram.Of(name)).Text; real != Missing && len(out.Stderr) == 0 {
+				v.answer(AboutProgram, name, real+", "+cmp.Or(owners[strings.TrimPrefix(real, "/usr")], noPackage))
 			}
 		}
 	}, append([]string{"sh", "-c", `grep -HxF "$@" /var/lib/dpkg/info/*.list`, "sh"}, spellings...)...)

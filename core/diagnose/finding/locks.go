@@ -1,4 +1,4 @@
-package diagnose
+package finding
 
 import (
 	"strconv"
@@ -8,20 +8,21 @@ import (
 	"shevek/core/value"
 )
 
-const locksFile = "/proc/locks"
+// LocksFile is the kernel's table of locks.
+const LocksFile = "/proc/locks"
 
-// packageLocks returns the files that a package manager locks while it works.
-func packageLocks() []string {
+// PackageLocks returns the files that a package manager locks while it works.
+func PackageLocks() []string {
 	return []string{
 		"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock",
 		"/var/lib/rpm/.rpm.lock", "/usr/lib/sysimage/rpm/.rpm.lock", "/lib/apk/db/lock",
 	}
 }
 
-// lockHolder returns the process that holds a lock on a file, by the table of locksFile. pid is ""
+// LockHolder returns the process that holds a lock on a file, by the table of LocksFile. pid is ""
 // if the kernel does not say which it is. It goes by the inode alone, because on an overlay the
 // table and stat give different devices.
-func lockHolder(table string, file *system.File) (pid string, held bool) {
+func LockHolder(table string, file *system.File) (pid string, held bool) {
 	info := file.Followed()
 	if info == nil || info.Kind != system.KindFile {
 		return "", false

@@ -1,4 +1,4 @@
-package diagnose
+package finding
 
 import (
 	"reflect"
@@ -12,10 +12,10 @@ import (
 func TestSubjectsOfACommand(t *testing.T) {
 	secrets := &secret.Set{}
 	secrets.Add("/planted/secret")
-	var got subjects
-	got.addArguments("shell", module.Fields("chdir", "/srv/app", "password", "/hidden/too", "_raw_params",
+	var got Subjects
+	got.AddArguments("shell", module.Fields("chdir", "/srv/app", "password", "/hidden/too", "_raw_params",
 		"A=1 ./build --key /planted/secret | sudo tee /var/log/build.log && chown app:www /srv/out/*.tar; curl http://localhost:8080/health"), secrets)
-	want := subjects{
+	want := Subjects{
 		paths: []string{"/srv/app", "/srv/app/build", "/var/log/build.log", "/srv/out"}, programs: []string{"/srv/app/build", "tee", "chown", "curl"},
 		users: []string{"app"}, groups: []string{"www"}, ports: []string{"8080"}, names: []string{"localhost"}, sudo: true,
 	}
