@@ -99,7 +99,7 @@ func (s *session) command(cmd system.Command) (system.Output, error) {
 		_, repeats := operands(recorded)
 		file := s.mine.against(f.theirs, s.login).onCommand(recorded)
 		switch {
-		case (f.used || s.host.taken[f.call]) && !(repeats && recorded.ReadOnly):
+		case (f.used || s.host.taken[f.call]) && (!repeats || !recorded.ReadOnly):
 			why = fmt.Errorf("the replay has run %s as often as the recording did", describe(c))
 		case file != "":
 			why = stale(file, describe(c))

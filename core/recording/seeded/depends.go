@@ -62,7 +62,7 @@ func (c contrast) onPattern(pattern string) string {
 				return true
 			}
 		}
-		return !(mine.is(observe.Regular) && theirs.is(observe.Regular)) && fnmatch.MatchAny(names, path.Base(file))
+		return (!mine.is(observe.Regular) || !theirs.is(observe.Regular)) && fnmatch.MatchAny(names, path.Base(file))
 	})
 }
 
