@@ -119,6 +119,7 @@ func TestReplayOfAnEditedProject(t *testing.T) {
 		{name: "user", before: []string{other}, after: []string{"{copy: {content: x, dest: /etc/x}, become_user: nobody}"}, inconclusive: true, want: `"become_user" was "root"`},
 		{name: "timeout", before: []string{opaque}, after: []string{"{command: touch /etc/u, timeout: 5}"}, inconclusive: true, want: "timeout=5"},
 		{name: "retries", before: []string{"{command: cat /etc/none, retries: 1, delay: 0}"}, after: []string{"{command: cat /etc/none, retries: 3, delay: 0}"}, inconclusive: true, want: "further attempt"},
+		{name: "times in a diff", before: []string{"{file: {path: /etc/x, state: touch}}"}, flags: "--diff", inconclusive: true, want: "times"},
 		{name: "check mode", before: []string{write, opaque}, flags: "--check"},
 		{name: "right fix", before: []string{"{copy: {content: x, dest: /etc/x, group: app}}", write}, after: []string{"{copy: {content: x, dest: /etc/x, group: root}}", write}, want: "web3                       : ok=3"},
 		{name: "wrong fix", before: []string{"{copy: {content: x, dest: /srv/b/x}}"}, after: []string{"{copy: {content: y, dest: /srv/b/x}}"}, want: "No space left"},

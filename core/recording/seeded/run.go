@@ -74,7 +74,9 @@ func (h *Host) Run(ctx context.Context, call module.Call, login string, env []st
 }
 
 func checkResult(res module.Result) error {
-	if exists := value.Field[value.Bool](value.Field[*value.Map](res.Data, "stat"), "exists"); exists {
+	exists := value.Field[value.Bool](value.Field[*value.Map](res.Data, "stat"), "exists")
+	before := value.Field[*value.Map](value.Field[*value.Map](res.Data, "diff"), "before")
+	if bool(exists) || before.Has("atime") || before.Has("mtime") {
 		return errors.New("the file's times and inode number are not known")
 	}
 	text, _ := value.JSON{}.Format(res.Data) // what has no JSON has not come from the session
