@@ -281,3 +281,35 @@ func TestReplayOfRandomEdits(t *testing.T) {
 		})
 	}
 }
+
+func TestReplayOfCallsThatMeetOnOneHost(t *testing.T) {
+	t.Parallel()
+	play := playOf("{command: 'touch /tmp/{{ inventory_hostname }}', delegate_to: web1}", "{lineinfile: {path: /srv/a/one, line: '{{ inventory_hostname }}'}, delegate_to: web1}",
+		"{command: cat /srv/a/one}")
+	dir := recordPlay(t, strings.Replace(play, "  tasks:", "  strategy: free\n  tasks:", 1), "-f 3")
+	for _, flags := range []string{"-f 1", "-f 3", "-f 3 --limit web1", "-f 3 --limit web3"} {
+		expect(t, dir, replayIt+flags, 0, "ok=4    changed=3")
+	}
+}
+
+func TestOnlyAnEncryptedRecordingAnswersAnEditOfAPrivateFile(t *testing.T) {
+	t.Parallel()
+	const edit = "{lineinfile: {path: /srv/a/secret, line: \"{{ line | default('j=1') }}\"}, when: inventory_hostname == 'web1'}"
+	dir := recordPlay(t, playOf(edit), "")
+	if records := recordsOf(t, filepath.Join(dir, "run.rec")); strings.Contains(records, "k=9") || !strings.Contains(records, `"withheld":true`) {
+		t.Errorf("the recording holds:\n%s", records)
+	}
+	expect(t, dir, replayIt+"-e line=j=2", 8, "only a sum")
+	expect(t, dir, "echo pw >pw; "+recordInSim+"fleet.yml --vault-password-file pw", 0)
+	if output, conclusive := replayEdited(t, dir, "-e line=j=2 --diff --vault-password-file pw"); !conclusive || !strings.Contains(output, "+j=2") {
+		t.Error(output)
+	}
+}
+
+func TestTheDebuggerRedoesATaskInAReplay(t *testing.T) {
+	t.Parallel()
+	const task = "{copy: {content: x, dest: /etc/x, group: missing}, when: inventory_hostname == 'web1'%s}"
+	dir := recordPlay(t, playOf(fmt.Sprintf(task, "")), "")
+	writeFiles(t, dir, map[string]string{"p.yml": playOf(fmt.Sprintf(task, ", debugger: on_failed")), "typed": "redo\ntask.args['group'] = 'root'\nredo\n"})
+	expect(t, dir, replayIt+"<typed", 0, "failed to look up group missing", "(debug)> ok: [web1]")
+}
