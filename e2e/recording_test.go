@@ -134,7 +134,7 @@ func TestReplayHasTheFactCacheOfTheRecording(t *testing.T) {
 
 func TestRecordingHoldsSecretsOnlyIfEncrypted(t *testing.T) {
 	t.Parallel()
-	dir := project(t, "hosts", simInventory+"[all:vars]\nunused_password=planted-in-inventory\n", "pw", "vault-pw", "other", "another", "p.yml", `
+	dir := project(t, "hosts", simInventory+"[all:vars]\nunused_password=planted-in-inventory\nlicence=planted-for-no-log\n", "pw", "vault-pw", "other", "another", "p.yml", `
 - hosts: web1
   gather_facts: false
   become: true
@@ -142,7 +142,7 @@ func TestRecordingHoldsSecretsOnlyIfEncrypted(t *testing.T) {
   tasks:
     - {command: echo planted-too-early, register: early}
     - {copy: {content: planted-under-no-log, dest: /etc/shown, mode: "0644"}, no_log: true}
-    - {command: tr a-z A-Z, args: {stdin: planted-as-input}, no_log: true, register: hidden}
+    - {command: tr a-z A-Z, args: {stdin: "planted-as-input {{ licence }}"}, no_log: true, register: hidden}
     - {set_fact: {token_of_ours: planted-as-a-fact}, no_log: true}
     - {lineinfile: {path: /etc/shown, line: more}, when: hidden.rc == 0 and token_of_ours != ''}
     - {user: {name: app, password: planted-as-option}}

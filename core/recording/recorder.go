@@ -134,7 +134,7 @@ func (r *Recorder) noteHost(h *inventory.Host, playDir string) {
 			small.Set(name, written)
 		}
 	}
-	r.writer.add(tagHost, encode(Host{Name: h.Name, Groups: r.Inventory.GroupNames(h), Vars: r.writer.blob(format(small))}))
+	r.writer.add(tagHost, encode(Host{Name: h.Name, Groups: r.Inventory.GroupNames(h), Vars: r.writer.variablesBlob(small)}))
 }
 
 func statusOf(r *task.Result) Status {
@@ -158,6 +158,7 @@ func (r *Recorder) noteOutcome(v *Visit) {
 		v.mu.Lock()
 		o.Guarded = v.vars.Names()
 		v.mu.Unlock()
+		r.writer.guard(o.Guarded)
 	}
 	if o.NoLog && !r.writer.encrypts() {
 		r.writer.add(tagOutcome, encode(o))
@@ -168,7 +169,7 @@ func (r *Recorder) noteOutcome(v *Visit) {
 	}
 	v.mu.Lock()
 	if v.vars.Len() > 0 {
-		o.Vars = r.writer.blob(format(v.vars))
+		o.Vars = r.writer.variablesBlob(v.vars)
 	}
 	o.Undefined = v.undefined
 	v.mu.Unlock()

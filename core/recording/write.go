@@ -26,11 +26,13 @@ type writer struct {
 	secrets *secret.Set // the run's
 	hidden  secret.Set  // what tasks with no_log have sent and got
 
-	mu      sync.Mutex
-	pending []byte
-	blobs   map[[sha256.Size]byte]Blob
-	size    int64
-	told    int // how many of the secrets have been written, or were known from the start
+	mu        sync.Mutex
+	pending   []byte
+	blobs     map[[sha256.Size]byte]Blob
+	size      int64
+	variables map[Blob]bool   // the blobs that are mappings of variables
+	guarded   map[string]bool // the variables that tasks with no_log have read
+	told      int             // how many of the secrets have been written, or were known from the start
 
 	flushing sync.Mutex // taken before mu
 	file     *os.File
@@ -50,7 +52,7 @@ func newWriter(path string, password *vault.Key, secrets *secret.Set) (*writer, 
 	if err != nil {
 		return nil, atomicfile.WriteError(path, err)
 	}
-	w := &writer{path: path, secrets: secrets, file: file, blobs: map[[sha256.Size]byte]Blob{}}
+	w := &writer{path: path, secrets: secrets, file: file, blobs: map[[sha256.Size]byte]Blob{}, variables: map[Blob]bool{}, guarded: map[string]bool{}}
 	w.chunks, err = newChunkWriter(file, password)
 	if err != nil {
 		return nil, atomicfile.WriteError(path, errors.Join(err, file.Close()))
@@ -111,6 +113,24 @@ func (w *writer) blob(text string) Blob {
 	return w.blobs[sum]
 }
 
+// variablesBlob is blob for a mapping from which guard may take some names.
+func (w *writer) variablesBlob(variables *value.Map) Blob {
+	id := w.blob(format(variables))
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.variables[id] = true
+	return id
+}
+
+// guard has close take variables out of a recording that is not encrypted.
+func (w *writer) guard(names []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, name := range names {
+		w.guarded[name] = true
+	}
+}
+
 func (w *writer) mask(text string) string {
 	if w.encrypts() {
 		return text
@@ -168,7 +188,9 @@ func (w *writer) close() error {
 	defer w.flushing.Unlock()
 	err := errors.Join(w.err, w.file.Close())
 	w.err = os.ErrClosed
-	if !w.encrypts() && len(w.secrets.Since(w.told)) > 0 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.encrypts() && len(w.secrets.Since(w.told))+len(w.guarded) > 0 {
 		err = errors.Join(err, w.maskAgain())
 	}
 	if err != nil {
@@ -177,7 +199,7 @@ func (w *writer) close() error {
 	return nil
 }
 
-// maskAgain takes out the secrets that were written before they were known as such.
+// maskAgain takes out the secrets that were written before they were known as such. w.mu must be held.
 func (w *writer) maskAgain() error {
 	old, chunks, err := openChunks(w.path, nil)
 	if err != nil {
@@ -194,7 +216,14 @@ func (w *writer) maskAgain() error {
 		return err
 	}
 	var records []byte
+	var id Blob
 	err = chunks.each(func(t tag, body string) error {
+		if t == tagBlob || t == tagMasked {
+			id++
+			if w.variables[id] {
+				body = w.withoutGuarded(body)
+			}
+		}
 		t, body = w.maskRecord(t, body)
 		records = appendRecord(records, t, body)
 		if len(records) < chunkSize {
@@ -207,6 +236,18 @@ func (w *writer) maskAgain() error {
 		return err
 	}
 	return atomicfile.Commit(file)
+}
+
+func (w *writer) withoutGuarded(text string) string {
+	parsed, _ := value.ParseJSON(text) // masking may have spoilt it, and then none is kept
+	variables, _ := parsed.(*value.Map)
+	kept := &value.Map{}
+	for name, v := range variables.All() {
+		if !w.guarded[name] {
+			kept.Set(name, v)
+		}
+	}
+	return format(kept)
 }
 
 func (w *writer) maskRecord(t tag, body string) (tag, string) {
