@@ -3,7 +3,9 @@ package e2e
 import (
 	"bytes"
 	"compress/flate"
+	"encoding/base64"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -162,6 +164,57 @@ func TestRecordingHoldsSecretsOnlyIfEncrypted(t *testing.T) {
 	expect(t, dir, replayIt, 1, "no vault password was given")
 	expect(t, dir, replayIt+"--vault-password-file other", 1, "No vault password that was given opens")
 	expect(t, dir, "shevek vault rekey --vault-id pw --new-vault-id other . && "+replayIt+"--vault-password-file other", 0)
+}
+
+func TestAPlainRecordingLeavesOutWhatSeemsPrivate(t *testing.T) {
+	t.Parallel()
+	const fleet = `
+version: 1
+nodes:
+  - hosts: [web1]
+    users: {deploy: {sudo: nopasswd}}
+    files: {/etc/shut: {content: "planted-on-host\n", mode: "0600"}, /etc/open: "shown-on-host\n"}
+`
+	const variables = `{db_password: planted-pw, made_token: "{{ 'planted' + '-made' }}", app: {db: {password: planted-inside}}, password_method: sha512,
+  password_file: /etc/shown-as-a-path, users: [{name: a, pw: planted-in-list}]}`
+	for name, c := range map[string]struct {
+		task   string
+		status int
+	}{
+		"named variable":     {"{command: 'echo {{ db_password }}'}", 8},
+		"made of another":    {"{command: 'echo {{ made_token }}'}", 8},
+		"encoded":            {"{copy: {content: '{{ db_password | b64encode }}', dest: /etc/x}}", 8},
+		"inside a mapping":   {"{copy: {content: '{{ app.db.password }}', dest: /etc/x}}", 8},
+		"inside a loop":      {"{command: 'echo {{ item.pw }}', loop: '{{ users }}'}", 8},
+		"beside a secret":    {"{command: 'echo {{ item.name }}', loop: '{{ users }}'}", 0},
+		"about a secret":     {"{command: 'echo {{ password_method }} {{ password_file }}'}", 0},
+		"environment":        {"{command: id, environment: {PGPASSWORD: planted-as-it-is}}", 8},
+		"slurp":              {"{slurp: {src: /etc/shut}}", 8},
+		"slurp of open file": {"{slurp: {src: /etc/open}}", 0},
+		"shadow":             {"{getent: {database: shadow}}", 8},
+		"passwd":             {"{getent: {database: passwd}}", 0},
+		"diff":               {"{lineinfile: {path: /etc/shut, line: more}, diff: true}", 8},
+		"diff of a copy":     {"{copy: {dest: /etc/shut, content: other}, diff: true}", 8},
+		"diff of open file":  {"{lineinfile: {path: /etc/open, line: more}, diff: true}", 0},
+		"no diff":            {"{lineinfile: {path: /etc/shut, line: more}}", 0},
+		"upload":             {"{copy: {src: key, dest: /etc/shut}}", 0},
+		"upload as content":  {"{copy: {content: planted-as-content, dest: /etc/x, mode: '0600'}}", 0},
+		"upload that fails":  {"{copy: {src: key, dest: /none/x, mode: 'go='}, ignore_errors: true}", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			play := fmt.Sprintf("- {hosts: web1, gather_facts: false, become: true, vars: %s, tasks: [%s]}", variables, c.task)
+			dir := project(t, "hosts", "web1 ansible_user=deploy", "fleet.yml", fleet, "key", "planted-in-file", "p.yml", play)
+			expect(t, dir, recordInSim+"fleet.yml", 0)
+			records := recordsOf(t, filepath.Join(dir, "run.rec"))
+			if strings.Contains(records, "planted") || strings.Contains(records, base64.StdEncoding.EncodeToString([]byte("plante"))) {
+				t.Errorf("the recording holds:\n%s", records)
+			}
+			if output := expect(t, dir, replayIt+"2>&1", c.status); c.status == 8 && !strings.Contains(output, "no vault password") {
+				t.Error(output)
+			}
+		})
+	}
 }
 
 func TestRecordingOfAKilledRunOpens(t *testing.T) {

@@ -44,7 +44,7 @@ func playOf(tasks ...string) string {
 }
 
 // incidental matches what no two runs have in common.
-var incidental = regexp.MustCompile(`shevek-[A-Z2-7]{12,20}|shevek-temp\d+|\.\d+\.[\d@:-]{19}~|"(start|end|delta|version)": "[^"]*"|"([amc]time|inode|dev)": [\d.e+]+`)
+var incidental = regexp.MustCompile(`shevek-[A-Z2-7]{12,20}|shevek-temp\d+|\.\d+\.[\d@:-]{19}~|"(start|end|stop|delta|version)": "[^"]*"|Paused for [\d.]+|"delta": \d+|"([amc]time|inode|dev)": [\d.e+]+`)
 
 // replayEdited reports whether the replay of the project as it is now is conclusive, and then
 // fails unless it prints what a simulated run does.
@@ -87,6 +87,7 @@ func TestReplayOfAnEditedProject(t *testing.T) {
 		line     = "{lineinfile: {path: /etc/t, line: more}}"
 		read     = "{command: cat /etc/t}"
 		opaque   = "{command: touch /etc/u}"
+		pause    = "{pause: {seconds: 1}}"
 		other    = "{copy: {content: x, dest: /etc/x}}"
 	)
 	for _, c := range []struct {
@@ -131,6 +132,14 @@ func TestReplayOfAnEditedProject(t *testing.T) {
 			name: "removed delegate", before: []string{"{copy: {content: x, dest: /etc/t}, delegate_to: web2, run_once: true}", read},
 			after: []string{read}, inconclusive: true, want: "did not make that change",
 		},
+		{name: "login's home", before: []string{"{file: {path: /home/deploy, mode: '0700'}}", "ping:"}, after: []string{"{file: {path: /home/deploy, mode: '0777'}}", "ping:"}, inconclusive: true, want: "/home/deploy"},
+		{name: "same pause", before: []string{opaque, pause, write, other}, template: "port=81\n"},
+		{name: "same pause, with a limit", before: []string{opaque, pause, other}, flags: "--limit web2"},
+		{name: "removed pause", before: []string{opaque, pause, other}, after: []string{opaque, other}, inconclusive: true, want: "pauses before it"},
+		{name: "added pause", before: []string{opaque, read}, after: []string{opaque, pause, read}, inconclusive: true, want: "pauses before it"},
+		{name: "pause after no command", before: []string{write, other}, after: []string{write, pause, other}},
+		{name: "pause in a loop", before: []string{"{command: touch /etc/u, loop: [1, 2], loop_control: {pause: 0.1}}"}, after: []string{"{command: touch /etc/u, loop: [1, 2]}"}, inconclusive: true, want: "pauses before it"},
+		{name: "removed wait elsewhere", before: []string{opaque, "{wait_for: {timeout: 0}, delegate_to: localhost, become: false}", read}, after: []string{opaque, read}, inconclusive: true, want: "that the replay left out"},
 		{name: "login files", before: []string{"{copy: {content: '#', dest: /etc/sudoers.d/x}}", "ping:"}, after: []string{"{copy: {content: '(', dest: /etc/sudoers.d/x}}", "ping:"}, inconclusive: true, want: "/etc/sudoers.d/x"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -312,4 +321,13 @@ func TestTheDebuggerRedoesATaskInAReplay(t *testing.T) {
 	dir := recordPlay(t, playOf(fmt.Sprintf(task, "")), "")
 	writeFiles(t, dir, map[string]string{"p.yml": playOf(fmt.Sprintf(task, ", debugger: on_failed")), "typed": "redo\ntask.args['group'] = 'root'\nredo\n"})
 	expect(t, dir, replayIt+"<typed", 0, "failed to look up group missing", "(debug)> ok: [web1]")
+}
+
+func TestReplayDoubtsAFileOverTheSessionsLimit(t *testing.T) {
+	t.Parallel()
+	const fleet = `{version: 1, nodes: [{hosts: [web1], users: {deploy: {}}, files: {/proc/self/limits: "Max file size   1024   1024   bytes\n"}}]}`
+	dir := project(t, "hosts", "web1 ansible_user=deploy", "fleet.yml", fleet, "p.yml", "- {hosts: web1, gather_facts: false, tasks: [copy: {content: \"{{ 'x' * size | int }}\", dest: /tmp/x}]}")
+	expect(t, dir, recordInSim+"fleet.yml -e size=10", 0)
+	expect(t, dir, replayIt+"-e size=1000", 0)
+	expect(t, dir, replayIt+"-e size=2000", 8)
 }

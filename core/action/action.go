@@ -57,7 +57,7 @@ type Call struct {
 	Vars template.Vars // those of Scope, as they were written
 	// Data returns what a YAML or JSON file holds. Hosts share it, so it may not be changed.
 	Data   func(path string, at *value.Pos) (value.Value, error)
-	Pause  func(context.Context, Pause) (line string, err error)
+	Pause  func(context.Context, Pause) (line string, took time.Duration, err error)
 	Scope  *template.Scope
 	Paths  template.Paths
 	Reader value.Reader

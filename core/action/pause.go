@@ -46,13 +46,12 @@ func runPause(ctx context.Context, c *Call, o options) (Result, error) {
 		}
 	}
 	start := time.Now()
-	line, err := c.Pause(ctx, p)
+	line, took, err := c.Pause(ctx, p)
 	if err != nil {
 		return Result{}, err
 	}
 	const layout = "2006-01-02 15:04:05.000000"
-	stop := time.Now()
-	took := stop.Sub(start)
+	stop := start.Add(took)
 	return Result{Data: value.NewMap(8).Set("rc", value.NewInt(0)).Set("stderr", value.Str("")).
 		Set("stdout", value.Str("Paused for "+value.FormatFloat(math.Round(float64(took)/float64(unit)*100)/100)+" "+unitName)).
 		Set("start", value.Str(start.Format(layout))).Set("stop", value.Str(stop.Format(layout))).

@@ -30,12 +30,13 @@ type Module struct {
 	BackendOf   string // the module that may hand its work to this one
 	BackendFact string // the fact that chooses among the modules that this one hands its work to
 
-	IsCommand    bool // it only runs a command line, so it streams, can have a terminal, and be a job with no agent
-	UsesShell    bool // in Ansible it is the command module, given _uses_shell
-	StagesScript bool // it only puts a script on the node, and gives Result.Script. Ansible has no module for that
-	Waits        bool // it waits for something else to change the node
-	UsesPython   bool // it reads Call.Python
-	GathersFacts bool // a play's environment may use them, and its result is not shown
+	IsCommand      bool // it only runs a command line, so it streams, can have a terminal, and be a job with no agent
+	UsesShell      bool // in Ansible it is the command module, given _uses_shell
+	StagesScript   bool // it only puts a script on the node, and gives Result.Script. Ansible has no module for that
+	Waits          bool // it waits for something else to change the node
+	UsesPython     bool // it reads Call.Python
+	ReturnsContent bool // its result has the content of a file or a database of the node
+	GathersFacts   bool // a play's environment may use them, and its result is not shown
 
 	// HasAction marks a module with a controller half in core/action. The two agree on
 	// arguments of their own, so an action plugin cannot call the module.

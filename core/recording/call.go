@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"shevek/core/delivery"
 	"shevek/core/module"
@@ -31,7 +32,8 @@ type Call struct {
 	On    string `json:"on"` // the host that it went to: Host, or its delegate
 	NoLog bool   `json:"no_log,omitempty"`
 	// Withheld says why its arguments or its answer are left out, if they are.
-	Withheld string `json:"withheld,omitempty"`
+	Withheld string        `json:"withheld,omitempty"`
+	Paused   time.Duration `json:"paused,omitempty"` // for how long the run had left Host alone until then
 
 	Request Blob `json:"request"` // see Recording.Request
 	Login   Blob `json:"login"`   // see Recording.Login
@@ -170,9 +172,10 @@ func (r *Recording) LeftOut(c *Call) string {
 
 // The reasons for leaving something out.
 const (
-	heldSecret = "it holds a secret, and the recording was made with no vault password"
-	heldNoLog  = "it has no_log, and the recording was made with no vault password"
-	heldLarge  = "it is too large"
+	heldSecret  = "it holds a secret, and the recording was made with no vault password"
+	heldNoLog   = "it has no_log, and the recording was made with no vault password"
+	heldPrivate = "its result shows a file that may be private, and the recording was made with no vault password"
+	heldLarge   = "it is too large"
 )
 
 func replyOf(res module.Result, err error) Reply {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"shevek/core/delivery/agent"
 	"shevek/core/engine/event"
@@ -24,6 +25,7 @@ type asked struct {
 	request Request
 	login   Login
 	args    string
+	paused  time.Duration // as in a Call
 }
 
 func (a asked) String() string {
@@ -225,7 +227,7 @@ func (m *matcher) candidates(a asked, q *queue) func(yield func(*entry) bool) {
 
 // repeat makes a recorded call again, unless its answer may be stale.
 func (m *matcher) repeat(a asked, q *queue, e *entry) error {
-	if err := m.others.check(m, a, e); err != nil {
+	if err := cmp.Or(m.others.check(m, a, e), m.checkPauses(a, q, e)); err != nil {
 		return err
 	}
 	on := e.machine
@@ -251,6 +253,8 @@ func (m *matcher) repeat(a asked, q *queue, e *entry) error {
 		m.others.note(e)
 	}
 	e.made = true
+	q.lastMade = e
+	q.pausedThen = a.paused
 	q.next = max(q.next, place+1)
 	return nil
 }
@@ -309,9 +313,10 @@ func (m *matcher) run(ctx context.Context, a asked, q *queue) (answer, error) {
 		if edited := m.Project.firstEdited(m.Recording.Map(e.Files)); edited != "" {
 			return answer{}, fmt.Errorf("%q has changed since the recording", edited)
 		}
-		if err := m.others.check(m, a, e); err != nil {
+		if err := cmp.Or(m.others.check(m, a, e), m.checkPauses(a, q, e)); err != nil {
 			return answer{}, err
 		}
+		e.ran = true
 		m.others.note(e)
 	}
 	if e := m.nearest(a, q); e != nil && (m.isOfTask(e, a) || slices.Contains(outcome.Ran, e.place)) && e.machine == on && !e.assumed {
@@ -327,6 +332,9 @@ func (m *matcher) mayRun(a asked, q *queue, on *machine) error {
 	if i := slices.IndexFunc(q.entries[q.next:], func(e *entry) bool { return e.machine == on }); i >= 0 {
 		next := q.entries[q.next+i]
 		end = next.place
+		if err := m.checkPauses(a, q, next); err != nil {
+			return err
+		}
 		if len(m.Limit) > 0 && m.isOfTask(next, a) {
 			m.assumeBefore(on, end, a.host)
 		}

@@ -181,8 +181,12 @@ func (m *matcher) finish() error {
 	defer m.mu.Unlock()
 	missed := map[string]*machine{}
 	missedAt := map[string]*entry{}
+	missedFor := map[string]*entry{} // by host: a delegated call that may have changed it, or waited for it
 	for _, e := range m.entries {
 		task := m.Recording.Tasks[e.Task].Name
+		if earlier := missedFor[e.Host]; e.made && earlier != nil {
+			return fmt.Errorf("the task %q on %q got its recorded answer, which may depend on the task %q that the replay left out", task, e.Host, m.Recording.Tasks[earlier.Task].Name)
+		}
 		if e.made && len(missed) > 0 {
 			other := m.reaches(e, missed)
 			if at := missedAt[e.login.place()]; at != nil && at.machine != e.machine {
@@ -197,6 +201,9 @@ func (m *matcher) finish() error {
 		}
 		if e.assumed {
 			return fmt.Errorf("answers from %q were recorded after the task %q of %q had changed it, and the replay did not make that change", e.On, task, e.Host)
+		}
+		if e.On != e.Host && !e.ran && m.isOpaque(e) {
+			missedFor[e.Host] = e
 		}
 		missed[e.On] = e.machine
 		missed[e.login.Address] = e.machine

@@ -3,7 +3,6 @@ package recording
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"shevek/core/engine/task"
 	"shevek/core/inventory"
 	"shevek/core/module"
-	"shevek/core/payload"
 	"shevek/core/secret"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -42,6 +40,7 @@ type Options struct {
 type Recorder struct {
 	questions
 	attempts
+	pauses
 	Options
 	writer *writer
 	sums   sums
@@ -49,6 +48,7 @@ type Recorder struct {
 	visits atomic.Int64
 
 	hiddenNames sync.Map // whether each variable that has been met is left out, by name
+	met         sync.Map // see isNewlyMet
 
 	mu    sync.Mutex
 	tasks map[Task]TaskID // without their names, which may differ among hosts
@@ -186,39 +186,6 @@ func messageOf(r *task.Result) string {
 	return r.Result.Msg()
 }
 
-// hideDefined keeps out what a task with no_log has given to later ones.
-func (r *Recorder) hideDefined(v *Visit) {
-	r.hiddenNames.Store(v.Info.Loaded.Register, true)
-	for _, item := range v.Result.Items {
-		for _, defined := range []*value.Map{item.Result.Variables, item.Result.Loaded, item.Result.Facts} {
-			r.hide(defined)
-			for name := range defined.All() {
-				r.hiddenNames.Store(name, true)
-			}
-		}
-	}
-}
-
-// hide has the texts of a task with no_log masked in what is recorded later. Short ones, such as
-// an owner or a mode, would be found everywhere.
-func (r *Recorder) hide(v value.Value) {
-	const shortest = 8
-	switch v := v.(type) {
-	case value.String:
-		if len(v.Text) >= shortest {
-			r.writer.hidden.Add(v.Text)
-		}
-	case *value.List:
-		for _, item := range v.Items {
-			r.hide(item)
-		}
-	case *value.Map:
-		for _, e := range v.Entries() {
-			r.hide(e.Value)
-		}
-	}
-}
-
 func (r *Recorder) ask(ctx context.Context, q Question, live liveCall) (module.Result, error) {
 	v, inRun := ctx.Value(visitKey{}).(*Visit)
 	if !inRun || ctx.Value(withinWhole{}) != nil {
@@ -235,9 +202,11 @@ func (r *Recorder) ask(ctx context.Context, q Question, live liveCall) (module.R
 	x := Exchange{q, res, err, warnings}
 	v.mu.Lock()
 	v.exchanges = append(v.exchanges, x)
+	readSecret := v.readSecret
 	v.mu.Unlock()
-	c := r.callOf(x, attempt, ctx.Err() != nil)
+	c := r.callOf(x, attempt, readSecret, ctx.Err() != nil)
 	c.Place = v.Place
+	c.Paused = r.pauses.of(v.Host)
 	if c.Withheld == "" {
 		r.looks.noteCall(v, x)
 		c.Files = r.writer.blob(format(r.Project.unchanged(named)))
@@ -256,8 +225,8 @@ func (r *Recorder) observation(attempt task.Attempt) module.Observation {
 	return module.ObservePublic
 }
 
-// callOf stores the blobs of an exchange. late says that its task's time is up.
-func (r *Recorder) callOf(x Exchange, attempt task.Attempt, late bool) Call {
+// callOf stores the blobs of an exchange. readSecret is its Visit's, and late says that its task's time is up.
+func (r *Recorder) callOf(x Exchange, attempt task.Attempt, readSecret, late bool) Call {
 	w := r.writer
 	c := Call{On: x.Target.Name, NoLog: attempt.NoLog, Login: w.blob(encode(x.login(w.encrypts())))}
 	request := r.sums.request(x.Question, attempt.Timing)
@@ -273,10 +242,10 @@ func (r *Recorder) callOf(x Exchange, attempt task.Attempt, late bool) Call {
 	case !w.encrypts() && attempt.NoLog:
 		c.Withheld = heldNoLog
 		r.hide(value.NewList(x.Call.Args, x.Result.Data, value.Str(upload)))
-	case !w.encrypts() && (payload.FromVault(x.Call.Args) || x.Call.Upload != nil && x.Call.Upload.Secret || r.Secrets.FoundIn(upload)):
+	case !w.encrypts() && (r.sendsSecret(x, args, upload) || readSecret):
 		c.Withheld = heldSecret
-	case !w.encrypts() && r.Secrets.FoundIn(args+strings.Join(x.Env, " ")): // a sum of what the call has made would give it away
-		c.Withheld = heldSecret
+	case !w.encrypts() && x.showsContent() && x.metPrivateFile():
+		c.Withheld = heldPrivate
 	case len(args) > maxResult || len(data) > maxResult:
 		c.Withheld = heldLarge
 	}
@@ -291,7 +260,7 @@ func (r *Recorder) callOf(x Exchange, attempt task.Attempt, late bool) Call {
 	c.Data = w.blob(data)
 	c.Invocation = w.blob(format(x.Result.Invocation))
 	c.Observed = w.blob(x.Result.Observed)
-	if w.encrypts() || !strings.Contains(upload, "PRIVATE KEY") {
+	if upload != "" && (w.encrypts() || !x.uploadsPrivateFile(upload)) {
 		c.Content = w.blob(upload)
 	}
 	return c

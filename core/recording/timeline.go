@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"shevek/core/delivery"
 	"shevek/core/recording/seeded"
@@ -25,6 +26,7 @@ type entry struct {
 	inJob   bool // an async job may have been running
 
 	made    bool // the replay has asked for it, or for what stands for it
+	ran     bool // a call that was worked out has been given its commands
 	assumed bool // it was taken as made before that
 	excused bool // the replay is not meant to ask for it
 }
@@ -55,6 +57,9 @@ type queue struct {
 	started bool // the run has got to the task that it starts at
 	last    asked
 	byKey   map[string][]int // made on first use
+
+	lastMade   *entry
+	pausedThen time.Duration // the replay's, when it made that
 }
 
 // memoized returns a function that calls find once for each key.
@@ -165,6 +170,15 @@ func (m *matcher) logOf(e *entry) *observe.Log {
 		return nil
 	}
 	return m.logs(e.Observed)
+}
+
+// isOpaque reports whether a call may have had effects that its log does not show.
+func (m *matcher) isOpaque(e *entry) bool {
+	log := m.logOf(e)
+	if log == nil {
+		return !m.seededCall(e).Quiet
+	}
+	return slices.ContainsFunc(log.Steps, func(s observe.Step) bool { return s.Dial != "" || s.Command != nil && !s.Command.ReadOnly })
 }
 
 func (e *entry) isFetch() bool { return e.request.Kind == WholeCall && e.request.Name == "fetch" }

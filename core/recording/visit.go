@@ -2,7 +2,6 @@ package recording
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -10,7 +9,6 @@ import (
 	"shevek/core/engine/event"
 	"shevek/core/engine/task"
 	"shevek/core/module"
-	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -26,6 +24,8 @@ type Visit struct {
 	exchanges []Exchange
 	vars      *value.Map
 	undefined []string
+	// readSecret says that the task has read a variable that seems secret, and may send it in any form.
+	readSecret bool
 }
 
 // Exchange is a call of a Visit, with its answer. It holds the secrets that they do.
@@ -65,12 +65,14 @@ func (v *Visit) Read(name string, written value.Value) {
 		if !slices.Contains(v.undefined, name) {
 			v.undefined = append(v.undefined, name)
 		}
-	case !v.vars.Has(name) && v.recorder.mayKeep(name, written):
-		v.vars.Set(name, written)
+	case v.recorder.mayKeep(name, written):
+		if !v.vars.Has(name) {
+			v.vars.Set(name, written)
+		}
+	case !v.recorder.writer.encrypts() && v.recorder.isNewlyMet(written) && v.recorder.hideNamed(name, written):
+		v.readSecret = true
 	}
 }
-
-var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + secret.Words) })
 
 // mayKeep reports whether a variable is small enough to be recorded, and may be.
 func (r *Recorder) mayKeep(name string, written value.Value) bool {
@@ -101,14 +103,6 @@ func (r *Recorder) fits(v value.Value, left *int) bool {
 		return false
 	}
 	return *left >= 0
-}
-
-func (r *Recorder) hidesName(name string) bool {
-	hidden, known := r.hiddenNames.Load(name)
-	if !known && !r.writer.encrypts() {
-		hidden, _ = r.hiddenNames.LoadOrStore(name, secretName().MatchString(name))
-	}
-	return hidden == true
 }
 
 type attemptKey struct{}

@@ -31,7 +31,7 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 	}
 	var carried *vars.Pile // what earlier items have defined
 	for i := range items {
-		if i > 0 && !s.Runner.sleep(ctx, control.pause) || ctx.Err() != nil {
+		if i > 0 && !s.Runner.pauseLoop(ctx, h, control.pause) || ctx.Err() != nil {
 			return
 		}
 		loopVars := control.variables(items, i)

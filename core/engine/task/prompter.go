@@ -31,20 +31,24 @@ func (r *Runner) Converse(converse func()) {
 	r.Delivery.NoteChange() // whoever was waited for may have made one
 }
 
-func (r *Runner) pause(ctx context.Context, p action.Pause) (line string, err error) {
+func (r *Runner) pause(ctx context.Context, p action.Pause) (line string, took time.Duration, err error) {
 	if p.Duration == 0 && !r.Prompter.Present() {
 		r.warn(value.Problemf(nil, "Not waiting for response to prompt as stdin is not interactive"))
-		return "", nil
+		return "", 0, nil
 	}
 	r.Converse(func() {
 		if p.Notice != "" {
 			r.Notify(event.Message{Text: p.Notice})
 		}
-		if p.Duration == 0 || !r.replays() {
-			line, err = r.Prompter.Pause(ctx, p.Prompt, p.Duration, p.Echo)
+		if p.Duration > 0 && r.replays() {
+			took = p.Duration
+			return
 		}
+		start := time.Now()
+		line, err = r.Prompter.Pause(ctx, p.Prompt, p.Duration, p.Echo)
+		took = time.Since(start)
 	})
-	return line, err
+	return line, took, err
 }
 
 // Label names a task in a question.

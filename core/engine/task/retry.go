@@ -23,7 +23,7 @@ func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Ma
 	task := it.step.Task
 	call := action.Call{
 		Written: task.Written, Verbosity: it.Flags.Verbosity, Node: it, Scope: it.scope, Paths: it.step.Paths, Reader: it.Reader, Warn: it.warnUnlessHidden,
-		Title: cmp.Or(it.step.Info.Name, task.Written), Vars: it.view, Data: it.Loader.Data, Pause: it.pause, MergeMaps: it.Loader.MergeMaps,
+		Title: cmp.Or(it.step.Info.Name, task.Written), Vars: it.view, Data: it.Loader.Data, Pause: it.witnessedPause, MergeMaps: it.Loader.MergeMaps,
 		Check: ev.Flag(&task.Context, playbook.CheckMode, it.Flags.Check), Diff: ev.Flag(&task.Context, playbook.Diff, it.Flags.Diff),
 	}
 	retries := 0

@@ -21,6 +21,8 @@ type Witness interface {
 	Attempt(ctx context.Context, a Attempt) context.Context
 	// Whole has run do an action that is recorded as one call.
 	Whole(ctx context.Context, t delivery.Target, call module.Call, run func(context.Context) (module.Result, error)) (module.Result, error)
+	// Paused is told that the run leaves some hosts alone for d, or until an answer if d is 0.
+	Paused(hosts []string, d time.Duration)
 	// Replays reports whether no host is reached, so that nothing is worth waiting for.
 	Replays() bool
 }
@@ -32,6 +34,27 @@ type Attempt struct {
 }
 
 func (r *Runner) replays() bool { return r.Witness != nil && r.Witness.Replays() }
+
+// witnessedPause is pause, which holds up every host of the batch.
+func (it *itemRun) witnessedPause(ctx context.Context, p action.Pause) (string, time.Duration, error) {
+	if it.Witness != nil {
+		batch, _ := it.view.Lookup("ansible_play_batch")
+		var hosts []string
+		for _, name := range value.Items(batch) {
+			hosts = append(hosts, value.Text(name))
+		}
+		it.Witness.Paused(hosts, p.Duration)
+	}
+	return it.pause(ctx, p)
+}
+
+// pauseLoop is sleep between the items of a loop.
+func (r *Runner) pauseLoop(ctx context.Context, h *inventory.Host, d time.Duration) bool {
+	if r.Witness != nil && d > 0 {
+		r.Witness.Paused([]string{h.Name}, d)
+	}
+	return r.sleep(ctx, d)
+}
 
 // witnessed calls run, and tells the Witness if there is one.
 func (s *Step) witnessed(ctx context.Context, h *inventory.Host, run func(context.Context) (*Result, error)) (*Result, error) {

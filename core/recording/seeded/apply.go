@@ -228,7 +228,8 @@ func shapesLogins(file string) bool {
 // loginChange returns a path that has been written and shapes logins, or "".
 func (v view) loginChange() (found string) {
 	for file := range v.written {
-		if (shapesLogins(file) || v.homes[file]) && !same(v.node(file), v.first[file]) && (found == "" || file < found) {
+		mayBeHome := v.homes[file] || (path.Dir(file) == "/home" || path.Dir(file) == "/Users") && v.first[file].is(observe.Folder)
+		if (shapesLogins(file) || mayBeHome) && !same(v.node(file), v.first[file]) && (found == "" || file < found) {
 			found = file
 		}
 	}

@@ -19,7 +19,7 @@ type epoch struct {
 	sizes    map[string]int64 // of folders
 	logins   map[string]bool  // those that work
 	selves   map[string]*observe.Self
-	homes    map[string]bool // of the selves
+	homes    map[string]bool // of the selves, and the folders above them
 	access   map[sight]string
 	entered  map[sight]bool
 	noLabels bool // SELinux is off
@@ -178,7 +178,11 @@ func (l *learner) noteSelf(login string, self *observe.Self) {
 	}
 	if known := e.selves[login]; known == nil || known.UID != self.UID || known.GID != self.GID || known.Umask != self.Umask {
 		e.selves[login] = self
-		e.homes[self.User.Home] = true
+		for _, home := range []string{self.User.Home, self.Dir} { // a session that has become another user starts in the login's
+			for ; len(home) > 1; home = path.Dir(home) {
+				e.homes[home] = true
+			}
+		}
 	}
 }
 

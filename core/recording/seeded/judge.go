@@ -90,6 +90,8 @@ func (v view) judge(w write) (*observe.Error, error) {
 		return &observe.Error{Errno: w.target.errno}, nil
 	case old == nil || w.source.real != "" && w.source.node == nil:
 		return nil, notKnown(w.Path)
+	case w.self.MaxFile > 0 && w.size() > w.self.MaxFile:
+		return nil, w.unknown()
 	case w.makes() && w.From != "" && w.Op != observe.MakeLink && !v.surelyMay(w.login, w.source.real, "r"):
 		return nil, w.unknown()
 	}

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -66,18 +67,23 @@ func narrow(asked []system.PathQuery, files []system.File) []system.File {
 }
 
 // addFiles takes the answers to a query that has been widened. The module asked the first few.
-func (o *Observer) addFiles(queries []system.PathQuery, files []system.File, asked int) {
+func (o *Observer) addFiles(queries []system.PathQuery, files []system.File, asked int, known *bounds) {
 	devices := map[string]uint64{}
 	for i, q := range queries {
 		if info := files[i].Followed(); info != nil {
 			devices[q.Path] = info.Dev
 		}
+		if q.Resolve {
+			o.reals[q.Path] = files[i].Real
+		}
 	}
 	add := func(i int) {
 		f := FileOf(queries[i], &files[i])
 		f.Extra = i >= asked
-		device, known := devices[path.Dir(path.Clean(f.Path))]
-		f.Mounted = known && f.Err == nil && files[i].Info.Dev != device
+		folder, name := path.Dir(path.Clean(f.Path)), path.Base(f.Path)
+		device, hasDevice := devices[folder]
+		real := path.Join(cmp.Or(o.reals[folder], folder), name)
+		f.Mounted = f.Err == nil && real != "/" && known.isMounted(real, hasDevice && files[i].Info.Dev != device)
 		o.add(Step{File: f})
 	}
 	for i := len(queries) - 1; i >= asked; i-- { // a folder comes before what is in it

@@ -25,18 +25,25 @@ const MaxContent = 64 << 10
 
 // Log is what one call did.
 type Log struct {
+	// Private says that the call met content that not everybody may read. It comes first, for IsPrivate.
+	Private bool `json:"private,omitzero"`
+
 	Self  *Self  `json:"self,omitzero"` // nil if the call asked about no path
 	Steps []Step `json:"steps,omitzero"`
 }
 
+// IsPrivate reports whether the text of a log has Private set.
+func IsPrivate(text string) bool { return strings.HasPrefix(text, `{"private":true`) }
+
 // Self is the session that a call ran in.
 type Self struct {
-	UID    int         `json:"uid,omitzero"`
-	GID    int         `json:"gid,omitzero"`
-	User   User        `json:"user,omitzero"`
-	Kernel string      `json:"kernel,omitzero"`
-	Umask  system.Perm `json:"umask,omitzero"`
-	Dir    string      `json:"dir,omitzero"`
+	UID     int         `json:"uid,omitzero"`
+	GID     int         `json:"gid,omitzero"`
+	User    User        `json:"user,omitzero"`
+	Kernel  string      `json:"kernel,omitzero"`
+	Umask   system.Perm `json:"umask,omitzero"`
+	Dir     string      `json:"dir,omitzero"`
+	MaxFile int64       `json:"max_file,omitzero"` // the largest file that it may write; 0 for any
 	// Env is KEY=value for the few variables that are known to hold no secret, and KEY for the rest.
 	Env []string `json:"env,omitzero"`
 }
@@ -72,7 +79,7 @@ type File struct {
 
 	Access string `json:"access,omitzero"` // as in r-x, for the call's user; "" if that is not known
 	Room   *Room  `json:"room,omitzero"`
-	// Mounted says that the path is on another device than its folder.
+	// Mounted says that something is mounted on the path.
 	Mounted bool `json:"mounted,omitzero"`
 }
 

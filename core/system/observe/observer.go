@@ -16,7 +16,10 @@ import (
 )
 
 // Session keeps what is the same for all the calls that one process serves. The zero value is ready.
-type Session struct{ self atomic.Pointer[Self] }
+type Session struct {
+	self   atomic.Pointer[Self]
+	bounds atomic.Pointer[bounds]
+}
 
 // Options say what an Observer keeps.
 type Options struct {
@@ -37,9 +40,10 @@ type Observer struct {
 
 	mu      sync.Mutex
 	log     Log
-	untried []*Change       // what was to follow a write that failed
-	folders map[string]bool // those that the log has, as they are now
-	lost    bool            // something happened that the log lacks
+	untried []*Change         // what was to follow a write that failed
+	folders map[string]bool   // those that the log has, as they are now
+	reals   map[string]string // where folders lead
+	lost    bool              // something happened that the log lacks
 }
 
 // New returns an Observer of one call.
@@ -47,7 +51,7 @@ func New(sys system.System, o Options) *Observer {
 	if o.Session == nil {
 		o.Session = &Session{}
 	}
-	return &Observer{System: sys, options: o, folders: map[string]bool{}}
+	return &Observer{System: sys, options: o, folders: map[string]bool{}, reals: map[string]string{}}
 }
 
 // Finish returns the log, or "" if it would not be whole.
@@ -76,6 +80,10 @@ func (o *Observer) Read(ctx context.Context, q system.Query) (system.Answer, err
 		wider.Process = true
 		wider.Host = true
 	}
+	known := o.options.Session.bounds.Load()
+	if needsSelf && known == nil {
+		wider.Texts = append(slices.Clip(q.Texts), mountsFile, limitsFile)
+	}
 	a, err := o.System.Read(ctx, wider)
 
 	o.mu.Lock()
@@ -85,8 +93,14 @@ func (o *Observer) Read(ctx context.Context, q system.Query) (system.Answer, err
 		a.Paths = a.Paths[:min(len(a.Paths), len(q.Paths))]
 		return a, err
 	}
+	if needsSelf && known == nil {
+		known = boundsOf(a.Texts[len(q.Texts):])
+		o.options.Session.bounds.Store(known)
+		a.Texts = a.Texts[:len(q.Texts)]
+	}
 	if needsSelf && self == nil {
 		self = selfOf(a, o.options.Env)
+		self.MaxFile = known.maxFile
 		if len(o.options.Env) == 0 {
 			o.options.Session.self.Store(self)
 		}
@@ -94,7 +108,7 @@ func (o *Observer) Read(ctx context.Context, q system.Query) (system.Answer, err
 	if needsSelf {
 		o.log.Self = self
 	}
-	o.addFiles(wider.Paths, a.Paths, len(q.Paths))
+	o.addFiles(wider.Paths, a.Paths, len(q.Paths), known)
 	o.addRest(q, a)
 	a.Paths = narrow(q.Paths, a.Paths)
 	return a, nil
@@ -141,6 +155,7 @@ func (o *Observer) addCommand(cmd system.Command, out system.Output, probe bool)
 	o.add(Step{Command: c})
 	if !c.ReadOnly {
 		clear(o.folders)
+		o.options.Session.bounds.Store(nil)
 	}
 }
 

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -82,6 +83,12 @@ func (m modes) note(f *File) {
 	}
 }
 
+// isOverLimit reports whether a module may have read more of a file than a log keeps, or could tell the size of.
+func (f *File) isOverLimit() bool {
+	info := cmp.Or(f.Target, &f.Info)
+	return info.Kind == Regular && (info.Size > MaxContent || IsKernels(f.Path))
+}
+
 // withhold takes from the log the content that it may not keep.
 func (o *Observer) withhold() {
 	room := int64(1 << 20)
@@ -91,18 +98,27 @@ func (o *Observer) withhold() {
 			*c = c.summed()
 		}
 	}
+	limitAndMark := func(c *Content, public bool) {
+		if c.Len() > 0 && (!public || HoldsCredentials(c.Bytes())) {
+			o.log.Private = true
+		}
+		limit(c, public)
+	}
 	m := modes{map[string]system.Perm{}, map[string]string{}}
 	var changes []*Change
 	for _, step := range o.log.Steps {
 		switch f, c := step.File, step.Command; {
 		case f != nil:
 			m.note(f)
+			public := m.mayRead(f.Path) && !namesShadow(f.Path)
 			if f.Content != nil {
-				limit(f.Content, m.mayRead(f.Path) && !namesShadow(f.Path))
+				limitAndMark(f.Content, public)
+			} else if !public && f.isOverLimit() {
+				o.log.Private = true
 			}
 		case c != nil:
 			limit(&c.Stdin, false)
-			limit(&c.Stdout, !slices.ContainsFunc(c.Argv, namesShadow))
+			limitAndMark(&c.Stdout, !slices.ContainsFunc(c.Argv, namesShadow))
 			limit(&c.Stderr, true)
 		case step.Change != nil:
 			changes = append(changes, step.Change)
@@ -110,7 +126,7 @@ func (o *Observer) withhold() {
 	}
 	ends := o.endsOf(append(changes, o.untried...), m)
 	for _, c := range changes {
-		limit(&c.Content, m.mayRead(ends[c]) && !namesShadow(ends[c]))
+		limitAndMark(&c.Content, m.mayRead(ends[c]) && !namesShadow(ends[c]))
 	}
 }
 
