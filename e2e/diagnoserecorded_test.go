@@ -181,13 +181,14 @@ nodes:
 `)
 	for _, vault := range []string{"", " --vault-password-file pw"} {
 		expect(t, dir, recordInSim+"fleet.yml"+vault, 2)
-		text := expect(t, dir, "shevek diagnose --from run.rec --save saved.yml --html page.html"+vault+" 2>&1", 2, "hidden by no_log", "variable pin", "+y", "the content of /srv/open, /srv/shut")
+		text := expect(t, dir, "shevek diagnose --from run.rec --save saved.yml --html page.html"+vault+" 2>&1", 2, "hidden by no_log", "+y", "the content of /srv/open, /srv/shut")
 		text += expect(t, dir, "shevek diagnose --from run.rec --json"+vault, 2)
 		page := string(must(os.ReadFile(dir + "/page.html"))(t))
 		if all := text + page + string(must(os.ReadFile(dir+"/saved.yml"))(t)); strings.Contains(all, "planted") || strings.Contains(text, "\x1b") || strings.Contains(page, "<script") {
 			t.Error(all)
 		}
 	}
+	expect(t, dir, "shevek diagnose --from run.rec --vault-password-file pw", 2, "variable pin")
 	expect(t, dir, "shevek diagnose --from run.rec", 1, "no vault password was given")
 }
 
@@ -234,4 +235,110 @@ func TestQuestionsAddNothingToARun(t *testing.T) {
 		t.Errorf("not recorded:\n%s\nrecorded:\n%s", plain, recorded)
 	}
 	expect(t, dir, "shevek diagnose --from run.rec", 2, "mount /srv: read-only")
+}
+
+// privateFleet differs on c in what only root may read.
+func privateFleet(t *testing.T, tasks string) string {
+	return project(t, "pw", "vault-pw", "hosts", "a\nb\nc\n", "c.j2", "first\ndsn = app:{{ db_password }}@db\n{{ s.content | b64decode }}",
+		"group_vars/all.yml", "db_password: buried-usual", "host_vars/c.yml", "db_password: buried-odd", "fleet.yml", `
+version: 1
+nodes:
+- {hosts: [a, b], any_user: true, files: {/opt/app: {directory: true}, /srv/shut: {content: "key=buried-1\n", mode: "0600"}}}
+- {hosts: c, any_user: true, files: {/srv/shut: {content: "key=buried-2\n", mode: "0600"}}}
+`, "p.yml", `
+- hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+  - {slurp: {src: /srv/shut}, register: s}
+`+tasks)
+}
+
+func TestDiagnosisShowsPrivateContentOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
+	leak := regexp.MustCompile(`buried|a2V5PWJ1`) // and slurp's form of it
+	for name, tasks := range map[string]string{
+		"upload":   `  - template: {src: c.j2, dest: /opt/app/c, mode: "0600"}`,
+		"line":     `  - lineinfile: {path: /srv/shut, line: "buried-{{ inventory_hostname == 'c' }}", validate: "test -d /opt/app -a -f %s"}`,
+		"argument": `  - command: "test -d /opt/app -a -n {{ db_password }}"`,
+		"part":     "  - set_fact: {part: \"{{ (s.content | b64decode).split('=')[1] | trim }}\"}\n  - command: test -d /opt/app -a -n x{{ part }}",
+		"output":   "  - {command: cat /srv/shut, register: out}\n  - assert: {that: \"'2' not in out.stdout\"}",
+		"loop":     "  - {slurp: {src: '{{ item }}'}, loop: [/srv/shut], register: all}\n  - {command: test -d /opt/app, when: all.results | length > 0}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := privateFleet(t, tasks)
+			const vault = " --vault-password-file pw"
+			for _, flags := range []string{"", vault} {
+				expect(t, dir, recordInSim+"fleet.yml"+flags, 2)
+				from := "shevek diagnose --from run.rec" + flags
+				text := expect(t, dir, from+" --save saved.yml --html page.html 2>&1; "+from+" --json; cat saved.yml page.html", 0, "FAILING on 1 host")
+				if leak.MatchString(text) {
+					t.Errorf("with %q:\n%s", flags, text)
+				}
+			}
+			if text := expect(t, dir, "shevek diagnose --from run.rec --reveal"+vault, 2); !leak.MatchString(text) {
+				t.Errorf("--reveal shows nothing:\n%s", text)
+			}
+			if name == "upload" {
+				expect(t, dir, "shevek diagnose --from run.rec"+vault, 2, "uploaded content: differs in lines 2, 3", "--reveal shows it")
+			}
+		})
+	}
+}
+
+func TestFailuresOnATerminalShowNothingPrivate(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "p.yml", playHead+`  tasks: [{add_host: {name: "web{{ item }}", groups: web, size: "{{ (item < 4) | int }}"}, loop: [1, 2, 3, 4]}]
+- hosts: web
+  gather_facts: false
+  vars: {db_password: "buried-{{ size }}"}
+  tasks:
+    - {slurp: {src: "{{ playbook_dir }}/shut{{ size }}"}, register: s}
+    - {command: "cat {{ playbook_dir }}/shut{{ size }}"}
+    - {name: Check, command: "test {{ size }} -gt 0 -a -n {{ db_password }}", when: s.content is defined}
+`, "shut0", "key=buried-0", "shut1", "key=buried-1")
+	for flag, shown := range map[string]bool{"-f1": false, "--reveal": true} {
+		screen, _ := converse(t, dir, flag)
+		_, digest, _ := strings.Cut(screen, "FAILURES BY CAUSE")
+		if !strings.Contains(digest, "argument cmd") || regexp.MustCompile(`buried|a2V5PWJ1`).MatchString(digest) != shown {
+			t.Error(screen)
+		}
+	}
+}
+
+func TestDiagnoseReplacesOnlyItsOwnFiles(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", "a\n", "p.yml", "- {hosts: all, gather_facts: false, tasks: [ping: ]}")
+	expect(t, dir, recordInSim, 0)
+	const sums = "cksum run.rec hosts p.yml"
+	before := expect(t, dir, "ln -s run.rec link; "+sums, 0)
+	for _, flag := range []string{" --save ", " --html "} {
+		for _, input := range []string{"run.rec", "link", "hosts", "p.yml"} {
+			expect(t, dir, "shevek diagnose --from run.rec"+flag+input, 1, "leaves it alone")
+		}
+		expect(t, dir, "shevek diagnose all -i hosts --sim"+flag+"hosts", 1, "leaves it alone")
+	}
+	if after := expect(t, dir, sums, 0); after != before {
+		t.Errorf("before:\n%safter:\n%s", before, after)
+	}
+	expect(t, dir, "shevek diagnose --from run.rec --save new --html ./new", 2, "the same file")
+	for _, from := range []string{"--from run.rec", "all -i hosts --sim"} {
+		expect(t, dir, "shevek diagnose "+from+" --save saved.yml --html page.html && stat -c %a saved.yml page.html && chmod 644 saved.yml page.html", 0, "600\n600")
+	}
+	expect(t, dir, "shevek diagnose all -i hosts --sim saved.yml --save saved.yml", 2, "would replace the fleet file")
+}
+
+func TestHostsOfARunThatWasStoppedAreUnfinished(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []string{"INT", "TERM", "KILL"} {
+		dir := project(t, "p.yml", playHead+"  tasks: [ping: , shell: 'sleep 0.5; kill -"+signal+" $(cat pid); sleep 2', ping: ]")
+		execute(t, dir, "sh", "-c", "echo $$ >pid; exec shevek playbook -i localhost, -c local p.yml --record run.rec")
+		if text := expect(t, dir, "shevek diagnose --from run.rec 2>&1", 8, "ends before its run did", "UNFINISHED on 1 host"); strings.Contains(text, "WORKING") {
+			t.Error(text)
+		}
+		if found := explained(t, dir, "", 8); !found.CutShort || len(found.Unfinished) != 1 || len(found.Working) != 0 {
+			t.Errorf("after %s: %+v", signal, found)
+		}
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"shevek/core/diagnose/finding"
-	"shevek/core/secret"
 )
 
 // maxCompared bounds the hosts on each side of a comparison.
@@ -151,6 +150,7 @@ func (a answers) size() int { return len(a.cells) + a.absent }
 type difference struct {
 	Trait
 	clue     clue
+	cells    []cell  // of both sides
 	strength float64 // its share of the failing hosts, less its share of the others
 	score    float64
 	// usualHost is a name in Usual that stands where host does in the value. A diff need not show that.
@@ -206,6 +206,7 @@ func differ(like clue, failing, passed answers) (d difference, found bool) {
 			d.host = failing.cells[0].of.host
 		}
 	}
+	d.cells = slices.Concat(failing.cells, passed.cells)
 	const weakest = 0.25
 	return d, d.strength >= weakest && share(d.Others, d.OthersOf) <= 0.5
 }
@@ -291,24 +292,10 @@ func explain(f complaint, failing []*evidence, passed *side, p privacy) []Trait 
 			folded[d.clue.fold] = len(traits)
 			traits = append(traits, d.trait(p))
 		case known && len(traits[at].Alike) < maxAlike && d.strength == found[0].strength && d.clue.subject != "" && !strings.HasSuffix(traits[at].Name, " "+d.clue.subject):
-			traits[at].Alike = append(traits[at].Alike, d.clue.name)
+			traits[at].Alike = append(traits[at].Alike, p.mask(d.clue.name))
 		}
 	}
 	return traits
-}
-
-// privacy says what may not be shown.
-type privacy struct {
-	secrets *secret.Set
-	guarded map[string]bool // the variables that tasks with no_log have read
-}
-
-// hides reports whether only the name of a clue may be shown.
-func (p privacy) hides(c clue) bool {
-	if name, isVariable := strings.CutPrefix(c.fold, "variable "); isVariable && p.guarded[name] {
-		return true
-	}
-	return c.kind != KindFinding && c.kind != KindGroup && c.subject != "" && finding.SecretName().MatchString(c.name[strings.LastIndex(c.name, " ")+1:])
 }
 
 func (d difference) trait(p privacy) Trait {
@@ -320,15 +307,8 @@ func (d difference) trait(p privacy) Trait {
 		t.Name = "group"
 		t.Usual = ""
 	}
-	if d.usualHost != "" && !p.secrets.FoundIn(t.Usual) { // or a secret with the name in it would no longer be found
+	if d.usualHost != "" && !p.secrets.FoundIn(t.Usual) && !p.learnt.FoundIn(t.Usual) { // or a secret with the name in it would no longer be found
 		t.Usual = finding.ReplaceWord(t.Usual, d.usualHost, d.host)
 	}
-	if p.hides(d.clue) {
-		for _, text := range []*string{&t.Value, &t.Usual} {
-			if *text != "" && *text != d.clue.absent && *text != finding.Undefined {
-				*text = secret.Placeholder
-			}
-		}
-	}
-	return t
+	return p.shown(t, d)
 }

@@ -6,6 +6,7 @@ import (
 
 	"shevek/core/diagnose/finding"
 	"shevek/core/module"
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
@@ -84,5 +85,14 @@ func TestFactsOfOneReleaseAreFolded(t *testing.T) {
 	got := explain(complaint{}, []*evidence{host("a", "11", "bullseye", 1)}, newSide([]*evidence{host("b", "13", "trixie", 2)}), privacy{})
 	if len(got) != 1 || got[0].Value != "Debian 11 bullseye" {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestASecretIsFollowedToItsParts(t *testing.T) {
+	p := privacy{learnt: &secret.Set{}}
+	variables := module.Fields("db_password", "{{ drawn }}", "drawn", "Hunter2", "token_file", "/etc/app/key", "plain", "visible")
+	p.learn(variables, variables.Get)
+	if got, want := p.mask("Hunter2 /etc/app/key visible"), "$REDACTED$ /etc/app/key visible"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -41,6 +41,7 @@ type File struct {
 // Hosts describes each host as the run found it. A failing host that was not asked is taken to be like
 // one that was. Of the files, accounts and packages that a host never got to, it is given a working host's.
 func (h *History) Hosts(found Report, secrets *secret.Set) (hosts []*Host) {
+	secrets.Add(h.privacy.learnt.Since(0)...)
 	models := map[*recordedHost]*recordedHost{}
 	effects := map[recording.TaskID]map[string]bool{}
 	for _, f := range h.failures() {
@@ -142,8 +143,7 @@ func (h *History) firstObserved(host *recordedHost, seen map[recording.Blob]*val
 				continue
 			}
 			if seen[c.Observed] == nil {
-				log, _ := observe.Parse(h.rec.Text(c.Observed)) // one that cannot be read says nothing
-				seen[c.Observed] = finding.Observed(cmp.Or(log, &observe.Log{}))
+				seen[c.Observed] = finding.Observed(h.observed(c))
 			}
 			fillIn(first, seen[c.Observed])
 		}

@@ -41,6 +41,7 @@ type clue struct {
 	scope, absent string
 	weight        int  // how relevant it is before the error is looked at
 	before        bool // it was found before the task changed anything
+	private       bool // not every user of the host may read its value
 }
 
 // evidence is what is known of one host at one task.
@@ -50,6 +51,7 @@ type evidence struct {
 	changed bool     // the task changed it
 	clues   [][]clue // hosts share the parts, which are never changed
 	scopes  []string
+	private []string // texts that tasks have read there, and not every user may
 }
 
 // ownNames adds the inventory's names for a host to those that it gives itself, and puts the longest first.
@@ -125,11 +127,14 @@ func plain(v value.Value) (string, bool) {
 		return "[" + strings.Join(parts, ", ") + "]", true
 	case *value.Map:
 		for key, item := range v.All() {
+			if key == "diff" || key == "invocation" { // of a registered result: they quote files
+				continue
+			}
 			text, ok := plain(item)
 			if !ok || len(parts) == maxItems {
 				return "", false
 			}
-			if finding.SecretName().MatchString(key) {
+			if namesSecret(key) {
 				text = secret.Placeholder
 			}
 			parts = append(parts, key+": "+text)
@@ -335,7 +340,7 @@ func factsNamed(written string) (names []string) {
 var factName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bansible_(?:facts[.\['"]+)?(\w+)`) })
 
 // addObserved adds what a module found, and what its commands printed unless that is its result.
-func (c *clues) addObserved(log *observe.Log, runsOneCommand bool) {
+func (c *clues) addObserved(log *observe.Log, runsOneCommand bool, modes finding.Modes) {
 	first := len(c.list)
 	c.addFindings(finding.Observed(log))
 	for i := first; i < len(c.list); i++ {
@@ -343,8 +348,9 @@ func (c *clues) addObserved(log *observe.Log, runsOneCommand bool) {
 	}
 	for _, step := range log.Steps {
 		if cmd := step.Command; cmd != nil && !runsOneCommand && cmd.Code == 0 && cmd.Err == nil && !cmd.Stdout.Withheld {
-			name := "output of " + strings.Join(cmd.Argv, " ")
-			c.list = append(c.list, clue{kind: KindOutput, name: name, value: cmd.Stdout.Text, fold: name, weight: weightOutput})
+			line := strings.Join(cmd.Argv, " ")
+			name := "output of " + line
+			c.list = append(c.list, clue{kind: KindOutput, name: name, value: cmd.Stdout.Text, fold: name, weight: weightOutput, private: !modes.PrintsPublic(line, "")})
 		}
 	}
 }

@@ -20,6 +20,7 @@ type History struct {
 	hosts   []*recordedHost
 	labels  []string // of the tasks; no two are alike
 	parts   map[part]clues
+	logs    map[recording.Blob]*observe.Log
 	privacy privacy
 }
 
@@ -30,6 +31,9 @@ type recordedHost struct {
 	facts    clues // once hasFacts
 	names    []string
 	hasFacts bool
+
+	modes   map[string]finding.Modes // its own and its delegates'; nil until findExposures
+	private []string
 }
 
 // visit is one run of a task on a host.
@@ -39,6 +43,7 @@ type visit struct {
 	index    int // in its host's visits
 	calls    []*recording.Call
 	findings []recording.Blob
+	exposure exposure
 	earlier  *clues // what it says to later tasks; nil until needed
 }
 
@@ -50,8 +55,11 @@ type part struct {
 }
 
 // NewHistory keeps the hosts that are wanted. What tasks with no_log sent and got is added to secrets.
-func NewHistory(rec *recording.Recording, wanted func(host string) bool, secrets *secret.Set) *History {
-	h := &History{rec: rec, parts: map[part]clues{}, privacy: privacy{secrets, map[string]bool{}}}
+// With reveal, its report also has what is private.
+func NewHistory(rec *recording.Recording, wanted func(host string) bool, secrets *secret.Set, reveal bool) *History {
+	h := &History{rec: rec, parts: map[part]clues{}, logs: map[recording.Blob]*observe.Log{}}
+	h.privacy = privacy{secrets: secrets, learnt: &secret.Set{}, guarded: map[string]bool{}, reveal: reveal}
+	h.learnSecrets()
 	named := map[string]*recordedHost{}
 	for _, host := range rec.Hosts {
 		if named[host.Name] == nil && wanted(host.Name) {
@@ -192,12 +200,13 @@ func (h *History) factsOf(host *recordedHost) *value.Map {
 func (h *History) evidence(v *visit, call *recording.Call) *evidence {
 	const maxEarlier = 100
 	h.readFacts(v.host)
-	e := &evidence{host: v.Host, names: v.host.names, changed: v.Status == recording.Changed}
+	h.findExposures(v.host)
+	e := &evidence{host: v.Host, names: v.host.names, private: v.host.private, changed: v.Status == recording.Changed}
 	var own clues
 	own.addGroups(v.host.Groups)
 	own.scopes = append(own.scopes, "earlier")
 	if call != nil {
-		h.addCall(e, call)
+		h.addCall(e, v, call)
 	}
 	if !v.NoLog { // or the inventory's variables may be what it hides
 		own.addUndefined(v.Undefined)
@@ -221,11 +230,12 @@ func (h *History) evidence(v *visit, call *recording.Call) *evidence {
 	return e
 }
 
-func (h *History) addCall(e *evidence, call *recording.Call) {
+func (h *History) addCall(e *evidence, v *visit, call *recording.Call) {
 	var c clues
 	args := h.rec.Map(call.Args)
 	c.addArguments(args)
-	c.addUpload(clue{kind: KindUpload, name: "uploaded content", fold: "upload", weight: weightTask + 1}, args, h.rec.Text(call.Content))
+	v.exposure.markArguments(c.list, args)
+	c.addUpload(clue{kind: KindUpload, name: "uploaded content", fold: "upload", weight: weightTask + 1, private: v.exposure.written}, args, h.rec.Text(call.Content))
 	setting := func(name, text string) {
 		c.list = append(c.list, clue{kind: KindLogin, name: name, value: cmp.Or(text, finding.None), fold: name, weight: weightSetting})
 	}
@@ -243,14 +253,16 @@ func (h *History) addCall(e *evidence, call *recording.Call) {
 		c.scopes = append(c.scopes, "environment")
 		for _, pair := range request.Env {
 			name, text, _ := strings.Cut(pair, "=")
-			c.list = append(c.list, clue{kind: KindArgument, name: "environment " + name, subject: name, value: text, fold: "environment", scope: "environment", absent: "not given", weight: weightTask})
+			c.list = append(c.list, clue{kind: KindArgument, name: "environment " + name, subject: name, value: text, fold: "environment", scope: "environment", absent: "not given", weight: weightTask, private: v.exposure.arguments})
 		}
 	}
 	if reply, err := h.rec.Reply(call); err == nil && !reply.Failed && reply.Error == nil { // then a condition has failed it, on what it gave
+		first := len(c.list)
 		c.addValue(clue{kind: KindOutput, name: "result", fold: "result", weight: weightRead}, outputOf(h.rec.Map(call.Data)), 2)
+		v.exposure.markOutput(c.list[first:])
 	}
-	if log, err := observe.Parse(h.rec.Text(call.Observed)); err == nil && !h.gathersFacts(call) {
-		c.addObserved(log, h.rec.Map(call.Data).Has("delta"))
+	if !h.gathersFacts(call) {
+		c.addObserved(h.observed(call), h.rec.Map(call.Data).Has("delta"), v.host.modes[call.On])
 	}
 	e.take(c)
 }
@@ -285,18 +297,22 @@ func (h *History) asEarlier(v *visit) clues {
 		call := v.calls[len(v.calls)-1]
 		args := h.rec.Map(call.Args)
 		name := "earlier task [" + label + "]"
-		c.addUpload(clue{kind: KindEarlier, name: name + " content", fold: name, weight: weightSetting + 1}, args, h.rec.Text(call.Content))
+		c.addUpload(clue{kind: KindEarlier, name: name + " content", fold: name, weight: weightSetting + 1, private: v.exposure.written}, args, h.rec.Text(call.Content))
+		first := len(c.list)
 		c.list = append(c.list, h.cached(part{KindArgument, v.Task, call.Args}, func(c *clues) {
 			if args != nil {
 				c.addEarlier(label, "argument", withoutKeys(args, "checksum", "_original_basename"))
 			}
 		}).list...)
+		v.exposure.markArguments(c.list[first:], args)
 		if !h.gathersFacts(call) {
+			first = len(c.list)
 			c.list = append(c.list, h.cached(part{KindOutput, v.Task, call.Data}, func(c *clues) {
 				if data := h.rec.Map(call.Data); data.Len() > 0 {
 					c.addEarlier(label, "result", withoutKeys(outputOf(data), "checksum", "size", "msg", "content"))
 				}
 			}).list...)
+			v.exposure.markOutput(c.list[first:])
 		}
 	}
 	v.earlier = c

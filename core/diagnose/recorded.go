@@ -13,9 +13,8 @@ import (
 
 // failure is the visits that failed one task for one cause.
 type failure struct {
-	task    recording.TaskID
-	summary string // of the first
-	visits  []*visit
+	task   recording.TaskID
+	visits []*visit
 }
 
 // failures returns them with the most hosts first, and among equals the earliest.
@@ -38,7 +37,7 @@ func (h *History) failures() (found []*failure) {
 			k := key{v.Task, causeKey(summary, v.Host)}
 			f := index[k]
 			if f == nil {
-				f = &failure{task: v.Task, summary: summary}
+				f = &failure{task: v.Task}
 				index[k] = f
 				found = append(found, f)
 			}
@@ -101,13 +100,14 @@ const maxExplained = 100
 
 // Explain compares the hosts of each failure with those that passed the same task.
 func (h *History) Explain() Report {
-	r := Report{Recording: h.rec.Path, Working: []string{}, Failing: []Outcome{}, Warnings: []Outcome{}, Hosts: []HostReport{}}
+	r := Report{Recording: h.rec.Path, CutShort: !h.rec.Complete, Working: []string{}, Failing: []Outcome{}, Warnings: []Outcome{}, Hosts: []HostReport{}}
 	causes := map[string]Cause{}
 	for i, f := range h.failures() {
 		o := h.outcome(f)
 		if i < maxExplained {
 			h.compare(f, &o)
 		}
+		o.Message = h.shownMessage(f)
 		for _, host := range o.Hosts {
 			causes[host] = cmp.Or(causes[host], o.Cause)
 		}
@@ -121,7 +121,9 @@ func (h *History) Explain() Report {
 	}
 	for _, host := range h.hosts {
 		report := HostReport{Name: host.Name, Groups: append([]string{}, host.Groups...), Cause: causes[host.Name], Checks: h.checks(host, separating)}
-		if report.Cause == "" {
+		if report.Cause == "" && r.CutShort {
+			r.Unfinished = append(r.Unfinished, host.Name)
+		} else if report.Cause == "" {
 			r.Working = append(r.Working, host.Name)
 		}
 		r.Hosts = append(r.Hosts, report)
@@ -129,12 +131,23 @@ func (h *History) Explain() Report {
 	return r
 }
 
+// shownMessage returns what the first host of a failure said.
+func (h *History) shownMessage(f *failure) string {
+	first := f.visits[0]
+	if first.NoLog {
+		return hiddenByNoLog
+	}
+	h.findExposures(first.host)
+	result, _ := h.resultOf(first)
+	return accountOf(h.rec.Text(first.Message), result, h.privacy.mask)
+}
+
 // checks returns those of a host's findings that are wanted.
 func (h *History) checks(host *recordedHost, wanted map[string]bool) []Check {
 	checks := []Check{}
 	for name, answer := range h.allAnswers(host).All() {
 		if t, _ := finding.Split(name); wanted[name] && t != finding.AboutContent {
-			check := Check{Name: name, Value: value.Text(answer), Level: Neutral}
+			check := Check{Name: name, Value: h.privacy.mask(value.Text(answer)), Level: Neutral}
 			if t.Alarms(check.Value) {
 				check.Level = Bad
 			}
@@ -163,7 +176,7 @@ func (f *failure) spokesman() *visit {
 func (h *History) outcome(f *failure) Outcome {
 	first := f.visits[0]
 	o := Outcome{
-		Cause: TaskFailed, Task: h.labels[f.task], Message: f.summary, Unreachable: first.Status == recording.Unreachable,
+		Cause: TaskFailed, Task: h.privacy.mask(h.labels[f.task]), Unreachable: first.Status == recording.Unreachable,
 		Separators: []Trait{}, Edits: []Edit{},
 	}
 	o.Title = "task [" + o.Task + "]"

@@ -154,6 +154,21 @@ func summaryOf(message string, result *value.Map, secrets *secret.Set) string {
 	return strings.TrimPrefix(strings.Join(strings.Fields(secrets.Mask(message)), " "), "Task failed: ")
 }
 
+// accountOf is summaryOf for a reader. It has more of the command's words, since the last line often only says that it has failed.
+func accountOf(message string, result *value.Map, mask func(string) string) string {
+	const few = 4
+	message = mask(message)
+	lines := value.SplitLines(strings.TrimSpace(mask(value.Field[value.String](result, "stderr").Text)))
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(message, strings.TrimSpace(line)) })
+	if last := len(lines) - 1; last >= few {
+		telling := slices.DeleteFunc(slices.Clone(lines[:last]), func(line string) bool {
+			return !finding.ContainsAny(strings.ToLower(line), []string{"error", "emerg", "fatal", "fail", "denied", "cannot", "invalid", "unable", "no such"})
+		})
+		lines = append(telling[:min(len(telling), few-1)], lines[last])
+	}
+	return strings.TrimPrefix(strings.Join(strings.Fields(message+" "+strings.Join(lines, " ")), " "), "Task failed: ")
+}
+
 var numbers = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(finding.TemporaryNames + `|(?:process|pid) \d+|\d+(?:[.:-]\d+)+|\d{4,}`)
 })

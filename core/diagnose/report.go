@@ -15,6 +15,10 @@ type Report struct {
 	Failing  []Outcome    `json:"failing"`  // by the first cause that Ansible would meet, most hosts first
 	Warnings []Outcome    `json:"warnings"` // what is wrong beside that
 	Hosts    []HostReport `json:"hosts"`
+	// CutShort says that the recording ends before its run did. The hosts on which nothing had failed
+	// by then are Unfinished, and none is Working.
+	CutShort   bool     `json:"cut_short,omitempty"`
+	Unfinished []string `json:"unfinished,omitempty"`
 	// Recording is the file that was read, or "" if the hosts were probed.
 	Recording string `json:"recording,omitempty"`
 }
@@ -57,6 +61,8 @@ type Trait struct {
 	Usual string   `json:"usual,omitempty"` // what the others have
 	Diff  string   `json:"diff,omitempty"`  // from Usual to Value; package report fills it in
 	Alike []string `json:"alike,omitempty"` // the names of others that say the same
+	// Private says that its values are left out, since not every user of the hosts may read them.
+	Private bool `json:"private,omitempty"`
 }
 
 // Edit is a line to add to a file beside the inventory.

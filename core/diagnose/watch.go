@@ -19,6 +19,7 @@ import (
 // byte for each host and task, and of the rest only a bounded sample.
 type Watch struct {
 	Secrets *secret.Set
+	Reveal  bool // what is private may be shown
 	// Describe, if set, says what the run knows of a host.
 	Describe func(host string) Description
 
@@ -30,6 +31,8 @@ type Watch struct {
 	last    map[string]*watchedFailure // of each host
 	private map[string]bool            // the variables that tasks with no_log have defined
 	guarded map[string]bool            // the words in the text of those tasks, any of which may be a variable
+	// closed has the variables that hold what a task has read on a host, and not every user there may.
+	closed map[string]bool
 }
 
 // Description is what a run has in memory of a host.
@@ -46,14 +49,15 @@ type taskKey struct {
 }
 
 type watchedTask struct {
-	info    *event.TaskInfo
-	label   string
-	endings []ending // no two are alike
-	ended   []uint8  // for each host, 1 more than a place in endings; 0 if it has not run the task
-	varied  bool     // its outputs are too many to keep
-	args    map[string][]*value.Map
-	failed  int
-	hidden  bool // it has had no_log on some host
+	info     *event.TaskInfo
+	label    string
+	endings  []ending // no two are alike
+	ended    []uint8  // for each host, 1 more than a place in endings; 0 if it has not run the task
+	varied   bool     // its outputs are too many to keep
+	args     map[string][]*value.Map
+	failed   int
+	hidden   bool // it has had no_log on some host
+	exposure exposure
 }
 
 // ending is how a task ended on some hosts.
@@ -66,6 +70,7 @@ type ending struct {
 type watchedFailure struct {
 	task    *watchedTask
 	summary string
+	account string
 	noLog   bool
 	// These are kept for the first few failures of a task.
 	said      string
@@ -90,6 +95,7 @@ func (w *Watch) Note(o *event.Outcome, ended bool) {
 	} else if kept, known := t.args[o.Host]; o.Args != nil && !o.Result.Failed && !o.Result.Unreachable && (known || len(t.args) < keptPassers) && len(kept) < keptItems {
 		t.args[o.Host] = append(kept, o.Args)
 	}
+	w.noteExposure(o, t)
 	if !ended {
 		return
 	}
@@ -115,6 +121,7 @@ func (w *Watch) taskOf(info *event.TaskInfo) *watchedTask {
 		w.last = map[string]*watchedFailure{}
 		w.private = map[string]bool{}
 		w.guarded = map[string]bool{}
+		w.closed = map[string]bool{}
 	}
 	key := taskKey{action: info.Action}
 	if info.Pos != nil && info.Pos.Source != nil {
@@ -124,6 +131,8 @@ func (w *Watch) taskOf(info *event.TaskInfo) *watchedTask {
 	t := w.tasks[key]
 	if t == nil {
 		t = &watchedTask{info: info, label: uniqueLabel(cmp.Or(info.Name, info.Action), w.labels), args: map[string][]*value.Map{}}
+		t.exposure.arguments = w.readsPrivate(writtenText(info.Loaded), nil, map[string]bool{})
+		t.exposure.output = t.exposure.arguments
 		w.tasks[key] = t
 		w.order = append(w.order, t)
 	}
@@ -142,6 +151,37 @@ func (w *Watch) notePrivate(o *event.Outcome, t *watchedTask) {
 		for name := range defined.All() {
 			w.private[name] = true
 			w.private[strings.TrimPrefix(name, "ansible_")] = true
+		}
+	}
+}
+
+// readsPrivate reports whether a text's expressions name a secret or a closed variable. With a
+// lookup, so may those of the variables that they name.
+func (w *Watch) readsPrivate(text string, lookup func(string) (value.Value, bool), followed map[string]bool) (reads bool) {
+	for _, word := range templateWords(text) {
+		if w.closed[word] || namesSecret(word) {
+			return true
+		}
+		if lookup == nil || followed[word] || isMagic(word) {
+			continue
+		}
+		followed[word] = true
+		written, _ := lookup(word)
+		finding.EachText("", written, func(_ string, part value.String) { reads = reads || w.readsPrivate(part.Text, lookup, followed) })
+	}
+	return reads
+}
+
+// noteExposure takes every file that a task reads for private, since a run does not know the modes.
+func (w *Watch) noteExposure(o *event.Outcome, t *watchedTask) {
+	data := o.Result.Data
+	if !t.exposure.output && (data.Has("encoding") && data.Has("content") || data.Has("stdout") && !(finding.Modes{}).PrintsPublic(commandOf(o.Args))) {
+		t.exposure.output = true
+	}
+	if t.exposure.output && o.Task.Loaded != nil {
+		w.closed[o.Task.Loaded.Register] = true
+		for name := range o.Result.Variables.All() {
+			w.closed[name] = true
 		}
 	}
 }
@@ -190,13 +230,14 @@ func (t *watchedTask) endingOf(host int) ending {
 // NoteFailure takes a failure that may put its host out of the run.
 func (w *Watch) NoteFailure(o *event.Outcome) {
 	t := w.taskOf(o.Task)
-	f := &watchedFailure{task: t, summary: hiddenByNoLog, noLog: o.NoLog || o.Result.Secret}
+	f := &watchedFailure{task: t, summary: hiddenByNoLog, account: hiddenByNoLog, noLog: o.NoLog || o.Result.Secret}
 	w.last[o.Host] = f
 	if f.noLog {
 		return
 	}
 	message := w.Secrets.Mask(messageOf(o.Result))
 	f.summary = summaryOf(message, o.Result.Data, w.Secrets)
+	f.account = accountOf(message, o.Result.Data, w.Secrets.Mask)
 	t.failed++
 	if t.failed <= maxCompared {
 		f.said = errorText(message, o.Result.Data)
@@ -221,13 +262,15 @@ func (w *Watch) Explain(down []string, few int) (found []Outcome) {
 		k := key{f.task, causeKey(f.summary, host)}
 		if _, known := index[k]; !known {
 			index[k] = len(found)
-			found = append(found, Outcome{Cause: TaskFailed, Task: f.task.label, Message: f.summary})
+			found = append(found, Outcome{Cause: TaskFailed, Task: f.task.label, Message: f.account})
 		}
 		found[index[k]].Hosts = append(found[index[k]].Hosts, host)
 	}
 	slices.SortStableFunc(found, func(a, b Outcome) int { return len(b.Hosts) - len(a.Hosts) })
 	for i := range found[:min(len(found), few)] {
-		found[i].Separators = w.compare(found[i].Hosts)
+		p := privacy{secrets: w.Secrets, learnt: &secret.Set{}, guarded: w.guarded, reveal: w.Reveal}
+		found[i].Separators = w.compare(found[i].Hosts, p)
+		found[i].Message = p.mask(found[i].Message)
 	}
 	clear(w.last)
 	return found
@@ -253,7 +296,7 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !finding.IsWordByte(byte(r)) && r != '_' })
 }
 
-func (w *Watch) compare(hosts []string) []Trait {
+func (w *Watch) compare(hosts []string, p privacy) []Trait {
 	first := w.last[hosts[0]]
 	t := first.task
 	passers := w.passers(t)
@@ -263,15 +306,14 @@ func (w *Watch) compare(hosts []string) []Trait {
 	written := writtenText(t.info.Loaded)
 	mentioned := map[string]bool{}
 	for _, word := range wordsOf(written) {
-		magic := strings.HasPrefix(word, "ansible_") || strings.HasPrefix(word, "inventory_") || word == "groups" || word == "hostvars"
-		if !magic && !w.private[word] && word != t.info.Loaded.Register && len(mentioned) < maxCompared {
+		if !isMagic(word) && !w.private[word] && word != t.info.Loaded.Register && len(mentioned) < maxCompared {
 			mentioned[word] = true
 		}
 	}
 	names := slices.Sorted(maps.Keys(mentioned))
 	var failing, passed []*evidence
 	for _, host := range sample(hosts, func(host string) bool { return host == hosts[0] }) {
-		failing = append(failing, w.evidence(host, first, names, w.last[host].args))
+		failing = append(failing, w.evidence(host, first, names, w.last[host].args, p))
 	}
 	for _, host := range sample(passers, func(host string) bool { return t.args[host] != nil }) {
 		var args *value.Map
@@ -280,22 +322,27 @@ func (w *Watch) compare(hosts []string) []Trait {
 				args = kept
 			}
 		}
-		passed = append(passed, w.evidence(host, first, names, args))
+		passed = append(passed, w.evidence(host, first, names, args, p))
 	}
 	said := newComplaint(cmp.Or(first.said, first.summary), nil, first.args)
 	said.facts = factsNamed(written)
 	said.unreached = first.unreached
-	return explain(said, failing, newSide(passed), privacy{w.Secrets, w.guarded})
+	return explain(said, failing, newSide(passed), p)
 }
 
 // evidence gathers what is known of a host at the task of a failure, whose text mentions some names.
-func (w *Watch) evidence(host string, f *watchedFailure, mentioned []string, args *value.Map) *evidence {
+func (w *Watch) evidence(host string, f *watchedFailure, mentioned []string, args *value.Map, p privacy) *evidence {
 	const maxEarlier = 100
 	d := w.Describe(host)
 	var c clues
 	c.addGroups(d.Groups)
 	if !f.noLog {
+		x := f.task.exposure
+		x.arguments = x.arguments || w.readsPrivate(writtenText(f.task.info.Loaded), d.Lookup, map[string]bool{})
+		x.written = !(finding.Modes{}).WritesPublic(args)
+		first := len(c.list)
 		c.addArguments(args)
+		x.markArguments(c.list[first:], args)
 		read := &value.Map{}
 		for _, name := range mentioned {
 			if v, found := d.Lookup(name); found {
@@ -304,7 +351,14 @@ func (w *Watch) evidence(host string, f *watchedFailure, mentioned []string, arg
 				c.scopes = append(c.scopes, "variable "+name)
 			}
 		}
+		first = len(c.list)
 		c.addVariables(KindVariable, read)
+		for i := first; i < len(c.list); i++ {
+			c.list[i].private = w.closed[strings.TrimPrefix(c.list[i].fold, "variable ")]
+		}
+		for _, named := range []*value.Map{args, read, d.Inventory} {
+			p.learn(named, d.Lookup)
+		}
 		c.addVariables(KindInventory, d.Inventory)
 	}
 	c.scopes = append(c.scopes, "earlier")
@@ -315,12 +369,14 @@ func (w *Watch) evidence(host string, f *watchedFailure, mentioned []string, arg
 			c.addStatus(t.label, e.status)
 		}
 		if e.hasOutput && !t.varied {
+			first := len(c.list)
 			c.addEarlier(t.label, "result", module.Fields("rc", int(e.rc), "stdout", e.stdout))
+			t.exposure.markOutput(c.list[first:])
 		}
 	}
 	known, _ := d.Lookup("ansible_facts")
 	facts, _ := known.(*value.Map)
-	names := c.addFacts(withoutKeys(facts, slices.Collect(maps.Keys(w.private))...))
+	names := c.addFacts(withoutKeys(facts, slices.Concat(slices.Collect(maps.Keys(w.private)), slices.Collect(maps.Keys(w.closed)))...))
 	e := &evidence{host: host, names: ownNames(host, d.Inventory, names)}
 	e.take(c)
 	return e

@@ -3,6 +3,7 @@ package recording
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -69,8 +70,17 @@ func NewRecorder(o Options) (*Recorder, error) {
 	return r, nil
 }
 
-// Close ends the file, and says why it is not whole, if it is not.
-func (r *Recorder) Close() error { return r.writer.close() }
+// Close ends the file, and says why it is not whole, if it is not. The file of a run that has not
+// finished gets no end mark, like that of one that was killed.
+func (r *Recorder) Close(finished bool) error {
+	if w := r.writer; !finished {
+		w.flush()
+		w.flushing.Lock()
+		w.chunks.w = io.Discard
+		w.flushing.Unlock()
+	}
+	return r.writer.close()
+}
 
 // Outside returns the context of the run, for what is evaluated outside any task.
 func (r *Recorder) Outside(ctx context.Context) context.Context {

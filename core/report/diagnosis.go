@@ -24,6 +24,9 @@ func countHosts(n int) string {
 }
 
 func summarise(r diagnose.Report) string {
+	if r.CutShort {
+		return fmt.Sprintf("%s recorded, in a run that did not finish. A task had failed on %d, and none yet on %d.", countHosts(len(r.Hosts)), len(r.Hosts)-len(r.Unfinished), len(r.Unfinished))
+	}
 	if r.Recording != "" {
 		return fmt.Sprintf("%s recorded. No task failed on %d, and one did on %d.", countHosts(len(r.Hosts)), len(r.Working), len(r.Hosts)-len(r.Working))
 	}
@@ -42,6 +45,10 @@ func (c *Console) Diagnosis(r diagnose.Report) {
 	for _, o := range r.Warnings {
 		c.Print(Changed, fmt.Sprintf("\nWARNING on %s: %s", countHosts(len(o.Hosts)), o.Title))
 		c.outcome(o)
+	}
+	if len(r.Unfinished) > 0 {
+		c.Print(Changed, fmt.Sprintf("\nUNFINISHED on %s", countHosts(len(r.Unfinished))))
+		c.Print(Plain, "  "+c.someOf(r.Unfinished))
 	}
 	if len(r.Working) > 0 {
 		c.Print(OK, fmt.Sprintf("\nWORKING on %s", countHosts(len(r.Working))))

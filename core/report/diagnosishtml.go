@@ -25,12 +25,15 @@ func (p *page) add(markup string, texts ...string) {
 	fmt.Fprintf(p, markup+"\n", escaped...)
 }
 
+// DiagnosisHTMLMark is near the start of what DiagnosisHTML returns.
+const DiagnosisHTMLMark = "<title>Fleet diagnosis</title>"
+
 // DiagnosisHTML returns a page that needs no other file, and runs no script.
 func DiagnosisHTML(r diagnose.Report) string {
 	var p page
 	p.WriteString(`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">` +
 		`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">` +
-		"<title>Fleet diagnosis</title><style>\n" + diagnosisStyle + "</style>\n")
+		DiagnosisHTMLMark + "<style>\n" + diagnosisStyle + "</style>\n")
 	p.add("<h1>Fleet diagnosis</h1><p>%s</p>", summarise(r))
 	for _, o := range r.Failing {
 		p.outcome(diagnose.Bad, "Failing", o)
@@ -51,6 +54,9 @@ func (p *page) outcome(level diagnose.Level, lead string, o diagnose.Outcome) {
 		p.add("<table><tr><th>What sets them apart<th>These hosts<th>Hosts that work<th>What those have")
 		for _, t := range o.Separators {
 			p.add("<tr><td>%s: %s<td>%s<td>%s<td>%s", t.Name, t.Value, fmt.Sprint(t.Affected, " of ", t.AffectedOf), fmt.Sprint(t.Others, " of ", t.OthersOf), t.Usual)
+			if t.Private {
+				p.add(`<tr><td colspan="4">%s`, privateNote)
+			}
 			if t.Diff != "" {
 				p.add(`<tr><td colspan="4"><pre>%s</pre>`, t.Diff)
 			}

@@ -80,6 +80,8 @@ func (c *Console) shownTrait(t diagnose.Trait) diagnose.Trait {
 	return t
 }
 
+const privateNote = "it may be private; --reveal shows it"
+
 // separators prints the table of what sets the hosts of an outcome apart from the others, which have a title.
 func (c *Console) separators(traits []diagnose.Trait, others string) {
 	if len(traits) == 0 {
@@ -90,6 +92,9 @@ func (c *Console) separators(traits []diagnose.Trait, others string) {
 		c.Print(Plain, fmt.Sprintf("    %-40s %9s %9s", Printable(t.Name+": "+t.Value), fmt.Sprintf("%d/%d", t.Affected, t.AffectedOf), fmt.Sprintf("%d/%d", t.Others, t.OthersOf)))
 		if t.Usual != "" {
 			c.Print(Plain, "      elsewhere: "+Printable(t.Usual))
+		}
+		if t.Private {
+			c.Print(Plain, "      "+privateNote)
 		}
 		for line := range strings.Lines(t.Diff) {
 			c.Print(diffColour(line), "      "+Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))

@@ -11,7 +11,10 @@ import (
 	"shevek/simnode"
 )
 
-const fleetFileHead = `# Hosts as shevek diagnose found them. It holds no password or key.
+// FleetFileMark starts what FleetFile returns.
+const FleetFileMark = "# Hosts as shevek diagnose found them."
+
+const fleetFileHead = FleetFileMark + ` It holds no password or key.
 # To see on them what Ansible would do: shevek playbook … --sim THIS_FILE --delivery ansible
 `
 

@@ -13,6 +13,7 @@ func (r *Runner) informDigest() {
 		if digest, ok := format.(*report.Digest); ok {
 			digest.Recording = cmp.Or(r.opts.Record.Value, r.opts.Replay.Value)
 			digest.Watch.Secrets = r.env.Console.Secrets
+			digest.Watch.Reveal = r.env.Console.Secrets == nil
 			digest.Watch.Describe = r.describe
 		}
 	}

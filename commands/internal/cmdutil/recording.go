@@ -11,8 +11,10 @@ import (
 	"shevek/core/delivery"
 	"shevek/core/diagnose"
 	"shevek/core/engine/event"
+	"shevek/core/engine/task"
 	"shevek/core/playbook"
 	"shevek/core/recording"
+	"shevek/core/terminal"
 	"shevek/core/value"
 	"shevek/vault"
 )
@@ -76,7 +78,7 @@ func (r *Runner) record(ctx context.Context, project recording.Project, run func
 	}
 	err = run(recorder.Outside(ctx))
 	recorder.LookAtFailed(ctx)
-	closeErr := recorder.Close()
+	closeErr := recorder.Close(ctx.Err() == nil && !errors.Is(err, terminal.ErrInterrupted) && !errors.Is(err, task.ErrQuit))
 	if err != nil && closeErr != nil { // the run's own status says more
 		r.Notify(event.Failure{Problem: value.AsProblem(closeErr)})
 	}
@@ -100,7 +102,7 @@ func (r *Runner) replay(ctx context.Context, project recording.Project, run func
 		return err
 	}
 	if !recorded.Complete {
-		r.env.Console.Warnf("The recording %s ends before its run did: the run was killed, or the file is cut short.", recorded.Path)
+		r.env.Console.Warnf("The recording %s ends before its run did: the run was interrupted or killed, or the file is cut short.", recorded.Path)
 	}
 	r.Witness(replayer, replayer)
 	r.Connections().Reroute = func(*delivery.Target) error { return nil } // so that nothing changes the controller either

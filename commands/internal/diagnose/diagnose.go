@@ -48,6 +48,9 @@ func Command() cmdutil.Command {
 
 // Run probes the hosts or reads a recording, and prints what it finds.
 func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
+	if err := opts.checkOutputs(); err != nil {
+		return err
+	}
 	if opts.From.Given {
 		return fromRecording(ctx, env, opts)
 	}
@@ -81,6 +84,8 @@ func show(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, found diagnose
 		return cmdutil.Exit(int(engine.HostsUnreachable), nil)
 	case len(found.Failing) > 0:
 		return cmdutil.Exit(int(engine.HostsFailed), nil)
+	case found.CutShort:
+		return cmdutil.Exit(cmdutil.ExitInconclusive, nil)
 	}
 	return nil
 }
@@ -89,7 +94,7 @@ func show(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, found diagnose
 func writeDiagnosis(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, found diagnose.Report) error {
 	var files []cmdutil.FileChange
 	if path := opts.HTML; path != "" {
-		files = append(files, cmdutil.FileChange{Path: path, Data: []byte(report.DiagnosisHTML(found)), NewMode: 0o666})
+		files = append(files, cmdutil.FileChange{Path: path, Data: []byte(report.DiagnosisHTML(found)), NewMode: 0o600, Private: true})
 	}
 	path := opts.Save
 	if path != "" {
@@ -97,7 +102,7 @@ func writeDiagnosis(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, foun
 		if err != nil {
 			return err
 		}
-		files = append(files, cmdutil.FileChange{Path: path, Data: text, NewMode: 0o666, Private: opts.From.Given})
+		files = append(files, cmdutil.FileChange{Path: path, Data: text, NewMode: 0o600, Private: true})
 	}
 	if err := cmdutil.ReplaceFiles(files...); err != nil || path == "" || opts.JSON {
 		return err

@@ -49,13 +49,13 @@ func fromRecording(ctx context.Context, env *cmdutil.Env, opts Options) error {
 		return err
 	}
 	if !recorded.Complete {
-		env.Console.Warnf("The recording %s ends before its run did: the run was killed, or the file is cut short.", recorded.Path)
+		env.Console.Warnf("The recording %s ends before its run did: the run was interrupted or killed, or the file is cut short.", recorded.Path)
 	}
 	wanted, err := selectHosts(env, cfg, opts, recorded)
 	if err != nil {
 		return err
 	}
-	history := diagnose.NewHistory(recorded, func(host string) bool { return wanted[host] }, env.Secrets)
+	history := diagnose.NewHistory(recorded, func(host string) bool { return wanted[host] }, env.Secrets, env.Console.Secrets == nil)
 	found := history.Explain()
 	var hosts []*diagnose.Host
 	if opts.Save != "" {
