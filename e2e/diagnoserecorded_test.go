@@ -342,3 +342,48 @@ func TestHostsOfARunThatWasStoppedAreUnfinished(t *testing.T) {
 		}
 	}
 }
+
+func TestSavedFleetHasLinksAndBecomeUsers(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", "a\nb\nc\n", "fleet.yml", `
+version: 1
+nodes:
+- {hosts: [a, b], users: &u {ops: {sudo: nopasswd}, shop: }, files: {/data/logs: {directory: true}, /var/log/shop: {link: /data/logs}}}
+- {hosts: c, users: *u, files: {/var/log/shop: {link: /data/logs}}}
+`, "p.yml", `
+- hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+  - {ping: , become_user: shop}
+  - copy: {content: x, dest: /var/log/shop/app.log}
+`)
+	recorded := expect(t, dir, recordInSim+"fleet.yml", 2, "fatal: [c]")
+	if text := expect(t, dir, "shevek diagnose --from run.rec --save saved.yml", 2, "broken link"); strings.Contains(text, "does not reproduce") {
+		t.Error(text)
+	}
+	if again := expect(t, dir, playOnOneFork+"--sim saved.yml", 2); recapOf(again) != recapOf(recorded) {
+		t.Errorf("recorded:\n%s\non the saved fleet:\n%s", recorded, again)
+	}
+}
+
+func TestSavingNamesTheCausesThatItCannotHold(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", "ok\nacl\nprogram\n", "fleet.yml", `
+version: 1
+nodes:
+- {hosts: [ok, acl], users: &u {ops: {sudo: nopasswd}, shop: }, files: {/srv/app.conf: good, /opt/up: &d {directory: true, mode: "0777"}}}
+- {hosts: program, users: *u, files: {/srv/app.conf: bad, /opt/up: *d}}
+`, "p.yml", `
+- hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+  - command: grep -q good /srv/app.conf
+  - {command: "setfacl -m u:shop:r-x /opt/up", when: inventory_hostname == 'acl'}
+  - {shell: "chmod 755 /opt/up", when: inventory_hostname == 'acl'}
+  - {copy: {content: x, dest: /opt/up/x}, become_user: shop}
+`)
+	expect(t, dir, recordInSim+"fleet.yml", 2)
+	expect(t, dir, "shevek diagnose --from run.rec --save saved.yml", 2, "acl /opt/up: user:shop:r-x", "of acl: acl /opt/up", "grep reacts to /srv/app.conf")
+}

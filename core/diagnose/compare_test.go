@@ -59,6 +59,13 @@ func TestWhatSeparates(t *testing.T) {
 			[]*evidence{withFindings("web1", "path /srv/web1", "file root:root 0644")},
 			[]*evidence{withFindings("web2", "path /srv/web2", "folder root:root 0755")},
 			[]string{"path /srv/web1: file root:root 0644"}},
+		{"a number in quotes is no number", "",
+			[]*evidence{withVariables("a", "workers", "4")}, []*evidence{withVariables("b", "workers", 4)},
+			[]string{`inventory variable workers: "4"`}},
+		{"a file that only the failing host has is named", "duplicate in /etc/x.d/new",
+			[]*evidence{withFindings("a", "listing /etc/x.d", "new\nold")},
+			[]*evidence{withFindings("b", "listing /etc/x.d", "made\nnew"), withFindings("c", "listing /etc/x.d", "made\nnew")},
+			[]string{"entry /etc/x.d/old: there"}},
 		{"with no host that passed, only faults are listed", "Read-only file system",
 			[]*evidence{withFindings("a", "mount /etc", "read-only, on /", "umask", "0022")}, nil,
 			[]string{"mount /etc: read-only, on /"}},
@@ -94,5 +101,16 @@ func TestASecretIsFollowedToItsParts(t *testing.T) {
 	p.learn(variables, variables.Get)
 	if got, want := p.mask("Hunter2 /etc/app/key visible"), "$REDACTED$ /etc/app/key visible"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATellingLineOfStandardErrorIsKept(t *testing.T) {
+	for stderr, want := range map[string]string{
+		"a duplicate server\ntest failed":                    "non-zero a duplicate server test failed",
+		"one\nerror: no room\ntwo\nthree\nfour\ntest failed": "non-zero error: no room test failed",
+	} {
+		if got := accountOf("non-zero", module.Fields("stderr", stderr), privacy{}.mask); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

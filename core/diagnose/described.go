@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +19,14 @@ import (
 
 // Contents is what a recording has seen on a host, beyond what a probe does.
 type Contents struct {
-	Files     map[string]File
-	Users     []system.User
-	Groups    []string
-	Installed map[string]string // the version of each package
-	Available []string          // the packages that its tasks could install
+	Files       map[string]File
+	Users       []system.User
+	Groups      []string
+	Installed   map[string]string // the version of each package
+	Available   []string          // the packages that its tasks could install
+	BecomeUsers []string          // those that its tasks have become, or would have
+	// Blamed are the paths that best explain its failures.
+	Blamed []string
 	// Lost is what bears on the host's failure, and has no field here.
 	Lost []string
 
@@ -35,6 +39,7 @@ type File struct {
 	Owner, Group string
 	Mode         fs.FileMode
 	Link         string
+	Broken       bool    // it is a link that leads nowhere
 	Content      *string // nil if it is not known, or holds a secret
 }
 
@@ -85,6 +90,9 @@ func (h *History) Hosts(found Report, secrets *secret.Set) (hosts []*Host) {
 		fillIn(answers, usual)
 		d := h.describe(host, answers, outcomes[host.Name], secrets)
 		d.Available = append(d.Available, slices.DeleteFunc(slices.Clone(typical.Available), func(name string) bool { return slices.Contains(d.unavailable, name) })...)
+		d.BecomeUsers = slices.DeleteFunc(slices.Concat(d.BecomeUsers, typical.BecomeUsers), func(name string) bool {
+			return value.Field[value.String](answers, finding.AboutUser.Of(name)).Text == finding.Missing
+		})
 		hosts = append(hosts, d)
 	}
 	return hosts
@@ -179,6 +187,7 @@ func (h *History) describe(host *recordedHost, answers *value.Map, outcomes []Ou
 			d.Files[file] = f
 		}
 	}
+	d.followLinks()
 	for _, o := range outcomes {
 		d.takeOutcome(o, secrets)
 	}
@@ -187,6 +196,31 @@ func (h *History) describe(host *recordedHost, answers *value.Map, outcomes []Ou
 		d.Become.NeedsPassword = false
 	}
 	return d
+}
+
+// Target returns the path that a link names.
+func (c Contents) Target(link string) string {
+	if to := c.Files[link].Link; !path.IsAbs(to) {
+		return path.Join(path.Dir(link), to)
+	}
+	return path.Clean(c.Files[link].Link)
+}
+
+// followLinks gives a link's content to its target, and takes away what a working host has lent to a broken link.
+func (c Contents) followLinks() {
+	for _, link := range c.Paths() {
+		f := c.Files[link]
+		if f.Kind != observe.Symlink {
+			continue
+		}
+		target := c.Target(link)
+		if to, known := c.Files[target]; f.Broken && to.Kind != observe.Symlink {
+			maps.DeleteFunc(c.Files, func(file string, _ File) bool { return file == target || strings.HasPrefix(file, target+"/") })
+		} else if known && to.Content == nil {
+			to.Content = f.Content
+			c.Files[target] = to
+		}
+	}
 }
 
 // UnknownPython is the Python of a Host whose recording does not say which it has.
@@ -221,6 +255,9 @@ func (h *History) describeCalls(d *Host, host *recordedHost) {
 				d.Login.Name = cmp.Or(d.Login.Name, login.User)
 				d.Become.User = cmp.Or(login.BecomeUser, d.Become.User)
 				d.Become.Method = cmp.Or(login.BecomeMethod, d.Become.Method)
+				if reply, err := h.rec.Reply(c); err == nil && reply.Error == nil && !reply.Aborted && login.BecomeUser != "" && !slices.Contains(d.BecomeUsers, login.BecomeUser) {
+					d.BecomeUsers = append(d.BecomeUsers, login.BecomeUser)
+				}
 				last = c.Login
 			}
 			if action := h.rec.Tasks[v.Task].Action; finding.MeaningOfName(action) == "package" {
@@ -288,7 +325,7 @@ func (h *Host) mountAt(point string) *Folder {
 // takePath reads the answer about a path.
 func (h *Host) takePath(file, answer string) {
 	if link, isLink := strings.CutPrefix(strings.TrimPrefix(answer, "broken "), finding.LinkLead); isLink {
-		h.Files[file] = File{Kind: observe.Symlink, Link: link}
+		h.Files[file] = File{Kind: observe.Symlink, Link: link, Broken: strings.HasPrefix(answer, "broken ")}
 		return
 	}
 	fields := strings.Fields(answer)
@@ -322,6 +359,15 @@ func (h *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 		h.mountAt(point).Space.Blocks = 1
 	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && !strings.HasPrefix(best.Name, "fact distribution"):
 		h.Lost = append(h.Lost, best.Name)
+	case (t == finding.AboutPath || t == finding.AboutContent) && o.program != "":
+		h.Lost = append(h.Lost, "how "+o.program+" reacts to "+subject+", since a node runs no real program")
+	case t == finding.AboutPath, t == finding.AboutContent, t == finding.AboutAccess:
+		h.Blamed = append(h.Blamed, subject)
+	}
+	for _, s := range o.Separators[1:] { // these may be the reason for the first
+		if t, _ := finding.Split(s.Name); s.Kind == KindFinding && (t == finding.AboutACL || t == finding.AboutFlags) {
+			h.Lost = append(h.Lost, s.Name)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"shevek/core/diagnose/finding"
 	"shevek/core/secret"
@@ -92,11 +93,14 @@ func (c *clues) addValue(like clue, v value.Value, depth int) {
 	if !isMap || depth == 0 || m.Len() == 0 {
 		if text, ok := plain(v); ok {
 			like.value = text
+			if like.kind == KindVariable || like.kind == KindInventory {
+				like.value = typed(v, text)
+			}
 			c.list = append(c.list, like)
 		}
 		return
 	}
-	for key, item := range m.All() {
+	for key, item := range decoded(m).All() {
 		if like.kind != KindArgument && like.kind != KindInventory && saysNothing(key) {
 			continue
 		}
@@ -105,6 +109,26 @@ func (c *clues) addValue(like clue, v value.Value, depth int) {
 		leaf.subject = key
 		c.addValue(leaf, item, depth-1)
 	}
+}
+
+// typed puts quotes round a string that would pass for a value of another type. text is plain's.
+func typed(v value.Value, text string) string {
+	if _, isString := v.(value.String); !isString || !otherType().MatchString(text) {
+		return text
+	}
+	return `"` + text + `"`
+}
+
+var otherType = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:-?\d+(?:\.\d+)?|(?i:true|false|none)|\[.*\]|\{\}|\{[^{%].*\})$`)
+})
+
+// decoded returns a result of slurp with the text of its file, and any other mapping as it is.
+func decoded(m *value.Map) *value.Map {
+	if content, ok := slurped(m); ok && utf8.ValidString(content) {
+		return m.Clone().Set("content", value.Str(content))
+	}
+	return m
 }
 
 // plain returns a value as text, unless it is large, a secret, or yet to be worked out.
@@ -122,11 +146,11 @@ func plain(v value.Value) (string, bool) {
 			if !ok || len(parts) == maxItems {
 				return "", false
 			}
-			parts = append(parts, text)
+			parts = append(parts, typed(item, text))
 		}
 		return "[" + strings.Join(parts, ", ") + "]", true
 	case *value.Map:
-		for key, item := range v.All() {
+		for key, item := range decoded(v).All() {
 			if key == "diff" || key == "invocation" { // of a registered result: they quote files
 				continue
 			}
@@ -137,7 +161,7 @@ func plain(v value.Value) (string, bool) {
 			if namesSecret(key) {
 				text = secret.Placeholder
 			}
-			parts = append(parts, key+": "+text)
+			parts = append(parts, key+": "+typed(item, text))
 		}
 		return "{" + strings.Join(parts, ", ") + "}", true
 	}
@@ -239,7 +263,7 @@ func (c *clues) addFacts(facts *value.Map) (names []string) {
 		like := clue{kind: KindFact, name: "fact " + name, subject: name, fold: foldOfFact(name), weight: weightFact}
 		if name == "env" || name == "local" || name == "packages" || name == "services" {
 			like.scope = like.name
-			like.absent = "not there"
+			like.absent = notThere
 			c.scopes = append(c.scopes, like.scope)
 		}
 		c.addValue(like, fact, 3)
@@ -283,6 +307,9 @@ func (c *clues) addFindings(answers *value.Map) {
 		switch t {
 		case finding.AboutFacts:
 			continue
+		case finding.AboutListing:
+			c.addEntries(subject, found.value)
+			continue
 		case finding.AboutSpace, finding.AboutInodes, finding.AboutMount:
 			found.fold = string(t) + found.value
 			found.weight = weightHost
@@ -296,7 +323,7 @@ func (c *clues) addFindings(answers *value.Map) {
 			}
 		case finding.AboutRelease, finding.AboutPython, finding.AboutLimit, finding.AboutUmask, finding.AboutClock, finding.AboutSELinux, finding.AboutLogin, finding.AboutResolver, finding.AboutSudo, finding.AboutSearchPath:
 			found.weight = weightHost + 1 // before the fact that says the same
-		case finding.AboutHolds, finding.AboutEntries, finding.AboutConnection, finding.AboutTmp, finding.AboutTrust:
+		case finding.AboutHolds, finding.AboutEntries, finding.AboutConnection, finding.AboutTmp, finding.AboutTrust, finding.AboutProcesses:
 			found.weight = weightSetting
 		case finding.AboutPort: // a host that is asked about one port tells of all
 			found.weight = weightSetting
@@ -305,6 +332,23 @@ func (c *clues) addFindings(answers *value.Map) {
 			c.scopes = append(c.scopes, found.scope)
 		}
 		c.list = append(c.list, found)
+	}
+}
+
+// The values of an entry of a folder.
+const (
+	isThere  = "there"
+	notThere = "not there"
+)
+
+func (c *clues) addEntries(dir, listing string) {
+	scope := finding.AboutListing.Of(dir)
+	c.scopes = append(c.scopes, scope)
+	for _, name := range value.SplitLines(listing) {
+		file := path.Join(dir, name)
+		c.list = append(c.list, clue{
+			kind: KindFinding, name: finding.AboutEntry.Of(file), subject: file, value: isThere, fold: finding.AboutPath.Of(file), scope: scope, absent: notThere, weight: weightSetting,
+		})
 	}
 }
 

@@ -78,6 +78,9 @@ func (h *History) findExposures(host *recordedHost) {
 	}
 	for _, v := range host.visits {
 		read := h.rec.Map(v.Vars)
+		if read != nil {
+			h.noteSlurped(host, host.modes[host.Name], read)
+		}
 		if read != nil && host.private != nil {
 			finding.EachText("", read, func(key string, text value.String) {
 				v.exposure.arguments = v.exposure.arguments || !saysNothing(key) && overlaps(text.Text, host.private)
@@ -98,22 +101,41 @@ func (h *History) noteExposure(v *visit, c *recording.Call) {
 	modes := v.host.modes[c.On]
 	args := h.rec.Map(c.Args)
 	data := h.rec.Map(c.Data)
-	keep := func(text string) {
-		if text = strings.TrimSpace(text); text != "" {
-			v.host.private = append(v.host.private, text)
-		}
-	}
 	if c.Content != 0 || slices.ContainsFunc(args.Names(), isFileText) {
 		v.exposure.written = v.exposure.written || !modes.WritesPublic(args)
 	}
-	if content, ok := slurped(data); ok && !modes.IsPublic(value.Field[value.String](data, "source").Text) {
+	if data != nil && h.noteSlurped(v.host, modes, data) {
 		v.exposure.output = true
-		keep(content)
-		keep(value.Field[value.String](data, "content").Text)
-		hide(value.Str(content), h.privacy.learnt)
 	}
 	if data.Has("stdout") && (v.exposure.arguments || !modes.PrintsPublic(commandOf(args))) {
 		v.exposure.output = true
-		keep(value.Field[value.String](data, "stdout").Text)
+		v.host.keepPrivate(value.Field[value.String](data, "stdout").Text)
+	}
+}
+
+// noteSlurped takes the private files from each result of slurp in v, and reports whether there was one.
+func (h *History) noteSlurped(host *recordedHost, modes finding.Modes, v value.Value) (found bool) {
+	switch v := v.(type) {
+	case *value.List:
+		for _, item := range v.Items {
+			found = h.noteSlurped(host, modes, item) || found
+		}
+	case *value.Map:
+		if content, ok := slurped(v); ok && !modes.IsPublic(value.Field[value.String](v, "source").Text) {
+			host.keepPrivate(content)
+			host.keepPrivate(value.Field[value.String](v, "content").Text)
+			hide(value.Str(content), h.privacy.learnt)
+			return true
+		}
+		for _, item := range v.All() {
+			found = h.noteSlurped(host, modes, item) || found
+		}
+	}
+	return found
+}
+
+func (host *recordedHost) keepPrivate(text string) {
+	if text = strings.TrimSpace(text); text != "" && !slices.Contains(host.private, text) {
+		host.private = append(host.private, text)
 	}
 }

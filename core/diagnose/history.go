@@ -308,7 +308,13 @@ func (h *History) asEarlier(v *visit) clues {
 		if !h.gathersFacts(call) {
 			first = len(c.list)
 			c.list = append(c.list, h.cached(part{KindOutput, v.Task, call.Data}, func(c *clues) {
-				if data := h.rec.Map(call.Data); data.Len() > 0 {
+				data := h.rec.Map(call.Data)
+				if _, isFile := slurped(data); isFile {
+					source := value.Field[value.String](data, "source").Text
+					like := clue{kind: KindEarlier, name: name + " read " + source, subject: source, fold: name, weight: weightSetting + 1}
+					c.addValue(like, value.Field[value.String](decoded(data), "content"), 0)
+				}
+				if data.Len() > 0 {
 					c.addEarlier(label, "result", withoutKeys(outputOf(data), "checksum", "size", "msg", "content"))
 				}
 			}).list...)

@@ -225,8 +225,24 @@ func (h *History) compare(f *failure, o *Outcome) {
 		said.facts = strings.Fields(value.Field[value.String](h.answers(spokesman), string(finding.AboutFacts)).Text)
 		said.unreached = o.Cause != TaskFailed
 	}
+	if at >= 0 {
+		o.program = h.failedProgram(spokesman.calls[at])
+	}
 	o.Separators = explain(said, failing, newSide(passed), h.privacy)
 	if len(passed) == 0 {
 		o.Effect = strings.TrimSpace(o.Effect + " No host passed it, so there is none to compare with.")
 	}
+}
+
+// failedProgram returns the last program that has failed in a call, or "".
+func (h *History) failedProgram(c *recording.Call) string {
+	for _, step := range slices.Backward(h.observed(c).Steps) {
+		if cmd := step.Command; cmd != nil && len(cmd.Argv) > 0 && !cmd.Probe && (cmd.Code != 0 || cmd.Err != nil) {
+			return cmd.Argv[0]
+		}
+	}
+	if request, err := h.rec.Request(c); err == nil && request.Kind == recording.RawCall {
+		return "its command"
+	}
+	return ""
 }

@@ -74,6 +74,7 @@ func (f complaint) relevance(d difference, changed bool) float64 {
 	if d.OthersOf == 0 && (c.value != finding.Undefined || !named) {
 		return 0
 	}
+	c.value = strings.Trim(c.value, `"`)
 	const shortest, longest = 2, 200
 	telling := len(c.value) >= shortest && len(c.value) <= longest && !slices.Contains([]string{c.absent, "True", "False", statusFailed, statusChanged, statusSkipped, statusOK, finding.None}, c.value)
 	weight += bonusIf(telling && c.kind != KindGroup && mentions(f.said, c.value), bonusQuoted)
@@ -100,6 +101,9 @@ func (f complaint) relevance(d difference, changed bool) float64 {
 func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	c := d.clue
 	t, _ := finding.Split(c.name)
+	if t == finding.AboutEntry {
+		return relevanceOfEntry(d, changed)
+	}
 	named := mentions(f.said, c.subject)
 	lacking := c.value == finding.Missing && t != finding.AboutProgram || t == finding.AboutPort && c.value == finding.Free
 	pointed := finding.ContainsAny(f.said, t.Signs())
@@ -117,6 +121,10 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 		alarming = pointed
 	case t == finding.AboutLogin:
 		alarming = c.subject == finding.LoginError
+	case t == finding.AboutProcesses && !pointed:
+		named = false
+	case t == finding.AboutProcesses, t == finding.AboutACL:
+		alarming = pointed && c.value != finding.None
 	case t == finding.AboutAccess:
 		alarming = pointed && c.value != finding.OK
 	}
@@ -134,10 +142,24 @@ func (f complaint) relevanceOfFinding(d difference, changed bool) float64 {
 	if changed && !c.before && lacking && !named {
 		weight /= 2
 	}
-	if (t == finding.AboutPath || t == finding.AboutContent || t == finding.AboutAccess) && !named && !mentions(f.arguments, path.Base(c.subject)) {
+	if (t == finding.AboutPath || t == finding.AboutContent || t == finding.AboutAccess || t == finding.AboutACL) && !named && !mentions(f.arguments, path.Base(c.subject)) {
 		weight -= penaltyAside
 	}
 	return float64(weight)
+}
+
+// relevanceOfEntry weighs a name in a folder that the error has led to. A task that has changed the
+// others may have made it there.
+func relevanceOfEntry(d difference, changed bool) float64 {
+	switch {
+	case d.OthersOf == 0:
+		return 0
+	case d.clue.value == isThere:
+		return float64(d.clue.weight + bonusInTask)
+	case changed:
+		return weightIncident
+	}
+	return float64(d.clue.weight)
 }
 
 // isTakenPort reports whether a clue is of a port that the task names, and finds in use.

@@ -44,6 +44,8 @@ type Outcome struct {
 	Separators  []Trait  `json:"separators"` // best first
 	Remedy      string   `json:"remedy"`
 	Edits       []Edit   `json:"edits"` // that mend just these hosts
+
+	program string // that has failed, in a recording
 }
 
 // Trait is a check's value, or a group, that is more common among an Outcome's hosts than among

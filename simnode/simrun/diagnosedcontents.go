@@ -78,6 +78,9 @@ func addContents(node *simnode.Node, h *diagnose.Host) (lost []string) {
 			addUser(node, simnode.User{Name: u.Name, Home: u.Home, Shell: u.Shell})
 		}
 	}
+	for _, name := range h.BecomeUsers {
+		addUser(node, simnode.User{Name: name})
+	}
 	for _, group := range h.Contents.Groups {
 		addGroup(node, group)
 	}
@@ -91,7 +94,15 @@ func addContents(node *simnode.Node, h *diagnose.Host) (lost []string) {
 		if f.Kind == observe.Regular && f.Content == nil {
 			unknown = append(unknown, file)
 		}
+		if _, known := h.Files[h.Target(file)]; f.Kind == observe.Symlink && !f.Broken && !known && !isModelled(h.Target(file)) {
+			lost = append(lost, "what the link "+file+" leads to")
+		}
 		addFile(node, file, f)
+	}
+	for _, file := range h.Blamed {
+		if isModelled(file) {
+			lost = append(lost, file+", which a node has in its own way")
+		}
 	}
 	if unknown != nil {
 		lost = append(lost, "the content of "+strings.Join(unknown, ", "))

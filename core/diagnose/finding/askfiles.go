@@ -40,6 +40,14 @@ func pathAnswer(f *observe.File) string {
 	return strings.TrimSpace(text + " " + i.Context)
 }
 
+// targetAnswer describes what a link leads to, which is at f.Real.
+func targetAnswer(f *observe.File) (string, bool) {
+	if f.Target == nil || !path.IsAbs(f.Real) || observe.IsKernels(f.Real) {
+		return "", false
+	}
+	return pathAnswer(&observe.File{Info: *f.Target}), true
+}
+
 // contentAnswer returns a text without the values of names such as password, or false for what is no text.
 func contentAnswer(data []byte) (string, bool) {
 	if len(data) > maxAskedContent || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 || observe.HoldsCredentials(data) {
@@ -80,7 +88,11 @@ func (v *interviewer) askPaths() {
 	touched := WithParents(v.paths)
 	for _, file := range touched {
 		v.askPath(file, func(f *system.File) {
-			answer := pathAnswer(observe.FileOf(system.PathQuery{Path: file}, f))
+			seen := observe.FileOf(system.PathQuery{Path: file}, f)
+			if target, ok := targetAnswer(seen); ok {
+				v.answer(AboutPath, seen.Real, target)
+			}
+			answer := pathAnswer(seen)
 			if !v.LessPrivileged || !strings.HasPrefix(answer, cannotSee) {
 				v.answer(AboutPath, file, answer)
 			}
@@ -164,10 +176,10 @@ func (v *interviewer) takeLock(file string, f *system.File) {
 	}
 }
 
-// isPublic reports whether every user of the host may read a regular file.
-func (v *interviewer) isPublic(file string) bool {
+// isPublic reports whether every user of the host may read a path, which is of a kind.
+func (v *interviewer) isPublic(file string, kind system.Kind) bool {
 	f := v.files[file]
-	if f == nil || f.Followed() == nil || f.Followed().Kind != system.KindFile || f.Followed().Perm&0o4 == 0 {
+	if f == nil || f.Followed() == nil || f.Followed().Kind != kind || f.Followed().Perm&0o4 == 0 {
 		return false
 	}
 	real := cmp.Or(f.Real, file)
@@ -179,7 +191,7 @@ func (v *interviewer) isPublic(file string) bool {
 
 func (v *interviewer) askContents() {
 	for _, file := range slices.Concat(v.paths, v.programFiles()) {
-		if v.isPublic(file) && !isWithin(file, "/var/lib/dpkg") && v.files[file].Followed().Size <= maxAskedContent {
+		if v.isPublic(file, system.KindFile) && !isWithin(file, "/var/lib/dpkg") && v.files[file].Followed().Size <= maxAskedContent {
 			v.next.Path(system.PathQuery{Path: file, Content: true, MaxContent: maxAskedContent}, func(f *system.File) {
 				if text, ok := contentAnswer(f.Data); ok && f.Err == nil && f.ReadErr == nil {
 					v.answer(AboutContent, file, text)
@@ -189,14 +201,69 @@ func (v *interviewer) askContents() {
 	}
 }
 
-// askFlags leaves out devices and the like, which lsattr would open.
-func (v *interviewer) askFlags() {
-	var files []string
+// ordinaryFiles returns the touched files and folders. It leaves out devices and the like, which lsattr would open.
+func (v *interviewer) ordinaryFiles() (files []string) {
 	for _, file := range WithParents(v.paths) {
 		if f := v.files[file]; f.Err == nil && (f.Info.Kind == system.KindFile || f.Info.Kind == system.KindDir) && !observe.IsKernels(file) {
 			files = append(files, file)
 		}
 	}
+	return files
+}
+
+// askACLs asks for the entries that a mode does not show.
+func (v *interviewer) askACLs() {
+	files := v.ordinaryFiles()
+	if files == nil {
+		return
+	}
+	v.run(func(out system.Output) {
+		for stanza := range strings.SplitSeq(string(out.Stdout), "\n\n") {
+			heading, entries, _ := strings.Cut(stanza, "\n")
+			if file := strings.TrimPrefix(heading, "# file: "); slices.Contains(files, file) {
+				v.answer(AboutACL, file, aclAnswer(entries))
+			}
+		}
+	}, append([]string{"getfacl", "-p"}, files...)...)
+}
+
+// aclAnswer keeps the entries that name someone, and those that the mask narrows.
+func aclAnswer(entries string) string {
+	var kept []string
+	for _, line := range value.SplitLines(entries) {
+		if !strings.HasPrefix(line, "#") && (!strings.Contains(line, "::") || strings.Contains(line, "#effective")) {
+			kept = append(kept, strings.Join(strings.Fields(line), " "))
+		}
+	}
+	return cmp.Or(strings.Join(kept, ", "), None)
+}
+
+// askListings asks what is in the folders that the error names, and beside the files that it names.
+// It leaves out the folders that not everybody may list, and those that all programs share.
+func (v *interviewer) askListings() {
+	const maxNames = 200
+	var dirs []string
+	for _, dir := range v.blamed {
+		if f := v.files[dir]; f == nil || f.Followed() == nil || f.Followed().Kind != system.KindDir {
+			dir = path.Dir(dir)
+		}
+		shared := path.Dir(dir) == "/" || slices.Contains([]string{"/var/tmp", "/var/log", "/var/lib", "/usr/bin", "/usr/sbin", "/usr/lib"}, dir)
+		if !shared && !slices.Contains(dirs, dir) && v.isPublic(dir, system.KindDir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, dir := range dirs {
+		v.next.Path(system.PathQuery{Path: dir, List: true}, func(f *system.File) {
+			names := slices.DeleteFunc(slices.Clone(f.Names), func(name string) bool { return ByChance().MatchString(name) || strings.Contains(name, "\n") })
+			if f.Err == nil && f.ReadErr == nil && len(names) <= maxNames {
+				v.answer(AboutListing, dir, strings.Join(names, "\n"))
+			}
+		})
+	}
+}
+
+func (v *interviewer) askFlags() {
+	files := v.ordinaryFiles()
 	if files == nil || v.tools["lsattr"] == "" {
 		return
 	}

@@ -173,8 +173,12 @@ func (v *interviewer) askAccounts() {
 	if v.Login != "" {
 		users = append(users, v.Login)
 	}
+	uids := map[string]int{}
 	for _, name := range users {
 		v.next.user(name, func(u *system.User) {
+			if u != nil {
+				uids[name] = u.UID
+			}
 			switch {
 			case u == nil:
 				v.answer(AboutUser, name, Missing)
@@ -184,6 +188,9 @@ func (v *interviewer) askAccounts() {
 				v.answer(AboutUser, name, HomeLead+u.Home+ShellLead+u.Shell)
 			}
 		})
+	}
+	if slices.ContainsFunc(v.users, func(name string) bool { return name != "root" }) {
+		v.askProcesses(uids)
 	}
 	for _, name := range v.groups {
 		v.next.group(name, func(g *system.Group) {

@@ -16,6 +16,10 @@ const (
 	AboutPath       Topic = "path"
 	AboutContent    Topic = "content"
 	AboutEntries    Topic = "entries"
+	AboutListing    Topic = "listing" // the names in a folder, one a line
+	AboutEntry      Topic = "entry"   // one of those; it is made from the listing
+	AboutACL        Topic = "acl"
+	AboutProcesses  Topic = "processes of"
 	AboutFlags      Topic = "attributes"
 	AboutAccess     Topic = "access"
 	AboutMount      Topic = "mount"
@@ -70,7 +74,7 @@ func (t Topic) Of(subject string) string { return strings.TrimSpace(string(t) + 
 
 // Split is the reverse of Topic.Of.
 func Split(name string) (Topic, string) {
-	for _, t := range []Topic{AboutGroup, AboutHolds, AboutResolver, AboutSudo, AboutFacts} {
+	for _, t := range []Topic{AboutGroup, AboutHolds, AboutResolver, AboutSudo, AboutFacts, AboutProcesses} {
 		if subject, ok := strings.CutPrefix(name, string(t)); ok {
 			return t, strings.TrimSpace(subject)
 		}
@@ -115,7 +119,9 @@ func (t Topic) Signs() []string {
 		return []string{"permission denied"}
 	case AboutPath:
 		return []string{"permission denied", "not writable", "not readable", "a directory", "file exists", "already exists", "symbolic link", "symlink", "refusing to convert"}
-	case AboutAccess:
+	case AboutProcesses:
+		return []string{"used by process", "logged in", "busy", "in use"}
+	case AboutAccess, AboutACL:
 		return []string{"permission denied", "not writable", "not readable"}
 	case AboutFlags:
 		return []string{"not permitted", "not writable"}

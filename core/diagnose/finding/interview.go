@@ -67,7 +67,7 @@ func (v *interviewer) planHost() {
 	v.next.Text(MountsFile, func(table string) { v.mounts = ParseMounts(table) })
 	v.next.Text(LocksFile, func(table string) { v.locks = table })
 	v.askSettings()
-	for _, name := range slices.Concat([]string{"sh", "id", "lsattr", "dpkg-query", "rpm", "sudo", "python3"}, v.programs) {
+	for _, name := range slices.Concat([]string{"sh", "id", "lsattr", "getfacl", "dpkg-query", "rpm", "sudo", "python3"}, v.programs) {
 		if path.IsAbs(name) {
 			v.tools[name] = name
 		} else {
@@ -98,5 +98,7 @@ func (v *interviewer) planSubjects() {
 func (v *interviewer) planDetails() {
 	v.askContents()
 	v.askFlags()
+	v.askACLs()
+	v.askListings()
 	v.askOwningPackages()
 }

@@ -35,6 +35,9 @@ func Observed(log *observe.Log) *value.Map {
 			return seen
 		case f != nil && path.IsAbs(f.Path) && !written[f.Path] && !observe.IsTemporary(f.Path) && !observe.IsKernels(f.Path):
 			note(AboutPath, f.Path, pathAnswer(f))
+			if target, ok := targetAnswer(f); ok && !written[f.Real] {
+				note(AboutPath, f.Real, target)
+			}
 			shut := slices.ContainsFunc(closed, func(dir string) bool { return isWithin(f.Path, dir) || isWithin(f.Real, dir) })
 			if f.Content == nil || f.Content.Withheld || shut || cmp.Or(f.Target, &f.Info).Perm&0o4 == 0 {
 				continue

@@ -22,6 +22,8 @@ import (
 type Subjects struct {
 	paths, users, groups, programs, packages, ports, names []string
 
+	blamed []string // the paths that the error names
+
 	sudo, packaging, listeners, trust bool
 }
 
@@ -61,6 +63,7 @@ func (s Subjects) Renamed(from, to string, own Subjects) Subjects {
 		return translated
 	}
 	s.paths = translate(s.paths, own.paths)
+	s.blamed = translate(s.blamed, own.paths)
 	s.users = translate(s.users, own.users)
 	s.groups = translate(s.groups, own.groups)
 	return s
@@ -156,6 +159,9 @@ func (s *Subjects) addURL(address string) {
 func (s *Subjects) AddError(text string) {
 	p := patterns()
 	s.addText(text)
+	var named Subjects
+	named.addText(text)
+	s.blamed = named.paths
 	for _, match := range p.account.FindAllStringSubmatch(text, 4) {
 		if strings.EqualFold(match[1], "user") {
 			addSubject(&s.users, strings.TrimSuffix(match[2], "."))
