@@ -190,6 +190,8 @@ nodes:
 		"about a secret":     {"{command: 'echo {{ password_method }} {{ password_file }}'}", 0},
 		"environment":        {"{command: id, environment: {PGPASSWORD: planted-as-it-is}}", 8},
 		"slurp":              {"{slurp: {src: /etc/shut}}", 8},
+		"slurp, used later":  {"{slurp: {src: /etc/shut}, register: read}, {command: 'echo {{ read.content | b64decode }}'}", 8},
+		"diff, used later":   {"{lineinfile: {path: /etc/shut, line: more}, diff: true, register: edit}, {ping: , when: edit.changed}", 8},
 		"slurp of open file": {"{slurp: {src: /etc/open}}", 0},
 		"shadow":             {"{getent: {database: shadow}}", 8},
 		"passwd":             {"{getent: {database: passwd}}", 0},

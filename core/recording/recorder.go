@@ -248,13 +248,18 @@ func (r *Recorder) callOf(x Exchange, attempt task.Attempt, readSecret, late boo
 	upload := smallUpload(x.Call)
 	args := format(x.Call.Args)
 	data := format(x.Result.Data)
+	var private []value.Value
+	if !w.encrypts() && x.metPrivateFile() {
+		private = x.shownContent()
+		r.hide(value.NewList(private...))
+	}
 	switch {
 	case !w.encrypts() && attempt.NoLog:
 		c.Withheld = heldNoLog
 		r.hide(value.NewList(x.Call.Args, x.Result.Data, value.Str(upload)))
 	case !w.encrypts() && (r.sendsSecret(x, args, upload) || readSecret):
 		c.Withheld = heldSecret
-	case !w.encrypts() && x.showsContent() && x.metPrivateFile():
+	case len(private) > 0:
 		c.Withheld = heldPrivate
 	case len(args) > maxResult || len(data) > maxResult:
 		c.Withheld = heldLarge

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"encoding/base64"
 	"regexp"
 	"slices"
 	"strings"
@@ -130,24 +131,41 @@ func (x Exchange) metPrivateFile() bool {
 	return x.Result.Observed == "" || observe.IsPrivate(x.Result.Observed)
 }
 
-// showsContent reports whether a call's result has the content of one of the host's files.
-func (x Exchange) showsContent() bool {
-	if x.Err != nil {
-		return false
+// shownContent returns the parts of a call's result that are the content of the host's files.
+func (x Exchange) shownContent() (parts []value.Value) {
+	data := x.Result.Data
+	if x.Call.Diff {
+		diff, _ := data.Get("diff")
+		parts = diffTexts(diff)
 	}
-	diff, _ := x.Result.Data.Get("diff")
-	return all.Modules().Of(x.Call).ReturnsContent && !x.Result.Failed || x.Call.Diff && hasText(diff)
+	if !all.Modules().Of(x.Call).ReturnsContent {
+		return parts
+	}
+	if content := value.Field[value.String](data, "content"); content.Text != "" {
+		decoded, _ := base64.StdEncoding.DecodeString(content.Text) // a later task may use it in either form
+		parts = append(parts, content, value.Str(string(decoded)))
+	}
+	if entries, found := data.Get("ansible_facts"); found {
+		parts = append(parts, entries)
+	}
+	return parts
 }
 
-// hasText reports whether a diff, or one of a list, has more than attributes.
-func hasText(diff value.Value) bool {
+// diffTexts returns the sides of a diff, or of a list of them, that are more than attributes.
+func diffTexts(diff value.Value) (texts []value.Value) {
 	switch diff := diff.(type) {
 	case *value.List:
-		return slices.ContainsFunc(diff.Items, hasText)
+		for _, item := range diff.Items {
+			texts = append(texts, diffTexts(item)...)
+		}
 	case *value.Map:
-		return slices.ContainsFunc([]string{"before", "after", "prepared"}, func(side string) bool { return value.Field[value.String](diff, side).Text != "" })
+		for _, side := range []string{"before", "after", "prepared"} {
+			if text := value.Field[value.String](diff, side); text.Text != "" {
+				texts = append(texts, text)
+			}
+		}
 	}
-	return false
+	return texts
 }
 
 // uploadsPrivateFile reports whether the content that a call sends is not for every user of the host.
