@@ -94,7 +94,7 @@ func badHosts() []badHost {
 				s.greet("ready")
 			} else {
 				machine, _ := exec.Command("uname", "-m").Output() // without it the upload is refused, and the test fails
-				s.greet("shell sum= machine= Linux " + string(machine))
+				s.greet("shell sum= machine= dir= Linux " + string(machine))
 			}
 		}},
 		{"shell_stalls", "limit=2", "FAILED.*Timed out after 2 second", func(s badSession) { s.greet("shell") }},

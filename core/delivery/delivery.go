@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/module/all"
@@ -205,6 +207,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	req.Call.Args = args
 	if t.Place.Local && t.Become.User == "" && t.Mode != Shell {
 		req.Dir = t.Place.Dir
+		req.Call.DirUnreadable = errors.Is(unix.Access(cmp.Or(req.Dir, "."), unix.R_OK), unix.EACCES)
 		if req.Job != nil {
 			req.Job.Launcher = agent.Bootstrap{Program: p.Program}.JobLauncher()
 		}
@@ -227,7 +230,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	n.clearWayFor(t, &req)
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
-	reply, err := s.runner.Call(ctx, req)
+	reply, err := s.call(ctx, req)
 	p.pendingScripts.note(s, reply.Result)
 	refused := s.refusedStream.Swap(false)
 	n.noteOutcome(t, req, reply, err)

@@ -121,7 +121,7 @@ func (c *payloadCall) execute(ctx context.Context, req agent.Request) (module.Re
 	c.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s, %s)", req.Call.Name, t.Mode, s.describe()))
 	req.Terminal = c.terminalRule(t, req)
 	req.SweepOnce(&c.swept)
-	reply, err := s.runner.Call(ctx, req)
+	reply, err := s.call(ctx, req)
 	c.pool.pendingScripts.note(s, reply.Result)
 	return reply.Result, err
 }

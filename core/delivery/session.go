@@ -38,6 +38,12 @@ func (s *session) isIdle() bool { return s.users.Load() == 0 && s.lent.Load() ==
 
 func (s *session) isSpent() bool { return s.stale.Load() || s.ended.Load() }
 
+// call has the session answer req.
+func (s *session) call(ctx context.Context, req agent.Request) (agent.Reply, error) {
+	req.Call.DirUnreadable = s.DirUnreadable && req.Dir == ""
+	return s.runner.Call(ctx, req)
+}
+
 type runner interface {
 	Call(context.Context, agent.Request) (agent.Reply, error)
 }

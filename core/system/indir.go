@@ -16,12 +16,13 @@ func InDir(sys System, dir string) System {
 	if dir == "" {
 		return sys
 	}
-	return inDir{sys, dir}
+	return inDir{sys: sys, dir: dir}
 }
 
 type inDir struct {
-	sys System
-	dir string
+	sys      System
+	dir      string
+	keepsPWD bool
 }
 
 func (d inDir) path(path string) string {
@@ -94,6 +95,8 @@ func (d inDir) Read(ctx context.Context, q Query) (Answer, error) {
 	}
 	if q.Process {
 		a.Process.Dir = within(a.Process.Dir, d.dir)
+	}
+	if q.Process && !d.keepsPWD {
 		a.Process.Env = MergeEnv(a.Process.Env, []string{"PWD=" + a.Process.Dir})
 	}
 	return a, err

@@ -72,7 +72,7 @@ func (b Bootstrap) Session(marker string) string {
 	if b.Inherited != "" {
 		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, shlex.Quote(b.Inherited), marker, Unchanged)
 	}
-	lead := marker + " %s sum=$_sum machine=$_machine"
+	lead := marker + " %s sum=$_sum machine=$_machine dir=$_dir"
 	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, startsAgent) + `"; exec "$f" agent ` + Ready + "; }"))
 	fmt.Fprintf(&script, `n=; for f in %s; do [ -h "$f" ] && n=%s; done; `, system.NotesPattern, hasNotes)
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
@@ -130,9 +130,10 @@ type Platform struct {
 
 // Greeting is the first line of a session.
 type Greeting struct {
-	IsAgent   bool
-	Inherited string // a digest of its ids, groups, limits, environment and so on; "" if unknown
-	Machine   string // "" if unknown
+	IsAgent       bool
+	Inherited     string // a digest of its ids, groups, limits, environment and so on; "" if unknown
+	Machine       string // "" if unknown
+	DirUnreadable bool   // its user cannot read the folder that it starts in
 
 	// Only a shell gives these. With hasNotes, looking for what dead sessions left costs no
 	// round trip where there is nothing.
@@ -150,10 +151,11 @@ func ParseGreeting(line string) Greeting {
 		return words[i]
 	}
 	return Greeting{
-		IsAgent:   word(0) == startsAgent,
-		Inherited: strings.TrimPrefix(word(1), "sum="),
-		Machine:   strings.TrimPrefix(word(2), "machine="),
-		Platform:  Platform{Kernel: word(3), Machine: word(4), HasGzip: slices.Contains(words, "gzip")},
-		HasNotes:  slices.Contains(words, hasNotes),
+		IsAgent:       word(0) == startsAgent,
+		Inherited:     strings.TrimPrefix(word(1), "sum="),
+		Machine:       strings.TrimPrefix(word(2), "machine="),
+		DirUnreadable: word(3) == "dir=unreadable",
+		Platform:      Platform{Kernel: word(4), Machine: word(5), HasGzip: slices.Contains(words, "gzip")},
+		HasNotes:      slices.Contains(words, hasNotes),
 	}
 }

@@ -1,14 +1,15 @@
 # Sets $_sum to a digest of all that this shell has inherited, and $_machine to the name of its kernel and
-# process namespace. Both are empty without /proc. Lines that start with # are not sent, and the rest
-# are joined into one.
-_sum=; _machine=;
+# process namespace. Both are empty without /proc. $_dir says whether its working folder can be read.
+# Lines that start with # are not sent, and the rest are joined into one.
+_sum=; _machine=; _dir=;
+[ -r "$PWD" ] || _dir=unreadable;
 if [ -r /proc/self/status ]; then
 	_ids=$(stat -L -c %d.%i . / /proc/self/ns/mnt /proc/self/ns/pid);
 	read -r _machine </proc/sys/kernel/random/boot_id && _machine=$_machine.${_ids##*.};
 	_sum=$({
 		# These differ from one command to the next.
 		unset SUDO_COMMAND SUDO_TTY SSH_TTY _;
-		export -p; umask; ulimit -Sa; ulimit -Ha; pwd -P; echo "$_ids";
+		export -p; umask; ulimit -Sa; ulimit -Ha; pwd -P; echo "$_ids $_dir";
 		while read -r _a _b; do
 			case $_a in [UG]id: | Groups: | Cap* | NoNewPrivs: | Seccomp: | Cpus_allowed: | SigIgn:) echo "$_a$_b";; esac;
 		done </proc/self/status;

@@ -84,6 +84,9 @@ func Answer(ctx context.Context, node system.Node, req Request) (Reply, error) {
 		result, err := startJob(ctx, sys, req)
 		return Reply{Result: result}, err
 	}
+	work := module.NewWorkDir(ctx, all.Modules(), sys, req.Call) // below the watchers, to whom it is no change
+	defer work.Remove()
+	sys = work.System
 	if req.Finish {
 		sys = system.Finishing(sys)
 	}

@@ -28,6 +28,7 @@ type requestHeader struct {
 	Python         []byte             `json:"python,omitempty"`
 	Env            [][]byte           `json:"env,omitempty"`
 	Dir            []byte             `json:"dir,omitempty"`
+	DirUnreadable  bool               `json:"dir_unreadable,omitempty"`
 	Wrapper        []byte             `json:"wrapper,omitempty"`
 	Source         []byte             `json:"source,omitempty"`
 	Terminal       TerminalRule       `json:"terminal,omitempty"`
@@ -133,7 +134,7 @@ func encodeRequest(req Request) ([]byte, error) {
 	}
 	h := requestHeader{
 		Name: call.Name, Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity,
-		RemoteTmp: []byte(call.RemoteTmp), ExactTmp: call.ExactTmp, Python: []byte(call.Python),
+		RemoteTmp: []byte(call.RemoteTmp), ExactTmp: call.ExactTmp, Python: []byte(call.Python), DirUnreadable: call.DirUnreadable,
 		Env: convertAll[[]byte](req.Env), Dir: []byte(req.Dir), Wrapper: []byte(req.Wrapper), Source: []byte(req.Source),
 		Terminal: req.Terminal, Watched: call.Watch != nil, Asks: req.BeforeChange != nil,
 		Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups, Observe: call.Observe,
@@ -171,7 +172,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 	req := Request{
 		Call: module.Call{
 			Name: h.Name, Args: args, Check: h.Check, Diff: h.Diff, Verbosity: h.Verbosity,
-			RemoteTmp: string(h.RemoteTmp), ExactTmp: h.ExactTmp, Python: string(h.Python), Observe: h.Observe,
+			RemoteTmp: string(h.RemoteTmp), ExactTmp: h.ExactTmp, Python: string(h.Python), DirUnreadable: h.DirUnreadable, Observe: h.Observe,
 		},
 		Env: convertAll[string](h.Env), Dir: string(h.Dir), Wrapper: string(h.Wrapper), Source: string(h.Source),
 		Terminal: h.Terminal, watched: h.Watched, asks: h.Asks,

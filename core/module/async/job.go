@@ -101,7 +101,9 @@ func launchJob(t *module.Context, file string, job Job) error {
 func Run(ctx context.Context, modules *module.Table, sys system.System, call module.Call, job Job) error {
 	limited, cancel := context.WithTimeout(ctx, time.Duration(job.Limit)*time.Second)
 	defer cancel()
-	res, err := modules.Run(limited, sys, call)
+	work := module.NewWorkDir(ctx, modules, sys, call)
+	res, err := modules.Run(limited, work.System, call)
+	work.Remove()
 	if errors.Is(err, system.ErrFlood) {
 		res = module.FailedResult(err)
 	} else if err != nil || limited.Err() != nil {
@@ -141,9 +143,10 @@ func storedResult(res module.Result) *value.Map {
 
 // detachScript runs a command in the background for at most $1 seconds. The file $0 then
 // gets the JSON fields in $2, and the outcome in the only form that a shell can write safely.
+// $3 is a working folder to remove by then, or is empty.
 // The command writes to pipes, as any other does, and a daemon that keeps them gets a second.
 // A shell of its own waits for it, since bash remarks on no signal under -c.
-const detachScript = `f=$0 limit=$1 head=$2; shift 2; exec 3<&0
+const detachScript = `f=$0 limit=$1 head=$2 work=$3; shift 3; exec 3<&0
 clock() { date '` + system.ClockFormat + `'; }
 keep() { cat >"$f.$1" 3<&- 4>&-; rm -f "$f.$1-open"; }
 finish() {
@@ -151,6 +154,7 @@ finish() {
 	[ "$(wc -l <"$f.rc")" -eq 1 ] || status="$status signal"
 	[ "$status" != '137 signal' ] || [ $((${ended%% *} - ${began%% *})) -lt "$limit" ] || kill -KILL "-$pid"
 	for _ in 1 2 3 4 5 6 7 8 9 10; do [ -e "$f.out-open" ] || [ -e "$f.err-open" ] || break; sleep 0.1; done
+	[ -z "$work" ] || rm -rf "$work"
 	printf '%s, "status": "%s", "began": "%s", "ended": "%s", "stdout": "%s", "stderr": "%s"}}' "$head" "$status" "$began" "$ended" \
 		"$(base64 <"$f.out" | tr -d '\n')" "$(base64 <"$f.err" | tr -d '\n')" >"$f.tmp"
 	mv -f "$f.tmp" "$f"; rm -f "$f.out" "$f.err" "$f.out-open" "$f.err-open" "$f.pid" "$f.rc"
@@ -189,15 +193,25 @@ func detachCommand(t *module.Context, file string, limit int) error {
 		return err
 	}
 	head = `{"` + rawOutcome + `": ` + strings.TrimSuffix(head, "}")
-	cmd.Through = []string{"/bin/sh", "-c", detachScript, file, strconv.Itoa(limit), head}
-	out, err := t.Run(cmd)
+	work := module.NewWorkDir(t.Ctx, t.Modules, t.Sys, t.Call)
+	defer work.Remove()
+	dir, err := work.Path()
+	if err != nil {
+		return t.NoteFatal(err)
+	}
+	cmd.Through = []string{"/bin/sh", "-c", detachScript, file, strconv.Itoa(limit), head, dir}
+	inWork := module.NewContext(t.Ctx, t.Modules, work.System, t.Call)
+	out, err := inWork.Run(cmd)
+	if out.OK() && err == nil {
+		work.HandOver()
+	}
 	if _, refused := errors.AsType[*module.Failure](err); refused {
 		return saveJob(t, file, storedResult(module.FailedResult(err)))
 	}
 	if res, over := a.NeverRan(data, out, false); err == nil && over {
 		return saveJob(t, file, storedResult(res))
 	}
-	return err
+	return t.NoteFatal(err)
 }
 
 // commandOutcome turns what detachScript left into the result of the command module.
