@@ -23,7 +23,7 @@ func runSynchronize(ctx context.Context, c *Call) (Result, error) {
 		return Result{}, err
 	}
 	if host.Place.Container.Program != "" {
-		return failure(withMsg(value.Str("synchronize is not supported over the docker and podman connections. Use copy."))), nil
+		return failure(withMsg(value.Str("synchronize is not supported over a connection to a container. Use copy."))), nil
 	}
 	near := "src"
 	far := "dest"

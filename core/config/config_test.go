@@ -30,7 +30,7 @@ func TestHandlesFitTheTable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	kinds := map[string][]Kind{"Bool": {Boolean, Untyped}, "Int": {Integer}, "String": {Text, Path, Untyped}, "List": {Words, PathSpec, PathList}}
+	kinds := map[string][]Kind{"Any": {Raw}, "Bool": {Boolean, Untyped}, "Int": {Integer}, "String": {Text, Path, Untyped}, "List": {Words, PathSpec, PathList}}
 	for node := range ast.Preorder(file) {
 		if spec, ok := node.(*ast.ValueSpec); ok {
 			s := table().byID[value.Unquote(spec.Values[0].(*ast.BasicLit).Value)]

@@ -15,6 +15,10 @@ type String string
 // List is the handle of a list of words or paths.
 type List string
 
+// Any is the handle of a setting that is kept as given.
+type Any string
+
+func (k Any) id() string    { return string(k) }
 func (k Bool) id() string   { return string(k) }
 func (k Int) id() string    { return string(k) }
 func (k String) id() string { return string(k) }
@@ -210,6 +214,7 @@ const (
 	DockerTimeout    Int    = "community.docker.docker.container_timeout"
 	DockerExtraArgs  String = "community.docker.docker.docker_extra_args"
 	DockerPrivileged Bool   = "community.docker.docker.privileged"
+	DockerExtraEnv   Any    = "community.docker.docker.extra_env"
 	DockerHost       String = "community.docker.docker.remote_addr"
 	DockerUser       String = "community.docker.docker.remote_user"
 	DockerWorkingDir String = "community.docker.docker.working_dir"

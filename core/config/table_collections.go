@@ -28,6 +28,8 @@ func dockerSettings() []Setting {
 			Doc: "Seconds to wait for the become prompt in a container."},
 		{Name: "docker_extra_args", Honoured: true, Kind: Untyped, Default: value.Str(""), ini: "docker_connection.extra_cli_args", vars: "ansible_docker_extra_args",
 			Doc: "Options for docker, which go before exec."},
+		{Name: "extra_env", Honoured: true, Kind: Raw, Secret: true, vars: "ansible_docker_extra_env",
+			Doc: "A dictionary of environment variables for commands in the container."},
 		{Name: "privileged", Honoured: true, Kind: Boolean, Default: no, ini: "docker_connection.privileged", env: "ANSIBLE_DOCKER_PRIVILEGED", vars: "ansible_docker_privileged",
 			Doc: "Run commands with docker exec --privileged."},
 		{Name: "remote_addr", Honoured: true, Kind: Untyped, Default: value.Str("inventory_hostname"), vars: "inventory_hostname ansible_host ansible_docker_host",

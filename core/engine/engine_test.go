@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"shevek/core/config"
 	"shevek/core/transport"
 	"shevek/core/value"
 )
@@ -128,6 +129,25 @@ func TestTargets(t *testing.T) {
 	}
 	if !p.targets[5].Place.Local {
 		t.Errorf("localhost: %+v", p.targets[5].Place)
+	}
+}
+
+func TestDelegateIsReachedAtItsOwnAddress(t *testing.T) {
+	for _, s := range config.Settings() {
+		names := s.VarNames()
+		if !slices.Contains(names, "inventory_hostname") {
+			continue
+		}
+		for _, name := range names[1:] {
+			p := play(t, Flags{Forks: 1}, map[string]string{
+				"group_vars/all.yml": fmt.Sprintf("{ansible_connection: %s, %s: 'box-{{ inventory_hostname }}'}", s.Plugin, name),
+				"site.yml":           "- {hosts: a, tasks: [{command: id, delegate_to: b}]}",
+			})
+			check(t, p.err)
+			if place := p.targets[0].Place; place.SSH.Host+place.Container.Name != "box-b" {
+				t.Errorf("%s with %s: %+v", s.Plugin, name, place)
+			}
+		}
 	}
 }
 

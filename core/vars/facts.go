@@ -3,6 +3,7 @@ package vars
 import (
 	"strings"
 
+	"shevek/core/config"
 	"shevek/core/inventory"
 	"shevek/core/value"
 )
@@ -82,23 +83,22 @@ func withRoom(old, more *value.Map) *value.Map {
 	return value.NewMap(old.Len() + more.Len()).Update(old)
 }
 
-// steersController is true for the variables that say where and how to connect. A
-// node may not set them through its facts.
+// steersController is true for the variables that a node may not set through its facts: those of
+// the settings table, and those that say where and how to connect in Ansible's other plugins.
 func steersController(name string) bool {
 	rest, ok := strings.CutPrefix(name, "ansible_")
 	switch {
+	case config.IsVariable(name):
+		return true
 	case !ok:
 		return strings.HasPrefix(name, "shevek_") || strings.HasPrefix(name, "inventory_") || name == "group_names"
-	case strings.HasPrefix(rest, "ssh_host_key_") && rest != "ssh_host_key_checking":
+	case strings.HasPrefix(rest, "ssh_host_key_"):
 		return false
 	}
 	switch rest {
-	case "host", "port", "user", "password", "connection", "timeout", "host_key_checking", "shell_executable", "shell_type",
-		"remote_tmp", "async_dir", "pipelining", "interpreter_python_fallback", "docker_host", "podman_host":
+	case "connection", "timeout", "shell_type":
 		return true
 	case "rsync_path", "playbook_python": // programs that run on the controller
-		return true
-	case "docker_user", "docker_privileged", "docker_extra_env", "docker_working_dir": // not by prefix: docker_gwbridge is an interface
 		return true
 	}
 	for _, prefix := range []string{"ssh_", "become", "sudo_", "su_", "doas_", "private_key", "scp_", "sftp_"} {

@@ -68,7 +68,7 @@ func (opts *RunOptions) RunFlags() []cli.Flag {
 		SwitchFlag(&opts.Diff, "show the differences in the files that change", "diff", "D"),
 		OptionalIntFlag(&opts.Forks, "work on at most `N` hosts at once", "forks", "f"),
 		SwitchFlag(&opts.ListHosts, "list the hosts that match, and run nothing", "list-hosts"),
-		OptionalTextFlag(&opts.Connection, "connect by this `METHOD`: ssh, local, docker, podman or a plugin", "connection", "c"),
+		OptionalTextFlag(&opts.Connection, "connect by this `METHOD`: "+strings.Join(connection.KindNames(), ", ")+" or a plugin", "connection", "c"),
 		OptionalTextFlag(&opts.User, "log in as `USER`", "user", "u"),
 		OptionalTextFlag(&opts.PrivateKey, "log in with the key in `FILE`", "private-key", "key-file"),
 		SwitchFlag(&opts.AskPass, "ask for the login password", "ask-pass", "k"),

@@ -32,8 +32,9 @@ func locateDocker(s *Settings, t *delivery.Target) {
 
 // dockerEnvironment returns ansible_docker_extra_env as arguments.
 func (s *Settings) dockerEnvironment() (args []string) {
-	env, _, err := s.host.Variable("ansible_docker_extra_env")
+	setting, err := s.config.Get(config.DockerExtraEnv, nil)
 	s.keep(err)
+	env := setting.Value
 	variables, isMap := env.(*value.Map)
 	if !isMap && !value.IsNull(env) {
 		s.keep(errors.New("ansible_docker_extra_env must be a dictionary."))

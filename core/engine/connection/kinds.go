@@ -14,6 +14,8 @@ import (
 )
 
 // kind is a type of connection. The zero value stands for a name that is not in the table.
+// Its settings are a "connection" plugin in package config, under one of its names. Their rows
+// decide which variables give its address, and which a node's facts may not set.
 type kind struct {
 	names   []string
 	locate  func(*Settings, *delivery.Target) // sets the place; nil if it cannot be used
@@ -44,13 +46,18 @@ func (k kind) refusal(written string) error {
 	if k.windows {
 		return fmt.Errorf("%w: the connection is '%s'.", transport.ErrWindows, written)
 	}
-	var supported []string
-	for _, other := range kinds() {
-		if other.locate != nil {
-			supported = append(supported, other.names[0])
+	return fmt.Errorf("The connection '%s' is not supported here. Use %s, or install its plugin.", written, alternatives(KindNames()))
+}
+
+// KindNames returns the usual name of each type of connection that Shevek makes itself.
+func KindNames() []string {
+	var names []string
+	for _, k := range kinds() {
+		if k.locate != nil {
+			names = append(names, k.names[0])
 		}
 	}
-	return fmt.Errorf("The connection '%s' is not supported here. Use %s, or install its plugin.", written, alternatives(supported))
+	return names
 }
 
 // alternatives words two or more names as "a, b or c".

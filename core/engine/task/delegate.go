@@ -75,9 +75,8 @@ func (it *itemRun) scopeOf(name string) *template.Scope {
 	if it.addressScope == nil {
 		return it.place
 	}
-	address := []string{"ansible_host", "ansible_ssh_host", "ansible_docker_host", "ansible_podman_host", "ansible_port", "ansible_ssh_port"}
 	defines := func(vars *value.Map) bool { return vars.Has(name) }
-	if slices.Contains(address, name) && !slices.ContainsFunc(it.step.Task.Vars, defines) && !slices.ContainsFunc(it.step.Task.Params, defines) {
+	if config.IsAddressVariable(name) && !slices.ContainsFunc(it.step.Task.Vars, defines) && !slices.ContainsFunc(it.step.Task.Params, defines) {
 		return it.addressScope
 	}
 	return it.place
