@@ -21,6 +21,7 @@ import (
 	"shevek/core/module/all"
 	"shevek/core/system"
 	"shevek/core/transport"
+	"shevek/core/value"
 )
 
 // Mode is a way to deliver calls.
@@ -219,6 +220,9 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return reply.Result, err
 	}
 	s, err := n.acquireFor(ctx, t, req)
+	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
+		return refusalResult(refused, err), nil
+	}
 	if err != nil {
 		return module.Result{}, unreachable(err)
 	}
@@ -243,6 +247,14 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return p.send(ctx, t, req)
 	}
 	return reply.Result, unreachable(err)
+}
+
+// refusalResult has the keys that Ansible gives when become starts no module, and why as its message.
+func refusalResult(refused *transport.RefusedError, why error) module.Result {
+	res := module.NoResult(outputOf(refused).output(), "", "")
+	res.Data.Set("msg", value.Str(why.Error()))
+	res.Cause = ""
+	return res
 }
 
 // unreachable gives a lost connection the type of one that was never made.

@@ -3,6 +3,7 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -28,11 +29,15 @@ type RawOutput struct {
 	Stdout, Stderr string
 }
 
-// Raw runs a command on a channel of its own, with nothing but a shell on the node.
+// Raw runs a command on a channel of its own, with nothing but a shell on the node. If become refuses,
+// the output and the status are those of its program.
 func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, error) {
 	p.Notice(t.Name, noticeTrace, "EXEC raw")
 	defer p.pendingScripts.ended(cmd.Line)
 	process, done, err := p.node(t.Place).borrow(ctx, t, func(conn transport.Conn) (*transport.Process, error) { return cmd.start(ctx, conn, t) })
+	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
+		return outputOf(refused), nil
+	}
 	if err != nil {
 		return RawOutput{}, unreachable(err)
 	}

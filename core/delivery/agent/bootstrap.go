@@ -74,6 +74,8 @@ func (b Bootstrap) Session(marker string) string {
 	}
 	lead := marker + " %s sum=$_sum machine=$_machine dir=$_dir"
 	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, startsAgent) + `"; exec "$f" agent ` + Ready + "; }"))
+	// Under sudo's noexec no program can start. That must show before the greeting, or it would look like a lost session.
+	script.WriteString(`/bin/sh -c : || exit; `)
 	fmt.Fprintf(&script, `n=; for f in %s; do [ -h "$f" ] && n=%s; done; `, system.NotesPattern, hasNotes)
 	// With a terminal for its output too, BusyBox would be interactive, and cut long lines short.
 	fmt.Fprintf(&script, `command -v gzip >/dev/null && z=gzip || z=; echo "%s $(uname -sm) $n $z"; `+
