@@ -161,13 +161,18 @@ _relay() {
 _proc=
 { read -r _a _b </proc/self/stat; } 2>/dev/null && [ "$_a" = $$ ] && _proc=1
 # _launchers finds what can give a command a session of its own, and undo a shell's
-# ignoring of SIGINT and SIGQUIT in the background, which not every trap can.
+# ignoring of SIGINT and SIGQUIT in the background, which not every trap can. $_restored
+# has those two unless the login ignores them, and the two that Ansible always restores.
 _launchers() {
 	_setsid=
 	_find setsid "$PATH" && _setsid=$_p
 	[ -n "$_tried" ] && return
 	_tried=1 _signals=
 	_find env "$PATH" && "$_p" --default-signal=INT true >/dev/null 2>&1 && _signals=$_p
+	_restored=PIPE,XFSZ
+	_a=$(grep '^SigIgn:' /proc/self/status 2>/dev/null)
+	case $_a in *[2367abef]) ;; *) _restored=$_restored,INT ;; esac
+	case $_a in *[4567cdef]) ;; *) _restored=$_restored,QUIT ;; esac
 }
 _tried= _timed=
 # _run LIMIT [HANGS_UP] gives the command two pipes. Standard error goes through as it

@@ -134,7 +134,7 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 	defer s.pieces.Store(false)
 	launcher := `${_setsid:+"$_setsid"}`
 	if !strings.Contains(c.Argv[0], "=") { // env would take it for a variable
-		launcher += ` ${_signals:+"$_signals"} ${_signals:+--default-signal=INT,QUIT}`
+		launcher += ` ${_signals:+"$_signals"} ${_signals:+--default-signal=$_restored}`
 	}
 	action := fmt.Sprint("_run ", MaxOutput+1)
 	if !c.Finish {

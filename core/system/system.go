@@ -12,7 +12,7 @@
 //	md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum
 //	mkdir [-m], rmdir, ln [-s], mv -f [-T], rm -rf, chmod OCTAL, chown -h UID:GID
 //	touch -c -a|-m [-t STAMP], env [-0], id -u|-g, uname -snrm|-v
-//	date '+%s %N %z %Z', and getent, logger, setsid, sync, getfacl, setfacl and GNU's cp
+//	date '+%s %N %z %Z', and getent, grep, logger, setsid, sync, getfacl, setfacl and GNU's cp
 //	and env --default-signal if they are there
 package system
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -16,9 +17,10 @@ import (
 
 // Options are the command's flags and operands.
 type Options struct {
-	Check bool
-	Job   bool
-	Args  []string
+	Check   bool
+	Job     bool
+	Ignored string // a mask of signals, as /proc gives it
+	Args    []string
 }
 
 // Command returns the entry for the table of commands.
@@ -29,6 +31,7 @@ func Command() cmdutil.Command {
 		Flags: []cli.Flag{
 			cmdutil.SwitchFlag(&opts.Check, "only show that this program runs", "check"),
 			cmdutil.SwitchFlag(&opts.Job, "run the async job on standard input", "job"),
+			cmdutil.TextFlag(&opts.Ignored, "have commands ignore the signals of this `MASK`", "ignored"),
 		},
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
 			opts.Args = operands
@@ -47,10 +50,29 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	ignoreSignals(opts.Ignored)
 	node := system.NewOS()
 	defer node.Close()
 	if pipe, ok := env.Stdin.(syscall.Conn); ok {
 		system.WidenPipe(pipe)
 	}
 	return agent.Serve(ctx, args, env.Stdin, env.Stdout, node)
+}
+
+// ignoreSignals ignores what the login did, so that commands inherit that. A mask that
+// cannot be read counts as empty.
+func ignoreSignals(mask string) {
+	ignored, err := strconv.ParseUint(mask, 16, 64)
+	if err != nil {
+		return
+	}
+	for bit := range 64 {
+		switch sig := syscall.Signal(bit + 1); {
+		case ignored&(1<<bit) == 0:
+		case sig == syscall.SIGPIPE, sig == syscall.SIGXFSZ: // Ansible's commands get these back
+		case sig == syscall.SIGCHLD, sig == syscall.SIGURG: // Go needs these
+		default:
+			signal.Ignore(sig)
+		}
+	}
 }

@@ -13,7 +13,7 @@ import (
 
 // Bootstrap writes the one-line scripts that start a session and install the agent.
 // The utilities that they use are stat, id, uname, mkdir, chmod, head, gzip, mv, rm,
-// find, sha256sum and stty.
+// find, grep, sha256sum and stty.
 type Bootstrap struct {
 	Become  transport.Become
 	Builds  []*Build // that may be cached on the node
@@ -65,6 +65,13 @@ func oneLine(script string) string {
 	return joined.String()
 }
 
+// A Go program cannot see most of the signals that were ignored when it started, so the agent is
+// told. grep is asked, because some shells ignore SIGQUIT for themselves.
+const (
+	findIgnored = `_i=$(grep '^SigIgn:.*[1-9a-f]' /proc/self/status 2>/dev/null); _i=${_i#SigIgn:}; `
+	execAgent   = `exec "$f" agent ${_i:+--ignored} $_i `
+)
+
 // Session starts the agent or a shell, having printed a greeting. The agent then prints agentReady.
 func (b Bootstrap) Session(marker string) string {
 	var script strings.Builder
@@ -73,7 +80,7 @@ func (b Bootstrap) Session(marker string) string {
 		fmt.Fprintf(&script, `[ "$_sum" = %s ] && { echo "%s %s"; exit; }; `, shlex.Quote(b.Inherited), marker, Unchanged)
 	}
 	lead := marker + " %s sum=$_sum machine=$_machine dir=$_dir"
-	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, startsAgent) + `"; exec "$f" agent ` + Ready + "; }"))
+	script.WriteString(b.findAgent(`{ echo "` + fmt.Sprintf(lead, startsAgent) + `"; ` + findIgnored + execAgent + Ready + "; }"))
 	// Under sudo's noexec no program can start. That must show before the greeting, or it would look like a lost session.
 	script.WriteString(`/bin/sh -c : || exit; `)
 	fmt.Fprintf(&script, `n=; for f in %s; do [ -h "$f" ] && n=%s; done; `, system.NotesPattern, hasNotes)

@@ -17,8 +17,8 @@ const jobArgument = "--job"
 // JobLauncher returns a async.Job's Launcher. It finds the agent as a session does, or else
 // through the one that is running, whose file a task may have deleted.
 func (b Bootstrap) JobLauncher() string {
-	const start = `exec "$f" agent ` + jobArgument
-	return `exec 3<&0; { { ` + b.findAgent(start) + `f=/proc/$PPID/exe; ` + start + `; } <&3 2>/dev/null & } | head -n 1`
+	const start = execAgent + jobArgument
+	return findIgnored + `exec 3<&0; { { ` + b.findAgent(start) + `f=/proc/$PPID/exe; ` + start + `; } <&3 2>/dev/null & } | head -n 1`
 }
 
 // startJob gives the job its copy of the request.
