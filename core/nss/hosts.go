@@ -67,20 +67,30 @@ func needsGetent(host string) bool {
 	}
 	isShortAddress := strings.Trim(host, "0123456789.") == "" // such as 127.1
 	hasOverrides := os.Getenv("LOCALDOMAIN")+os.Getenv("RES_OPTIONS")+os.Getenv("HOSTALIASES") != ""
-	config, _ := os.ReadFile("/etc/nsswitch.conf") // with none, it is files and DNS
-	return isShortAddress || hasOverrides || namesModules(string(config)) || lastChange("/etc").After(started)
+	return isShortAddress || hasOverrides || namesModules(switchConfig()) || lastChange("/etc").After(started)
+}
+
+// switchConfig returns the text of nsswitch.conf, which is empty if there is none.
+func switchConfig() string {
+	config, _ := os.ReadFile("/etc/nsswitch.conf")
+	return string(config)
 }
 
 // namesModules reports whether an nsswitch.conf has more than files and DNS for hosts.
 func namesModules(config string) bool {
+	return slices.ContainsFunc(hostSources(config), func(source string) bool { return source != "files" && source != "dns" })
+}
+
+// hostSources returns the words that an nsswitch.conf has for hosts.
+func hostSources(config string) []string {
 	for line := range strings.Lines(config) {
 		line, _, _ = strings.Cut(line, "#")
 		database, sources, _ := strings.Cut(line, ":")
 		if strings.TrimSpace(database) == "hosts" {
-			return slices.ContainsFunc(strings.Fields(sources), func(source string) bool { return source != "files" && source != "dns" })
+			return strings.Fields(sources)
 		}
 	}
-	return false
+	return []string{"files", "dns"}
 }
 
 // lastChange returns when a file that Go's resolver keeps was last written, linked or removed.
@@ -109,7 +119,21 @@ func askForHost(ctx context.Context, network, host string) ([]netip.Addr, error)
 			return nil, &net.DNSError{UnwrapErr: err, Err: err.Error(), Name: host, IsTimeout: os.IsTimeout(err)}
 		}
 	}
-	return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+	return nil, whyUnresolved(ctx, host)
+}
+
+// whyUnresolved tells an unknown name from a resolver that does not answer, which getent cannot.
+func whyUnresolved(ctx context.Context, host string) error {
+	const patience = 2 * time.Second // getent has waited in full already
+	if slices.Contains(hostSources(switchConfig()), "dns") {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		if lookup, ok := errors.AsType[*net.DNSError](err); ok && !lookup.IsNotFound {
+			return lookup
+		}
+	}
+	return &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
 }
 
 // parseAddresses returns the addresses that start getent's lines, each once.

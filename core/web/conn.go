@@ -154,11 +154,18 @@ type (
 	answerError struct{ error }
 )
 
+const noResolver = "Temporary failure in name resolution"
+
 // errorText words a failure to get an answer as Python does. Through SSH, the
 // reason comes as the server's text.
 func errorText(err error) string {
 	text := err.Error()
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok && !lookup.IsNotFound {
+		text = noResolver // and not what became of the connection to it
+	}
 	for _, known := range [][2]string{
+		{noResolver, "[Errno -3] " + noResolver},
+		{"no address associated with hostname", "[Errno -5] No address associated with hostname"},
 		{"connection refused", "[Errno 111] Connection refused"},
 		{"no such host", "[Errno -2] Name or service not known"},
 		{"name or service not known", "[Errno -2] Name or service not known"},
