@@ -12,10 +12,8 @@ import (
 // only once the call depends on it. Where none can be made, the call stays where it is.
 type WorkDir struct {
 	system.System
-	// Path makes the folder, once. It is "" for a call that has none.
-	Path func() (string, error)
-
-	owner *Context // whose scratch folder it is
+	path  func() (string, error) // makes the folder, once; "" for a call that has none
+	owner *Context               // whose scratch folder it is
 }
 
 // NewWorkDir returns a WorkDir that is just sys, unless the call needs one. The caller must call Remove.
@@ -23,19 +21,26 @@ func NewWorkDir(ctx context.Context, modules *Table, sys system.System, call Cal
 	w := &WorkDir{System: sys, owner: NewContext(ctx, modules, sys, call)}
 	// A Python module moves by itself. Other programs and scripts do not, in Ansible either.
 	if !call.DirUnreadable || call.External != nil || modules.Of(call).StagesScript {
-		w.Path = func() (string, error) { return "", nil }
+		w.path = func() (string, error) { return "", nil }
 		return w
 	}
-	w.Path = sync.OnceValues(func() (string, error) {
+	w.path = sync.OnceValues(func() (string, error) {
 		dir, _ := w.owner.Scratch() // only a fatal error ends the call
 		return dir, w.owner.Fatal
 	})
-	w.System = system.InLateDir(sys, w.Path)
+	w.System = system.InLateDir(sys, w.path)
 	return w
 }
 
 // Remove removes the folder, with whatever the call has left in it.
 func (w *WorkDir) Remove() { w.owner.cleanUp() }
 
-// HandOver leaves the folder to a process that outlasts the session, and will remove it.
-func (w *WorkDir) HandOver() { w.owner.ScratchDir = "" }
+// Keep makes the folder for a process that will outlast the session, whose end then no longer
+// removes it. Call it before that process starts, and Remove only if it does not.
+func (w *WorkDir) Keep() (string, error) {
+	dir, err := w.path()
+	if dir != "" {
+		w.owner.cleanups.scratch.Cancel()
+	}
+	return dir, err
+}

@@ -194,16 +194,15 @@ func detachCommand(t *module.Context, file string, limit int) error {
 	}
 	head = `{"` + rawOutcome + `": ` + strings.TrimSuffix(head, "}")
 	work := module.NewWorkDir(t.Ctx, t.Modules, t.Sys, t.Call)
-	defer work.Remove()
-	dir, err := work.Path()
+	dir, err := work.Keep()
 	if err != nil {
 		return t.NoteFatal(err)
 	}
 	cmd.Through = []string{"/bin/sh", "-c", detachScript, file, strconv.Itoa(limit), head, dir}
 	inWork := module.NewContext(t.Ctx, t.Modules, work.System, t.Call)
 	out, err := inWork.Run(cmd)
-	if out.OK() && err == nil {
-		work.HandOver()
+	if !out.OK() {
+		work.Remove()
 	}
 	if _, refused := errors.AsType[*module.Failure](err); refused {
 		return saveJob(t, file, storedResult(module.FailedResult(err)))
