@@ -3,6 +3,7 @@
 package nss
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -32,6 +33,9 @@ func LookupHost(ctx context.Context, network, host string) ([]netip.Addr, error)
 	}
 	if needsGetent(host) {
 		found, err := askForHost(ctx, network, host)
+		if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+			return nil, cmp.Or(resolverFailure(ctx, host), err)
+		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return found, err
 		}
@@ -119,11 +123,12 @@ func askForHost(ctx context.Context, network, host string) ([]netip.Addr, error)
 			return nil, &net.DNSError{UnwrapErr: err, Err: err.Error(), Name: host, IsTimeout: os.IsTimeout(err)}
 		}
 	}
-	return nil, whyUnresolved(ctx, host)
+	return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
 }
 
-// whyUnresolved tells an unknown name from a resolver that does not answer, which getent cannot.
-func whyUnresolved(ctx context.Context, host string) error {
+// resolverFailure returns why DNS gives no answer about a host, or nil if it gives one or is not
+// used. getent says the same of that as of an unknown name.
+func resolverFailure(ctx context.Context, host string) error {
 	const patience = 2 * time.Second // getent has waited in full already
 	if slices.Contains(hostSources(switchConfig()), "dns") {
 		ctx, cancel := context.WithTimeout(ctx, patience)
@@ -133,7 +138,7 @@ func whyUnresolved(ctx context.Context, host string) error {
 			return lookup
 		}
 	}
-	return &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+	return nil
 }
 
 // parseAddresses returns the addresses that start getent's lines, each once.
