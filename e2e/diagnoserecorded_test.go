@@ -281,6 +281,7 @@ func TestDiagnosisShowsPrivateContentOnlyWhenAsked(t *testing.T) {
 				t.Errorf("--reveal shows nothing:\n%s", text)
 			}
 			if name == "upload" {
+				expect(t, dir, playOnOneFork+"--sim fleet.yml --record plain.rec; shevek diagnose --from plain.rec --save saved.yml", 2, "what the recording leaves out of [slurp]")
 				expect(t, dir, "shevek diagnose --from run.rec"+vault, 2, "uploaded content: differs in lines 2, 3", "--reveal shows it")
 			}
 		})
@@ -386,4 +387,25 @@ nodes:
 `)
 	expect(t, dir, recordInSim+"fleet.yml", 2)
 	expect(t, dir, "shevek diagnose --from run.rec --save saved.yml", 2, "acl /opt/up: user:shop:r-x", "of acl: acl /opt/up", "grep reacts to /srv/app.conf")
+}
+
+func TestProcessesOfANamedAccountAreCompared(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "hosts", "idle\nbusy\n", "fleet.yml", `
+version: 1
+nodes:
+- {hosts: idle, users: &u {ops: {sudo: nopasswd}, shop: }}
+- {hosts: busy, users: *u, replies: [{command: usermod *, stderr: "usermod: user shop is currently used by process 77\n", rc: 8}]}
+`, "p.yml", `
+- hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+  - shell: mkdir /proc/77; printf 'Name:\tworker\nUid:\t%s\n' $(id -u {{ 'shop' if inventory_hostname == 'busy' else 'root' }}) >/proc/77/status
+  - {name: move, user: {name: shop, home: /srv/shop}}
+`)
+	expect(t, dir, recordInSim+"fleet.yml", 2)
+	if got, want := firstSeparators(explained(t, dir, "", 2))["busy"], "move: processes of shop: worker"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -281,10 +281,17 @@ func explain(f complaint, failing []*evidence, passed *side, p privacy) []Trait 
 	slices.SortStableFunc(found, func(a, b difference) int { return cmp.Compare(b.score, a.score) })
 	traits := []Trait{}
 	folded := map[string]int{}
+	entries := 0
 	for _, d := range found {
-		const maxAlike, trifle = 5, 0.2
+		const maxAlike, maxEntries, trifle = 5, 2, 0.2
 		if d.score < trifle*found[0].score {
 			break
+		}
+		if t, _ := finding.Split(d.clue.name); t == finding.AboutEntry {
+			entries++
+			if entries > maxEntries { // a crowded folder would leave no room for anything else
+				continue
+			}
 		}
 		at, known := folded[d.clue.fold]
 		switch {

@@ -24,9 +24,12 @@ type Contents struct {
 	Groups      []string
 	Installed   map[string]string // the version of each package
 	Available   []string          // the packages that its tasks could install
+	Programs    []string          // that its tasks have found
 	BecomeUsers []string          // those that its tasks have become, or would have
 	// Blamed are the paths that best explain its failures.
 	Blamed []string
+	// Withheld are the tasks of which the recording leaves out what they met.
+	Withheld []string
 	// Lost is what bears on the host's failure, and has no field here.
 	Lost []string
 
@@ -75,7 +78,7 @@ func (h *History) Hosts(found Report, secrets *secret.Set) (hosts []*Host) {
 		all := h.firstObserved(h.hosts[working], seen)
 		fillIn(all, h.firstAnswers(h.hosts[working], effects))
 		for name, answer := range all.All() {
-			if t, _ := finding.Split(name); t == finding.AboutPath || t == finding.AboutContent || t == finding.AboutUser || t == finding.AboutGroup || t == finding.AboutPackage {
+			if t, _ := finding.Split(name); t == finding.AboutPath || t == finding.AboutContent || t == finding.AboutUser || t == finding.AboutGroup || t == finding.AboutPackage || t == finding.AboutProgram && value.Text(answer) != finding.Missing {
 				usual.Set(name, answer)
 			}
 		}
@@ -250,6 +253,9 @@ func (h *History) describeCalls(d *Host, host *recordedHost) {
 			if c.On != host.Name {
 				continue
 			}
+			if c.Withheld != "" && !slices.Contains(d.Withheld, h.labels[v.Task]) {
+				d.Withheld = append(d.Withheld, h.labels[v.Task])
+			}
 			if c.Login != last {
 				login, _ := h.rec.Login(c) // one that cannot be read says nothing
 				d.Login.Name = cmp.Or(d.Login.Name, login.User)
@@ -278,6 +284,8 @@ func (h *Host) takeFinding(t finding.Topic, subject, answer string) {
 	switch {
 	case answer == finding.Missing:
 		h.Become.LacksSetfacl = h.Become.LacksSetfacl || t == finding.AboutProgram && subject == "setfacl"
+	case t == finding.AboutProgram:
+		h.Programs = append(h.Programs, path.Base(subject))
 	case t == finding.AboutPath:
 		h.takePath(subject, answer)
 	case t == finding.AboutMount && point != "":
@@ -359,6 +367,8 @@ func (h *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 		h.mountAt(point).Space.Blocks = 1
 	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && !strings.HasPrefix(best.Name, "fact distribution"):
 		h.Lost = append(h.Lost, best.Name)
+	case t == finding.AboutContent && subject == o.program:
+		h.Lost = append(h.Lost, "what "+subject+" does, since a node runs no real program")
 	case (t == finding.AboutPath || t == finding.AboutContent) && o.program != "":
 		h.Lost = append(h.Lost, "how "+o.program+" reacts to "+subject+", since a node runs no real program")
 	case t == finding.AboutPath, t == finding.AboutContent, t == finding.AboutAccess:

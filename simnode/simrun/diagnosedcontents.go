@@ -109,13 +109,19 @@ func addContents(node *simnode.Node, h *diagnose.Host) (lost []string) {
 	}
 	names := slices.Concat(h.Available, slices.Collect(maps.Keys(h.Installed)))
 	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range slices.Compact(slices.Clone(names)) {
 		if plainName().MatchString(name) && name != "nginx" && name != "hello" { // a node has those two, with their programs
 			node.Repository = append(node.Repository, simnode.Package{Name: name, Version: h.Installed[name]})
 		}
 		if plainName().MatchString(name) && h.Installed[name] != "" {
 			node.Packages = append(node.Packages, name)
 		}
+	}
+	if slices.Contains(h.Programs, "nginx") && !slices.Contains(names, "nginx") { // no task installs it, so it was there before
+		node.Packages = append(node.Packages, "nginx")
+	}
+	if h.Withheld != nil {
+		lost = append(lost, "what the recording leaves out of ["+strings.Join(h.Withheld, "], [")+"]")
 	}
 	return append(lost, h.Lost...)
 }
