@@ -76,8 +76,13 @@ func (h *History) findExposures(host *recordedHost) {
 			host.modes[v.calls[len(v.calls)-1].On].AddAnswers(h.answers(v))
 		}
 	}
+	readUnseen := false // a task has read a file that the recording leaves out
 	for _, v := range host.visits {
 		read := h.rec.Map(v.Vars)
+		if read != nil && readUnseen { // any variable that is not the inventory's may be made of it
+			defined := withoutKeys(read, h.rec.Map(host.Vars).Names()...)
+			finding.EachText("", defined, func(_ string, text value.String) { host.keepPrivate(text.Text) })
+		}
 		if read != nil {
 			h.noteSlurped(host, host.modes[host.Name], read)
 		}
@@ -90,6 +95,8 @@ func (h *History) findExposures(host *recordedHost) {
 		v.exposure.output = v.exposure.arguments
 		for _, c := range v.calls {
 			h.noteExposure(v, c)
+			request, _ := h.rec.Request(c) // one that cannot be read says nothing
+			readUnseen = readUnseen || c.Withheld != "" && request.Name == "slurp"
 		}
 	}
 }
