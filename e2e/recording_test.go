@@ -191,6 +191,8 @@ nodes:
 		"environment":        {"{command: id, environment: {PGPASSWORD: planted-as-it-is}}", 8},
 		"slurp":              {"{slurp: {src: /etc/shut}}", 8},
 		"slurp, used later":  {"{slurp: {src: /etc/shut}, register: read}, {command: 'echo {{ read.content | b64decode }}'}", 8},
+		"part of a slurp":    {"{slurp: {src: /etc/shut}, register: read}, {set_fact: {part: '{{ (read.content | b64decode)[:9] }}'}}, {command: 'echo {{ part }}'}", 8},
+		"source of a secret": {"{command: 'echo {{ api_key }}', vars: {api_key: '{{ near }}', near: '{{ far }}', far: planted-far}}", 8},
 		"diff, used later":   {"{lineinfile: {path: /etc/shut, line: more}, diff: true, register: edit}, {ping: , when: edit.changed}", 8},
 		"slurp of open file": {"{slurp: {src: /etc/open}}", 0},
 		"shadow":             {"{getent: {database: shadow}}", 8},

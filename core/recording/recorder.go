@@ -50,6 +50,7 @@ type Recorder struct {
 
 	hiddenNames sync.Map // whether each variable that has been met is left out, by name
 	met         sync.Map // see isNewlyMet
+	derived     sync.Map // the names of the variables that may be made of a secret
 
 	mu    sync.Mutex
 	tasks map[Task]TaskID // without their names, which may differ among hosts
@@ -182,6 +183,9 @@ func (r *Recorder) noteOutcome(v *Visit) {
 		o.Vars = r.writer.variablesBlob(v.vars)
 	}
 	o.Undefined = v.undefined
+	if v.metSecret {
+		r.noteDerived(v)
+	}
 	v.mu.Unlock()
 	r.writer.add(tagOutcome, encode(o))
 }
@@ -212,11 +216,16 @@ func (r *Recorder) ask(ctx context.Context, q Question, live liveCall) (module.R
 	x := Exchange{q, res, err, warnings}
 	v.mu.Lock()
 	v.exchanges = append(v.exchanges, x)
-	readSecret := v.readSecret
+	metSecret := v.metSecret
 	v.mu.Unlock()
-	c := r.callOf(x, attempt, readSecret, ctx.Err() != nil)
+	c := r.callOf(x, attempt, metSecret, ctx.Err() != nil)
 	c.Place = v.Place
 	c.Paused = r.pauses.of(v.Host)
+	if c.Withheld == heldPrivate {
+		v.mu.Lock()
+		v.metSecret = true
+		v.mu.Unlock()
+	}
 	if c.Withheld == "" {
 		r.looks.noteCall(v, x)
 		c.Files = r.writer.blob(format(r.Project.unchanged(named)))
@@ -235,8 +244,8 @@ func (r *Recorder) observation(attempt task.Attempt) module.Observation {
 	return module.ObservePublic
 }
 
-// callOf stores the blobs of an exchange. readSecret is its Visit's, and late says that its task's time is up.
-func (r *Recorder) callOf(x Exchange, attempt task.Attempt, readSecret, late bool) Call {
+// callOf stores the blobs of an exchange. metSecret is its Visit's, and late says that its task's time is up.
+func (r *Recorder) callOf(x Exchange, attempt task.Attempt, metSecret, late bool) Call {
 	w := r.writer
 	c := Call{On: x.Target.Name, NoLog: attempt.NoLog, Login: w.blob(encode(x.login(w.encrypts())))}
 	request := r.sums.request(x.Question, attempt.Timing)
@@ -257,7 +266,7 @@ func (r *Recorder) callOf(x Exchange, attempt task.Attempt, readSecret, late boo
 	case !w.encrypts() && attempt.NoLog:
 		c.Withheld = heldNoLog
 		r.hide(value.NewList(x.Call.Args, x.Result.Data, value.Str(upload)))
-	case !w.encrypts() && (r.sendsSecret(x, args, upload) || readSecret):
+	case !w.encrypts() && (r.sendsSecret(x, args, upload) || metSecret):
 		c.Withheld = heldSecret
 	case len(private) > 0:
 		c.Withheld = heldPrivate

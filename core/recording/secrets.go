@@ -79,6 +79,35 @@ func (r *Recorder) hideNamed(name string, v value.Value) bool {
 	return false
 }
 
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z_]\w*`) })
+
+// noteSecret is told of each variable that a task reads. v.mu must be held.
+func (v *Visit) noteSecret(name string, written value.Value, kept bool) {
+	r := v.recorder
+	_, derived := r.derived.Load(name)
+	named := !kept && r.isNewlyMet(written) && r.hideNamed(name, written)
+	v.metSecret = v.metSecret || derived || named
+	isSource := slices.Contains(v.sources, name)
+	if isSource {
+		r.writer.guard([]string{name})
+	}
+	if text, isText := written.(value.String); isText && (named || isSource) && strings.Contains(text.Text, "{") {
+		v.sources = append(v.sources, identifier().FindAllString(text.Text, -1)...)
+	}
+}
+
+// noteDerived marks what a task that has met a secret gives to later ones.
+func (r *Recorder) noteDerived(v *Visit) {
+	names := []string{v.Info.Loaded.Register}
+	for _, item := range v.Result.Items {
+		names = append(names, item.Result.Variables.Names()...)
+	}
+	for _, name := range names {
+		r.derived.Store(name, true)
+		r.hiddenNames.Store(name, true)
+	}
+}
+
 // hideDefined keeps out what a task with no_log has given to later ones.
 func (r *Recorder) hideDefined(v *Visit) {
 	r.hiddenNames.Store(v.Info.Loaded.Register, true)

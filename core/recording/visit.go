@@ -24,8 +24,10 @@ type Visit struct {
 	exchanges []Exchange
 	vars      *value.Map
 	undefined []string
-	// readSecret says that the task has read a variable that seems secret, and may send it in any form.
-	readSecret bool
+	// metSecret says that the task has read a private file, or a variable that seems secret, and
+	// may pass that on in any form.
+	metSecret bool
+	sources   []string // the names in the templates of such variables
 }
 
 // Exchange is a call of a Visit, with its answer. It holds the secrets that they do.
@@ -60,17 +62,18 @@ func (v *Visit) Read(name string, written value.Value) {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	switch {
-	case written == nil:
+	if written == nil {
 		if !slices.Contains(v.undefined, name) {
 			v.undefined = append(v.undefined, name)
 		}
-	case v.recorder.mayKeep(name, written):
-		if !v.vars.Has(name) {
-			v.vars.Set(name, written)
-		}
-	case !v.recorder.writer.encrypts() && v.recorder.isNewlyMet(written) && v.recorder.hideNamed(name, written):
-		v.readSecret = true
+		return
+	}
+	kept := v.recorder.mayKeep(name, written)
+	if kept && !v.vars.Has(name) {
+		v.vars.Set(name, written)
+	}
+	if !v.recorder.writer.encrypts() {
+		v.noteSecret(name, written, kept)
 	}
 }
 
