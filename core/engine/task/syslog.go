@@ -17,7 +17,7 @@ func (it *itemRun) logEntry(call module.Call) (*system.LogEntry, error) {
 		return nil, err
 	}
 	facility, _, err := it.setting("ansible_syslog_facility")
-	if err != nil {
+	if err != nil || it.replays() {
 		return nil, err
 	}
 	return all.Modules().LogEntry(call, value.Text(cmp.Or(facility, it.Config.Get(config.DefaultSyslogFacility).Value)), it.Reader.Secrets), nil
