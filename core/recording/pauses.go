@@ -29,7 +29,7 @@ func (p *pauses) Paused(hosts []string, d time.Duration) {
 	}
 }
 
-func (p *pauses) of(host string) time.Duration {
+func (p *pauses) pausedFor(host string) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.byHost[host]

@@ -220,7 +220,7 @@ func (r *Recorder) ask(ctx context.Context, q Question, live liveCall) (module.R
 	v.mu.Unlock()
 	c := r.callOf(x, attempt, metSecret, ctx.Err() != nil)
 	c.Place = v.Place
-	c.Paused = r.pauses.of(v.Host)
+	c.Paused = r.pausedFor(v.Host)
 	if c.Withheld == heldPrivate {
 		v.mu.Lock()
 		v.metSecret = true

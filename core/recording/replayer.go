@@ -145,7 +145,7 @@ func (p *Replayer) ask(ctx context.Context, q Question, _ liveCall) (module.Resu
 	}
 	attempt := attemptOf(ctx)
 	asked := asked{
-		Question: q, host: v.host, info: v.info, noLog: attempt.NoLog, paused: p.pauses.of(v.host),
+		Question: q, host: v.host, info: v.info, noLog: attempt.NoLog, paused: p.pausedFor(v.host),
 		request: p.sums.request(q, attempt.Timing), login: q.login(p.Recording.Encrypted), args: format(q.Call.Args),
 	}
 	found, why := p.matcher.answer(ctx, asked)
