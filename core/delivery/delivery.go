@@ -220,7 +220,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return reply.Result, err
 	}
 	s, err := n.acquireFor(ctx, t, req)
-	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
+	if refused, ok := answeredRefusal(t, err); ok {
 		return refusalResult(refused, err), nil
 	}
 	if err != nil {

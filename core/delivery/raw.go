@@ -29,13 +29,20 @@ type RawOutput struct {
 	Stdout, Stderr string
 }
 
+// answeredRefusal returns a refusal of become that counts as the call's result. On the controller
+// it is an error, as under Ansible.
+func answeredRefusal(t Target, err error) (*transport.RefusedError, bool) {
+	refused, ok := errors.AsType[*transport.RefusedError](err)
+	return refused, ok && !t.Place.Local
+}
+
 // Raw runs a command on a channel of its own, with nothing but a shell on the node. If become refuses,
 // the output and the status are those of its program.
 func (p *Pool) Raw(ctx context.Context, t Target, cmd RawCommand) (RawOutput, error) {
 	p.Notice(t.Name, noticeTrace, "EXEC raw")
 	defer p.pendingScripts.ended(cmd.Line)
 	process, done, err := p.node(t.Place).borrow(ctx, t, func(conn transport.Conn) (*transport.Process, error) { return cmd.start(ctx, conn, t) })
-	if refused, ok := errors.AsType[*transport.RefusedError](err); ok {
+	if refused, ok := answeredRefusal(t, err); ok {
 		return outputOf(refused), nil
 	}
 	if err != nil {
