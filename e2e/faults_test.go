@@ -58,7 +58,7 @@ func faults() []fault {
 		{name: "home out of inodes", sim: "no-inodes", diagnosis: "no-inodes", setUp: tmpfsHome("nr_inodes=1")},
 		{name: "home read-only", sim: "read-only", diagnosis: "read-only", setUp: tmpfsHome("ro")},
 		{name: "home missing", sim: "no-home", diagnosis: "no-home", setUp: "rm -r /home/ops"},
-		{name: "destination full", sim: "full-disk=/opt", setUp: "mount -t tmpfs -o size=4k none /opt; echo old >/opt/probe", autoFails: "copy"},
+		{name: "destination full", sim: "full-disk=/opt", diagnosis: "full-mount", setUp: "mount -t tmpfs -o size=4k none /opt; echo old >/opt/probe", autoFails: "copy"},
 		{name: "no python", sim: "no-python", diagnosis: "no-python", setUp: "rm /usr/bin/python3*", probes: []string{"raw", "script"}},
 		{name: "no sftp", sim: "no-sftp", diagnosis: "no-sftp", setUp: "sed -i /^Subsystem/d /etc/ssh/sshd_config" + reloadSSHD},
 		{name: "noisy login", sim: "noisy-login", diagnosis: "noisy-login", setUp: "echo 'echo Welcome' >/home/ops/.bashrc", probes: []string{"raw"}},
@@ -81,7 +81,7 @@ func faults() []fault {
 			a.Endpoints = []lab.Endpoint{{Name: "n1", Addr: slow.Addr(), HostKey: a.Endpoints[0].HostKey}}
 		}},
 		{name: "dropped connection", sim: "drop-after=0", diagnosis: "unreachable", setUp: `echo 'kill -KILL $PPID' >/home/ops/.bashrc`, autoFails: "all"},
-		{name: "dpkg lock", sim: "dpkg-lock", setUp: holdDpkgLock, probes: []string{"apt"}, autoFails: "apt"},
+		{name: "dpkg lock", sim: "dpkg-lock", diagnosis: "package-lock", setUp: holdDpkgLock, probes: []string{"apt"}, autoFails: "apt"},
 		{name: "failing service", sim: "failing-service=nginx", probes: []string{"service"}, autoFails: "service",
 			setUp: "apt-get install -y nginx; sed -i 's/listen 80/listen 22/' /etc/nginx/sites-available/default"},
 	}
