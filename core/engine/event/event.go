@@ -72,6 +72,9 @@ type Outcome struct {
 	Result       action.Result
 	NoLog        bool // nothing of Result but its status may be shown
 	Diff         bool // the diff in Result, if it has one, is wanted
+	// Doubts say why a real host might give another result than this simulated one has. They are
+	// safe to show under NoLog. A failure has one if its host has had any before.
+	Doubts []string
 }
 
 // ItemFinished is the result of one item of a loop.

@@ -17,6 +17,9 @@ func (m *Machine) assumes(name string) bool {
 // Assume is assumes, and takes note for the run's summary.
 func (m *Machine) Assume(kind, name string) bool {
 	const most = 1000
+	if m.assumes(name) {
+		m.Doubt("the " + kind + " " + name + " is assumed to exist")
+	}
 	m.records.Lock()
 	defer m.records.Unlock()
 	if note := kind + " " + name; m.assumes(name) && len(m.assumed) < most && !slices.Contains(m.assumed, note) {

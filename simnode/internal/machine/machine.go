@@ -25,6 +25,7 @@ type Machine struct {
 	Booted   time.Time
 	Root     vfs.View
 	clients  atomic.Int64
+	doubts   doubts
 
 	mu      sync.Mutex // held while packages or services change
 	running map[string]bool
@@ -72,6 +73,7 @@ func Architecture() string {
 // NoteUnmodelled counts a command that the simulator could not carry out.
 func (m *Machine) NoteUnmodelled(name string) {
 	const maxNames, maxLength = 1000, 80
+	m.Doubt(name + " is not modelled")
 	m.records.Lock()
 	defer m.records.Unlock()
 	if m.unmodelled == nil {

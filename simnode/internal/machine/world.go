@@ -38,6 +38,7 @@ type World struct {
 	inUse    atomic.Int64 // the machines that have clients
 	commands atomic.Int64
 	pause    sync.RWMutex
+	onDoubt  atomic.Pointer[func(host, text string)]
 
 	memory, goroutines int64 // that the process had before
 
