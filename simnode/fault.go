@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"shevek/core/config"
+	"shevek/core/form"
 	"shevek/core/inventory"
 	"shevek/core/value"
 )
@@ -104,18 +105,13 @@ func (f Fault) check() *value.Problem {
 	takes, known := faultValues()[f.kind()]
 	switch given := f != f.kind(); {
 	case !known:
-		return value.Problemf(nil, "'%s' is not a fault.", f.kind()).WithRemedy(nearest(string(f.kind()), faultNames(), "faults"))
+		return value.Problemf(nil, "'%s' is not a fault.", f.kind()).WithRemedy(form.Nearest(string(f.kind()), faultNames(), "faults"))
 	case given && takes.valid == nil:
 		return value.Problemf(nil, "The fault %s takes no value.", f.kind())
 	case given && !takes.valid(f.value()), !given && takes.needed:
 		return value.Problemf(nil, "After '%s=' must come %s.", f.kind(), takes.what)
 	}
 	return nil
-}
-
-// nearest returns a remedy for a name that is not among the valid ones.
-func nearest(name string, valid []string, plural string) string {
-	return cmp.Or(value.DidYouMean(name, valid), "The "+plural+" are "+strings.Join(valid, ", ")+".")
 }
 
 // FaultRule gives a fault to some nodes of a fleet.

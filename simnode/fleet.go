@@ -6,7 +6,11 @@
 // from a file, which docs/simulator.md describes.
 package simnode
 
-import "io/fs"
+import (
+	"io/fs"
+
+	"shevek/core/mock"
+)
 
 // Fleet describes some nodes.
 type Fleet struct {
@@ -18,7 +22,13 @@ type Fleet struct {
 	// Agent is the path of a static build of Shevek, or "". Nodes with neither faults nor mounts
 	// start with it as their agent, as if an earlier run had left it.
 	Agent string
+	// Mocks are for every host of a run, the controller too. A node's own come first.
+	Mocks *Mocks
 }
+
+// Mocks are the answers that a fleet file gives to the tasks of Shevek's own runs. No node
+// knows of them, so Boot refuses a fleet that has any.
+type Mocks = mock.Set
 
 // Node describes one host. Only Name is needed.
 type Node struct {
@@ -41,7 +51,36 @@ type Node struct {
 	Services   []Service
 	Replies    []Reply
 	Faults     []Fault
+	Mocks      *Mocks
+	Container  *Container // nil for a simulated node
 }
+
+// Container makes a node a real one. Package simrun starts it, and Boot refuses it.
+type Container struct {
+	Image  string
+	Engine string // "docker" or "podman"; "" is the first of them that is installed
+	Pull   bool   // the image is pulled first; otherwise the engine must have it
+	// Command is the first process. Without one that is systemd, with what it needs, where the
+	// image has it, and otherwise something idle. Either way a node is up once its systemd is.
+	Command []string
+	// OwnCommand makes the image's own command the first process.
+	OwnCommand bool
+	// Args are more options of the engine's run command, which may override the host name. With
+	// a Command or OwnCommand, they are all the privilege that the container gets.
+	Args []string
+	// Env is the container's environment, as KEY=value. The values are on no command line.
+	Env []string
+	// Networks are joined under the node's name. Each is NoNetwork, PrivateNetwork, or a name, for
+	// a network that is made for this fleet alone and has a way out. With none, the node is on
+	// the engine's default network.
+	Networks []string
+}
+
+// The networks that have a meaning.
+const (
+	NoNetwork      = "none"    // only loopback
+	PrivateNetwork = "private" // the fleet's other nodes, and no way out
+)
 
 // User is an account. Every one takes the key of the Server.
 type User struct {

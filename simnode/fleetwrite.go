@@ -28,7 +28,7 @@ func (f Fleet) Marshal() ([]byte, error) {
 		hosts[text].Items = append(hosts[text].Items, value.Str(node.Name))
 	}
 	top := newFields().set("version", value.NewInt(fleetVersion)).set("seed", value.NewInt(f.Seed)).set("nodes", entries).
-		set("faults", listOf(f.Faults, func(rule FaultRule) value.Value { return value.Str(rule.String()) }))
+		set("faults", listOf(f.Faults, func(rule FaultRule) value.Value { return value.Str(rule.String()) })).set("mocks", f.Mocks.Written())
 	text, err := format.Format(top.Map)
 	return []byte(text), err
 }
@@ -102,7 +102,7 @@ func (n Node) settings() *value.Map {
 		set("replies", listOf(n.Replies, func(r Reply) value.Value {
 			return newFields().text("command", r.Command).text("stdout", r.Stdout).text("stderr", r.Stderr).set("rc", value.NewInt(r.Status)).Map
 		})).
-		set("faults", listOf(n.Faults, func(f Fault) value.Value { return value.Str(string(f)) })).Map
+		set("faults", listOf(n.Faults, func(f Fault) value.Value { return value.Str(string(f)) })).set("mocks", n.Mocks.Written()).Map
 }
 
 func (p Path) settings() *value.Map {

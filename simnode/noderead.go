@@ -6,30 +6,31 @@ import (
 	"strconv"
 	"strings"
 
+	"shevek/core/form"
 	"shevek/core/value"
 	"shevek/simnode/internal/machine"
 )
 
 // nodes reads one entry of a fleet file's nodes.
 func (r *fleetReader) nodes(m *value.Map) []Node {
-	hosts := list(m, "hosts")
+	hosts := form.List(m, "hosts")
 	if len(hosts) == 0 {
-		r.fail(nil, "Each entry of nodes needs hosts.")
+		r.Fail(nil, "Each entry of nodes needs hosts.")
 	}
 	node := Node{
-		Groups: r.texts(m, "groups"), Distribution: r.textAt(m, "distribution"), Python: r.textAt(m, "python"),
-		Systemd: r.flag(m, "systemd"), AnyUser: r.flag(m, "any_user"), Sudoers: r.textAt(m, "sudoers"),
+		Groups: r.Texts(m, "groups"), Distribution: r.TextAt(m, "distribution"), Python: r.TextAt(m, "python"),
+		Systemd: r.Flag(m, "systemd"), AnyUser: r.Flag(m, "any_user"), Sudoers: r.TextAt(m, "sudoers"), Mocks: r.mocks(m),
 	}
-	r.note(m.KeyPos("distribution"), checkDistribution(node.Distribution))
-	r.note(m.KeyPos("python"), checkPython(node.Python))
-	r.note(m.KeyPos("sudoers"), checkSudoers(node.Sudoers))
+	r.Note(m.KeyPos("distribution"), checkDistribution(node.Distribution))
+	r.Note(m.KeyPos("python"), checkPython(node.Python))
+	r.Note(m.KeyPos("sudoers"), checkSudoers(node.Sudoers))
 	r.accounts(m, &node)
 	r.files(m, &node)
 	r.software(m, &node)
-	for _, written := range list(m, "faults") {
-		fault := Fault(r.text(written))
+	for _, written := range form.List(m, "faults") {
+		fault := Fault(r.Text(written))
 		node.Faults = append(node.Faults, fault)
-		r.note(value.PosOf(written), fault.check())
+		r.Note(value.PosOf(written), fault.check())
 	}
 	var nodes []Node
 	for _, pattern := range hosts {
@@ -66,46 +67,46 @@ func checkSudoers(text string) *value.Problem {
 }
 
 func (r *fleetReader) accounts(m *value.Map, node *Node) {
-	for _, entry := range r.mapping(field(m, "users")).Entries() {
+	for _, entry := range r.Mapping(form.Field(m, "users")).Entries() {
 		node.Users = append(node.Users, r.user(r.name(entry.Key), r.fields(entry.Value, "user")))
 	}
-	groups := r.mapping(field(m, "unix_groups"))
+	groups := r.Mapping(form.Field(m, "unix_groups"))
 	for _, entry := range groups.Entries() {
 		if node.UnixGroups == nil {
 			node.UnixGroups = map[string][]string{}
 		}
-		node.UnixGroups[r.name(entry.Key)] = r.texts(groups, value.Text(entry.Key))
+		node.UnixGroups[r.name(entry.Key)] = r.Texts(groups, value.Text(entry.Key))
 	}
 }
 
 func (r *fleetReader) user(name string, m *value.Map) User {
 	user := User{
-		Name: name, Password: r.textAt(m, "password"), Sudo: Sudo(r.textAt(m, "sudo")),
-		Home: r.absolute(field(m, "home")), Shell: r.absolute(field(m, "shell")),
+		Name: name, Password: r.TextAt(m, "password"), Sudo: Sudo(r.TextAt(m, "sudo")),
+		Home: r.absolute(form.Field(m, "home")), Shell: r.absolute(form.Field(m, "shell")),
 	}
 	switch {
 	case user.Sudo == SudoWithPassword && user.Password == "":
-		r.fail(m.KeyPos("sudo"), "The user %s needs a password to give to sudo.", name).WithRemedy("To have sudo take any password, use the fault sudo-password.")
+		r.Fail(m.KeyPos("sudo"), "The user %s needs a password to give to sudo.", name).WithRemedy("To have sudo take any password, use the fault sudo-password.")
 	case user.Sudo != SudoNever && user.Sudo != SudoNoPassword && user.Sudo != SudoWithPassword:
-		r.fail(value.PosOf(field(m, "sudo")), "sudo must be '%s' or '%s', or be left out.", SudoNoPassword, SudoWithPassword)
+		r.Fail(value.PosOf(form.Field(m, "sudo")), "sudo must be '%s' or '%s', or be left out.", SudoNoPassword, SudoWithPassword)
 	}
 	return user
 }
 
 func (r *fleetReader) files(m *value.Map, node *Node) {
-	for _, entry := range r.mapping(field(m, "mounts")).Entries() {
+	for _, entry := range r.Mapping(form.Field(m, "mounts")).Entries() {
 		options := r.fields(entry.Value, "mount")
 		node.Mounts = append(node.Mounts, Mount{
-			Path: r.absolute(entry.Key), NoExec: r.flag(options, "noexec"), ReadOnly: r.flag(options, "read_only"),
+			Path: r.absolute(entry.Key), NoExec: r.Flag(options, "noexec"), ReadOnly: r.Flag(options, "read_only"),
 			Free: r.amount(options, "free"), FreeInodes: r.amount(options, "free_inodes"),
 		})
 	}
 	node.Files = map[string]string{}
-	for _, entry := range r.mapping(field(m, "files")).Entries() {
+	for _, entry := range r.Mapping(form.Field(m, "files")).Entries() {
 		name := r.absolute(entry.Key)
 		if _, detailed := entry.Value.(*value.Map); !detailed {
-			r.at = value.PosOf(entry.Key)
-			node.Files[name] = r.text(entry.Value)
+			r.At = value.PosOf(entry.Key)
+			node.Files[name] = r.Text(entry.Value)
 			continue
 		}
 		if node.Paths == nil {
@@ -117,10 +118,10 @@ func (r *fleetReader) files(m *value.Map, node *Node) {
 
 // amount reads a number that may end in K, M, G or T, for powers of 1024.
 func (r *fleetReader) amount(m *value.Map, key string) *int64 {
-	if value.IsNull(field(m, key)) {
+	if value.IsNull(form.Field(m, key)) {
 		return nil
 	}
-	text := value.Text(field(m, key))
+	text := value.Text(form.Field(m, key))
 	digits := strings.TrimRight(text, "KMGT")
 	shift := 0
 	if unit := text[len(digits):]; len(unit) == 1 {
@@ -128,24 +129,24 @@ func (r *fleetReader) amount(m *value.Map, key string) *int64 {
 	}
 	n, err := strconv.ParseUint(digits, 10, 60-shift)
 	if err != nil || len(text) > len(digits)+1 {
-		r.fail(m.KeyPos(key), "%s must be a whole number, which may end in K, M, G or T.", key)
+		r.Fail(m.KeyPos(key), "%s must be a whole number, which may end in K, M, G or T.", key)
 	}
 	return new(int64(n) << shift)
 }
 
 func (r *fleetReader) path(m *value.Map) Path {
 	p := Path{
-		Content: r.textAt(m, "content"), Directory: r.flag(m, "directory"), Link: r.textAt(m, "link"),
-		Owner: r.textAt(m, "owner"), Group: r.textAt(m, "group"),
+		Content: r.TextAt(m, "content"), Directory: r.Flag(m, "directory"), Link: r.TextAt(m, "link"),
+		Owner: r.TextAt(m, "owner"), Group: r.TextAt(m, "group"),
 	}
 	if p.Directory && p.Link != "" || p.Content != "" && (p.Directory || p.Link != "") {
-		r.fail(m.Pos, "Give only one of content, directory and link.")
+		r.Fail(m.Pos, "Give only one of content, directory and link.")
 	}
-	if mode := r.textAt(m, "mode"); mode != "" {
+	if mode := r.TextAt(m, "mode"); mode != "" {
 		bits, err := strconv.ParseUint(mode, 8, 12)
 		p.Mode = fs.FileMode(bits)
 		if err != nil || bits == 0 {
-			r.fail(m.KeyPos("mode"), "mode must be octal digits, from '0001' to '7777'.")
+			r.Fail(m.KeyPos("mode"), "mode must be octal digits, from '0001' to '7777'.")
 		}
 	}
 	return p
@@ -153,34 +154,34 @@ func (r *fleetReader) path(m *value.Map) Path {
 
 func (r *fleetReader) software(m *value.Map, node *Node) {
 	known := machine.Packages()
-	for _, entry := range r.mapping(field(m, "repository")).Entries() {
+	for _, entry := range r.Mapping(form.Field(m, "repository")).Entries() {
 		settings := r.fields(entry.Value, "package")
-		pkg := Package{Name: r.name(entry.Key), Version: r.textAt(settings, "version"), Service: r.flag(settings, "service")}
-		for _, file := range r.mapping(field(settings, "files")).Entries() {
+		pkg := Package{Name: r.name(entry.Key), Version: r.TextAt(settings, "version"), Service: r.Flag(settings, "service")}
+		for _, file := range r.Mapping(form.Field(settings, "files")).Entries() {
 			if pkg.Files == nil {
 				pkg.Files = map[string]string{}
 			}
-			pkg.Files[r.absolute(file.Key)] = r.text(file.Value)
+			pkg.Files[r.absolute(file.Key)] = r.Text(file.Value)
 		}
 		node.Repository = append(node.Repository, pkg)
 		known = append(known, pkg.Name)
 	}
-	for _, name := range list(m, "packages") {
-		node.Packages = append(node.Packages, r.text(name))
+	for _, name := range form.List(m, "packages") {
+		node.Packages = append(node.Packages, r.Text(name))
 		if !slices.Contains(known, value.Text(name)) {
-			r.fail(value.PosOf(name), "The simulator has no package %s.", value.Repr(name)).
-				WithRemedy(nearest(value.Text(name), known, "packages") + " Describe others under repository.")
+			r.Fail(value.PosOf(name), "The simulator has no package %s.", value.Repr(name)).
+				WithRemedy(form.Nearest(value.Text(name), known, "packages") + " Describe others under repository.")
 		}
 	}
-	for _, entry := range r.mapping(field(m, "services")).Entries() {
+	for _, entry := range r.Mapping(form.Field(m, "services")).Entries() {
 		state := r.fields(entry.Value, "service")
-		node.Services = append(node.Services, Service{Name: r.name(entry.Key), Running: r.flag(state, "running"), Enabled: r.flag(state, "enabled")})
+		node.Services = append(node.Services, Service{Name: r.name(entry.Key), Running: r.Flag(state, "running"), Enabled: r.Flag(state, "enabled")})
 	}
-	for _, entry := range list(m, "replies") {
+	for _, entry := range form.List(m, "replies") {
 		answer := r.fields(entry, "reply")
-		reply := Reply{Command: r.textAt(answer, "command"), Stdout: r.textAt(answer, "stdout"), Stderr: r.textAt(answer, "stderr"), Status: int(r.number(answer, "rc", 255))}
+		reply := Reply{Command: r.TextAt(answer, "command"), Stdout: r.TextAt(answer, "stdout"), Stderr: r.TextAt(answer, "stderr"), Status: int(r.Number(answer, "rc", 255))}
 		node.Replies = append(node.Replies, reply)
-		r.note(answer.KeyPos("command"), reply.check())
+		r.Note(answer.KeyPos("command"), reply.check())
 	}
 }
 

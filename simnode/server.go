@@ -78,6 +78,9 @@ func Start(fleet Fleet) (*Server, error) {
 func Boot(fleet Fleet) (*Server, error) { return boot(fleet, machine.DefaultLimits()) }
 
 func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
+	if err := fleet.refuseMocks(); err != nil {
+		return nil, err
+	}
 	nodes, err := fleet.withFaults()
 	if err != nil {
 		return nil, err

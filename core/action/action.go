@@ -126,6 +126,18 @@ func (a Action) Run(ctx context.Context, c *Call) (Result, error) {
 	return a.run(ctx, c)
 }
 
+// Preceded returns the action with something before it, which may give the result in its place.
+func (a Action) Preceded(first func(*Call) (_ Result, answered bool)) Action {
+	then := a.run
+	a.run = func(ctx context.Context, c *Call) (Result, error) {
+		if res, answered := first(c); answered {
+			return res, nil
+		}
+		return then(ctx, c)
+	}
+	return a
+}
+
 // FullName is the action's name as messages give it.
 func (a Action) FullName() string {
 	if a.external {

@@ -13,6 +13,7 @@ import (
 	"shevek/core/engine/event"
 	"shevek/core/engine/task"
 	"shevek/core/inventory"
+	"shevek/core/mock"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -36,6 +37,7 @@ type Options struct {
 	FactCache  *vars.Cache // nil if facts last only for the run
 	Bridge     *bridge.Bridge
 	Deprecated func(*value.Problem)
+	Mocks      *mock.Hosts // may be nil
 }
 
 // Flags are the command line's choices.
@@ -97,13 +99,14 @@ func New(o Options) (*Engine, error) {
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, Deprecated: o.Deprecated, Plugins: o.Bridge,
 		RolesPath:      o.Config.List(config.DefaultRolesPath),
 		Rejected:       rejected,
+		Mocked:         o.Mocks.Names,
 		MergeMaps:      e.store.MergeMaps,
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}
 	e.tasks = &task.Runner{
 		Config: o.Config, Inventory: o.Inventory, Reader: o.Reader, Loader: e.loader, Templates: o.Templates,
-		Delivery: o.Delivery, Bridge: o.Bridge, Prompter: o.Prompter, Notify: e.Notify,
+		Delivery: o.Delivery, Bridge: o.Bridge, Prompter: o.Prompter, Notify: e.Notify, Mocks: o.Mocks,
 		Flags: task.Flags{Check: o.Flags.Check, Diff: o.Flags.Diff, Stream: o.Flags.Stream, Verbosity: o.Flags.Verbosity},
 		Connections: &connection.Resolver{
 			Config: o.Config, Flags: o.Flags.Flags, Bridge: o.Bridge, Secrets: o.Reader.Secrets, LocalUser: o.LocalUser, Warn: e.warn,

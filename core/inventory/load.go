@@ -32,6 +32,14 @@ type Options struct {
 
 	Warn    func(*value.Problem) // may be called by several goroutines at once
 	Verbose func(level int, format string, args ...any)
+	// Fallback is the inventory if no source is named, and the default one is not there.
+	Fallback []Member
+}
+
+// Member is a host and its groups.
+type Member struct {
+	Name   string
+	Groups []string
 }
 
 // New returns an inventory with no host, for AddHost to fill.
@@ -72,6 +80,12 @@ func Load(ctx context.Context, sources []string, o Options) (*Inventory, error) 
 	}
 	if err := l.checkDefined(); err != nil {
 		return nil, err
+	}
+	if !anyRead && len(inv.given) == 0 && !o.Config.IsSet(config.DefaultHostList) && len(o.Fallback) > 0 {
+		for _, member := range o.Fallback {
+			inv.AddHost(member.Name, member.Groups, nil)
+		}
+		anyRead = true
 	}
 	switch {
 	case anyRead:

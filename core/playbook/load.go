@@ -41,7 +41,9 @@ type Loader struct {
 	// before any host is: those of the play, the context and the command line.
 	Static           func(v value.Value, play *Play, c *Context) (value.Value, error)
 	Warn, Deprecated func(*value.Problem)
-	Observer         Observer // may be nil
+	// Mocked reports whether a mock answers for a module, which then need not exist. It may be nil.
+	Mocked   func(names ...string) bool
+	Observer Observer // may be nil
 
 	files    filecache.Cache[value.Value]
 	unusable sync.Map // the names of the actions that have been warned of

@@ -42,8 +42,13 @@ func (l *Loader) findAction(written string, collections []string) (name string, 
 	if external == nil && name != "" {
 		name, _ = l.Actions.Resolve(name, nil)
 	}
+	if name == "" && l.isMocked(written) {
+		return written, &ExternalAction{Unusable: value.Problemf(nil, "The module '%s' is not installed, and no mock fits this task.", written)}
+	}
 	return name, external
 }
+
+func (l *Loader) isMocked(names ...string) bool { return l.Mocked != nil && l.Mocked(names...) }
 
 // vet fails a task whose action has been removed, and warns of one that cannot run: roles name
 // modules for platforms that they skip.
@@ -54,7 +59,7 @@ func (l *Loader) vet(t *Task) *value.Problem {
 	for _, notice := range t.External.Deprecations {
 		l.Deprecated(&value.Problem{Summary: notice})
 	}
-	if why := t.External.Unusable; why != nil && l.Observer == nil {
+	if why := t.External.Unusable; why != nil && l.Observer == nil && !l.isMocked(t.Written, t.Action) {
 		if _, said := l.unusable.LoadOrStore(t.Written, true); !said {
 			l.Warn(value.Problemf(t.Pos, "%s A task that reaches it will fail.", why.Summary).WithRemedy(why.Remedy))
 		}

@@ -261,7 +261,28 @@ func (c *client) exchange(target *url.URL, authorization string) (*http.Response
 			request.AddCookie(cookie)
 		}
 	}
-	conn, proxy, err := c.connect(target)
+	response, err := c.send(request)
+	if err != nil {
+		return nil, err
+	}
+	c.jar.SetCookies(target, response.Cookies())
+	for _, cookie := range response.Cookies() {
+		if cookie.Quoted {
+			cookie.Value = `"` + cookie.Value + `"`
+		}
+		c.cookies.Set(cookie.Name, value.Str(cookie.Value))
+	}
+	return response, nil
+}
+
+// send takes a request to its server, unless the context has an answer.
+func (c *client) send(request *http.Request) (*http.Response, error) {
+	if answers, ok := c.ctx.Value(answersKey{}).(Answers); ok {
+		if response, err := answers(request); response != nil || err != nil {
+			return response, err
+		}
+	}
+	conn, proxy, err := c.connect(request.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -285,13 +306,6 @@ func (c *client) exchange(target *url.URL, authorization string) (*http.Response
 	if err != nil {
 		_ = conn.Close()
 		return nil, err
-	}
-	c.jar.SetCookies(target, response.Cookies())
-	for _, cookie := range response.Cookies() {
-		if cookie.Quoted {
-			cookie.Value = `"` + cookie.Value + `"`
-		}
-		c.cookies.Set(cookie.Name, value.Str(cookie.Value))
 	}
 	response.Body = readCloser{response.Body, conn}
 	return response, nil

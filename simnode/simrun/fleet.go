@@ -11,14 +11,11 @@ import (
 	"shevek/simnode"
 )
 
-// Describe returns the fleet in file, or with "" one like the inventory. Its nodes are in the
-// groups of both. Beside a file, hosts may be nil.
-func Describe(file string, hosts *inventory.Inventory) (fleet simnode.Fleet, err error) {
-	if file != "" {
-		if fleet, err = simnode.LoadFleet(file); err != nil {
-			return fleet, err
-		}
-	} else {
+// Describe returns the fleet, or for one with no nodes a fleet like the inventory. Its nodes are in
+// the groups of both. Beside a fleet, hosts may be nil.
+func Describe(fleet simnode.Fleet, hosts *inventory.Inventory) simnode.Fleet {
+	fleet.Nodes = slices.Clone(fleet.Nodes)
+	if len(fleet.Nodes) == 0 {
 		fleet.Nodes = nodesLike(hosts)
 	}
 	fleet.Agent, _ = os.Executable() // without it, nodes start with none
@@ -29,7 +26,7 @@ func Describe(file string, hosts *inventory.Inventory) (fleet simnode.Fleet, err
 			node.Groups = slices.Concat(node.Groups, slices.DeleteFunc(hosts.GroupNames(h), func(name string) bool { return name == inventory.Ungrouped }))
 		}
 	}
-	return fleet, nil
+	return fleet
 }
 
 // nodesLike returns a node for each host but the controller. It takes any user, and has the

@@ -11,14 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"shevek/core/delivery"
 	"shevek/core/engine"
-	"shevek/core/engine/event"
 	"shevek/core/inventory"
 	"shevek/core/python/shlex"
 	"shevek/core/transport"
@@ -26,45 +24,29 @@ import (
 	"shevek/simnode"
 )
 
-// Options describe the simulation of one run.
-type Options struct {
-	File string            // of the fleet; "" if the inventory is simulated
-	Home string            // the user's, which the controller's stand-in gets too
-	Pool *delivery.Pool    // the run's
-	SSH  *transport.Client // the run's own, which reaches no host but passes on notices
-}
-
-// Start sends every task of a run to a node in this process. stop must be called once the
-// connections are closed.
-func Start(run *engine.Engine, fleet simnode.Fleet, o Options) (stop func(), err error) {
-	s := &simulation{Engine: run, opts: o, clients: map[string]*transport.Client{}}
-	if s.server, err = simnode.Boot(fleet); err != nil {
-		return nil, err
-	}
-	if s.dir, err = os.MkdirTemp("", "shevek-sim"); err == nil {
-		err = os.WriteFile(filepath.Join(s.dir, simnode.KeyFile), s.server.ClientKey, 0o600)
-	}
-	if err != nil {
-		s.stop()
-		return nil, err
-	}
+// Attach sends every task of a run to the nodes. pool and ssh are the run's; ssh then reaches no
+// host, but passes on notices. detach must be called once the run's connections are closed.
+func (n *Nodes) Attach(run *engine.Engine, pool *delivery.Pool, ssh *transport.Client) (detach func()) {
+	s := &simulation{Engine: run, Nodes: n, ssh: ssh, clients: map[string]*transport.Client{}}
 	if run.FactCache != nil {
 		run.FactCache.ReadOnly = true
 	}
 	run.Connections().Reroute = s.reroute
-	o.Pool.SSH = s
-	return s.stop, nil
+	pool.SSH = s
+	report := n.watch(run)
+	return func() {
+		report()
+		for _, client := range s.clients {
+			client.Close()
+		}
+	}
 }
 
-// simulation stands between a run and its nodes.
+// simulation stands between one run and its nodes.
 type simulation struct {
 	*engine.Engine
-	opts   Options
-	server *simnode.Server
-	dir    string // holds the key, and each node's known_hosts
-
-	standIn    atomic.Pointer[simnode.Host] // for the controller, with its folders
-	standInDir string                       // of the playbook; set before standIn
+	*Nodes
+	ssh *transport.Client
 
 	mu      sync.Mutex
 	clients map[string]*transport.Client // by node; none has the user's SSH settings or keys
@@ -139,7 +121,7 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 	client := s.clients[t.Host]
 	var err error
 	if client == nil {
-		client = &transport.Client{Notice: s.opts.SSH.Notice, InProcess: true, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
+		client = &transport.Client{Notice: s.ssh.Notice, InProcess: true, Dial: func(context.Context, string) (net.Conn, error) { return host.Dial() }}
 		s.clients[t.Host] = client
 		err = os.WriteFile(known, []byte(knownhosts.Line([]string{"simulated"}, host.HostKey)+"\n"), 0o600)
 	}
@@ -154,17 +136,4 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 		t.Host = "simulated" // an inventory's names need not be those of hosts
 	}
 	return client.Connect(ctx, t)
-}
-
-func (s *simulation) stop() {
-	for _, summary := range Summaries(s.server) {
-		s.Notify(event.Warning{Problem: summary})
-	}
-	s.server.Close()
-	for _, client := range s.clients {
-		client.Close()
-	}
-	if s.dir != "" {
-		_ = os.RemoveAll(s.dir)
-	}
 }

@@ -7,9 +7,20 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/engine"
+	"shevek/core/engine/event"
 	"shevek/core/value"
 	"shevek/simnode"
 )
+
+// watch follows a run on the nodes. report must be called at its end.
+func (n *Nodes) watch(run *engine.Engine) (report func()) {
+	return func() {
+		for _, summary := range Summaries(n.server) {
+			run.Notify(event.Warning{Problem: summary})
+		}
+	}
+}
 
 // Summaries says where a run on the simulator proves less than it seems to.
 func Summaries(server *simnode.Server) (summaries []*value.Problem) {

@@ -13,8 +13,10 @@ import (
 	"shevek/core/delivery"
 	"shevek/core/engine"
 	"shevek/core/engine/connection"
+	"shevek/core/mock"
 	"shevek/core/playbook"
 	"shevek/core/value"
+	"shevek/simnode/simrun"
 )
 
 // RunOptions are the options of a command that reaches hosts.
@@ -53,6 +55,8 @@ type RunOptions struct {
 	StartAtTask         string
 	Step                bool
 	TaskTimeout         Optional[int]
+	Nodes               *simrun.Nodes // a fleet that is up already, for every task to go to
+	Mocks               *mock.Hosts   // those of Nodes
 }
 
 // RunFlags returns the flags that run and playbook share.
@@ -100,7 +104,9 @@ func (opts *RunOptions) Lists() bool { return opts.ListHosts || opts.ListTasks |
 func (opts *RunOptions) runsNothing() bool { return opts.Lists() || opts.SyntaxCheck }
 
 // simulates reports whether no real host may be reached.
-func (opts *RunOptions) simulates() bool { return opts.Sim.Given || opts.SimFault != nil }
+func (opts *RunOptions) simulates() bool {
+	return opts.Sim.Given || opts.SimFault != nil || opts.Nodes != nil
+}
 
 // sourceOptions adds what the other flags say of the sources.
 func (opts *RunOptions) sourceOptions() SourceOptions {

@@ -20,7 +20,6 @@ import (
 	"shevek/core/transport"
 	"shevek/core/value"
 	"shevek/simnode"
-	"shevek/simnode/simrun"
 )
 
 // Runner is what run and playbook share: an engine, wired to everything below it.
@@ -29,6 +28,7 @@ type Runner struct {
 	env     *Env
 	opts    RunOptions
 	sources *Sources
+	fleet   simnode.Fleet // of --sim FILE
 	output  *Output
 	ssh     *transport.Client
 	Pool    *delivery.Pool
@@ -44,12 +44,18 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 	if err != nil {
 		return nil, err
 	}
-	s, err := env.LoadSources(ctx, cfg, opts.sourceOptions(), playbooks...)
+	fleet, mocks, err := opts.loadFleet()
+	if err != nil {
+		return nil, err
+	}
+	sourceOptions := opts.sourceOptions()
+	sourceOptions.Fallback = membersOf(fleet)
+	s, err := env.LoadSources(ctx, cfg, sourceOptions, playbooks...)
 	if err != nil {
 		return nil, err
 	}
 	s.guardServedFleet()
-	r := &Runner{env: env, opts: opts, output: output, sources: s, ssh: env.sshClient()}
+	r := &Runner{env: env, opts: opts, output: output, sources: s, fleet: fleet, ssh: env.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	r.ssh.StallTimeout = time.Duration(cfg.Int(config.StallTimeout)) * time.Second
 	pool := delivery.NewPool(delivery.Options{
@@ -71,6 +77,7 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 		Config: cfg, Inventory: s.Inventory, Limit: s.Limit, LimitText: opts.Limit.Value, ExtraVars: s.ExtraVars, Reader: s.Reader,
 		Templates: s.Templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: output.Show,
 		Prompter: terminal.Prompter{Process: env.Process, Safe: env.Console.Safe, Secrets: env.Secrets}, FactCache: cache, Bridge: s.Bridge, Deprecated: env.Console.Deprecated,
+		Mocks: mocks,
 	})
 	if err != nil {
 		return nil, Exit(ExitOptions, err)
@@ -97,14 +104,16 @@ func (r *Runner) WarnOfEmptyInventory(pattern string) {
 
 // Connected calls use, which may reach hosts, until it returns or Ctrl-C stops it.
 func (r *Runner) Connected(ctx context.Context, use func(context.Context) error) error {
-	stopSimulating, err := r.simulate()
-	if err != nil {
-		return err
-	}
-	defer stopSimulating()
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	stopSimulating, err := r.simulate(ctx)
+	if ctx.Err() != nil && err != nil {
+		return terminal.ErrInterrupted
+	} else if err != nil {
+		return err
+	}
+	defer stopSimulating()
 	if !r.opts.simulates() && r.env.Getenv("GOGC") == "" {
 		go boundGarbage(ctx)
 	}
@@ -145,33 +154,4 @@ func (r *Runner) RunPlaybooks(ctx context.Context, operands []string, playbooks 
 		defer r.warnOfKept()
 		return r.witnessed(ctx, playbooks, func(ctx context.Context) error { return runOutcome(r.Run(ctx, playbooks...)) })
 	})
-}
-
-// simulate makes the run a simulated one, if its flags say so. stop must be called once the
-// connections are closed.
-func (r *Runner) simulate() (stop func(), err error) {
-	if !r.opts.simulates() {
-		return func() {}, nil
-	}
-	fleet, err := DescribeFleet(r.opts.Sim.Value, r.Inventory, r.opts.SimFault)
-	if err != nil {
-		return nil, err
-	}
-	return simrun.Start(r.Engine, fleet, simrun.Options{File: r.opts.Sim.Value, Home: r.env.Getenv("HOME"), Pool: r.Pool, SSH: r.ssh})
-}
-
-// DescribeFleet is simrun.Describe with the faults of a flag.
-func DescribeFleet(file string, hosts *inventory.Inventory, faults []string) (simnode.Fleet, error) {
-	fleet, err := simrun.Describe(file, hosts)
-	if err != nil {
-		return fleet, err
-	}
-	for _, text := range faults {
-		rule, err := simnode.ParseFaultRule(text)
-		if err != nil {
-			return fleet, Exit(ExitOptions, err)
-		}
-		fleet.Faults = append(fleet.Faults, rule)
-	}
-	return fleet, nil
 }

@@ -29,6 +29,7 @@ type SourceOptions struct {
 	FailOnNoHosts bool
 	DryRun        string // the command or flag that promises to change nothing, if one does
 	Simulated     bool
+	Fallback      []inventory.Member // the hosts if no inventory is given
 }
 
 // SourceFlags returns the flags of every command that reads an inventory.
@@ -111,7 +112,7 @@ func (env *Env) LoadSources(ctx context.Context, cfg *config.Config, opts Source
 	s.Templates = env.newTemplates(cfg, s)
 	s.Inventory, err = inventory.Load(ctx, opts.Inventory, inventory.Options{
 		Config: cfg, Reader: s.Reader, ExtraVars: s.ExtraVars, Warn: env.Console.Warn, Verbose: env.Console.Verbose, SkipScripts: env.Completing,
-		Templates: s.Templates, PythonPlugins: s.Bridge, Slice: slice, MustMatch: opts.FailOnNoHosts,
+		Templates: s.Templates, PythonPlugins: s.Bridge, Slice: slice, MustMatch: opts.FailOnNoHosts, Fallback: opts.Fallback,
 	})
 	return s, err
 }

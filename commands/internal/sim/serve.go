@@ -119,15 +119,19 @@ func servedFleet(ctx context.Context, env *cmdutil.Env, opts ServeOptions) (simn
 	if err != nil {
 		return simnode.Fleet{}, err
 	}
+	fleet, err := cmdutil.LoadFleet(file)
+	if err != nil {
+		return fleet, err
+	}
 	if file != "" && opts.Inventory == nil {
-		return cmdutil.DescribeFleet(file, nil, opts.SimFault)
+		return cmdutil.DescribeFleet(fleet, nil, opts.SimFault)
 	}
 	opts.DryRun = "sim serve"
 	sources, err := env.LoadSources(ctx, cfg, opts.SourceOptions)
 	if err != nil {
 		return simnode.Fleet{}, err
 	}
-	fleet, err := cmdutil.DescribeFleet(file, sources.Inventory, opts.SimFault)
+	fleet, err = cmdutil.DescribeFleet(fleet, sources.Inventory, opts.SimFault)
 	if err == nil && len(fleet.Nodes) == 0 {
 		err = value.Problemf(nil, "There are no hosts to serve.").WithRemedy("Name a fleet file, or an inventory with -i.")
 	}

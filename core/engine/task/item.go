@@ -134,7 +134,7 @@ func (it *itemRun) try(ctx context.Context) error {
 		return nil
 	}
 	it.Args = args
-	return it.repeat(ctx, it.throughPlugin(act), args)
+	return it.repeat(ctx, it.throughMocks(it.throughPlugin(act)), args)
 }
 
 // bindAction evaluates the action's name, if that is a template.

@@ -75,6 +75,7 @@ func (it *itemRun) Module(ctx context.Context, call module.Call) (module.Result,
 	it.Reader.Secrets.Add(all.Modules().Secrets(call)...)
 	res, err := it.deliver(ctx, call)
 	it.takeSecrets(call, res)
+	it.mockFacts(call, res)
 	return res, err
 }
 
@@ -113,6 +114,7 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 		}
 		return it.Delivery.StartJob(ctx, target, call, env, async.NewJob(dir, it.async.limit))
 	}
+	ctx = it.mockURLs(ctx, call, &target)
 	defer it.takeTurn(target.Place, call)()
 	watch, done := it.watch(action.ModuleOutput)
 	defer done()

@@ -14,6 +14,7 @@ import (
 	"shevek/core/engine/connection"
 	"shevek/core/engine/event"
 	"shevek/core/inventory"
+	"shevek/core/mock"
 	"shevek/core/module"
 	"shevek/core/module/async"
 	"shevek/core/playbook"
@@ -51,7 +52,8 @@ type Runner struct {
 	Delivery    Delivery
 	Bridge      *bridge.Bridge
 	Prompter    Prompter
-	Witness     Witness // nil unless the run is recorded or replayed
+	Witness     Witness     // nil unless the run is recorded or replayed
+	Mocks       *mock.Hosts // may be nil
 	// Notify must be safe for concurrent use.
 	Notify func(event.Event)
 
@@ -95,6 +97,7 @@ func (s *Step) Scope(ctx context.Context, view vars.View) *template.Scope {
 
 // Run runs the task on one host and reports the result. An error ends the run.
 func (s *Step) Run(ctx context.Context, h *inventory.Host) (*Result, error) {
+	ctx = s.Runner.Mocks.WithURLs(ctx, h.Name)
 	view, err := s.Vars(ctx, h)
 	if err != nil {
 		return nil, err
