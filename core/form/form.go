@@ -75,7 +75,7 @@ func (r *Reader) Mapping(v value.Value) *value.Map {
 	m, ok := v.(*value.Map)
 	if !ok && !value.IsNull(v) {
 		r.Fail(value.PosOf(v), "A mapping is needed here, not a %s.", v.Type())
-	} else if ok {
+	} else if m != nil {
 		r.At = cmp.Or(m.Pos, r.At)
 	}
 	return m
