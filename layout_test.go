@@ -74,7 +74,8 @@ func forbidden(dir, imported string) string {
 		return "a module reaches its node only through system.System"
 	case within(dir, "core/module") && within(imported, "shevek/core/template"):
 		return "a module evaluates no template, and has Python's libraries in core/python"
-	case strings.HasPrefix(dir, "simnode") && imported == "os/exec":
+	case within(dir, "simnode") && !within(dir, "simnode/container") && imported == "os/exec",
+		(dir == "simnode" || within(dir, "simnode/internal")) && within(imported, "shevek/simnode/container"):
 		return "a simulated node runs no real process"
 	case layer(dir) > 0 && strings.Contains(imported, "testcontainers"):
 		return "the program must stay small, because it is also the agent"

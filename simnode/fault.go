@@ -184,6 +184,9 @@ func (f Fleet) withFaults() ([]Node, error) {
 		for _, host := range rule.pick(matched, f.Seed) {
 			node := &nodes[index[host.Name]]
 			node.Faults = append(slices.Clip(node.Faults), rule.Fault)
+			if problem := rule.Fault.checkInContainer(); problem != nil && node.Container != nil {
+				return nil, problem
+			}
 		}
 	}
 	return nodes, nil

@@ -25,6 +25,7 @@ func fleetKeys() map[string][]string {
 		"node": {
 			"hosts", "groups", "distribution", "python", "systemd", "users", "any_user", "unix_groups", "sudoers", "mounts", "files",
 			"repository", "packages", "services", "replies", "faults", "mocks",
+			"image", "engine", "pull", "network", "command", "own_command", "env", "run_args",
 		},
 		"user":    {"password", "sudo", "home", "shell"},
 		"mount":   {"noexec", "read_only", "free", "free_inodes"},

@@ -83,7 +83,7 @@ func sortedMap[T any, V value.Value](items map[string]T, convert func(T) V) *val
 
 // settings returns all of a node's entry but its hosts.
 func (n Node) settings() *value.Map {
-	return newFields().set("groups", value.Strs(n.Groups)).text("distribution", n.Distribution).text("python", n.Python).flag("systemd", n.Systemd).
+	return fields{n.Container.settings()}.set("groups", value.Strs(n.Groups)).text("distribution", n.Distribution).text("python", n.Python).flag("systemd", n.Systemd).
 		set("users", mapOf(n.Users, func(u User) (string, fields) {
 			return u.Name, newFields().text("sudo", string(u.Sudo)).text("password", u.Password).text("home", u.Home).text("shell", u.Shell)
 		})).

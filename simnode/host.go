@@ -24,7 +24,9 @@ type Host struct {
 	node     Node
 	link     linkFaults
 	key      gossh.Signer
-	machine  *machine.Machine
+	gate     gate
+	machine  *machine.Machine // nil for a container
+	backend  Backend          // nil for any other
 	commands atomic.Int64
 }
 
@@ -44,6 +46,9 @@ func (h *Host) Running(service string) bool { return h.machine.Running(service) 
 
 // User returns the name of the node's first user, or "" if it lists none.
 func (h *Host) User() string {
+	if h.backend != nil {
+		return h.backend.User()
+	}
 	if len(h.node.Users) == 0 {
 		return ""
 	}

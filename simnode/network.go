@@ -101,7 +101,9 @@ func (h *Host) holdPort(at netip.AddrPort) error {
 // serve is the node's end of a connection. One that is unbuffered needs a buffer,
 // because both ends of SSH speak first.
 func (h *Host) serve(conn net.Conn, noAuth, unbuffered bool) {
-	defer h.machine.Connected()()
+	if h.machine != nil {
+		defer h.machine.Connected()()
+	}
 	outer := conn
 	defer outer.Close()
 	defer context.AfterFunc(h.server.alive, func() { _ = outer.Close() })()

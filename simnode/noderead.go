@@ -20,17 +20,24 @@ func (r *fleetReader) nodes(m *value.Map) []Node {
 	node := Node{
 		Groups: r.Texts(m, "groups"), Distribution: r.TextAt(m, "distribution"), Python: r.TextAt(m, "python"),
 		Systemd: r.Flag(m, "systemd"), AnyUser: r.Flag(m, "any_user"), Sudoers: r.TextAt(m, "sudoers"), Mocks: r.mocks(m),
+		Container: r.container(m),
 	}
-	r.Note(m.KeyPos("distribution"), checkDistribution(node.Distribution))
-	r.Note(m.KeyPos("python"), checkPython(node.Python))
-	r.Note(m.KeyPos("sudoers"), checkSudoers(node.Sudoers))
+	if node.Container == nil {
+		r.Note(m.KeyPos("distribution"), checkDistribution(node.Distribution))
+		r.Note(m.KeyPos("python"), checkPython(node.Python))
+		r.Note(m.KeyPos("sudoers"), checkSudoers(node.Sudoers))
+	}
 	r.accounts(m, &node)
 	r.files(m, &node)
 	r.software(m, &node)
 	for _, written := range form.List(m, "faults") {
 		fault := Fault(r.Text(written))
 		node.Faults = append(node.Faults, fault)
-		r.Note(value.PosOf(written), fault.check())
+		problem := fault.check()
+		if problem == nil && node.Container != nil {
+			problem = fault.checkInContainer()
+		}
+		r.Note(value.PosOf(written), problem)
 	}
 	var nodes []Node
 	for _, pattern := range hosts {
@@ -100,6 +107,9 @@ func (r *fleetReader) files(m *value.Map, node *Node) {
 			Path: r.absolute(entry.Key), NoExec: r.Flag(options, "noexec"), ReadOnly: r.Flag(options, "read_only"),
 			Free: r.amount(options, "free"), FreeInodes: r.amount(options, "free_inodes"),
 		})
+		if node.Container != nil {
+			r.Note(value.PosOf(entry.Key), node.Mounts[len(node.Mounts)-1].CheckInContainer())
+		}
 	}
 	node.Files = map[string]string{}
 	for _, entry := range r.Mapping(form.Field(m, "files")).Entries() {
@@ -168,7 +178,7 @@ func (r *fleetReader) software(m *value.Map, node *Node) {
 	}
 	for _, name := range form.List(m, "packages") {
 		node.Packages = append(node.Packages, r.Text(name))
-		if !slices.Contains(known, value.Text(name)) {
+		if node.Container == nil && !slices.Contains(known, value.Text(name)) {
 			r.Fail(value.PosOf(name), "The simulator has no package %s.", value.Repr(name)).
 				WithRemedy(form.Nearest(value.Text(name), known, "packages") + " Describe others under repository.")
 		}

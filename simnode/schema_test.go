@@ -67,6 +67,7 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 		"user: {}", "faults: [hung]", "python: 3.9", "python: '2.7'", "distribution: debian", "systemd: 1", "mounts: {tmp: }", "mounts: {/tmp: {free: -1}}",
 		"mounts: {/tmp: {free: 1KB}}", "files: {/a: 1}", "files: {/a: {mode: '9'}}", "files: {/a: {mode: 0644}}", "users: {a: {sudo: always}}",
 		"users: {a: {home: a}}", "replies: [{rc: 1}]", "replies: [{command: a, rc: 256}]", "services: {a: {running: up}}", "repository: {a: {version: 1}}",
+		"image: --privileged", "network: none", "image: a\n  engine: lxc", "image: a\n  replies: []", "image: a\n  systemd: true", "image: a\n  env: {A: 1}",
 	} {
 		valid[head+line] = false
 	}
@@ -86,10 +87,10 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 }
 
 func TestManualHasEveryWord(t *testing.T) {
-	manual := readFile(t, "../docs/simulator.md")
+	manual := readFile(t, "../docs/simulator.md") + readFile(t, "../docs/containers.md")
 	for _, word := range slices.Concat(append(slices.Collect(maps.Values(fleetKeys())), faultNames(), machine.DistributionIDs())...) {
 		if !strings.Contains(manual, "`"+word+"`") && !strings.Contains(manual, "\n"+word+":") {
-			t.Errorf("docs/simulator.md lacks %s", word)
+			t.Errorf("the manual lacks %s", word)
 		}
 	}
 }

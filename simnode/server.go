@@ -75,13 +75,21 @@ func Start(fleet Fleet) (*Server, error) {
 }
 
 // Boot is Start with no socket: the nodes are reached through Host.Dial, until Listen.
-func Boot(fleet Fleet) (*Server, error) { return boot(fleet, machine.DefaultLimits()) }
+func Boot(fleet Fleet) (*Server, error) { return BootWith(fleet, refuseContainers) }
 
-func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
+func boot(fleet Fleet, limits machine.Limits, start func([]Described) ([]Backend, error)) (*Server, error) {
 	if err := fleet.refuseMocks(); err != nil {
 		return nil, err
 	}
 	nodes, err := fleet.withFaults()
+	if err != nil {
+		return nil, err
+	}
+	described, err := describeContainers(nodes)
+	var backends []Backend
+	if len(described) > 0 {
+		backends, err = start(described)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +102,19 @@ func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{ClientKey: pem.EncodeToMemory(block), client: client, world: machine.NewWorld(limits, programs.All()), byName: map[string]*Host{}}
-	s.agent, _ = agent.ReadAgent(fleet.Agent) // without it, nodes start as a first run finds them
+	if len(described) < len(nodes) {
+		s.agent, _ = agent.ReadAgent(fleet.Agent) // without it, nodes start as a first run finds them
+	}
 	s.alive, s.stop = context.WithCancel(context.Background())
 	for _, node := range nodes {
-		host, err := s.Add(node)
+		var host *Host
+		if node.Container == nil {
+			host, err = s.Add(node)
+		} else {
+			host = &Host{Name: node.Name, server: s, node: node, link: faultsOfLink(node.Faults), gate: backends[0], backend: backends[0]}
+			backends = backends[1:]
+			err = host.makeKeys()
+		}
 		if err != nil {
 			s.Close()
 			return nil, err
@@ -109,6 +126,10 @@ func boot(fleet Fleet, limits machine.Limits) (*Server, error) {
 
 // Add boots one more node, which only Host.Dial reaches.
 func (s *Server) Add(node Node) (*Host, error) {
+	if node.Container != nil {
+		_, err := refuseContainers([]Described{{Node: node}})
+		return nil, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	h := &Host{Name: node.Name, server: s, node: node, link: faultsOfLink(node.Faults)}
@@ -117,17 +138,25 @@ func (s *Server) Add(node Node) (*Host, error) {
 		h.machine, err = from.Boot(node.Name)
 	}
 	if err == nil {
-		h.key, _, err = newKey()
+		err = h.makeKeys()
 	}
 	if err != nil {
 		return nil, value.Because(err, nil, fmt.Sprintf("Cannot start the simulated host %s", node.Name))
+	}
+	h.gate = h.machine
+	s.byName[node.Name] = h
+	return h, nil
+}
+
+func (h *Host) makeKeys() (err error) {
+	if h.key, _, err = newKey(); err != nil {
+		return err
 	}
 	h.HostKey = h.key.PublicKey()
 	if h.link.changedKey {
 		h.key, _, err = newKey()
 	}
-	s.byName[node.Name] = h
-	return h, err
+	return err
 }
 
 // imageOf looks among the latest images, since like nodes mostly come together.

@@ -18,7 +18,7 @@ import (
 
 func bootForTest(t *testing.T, limits machine.Limits, nodes ...Node) *Server {
 	t.Helper()
-	server, err := boot(Fleet{Nodes: nodes}, limits)
+	server, err := boot(Fleet{Nodes: nodes}, limits, refuseContainers)
 	if err != nil {
 		t.Fatal(err)
 	}

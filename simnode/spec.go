@@ -20,6 +20,9 @@ import (
 // check returns the first thing that is wrong with a node that no file reader has seen.
 func (n Node) check() error {
 	problem := cmp.Or(checkDistribution(n.Distribution), checkPython(n.Python), checkSudoers(n.Sudoers))
+	if n.Container != nil {
+		problem = n.checkContainer()
+	}
 	for _, fault := range n.Faults {
 		problem = cmp.Or(problem, fault.check())
 	}

@@ -21,7 +21,7 @@ func (h *Host) sshServer(noAuth bool) *ssh.Server {
 		"session": func(_ *ssh.Server, conn *gossh.ServerConn, request gossh.NewChannel, ctx ssh.Context) {
 			release := sync.OnceFunc(func() { open.Add(-1) })
 			defer release()
-			if open.Add(1) > int64(h.machine.MaxSessions()) {
+			if open.Add(1) > int64(h.gate.MaxSessions()) {
 				_ = request.Reject(gossh.ConnectionFailed, "open failed")
 			} else if channel, requests, err := request.Accept(); err == nil {
 				(&session{host: h, conn: conn, channel: channel, release: release}).serve(ctx, requests)
@@ -32,12 +32,12 @@ func (h *Host) sshServer(noAuth bool) *ssh.Server {
 		return !h.link.failsLogin && h.takesKey(ctx.User(), offered)
 	}
 	server.PasswordHandler = func(ctx ssh.Context, typed string) bool {
-		account, _ := h.machine.Account(ctx.User())
+		account, _ := h.gate.Account(ctx.User())
 		return !h.link.failsLogin && account.Accepts(typed)
 	}
 	server.ServerConfigCallback = func(ssh.Context) *gossh.ServerConfig {
 		return &gossh.ServerConfig{NoClientAuth: noAuth, NoClientAuthCallback: func(conn gossh.ConnMetadata) (*gossh.Permissions, error) {
-			if h.link.failsLogin || !h.machine.Admit(conn.User()) {
+			if h.link.failsLogin || !h.gate.Admit(conn.User()) {
 				return nil, gossh.ErrNoAuth
 			}
 			return &gossh.Permissions{}, nil
@@ -48,10 +48,10 @@ func (h *Host) sshServer(noAuth bool) *ssh.Server {
 
 // takesKey accepts the fleet's key, and those that a user's authorized_keys has without options.
 func (h *Host) takesKey(user string, offered ssh.PublicKey) bool {
-	if ssh.KeysEqual(offered, h.server.client.PublicKey()) && h.machine.Admit(user) {
+	if ssh.KeysEqual(offered, h.server.client.PublicKey()) && h.gate.Admit(user) {
 		return true
 	}
-	for rest := h.machine.AuthorizedKeys(user); ; {
+	for rest := h.gate.AuthorizedKeys(user); ; {
 		key, _, options, more, err := gossh.ParseAuthorizedKey(rest)
 		rest = more
 		if err != nil || len(options) == 0 && ssh.KeysEqual(offered, key) {
@@ -73,6 +73,10 @@ type session struct {
 
 // serve answers requests until the client closes the channel, which kills the command.
 func (s *session) serve(ctx context.Context, requests <-chan *gossh.Request) {
+	if s.host.backend != nil {
+		s.relay(requests)
+		return
+	}
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	defer s.channel.Close()

@@ -24,7 +24,7 @@ func (s osSystem) Terminal(ctx context.Context, c Command) (Terminal, error) {
 	if failure != nil {
 		return nil, failure
 	}
-	ours, theirs, err := openTerminal()
+	ours, theirs, err := OpenTerminal()
 	if err != nil {
 		return nil, localError("exec", "/dev/ptmx", err)
 	}
@@ -52,8 +52,8 @@ func exitCode(cmd *exec.Cmd) int {
 	return cmd.ProcessState.ExitCode()
 }
 
-// openTerminal returns the two ends of a new terminal of 24 lines by 80.
-func openTerminal() (ours, theirs *os.File, err error) {
+// OpenTerminal returns the two ends of a new terminal of 24 lines by 80, which does not echo.
+func OpenTerminal() (ours, theirs *os.File, err error) {
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, nil, err

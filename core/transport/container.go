@@ -20,10 +20,20 @@ type Container struct {
 	ExecArgs string // and those that go after it
 	Name     string
 	User     string // "" for the container's own
+	Opener   Opener // if set, it connects in place of the program
+}
+
+// Opener connects to a container that this program has started. Its values must be comparable.
+type Opener interface {
+	// Open logs in as a user, or with "" as the container's own.
+	Open(ctx context.Context, user string) (Conn, error)
 }
 
 // Connect checks that the container runs commands. If not, the error is an *UnreachableError.
 func (c Container) Connect(ctx context.Context) (Conn, error) {
+	if c.Opener != nil {
+		return c.Opener.Open(ctx, c.User)
+	}
 	path, err := exec.LookPath(c.Program)
 	if err != nil {
 		return nil, fmt.Errorf("%s command not found in PATH", c.Program)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"shevek/simnode"
+	"shevek/simnode/container"
 )
 
 // Options describe where a fleet comes from.
@@ -22,18 +23,22 @@ type Nodes struct {
 	server *simnode.Server
 	dir    string // holds the key, and each node's known_hosts
 
+	containers container.Fleet
+	real       map[string]*realHost // by name
+
 	standIn    atomic.Pointer[simnode.Host] // for the controller, with its folders
 	standInDir string                       // of the playbook; set before standIn
 }
 
 // Up starts the nodes of a fleet that has no mocks. ctx bounds only the start, and the caller must Close them.
-func Up(_ context.Context, fleet simnode.Fleet, o Options) (_ *Nodes, err error) {
+func Up(ctx context.Context, fleet simnode.Fleet, o Options) (_ *Nodes, err error) {
 	n := &Nodes{opts: o}
-	if n.server, err = simnode.Boot(fleet); err != nil {
+	if err := n.boot(ctx, fleet); err != nil {
+		n.containers.Close()
 		return nil, err
 	}
 	if n.dir, err = os.MkdirTemp("", "shevek-sim"); err == nil {
-		err = os.WriteFile(filepath.Join(n.dir, simnode.KeyFile), n.server.ClientKey, 0o600)
+		err = os.WriteFile(n.keyFile(), n.server.ClientKey, 0o600)
 	}
 	if err != nil {
 		n.Close()
@@ -50,13 +55,25 @@ type Kept struct {
 }
 
 // Keep leaves the fleet's containers running after Close, and after the program.
-func (n *Nodes) Keep() []Kept { return nil }
+func (n *Nodes) Keep() (kept []Kept) {
+	n.containers.Keep()
+	for _, node := range n.containers.Nodes() {
+		kept = append(kept, Kept{Host: node.Host(), Login: node.Login(), Remove: node.Remove()})
+	}
+	return kept
+}
 
-// Server returns the fleet's simulated nodes.
+func (n *Nodes) keyFile() string { return filepath.Join(n.dir, simnode.KeyFile) }
+
+// Containers returns the nodes that have an image.
+func (n *Nodes) Containers() []*container.Node { return n.containers.Nodes() }
+
+// Server returns the fleet's SSH servers, and its simulated nodes.
 func (n *Nodes) Server() *simnode.Server { return n.server }
 
-// Close stops the nodes.
+// Close stops the nodes, and removes the containers.
 func (n *Nodes) Close() {
+	n.containers.Close()
 	n.server.Close()
 	if n.dir != "" {
 		_ = os.RemoveAll(n.dir)

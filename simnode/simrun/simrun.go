@@ -64,10 +64,14 @@ func (s *simulation) reroute(t *delivery.Target) error {
 	if host == s.standIn.Load() && t.Place.Dir == s.standInDir {
 		t.Dir = t.Place.Dir
 	}
+	login := t.Place.User()
 	t.Place = delivery.Place{SSH: transport.Target{
-		Host: host.Name, User: cmp.Or(t.Place.User(), host.User(), s.LocalUser), KeyFile: filepath.Join(s.dir, simnode.KeyFile),
+		Host: host.Name, User: cmp.Or(login, host.User(), s.LocalUser), KeyFile: s.keyFile(),
 		HostKeyChecking: t.Place.SSH.HostKeyChecking, Timeout: t.Place.SSH.Timeout,
 	}}
+	if real := s.real[host.Name]; real != nil {
+		s.prepare(t, real, login)
+	}
 	return nil
 }
 
@@ -76,11 +80,11 @@ func (s *simulation) reroute(t *delivery.Target) error {
 func (s *simulation) nodeFor(t *delivery.Target) (*simnode.Host, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch host := s.server.Host(t.Name); {
+	switch host := s.host(t.Name); {
 	case host != nil:
 		return host, nil
 	case t.Place.Local || inventory.IsLocalhost(t.Name):
-		host = s.server.Host(controllerName)
+		host = s.host(controllerName)
 		if host != nil {
 			return host, nil
 		}
@@ -112,7 +116,7 @@ func (s *simulation) controller(playbookDir string) simnode.Node {
 
 // Connect implements delivery.Connector.
 func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport.Conn, error) {
-	host := s.server.Host(t.Host)
+	host := s.host(t.Host)
 	if host == nil {
 		return nil, fmt.Errorf("%s is not a simulated host, and --sim reaches no real one.", t.Host)
 	}

@@ -9,6 +9,7 @@ import (
 	"shevek/commands/internal/cmdutil"
 	"shevek/core/report"
 	"shevek/simnode"
+	"shevek/simnode/container/inside"
 	"shevek/simnode/simserve"
 )
 
@@ -21,7 +22,11 @@ func Command() cmdutil.Command {
 			return nil
 		},
 	}
-	return cmdutil.Command{Name: "sim", Usage: "keep simulated hosts up for any SSH client", Subcommands: []cmdutil.Command{serveCommand(), diffCommand(), schema}}
+	node := cmdutil.Command{
+		Name: "node", Usage: "look after the container of a node, from inside", Hidden: true, Verbatim: true,
+		Run: func(_ context.Context, _ *cmdutil.Env, args []string) error { return inside.Main(args) },
+	}
+	return cmdutil.Command{Name: "sim", Usage: "keep simulated hosts up for any SSH client", Subcommands: []cmdutil.Command{serveCommand(), diffCommand(), schema, node}}
 }
 
 func dirFlag(dest *string) cli.Flag {

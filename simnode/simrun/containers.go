@@ -1,0 +1,78 @@
+package simrun
+
+import (
+	"cmp"
+	"context"
+
+	"shevek/core/delivery"
+	"shevek/core/transport"
+	"shevek/simnode"
+	"shevek/simnode/container"
+)
+
+// realHost is a container, and the SSH server in front of it.
+type realHost struct {
+	*container.Node
+	front *simnode.Host
+}
+
+// boot starts the simulated nodes and the containers.
+func (n *Nodes) boot(ctx context.Context, fleet simnode.Fleet) (err error) {
+	n.server, err = simnode.BootWith(fleet, func(nodes []simnode.Described) ([]simnode.Backend, error) {
+		return n.containers.Start(ctx, fleet.Agent, nodes)
+	})
+	if err != nil {
+		return err
+	}
+	n.real = map[string]*realHost{}
+	for _, node := range n.containers.Nodes() {
+		n.real[node.Host()] = &realHost{Node: node}
+	}
+	for _, host := range n.server.Hosts {
+		if real := n.real[host.Name]; real != nil {
+			real.front = host
+		}
+	}
+	return nil
+}
+
+// host returns the SSH server of a node of either kind, or nil.
+func (n *Nodes) host(name string) *simnode.Host {
+	if real := n.real[name]; real != nil {
+		return real.front
+	}
+	return n.server.Host(name)
+}
+
+// prepare completes a target that has been sent to a container. login is who the inventory names, or "".
+func (s *simulation) prepare(t *delivery.Target, real *realHost, login string) {
+	real.GiveAgent(t.Become.User)
+	if real.IsPlain() {
+		t.Place = delivery.Place{Container: transport.Container{Program: real.Engine(), Name: real.Host(), User: login, Opener: execOpener{s, real}}}
+	}
+}
+
+// execOpener reaches a container as the engine's exec would, through the one exec that is running.
+type execOpener struct {
+	s    *simulation
+	real *realHost
+}
+
+// Open implements transport.Opener.
+func (o execOpener) Open(ctx context.Context, user string) (transport.Conn, error) {
+	user = cmp.Or(user, o.real.User())
+	if err := o.real.CheckLogin(user); err != nil {
+		return nil, &transport.UnreachableError{Via: o.real.Engine(), Reason: err.Error()}
+	}
+	conn, err := o.s.Connect(ctx, transport.Target{Host: o.real.Host(), User: user, KeyFile: o.s.keyFile(), HostKeyChecking: true})
+	if err != nil {
+		return nil, err
+	}
+	return withoutTerminal{conn}, nil
+}
+
+type withoutTerminal struct{ transport.Conn }
+
+func (c withoutTerminal) Start(ctx context.Context, command string, _ transport.Pty) (*transport.Process, error) {
+	return c.Conn.Start(ctx, cmp.Or(command, ":"), transport.NoPty)
+}
