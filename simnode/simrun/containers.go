@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"shevek/core/delivery"
 	"shevek/core/transport"
+	"shevek/core/value"
 	"shevek/simnode"
 	"shevek/simnode/container"
 )
@@ -75,4 +78,30 @@ type withoutTerminal struct{ transport.Conn }
 
 func (c withoutTerminal) Start(ctx context.Context, command string, _ transport.Pty) (*transport.Process, error) {
 	return c.Conn.Start(ctx, cmp.Or(command, ":"), transport.NoPty)
+}
+
+// FollowChanges must come before Changes. A container has to be read through for it.
+func (n *Nodes) FollowChanges(ctx context.Context) error {
+	var marks errgroup.Group
+	for _, node := range n.containers.Nodes() {
+		marks.Go(func() error { return node.MarkUnchanged(ctx) })
+	}
+	return marks.Wait()
+}
+
+// Changes returns what has changed on one of the fleet's nodes. With mark, later ones are counted from now.
+func (n *Nodes) Changes(name string, mark bool) (simnode.Changes, error) {
+	if real := n.real[name]; real != nil {
+		changes, err := real.Changes(mark)
+		if err != nil {
+			return changes, value.Because(err, nil, "Cannot tell what has changed on "+name)
+		}
+		return changes, nil
+	}
+	host := n.server.Host(name)
+	changes := host.Changes()
+	if mark {
+		host.MarkUnchanged()
+	}
+	return changes, nil
 }

@@ -12,11 +12,16 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"shevek/core/value"
 	"shevek/simnode"
+	"shevek/simnode/simrun"
 )
 
 // controlFile holds the loopback address at which `sim serve` answers `sim diff`, and the
@@ -43,7 +48,10 @@ type HostChanges struct {
 const controlPatience = time.Minute
 
 // ServeControl answers Changes for dir until ctx ends.
-func ServeControl(ctx context.Context, dir string, server *simnode.Server) error {
+func ServeControl(ctx context.Context, dir string, nodes *simrun.Nodes) error {
+	if err := nodes.FollowChanges(ctx); err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -64,7 +72,7 @@ func ServeControl(ctx context.Context, dir string, server *simnode.Server) error
 				_ = conn.SetDeadline(time.Now().Add(controlPatience))
 				var request controlRequest
 				if json.NewDecoder(io.LimitReader(conn, 1<<20)).Decode(&request) == nil && subtle.ConstantTimeCompare([]byte(request.Secret), []byte(secret)) == 1 {
-					_ = json.NewEncoder(conn).Encode(request.answer(server)) // the client says if it was cut short
+					_ = json.NewEncoder(conn).Encode(request.answer(nodes)) // the client says if it was cut short
 				}
 			}()
 		}
@@ -72,24 +80,32 @@ func ServeControl(ctx context.Context, dir string, server *simnode.Server) error
 	return os.WriteFile(filepath.Join(dir, controlFile), fmt.Appendf(nil, "%s %s\n", listener.Addr(), secret), 0o600)
 }
 
-func (r controlRequest) answer(server *simnode.Server) (reply controlReply) {
-	var hosts []*simnode.Host
-	if r.Hosts == nil {
-		hosts = server.Hosts
-	}
-	for _, name := range r.Hosts {
-		hosts = append(hosts, server.Host(name))
-		if server.Host(name) == nil {
-			return controlReply{Problem: fmt.Sprintf("No host named %s is being served.", name)}
+func (r controlRequest) answer(nodes *simrun.Nodes) controlReply {
+	served := map[string]bool{}
+	names := r.Hosts
+	for _, host := range nodes.Server().Hosts {
+		served[host.Name] = true
+		if r.Hosts == nil {
+			names = append(names, host.Name)
 		}
 	}
-	for _, host := range hosts {
-		reply.Hosts = append(reply.Hosts, HostChanges{host.Name, host.Changes()})
-		if r.Mark {
-			host.MarkUnchanged()
-		}
+	if i := slices.IndexFunc(names, func(name string) bool { return !served[name] }); i >= 0 {
+		return controlReply{Problem: fmt.Sprintf("No host named %s is being served.", names[i])}
 	}
-	return reply
+	hosts := make([]HostChanges, len(names))
+	var asks errgroup.Group
+	asks.SetLimit(runtime.NumCPU())
+	for i, name := range names {
+		asks.Go(func() error {
+			changes, err := nodes.Changes(name, r.Mark)
+			hosts[i] = HostChanges{name, changes}
+			return err
+		})
+	}
+	if err := asks.Wait(); err != nil {
+		return controlReply{Problem: err.Error()}
+	}
+	return controlReply{Hosts: hosts}
 }
 
 // readControl is false for a folder whose controlFile is missing, or was not written by ServeControl.

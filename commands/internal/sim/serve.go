@@ -69,35 +69,58 @@ func Serve(ctx context.Context, env *cmdutil.Env, opts ServeOptions) error {
 	if err := simserve.ClaimDir(dir); err != nil {
 		return err
 	}
-	server, err := simnode.Boot(fleet)
+	ctx, stop := signal.NotifyContext(ctx, terminal.EndingSignals()...)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	nodes, err := simrun.Up(ctx, fleet, simrun.Options{File: opts.Fleet})
 	if err != nil {
-		return err
+		return interruptedOr(ctx, err)
 	}
-	defer server.Close()
+	defer nodes.Close()
+	if listen.NoAuth && len(nodes.Containers()) > 0 && !listen.Addr.IsLoopback() {
+		return value.Problemf(nil, "With --no-auth, anyone who can reach %s could run real programs in the container of %s.", listen.Addr, nodes.Containers()[0].Host()).
+			WithRemedy("Leave out --no-auth or --listen.")
+	}
+	server := nodes.Server()
+	tellDoubts(env, server)
 	if err := server.Listen(listen); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, terminal.EndingSignals()...)
-	defer stop()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	defer simserve.ReleaseDir(dir)
-	if err := cmp.Or(simserve.ServeControl(ctx, dir, server), server.WriteAccess(dir)); err != nil {
-		return err
+	if err := cmp.Or(simserve.ServeControl(ctx, dir, nodes), server.WriteAccess(dir)); err != nil {
+		return interruptedOr(ctx, err)
 	}
 	first := server.Hosts[0]
 	shown := func(name string) string { return shlex.Quote(filepath.Join(dir, name)) }
 	if !first.Addr.Addr().IsLoopback() && listen.NoAuth {
 		env.Console.Warnf("Anyone who can reach %s can log in to these simulated hosts.", first.Addr.Addr())
 	}
-	env.Console.Print(report.Plain, fmt.Sprintf("Serving %d simulated hosts on %s, until Ctrl-C. Try:\n  ssh -F %s %s\n  ansible all -i %s -m ping\n  shevek sim diff --dir %s",
-		len(server.Hosts), first.Addr.Addr(), shown(simnode.SSHConfigFile), shlex.Quote(first.Name), shown(simnode.InventoryFile), shown("")))
+	env.Console.Print(report.Plain, fmt.Sprintf("Serving %s on %s, until Ctrl-C. Try:\n  ssh -F %s %s\n  ansible all -i %s -m ping\n  shevek sim diff --dir %s",
+		countHosts(nodes), first.Addr.Addr(), shown(simnode.SSHConfigFile), shlex.Quote(first.Name), shown(simnode.InventoryFile), shown("")))
 	<-ctx.Done()
 	for _, summary := range simrun.Summaries(server) {
 		env.Console.Warn(summary)
 	}
 	return nil
+}
+
+func interruptedOr(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return terminal.ErrInterrupted
+	}
+	return err
+}
+
+func countHosts(nodes *simrun.Nodes) string {
+	containers := len(nodes.Containers())
+	simulated := fmt.Sprintf("%d simulated hosts", len(nodes.Server().Hosts)-containers)
+	if containers == 0 {
+		return simulated
+	}
+	return fmt.Sprintf("%s and %d in containers", simulated, containers)
 }
 
 func listenOptions(opts ServeOptions) (o simnode.ListenOptions, err error) {
