@@ -16,6 +16,7 @@ import (
 	"shevek/commands/internal/pull"
 	"shevek/commands/internal/run"
 	"shevek/commands/internal/sim"
+	"shevek/commands/internal/test"
 	"shevek/commands/internal/vault"
 )
 
@@ -36,6 +37,7 @@ func root() cmdutil.Command {
 			pull.Command(),
 			link.Command(programNames),
 			payload.Command(),
+			test.Command(dispatch),
 			sim.Command(),
 			diagnose.Command(),
 			demo.Command(),

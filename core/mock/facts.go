@@ -21,7 +21,7 @@ func readFacts(written *value.Map) *value.Map {
 // filter, no fact is added.
 func (h *Hosts) Facts(host string, gathered *value.Map, filtered bool) *value.Map {
 	for _, set := range slices.Backward(h.of(host)) {
-		mocked := set.facts.Clone()
+		mocked := asFromHost(set.facts)
 		for _, name := range mocked.Names() {
 			if filtered && !gathered.Has(name) {
 				mocked.Delete(name)

@@ -34,10 +34,21 @@ func Read(r *form.Reader, v value.Value) *Set {
 	if m.Len() == 0 {
 		return nil
 	}
+	if _, err := (value.JSON{}).Format(m); err != nil {
+		r.Fail(m.Pos, "No host could give these answers: %v", err)
+	}
 	return &Set{
 		Pos: m.Pos, written: m,
 		urls: readURLs(r, r.MappingAt(m, "urls")), facts: readFacts(r.MappingAt(m, "facts")), modules: readModules(r, r.MappingAt(m, "modules")),
 	}
+}
+
+// asFromHost returns a copy of m that no template is evaluated in, as if a host had sent it.
+func asFromHost(m *value.Map) *value.Map {
+	text, _ := value.JSON{}.Format(m.Clone()) // Read has tried that
+	parsed, _ := value.ParseJSON(text)
+	sent, _ := parsed.(*value.Map)
+	return sent.Clone()
 }
 
 // Written returns the set as its file had it. s may be nil.

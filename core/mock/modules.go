@@ -88,7 +88,7 @@ func (h *Hosts) Module(host string, names []string, args *value.Map, check bool)
 		if repeated {
 			fields = m.then
 		}
-		return module.ResultOf(fields.Clone()), true
+		return module.ResultOf(asFromHost(fields)), true
 	}
 	return res, false
 }

@@ -3,9 +3,11 @@ package cmdutil
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -38,6 +40,7 @@ type Env struct {
 	Secrets    *secret.Set // all that the command has met, even if the console reveals them
 	Title      string      // as the user typed it: "ansible-vault view"
 	Completing bool        // it runs for a press of Tab, and so must run nothing of the project's
+	Dir string // the working folder for its settings; "" for the process's
 
 	closers []func() // end what the command has started
 }
@@ -47,6 +50,14 @@ func NewEnv(proc terminal.Process) *Env {
 	env := &Env{Process: proc, Console: newConsole(proc), Secrets: &secret.Set{}, Title: filepath.Base(proc.Args[0])}
 	env.Console.Secrets = env.Secrets
 	return env
+}
+
+// Within returns the surroundings of a part of the command that runs beside others, with an environment,
+// a folder and streams of its own, and no input. The caller must close them.
+func (env *Env) Within(environ []string, dir string, stdout, stderr io.Writer) *Env {
+	proc := terminal.Process{Args: env.Args, Environ: environ, Stdin: strings.NewReader(""), Stdout: stdout, Stderr: stderr}
+	console := &report.Console{Out: stdout, Err: stderr, Colour: env.Console.Colour, Width: env.Console.Width, Secrets: env.Console.Secrets}
+	return &Env{Process: proc, Console: console, Secrets: env.Secrets, Title: env.Title, Dir: dir}
 }
 
 // Close ends what the command has started.

@@ -1,6 +1,7 @@
 package cmdutil
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"syscall"
@@ -56,6 +57,7 @@ func (env *Env) QuietConfig() (*config.Config, error) { return env.readConfig(""
 // readConfig searches for the file when it is "".
 func (env *Env) readConfig(file string) (*config.Config, error) {
 	dir, err := syscall.Getwd() // without links, like Python's and unlike $PWD
+	dir = cmp.Or(env.Dir, dir)
 	if err != nil {
 		return nil, value.Problemf(nil, "Cannot find the working folder: %w.", err)
 	}

@@ -19,7 +19,7 @@ func LoadFleet(file string) (simnode.Fleet, error) {
 
 // loadFleet returns the fleet of --sim FILE, and the run's mocks.
 func (opts *RunOptions) loadFleet() (simnode.Fleet, *mock.Hosts, error) {
-	if opts.Nodes != nil {
+	if !opts.Sim.Given {
 		return simnode.Fleet{}, opts.Mocks, nil
 	}
 	fleet, err := LoadFleet(opts.Sim.Value)

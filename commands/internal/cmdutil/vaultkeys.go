@@ -30,6 +30,7 @@ type KeyOptions struct {
 	VaultID           []string
 	VaultPasswordFile []string
 	AskVaultPassword  bool
+	Known []vault.Key // read already; they come first
 }
 
 // KeyFlags returns the flags that fill in opts.
@@ -69,7 +70,7 @@ func (env *Env) ReadKeys(ctx context.Context, cfg *config.Config, opts KeyOption
 	if opts.AskVaultPassword || cfg.Bool(config.DefaultAskVaultPass) || how.Needed && len(ids) == 0 {
 		ids = append(ids, unnamed+"@"+askPassSource)
 	}
-	ring := vault.Keyring{MatchID: cfg.Bool(config.DefaultVaultIDMatch), UnnamedID: unnamed}
+	ring := vault.Keyring{Keys: slices.Clone(opts.Known), MatchID: cfg.Bool(config.DefaultVaultIDMatch), UnnamedID: unnamed}
 	var failures []error
 	for _, id := range ids {
 		label, source, labelled := strings.Cut(id, "@")

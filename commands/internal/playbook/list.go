@@ -76,7 +76,7 @@ func Tags(ctx context.Context, env *cmdutil.Env, opts Options) (all []string, er
 	if err != nil {
 		return nil, err
 	}
-	playbooks, err := loadPlaybooks(r, opts.Playbooks)
+	playbooks, err := Load(r, opts.Playbooks)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	if _, err := r.CheckLimit(inventory.ParsePattern("all")); err != nil {
 		return err
 	}
-	playbooks, err := loadPlaybooks(r, opts.Playbooks)
+	playbooks, err := Load(r, opts.Playbooks)
 	if err != nil {
 		return cmdutil.LoadError(err)
 	}
@@ -81,8 +81,8 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	return r.RunPlaybooks(ctx, opts.Playbooks, playbooks...)
 }
 
-// loadPlaybooks loads all that the command names, so that no host is touched if one has a mistake.
-func loadPlaybooks(r *cmdutil.Runner, paths []string) ([]*playbook.Playbook, error) {
+// Load loads all that the command names, so that no host is touched if one has a mistake.
+func Load(r *cmdutil.Runner, paths []string) ([]*playbook.Playbook, error) {
 	playbooks := make([]*playbook.Playbook, len(paths))
 	errs := make([]error, len(paths))
 	for i, path := range paths {

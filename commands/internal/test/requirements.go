@@ -1,0 +1,76 @@
+package test
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shevek/commands/internal/cmdutil"
+	"shevek/commands/internal/galaxy"
+	"shevek/commands/internal/test/scenario"
+	"shevek/core/config"
+	"shevek/core/report"
+)
+
+// cache returns the folder for what the scenario requires. Scenarios that require the same share it.
+func (r *scenarioRun) cache() string {
+	sum := sha256.New()
+	for _, required := range r.Requirements {
+		text, _ := os.ReadFile(required.File) // the install reports a file that cannot be read
+		fmt.Fprintf(sum, "%q %v %q %q\n", r.project, required.Collections, required.Args, text)
+	}
+	root := r.env.Getenv("XDG_CACHE_HOME")
+	if root == "" {
+		root = filepath.Join(r.env.Getenv("HOME"), ".cache")
+	}
+	return filepath.Join(root, "shevek", "test", fmt.Sprintf("%.8x", sum.Sum(nil)))
+}
+
+// withSearchPaths returns the scenario's environment, in which the project and its requirements are found first.
+func (r *scenarioRun) withSearchPaths() ([]string, error) {
+	cfg, err := config.Load(r.Environ, r.Scenario.Dir)
+	if err != nil {
+		return nil, err
+	}
+	roles := slices.Concat([]string{r.RolesPath(), r.cache() + "/roles"}, cfg.List(config.DefaultRolesPath), []string{filepath.Dir(r.project)})
+	collections := slices.Concat([]string{r.CollectionsPath(), r.cache() + "/collections"}, cfg.List(config.CollectionsPaths))
+	return scenario.WithEnv(r.Environ, "ANSIBLE_ROLES_PATH="+strings.Join(roles, ":"), "ANSIBLE_COLLECTIONS_PATH="+strings.Join(collections, ":")), nil
+}
+
+// install puts the scenario's requirements in the cache, unless an earlier test has.
+func (r *scenarioRun) install(ctx context.Context) stepResult {
+	r.installs.Lock()
+	defer r.installs.Unlock()
+	done := filepath.Join(r.cache(), "installed")
+	_, err := os.Stat(done)
+	forced := slices.ContainsFunc(r.Requirements, func(required scenario.Requirement) bool { return slices.Contains(required.Args, "--force") })
+	if len(r.Requirements) == 0 || r.Offline || err == nil && !forced {
+		return stepResult{silent: true}
+	}
+	var log strings.Builder
+	complete := true
+	for _, required := range r.Requirements {
+		env := r.env.Within(scenario.WithEnv(r.environ, required.Environ...), r.project, &log, r.warnings)
+		defer env.Close()
+		if err := r.installOne(ctx, env, required); err != nil {
+			return r.notRun(err)
+		}
+		complete = complete && !slices.Contains(required.Args, "--ignore-errors")
+	}
+	if complete && os.MkdirAll(r.cache(), 0o777) == nil {
+		_ = os.WriteFile(done, nil, 0o666) // without it, the next test only looks again
+	}
+	return stepResult{TestStep: report.TestStep{Log: log.String()}}
+}
+
+func (r *scenarioRun) installOne(ctx context.Context, env *cmdutil.Env, required scenario.Requirement) error {
+	args := []string{"role", "install", "-p", r.cache() + "/roles"}
+	if required.Collections {
+		args = []string{"collection", "install", "-p", r.cache() + "/collections"}
+	}
+	return r.parse(ctx, env, galaxy.Command(), slices.Concat(args, []string{"-r", required.File}, required.Args))
+}
