@@ -404,7 +404,7 @@ nodes:
   - shell: mkdir /proc/77; printf 'Name:\tworker\nUid:\t%s\n' $(id -u {{ 'shop' if inventory_hostname == 'busy' else 'root' }}) >/proc/77/status
   - {name: move, user: {name: shop, home: /srv/shop}}
 `)
-	expect(t, dir, recordInSim+"fleet.yml", 2)
+	expect(t, dir, recordInSim+"fleet.yml", 8, "/proc/77 is not modelled")
 	if got, want := firstSeparators(explained(t, dir, "", 2))["busy"], "move: processes of shop: worker"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

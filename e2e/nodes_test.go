@@ -145,7 +145,7 @@ func TestExampleConvergesOnSimulator(t *testing.T) {
 func TestSimFlagReachesNoRealHost(t *testing.T) {
 	dir := t.TempDir()
 	run := "shevek run --sim " + must(filepath.Abs(exampleDir+"/fleet.yml"))(t) + " -c local -m shell -a 'mkdir -p " + dir + " && touch " + dir + "/made' "
-	expect(t, dir, run+"localhost", 0, "CHANGED")
+	expect(t, dir, run+"localhost", 8, "CHANGED (inconclusive: the stand-in for the controller")
 	expect(t, dir, run+"-i other, all -c ssh", 2, "has no host named other")
 	expect(t, dir, run+"-i web1.example.test, all -b", 0, "CHANGED")
 	if _, err := os.Stat(dir + "/made"); err == nil {

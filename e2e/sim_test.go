@@ -29,7 +29,7 @@ func TestSimOfTheInventory(t *testing.T) {
 	expect(t, dir, ping+"all --sim --sim-fault requiretty@old --delivery ansible", 2, "web2 | SUCCESS", "web3 | FAILED", "must have a tty")
 	expect(t, dir, ping+"all --sim-fault refused@web1 --sim-fault changed-host-key@web2 --sim-fault hang@web3 -T 1", 4,
 		"connect to host web1 port 22: Connection refused", "Host key verification failed", "timed out")
-	expect(t, dir, "shevek run -i hosts web1 --sim -m wait_for -a 'host=db.example.test port=80'", 2, "1 command was not modelled", "a network connection (1)")
+	expect(t, dir, "shevek run -i hosts web1 --sim -m wait_for -a 'host=db.example.test port=80'", 8, "inconclusive: a network connection is not modelled")
 	expect(t, dir, ping+"all --sim-fault requirety", 5, "Did you mean 'requiretty'?")
 	expect(t, dir, ping+"all --sim-fault hang@olde", 1, "matches no host", "Did you mean 'old'?")
 }
@@ -48,7 +48,7 @@ func TestSimLeavesTheControllerAlone(t *testing.T) {
     - {add_host: {name: added, ansible_host: added.invalid}}
 - {hosts: added, tasks: [ping: ]}
 `)
-	expect(t, dir, "ANSIBLE_CACHE_PLUGIN=jsonfile ANSIBLE_CACHE_PLUGIN_CONNECTION=cache shevek playbook -i hosts p.yml --sim", 0, "ok: [added]")
+	expect(t, dir, "ANSIBLE_CACHE_PLUGIN=jsonfile ANSIBLE_CACHE_PLUGIN_CONNECTION=cache shevek playbook -i hosts p.yml --sim", 8, "All assertions passed", "ok: [added]")
 	if entries := must(os.ReadDir(dir))(t); len(entries) != 2 {
 		t.Errorf("the run left %v", entries)
 	}
@@ -67,7 +67,8 @@ func TestSimTasksInEveryDelivery(t *testing.T) {
     - {shell: psql; redis-cli, ignore_errors: true}
     - {command: nginx -t, ignore_errors: true}
 `)
-			expect(t, dir, "shevek playbook -i hosts p.yml --sim --delivery "+mode, 0, "3 commands were not modelled", "psql (2), redis-cli (1).")
+			expect(t, dir, "shevek playbook -i hosts p.yml --sim --delivery "+mode, 8, "FAILED! (inconclusive: psql is not modelled) =>",
+				"some results: psql is not modelled; redis-cli is not modelled.")
 		})
 	}
 }
@@ -158,5 +159,5 @@ echo all is $(echo well)`
 
 func TestSimCountsARedirectionThatItLacks(t *testing.T) {
 	t.Parallel()
-	expect(t, t.TempDir(), "ansible all -i a, --sim -m shell -a 'exec 9>/tmp/lock && echo ok'", 2, "1 command was not modelled", "(redirection)")
+	expect(t, t.TempDir(), "ansible all -i a, --sim -m shell -a 'exec 9>/tmp/lock && echo ok'", 8, "inconclusive: (redirection) is not modelled")
 }

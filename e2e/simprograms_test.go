@@ -114,5 +114,5 @@ func replayOnNode(t *testing.T, name string) (got, want []string) {
 }
 
 func TestSimFlagNamesWhatItAssumes(t *testing.T) {
-	expect(t, t.TempDir(), "shevek run --sim -i web1, all -b -m apt -a name=postgresql", 0, "CHANGED", "assumed", "package postgresql")
+	expect(t, t.TempDir(), "shevek run --sim -i web1, all -b -m apt -a name=postgresql", 8, "CHANGED (inconclusive: the package postgresql is assumed to exist)")
 }

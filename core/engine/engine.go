@@ -62,6 +62,9 @@ const (
 	HostsUnreachable Status = 4
 )
 
+// Inconclusive is the status of a simulated run whose outcome a real host might contradict.
+const Inconclusive Status = 8
+
 // Engine is one run.
 type Engine struct {
 	Options
@@ -75,6 +78,8 @@ type Engine struct {
 	inventoryChanges []inventoryChange
 	stats            *value.Map // of set_stats
 	changers         []string   // the tasks that changed something, under --expect-no-changes
+	changedFirmly    bool       // a change rests on no doubt
+	inDoubt          bool       // a result has had one
 	matchedAny       bool
 	stepping         bool
 	startAt          func(*playbook.Task) bool // nil once a play has had the task

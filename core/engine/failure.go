@@ -20,6 +20,7 @@ type host struct {
 	failed      bool // it runs nothing until a rescue or always section takes it in
 	answered    bool // a task has come back from it
 	unreachable bool
+	downFirmly  bool // it has failed or is unreachable by a result of its own that is in no doubt
 
 	reached atomic.Bool             // a task has gone to it
 	name    value.Value             // Name, for all the lists that have it
@@ -133,6 +134,9 @@ func (w *walk) resume(hosts []*host) []*host {
 func (w *walk) rescue(ctx context.Context, steps []playbook.Step, hosts []*host) error {
 	if w.recovering == 0 {
 		hosts = keep(hosts, func(h *host) bool { return !w.stopped[h] })
+	}
+	for _, h := range hosts {
+		h.downFirmly = h.downFirmly && h.unreachable
 	}
 	w.missUnder(hosts, steps)
 	w.recovering++

@@ -18,6 +18,7 @@ func (t *taskRun) applyResult(r *hostResult, sharers []*host) error {
 		sharers = []*host{h}
 	}
 	t.keepResult(r, sharers)
+	t.noteDoubts(r)
 	h.answered = h.answered || h.reached.Load() && !r.Result.Unreachable && !r.Result.Skipped
 	switch res := &r.Result; {
 	case (res.Unreachable || res.Failed) && r.Ignored:

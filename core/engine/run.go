@@ -14,8 +14,14 @@ import (
 )
 
 // Run runs the playbooks in order, and stops after one in which a host failed. An
-// error is one that ends the run at once, or ctx's.
+// error is one that ends the run at once, or ctx's. With an error, the only status that says
+// anything is Inconclusive.
 func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Status, error) {
+	status, err := e.runPlaybooks(ctx, playbooks)
+	return e.verdict(status, err), err
+}
+
+func (e *Engine) runPlaybooks(ctx context.Context, playbooks []*playbook.Playbook) (Status, error) {
 	if e.Flags.FlushCache {
 		for _, h := range append(e.Inventory.Hosts(), &inventory.Host{Name: "localhost"}) {
 			e.warnOf(e.store.ClearFacts(h))
@@ -33,7 +39,7 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Stat
 			}
 		}
 		e.Notify(e.recap())
-		if status := e.status(); status != OK || ctx.Err() != nil {
+		if status := e.statusOf((*host).out); status != OK || ctx.Err() != nil {
 			return status, ctx.Err()
 		}
 	}
@@ -111,9 +117,13 @@ func (e *Engine) checkMatched(plan *Plan) error {
 	return err
 }
 
-func (e *Engine) status() Status {
+// statusOf returns the status of the hosts that count.
+func (e *Engine) statusOf(counts func(*host) bool) Status {
 	status := OK
 	for _, h := range e.hosts {
+		if !counts(h) {
+			continue
+		}
 		if h.unreachable {
 			return HostsUnreachable
 		}

@@ -33,12 +33,12 @@ func (m *Minimal) showResult(o *event.Outcome) {
 	word, colour := status(o)
 	switch fields := shownFields(o, m.Verbosity); {
 	case o.Result.Skipped:
-		m.Print(colour, o.Host+" | "+word)
+		m.Print(colour, o.Host+" | "+word+doubtMark(o))
 	case showsOutput(o):
-		m.Print(colour, fmt.Sprintf("%s | %s | rc=%s >>\n%s%s%s\n", o.Host, strings.TrimSuffix(word, "!"), textOf(fields, "rc", "-1"),
+		m.Print(colour, fmt.Sprintf("%s | %s | rc=%s >>\n%s%s%s\n", o.Host, strings.TrimSuffix(word, "!")+doubtMark(o), textOf(fields, "rc", "-1"),
 			m.Secrets.Mask(textOf(fields, "stdout", "")), m.Secrets.Mask(textOf(fields, "stderr", "")), textOf(fields, "msg", "")))
 	default:
-		m.Print(colour, o.Host+" | "+word+" => "+m.formatResult(m.Style, fields, indented))
+		m.Print(colour, o.Host+" | "+word+doubtMark(o)+" => "+m.formatResult(m.Style, fields, indented))
 	}
 }
 
@@ -60,16 +60,16 @@ func (l OneLine) showResult(o *event.Outcome) {
 	fields := resultFields(o, l.Verbosity)
 	switch {
 	case o.Result.Skipped:
-		l.Print(colour, o.Host+" | "+word)
+		l.Print(colour, o.Host+" | "+word+doubtMark(o))
 		return
 	case o.Result.Unreachable:
-		l.Print(colour, o.Host+" | "+word+": "+textOf(fields, "msg", ""))
+		l.Print(colour, o.Host+" | "+word+doubtMark(o)+": "+textOf(fields, "msg", ""))
 		return
 	case showsOutput(o):
 		escape := func(text string) string {
 			return strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(l.Secrets.Mask(text))
 		}
-		line := fmt.Sprintf("%s | %s | rc=%s | (stdout) %s", o.Host, strings.TrimSuffix(word, "!"), textOf(fields, "rc", "-1"), escape(textOf(fields, "stdout", "")))
+		line := fmt.Sprintf("%s | %s | rc=%s | (stdout) %s", o.Host, strings.TrimSuffix(word, "!")+doubtMark(o), textOf(fields, "rc", "-1"), escape(textOf(fields, "stdout", "")))
 		if stderr := textOf(fields, "stderr", ""); stderr != "" {
 			line += " (stderr) " + escape(stderr)
 		}
@@ -81,7 +81,7 @@ func (l OneLine) showResult(o *event.Outcome) {
 		l.Print(colour, "An exception occurred during task execution. To see the full traceback, use -vvv. The error was: (traceback unavailable)")
 	}
 	text := l.formatResult(Style{}, fields, unindented.expanded(isAlwaysShown(o), l.Verbosity))
-	l.Print(colour, o.Host+" | "+word+" => "+strings.ReplaceAll(text, "\n", ""))
+	l.Print(colour, o.Host+" | "+word+doubtMark(o)+" => "+strings.ReplaceAll(text, "\n", ""))
 }
 
 func status(o *event.Outcome) (string, Colour) {

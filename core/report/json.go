@@ -57,7 +57,7 @@ func (j *JSON) Show(ev event.Event) {
 		if !ev.NoLog {
 			marks.Set("_ansible_item_label", ev.Label)
 		}
-		j.items[ev.Host] = append(j.items[ev.Host], marks)
+		j.items[ev.Host] = append(j.items[ev.Host], markDoubts(marks, &ev.Outcome))
 	case event.TaskFinished:
 		j.finishTask(&ev.Outcome)
 	case event.Recap:
@@ -129,7 +129,7 @@ func (j *JSON) finishTask(o *event.Outcome) {
 	section.duration.Set("end", end)
 	j.play.duration.Set("end", end)
 	ev := "v2_runner_on_ok"
-	result := j.result(o)
+	result := markDoubts(j.result(o), o)
 	switch {
 	case o.Result.Unreachable:
 		ev = "v2_runner_on_unreachable"
@@ -163,6 +163,14 @@ func (j *JSON) result(o *event.Outcome) *value.Map {
 			results.Items = append(results.Items, item.Clone().Update(marks[i]))
 		}
 		fields.Set("results", results)
+	}
+	return fields
+}
+
+// markDoubts adds to a result's fields why it is inconclusive, if it is.
+func markDoubts(fields *value.Map, o *event.Outcome) *value.Map {
+	if len(o.Doubts) > 0 {
+		fields.Set("shevek_inconclusive", value.Strs(o.Doubts))
 	}
 	return fields
 }

@@ -56,6 +56,8 @@ type testCase struct {
 
 func (c *testCase) failed() bool { return c.verdict == failure || c.verdict == erred }
 
+func (c *testCase) inconclusive() bool { return c.verdict == passedOver && c.message != "" }
+
 // Show implements Format.
 func (j *JUnit) Show(ev event.Event) {
 	switch ev := ev.(type) {
@@ -110,6 +112,9 @@ func (j *JUnit) class(pos *value.Pos) string {
 func (j *JUnit) judge(task *testedTask, finished *event.TaskFinished) *testCase {
 	o := &finished.Outcome
 	fields := resultFields(o, j.Verbosity)
+	if len(o.Doubts) > 0 { // it has neither passed nor failed
+		return &testCase{verdict: passedOver, message: doubtText(o), text: j.formatResult(Style{}, fields, unindented)}
+	}
 	if o.Result.Skipped {
 		return &testCase{verdict: passedOver, text: textOf(fields, "skip_reason", "skipped")}
 	}
@@ -130,9 +135,10 @@ func (j *JUnit) judge(task *testedTask, finished *event.TaskFinished) *testCase 
 	return c
 }
 
-// add keeps the first result of a task that a host runs twice, unless only a later one fails.
+// add keeps the first result of a task that a host runs twice, unless only a later one fails
+// or is inconclusive.
 func (j *JUnit) add(task *testedTask, host string, c *testCase) {
-	if !c.failed() && !strings.HasPrefix(task.title, j.Prefix) {
+	if !c.failed() && !c.inconclusive() && !strings.HasPrefix(task.title, j.Prefix) {
 		return
 	}
 	c.name = fmt.Sprintf("[%s] %s: %s", host, task.play, task.title)
@@ -141,7 +147,7 @@ func (j *JUnit) add(task *testedTask, host string, c *testCase) {
 	if earlier := task.byHost[host]; earlier == nil {
 		task.cases = append(task.cases, c)
 		task.byHost[host] = c
-	} else if c.failed() && !earlier.failed() {
+	} else if (c.failed() || c.inconclusive()) && !earlier.failed() {
 		*earlier = *c
 	}
 }

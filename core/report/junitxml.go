@@ -29,6 +29,8 @@ func junitXML(name string, cases []*testCase) string {
 		fmt.Fprintf(&b, "\t\t<testcase classname=%s name=%s time=\"%.6f\">\n\t\t\t<%s", xmlAttribute(c.class), xmlAttribute(c.name), c.took.Seconds(), c.verdict)
 		if c.failed() {
 			fmt.Fprintf(&b, ` message=%s type="%s"`, xmlAttribute(c.message), c.verdict)
+		} else if c.inconclusive() {
+			fmt.Fprintf(&b, " message=%s", xmlAttribute(c.message))
 		}
 		fmt.Fprintf(&b, ">%s</%s>\n\t\t</testcase>\n", xmlText(c.text), c.verdict)
 	}

@@ -180,7 +180,7 @@ func isInclusion(o *event.Outcome) bool {
 // begin prints what comes before a result's line, and reports whether it has one.
 func (p *Playbook) begin(o *event.Outcome) bool {
 	r := &o.Result
-	visible := r.Failed || r.Unreachable || r.Skipped && !p.HideSkipped || !r.Skipped && (r.Changed || !p.HideOK)
+	visible := len(o.Doubts) > 0 || r.Failed || r.Unreachable || r.Skipped && !p.HideSkipped || !r.Skipped && (r.Changed || !p.HideOK)
 	if visible {
 		p.announce(o.Task)
 	}
@@ -203,7 +203,7 @@ func (p *Playbook) printSuccess(o *event.Outcome, item string) {
 		status = "changed"
 		colour = Changed
 	}
-	p.Print(colour, status+": ["+hostLabel(o)+"]"+item+p.detail(o))
+	p.Print(colour, status+": ["+hostLabel(o)+"]"+item+doubtMark(o)+p.detail(o))
 }
 
 func (p *Playbook) showItem(item *event.ItemFinished) {
@@ -212,9 +212,9 @@ func (p *Playbook) showItem(item *event.ItemFinished) {
 	switch {
 	case isInclusion(o) || !p.begin(o):
 	case o.Result.Failed || o.Result.Unreachable:
-		p.print(p.failures(), Failed, "failed: ["+hostLabel(o)+"] "+label+p.dump(o))
+		p.print(p.failures(), Failed, "failed: ["+hostLabel(o)+"] "+label+doubtMark(o)+p.dump(o))
 	case o.Result.Skipped:
-		p.Print(Skipped, "skipping: ["+o.Host+"] => "+label+" "+p.detail(o))
+		p.Print(Skipped, "skipping: ["+o.Host+"] => "+label+doubtMark(o)+" "+p.detail(o))
 	default:
 		p.printSuccess(o, " => "+label)
 	}
@@ -229,14 +229,14 @@ func (p *Playbook) showTask(task *event.TaskFinished) {
 		p.announce(o.Task)
 	case task.Looped && !summarised || !p.begin(o):
 	case o.Result.Unreachable:
-		p.print(p.failures(), Unreachable, "fatal: ["+hostLabel(o)+"]: UNREACHABLE!"+p.dump(o))
+		p.print(p.failures(), Unreachable, "fatal: ["+hostLabel(o)+"]: UNREACHABLE!"+doubtMark(o)+p.dump(o))
 	case o.Result.Failed:
 		if p.PathOnFailure && p.Verbosity < 2 {
 			p.showPath(o.Task)
 		}
-		p.print(p.failures(), Failed, "fatal: ["+hostLabel(o)+"]: FAILED!"+p.dump(o))
+		p.print(p.failures(), Failed, "fatal: ["+hostLabel(o)+"]: FAILED!"+doubtMark(o)+p.dump(o))
 	case o.Result.Skipped:
-		p.Print(Skipped, "skipping: ["+o.Host+"]"+p.detail(o))
+		p.Print(Skipped, "skipping: ["+o.Host+"]"+doubtMark(o)+p.detail(o))
 	default:
 		p.printSuccess(o, "")
 	}

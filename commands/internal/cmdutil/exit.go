@@ -23,7 +23,7 @@ const (
 	ExitOptions      = 5  // the options or settings make no sense
 	ExitChanged      = 6  // ours: --expect-no-changes was not met
 	ExitUnsupported  = 7  // ours: check found something that Shevek cannot run
-	ExitInconclusive = 8  // ours: a replay met a call that its recording cannot answer
+	ExitInconclusive = 8  // ours: a replay or the simulator cannot tell what a real host would do
 	ExitInterrupted  = 99 // Ctrl-C
 
 	ExitClosedOutput = 128 + int(syscall.SIGPIPE) // as a shell reports a program whose reader has gone
@@ -71,6 +71,8 @@ func runOutcome(status engine.Status, err error) error {
 	switch {
 	case errors.Is(err, task.ErrQuit):
 		return Exit(ExitInterrupted, err)
+	case status == engine.Inconclusive:
+		return Exit(ExitInconclusive, err)
 	case errors.Is(err, engine.ErrChanged):
 		return Exit(ExitChanged, err)
 	case err != nil:

@@ -24,6 +24,9 @@ import (
 type itemRun struct {
 	*Runner
 	ItemResult
+	// Delivery is the Runner's, which in a simulated run also gathers the item's doubts.
+	Delivery Delivery
+
 	step  *Step
 	host  *inventory.Host
 	view  vars.View
@@ -49,6 +52,10 @@ func (s *Step) newItemRun(ctx context.Context, h *inventory.Host, view vars.View
 	it.Outcome = event.Outcome{Task: s.Info, Host: h.Name}
 	it.Item = value.Null{}
 	it.keywordScope = it.scope
+	it.Delivery = s.Runner.Delivery
+	if it.Doubter != nil {
+		it.Delivery = followedDelivery{it.Delivery, it}
+	}
 	return it
 }
 

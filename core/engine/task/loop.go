@@ -41,6 +41,8 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 		p := it.run(ctx)
 		p.Label = it.label(ctx, items[i])
 		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
+		s.Runner.conclude(&p.Outcome)
+		r.Doubts = withDoubts(r.Doubts, p.Doubts)
 		r.Items = append(r.Items, p)
 		if ctx.Err() == nil {
 			s.Runner.Notify(event.ItemFinished{Outcome: p.Outcome, Label: p.Label})
@@ -52,6 +54,7 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 		if stop, err := it.breaks(ctx); err != nil {
 			whole.NoLog = whole.NoLog || p.NoLog
 			whole.failLoop(err)
+			whole.Doubts = r.Doubts
 			r.ItemResult = whole.ItemResult
 			r.Items = nil
 			return

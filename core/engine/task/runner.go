@@ -54,6 +54,7 @@ type Runner struct {
 	Prompter    Prompter
 	Witness     Witness     // nil unless the run is recorded or replayed
 	Mocks       *mock.Hosts // may be nil
+	Doubter     Doubter     // nil unless it is simulated
 	// Notify must be safe for concurrent use.
 	Notify func(event.Event)
 
@@ -134,6 +135,7 @@ func (s *Step) runWith(ctx context.Context, h *inventory.Host, view vars.View) (
 			notify(event.Note{Verbosity: 2, Text: "Notification for handler " + name + " has been saved."})
 		}
 	}
+	s.Runner.conclude(&r.Outcome)
 	notify(event.TaskFinished{Outcome: r.Outcome, Looped: s.Task.Loop != nil && len(r.Items) > 0, Ignored: r.Ignored})
 	return r, nil
 }

@@ -30,7 +30,14 @@ func (s *shell) adapt(statement *syntax.Stmt) {
 			}
 		case *syntax.Stmt:
 			s.hasJobs = s.hasJobs || node.Background
+			if node.Background && !s.servesModules() {
+				s.Machine.noteJob()
+			}
 			s.adaptRedirections(node)
+		case *syntax.CallExpr:
+			s.doubtPatterns(node.Args)
+		case *syntax.WordIter:
+			s.doubtPatterns(node.Items)
 		case *syntax.Lit:
 			s.hasJobs = s.hasJobs || node.Value == "eval" || node.Value == "source" || node.Value == "."
 		}
@@ -78,6 +85,8 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 		if _, err := p.Find(args[1], args[2]+":"+args[3]); errors.Is(err, system.ENOENT) {
 			p.Missing(args[1])
 		}
+	case name == "_exec" && len(args) > 1 && isDelivery(ctx): // and how it starts one
+		p.doubtOperands(withoutLaunchers(args[1:]))
 	}
 	return given, nil
 }
@@ -92,6 +101,14 @@ func withoutPrefixes(args []string) []string {
 			break
 		}
 		args = rest
+	}
+	return args
+}
+
+// withoutLaunchers returns the command that shell delivery starts by way of setsid and env.
+func withoutLaunchers(args []string) []string {
+	for len(args) > 1 && (simutil.OneOf(path.Base(args[0]), "setsid env") || strings.HasPrefix(args[0], "-") || strings.Contains(args[0], "=")) {
+		args = args[1:]
 	}
 	return args
 }
@@ -126,6 +143,9 @@ func (p Process) describe(ctx context.Context, args []string) []string {
 	}
 	script := []string{":"}
 	for _, name := range names {
+		if !interp.IsBuiltin(name) && !isDelivery(ctx) {
+			p.doubtProgram(name, searchPath(ctx))
+		}
 		file, err := p.Find(name, searchPath(ctx))
 		switch found := err == nil && (!interp.IsBuiltin(name) || flags == "-P"); {
 		case args[0] == "hash" && err == nil:

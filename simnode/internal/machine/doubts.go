@@ -15,7 +15,8 @@ func (p Process) Doubt(text string) { p.Machine.Doubt(text) }
 type doubts struct {
 	mu        sync.Mutex
 	listeners []*listener
-	unheard   []string // raised while nobody listened, as by a job in the background
+	unheard   []string // raised while nobody listened
+	hasJobs   bool     // a task has left something running, whose doubts those may be
 }
 
 // listener gathers the doubts of one call.
@@ -30,7 +31,7 @@ func (m *Machine) Doubt(text string) {
 	d := &m.doubts
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.listeners) == 0 {
+	if len(d.listeners) == 0 && d.hasJobs {
 		d.unheard = withDoubt(d.unheard, text)
 	}
 	for _, l := range d.listeners {
@@ -38,9 +39,16 @@ func (m *Machine) Doubt(text string) {
 	}
 }
 
-// Listen gathers the machine's doubts until stop returns them. The first listener also gets
+// noteJob says that doubts may come between calls. Otherwise those are of a diagnosis, and of no task.
+func (m *Machine) noteJob() {
+	m.doubts.mu.Lock()
+	defer m.doubts.mu.Unlock()
+	m.doubts.hasJobs = true
+}
+
+// listen gathers the machine's doubts until stop returns them. The first listener also gets
 // those that nobody has heard.
-func (m *Machine) Listen() (stop func() []string) {
+func (m *Machine) listen() (stop func() []string) {
 	d := &m.doubts
 	d.mu.Lock()
 	defer d.mu.Unlock()

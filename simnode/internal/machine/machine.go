@@ -24,6 +24,7 @@ type Machine struct {
 	Hostname string
 	Booted   time.Time
 	Root     vfs.View
+	InDoubt  atomic.Bool // its state rests on an answer that was in doubt
 	clients  atomic.Int64
 	doubts   doubts
 
@@ -36,6 +37,7 @@ type Machine struct {
 	wasRunning map[string]bool
 	unmodelled map[string]int
 	assumed    []string
+	rewritten  []string // those of abridgedFiles that a task has replaced
 }
 
 // Lock keeps other changes to packages, services and accounts out, until Unlock.
@@ -72,8 +74,12 @@ func Architecture() string {
 
 // NoteUnmodelled counts a command that the simulator could not carry out.
 func (m *Machine) NoteUnmodelled(name string) {
-	const maxNames, maxLength = 1000, 80
 	m.Doubt(name + " is not modelled")
+	m.countUnmodelled(name)
+}
+
+func (m *Machine) countUnmodelled(name string) {
+	const maxNames, maxLength = 1000, 80
 	m.records.Lock()
 	defer m.records.Unlock()
 	if m.unmodelled == nil {

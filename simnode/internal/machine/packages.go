@@ -23,6 +23,25 @@ const APKWorld = "/etc/apk/world"
 // NginxConfig is nginx's main file.
 const NginxConfig = "/etc/nginx/nginx.conf"
 
+// nginxDefaults has the directives of Debian's file that an included one could clash with.
+const nginxDefaults = `user www-data;
+
+events {
+}
+
+http {
+	sendfile on;
+	tcp_nopush on;
+	types_hash_max_size 2048;
+	server_tokens off;
+	default_type application/octet-stream;
+	ssl_prefer_server_ciphers off;
+	gzip on;
+	include /etc/nginx/conf.d/*.conf;
+	include /etc/nginx/sites-enabled/*;
+}
+`
+
 // Package is a package that a machine can install.
 type Package struct {
 	Version  string
@@ -40,6 +59,11 @@ func Packages() []string { return slices.Sorted(maps.Keys(builtInPackages())) }
 // Catalog returns the packages that this machine can install.
 func (m *Machine) Catalog() map[string]Package {
 	all := builtInPackages()
+	if m.Spec.Distribution.Family == Debian {
+		for name := range strings.FieldsSeq(debianTools + simutil.Pick(m.Spec.Distribution.Python == "", "", " python3 python3-apt python3-debian")) {
+			all[name] = Package{Version: plainVersion}
+		}
+	}
 	maps.Copy(all, m.Spec.Repository)
 	return all
 }
@@ -52,6 +76,28 @@ const (
 	plainVersion  = "1.0-1"
 )
 
+// debianTools bring no service and no account. They install as empty packages, and what a task
+// then asks of their programs and files is doubted.
+const debianTools = `apt-transport-https bzip2 curl findutils gcc git gnupg2 gpg grep htop iproute2 jq less lsb-release make nano openssh-client passwd
+	procps sed tmux tree wget xz-utils zip`
+
+// IsSurelyAbsent is true of a package that no newly installed host has, and the machine has not installed.
+func (m *Machine) IsSurelyAbsent(name string) bool {
+	_, described := m.Spec.Repository[name]
+	return (described || simutil.OneOf(name, "hello nginx")) && !m.Installed(name)
+}
+
+// DoubtPackage doubts a package that is assumed, or is modelled as Debian has it.
+func (m *Machine) DoubtPackage(name string) {
+	const debianOnly = "apt cron debconf-utils dpkg hello libc6 locales python3-venv ufw virtualenv"
+	_, described := m.Spec.Repository[name]
+	if pkg, _ := m.Available(name); pkg.assumed {
+		m.Assume("package", name)
+	} else if !described && m.Spec.Distribution.Family != Debian && simutil.OneOf(name, debianOnly) {
+		m.Doubt("the package " + name + " is assumed to exist on " + m.Spec.Distribution.ID)
+	}
+}
+
 func builtInPackages() map[string]Package {
 	all := map[string]Package{
 		"apt": {Version: "3.0.3"}, "dpkg": {Version: "1.22.21"}, "sudo": {Version: "1.9.16p2-3"}, "openssh-server": {Version: "1:10.0p1-7"},
@@ -59,8 +105,8 @@ func builtInPackages() map[string]Package {
 		"acl":   {Version: "2.3.2-2", programs: map[string]string{"/usr/bin/setfacl": "setfacl"}},
 		"nginx": {
 			Version: "1.26.3-3", Service: true, programs: map[string]string{"/usr/sbin/nginx": "nginx"},
-			config: map[string]string{NginxConfig: "user www-data;\n\nevents {\n}\n\nhttp {\n}\n"},
-			dirs:   "/etc/nginx/conf.d /etc/nginx/sites-available /etc/nginx/sites-enabled /var/www/html",
+			config: map[string]string{NginxConfig: nginxDefaults, "/etc/nginx/mime.types": "types {\n\ttext/html html;\n}\n"},
+			dirs:   "/etc/nginx/conf.d /etc/nginx/sites-available /etc/nginx/sites-enabled /var/log/nginx /var/www/html",
 		},
 	}
 	for name := range strings.FieldsSeq(basePackages + " " + otherPackages) {
@@ -83,7 +129,7 @@ func (m *Machine) Available(name string) (Package, bool) {
 
 // addSoftware installs the packages that the machine starts with, and sets up its services.
 func (m *Machine) addSoftware() error {
-	errs := []error{m.addConfiguration(), m.WriteFile(m.database(), "", 0o644)}
+	errs := []error{m.addConfiguration(), m.addStockFolders(), m.WriteFile(m.database(), "", 0o644)}
 	base := basePackages
 	switch m.Spec.Distribution.Family {
 	case Debian:
@@ -95,7 +141,7 @@ func (m *Machine) addSoftware() error {
 	for _, name := range append(strings.Fields(base), m.Spec.Packages...) {
 		errs = append(errs, m.Install(name))
 	}
-	return errors.Join(append(errs, m.addServices())...)
+	return errors.Join(append(errs, m.addServices(), m.checkSpec())...)
 }
 
 // database is the file that lists what is installed. It has dpkg's form in every family.
@@ -153,9 +199,8 @@ func (m *Machine) Install(name string) error {
 		return fmt.Errorf("the simulator has no package %s", name)
 	} else if m.Installed(name) {
 		return nil
-	} else if pkg.assumed {
-		m.Assume("package", name)
 	}
+	m.DoubtPackage(name)
 	var errs []error
 	for dir := range strings.FieldsSeq(pkg.dirs) {
 		errs = append(errs, m.mkdirAll(dir))

@@ -94,7 +94,7 @@ func (p Process) Find(name, search string) (string, error) {
 // Missing takes note of a program that was not found, and returns what to add to the
 // complaint. One that the simulator could run is absent as it would be on a real host.
 func (p Process) Missing(name string) (hint string) {
-	if _, known := p.Machine.world.programs[path.Base(name)]; known || strings.HasPrefix(path.Base(name), "python") {
+	if p.Machine.isReallyAbsent(path.Base(name)) {
 		return ""
 	}
 	p.Machine.NoteUnmodelled(path.Base(name))
@@ -149,6 +149,8 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 			p.successor = nil
 		}
 		if t, known := p.Machine.world.programs[string(name)]; known {
+			p.doubtUnpackaged(string(name))
+			p.doubtEffect(string(name))
 			return t.Run(ctx, p)
 		}
 		return p.NotModelled()
@@ -199,7 +201,9 @@ func (p Process) Failf(status int, format string, args ...any) int {
 
 // NotModelled refuses a use of a program that the simulator does not know.
 func (p Process) NotModelled() int {
-	p.Machine.NoteUnmodelled(path.Base(p.Args[0]))
+	name := path.Base(p.Args[0])
+	p.Machine.countUnmodelled(name)
+	p.Doubt("this use of " + name + " is not modelled")
 	return p.Failf(StatusNotFound, "the simulator does not model this use: %s", strings.Join(p.Args[1:], " "))
 }
 

@@ -9,6 +9,12 @@ import (
 	"shevek/simnode/internal/simutil"
 )
 
+// UnitSuffixes end the names of systemd's units.
+const UnitSuffixes = ".service .socket .timer .target .mount .path .slice"
+
+// ChangedSinceBoot reports whether a file has been written or put in place since then.
+func (m *Machine) ChangedSinceBoot(info system.Info) bool { return info.Ctime.After(m.Booted) }
+
 // addService gives the machine a service, which is enabled and not started.
 func (m *Machine) addService(name string) error {
 	return errors.Join(m.addProgram("/etc/init.d/"+name, "init-script"), m.SetEnabled(name, true))
@@ -71,6 +77,16 @@ func (m *Machine) RunningLocked(service string) bool { return m.running[service]
 
 // SetRunningLocked starts or stops a service, for a caller that holds the Lock.
 func (m *Machine) SetRunningLocked(service string, running bool) { m.running[service] = running }
+
+// runsDaemons reports whether a service runs that may listen on a port other than sshd's.
+func (m *Machine) runsDaemons() bool {
+	for name, running := range m.RunningNow() {
+		if running && name != m.sshService() && name != "cron" {
+			return true
+		}
+	}
+	return false
+}
 
 func (m *Machine) StartsAtBoot(service string) bool { return m.Exists("/etc/rc3.d/S01" + service) }
 

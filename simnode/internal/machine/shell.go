@@ -96,6 +96,7 @@ func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) 
 		interp.CallHandler(p.adaptBuiltin), interp.OpenHandler(p.open), interp.StatHandler(p.stat), interp.ReadDirHandler2(p.readDir),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return p.execFromShell }),
 		interp.AccessHandler(func(ctx context.Context, name string, mode interp.AccessMode) error {
+			p.in(ctx).doubtShellPath(ctx, name, false)
 			return p.in(ctx).FS.Access(name, system.Perm(mode))
 		}),
 		interp.ProcSubstHandler(func(context.Context, syntax.ProcOperator) (*interp.ProcSubstFile, error) {
@@ -282,6 +283,9 @@ func (p Process) execFromShell(ctx context.Context, args []string) error {
 	p.Env = system.MergeEnv(p.Env)
 	if mask, err := strconv.ParseUint(shell.Env.Get(umaskVariable).String(), 8, 32); err == nil {
 		p.Umask = system.Perm(mask)
+	}
+	if !isDelivery(ctx) {
+		p.doubtOperands(args)
 	}
 	if status := p.Exec(ctx, args...); status != 0 {
 		return interp.ExitStatus(status)

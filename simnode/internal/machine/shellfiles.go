@@ -50,8 +50,10 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 		err = errors.New("No such device or address")
 	case writing:
 		file.Writer, err = view.OpenWriter(name, flag, system.Perm(perm))
+		p.in(ctx).doubtShellPath(ctx, name, false)
 	default:
 		name = strings.TrimPrefix(name, nowhere+"/source")
+		p.in(ctx).doubtShellPath(ctx, name, true)
 		var data []byte
 		data, err = view.ReadFile(name)
 		file.Reader = bytes.NewReader(data)
@@ -62,9 +64,10 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 	return file, nil
 }
 
-func (p Process) stat(_ context.Context, name string, follow bool) (fs.FileInfo, error) {
+func (p Process) stat(ctx context.Context, name string, follow bool) (fs.FileInfo, error) {
 	info, err := p.FS.Stat(name, follow) // the interpreter gives absolute paths
 	if err != nil {
+		p.doubtShellPath(ctx, name, false)
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: err}
 	}
 	return p.FileInfo(name, info), nil

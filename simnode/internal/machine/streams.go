@@ -18,7 +18,11 @@ func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, err
 	if !simutil.OneOf(host, "localhost 127.0.0.1 ::1 0.0.0.0 "+m.Hostname) {
 		m.NoteUnmodelled("a network connection")
 		return nil, &system.Error{Op: "dial", Path: address, Errno: system.ENOTSUP, Detail: "a simulated node has no network"}
-	} else if port != "22" && (!simutil.OneOf(port, "80 443") || !m.Running("nginx")) {
+	}
+	if port != "22" && m.runsDaemons() {
+		m.Doubt("the ports on which services listen are not modelled")
+	}
+	if port != "22" && (!simutil.OneOf(port, "80 443") || !m.Running("nginx")) {
 		return nil, errors.New("[Errno 111] Connection refused")
 	}
 	near, far := net.Pipe()

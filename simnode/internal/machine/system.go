@@ -249,6 +249,7 @@ func (s virtualSystem) run(ctx context.Context, c system.Command) (system.Output
 	if err != nil {
 		return system.Output{Err: refusal("exec", c.Argv[0], err)}, nil
 	}
+	s.doubtOperands(c.Argv)
 	var stdout, stderr Capture
 	s.Stdin = bytes.NewReader(c.Stdin)
 	s.Stdout = &stdout

@@ -25,10 +25,15 @@ func runApk(_ context.Context, p machine.Process, o progutil.Options) int {
 		return p.Complain(99, "ERROR: Unable to lock database: Permission denied")
 	}
 	affected, unknown := m.Plan(names, verb == "del")
+	if verb != "del" {
+		doubtSources(p)
+	}
 	if unknown != "" {
+		doubtUnknown(p, unknown)
 		return p.Complain(1, "ERROR: unable to select packages:\n  %s (no such package):\n    required by: world[%[1]s]", unknown)
 	}
 	for i, r := range affected {
+		p.Machine.DoubtPackage(r.Name)
 		p.Printf("(%d/%d) %s %s (%s)\n", i+1, len(affected), simutil.Pick(verb == "del", "Purging", "Installing"), r.Name, r.Version)
 	}
 	if o.Flag("simulate") {

@@ -48,6 +48,10 @@ func awaitDpkgLock(ctx context.Context, p machine.Process) bool {
 func runAptGet(ctx context.Context, p machine.Process, o progutil.Options) int {
 	m := p.Machine
 	verb, specs := o.Verb()
+	doubtOptions(p, o, "t")
+	if simutil.OneOf(verb, "install update upgrade dist-upgrade full-upgrade") {
+		doubtSources(p)
+	}
 	switch {
 	case verb == "indextargets": // there are no lists
 		return 0
@@ -72,6 +76,7 @@ func runAptGet(ctx context.Context, p machine.Process, o progutil.Options) int {
 	for _, spec := range specs {
 		name, version, pinned := strings.Cut(spec, "=")
 		if pkg, known := m.Available(name); known && pinned && !fnmatch.Match(version, pkg.Version) {
+			p.Doubt("the versions of packages are not modelled")
 			return p.Complain(aptFailure, "E: Version '%s' for '%s' was not found", version, name)
 		} else if removing && m.Record(name).Selection == "hold" && !o.Flag("allow-change-held-packages") {
 			return p.Complain(aptFailure, "E: Held packages were changed and -y was used without --allow-change-held-packages.")
@@ -81,6 +86,7 @@ func runAptGet(ctx context.Context, p machine.Process, o progutil.Options) int {
 	}
 	affected, unknown := m.Plan(names, removing)
 	if unknown != "" {
+		doubtUnknown(p, unknown)
 		return p.Complain(aptFailure, "E: Unable to locate package %s", unknown)
 	} else if len(affected) > 0 {
 		p.Printf("The following %s:\n  %s\n", simutil.Pick(removing, "packages will be REMOVED", "NEW packages will be installed"),
@@ -89,6 +95,8 @@ func runAptGet(ctx context.Context, p machine.Process, o progutil.Options) int {
 	p.Printf("0 upgraded, %d newly installed, %d to remove and 0 not upgraded.\n", simutil.Pick(removing, 0, len(affected)), simutil.Pick(removing, len(affected), 0))
 	if o.Has('s') {
 		return 0
+	} else if len(affected) > 0 && !o.Has('y') {
+		p.Doubt("apt-get had no -y, and may ask before it goes on")
 	}
 	return aptFailure * carryOut(p, affected, removing, verb == "purge" || o.Flag("purge"))
 }

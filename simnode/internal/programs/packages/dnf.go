@@ -20,8 +20,18 @@ func runDnf(_ context.Context, p machine.Process, o progutil.Options) int {
 	case verb != "install" && verb != "remove":
 		names = nil // all that is installed is the latest
 	}
+	doubtOptions(p, o, "cacheonly enablerepo disablerepo enableplugin disableplugin")
+	if verb != "remove" && verb != "clean" {
+		doubtSources(p)
+	}
+	for _, setting := range o.Long["setopt"] {
+		if name, _, _ := strings.Cut(setting, "="); !simutil.OneOf(name, "install_weak_deps clean_requirements_on_remove localpkg_gpgcheck best sslverify") {
+			p.Doubt("the setting " + name + " of dnf is not modelled")
+		}
+	}
 	affected, unknown := p.Machine.Plan(names, verb == "remove")
 	if unknown != "" && verb == "install" {
+		doubtUnknown(p, unknown)
 		p.Println("No match for argument: " + unknown)
 		return p.Complain(1, "Error: Unable to find a match: %s", unknown)
 	} else if len(affected) == 0 {
@@ -33,6 +43,9 @@ func runDnf(_ context.Context, p machine.Process, o progutil.Options) int {
 		p.Println(rpmFormat(r, " %{NAME} %{ARCH} "+simutil.Pick(epoch == "", "", epoch+":")+"%{VERSION}-%{RELEASE} simulated 1 k"))
 	}
 	if !o.Has('y') {
+		for _, r := range affected {
+			p.Machine.DoubtPackage(r.Name)
+		}
 		return p.Complain(1, "Operation aborted.")
 	}
 	return cmp.Or(carryOut(p, affected, verb == "remove", false), p.Println("\nComplete!"))

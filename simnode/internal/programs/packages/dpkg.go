@@ -27,6 +27,10 @@ func runDpkg(_ context.Context, p machine.Process, o progutil.Options) int {
 	case len(o.Set) == 0 && !o.Flag("get-selections"):
 		return p.NotModelled()
 	}
+	doubtInstalled(p, o.Operands)
+	if o.Has('W') && strings.Contains(format['W'], "${Version}") {
+		p.Doubt("the versions of packages are not modelled")
+	}
 	for _, r := range p.Machine.Matching(o.Operands) {
 		switch {
 		case o.Has('s'):

@@ -24,6 +24,9 @@ func runPip(_ context.Context, p machine.Process, o progutil.Options) int {
 	case o.Flag("version"):
 		return p.Println("pip 25.1.1 from " + prefix)
 	case verb == "freeze" || verb == "list":
+		if prefix == "/usr" {
+			p.Doubt("the Python packages of a real host are not modelled")
+		}
 		return p.Print(simutil.JoinRows(installed, simutil.Pick(verb == "list" && o.Setting("format") != "freeze", " ", "==")))
 	case verb != "install" && verb != "uninstall":
 		return p.NotModelled()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"shevek/simnode/internal/machine"
+	"shevek/simnode/internal/simutil"
 )
 
 // daemonStarts reports whether a service's daemon would stay up. It says why not.
@@ -14,8 +15,15 @@ func daemonStarts(ctx context.Context, p machine.Process, service string) bool {
 		p.Printf("Starting %s: %[1]s failed!\n", service)
 		return false
 	}
-	_, err := p.Find("/usr/sbin/nginx", "")
-	return service != "nginx" || err != nil || p.Exec(ctx, "/usr/sbin/nginx", "-q", "-t") == 0
+	checker := map[string]string{"nginx": "/usr/sbin/nginx", "ssh": "/usr/sbin/sshd", "sshd": "/usr/sbin/sshd"}[service]
+	if _, err := p.Find(checker, ""); checker != "" && err == nil {
+		flags := simutil.Pick(service == "nginx", "-qt", "-t")
+		return p.Exec(ctx, checker, flags) == 0
+	}
+	if service != "cron" { // which starts whatever its tables hold
+		doubtConfiguration(p, service)
+	}
+	return true
 }
 
 // runInitScript controls the service of its own name. The daemon starts only if it

@@ -12,6 +12,7 @@ import (
 )
 
 func listUnits(p machine.Process, files bool, o progutil.Options) int {
+	p.Doubt("only some of a real host's services are modelled")
 	if !o.Flag("no-legend") {
 		p.Println(simutil.Pick(files, "UNIT FILE STATE PRESET", "UNIT LOAD ACTIVE SUB DESCRIPTION"))
 	}
@@ -48,7 +49,13 @@ func runSystemctl(ctx context.Context, p machine.Process, o progutil.Options) in
 	}
 	status := 0
 	for _, name := range names {
-		switch u := findUnit(p, name); {
+		u := findUnit(p, name)
+		if u.file == "" && verb != "mask" && verb != "unmask" {
+			doubtAbsent(p, u.name)
+		} else if simutil.OneOf(verb, "status is-active reload try-restart") {
+			doubtIdle(p, u.key)
+		}
+		switch {
 		case simutil.OneOf(verb, queries):
 			status = cmp.Or(u.query(verb, o), status)
 		case simutil.OneOf(verb, controls):

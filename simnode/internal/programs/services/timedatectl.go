@@ -23,6 +23,7 @@ func runTimedatectl(_ context.Context, p machine.Process, o progutil.Options) in
 	case verb == "set-local-rtc":
 		return progutil.SetClock(p, simutil.OneOf(setting, "yes true 1"))
 	case !p.Machine.Exists(machine.Zoneinfo + setting):
+		p.DoubtPath(machine.Zoneinfo+setting, false)
 		return p.Complain(1, "Failed to set time zone: Invalid or not installed time zone '%s'", setting)
 	default:
 		return p.Check(p.Relink(".."+machine.Zoneinfo+setting, "/etc/localtime"))

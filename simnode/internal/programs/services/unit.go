@@ -36,7 +36,7 @@ type unit struct {
 }
 
 func findUnit(p machine.Process, name string) unit {
-	if !simutil.OneOf(path.Ext(name), ".service .socket .timer .target .mount .path .slice") {
+	if !simutil.OneOf(path.Ext(name), machine.UnitSuffixes) {
 		name += ".service"
 	}
 	m := p.Machine
@@ -94,6 +94,8 @@ func (u unit) fileState() string {
 		return u.loadState()
 	case u.isScript():
 		return simutil.Pick(u.Machine.StartsAtBoot(u.key), "enabled", "disabled")
+	case u.Machine.StartsAtBoot(u.key): // as its package or the description has left it
+		return "enabled"
 	case u.links() == nil:
 		return "static"
 	}
@@ -103,6 +105,11 @@ func (u unit) fileState() string {
 func (u unit) show(o progutil.Options) int {
 	active, sub := u.activeState()
 	wanted := strings.ReplaceAll(strings.Join(o.Set['p'], " "), ",", " ")
+	for name := range strings.FieldsSeq(wanted) {
+		if !simutil.OneOf(name, "Id Names Description LoadState ActiveState SubState UnitFileState") {
+			u.Doubt("the property " + name + " of a unit is not modelled")
+		}
+	}
 	for _, property := range [][2]string{
 		{"Id", u.name}, {"Names", u.name}, {"Description", cmp.Or(strings.Join(u.settings["Description"], " "), u.name)}, {"LoadState", u.loadState()},
 		{"ActiveState", active}, {"SubState", sub}, {"FragmentPath", u.file}, {"UnitFileState", simutil.Pick(u.file == "", "", u.fileState())},
@@ -153,6 +160,8 @@ func (u unit) install(verb string) int {
 		return u.Complain(1, "Failed to %s unit: Unit %s does not exist", verb, u.name)
 	case u.isScript():
 		return u.Check(u.Machine.SetEnabled(u.key, verb == "enable"))
+	case verb == "disable" && u.Machine.StartsAtBoot(u.key) && u.Check(u.Machine.SetEnabled(u.key, false)) != 0:
+		return 1
 	}
 	return u.Each(u.links(), func(link string) error { return u.Relink(simutil.Pick(verb == "enable", u.file, ""), link) })
 }
@@ -194,6 +203,7 @@ func (u unit) launch(ctx context.Context, verb string) (ok, stays bool) {
 	if u.isScript() {
 		return u.Exec(ctx, u.file, simutil.Pick(simutil.OneOf(verb, "start stop reload"), verb, "restart")) == 0, verb != "stop"
 	}
+	u.doubtSettings()
 	oneshot := slices.Contains(u.settings["Type"], "oneshot")
 	for _, line := range u.settings[simutil.Pick(verb == "reload", "ExecReload", "ExecStart")] {
 		command := strings.TrimLeft(line, "-+!@")

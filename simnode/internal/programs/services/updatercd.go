@@ -17,6 +17,7 @@ func runUpdateRcD(_ context.Context, p machine.Process, o progutil.Options) int 
 	}
 	return p.Each([]string{service}, func(service string) error {
 		if _, err := p.FS.Stat("/etc/init.d/"+service, true); err != nil {
+			doubtAbsent(p, service)
 			return err
 		} else if rest[0] == "defaults" && p.Machine.Exists("/etc/rc0.d/K01"+service) {
 			return nil // links that exist are the administrator's choice
