@@ -74,10 +74,13 @@ func (r *fleetReader) words(m *value.Map, key string) []string {
 	return words
 }
 
+// IsImageName reports whether an engine would take text as the name of an image, and not as an option.
+func IsImageName(text string) bool { return regexp.MustCompile(`^\w[\w.:/@+-]*$`).MatchString(text) }
+
 // problems returns what is wrong, by the key of a fleet file.
 func (c *Container) problems() map[string]*value.Problem {
 	found := map[string]*value.Problem{}
-	if !regexp.MustCompile(`^\w[\w.:/@+-]*$`).MatchString(c.Image) {
+	if !IsImageName(c.Image) {
 		found["image"] = value.Problemf(nil, "'%s' cannot be the name of an image.", c.Image)
 	}
 	if !slices.Contains([]string{"", "docker", "podman"}, c.Engine) {

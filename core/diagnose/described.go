@@ -25,6 +25,7 @@ type Contents struct {
 	Installed   map[string]string // the version of each package
 	Available   []string          // the packages that its tasks could install
 	Programs    []string          // that its tasks have found
+	Providers   []string          // the dpkg packages that those came from
 	BecomeUsers []string          // those that its tasks have become, or would have
 	// Blamed are the paths that best explain its failures.
 	Blamed []string
@@ -32,6 +33,8 @@ type Contents struct {
 	Withheld []string
 	// Lost is what bears on the host's failure, and has no field here.
 	Lost []string
+	// Reactions is what is lost too, unless a node runs the real programs.
+	Reactions []string
 
 	unavailable []string
 }
@@ -286,6 +289,10 @@ func (h *Host) takeFinding(t finding.Topic, subject, answer string) {
 		h.Become.LacksSetfacl = h.Become.LacksSetfacl || t == finding.AboutProgram && subject == "setfacl"
 	case t == finding.AboutProgram:
 		h.Programs = append(h.Programs, path.Base(subject))
+		_, origin, _ := strings.Cut(answer, ", "+finding.FromPackage)
+		if name, _, hasVersion := strings.Cut(origin, " "); hasVersion && !strings.HasSuffix(answer, finding.NoPackage) {
+			h.Providers = append(h.Providers, name)
+		}
 	case t == finding.AboutPath:
 		h.takePath(subject, answer)
 	case t == finding.AboutMount && point != "":
@@ -368,9 +375,9 @@ func (h *Host) takeOutcome(o Outcome, secrets *secret.Set) {
 	case best.Kind == KindFinding && !held[t], best.Kind == KindOutput, best.Kind == KindFact && !strings.HasPrefix(best.Name, "fact distribution"):
 		h.Lost = append(h.Lost, best.Name)
 	case t == finding.AboutContent && subject == o.program:
-		h.Lost = append(h.Lost, "what "+subject+" does, since a node runs no real program")
+		h.Reactions = append(h.Reactions, "what "+subject+" does, since a node runs no real program")
 	case (t == finding.AboutPath || t == finding.AboutContent) && o.program != "":
-		h.Lost = append(h.Lost, "how "+o.program+" reacts to "+subject+", since a node runs no real program")
+		h.Reactions = append(h.Reactions, "how "+o.program+" reacts to "+subject+", since a node runs no real program")
 	case t == finding.AboutPath, t == finding.AboutContent, t == finding.AboutAccess:
 		h.Blamed = append(h.Blamed, subject)
 	}

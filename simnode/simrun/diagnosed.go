@@ -18,13 +18,22 @@ const fleetFileHead = FleetFileMark + ` It holds no password or key.
 # To see on them what Ansible would do: shevek playbook … --sim THIS_FILE --delivery ansible
 `
 
-// FleetFile describes the hosts for the simulator, and warns of what that cannot reproduce.
-func FleetFile(hosts []*diagnose.Host, warnf func(string, ...any)) ([]byte, error) {
+// FleetFile describes the hosts for the simulator, and warns of what that cannot reproduce. With an
+// image, those that could be reached are containers.
+func FleetFile(hosts []*diagnose.Host, image string, warnf func(string, ...any)) ([]byte, error) {
+	head := fleetFileHead
+	if image != "" {
+		head = imageFileHead
+		warnOfImage(hosts, image, warnf)
+	}
 	var fleet simnode.Fleet
 	var losses []string
 	lacking := map[string][]string{} // the hosts of each loss
 	for _, h := range hosts {
 		node, lost := simulated(h)
+		if image != "" && h.Down == "" {
+			node, lost = containerLike(h, image)
+		}
 		fleet.Nodes = append(fleet.Nodes, node)
 		if what := strings.Join(lost, "; "); what != "" {
 			if lacking[what] == nil {
@@ -42,7 +51,7 @@ func FleetFile(hosts []*diagnose.Host, warnf func(string, ...any)) ([]byte, erro
 		warnf("The fleet file does not reproduce this of %s: %s", strings.Join(names, ", "), what)
 	}
 	text, err := fleet.Marshal()
-	return append([]byte(fleetFileHead), text...), err
+	return append([]byte(head), text...), err
 }
 
 // simulated returns the node that is like a host, and what it lacks.
@@ -60,6 +69,7 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 		node.Faults = []simnode.Fault{cmp.Or(fault, simnode.DropAfter.With("0"))}
 		return node, lost
 	}
+	node, lostOfLogin := loginLike(h)
 	major, _, _ := strings.Cut(h.Distribution, ".")
 	if i := slices.IndexFunc([]string{h.Distribution, major}, simnode.KnownDistribution); i >= 0 {
 		node.Distribution = []string{h.Distribution, major}[i]
@@ -73,6 +83,13 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 		node.Python = "3.6"
 		lost = append(lost, "Python "+h.Python+", for which it has 3.6, also too old")
 	}
+	lostOfContents := addContents(&node, h)
+	return node, slices.Concat(lost, lostOfLogin, lostOfContents)
+}
+
+// loginLike returns a node that has a host's login, its faults and its mounts, and what it lacks of those.
+func loginLike(h *diagnose.Host) (node simnode.Node, lost []string) {
+	node = simnode.Node{Name: h.Name, Groups: h.Groups}
 	node.Users = []simnode.User{{Name: h.Login.Name, Home: h.Login.Home, Sudo: simnode.SudoNoPassword}}
 	b := h.Become
 	if b.Rules != nil {
@@ -107,7 +124,6 @@ func simulated(h *diagnose.Host) (node simnode.Node, lost []string) {
 		addFolder(&node, h, f)
 	}
 	lost = append(lost, addObstacles(&node, h)...)
-	lost = append(lost, addContents(&node, h)...)
 	return node, lost
 }
 

@@ -65,14 +65,25 @@ func isOwnFile(file string) bool {
 
 // isModelled is true for the paths that a node must have in its own way.
 func isModelled(file string) bool {
-	return file == "/" || isOwnFile(file) || strings.Contains(file, "/.ansible") || slices.ContainsFunc([]string{
+	return file == "/" || isOwnFile(file) || strings.Contains(file, "/.ansible") || isWithin(file,
 		"/bin", "/sbin", "/lib", "/usr/bin", "/usr/sbin", "/usr/lib", "/var/run", "/var/lock", "/proc", "/sys", "/dev", "/etc/init.d", "/etc/alternatives",
 		"/etc/apt", "/var/lib/apt", "/var/cache/apt", "/var/lib/dpkg", "/var/lib/rpm",
-	}, func(dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") })
+	)
+}
+
+func isWithin(file string, dirs ...string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") })
 }
 
 // addContents gives a node the accounts, files and packages that a recording has seen.
 func addContents(node *simnode.Node, h *diagnose.Host) (lost []string) {
+	addAccounts(node, h)
+	lost = addFiles(node, h, isModelled)
+	addPackages(node, h)
+	return slices.Concat(lost, unknowns(h), h.Reactions)
+}
+
+func addAccounts(node *simnode.Node, h *diagnose.Host) {
 	for _, u := range h.Users {
 		if isPlainPath(u.Home) && isPlainPath(u.Shell) && !isModelled(u.Home) {
 			addUser(node, simnode.User{Name: u.Name, Home: u.Home, Shell: u.Shell})
@@ -84,29 +95,37 @@ func addContents(node *simnode.Node, h *diagnose.Host) (lost []string) {
 	for _, group := range h.Contents.Groups {
 		addGroup(node, group)
 	}
+}
+
+// addFiles leaves out the paths that the node has in its own way.
+func addFiles(node *simnode.Node, h *diagnose.Host, isOwn func(string) bool) (lost []string) {
 	var unknown []string
 	for _, file := range h.Paths() {
 		f := h.Files[file]
 		above, known := h.Files[path.Dir(file)]
-		if !isPlainPath(file) || isModelled(file) || known && above.Kind != observe.Folder {
+		if !isPlainPath(file) || isOwn(file) || known && above.Kind != observe.Folder {
 			continue
 		}
 		if f.Kind == observe.Regular && f.Content == nil {
 			unknown = append(unknown, file)
 		}
-		if _, known := h.Files[h.Target(file)]; f.Kind == observe.Symlink && !f.Broken && !known && !isModelled(h.Target(file)) {
+		if _, known := h.Files[h.Target(file)]; f.Kind == observe.Symlink && !f.Broken && !known && !isOwn(h.Target(file)) {
 			lost = append(lost, "what the link "+file+" leads to")
 		}
 		addFile(node, file, f)
 	}
 	for _, file := range h.Blamed {
-		if isModelled(file) {
+		if isOwn(file) {
 			lost = append(lost, file+", which a node has in its own way")
 		}
 	}
 	if unknown != nil {
 		lost = append(lost, "the content of "+strings.Join(unknown, ", "))
 	}
+	return lost
+}
+
+func addPackages(node *simnode.Node, h *diagnose.Host) {
 	names := slices.Concat(h.Available, slices.Collect(maps.Keys(h.Installed)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(slices.Clone(names)) {
@@ -120,6 +139,10 @@ func addContents(node *simnode.Node, h *diagnose.Host) (lost []string) {
 	if slices.Contains(h.Programs, "nginx") && !slices.Contains(names, "nginx") { // no task installs it, so it was there before
 		node.Packages = append(node.Packages, "nginx")
 	}
+}
+
+// unknowns returns what no kind of node can have of a host.
+func unknowns(h *diagnose.Host) (lost []string) {
 	if h.Withheld != nil {
 		lost = append(lost, "what the recording leaves out of ["+strings.Join(h.Withheld, "], [")+"]")
 	}

@@ -17,9 +17,10 @@ import (
 // Options are the command's flags and operands.
 type Options struct {
 	cmdutil.HostOptions
-	From cmdutil.Optional[string] // a recording
-	HTML string
-	Save string
+	From  cmdutil.Optional[string] // a recording
+	HTML  string
+	Save  string
+	Image string // of the saved nodes; "" for simulated ones
 }
 
 // Command returns the entry for the table of commands.
@@ -32,7 +33,8 @@ func Command() cmdutil.Command {
 			opts.fromFlag(),
 			cmdutil.SwitchFlag(&opts.JSON, "write JSON", "json"),
 			cmdutil.TextFlag(&opts.HTML, "also write a page with every host and check to `FILE`", "html"),
-			cmdutil.TextFlag(&opts.Save, "also write a fleet `FILE` with which --sim reproduces these hosts", "save")),
+			cmdutil.TextFlag(&opts.Save, "also write a fleet `FILE` with which --sim reproduces these hosts", "save"),
+			cmdutil.TextFlag(&opts.Image, "with --save, make the hosts containers of this `IMAGE`, whose programs are real", "image")),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
 			if opts.From.Given && len(operands) == 0 {
 				operands = []string{"all"}
@@ -98,7 +100,7 @@ func writeDiagnosis(env *cmdutil.Env, opts Options, hosts []*diagnose.Host, foun
 	}
 	path := opts.Save
 	if path != "" {
-		text, err := simrun.FleetFile(hosts, env.Console.Warnf)
+		text, err := simrun.FleetFile(hosts, opts.Image, env.Console.Warnf)
 		if err != nil {
 			return err
 		}

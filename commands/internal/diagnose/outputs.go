@@ -10,11 +10,18 @@ import (
 	"shevek/core/atomicfile"
 	"shevek/core/report"
 	"shevek/core/value"
+	"shevek/simnode"
 	"shevek/simnode/simrun"
 )
 
 // checkOutputs sees to it that --html and --save replace only what the same flag has written before.
 func (opts *Options) checkOutputs() error {
+	if opts.Image != "" && opts.Save == "" {
+		return cmdutil.UsageErrorf("argument --image: needs --save")
+	}
+	if opts.Image != "" && !simnode.IsImageName(opts.Image) {
+		return cmdutil.UsageErrorf("argument --image: '%s' cannot be the name of an image", opts.Image)
+	}
 	if opts.HTML != "" && opts.Save != "" && isOneFile(opts.HTML, opts.Save) {
 		return cmdutil.UsageErrorf("argument --save: names the same file as --html")
 	}

@@ -16,7 +16,7 @@ import (
 
 // fromFlag refuses the flags that say where hosts come from, or how they are reached.
 func (opts *Options) fromFlag() cli.Flag {
-	allowed := []string{"from", "json", "html", "save", "limit", "reveal", "verbose", "vault-id", "vault-password-file", "ask-vault-password"}
+	allowed := []string{"from", "json", "html", "save", "image", "limit", "reveal", "verbose", "vault-id", "vault-password-file", "ask-vault-password"}
 	return &cli.StringFlag{Name: "from", Usage: "reach no host, but explain the failures of the recording in `FILE`", Action: func(c *cli.Context, path string) error {
 		for _, flag := range c.App.Flags {
 			if name := flag.Names()[0]; c.IsSet(name) && !slices.Contains(allowed, name) {

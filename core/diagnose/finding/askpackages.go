@@ -13,8 +13,6 @@ import (
 // packageTable has the version of each package that is installed.
 type packageTable map[string]string
 
-const noPackage = "from no package"
-
 func (v *interviewer) askPackageSettings() {
 	v.next.Text("/etc/apt/apt.conf*", func(main string) {
 		v.next.Text("/etc/apt/apt.conf.d/*", func(parts string) { v.answer(AboutProxy, "of apt", proxyAnswer(main+"\n"+parts)) })
@@ -107,7 +105,7 @@ func (v *interviewer) askOwningPackages() {
 		v.answer(AboutProgram, name, real)
 		spellings = append(spellings, "-e", real, "-e", strings.TrimPrefix(real, "/usr"))
 		if v.versions == nil && strings.HasPrefix(real, "/usr/") && !isWithin(real, "/usr/local") {
-			v.run(func(out system.Output) { v.answer(AboutProgram, name, real+", "+rpmAnswer(out, noPackage)) }, "sh", "-c", `test -d /var/lib/rpm/. && rpm -qf "$1"`, "sh", real)
+			v.run(func(out system.Output) { v.answer(AboutProgram, name, real+", "+rpmAnswer(out, NoPackage)) }, "sh", "-c", `test -d /var/lib/rpm/. && rpm -qf "$1"`, "sh", real)
 		}
 	}
 	if v.versions == nil || spellings == nil {
@@ -118,11 +116,11 @@ func (v *interviewer) askOwningPackages() {
 		for _, line := range value.SplitLines(string(out.Stdout)) {
 			list, file, _ := strings.Cut(line, ".list:")
 			name, _, _ := strings.Cut(path.Base(list), ":")
-			owners[strings.TrimPrefix(file, "/usr")] = "from " + name + " " + v.versions[name]
+			owners[strings.TrimPrefix(file, "/usr")] = FromPackage + name + " " + v.versions[name]
 		}
 		for _, name := range v.programs {
 			if real := value.Field[value.String](v.answers, AboutProgram.Of(name)).Text; real != Missing && len(out.Stderr) == 0 {
-				v.answer(AboutProgram, name, real+", "+cmp.Or(owners[strings.TrimPrefix(real, "/usr")], noPackage))
+				v.answer(AboutProgram, name, real+", "+cmp.Or(owners[strings.TrimPrefix(real, "/usr")], NoPackage))
 			}
 		}
 	}, append([]string{"sh", "-c", `grep -HxF "$@" /var/lib/dpkg/info/*.list`, "sh"}, spellings...)...)

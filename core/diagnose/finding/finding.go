@@ -67,6 +67,9 @@ const (
 	NoExec     = "noexec"
 	isRight    = "right"
 	OnMount    = ", on " // comes before the mount point that is at fault
+
+	FromPackage = "from " // comes before the name and the version of a program's dpkg package
+	NoPackage   = "from no package"
 )
 
 // Of returns the name of the finding about a subject.
