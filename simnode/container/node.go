@@ -44,16 +44,14 @@ func (n *Node) Engine() string { return n.engine.program }
 
 // Login returns the command that opens a shell in the container.
 func (n *Node) Login() []string {
-	argv := []string{n.engine.program, "exec", "-it"}
-	if n.User() != "root" {
-		argv = append(argv, "--user", n.User())
-	}
-	return slices.Concat(argv, []string{n.id[:min(len(n.id), 12)]}, inside.Command(append([]string{inside.Shell}, n.confinement()...)...))
+	return slices.Concat([]string{n.engine.program, "exec", "-it", "-u", "0", n.shortID()}, inside.Command(inside.Shell, n.User()), n.confinement())
 }
+
+func (n *Node) shortID() string { return n.id[:min(len(n.id), 12)] }
 
 // Remove returns the command that removes the container, and each of its networks that no other is on.
 func (n *Node) Remove() []string {
-	argv := []string{n.engine.program, "rm", "-f", "-v", n.id[:min(len(n.id), 12)]}
+	argv := []string{n.engine.program, "rm", "-f", "-v", n.shortID()}
 	if len(n.networks) == 0 || n.networks[0] == simnode.NoNetwork {
 		return argv
 	}

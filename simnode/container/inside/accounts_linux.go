@@ -210,7 +210,7 @@ func (s *server) spoilHome(a machine.Account) error {
 	case a.NoHome && user.UID != 0 && user.UID < machine.FirstUID && !strings.HasPrefix(user.Home, "/home/"), a.NoHome && filepath.Clean(user.Home) == "/":
 		return nil // a service's home may be /bin or /var/lib
 	case a.NoHome:
-		return os.RemoveAll(user.Home)
+		return s.remove(user.Home)
 	case a.Bashrc == "" || !exists(user.Home):
 		return nil
 	case !exists("/bin/bash"):

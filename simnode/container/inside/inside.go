@@ -23,7 +23,7 @@ func Command(args ...string) []string { return append([]string{Program, "sim", "
 const (
 	Boot  = "boot"  // be the first process
 	Serve = "serve" // answer the controller on the standard streams
-	Shell = "shell" // become a shell, for a person
+	Shell = "shell" // become a shell of the user who is named next
 	SFTP  = "sftp"  // be the SFTP server
 	hold  = "hold"  // hold the lock of a file for a time
 )

@@ -1,15 +1,19 @@
 package inside
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/pkg/sftp"
 	"golang.org/x/sys/unix"
+
+	"shevek/core/system"
 )
 
 // Main does the job that args name. It refuses to run anywhere but in a node's container.
@@ -23,8 +27,8 @@ func Main(args []string) error {
 		return boot(confined)
 	case args[0] == Serve:
 		return serve(confined)
-	case args[0] == Shell:
-		return becomeShell(confined)
+	case args[0] == Shell && len(args) > 1:
+		return becomeShell(args[1], confined)
 	case args[0] == SFTP:
 		return serveSFTP()
 	case args[0] == hold && len(args) == 3:
@@ -33,18 +37,27 @@ func Main(args []string) error {
 	return fmt.Errorf("A node's container has no job %q.", args)
 }
 
-// becomeShell has no more rights than a task. Only root has any to give up.
-func becomeShell(confined bool) error {
-	if confined && os.Getuid() == 0 {
+// becomeShell has no more rights than a task of that user.
+func becomeShell(name string, confined bool) error {
+	if confined {
 		if err := withholdAdmin(); err != nil {
 			return err
 		}
 	}
-	shell := "/bin/sh"
-	if exists("/bin/bash") {
-		shell = "/bin/bash"
+	s := &server{sys: system.NewOS().System(system.Context{}), plan: Plan{Plain: true}}
+	user, err := s.identify(name)
+	if err != nil {
+		return err
 	}
-	return unix.Exec(shell, []string{shell}, os.Environ())
+	var groups []int
+	for _, gid := range credentialOf(user).Groups {
+		groups = append(groups, int(gid))
+	}
+	l := s.plainLogin(user, "")
+	if err := cmp.Or(syscall.Setgroups(groups), syscall.Setgid(user.GID), syscall.Setuid(user.UID)); err != nil {
+		return err
+	}
+	return unix.Exec(l.program, l.argv, l.env)
 }
 
 func serveSFTP() error {

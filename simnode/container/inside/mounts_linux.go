@@ -20,6 +20,18 @@ type mount struct{ vfs.Mount }
 // counts is true for one that is a tmpfs, so that it can run out of room.
 func (m mount) counts() bool { return m.FreeBlocks != Unlimited || m.FreeInodes != Unlimited }
 
+// mountPoints returns all but the root.
+func mountPoints() (points []string) {
+	table, _ := os.ReadFile("/proc/self/mounts") // every container has it
+	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
+	for line := range strings.Lines(string(table)) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[1] != "/" {
+			points = append(points, unescape.Replace(fields[1]))
+		}
+	}
+	return points
+}
+
 // addMounts makes each folder a mount with the files that it has, and as yet no limits.
 func (s *server) addMounts() error {
 	for _, planned := range s.plan.Mounts {

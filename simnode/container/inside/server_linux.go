@@ -31,6 +31,7 @@ type server struct {
 	images  map[string]bool // the accounts that the image and its packages have
 	systemd bool
 	mounts  []mount
+	foreign []string // where the engine has mounted something
 
 	mu       sync.Mutex // held for each request
 	admitted map[string]bool

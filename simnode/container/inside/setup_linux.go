@@ -20,6 +20,7 @@ import (
 // setUp carries out the plan. The limits of mounts come after all that they would hinder.
 func (s *server) setUp() error {
 	s.user = s.imageUser()
+	s.foreign = mountPoints()
 	if s.plan.Agent && s.plan.Plain {
 		_ = s.giveAgent(s.user) // while systemd starts; without it, delivery finds a way as on any host
 	}
@@ -117,13 +118,28 @@ func (s *server) addFile(f File) error {
 	return cmp.Or(err, os.Chown(f.Path, owner.UID, gid), syscall.Chmod(f.Path, uint32(f.Perm)))
 }
 
+// remove refuses a path that has to do with one of the engine's mounts, where the user's own files may be.
+func (s *server) remove(name string) error {
+	dir, err := filepath.EvalSymlinks(filepath.Dir(name))
+	if err != nil {
+		return nil // it is missing already
+	}
+	name = filepath.Join(dir, filepath.Base(name))
+	for _, point := range s.foreign {
+		if within(name, point) || within(point, name) {
+			return fmt.Errorf("A fault would remove %s, but %s is mounted from outside the container.", name, point)
+		}
+	}
+	return os.RemoveAll(name)
+}
+
 func (s *server) removePrograms() error {
 	var errs []error
 	for _, pattern := range s.plan.Without {
 		for _, dir := range []string{"/usr/local/bin", "/usr/bin", "/bin", "/usr/libexec"} {
 			files, _ := filepath.Glob(dir + "/" + pattern) // the patterns are ours
 			for _, file := range files {
-				errs = append(errs, os.RemoveAll(file))
+				errs = append(errs, s.remove(file))
 			}
 		}
 	}
