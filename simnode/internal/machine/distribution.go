@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"shevek/simnode/internal/simutil"
 )
 
 // Family is a kind of distribution, by its package manager.
@@ -98,4 +100,33 @@ func (d Distribution) releaseFiles() map[string]string {
 		return map[string]string{"/etc/os-release": release, "/etc/redhat-release": name + " release " + version + "\n"}
 	}
 	return map[string]string{"/etc/os-release": release + "ID_LIKE=\"rhel centos fedora\"\n", "/etc/redhat-release": d.Name + " release " + version + "\n"}
+}
+
+// Versions are those of the programs that roles ask for theirs.
+type Versions struct {
+	OpenSSH, Sudo string
+	Guessed       bool // the release is not known, so they are Debian 13's
+}
+
+// Programs returns the versions that the release ships.
+func (d Distribution) Programs() Versions {
+	release := d.ID + "-" + d.major()
+	if slices.Contains([]string{"rhel", "centos", "rocky", "almalinux"}, d.ID) {
+		release = "el-" + d.major()
+	} else if d.ID == "ubuntu" {
+		release = d.ID + "-" + d.Version
+	}
+	pair, known := map[string]string{
+		"debian-10": "7.9p1 1.8.27", "debian-11": "8.4p1 1.9.5p2", "debian-12": "9.2p1 1.9.13p3", "debian-13": "10.0p2 1.9.16p2",
+		"ubuntu-18.04": "7.6p1 1.8.21p2", "ubuntu-20.04": "8.2p1 1.8.31", "ubuntu-22.04": "8.9p1 1.9.9", "ubuntu-24.04": "9.6p1 1.9.15p5",
+		"el-7": "7.4p1 1.8.23", "el-8": "8.0p1 1.9.5p2", "el-9": "8.7p1 1.9.5p2",
+	}[release]
+	ssh, sudo, _ := strings.Cut(cmp.Or(pair, "10.0p2 1.9.16p2"), " ")
+	return Versions{OpenSSH: ssh, Sudo: sudo, Guessed: !known}
+}
+
+// SSHNumber is OpenSSH's version as a number: 92 for 9.2p1.
+func (v Versions) SSHNumber() int {
+	version, _, _ := strings.Cut(v.OpenSSH, "p")
+	return simutil.Number(strings.Replace(version, ".", "", 1))
 }

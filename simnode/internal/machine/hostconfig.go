@@ -30,22 +30,26 @@ func (m *Machine) addConfiguration() error {
 			files[Zoneinfo+area+word] = "simulated " + area + word + "\n"
 		}
 	}
-	files["/etc/security/limits.conf"] = ""
-	files["/etc/environment"] = ""
-	dirs := "cron.d logrotate.d modprobe.d modules-load.d pam.d profile.d security/limits.d ssh/sshd_config.d ssl/certs ssl/private sysctl.d systemd/system "
+	dirs := "cron.d cron.daily cron.hourly cron.monthly cron.weekly ssh/ssh_config.d logrotate.d modprobe.d modules-load.d pam.d profile.d security/limits.d ssh/sshd_config.d ssl/certs ssl/private sysctl.d systemd/system "
+	var folders []string
 	switch m.Spec.Distribution.Family {
 	case Debian:
-		dirs += "apt/apt.conf.d apt/keyrings apt/preferences.d apt/sources.list.d apt/trusted.gpg.d default"
+		dirs += "apt/apt.conf.d apt/keyrings apt/preferences.d apt/sources.list.d apt/trusted.gpg.d default update-motd.d"
+		folders = []string{"/usr/share/keyrings", "/usr/local/share/ca-certificates", "/var/backups"}
 		supported := strings.ReplaceAll(locales+" ", " ", ".UTF-8 UTF-8\n")
 		files["/usr/share/i18n/SUPPORTED"] = supported
 		files["/etc/timezone"] = "Etc/UTC\n"
 		files["/etc/locale.gen"] = simutil.JoinLines(simutil.Collect(simutil.SplitLines(supported), func(line string) string { return "# " + line }))
 	case RedHat:
-		dirs += "sysconfig yum.repos.d"
+		dirs += "pki/ca-trust/source/anchors pki/rpm-gpg pki/tls/certs pki/tls/private sysconfig yum.repos.d"
 	}
 	errs := []error{m.addAccountFiles(), m.mkdirAll("/usr/lib/systemd/system"), m.Root.Symlink(Zoneinfo+"Etc/UTC", "/etc/localtime")}
 	for dir := range strings.FieldsSeq(dirs) {
-		errs = append(errs, m.mkdirAll("/etc/"+dir))
+		folders = append(folders, "/etc/"+dir)
+	}
+	errs = append(errs, simutil.Collect(folders, m.mkdirAll)...)
+	if m.Spec.Distribution.Family == Debian {
+		errs = append(errs, m.Root.Chown("/etc/shadow", 0, m.Group("shadow").GID))
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		errs = append(errs, m.WriteFile(name, files[name], 0o644))

@@ -13,6 +13,7 @@ import (
 
 	"shevek/core/delivery/agent"
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
 	"shevek/simnode/internal/vfs"
 )
 
@@ -81,9 +82,14 @@ func (i *Image) Boot(hostname string) (*Machine, error) {
 		running: maps.Clone(i.m.running), accounts: slices.Clip(i.m.accounts),
 	}
 	m.Root.FS = m.Root.FS.Fork()
-	m.world.machines.Add(1)
+	number := m.world.machines.Add(1)
 	var errs []error
-	for name, text := range map[string]string{"/etc/hostname": hostname + "\n", "/etc/hosts": "127.0.0.1 localhost\n127.0.1.1 " + hostname + "\n"} {
+	for name, text := range map[string]string{
+		"/etc/hostname":   hostname + "\n",
+		"/etc/hosts":      "127.0.0.1 localhost\n127.0.1.1 " + hostname + "\n",
+		"/etc/machine-id": Checksum("md5", []byte(hostname)) + "\n",
+		macFile:           macOf(number).String() + "\n",
+	} {
 		if _, err := m.Root.Stat(name, false); err != nil {
 			errs = append(errs, m.WriteFile(name, text, 0o644))
 		}
@@ -96,24 +102,38 @@ func (i *Image) Boot(hostname string) (*Machine, error) {
 
 const sshdConfig = "/etc/ssh/sshd_config"
 
+const systemUsers = `root:x:0:0:root:/root:/bin/bash
+daemon:x:1:1:daemon:/usr/sbin:/usr/sbin/nologin
+bin:x:2:2:bin:/bin:/usr/sbin/nologin
+mail:x:8:8:mail:/var/mail:/usr/sbin/nologin
+www-data:x:33:33:www-data:/var/www:/usr/sbin/nologin
+nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin
+sshd:x:100:65534::/run/sshd:/usr/sbin/nologin
+`
+
 func (m *Machine) layOut() error {
 	var errs []error
 	for _, dir := range []string{
-		"/dev", "/etc/init.d", "/etc/sudoers.d", "/home", "/mnt", "/opt", "/proc/self", "/root", "/run", "/srv", "/tmp",
-		"/usr/bin", "/usr/lib", "/usr/local/bin", "/usr/local/sbin", "/usr/sbin", "/var/log", "/var/tmp",
+		"/boot", "/dev", "/etc/init.d", "/etc/sudoers.d", "/home", "/media", "/mnt", "/opt", "/proc/self", "/root", "/run", "/srv", "/tmp",
+		"/usr/bin", "/usr/lib", "/usr/local/bin", "/usr/local/etc", "/usr/local/lib", "/usr/local/sbin", "/usr/local/share", "/usr/local/src",
+		"/usr/sbin", "/usr/src", "/var/cache", "/var/log", "/var/mail", "/var/opt", "/var/spool", "/var/tmp",
 	} {
 		errs = append(errs, m.mkdirAll(dir))
 	}
-	files := m.Spec.Distribution.releaseFiles()
-	maps.Copy(files, map[string]string{
-		"/etc/passwd":  "root:x:0:0:root:/root:/bin/bash\nwww-data:x:33:33:www-data:/var/www:/usr/sbin/nologin\nnobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n",
-		"/etc/group":   "root:x:0:\nadm:x:4:\n" + m.adminGroup() + ":x:27:\nwww-data:x:33:\nnogroup:x:65534:\n",
-		"/proc/1/comm": "init\n", "/proc/meminfo": "MemTotal: 2097152 kB\nMemFree: 1048576 kB\nSwapTotal: 0 kB\nSwapFree: 0 kB\n",
-		"/proc/cpuinfo": "processor\t: 0\nvendor_id\t: Simulated\nmodel name\t: Simulated CPU\nphysical id\t: 0\nsiblings\t: 1\ncore id\t: 0\ncpu cores\t: 1\n",
-		sshdConfig:      "MaxSessions " + strconv.Itoa(cmp.Or(m.Spec.MaxSessions, defaultMaxSessions)) + "\n",
-	})
+	files := baseFiles(m.Spec.Distribution.Family)
+	maps.Copy(files, m.Spec.Distribution.releaseFiles())
+	nobody := simutil.Pick(m.Spec.Distribution.Family == Debian, "nogroup", "nobody")
+	files["/etc/passwd"] = systemUsers
+	files["/etc/group"] = "root:x:0:\nadm:x:4:\n" + m.adminGroup() + ":x:27:\nwww-data:x:33:\n" + nobody + ":x:65534:\n"
+	files["/proc/1/comm"] = "init\n"
+	if m.Spec.MaxSessions != 0 {
+		files[sshdConfig] += "MaxSessions " + strconv.Itoa(m.Spec.MaxSessions) + "\n"
+	}
 	if !m.Spec.NoSFTP {
-		files[sshdConfig] += "Subsystem sftp " + SFTPServer + "\n"
+		files[sshdConfig] += "Subsystem\tsftp\t" + SFTPServer + "\n"
+	}
+	if m.Spec.Distribution.Programs().SSHNumber() < 82 { // it has no Include
+		files[sshdConfig] = strings.Replace(files[sshdConfig], "Include /etc/ssh/sshd_config.d/*.conf\n\n", "", 1)
 	}
 	if m.Spec.Systemd {
 		files["/proc/1/comm"] = "systemd\n"
@@ -124,6 +144,7 @@ func (m *Machine) layOut() error {
 	}
 	return errors.Join(append(errs,
 		m.Root.Symlink("usr/bin", "/bin"), m.Root.Symlink("usr/sbin", "/sbin"), m.Root.Symlink("usr/lib", "/lib"),
+		m.Root.Symlink("/run", "/var/run"),
 		m.Root.Make("/dev/null", system.KindChar, 0o666),
 		m.Root.Chmod("/root", 0o700), m.Root.Chmod("/tmp", 0o1777), m.Root.Chmod("/var/tmp", 0o1777),
 	)...)

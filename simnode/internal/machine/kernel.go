@@ -19,7 +19,7 @@ const (
 func kernelFiles(release string) map[string]string {
 	files := map[string]string{
 		BootIDFile: "00000000-0000-4000-8000-000000000000\n", "/proc/modules": "", "/proc/loadavg": "0.00 0.00 0.00 1/64 1\n",
-		"/usr/lib/modules/" + release + "/modules.builtin": "kernel/fs/ext4/ext4.ko\n", "/etc/fstab": "", "/etc/sysctl.conf": "",
+		"/usr/lib/modules/" + release + "/modules.builtin": "kernel/fs/ext4/ext4.ko\n",
 	}
 	for setting := range strings.FieldsSeq(kernelSettings) {
 		name, text, _ := strings.Cut(setting, "=")

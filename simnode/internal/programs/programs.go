@@ -5,10 +5,12 @@ package programs
 import (
 	"shevek/simnode/internal/machine"
 	"shevek/simnode/internal/programs/accounts"
+	"shevek/simnode/internal/programs/awk"
 	"shevek/simnode/internal/programs/basic"
 	"shevek/simnode/internal/programs/files"
 	"shevek/simnode/internal/programs/host"
 	"shevek/simnode/internal/programs/login"
+	"shevek/simnode/internal/programs/network"
 	"shevek/simnode/internal/programs/packages"
 	"shevek/simnode/internal/programs/services"
 	"shevek/simnode/internal/programs/text"
@@ -18,10 +20,12 @@ import (
 func All() machine.Toolbox {
 	return machine.Merge(
 		accounts.Programs(),
+		awk.Programs(),
 		basic.Programs(),
 		files.Programs(),
 		host.Programs(),
 		login.Programs(),
+		network.Programs(),
 		packages.Programs(),
 		services.Programs(),
 		text.Programs(),

@@ -13,7 +13,11 @@ import (
 
 func logIn(t *testing.T, user string) machine.Process {
 	t.Helper()
-	world := machine.NewWorld(machine.DefaultLimits(), All())
+	return logInTo(t, machine.NewWorld(machine.DefaultLimits(), All()), user)
+}
+
+func logInTo(t *testing.T, world *machine.World, user string) machine.Process {
+	t.Helper()
 	t.Cleanup(world.Close)
 	debian, _ := machine.FindDistribution("")
 	image, err := world.NewImage(machine.Spec{Distribution: debian, Accounts: []machine.Account{{Name: "ops", Sudo: true}, {Name: "guest", Password: "pw"}}, Packages: []string{"nginx"}})

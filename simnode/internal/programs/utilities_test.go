@@ -73,5 +73,22 @@ timeout -s KILL 0.01 sleep 5; echo $?
 { sh -c 'echo around >&4; echo through' | tr a-z A-Z >h; } 4>&1; cat h; echo gone >&4 || echo closed
 echo fed | sh -c 'exec 3<&0; echo other | sh -c "cat <&3"'
 which nothing-at-all
+awk 'BEGIN{FS=":"; OFS="-"} $2=="two"{print $1, $3; next} {n++} END{print n, NR; exit 3}' g
+awk -v k=10 '$2==k || /Zed$/ {printf "%-4s|%03d|%5.2f|%x%%\n", $1, $2, $2/3, $2}' f; awk '{s+=$2} END{print s, s/NR, s%4, -s^2, 1e3, 1/3}' f
+awk '!seen[$0]++' f; awk '{c[$1]++} END{for (k in c) print k, c[k]}' f | sort; awk 'NR==2,/b/' f; awk 'NF>1 && $1 !~ /^[ab]/' f; awk 'FNR==1{print FILENAME}' f g
+awk '{for(i=NF;i>0;i--){if(i==2)continue; printf("%s%s", $i, i>1 ? " " : "\n")}}' f; awk '{$2=""; print; NF=1; print; $4="z"; print NF ":" $0}' f
+awk '{n=split($0,a,/[: ]/); print n, a[n], length, length($1), substr($0,2,3), substr($0,4), index($0,"e"), toupper(a[1]), (2 in a)}' g
+awk '{print gsub(/[eo]/,"<&>"), $0; sub("n+","\\&",$1); print $1; if (match($0,/t[a-z]+/)) print RSTART, RLENGTH; else print "none"}' g
+awk -F'[:w]' '{print $(NF-1) $NF}' g; awk -F '\t' '{print NF}' f; awk '{print ($2 < 9), ($2 < "9"), x+0, x "", $9==0}' f; awk 'BEGIN{while(1){if(++i>3)break; s=s i}; print s, int(-2.5); print "e" > "/dev/stderr"}'
+awk '{print v, $1}' v=1 g v=2 f; echo '/a/ { print NR } # rows' >p; awk -f p f; awk 1 missing
+grep -P '^\w \d{2}' f; grep -oP 'one:\K\w+' g; grep -oP '(?<=:)t\w+?(?=:|$)' g; grep -cP '^(?!b)' f; grep -iwP 'ZED|(.)\1' f; grep -P nothing f
+grep -o 'b\|b 2' f; echo 'a*^$b\' >h; grep -c '*^$b' h; grep '[\]' h; echo 'x /a y' | grep -w /a; grep -L two f g; grep -r 1 d/a.txt; cd d; grep -r 2
+printf 'a\tb\r\n' | sed 's/[\t]/,/;s/\r$//'; echo a/b | sed 's/a\/b/c/'; echo ab | sed -E 's/a|ab/x/'
+chmod 664 f; chmod 4755 g; find f g d -perm /go+w; find f g -perm -4000; find f g -perm 664; find f g ! -perm /111; find f g -perm -u=rw,g=r
+ln -s d l; ln -s gone m; find l; find -H l -type d | sort; find -L l m -type f | sort; find -L . -type l; ln -s .. d/up; find -L d -name b.log
+find d -path d/e -prune -o -type f -print; find d \( -name '*.txt' -o -name '*.log' \) -a -size -2 | sort; find d/e -depth; find f g -size +27c
+: >z; mkdir y; find y z f d -maxdepth 0 -empty; find f -nouser -o -nogroup; find f -user "$(id -un)" -group "$(id -gn)" -mmin -5 -mtime 0; touch -d 2001-01-01 g; find f g -newer g
+find f g -exec echo all {} +; find f -exec false {} \; ; echo $?; find f -exec false {} +
+find f -user nobody-here
 [ -e = --help ] || test -u != x && echo compared; A=b printenv A
 `

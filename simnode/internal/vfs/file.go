@@ -33,6 +33,8 @@ func (v View) OpenWriter(name string, flag int, perm system.Perm) (Writer, error
 		err = system.EISDIR
 	case at.node.Kind != system.KindChar && v.readOnly(at.node):
 		err = system.EROFS
+	case at.node.has(Immutable), at.node.has(AppendOnly) && flag&os.O_TRUNC != 0:
+		err = system.EPERM
 	case !v.may(at.node, Write):
 		err = system.EACCES
 	case flag&os.O_TRUNC != 0:
@@ -81,6 +83,8 @@ func (w Writer) writeAt(p []byte, offset int64) (int, error) {
 		return len(p), nil
 	} else if offset < 0 || offset > MaxFileSize {
 		return 0, system.EFBIG
+	} else if n.has(Immutable) || n.has(AppendOnly) && offset != int64(len(n.data)) {
+		return 0, system.EPERM
 	}
 	if offset < int64(len(n.data)) && n.lent {
 		if err := w.view.FS.store.own(&n.content, int64(len(n.data))); err != nil {
@@ -101,6 +105,8 @@ func (w Writer) Truncate(size int64) error {
 	defer w.view.FS.mu.Unlock()
 	if size < 0 || w.file.Kind == system.KindChar || w.file.Links == 0 {
 		return system.EINVAL
+	} else if w.file.has(Immutable | AppendOnly) {
+		return system.EPERM
 	}
 	return w.view.resize(w.file, size)
 }

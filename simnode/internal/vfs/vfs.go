@@ -30,12 +30,13 @@ type inode struct {
 	entries map[string]*inode
 	acl     map[int]system.Perm // by user id; replaced, never changed
 	aclText string
-	fs      *FS // which alone may change it; a fork takes a copy first
+	flags   Flags // that differ from a new file's
+	fs      *FS   // which alone may change it; a fork takes a copy first
 }
 
-// New returns a file system with only its root folder.
+// New returns a file system with only its root folder, whose inode is 2 as on ext4.
 func New(store *Store) *FS {
-	fs := &FS{store: store, mounts: []Mount{NewMount("/")}}
+	fs := &FS{store: store, lastInode: 1, mounts: []Mount{NewMount("/")}}
 	fs.root = View{FS: fs}.newInode(system.KindDir, 0o755)
 	return fs
 }
@@ -215,6 +216,8 @@ func (v View) Access(name string, want system.Perm) error {
 		switch {
 		case want&Write != 0 && at.node.Kind != system.KindChar && v.readOnly(at.node):
 			return system.EROFS
+		case want&Write != 0 && at.node.has(Immutable):
+			return system.EPERM
 		case !v.may(at.node, want), want&Execute != 0 && at.node.Kind == system.KindFile && v.FS.mountOf(at.node).NoExec:
 			return system.EACCES
 		}

@@ -25,6 +25,8 @@ func (n *inode) touch() {
 func (v View) mayChange(dir *inode) error {
 	if v.readOnly(dir) {
 		return system.EROFS
+	} else if dir.has(Immutable) {
+		return system.EPERM
 	} else if !v.may(dir, Write) {
 		return system.EACCES
 	}
@@ -51,6 +53,8 @@ func (v View) mayDetach(at place) error {
 		return system.EBUSY
 	case err != nil:
 		return err
+	case at.parent.has(AppendOnly), at.node.has(Immutable | AppendOnly):
+		return system.EPERM
 	case at.parent.Perm&sticky != 0 && v.UID != 0 && v.UID != at.node.UID && v.UID != at.parent.UID:
 		return system.EPERM
 	case at.node.Dev != at.parent.Dev:
@@ -143,7 +147,7 @@ func (v View) Link(existing, name string) error {
 			return system.EEXIST
 		case source.node.Dev != at.parent.Dev:
 			return system.EXDEV
-		case source.node.Kind == system.KindDir:
+		case source.node.Kind == system.KindDir, source.node.has(Immutable | AppendOnly):
 			return system.EPERM
 		}
 		if err = v.attach(at, source.node); err == nil {
@@ -210,12 +214,16 @@ func (v View) remove(at place) error {
 	return nil
 }
 
-// asOwner runs change on a path that the user must own.
+// asOwner runs change on a path that the user must own, and that no flag protects.
 func (v View) asOwner(name string, follow bool, change func(*inode) error) error {
+	return v.asOwnerUnless(Immutable|AppendOnly, name, follow, change)
+}
+
+func (v View) asOwnerUnless(protected Flags, name string, follow bool, change func(*inode) error) error {
 	return v.with(name, follow, func(at place) error {
 		if v.readOnly(at.node) {
 			return system.EROFS
-		} else if v.UID != 0 && v.UID != at.node.UID {
+		} else if v.UID != 0 && v.UID != at.node.UID || at.node.has(protected) {
 			return system.EPERM
 		}
 		at.node.Ctime = time.Now()
@@ -252,10 +260,12 @@ func (v View) Chown(name string, uid, gid int) error {
 
 // Chtimes sets a path's times.
 func (v View) Chtimes(name string, atime, mtime system.Stamp) error {
+	protected := Immutable | AppendOnly
 	if atime.Now && mtime.Now && v.Access(name, Write) == nil {
 		v.UID = 0 // anyone who may write may do this much
+		protected = Immutable
 	}
-	return v.asOwner(name, true, func(n *inode) error {
+	return v.asOwnerUnless(protected, name, true, func(n *inode) error {
 		for field, stamp := range map[*time.Time]system.Stamp{&n.Atime: atime, &n.Mtime: mtime} {
 			if stamp.Now {
 				*field = time.Now()

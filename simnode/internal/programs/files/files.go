@@ -12,6 +12,8 @@ func Programs() machine.Toolbox {
 		"show-transformed-names keep-newer-files no-same-owner", runTar)
 	gzip := machine.Tool{Run: progutil.GNU("dckf9", runGzip)}
 	return machine.Toolbox{
+		"chattr":   {Run: runChattr},
+		"lsattr":   {Run: progutil.GNU("adv", runLsattr)},
 		"chgrp":    {Run: progutil.GNU("hR", runChown)},
 		"chmod":    {Run: progutil.WithOptions("R", runChmod)},
 		"chown":    {Run: progutil.GNU("hR", runChown)},

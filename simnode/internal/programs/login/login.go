@@ -23,6 +23,8 @@ func Programs() machine.Toolbox {
 		"su":          {Run: runSu},
 		"sudo":        {Run: runSudo},
 		"tty":         {Run: progutil.WithOptions("s", runTty)},
-		"visudo":      {Dir: machine.Sbin, Run: progutil.WithOptions("cqsf:", runVisudo)},
+		"visudo":      {Dir: machine.Sbin, Run: progutil.GNU("cqsVf: check=c quiet=q strict=s file=f version=V", runVisudo)},
+		"ssh":         {Run: runSSH},
+		"sshd":        {Dir: machine.Sbin, Run: progutil.GNU("tTGVf:", runSSHD)},
 	}
 }

@@ -31,15 +31,18 @@ func shortOptions(args []string, long map[string]string) []string {
 func runSudo(ctx context.Context, p machine.Process) int {
 	p.Args = shortOptions(p.Args, map[string]string{
 		"--non-interactive": "-n", "--stdin": "-S", "--set-home": "-H", "--login": "-i", "--shell": "-s", "--preserve-env": "-E",
-		"--user": "-u", "--prompt": "-p", "--reset-timestamp": "-k",
+		"--user": "-u", "--prompt": "-p", "--reset-timestamp": "-k", "--version": "-V", "--list": "-l",
 	})
-	return progutil.WithOptions("EHSiklnsp:u:", sudo)(ctx, p)
+	return progutil.WithOptions("EHSViklnsp:u:", sudo)(ctx, p)
 }
 
 // sudo keeps the real one's order: it wants a terminal, then the password, and only then
 // says that a user is not allowed. It remembers no password.
 func sudo(ctx context.Context, p machine.Process, o progutil.Options) int {
 	m := p.Machine
+	if o.Has('V') {
+		return p.Print(fmt.Sprintf("Sudo version %s\nSudoers policy plugin version %[1]s\n", versions(p).Sudo))
+	}
 	caller := m.User(strconv.Itoa(p.FS.UID))
 	target := m.User(strings.TrimPrefix(cmp.Or(o.Value('u'), "root"), "#"))
 	if target == nil || caller == nil {

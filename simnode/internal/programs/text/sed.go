@@ -48,7 +48,7 @@ func parseAddress(script string, extended bool) (a address, rest string, ok bool
 		return nil, script, true
 	}
 	text, rest, ok := delimited(script[1:], '/')
-	pattern, err := regexp.Compile(posixPattern(text, extended))
+	pattern, err := compilePOSIX(sedPattern(text, '/', extended))
 	return func(line string, _ int, _ bool) bool { return pattern.MatchString(line) }, rest, ok && err == nil && text != ""
 }
 
@@ -68,13 +68,14 @@ func parseSed(script string, extended bool) (commands []*sedCommand, ok bool) {
 		case strings.IndexByte("aic", c.letter) >= 0:
 			c.text, script, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(script, " "), `\`), "\n"), "\n")
 		case c.letter == 's' && script != "":
-			text, rest, _ := delimited(script[1:], script[0])
-			c.text, rest, ok = delimited(rest, script[0])
+			delimiter := script[0]
+			text, rest, _ := delimited(script[1:], delimiter)
+			c.text, rest, ok = delimited(rest, delimiter)
 			script = strings.TrimLeft(rest, "gpiI")
 			c.flags = strings.ToLower(rest[:len(rest)-len(script)])
 			var err error
-			c.pattern, err = regexp.Compile(simutil.Pick(strings.Contains(c.flags, "i"), "(?i)", "") + posixPattern(text, extended))
-			if !ok || err != nil || text == "" || strings.IndexAny(script+";", "; \n") != 0 {
+			c.pattern, err = compilePOSIX(simutil.Pick(strings.Contains(c.flags, "i"), "(?i)", "") + sedPattern(text, delimiter, extended))
+			if !ok || err != nil || text == "" || strings.IndexAny(script+";", "; \n") != 0 || !plainReplacement(c.text, c.pattern.NumSubexp()) {
 				return nil, false
 			}
 			c.text = sedTemplate(c.text)
@@ -86,9 +87,25 @@ func parseSed(script string, extended bool) (commands []*sedCommand, ok bool) {
 	return commands, true
 }
 
+// sedPattern is posixPattern with the escapes that sed adds.
+func sedPattern(text string, delimiter byte, extended bool) string {
+	plain := string(delimiter)
+	return posixPattern(strings.NewReplacer(`\\`, `\\`, `\t`, "\t", `\n`, "\n", `\r`, "\r", `\`+plain, plain).Replace(text), extended)
+}
+
+// plainReplacement is false of one that changes case, has a character's code, or names a group that is missing.
+func plainReplacement(text string, groups int) bool {
+	for _, escape := range regexp.MustCompile(`\\.`).FindAllString(text, -1) {
+		if strings.Contains("LUluEacdfovx", escape[1:]) || simutil.Number(escape[1:]) > groups {
+			return false
+		}
+	}
+	return true
+}
+
 // sedTemplate words a replacement as regexp.Expand does.
 func sedTemplate(text string) string {
-	swaps := []string{`\\`, `\`, `\&`, "&", "&", "${0}", "$", "$$", `\n`, "\n", `\t`, "\t"}
+	swaps := []string{`\\`, `\`, `\&`, "&", "&", "${0}", "$", "$$", `\n`, "\n", `\t`, "\t", `\r`, "\r"}
 	for _, digit := range "0123456789" {
 		swaps = append(swaps, `\`+string(digit), "${"+string(digit)+"}")
 	}

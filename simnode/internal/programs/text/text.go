@@ -9,14 +9,13 @@ import (
 // Programs returns the family by name.
 func Programs() machine.Toolbox {
 	return machine.Toolbox{
-		"awk":       {Run: progutil.WithOptions("F:", runAwk)},
 		"base64":    {Run: progutil.GNU("dw: decode=d", runBase64)},
 		"cat":       {Run: progutil.GNU("", runCat)},
 		"cmp":       {Run: progutil.GNU("s", runDiff)},
 		"cut":       {Run: progutil.GNU("d:f:c:s", runCut)},
 		"dd":        {Run: runDd},
 		"diff":      {Run: progutil.GNU("qu", runDiff)},
-		"grep":      {Run: progutil.GNU("cqFEivwxolhHnrse:m: quiet=q", runGrep)},
+		"grep":      {Run: progutil.GNU("cqFEPivwxolLhHnrse:m: quiet=q count=c fixed-strings=F extended-regexp=E perl-regexp=P ignore-case=i invert-match=v only-matching=o recursive=r regexp=e", runGrep)},
 		"head":      {Run: counting(runHead)},
 		"md5sum":    {Run: sumProgram("md5")},
 		"sed":       {Run: progutil.GNU("ne:Eri quiet=n in-place=i", runSed)},
