@@ -59,6 +59,11 @@ func TestVerdicts(t *testing.T) {
 		"unknown variable": {fmt.Sprintf(site, "server { return 200 $nope; }", test), 8, "nginx -t did not fully check return"},
 		"fact":             {`{setup: }, {debug: {msg: "{{ ansible_nvme0 }}"}}`, 8, "only some of a real host's facts"},
 		"variable":         {`{setup: }, {debug: {msg: "{{ shop }}"}}`, 2, "'shop' is undefined"},
+		"bashism":          {`{shell: "[[ -d /tmp ]]"}`, 8, "sh was given bash's syntax"},
+		"bash":             {`{shell: "[[ -d /tmp ]]", args: {executable: /bin/bash}}`, 0, ""},
+		"builtin":          {`{shell: "ulimit -n || true"}`, 8, "ulimit is not modelled"},
+		"own program":      {`{command: /opt/shop/run}`, 2, "No such file"},
+		"network":          {`{uri: {url: "http://shop.example.test/"}, ignore_errors: true}`, 8, "a network connection is not modelled"},
 		"job":              {`{shell: "perl || true", async: 30, poll: 1}`, 8, "(inconclusive: perl is not modelled)"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -49,7 +49,7 @@ func (n *Nodes) newDoubter(expectNoChanges bool) *doubter {
 // of must be called with the lock held.
 func (d *doubter) of(name string) *standing {
 	if d.hosts[name] == nil {
-		host := d.nodes.server.Host(name)
+		host := d.simulated(name)
 		before := host != nil && host.InDoubt()
 		d.hosts[name] = &standing{doubted: before, doubtedBefore: before}
 	}
@@ -61,23 +61,23 @@ func (d *doubter) handOn() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for name, s := range d.hosts {
-		if host := d.nodes.server.Host(name); host != nil && (s.doubted || d.shared) {
+		if host := d.simulated(name); host != nil && (s.doubted || d.shared) {
 			host.PutInDoubt()
 		}
 	}
 }
 
-// simulated returns the node that a call goes to, or nil for a container.
-func (d *doubter) simulated(c task.FollowedCall) *simnode.Host {
-	if !c.Target.Place.IsSSH() {
+// simulated returns the node of a name, or nil if there is none or it is a container.
+func (d *doubter) simulated(name string) *simnode.Host {
+	if d.nodes.real[name] != nil {
 		return nil
 	}
-	return d.nodes.server.Host(c.Target.Place.SSH.Host)
+	return d.nodes.server.Host(name)
 }
 
 // Follow implements task.Doubter.
 func (d *doubter) Follow(c task.FollowedCall, send func() (module.Result, error)) (module.Result, []string, error) {
-	host := d.simulated(c)
+	host := d.simulated(c.Target.Place.SSH.Host)
 	if host == nil {
 		res, err := send()
 		return res, nil, err

@@ -23,6 +23,7 @@ const nowhere = "/dev/null"
 // adapt rewrites what the interpreter lacks: $0 outside a file, and some redirections.
 func (s *shell) adapt(statement *syntax.Stmt) {
 	syntax.Walk(statement, func(node syntax.Node) bool {
+		s.doubtSyntax(node)
 		switch node := node.(type) {
 		case *syntax.ParamExp:
 			if node.Param != nil && node.Param.Value == "0" {
@@ -30,14 +31,7 @@ func (s *shell) adapt(statement *syntax.Stmt) {
 			}
 		case *syntax.Stmt:
 			s.hasJobs = s.hasJobs || node.Background
-			if node.Background && !s.servesModules() {
-				s.Machine.noteJob()
-			}
 			s.adaptRedirections(node)
-		case *syntax.CallExpr:
-			s.doubtPatterns(node.Args)
-		case *syntax.WordIter:
-			s.doubtPatterns(node.Items)
 		case *syntax.Lit:
 			s.hasJobs = s.hasJobs || node.Value == "eval" || node.Value == "source" || node.Value == "."
 		}
@@ -85,6 +79,8 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 		if _, err := p.Find(args[1], args[2]+":"+args[3]); errors.Is(err, system.ENOENT) {
 			p.Missing(args[1])
 		}
+	case simutil.OneOf(name, "bind caller compgen complete compopt fc history logout newgrp suspend ulimit") && !isDelivery(ctx):
+		p.Doubt("the shell's " + name + " is not modelled")
 	case name == "_exec" && len(args) > 1 && isDelivery(ctx): // and how it starts one
 		p.doubtOperands(withoutLaunchers(args[1:]))
 	}

@@ -137,6 +137,10 @@ func (c followedCall) resultDoubt(res module.Result) string {
 	switch {
 	case res.Failed && strings.Contains(msg, "Failed to find required executable"):
 		return "a program that " + c.name + " needs is not modelled"
+	case res.Failed && strings.Contains(msg, "the SSH server does not allow forwarding"):
+		return "a network connection is not modelled"
+	case c.name == "acl" && !c.Installed("acl") && c.Exists("/usr/bin/setfacl"):
+		return "setfacl is assumed to be there, though the package acl is not installed"
 	case c.name == "package_facts" || c.name == "service_facts":
 		return "only some of a real host's " + strings.TrimSuffix(c.name, "_facts") + "s are modelled"
 	case c.name == "getent" && c.text("key") == "" && c.abridges("/etc/"+c.text("database")):

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/interp"
-	"mvdan.cc/sh/v3/syntax"
 
 	"shevek/simnode/internal/simutil"
 )
@@ -23,18 +22,6 @@ const deliveryVariable = "_m"
 
 // servesModules is isDelivery between two statements.
 func (s *shell) servesModules() bool { return s.runner.Vars[deliveryVariable].IsSet() }
-
-// doubtPatterns doubts the words that match names in a folder of which the model has only some.
-func (s *shell) doubtPatterns(words []*syntax.Word) {
-	if s.servesModules() {
-		return
-	}
-	for _, word := range words {
-		if lead, _, isPattern := strings.Cut(word.Lit(), "*"); isPattern && path.IsAbs(lead) {
-			s.DoubtPath(path.Dir(lead+"*"), true)
-		}
-	}
-}
 
 // DoubtPath doubts a path that the model lacks and, if its content matters, one that it abridges.
 func (p Process) DoubtPath(name string, content bool) {
@@ -68,11 +55,11 @@ func (p Process) doubtOperands(args []string) {
 		return
 	}
 	reads := simutil.OneOf(name, readers)
-	for _, operand := range args[1:] {
+	for i, operand := range args[1:] {
 		switch {
 		case name == "which" && !strings.HasPrefix(operand, "-"):
 			p.doubtProgram(operand, p.Getenv("PATH"))
-		case simutil.OneOf(name, "chgrp chown getent gpasswd id su sudo useradd usermod"):
+		case simutil.OneOf(name, "chgrp chown getent gpasswd id su useradd usermod"), name == "sudo" && args[i] == "-u":
 			p.doubtAccounts(operand)
 		}
 		operand = strings.TrimPrefix(operand, "if=")

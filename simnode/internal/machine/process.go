@@ -92,9 +92,10 @@ func (p Process) Find(name, search string) (string, error) {
 }
 
 // Missing takes note of a program that was not found, and returns what to add to the
-// complaint. One that the simulator could run is absent as it would be on a real host.
+// complaint. One that the simulator could run, or whose path no new host has, is absent as it
+// would be on a real one.
 func (p Process) Missing(name string) (hint string) {
-	if p.Machine.isReallyAbsent(path.Base(name)) {
+	if p.Machine.isReallyAbsent(path.Base(name)) || path.IsAbs(name) && !p.Machine.lacks(name) {
 		return ""
 	}
 	p.Machine.NoteUnmodelled(path.Base(name))

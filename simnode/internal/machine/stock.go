@@ -36,7 +36,7 @@ func stockPaths(dir string) string {
 			logcheck login.defs logrotate.conf lsb-release machine-id magic* mailcap* manpath.config mime.types mke2fs.conf modules motd nanorc netconfig
 			netplan network networks nftables.conf nsswitch.conf pam.conf pam.d passwd- perl pki polkit-1 profile protocols python* rc.d rc.local rcS.d
 			resolv.conf rmt rpc rpm rsyslog* runit runlevels security selinux services shadow- shells skel subgid* subuid* sudo.conf sudo_logsrvd.conf
-			sv sysconfig *-release terminfo tmpfiles.d ucf.conf udev ufw update-motd.d vconsole.conf vim wgetrc xattr.conf xdg yum yum.conf`
+			sv sysconfig system-release terminfo tmpfiles.d ucf.conf udev ufw update-motd.d vconsole.conf vim wgetrc xattr.conf xdg yum yum.conf`
 	case "/etc/apt":
 		return "sources.list auth.conf.d listchanges.conf trusted.gpg"
 	case "/etc/apt/apt.conf.d":
