@@ -36,7 +36,7 @@ func (t *Tracker) Show(ev event.Event) {
 			task = ev.Task
 		}
 	case event.TaskStarted:
-		if ev.Task.Loaded.MetaAction() != "" { // it has no result
+		if ev.Task.Action == playbook.Meta { // it has no result
 			task = ev.Task
 		}
 	}
@@ -139,7 +139,9 @@ func playsIn(data value.Value) (tasks []Task) {
 
 // tasksIn leaves out blocks and imports, which only hold other tasks.
 func tasksIn(list value.Value, handlers bool) (tasks []Task) {
-	isImport := func(key string) bool { return playbook.ShortName(key) == "import_tasks" || playbook.ShortName(key) == "import_role" }
+	isImport := func(key string) bool {
+		return playbook.ShortName(key) == "import_tasks" || playbook.ShortName(key) == "import_role"
+	}
 	for _, item := range value.Items(list) {
 		switch m, _ := item.(*value.Map); {
 		case m == nil || m.Pos == nil || slices.ContainsFunc(m.Names(), isImport):

@@ -88,7 +88,9 @@ func (h *Hosts) Module(host string, names []string, args *value.Map, check bool)
 		if repeated {
 			fields = m.then
 		}
-		return module.ResultOf(asFromHost(fields)), true
+		res = module.ResultOf(asFromHost(fields))
+		module.AddLines(res.Data)
+		return res, true
 	}
 	return res, false
 }

@@ -89,7 +89,7 @@ func (modules *Table) Run(ctx context.Context, sys system.System, call Call) (Re
 	if t.Fatal != nil {
 		return Result{}, t.Fatal
 	}
-	addLines(res.Data)
+	AddLines(res.Data)
 	res.Invocation = m.Spec().WithoutSecrets(t.Invocation)
 	res.Warnings = t.Warnings
 	res.Deprecations = t.Deprecations

@@ -62,8 +62,8 @@ func SaysAborted(fields *value.Map) bool {
 	return strings.HasPrefix(value.Field[value.String](fields, "msg").Text, AbortedPrefix)
 }
 
-// addLines gives each output stream its list of lines.
-func addLines(data *value.Map) {
+// AddLines gives each output stream its list of lines.
+func AddLines(data *value.Map) {
 	for _, stream := range []string{"stdout", "stderr"} {
 		if text := argspec.Get(data, stream); text != nil {
 			data.Set(stream+"_lines", value.Strs(value.SplitLines(value.Text(text))))

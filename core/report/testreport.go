@@ -43,7 +43,11 @@ func (c *Console) TestStep(s TestStep) {
 	if c.Verbosity > 0 && s.Log != "" {
 		b.WriteString(strings.TrimRight(s.Log, "\n") + "\n\n")
 	}
-	line := fmt.Sprintf("%s: %s %s in %.1f s", s.Scenario, s.Step, s.Verdict, s.Took.Seconds())
+	word := s.Verdict
+	if word == TestNotIdempotent { // the step's name says that
+		word = TestFailed
+	}
+	line := fmt.Sprintf("%s: %s %s in %.1f s", s.Scenario, s.Step, word, s.Took.Seconds())
 	if s.Summary != "" {
 		line += ": " + s.Summary
 	}

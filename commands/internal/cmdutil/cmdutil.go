@@ -40,7 +40,7 @@ type Env struct {
 	Secrets    *secret.Set // all that the command has met, even if the console reveals them
 	Title      string      // as the user typed it: "ansible-vault view"
 	Completing bool        // it runs for a press of Tab, and so must run nothing of the project's
-	Dir string // the working folder for its settings; "" for the process's
+	Dir        string      // the working folder for its settings; "" for the process's
 
 	closers []func() // end what the command has started
 }

@@ -30,7 +30,7 @@ type KeyOptions struct {
 	VaultID           []string
 	VaultPasswordFile []string
 	AskVaultPassword  bool
-	Known []vault.Key // read already; they come first
+	Known             []vault.Key // read already; they come first
 }
 
 // KeyFlags returns the flags that fill in opts.

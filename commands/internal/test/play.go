@@ -16,7 +16,7 @@ import (
 // play runs the playbooks of a step, and judges them.
 func (r *scenarioRun) play(ctx context.Context, step scenario.Step) stepResult {
 	var log strings.Builder
-	env := r.env.Within(scenario.WithEnv(r.environ, step.Environ...), r.Scenario.Dir, &log, r.warnings)
+	env := r.env.Within(scenario.WithEnv(r.environ, step.Environ...), r.project, &log, warningStream{r})
 	defer env.Close()
 	watch := &report.TestWatch{}
 	var opts command.Options

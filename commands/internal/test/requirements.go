@@ -32,7 +32,7 @@ func (r *scenarioRun) cache() string {
 
 // withSearchPaths returns the scenario's environment, in which the project and its requirements are found first.
 func (r *scenarioRun) withSearchPaths() ([]string, error) {
-	cfg, err := config.Load(r.Environ, r.Scenario.Dir)
+	cfg, err := config.Load(r.Environ, r.project)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (r *scenarioRun) install(ctx context.Context) stepResult {
 	var log strings.Builder
 	complete := true
 	for _, required := range r.Requirements {
-		env := r.env.Within(scenario.WithEnv(r.environ, required.Environ...), r.project, &log, r.warnings)
+		env := r.env.Within(scenario.WithEnv(r.environ, required.Environ...), r.project, &log, warningStream{r})
 		defer env.Close()
 		if err := r.installOne(ctx, env, required); err != nil {
 			return r.notRun(err)

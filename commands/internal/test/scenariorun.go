@@ -43,7 +43,9 @@ func (r *scenarioRun) run(ctx context.Context) {
 	}
 	stopped := r.record(ctx, "setup", r.setUp).stops
 	for i, step := range r.Steps {
-		isLast := !slices.ContainsFunc(r.Steps[i:], func(later scenario.Step) bool { return later.Kind != scenario.Cleanup && later.Kind != scenario.Destroy })
+		isLast := !slices.ContainsFunc(r.Steps[i:], func(later scenario.Step) bool {
+			return later.Kind != scenario.Cleanup && later.Kind != scenario.Destroy
+		})
 		switch {
 		case ctx.Err() != nil || r.Keep && isLast:
 		case step.Kind == scenario.Cleanup && (r.nodes == nil || stopped && !isLast):
@@ -89,6 +91,8 @@ func (r *scenarioRun) record(ctx context.Context, name string, do func(context.C
 	result := do(ctx)
 	result.Scenario = r.Name
 	result.Step = name
+	result.Detail = r.WithoutLinks(result.Detail)
+	result.Log = r.WithoutLinks(result.Log)
 	result.Took = time.Since(started)
 	if !result.silent && ctx.Err() == nil {
 		r.results = append(r.results, result.TestStep)
@@ -177,4 +181,16 @@ func closeAll(runs []*scenarioRun) {
 	for _, run := range runs {
 		run.destroy()
 	}
+}
+
+// warningStream is the standard error of a scenario's steps. It passes each message on once, since the
+// steps and the scenarios load the same files.
+type warningStream struct{ *scenarioRun }
+
+func (w warningStream) Write(message []byte) (int, error) {
+	text := w.WithoutLinks(string(message))
+	if _, repeat := w.warned.LoadOrStore(text, true); !repeat {
+		w.env.Console.Relay(text)
+	}
+	return len(message), nil
 }

@@ -101,7 +101,7 @@ type suite struct {
 	reader   value.Reader
 	keys     []vault.Key
 	coverage coverage.Tracker
-	warnings *warningStream
+	warned   sync.Map // each message that a step has written to standard error
 
 	ports    sync.Mutex // held by the scenario that publishes some
 	installs sync.Mutex
@@ -112,7 +112,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options, parse Parser) erro
 	if err := opts.check(); err != nil {
 		return err
 	}
-	s := &suite{Options: opts, env: env, parse: parse, warnings: &warningStream{console: env.Console}}
+	s := &suite{Options: opts, env: env, parse: parse}
 	if err := s.readSettings(ctx); err != nil {
 		return err
 	}
@@ -139,8 +139,8 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options, parse Parser) erro
 	return exitFor(verdict)
 }
 
-// readSettings asks for vault passwords once, and makes the paths of the flags absolute, since each
-// scenario has a working folder of its own.
+// readSettings asks for vault passwords once, and makes the paths of the flags absolute, since
+// scenarios run in the project's folder.
 func (s *suite) readSettings(ctx context.Context) error {
 	cfg, err := s.env.QuietConfig()
 	if err != nil {
@@ -239,18 +239,4 @@ func exitFor(verdict report.TestVerdict) error {
 		report.TestInconclusive: cmdutil.ExitInconclusive, report.TestNotRun: cmdutil.ExitFailure,
 		report.TestNotIdempotent: cmdutil.ExitChanged, report.TestFailed: failed,
 	}[verdict], nil)
-}
-
-// warningStream is the standard error of every step. It passes each message on once, since the
-// steps load the same files.
-type warningStream struct {
-	console *report.Console
-	seen    sync.Map
-}
-
-func (w *warningStream) Write(message []byte) (int, error) {
-	if _, repeat := w.seen.LoadOrStore(string(message), true); !repeat {
-		w.console.Relay(string(message))
-	}
-	return len(message), nil
 }

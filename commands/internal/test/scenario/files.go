@@ -18,10 +18,10 @@ const (
 	collectionsFolder = "collections"
 )
 
-// RolesPath and CollectionsPath return the folders in which the project is found by its own name.
+// RolesPath returns the folder in which a project that is a role is found by its name.
 func (s *Scenario) RolesPath() string { return filepath.Join(s.Work, rolesFolder) }
 
-// CollectionsPath is described with RolesPath.
+// CollectionsPath is RolesPath for a project that is a collection.
 func (s *Scenario) CollectionsPath() string { return filepath.Join(s.Work, collectionsFolder) }
 
 // WriteFiles makes Work, with the scenario's inventory and settings.
@@ -48,6 +48,14 @@ func (s *Scenario) WriteFiles() error {
 		}
 	}
 	return nil
+}
+
+// WithoutLinks returns text with the user's own paths in place of the links under Work, which do not last.
+func (s *Scenario) WithoutLinks(text string) string {
+	for name, target := range s.links {
+		text = strings.ReplaceAll(text, filepath.Join(s.Work, name)+"/", target+"/")
+	}
+	return text
 }
 
 // linkProject lets playbooks name the project as they would once Galaxy had installed it, or by its folder.

@@ -61,7 +61,7 @@ func (m *molecule) readInventory(provisioner *value.Map) {
 	tree.at("all", "vars").
 		Set("molecule_file", value.Str(filepath.Join(m.Work, moleculeFile))).
 		Set("molecule_ephemeral_directory", value.Str(m.Work)).
-		Set("molecule_scenario_directory", value.Str(m.Dir)).
+		Set("molecule_scenario_directory", value.Str(m.dir)).
 		Set("molecule_instance_config", value.Str(filepath.Join(m.Work, "instance_config.yml"))).
 		Set("molecule_yml", value.Str("{{ lookup('file', molecule_file) | from_yaml }}")).
 		Set("molecule_no_log", value.Bool(!m.FlagOr(provisioner, "log", true)))
@@ -69,7 +69,7 @@ func (m *molecule) readInventory(provisioner *value.Map) {
 	inventory := m.Fields(m.MappingAt(provisioner, "inventory"), "hosts", "host_vars", "group_vars", "links")
 	links := m.Fields(m.MappingAt(inventory, "links"), "hosts", "host_vars", "group_vars")
 	for _, name := range links.Names() {
-		target := under(m.Dir, m.TextAt(links, name))
+		target := under(m.dir, m.TextAt(links, name))
 		m.links[filepath.Join(inventoryFolder, name)] = target
 		if !exists(target) {
 			m.Fail(links.KeyPos(name), "There is no %s to link to.", target)

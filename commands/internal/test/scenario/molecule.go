@@ -24,12 +24,12 @@ type molecule struct {
 	*Scenario
 	opts   Options
 	top    *value.Map
+	dir    string // of the scenario
 	driver string
 }
 
 func readMolecule(s *Scenario, o Options) {
-	m := &molecule{Reader: form.NewReader("a Molecule scenario", s.File), Scenario: s, opts: o}
-	s.Dir = filepath.Dir(s.File)
+	m := &molecule{Reader: form.NewReader("a Molecule scenario", s.File), Scenario: s, opts: o, dir: filepath.Dir(s.File)}
 	m.load()
 	if m.Reader.Err() == nil {
 		m.read()
@@ -43,7 +43,7 @@ func (m *molecule) load() {
 	m.Environ = WithEnv(m.opts.Environ,
 		"MOLECULE_DEBUG=False", "MOLECULE_FILE="+filepath.Join(m.Work, moleculeFile), "MOLECULE_ENV_FILE="+envFile,
 		"MOLECULE_STATE_FILE="+filepath.Join(m.Work, "state.yml"), "MOLECULE_INVENTORY_FILE="+filepath.Join(m.Work, inventoryFile),
-		"MOLECULE_EPHEMERAL_DIRECTORY="+m.Work, "MOLECULE_SCENARIO_DIRECTORY="+m.Dir, "MOLECULE_PROJECT_DIRECTORY="+m.opts.Project,
+		"MOLECULE_EPHEMERAL_DIRECTORY="+m.Work, "MOLECULE_SCENARIO_DIRECTORY="+m.dir, "MOLECULE_PROJECT_DIRECTORY="+m.opts.Project,
 		"MOLECULE_INSTANCE_CONFIG="+filepath.Join(m.Work, "instance_config.yml"), "MOLECULE_SCENARIO_NAME="+m.Name,
 		"MOLECULE_PROVISIONER_NAME=ansible", "ANSIBLE_CONFIG="+filepath.Join(m.Work, configFile),
 	)
@@ -105,12 +105,12 @@ func (m *molecule) read() {
 	m.ini = iniText(m.Reader, overlay(m.MappingAt(provisioner, "config_options"), m.MappingAt(ansible, "cfg")))
 	m.readSteps(overlay(m.MappingAt(provisioner, "playbooks"), m.MappingAt(ansible, "playbooks")))
 	m.readDependency(m.Fields(m.MappingAt(top, "dependency"), "name", "enabled", "options", "env", "command"))
-	m.Environ = WithEnv(m.Environ, envEntries(overlay(m.MappingAt(provisioner, "env"), m.MappingAt(ansible, "env")))...)
+	m.readEnvironment(overlay(m.MappingAt(provisioner, "env"), m.MappingAt(ansible, "env")))
 	if m.FlagOr(top, "prerun", true) {
 		m.linkProject(m.Reader, m.opts.Project)
 		m.requireFiles(m.opts.Project, "requirements.yml", "roles/requirements.yml", "collections/requirements.yml", "tests/requirements.yml")
 	}
-	if file := filepath.Join(m.Dir, mocksFile); exists(file) {
+	if file := filepath.Join(m.dir, mocksFile); exists(file) {
 		data, err := value.Reader{}.File(file)
 		r := form.NewReader(mocksFile, file)
 		m.Fleet.Mocks = mock.Read(r, data)
@@ -118,6 +118,24 @@ func (m *molecule) read() {
 	}
 	logged := value.NewMap(1).Set("provisioner", value.NewMap(1).Set("log", value.Bool(true)))
 	m.files[moleculeFile] = overlay(logged, top)
+}
+
+// readEnvironment lets a relative folder in a search path start at the project, as in today's
+// Molecule, or at the scenario, as in its manual.
+func (m *molecule) readEnvironment(env *value.Map) {
+	env = env.Clone()
+	for _, name := range []string{"ANSIBLE_ROLES_PATH", "ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_LIBRARY", "ANSIBLE_FILTER_PLUGINS"} {
+		if written, isSet := env.Get(name); isSet {
+			folders := filepath.SplitList(value.Text(written))
+			for _, folder := range folders {
+				if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, "~") {
+					folders = append(folders, filepath.Join(m.dir, folder))
+				}
+			}
+			env.Set(name, value.Str(strings.Join(folders, ":")))
+		}
+	}
+	m.Environ = WithEnv(m.Environ, envEntries(env)...)
 }
 
 // withoutEffect warns of keys that Molecule takes and does nothing with.
@@ -211,7 +229,7 @@ func (m *molecule) readDependency(dependency *value.Map) {
 	}
 	m.named(dependency, "dependency manager", "galaxy", "Install what it would, and add --skip dependency.")
 	options := m.MappingAt(dependency, "options").Clone()
-	files := []string{filepath.Join(m.Dir, "requirements.yml"), filepath.Join(m.Dir, "collections.yml")}
+	files := []string{filepath.Join(m.dir, "requirements.yml"), filepath.Join(m.dir, "collections.yml")}
 	for i, key := range []string{"role-file", "requirements-file"} {
 		if file := m.TextAt(options, key); file != "" {
 			files[i] = under(m.opts.Project, file)

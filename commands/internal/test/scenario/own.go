@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -66,25 +67,24 @@ type own struct {
 }
 
 func (o *own) read() {
-	o.Dir = o.opts.Project
 	o.Environ = o.opts.Environ
 	o.Args = o.Texts(o.settings, "args")
 	o.readNodes()
 	o.newInventory(nil)
 	o.files[inventoryFolder+"/group_vars/all.yml"] = o.MappingAt(o.settings, "vars").Clone()
-	o.linkProject(o.Reader, o.Dir)
+	o.linkProject(o.Reader, o.opts.Project)
 	files := []string{"requirements.yml", "roles/requirements.yml", "collections/requirements.yml"}
 	if o.settings.Has("requirements") {
 		files = o.namedFiles("requirements")
 	}
-	o.requireFiles(o.Dir, files...)
+	o.requireFiles(o.opts.Project, files...)
 
 	converge := Step{Playbooks: o.namedFiles("playbook")}
 	o.Subjects = converge.Playbooks
 	if converge.Playbooks == nil {
-		converge.Play = newPlay("Converge").Set("roles", value.Strs([]string{o.Dir}))
-		if !isRole(o.Dir) {
-			o.Fail(nil, "%s is not a role, so the scenario %s needs a playbook.", o.Dir, o.Name)
+		converge.Play = newPlay("Converge").Set("roles", value.Strs([]string{filepath.Base(o.opts.Project)}))
+		if !isRole(o.opts.Project) {
+			o.Fail(nil, "%s is not a role, so the scenario %s needs a playbook.", o.opts.Project, o.Name)
 		}
 	}
 	as := func(kind Kind, expect *Failure) {
@@ -113,9 +113,9 @@ func newPlay(name string) *value.Map {
 // namedFiles returns the files that a key names, each of which must exist.
 func (o *own) namedFiles(key string) (paths []string) {
 	for _, name := range o.Texts(o.settings, key) {
-		paths = append(paths, under(o.Dir, name))
-		if !exists(under(o.Dir, name)) {
-			o.Fail(o.settings.KeyPos(key), "There is no file %s.", under(o.Dir, name))
+		paths = append(paths, under(o.opts.Project, name))
+		if !exists(under(o.opts.Project, name)) {
+			o.Fail(o.settings.KeyPos(key), "There is no file %s.", under(o.opts.Project, name))
 		}
 	}
 	return paths

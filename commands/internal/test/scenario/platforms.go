@@ -113,13 +113,13 @@ func (m *molecule) command(platform *value.Map) (words []string, own bool) {
 }
 
 func (m *molecule) dockerfile(platform *value.Map) string {
-	if named := m.TextAt(platform, "dockerfile"); named != "" && exists(under(m.Dir, named)) {
-		return under(m.Dir, named)
+	if named := m.TextAt(platform, "dockerfile"); named != "" && exists(under(m.dir, named)) {
+		return under(m.dir, named)
 	} else if named != "" {
 		m.warnf(nil, "%s: there is no %s, so the image is built without it, as in Molecule.", platform.KeyPos("dockerfile"), named)
 		return ""
 	}
-	return firstExisting(m.Dir, "Dockerfile.j2")
+	return firstExisting(m.dir, "Dockerfile.j2")
 }
 
 func (m *molecule) networks(platform *value.Map) (names []string) {
@@ -166,7 +166,7 @@ func (m *molecule) container(host string, platform *value.Map) *simnode.Containe
 	c.Command, c.OwnCommand = m.command(platform)
 	m.joinNetworks(c, platform)
 	if !m.Flag(platform, "pre_build_image") {
-		build := Build{Template: m.dockerfile(platform), Platform: platform, Context: m.Dir, Environ: envEntries(m.MappingAt(platform, "buildargs"))}
+		build := Build{Template: m.dockerfile(platform), Platform: platform, Context: m.dir, Environ: envEntries(m.MappingAt(platform, "buildargs"))}
 		for _, name := range m.MappingAt(platform, "buildargs").Names() {
 			build.Args = append(build.Args, "--build-arg="+name)
 		}

@@ -33,7 +33,6 @@ type Scenario struct {
 	// Subjects are the playbooks that it tests, as opposed to those that only apply a role.
 	Subjects []string
 
-	Dir          string   // where its playbooks run
 	Work         string   // a private folder, for the files of WriteFiles
 	Environ      []string // the whole environment of its playbooks
 	Args         []string // flags of shevek playbook

@@ -58,7 +58,7 @@ func (m *molecule) step(entry value.Value, playbooks, verifier *value.Map) (step
 		}
 		return step, true
 	case Syntax, Converge, Check, Idempotence:
-		step.Playbooks = []string{under(m.Dir, cmp.Or(m.TextAt(playbooks, string(Converge)), "converge.yml"))}
+		step.Playbooks = []string{under(m.dir, cmp.Or(m.TextAt(playbooks, string(Converge)), firstExisting(m.dir, "converge.yml", "converge.yaml", "playbook.yml"), "converge.yml"))}
 		return step, true
 	case Verify:
 		if !m.FlagOr(verifier, "enabled", true) {
@@ -77,7 +77,7 @@ func (m *molecule) step(entry value.Value, playbooks, verifier *value.Map) (step
 		return step, false
 	}
 	for file := range strings.FieldsSeq(operands) {
-		step.Playbooks = append(step.Playbooks, under(m.Dir, file))
+		step.Playbooks = append(step.Playbooks, under(m.dir, file))
 	}
 	if step.Playbooks == nil {
 		step.Playbooks = slices.DeleteFunc([]string{m.playbook(playbooks, step.Kind)}, func(path string) bool { return path == "" })
@@ -86,16 +86,16 @@ func (m *molecule) step(entry value.Value, playbooks, verifier *value.Map) (step
 }
 
 func (m *molecule) testFolder(verifier *value.Map) string {
-	return under(m.Dir, cmp.Or(m.TextAt(verifier, "directory"), "tests"))
+	return under(m.dir, cmp.Or(m.TextAt(verifier, "directory"), "tests"))
 }
 
 // playbook returns the file of a step that need not have one, or "".
 func (m *molecule) playbook(playbooks *value.Map, kind Kind) string {
 	named := m.TextAt(playbooks, string(kind))
 	if named == "" {
-		return firstExisting(m.Dir, string(kind)+".yml", string(kind)+".yaml")
+		return firstExisting(m.dir, string(kind)+".yml", string(kind)+".yaml")
 	}
-	if path := under(m.Dir, named); exists(path) {
+	if path := under(m.dir, named); exists(path) {
 		return path
 	}
 	m.warnf(nil, "%s: there is no %s, so the step %s is left out, as in Molecule.", playbooks.KeyPos(string(kind)), filepath.Clean(named), kind)

@@ -1,0 +1,2 @@
+welcome_owner: the operations team
+welcome_migrate: false
