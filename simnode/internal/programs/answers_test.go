@@ -146,3 +146,48 @@ func TestAwkKeepsToItsNode(t *testing.T) {
 		t.Error("an endless loop ended well")
 	}
 }
+
+func TestAccountPrograms(t *testing.T) {
+	checkAnswers(t, []answer{
+		{"useradd a+b", "invalid user name", 19, ""},
+		{"useradd -s sh a", "invalid shell", 3, ""},
+		{"useradd -d home a", "invalid home directory", 3, ""},
+		{"useradd -f z a", "invalid numeric argument", 3, ""},
+		{"useradd -k /srv a", "only allowed with the -m flag", 2, ""},
+		{"useradd -Z u a", "requires SELinux", 3, ""},
+		{"useradd -K UID_MIN=1000 -K UID_MAX=1000 a", "no more available UIDs", 4, ""},
+		{"useradd -e tomorrow a", refused, 127, ""},
+		{"printf 'UID_MIN 2000\\nPASS_MAX_DAYS 60\\nHOME_MODE 0750\\n' >>/etc/login.defs; useradd -m a; id -u a; getent shadow a | cut -d: -f5; stat -c %a /home/a", "2000\n60\n750\n", 0, ""},
+		{"usermod -a ops", "only allowed with the -G flag", 2, ""},
+		{"su ops -c 'sudo userdel ops'", "currently used", 8, ""},
+		{"gpasswd -d ops adm", "is not a member", 3, ""},
+		{"chage -M x ops", "invalid numeric argument", 2, ""},
+		{"echo ops:a | chpasswd", "", 0, "no real hash"},
+		{"getent hosts localhost; getent services 22/tcp", "127.0.0.1       localhost\nssh                   22/tcp\n", 0, ""},
+		{"getent hosts db.example.test", "", 2, "DNS"},
+	})
+}
+
+func TestPartialAnswersAreInDoubt(t *testing.T) {
+	const cron = "apt-get install -y cron; "
+	checkAnswers(t, []answer{
+		{cron + "echo '1-5/2,9 */3 * jan mon-fri a' | crontab -", "", 0, ""},
+		{cron + "echo '@sometimes a' | crontab -", "bad time specifier", 1, ""},
+		{cron + "echo '*/0 * * * * a' | crontab -", "bad minute", 1, ""},
+		{cron + "echo '1/5 * * * * a' | crontab -", "bad minute", 1, ""},
+		{cron + "printf '* * * * * a' | crontab -", "missing newline", 1, ""},
+		{"ssh-keygen -q -N '' -f k; ssh-keygen -N '' -f k", "already exists", 1, ""},
+		{"ssh-keygen -q -N '' -f k; chmod 644 k; ssh-keygen -y -f k", "too open", 255, ""},
+		{"ps aux", "sshd", 0, "ps listed"},
+		{"pgrep sshd", "", 0, ""},
+		{"pgrep java", "", 1, "pgrep looked"},
+		{"lsmod", "", 0, "lsmod listed"},
+		{"modprobe dummy numdummies=2", "", 0, "did not apply numdummies=2"},
+		{"echo 'install dummy /bin/false' >/etc/modprobe.d/a.conf; modprobe dummy", "", 0, "modprobe.d/a.conf"},
+		{"sysctl -e -n kernel.shmmax", "", 0, "kernel.shmmax"},
+		{"TZ=Asia/Tokyo date", "UTC", 0, "time zone"},
+		{"touch f; setfacl -m g:adm:r f", "", 0, "has no effect"},
+		{"touch /etc/profile.d/a.sh; bash -lc true", "", 0, "profile"},
+		{"echo 'Defaults noexec' >/etc/sudoers.d/a; sudo true", "", 0, "noexec"},
+	})
+}

@@ -73,6 +73,8 @@ timeout -s KILL 0.01 sleep 5; echo $?
 { sh -c 'echo around >&4; echo through' | tr a-z A-Z >h; } 4>&1; cat h; echo gone >&4 || echo closed
 echo fed | sh -c 'exec 3<&0; echo other | sh -c "cat <&3"'
 which nothing-at-all
+for c in mkdir rm rmdir touch basename dirname readlink realpath stat; do $c; echo $?; done; rm -f; mkdir -m wrong k; echo $?; rm -r d/.; echo $?; ls d
+tar cf a.tar d; tar xf a.tar missing; echo $?; tar cf b.tar; echo $?; sed -n 4p g f
 awk 'BEGIN{FS=":"; OFS="-"} $2=="two"{print $1, $3; next} {n++} END{print n, NR; exit 3}' g
 awk -v k=10 '$2==k || /Zed$/ {printf "%-4s|%03d|%5.2f|%x%%\n", $1, $2, $2/3, $2}' f; awk '{s+=$2} END{print s, s/NR, s%4, -s^2, 1e3, 1/3}' f
 awk '!seen[$0]++' f; awk '{c[$1]++} END{for (k in c) print k, c[k]}' f | sort; awk 'NR==2,/b/' f; awk 'NF>1 && $1 !~ /^[ab]/' f; awk 'FNR==1{print FILENAME}' f g

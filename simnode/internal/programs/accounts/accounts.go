@@ -11,7 +11,7 @@ func Programs() machine.Toolbox {
 	admin := func(spec string, run func(*accountEdit, string) int) machine.Tool {
 		return machine.Tool{Dir: machine.Sbin, Run: progutil.GNU(spec, progutil.Privileged("$0: Permission denied.\n$0: cannot lock /etc/passwd; try again later.", editing(run)))}
 	}
-	const shared = "u:og:G:c:d:s:e:f:p:m uid=u non-unique=o gid=g groups=G comment=c shell=s expiredate=e inactive=f password=p"
+	const shared = "u:og:G:c:d:s:e:f:p:mZ: uid=u non-unique=o gid=g groups=G comment=c shell=s expiredate=e inactive=f password=p"
 	busybox := func(spec string, run progutil.OptionProgram) machine.Tool {
 		return machine.Tool{Dir: machine.Sbin, Run: progutil.GNU(spec, run), Where: machine.OnFamily(machine.Alpine)}
 	}

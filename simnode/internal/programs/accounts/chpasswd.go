@@ -10,6 +10,9 @@ import (
 // setPasswords stores a digest in place of a real hash for a password in the clear.
 func (e *accountEdit) setPasswords(string) int {
 	text, err := e.Input("")
+	if !e.Has('e') {
+		e.Doubt("chpasswd did not check the password, and stored no real hash")
+	}
 	for n, line := range simutil.SplitLines(text) {
 		name, secret, _ := strings.Cut(line, ":")
 		if simutil.RowWith(e.users, 0, name) < 0 {

@@ -60,32 +60,6 @@ func (e *accountEdit) group(key string) []string {
 	return nil
 }
 
-// newID returns the id after the highest in its range or, for the system, the highest free one.
-func (e *accountEdit) newID(rows [][]string, kind string) string {
-	low := simutil.Pick(e.Has('r'), 100, machine.FirstUID)
-	high := simutil.Pick(e.Has('r'), machine.FirstUID-1, 60000)
-	for _, setting := range e.Set['K'] {
-		if key, text, _ := strings.Cut(setting, "="); key == kind+"_MIN" && !e.Has('r') {
-			low = simutil.Number(text)
-		} else if key == kind+"_MAX" && !e.Has('r') {
-			high = simutil.Number(text)
-		}
-	}
-	for e.Has('r') && simutil.RowWith(rows, 2, strconv.Itoa(high)) >= 0 {
-		high--
-	}
-	for _, row := range rows {
-		if id := simutil.Number(row[2]); id >= low && id <= high {
-			low = id + 1
-		}
-	}
-	return strconv.Itoa(simutil.Pick(e.Has('r'), high, low))
-}
-
-func validAccountName(name string) bool {
-	return len(name) <= 32 && !strings.ContainsAny(name, ":,/ \t\n!#") && strings.Trim(name, "0123456789.") != ""
-}
-
 func setMember(group []string, name string, member bool) {
 	members := simutil.Without(strings.Split(group[3], ","), "")
 	if !member {
@@ -96,9 +70,29 @@ func setMember(group []string, name string, member bool) {
 	group[3] = strings.Join(members, ",")
 }
 
+func (e *accountEdit) checkAccountOptions() int {
+	switch shell := e.Value('s'); {
+	case e.Has('Z'):
+		if e.Machine.Spec.Distribution.Family == machine.RedHat {
+			e.Doubt("SELinux was taken to be disabled")
+		}
+		return e.Failf(3, "-Z requires SELinux enabled kernel")
+	case e.Has('d') && !path.IsAbs(e.Value('d')):
+		return e.Failf(3, "invalid home directory '%s'", e.Value('d'))
+	case shell != "" && !path.IsAbs(shell) && shell[0] != '*':
+		return e.Failf(3, "invalid shell '%s'", shell)
+	case e.Has('o') && !e.Has('u'):
+		return e.Failf(2, "-o flag is only allowed with the -u flag")
+	}
+	return e.checkValues("e", "f")
+}
+
 // describe applies the options that useradd and usermod share.
 func (e *accountEdit) describe(user []string) int {
 	name := user[0]
+	if status := e.checkAccountOptions(); status != 0 {
+		return status
+	}
 	wanted := simutil.Without(strings.Split(e.Value('G'), ","), "")
 	for _, key := range slices.Concat(e.Set['g'], wanted) {
 		if e.group(key) == nil {

@@ -11,6 +11,8 @@ func (e *accountEdit) removeUser(name string) int {
 	i := simutil.RowWith(e.users, 0, name)
 	if i < 0 {
 		return e.Failf(6, "user '%s' does not exist", name)
+	} else if e.inUse(name) && !e.Has('f') {
+		return e.Failf(8, "user %s is currently used by a process", name)
 	}
 	user := e.users[i]
 	e.users = slices.Delete(e.users, i, i+1)

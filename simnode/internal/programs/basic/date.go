@@ -3,6 +3,7 @@ package basic
 import (
 	"cmp"
 	"context"
+	"path"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,10 @@ func runDate(_ context.Context, p machine.Process, o progutil.Options) int {
 	text, known := progutil.ExpandFormat(format, fields)
 	if !valid || !plus || !known || len(more) > 0 {
 		return p.NotModelled()
+	}
+	zone := cmp.Or(p.Getenv("TZ"), p.Real("/etc/localtime"))
+	if !o.Has('u') && path.Base(zone) != "UTC" && (format != "%s" || o.Has('d')) {
+		p.Doubt("date kept to UTC, whatever the time zone")
 	}
 	return p.Println(text)
 }

@@ -23,11 +23,17 @@ func runningProcesses(m *machine.Machine) []string {
 func runPgrep(_ context.Context, p machine.Process, o progutil.Options) int {
 	given, _ := o.Verb()
 	pattern, err := regexp.Compile(simutil.Pick(o.Has('x'), "^("+given+")$", given))
+	if err != nil {
+		return p.NotModelled()
+	}
 	status := 1
 	for i, name := range runningProcesses(p.Machine) {
-		if err == nil && pattern.MatchString(name) {
+		if pattern.MatchString(name) {
 			status = p.Println(strconv.Itoa(i + 1))
 		}
+	}
+	if status != 0 || o.Has('f') {
+		p.Doubt("pgrep looked only at the names of the running services")
 	}
 	return status
 }

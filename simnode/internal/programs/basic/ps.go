@@ -10,6 +10,7 @@ import (
 )
 
 func runPs(_ context.Context, p machine.Process, _ progutil.Options) int {
+	p.Doubt("ps listed only the running services, in columns of its own")
 	lines := []string{"USER PID COMMAND"}
 	for i, name := range runningProcesses(p.Machine) {
 		lines = append(lines, fmt.Sprintf("root %d %s", i+1, name))

@@ -16,6 +16,9 @@ func runUname(_ context.Context, p machine.Process, o progutil.Options) int {
 			words = append(words, word)
 		}
 	}
+	if o.Has('a') {
+		words = append(words, "GNU/Linux")
+	}
 	p.Printf("%s\n", strings.Join(words, " "))
 	return 0
 }

@@ -17,6 +17,11 @@ func runChown(_ context.Context, p machine.Process, o progutil.Options) int {
 		return p.NotModelled()
 	}
 	ids := [2]int{-1, -1}
+	if name, bare := strings.CutSuffix(o.Operands[0], ":"); bare && p.Machine.User(name) != nil { // the user's own group
+		ids[1] = p.Machine.User(name).GID
+	} else if name, _, dotted := strings.Cut(o.Operands[0], "."); dotted && p.Machine.User(name) != nil && p.Machine.User(o.Operands[0]) == nil {
+		o.Operands[0] = strings.Replace(o.Operands[0], ".", ":", 1)
+	}
 	for i, key := range strings.SplitN(simutil.Pick(path.Base(p.Args[0]) == "chgrp", ":", "")+o.Operands[0], ":", 2) {
 		if fields := p.Machine.Entry([]string{"passwd", "group"}[i], key); fields != nil {
 			key = fields[2]

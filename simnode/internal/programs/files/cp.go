@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"strings"
 
+	"shevek/core/system"
 	"shevek/simnode/internal/machine"
 	"shevek/simnode/internal/programs/progutil"
 	"shevek/simnode/internal/simutil"
+	"shevek/simnode/internal/vfs"
 )
 
 func runCp(_ context.Context, p machine.Process, o progutil.Options) int {
@@ -25,6 +27,12 @@ func runCp(_ context.Context, p machine.Process, o progutil.Options) int {
 			return fmt.Errorf("-r not specified; omitting directory '%s'", source)
 		} else if strings.HasPrefix(p.Real(target)+"/", p.Real(source)+"/") {
 			return errors.New("cannot copy a path onto or into itself")
+		}
+		if o.Has('f') && !o.Has('n') && !p.IsDir(target) && errors.Is(p.FS.Access(target, vfs.Write), system.EACCES) {
+			_ = p.FS.Remove(target) // copying says what is in the way
+		}
+		if o.Flag("no-preserve") || o.Setting("preserve") != "" {
+			p.Doubt("cp did not choose which attributes to preserve")
 		}
 		return progutil.CopyTree(p, simutil.Pick(deep || o.Has('P'), source, p.Real(source)), target, progutil.Copying{Keep: o.Has('p') || o.Flag("preserve") || o.Has('a'), Spare: o.Has('n')})
 	})

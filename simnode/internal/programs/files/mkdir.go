@@ -10,6 +10,9 @@ import (
 )
 
 func runMkdir(_ context.Context, p machine.Process, o progutil.Options) int {
+	if _, valid := machine.ChangeMode(o.Value('m'), system.Info{}, 0); o.Has('m') && !valid {
+		return p.Failf(1, "invalid mode ‘%s’", o.Value('m'))
+	}
 	status := 0
 	create := func(dir string, perm system.Perm) error { return p.FS.Make(dir, system.KindDir, perm) }
 	if o.Has('p') {

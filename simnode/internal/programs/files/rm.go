@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"path"
 
 	"shevek/core/system"
 	"shevek/simnode/internal/machine"
@@ -10,7 +11,13 @@ import (
 )
 
 func runRm(_ context.Context, p machine.Process, o progutil.Options) int {
+	if len(o.Operands) == 0 && !o.Has('f') {
+		return p.Failf(1, "missing operand")
+	}
 	return p.Each(o.Operands, func(name string) error {
+		if base := path.Base(name); name != "" && (base == "." || base == "..") {
+			return errors.New("refusing to remove '.' or '..' directory")
+		}
 		info, err := p.FS.Stat(name, false)
 		switch {
 		case o.Has('f') && (errors.Is(err, system.ENOENT) || errors.Is(err, system.ENOTDIR)):

@@ -3,7 +3,6 @@ package files
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -16,7 +15,8 @@ func runStat(_ context.Context, p machine.Process, o progutil.Options) int {
 	if !o.Has('c') {
 		return p.NotModelled()
 	}
-	return p.Each(o.Operands, func(name string) error {
+	refused := false
+	status := p.Each(o.Operands, func(name string) error {
 		info, err := p.FS.Stat(name, o.Has('L') || o.Has('f'))
 		if err != nil {
 			return err
@@ -29,11 +29,16 @@ func runStat(_ context.Context, p machine.Process, o progutil.Options) int {
 		}
 		text, ok := progutil.ExpandFormat(o.Value('c'), fields)
 		if !ok {
-			return errors.New("the simulator does not model this format")
+			refused = true
+			return nil
 		}
 		p.Printf("%s\n", text)
 		return nil
 	})
+	if refused {
+		return p.NotModelled()
+	}
+	return status
 }
 
 func decimals(letters string, numbers ...int64) map[byte]string {

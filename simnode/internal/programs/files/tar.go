@@ -34,6 +34,8 @@ func runTar(ctx context.Context, p machine.Process, o progutil.Options) int {
 		return p.Println("tar (GNU tar) 1.35")
 	} else if o.Has('c') {
 		return createTar(p, o)
+	} else if !o.Has('x') && !o.Has('t') && !o.Has('d') || o.Has('t') && o.Has('v') {
+		return p.NotModelled()
 	}
 	text, err := p.Input(o.Value('f'))
 	var in io.Reader = strings.NewReader(text)
@@ -47,11 +49,16 @@ func runTar(ctx context.Context, p machine.Process, o progutil.Options) int {
 		return p.NotModelled()
 	}
 	status := 0
+	unseen := slices.Clone(o.Operands)
 	for archive := tar.NewReader(progutil.UntilDone(ctx, in)); err == nil; {
 		var h *tar.Header
 		if h, err = archive.Next(); errors.Is(err, io.EOF) {
+			for _, name := range unseen {
+				status = p.Failf(2, "%s: Not found in archive", name)
+			}
 			return status
 		} else if err == nil && !selected(o.Long["exclude"], h.Name, true) && (len(o.Operands) == 0 || selected(o.Operands, h.Name, false)) {
+			unseen = slices.DeleteFunc(unseen, func(name string) bool { return selected([]string{name}, h.Name, false) })
 			status = max(status, tarMember(p, h, archive, o))
 		}
 	}
@@ -138,6 +145,9 @@ func extractMember(p machine.Process, h *tar.Header, data []byte, file string) e
 func createTar(p machine.Process, o progutil.Options) int {
 	if o.Has('j') || o.Flag("owner") || o.Flag("group") {
 		return p.NotModelled()
+	}
+	if len(o.Operands) == 0 {
+		return p.Failf(2, "Cowardly refusing to create an empty archive")
 	}
 	var out machine.Capture
 	w := tar.NewWriter(&out)

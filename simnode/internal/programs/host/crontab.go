@@ -31,8 +31,14 @@ func runCrontab(_ context.Context, p machine.Process, o progutil.Options) int {
 	}
 	source, _ := o.Verb()
 	text, err := p.Input(source)
+	if m.Spec.Distribution.Family == machine.Debian && text != "" && !strings.HasSuffix(text, "\n") {
+		return p.Complain(1, "new crontab file is missing newline before EOF, can't install.")
+	}
 	for n, line := range simutil.SplitLines(text) {
 		if fault := cronFault(strings.Fields(line)); fault != "" {
+			if m.Spec.Distribution.Family != machine.Debian {
+				p.Doubt("crontab refused a line by the rules of Debian's cron")
+			}
 			return p.Complain(1, "\"%s\":%d: bad %s\nerrors in crontab file, can't install.", source, n, fault)
 		}
 	}
@@ -44,7 +50,9 @@ func runCrontab(_ context.Context, p machine.Process, o progutil.Options) int {
 
 // cronFault returns the part of a line that cron would refuse, or "".
 func cronFault(words []string) string {
-	if len(words) == 0 || strings.ContainsAny(words[0][:1], "#@") || strings.Contains(words[0], "=") || len(words) > 1 && words[1][0] == '=' {
+	if len(words) > 0 && words[0][0] == '@' {
+		return simutil.Pick(simutil.OneOf(words[0][1:], "reboot yearly annually monthly weekly daily midnight hourly"), "", "time specifier")
+	} else if len(words) == 0 || words[0][0] == '#' || strings.Contains(words[0], "=") || len(words) > 1 && words[1][0] == '=' {
 		return ""
 	}
 	for i, field := range []struct {
@@ -58,9 +66,14 @@ func cronFault(words []string) string {
 		if i >= len(words) {
 			return field.name
 		}
-		for item := range strings.SplitSeq(strings.ReplaceAll(words[i], "-", ","), ",") {
-			item, _, _ = strings.Cut(item, "/")
-			if !simutil.OneOf(strings.ToLower(item), "* "+field.words) && (!simutil.IsID(item) || simutil.Number(item) < field.low || simutil.Number(item) > field.high) {
+		fits := func(item string) bool {
+			return simutil.OneOf(item, field.words) || simutil.IsID(item) && simutil.Number(item) >= field.low && simutil.Number(item) <= field.high
+		}
+		for item := range strings.SplitSeq(strings.ToLower(words[i]), ",") {
+			span, step, stepped := strings.Cut(item, "/")
+			first, last, isRange := strings.Cut(span, "-")
+			validSpan := span == "*" || isRange && fits(first) && fits(last) || !stepped && fits(span)
+			if !validSpan || stepped && simutil.Number(step) < 1 {
 				return field.name
 			}
 		}

@@ -9,10 +9,11 @@ import (
 
 	"shevek/simnode/internal/machine"
 	"shevek/simnode/internal/programs/progutil"
+	"shevek/simnode/internal/simutil"
 	"shevek/simnode/internal/vfs"
 )
 
-// runDf prints the format of POSIX.
+// runDf prints each mount on one line, as POSIX asks.
 func runDf(_ context.Context, p machine.Process, o progutil.Options) int {
 	mounts := p.FS.FS.Mounts()
 	names := o.Operands
@@ -21,7 +22,7 @@ func runDf(_ context.Context, p machine.Process, o progutil.Options) int {
 			names = append(names, mount.Path)
 		}
 	}
-	heading := "1024-blocks Used Available Capacity"
+	heading := simutil.Pick(o.Has('P'), "1024-blocks Used Available Capacity", "1K-blocks Used Available Use%")
 	show := func(n int64) string { return strconv.FormatInt(n*vfs.BlockSize/1024, 10) }
 	if o.Has('i') {
 		heading = "Inodes IUsed IFree IUse%"

@@ -22,14 +22,14 @@ func Programs() machine.Toolbox {
 		"locale":              {Run: progutil.GNU("a", runLocale)},
 		"locale-gen":          {Dir: machine.Sbin, Where: machine.OnFamily(machine.Debian), Run: progutil.GNU("", runLocaleGen)},
 		"lsmod":               {Dir: machine.Sbin, Run: runLsmod},
-		"modprobe":            {Dir: machine.Sbin, Run: progutil.GNU("nrq", progutil.Exclusive(runModprobe))},
+		"modprobe":            {Dir: machine.Sbin, Run: progutil.GNU("nrq", progutil.Exclusive(progutil.NeedsOperand(runModprobe)))},
 		"mount":               {Run: progutil.GNU("at:o:T:", progutil.Exclusive(runMount))},
-		"mountpoint":          {Run: progutil.GNU("q", runMountpoint)},
+		"mountpoint":          {Run: progutil.GNU("q", progutil.NeedsOperand(runMountpoint))},
 		"openssl":             {Run: runOpenSSL},
 		"ssh-keygen":          {Run: progutil.GNU("qlyct:b:C:f:N:P:m:", runKeygen)},
 		"sysctl":              {Dir: machine.Sbin, Run: progutil.GNU("enwpqa system load=p write=w", runSysctl)},
 		"ufw":                 {Dir: machine.Sbin, Run: progutil.WithOptions("f force=f dry-run", progutil.Privileged("ERROR: You need to be root to run this script", runUfw))},
-		"umount":              {Run: progutil.GNU("lf", progutil.Privileged("umount: must be superuser to unmount.", runUmount))},
-		"update-alternatives": {Run: progutil.GNU(" display install remove set auto list slave quiet", progutil.Exclusive(runAlternatives))},
+		"umount":              {Run: progutil.GNU("lf", progutil.Privileged("umount: must be superuser to unmount.", progutil.NeedsOperand(runUmount)))},
+		"update-alternatives": {Run: progutil.GNU(" display install remove set auto list slave quiet family:", progutil.Exclusive(runAlternatives))},
 	}
 }

@@ -31,7 +31,8 @@ func runIptables(_ context.Context, p machine.Process, _ progutil.Options) int {
 	name := cmp.Or(take("-t"), "filter")
 	_ = take("-w")
 	chains := map[string]string{
-		"filter": "INPUT FORWARD OUTPUT", "nat": "PREROUTING INPUT OUTPUT POSTROUTING", "raw": "PREROUTING OUTPUT", "mangle": "PREROUTING INPUT FORWARD OUTPUT POSTROUTING",
+		"filter": "INPUT FORWARD OUTPUT", "security": "INPUT FORWARD OUTPUT",
+		"nat": "PREROUTING INPUT OUTPUT POSTROUTING", "raw": "PREROUTING OUTPUT", "mangle": "PREROUTING INPUT FORWARD OUTPUT POSTROUTING",
 	}[name]
 	if chains == "" || len(args) == 0 || !simutil.OneOf(args[0], "-A -I -C -D -N -X -P -F -L -S") {
 		return p.NotModelled()
@@ -88,6 +89,8 @@ func (t *ruleTable) apply(verb, chain string, rest []string) int {
 		t.lines = append(t.lines, "-N "+chain)
 	case verb == "-P" && policy < 0:
 		return t.Failf(1, "Bad built-in chain name.")
+	case verb == "-P" && !simutil.OneOf(strings.Join(rest, ""), "ACCEPT DROP"):
+		return t.Failf(1, "Bad policy name. Run `dmesg' for more information.")
 	case verb == "-P":
 		t.lines[policy] = "-P" + rule[2:]
 	case verb == "-X" && t.find("-A", chain) >= 0:

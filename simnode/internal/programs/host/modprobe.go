@@ -11,9 +11,19 @@ import (
 )
 
 func runModprobe(_ context.Context, p machine.Process, o progutil.Options) int {
-	given, _ := o.Verb()
+	given, parameters := o.Verb()
 	name := strings.ReplaceAll(given, "-", "_")
 	loaded := p.Machine.Rows("/proc/modules", "", 1)
+	if len(parameters) > 0 {
+		p.Doubt("modprobe did not apply " + strings.Join(parameters, " "))
+	}
+	for _, file := range p.Glob("/etc/modprobe.d/*.conf") {
+		if slices.ContainsFunc(progutil.Entries(p, file), func(entry []string) bool {
+			return entry[0] != "blacklist" && strings.ReplaceAll(entry[1], "-", "_") == name
+		}) {
+			p.Doubt("modprobe did not apply " + file)
+		}
+	}
 	switch known := simutil.RowWith(loaded, 0, name) >= 0; {
 	case !known && !simutil.OneOf(name, machine.KernelModules) && !p.Machine.Assume("kernel module", name):
 		p.Machine.NoteUnmodelled("modprobe")

@@ -40,19 +40,28 @@ func newKey(kind string, bits int) (crypto.PrivateKey, error) {
 
 func runKeygen(_ context.Context, p machine.Process, o progutil.Options) int {
 	file := o.Value('f')
-	passphrase := func(option rune) string {
+	typed := bufio.NewReader(io.LimitReader(p.Stdin, 4096))
+	answer := func(option rune) string {
 		if o.Has(option) {
 			return o.Value(option)
 		}
-		line, _ := bufio.NewReader(io.LimitReader(p.Stdin, 4096)).ReadString('\n')
+		line, _ := typed.ReadString('\n')
 		return strings.TrimSuffix(line, "\n")
 	}
 	if !o.Has('l') && !o.Has('y') && !o.Has('c') {
+		if bits := simutil.Number(o.Value('b')); o.Value('t') == "rsa" && o.Has('b') && bits < 1024 {
+			return p.Complain(255, "Invalid RSA key length: minimum is 1024 bits")
+		} else if _, err := p.FS.Stat(file, true); err == nil {
+			p.Printf("%s already exists.\nOverwrite (y/n)? ", file)
+			if !strings.HasPrefix(strings.ToLower(answer(0)), "y") {
+				return 1
+			}
+		}
 		key, err := newKey(cmp.Or(o.Value('t'), "ed25519"), simutil.Number(o.Value('b')))
 		if err != nil || file == "" {
 			return p.NotModelled()
 		}
-		secret := passphrase('N')
+		secret := answer('N')
 		if o.Has('m') {
 			return savePEMKey(p, file, key, o, secret)
 		}
@@ -60,6 +69,13 @@ func runKeygen(_ context.Context, p machine.Process, o progutil.Options) int {
 	}
 	public, comment, _, _, unreadable := ssh.ParseAuthorizedKey([]byte(p.Machine.FileText(strings.TrimSuffix(file, ".pub") + ".pub")))
 	data, err := p.FS.ReadFile(file)
+	if err == nil && o.Has('l') && unreadable != nil {
+		public, comment, _, _, unreadable = ssh.ParseAuthorizedKey(data)
+		if signer, err := ssh.ParsePrivateKey(data); err == nil {
+			public = signer.PublicKey()
+			unreadable = nil
+		}
+	}
 	if err != nil || o.Has('l') && unreadable != nil {
 		return p.Complain(255, "%s: %v", file, cmp.Or(err, unreadable))
 	} else if o.Has('l') {
@@ -77,10 +93,13 @@ func runKeygen(_ context.Context, p machine.Process, o progutil.Options) int {
 		}
 		return p.Println(fmt.Sprintf("%d %s %s (%s)", bits, ssh.FingerprintSHA256(public), cmp.Or(comment, "no comment"), kind))
 	}
+	if info, _ := p.FS.Stat(file, true); info.UID == p.FS.UID && info.Perm&0o77 != 0 {
+		return p.Complain(255, "Permissions %04o for '%s' are too open.\nLoad key %[2]q: bad permissions", info.Perm, file)
+	}
 	key, err := ssh.ParseRawPrivateKey(data)
 	secret := ""
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		secret = passphrase('P')
+		secret = answer('P')
 		key, err = ssh.ParseRawPrivateKeyWithPassphrase(data, []byte(secret))
 	}
 	if err != nil {
@@ -110,12 +129,15 @@ func saveKey(p machine.Process, file string, key crypto.PrivateKey, comment, pas
 	return writeKey(p, file, block, publicLine(key, comment))
 }
 
-// savePEMKey models -m PKCS8 and, for RSA, -m PEM, with no passphrase.
+// savePEMKey models -m PKCS8 and, for RSA and ECDSA, -m PEM, with no passphrase.
 func savePEMKey(p machine.Process, file string, key crypto.PrivateKey, o progutil.Options, passphrase string) int {
 	data, err := x509.MarshalPKCS8PrivateKey(key)
 	block := &pem.Block{Type: "PRIVATE KEY", Bytes: data}
 	if plain, isRSA := key.(*rsa.PrivateKey); isRSA && o.Value('m') == "PEM" {
 		block = &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(plain)}
+	} else if plain, isECDSA := key.(*ecdsa.PrivateKey); isECDSA && o.Value('m') == "PEM" {
+		block.Type = "EC PRIVATE KEY"
+		block.Bytes, err = x509.MarshalECPrivateKey(plain)
 	} else if o.Value('m') != "PKCS8" {
 		err = errors.ErrUnsupported
 	}

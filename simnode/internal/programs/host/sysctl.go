@@ -14,6 +14,7 @@ func runSysctl(_ context.Context, p machine.Process, o progutil.Options) int {
 	settings := o.Operands
 	status := 0
 	if o.Has('a') {
+		p.Doubt("sysctl listed only the commonest kernel settings")
 		_ = p.Walk("/proc/sys", true, func(file string, info system.Info) error { // a missing tree lists nothing
 			settings = append(settings, simutil.Pick(info.Kind == system.KindFile, []string{strings.TrimPrefix(file, "/proc/sys/")}, nil)...)
 			return nil
@@ -32,6 +33,7 @@ func runSysctl(_ context.Context, p machine.Process, o progutil.Options) int {
 		file := "/proc/sys/" + strings.ReplaceAll(name, ".", "/")
 		switch known := p.Machine.Exists(file) || write && p.Machine.Assume("kernel setting", name); {
 		case !known && o.Has('e'):
+			p.Doubt("the kernel setting " + name + " is not modelled, and a real host may have it")
 		case !known:
 			p.Machine.NoteUnmodelled("sysctl")
 			status = p.Failf(1, "cannot stat %s: No such file or directory", file)

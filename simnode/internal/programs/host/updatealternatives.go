@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"shevek/simnode/internal/machine"
 	"shevek/simnode/internal/programs/progutil"
@@ -16,6 +17,11 @@ import (
 func runAlternatives(_ context.Context, p machine.Process, o progutil.Options) int {
 	args := o.Operands
 	link := ""
+	if o.Flag("family") && p.Machine.Spec.Distribution.Family == machine.Debian {
+		return p.Failf(2, "unknown option '--family'")
+	} else if o.Flag("family") {
+		return p.NotModelled()
+	}
 	if o.Flag("install") && len(args) >= 4 && len(args)%3 == 1 {
 		link = args[0]
 		args = args[1:]
@@ -38,6 +44,10 @@ func runAlternatives(_ context.Context, p machine.Process, o progutil.Options) i
 		return showAlternatives(p, name, current, rows, o.Flag("list"))
 	case o.Flag("install") && !path.IsAbs(link):
 		return p.Failf(2, "error: alternative link is not absolute as it should be: %s", link)
+	case o.Flag("install") && !simutil.IsID(strings.TrimPrefix(args[2], "-")):
+		return p.Failf(2, "priority '%s' must be an integer", args[2])
+	case o.Flag("install") && link == args[1]:
+		return p.Failf(2, "<link> '%s' is the same as <path>", link)
 	case o.Flag("install") && !p.Machine.Exists(args[1]):
 		return p.Failf(2, "error: alternative path %s doesn't exist", args[1])
 	case o.Flag("set") && simutil.RowWith(choices, 0, args[1]) < 0:

@@ -32,6 +32,9 @@ func runShell(ctx context.Context, p machine.Process, o progutil.Options) int {
 		}
 		script.Text = bytes.NewReader(data)
 	}
+	if o.Has('l') {
+		doubtProfile(p)
+	}
 	for _, letter := range "eux" {
 		if o.Has(letter) {
 			script.Options = append(script.Options, "-"+string(letter))

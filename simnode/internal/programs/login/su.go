@@ -11,7 +11,7 @@ import (
 
 // runSu takes its options on either side of the user's name.
 func runSu(ctx context.Context, p machine.Process) int {
-	name := "root"
+	name := ""
 	shell := ""
 	login := false
 	var command []string
@@ -25,12 +25,13 @@ func runSu(ctx context.Context, p machine.Process) int {
 		case arg == "-s" && len(args) > 1:
 			shell = args[1]
 			args = args[1:]
-		case strings.HasPrefix(arg, "-"):
+		case strings.HasPrefix(arg, "-") || name != "":
 			return p.NotModelled()
 		default:
 			name = arg
 		}
 	}
+	name = cmp.Or(name, "root")
 	target := p.Machine.User(name)
 	if target == nil {
 		return p.Failf(1, "user %s does not exist or the user entry does not contain all the required fields", name)
@@ -46,6 +47,7 @@ func runSu(ctx context.Context, p machine.Process) int {
 		child.Env = system.MergeEnv(p.Env, child.Env)
 	} else if child.FS.Access(target.Home+"/.", 0) == nil {
 		child.FS.Dir = target.Home
+		doubtProfile(child)
 	}
 	return child.Exec(ctx, append([]string{cmp.Or(shell, target.Shell)}, command...)...)
 }

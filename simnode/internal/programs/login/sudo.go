@@ -12,6 +12,7 @@ import (
 	"shevek/core/system"
 	"shevek/simnode/internal/machine"
 	"shevek/simnode/internal/programs/progutil"
+	"shevek/simnode/internal/simutil"
 )
 
 // shortOptions returns args with the long options that lead them made short.
@@ -104,6 +105,7 @@ func listRules(p machine.Process, caller *system.User, o progutil.Options) int {
 func throughShell(p *machine.Process, target *system.User, args []string, login bool, shell string) []string {
 	if login {
 		shell = target.Shell
+		doubtProfile(*p)
 		if p.FS.Access(target.Home+"/.", 0) == nil {
 			p.FS.Dir = target.Home
 		}
@@ -140,6 +142,11 @@ func sudoAllows(p machine.Process, caller, target *system.User, q machine.SudoRe
 		return false
 	}
 	v := policy.Judge(q)
+	for name := range strings.FieldsSeq("exempt_group noexec runas_default runcwd runchroot umask" + simutil.Pick(v.NeedsPassword, " rootpw runaspw targetpw", "")) {
+		if d, set := policy.Setting(name, q); set && d.On {
+			p.Doubt("sudo did not apply the setting " + name)
+		}
+	}
 	if v.NeedsPassword && caller.UID != 0 && caller.UID != target.UID && !authenticate(p, caller.Name, o) {
 		return false
 	}

@@ -57,6 +57,16 @@ func WithOptions(spec string, run OptionProgram) machine.Program { return parsin
 // GNU is WithOptions for a program that also takes options after its operands.
 func GNU(spec string, run OptionProgram) machine.Program { return parsing(spec, true, run) }
 
+// NeedsOperand makes a program fail if it is given none, as when a variable is empty.
+func NeedsOperand(run OptionProgram) OptionProgram {
+	return func(ctx context.Context, p machine.Process, o Options) int {
+		if len(o.Operands) == 0 {
+			return p.Failf(1, "missing operand")
+		}
+		return run(ctx, p, o)
+	}
+}
+
 func parsing(spec string, anywhere bool, run OptionProgram) machine.Program {
 	return func(ctx context.Context, p machine.Process) int {
 		o, ok := parseOptions(spec, anywhere, p.Args[1:])
@@ -71,7 +81,9 @@ func parseOptions(spec string, anywhere bool, args []string) (o Options, ok bool
 	o = Options{Set: map[rune][]string{}, Long: map[string][]string{}}
 	short, long, _ := strings.Cut(spec, " ")
 	long = " " + long + " "
+	complete := true
 	next := func() (word string) {
+		complete = complete && len(args) > 0
 		if len(args) > 0 {
 			word = args[0]
 			args = args[1:]
@@ -110,7 +122,7 @@ func parseOptions(spec string, anywhere bool, args []string) (o Options, ok bool
 			}
 		}
 	}
-	return o, true
+	return o, complete
 }
 
 // takeLetters reports whether they are all among short. next gives the word after them.

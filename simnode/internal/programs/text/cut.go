@@ -21,7 +21,7 @@ func filterLines(p machine.Process, paths []string, change func([]string) []stri
 func runCut(_ context.Context, p machine.Process, o progutil.Options) int {
 	list := o.Value('f') + o.Value('c')
 	delimiter := simutil.Pick(o.Has('c'), "", cmp.Or(o.Value('d'), "\t"))
-	if list == "" || strings.Trim(list, "0123456789,-") != "" {
+	if list == "" || len(delimiter) > 1 || strings.Trim(list, "0123456789,-") != "" {
 		return p.NotModelled()
 	}
 	return filterLines(p, o.Operands, func(lines []string) (out []string) {

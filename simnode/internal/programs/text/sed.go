@@ -162,7 +162,7 @@ func runSed(ctx context.Context, p machine.Process, o progutil.Options) int {
 		files = files[1:]
 	}
 	commands, ok := parseSed(strings.Join(scripts, "\n"), o.Has('E') || o.Has('r'))
-	if !ok || scripts == nil || o.Value('i') != "" {
+	if !ok || scripts == nil || o.Value('i') != "" || o.Has('i') && len(files) == 0 {
 		return p.NotModelled()
 	}
 	var failure error
@@ -180,7 +180,7 @@ func runSed(ctx context.Context, p machine.Process, o progutil.Options) int {
 	unsaved := 0
 	status := progutil.EachText(p, files, func(name string, content []byte) {
 		if !o.Has('i') {
-			all += string(content)
+			all += simutil.Pick(all == "" || strings.HasSuffix(all, "\n"), "", "\n") + string(content)
 			return
 		}
 		text := transform(string(content))

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,9 +32,14 @@ func characterSet(text string) (set []byte) {
 	return set
 }
 
+// hasRareSyntax is true of an operand with a class, repeat or escape that characterSet lacks.
+func hasRareSyntax(text string) bool {
+	return regexp.MustCompile(`\[:(?:cntrl|graph|print|punct|xdigit):\]|\[=.=\]|\[.\*\d*\]|\\[^ntr0]|\\0\d`).MatchString(strings.ReplaceAll(text, `\\`, ""))
+}
+
 func runTr(_ context.Context, p machine.Process, o progutil.Options) int {
 	sets := simutil.Collect(o.Operands, characterSet)
-	if len(sets) == 0 || len(sets) > 2 || len(sets[len(sets)-1]) == 0 || len(sets) == 1 && len(o.Set) == 0 {
+	if len(sets) == 0 || len(sets) > 2 || len(sets[len(sets)-1]) == 0 || len(sets) == 1 && len(o.Set) == 0 || slices.ContainsFunc(o.Operands, hasRareSyntax) {
 		return p.NotModelled()
 	}
 	return progutil.EachText(p, nil, func(_ string, content []byte) {

@@ -10,6 +10,9 @@ import (
 )
 
 func runUniq(_ context.Context, p machine.Process, o progutil.Options) int {
+	if len(o.Operands) > 1 { // the second is for the output
+		return p.NotModelled()
+	}
 	return filterLines(p, o.Operands, func(lines []string) (out []string) {
 		count := 0
 		for i, line := range lines {
