@@ -33,9 +33,10 @@ type server struct {
 	mounts  []mount
 	foreign []string // where the engine has mounted something
 
-	mu       sync.Mutex // held for each request
-	admitted map[string]bool
-	baseline *snapshot
+	mu        sync.Mutex // held for each request
+	admitted  map[string]bool
+	haveAgent map[int]bool // by user id
+	baseline  *snapshot
 }
 
 // serve returns when the controller has gone. Only whoever may run the engine's exec can be at the
@@ -66,7 +67,7 @@ func serve(confined bool) error {
 	go gossh.DiscardRequests(requests)
 	node := system.NewOS()
 	defer node.Close()
-	s := &server{sys: node.System(system.Context{}), dir: dir, admitted: map[string]bool{}}
+	s := &server{sys: node.System(system.Context{}), dir: dir, admitted: map[string]bool{}, haveAgent: map[int]bool{}}
 	for offered := range channels {
 		channel, requests, err := offered.Accept()
 		switch {

@@ -2,6 +2,7 @@ package inside
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -31,19 +33,21 @@ func (s *server) awaitSystemd() error {
 	if !s.systemd {
 		return nil
 	}
-	state := ""
-	for began := time.Now(); time.Since(began) < patience; time.Sleep(5*time.Millisecond + time.Since(began)/50) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for began := time.Now(); ctx.Err() == nil; time.Sleep(5*time.Millisecond + time.Since(began)/50) {
 		if !exists("/run/systemd/private") {
 			continue
 		}
-		said, _ := s.run("", "systemctl", "is-system-running") // it fails for every state but one
-		state = strings.TrimSpace(said)
+		// It fails for every state but one. Before version 240 it cannot wait, and is asked again and again.
+		out, _ := s.sys.Run(ctx, system.Command{Argv: []string{"sh", "-c", "systemctl is-system-running --wait | grep . || systemctl is-system-running"}})
+		state := strings.TrimSpace(string(out.Stdout))
 		if slices.Contains([]string{"running", "degraded", "maintenance"}, state) {
 			return nil
 		}
 	}
 	jobs, _ := s.run("", "systemctl", "list-jobs", "--no-legend")
-	return value.Problemf(nil, "systemd has not finished booting after %v, and is %s. %s", patience, cmp.Or(state, "silent"), strings.TrimSpace(jobs)).
+	return value.Problemf(nil, "systemd has not finished booting after %v. Its jobs are: %s", patience, cmp.Or(strings.TrimSpace(jobs), "none")).
 		WithRemedy("Disable what it waits for in the image, or give the node another command.")
 }
 

@@ -37,17 +37,15 @@ func (s *server) setUp() error {
 // giveAgent puts the agent where an earlier run as the user would have.
 func (s *server) giveAgent(name string) error {
 	who, err := s.identify(name)
-	if err != nil {
+	if err != nil || s.haveAgent[who.UID] {
 		return err
 	}
 	build, err := agent.ReadAgent(Program)
 	if err != nil {
 		return err
 	}
+	s.haveAgent[who.UID] = true // or it will be uploaded
 	file := build.Path(who.UID)
-	if exists(file) {
-		return nil
-	}
 	dir := filepath.Dir(file)
 	partial := file + ".new"
 	return cmp.Or(os.MkdirAll(dir, 0o700), os.Chown(dir, who.UID, who.GID),
