@@ -130,6 +130,17 @@ func TestFaultsFromTheFlagOnAnImageNode(t *testing.T) {
 		2, "ok=3", "Unable to start service nginx")
 }
 
+// TestImageNodeOnARemoteEngine has a docker that, like one on another machine, can mount no file of this one.
+func TestImageNodeOnARemoteEngine(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "fleet.yml", fleetOf(t, ` [{hosts: a, image: IMAGE, network: none, env: {A: hidden-1, B: "hidden-2\n"}, users: {ann: {password: hidden-3}}}]`),
+		"docker", "#!/bin/sh\necho \"$*\" >>commands\ncase $* in *type=bind*) exit 125;; esac\nexec "+must(exec.LookPath("docker"))(t)+` "$@"`)
+	expect(t, dir, "chmod +x docker; PATH=$PWD:$PATH shevek run all -i a, -m ping --sim fleet.yml", 0, "pong")
+	if commands := string(must(os.ReadFile(dir + "/commands"))(t)); strings.Contains(commands, "hidden") || strings.Contains("\n"+commands, "\npull") || !strings.Contains(commands, "\ncp ") {
+		t.Errorf("docker was given:\n%s", commands)
+	}
+}
+
 func TestImageNodeSaysWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	for entry, want := range map[string]string{
