@@ -185,6 +185,7 @@ func (m *Machine) addFile(f File) error {
 	}
 	switch f.Kind {
 	case system.KindLink:
+		_ = m.Root.Remove(f.Path) // it takes the place of a base file; making it says what else is in the way
 		return cmp.Or(m.mkdirAll(path.Dir(f.Path)), m.Root.Symlink(f.Content, f.Path), m.Root.Chown(f.Path, owner.UID, gid))
 	case system.KindDir:
 		return cmp.Or(m.mkdirAll(f.Path), m.Root.Chown(f.Path, owner.UID, gid), m.Root.Chmod(f.Path, f.Perm))

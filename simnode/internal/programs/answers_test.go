@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"shevek/core/system"
 	"shevek/simnode/internal/machine"
 )
 
-// answer is what a command line must do as root on a new node. Those with no doubt have the
-// status that the real programs of Debian 13 give.
+// answer is what a command line must do as root on a new node.
 type answer struct {
 	command, want string
 	status        int
@@ -110,7 +110,8 @@ func TestVisudo(t *testing.T) {
 	check := func(line string) string { return "echo '" + line + "' >c; visudo --check --file c" }
 	checkAnswers(t, []answer{
 		{"sudo --version", "Sudo version 1.9.16p2\n", 0, ""},
-		{"echo 'ops ALL=ALL' >/etc/sudoers.d/a; visudo -cs", "/etc/sudoers: parsed OK\n/etc/sudoers.d/a: parsed OK\n", 0, ""},
+		{"echo 'ops ALL=ALL' >/etc/sudoers.d/a; visudo -c", "bad permissions", 1, ""},
+		{"echo 'ops ALL=ALL' >/etc/sudoers.d/a; chmod 440 /etc/sudoers.d/a; visudo -cs", "/etc/sudoers: parsed OK\n/etc/sudoers.d/a: parsed OK\n", 0, ""},
 		{"echo wrong >/etc/sudoers.d/a; visudo -c", "syntax error", 1, ""},
 		{check(`%adm, ops ALL = (root:ALL) NOPASSWD:SETENV: /bin/systemctl restart a.service, !/bin/su # why`), "parsed OK", 0, ""},
 		{check(`Defaults:ops !requiretty, env_keep += "A B", timestamp_timeout=0`), "parsed OK", 0, ""},
@@ -159,7 +160,7 @@ func TestAccountPrograms(t *testing.T) {
 		{"useradd -e tomorrow a", refused, 127, ""},
 		{"printf 'UID_MIN 2000\\nPASS_MAX_DAYS 60\\nHOME_MODE 0750\\n' >>/etc/login.defs; useradd -m a; id -u a; getent shadow a | cut -d: -f5; stat -c %a /home/a", "2000\n60\n750\n", 0, ""},
 		{"usermod -a ops", "only allowed with the -G flag", 2, ""},
-		{"su ops -c 'sudo userdel ops'", "currently used", 8, ""},
+		{"su ops -c 'sudo userdel ops'", "currently used", 8, "processes of ops"},
 		{"gpasswd -d ops adm", "is not a member", 3, ""},
 		{"chage -M x ops", "invalid numeric argument", 2, ""},
 		{"echo ops:a | chpasswd", "", 0, "no real hash"},
@@ -190,4 +191,45 @@ func TestPartialAnswersAreInDoubt(t *testing.T) {
 		{"touch /etc/profile.d/a.sh; bash -lc true", "", 0, "profile"},
 		{"echo 'Defaults noexec' >/etc/sudoers.d/a; sudo true", "", 0, "noexec"},
 	})
+}
+
+func TestDescribedLinkReplacesABaseFile(t *testing.T) {
+	world := machine.NewWorld(machine.DefaultLimits(), All())
+	defer world.Close()
+	debian, _ := machine.FindDistribution("")
+	image, err := world.NewImage(machine.Spec{Distribution: debian, Files: []machine.File{{Path: "/etc/resolv.conf", Kind: system.KindLink, Content: "/run/names"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := image.Boot("node")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if target, err := m.Root.Readlink("/etc/resolv.conf"); target != "/run/names" {
+		t.Errorf("the link holds %q: %v", target, err)
+	}
+}
+
+func TestAddressesAreUnique(t *testing.T) {
+	world := machine.NewWorld(machine.DefaultLimits(), All())
+	defer world.Close()
+	debian, _ := machine.FindDistribution("")
+	image, err := world.NewImage(machine.Spec{Distribution: debian})
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{machine.Gateway4: true, machine.Gateway6: true}
+	for range 600 {
+		m, err := image.Boot("node")
+		if err != nil {
+			t.Fatal(err)
+		}
+		own := m.Addresses()
+		for _, address := range []fmt.Stringer{own.MAC, own.IPv4, own.IPv6, own.LinkLocal} {
+			if seen[address.String()] {
+				t.Fatalf("%s is given twice", address)
+			}
+			seen[address.String()] = true
+		}
+	}
 }

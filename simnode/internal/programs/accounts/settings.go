@@ -110,5 +110,12 @@ func (e *accountEdit) checkValues(dates, numbers string) int {
 	return 0
 }
 
-// inUse reports whether the user is the one who has run the program through sudo.
-func (e *accountEdit) inUse(name string) bool { return e.Getenv("SUDO_USER") == name }
+// inUse reports whether the user is the one who has run the program through sudo. In a container
+// the real programs may not see that user's processes.
+func (e *accountEdit) inUse(name string) bool {
+	if e.Getenv("SUDO_USER") != name {
+		return false
+	}
+	e.Doubt("the processes of " + name + " were taken to be in the way")
+	return true
+}

@@ -11,7 +11,7 @@ func (e *accountEdit) removeUser(name string) int {
 	i := simutil.RowWith(e.users, 0, name)
 	if i < 0 {
 		return e.Failf(6, "user '%s' does not exist", name)
-	} else if e.inUse(name) && !e.Has('f') {
+	} else if !e.Has('f') && e.inUse(name) {
 		return e.Failf(8, "user %s is currently used by a process", name)
 	}
 	user := e.users[i]

@@ -26,7 +26,7 @@ func (e *accountEdit) changeUser(name string) int {
 	old := slices.Clone(e.users[i])
 	if status := e.describe(user); status != 0 {
 		return status
-	} else if e.inUse(name) && (user[2] != old[2] || user[5] != old[5]) {
+	} else if (user[2] != old[2] || user[5] != old[5]) && e.inUse(name) {
 		return e.Failf(8, "user %s is currently used by a process", name)
 	}
 	if hash := &e.shadowOf(name)[1]; e.Has('U') && *hash == "!" {

@@ -33,10 +33,20 @@ func runVisudo(_ context.Context, p machine.Process, o progutil.Options) int {
 			}
 		}
 	}
-	for _, file := range simutil.Pick(o.Has('q'), nil, c.files) {
-		p.Printf("%s: parsed OK\n", file)
+	installed := !o.Has('f') && len(o.Operands) == 0
+	status := 0
+	for _, file := range c.files {
+		info, _ := p.FS.Stat(file, true) // it has just been read
+		switch {
+		case installed && (info.UID != 0 || info.GID != 0):
+			status = p.Complain(1, "%s: wrong owner (uid, gid) should be (0, 0)", file)
+		case installed && info.Perm != 0o440:
+			status = p.Complain(1, "%s: bad permissions, should be mode 0440", file)
+		case !o.Has('q'):
+			p.Printf("%s: parsed OK\n", file)
+		}
 	}
-	return 0
+	return status
 }
 
 // sudoersCheck is a sudoers file and what it includes, being checked.
