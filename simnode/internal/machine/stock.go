@@ -97,8 +97,11 @@ func stockPaths(dir string) string {
 }
 
 // abridgedFiles are in the model with a small part of what they hold on a real host.
-const abridgedFiles = `/etc/fstab /etc/group /etc/locale.gen /etc/login.defs /etc/nginx/mime.types /etc/nginx/nginx.conf /etc/passwd /etc/security/limits.conf /etc/shadow
-	/etc/ssh/sshd_config /etc/sudoers /etc/sysctl.conf /proc/cpuinfo /proc/meminfo /proc/modules /proc/mounts /var/lib/dpkg/status`
+const abridgedFiles = `/etc/bash.bashrc /etc/bashrc /etc/default/useradd /etc/fstab /etc/group /etc/locale.gen /etc/login.defs /etc/nginx/mime.types
+	/etc/nginx/nginx.conf /etc/nsswitch.conf /etc/pam.d/common-account /etc/pam.d/common-auth /etc/pam.d/common-password /etc/pam.d/common-session
+	/etc/pam.d/sshd /etc/pam.d/su /etc/passwd /etc/profile /etc/security/access.conf /etc/security/limits.conf /etc/services /etc/shadow /etc/shells
+	/etc/ssh/ssh_config /etc/ssh/sshd_config /etc/sudoers /etc/sysctl.conf /proc/cpuinfo /proc/meminfo /proc/modules /proc/mounts /proc/net/tcp
+	/var/lib/dpkg/status`
 
 // stockAccounts are users and groups that a newly installed host may have.
 const stockAccounts = `_apt _ssh adm audio backup bin cdrom chrony crontab daemon dbus dialout dip fax floppy ftp games halt input irc kmem kvm list lock lp mail

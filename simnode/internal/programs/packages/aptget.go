@@ -49,6 +49,7 @@ func runAptGet(ctx context.Context, p machine.Process, o progutil.Options) int {
 	m := p.Machine
 	verb, specs := o.Verb()
 	doubtOptions(p, o, "t")
+	doubtAptSettings(p, o.Set['o'])
 	if simutil.OneOf(verb, "install update upgrade dist-upgrade full-upgrade") {
 		doubtSources(p)
 	}

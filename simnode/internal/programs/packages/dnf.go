@@ -18,6 +18,7 @@ func runDnf(_ context.Context, p machine.Process, o progutil.Options) int {
 	case p.FS.UID != 0 && verb != "check-update":
 		return p.Complain(1, "Error: This command has to be run with superuser privileges (under the root user on most systems).")
 	case verb != "install" && verb != "remove":
+		doubtUpgrade(p, verb, names)
 		names = nil // all that is installed is the latest
 	}
 	doubtOptions(p, o, "cacheonly enablerepo disablerepo enableplugin disableplugin")

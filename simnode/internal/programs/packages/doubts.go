@@ -30,9 +30,27 @@ func doubtOptions(p machine.Process, o progutil.Options, names string) {
 	}
 }
 
+// doubtAptSettings doubts the values of -o, but for those that matter only to packages with
+// dependencies or with files that a task has edited.
+func doubtAptSettings(p machine.Process, settings []string) {
+	for _, setting := range settings {
+		name, text, _ := strings.Cut(setting, "=")
+		if !simutil.OneOf(name, "DPkg::Lock::Timeout APT::Install-Recommends") && !simutil.OneOf(text, "--force-confdef --force-confold") {
+			p.Doubt("the setting " + name + " of apt is not modelled")
+		}
+	}
+}
+
 // doubtUnknown doubts that there is no such package.
 func doubtUnknown(p machine.Process, name string) {
 	p.Doubt("the package " + name + " is not modelled, and a real host may find it")
+}
+
+// doubtUpgrade doubts dnf's upgrade of a package that is not installed, which it may refuse.
+func doubtUpgrade(p machine.Process, verb string, names []string) {
+	if simutil.OneOf(verb, "upgrade update") && len(names) > 0 {
+		doubtInstalled(p, names)
+	}
 }
 
 // doubtInstalled doubts a list of the installed packages that fit some patterns, or of all.

@@ -67,5 +67,8 @@ func runSystemctl(ctx context.Context, p machine.Process, o progutil.Options) in
 			}
 		}
 	}
+	if status != 0 && o.Flag("no-block") {
+		p.Doubt("systemctl waited for the job despite --no-block")
+	}
 	return status
 }
