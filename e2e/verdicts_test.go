@@ -12,8 +12,7 @@ func rootPlay(tasks string) string {
 	return fmt.Sprintf("- {hosts: all, become: true, gather_facts: false, tasks: [%s]}", tasks)
 }
 
-// TestVerdicts holds --sim to what real Ansible did on Debian 13: a 0 or a 2 here is its status, and an 8
-// stands where the model cannot tell.
+// TestVerdicts has a task of each kind that the model cannot answer for, beside like ones that it can.
 func TestVerdicts(t *testing.T) {
 	const site = `{apt: {name: nginx}}, {copy: {dest: /etc/nginx/conf.d/a.conf, content: "%s"}}, %s`
 	const test, restart = "{command: nginx -t}", "{service: {name: nginx, state: restarted}}"
@@ -37,7 +36,8 @@ func TestVerdicts(t *testing.T) {
 		"create":           {`{lineinfile: {path: /etc/inputrc, line: x, create: true}}`, 8, "/etc/inputrc is not modelled"},
 		"home":             {`{lineinfile: {path: "~/.bashrc", line: x}}`, 8, "/root/.bashrc is not modelled"},
 		"overwrite":        {`{copy: {dest: /etc/motd, content: x}}, {command: cat /etc/motd}`, 0, ""},
-		"stock folder":     {`{copy: {dest: /etc/cron.daily/x, content: x}}`, 8, "/etc/cron.daily/x is not modelled"},
+		"stock folder":     {`{copy: {dest: /etc/udev/rules.d/x, content: x}}`, 8, "/etc/udev/rules.d/x is not modelled"},
+		"dropped file":     {`{lineinfile: {path: /etc/sysctl.conf, line: x}}`, 8, "/etc/sysctl.conf is assumed to exist"},
 		"no folder":        {`{copy: {dest: /etc/shop/x, content: x}}`, 2, "does not exist"},
 		"test":             {`{shell: "cd /etc; [ ! -e hosts.deny ]"}`, 8, "/etc/hosts.deny is not modelled"},
 		"pattern":          {`{shell: "echo /etc/pam.d/*"}`, 8, "only a part of /etc/pam.d is modelled"},
@@ -108,6 +108,7 @@ func TestADescribedNodeDoubtsOnlyWhatIsNotDescribed(t *testing.T) {
 	dir := project(t, "fleet.yml", `
 version: 1
 nodes:
+- {hosts: b, users: {ops: {sudo: nopasswd}}}
 - hosts: a
   systemd: true
   users: {ops: {sudo: nopasswd}}
@@ -118,6 +119,7 @@ nodes:
 `, "p.yml", rootPlay(`{apt: {name: cart}}, {service: {name: cart, state: started}}, {copy: {dest: /etc/cart.conf, content: x}}, {service: {name: cart, state: restarted}}`))
 	const run = "shevek run -i a, --sim fleet.yml a -b "
 	expect(t, dir, run+"-m shell -a 'psql -l && cat /etc/profile && systemctl is-enabled shop'", 0)
+	expect(t, dir, "shevek run -i b, --sim fleet.yml b -b -m shell -a 'echo Bogus yes >>/etc/ssh/sshd_config; service ssh restart'", 8, "a real init script may not report")
 	expect(t, dir, run+"-m apt -a name=postgresql", 8, "the package postgresql is not modelled, and a real host may find it")
 	expect(t, dir, "shevek playbook -i a, --sim fleet.yml p.yml", 8, "changed: [a]\n\nTASK [copy]", "the service cart was started with a configuration that nothing checked")
 }

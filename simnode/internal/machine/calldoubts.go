@@ -97,6 +97,8 @@ func (c followedCall) pathDoubts() (doubts []string) {
 		case !path.IsAbs(file):
 		case c.lacks(file) && len(Process{FS: c.Root}.Glob(file)) == 0:
 			doubts = append(doubts, lackingPath(file))
+		case c.invents(file) && !c.is("create", true):
+			doubts = append(doubts, inventedPath(file))
 		case c.readsContent() && c.abridges(file):
 			doubts = append(doubts, abridgedPath(file))
 		}

@@ -32,6 +32,8 @@ func (p Process) DoubtPath(name string, content bool) {
 	case strings.HasPrefix(name, "/proc/self/") || name == "/dev/fd": // a session's first script asks
 	case p.Machine.lacks(name):
 		p.Doubt(lackingPath(name))
+	case p.Machine.invents(name):
+		p.Doubt(inventedPath(name))
 	case content && p.Machine.abridges(name):
 		p.Doubt(abridgedPath(name))
 	}

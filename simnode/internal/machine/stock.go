@@ -172,6 +172,19 @@ func (m *Machine) abridges(file string) bool {
 	return simutil.OneOf(file, abridgedFiles) && !m.describes(file) && !slices.Contains(m.rewritten, file)
 }
 
+// invents reports whether the machine started with a file at an absolute path that a real host may lack.
+func (m *Machine) invents(file string) bool {
+	d := m.Spec.Distribution
+	dropped := d.ID == "debian" && simutil.Number(d.major()) >= 13 && simutil.OneOf(file, "/etc/sysctl.conf /etc/timezone")
+	if !dropped && (file != "/etc/locale.gen" || m.Installed("locales")) {
+		return false
+	}
+	info, err := m.Root.Stat(file, true)
+	return err == nil && !m.ChangedSinceBoot(info) && !m.describes(file)
+}
+
+func inventedPath(file string) string { return file + " is assumed to exist" }
+
 // noteRewritten says that all of a file is now as a task wanted it.
 func (m *Machine) noteRewritten(file string) {
 	file = m.resolved(file)

@@ -18,7 +18,11 @@ func daemonStarts(ctx context.Context, p machine.Process, service string) bool {
 	checker := map[string]string{"nginx": "/usr/sbin/nginx", "ssh": "/usr/sbin/sshd", "sshd": "/usr/sbin/sshd"}[service]
 	if _, err := p.Find(checker, ""); checker != "" && err == nil {
 		flags := simutil.Pick(service == "nginx", "-qt", "-t")
-		return p.Exec(ctx, checker, flags) == 0
+		accepted := p.Exec(ctx, checker, flags) == 0
+		if !accepted && service != "nginx" && !p.Machine.Spec.Systemd {
+			p.Doubt("sshd refused its configuration, which a real init script may not report")
+		}
+		return accepted
 	}
 	if service != "cron" { // which starts whatever its tables hold
 		doubtConfiguration(p, service)
