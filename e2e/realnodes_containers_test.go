@@ -67,6 +67,7 @@ simulated
   - {command: id -un, remote_user: dev, register: r, failed_when: r.stdout != 'dev'}
   - {command: id -un, become: true, become_user: www-data, register: r, failed_when: r.stdout != 'www-data'}
   - {command: hostname, connection: local, register: r, failed_when: r.stdout != 'plain'}
+  - {setup: {gather_subset: virtual}, register: r, failed_when: "r.ansible_facts.ansible_virtualization_type != 'docker'"}
   - {raw: tty, register: r, failed_when: r.stdout_lines != 'not a tty'.splitlines()}
   - {uri: {url: "http://described/"}}
   - {command: hostname, delegate_to: described, register: r, failed_when: r.stdout != 'described'}

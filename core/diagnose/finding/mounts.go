@@ -53,7 +53,7 @@ func MountAt(mounts []Mount, real string) (top Mount) {
 
 // HoldsUsersFiles is false for the kernel's own file systems, and for those that are read-only by design.
 func (m Mount) HoldsUsersFiles() bool {
-	for _, dir := range []string{"/proc", "/sys", "/dev", "/snap", "/run/credentials", "/run/secrets", "/run/.containerenv", "/usr/sbin/docker-init", "/sbin/docker-init"} {
+	for _, dir := range []string{"/proc", "/sys", "/dev", "/snap", "/run/credentials", "/run/secrets", "/run/.containerenv", "/usr/sbin/docker-init", "/sbin/docker-init", "/.shevek"} {
 		if isWithin(m.Point, dir) && m.Point != "/dev/shm" {
 			return false
 		}

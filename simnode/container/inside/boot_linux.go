@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"syscall"
 	"unsafe"
 
@@ -31,7 +30,7 @@ func boot(confined bool) error {
 		}
 	}
 	if systemd != "" {
-		return unix.Exec(systemd, append([]string{systemd}, args...), append(os.Environ(), "container="+containerKind()))
+		return unix.Exec(systemd, append([]string{systemd}, args...), systemdEnvironment())
 	}
 	signal.Ignore(unix.SIGCHLD) // the kernel then reaps the orphans
 	stop := make(chan os.Signal, 1)
@@ -49,11 +48,14 @@ func findSystemd() string {
 	return ""
 }
 
-func containerKind() string {
-	if exists("/run/.containerenv") || os.Getenv("container") == "podman" {
-		return "podman"
+// systemdEnvironment tells an old systemd that it is in a container. A newer one finds that out, and is not
+// told, because Ansible's virtualization_type would then be "container" where roles look for "docker".
+func systemdEnvironment() []string {
+	const findsOut = 248
+	if systemdVersion() < findsOut && os.Getenv("container") == "" {
+		return append(os.Environ(), "container=docker")
 	}
-	return "docker"
+	return os.Environ()
 }
 
 func exists(name string) bool {
@@ -77,7 +79,7 @@ func mountForSystemd() (args []string, err error) {
 	if err := cmp.Or(os.MkdirAll(units, 0o755), os.Symlink("/dev/null", units+"/tmp.mount")); err != nil {
 		return nil, err
 	}
-	if knowsCgroup2() && mountCgroup2() == nil {
+	if systemdVersion() > 0 && mountCgroup2() == nil {
 		return nil, nil
 	}
 	if err := mountCgroup1(); err != nil {
@@ -91,12 +93,16 @@ func isMountPoint(dir string) bool {
 	return unix.Stat(dir, &own) == nil && unix.Stat(dir+"/..", &above) == nil && own.Dev != above.Dev
 }
 
-// knowsCgroup2 is false for a systemd that is too old to have its shared library, as in CentOS 7.
-func knowsCgroup2() bool {
-	return slices.ContainsFunc([]string{"/usr/lib*", "/usr/lib/*", "/lib"}, func(dir string) bool {
-		found, _ := filepath.Glob(dir + "/systemd/libsystemd-shared*")
-		return found != nil
-	})
+// systemdVersion reads the name of its shared library. It is 0 for one that is too old to have that, as
+// in CentOS 7, and so too old for version 2 of control groups.
+func systemdVersion() (version int) {
+	for _, dir := range []string{"/usr/lib*", "/usr/lib/*", "/lib"} {
+		found, _ := filepath.Glob(dir + "/systemd/libsystemd-shared-*") // the pattern is sound
+		for _, file := range found {
+			_, _ = fmt.Sscanf(filepath.Base(file), "libsystemd-shared-%d", &version) // another may be the one
+		}
+	}
+	return version
 }
 
 const (
