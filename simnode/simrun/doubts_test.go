@@ -25,8 +25,8 @@ func twoNodes(t *testing.T) *Nodes {
 	return nodes
 }
 
-func callTo(host string, call module.Call) task.FollowedCall {
-	return task.FollowedCall{Call: call, Target: delivery.Target{Place: delivery.Place{SSH: transport.Target{Host: host}}}}
+func callToA(call module.Call) task.FollowedCall {
+	return task.FollowedCall{Call: call, Target: delivery.Target{Place: delivery.Place{SSH: transport.Target{Host: "a"}}}}
 }
 
 func running(t *testing.T, nodes *Nodes, command string) func() (module.Result, error) {
@@ -38,7 +38,7 @@ func running(t *testing.T, nodes *Nodes, command string) func() (module.Result, 
 
 func TestAPythonModuleIsGivenRemediesThatWork(t *testing.T) {
 	call := module.Call{Name: "ansible.posix.firewalld", External: &module.External{Style: module.StylePython}}
-	res, doubts, err := twoNodes(t).newDoubter(false).Follow(callTo("a", call), nil)
+	res, doubts, err := twoNodes(t).newDoubter(false).Follow(callToA(call), nil)
 	msg := value.Field[value.String](res.Data, "msg").Text
 	if err != nil || !res.Failed || len(doubts) != 1 || !strings.Contains(msg, "mocks: {modules: {ansible.posix.firewalld:") || !strings.Contains(msg, "image") {
 		t.Errorf("got %q, %q and %v", msg, doubts, err)
@@ -48,7 +48,7 @@ func TestAPythonModuleIsGivenRemediesThatWork(t *testing.T) {
 func TestADoubtOutlivesItsRun(t *testing.T) {
 	nodes := twoNodes(t)
 	first := nodes.newDoubter(false)
-	if _, doubts, err := first.Follow(callTo("a", module.Call{Name: "raw"}), running(t, nodes, "perl")); err != nil || len(doubts) != 1 {
+	if _, doubts, err := first.Follow(callToA(module.Call{Name: "raw"}), running(t, nodes, "perl")); err != nil || len(doubts) != 1 {
 		t.Fatalf("got %q and %v", doubts, err)
 	}
 	first.handOn()
@@ -66,9 +66,9 @@ func TestADoubtOutlivesItsRun(t *testing.T) {
 func TestACallBesideOneUnderNoLogHidesItsDoubts(t *testing.T) {
 	nodes := twoNodes(t)
 	d := nodes.newDoubter(false)
-	secret := callTo("a", module.Call{Name: "raw"})
+	secret := callToA(module.Call{Name: "raw"})
 	secret.NoLog = true
-	_, doubts, err := d.Follow(callTo("a", module.Call{Name: "raw"}), func() (module.Result, error) {
+	_, doubts, err := d.Follow(callToA(module.Call{Name: "raw"}), func() (module.Result, error) {
 		res, _, err := d.Follow(secret, running(t, nodes, "planted"))
 		return res, err
 	})

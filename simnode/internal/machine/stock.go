@@ -28,6 +28,30 @@ func stockPaths(dir string) string {
 		return "python*"
 	case "/usr/local/share":
 		return "ca-certificates fonts man"
+	case "/run":
+		return "dbus lock log nginx.pid sshd* systemd udev user utmp"
+	case "/var":
+		return "backups empty lock mail run"
+	case "/var/cache":
+		return "apk apt debconf dnf ldconfig man private yum"
+	case "/var/lib":
+		return "apt cloud dbus dhcp* dnf dpkg logrotate misc nginx pam private python rpm sudo systemd ucf vim"
+	case "/var/log":
+		return "alternatives.log apt audit auth.log btmp cron dnf* dpkg.log faillog journal kern.log lastlog messages nginx private secure syslog wtmp*"
+	case "/var/spool":
+		return "cron mail rsyslog"
+	case "/var/www/html":
+		return "index.nginx-debian.html"
+	}
+	if dir == "/root" || path.Dir(dir) == "/home" {
+		return ".bash_logout .bash_profile .bashrc .profile"
+	}
+	return stockSettings(dir)
+}
+
+// stockSettings is stockPaths for /etc and the folders in it.
+func stockSettings(dir string) string {
+	switch dir {
 	case "/etc":
 		return `NetworkManager X11 adduser.conf adjtime aliases alternatives anacrontab apk apparmor* audit bash* bindresvport.blacklist binfmt.d
 			ca-certificates* chrony* cloud conf.d cron.daily cron.hourly cron.monthly cron.weekly cron.yearly cron.deny crontab crontabs crypto-policies
@@ -75,23 +99,6 @@ func stockPaths(dir string) string {
 		return "*.wants default.target sshd.service"
 	case "/etc/yum.repos.d":
 		return "almalinux* amazonlinux* centos* fedora* redhat* rocky*"
-	case "/run":
-		return "dbus lock log nginx.pid sshd* systemd udev user utmp"
-	case "/var":
-		return "backups empty lock mail run"
-	case "/var/cache":
-		return "apk apt debconf dnf ldconfig man private yum"
-	case "/var/lib":
-		return "apt cloud dbus dhcp* dnf dpkg logrotate misc nginx pam private python rpm sudo systemd ucf vim"
-	case "/var/log":
-		return "alternatives.log apt audit auth.log btmp cron dnf* dpkg.log faillog journal kern.log lastlog messages nginx private secure syslog wtmp*"
-	case "/var/spool":
-		return "cron mail rsyslog"
-	case "/var/www/html":
-		return "index.nginx-debian.html"
-	}
-	if dir == "/root" || path.Dir(dir) == "/home" {
-		return ".bash_logout .bash_profile .bashrc .profile"
 	}
 	return ""
 }
