@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"shevek/simnode/internal/machine"
 	"shevek/simnode/internal/programs/progutil"
@@ -45,6 +46,13 @@ func runNginx(_ context.Context, p machine.Process, o progutil.Options) int {
 	return 0
 }
 
+var (
+	nginxToken = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`#.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\$\{|[^\s;{}])(?:\$\{|[^\s;{])*|[;{}\n]`)
+	})
+	nginxVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{?(\w*)`) })
+)
+
 // nginxCheck is one reading of a configuration.
 type nginxCheck struct {
 	machine.Process
@@ -74,7 +82,7 @@ func (c *nginxCheck) read(file string, outer *nginxBlock, depth int) error {
 	blocks := []*nginxBlock{outer}
 	var words []string
 	line := 1
-	for _, token := range regexp.MustCompile(`#.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\$\{|[^\s;{}])(?:\$\{|[^\s;{])*|[;{}\n]`).FindAllString(string(data), -1) {
+	for _, token := range nginxToken().FindAllString(string(data), -1) {
 		line += strings.Count(token, "\n")
 		switch in := blocks[len(blocks)-1]; {
 		case token == "\n" || token[0] == '#':
@@ -161,10 +169,10 @@ func (c *nginxCheck) check(words []string, in *nginxBlock, opens bool) error {
 // takes reports whether nginx is sure to take a directive's arguments.
 func (c *nginxCheck) takes(rule nginxRule, name string, args []string) bool {
 	text := strings.Join(args, " ")
-	if !regexp.MustCompile(`^(?:` + rule.args + `)$`).MatchString(text) {
+	if !rule.pattern.MatchString(text) {
 		return false
 	}
-	for _, use := range regexp.MustCompile(`\$\{?(\w*)`).FindAllStringSubmatch(text, -1) {
+	for _, use := range nginxVariable().FindAllStringSubmatch(text, -1) {
 		if !simutil.OneOf(use[1], nginxVariables) && !strings.HasPrefix(use[1], "http_") {
 			return false
 		}

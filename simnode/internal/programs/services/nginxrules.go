@@ -1,6 +1,10 @@
 package services
 
-import "shevek/simnode/internal/simutil"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
 
 // nginxRule is what is known of one of nginx's directives.
 type nginxRule struct {
@@ -8,6 +12,8 @@ type nginxRule struct {
 	args   string // a pattern for some of the arguments that it takes; others are doubted
 	opens  bool   // it has a block
 	once   bool   // a block may have only one
+
+	pattern *regexp.Regexp // args, compiled
 }
 
 // nginxVariables are some of those that need no definition.
@@ -29,73 +35,58 @@ const (
 	argHost   = `(?:_|(?:\*\.)?[\w-]+(?:\.[\w-]+)*)`
 )
 
+// nginxRuleFor prefers a rule for a directive in one block, whose key is BLOCK/NAME.
 func nginxRuleFor(name, block string) (_ nginxRule, known bool) {
-	if name == "server" && block == "upstream" {
-		return nginxRule{within: block, args: argLocal}, true
+	if rule, known := compiledNginxRules()[block+"/"+name]; known {
+		return rule, true
 	}
-	switch name {
-	case "events", "http":
-		return nginxRule{within: "main", opens: true, once: true}, true
-	case "server":
-		return nginxRule{within: "http", opens: true}, true
-	case "types":
-		return nginxRule{within: webBlocks, opens: true}, true
-	case "location":
-		return nginxRule{within: "server location", args: simutil.Pick(block == "server", `(?:= )?/[\w./-]*`, argNever), opens: true, once: true}, true
-	case "upstream": // whether it has a server is not checked
-		return nginxRule{within: "http", args: argNever, opens: true}, true
-	case "user":
-		return nginxRule{within: "main", args: `[\w-]+(?: [\w-]+)?`, once: true}, true
-	case "worker_processes":
-		return nginxRule{within: "main", args: `auto|[1-9]\d{0,2}`, once: true}, true
-	case "worker_cpu_affinity":
-		return nginxRule{within: "main", args: `auto`, once: true}, true
-	case "worker_rlimit_nofile":
-		return nginxRule{within: "main", args: argNumber, once: true}, true
-	case "pid":
-		return nginxRule{within: "main", args: argFile, once: true}, true
-	case "worker_connections":
-		return nginxRule{within: "events", args: `[1-9]\d{1,5}`, once: true}, true
-	case "multi_accept":
-		return nginxRule{within: "events", args: `on|off`, once: true}, true
-	case "error_log":
-		return nginxRule{within: "main " + webBlocks, args: argFile + `(?: (?:debug|info|notice|warn|error|crit))?`}, true
-	}
-	return httpRuleFor(name)
+	rule, known := compiledNginxRules()[name]
+	return rule, known
 }
 
-func httpRuleFor(name string) (_ nginxRule, known bool) {
-	switch name {
-	case "access_log":
-		return nginxRule{within: webBlocks, args: `off|` + argFile + `(?: combined)?`}, true
-	case "sendfile", "tcp_nopush", "tcp_nodelay", "gzip", "gzip_vary", "server_tokens", "autoindex":
-		return nginxRule{within: webBlocks, args: `on|off`, once: true}, true
-	case "ssl_prefer_server_ciphers":
-		return nginxRule{within: "http server", args: `on|off`, once: true}, true
-	case "ssl_protocols":
-		return nginxRule{within: "http server", args: `TLSv1\.[23](?: TLSv1\.[23])?`}, true
-	case "keepalive_timeout":
-		return nginxRule{within: webBlocks, args: `\d{1,5}s?`, once: true}, true
-	case "client_max_body_size":
-		return nginxRule{within: webBlocks, args: argSize, once: true}, true
-	case "types_hash_max_size":
-		return nginxRule{within: webBlocks, args: `1024|2048|4096`, once: true}, true
-	case "default_type", "root":
-		return nginxRule{within: webBlocks, args: `[\w./+-]+`, once: true}, true
-	case "index":
-		return nginxRule{within: webBlocks, args: `[\w.-]+(?: [\w.-]+)*`}, true
-	case "listen": // a default_server may meet that of the package's own site, which is not modelled
-		return nginxRule{within: "server", args: `(?:127\.0\.0\.1:)?` + argPort, once: true}, true
-	case "server_name":
-		return nginxRule{within: "server", args: argHost + `(?: ` + argHost + `)*`}, true
-	case "return":
-		return nginxRule{within: "server location", args: `[2-5]\d\d(?: ` + argWord + `)?`}, true
-	case "try_files":
-		return nginxRule{within: "server location", args: `(?:[\w$./-]+ )+(?:=[45]\d\d|/[\w$?./-]*)`, once: true}, true
-	case "add_header", "proxy_set_header":
-		return nginxRule{within: webBlocks, args: `[\w-]+ ` + argWord}, true
-	case "proxy_pass":
-		return nginxRule{within: "location", args: `http://` + argLocal + `/?`, once: true}, true
+var compiledNginxRules = sync.OnceValue(func() map[string]nginxRule {
+	byName := map[string]nginxRule{}
+	for names, rule := range nginxRules() {
+		rule.pattern = regexp.MustCompile(`^(?:` + rule.args + `)$`)
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = rule
+		}
 	}
-	return nginxRule{}, false
+	return byName
+})
+
+func nginxRules() map[string]nginxRule {
+	return map[string]nginxRule{
+		"upstream/server":   {within: "upstream", args: argLocal},
+		"location/location": {within: "location", args: argNever, opens: true},
+
+		"events http":          {within: "main", opens: true, once: true},
+		"server":               {within: "http", opens: true},
+		"types":                {within: webBlocks, opens: true},
+		"location":             {within: "server location", args: `(?:= )?/[\w./-]*`, opens: true, once: true},
+		"upstream":             {within: "http", args: argNever, opens: true}, // whether it has a server is not checked
+		"user":                 {within: "main", args: `[\w-]+(?: [\w-]+)?`, once: true},
+		"worker_processes":     {within: "main", args: `auto|[1-9]\d{0,2}`, once: true},
+		"worker_cpu_affinity":  {within: "main", args: `auto`, once: true},
+		"worker_rlimit_nofile": {within: "main", args: argNumber, once: true},
+		"pid":                  {within: "main", args: argFile, once: true},
+		"worker_connections":   {within: "events", args: `[1-9]\d{1,5}`, once: true},
+		"multi_accept":         {within: "events", args: `on|off`, once: true},
+		"error_log":            {within: "main " + webBlocks, args: argFile + `(?: (?:debug|info|notice|warn|error|crit))?`},
+		"access_log":           {within: webBlocks, args: `off|` + argFile + `(?: combined)?`},
+		"sendfile tcp_nopush tcp_nodelay gzip gzip_vary server_tokens autoindex": {within: webBlocks, args: `on|off`, once: true},
+		"ssl_prefer_server_ciphers":   {within: "http server", args: `on|off`, once: true},
+		"ssl_protocols":               {within: "http server", args: `TLSv1\.[23](?: TLSv1\.[23])?`},
+		"keepalive_timeout":           {within: webBlocks, args: `\d{1,5}s?`, once: true},
+		"client_max_body_size":        {within: webBlocks, args: argSize, once: true},
+		"types_hash_max_size":         {within: webBlocks, args: `1024|2048|4096`, once: true},
+		"default_type root":           {within: webBlocks, args: `[\w./+-]+`, once: true},
+		"index":                       {within: webBlocks, args: `[\w.-]+(?: [\w.-]+)*`},
+		"listen":                      {within: "server", args: `(?:127\.0\.0\.1:)?` + argPort, once: true}, // a default_server may meet that of the package's own site, which is not modelled
+		"server_name":                 {within: "server", args: argHost + `(?: ` + argHost + `)*`},
+		"return":                      {within: "server location", args: `[2-5]\d\d(?: ` + argWord + `)?`},
+		"try_files":                   {within: "server location", args: `(?:[\w$./-]+ )+(?:=[45]\d\d|/[\w$?./-]*)`, once: true},
+		"add_header proxy_set_header": {within: webBlocks, args: `[\w-]+ ` + argWord},
+		"proxy_pass":                  {within: "location", args: `http://` + argLocal + `/?`, once: true},
+	}
 }
