@@ -54,7 +54,9 @@ func (m *molecule) step(entry value.Value, playbooks, verifier *value.Map) (step
 		return step, true
 	case Create, Destroy:
 		if own := m.playbook(playbooks, step.Kind); own != "" && !m.opts.replacesNodes() {
-			m.Fail(playbooks.KeyPos(name), "Shevek starts and removes a scenario's containers itself, and cannot run %s.", own).WithRemedy(replaceNodes)
+			at := cmp.Or(playbooks.KeyPos(name), &value.Pos{Source: &value.Source{Name: own}})
+			m.Fail(at, "Shevek starts and removes a scenario's containers itself, and cannot run a %s playbook.", name).
+				WithRemedy("Molecule needs none for this driver either. " + replaceNodes)
 		}
 		return step, true
 	case Syntax, Converge, Check, Idempotence:
