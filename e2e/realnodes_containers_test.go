@@ -276,7 +276,7 @@ func TestRecordedValidateOnAnImageNode(t *testing.T) {
 	expect(t, dir, run+"--sim fleet.yml", 0, "changed=1")
 }
 
-// BenchmarkImageNodes gives the time to start containers, to run a task that changes one, and to remove them.
+// BenchmarkImageNodes gives the time to start containers, to run a task on one, and to remove them.
 func BenchmarkImageNodes(b *testing.B) {
 	for _, count := range []int{1, 4} {
 		b.Run(fmt.Sprintf("nodes=%d", count), func(b *testing.B) {
@@ -297,20 +297,23 @@ func BenchmarkImageNodes(b *testing.B) {
 			b.ReportMetric(removal.Seconds()/float64(b.N), "s/removal")
 		})
 	}
-	b.Run("task", func(b *testing.B) {
-		const tasks = 200
-		dir := project(b, "fleet.yml", fleetOf(b, " [{hosts: a, image: IMAGE, network: none}]"),
-			"few.yml", playHead+"  tasks:\n  - command: 'true'\n", "many.yml", playHead+"  tasks:\n"+strings.Repeat("  - command: 'true'\n", tasks+1))
-		var extra time.Duration
-		for b.Loop() {
-			for playbook, sign := range map[string]time.Duration{"few.yml": -1, "many.yml": 1} {
-				began := time.Now()
-				if out := execute(b, dir, program("shevek"), "playbook", "-i", "a,", playbook, "--sim", "fleet.yml"); out.Status != 0 {
-					b.Fatal(out)
-				}
-				extra += sign * time.Since(began)
+	b.Run("reading", func(b *testing.B) { benchmarkImageTask(b, "  - command: 'true'\n") })
+	b.Run("changing", func(b *testing.B) { benchmarkImageTask(b, "  - command: touch /tmp/x\n") })
+}
+
+func benchmarkImageTask(b *testing.B, task string) {
+	const tasks = 200
+	dir := project(b, "fleet.yml", fleetOf(b, " [{hosts: a, image: IMAGE, network: none}]"),
+		"few.yml", playHead+"  tasks:\n"+task, "many.yml", playHead+"  tasks:\n"+strings.Repeat(task, tasks+1))
+	var extra time.Duration
+	for b.Loop() {
+		for playbook, sign := range map[string]time.Duration{"few.yml": -1, "many.yml": 1} {
+			began := time.Now()
+			if out := execute(b, dir, program("shevek"), "playbook", "-i", "a,", playbook, "--sim", "fleet.yml"); out.Status != 0 {
+				b.Fatal(out)
 			}
+			extra += sign * time.Since(began)
 		}
-		b.ReportMetric(extra.Seconds()*1000/tasks/float64(b.N), "ms/task")
-	})
+	}
+	b.ReportMetric(extra.Seconds()*1000/tasks/float64(b.N), "ms/task")
 }
