@@ -1,6 +1,7 @@
 package simrun
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -82,6 +83,11 @@ func (d *doubter) Follow(c task.FollowedCall, send func() (module.Result, error)
 		res, err := send()
 		return res, nil, err
 	}
+	if host == d.nodes.standIn.Load() {
+		if res, answered := d.nodes.readController(c); answered {
+			return res, nil, nil
+		}
+	}
 	needsPython := c.External != nil && c.External.Style == module.StylePython
 	if needsPython {
 		send = func() (module.Result, error) { return refusePython(c.Name), nil }
@@ -151,6 +157,9 @@ func (d *doubter) Conclude(o *event.Outcome) {
 	if len(o.Doubts) == 0 {
 		o.Doubts = controllerDoubts(o.Result.Problem, s.hasFacts)
 	}
+	if d.expectNoChanges && d.simulated(cmp.Or(o.Delegate, o.Host)) != nil && onlyUpdatesLists(o) {
+		o.Doubts = append(o.Doubts, "whether an update of apt's lists counts as a change depends on the mirror")
+	}
 	for _, doubt := range o.Doubts {
 		if doubt != earlierDoubt {
 			d.results[doubt]++
@@ -163,6 +172,16 @@ func (d *doubter) Conclude(o *event.Outcome) {
 		o.Doubts = []string{earlierDoubt}
 	}
 	s.doubted = s.doubted || len(o.Doubts) > 0
+}
+
+// onlyUpdatesLists reports whether an outcome is changed just if apt has found new lists.
+func onlyUpdatesLists(o *event.Outcome) bool {
+	given := func(option string) bool {
+		v, _ := o.Result.Invocation.Get(option)
+		return value.Truth(v) && value.Text(v) != "no"
+	}
+	return o.Result.Data.Has("cache_updated") && len(o.Task.Loaded.ChangedWhen) == 0 && given("update_cache") &&
+		!slices.ContainsFunc([]string{"cache_valid_time", "package", "deb", "upgrade", "autoremove", "autoclean"}, given)
 }
 
 // inherits reports whether an outcome is put in doubt by one that came before it. A failure is,

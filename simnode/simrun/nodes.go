@@ -26,8 +26,9 @@ type Nodes struct {
 	containers container.Fleet
 	real       map[string]*realHost // by name
 
-	standIn    atomic.Pointer[simnode.Host] // for the controller, with its folders
-	standInDir string                       // of the playbook; set before standIn
+	standIn        atomic.Pointer[simnode.Host] // for the controller, with its folders
+	standInChanged atomic.Bool
+	standInDir     string // of the playbook; set before standIn
 }
 
 // Up starts the nodes of a fleet that has no mocks. ctx bounds only the start, and the caller must Close them.

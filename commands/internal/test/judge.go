@@ -9,6 +9,7 @@ import (
 
 	"shevek/commands/internal/cmdutil"
 	"shevek/commands/internal/test/scenario"
+	"shevek/core/engine"
 	"shevek/core/playbook"
 	"shevek/core/report"
 	"shevek/core/value"
@@ -16,13 +17,13 @@ import (
 
 // judge gives a step its verdict. err is the run's.
 func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err error) stepResult {
+	if errors.Is(err, engine.ErrChanged) { // the watch has seen those
+		err = nil
+	}
 	exit := &cmdutil.ExitError{Err: err}
 	errors.As(err, &exit)
 	inDoubt := exit.Status == cmdutil.ExitInconclusive
-	for _, result := range watch.Doubted {
-		r.doubted[result.Host] = true
-	}
-	certain := func(result report.TaskResult) bool { return !r.doubted[result.Host] }
+	certain := func(result report.TaskResult) bool { return len(result.Doubts)+len(r.Doubts) == 0 }
 	var result stepResult
 	var shown []report.TaskResult
 	switch {

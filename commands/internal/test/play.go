@@ -57,6 +57,7 @@ func (r *scenarioRun) runOptions(opts cmdutil.RunOptions, step scenario.Step) cm
 		opts.Check = true
 	case scenario.Idempotence:
 		opts.Diff = true
+		opts.ExpectNoChanges = true
 		opts.SkipTags = append(opts.SkipTags, "molecule-idempotence-notest")
 	}
 	return opts

@@ -22,7 +22,6 @@ type scenarioRun struct {
 	environ []string // the scenario's, with where roles and collections are found
 	nodes   *simrun.Nodes
 	mocks   *mock.Hosts
-	doubted map[string]bool // the hosts on which a result has been in doubt
 	results []report.TestStep
 }
 
@@ -152,7 +151,6 @@ func (r *scenarioRun) create(ctx context.Context) stepResult {
 	if r.nodes, err = simrun.Up(ctx, fleet, simrun.Options{File: r.File, Home: r.env.Getenv("HOME")}); err != nil {
 		return r.notRun(err)
 	}
-	r.doubted = map[string]bool{}
 	var names []string
 	for _, node := range fleet.Nodes {
 		if node.Container != nil {
@@ -160,7 +158,6 @@ func (r *scenarioRun) create(ctx context.Context) stepResult {
 		} else {
 			names = append(names, node.Name+" (simulated "+cmp.Or(node.Distribution, "debian-13")+")")
 		}
-		r.doubted[node.Name] = len(r.Doubts) > 0
 	}
 	result := stepResult{TestStep: report.TestStep{Summary: strings.Join(names, ", ")}}
 	for _, doubt := range r.Doubts {

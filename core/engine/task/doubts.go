@@ -22,9 +22,11 @@ type Doubter interface {
 // FollowedCall is a call on its way to a host. That of a raw command has only a name.
 type FollowedCall struct {
 	module.Call
-	Target delivery.Target
-	NoLog  bool
-	Job    bool // it goes on after its result
+	Context context.Context
+	Env     []string
+	Target  delivery.Target
+	NoLog   bool
+	Job     bool // it goes on after its result
 }
 
 // followedDelivery gathers the doubts about the calls of one item.
@@ -41,7 +43,7 @@ func (d followedDelivery) follow(c FollowedCall, send func() (module.Result, err
 }
 
 func (d followedDelivery) Call(ctx context.Context, t delivery.Target, call module.Call, env []string) (module.Result, error) {
-	return d.follow(FollowedCall{Call: call, Target: t}, func() (module.Result, error) { return d.Delivery.Call(ctx, t, call, env) })
+	return d.follow(FollowedCall{Call: call, Context: ctx, Env: env, Target: t}, func() (module.Result, error) { return d.Delivery.Call(ctx, t, call, env) })
 }
 
 func (d followedDelivery) StartJob(ctx context.Context, t delivery.Target, call module.Call, env []string, job async.Job) (module.Result, error) {

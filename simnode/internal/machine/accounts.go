@@ -258,9 +258,13 @@ func (m *Machine) WithNames(info system.Info) system.Info {
 func (m *Machine) addAccountFiles() error {
 	groups := m.FileText("/etc/group")
 	shadow := ""
-	for group := range strings.FieldsSeq("daemon:x:1: bin:x:2: sys:x:3: tty:x:5: disk:x:6: mail:x:8: shadow:x:42: staff:x:50: users:x:100:") {
-		if name, _, _ := strings.Cut(group, ":"); m.Group(name) == nil {
-			groups += group + "\n"
+	more := "daemon:1 bin:2 sys:3 tty:5 disk:6 mail:8 shadow:42 staff:50 users:100"
+	if m.hasBaseAccounts() {
+		more += " " + debianGroups
+	}
+	for group := range strings.FieldsSeq(more) {
+		if name, id, _ := strings.Cut(group, ":"); m.Group(name) == nil {
+			groups += name + ":x:" + id + ":\n"
 		}
 	}
 	for _, user := range entries(m.Root, "passwd") {

@@ -5,9 +5,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/interp"
 
+	"shevek/core/value"
 	"shevek/simnode/internal/simutil"
 )
 
@@ -56,7 +58,7 @@ func (p Process) doubtOperands(args []string) {
 	if p.Machine.hasReply(name) {
 		return
 	}
-	reads := simutil.OneOf(name, readers)
+	reads := simutil.OneOf(name, readers) && !findsWritablePrograms(args)
 	for i, operand := range args[1:] {
 		switch {
 		case name == "which" && !strings.HasPrefix(operand, "-"):
@@ -65,8 +67,27 @@ func (p Process) doubtOperands(args []string) {
 			p.doubtAccounts(operand)
 		}
 		operand = strings.TrimPrefix(operand, "if=")
-		if (reads || simutil.OneOf(name, lookers)) && p.namesPath(operand) {
+		if simutil.OneOf(name, "awk egrep fgrep gawk grep mawk") && simutil.OneOf(operand, "/etc/passwd /etc/group") && p.Machine.hasBaseAccounts() {
+			p.doubtSoughtAccounts(path.Base(operand), args[1:])
+		} else if (simutil.OneOf(name, readers) || simutil.OneOf(name, lookers)) && p.namesPath(operand) {
 			p.DoubtPath(operand, reads)
+		}
+	}
+}
+
+// findsWritablePrograms reports whether a command looks under /usr only for files that a group or everybody may
+// write. A new host has none, so those that the model lacks make no difference.
+func findsWritablePrograms(args []string) bool {
+	return path.Base(args[0]) == "find" && writableSearch().MatchString(strings.Join(args[1:], " "))
+}
+
+var writableSearch = value.LazyRegexp(`^(-[LP] )?(/(usr|s?bin)(/[\w/]*)? )+(-type f -perm [-/]([go]+\+w|0*(2|20|22))|-perm [-/]([go]+\+w|0*(2|20|22)) -type f)$`)
+
+// doubtSoughtAccounts doubts a search of a file of accounts only if it names one that a package may have added.
+func (p Process) doubtSoughtAccounts(database string, args []string) {
+	for word := range strings.FieldsFuncSeq(strings.Join(args, " "), func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '_' }) {
+		if doubt := p.Machine.lackingAccount(database, word); doubt != "" {
+			p.Doubt(doubt)
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (m *Machine) layOut() error {
 	files := baseFiles(m.Spec.Distribution.Family)
 	maps.Copy(files, m.Spec.Distribution.releaseFiles())
 	nobody := simutil.Pick(m.Spec.Distribution.Family == Debian, "nogroup", "nobody")
-	files["/etc/passwd"] = systemUsers
+	files["/etc/passwd"] = systemUsers + m.moreBaseUsers()
 	files["/etc/group"] = "root:x:0:\nadm:x:4:\n" + m.adminGroup() + ":x:27:\nwww-data:x:33:\n" + nobody + ":x:65534:\n"
 	files["/proc/1/comm"] = "init\n"
 	if m.Spec.MaxSessions != 0 {

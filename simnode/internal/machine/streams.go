@@ -14,8 +14,9 @@ import (
 // that of a running nginx, which says nothing. No other address can be reached.
 func (s virtualSystem) Dial(_ context.Context, _, address string) (net.Conn, error) {
 	m := s.Machine
+	own := m.Addresses()
 	host, port, _ := net.SplitHostPort(address)
-	if !simutil.OneOf(host, "localhost 127.0.0.1 ::1 0.0.0.0 "+m.Hostname) {
+	if !simutil.OneOf(host, "localhost 127.0.0.1 ::1 0.0.0.0 "+m.Hostname+" "+own.IPv4.String()+" "+own.IPv6.String()) {
 		m.NoteUnmodelled("a network connection")
 		return nil, &system.Error{Op: "dial", Path: address, Errno: system.ENOTSUP, Detail: "a simulated node has no network"}
 	}

@@ -84,6 +84,7 @@ func openPayload(p machine.Process, file string) (module.Call, int) {
 	}
 	if _, known := all.Modules().Lookup(packed.Module); !known {
 		p.Machine.NoteUnmodelled(packed.Module)
+		return module.Call{}, p.Failf(machine.StatusNotFound, "a simulated host runs no Python, and %s is a Python module: give the node an image", packed.Module)
 	} else if packed.HasOwnCode() {
 		p.Machine.NoteUnmodelled(packed.Origin())
 		return module.Call{}, p.Failf(machine.StatusNotFound, "the simulator does not model %s", packed.Origin())
