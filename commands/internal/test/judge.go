@@ -17,19 +17,22 @@ import (
 
 // judge gives a step its verdict. err is the run's.
 func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err error) stepResult {
-	if errors.Is(err, engine.ErrChanged) { // the watch has seen those
-		err = nil
-	}
 	exit := &cmdutil.ExitError{Err: err}
 	errors.As(err, &exit)
 	inDoubt := exit.Status == cmdutil.ExitInconclusive
+	if errors.Is(err, engine.ErrChanged) { // the watch has seen those
+		exit = &cmdutil.ExitError{}
+		err = nil
+	}
 	certain := func(result report.TaskResult) bool { return len(result.Doubts)+len(r.Doubts) == 0 }
 	var result stepResult
 	var shown []report.TaskResult
 	switch {
-	case exit.Err != nil && !inDoubt:
+	case exit.Err != nil:
 		result = r.notRun(exit.Err)
-		if !errors.Is(err, playbook.ErrUnknownAction) { // that may be in a collection that is not installed
+		if inDoubt {
+			result.Verdict = report.TestInconclusive
+		} else if !errors.Is(err, playbook.ErrUnknownAction) { // that may be in a collection that is not installed
 			result.Verdict = report.TestFailed
 		}
 		return result
