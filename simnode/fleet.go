@@ -42,17 +42,19 @@ type Node struct {
 	Python       string   // its version, such as "3.9"; "" is the distribution's
 	Systemd      bool     // booted with systemd, and not as a container with init scripts
 	// AnyUser gives whoever logs in an account, and sudo with no password.
-	AnyUser    bool
-	UnixGroups map[string][]string // the members of each
-	Sudoers    string              // lines added to /etc/sudoers
-	Mounts     []Mount
-	Paths      map[string]Path // what Files cannot say, by absolute path
-	Repository []Package       // further packages that can be installed
-	Services   []Service
-	Replies    []Reply
-	Faults     []Fault
-	Mocks      *Mocks
-	Container  *Container // nil for a simulated node
+	AnyUser bool
+	// LikeContainer puts in doubt what a container might lack or refuse. No fleet file has it.
+	LikeContainer bool
+	UnixGroups    map[string][]string // the members of each
+	Sudoers       string              // lines added to /etc/sudoers
+	Mounts        []Mount
+	Paths         map[string]Path // what Files cannot say, by absolute path
+	Repository    []Package       // further packages that can be installed
+	Services      []Service
+	Replies       []Reply
+	Faults        []Fault
+	Mocks         *Mocks
+	Container     *Container // nil for a simulated node
 }
 
 // Container makes a node a real one. Package simrun starts it, and Boot refuses it.

@@ -84,7 +84,7 @@ func TestMarshalIsReadBack(t *testing.T) {
 		t.Fatalf("%v, from\n%s", err, text)
 	}
 	for i, node := 0, reflect.ValueOf(fleet.Nodes[0]); i < node.NumField(); i++ {
-		if name := node.Type().Field(i).Name; node.Field(i).IsZero() && name != "Container" && name != "Mocks" { // which have tests of their own
+		if name := node.Type().Field(i).Name; node.Field(i).IsZero() && !strings.HasSuffix(name, "Container") && name != "Mocks" { // which have tests of their own
 			t.Errorf("the file says nothing of %s", node.Type().Field(i).Name)
 		}
 	}

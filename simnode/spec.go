@@ -43,7 +43,7 @@ func (n Node) check() error {
 // spec returns the machine that n describes. A fault is a change to the description, and
 // from there on nothing knows of it by name.
 func (n Node) spec() machine.Spec {
-	s := machine.Spec{Systemd: n.Systemd, UnixGroups: n.UnixGroups, Sudoers: n.Sudoers, Packages: n.Packages, Repository: map[string]machine.Package{}}
+	s := machine.Spec{LikeContainer: n.LikeContainer, Systemd: n.Systemd, UnixGroups: n.UnixGroups, Sudoers: n.Sudoers, Packages: n.Packages, Repository: map[string]machine.Package{}}
 	s.Distribution, _ = machine.FindDistribution(n.Distribution)
 	s.Distribution.Python = cmp.Or(n.Python, s.Distribution.Python)
 	for _, u := range n.Users {

@@ -33,7 +33,7 @@ func (m *Machine) Follow(call module.Call, isJob bool) (end func(module.Result) 
 			m.noteRewritten(c.text("dest"))
 		}
 		var distinct []string
-		for _, doubt := range append(doubts, c.resultDoubt(res)) {
+		for _, doubt := range append(doubts, c.resultDoubt(res), c.containerDoubt()) {
 			if doubt != "" {
 				distinct = withDoubt(distinct, printable(doubt))
 			}

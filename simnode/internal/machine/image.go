@@ -33,11 +33,12 @@ type Spec struct {
 	Replies      []Reply
 	Agent        *agent.CachedAgent // that root and the accounts start with, or nil
 
-	Without     []string // programs that are not installed
-	NoSFTP      bool
-	MaxSessions int           // 0 is sshd's default
-	DpkgLock    time.Duration // for how long after the boot another process holds it
-	Failing     []string      // services whose daemon exits at once
+	Without       []string // programs that are not installed
+	NoSFTP        bool
+	MaxSessions   int           // 0 is sshd's default
+	DpkgLock      time.Duration // for how long after the boot another process holds it
+	LikeContainer bool          // it stands for a container of an image
+	Failing       []string      // services whose daemon exits at once
 }
 
 // File is a path that is there from the start.

@@ -31,13 +31,14 @@ type Machine struct {
 	mu      sync.Mutex // held while packages or services change
 	running map[string]bool
 
-	records    sync.Mutex // guards the rest, and is held only briefly
-	accounts   []Account
-	baseline   *vfs.FS
-	wasRunning map[string]bool
-	unmodelled map[string]int
-	assumed    []string
-	rewritten  []string // those of abridgedFiles that a task has replaced
+	records        sync.Mutex // guards the rest, and is held only briefly
+	accounts       []Account
+	baseline       *vfs.FS
+	wasRunning     map[string]bool
+	unmodelled     map[string]int
+	assumed        []string
+	wasAskedForSSH atomic.Bool // a task has named an OpenSSH package
+	rewritten      []string    // those of abridgedFiles that a task has replaced
 }
 
 // Lock keeps other changes to packages, services and accounts out, until Unlock.

@@ -151,6 +151,7 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 		}
 		if t, known := p.Machine.world.programs[string(name)]; known {
 			p.doubtUnpackaged(string(name))
+			p.doubtInContainer(string(name))
 			p.doubtEffect(string(name))
 			return t.Run(ctx, p)
 		}

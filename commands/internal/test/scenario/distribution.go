@@ -45,6 +45,7 @@ func distributionOf(image string) string {
 func simulate(node *simnode.Node, image string) *value.Problem {
 	node.Container = nil
 	node.AnyUser = true // nobody has described it, so it assumes what it does not know
+	node.LikeContainer = image != ""
 	if len(node.Users) == 0 {
 		node.Users = []simnode.User{{Name: "root", Sudo: simnode.SudoNoPassword}}
 	}

@@ -79,13 +79,13 @@ func (m *molecule) simulatePlatform(node *simnode.Node, platform *value.Map) {
 		key = "box"
 	}
 	m.Note(platform.KeyPos(key), simulate(node, cmp.Or(m.TextAt(platform, key), node.Name)))
-	for _, key := range []string{"volumes", "mounts", "env", "user", "hostname", "etc_hosts", "devices", "sysctls"} {
+	for _, key := range []string{"volumes", "mounts", "env", "user", "hostname", "etc_hosts", "devices", "sysctls", "network_mode"} {
 		bears := func(v value.Value) bool {
 			text := value.Text(v)
 			return key == "volumes" && strings.Contains(text, ":") && !strings.HasPrefix(text, "/sys/fs/cgroup") || key != "volumes" && text != node.Name
 		}
 		if slices.ContainsFunc(form.List(platform, key), bears) {
-			m.Doubts = append(m.Doubts, value.Problemf(nil, "%s: the simulated host %s has no '%s'.", platform.KeyPos(key), node.Name, key))
+			m.Doubts = append(m.Doubts, value.Problemf(nil, "%s: the simulated host %s does not follow '%s'.", platform.KeyPos(key), node.Name, key))
 		}
 	}
 	if file := m.dockerfile(platform); file != "" && !m.Flag(platform, "pre_build_image") {
