@@ -73,7 +73,15 @@ func diffHeader(diff *value.Map, side string) string {
 }
 
 func diffColour(line string) Colour {
-	return map[byte]Colour{'+': DiffAdded, '-': DiffRemoved, '@': DiffPlace}[line[0]]
+	switch line[0] {
+	case '+':
+		return DiffAdded
+	case '-':
+		return DiffRemoved
+	case '@':
+		return DiffPlace
+	}
+	return Plain
 }
 
 func (c *Console) diffText(diff *value.Map, side string, style Style) string {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pmezard/go-difflib/difflib"
-
 	"shevek/core/secret"
 )
+
+const defaultContext = 3 // lines
 
 // hunks returns the lines of a unified diff, without its header. The texts are compared
 // as they are and shown masked, so a line whose secret has changed is still a change.
@@ -16,19 +16,25 @@ func hunks(before, after string, contextLines int, secrets *secret.Set) (lines [
 	old := diffLines(secrets.MaskLines(before))
 	updated := diffLines(secrets.MaskLines(after))
 	leads := leadsOf(updated)
-	for _, group := range difflib.NewMatcher(diffLines(before), diffLines(after)).GetGroupedOpCodes(contextLines) {
+	if contextLines < 0 {
+		contextLines = defaultContext
+	}
+	for _, group := range changedGaps(matchLines(diffLines(before), diffLines(after)), contextLines) {
 		first := group[0]
 		last := group[len(group)-1]
-		lines = append(lines, fmt.Sprintf("@@ -%s +%s @@\n", lineRange(first.I1, last.I2), lineRange(first.J1, last.J2)))
-		for _, op := range group {
-			added := updated[op.J1:op.J2]
-			if op.Tag == 'e' {
-				lines = appendMarked(lines, " ", added)
-				continue
-			}
-			lines = appendMarked(lines, "-", maskFormer(old[op.I1:op.I2], added, leads, secrets))
+		above := min(contextLines, first.afterFrom)
+		below := min(contextLines, len(updated)-last.afterTo)
+		lines = append(lines, fmt.Sprintf("@@ -%s +%s @@\n",
+			lineRange(first.beforeFrom-above, last.beforeTo+below), lineRange(first.afterFrom-above, last.afterTo+below)))
+		shown := first.afterFrom - above
+		for _, g := range group {
+			added := updated[g.afterFrom:g.afterTo]
+			lines = appendMarked(lines, " ", updated[shown:g.afterFrom])
+			lines = appendMarked(lines, "-", maskFormer(old[g.beforeFrom:g.beforeTo], added, leads, secrets))
 			lines = appendMarked(lines, "+", added)
+			shown = g.afterTo
 		}
+		lines = appendMarked(lines, " ", updated[shown:shown+below])
 	}
 	return lines
 }
