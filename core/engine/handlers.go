@@ -27,7 +27,7 @@ func (b *batch) saveNotifications(h *host, names []string, at *value.Pos) error 
 				return problem
 			}
 			b.warn(problem)
-		} else if !slices.Contains(b.notified[h], name) {
+		} else {
 			b.notified[h] = append(b.notified[h], name)
 		}
 	}
@@ -61,32 +61,55 @@ func (b *batch) handlerName(handler *playbook.Task) string {
 // handlersFor returns the handler with this name, and those that listen to it. Of
 // several with one name, only the first that is searched counts.
 func (b *batch) handlersFor(notification string) []*playbook.Task {
+	if _, known := b.answering[notification]; !known {
+		b.indexHandlers()
+	}
 	found, known := b.answering[notification]
-	if known {
-		return found
+	if !known {
+		b.answering[notification] = nil
 	}
-	var listeners []string
-	named := false
-	for _, handler := range b.searched {
-		name := b.handlerName(handler)
-		switch {
-		case !named && name != "" && answersTo(handler, name, notification):
-			named = true
-		case slices.ContainsFunc(handler.Listen, func(topic string) bool { return answersTo(handler, topic, notification) }) &&
-			(name == "" || !slices.Contains(listeners, name)):
-		default:
-			continue
-		}
-		found = append(found, handler)
-		listeners = append(listeners, name)
-	}
-	b.answering[notification] = found
 	return found
 }
 
-// answersTo reports whether a notification is a handler's name or topic, alone or after its role's.
-func answersTo(handler *playbook.Task, name, notification string) bool {
-	return notification == name || handler.Role != nil && (notification == handler.WithRole(name) || notification == handler.Role.Name+" : "+name)
+// indexHandlers evaluates the name of each handler, and adds to answering the notifications that it lacks.
+func (b *batch) indexHandlers() {
+	type listener struct{ notification, name string }
+	found := map[string][]*playbook.Task{}
+	named := map[string]bool{}
+	listening := map[listener]bool{}
+	add := func(notification, name string, handler *playbook.Task) {
+		found[notification] = append(found[notification], handler)
+		listening[listener{notification, name}] = name != ""
+	}
+	for _, handler := range b.searched {
+		name := b.handlerName(handler)
+		for _, notification := range spellings(handler, name) {
+			if name != "" && !named[notification] {
+				named[notification] = true
+				add(notification, name, handler)
+			}
+		}
+		for _, topic := range handler.Listen {
+			for _, notification := range spellings(handler, topic) {
+				if !listening[listener{notification, name}] {
+					add(notification, name, handler)
+				}
+			}
+		}
+	}
+	for notification, handlers := range found {
+		if _, known := b.answering[notification]; !known {
+			b.answering[notification] = slices.Compact(handlers)
+		}
+	}
+}
+
+// spellings returns the notifications that mean a handler's name or topic: alone, and after its role's.
+func spellings(handler *playbook.Task, name string) []string {
+	if handler.Role == nil {
+		return []string{name}
+	}
+	return []string{name, handler.WithRole(name), handler.Role.Name + " : " + name}
 }
 
 // searchOrder puts the last group of handlers first, and keeps the order within each.
