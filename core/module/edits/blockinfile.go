@@ -74,17 +74,18 @@ func runBlockInFile(t *module.Context, a blockArgs) (module.Result, error) {
 }
 
 // splitKeepingEnds is Python's bytes.splitlines(True), for which a lone CR ends a line too.
-func splitKeepingEnds(text string) (lines []string) {
-	for text != "" {
-		end := strings.IndexAny(text, "\r\n") + 1
-		switch {
-		case end == 0:
-			end = len(text)
-		case strings.HasPrefix(text[end-1:], "\r\n"):
-			end++
+func splitKeepingEnds(text string) []string {
+	lines := roomForLines(text)
+	for line := range strings.Lines(text) {
+		for {
+			end := strings.IndexByte(line, '\r') + 1
+			if end == 0 || end == len(line) || line[end] == '\n' {
+				break
+			}
+			lines = append(lines, line[:end])
+			line = line[end:]
 		}
-		lines = append(lines, text[:end])
-		text = text[end:]
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -2,6 +2,7 @@ package edits
 
 import (
 	"cmp"
+	"strings"
 
 	"shevek/core/module"
 	"shevek/core/python/ospath"
@@ -64,7 +65,7 @@ func saveEdit(t *module.Context, a editArgs, file *system.File, content string, 
 	}
 	r := &module.Replacement{
 		Dest: cmp.Or(file.Real, a.Path), Old: file.Followed(), Attrs: a.FileAttrs, Diff: &e.attrDiff,
-		Open: module.Opener([]byte(content)), Validate: a.Validate, Rejected: module.InvalidEdit,
+		Open: module.TextOpener(content), Validate: a.Validate, Rejected: module.InvalidEdit,
 	}
 	if module.IsLink(file) { // the attributes go to the path as it was given
 		r.Attrs = module.FileAttrs{UnsafeWrites: a.UnsafeWrites}
@@ -87,6 +88,9 @@ func (e edited) extend(msg string) string {
 	}
 	return msg + "ownership, perms or SE linux context changed"
 }
+
+// roomForLines returns an empty slice that has room for the lines of text, and for one more.
+func roomForLines(text string) []string { return make([]string, 0, strings.Count(text, "\n")+2) }
 
 // contentDiff is the diff of an edit, which is blank unless one was asked for.
 func contentDiff(t *module.Context, path, before, after string) *value.Map {

@@ -67,7 +67,11 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, err
 	}
-	return a.save(t, file, strings.Join(edit.lines, ""), msg, data)
+	after := before
+	if msg != "" {
+		after = strings.Join(edit.lines, "")
+	}
+	return a.save(t, file, before, after, msg, data)
 }
 
 func (a lineArgs) check(file *system.File) error {
@@ -85,8 +89,8 @@ func (a lineArgs) check(file *system.File) error {
 }
 
 // save writes the content if msg tells of an edit, and completes the result.
-func (a lineArgs) save(t *module.Context, file *system.File, content, msg string, data *value.Map) (module.Result, error) {
-	diff := contentDiff(t, a.Path, string(file.Data), content)
+func (a lineArgs) save(t *module.Context, file *system.File, before, content, msg string, data *value.Map) (module.Result, error) {
+	diff := contentDiff(t, a.Path, before, content)
 	if file.Followed() == nil && (t.Check || msg == "") {
 		return module.Result{Changed: msg != "", Data: data.Update(module.Fields("msg", msg, "backup", "", "diff", diff))}, nil
 	}
@@ -103,7 +107,7 @@ type lineEdit struct {
 }
 
 func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
-	e := &lineEdit{lineArgs: a, lines: slices.Collect(strings.Lines(content))}
+	e := &lineEdit{lineArgs: a, lines: slices.AppendSeq(roomForLines(content), strings.Lines(content))}
 	var err error
 	if a.Regexp != nil {
 		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes); err != nil {

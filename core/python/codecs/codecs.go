@@ -91,6 +91,9 @@ func Decode(data, name, errors string) (string, error) {
 		}
 		return text, err
 	}
+	if errors == "surrogateescape" || highest == utf8.MaxRune && utf8.ValidString(data) {
+		return data, nil
+	}
 	var b strings.Builder
 	for data != "" {
 		r, size := utf8.DecodeRuneInString(data)
@@ -99,7 +102,7 @@ func Decode(data, name, errors string) (string, error) {
 			size = 1
 		}
 		switch {
-		case !invalid || errors == "surrogateescape":
+		case !invalid:
 			b.WriteString(data[:size])
 		case errors == "replace":
 			b.WriteRune(utf8.RuneError)

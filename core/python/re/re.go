@@ -2,6 +2,7 @@
 package re
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 	"sync"
@@ -32,6 +33,7 @@ type Regexp struct {
 	// advancing finds a match that is not empty where an empty one was just found,
 	// which Python looks for and regexp2 does not.
 	advancing func() (*program, error)
+	outline   func() outline
 	flags     Flags
 	groups    groupTable
 }
@@ -56,6 +58,7 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	}
 	r := &Regexp{program: program, flags: flags, groups: t.groups}
 	r.advancing = advancingProgram(translated, t.options)
+	r.outline = sync.OnceValue(func() outline { return outlineOf(translated, t.options) })
 	return r, nil
 }
 
@@ -163,33 +166,75 @@ func fromRunes(text []rune) string {
 
 // Matches reports whether s has a match.
 func (r *Regexp) Matches(s string) (bool, error) {
-	m, err := r.program.find(r.flags.runes(s), 0)
+	if !strings.Contains(s, r.outline().literal) {
+		return false, nil
+	}
+	m, err := r.Find(s)
 	return m != nil, err
 }
 
 // Find returns the first match in s, or nil.
 func (r *Regexp) Find(s string) (*Match, error) {
-	text := r.flags.runes(s)
-	m, err := r.program.find(text, 0)
-	if m == nil {
-		return nil, err
+	for m, err := range r.all(s) {
+		return m, err
 	}
-	return &Match{r, m, text}, nil
+	return nil, nil
 }
 
 // FindAll returns up to limit matches in s, or all when limit is 0.
-func (r *Regexp) FindAll(s string, limit int) ([]Match, error) {
-	var matches []Match
-	text := r.flags.runes(s)
-	m, err := r.program.find(text, 0)
-	for m != nil {
-		matches = append(matches, Match{r, m, text})
+func (r *Regexp) FindAll(s string, limit int) (matches []Match, err error) {
+	for m, err := range r.all(s) {
+		if err != nil {
+			return matches, err
+		}
+		matches = append(matches, *m)
 		if len(matches) == limit {
 			break
 		}
-		m, err = r.next(m, text)
 	}
-	return matches, err
+	return matches, nil
+}
+
+// all yields the matches in s, and last the error if there is one.
+func (r *Regexp) all(s string) iter.Seq2[*Match, error] {
+	return func(yield func(*Match, error) bool) {
+		for start, end := range r.outline().windows(s) {
+			text := r.flags.runes(s[start:end])
+			at := position{bytes: start}
+			m, err := r.program.find(text, 0)
+			for ; m != nil; m, err = r.next(m, text) {
+				at = at.movedTo(m.Index, text)
+				if !yield(&Match{r, m, text, at}, nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+		}
+	}
+}
+
+// position is a place in a part of a string, as runes, and the same place in the whole string.
+type position struct{ runes, bytes int }
+
+func (p position) movedTo(i int, text []rune) position {
+	if i < p.runes {
+		return position{i, p.bytes - byteLength(text[i:p.runes])}
+	}
+	return position{i, p.bytes + byteLength(text[p.runes:i])}
+}
+
+func byteLength(text []rune) (length int) {
+	for _, r := range text {
+		if r < utf8.RuneSelf || isStrayByte(r) {
+			length++
+		} else {
+			length += utf8.RuneLen(r)
+		}
+	}
+	return length
 }
 
 func (r *Regexp) next(m *regexp2.Match, text []rune) (*regexp2.Match, error) {
@@ -216,6 +261,7 @@ type Match struct {
 	regexp *Regexp
 	match  *regexp2.Match
 	text   []rune
+	start  position
 }
 
 // Group returns the text of a group, and whether it took part in the match.
@@ -226,10 +272,10 @@ func (m Match) Group(n int) (string, bool) {
 
 // Span returns where a group starts and ends in bytes, or -1 if it took no part.
 func (m Match) Span(n int) (start, end int) {
-	text, matched := m.Group(n)
-	if !matched {
+	g := m.match.GroupByNumber(n)
+	if len(g.Captures) == 0 {
 		return -1, -1
 	}
-	start = len(fromRunes(m.text[:m.match.GroupByNumber(n).Index]))
-	return start, start + len(text)
+	at := m.start.movedTo(g.Index, m.text)
+	return at.bytes, at.movedTo(g.Index+g.Length, m.text).bytes
 }

@@ -15,21 +15,32 @@ func (r *Regexp) Substitute(s, replacement string, limit int) (string, int, erro
 	if err != nil || limit < 0 {
 		return s, 0, err
 	}
-	matches, err := r.FindAll(s, limit)
-	if err != nil || matches == nil {
-		return s, 0, err
-	}
 	var b strings.Builder
-	text := matches[0].text
-	end := 0
-	for _, m := range matches {
-		b.WriteString(fromRunes(text[end:m.match.Index]))
-		if err := t.write(&b, m); err != nil {
+	count := 0
+	done := 0
+	for m, err := range r.all(s) {
+		if err != nil {
 			return s, 0, err
 		}
-		end = m.match.Index + m.match.Length
+		if count == 0 {
+			b.Grow(len(s) + len(s)/16)
+		}
+		start, end := m.Span(0)
+		b.WriteString(s[done:start])
+		if err := t.write(&b, *m); err != nil {
+			return s, 0, err
+		}
+		done = end
+		count++
+		if count == limit {
+			break
+		}
 	}
-	return b.String() + fromRunes(text[end:]), len(matches), nil
+	if count == 0 {
+		return s, 0, nil
+	}
+	b.WriteString(s[done:])
+	return b.String(), count, nil
 }
 
 // Expand returns what Substitute would put in the place of the match.
