@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,7 +61,7 @@ func ParseLimit(text string) (Pattern, error) {
 			terms = append(terms, term)
 			continue
 		}
-		data, err := os.ReadFile(path)
+		data, err := value.ReadFile(path)
 		if errors.Is(err, syscall.EISDIR) {
 			return nil, value.Problemf(nil, "The limit %s must be a file, not a folder.", path)
 		} else if err != nil {

@@ -38,6 +38,7 @@ type compiler struct {
 	jumps      int            // how many break and continue statements have been seen
 	guarded    bool           // within an if, where an unknown filter may never run
 	nested     bool           // within a loop, macro or block
+	results    []syntax.Expr  // those whose value is that of the whole text
 	// mention, if set, is told of each plugin that the text names.
 	mention func(kind, name string, offset int)
 }
@@ -54,6 +55,7 @@ func compile(key programKey, plugins *filter.Registry, extensions Extensions) *p
 	c := &compiler{program: p, plugins: plugins, uses: map[string]int{}}
 	if len(tree.Body) == 1 {
 		if only, ok := tree.Body[0].(*syntax.Print); ok {
+			c.markResults(only.Value)
 			p.only = c.expression(only.Value)
 			return p
 		}

@@ -149,7 +149,7 @@ func (c *compiler) index(e *syntax.Index) expression {
 	}
 	return func(f *frame) value.Value {
 		v := of(f)
-		item := py.GetItem(v, key(f))
+		item := f.run.indexer.GetItem(v, key(f))
 		if _, isMethod := item.(*py.Func); isMethod && method != "" {
 			return py.Or(mutator(v, method), item)
 		}
@@ -162,7 +162,7 @@ func (c *compiler) slice(e *syntax.Slice) expression {
 	return func(f *frame) value.Value {
 		p := f.all(parts)
 		f.at(e.Offset())
-		return f.derived(py.Slice(p[0], p[1], p[2], p[3]), p[0], nil)
+		return f.derived(f.run.indexer.Slice(p[0], p[1], p[2], p[3]), p[0], nil)
 	}
 }
 
@@ -206,12 +206,18 @@ func (c *compiler) binary(e *syntax.Binary) expression {
 		}
 	}
 	onLazyList := (e.Op == "+" || e.Op == "*") && !written(e.Left)
+	mayExtend := e.Op == "+" && slices.Contains(c.results, syntax.Expr(e))
 	return func(f *frame) value.Value {
 		a := left(f)
 		b := right(f)
 		f.at(e.Offset())
 		if m, ok := b.(*py.Marker); ok && onLazyList && a.Type() == "list" { // in Ansible this is not an undefined value
 			panic(m.Hardened("can only concatenate list (not \"%s\") to list", m.Type()))
+		}
+		if mayExtend {
+			if sum := f.sum(a, b); sum != nil {
+				return sum
+			}
 		}
 		return f.derived(py.Binary(e.Op, a, b), a, b)
 	}
@@ -336,9 +342,13 @@ func (c *compiler) filter(e *syntax.Filter) expression {
 			panic(f.run.Plugins().Unknown(kind, e.Name))
 		}
 	}
+	mayExtend := value.PluginName(e.Name) == "combine" && slices.Contains(c.results, syntax.Expr(e))
 	return func(f *frame) value.Value {
 		in := f.run.own(of(f))
 		call := filter.Call{Args: args(f), Env: f.run}
+		if mayExtend {
+			call.Result = f
+		}
 		f.at(e.Offset())
 		return f.run.own(f.placed(plugin.Apply(call, in), e.Offset()))
 	}

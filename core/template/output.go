@@ -99,7 +99,12 @@ func (f *finalizer) value(v value.Value, depth int) (result value.Value, changed
 		return nil, true
 	case *py.Marker:
 		return f.run.preview.replace(v), true
+	case py.Extension:
+		return f.extension(v), true
 	case py.LazyList, py.LazyMap:
+		if summary, ok := value.SummaryOf(sharedData(v)); ok && f.skip(summary, depth) {
+			return sharedData(v), true
+		}
 		result, _ = f.value(py.Open(v), depth)
 		return result, true
 	case *value.List:

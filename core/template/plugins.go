@@ -104,11 +104,15 @@ func (e lookupEnv) VariableNames() []string { return e.scope.vars.Names() }
 
 func (e *evaluation) Read(path string) *value.Source {
 	src := py.Must(e.content(path))
+	e.Reread(src)
+	return src
+}
+
+func (e *evaluation) Reread(src *value.Source) {
 	if src.Secret {
 		e.secret = true
 		e.vaultsRead++
 	}
-	return src
 }
 
 // content stops waiting for a file, such as a pipe or one on a dead mount, when the task is stopped.

@@ -14,6 +14,7 @@ type render struct {
 	loaded      *locals // the variables read so far, which includes share
 	isolated    bool    // imported without context: it sees no variables
 	conditional bool
+	stored      bool     // its result goes straight to be finalized, and so may be a py.Extension
 	search      []string // where included files are
 	blocks      map[string][]blockSource
 	parent      *unit // set by extends

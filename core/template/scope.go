@@ -33,6 +33,7 @@ type evaluation struct {
 
 	unit       *unit // with offset, the place that a failure is blamed on
 	offset     int
+	indexer    py.Indexer
 	depth      int
 	steps      int
 	preview    *preview // nil unless failures are shown in place
@@ -103,6 +104,9 @@ func (s *Scope) resolve(v value.Value) (result value.Value, changed bool) {
 	}
 	// A secret in one item does not make the next secret, unless a kept result may carry it.
 	s.run.secret = s.run.secret && len(s.scalars) > 0
+	if text, ok := v.(value.String); ok {
+		return s.finish(s.render(s.inline(text, inlineText), &render{stored: true}), text.Pos), true
+	}
 	return s.finish(s.evaluate(v), value.PosOf(v)), true
 }
 

@@ -19,6 +19,8 @@ type Map struct {
 	entries []Entry
 	index   mapIndex // nil while a linear search is faster
 	Pos     *Pos
+
+	extension *extension // nil unless Extended made it
 }
 
 const indexAbove = 8
@@ -142,6 +144,7 @@ func (m *Map) Set(name string, v Value) *Map {
 
 // Put stores v under key. A key that is present keeps its place.
 func (m *Map) Put(key, v Value) {
+	m.unshare()
 	k := keyOf(key)
 	if i := m.find(k); i >= 0 {
 		m.entries[i].Value = v
@@ -172,6 +175,7 @@ func (m *Map) Remove(key Value) bool {
 	if i < 0 {
 		return false
 	}
+	m.unshare()
 	m.entries = slices.Delete(m.entries, i, i+1)
 	m.reindex()
 	return true
@@ -188,6 +192,9 @@ func (m *Map) reindex() {
 func (m *Map) Clone() *Map {
 	if m == nil {
 		return &Map{}
+	}
+	if m.extension != nil {
+		return &Map{entries: slices.Clone(m.entries), index: m.index.first(len(m.entries)), Pos: m.Pos}
 	}
 	return &Map{entries: slices.Clone(m.entries), index: slices.Clone(m.index), Pos: m.Pos}
 }

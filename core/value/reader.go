@@ -1,7 +1,6 @@
 package value
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -61,7 +60,7 @@ func (r Reader) Content(path string) (*Source, error) {
 // Open reads a file byte for byte, decrypting it if it is vaulted. Whoever parses
 // the text must say what in it is secret, as Data does.
 func (r Reader) Open(path string) (*Source, error) {
-	data, err := os.ReadFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -68,6 +68,8 @@ type List struct {
 	Items []Value
 	Tuple bool // prints in parentheses
 	Pos   *Pos
+
+	extension *extension // nil unless Extended made it
 }
 
 // Type implements Value.

@@ -43,6 +43,14 @@ type Env interface {
 type Call struct {
 	py.Args
 	Env Env
+	// Result is set for a call of combine that gives the result of its template.
+	Result Extender
+}
+
+// Extender is a template whose result may be a py.Extension.
+type Extender interface {
+	// Extends reports whether it may be one of base, in which no item is then a marker.
+	Extends(base Value) bool
 }
 
 type function = func(c Call, in Value) Value

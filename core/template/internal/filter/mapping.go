@@ -88,17 +88,25 @@ func combine(c Call, in Value) Value {
 	if py.IsMap(result) {
 		py.Entries(result) // as in merge
 	}
-	for _, lower := range slices.Backward(all[:len(all)-1]) {
+	for i, lower := range slices.Backward(all[:len(all)-1]) {
+		if i == 0 && c.Result != nil && py.IsMap(lower) && py.IsMap(result) && py.Len(result) < py.Len(lower) && c.Result.Extends(lower) {
+			m.checkOptions()
+			return py.Extension{Base: lower, More: m.update(&value.Map{}, lower, result, 0)}
+		}
 		result = m.merge(lower, result, 0)
 	}
 	return result
 }
 
-func (m merger) merge(low, high Value, depth int) Value {
-	py.CheckDepth(depth)
+func (m merger) checkOptions() {
 	if !slices.Contains([]string{"replace", "keep", "append", "prepend", "append_rp", "prepend_rp"}, m.lists) {
 		py.Fail("'list_merge' argument can only be equal to 'replace', 'keep', 'append', 'prepend', 'append_rp' or 'prepend_rp'")
 	}
+}
+
+func (m merger) merge(low, high Value, depth int) Value {
+	py.CheckDepth(depth)
+	m.checkOptions()
 	if !py.IsMap(low) || !py.IsMap(high) {
 		py.Fail("failed to combine variables, expected dicts but got a '%s' and a '%s'.", py.Deep(low).Type(), py.Deep(high).Type())
 	}
@@ -107,9 +115,13 @@ func (m merger) merge(low, high Value, depth int) Value {
 	if py.Len(low) == 0 || py.Equal(low, high) {
 		return py.AsMap(high).Clone()
 	}
-	merged := py.AsMap(low).Clone()
+	return m.update(py.AsMap(low).Clone(), low, high, depth)
+}
+
+// update puts into merged the entries of high, each merged with that of low.
+func (m merger) update(merged *value.Map, low, high Value, depth int) *value.Map {
 	for _, e := range py.Entries(high) {
-		switch old, _ := merged.Lookup(e.Key); {
+		switch old, _ := py.Get(low, e.Key); {
 		case m.recursive && py.IsMap(old) && py.IsMap(e.Value):
 			e.Value = m.merge(old, e.Value, depth+1)
 		case old != nil && old.Type() == "list" && e.Value.Type() == "list":
@@ -123,7 +135,10 @@ func (m merger) merge(low, high Value, depth int) Value {
 func (m merger) mergeLists(low, high Value) Value {
 	order, removePresent := strings.CutSuffix(m.lists, "_rp")
 	if removePresent {
-		low = py.List(slices.DeleteFunc(slices.Clone(py.Items(low)), func(v Value) bool { return py.Contains(high, v) }))
+		items := slices.Clone(py.Items(low))
+		var present py.Bag
+		present.Add(py.Elements(high)...)
+		low = py.List(slices.DeleteFunc(items, present.Has))
 	}
 	switch order {
 	case "keep":

@@ -159,7 +159,7 @@ func pathTests() map[string]function {
 		"same_file is_same_file": func(c Call, in Value) Value {
 			return py.Bool(os.SameFile(py.Must(os.Stat(py.AsString(in))), py.Must(os.Stat(py.AsString(c.Bind("f2")[0])))))
 		},
-		"vaulted_file": plain(func(in Value) Value { return py.Bool(vault.IsVaulted(py.Must(os.ReadFile(py.AsString(in))))) }),
+		"vaulted_file": plain(func(in Value) Value { return py.Bool(vault.IsVaulted(py.Must(value.ReadFile(py.AsString(in))))) }),
 	}
 }
 

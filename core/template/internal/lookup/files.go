@@ -12,13 +12,17 @@ import (
 
 // read finds and reads a file. missing is the message if there is none, with a %s for its name.
 func (c Call) read(subdir, name, missing string) *value.Source {
+	return c.Env.Read(c.mustFind(subdir, name, missing))
+}
+
+func (c Call) mustFind(subdir, name, missing string) string {
 	path, tried := c.find(subdir, name)
 	if path == "" {
 		m := py.Failure(missing, py.Str(name))
 		m.Searched = tried
 		panic(m)
 	}
-	return c.Env.Read(path)
+	return path
 }
 
 func file(c Call) []Value {

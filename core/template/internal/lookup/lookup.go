@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"shevek/core/confine"
+	"shevek/core/filecache"
 	"shevek/core/python"
 	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
@@ -39,6 +40,8 @@ type Env interface {
 	VariableNames() []string
 	// Read reads a file, decrypting it if it is vaulted.
 	Read(path string) *value.Source
+	// Reread notes that what Read has returned is used again.
+	Reread(src *value.Source)
 	// Render renders a template file that was asked for by name.
 	Render(name string, src *value.Source, config syntax.Config, extra *value.Map) Value
 	Setting(name string) (v Value, origin string, ok bool)
@@ -52,6 +55,8 @@ type Env interface {
 // Shared is what the lookups of one run share. The zero value is ready.
 type Shared struct {
 	Commands atomic.Int64 // how many have been run
+
+	files filecache.Cache[*parsedFile]
 
 	passwords sync.Mutex
 	unwritten map[string]string // the content of password files that a Guard has held back, by path

@@ -14,6 +14,7 @@ import (
 	"shevek/core/python/ospath"
 	"shevek/core/template/internal/crypt"
 	"shevek/core/template/internal/py"
+	"shevek/core/value"
 	"shevek/vault"
 )
 
@@ -118,7 +119,7 @@ func (c Call) readPasswordFile(path string) (text string, exists bool) {
 }
 
 func isVaulted(path string) bool {
-	data, _ := os.ReadFile(path) // one that is not there is not
+	data, _ := value.ReadFile(path) // one that is not there is not
 	return vault.IsVaulted(data)
 }
 

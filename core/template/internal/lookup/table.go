@@ -4,17 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"shevek/core/python/codecs"
 	"shevek/core/python/configparser"
 	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
-
-func (c Call) readEncoded(o options, fallback string) string {
-	data := c.read("files", o.text("file", fallback), "Unable to access the file %s: No such file or directory.").Text
-	return py.Must(codecs.Decode(data, o.text("encoding", "utf-8"), "surrogateescape"))
-}
 
 func csvFile(c Call) (found []Value) {
 	if len(c.Positional) == 0 {
@@ -30,13 +24,10 @@ func csvFile(c Call) (found []Value) {
 			py.Fail(`"delimiter" must be a 1-character string`)
 		}
 		cell := o.get("default")
-		keyColumn := py.Int(o.number("keycol", 0))
+		format := csvFormat{o.text("encoding", "utf-8"), delimiter[0], o.number("keycol", 0)}
 		column := py.Int(o.number("col", 1))
-		for _, fields := range csvRows(c.readEncoded(o, "ansible.csv"), delimiter[0]) {
-			if row := value.Strs(fields); py.Text(py.Index(row, keyColumn)) == key {
-				cell = py.Index(row, column)
-				break
-			}
+		if row := c.csvTable(o.text("file", "ansible.csv"), format).row(key); row != nil {
+			cell = py.Index(value.Strs(row), column)
 		}
 		if cell != nil {
 			found = append(found, spread([]Value{cell})...)
@@ -79,20 +70,50 @@ func ini(c Call) (found []Value) {
 	return found
 }
 
+type iniFormat struct {
+	encoding                       string
+	properties, keepCase, bareKeys bool
+}
+
+type iniQuery struct {
+	iniFormat
+	section string
+}
+
+const propertiesSection = "java_properties"
+
 // iniSection returns the entries of the section that o names, after those of [DEFAULT].
 func (c Call) iniSection(o options) *configparser.Section {
-	text := c.readEncoded(o, "ansible.ini")
-	name := o.text("section", "global")
-	if o.text("type", "ini") == "properties" {
-		name = "java_properties"
-		text = "[" + name + "]\n" + text
+	fileName := o.text("file", "ansible.ini")
+	format := iniFormat{
+		encoding: o.text("encoding", "utf-8"), properties: o.text("type", "ini") == "properties",
+		keepCase: o.flag("case_sensitive", false), bareKeys: o.flag("allow_no_value", o.flag("allow_none", false)),
 	}
-	dialect := configparser.Dialect{
-		Strict:   true,
-		KeepCase: o.flag("case_sensitive", false),
-		BareKeys: o.flag("allow_no_value", o.flag("allow_none", false)),
+	q := iniQuery{format, o.text("section", "global")}
+	if format.properties {
+		q.section = propertiesSection
 	}
-	fileName := py.Str(o.text("file", "ansible.ini"))
+	file, unlock := c.parsed(fileName)
+	defer unlock()
+	if known := file.sections[q]; known != nil {
+		return known
+	}
+	if file.inis[format] == nil {
+		file.inis[format] = format.parse(file.text(format.encoding), py.Str(fileName))
+	}
+	section := file.inis[format].Section(q.section)
+	if section == nil && q.section != configparser.Default {
+		py.Fail("No section %s in %s.", py.Str(q.section), py.Str(fileName))
+	}
+	file.sections[q] = configparser.Merge(file.inis[format].Section(configparser.Default), section)
+	return file.sections[q]
+}
+
+func (f iniFormat) parse(text string, fileName Value) *configparser.File {
+	if f.properties {
+		text = "[" + propertiesSection + "]\n" + text
+	}
+	dialect := configparser.Dialect{Strict: true, KeepCase: f.keepCase, BareKeys: f.bareKeys}
 	file, bad := dialect.Parse(py.Map(splitLines(text), py.Text))
 	switch {
 	case bad == nil:
@@ -105,11 +126,7 @@ func (c Call) iniSection(o options) *configparser.Section {
 	default:
 		py.Fail("line %d has no = or :", bad.Line)
 	}
-	section := file.Section(name)
-	if section == nil && name != configparser.Default {
-		py.Fail("No section %s in %s.", py.Str(name), fileName)
-	}
-	return configparser.Merge(file.Section(configparser.Default), section)
+	return file
 }
 
 // iniTerm reads `key option=value ...`, in which the key and the values may have spaces.

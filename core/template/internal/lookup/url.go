@@ -112,7 +112,7 @@ func (controller) Dial(ctx context.Context, network, address string) (net.Conn, 
 func (controller) ReadFiles(paths ...string) ([][]byte, error) {
 	files := make([][]byte, len(paths))
 	for i, path := range paths {
-		files[i], _ = os.ReadFile(path)
+		files[i], _ = value.ReadFile(path)
 	}
 	return files, nil
 }
@@ -126,6 +126,6 @@ func (controller) Glob(patterns ...string) ([]string, error) {
 }
 
 func (controller) OpenFile(path string) (io.ReadCloser, int64, error) {
-	data, err := os.ReadFile(path)
+	data, err := value.ReadFile(path)
 	return io.NopCloser(bytes.NewReader(data)), int64(len(data)), err
 }

@@ -189,33 +189,40 @@ func Field(mapping Value, name string) Value {
 
 // Subscript is Python's v[key], with false where Python raises an error.
 func Subscript(v, key Value) (Value, bool) {
-	switch v.(type) {
+	switch v := v.(type) {
 	case *value.Map, LazyMap:
 		if !IsString(key) && !Hashable(key) {
 			return nil, false
 		}
 		return Get(v, key)
-	case *value.List, LazyList, Range, value.String, value.Bytes:
+	case value.String:
+		return charactersOf(v.Text).item(v, key)
+	case *value.List, LazyList, Range, value.Bytes:
 	default:
 		return nil, false
 	}
+	i, ok := place(key, Len(v))
+	if !ok {
+		return nil, false
+	}
+	switch v := v.(type) {
+	case interface{ At(int) Value }:
+		return v.At(i), true
+	case value.Bytes:
+		return Int(int(v[i])), true
+	}
+	return Elements(v)[i], true
+}
+
+// place returns the item that key stands for in a sequence of some length.
+func place(key Value, length int) (int, bool) {
 	index, isInteger := Integer(key)
 	n, fits := index.Int64()
 	i := int(n)
-	length := Len(v)
 	if i < 0 {
 		i += length
 	}
-	if !isInteger || !fits || i < 0 || i >= length {
-		return nil, false
-	}
-	if indexed, ok := v.(interface{ At(int) Value }); ok {
-		return indexed.At(i), true
-	}
-	if s, ok := v.(value.String); ok {
-		return value.String{Text: Chars(s.Text)[i], Marks: s.Marks & Markup}, true
-	}
-	return Elements(v)[i], true
+	return i, isInteger && fits && i >= 0 && i < length
 }
 
 // Index is Python's v[key].
@@ -238,9 +245,7 @@ func Slice(v, start, stop, step Value) Value {
 		r := SliceRange(v.Len(), start, stop, step)
 		return Range{v.Start + r.Start*v.Step, v.Start + r.Stop*v.Step, v.Step * r.Step}
 	case value.String:
-		chars := Chars(v.Text)
-		text := strings.Join(pick(chars, SliceRange(len(chars), start, stop, step)), "")
-		return value.String{Text: text, Marks: v.Marks & Markup}
+		return charactersOf(v.Text).slice(v, start, stop, step)
 	case value.Bytes:
 		return value.Bytes(pick([]byte(v), SliceRange(len(v), start, stop, step)))
 	case *value.List, LazyList:

@@ -39,26 +39,37 @@ func Deep(v Value) Value {
 type Size int
 
 // Add counts a value without its items, and enforces MaxText.
-func (s *Size) Add(v Value) {
-	switch v := v.(type) {
-	case value.String:
-		*s += Size(len(v.Text))
-	case value.Bytes:
-		*s += Size(len(v))
-	case value.Int:
-		if _, small := v.Int64(); !small {
-			*s += Size(v.Big().BitLen() / 4)
-		}
-	case *value.List:
-		*s += Size(3 * len(v.Items))
-	case *value.Map:
-		for _, e := range v.Entries() {
-			*s += 5
-			s.Add(e.Key)
-		}
-	}
+func (s *Size) Add(v Value) { s.Grow(SizeOf(v)) }
+
+// Grow counts so many bytes, and enforces MaxText.
+func (s *Size) Grow(n int) {
+	*s += Size(n)
 	CheckText(int(*s))
 }
+
+// SizeOf is what Size counts for a value without its items.
+func SizeOf(v Value) (size int) {
+	switch v := v.(type) {
+	case value.String:
+		return len(v.Text)
+	case value.Bytes:
+		return len(v)
+	case value.Int:
+		if _, small := v.Int64(); !small {
+			return v.Big().BitLen() / 4
+		}
+	case *value.List:
+		return 3 * len(v.Items)
+	case *value.Map:
+		for _, e := range v.Entries() {
+			size += EntrySize(e.Key)
+		}
+	}
+	return size
+}
+
+// EntrySize is what Size counts for an entry of a mapping, without its value.
+func EntrySize(key Value) int { return 5 + SizeOf(key) }
 
 func deep(v Value, depth int, size *Size) (Value, bool) {
 	size.Add(v)

@@ -207,13 +207,13 @@ func SetOperation(op byte, a, b []Value) []Value {
 // Seen is a set that also takes lists and dicts. The zero value is empty.
 type Seen struct {
 	hashed value.Map
-	others []Value
+	others Bag
 }
 
 // Has reports whether a value equal to v was added.
 func (s *Seen) Has(v Value) bool {
 	if IsList(v) || !Hashable(v) {
-		return IndexOf(s.others, v) >= 0
+		return s.others.Has(v)
 	}
 	_, found := s.hashed.Lookup(v)
 	return found
@@ -225,7 +225,7 @@ func (s *Seen) Add(v Value) bool {
 	case s.Has(v):
 		return false
 	case IsList(v) || !Hashable(v):
-		s.others = append(s.others, v)
+		s.others.Add(v)
 	default:
 		s.hashed.Put(v, v)
 	}

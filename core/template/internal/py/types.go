@@ -83,6 +83,13 @@ func Capture(result *Value) {
 	}
 }
 
+// Extension is a list with more items after it, or a mapping updated with more entries. It
+// exists only as the result of a template, on its way to be stored.
+type Extension struct{ Base, More Value }
+
+// Type implements value.Value.
+func (x Extension) Type() string { return x.Base.Type() }
+
 // Omit is the value of `omit`.
 type Omit struct{}
 

@@ -1,0 +1,123 @@
+package template_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"shevek/core/template"
+	"shevek/core/value"
+)
+
+// withMarks shows a value, and the marks of each string in it.
+func withMarks(v value.Value) string {
+	shown := v.Type() + "("
+	switch v := v.(type) {
+	case value.String:
+		shown += fmt.Sprint(v.Text, v.Marks)
+	case *value.List:
+		for _, item := range v.Items {
+			shown += withMarks(item)
+		}
+	case *value.Map:
+		for _, e := range v.Entries() {
+			shown += withMarks(e.Key) + withMarks(e.Value)
+		}
+	default:
+		shown += value.Text(v)
+	}
+	return shown + ")"
+}
+
+// Under a filter that changes nothing, an expression is not the template's result and is evaluated in full.
+func TestAddingToAVariableGivesWhatCopyingItDoes(t *testing.T) {
+	for _, c := range []struct {
+		step   string
+		shares bool
+	}{
+		{"x | default([]) + [item]", true},
+		{"x | default([]) + [{'n': item, 'pair': (1, 'a'), 'gone': omit, 'from': templated}, omit]", true},
+		{"x | default([]) + [item] if item is odd else x | default([])", true},
+		{"x | default([]) + [secret]", true},
+		{"x | default([]) + ['open', secret if item == 30 else 1]", true},
+		{"x | default([]) + ['a' | e]", true},
+		{"x | default(longTemplated) + [item]", true},
+		{"x | default([]) + [missing if item == 30 else 1]", false},
+		{"x | default([]) + ([1] if item < 30 else (1,))", false},
+		{"x | default({}) | combine({'u' ~ item: {'uid': item, 'tags': ['a']}})", true},
+		{"x | default({}) | combine({item: templated}, {'last': item})", true},
+		{"x | default({}) | combine({item % 20: {'all': [item % 3]}}, recursive=true, list_merge='append_rp')", true},
+		{"x | default({}) | combine({item: 1, item - 10: omit if item % 5 == 0 else 2})", false},
+		{"x | default({}) | combine({item: missing if item == 30 else 1})", false},
+		{"x | default({}) | combine({item: 1}, list_merge='keep' if item < 30 else 'other')", false},
+	} {
+		yaml := "{templated: {a: '{{ item }}'}, longTemplated: [" + strings.Repeat("'{{ item }}', ", 20) + "]}"
+		loop := func(text string) (shown []string, last value.Value) {
+			vars := readVars(t, &value.Source{Text: yaml})
+			vars.Set("secret", value.String{Text: "hidden", Marks: value.Secret})
+			scope := template.New(template.Options{}).Scope(t.Context(), vars, template.Paths{})
+			var states []value.Value
+			for i := range 60 {
+				vars.Set("item", value.NewInt(i))
+				x, err := scope.Resolve(value.TrustedStr(text))
+				if err != nil {
+					return []string{value.AsProblem(err).Summary}, nil
+				}
+				vars.Set("x", x)
+				states = append(states, x)
+			}
+			for _, x := range states {
+				shown = append(shown, withMarks(x))
+			}
+			return shown, states[len(states)-1]
+		}
+		got, last := loop("{{ " + c.step + " }}")
+		if want, _ := loop("{{ true | ternary(" + c.step + ", 0) }}"); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s:\n got %s\nwant %s", c.step, got[len(got)-1], want[len(want)-1])
+		}
+		if _, shares := value.SummaryOf(last); c.shares && !shares {
+			t.Errorf("%s: the result is a copy", c.step)
+		}
+	}
+}
+
+func TestLongStringsAndListsOfMappings(t *testing.T) {
+	var yaml strings.Builder
+	yaml.WriteString("s: " + strings.Repeat("aé€", 40) + "\nt: " + strings.Repeat("xyz", 40) + "\nl:\n")
+	for i := range 40 {
+		fmt.Fprintf(&yaml, "- {n: %d, in: [1, '{{ 0 }}']}\n- {in: [true, -0.0], n: %[1]d.0}\n", i)
+	}
+	scope := scopeOver(t, yaml.String(), template.Options{})
+	for expression, want := range map[string]string{
+		"s[1] ~ t[1] ~ s[-1] ~ s[118:] ~ s[5:2:-1] ~ t[:7:3] ~ s[9:3] ~ s[120] | default('-')": "éy€é€€éaxxx-",
+		"l | unique | length":                          "40",
+		"l | difference(l[4:]) | map(attribute='n')":   "[0, 1]",
+		"l | intersect(l[40:]) | length":               "20",
+		"(l + [{'other': missing}]) | unique | length": "41",
+	} {
+		if got, err := scope.Expression(value.TrustedStr(expression)); err != nil || value.Text(got) != want {
+			t.Errorf("%s: got %v, %v", expression, got, err)
+		}
+	}
+	_, err := scope.Expression(value.TrustedStr("(l + [{'n': missing, 'in': 1}]) | unique | length"))
+	wantError(t, err, "missing")
+}
+
+func TestTablesAreReadAgainOnceTheyChange(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "table")
+	scope := scopeOver(t, fmt.Sprintf("path: %q", path), template.Options{})
+	for _, want := range []string{"1", "2"} {
+		if err := os.WriteFile(path, []byte("[s]\nk="+want+"\n[t]\nk=9\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, lookup := range []string{"'csvfile', 'k', delimiter='='", "'ini', 'k', section='s'"} {
+			if got, err := scope.Expression(value.TrustedStr("lookup(" + lookup + ", file=path)")); err != nil || value.Text(got) != want {
+				t.Errorf("%s: got %v, %v; want %s", lookup, got, err, want)
+			}
+		}
+	}
+	_, err := scope.Expression(value.TrustedStr("lookup('csvfile', '9', delimiter='=', keycol=1, file=path)"))
+	wantError(t, err, "has no item 1")
+}
