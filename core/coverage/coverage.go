@@ -40,7 +40,7 @@ func (t *Tracker) Show(ev event.Event) {
 			task = ev.Task
 		}
 	}
-	if task == nil || task.Pos == nil {
+	if _, ended := ev.(event.Recap); !ended && task == nil {
 		return
 	}
 	t.mu.Lock()
@@ -48,7 +48,9 @@ func (t *Tracker) Show(ev event.Event) {
 	if t.reached == nil {
 		t.reached = map[place]bool{}
 	}
-	t.reached[place{task.Pos.Source.Name, task.Pos.Line, task.Pos.Column}] = true
+	if task != nil && task.Pos != nil {
+		t.reached[place{task.Pos.Source.Name, task.Pos.Line, task.Pos.Column}] = true
+	}
 }
 
 // File is the coverage of one file.
@@ -60,7 +62,7 @@ type File struct {
 
 // Task is a task or a handler as it is written.
 type Task struct {
-	Name    string // "" if it has none
+	Name    string // or else its first key
 	Line    int
 	Handler bool
 
@@ -68,11 +70,11 @@ type Task struct {
 }
 
 // Report returns the coverage of the project's own roles, and of the given playbooks. It is
-// empty if no task was reached.
+// empty if nothing has run.
 func (t *Tracker) Report(project string, playbooks []string, reader value.Reader) (files []File) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.reached) == 0 {
+	if t.reached == nil {
 		return nil
 	}
 	reached := map[place]bool{}
@@ -150,8 +152,15 @@ func tasksIn(list value.Value, handlers bool) (tasks []Task) {
 				tasks = append(tasks, tasksIn(form.Field(m, section), handlers)...)
 			}
 		default:
-			tasks = append(tasks, Task{Name: value.Field[value.String](m, "name").Text, Line: m.Pos.Line, column: m.Pos.Column, Handler: handlers})
+			tasks = append(tasks, Task{Name: nameOf(m), Line: m.Pos.Line, column: m.Pos.Column, Handler: handlers})
 		}
 	}
 	return tasks
+}
+
+func nameOf(task *value.Map) string {
+	if name := value.Field[value.String](task, "name").Text; name != "" || task.Len() == 0 {
+		return name
+	}
+	return value.Text(task.Entries()[0].Key)
 }

@@ -20,6 +20,9 @@ type moduleMock struct {
 func readModules(r *form.Reader, written *value.Map) (mocks []*moduleMock) {
 	for name, v := range written.All() {
 		cases, isList := v.(*value.List)
+		if m, _ := v.(*value.Map); m.Has("args") || m.Has("then") || m.Len() == 1 && value.Field[*value.Map](m, "result") != nil {
+			r.Fail(written.KeyPos(name), "The mock of %s has the keys of a case, where its result should be.", name).WithRemedy("Cases are a list: start each with '- '.")
+		}
 		if !isList {
 			mocks = append(mocks, &moduleMock{entry: entry{name: name, pos: written.KeyPos(name)}, result: r.MappingAt(written, name)})
 			continue

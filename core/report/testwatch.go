@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/action"
 	"shevek/core/engine/event"
 )
 
 // TestWatch is the format that keeps what the verdict of a step of shevek test rests on.
 type TestWatch struct {
-	Ran int // how many results were not skips
+	Ran     int  // how many results were not skips
+	DidWork bool // one of them was of more than facts or an include
 	// Failures has the last failure of each host that has ended as failed or unreachable.
 	Failures []TaskResult
 	Changes  []TaskResult
@@ -53,6 +55,7 @@ func (w *TestWatch) Show(ev event.Event) {
 func (w *TestWatch) add(r TaskResult) {
 	if !r.Result.Skipped {
 		w.Ran++
+		w.DidWork = w.DidWork || r.Task.Loaded.Outer == nil && !action.TraitsOf(r.Task.Action).GathersFacts
 	}
 	if len(r.Doubts) > 0 {
 		w.Doubted = append(w.Doubted, r)

@@ -10,6 +10,7 @@
 package template
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -37,6 +38,9 @@ type Vars interface {
 	Names() []string
 }
 
+// Passwords are those that the password lookup has made and not yet written.
+type Passwords = lookup.Passwords
+
 // MapVars is a mapping as Vars. The zero value has no variables.
 type MapVars struct{ *value.Map }
 
@@ -58,6 +62,8 @@ type Options struct {
 	// Guard is set if nothing may be changed. It holds back the commands of lookups, and
 	// the password lookup writes no file until KeepPasswords.
 	Guard *confine.Guard
+	// Passwords holds those meanwhile. Runs that share it get the same ones.
+	Passwords *Passwords
 
 	PythonPlugins PythonPlugins
 
@@ -113,6 +119,7 @@ func New(o Options) *Engine {
 		o.Secrets = &secret.Set{}
 	}
 	e := &Engine{options: o, programs: map[programKey]*program{}}
+	e.lookups.Passwords = cmp.Or(o.Passwords, &Passwords{})
 	if o.PythonPlugins != nil {
 		e.plugins.HasPython = o.PythonPlugins.Has
 	}
@@ -121,7 +128,7 @@ func New(o Options) *Engine {
 
 // KeepPasswords writes the files that Guard has kept the password lookup from writing.
 // It is for when a task has changed a host after all, perhaps with one of them.
-func (e *Engine) KeepPasswords() error { return e.lookups.KeepPasswords() }
+func (e *Engine) KeepPasswords() error { return e.lookups.Passwords.Keep() }
 
 // Scope returns an evaluator over vars, for one goroutine. It is cheap to make.
 func (e *Engine) Scope(ctx context.Context, vars Vars, paths Paths) *Scope {

@@ -157,6 +157,9 @@ func (d *doubter) Conclude(o *event.Outcome) {
 	if len(o.Doubts) == 0 {
 		o.Doubts = controllerDoubts(o.Result.Problem, s.hasFacts)
 	}
+	if len(o.Doubts) == 0 && d.nodes.standInChanged.Load() && lacksControllerFile(o.Result.Problem) {
+		o.Doubts = []string{"what tasks write on the controller goes to its stand-in, and cannot be read back"}
+	}
 	if d.expectNoChanges && d.simulated(cmp.Or(o.Delegate, o.Host)) != nil && onlyUpdatesLists(o) {
 		o.Doubts = append(o.Doubts, "whether an update of apt's lists counts as a change depends on the mirror")
 	}
@@ -172,6 +175,15 @@ func (d *doubter) Conclude(o *event.Outcome) {
 		o.Doubts = []string{earlierDoubt}
 	}
 	s.doubted = s.doubted || len(o.Doubts) > 0
+}
+
+// lacksControllerFile reports whether a problem, which may be nil, is that of a source or a lookup's file.
+func lacksControllerFile(problem *value.Problem) bool {
+	if problem == nil {
+		return false
+	}
+	message := strings.ToLower(problem.Message())
+	return strings.Contains(message, "could not find or access") || strings.Contains(message, "unable to access the file")
 }
 
 // onlyUpdatesLists reports whether an outcome is changed just if apt has found new lists.

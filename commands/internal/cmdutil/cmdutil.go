@@ -15,6 +15,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/report"
 	"shevek/core/secret"
+	"shevek/core/template"
 	"shevek/core/terminal"
 )
 
@@ -37,10 +38,11 @@ type Command struct {
 type Env struct {
 	terminal.Process
 	Console    *report.Console
-	Secrets    *secret.Set // all that the command has met, even if the console reveals them
-	Title      string      // as the user typed it: "ansible-vault view"
-	Completing bool        // it runs for a press of Tab, and so must run nothing of the project's
-	Dir        string      // the working folder for its settings; "" for the process's
+	Secrets    *secret.Set         // all that the command has met, even if the console reveals them
+	Title      string              // as the user typed it: "ansible-vault view"
+	Completing bool                // it runs for a press of Tab, and so must run nothing of the project's
+	Dir        string              // the working folder for its settings; "" for the process's
+	Passwords  *template.Passwords // of the password lookup, if earlier runs share them; otherwise nil
 
 	closers []func() // end what the command has started
 }

@@ -17,6 +17,7 @@ func (env *Env) newTemplates(cfg *config.Config, s *Sources) *template.Engine {
 		Deprecated:              env.Console.Deprecated,
 		Terminal:                env.Console,
 		Guard:                   s.guard,
+		Passwords:               env.Passwords,
 		PythonPlugins:           s.Bridge,
 		Setting:                 func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
 		MatchHosts: func(pattern string) []string {

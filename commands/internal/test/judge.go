@@ -32,7 +32,7 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err err
 		result = r.notRun(exit.Err)
 		if inDoubt {
 			result.Verdict = report.TestInconclusive
-		} else if !errors.Is(err, playbook.ErrUnknownAction) { // that may be in a collection that is not installed
+		} else if exit.Status != cmdutil.ExitOptions && !errors.Is(err, playbook.ErrUnknownAction) { // that may be in a collection that is not installed
 			result.Verdict = report.TestFailed
 		}
 		return result
@@ -41,7 +41,7 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err err
 	case step.Expect != nil:
 		shown = watch.Failures
 		result.Summary, result.Verdict = compareFailures(step.Expect, watch.Failures)
-		if len(r.Doubts) > 0 || inDoubt {
+		if len(r.Doubts) > 0 || inDoubt || len(shown) > 0 && allUnusable(shown) {
 			result.Verdict = report.TestInconclusive
 		}
 		result.stops = result.Verdict != report.TestPassed
@@ -62,8 +62,8 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err err
 		if slices.ContainsFunc(shown, certain) {
 			result.Verdict = report.TestNotIdempotent
 		}
-	case watch.Ran == 0 && step.Kind == scenario.Converge:
-		result.Summary = "no task ran on any host"
+	case !watch.DidWork && (step.Kind == scenario.Converge || step.Kind == scenario.Verify):
+		result.Summary = "no task ran on any host, but for facts and includes"
 		result.Verdict = report.TestInconclusive
 	default:
 		result.Summary = fmt.Sprintf("%s, %d changed", count(watch.Ran, "task"), len(watch.Changes))
@@ -71,7 +71,7 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err err
 			result.Verdict = report.TestInconclusive
 		}
 	}
-	if result.Verdict != report.TestPassed {
+	if result.Verdict != report.TestPassed || step.Expect != nil {
 		result.Detail = r.printed(func(c *report.Console) {
 			c.ShowDoubts(watch.Doubted)
 			c.ShowResults(shown)
@@ -94,6 +94,8 @@ func compareFailures(expect *scenario.Failure, failures []report.TaskResult) (su
 		switch {
 		case !slices.Contains(expect.Hosts, failure.Host):
 			return "no failure was expected on " + failure.Host, report.TestFailed
+		case failure.Result.Unreachable && !expect.UnderFaults && expect.Task+expect.Message == "":
+			return failure.Host + " is unreachable, with no fault to explain that", report.TestFailed
 		case !strings.Contains(failure.Task.Name, expect.Task):
 			return fmt.Sprintf("%s failed in another task than '%s'", failure.Host, expect.Task), report.TestFailed
 		case !strings.Contains(failureText(failure), expect.Message):

@@ -18,6 +18,7 @@ func (r *scenarioRun) play(ctx context.Context, step scenario.Step) stepResult {
 	var log strings.Builder
 	env := r.env.Within(scenario.WithEnv(r.environ, step.Environ...), r.project, &log, warningStream{r})
 	defer env.Close()
+	env.Passwords = &r.passwords
 	watch := &report.TestWatch{}
 	var opts command.Options
 	var ran error

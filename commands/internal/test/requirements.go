@@ -30,15 +30,22 @@ func (r *scenarioRun) cache() string {
 	return filepath.Join(root, "shevek", "test", fmt.Sprintf("%.8x", sum.Sum(nil)))
 }
 
-// withSearchPaths returns the scenario's environment, in which the project and its requirements are found first.
-func (r *scenarioRun) withSearchPaths() ([]string, error) {
+// environment returns the scenario's, in which the project and its requirements are found first, and no verdict
+// depends on a Python plugin for the output.
+func (r *scenarioRun) environment() ([]string, error) {
 	cfg, err := config.Load(r.Environ, r.project)
 	if err != nil {
 		return nil, err
 	}
 	roles := slices.Concat([]string{r.RolesPath(), r.cache() + "/roles"}, cfg.List(config.DefaultRolesPath), []string{filepath.Dir(r.project)})
 	collections := slices.Concat([]string{r.CollectionsPath(), r.cache() + "/collections"}, cfg.List(config.CollectionsPaths))
-	return scenario.WithEnv(r.Environ, "ANSIBLE_ROLES_PATH="+strings.Join(roles, ":"), "ANSIBLE_COLLECTIONS_PATH="+strings.Join(collections, ":")), nil
+	environ := scenario.WithEnv(r.Environ, "ANSIBLE_ROLES_PATH="+strings.Join(roles, ":"), "ANSIBLE_COLLECTIONS_PATH="+strings.Join(collections, ":"))
+	callback := cfg.String(config.DefaultStdoutCallback)
+	if _, native := (report.Chooser{Console: r.env.Console, Config: cfg}).Native(callback); !native {
+		r.env.Console.Warnf("A test does not use the stdout callback '%s'. Its log has the default format.", callback)
+		environ = scenario.WithEnv(environ, "ANSIBLE_STDOUT_CALLBACK=default")
+	}
+	return environ, nil
 }
 
 // install puts the scenario's requirements in the cache, unless an earlier test has.

@@ -11,6 +11,7 @@ import (
 	"shevek/commands/internal/test/scenario"
 	"shevek/core/mock"
 	"shevek/core/report"
+	"shevek/core/template"
 	"shevek/simnode/simrun"
 )
 
@@ -19,10 +20,11 @@ type scenarioRun struct {
 	*suite
 	*scenario.Scenario
 
-	environ []string // the scenario's, with where roles and collections are found
-	nodes   *simrun.Nodes
-	mocks   *mock.Hosts
-	results []report.TestStep
+	environ   []string // the scenario's, with where roles and collections are found
+	nodes     *simrun.Nodes
+	mocks     *mock.Hosts
+	passwords template.Passwords
+	results   []report.TestStep
 }
 
 // stepResult is how a step ended.
@@ -56,6 +58,7 @@ func (r *scenarioRun) run(ctx context.Context) {
 		}
 	}
 	if !stopped && ctx.Err() == nil {
+		r.record(ctx, "test", r.checkSomethingRan)
 		for _, warning := range r.mocks.Unused() {
 			r.env.Console.Warn(warning)
 		}
@@ -132,12 +135,20 @@ func (r *scenarioRun) setUp(context.Context) stepResult {
 		err = r.WriteFiles()
 	}
 	if err == nil {
-		r.environ, err = r.withSearchPaths()
+		r.environ, err = r.environment()
 	}
 	if err != nil {
 		return r.notRun(err)
 	}
 	return stepResult{silent: true}
+}
+
+func (r *scenarioRun) checkSomethingRan(context.Context) stepResult {
+	tests := func(step scenario.Step) bool { return step.Kind == scenario.Converge || step.Kind == scenario.Verify }
+	return stepResult{
+		TestStep: report.TestStep{Verdict: report.TestInconclusive, Summary: "the sequence has neither converge nor verify"},
+		silent:   slices.ContainsFunc(r.Steps, tests),
+	}
 }
 
 func (r *scenarioRun) create(ctx context.Context) stepResult {

@@ -99,6 +99,8 @@ func (c followedCall) pathDoubts() (doubts []string) {
 			doubts = append(doubts, lackingPath(file))
 		case c.invents(file) && !c.is("create", true):
 			doubts = append(doubts, inventedPath(file))
+		case simutil.OneOf(c.name, "file stat") && simutil.OneOf(file, "/bin/awk /bin/sh /usr/bin/awk /usr/bin/sh"):
+			doubts = append(doubts, file+" is a link on a real host, and not in the model")
 		case c.readsContent() && c.abridges(file):
 			doubts = append(doubts, abridgedPath(file))
 		}

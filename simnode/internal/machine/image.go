@@ -136,6 +136,14 @@ func (m *Machine) layOut() error {
 	if m.Spec.Distribution.Programs().SSHNumber() < 82 { // it has no Include
 		files[sshdConfig] = strings.Replace(files[sshdConfig], "Include /etc/ssh/sshd_config.d/*.conf\n\n", "", 1)
 	}
+	if m.Spec.LikeContainer {
+		files["/.dockerenv"] = ""
+	}
+	if !m.describes("/etc/os-release") {
+		files["/usr/lib/os-release"] = files["/etc/os-release"]
+		delete(files, "/etc/os-release")
+		errs = append(errs, m.Root.Symlink("../usr/lib/os-release", "/etc/os-release"))
+	}
 	if m.Spec.Systemd {
 		files["/proc/1/comm"] = "systemd\n"
 		errs = append(errs, m.mkdirAll("/run/systemd/system"))

@@ -231,6 +231,9 @@ func (m *Machine) Install(name string) error {
 // Remove takes a package off the machine. The caller holds the Lock.
 func (m *Machine) Remove(name string, purge bool) error {
 	pkg, _ := m.Available(name)
+	if simutil.OneOf(name, basePackages+" apt dpkg libc6") {
+		m.Doubt("the removal of " + name + ", which a host needs, is not modelled")
+	}
 	files := slices.AppendSeq(slices.Collect(maps.Keys(pkg.programs)), maps.Keys(pkg.Files))
 	if pkg.Service {
 		files = append(files, "/etc/init.d/"+name)

@@ -163,9 +163,12 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 	interpreter := []string{"/bin/sh"}
 	if line, ok := bytes.CutPrefix(content[:min(len(content), 256)], []byte("#!")); ok {
 		line, _, _ = bytes.Cut(line, []byte("\n"))
-		if len(bytes.TrimSpace(line)) > 0 {
-			interpreter = strings.Fields(string(line))
+		if len(bytes.TrimSpace(line)) > 0 { // to the kernel, a carriage return is part of a word
+			interpreter = strings.FieldsFunc(string(line), func(r rune) bool { return r == ' ' || r == '\t' })
 		}
+	}
+	if strings.HasSuffix(interpreter[0], "\r") {
+		return p.Failf(StatusNotFound, "not found")
 	}
 	return p.Exec(ctx, slices.Concat(interpreter, []string{file}, args[1:])...)
 }

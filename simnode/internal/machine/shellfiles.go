@@ -49,6 +49,9 @@ func (p Process) open(ctx context.Context, name string, flag int, perm os.FileMo
 	case name == "/dev/tty":
 		err = errors.New("No such device or address")
 	case writing:
+		if isKernelFile(name) && !isDelivery(ctx) {
+			p.Doubt("a write to " + name + " is not modelled")
+		}
 		file.Writer, err = view.OpenWriter(name, flag, system.Perm(perm))
 		p.in(ctx).doubtShellPath(ctx, name, false)
 	default:

@@ -140,6 +140,13 @@ func (m *Machine) resolved(file string) string {
 	return path.Join(m.resolved(path.Dir(file)), path.Base(file))
 }
 
+// isKernelFile reports whether a write to a path goes to a device or to the kernel, and is not just dropped.
+func isKernelFile(file string) bool {
+	top, rest, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
+	return path.IsAbs(file) && simutil.OneOf(top, "dev proc sys") && rest != "null" && !strings.HasPrefix(rest, "shm/") &&
+		!strings.HasPrefix(rest, "self/") && !strings.HasPrefix(rest, "fd/")
+}
+
 // isStock reports whether a resolved path is one of stockPaths, or below one.
 func isStock(file string) bool {
 	for ; file != "/"; file = path.Dir(file) {

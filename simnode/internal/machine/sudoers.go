@@ -295,6 +295,9 @@ func (m *Machine) Sudoers() *policy {
 			}
 			return
 		}
+		if info, err := m.Root.Stat(name, true); err != nil || info.UID != 0 || info.Perm&0o002 != 0 || info.Perm&0o020 != 0 && info.GID != 0 {
+			return // sudo passes over a file that others than root may write
+		}
 		data, _ := m.Root.ReadFile(name)
 		files++
 		if files <= maxFiles && len(data) <= maxSize {

@@ -5,10 +5,13 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/secret"
 	"shevek/core/value"
 )
 
 var placeholder = value.LazyRegexp(`\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:(:?-)([^}]*))?\})`)
+
+var secretName = value.LazyRegexp(`(?i)` + secret.Words + `|_key$`)
 
 // interpolate fills in $NAME, ${NAME}, ${NAME-DEFAULT} and ${NAME:-DEFAULT}. A default may be $NAME, and $$ is a dollar.
 func interpolate(text string, environ []string) string {
@@ -30,13 +33,20 @@ func interpolate(text string, environ []string) string {
 }
 
 // readInterpolated reads a file of Molecule's. Errors quote it as it is written, because the
-// environment may hold secrets.
-func readInterpolated(file string, environ []string) (value.Value, error) {
+// environment may hold secrets. A variable whose name suggests one is given to secrets.
+func readInterpolated(file string, environ []string, secrets *secret.Set) (value.Value, error) {
 	src, err := value.Reader{}.Open(file)
 	if err != nil {
 		return nil, err
 	}
 	written := src.Text
+	for _, parts := range placeholder().FindAllStringSubmatch(written, -1) {
+		for _, name := range []string{parts[1] + parts[2], strings.TrimPrefix(parts[4], "$")} {
+			if text, isSet := python.LookupEnv(environ, name); isSet && secretName().MatchString(name) && name != "PWD" {
+				secrets.Add(text)
+			}
+		}
+	}
 	src.Text = interpolate(written, environ)
 	data, err := value.Reader{}.YAML(src)
 	src.Text = written

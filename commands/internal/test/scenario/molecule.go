@@ -60,7 +60,7 @@ func (m *molecule) load() {
 	)
 	for _, file := range []string{base, m.File} {
 		if file != "" {
-			data, err := readInterpolated(file, visible)
+			data, err := readInterpolated(file, visible, m.opts.Reader.Secrets)
 			m.Add(err)
 			m.top = overlay(m.top, m.Mapping(data))
 		}
@@ -160,13 +160,17 @@ func (m *molecule) named(section *value.Map, what, only, remedy string) {
 
 const replaceNodes = "With --image IMAGE its platforms are containers of that image, and with --sim simulated hosts."
 
+func (m *molecule) hasContainerDriver() bool {
+	return slices.Contains([]string{"docker", "podman", "containers"}, m.driver)
+}
+
 func (m *molecule) readDriver(driver *value.Map) {
 	m.driver = cmp.Or(m.TextAt(driver, "name"), "default")
 	m.Environ = WithEnv(m.Environ, "MOLECULE_DRIVER_NAME="+m.driver)
 	if m.opts.replacesNodes() {
 		return
 	}
-	if !slices.Contains([]string{"docker", "podman", "containers"}, m.driver) {
+	if !m.hasContainerDriver() {
 		m.Fail(driver.KeyPos("name"), "Shevek does not support the driver '%s', only docker, podman and containers.", m.driver).WithRemedy(replaceNodes)
 		return
 	}

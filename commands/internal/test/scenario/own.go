@@ -149,6 +149,7 @@ func (o *own) expectation() *Failure {
 	var all []string
 	for _, node := range o.Fleet.Nodes {
 		all = append(all, node.Name)
+		expect.UnderFaults = expect.UnderFaults || len(node.Faults)+len(o.Fleet.Faults) > 0
 	}
 	for _, host := range expect.Hosts {
 		if !slices.Contains(all, host) {
@@ -172,6 +173,10 @@ func (o *own) readNodes() {
 	imageOf := map[string]string{}
 	for _, image := range images {
 		name := cmp.Or(regexp.MustCompile(`[^A-Za-z0-9]+`).ReplaceAllString(regexp.MustCompile(`^.*/|:latest$|@.*`).ReplaceAllString(image, ""), "-"), "instance")
+		if other, taken := imageOf[name]; taken {
+			o.Fail(o.settings.KeyPos("images"), "The images %s and %s would both be the host %s.", other, image, name).WithRemedy("Name their hosts under nodes.")
+			continue
+		}
 		imageOf[name] = image
 		entry := value.NewMap(2).Set("hosts", value.Str(name))
 		if value.Truth(form.Field(o.settings, "faults")) { // most are of a user who logs in
@@ -202,6 +207,7 @@ func (o *own) readNodes() {
 		case isShort:
 			node.Container = &simnode.Container{Image: image}
 		}
+		node.AnyUser = node.AnyUser || node.Container == nil && len(node.Users) == 0 // or nobody could log in
 		o.opts.adjust(node.Container)
 	}
 	o.Fleet = fleet

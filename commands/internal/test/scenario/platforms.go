@@ -33,6 +33,31 @@ func runOptions() map[string]string {
 	}
 }
 
+func refusedKeys() []string {
+	return []string{
+		"cacert_path", "cache_from", "cert_path", "cgroup_manager", "docker_host", "docker_networks", "ip", "key_path", "kill_signal", "links",
+		"mounts", "restart_policy", "restart_retries", "storage_driver", "storage_opt", "tls_verify",
+	}
+}
+
+// checkKeys refuses a key that no driver of containers has. Of another driver's, which may be any,
+// it refuses only what looks like a slip in one that counts.
+func (m *molecule) checkKeys(platform *value.Map) {
+	common := []string{"name", "groups", "children"}
+	if m.hasContainerDriver() {
+		m.Fields(platform, slices.Concat(common, slices.Sorted(maps.Keys(runOptions())), refusedKeys(), []string{
+			"image", "registry", "pull", "pre_build_image", "dockerfile", "buildargs", "command", "override_command", "env", "environment", "pkg_extras",
+			"privileged", "tty", "tmpfs", "ulimits", "sysctls", "labels", "etc_hosts", "networks", "network", "network_mode", "systemd", "extra_opts",
+		})...)
+		return
+	}
+	for _, key := range platform.Names() {
+		if hint := value.DidYouMean(key, common); hint != "" && !slices.Contains(common, key) {
+			m.Fail(platform.KeyPos(key), "'%s' is not a key of a platform.", key).WithRemedy(hint)
+		}
+	}
+}
+
 func (m *molecule) readPlatforms() {
 	platforms := form.List(m.top, "platforms")
 	if len(platforms) == 0 {
@@ -41,6 +66,7 @@ func (m *molecule) readPlatforms() {
 	}
 	for _, entry := range platforms {
 		platform := m.Mapping(entry)
+		m.checkKeys(platform)
 		node := simnode.Node{Name: m.TextAt(platform, "name"), Groups: m.Texts(platform, "groups")}
 		if node.Name == "" {
 			m.Fail(nil, "Each platform needs a name.")
@@ -131,20 +157,12 @@ func (m *molecule) networks(platform *value.Map) (names []string) {
 
 // container reads the keys of a platform that say how its container is made.
 func (m *molecule) container(host string, platform *value.Map) *simnode.Container {
-	refused := []string{
-		"cacert_path", "cache_from", "cert_path", "cgroup_manager", "docker_host", "docker_networks", "ip", "key_path", "kill_signal", "links",
-		"mounts", "restart_policy", "restart_retries", "storage_driver", "storage_opt", "tls_verify",
-	}
 	idle := []string{"environment", "pkg_extras"}
 	if m.driver == "docker" {
 		idle = append(idle, "systemd", "extra_opts", "network")
 	}
-	m.Fields(platform, slices.Concat(slices.Sorted(maps.Keys(runOptions())), refused, idle, []string{
-		"name", "groups", "children", "image", "registry", "pull", "pre_build_image", "dockerfile", "buildargs", "command", "override_command", "env",
-		"privileged", "tty", "tmpfs", "ulimits", "sysctls", "labels", "etc_hosts", "networks", "network", "network_mode", "systemd", "extra_opts",
-	})...)
 	m.withoutEffect(platform, idle...)
-	for _, key := range refused {
+	for _, key := range refusedKeys() {
 		if platform.Has(key) {
 			m.unsupported(platform, key, replaceNodes)
 		}

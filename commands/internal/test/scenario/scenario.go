@@ -84,6 +84,7 @@ type Step struct {
 type Failure struct {
 	Hosts         []string
 	Task, Message string
+	UnderFaults   bool // the nodes have some
 }
 
 // Requirement is one install by shevek galaxy.

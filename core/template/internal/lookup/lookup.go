@@ -58,8 +58,13 @@ type Shared struct {
 
 	files filecache.Cache[*parsedFile]
 
-	passwords sync.Mutex
-	unwritten map[string]string // the content of password files that a Guard has held back, by path
+	Passwords *Passwords
+}
+
+// Passwords are those whose files a Guard has held back. The zero value has none.
+type Passwords struct {
+	mu        sync.Mutex
+	unwritten map[string]string // the content of each file, by path
 }
 
 // Call is one use of a lookup. Its positional arguments are the terms.

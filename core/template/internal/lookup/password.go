@@ -63,9 +63,9 @@ func (p passwordFile) String() string {
 // storedPassword reads the file at path, and adds what it lacks. Hosts take turns,
 // and so do runs, so that all get the same password.
 func (c Call) storedPassword(path string, o options) passwordFile {
-	shared := c.Env.Shared()
-	shared.passwords.Lock()
-	defer shared.passwords.Unlock()
+	shared := c.Env.Shared().Passwords
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
 	held := c.Env.Guard().Holds("password")
 	if !held {
 		defer lockFolder(filepath.Dir(path))()
@@ -123,10 +123,10 @@ func isVaulted(path string) bool {
 	return vault.IsVaulted(data)
 }
 
-// KeepPasswords writes the password files that were held back.
-func (s *Shared) KeepPasswords() error {
-	s.passwords.Lock()
-	defer s.passwords.Unlock()
+// Keep writes the password files that were held back.
+func (s *Passwords) Keep() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for path, text := range s.unwritten {
 		if err := writePrivate(path, text); err != nil {
 			return err

@@ -176,6 +176,8 @@ func (u unit) control(ctx context.Context, verb string) int {
 		return u.Complain(1, "Failed to %s %s: Unit %[2]s is masked.", verb, u.name)
 	case verb == "reload" && !running:
 		return u.Complain(1, "%s is not active, cannot reload.", u.name)
+	case verb == "reload" && !u.isScript() && len(u.settings["ExecReload"]) == 0:
+		return u.Complain(3, "Failed to reload %s: Job type reload is not applicable for unit %[1]s.", u.name)
 	case verb == "start" && running, verb == "try-restart" && !running:
 		return 0
 	}
@@ -201,6 +203,9 @@ func (u unit) control(ctx context.Context, verb string) int {
 // that its program is there.
 func (u unit) launch(ctx context.Context, verb string) (ok, stays bool) {
 	if u.isScript() {
+		if verb == "reload" && !simutil.OneOf(u.key, "nginx ssh sshd") && u.Machine.Installed(u.key) {
+			u.Doubt("the service " + u.key + " is assumed to have a reload")
+		}
 		return u.Exec(ctx, u.file, simutil.Pick(simutil.OneOf(verb, "start stop reload"), verb, "restart")) == 0, verb != "stop"
 	}
 	u.doubtSettings()
