@@ -261,6 +261,7 @@ const (
 	BridgeSkipCallbacks List   = "shevek.skip_callbacks"
 	BridgeTimeout       Int    = "shevek.plugin_timeout"
 	Delivery            String = "shevek.delivery"
+	LookAhead           Int    = "shevek.look_ahead"
 	ConnectAhead        Int    = "shevek.connect_ahead"
 	StatusLine          Bool   = "shevek.status_line"
 	DryRunAllow         List   = "shevek.dry_run_allow"

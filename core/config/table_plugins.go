@@ -197,6 +197,8 @@ func shevekSettings() []Setting {
 			Doc: "How a module call reaches a node."},
 		{Name: "connect_ahead", Honoured: true, Kind: Integer, Default: value.NewInt(32), ini: "shevek.connect_ahead", env: "SHEVEK_CONNECT_AHEAD",
 			Doc: "Most hosts that a task logs in to before their turn; 0 is none."},
+		{Name: "look_ahead", Honoured: true, Kind: Integer, Default: value.NewInt(32), ini: "shevek.look_ahead", env: "SHEVEK_LOOK_AHEAD",
+			Doc: "Most tasks whose calls are sent before their turn, to read and not to write; 0 is none."},
 		{Name: "status_line", Honoured: true, Kind: Boolean, Default: yes, ini: "shevek.status_line", env: "SHEVEK_STATUS_LINE",
 			Doc: "On a terminal, show under the output how many hosts are done and which is slowest."},
 		{Name: "dry_run_allow", Honoured: true, Kind: Words, ini: "shevek.dry_run_allow", env: "SHEVEK_DRY_RUN_ALLOW",

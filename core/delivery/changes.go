@@ -1,6 +1,8 @@
 package delivery
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -45,6 +47,12 @@ func (c *changes) before(task string) (all, ordered int64) {
 // NoteChange says that something may have changed other than through the pool.
 func (p *Pool) NoteChange() { p.changes.add("") }
 
+// Changes counts the calls so far that were not quiet.
+func (p *Pool) Changes() int64 {
+	all, _ := p.changes.before("")
+	return all
+}
+
 // noteChange is called once a call for t that was not quiet is over.
 func (n *node) noteChange(t Target) {
 	n.pool.changes.add(t.Task)
@@ -53,6 +61,7 @@ func (n *node) noteChange(t Target) {
 
 // noteOutcome is called once any call is over.
 func (n *node) noteOutcome(t Target, req agent.Request, r agent.Reply, err error) {
+	n.pool.jobs.follow(req, r.Result)
 	jobEnded := n.jobs.follow(req, r.Result)
 	if jobEnded || err != nil || !r.Quiet {
 		n.noteChange(t)
@@ -123,4 +132,11 @@ func (j *runningJobs) mayHaveRun() bool {
 		}
 	}
 	return running
+}
+
+// mayBeRunning reports whether a job may be running now.
+func (j *runningJobs) mayBeRunning() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.ContainsFunc(slices.Collect(maps.Values(j.limits)), time.Now().Before)
 }

@@ -145,6 +145,8 @@ type Pool struct {
 
 	changes   changes
 	occupants occupants
+	jobs      runningJobs // of all nodes
+	served    sync.Map    // by the name of a host: whether an agent has answered its latest call
 
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc
@@ -214,10 +216,13 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		}
 		p.external.Adopt(&req, p.local)
 		req.SweepOnce(&p.swept)
-		n.clearWayFor(t, &req)
+		n.clearWayFor(t, &req, nil)
 		reply, err := agent.Answer(ctx, p.local, req)
 		n.noteOutcome(t, req, reply, err)
 		return reply.Result, err
+	}
+	if result, answered := n.takeEarly(ctx, t, &req); answered {
+		return result, nil
 	}
 	s, err := n.acquireFor(ctx, t, req)
 	if refused, ok := answeredRefusal(t, err); ok {
@@ -231,10 +236,11 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return module.Result{}, err
 	}
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
-	n.clearWayFor(t, &req)
+	n.clearWayFor(t, &req, s)
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
 	reply, err := s.call(ctx, req)
+	p.noteServed(t, n, s)
 	p.pendingScripts.note(s, reply.Result)
 	refused := s.refusedStream.Swap(false)
 	n.noteOutcome(t, req, reply, err)

@@ -34,6 +34,7 @@ type node struct {
 	brokenAgents sync.Map     // the transport.Become of each user whose agent did not start
 	changes      atomic.Int64 // made through this node
 	jobs         runningJobs
+	calls        earlyCalls
 
 	mu       sync.Mutex // held while a connection or a session opens
 	conn     transport.Conn

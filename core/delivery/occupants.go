@@ -3,6 +3,7 @@ package delivery
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -15,12 +16,17 @@ import (
 type occupant struct {
 	login  string
 	become transport.Become
+	early  *node  // of a call that is made before its turn; nil for any other
 	evict  func() // ends it unless a task is using it, and waits for that
 }
 
 // hinders reports whether o could keep a task for t from removing an account or a mount. With
 // the same login, root and the login user hold no account or folder that the task does not.
+// A call that is made before its turn may have any file open.
 func (o *occupant) hinders(t Target) bool {
+	if o.early != nil {
+		return true
+	}
 	user := o.become.User
 	return o.login != t.Place.User() || user != "" && user != "root" && user != t.Become.User
 }
@@ -58,9 +64,12 @@ type occupants struct {
 
 // occupy lists a process of t's user, until leave is called.
 func (n *node) occupy(t Target, evict func()) (leave func()) {
+	return n.list(&occupant{login: t.Place.User(), become: t.Become, evict: evict})
+}
+
+func (n *node) list(o *occupant) (leave func()) {
 	all := &n.pool.occupants
 	where := n.machine()
-	o := &occupant{login: t.Place.User(), become: t.Become, evict: evict}
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.on[where] == nil {
@@ -89,17 +98,24 @@ func (n *node) hindrances(t Target) (found []*occupant) {
 
 // clearWay ends them. No node's lock may be held.
 func (n *node) clearWay(t Target) {
-	var evictions sync.WaitGroup
-	for _, o := range n.hindrances(t) {
-		evictions.Go(o.evict)
+	found := n.hindrances(t)
+	for _, early := range []bool{true, false} { // a session is not idle until its calls have ended
+		var evictions sync.WaitGroup
+		for _, o := range found {
+			if (o.early != nil) == early {
+				evictions.Go(o.evict)
+			}
+		}
+		evictions.Wait()
 	}
-	evictions.Wait()
 }
 
-// clearWayFor has the way cleared before req changes anything. A quiet call leaves all as it is.
-func (n *node) clearWayFor(t Target, req *agent.Request) {
+// clearWayFor has the way cleared before req changes anything. A quiet call leaves all as it is. s is
+// the session that req goes to, or nil.
+func (n *node) clearWayFor(t Target, req *agent.Request, s *session) {
+	isUnseen := func(o *occupant) bool { return s == nil || o.early != n || o.become != t.Become || !s.IsAgent }
 	switch {
-	case len(n.hindrances(t)) == 0:
+	case !slices.ContainsFunc(n.hindrances(t), isUnseen): // an agent keeps its own early calls out of the way
 	case req.EscapesSystem():
 		n.clearWay(t)
 	default:

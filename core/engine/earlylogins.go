@@ -53,6 +53,7 @@ func (s *earlyLogins) visit(ctx context.Context, h *host) {
 		return
 	}
 	forget := s.Delivery.ConnectAhead(ctx, target)
+	s.step.CallFirst(ctx, h.Host)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.forgets = append(s.forgets, forget)

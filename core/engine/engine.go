@@ -33,6 +33,7 @@ type Options struct {
 	Flags      Flags
 	LocalUser  string // who runs the controller
 	Emit       func(event.Event)
+	Early      task.EarlyDelivery // may be nil
 	Prompter   task.Prompter
 	FactCache  *vars.Cache // nil if facts last only for the run
 	Bridge     *bridge.Bridge
@@ -117,6 +118,9 @@ func New(o Options) (*Engine, error) {
 			Config: o.Config, Flags: o.Flags.Flags, Bridge: o.Bridge, Secrets: o.Reader.Secrets, LocalUser: o.LocalUser, Warn: e.warn,
 		},
 	}
+	if o.Config.Int(config.LookAhead) > 0 && !o.Flags.Step && o.Mocks == nil {
+		e.tasks.Early = o.Early
+	}
 	return e, err
 }
 
@@ -128,6 +132,7 @@ func (e *Engine) Witness(w task.Witness, through task.Delivery) {
 	e.Delivery = through
 	e.tasks.Delivery = through
 	e.tasks.Witness = w
+	e.tasks.Early = nil
 }
 
 // Variables returns those that a host has outside any play, and the inventory's part of them.

@@ -24,12 +24,18 @@ type taskRun struct {
 	*walk
 	step      *task.Step
 	frame     *vars.Frame
-	varsFiles sync.Map // by name, so that hosts share one reading of each
+	later     []*laterTask // those that each host is sent before their turn
+	varsFiles sync.Map     // by name, so that hosts share one reading of each
 }
 
 func (w *walk) newTaskRun(loaded *playbook.Task) *taskRun {
 	w.Inventory.FilesMayHaveChanged()
 	w.Bridge.NextTask()
+	return w.prepare(loaded)
+}
+
+// prepare is newTaskRun for a task whose turn need not have come.
+func (w *walk) prepare(loaded *playbook.Task) *taskRun {
 	paths := searchPaths(w.plan.Play, &loaded.Context)
 	paths.Module = loaded.Action
 	t := &taskRun{walk: w, frame: frameOf(&loaded.Context, w.public)}
@@ -122,6 +128,7 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	if p.workers > 1 {
 		t.step.UnorderedID = rand.Text()
 	}
+	defer t.planAhead(ctx, len(runners))()
 	t.throttled(t.step.Task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
 	for _, r := range results {
 		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished
@@ -188,6 +195,7 @@ func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*ho
 }
 
 func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
+	t.lookAhead(ctx, h)
 	r, err := t.step.Run(ctx, h.Host)
 	if r == nil {
 		return nil, err

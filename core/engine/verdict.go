@@ -7,7 +7,10 @@ import (
 )
 
 // Doubt has d follow the calls of a simulated run. It must be called before Run.
-func (e *Engine) Doubt(d task.Doubter) { e.tasks.Doubter = d }
+func (e *Engine) Doubt(d task.Doubter) {
+	e.tasks.Doubter = d
+	e.tasks.Early = nil
+}
 
 // noteDoubts keeps what verdict needs of a result.
 func (e *Engine) noteDoubts(r *hostResult) {

@@ -13,7 +13,9 @@ type walk struct {
 	rescuable  int                       // how many enclosing blocks have a rescue
 	recovering int                       // how many rescue and always sections it is in
 	seeking    func(*playbook.Task) bool // until the task of --start-at-task is reached
-	forkQueue  *forkQueue                // nil under the linear strategy
+	upcoming   [][]playbook.Step         // what follows the current step, at each depth
+	horizon    horizon
+	forkQueue  *forkQueue // nil under the linear strategy
 }
 
 func (b *batch) newWalk() *walk { return &walk{batch: b} }
@@ -49,7 +51,10 @@ func (w *walk) runSection(ctx context.Context, steps []playbook.Step, hosts []*h
 }
 
 func (w *walk) runSteps(ctx context.Context, steps []playbook.Step, hosts []*host) error {
+	depth := len(w.upcoming)
+	defer func() { w.upcoming = w.upcoming[:depth] }()
 	for i, step := range steps {
+		w.upcoming = append(w.upcoming[:depth], steps[i+1:])
 		w.stopIfAborted(hosts)
 		before := hosts
 		hosts = w.active(hosts)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"shevek/core/template/internal/py"
+	"shevek/core/value"
 )
 
 type foresightKey struct{}
@@ -25,4 +26,14 @@ func (e *evaluation) Volatile() {
 		m.Fatal = true
 		panic(m)
 	}
+}
+
+// onlyRearranges reports whether a lookup makes its result of its terms alone. One in Python that
+// has such a name is Volatile for being in Python.
+func onlyRearranges(lookup string) bool {
+	switch value.PluginName(lookup) {
+	case "dict", "indexed_items", "items", "list", "nested", "sequence", "subelements", "together":
+		return true
+	}
+	return false
 }

@@ -254,7 +254,9 @@ func (s *Scope) Loop(name string, terms value.Value) (items []value.Value, err e
 	pos := value.PosOf(terms)
 	s.run.unit = &unit{origin: pos}
 	plugin := s.findLookup(name)
-	s.run.Volatile()
+	if !onlyRearranges(name) {
+		s.run.Volatile()
+	}
 	call := lookup.Call{Env: lookupEnv{s.run, s}, Loop: true}
 	if evaluated := s.evaluate(terms); py.IsList(evaluated) {
 		call.Positional = py.Elements(evaluated)

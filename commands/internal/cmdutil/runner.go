@@ -75,7 +75,7 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 	}
 	r.Engine, err = engine.New(engine.Options{
 		Config: cfg, Inventory: s.Inventory, Limit: s.Limit, LimitText: opts.Limit.Value, ExtraVars: s.ExtraVars, Reader: s.Reader,
-		Templates: s.Templates, Delivery: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: output.Show,
+		Templates: s.Templates, Delivery: pool, Early: pool, Flags: flags, LocalUser: r.ssh.LocalUser, Emit: output.Show,
 		Prompter: terminal.Prompter{Process: env.Process, Safe: env.Console.Safe, Secrets: env.Secrets}, FactCache: cache, Bridge: s.Bridge, Deprecated: env.Console.Deprecated,
 		Mocks: mocks,
 	})

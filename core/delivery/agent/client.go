@@ -144,9 +144,20 @@ func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 	return Reply{}, ctx.Err()
 }
 
+// Log has the agent write to the node's system log, and does not wait for that.
+func (c *Client) Log(entry *system.LogEntry) {
+	if payload, err := encodeRequest(Request{Call: module.Call{Log: entry}}); err == nil {
+		_ = c.out.send(frameLog, 0, payload) // the next call meets a broken stream too
+	}
+}
+
 // converse sends a request and what the agent pulls, until the outcome comes or ctx ends.
 func (c *Client) converse(ctx context.Context, id uint32, payload []byte, req Request, pending *pendingCall) (Reply, error) {
-	err := c.out.send(frameCall, id, payload)
+	kind := frameCall
+	if req.Fenced {
+		kind = frameEarly
+	}
+	err := c.out.send(kind, id, payload)
 	close(pending.asked)
 	if err != nil {
 		return Reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)

@@ -35,6 +35,8 @@ const (
 	frameError                        // from the agent: why there is no reply
 	frameAsk                          // from the agent: the request is about to make its first change
 	frameProceed                      // to the agent: it may
+	frameEarly                        // to the agent: a request that is Fenced
+	frameLog                          // to the agent: a request of which only the Log counts, and that has no reply
 )
 
 const (

@@ -34,6 +34,9 @@ type Request struct {
 	// CancelCleanups asks for no call, but for system.Cleaner's method of that name.
 	CancelCleanups bool
 
+	// Fenced makes the call stop at its first write or command, and so safe to make before its turn.
+	Fenced bool
+
 	NeedsStreams bool // a shell has been tried, and had none to give
 
 	Session *observe.Session // of whoever answers the request; may be nil
@@ -64,6 +67,8 @@ func (req *Request) observer(sys system.System) *observe.Observer {
 type Reply struct {
 	Result module.Result
 	Quiet  bool // the call only read
+	// Stopped says that a Fenced call wanted more than to read, so its Result means nothing.
+	Stopped bool
 }
 
 // Answer runs a request. The agent and shell delivery differ only in node.
@@ -83,6 +88,9 @@ func Answer(ctx context.Context, node system.Node, req Request) (Reply, error) {
 	if req.Job != nil {
 		result, err := startJob(ctx, sys, req)
 		return Reply{Result: result}, err
+	}
+	if req.Fenced {
+		return answerFenced(ctx, sys, req)
 	}
 	work := module.NewWorkDir(ctx, all.Modules(), sys, req.Call) // below the watchers, to whom it is no change
 	defer work.Remove()

@@ -32,7 +32,7 @@ func Serve(ctx context.Context, args []string, in io.Reader, out io.Writer, node
 		return err
 	}
 	calls, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	s := &server{node: node, out: frameWriter{w: out, limit: system.MaxReply}, jobs: map[uint32]*job{}}
+	s := &server{node: node, out: frameWriter{w: out, limit: system.MaxReply}, jobs: map[uint32]*job{}, early: newEarlyCalls()}
 	ended := make(chan error, 1)
 	go func() { ended <- s.receive(calls, bufio.NewReader(in)) }()
 	var err error
@@ -57,6 +57,7 @@ type server struct {
 	running  sync.WaitGroup
 	external ExternalHost
 	session  observe.Session
+	early    *earlyCalls
 
 	mu   sync.Mutex
 	jobs map[uint32]*job
@@ -78,10 +79,14 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 		if f.kind == frameData { // only these are done with before the next is read
 			spare = f.payload
 		}
+		if f.kind == frameLog {
+			s.log(f)
+			continue
+		}
 		var upload *io.PipeWriter
 		s.mu.Lock()
 		switch j := s.jobs[f.id]; {
-		case f.kind == frameCall && ctx.Err() == nil:
+		case (f.kind == frameCall || f.kind == frameEarly) && ctx.Err() == nil:
 			s.start(ctx, f)
 		case j == nil:
 		case f.kind == frameCancel:
@@ -101,6 +106,12 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 		default:
 			_ = upload.Close()
 		}
+	}
+}
+
+func (s *server) log(f frame) {
+	if req, err := decodeRequest(f.payload, nil); err == nil && req.Call.Log != nil {
+		s.node.Log(*req.Call.Log)
 	}
 }
 
@@ -169,7 +180,8 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 			}
 		}
 	}
-	r, err := Answer(ctx, s.node, req)
+	req.Fenced = f.kind == frameEarly
+	r, err := s.early.around(ctx, req, func(ctx context.Context, req Request) (Reply, error) { return Answer(ctx, s.node, req) })
 	if err != nil {
 		return nil, err
 	}

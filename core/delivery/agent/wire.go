@@ -67,6 +67,7 @@ type replyHeader struct {
 	Failed       bool                 `json:"failed,omitempty"`
 	Skipped      bool                 `json:"skipped,omitempty"`
 	Quiet        bool                 `json:"quiet,omitempty"`
+	Stopped      bool                 `json:"stopped,omitempty"`
 	Warnings     [][]byte             `json:"warnings,omitempty"`
 	Deprecations []module.Deprecation `json:"deprecations,omitempty"`
 	Cause        []byte               `json:"cause,omitempty"`
@@ -196,7 +197,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 func encodeReply(r Reply) ([]byte, error) {
 	res := r.Result
 	h := replyHeader{
-		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped, Quiet: r.Quiet,
+		Changed: res.Changed, Failed: res.Failed, Skipped: res.Skipped, Quiet: r.Quiet, Stopped: r.Stopped,
 		Warnings: convertAll[[]byte](res.Warnings), Deprecations: res.Deprecations, Cause: []byte(res.Cause), Traceback: []byte(res.Traceback),
 		Aborted: res.Aborted, Job: res.Job, Script: []byte(res.Script), Observed: res.Observed,
 	}
@@ -210,7 +211,7 @@ func decodeReply(message []byte) (Reply, error) {
 	if err != nil || data == nil {
 		return Reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, errDamaged)
 	}
-	return Reply{Quiet: h.Quiet, Result: module.Result{
+	return Reply{Quiet: h.Quiet, Stopped: h.Stopped, Result: module.Result{
 		Changed: h.Changed, Failed: h.Failed, Skipped: h.Skipped, Data: data, Invocation: invocation,
 		Warnings: convertAll[string](h.Warnings), Deprecations: h.Deprecations, Cause: string(h.Cause), Traceback: string(h.Traceback),
 		Aborted: h.Aborted, Job: h.Job, Script: string(h.Script), Observed: h.Observed,

@@ -12,7 +12,7 @@ import (
 // throughPlugin returns act, or if it needs a host that only a connection plugin reaches, an action
 // that hands the whole task to Ansible.
 func (it *itemRun) throughPlugin(act action.Action) action.Action {
-	if act.OnController || it.Connections.Reroute != nil || it.settings().ServedAt() != "" {
+	if act.OnController || it.isEarly() || it.Connections.Reroute != nil || it.settings().ServedAt() != "" {
 		return act
 	}
 	plugin := it.settings().Plugin()

@@ -41,6 +41,7 @@ type itemRun struct {
 
 	pluginEnv                       *value.Map           // the environment as an action plugin has changed it
 	deprecations                    []module.Deprecation // of its templates
+	early                           *earlyTurn           // set if it is evaluated before its turn
 	async                           asyncRule
 	ignoreErrors, ignoreUnreachable bool
 }

@@ -30,7 +30,9 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 		return
 	}
 	var carried *vars.Pile // what earlier items have defined
+	ahead := s.newLoopAhead(h, items, control)
 	for i := range items {
+		ahead.advance(ctx, view.WithPile(carried), r.Items)
 		if i > 0 && !s.Runner.pauseLoop(ctx, h, control.pause) || ctx.Err() != nil {
 			return
 		}

@@ -115,6 +115,9 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 		return it.Delivery.StartJob(ctx, target, call, env, async.NewJob(dir, it.async.limit))
 	}
 	ctx = it.mockURLs(ctx, call, &target)
+	if it.isEarly() {
+		return module.Result{}, it.sendEarly(target, call, environment)
+	}
 	defer it.takeTurn(target.Place, call)()
 	watch, done := it.watch(action.ModuleOutput)
 	defer done()

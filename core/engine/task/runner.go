@@ -52,9 +52,10 @@ type Runner struct {
 	Delivery    Delivery
 	Bridge      *bridge.Bridge
 	Prompter    Prompter
-	Witness     Witness     // nil unless the run is recorded or replayed
-	Mocks       *mock.Hosts // may be nil
-	Doubter     Doubter     // nil unless it is simulated
+	Witness     Witness       // nil unless the run is recorded or replayed
+	Mocks       *mock.Hosts   // may be nil
+	Doubter     Doubter       // nil unless it is simulated
+	Early       EarlyDelivery // nil if no call is to be made before its turn
 	// Notify must be safe for concurrent use.
 	Notify func(event.Event)
 
@@ -78,6 +79,9 @@ type Step struct {
 	Debug bool
 	// UnorderedID is for delivery.Target's Task. It is "" if the hosts take turns.
 	UnorderedID string
+
+	// Foreseen reports how many items of its loop have been sent to a host before the task's turn. It may be nil.
+	Foreseen func(*inventory.Host) int
 
 	// Describe sets these.
 	Info    *event.TaskInfo
