@@ -144,13 +144,18 @@ func (c *earlyCall) olderThan(age time.Duration) bool {
 func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *earlyCall) {
 	defer func() { c.at = time.Now() }()
 	s, err := n.acquireEarly(ctx, t, c.logged)
-	if err != nil && ctx.Err() == nil {
+	if err != nil {
 		n.calls.mu.Lock()
 		n.calls.broken = true
 		n.calls.mu.Unlock()
 	}
 	if s == nil {
 		c.logged = false
+		return
+	}
+	if ctx.Err() != nil {
+		c.logged = false
+		n.release(s, nil)
 		return
 	}
 	n.pool.Notice(t.Name, noticeTrace+1, fmt.Sprintf("CALL %s BEFORE ITS TURN (%s)", req.Call.Name, s.describe()))
@@ -171,10 +176,10 @@ func (n *node) acquireEarly(ctx context.Context, t Target, sure bool) (*session,
 	isAgent := func(s *session) bool { return s.IsAgent && s.become == t.Become }
 	possible := n.conn != nil && n.conn.Alive() && (sure || t.Mode != Shell && slices.ContainsFunc(n.sessions, isAgent))
 	n.mu.Unlock()
-	if !possible {
+	if !possible || ctx.Err() != nil {
 		return nil, nil
 	}
-	return n.acquire(ctx, t)
+	return n.acquire(n.pool.background, t) // other calls are waiting for the same session
 }
 
 // take returns the call that has been made early for req, or nil.

@@ -79,7 +79,7 @@ func readFrame(r *bufio.Reader, spare []byte, limit int) (frame, error) {
 	}
 	f := frame{kind: frameKind(header[0]), id: endian.BigEndian.Uint32(header[1:]), payload: spare[:0]}
 	size := int(endian.BigEndian.Uint32(header[5:]))
-	if f.kind < frameCall || f.kind > frameProceed || size > limit {
+	if f.kind < frameCall || f.kind > frameLog || size > limit {
 		return frame{}, fmt.Errorf("the agent's stream is damaged at %q", header)
 	}
 	for len(f.payload) < size {

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"shevek/core/action"
@@ -108,7 +109,9 @@ func (it *itemRun) sendEarly(target delivery.Target, call module.Call, environme
 }
 
 func (it *itemRun) holdsSecret(call module.Call, environment *value.Map) bool {
-	if it.NoLog || payload.FromVault(call.Args) || payload.FromVault(environment) || len(all.Modules().Secrets(call)) > 0 || it.scope.ReadSecret() {
+	isPassword := func(text string) bool { return strings.Trim(text, "!*") != "" } // and not the mark of an account that has none
+	if it.NoLog || it.scope.ReadSecret() || payload.FromVault(call.Args) || payload.FromVault(environment) ||
+		slices.ContainsFunc(all.Modules().Secrets(call), isPassword) {
 		return true
 	}
 	var text strings.Builder
