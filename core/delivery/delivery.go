@@ -108,6 +108,8 @@ type Options struct {
 	Program string
 	// Forks is how many tasks may run at once. Each needs a few open files of its own.
 	Forks int
+	// EarlyWhenNear has calls made before their turn on hosts at any distance.
+	EarlyWhenNear bool
 	// Upload lets Auto put the agent on a node that lacks it.
 	Upload bool
 	// StallTimeout is how long a login, an upload or the agent may do nothing; 0 is no limit.
@@ -146,7 +148,7 @@ type Pool struct {
 	changes   changes
 	occupants occupants
 	jobs      runningJobs // of all nodes
-	served    sync.Map    // by the name of a host: whether an agent has answered its latest call
+	served    sync.Map    // by the name of a host: its reach
 
 	background context.Context // of uploads; ends with the pool
 	stop       context.CancelFunc

@@ -40,15 +40,18 @@ type earlyKey struct {
 
 // earlyCalls are those of one node.
 type earlyCalls struct {
-	mu     sync.Mutex
-	byKey  map[earlyKey]*earlyCall
-	users  map[transport.Become]bool // for whom a call has been answered in its turn
-	broken bool                      // one has met an error, which the call in its turn is to report
+	mu      sync.Mutex
+	byKey   map[earlyKey]*earlyCall
+	users   map[transport.Become]bool // for whom a call has been answered in its turn
+	swept   checkpoint                // when those of no more use were last dropped
+	sweptAt time.Time
+	broken  bool // one has met an error, which the call in its turn is to report
 }
 
 // noteServed is told of each call that has been made in its turn.
 func (p *Pool) noteServed(t Target, n *node, s *session) {
-	p.served.Store(t.Name, s.IsAgent && !t.Place.Local)
+	const near = 5 * time.Millisecond // an early call then saves less than it costs to evaluate a task twice
+	p.served.Store(t.Name, reach{hasAgent: s.IsAgent, isFar: !t.Place.Local && (p.EarlyWhenNear || transport.RoundTrip(s.conn) > near)})
 	n.calls.mu.Lock()
 	defer n.calls.mu.Unlock()
 	if n.calls.users == nil {
@@ -57,11 +60,20 @@ func (p *Pool) noteServed(t Target, n *node, s *session) {
 	n.calls.users[t.Become] = true
 }
 
-// TakesEarlyCalls reports whether a host's latest call went to an agent, which can have many at once.
-func (p *Pool) TakesEarlyCalls(host string) bool {
-	takes, _ := p.served.Load(host)
-	return takes == true
+// reach is how a host's latest call got there.
+type reach struct{ isFar, hasAgent bool }
+
+func (p *Pool) reachOf(host string) reach {
+	stored, _ := p.served.Load(host)
+	r, _ := stored.(reach)
+	return r
 }
+
+// IsFar reports whether a host is known to be far enough for early calls to pay.
+func (p *Pool) IsFar(host string) bool { return p.reachOf(host).isFar }
+
+// TakesEarlyCalls reports whether it also has an agent, which can have many at once.
+func (p *Pool) TakesEarlyCalls(host string) bool { return p.reachOf(host) == reach{true, true} }
 
 // CallEarly makes a call before its turn, and does not wait for it. It reports whether it has. Only a
 // call that is sure to come may start a session for a user who has had none, and then with no password.
@@ -116,13 +128,18 @@ func (e *earlyCalls) add(key earlyKey, c *earlyCall, mayStartSession bool) (adde
 	if e.broken || !mayStartSession && !e.users[key.become] {
 		return false, false
 	}
-	for key, old := range e.byKey {
-		if old.seen.run < c.seen.run || old.seen.node < c.seen.node || old.olderThan(FreshFor/2) && old.session == nil || old.olderThan(FreshFor) {
-			old.cancel()
-			delete(e.byKey, key)
+	isOutdated := func(old *earlyCall) bool { return old.seen.run < c.seen.run || old.seen.node < c.seen.node }
+	if e.swept != c.seen || time.Since(e.sweptAt) > FreshFor {
+		e.swept = c.seen
+		e.sweptAt = time.Now()
+		for key, old := range e.byKey {
+			if isOutdated(old) || old.olderThan(FreshFor) {
+				old.cancel()
+				delete(e.byKey, key)
+			}
 		}
 	}
-	if old := e.byKey[key]; old != nil && !old.olderThan(FreshFor/2) {
+	if old := e.byKey[key]; old != nil && !isOutdated(old) && !old.olderThan(FreshFor/2) {
 		return false, true
 	}
 	if e.byKey == nil {

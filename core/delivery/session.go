@@ -23,6 +23,7 @@ type session struct {
 	runner  runner
 	become  transport.Become
 	started time.Time
+	conn    transport.Conn
 	users   atomic.Int32 // calls in progress; it rises only under the node's lock
 	stale   atomic.Bool  // takes no more calls
 	ended   atomic.Bool
@@ -143,7 +144,7 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *se
 
 // attach makes a session of a process that has given its greeting.
 func (n *node) attach(ctx context.Context, conn transport.Conn, t Target, process *transport.Process, line string) (*session, error) {
-	s := &session{Greeting: agent.ParseGreeting(line), process: process, become: t.Become, started: time.Now()}
+	s := &session{Greeting: agent.ParseGreeting(line), process: process, become: t.Become, started: time.Now(), conn: conn}
 	n.machineID.Store(&s.Machine)
 	go func() { _, _ = io.Copy(io.Discard, process.Stderr) }()
 	closeProcess := process.Close

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -42,9 +43,6 @@ type sentCalls struct {
 
 // sentTo returns what has been sent to h, if that is still of use.
 func (l *laterTask) sentTo(h *inventory.Host) (sent sentCalls, useful bool) {
-	if l == nil {
-		return sent, false
-	}
 	stored, _ := l.sent.Load(h)
 	sent, _ = stored.(sentCalls)
 	isCurrent := sent.changes == l.horizon.changes && time.Since(sent.at) < delivery.FreshFor*3/4
@@ -60,9 +58,9 @@ func (t *taskRun) planAhead(ctx context.Context, hosts int) (end func()) {
 	}
 	z := &t.horizon
 	z.changes = early.Changes()
-	own := z.later[t.step.Task]
+	t.own = cmp.Or(z.later[t.step.Task], &laterTask{taskRun: t})
 	t.step.Foreseen = func(h *inventory.Host) int {
-		if sent, useful := own.sentTo(h); useful {
+		if sent, useful := t.own.sentTo(h); useful {
 			return sent.items
 		}
 		return 0
@@ -150,10 +148,15 @@ func (t *taskRun) lookAhead(ctx context.Context, h *host) {
 		return
 	}
 	for _, later := range t.later {
-		if _, useful := later.sentTo(h.Host); !useful {
-			sent := sentCalls{changes: t.horizon.changes, variables: t.horizon.variables, at: time.Now()}
-			sent.items, sent.complete = later.step.LookAhead(ctx, h.Host)
-			later.sent.Store(h.Host, sent)
-		}
+		later.sendTo(ctx, h, later.step)
+	}
+}
+
+// sendTo has step send h the task's calls, unless that has been done.
+func (l *laterTask) sendTo(ctx context.Context, h *host, step *task.Step) {
+	if _, useful := l.sentTo(h.Host); !useful {
+		sent := sentCalls{changes: l.horizon.changes, variables: l.horizon.variables, at: time.Now()}
+		sent.items, sent.complete = step.LookAhead(ctx, h.Host)
+		l.sent.Store(h.Host, sent)
 	}
 }

@@ -24,6 +24,7 @@ type taskRun struct {
 	*walk
 	step      *task.Step
 	frame     *vars.Frame
+	own       *laterTask   // this task, as far as it has been sent early; nil if none is
 	later     []*laterTask // those that each host is sent before their turn
 	varsFiles sync.Map     // by name, so that hosts share one reading of each
 }
@@ -176,13 +177,13 @@ func (t *taskRun) spread(ctx context.Context, hosts []*host, workers int) ([]*ho
 	results := make([]*hostResult, len(hosts))
 	errs := make([]error, len(hosts))
 	var next atomic.Int64
-	ahead := t.newEarlyLogins(hosts, workers)
+	ahead := t.newLaterHosts(hosts, workers)
 	defer ahead.stop()
 	work := func() {
 		for i := next.Add(1) - 1; int(i) < len(hosts) && ctx.Err() == nil; i = next.Add(1) - 1 {
 			began := time.Now()
 			results[i], errs[i] = t.runHost(ctx, hosts[i])
-			ahead.advance(ctx, int(next.Load()), time.Since(began))
+			ahead.advance(ctx, int(next.Load()), hosts[i], time.Since(began))
 		}
 	}
 	var wg sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -19,6 +20,7 @@ type sshConn struct {
 
 	env           [][2]string // for each command
 	forwardsAgent bool
+	roundTrip     atomic.Int64 // the least time that a channel has taken to open; 0 until one has
 }
 
 // newSSHConn does in one goroutine what ssh.NewClient would in three, since each host keeps them.
@@ -181,6 +183,7 @@ func (s *sshConn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Req
 	var channel ssh.Channel
 	var requests <-chan *ssh.Request
 	opened := make(chan error, 1)
+	asked := time.Now()
 	go func() {
 		var err error
 		channel, requests, err = s.client.OpenChannel("session", nil)
@@ -194,6 +197,9 @@ func (s *sshConn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Req
 		} else if err != nil {
 			return nil, nil, fmt.Errorf("%w: %w", ErrLost, err)
 		}
+		if took := int64(time.Since(asked)); s.roundTrip.Load() == 0 || took < s.roundTrip.Load() {
+			s.roundTrip.Store(took)
+		}
 		return channel, requests, nil
 	case <-ctx.Done():
 		go func() {
@@ -204,6 +210,16 @@ func (s *sshConn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Req
 		return nil, nil, ctx.Err()
 	}
 }
+
+// RoundTrip returns about how far away a host is, or 0 if that is not known.
+func RoundTrip(conn Conn) time.Duration {
+	if s, ok := conn.(interface{ leastRoundTrip() time.Duration }); ok {
+		return s.leastRoundTrip()
+	}
+	return 0
+}
+
+func (s *sshConn) leastRoundTrip() time.Duration { return time.Duration(s.roundTrip.Load()) }
 
 type channelInput struct{ ssh.Channel }
 

@@ -60,7 +60,8 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 	r.ssh.StallTimeout = time.Duration(cfg.Int(config.StallTimeout)) * time.Second
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Forks: flags.Forks, Upload: playbooks != nil, StallTimeout: r.ssh.StallTimeout,
-		Warn: func(text string) { r.Notify(event.Warning{Problem: &value.Problem{Summary: text}}) },
+		EarlyWhenNear: cfg.IsSet(config.LookAhead),
+		Warn:          func(text string) { r.Notify(event.Warning{Problem: &value.Problem{Summary: text}}) },
 		Notice: func(host string, verbosity int, text string) {
 			if env.Console.Detail() >= verbosity {
 				r.Notify(event.Note{Verbosity: verbosity, Text: fmt.Sprintf("<%s> %s", host, text)})

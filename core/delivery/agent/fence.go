@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"net"
+	"path"
+	"slices"
 	"sync/atomic"
 
 	"shevek/core/module"
@@ -40,6 +42,22 @@ func (f *fence) stop() error {
 	f.reached.Store(true)
 	return errFenced
 }
+
+// Read stops at a question that runs the user's own code, such as a script for facts, or that may go to a server.
+func (f *fence) Read(ctx context.Context, q system.Query) (system.Answer, error) {
+	for _, cmd := range q.Commands {
+		dir, program := path.Split(cmd.Argv[0])
+		isStandard := slices.Contains([]string{"", "/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/etc/init.d/"}, dir)
+		if !isStandard || program == "git" || program == "svn" {
+			return system.Answer{}, f.stop()
+		}
+	}
+	return f.System.Read(ctx, q)
+}
+
+// OnDisconnect and Note are for what a call is about to make, and so have nothing to do.
+func (f *fence) OnDisconnect(string) func() { return func() {} }
+func (f *fence) Note(string) func()         { return func() {} }
 
 func (f *fence) Write(_ context.Context, changes ...system.Change) error {
 	if len(changes) == 0 {

@@ -26,6 +26,7 @@ import (
 // EarlyDelivery makes calls before their turn. delivery.Pool describes the methods.
 type EarlyDelivery interface {
 	CallEarly(t delivery.Target, call module.Call, env []string, sure bool) bool
+	IsFar(host string) bool
 	TakesEarlyCalls(host string) bool
 	Changes() int64
 }
@@ -129,9 +130,6 @@ func (it *itemRun) holdsSecret(call module.Call, environment *value.Map) bool {
 
 // CallFirst makes the call of a task with no loop early, for a host whose turn is sure to come.
 func (s *Step) CallFirst(ctx context.Context, h *inventory.Host) {
-	if s.Runner.Early == nil || !CanLookAhead(s.Task) {
-		return
-	}
 	if view, err := s.Vars(template.WithForesight(ctx), h); err == nil {
 		s.muted().callEarly(ctx, h, view, true)
 	}

@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"shevek/e2e/lab"
+	"shevek/simnode"
+)
+
+// runAhead runs a playbook twice on new hosts, and returns the output of both runs.
+func runAhead(t *testing.T, lookAhead, flags, site string) (first, second string, server *simnode.Server) {
+	t.Helper()
+	server = simnode.NewServer(labNode("a"), labNode("b"), labNode("c"))
+	t.Cleanup(server.Close)
+	dir := workdir(t, accessTo(server), map[string]string{"site.yml": site, "big": strings.Repeat("x", 100_000), "t.j2": "{{ item }} {{ word }}"})
+	command := "SHEVEK_LOOK_AHEAD=" + lookAhead + " ansible-playbook -i nodes.ini site.yml --delivery agent " + flags
+	return expect(t, dir, command, 0), expect(t, dir, command, 0), server
+}
+
+// TestLookingAheadChangesNoResult has tasks whose early answers would be wrong by their turn.
+func TestLookingAheadChangesNoResult(t *testing.T) {
+	t.Parallel()
+	const site = `
+- hosts: all
+  become: true
+  gather_facts: false
+  vars: {word: old}
+  tasks:
+    - ping:
+    - file: {path: /srv/d, state: directory}
+    - {stat: {path: /srv/d/flag}, register: before}
+    - {copy: {dest: /srv/d/flag, content: x}}
+    - {stat: {path: /srv/d/flag}, register: after, failed_when: not after.stat.exists}
+    - {command: rm /srv/d/flag}
+    - {stat: {path: /srv/d/flag}, register: gone, failed_when: gone.stat.exists}
+    - {file: {path: /srv/d/never, state: touch}, when: after is not defined}
+    - set_fact: {word: new}
+    - {template: {src: t.j2, dest: "/srv/d/{{ item }}"}, loop: [p, q, r]}
+    - {lineinfile: {path: /srv/d/p, line: p new, state: "{{ item }}"}, loop: [present, absent, present, present]}
+    - {copy: {src: big, dest: /srv/d/big}}
+    - {command: touch /srv/d/once, args: {creates: /srv/d/once}}
+    - {shell: "echo {{ inventory_hostname }} >>/srv/d/list", delegate_to: a}
+    - {slurp: {src: /srv/d/list}, register: list, failed_when: list.content | b64decode | wordcount % 3 != 0, when: inventory_hostname == 'a'}
+    - {raw: echo more >>/srv/d/q}
+    - {slurp: {src: /srv/d/q}, register: q, failed_when: "'more' not in q.content | b64decode"}
+    - {stat: {path: /srv/d/never}, register: never, failed_when: never.stat.exists}
+`
+	offFirst, offSecond, _ := runAhead(t, "0", "-f 1", site)
+	onFirst, onSecond, _ := runAhead(t, "32", "-f 1", site)
+	if onFirst != offFirst || onSecond != offSecond {
+		t.Errorf("with look-ahead:\n%s%s\nand without:\n%s%s", onFirst, onSecond, offFirst, offSecond)
+	}
+}
+
+func TestWhatIsSentEarly(t *testing.T) {
+	t.Parallel()
+	const site = `
+- hosts: a
+  gather_facts: false
+  vars: {key: "{{ 'hunter22' | register_secret }}"}
+  tasks:
+    - ping:
+    - stat: {path: /srv}
+    - {name: Items, file: {path: "/tmp/{{ item }}", state: directory}, with_items: [p, q, r]}
+    - {name: Skipped command, command: mkdir /tmp/p, args: {creates: /tmp/p}}
+    - {name: Hidden, stat: {path: /srv/a}, no_log: true}
+    - {name: Secret, stat: {path: "/srv/{{ key }}"}}
+    - {name: Looked up, stat: {path: "/srv/{{ lookup('pipe', 'echo b') | length }}"}, when: false}
+    - {name: Throttled, stat: {path: /srv/c}, throttle: 1}
+    - {name: Another user, stat: {path: /srv/d}, become: true, become_user: ` + lab.PasswordUser + `}
+    - {name: Command, command: id}
+`
+	_, converged, _ := runAhead(t, "32", "-vvv", site)
+	for name, want := range map[string]int{"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0} {
+		task := regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(converged)
+		if got := strings.Count(task, "answered early"); got != want || task == "" {
+			t.Errorf("%s has %d early answers, and not %d:\n%s", name, got, want, task)
+		}
+	}
+}
