@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,13 +10,15 @@ import (
 	"shevek/simnode"
 )
 
+var lookAhead = flag.String("look-ahead", "32", "the setting for the cases with nodes and the seeded plays, whose hosts are near")
+
 // runAhead runs a playbook twice on new hosts, and returns the output of both runs.
-func runAhead(t *testing.T, lookAhead, flags, site string) (first, second string, server *simnode.Server) {
+func runAhead(t *testing.T, tasks, flags, site string) (first, second string, server *simnode.Server) {
 	t.Helper()
 	server = simnode.NewServer(labNode("a"), labNode("b"), labNode("c"))
 	t.Cleanup(server.Close)
 	dir := workdir(t, accessTo(server), map[string]string{"site.yml": site, "big": strings.Repeat("x", 100_000), "t.j2": "{{ item }} {{ word }}"})
-	command := "SHEVEK_LOOK_AHEAD=" + lookAhead + " ansible-playbook -i nodes.ini site.yml --delivery agent " + flags
+	command := "SHEVEK_LOOK_AHEAD=" + tasks + " ansible-playbook -i nodes.ini site.yml --delivery agent " + flags
 	return expect(t, dir, command, 0), expect(t, dir, command, 0), server
 }
 

@@ -89,7 +89,7 @@ func replayNodeCases(t *testing.T, nodes nodeSource) {
 			}
 			t.Run(caseName(c)+"/"+mode, func(t *testing.T) {
 				t.Parallel()
-				replay(t, c, new(nodes(t, c.Nodes()...)), "SHEVEK_DELIVERY="+mode)
+				replay(t, c, new(nodes(t, c.Nodes()...)), "SHEVEK_DELIVERY="+mode, "SHEVEK_LOOK_AHEAD="+*lookAhead)
 			})
 		}
 	}

@@ -199,7 +199,7 @@ func TestSequences(t *testing.T) {
 				for name, switchAt := range map[string]int{"agent": 0, "shell": len(play.tasks), "switch": 1 + rand.New(rand.NewPCG(uint64(number), 2)).IntN(len(play.tasks)-1)} {
 					t.Run(name, func(t *testing.T) {
 						text := play.text(t, switchAt)
-						if seen, output := box.runSequence(t, text, program("shevek"), "playbook"); seen != want {
+						if seen, output := box.runSequence(t, text, "env", "SHEVEK_LOOK_AHEAD="+*lookAhead, program("shevek"), "playbook"); seen != want {
 							t.Errorf("\nansible: %s\nshevek:  %s\n%s%s", want, seen, text, output)
 						}
 					})
