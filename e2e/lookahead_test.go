@@ -13,13 +13,13 @@ import (
 var lookAhead = flag.String("look-ahead", "32", "the setting for the cases with nodes and the seeded plays, whose hosts are near")
 
 // runAhead runs a playbook twice on new hosts, and returns the output of both runs.
-func runAhead(t *testing.T, tasks, flags, site string) (first, second string, server *simnode.Server) {
+func runAhead(t *testing.T, tasks, flags, site string) (first, second string) {
 	t.Helper()
-	server = simnode.NewServer(labNode("a"), labNode("b"), labNode("c"))
+	server := simnode.NewServer(labNode("a"), labNode("b"), labNode("c"))
 	t.Cleanup(server.Close)
 	dir := workdir(t, accessTo(server), map[string]string{"site.yml": site, "big": strings.Repeat("x", 100_000), "t.j2": "{{ item }} {{ word }}"})
 	command := "SHEVEK_LOOK_AHEAD=" + tasks + " ansible-playbook -i nodes.ini site.yml --delivery agent " + flags
-	return expect(t, dir, command, 0), expect(t, dir, command, 0), server
+	return expect(t, dir, command, 0), expect(t, dir, command, 0)
 }
 
 // TestLookingAheadChangesNoResult has tasks whose early answers would be wrong by their turn.
@@ -50,8 +50,8 @@ func TestLookingAheadChangesNoResult(t *testing.T) {
     - {slurp: {src: /srv/d/q}, register: q, failed_when: "'more' not in q.content | b64decode"}
     - {stat: {path: /srv/d/never}, register: never, failed_when: never.stat.exists}
 `
-	offFirst, offSecond, _ := runAhead(t, "0", "-f 1", site)
-	onFirst, onSecond, _ := runAhead(t, "32", "-f 1", site)
+	offFirst, offSecond := runAhead(t, "0", "-f 1", site)
+	onFirst, onSecond := runAhead(t, "32", "-f 1", site)
 	if onFirst != offFirst || onSecond != offSecond {
 		t.Errorf("with look-ahead:\n%s%s\nand without:\n%s%s", onFirst, onSecond, offFirst, offSecond)
 	}
@@ -75,7 +75,7 @@ func TestWhatIsSentEarly(t *testing.T) {
     - {name: Another user, stat: {path: /srv/d}, become: true, become_user: ` + lab.PasswordUser + `}
     - {name: Command, command: id}
 `
-	_, converged, _ := runAhead(t, "32", "-vvv", site)
+	_, converged := runAhead(t, "32", "-vvv", site)
 	for name, want := range map[string]int{"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0} {
 		task := regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(converged)
 		if got := strings.Count(task, "answered early"); got != want || task == "" {

@@ -142,7 +142,7 @@ func (m *molecule) readEnvironment(env *value.Map) {
 func (m *molecule) withoutEffect(in *value.Map, keys ...string) {
 	for _, key := range keys {
 		if in.Has(key) {
-			m.warnf(nil, "%s: '%s' has no effect here, as in Molecule.", in.KeyPos(key), key)
+			m.warnf("%s: '%s' has no effect here, as in Molecule.", in.KeyPos(key), key)
 		}
 	}
 }

@@ -142,7 +142,7 @@ func (m *molecule) dockerfile(platform *value.Map) string {
 	if named := m.TextAt(platform, "dockerfile"); named != "" && exists(under(m.dir, named)) {
 		return under(m.dir, named)
 	} else if named != "" {
-		m.warnf(nil, "%s: there is no %s, so the image is built without it, as in Molecule.", platform.KeyPos("dockerfile"), named)
+		m.warnf("%s: there is no %s, so the image is built without it, as in Molecule.", platform.KeyPos("dockerfile"), named)
 		return ""
 	}
 	return firstExisting(m.dir, "Dockerfile.j2")

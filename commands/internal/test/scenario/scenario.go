@@ -192,6 +192,6 @@ func under(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-func (s *Scenario) warnf(pos *value.Pos, format string, args ...any) {
-	s.Warnings = append(s.Warnings, &value.Problem{Pos: pos, Summary: fmt.Sprintf(format, args...)})
+func (s *Scenario) warnf(format string, args ...any) {
+	s.Warnings = append(s.Warnings, &value.Problem{Summary: fmt.Sprintf(format, args...)})
 }

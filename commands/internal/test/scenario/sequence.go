@@ -48,7 +48,7 @@ func (m *molecule) step(entry value.Value, playbooks, verifier *value.Map) (step
 	}
 	switch step.Kind {
 	case "lint":
-		m.warnf(nil, "%s: there is no step lint, here or in Molecule.", value.PosOf(entry))
+		m.warnf("%s: there is no step lint, here or in Molecule.", value.PosOf(entry))
 		return step, false
 	case Dependency:
 		return step, true
@@ -100,6 +100,6 @@ func (m *molecule) playbook(playbooks *value.Map, kind Kind) string {
 	if path := under(m.dir, named); exists(path) {
 		return path
 	}
-	m.warnf(nil, "%s: there is no %s, so the step %s is left out, as in Molecule.", playbooks.KeyPos(string(kind)), filepath.Clean(named), kind)
+	m.warnf("%s: there is no %s, so the step %s is left out, as in Molecule.", playbooks.KeyPos(string(kind)), filepath.Clean(named), kind)
 	return ""
 }
