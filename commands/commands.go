@@ -44,6 +44,11 @@ func commandFor(program string) cmdutil.Command {
 
 // dispatch walks down to the command that args name, and runs it.
 func dispatch(ctx context.Context, env *cmdutil.Env, cmd cmdutil.Command, args []string) error {
+	if cmd.Internal != nil {
+		if internal, found := cmd.Internal(args); found {
+			cmd = internal
+		}
+	}
 	if cmd.Verbatim {
 		return cmd.Run(ctx, env, args)
 	}

@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"shevek/core/delivery/agent"
 	"shevek/e2e/lab"
 )
 
@@ -322,7 +323,7 @@ func (r *killRig) checkClean() {
 		r.Errorf("processes are left:\n%s", left)
 		r.node.sh("kill -KILL $(strays | cut -d ' ' -f 1)")
 	}
-	size := must(os.Stat(program("shevek")))(r.T).Size()
+	size := len(must(agent.ReadAgent(program("shevek")))(r.T).Content)
 	script := fmt.Sprintf("litter %d; leaks -e %s -e %s -e %s", size, vaultedSecret, hiddenSecret, lab.Password)
 	if left := r.node.sh(script); left != "" {
 		r.Errorf("files are left:\n%s%s", left, r.node.sh("cat /tmp/*.race.* 2>/dev/null"))

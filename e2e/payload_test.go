@@ -179,7 +179,7 @@ func TestDropbearWithBusyBox(t *testing.T) {
 	n := awkwardNode{T: t, node: fleet.Nodes[0], dir: workdir(t, fleet.Access, map[string]string{"site.yml": becomePlay, "controls": controlBytes()})}
 	n.sh("stat --help 2>&1 | grep BusyBox; for i in $(seq 100); do ss -ltn | grep -q :22 && break; sleep 0.1; done")
 	for _, setUp := range []string{"true", requireTTY} {
-		n.sh(setUp + "; rm -rf /root/* /root/.cache")
+		n.sh(setUp + "; rm -rf /root/* /var/cache/shevek")
 		for _, mode := range []string{"auto", "shell", "agent"} {
 			n.expect("ansible-playbook -i nodes.ini site.yml --delivery "+mode+" -e mode="+mode, 0, "ok=5")
 		}

@@ -90,7 +90,7 @@ func BenchmarkPlaybook(b *testing.B) {
 
 // timeFirst times site.yml on nodes that have neither its changes nor the agent.
 func (bench playbookBench) timeFirst(b *testing.B, c contender, inventory string) float64 {
-	bench.onNodes(b, "rm -rf /opt/bench /root/.cache/shevek; dpkg --purge hello; service nginx stop")
+	bench.onNodes(b, "rm -rf /opt/bench /var/cache/shevek; dpkg --purge hello; service nginx stop")
 	return bench.time(b, c, inventory, "site.yml", 1, "failed=0")
 }
 

@@ -91,7 +91,7 @@ func badHosts() []badHost {
 		{"upload_stalls", "", quiet, func(s badSession) { s.answer(pull, 0) }},
 		{"install_stalls", "shevek_delivery=agent", "taken nothing of the agent|not a Linux executable", func(s badSession) {
 			if strings.Contains(s.RawCommand(), "--check") {
-				s.greet("ready")
+				s.greet("ready 0")
 			} else {
 				machine, _ := exec.Command("uname", "-m").Output() // without it the upload is refused, and the test fails
 				s.greet("shell sum= machine= dir= Linux " + string(machine))

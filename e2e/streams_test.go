@@ -39,7 +39,7 @@ func TestStreamsOverSSH(t *testing.T) {
 	n.sh(`test -z "$(find /home/ops/.ansible/tmp /root/.ansible/tmp -mindepth 1)"`)
 
 	// Without forwarding, the shell says so and auto turns to the agent.
-	n.sh(`rm -r /home/ops/.cache/shevek; echo 'restrict ssh-ed25519' "$(cut -d' ' -f2 /etc/ssh/lab_authorized_keys)" >/tmp/keys; cat /tmp/keys >/etc/ssh/lab_authorized_keys`)
+	n.sh(`rm -rf /home/ops/.cache/shevek /var/cache/shevek; echo 'restrict ssh-ed25519' "$(cut -d' ' -f2 /etc/ssh/lab_authorized_keys)" >/tmp/keys; cat /tmp/keys >/etc/ssh/lab_authorized_keys`)
 	n.expect("ansible-playbook -i nodes.ini uri.yml --delivery shell", 2, "does not allow forwarding")
 	n.expect("ansible-playbook -i nodes.ini uri.yml", 0, "ok=1")
 }

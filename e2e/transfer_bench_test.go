@@ -74,7 +74,7 @@ func (t transferBench) verify(dir string) {
 
 const (
 	withoutCopy  = "rm -rf /var/tmp/copy"
-	withoutAgent = withoutCopy + " /home/*/.cache/shevek"
+	withoutAgent = withoutCopy + " /home/*/.cache/shevek /var/cache/shevek"
 )
 
 // BenchmarkCopyTree copies 1,000 files of about 1 kB in 20 folders. Ansible's time is

@@ -25,11 +25,10 @@ func TestCancelledUploadIsNotHeldAgainstTheHost(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	build := &agent.Build{Name: "agent-of-no-build", Machine: machine, Plain: func() ([]byte, error) {
+	build := &agent.Build{Name: "agent-of-no-build", Machine: machine, Pack: func(agent.Platform) (*agent.Packed, error) {
 		cancel()
 		return nil, ctx.Err()
 	}}
-	build.Gzipped = build.Plain
 	pool := NewPool(Options{SSH: thisMachine{}})
 	defer pool.Close()
 	pool.agents = func() agent.Builds { return agent.Builds{All: []*agent.Build{build}} }

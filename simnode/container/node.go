@@ -31,9 +31,8 @@ type Node struct {
 	networks  []string // and its names for those
 	user      string   // the image's
 
-	conn       gossh.Conn // to package inside
-	endExec    func()     // that carries it; nil if there is none
-	givenAgent sync.Map   // the users who have it
+	conn    gossh.Conn // to package inside
+	endExec func()     // that carries it; nil if there is none
 }
 
 // Host returns the node's name in the fleet.
@@ -135,17 +134,6 @@ func (n *Node) CheckLogin(user string) error {
 	return err
 }
 
-// GiveAgent sees that a user has the agent, on a node that starts with it. If the user does not exist yet,
-// a later call will.
-func (n *Node) GiveAgent(user string) {
-	if _, given := n.givenAgent.Load(user); given || user == "" || !n.startsWithAgent() {
-		return
-	}
-	if _, err := n.ask(context.Background(), inside.Request{GiveAgent: user}); err == nil {
-		n.givenAgent.Store(user, true)
-	}
-}
-
 // MarkUnchanged makes Changes start from the container as it is now. It must come before the first.
 func (n *Node) MarkUnchanged(ctx context.Context) error {
 	_, err := n.ask(ctx, inside.Request{Mark: true})
@@ -168,11 +156,7 @@ func (n *Node) User() string {
 
 // Admit implements simnode.Backend.
 func (n *Node) Admit(user string) bool {
-	admitted := user != "" && n.CheckLogin(user) == nil
-	if admitted {
-		n.GiveAgent(user)
-	}
-	return admitted
+	return user != "" && n.CheckLogin(user) == nil
 }
 
 // Account implements simnode.Backend.

@@ -38,7 +38,7 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	machine := cmp.Or(map[string]string{"amd64": "x86_64"}[image.Architecture], image.Architecture)
-	build, err := n.fleet.builds.Suiting(agent.Platform{Kernel: "Linux", Machine: machine})
+	build, err := n.fleet.builds.Program(agent.Platform{Kernel: "Linux", Machine: machine})
 	if err != nil {
 		return value.Problemf(nil, "The container needs a static build of Shevek for Linux on %s, and %w.", image.Architecture, err).
 			WithRemedy("Use a release, which has the agents for other platforms beside it.")
@@ -104,7 +104,7 @@ func (n *Node) launch(ctx context.Context, build *agent.Build, program string) (
 }
 
 func (n *Node) copyInAndStart(ctx context.Context, build *agent.Build) error {
-	content, err := build.Plain()
+	content, err := build.Whole()
 	if err != nil {
 		return err
 	}

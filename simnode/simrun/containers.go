@@ -49,7 +49,6 @@ func (n *Nodes) host(name string) *simnode.Host {
 
 // prepare completes a target that has been sent to a container. login is who the inventory names, or "".
 func (s *simulation) prepare(t *delivery.Target, real *realHost, login string) {
-	real.GiveAgent(t.Become.User)
 	if real.IsPlain() {
 		t.Place = delivery.Place{Container: transport.Container{Program: real.Engine(), Name: real.Host(), User: login, Opener: execOpener{s, real}}}
 	}

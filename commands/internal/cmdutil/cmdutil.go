@@ -30,6 +30,8 @@ type Command struct {
 	Verbatim    bool       // its arguments are another program's to parse
 	Flags       []cli.Flag // beside -v, -h and --version, which all commands have
 	Subcommands []Command
+	// Internal may return a hidden command to run in place of this one, for arguments that only Shevek gives.
+	Internal func(args []string) (Command, bool)
 	// Run is called once Flags have filled in the command's options.
 	Run func(ctx context.Context, env *Env, operands []string) error
 }

@@ -2,21 +2,14 @@ package payload
 
 import (
 	"context"
-	"io"
-	"os"
-	"os/signal"
-	"path/filepath"
 	"slices"
-	"syscall"
 
 	"shevek/commands/internal/cmdutil"
-	"shevek/core/action"
 	"shevek/core/engine"
 	"shevek/core/module"
 	"shevek/core/module/all"
 	"shevek/core/payload"
 	"shevek/core/report"
-	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -71,15 +64,13 @@ func Run(ctx context.Context, env *cmdutil.Env, opts RunOptions) error {
 	if err != nil {
 		return err
 	}
-	shown := action.FromModule(res)
-	shown.Problem = nil
 	if res.Cause != "" {
 		env.Console.Warnf("%s", res.Cause)
 	}
 	if res.Traceback != "" {
 		env.Console.Verbose(1, "%s", res.Traceback)
 	}
-	if err := printJSON(env, shown.Fields()); err != nil || !res.Failed {
+	if err := printJSON(env, payload.ResultFields(res)); err != nil || !res.Failed {
 		return err
 	}
 	return cmdutil.Exit(int(engine.HostsFailed), nil)
@@ -98,31 +89,5 @@ func (opts *RunOptions) runHere(ctx context.Context, env *cmdutil.Env, p *payloa
 		env.Console.Warnf("Shevek runs its own %s. A payload of ansible-core %s does not show whether it holds another module of that name, from a library folder.",
 			report.Printable(p.Module), report.Printable(p.Version))
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if p.Source != nil {
-		if beside := filepath.Join(filepath.Dir(opts.File), filepath.Base(p.Source.Path)); isRegular(beside) {
-			p.Source.Path = beside // the folder may have been moved
-		}
-	}
-	node := system.NewOS()
-	defer node.Close()
-	sys := node.System(system.Context{Env: p.Env})
-	call := p.CallOn(ctx, sys)
-	call.Download = io.Discard
-	return runWhole(ctx, sys, call)
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// runWhole also runs a script, which its module only puts in place.
-func runWhole(ctx context.Context, sys system.System, call module.Call) (module.Result, error) {
-	res, err := all.Modules().Run(ctx, sys, call)
-	if res.Script != "" {
-		return all.Modules().Run(ctx, sys, module.Call{Name: "shell", Args: value.NewMap(1).Set("cmd", value.Str(res.Script))})
-	}
-	return res, err
+	return p.RunHere(ctx, opts.File)
 }

@@ -55,7 +55,7 @@ func Diff(_ context.Context, env *cmdutil.Env, opts DiffOptions) error {
 	if err != nil {
 		return err
 	}
-	ours := regexp.MustCompile(`/\.ansible(/tmp(/.*)?)?$|/\.ansible_async(/|$)|/\.cache(/shevek(/.*)?)?$|^/var/tmp/shevek-\d+(/|$)`)
+	ours := regexp.MustCompile(`/\.ansible(/tmp(/.*)?)?$|/\.ansible_async(/|$)|/\.cache(/shevek(/.*)?)?$|^/var/(tmp/shevek-\d+|cache/shevek)(/|$)`)
 	for i := range hosts {
 		hosts[i].Paths = slices.DeleteFunc(hosts[i].Paths, func(c simnode.PathChange) bool { return !opts.All && ours.MatchString(c.Path) })
 	}

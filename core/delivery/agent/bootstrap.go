@@ -12,8 +12,8 @@ import (
 )
 
 // Bootstrap writes the one-line scripts that start a session and install the agent.
-// The utilities that they use are stat, id, uname, mkdir, chmod, head, gzip, mv, rm,
-// find, grep, sha256sum and stty.
+// The utilities that they use are stat, id, uname, mkdir, chmod, head, cat, gzip, ln, mv, rm,
+// rmdir, find, grep, sha256sum and stty.
 type Bootstrap struct {
 	Become  transport.Become
 	Builds  []*Build // that may be cached on the node
@@ -22,30 +22,25 @@ type Bootstrap struct {
 	Inherited string
 }
 
-// eachCacheDir runs body with $d set to each folder that may hold the agent, and $f
-// to the agent there. Each user has their own copy, so nobody runs a file that
-// another could change. A service account's home is left alone.
-func (b Bootstrap) eachCacheDir(agent *Build, body string) string {
-	body = `f=$d/` + agent.Name + "; " + body + "; "
-	script := `d=/var/tmp/shevek-$u; ` + body
-	if b.Become.User == "" || b.Become.User == "root" {
-		script = `if [ -O "$HOME" ]; then d=$HOME/.cache/shevek; ` + body + "fi; " + script
-	}
-	return "u=$(id -u); " + script
-}
-
 // findAgent runs start with $f set to each agent that is safe to run.
 func (b Bootstrap) findAgent(start string) string {
 	var script strings.Builder
 	if b.Program != "" {
 		fmt.Fprintf(&script, `f=%s; [ -x "$f" ] && %s; `, shlex.Quote(b.Program), start)
 	}
-	for _, agent := range b.Builds {
-		// 41c0 is a folder and 81c0 a regular file, each with mode 0700 and no link. The owner
-		// comes from the same look, because a link could be swapped in between two.
-		script.WriteString(b.eachCacheDir(agent, fmt.Sprintf(
-			`[ -x "$f" ] && case $(stat -c '%%u:%%f:%%s:' "$d" "$f" 2>/dev/null) in "$u":4[15]c0:*[!0-9]"$u":81c0:%d:) %s;; esac`,
-			agent.size, start)))
+	if len(b.Builds) > 0 {
+		// The best folder comes first, and in it the build that is sent, so that an upload takes the place of a damaged copy.
+		var small, whole []string
+		for _, agent := range b.Builds {
+			word := fmt.Sprintf("%s:%d", agent.Name, agent.size)
+			if agent.agentOnly {
+				small = append(small, word)
+			} else {
+				whole = append(whole, word)
+			}
+		}
+		script.WriteString(b.eachFolder(SharedFolder, `for _b in `+strings.Join(append(small, whole...), " ")+
+			`; do f=$d/${_b%:*}; [ -x "$f" ] && `+isSafe("${_b#*:}")+" && "+start+"; done"))
 	}
 	return script.String()
 }
@@ -104,31 +99,6 @@ const (
 // hand, it has the agent make the call that the file holds.
 func (b Bootstrap) Wrapper() string {
 	return `if [ $# -gt 0 ]; then [ -t 0 ] && stty raw -echo; ` + b.Session("$1") + "; fi\n" + b.findAgent(`exec "$f" payload run "$0"`)
-}
-
-// What the install script says.
-const (
-	InstallReady = "ready"
-	InstallDone  = "installed"
-)
-
-// Install takes size bytes of the agent from standard input, and puts it in place
-// once it has been seen to run. It takes no more than half of the free space, and removes
-// other versions that are a month old. The shell and its subshell each remove part of an upload,
-// in case the other is killed.
-func (b Bootstrap) Install(agent *Build, size int, gzipped bool) func(marker string) string {
-	receive := fmt.Sprintf("head -c %d", size)
-	if gzipped {
-		receive += " | gzip -dc"
-	}
-	return func(marker string) string {
-		body := `t=$d/upload.$$; if mkdir -p "$d" && case $(stat -c %u:%f "$d") in "$u":4???) ;; *) false;; esac && chmod 700 "$d" && ` +
-			fmt.Sprintf(`[ $(($(stat -f -c '%%a*%%S' "$d"))) -gt %d ]`, 2*agent.size) + ` && (: >"$t") && chmod 700 "$t" && [ -x "$t" ]; then ` +
-			`echo "` + marker + " " + InstallReady + `"; (` + receive + fmt.Sprintf(` >"$t" && [ $(stat -c %%s "$t") = %d ]`, agent.size) +
-			` && "$t" agent --check && mv -f "$t" "$f" && echo ` + InstallDone + ` || rm -f "$t"); ` +
-			`find "$d" -type f -mtime +30 -exec rm -f {} + 2>/dev/null; exit; fi 2>&1; rm -f "$t" 2>/dev/null`
-		return `umask 077; t=; trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; ` + b.eachCacheDir(agent, body) + `echo "` + marker + `"`
-	}
 }
 
 // Platform is what a shell session's greeting says of the node.

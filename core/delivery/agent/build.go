@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"debug/elf"
 	"errors"
@@ -16,10 +14,15 @@ import (
 // Build is a build of this program, as an agent to send to nodes.
 type Build struct {
 	Name    string // changes with the content
-	size    int64
 	Machine elf.Machine
-	Plain   func() ([]byte, error)
-	Gzipped func() ([]byte, error)
+	Whole   func() ([]byte, error) // the file, with its symbols
+	// Pack returns what is sent to a node. It compresses once for all nodes that are alike.
+	Pack func(node Platform) (*Packed, error)
+
+	agentOnly bool // it has no controller
+	file      io.ReaderAt
+	size      int64 // on a node
+	sum       func() (string, error)
 }
 
 // ErrDynamic says why a build cannot be the agent.
@@ -52,21 +55,34 @@ func openBinary(path string) (*Build, error) {
 	if _, err := io.Copy(sum, identity); err != nil {
 		return nil, err
 	}
-	b := &Build{Name: fmt.Sprintf("agent-%x", sum.Sum(nil)[:12]), size: info.Size(), Machine: headers.Machine}
-	b.Plain = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(file, 0, b.size)) })
-	b.Gzipped = sync.OnceValues(func() ([]byte, error) { return compress(io.NewSectionReader(file, 0, b.size)) })
+	b := &Build{Name: fmt.Sprintf("%s%x", agentPrefix, sum.Sum(nil)[:12]), Machine: headers.Machine, file: file}
+	for _, segment := range headers.Progs {
+		b.size = max(b.size, int64(segment.Off+segment.Filesz))
+	}
+	if headers.Class != elf.ELFCLASS64 || b.size < elfHeaderSize || b.size > info.Size() {
+		return nil, errors.New("this program is not a whole 64-bit executable")
+	}
+	b.Whole = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(file, 0, info.Size())) })
+	b.sum = sync.OnceValues(func() (string, error) {
+		content, err := b.stripped()
+		return fmt.Sprintf("%x", sha256.Sum256(content)), err
+	})
+	b.Pack = b.packer()
 	return b, nil
 }
 
-func compress(r io.Reader) ([]byte, error) {
-	var packed bytes.Buffer
-	w, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	if err != nil {
+const elfHeaderSize = 64
+
+// stripped returns the part of the file that the kernel loads. Symbols and debug sections come after
+// that, so the header is made to list no sections.
+func (b *Build) stripped() ([]byte, error) {
+	content := make([]byte, b.size)
+	if _, err := b.file.ReadAt(content, 0); err != nil {
 		return nil, err
 	}
-	_, err = io.Copy(w, r)
-	err = errors.Join(err, w.Close())
-	return packed.Bytes(), err
+	clear(content[40:48]) // e_shoff
+	clear(content[60:64]) // e_shnum and e_shstrndx
+	return content, nil
 }
 
 func (b *Build) runsOn(node Platform) bool {

@@ -1,14 +1,10 @@
 package agent
 
-import (
-	"fmt"
-	"os"
-)
-
 // CachedAgent is a build of this program as nodes keep it, for those who make nodes.
 type CachedAgent struct {
 	Content []byte
-	name    string
+	// Path is where all users' sessions look for it. It and its folder must be root's, with SharedMode.
+	Path string
 }
 
 // ReadAgent reads the build at path. It fails for one that cannot be an agent.
@@ -17,9 +13,6 @@ func ReadAgent(path string) (*CachedAgent, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := os.ReadFile(path)
-	return &CachedAgent{content, build.Name}, err
+	content, err := build.stripped()
+	return &CachedAgent{content, SharedFolder + "/" + build.Name}, err
 }
-
-// Path returns a place where a user's sessions look for the agent.
-func (a *CachedAgent) Path(uid int) string { return fmt.Sprintf("/var/tmp/shevek-%d/%s", uid, a.name) }

@@ -21,7 +21,7 @@ reset() {
 	done
 }
 require_tty() { echo 'Defaults requiretty' >/etc/sudoers.d/tty; }
-forget_agent() { rm -rf /root/.cache/shevek; }
+forget_agent() { rm -rf /var/cache/shevek; }
 
 # manifest: a line for each managed file. All backups go by one name.
 manifest() {
@@ -35,7 +35,7 @@ connections() { pgrep '^sshd-(session|auth)'; }
 sudos() { pgrep -x sudo; }
 # Agents, and the shells that serve requests but not their subshells.
 sessions() {
-	pgrep -f '^/root/.cache/shevek/agent-'
+	pgrep -f '^/var/cache/shevek/agent-'
 	for pid in $(pgrep -xf '/bin/sh -s with-cleaner'); do
 		grep -qas '^/bin/sh.-s.with-cleaner' "/proc/$(ps -o ppid:1= "$pid")/cmdline" || echo "$pid"
 	done
@@ -53,10 +53,11 @@ strays() {
 	[ -n "$(ss -Hltn 'sport = 22')" ] || echo 'sshd does not listen'
 }
 
-# litter AGENT_SIZE: what has appeared outside the managed folder, but for whole agents.
+# litter AGENT_SIZE: what has appeared outside the managed folder, but for whole agents
+# and the part that an upload resumes from.
 litter() {
-	find /tmp /var/tmp /root /home -mindepth 1 -newer /usr/local/bin/hold \
-		! \( -type d ! -name '*shevek-*' \) ! \( -path '/root/.cache/shevek/agent-*' -size "$1c" \)
+	find /tmp /var/tmp /var/cache /root /home -mindepth 1 -newer /usr/local/bin/hold \
+		! \( -type d ! -name '*shevek-*' \) ! \( -path '/var/cache/shevek/agent-*' -size "$1c" \) ! -path '/var/cache/shevek/part-*'
 }
 
 # leaks -e SECRET...: files outside the managed folder that hold one.

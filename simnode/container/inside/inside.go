@@ -41,7 +41,6 @@ const (
 type Request struct {
 	SetUp          *Plan
 	Admit          string // a user, who is given an account if the plan has a guest
-	GiveAgent      string // a user
 	AuthorizedKeys string // a user
 	Changes, Mark  bool   // either or both
 }
@@ -61,7 +60,7 @@ type Plan struct {
 	// they start as under sshd, and only for Accounts and guests.
 	Plain bool
 	Boots bool // the first process is Boot
-	Agent bool // the users who log in start with the agent
+	Agent bool // all users start with the agent
 
 	Packages   []string
 	Accounts   []machine.Account

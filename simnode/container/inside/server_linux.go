@@ -33,10 +33,9 @@ type server struct {
 	mounts  []mount
 	foreign []string // where the engine has mounted something
 
-	mu        sync.Mutex // held for each request
-	admitted  map[string]bool
-	haveAgent map[int]bool // by user id
-	baseline  *snapshot
+	mu       sync.Mutex // held for each request
+	admitted map[string]bool
+	baseline *snapshot
 }
 
 // serve returns when the controller has gone. Only whoever may run the engine's exec can be at the
@@ -67,7 +66,7 @@ func serve(confined bool) error {
 	go gossh.DiscardRequests(requests)
 	node := system.NewOS()
 	defer node.Close()
-	s := &server{sys: node.System(system.Context{}), dir: dir, admitted: map[string]bool{}, haveAgent: map[int]bool{}}
+	s := &server{sys: node.System(system.Context{}), dir: dir, admitted: map[string]bool{}}
 	for offered := range channels {
 		channel, requests, err := offered.Accept()
 		switch {
@@ -107,8 +106,6 @@ func (s *server) answer(r Request) (reply Reply, err error) {
 		reply.User = s.user
 	case r.Admit != "":
 		err = s.admit(r.Admit)
-	case r.GiveAgent != "":
-		err = s.giveAgent(r.GiveAgent)
 	case r.AuthorizedKeys != "":
 		if user := s.findUser(r.AuthorizedKeys); user != nil {
 			reply.Keys, _ = os.ReadFile(user.Home + "/.ssh/authorized_keys") // most have none

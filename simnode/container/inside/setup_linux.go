@@ -21,8 +21,8 @@ import (
 func (s *server) setUp() error {
 	s.user = s.imageUser()
 	s.foreign = mountPoints()
-	if s.plan.Agent && s.plan.Plain {
-		_ = s.giveAgent(s.user) // while systemd starts; without it, delivery finds a way as on any host
+	if s.plan.Agent {
+		_ = giveAgent() // while systemd starts; without it, delivery finds a way as on any host
 	}
 	for _, step := range []func() error{
 		s.awaitSystemd, s.addPackages, s.addAccounts, s.addFiles, s.addMounts, s.spoilServices, s.setServices, s.removePrograms, s.lockDpkg, s.limitMounts,
@@ -34,29 +34,22 @@ func (s *server) setUp() error {
 	return nil
 }
 
-// giveAgent puts the agent where an earlier run as the user would have.
-func (s *server) giveAgent(name string) error {
-	who, err := s.identify(name)
-	if err != nil || s.haveAgent[who.UID] {
-		return err
-	}
+// giveAgent puts the agent where an earlier run as root would have. Program will not do in its
+// place, since a mount has the owner that the file has outside.
+func giveAgent() error {
 	build, err := agent.ReadAgent(Program)
 	if err != nil {
 		return err
 	}
-	s.haveAgent[who.UID] = true // or it will be uploaded
-	file := build.Path(who.UID)
-	dir := filepath.Dir(file)
-	partial := file + ".new"
-	return cmp.Or(os.MkdirAll(dir, 0o700), os.Chown(dir, who.UID, who.GID),
-		writeProgram(partial, build.Content), os.Chown(partial, who.UID, who.GID), os.Rename(partial, file))
+	partial := build.Path + ".new"
+	return cmp.Or(os.MkdirAll(filepath.Dir(build.Path), agent.SharedMode), writeProgram(partial, build.Content), os.Rename(partial, build.Path))
 }
 
 // writeProgram lets no child of ours inherit the open file, which could then not be run.
 func writeProgram(name string, content []byte) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return os.WriteFile(name, content, 0o700)
+	return os.WriteFile(name, content, agent.SharedMode)
 }
 
 func (s *server) addPackages() error {

@@ -142,7 +142,7 @@ func (m *Machine) Admit(name string) bool {
 	}
 	for _, fs := range roots {
 		root := vfs.View{FS: fs, Dir: "/", Setup: true}
-		if addAccount(root, account) != nil || m.giveAgent(root, name) != nil ||
+		if addAccount(root, account) != nil ||
 			root.WriteFile("/etc/sudoers.d/00-"+strings.ReplaceAll(name, ".", "_"), []byte(account.sudoersLine()), 0o440) != nil {
 			return false
 		}

@@ -31,7 +31,7 @@ type Spec struct {
 	Packages     []string
 	Services     []Service
 	Replies      []Reply
-	Agent        *agent.CachedAgent // that root and the accounts start with, or nil
+	Agent        *agent.CachedAgent // that all users start with, or nil
 
 	Without       []string // programs that are not installed
 	NoSFTP        bool
@@ -68,7 +68,7 @@ type Image struct{ m *Machine }
 // NewImage lays out the machine that spec describes.
 func (w *World) NewImage(spec Spec) (*Image, error) {
 	m := &Machine{Spec: &spec, world: w, Root: vfs.View{FS: vfs.New(w.store), Dir: "/", Setup: true}, running: map[string]bool{}}
-	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.giveAgents, m.addSoftware, m.addFiles, m.addMounts, m.addMountInfo} {
+	for _, step := range []func() error{m.layOut, m.addPrograms, m.addAccounts, m.giveAgent, m.addSoftware, m.addFiles, m.addMounts, m.addMountInfo} {
 		if err := step(); err != nil {
 			return nil, err
 		}
