@@ -12,7 +12,8 @@ import (
 // TestWatch is the format that keeps what the verdict of a step of shevek test rests on.
 type TestWatch struct {
 	Ran     int  // how many results were not skips
-	DidWork bool // one of them was of more than facts or an include
+	// Considered and Worked count the results of tasks other than facts and includes: all, and those that were not skips.
+	Considered, Worked int
 	// Failures has the last failure of each host that has ended as failed or unreachable.
 	Failures []TaskResult
 	Changes  []TaskResult
@@ -55,7 +56,12 @@ func (w *TestWatch) Show(ev event.Event) {
 func (w *TestWatch) add(r TaskResult) {
 	if !r.Result.Skipped {
 		w.Ran++
-		w.DidWork = w.DidWork || r.Task.Loaded.Outer == nil && !action.TraitsOf(r.Task.Action).GathersFacts
+	}
+	if r.Result.Skipped {
+		w.Considered++
+	} else if r.Task.Loaded.Outer == nil && !action.TraitsOf(r.Task.Action).GathersFacts {
+		w.Considered++
+		w.Worked++
 	}
 	if len(r.Doubts) > 0 {
 		w.Doubted = append(w.Doubted, r)

@@ -15,8 +15,8 @@ import (
 	"shevek/core/value"
 )
 
-// judge gives a step its verdict. err is the run's.
-func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err error) stepResult {
+// judge gives a step its verdict. hasTasks says that its playbooks are not empty, and err is the run's.
+func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, hasTasks bool, err error) stepResult {
 	exit := &cmdutil.ExitError{Err: err}
 	errors.As(err, &exit)
 	inDoubt := exit.Status == cmdutil.ExitInconclusive
@@ -62,11 +62,14 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, err err
 		if slices.ContainsFunc(shown, certain) {
 			result.Verdict = report.TestNotIdempotent
 		}
-	case !watch.DidWork && (step.Kind == scenario.Converge || step.Kind == scenario.Verify):
-		result.Summary = "no task ran on any host, but for facts and includes"
+	case watch.Considered == 0 && (step.Kind == scenario.Converge || step.Kind == scenario.Verify && hasTasks):
+		result.Summary = "no task came to any host"
 		result.Verdict = report.TestInconclusive
 	default:
 		result.Summary = fmt.Sprintf("%s, %d changed", count(watch.Ran, "task"), len(watch.Changes))
+		if watch.Worked == 0 && watch.Considered > 0 {
+			result.Summary = "every task was skipped"
+		}
 		if inDoubt {
 			result.Verdict = report.TestInconclusive
 		}

@@ -21,6 +21,7 @@ func (r *scenarioRun) play(ctx context.Context, step scenario.Step) stepResult {
 	env.Passwords = &r.passwords
 	watch := &report.TestWatch{}
 	var opts command.Options
+	var hasTasks bool
 	var ran error
 	cmd := cmdutil.Command{Flags: opts.Flags(), Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
 		if len(operands) > 0 || opts.Sim.Given || opts.SimFault != nil || opts.Replay.Given || opts.Record.Given || opts.Step || opts.Lists() || opts.SyntaxCheck {
@@ -33,13 +34,13 @@ func (r *scenarioRun) play(ctx context.Context, step scenario.Step) stepResult {
 		}
 		defer output.Close()
 		output.Formats = append(output.Formats, watch, &r.coverage)
-		ran = runStep(ctx, runner, step)
+		hasTasks, ran = runStep(ctx, runner, step)
 		return nil
 	}}
 	if err := r.parse(ctx, env, cmd, r.Args); err != nil {
 		return r.notRun(err)
 	}
-	result := r.judge(step, watch, ran)
+	result := r.judge(step, watch, hasTasks, ran)
 	result.Log = log.String()
 	return result
 }
@@ -84,7 +85,7 @@ func (r *scenarioRun) newRunner(ctx context.Context, env *cmdutil.Env, opts cmdu
 	return runner, output, err
 }
 
-func runStep(ctx context.Context, runner *cmdutil.Runner, step scenario.Step) error {
+func runStep(ctx context.Context, runner *cmdutil.Runner, step scenario.Step) (hasTasks bool, _ error) {
 	playbooks, err := command.Load(runner, step.Playbooks)
 	if step.Play != nil {
 		var play *playbook.Play
@@ -92,10 +93,15 @@ func runStep(ctx context.Context, runner *cmdutil.Runner, step scenario.Step) er
 		playbooks = []*playbook.Playbook{{Path: scenario.OwnFile, Plays: []*playbook.Play{play}}}
 	}
 	if err != nil {
-		return cmdutil.LoadError(err)
+		return false, cmdutil.LoadError(err)
+	}
+	for _, book := range playbooks {
+		for _, play := range book.Plays {
+			hasTasks = hasTasks || len(slices.Concat(play.Sections[:]...)) > 0
+		}
 	}
 	if step.Kind == scenario.Syntax {
-		return nil
+		return hasTasks, nil
 	}
-	return runner.RunPlaybooks(ctx, step.Playbooks, playbooks...)
+	return hasTasks, runner.RunPlaybooks(ctx, step.Playbooks, playbooks...)
 }
