@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"shevek/core/inventory"
+	"shevek/core/python/ospath"
 	"shevek/core/python/re"
 	"shevek/core/value"
 )
@@ -135,7 +136,9 @@ func (l *varsLoad) folder() error {
 	}
 	levels, _ := depth.Int64()
 	folders := map[string][]string{}
-	listFolders(root, int(levels), folders)
+	if err := listFolders(root, int(levels), folders, nil); err != nil {
+		return err
+	}
 	for _, folder := range slices.Sorted(maps.Keys(folders)) {
 		for _, name := range folders[folder] {
 			if err := l.readIfWanted(filepath.Join(folder, name)); err != nil {
@@ -147,17 +150,24 @@ func (l *varsLoad) folder() error {
 }
 
 // listFolders adds the names of the files in dir, and in the folders down to levels, which
-// is no limit if it is 0. It follows links: the system stops a cycle of them.
-func listFolders(dir string, levels int, into map[string][]string) {
+// is no limit if it is 0. It follows links.
+func listFolders(dir string, levels int, into map[string][]string, trail *ospath.Trail) error {
+	trail, err := trail.EnterLocal(dir)
+	if err != nil {
+		return err
+	}
 	entries, _ := os.ReadDir(dir) // like Ansible, it passes over what it cannot list
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeDir == 0 {
 			into[dir] = append(into[dir], entry.Name())
 		} else if levels != 1 {
-			listFolders(path, max(levels-1, 0), into)
+			if err := listFolders(path, max(levels-1, 0), into, trail); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 func (l *varsLoad) readIfWanted(path string) error {

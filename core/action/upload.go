@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"shevek/core/module"
+	"shevek/core/python/ospath"
 	"shevek/core/system"
 	"shevek/core/value"
 	"shevek/vault"
@@ -28,8 +29,15 @@ func (c *Call) decrypts() bool {
 	return o.given("decrypt") == nil || o.flag("decrypt")
 }
 
-// fileUpload streams the file at path. Only a vaulted file is held in memory.
+// fileUpload streams the file at path. Only a vaulted file, and what can be read only once, is held in memory.
 func (c *Call) fileUpload(path string) (*module.Upload, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 {
+		data, err := value.ReadFile(path)
+		up := module.BytesUpload(data)
+		up.Name = filepath.Base(path)
+		up.Label = path
+		return up, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -78,14 +86,14 @@ type treeWalk struct {
 // by what it leads to, unless that is nothing or a folder that the link is in.
 func (c *Call) treeUpload(dir string, info fs.FileInfo, follow bool) (*module.Upload, error) {
 	w := &treeWalk{Call: c, follow: follow}
-	if err := w.add(dir, "", []fs.FileInfo{info}); err != nil {
+	if err := w.add(dir, "", ospath.NewTrail(ospath.IDOf(info))); err != nil {
 		return nil, err
 	}
 	secret := slices.ContainsFunc(w.files, func(file *module.Upload) bool { return file != nil && file.Secret })
 	return &module.Upload{Size: w.size, Secret: secret, Tree: &module.Tree{Entries: w.entries, Open: w.open}}, nil
 }
 
-func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
+func (w *treeWalk) add(dir, prefix string, trail *ospath.Trail) error {
 	listed, err := os.ReadDir(dir)
 	if err != nil {
 		return err
@@ -96,11 +104,18 @@ func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
 		if err != nil {
 			return err
 		}
+		target := info
 		if w.follow && info.Mode()&fs.ModeSymlink != 0 {
-			target, err := os.Stat(path)
-			if err == nil && !slices.ContainsFunc(above, func(outer fs.FileInfo) bool { return os.SameFile(outer, target) }) {
-				info = target
+			if followed, err := os.Stat(path); err == nil {
+				target = followed
 			}
+		}
+		inner, err := trail.Enter(path, ospath.IDOf(target))
+		if err != nil {
+			return err
+		}
+		if !trail.Has(ospath.IDOf(target)) {
+			info = target
 		}
 		e := module.TreeEntry{Name: prefix + item.Name(), Perm: permOf(info.Mode())}
 		var file *module.Upload
@@ -122,7 +137,7 @@ func (w *treeWalk) add(dir, prefix string, above []fs.FileInfo) error {
 		w.entries = append(w.entries, e)
 		w.files = append(w.files, file)
 		if err == nil && info.IsDir() {
-			err = w.add(path, e.Name+"/", append(above, info))
+			err = w.add(path, e.Name+"/", inner)
 		}
 		if err != nil {
 			return err

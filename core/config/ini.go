@@ -1,7 +1,6 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,7 +61,7 @@ func readIniFile(path string) (iniFile, error) {
 	if ext := filepath.Ext(path); ext != ".cfg" && ext != ".ini" {
 		return iniFile{}, value.Problemf(&value.Pos{Source: src}, "The name of a configuration file must end in .cfg or .ini.")
 	}
-	data, err := os.ReadFile(path)
+	data, err := value.ReadFile(path)
 	if err != nil {
 		return iniFile{}, value.Problemf(nil, "Cannot read the configuration file: %w.", err)
 	}

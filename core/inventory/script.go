@@ -1,7 +1,7 @@
 package inventory
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -67,7 +67,7 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
 		defer cancel()
 	}
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr value.BoundedText
 	cmd := exec.CommandContext(ctx, f.absolute(f.name), args...)
 	cmd.Dir = f.Config.Dir()
 	cmd.Env = f.Config.Environ()
@@ -83,6 +83,8 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, value.Problemf(nil, "'%s' did not finish in %d seconds.", call, seconds).
 			WithRemedy(strings.TrimSpace(said + "\nIf it needs longer, raise inventory_timeout in [shevek].")).OverLimit()
+	case stdout.Err != nil || stderr.Err != nil:
+		return nil, value.Problemf(nil, "'%s' failed: %w.", call, cmp.Or(stdout.Err, stderr.Err))
 	case errors.Is(err, os.ErrNotExist):
 		return nil, value.Problemf(nil, "'%s' cannot start: its interpreter does not exist.", call).
 			WithRemedy("Check the #! line, and that it does not end in a carriage return.")

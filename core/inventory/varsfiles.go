@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"shevek/core/filecache"
+	"shevek/core/python/ospath"
 	"shevek/core/value"
 )
 
@@ -137,8 +138,15 @@ func (v *varsFiles) read(path string, mode fs.FileMode) (layers []*value.Map, er
 
 // VarsFilesIn returns the files of variables in a folder and its subfolders, lowest precedence
 // first. It passes over what is hidden or a backup, and a subfolder that has an extension.
-func VarsFilesIn(dir string, extensions []string) (files []string, err error) {
+func VarsFilesIn(dir string, extensions []string) ([]string, error) {
+	return varsFilesIn(dir, extensions, nil)
+}
+
+func varsFilesIn(dir string, extensions []string, trail *ospath.Trail) (files []string, err error) {
 	entries, err := os.ReadDir(dir)
+	if err == nil {
+		trail, err = trail.EnterLocal(dir)
+	}
 	if err != nil {
 		return nil, value.Problemf(nil, "Cannot read variables: %w.", err)
 	}
@@ -150,7 +158,7 @@ func VarsFilesIn(dir string, extensions []string) (files []string, err error) {
 		switch {
 		case !exists || name[0] == '.' || strings.HasSuffix(name, "~"):
 		case mode.IsDir() && ext == "":
-			more, err := VarsFilesIn(path, extensions)
+			more, err := varsFilesIn(path, extensions, trail)
 			if err != nil {
 				return nil, err
 			}

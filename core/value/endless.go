@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,7 +19,7 @@ const (
 	deviceLimit    = 1 << 20         // bytes; more than anyone types at a terminal
 )
 
-// fileLimit is the cause in the error for a file that ReadFile refuses. It is an ErrLimit.
+// fileLimit is the cause in the error for input that is refused here. It is an ErrLimit.
 type fileLimit string
 
 func (f fileLimit) Error() string { return string(f) }
@@ -26,9 +27,10 @@ func (f fileLimit) Error() string { return string(f) }
 func (fileLimit) Unwrap() error { return ErrLimit }
 
 const (
-	errTooLong  fileLimit = "it is endless or longer than 256 MiB, which is the limit"
-	errDevice   fileLimit = "it is a device that does not end"
-	errNoWriter fileLimit = "it is a pipe that no program writes to"
+	errTooLong   fileLimit = "it is endless or longer than 256 MiB, which is the limit"
+	errDevice    fileLimit = "it is a device that does not end"
+	errTalkative fileLimit = "the program printed more than 256 MiB, which is the limit"
+	errNoWriter  fileLimit = "it is a pipe that no program writes to"
 )
 
 // ReadFile is os.ReadFile for a path that the user names. It reads a pipe, as of <(command), but
@@ -67,6 +69,25 @@ func isVaulted(file *os.File) bool {
 	n, _ := file.ReadAt(head, 0)
 	return vault.IsVaulted(head[:n])
 }
+
+// BoundedText collects what a program prints, and fails once that is longer than a string may be.
+type BoundedText struct {
+	Err    error // of the write that was too much
+	pieces []string
+	size   int
+}
+
+func (t *BoundedText) Write(p []byte) (int, error) {
+	t.size += len(p)
+	if t.size > python.MaxText {
+		t.Err = errTalkative
+		return 0, t.Err
+	}
+	t.pieces = append(t.pieces, string(p))
+	return len(p), nil
+}
+
+func (t *BoundedText) String() string { return strings.Join(t.pieces, "") }
 
 // open is os.Open, which for a named pipe waits for a writer, with a limit on that wait.
 func open(path string) (*os.File, error) {

@@ -44,7 +44,11 @@ func (c *Crypter) Open(data []byte, path string, line int) ([]byte, vault.Key, e
 
 // Read returns the content of a file, or an error that is worded for the user.
 func Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	read := value.ReadFile
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		read = os.ReadFile // a file to encrypt may be of any length
+	}
+	data, err := read(path)
 	return data, ReadError(path, err)
 }
 

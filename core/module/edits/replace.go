@@ -3,6 +3,7 @@ package edits
 import (
 	_ "embed"
 	"fmt"
+	"strings"
 
 	"shevek/core/module"
 	"shevek/core/python/re"
@@ -28,7 +29,7 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 	if a.Regexp == "" {
 		return module.Result{}, module.Failf("regexp is empty, and would match between all characters. Give it a pattern.")
 	}
-	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true})
+	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true, MaxContent: maxEditable})
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -98,6 +99,12 @@ func (a replaceArgs) section(text string) (start, end int, err error) {
 	if err != nil {
 		return -1, -1, err
 	}
+	after, afterIsText := re.Text(a.After)
+	before, beforeIsText := re.Text(a.Before)
+	if (afterIsText || a.After == "") && (beforeIsText || a.Before == "") {
+		start, end = between(text, after, before)
+		return start, end, nil
+	}
 	match, err := pattern.Find(text)
 	if match == nil {
 		return -1, -1, err
@@ -108,4 +115,18 @@ func (a replaceArgs) section(text string) (start, end int, err error) {
 	}
 	start, end = match.Span(group)
 	return start, end, nil
+}
+
+// between is section for plain texts, of which one may be empty. It spares a long file a search by pattern.
+func between(text, after, before string) (start, end int) {
+	_, rest, found := strings.Cut(text, after)
+	length := strings.LastIndex(rest, before)
+	if after != "" && before != "" {
+		length = strings.Index(rest, before)
+	}
+	if !found || length < 0 {
+		return -1, -1
+	}
+	start = len(text) - len(rest)
+	return start, start + length
 }

@@ -50,6 +50,7 @@ type folder struct {
 	listing *system.File
 	dirs    []string // the names that lead to folders
 	below   []*folder
+	trail   *ospath.Trail // with follow
 }
 
 func runFind(t *module.Context, a findArgs) (module.Result, error) {
@@ -65,6 +66,9 @@ func runFind(t *module.Context, a findArgs) (module.Result, error) {
 		err := f.search(top)
 		if t.Fatal != nil {
 			return module.Result{}, t.Fatal
+		}
+		if errors.Is(err, ospath.ErrLoop) {
+			return module.Result{}, module.Failf("Cannot search %s: %v", top, err)
 		}
 		if err != nil {
 			f.skip(top, err, "Skipped '%s' path due to this access issue: %s\n")
@@ -163,6 +167,12 @@ func (f *finder) listTree(top string) (*folder, error) {
 				dir.listing = &system.File{}
 				continue
 			}
+			if f.Follow && module.IsDir(dir.listing) {
+				info := dir.listing.Followed()
+				if dir.trail, err = dir.trail.Enter(dir.path, ospath.FolderID{Device: info.Dev, Inode: info.Inode}); err != nil {
+					return nil, err
+				}
+			}
 			for _, match := range slices.Concat(a.Globs[2*i], a.Globs[2*i+1]) {
 				dir.dirs = append(dir.dirs, path.Base(match))
 			}
@@ -170,7 +180,7 @@ func (f *finder) listTree(top string) (*folder, error) {
 			dir.tooDeep = f.Depth != 0 && depthIn(top, dir.path) > f.Depth
 			if f.Recurse && !dir.tooDeep {
 				for _, name := range dir.dirs {
-					dir.below = append(dir.below, &folder{path: ospath.Join(dir.path, name)})
+					dir.below = append(dir.below, &folder{path: ospath.Join(dir.path, name), trail: dir.trail})
 				}
 				next = append(next, dir.below...)
 			}

@@ -17,7 +17,7 @@ import (
 
 // codec returns nil for UTF-8 and ASCII, with the highest character of the encoding.
 func codec(name string) (enc encoding.Encoding, highest rune, err error) {
-	switch strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name)) {
+	switch strings.Map(withoutSeparators, strings.ToLower(name)) {
 	case "utf8":
 		return nil, utf8.MaxRune, nil
 	case "ascii", "usascii":
@@ -46,6 +46,13 @@ func codec(name string) (enc encoding.Encoding, highest rune, err error) {
 		return nil, 0, python.Errorf("unknown encoding: %s", python.Data(name))
 	}
 	return enc, utf8.MaxRune, nil
+}
+
+func withoutSeparators(r rune) rune {
+	if r == '-' || r == '_' || r == ' ' {
+		return -1
+	}
+	return r
 }
 
 // Encode is Python's str.encode.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dlclark/regexp2"
 )
@@ -18,6 +19,7 @@ type outline struct {
 	// breaks is how many times a match, with all that it looks at, may pass a line break and the
 	// blank lines after it.
 	breaks int
+	exact  string // all of every match, if the pattern is nothing but text
 }
 
 // unbounded is breaks for a pattern that needs the whole text.
@@ -44,7 +46,25 @@ func outlineOf(translated string, options regexp2.RegexOptions) outline {
 	if err != nil { // it refers to a group, for instance
 		return outline{breaks: unbounded}
 	}
-	return outline{requiredLiteral(tree), lineBreaks(tree)}
+	o := outline{literal: requiredLiteral(tree), breaks: lineBreaks(tree)}
+	if isText(tree) {
+		o.exact = fromRunes(tree.Rune)
+	}
+	return o
+}
+
+func isText(tree *syntax.Regexp) bool {
+	return tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0
+}
+
+// Text returns what a pattern matches, if that is one text whatever pattern it is joined to.
+func Text(pattern string) (text string, ok bool) {
+	r, err := Compile(pattern, 0)
+	if err != nil || strings.Contains(pattern, "(?") || strings.Contains(pattern, "|") {
+		return "", false
+	}
+	text = r.outline().exact
+	return text, text != "" && utf8.ValidString(text)
 }
 
 func longest(texts []string) string {
@@ -53,7 +73,7 @@ func longest(texts []string) string {
 
 func requiredLiteral(tree *syntax.Regexp) string {
 	switch {
-	case tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0:
+	case isText(tree):
 		return longest(strings.Split(fromRunes(tree.Rune), "\n"))
 	case tree.Op == syntax.OpConcat, tree.Op == syntax.OpPlus, tree.Op == syntax.OpCapture && tree.Name != lookaround:
 		literals := []string{""}

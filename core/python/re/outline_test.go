@@ -54,10 +54,10 @@ func TestWindowsGiveTheMatchesOfTheWholeText(t *testing.T) {
 
 func TestCommonPatternsAreNarrowedToAFewLines(t *testing.T) {
 	for pattern, want := range map[string]outline{
-		`^#?\s*(PermitRootLogin)\s+.*$`: {"PermitRootLogin", 2},
-		`\bold\.example\b`:              {"old.example", 0},
-		`^(?!#).*listen`:                {"listen", 0},
-		`begin[^;]*`:                    {"begin", unbounded},
+		`^#?\s*(PermitRootLogin)\s+.*$`: {literal: "PermitRootLogin", breaks: 2},
+		`\bold\.example\b`:              {literal: "old.example", breaks: 0},
+		`^(?!#).*listen`:                {literal: "listen", breaks: 0},
+		`begin[^;]*`:                    {literal: "begin", breaks: unbounded},
 	} {
 		r, err := Compile(pattern, Multiline)
 		if err != nil || r.outline() != want {

@@ -28,7 +28,7 @@ func (c Call) output(lookup string, term Value) string {
 	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second
 	confine.EndWithChildren(cmd)
-	var out bytes.Buffer
+	var out value.BoundedText
 	cmd.Stdout = &out
 	guard := c.Env.Guard()
 	var said bytes.Buffer
@@ -37,6 +37,7 @@ func (c Call) output(lookup string, term Value) string {
 	}
 	py.Check(guard.Explain(lookup, guard.For(lookup).Start(cmd)))
 	err := cmd.Wait()
+	py.Check(out.Err)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		failure := py.Failure("the command %s returned %d", term, exit.ExitCode())
 		failure.Remedy = guard.Remedy(lookup)
