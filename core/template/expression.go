@@ -206,7 +206,7 @@ func (c *compiler) binary(e *syntax.Binary) expression {
 		}
 	}
 	onLazyList := (e.Op == "+" || e.Op == "*") && !written(e.Left)
-	mayExtend := e.Op == "+" && slices.Contains(c.results, syntax.Expr(e))
+	isResult := slices.Contains(c.results, syntax.Expr(e))
 	return func(f *frame) value.Value {
 		a := left(f)
 		b := right(f)
@@ -214,8 +214,8 @@ func (c *compiler) binary(e *syntax.Binary) expression {
 		if m, ok := b.(*py.Marker); ok && onLazyList && a.Type() == "list" { // in Ansible this is not an undefined value
 			panic(m.Hardened("can only concatenate list (not \"%s\") to list", m.Type()))
 		}
-		if mayExtend {
-			if sum := f.sum(a, b); sum != nil {
+		if e.Op == "+" {
+			if sum := f.sum(a, b, isResult); sum != nil {
 				return sum
 			}
 		}
@@ -254,6 +254,9 @@ func (c *compiler) concat(e *syntax.Concat) expression {
 }
 
 func (c *compiler) compare(e *syntax.Compare) expression {
+	if owner := keysOwner(e); owner != nil {
+		return c.inKeys(e, owner)
+	}
 	operands := py.Map(e.Operands, c.expression)
 	return func(f *frame) value.Value {
 		left := operands[0](f)
@@ -266,6 +269,37 @@ func (c *compiler) compare(e *syntax.Compare) expression {
 			left = right
 		}
 		return value.Bool(true)
+	}
+}
+
+// keysOwner returns the x.keys of `item in x.keys()`, or nil for any other comparison.
+func keysOwner(e *syntax.Compare) *syntax.Attr {
+	call, isCall := e.Operands[1].(*syntax.Call)
+	if !isCall || len(e.Ops) > 1 || e.Ops[0] != "in" && e.Ops[0] != "not in" {
+		return nil
+	}
+	method, isMethod := call.Of.(*syntax.Attr)
+	if !isMethod || method.Name != "keys" || len(call.Args.Positional)+len(call.Args.Named) > 0 || call.Args.Star != nil || call.Args.StarStar != nil {
+		return nil
+	}
+	return method
+}
+
+// inKeys compiles `item in x.keys()`, which makes no list of the keys to look for a string.
+func (c *compiler) inKeys(e *syntax.Compare, method *syntax.Attr) expression {
+	item := c.expression(e.Operands[0])
+	owner := c.expression(method.Of)
+	return func(f *frame) value.Value {
+		wanted := item(f)
+		keys := owner(f)
+		_, isPlain := keys.(*value.Map)
+		_, isLazy := keys.(*lazyMap)
+		if !isPlain && !isLazy || !py.IsString(wanted) {
+			callee := f.placed(py.GetAttr(keys, method.Name, py.Str(method.Name)), method.Offset())
+			keys = f.call(e.Operands[1].Offset(), callee, py.Args{})
+		}
+		f.at(e.Offset())
+		return value.Bool(py.Compare(e.Ops[0], wanted, keys))
 	}
 }
 

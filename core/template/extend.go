@@ -10,8 +10,7 @@ import (
 
 // A loop of set_fact builds a variable by `list + [item]` or `dict | combine(...)`. Opening,
 // copying and finalizing all of it for each item would cost the square of the items. So
-// where such an expression gives the template's result, and the variable holds nothing
-// to evaluate, only what is added is finalized.
+// where the variable holds nothing to evaluate, only what is added is finalized.
 
 // extendFrom is the length under which a container is as quickly copied.
 const extendFrom = 16
@@ -34,14 +33,45 @@ func (f *frame) Extends(base value.Value) bool {
 	return ok && f.run.leavesAlone(summary)
 }
 
-// sum returns a + b as a py.Extension, or nil.
-func (f *frame) sum(a, b value.Value) value.Value {
-	if a.Type() != "list" || b.Type() != "list" || !f.Extends(a) {
+// sum returns a + b without a copy of a, or nil.
+func (f *frame) sum(a, b value.Value, isResult bool) value.Value {
+	if !f.stored || a.Type() != "list" || b.Type() != "list" {
+		return nil
+	}
+	// A sum that is not the result may never be walked, so only a short list is walked for it.
+	_, known := value.SummaryOf(sharedData(a))
+	if !isResult && !known && py.Len(a) > 4*extendFrom || !f.Extends(a) {
 		return nil
 	}
 	more := py.Open(b).(*value.List)
 	py.CheckItems(py.Len(a) + len(more.Items))
-	return py.Extension{Base: a, More: more}
+	if isResult {
+		return py.Extension{Base: a, More: more}
+	}
+	// Within a larger result, what is added must have nothing to evaluate either.
+	data, _ := unwrapped(more, 0)
+	added, ok := summarize(data, 0)
+	summary, _ := summarize(sharedData(a), 0)
+	summary = joined(summary, added)
+	if !ok || !f.run.leavesAlone(summary) || summary.Secret && !f.run.secret {
+		return nil
+	}
+	return f.scope.evaluate(sharedData(a).(*value.List).Extended(value.Items(data), summary))
+}
+
+// unwrapped returns v with shared data in the place of each lazy container.
+func unwrapped(v value.Value, depth int) (value.Value, bool) {
+	const deepest = 4 // of displays within each other, as people write them
+	if data := sharedData(v); data != nil {
+		return data, true
+	}
+	switch v.(type) {
+	case *value.List, *value.Map:
+		if depth < deepest {
+			return py.Rewrite(v, func(item value.Value) (value.Value, bool) { return unwrapped(item, depth+1) })
+		}
+	}
+	return v, false
 }
 
 // sharedData returns what is behind a lazy container that no template changes, or nil.

@@ -31,7 +31,7 @@ func withMarks(v value.Value) string {
 	return shown + ")"
 }
 
-// Under a filter that changes nothing, an expression is not the template's result and is evaluated in full.
+// After a statement, an expression is evaluated in full.
 func TestAddingToAVariableGivesWhatCopyingItDoes(t *testing.T) {
 	for _, c := range []struct {
 		step   string
@@ -44,6 +44,10 @@ func TestAddingToAVariableGivesWhatCopyingItDoes(t *testing.T) {
 		{"x | default([]) + ['open', secret if item == 30 else 1]", true},
 		{"x | default([]) + ['a' | e]", true},
 		{"x | default(longTemplated) + [item]", true},
+		{"x | default([]) + [item] + [{'a': [plain]}]", true},
+		{"x | default([]) + [secret] + [secret]", true},
+		{"x | default([]) + [templated] + [(1, 2), omit]", false},
+		{"x | default({}) | combine({item % 2: (x | default({})).get(item % 2, []) + [plain, secret if item == 50 else 'a']})", false},
 		{"x | default([]) + [missing if item == 30 else 1]", false},
 		{"x | default([]) + ([1] if item < 30 else (1,))", false},
 		{"x | default({}) | combine({'u' ~ item: {'uid': item, 'tags': ['a']}})", true},
@@ -53,7 +57,7 @@ func TestAddingToAVariableGivesWhatCopyingItDoes(t *testing.T) {
 		{"x | default({}) | combine({item: missing if item == 30 else 1})", false},
 		{"x | default({}) | combine({item: 1}, list_merge='keep' if item < 30 else 'other')", false},
 	} {
-		yaml := "{templated: {a: '{{ item }}'}, longTemplated: [" + strings.Repeat("'{{ item }}', ", 20) + "]}"
+		yaml := "{plain: {a: [b]}, templated: {a: '{{ item }}'}, longTemplated: [" + strings.Repeat("'{{ item }}', ", 20) + "]}"
 		loop := func(text string) (shown []string, last value.Value) {
 			vars := readVars(t, &value.Source{Text: yaml})
 			vars.Set("secret", value.String{Text: "hidden", Marks: value.Secret})
@@ -74,7 +78,7 @@ func TestAddingToAVariableGivesWhatCopyingItDoes(t *testing.T) {
 			return shown, states[len(states)-1]
 		}
 		got, last := loop("{{ " + c.step + " }}")
-		if want, _ := loop("{{ true | ternary(" + c.step + ", 0) }}"); fmt.Sprint(got) != fmt.Sprint(want) {
+		if want, _ := loop("{% set unused = 1 %}{{ " + c.step + " }}"); fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s:\n got %s\nwant %s", c.step, got[len(got)-1], want[len(want)-1])
 		}
 		if _, shares := value.SummaryOf(last); c.shares && !shares {
@@ -92,6 +96,9 @@ func TestLongStringsAndListsOfMappings(t *testing.T) {
 	scope := scopeOver(t, yaml.String(), template.Options{})
 	for expression, want := range map[string]string{
 		"s[1] ~ t[1] ~ s[-1] ~ s[118:] ~ s[5:2:-1] ~ t[:7:3] ~ s[9:3] ~ s[120] | default('-')": "éy€é€€éaxxx-",
+		"['n' in l[0].keys(), 'x' not in {'x': 1}.keys(), [] in l[0].keys()]":                  "[True, False, False]",
+		"[{'a': 1, 'b': 1}, {'c': 2, 'a': 2}, {'d': 3}, {'e': 4, 'c': 4}] | combine":           "{'a': 2, 'b': 1, 'c': 4, 'd': 3, 'e': 4}",
+		"'a<!<!-- x -->-- > -->b<i>c<' | striptags":                                            "abc<",
 		"l | unique | length":                          "40",
 		"l | difference(l[4:]) | map(attribute='n')":   "[0, 1]",
 		"l | intersect(l[40:]) | length":               "20",

@@ -19,7 +19,7 @@ func ParseKeyValues(s String, isOption func(key string) bool) (*Map, error) {
 	}
 	like := func(text string) String { return String{Text: text, Marks: s.Marks, Pos: s.Pos} }
 	options := &Map{Pos: s.Pos}
-	raw := ""
+	var raw strings.Builder
 	anyRaw := false
 	for _, word := range words {
 		decoded := decodeEscapes(word)
@@ -31,14 +31,14 @@ func ParseKeyValues(s String, isOption func(key string) bool) (*Map, error) {
 		if !found && strings.Contains(decoded, "=") {
 			word = strings.ReplaceAll(decoded, `\=`, "=")
 		}
-		if raw != "" && !strings.HasSuffix(raw, "\n") {
-			raw += " "
+		if raw.Len() > 0 && !strings.HasSuffix(raw.String(), "\n") {
+			raw.WriteByte(' ')
 		}
-		raw += word
+		raw.WriteString(word)
 		anyRaw = true
 	}
 	if anyRaw {
-		options.Set(RawParams, like(raw))
+		options.Set(RawParams, like(raw.String()))
 	}
 	return options, nil
 }
@@ -89,11 +89,13 @@ func (n *argNesting) open() bool { return *n != argNesting{} }
 // keeps what follows it beyond one space. A backslash on its own joins its line to the next.
 func splitArgs(text string) (words []string, balanced bool) {
 	var nesting argNesting
+	var last strings.Builder
 	extend := func(more string) {
 		if len(words) == 0 {
 			words = []string{""}
 		}
-		words[len(words)-1] += more
+		last.WriteString(more)
+		words[len(words)-1] = last.String()
 	}
 	lines := strings.Split(text, "\n")
 	for n, line := range lines {
@@ -107,7 +109,9 @@ func splitArgs(text string) (words []string, balanced bool) {
 			case nesting.open():
 				extend(piece)
 			case piece != "":
-				words = append(words, piece)
+				words = append(words, "")
+				last.Reset()
+				extend(piece)
 			}
 			nesting.add(piece)
 		}

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"bytes"
 	"fmt"
 	"html"
 	"slices"
@@ -26,18 +27,30 @@ func htmlFilters() map[string]function {
 }
 
 func stripTags(in Value) Value {
-	text := py.Text(in)
-	for _, marks := range [...][2]string{{"<!--", "-->"}, {"<", ">"}} {
-		for {
-			start := strings.Index(text, marks[0])
-			if start < 0 || !strings.Contains(text[start:], marks[1]) {
-				break
-			}
-			_, rest, _ := strings.Cut(text[start:], marks[1])
-			text = text[:start] + rest
-		}
-	}
+	text := withoutMarked(withoutMarked(py.Text(in), "<!--", "-->"), "<", ">")
 	return py.Str(html.UnescapeString(strings.Join(py.Fields(text), " ")))
+}
+
+// withoutMarked removes all from each opening to its closing, also where a removal makes an opening.
+func withoutMarked(text, opening, closing string) string {
+	rest := []byte(text)
+	var kept []byte
+	for {
+		start := bytes.Index(rest, []byte(opening))
+		if start < 0 {
+			break
+		}
+		length := bytes.Index(rest[start:], []byte(closing))
+		if length < 0 {
+			break
+		}
+		kept = append(kept, rest[:start]...)
+		again := min(len(kept), len(opening)-1) // bytes that are searched again, with what now follows them
+		rest = rest[start+length+len(closing)-again:]
+		copy(rest, kept[len(kept)-again:])
+		kept = kept[:len(kept)-again]
+	}
+	return string(kept) + string(rest)
 }
 
 func xmlAttributes(c Call, in Value) Value {

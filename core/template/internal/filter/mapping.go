@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -88,7 +89,11 @@ func combine(c Call, in Value) Value {
 	if py.IsMap(result) {
 		py.Entries(result) // as in merge
 	}
+	longest := longestMapping(all[:len(all)-1])
 	for i, lower := range slices.Backward(all[:len(all)-1]) {
+		if i > 0 && m == (merger{lists: "replace"}) && py.IsMap(result) && py.Len(result) > longest {
+			return updateInTurn(all[:i+1], result)
+		}
 		if i == 0 && c.Result != nil && py.IsMap(lower) && py.IsMap(result) && py.Len(result) < py.Len(lower) && c.Result.Extends(lower) {
 			m.checkOptions()
 			return py.Extension{Base: lower, More: m.update(&value.Map{}, lower, result, 0)}
@@ -96,6 +101,29 @@ func combine(c Call, in Value) Value {
 		result = m.merge(lower, result, 0)
 	}
 	return result
+}
+
+// longestMapping returns the length of the longest of items, or more than any if one is no mapping.
+func longestMapping(items []Value) (longest int) {
+	for _, item := range items {
+		if !py.IsMap(item) {
+			return math.MaxInt
+		}
+		longest = max(longest, py.Len(item))
+	}
+	return longest
+}
+
+// updateInTurn merges mappings under one that equals none of them, with no copy for each.
+func updateInTurn(lower []Value, top Value) Value {
+	for _, low := range slices.Backward(lower) {
+		py.Entries(low) // as in merge
+	}
+	merged := py.AsMap(lower[0]).Clone()
+	for _, low := range lower[1:] {
+		merged.Update(py.AsMap(low))
+	}
+	return merged.Update(py.AsMap(top))
 }
 
 func (m merger) checkOptions() {

@@ -6,6 +6,7 @@ import (
 
 	"shevek/core/python/re"
 	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
 )
 
 func wordwrap(c Call, in Value) Value {
@@ -37,7 +38,9 @@ func (w wrapper) wrap(chunks [][]rune) (lines []string) {
 	if w.width <= 0 {
 		py.Fail("invalid width %d (must be > 0)", w.width)
 	}
-	blank := func(chunk []rune) bool { return py.Strip(string(chunk)) == "" }
+	blank := func(chunk []rune) bool {
+		return !slices.ContainsFunc(chunk, func(r rune) bool { return !syntax.IsSpace(r) })
+	}
 	for len(chunks) > 0 {
 		if lines != nil && blank(chunks[0]) {
 			chunks = chunks[1:]

@@ -107,6 +107,7 @@ func Rewrite(container Value, f func(Value) (Value, bool)) (Value, bool) {
 	}
 	m := container.(*value.Map)
 	out := m
+	dropped := 0
 	for _, e := range m.Entries() {
 		item, changed := f(e.Value)
 		if !changed {
@@ -116,12 +117,21 @@ func Rewrite(container Value, f func(Value) (Value, bool)) (Value, bool) {
 			out = m.Clone()
 		}
 		if item == nil {
-			out.Remove(e.Key)
-		} else {
-			out.Put(e.Key, item)
+			dropped++
+		}
+		out.Put(e.Key, item)
+	}
+	if dropped == 0 {
+		return out, out != m
+	}
+	kept := value.NewMap(out.Len() - dropped)
+	kept.Pos = m.Pos
+	for _, e := range out.Entries() {
+		if e.Value != nil {
+			kept.Put(e.Key, e.Value)
 		}
 	}
-	return out, out != m
+	return kept, true
 }
 
 // Text is Python's str(v).

@@ -3,6 +3,7 @@ package py
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"shevek/core/value"
 )
@@ -101,6 +102,14 @@ func Pow(x, y float64) float64 {
 
 // Sum is Python's sum, which makes up for the rounding of a run of floats.
 func Sum(total Value, items []Value) Value {
+	if total.Type() == "list" && len(items) > 0 && !slices.ContainsFunc(items, func(item Value) bool { return item.Type() != "list" }) {
+		all := slices.Clone(Elements(total))
+		for _, item := range items {
+			all = append(all, Elements(item)...)
+			CheckItems(len(all))
+		}
+		return List(all)
+	}
 	lost := 0.0
 	for _, item := range items {
 		before, summingFloats := total.(value.Float)

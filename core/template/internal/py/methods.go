@@ -73,7 +73,12 @@ func listMethod(v Value, name string) func(Args) Value {
 // changeList never writes over an item in place, since other lists and running
 // loops may hold the same array.
 func changeList(l *value.List, method string, a Args) Value {
-	without := func(i int) []Value { return slices.Concat(l.Items[:i], l.Items[i+1:]) }
+	without := func(i int) []Value {
+		if i == 0 {
+			return l.Items[1:]
+		}
+		return append(slices.Clip(l.Items[:i]), l.Items[i+1:]...)
+	}
 	switch method {
 	case "append":
 		l.Items = append(l.Items, a.Unnamed("object")[0])

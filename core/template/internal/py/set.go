@@ -190,6 +190,9 @@ func SetOperation(op byte, a, b []Value) []Value {
 		return newSet(a).combine(op, newSet(b)).items()
 	}
 	var inA, inB, seen Seen
+	if op == '|' {
+		return slices.DeleteFunc(all, func(v Value) bool { return !seen.Add(v) })
+	}
 	for _, item := range a {
 		inA.Add(item)
 	}
@@ -199,7 +202,7 @@ func SetOperation(op byte, a, b []Value) []Value {
 	return slices.DeleteFunc(all, func(v Value) bool {
 		x := inA.Has(v)
 		y := inB.Has(v)
-		keep := op == '|' || op == '&' && x && y || op == '-' && !y || op == '^' && x != y
+		keep := op == '&' && x && y || op == '-' && !y || op == '^' && x != y
 		return !keep || !seen.Add(v)
 	})
 }
@@ -221,13 +224,14 @@ func (s *Seen) Has(v Value) bool {
 
 // Add adds v and reports whether it is new.
 func (s *Seen) Add(v Value) bool {
-	switch {
-	case s.Has(v):
-		return false
-	case IsList(v) || !Hashable(v):
-		s.others.Add(v)
-	default:
+	if !IsList(v) && Hashable(v) {
+		before := s.hashed.Len()
 		s.hashed.Put(v, v)
+		return s.hashed.Len() > before
 	}
+	if s.others.Has(v) {
+		return false
+	}
+	s.others.Add(v)
 	return true
 }
