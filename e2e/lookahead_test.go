@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -80,6 +81,35 @@ func TestWhatIsSentEarly(t *testing.T) {
 		task := regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(converged)
 		if got := strings.Count(task, "answered early"); got != want || task == "" {
 			t.Errorf("%s has %d early answers, and not %d:\n%s", name, got, want, task)
+		}
+	}
+}
+
+// TestLaterHostsAreAskedEarly has few forks, which must still bound the hosts that run a command.
+func TestLaterHostsAreAskedEarly(t *testing.T) {
+	t.Parallel()
+	const hosts = 12
+	names := make([]string, hosts)
+	for i := range names {
+		names[i] = fmt.Sprint("n", i)
+	}
+	dir := workdir(t, simulated(t, names...), map[string]string{"site.yml": `
+- hosts: all
+  become: true
+  tasks:
+    - {file: {path: "/srv/{{ item }}", state: directory}, loop: [a, b, c]}
+    - {shell: "date +%s.%N; sleep 0.05; date +%s.%N", register: span, changed_when: false}
+    - {stat: {path: /srv/c}, register: made, failed_when: not made.stat.exists}
+    - vars:
+        spans: "{{ hostvars.values() | map(attribute='span.stdout_lines') | map('map', 'float') }}"
+        began: "{{ span.stdout_lines[0] | float }}"
+      assert:
+        that: spans | selectattr(0, 'le', began) | selectattr(1, 'gt', began) | length <= 2
+`})
+	const command = "SHEVEK_LOOK_AHEAD=32 ansible-playbook -i nodes.ini site.yml --delivery agent -f 2 -vvv"
+	for _, recap := range []string{": ok=5    changed=1 ", ": ok=5    changed=0 "} {
+		if text := expect(t, dir, command, 0, "answered early"); strings.Count(text, recap) != hosts {
+			t.Errorf("not every host has %q:\n%s", recap, text[strings.Index(text, "PLAY RECAP"):])
 		}
 	}
 }
