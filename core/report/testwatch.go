@@ -11,7 +11,7 @@ import (
 
 // TestWatch is the format that keeps what the verdict of a step of shevek test rests on.
 type TestWatch struct {
-	Ran     int  // how many results were not skips
+	Ran int // how many results were not skips
 	// Considered and Worked count the results of tasks other than facts and includes: all, and those that were not skips.
 	Considered, Worked int
 	// Failures has the last failure of each host that has ended as failed or unreachable.
