@@ -87,7 +87,7 @@ func TestPrivateFileIsClosedToADefaultACL(t *testing.T) {
 
 func TestShellWithoutACLProgramsRefusesToOpenAFile(t *testing.T) {
 	programs := t.TempDir()
-	for _, name := range []string{"stat", "cat", "chmod", "chown", "mv", "rm"} {
+	for _, name := range []string{"stat", "cat", "head", "chmod", "chown", "mv", "rm"} {
 		path, err := exec.LookPath(name)
 		moduletest.Must(t, err, os.Symlink(path, programs+"/"+name))
 	}
