@@ -14,7 +14,6 @@ import (
 	"shevek/core/delivery/agent"
 	"shevek/core/engine"
 	"shevek/core/report"
-	"shevek/core/transport"
 	"shevek/core/value"
 )
 
@@ -74,11 +73,7 @@ func visit(ctx context.Context, env *cmdutil.Env, opts cmdutil.HostOptions, act 
 	}
 	exit := engine.OK
 	for _, o := range outcomes {
-		if transport.IsUnreachable(o.err) {
-			exit = engine.HostsUnreachable
-		} else if o.err != nil {
-			exit = max(exit, engine.HostsFailed)
-		}
+		exit = max(exit, cmdutil.HostStatus(o.err))
 	}
 	if opts.JSON {
 		err = printJSON(env, outcomes)

@@ -10,6 +10,7 @@ import (
 	"shevek/core/engine"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
+	"shevek/core/transport"
 	"shevek/core/value"
 )
 
@@ -58,4 +59,15 @@ func ForEachHost[T any](ctx context.Context, env *Env, opts HostOptions, become 
 		return RunError(err)
 	})
 	return results, r, err
+}
+
+// HostStatus returns the exit status for how a visit to one host ended. A command exits with the highest.
+func HostStatus(err error) engine.Status {
+	switch {
+	case transport.IsUnreachable(err):
+		return engine.HostsUnreachable
+	case err != nil:
+		return engine.HostsFailed
+	}
+	return engine.OK
 }

@@ -12,7 +12,6 @@ import (
 	"shevek/core/payload"
 	"shevek/core/report"
 	"shevek/core/system"
-	"shevek/core/transport"
 )
 
 // ScanOptions are the flags and operands of scan.
@@ -48,11 +47,7 @@ func Scan(ctx context.Context, env *cmdutil.Env, opts ScanOptions) error {
 	}
 	status := engine.OK
 	for _, s := range hosts {
-		if transport.IsUnreachable(s.Err) {
-			status = engine.HostsUnreachable
-		} else if s.Err != nil {
-			status = max(status, engine.HostsFailed)
-		}
+		status = max(status, cmdutil.HostStatus(s.Err))
 	}
 	if opts.JSON {
 		err = printJSON(env, report.ScanData(hosts))

@@ -25,6 +25,9 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, hasTask
 		err = nil
 	}
 	certain := func(result report.TaskResult) bool { return len(result.Doubts)+len(r.Doubts) == 0 }
+	provesNothing := func() bool {
+		return inDoubt || len(r.Doubts) > 0 || len(watch.Failures) > 0 && allUnusable(watch.Failures)
+	}
 	var result stepResult
 	var shown []report.TaskResult
 	switch {
@@ -41,19 +44,18 @@ func (r *scenarioRun) judge(step scenario.Step, watch *report.TestWatch, hasTask
 	case step.Expect != nil:
 		shown = watch.Failures
 		result.Summary, result.Verdict = compareFailures(step.Expect, watch.Failures)
-		if len(r.Doubts) > 0 || inDoubt || len(shown) > 0 && allUnusable(shown) {
+		if provesNothing() {
 			result.Verdict = report.TestInconclusive
 		}
 		result.stops = result.Verdict != report.TestPassed
 	case len(watch.Failures) > 0 || err != nil && !inDoubt:
 		shown = watch.Failures
 		result.stops = true
-		result.Summary = "failed on " + hostsOf(shown)
+		result.Summary = "on " + hostsOf(shown)
 		result.Verdict = report.TestFailed
-		if inDoubt || len(r.Doubts) > 0 || len(shown) > 0 && allUnusable(shown) {
+		if provesNothing() {
 			result.Verdict = report.TestInconclusive
-		} else {
-			result.Summary = strings.TrimPrefix(result.Summary, "failed ")
+			result.Summary = "failed " + result.Summary
 		}
 	case step.Kind == scenario.Idempotence && len(watch.Changes) > 0:
 		shown = watch.Changes

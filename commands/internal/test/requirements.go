@@ -16,8 +16,8 @@ import (
 	"shevek/core/report"
 )
 
-// cache returns the folder for what the scenario requires. Scenarios that require the same share it.
-func (r *scenarioRun) cache() string {
+// cacheFolder returns the folder for what the scenario requires. Scenarios that require the same share it.
+func (r *scenarioRun) cacheFolder() string {
 	sum := sha256.New()
 	for _, required := range r.Requirements {
 		text, _ := os.ReadFile(required.File) // the install reports a file that cannot be read
@@ -37,8 +37,8 @@ func (r *scenarioRun) environment() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	roles := slices.Concat([]string{r.RolesPath(), r.cache() + "/roles"}, cfg.List(config.DefaultRolesPath), []string{filepath.Dir(r.project)})
-	collections := slices.Concat([]string{r.CollectionsPath(), r.cache() + "/collections"}, cfg.List(config.CollectionsPaths))
+	roles := slices.Concat([]string{r.RolesPath(), r.cache + "/roles"}, cfg.List(config.DefaultRolesPath), []string{filepath.Dir(r.project)})
+	collections := slices.Concat([]string{r.CollectionsPath(), r.cache + "/collections"}, cfg.List(config.CollectionsPaths))
 	environ := scenario.WithEnv(r.Environ, "ANSIBLE_ROLES_PATH="+strings.Join(roles, ":"), "ANSIBLE_COLLECTIONS_PATH="+strings.Join(collections, ":"))
 	callback := cfg.String(config.DefaultStdoutCallback)
 	if _, native := (report.Chooser{Console: r.env.Console, Config: cfg}).Native(callback); !native {
@@ -52,7 +52,7 @@ func (r *scenarioRun) environment() ([]string, error) {
 func (r *scenarioRun) install(ctx context.Context) stepResult {
 	r.installs.Lock()
 	defer r.installs.Unlock()
-	done := filepath.Join(r.cache(), "installed")
+	done := filepath.Join(r.cache, "installed")
 	_, err := os.Stat(done)
 	forced := slices.ContainsFunc(r.Requirements, func(required scenario.Requirement) bool { return slices.Contains(required.Args, "--force") })
 	if len(r.Requirements) == 0 || r.Offline || err == nil && !forced {
@@ -68,16 +68,16 @@ func (r *scenarioRun) install(ctx context.Context) stepResult {
 		}
 		complete = complete && !slices.Contains(required.Args, "--ignore-errors")
 	}
-	if complete && os.MkdirAll(r.cache(), 0o777) == nil {
+	if complete && os.MkdirAll(r.cache, 0o777) == nil {
 		_ = os.WriteFile(done, nil, 0o666) // without it, the next test only looks again
 	}
 	return stepResult{TestStep: report.TestStep{Log: log.String()}}
 }
 
 func (r *scenarioRun) installOne(ctx context.Context, env *cmdutil.Env, required scenario.Requirement) error {
-	args := []string{"role", "install", "-p", r.cache() + "/roles"}
+	args := []string{"role", "install", "-p", r.cache + "/roles"}
 	if required.Collections {
-		args = []string{"collection", "install", "-p", r.cache() + "/collections"}
+		args = []string{"collection", "install", "-p", r.cache + "/collections"}
 	}
 	return r.parse(ctx, env, galaxy.Command(), slices.Concat(args, []string{"-r", required.File}, required.Args))
 }

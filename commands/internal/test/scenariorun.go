@@ -21,6 +21,7 @@ type scenarioRun struct {
 	*scenario.Scenario
 
 	environ   []string // the scenario's, with where roles and collections are found
+	cache     string   // the folder for what the scenario requires
 	nodes     *simrun.Nodes
 	mocks     *mock.Hosts
 	passwords template.Passwords
@@ -135,6 +136,7 @@ func (r *scenarioRun) setUp(context.Context) stepResult {
 		err = r.WriteFiles()
 	}
 	if err == nil {
+		r.cache = r.cacheFolder()
 		r.environ, err = r.environment()
 	}
 	if err != nil {

@@ -12,8 +12,10 @@ import (
 // distributionOf returns the one that the name of an image or a box suggests, or "".
 func distributionOf(image string) string {
 	image, _, _ = strings.Cut(strings.ToLower(image), "@")
-	if _, path, hasOwner := strings.Cut(image, "/"); hasOwner && distributionOf(path) != "" {
-		return distributionOf(path)
+	if _, path, hasOwner := strings.Cut(image, "/"); hasOwner {
+		if name := distributionOf(path); name != "" {
+			return name
+		}
 	}
 	for codename, name := range map[string]string{
 		"jessie": "debian-8", "stretch": "debian-9", "buster": "debian-10", "bullseye": "debian-11", "bookworm": "debian-12", "trixie": "debian-13",

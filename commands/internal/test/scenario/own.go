@@ -113,9 +113,10 @@ func newPlay(name string) *value.Map {
 // namedFiles returns the files that a key names, each of which must exist.
 func (o *own) namedFiles(key string) (paths []string) {
 	for _, name := range o.Texts(o.settings, key) {
-		paths = append(paths, under(o.opts.Project, name))
-		if !exists(under(o.opts.Project, name)) {
-			o.Fail(o.settings.KeyPos(key), "There is no file %s.", under(o.opts.Project, name))
+		path := under(o.opts.Project, name)
+		paths = append(paths, path)
+		if !exists(path) {
+			o.Fail(o.settings.KeyPos(key), "There is no file %s.", path)
 		}
 	}
 	return paths
