@@ -137,11 +137,25 @@ func (bench playbookBench) time(b *testing.B, c contender, inventory, playbook s
 	return middle(seconds)
 }
 
+// freshLogins returns a variable under which Shevek finds no connection open, and so starts its keeper and
+// logs in, as a first command does. forget ends those connections. Other programs get no variable:
+// Ansible finds the masters of its last run, as it does by default.
+func freshLogins(b *testing.B, shared, program string) (env []string, forget func()) {
+	if filepath.Dir(program) != binDir {
+		return nil, func() {}
+	}
+	dir := must(os.MkdirTemp(shared, ""))(b)
+	return []string{"ANSIBLE_SSH_CONTROL_PATH_DIR=" + dir}, func() { check(b, os.RemoveAll(dir)) }
+}
+
 // timeOnce returns the wall time of a command that must succeed, measured inside the container.
+// Shevek logs in each time, unless env names a folder for its connections.
 func (bench playbookBench) timeOnce(b *testing.B, env []string, argv ...string) (seconds float64, stdout string) {
+	fresh, forget := freshLogins(b, bench.dir, argv[0])
+	defer forget()
 	const timed = `start=$EPOCHREALTIME; "$@" || exit; echo "$start $EPOCHREALTIME"`
 	out := must(bench.controller.Run(b.Context(), bench.dir, slices.Concat(
-		[]string{"env", "LC_ALL=C.UTF-8", "HOME=/root", "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3"}, env,
+		[]string{"env", "LC_ALL=C.UTF-8", "HOME=/root", "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3"}, fresh, env,
 		[]string{"bash", "-c", timed, "bash"}, argv)...))(b)
 	if out.Status != 0 {
 		b.Fatalf("status %d:\n%s%s", out.Status, out.Stdout, out.Stderr)

@@ -49,7 +49,10 @@ print(time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_
 	times := make([]float64, runs)
 	for i := range times {
 		must(t.fleet.Nodes[0].Sh(t.Context(), prepare+"; sync -f /var/tmp"))(t)
-		out := must(t.controller.Run(t.Context(), t.dir, append([]string{"python3", "-c", measure, "env", "LC_ALL=C.UTF-8", "HOME=/root"}, argv...)...))(t)
+		fresh, forget := freshLogins(t.B, t.dir, argv[0])
+		command := slices.Concat([]string{"python3", "-c", measure, "env", "LC_ALL=C.UTF-8", "HOME=/root"}, fresh, argv)
+		out := must(t.controller.Run(t.Context(), t.dir, command...))(t)
+		forget()
 		var peak float64
 		if _, err := fmt.Sscan(out.Stdout, &times[i], &peak); err != nil {
 			t.Fatalf("%v: %s", argv, out.Stderr)
