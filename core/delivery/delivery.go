@@ -288,14 +288,25 @@ func (p *Pool) Reset(place Place) {
 	}
 }
 
-// Close ends every connection, and gives up the uploads that have not finished.
+// Close ends every connection, and gives up the uploads that have not finished. It first lets the
+// shells finish clearing up after their last calls.
 func (p *Pool) Close() {
 	p.stop()
 	p.external.Close()
 	p.local.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, n := range slices.AppendSeq(p.retired, maps.Values(p.nodes)) {
+	nodes := slices.AppendSeq(p.retired, maps.Values(p.nodes))
+	ctx, cancel := context.WithTimeout(context.Background(), agent.CancelWait)
+	defer cancel()
+	var settling sync.WaitGroup
+	for _, n := range nodes {
+		for _, shell := range n.idleShells() {
+			settling.Go(func() { shell.Settle(ctx) })
+		}
+	}
+	settling.Wait()
+	for _, n := range nodes {
 		n.close()
 	}
 }

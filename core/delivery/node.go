@@ -15,6 +15,7 @@ import (
 	"shevek/core/delivery/agent"
 	"shevek/core/module"
 	"shevek/core/module/all"
+	"shevek/core/system"
 	"shevek/core/transport"
 )
 
@@ -288,6 +289,17 @@ func (n *node) closeIfIdle() bool {
 // isIdle does not count an upload of the agent, which can be given up. n.mu must be held.
 func (n *node) isIdle() bool {
 	return n.raws == 0 && !slices.ContainsFunc(n.sessions, func(s *session) bool { return !s.isIdle() })
+}
+
+func (n *node) idleShells() (shells []*system.Shell) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, s := range n.sessions {
+		if r, isShell := s.runner.(shellRunner); isShell && s.isIdle() {
+			shells = append(shells, r.shell)
+		}
+	}
+	return shells
 }
 
 func (n *node) close() {

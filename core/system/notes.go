@@ -104,5 +104,8 @@ func lendLocalNotes() {
 
 func (s shellSystem) Note(prefix string) func() {
 	s.sendLater("_note " + notesPrefix + " " + shlex.Quote(prefix))
-	return func() { s.sendLater("_unnote " + notesPrefix + " " + shlex.Quote(path.Base(prefix))) }
+	return func() {
+		s.sendLater("_unnote " + notesPrefix + " " + shlex.Quote(path.Base(prefix)))
+		s.unnoted.Store(true)
+	}
 }

@@ -46,6 +46,7 @@ type Shell struct {
 		sync.Mutex
 		script string
 	}
+	unnoted atomic.Bool // a note has been given up since the latest request
 
 	dead  chan struct{} // closed, after cause is set, when the stream is of no more use
 	cause error
@@ -129,8 +130,17 @@ type exchange struct {
 	prefix string
 }
 
-// begin waits for the shell's turn. The caller must call end.
+// begin starts a request that will be answered. The caller must call end.
 func (s *Shell) begin(ctx context.Context) (*exchange, error) {
+	x, err := s.takeTurn(ctx)
+	if err == nil {
+		s.unnoted.Store(false)
+	}
+	return x, err
+}
+
+// takeTurn waits until no other request is being sent.
+func (s *Shell) takeTurn(ctx context.Context) (*exchange, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -157,9 +167,16 @@ func (s *Shell) Flush() {
 	if idle {
 		return
 	}
-	if x, err := s.begin(context.Background()); err == nil {
+	if x, err := s.takeTurn(context.Background()); err == nil {
 		x.send("")
 		x.end()
+	}
+}
+
+// Settle waits until the notes that calls have given up are gone from the node.
+func (s *Shell) Settle(ctx context.Context) {
+	if s.unnoted.Load() {
+		_, _ = s.System(Context{}).Read(ctx, Query{}) // the cleaner of a session that is lost removes them
 	}
 }
 
