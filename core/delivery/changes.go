@@ -89,13 +89,13 @@ func (n *node) isTooOld(s *session, t Target) bool {
 		return false
 	}
 	age := time.Since(s.started)
-	return age > maxAge || t.runsCommand && age > maxAgeForCommand && n.isSuspect(s, t)
+	return age > maxAge && !n.isVouchedFor(s) || t.runsCommand && age > maxAgeForCommand && n.isSuspect(s, t)
 }
 
 // isSuspect reports whether s must be checked before it takes a call for t. n.mu must be held.
 func (n *node) isSuspect(s *session, t Target) bool {
 	_, ordered := n.pool.changes.before(t.Task)
-	return n.jobs.mayHaveRun() || s.checked.run < ordered || s.checked.node < n.changes.Load()
+	return (n.jobs.mayHaveRun() || s.checked.run < ordered || s.checked.node < n.changes.Load()) && !n.isVouchedFor(s)
 }
 
 // runningJobs are the async jobs of a node, which may change it at any moment.

@@ -32,7 +32,8 @@ type session struct {
 	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
 	refusedStream atomic.Bool
 
-	checked checkpoint // guarded by the node's lock
+	login   loginVersion // from before it started
+	checked checkpoint   // guarded by the node's lock
 }
 
 func (s *session) isIdle() bool { return s.users.Load() == 0 && s.lent.Load() == 0 }
@@ -101,6 +102,7 @@ func (n *node) bootstrap(t Target) agent.Bootstrap {
 // inherit just what kept did, it returns kept, which may be nil. n.mu must be held.
 func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *session) (*session, error) {
 	now := n.checkpoint()
+	login := n.loginVersion()
 	boot := n.bootstrap(t)
 	if kept != nil && !n.has(oneAtATime) {
 		boot.Inherited = kept.Inherited
@@ -132,6 +134,7 @@ func (n *node) open(ctx context.Context, conn transport.Conn, t Target, kept *se
 		return nil, err
 	}
 	s.checked = now
+	s.login = login
 	n.sessions = append(n.sessions, s)
 	leave := n.occupy(t, func() { n.evict(s) })
 	go func() {
