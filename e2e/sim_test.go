@@ -161,3 +161,28 @@ func TestSimCountsARedirectionThatItLacks(t *testing.T) {
 	t.Parallel()
 	expect(t, t.TempDir(), "ansible all -i a, --sim -m shell -a 'exec 9>/tmp/lock && echo ok'", 8, "inconclusive: (redirection) is not modelled")
 }
+
+// A node with latency vouches for no session, so each is checked with a new login.
+func TestSimSeesChangesToLogins(t *testing.T) {
+	for name, flags := range map[string]string{"vouched": "--sim", "checked": "--sim-fault latency=1ms"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := project(t, "hosts", simInventory, "p.yml", `
+- hosts: web1
+  gather_facts: false
+  become: true
+  tasks:
+    - user: {name: app}
+    - &who {shell: echo "is $(id -Gn) in $PWD.", become_user: app}
+    - user: {name: app, groups: disk}
+    - *who
+    - file: {path: /home/deploy, state: absent}
+    - *who
+    - copy: {dest: /etc/sudoers.d/zz, content: "deploy ALL=(ALL) PASSWD: ALL\n", mode: "0440"}
+    - ping:
+`)
+			expect(t, dir, "shevek playbook -v -i hosts p.yml --delivery agent "+flags, 2,
+				"is app in /home/", "is app disk in /home/", "is app disk in /.", "Missing sudo password")
+		})
+	}
+}

@@ -44,6 +44,15 @@ func (h *Host) WriteFile(path string, data []byte) error {
 // Running reports whether a service is running on the node.
 func (h *Host) Running(service string) bool { return h.machine.Running(service) }
 
+// LoginVersion returns a number to be taken before Shevek starts a session. While it stays the same, a new
+// session would be just like that one. It reports false for a container, and if the connection has a fault.
+func (h *Host) LoginVersion() (int64, bool) {
+	if h.machine == nil || h.link != (linkFaults{}) {
+		return 0, false
+	}
+	return h.machine.LoginVersion(), true
+}
+
 // User returns the name of the node's first user, or "" if it lists none.
 func (h *Host) User() string {
 	if h.backend != nil {

@@ -134,6 +134,7 @@ func (s *session) run(ctx context.Context, kill func(), command string) {
 	if !ok {
 		return
 	}
+	defer p.Logout()
 	stdout := &lockedWriter{w: s.channel}
 	stderr := &lockedWriter{w: s.channel.Stderr()}
 	p.Stdin = s.channel

@@ -141,3 +141,11 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 	}
 	return client.Connect(ctx, t)
 }
+
+// LoginVersion implements delivery.Voucher.
+func (s *simulation) LoginVersion(t transport.Target) (int64, bool) {
+	if host := s.host(t.Host); host != nil {
+		return host.LoginVersion()
+	}
+	return 0, false
+}

@@ -72,6 +72,7 @@ func (p Process) adaptBuiltin(ctx context.Context, given []string) ([]string, er
 	case (name == "[" && len(args) == 5 || name == "test" && len(args) == 4) && simutil.OneOf(args[2], "= == !="): // it takes -e for an operator here
 		return slices.Concat([]string{name, "x" + args[1], args[2], "x" + args[3]}, args[4:]), nil
 	case (name == "." || name == "source") && len(args) > 1:
+		p.SpoilLogin()
 		return slices.Concat([]string{name, nowhere + "/source" + p.sourced(ctx, args[1])}, args[2:]), nil
 	case name == "type" || name == "hash" || name == "command" && len(args) > 1 && strings.HasPrefix(args[1], "-"):
 		return p.describe(ctx, args), nil

@@ -24,6 +24,7 @@ type listener struct{ heard []string }
 
 // Doubt is Process.Doubt for what no one process has done.
 func (m *Machine) Doubt(text string) {
+	m.Root.FS.SpoilWatches()
 	text = printable(text)
 	if tell := m.world.onDoubt.Load(); tell != nil {
 		(*tell)(m.Hostname, text)

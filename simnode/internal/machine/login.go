@@ -45,13 +45,15 @@ func (m *Machine) MaxSessions() int {
 	return defaultMaxSessions
 }
 
-// Login returns the process that sshd would start for a user, with no streams.
+// Login returns the process that sshd would start for a user, with no streams. The caller must Logout.
 func (m *Machine) Login(name string) (Process, bool) {
+	p := Process{Machine: m, Life: m.world.life(), Umask: 0o022, endWatch: m.watchLogin()}
 	user := m.User(name)
 	if user == nil {
+		p.Logout()
 		return Process{}, false
 	}
-	p := Process{Machine: m, Life: m.world.life(), Umask: 0o022}.As(user)
+	p = p.As(user)
 	p.FS.Dir = user.Home
 	if p.FS.Access(user.Home, vfs.Execute) != nil {
 		p.FS.Dir = "/"
@@ -61,6 +63,9 @@ func (m *Machine) Login(name string) (Process, bool) {
 	}
 	return p, true
 }
+
+// Logout ends what Login began.
+func (p Process) Logout() { p.endLogin() }
 
 // Shell hands a command line to the login shell, as sshd does. With "" the shell reads
 // standard input.

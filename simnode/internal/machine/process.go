@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +31,7 @@ type Process struct {
 	TTY         *Terminal    // the controlling one, or nil
 	shared      *sharedInput // behind Stdin, unless a shell has redirected that
 	successor   *successor   // or nil
+	endWatch    func()       // of the login that it is part of, or nil
 	descriptors *descriptors // of the nearest shell, or nil
 	Env         []string
 	Umask       system.Perm
@@ -149,6 +149,9 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 		if !passesStatusOn(string(name)) {
 			p.successor = nil
 		}
+		if p.endWatch != nil && !restsOnFiles(string(name)) {
+			p.SpoilLogin()
+		}
 		if t, known := p.Machine.world.programs[string(name)]; known {
 			p.doubtUnpackaged(string(name))
 			p.doubtInContainer(string(name))
@@ -175,14 +178,14 @@ func (p Process) load(ctx context.Context, file string, args []string) (status i
 
 // runBinary serves the agent in this process, if that is what the file is.
 func (p Process) runBinary(ctx context.Context, content []byte) int {
-	info, err := buildinfo.Read(bytes.NewReader(content))
-	if err != nil || info.Main.Path != "shevek" || len(p.Args) < 2 || p.Args[1] != "agent" {
+	if !p.Machine.isShevek(content) || len(p.Args) < 2 || p.Args[1] != "agent" {
 		p.Machine.NoteUnmodelled(path.Base(p.Args[0]))
 		return p.Failf(StatusCannotRun, "the simulator runs no real program but Shevek's agent")
 	}
 	if !strings.HasPrefix(p.Args[len(p.Args)-1], "--") { // it serves calls
 		p.takeInput()
 	}
+	p.endLogin()
 	in, out := p.conversation()
 	running := p
 	running.TTY = nil

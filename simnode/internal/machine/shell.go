@@ -45,6 +45,9 @@ func (p Process) Interpret(ctx context.Context, script Script) int {
 	if err != nil {
 		return p.Failf(2, "%v", err)
 	}
+	if script.Command == "" {
+		p.SpoilLogin()
+	}
 	p.descriptors = p.descriptors.fork()
 	jobs, killJobs := context.WithCancel(p.Life)
 	spare := context.AfterFunc(ctx, killJobs)

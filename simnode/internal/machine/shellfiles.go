@@ -109,7 +109,10 @@ func (f FileInfo) Name() string { return f.name }
 
 func (f FileInfo) Size() int64 { return f.Info.Size }
 
-func (f FileInfo) ModTime() time.Time { return f.Info.Mtime }
+func (f FileInfo) ModTime() time.Time {
+	f.p.SpoilLogin()
+	return f.Info.Mtime
+}
 
 func (f FileInfo) IsDir() bool { return f.Info.Kind == system.KindDir }
 

@@ -29,6 +29,7 @@ func logInTo(t *testing.T, world *machine.World, user string) machine.Process {
 		t.Fatal(err)
 	}
 	p, _ := m.Login(user)
+	t.Cleanup(p.Logout)
 	return p
 }
 

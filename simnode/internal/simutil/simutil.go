@@ -20,7 +20,17 @@ func Pick[T any](on bool, a, b T) T {
 func StatusOf(holds bool) int { return Pick(holds, 0, 1) }
 
 // OneOf reports whether word is among those of a list with spaces.
-func OneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+func OneOf(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
 
 // SplitLines returns the lines without their line breaks.
 func SplitLines(text string) (lines []string) {

@@ -37,7 +37,7 @@ func (v View) OpenWriter(name string, flag int, perm system.Perm) (Writer, error
 		err = system.EPERM
 	case !v.may(at.node, Write):
 		err = system.EACCES
-	case flag&os.O_TRUNC != 0:
+	case flag&os.O_TRUNC != 0 && at.node.Kind != system.KindChar:
 		err = v.resize(at.node, 0)
 	}
 	return Writer{v, at.node}, err

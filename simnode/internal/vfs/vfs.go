@@ -21,17 +21,19 @@ type FS struct {
 	lastInode uint64
 	mounts    []Mount // an inode's Dev counts them from 1
 	store     *Store
+	watch     watch
 }
 
 type inode struct {
 	system.Info
-	content        // of a file
-	target  string // of a link
-	entries map[string]*inode
-	acl     map[int]system.Perm // by user id; replaced, never changed
-	aclText string
-	flags   Flags // that differ from a new file's
-	fs      *FS   // which alone may change it; a fork takes a copy first
+	content         // of a file
+	target   string // of a link
+	entries  map[string]*inode
+	acl      map[int]system.Perm // by user id; replaced, never changed
+	aclText  string
+	flags    Flags  // that differ from a new file's
+	revision uint32 // counts the changes to its content or its entries
+	fs       *FS    // which alone may change it; a fork takes a copy first
 }
 
 // New returns a file system with only its root folder, whose inode is 2 as on ext4.
@@ -129,7 +131,11 @@ func (v View) locate(name string, follow bool) (place, error) {
 		var part string
 		part, rest, more = strings.Cut(rest, "/")
 		dir := trail[len(trail)-1]
-		switch next := v.FS.child(dir, part); {
+		next := v.FS.child(dir, part)
+		if part != "" {
+			v.FS.watchStep(dir, part, next)
+		}
+		switch {
 		case dir.Kind != system.KindDir:
 			return place{}, system.ENOTDIR
 		case part == "":
@@ -165,6 +171,7 @@ func (v View) locate(name string, follow bool) (place, error) {
 		}
 	}
 	last := len(trail) - 1
+	v.FS.watchInode(trail[last], reached)
 	return place{parent: trail[max(last-1, 0)], node: trail[last], name: names[last], real: cmp.Or(strings.Join(names, "/"), "/")}, nil
 }
 
@@ -249,6 +256,7 @@ func (v View) List(name string) (names []string, err error) {
 		case !v.may(at.node, Read):
 			return system.EACCES
 		}
+		v.FS.watchInode(at.node, listed)
 		names = slices.Sorted(maps.Keys(at.node.entries))
 		return nil
 	})

@@ -18,7 +18,8 @@ const (
 
 func (n *inode) touch() {
 	n.Mtime = time.Now()
-	n.Ctime = time.Now()
+	n.Ctime = n.Mtime
+	n.revision++
 }
 
 // mayChange says whether the user may add a name to a folder, or take one away.

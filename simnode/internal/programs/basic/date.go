@@ -20,7 +20,10 @@ func runDate(_ context.Context, p machine.Process, o progutil.Options) int {
 		fields[pair[0]] = now.Format(pair[1:])
 	}
 	format, plus := strings.CutPrefix(cmp.Or(format, "+%a %b %e %T %Z %Y"), "+")
-	text, known := progutil.ExpandFormat(format, fields)
+	text, known := progutil.ExpandFormat(format, func(letter byte) (string, bool) {
+		field, known := fields[letter]
+		return field, known
+	})
 	if !valid || !plus || !known || len(more) > 0 {
 		return p.NotModelled()
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"shevek/core/system"
 	"shevek/simnode/internal/machine"
@@ -15,19 +16,24 @@ func runStat(_ context.Context, p machine.Process, o progutil.Options) int {
 	if !o.Has('c') {
 		return p.NotModelled()
 	}
+	if o.Has('f') || strings.ContainsAny(o.Value('c'), "xyzY") {
+		p.SpoilLogin()
+	}
 	refused := false
 	status := p.Each(o.Operands, func(name string) error {
 		info, err := p.FS.Stat(name, o.Has('L') || o.Has('f'))
 		if err != nil {
 			return err
 		}
-		fields := statFields(name, p.Machine.WithNames(info))
-		mount, _ := p.FS.MountOf(name)
+		field := func(letter byte) (string, bool) { return statField(p.Machine, name, info, letter) }
 		if o.Has('f') {
+			mount, _ := p.FS.MountOf(name)
 			s := mount.Space()
-			fields = decimals("sSbacd", s.BlockSize, s.FragmentSize, s.Blocks, s.BlocksAvailable, s.Inodes, s.InodesFree)
+			field = func(letter byte) (string, bool) {
+				return decimal(letter, "sSbacd", s.BlockSize, s.FragmentSize, s.Blocks, s.BlocksAvailable, s.Inodes, s.InodesFree)
+			}
 		}
-		text, ok := progutil.ExpandFormat(o.Value('c'), fields)
+		text, ok := progutil.ExpandFormat(o.Value('c'), field)
 		if !ok {
 			refused = true
 			return nil
@@ -41,27 +47,38 @@ func runStat(_ context.Context, p machine.Process, o progutil.Options) int {
 	return status
 }
 
-func decimals(letters string, numbers ...int64) map[byte]string {
-	fields := map[byte]string{}
-	for i, n := range numbers {
-		fields[letters[i]] = strconv.FormatInt(n, 10)
+// decimal returns the number that has letter's place among letters.
+func decimal(letter byte, letters string, numbers ...int64) (string, bool) {
+	i := strings.IndexByte(letters, letter)
+	if i < 0 {
+		return "", false
 	}
-	return fields
+	return strconv.FormatInt(numbers[i], 10), true
 }
 
-func statFields(name string, info system.Info) map[byte]string {
+func statField(m *machine.Machine, name string, info system.Info, letter byte) (string, bool) {
 	const layout = "2006-01-02 15:04:05.000000000 -0700"
 	kinds := [...]system.Perm{system.KindFile: 0o100000, system.KindDir: 0o40000, system.KindLink: 0o120000, system.KindChar: 0o20000}
-	fields := decimals("ugsidhbotTY", int64(info.UID), int64(info.GID), info.Size, int64(info.Inode), int64(info.Dev),
+	switch letter {
+	case 'n':
+		return name, true
+	case 'f':
+		return fmt.Sprintf("%x", kinds[info.Kind]|info.Perm), true
+	case 'a':
+		return fmt.Sprintf("%o", info.Perm), true
+	case 'x':
+		return info.Atime.UTC().Format(layout), true
+	case 'y':
+		return info.Mtime.UTC().Format(layout), true
+	case 'z':
+		return info.Ctime.UTC().Format(layout), true
+	case 'A':
+		return modeText(info), true
+	case 'U':
+		return cmp.Or(m.WithNames(info).Owner, "UNKNOWN"), true
+	case 'G':
+		return cmp.Or(m.WithNames(info).Group, "UNKNOWN"), true
+	}
+	return decimal(letter, "ugsidhbotTY", int64(info.UID), int64(info.GID), info.Size, int64(info.Inode), int64(info.Dev),
 		int64(info.Links), info.Blocks, info.BlockSize, 0, 0, info.Mtime.Unix())
-	fields['n'] = name
-	fields['f'] = fmt.Sprintf("%x", kinds[info.Kind]|info.Perm)
-	fields['a'] = fmt.Sprintf("%o", info.Perm)
-	fields['x'] = info.Atime.UTC().Format(layout)
-	fields['y'] = info.Mtime.UTC().Format(layout)
-	fields['z'] = info.Ctime.UTC().Format(layout)
-	fields['A'] = modeText(info)
-	fields['U'] = cmp.Or(info.Owner, "UNKNOWN")
-	fields['G'] = cmp.Or(info.Group, "UNKNOWN")
-	return fields
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// ExpandFormat replaces each %LETTER. ok is false for a letter that fields lacks.
-func ExpandFormat(format string, fields map[byte]string) (text string, ok bool) {
+// ExpandFormat replaces each %LETTER. ok is false for a letter that field does not know.
+func ExpandFormat(format string, field func(letter byte) (string, bool)) (text string, ok bool) {
 	var b strings.Builder
 	for i := 0; i < len(format); i++ {
 		if format[i] != '%' || i+1 == len(format) {
@@ -16,11 +16,11 @@ func ExpandFormat(format string, fields map[byte]string) (text string, ok bool) 
 			continue
 		}
 		i++
-		field, known := fields[format[i]]
+		expanded, known := field(format[i])
 		if !known {
 			return "", false
 		}
-		b.WriteString(field)
+		b.WriteString(expanded)
 	}
 	return b.String(), true
 }
