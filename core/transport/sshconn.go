@@ -21,6 +21,7 @@ type sshConn struct {
 	env           [][2]string // for each command
 	forwardsAgent bool
 	roundTrip     atomic.Int64 // the least time that a channel has taken to open; 0 until one has
+	spare         spareChannel
 }
 
 // newSSHConn does in one goroutine what ssh.NewClient would in three, since each host keeps them.
@@ -180,6 +181,13 @@ func channelProcess(channel ssh.Channel, requests <-chan *ssh.Request) *Process 
 }
 
 func (s *sshConn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
+	if spare := s.spare.take(ctx); spare != nil {
+		return spare.channel, spare.requests, nil
+	}
+	return s.openNewChannel(ctx)
+}
+
+func (s *sshConn) openNewChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
 	var channel ssh.Channel
 	var requests <-chan *ssh.Request
 	opened := make(chan error, 1)
