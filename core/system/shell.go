@@ -1,7 +1,6 @@
 package system
 
 import (
-	"context"
 	"crypto/rand"
 	_ "embed"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"shevek/core/python/shlex"
 )
@@ -21,20 +19,23 @@ var shellFunctions string
 //go:embed session.sh
 var sessionFunctions string
 
-// Shell is a node reached through a running POSIX shell. Calls take turns. A
-// call that is cancelled midway ends the session: later calls get
-// ErrDisconnected.
+// Shell is a node reached through a running POSIX shell. It serves requests in turn, but
+// a Read is sent without waiting for the answers to those before it. A request that is
+// cancelled midway ends the session: later ones get ErrDisconnected.
 type Shell struct {
 	// Streams gives the streams that a shell cannot. It may be set before the first call.
 	Streams Streams
 	// Kernel is the node's, as uname names it, for messages. It too may be set before the first call.
 	Kernel string
+	// IsFar says that a round trip costs more than a few needless questions. It too may be set then.
+	IsFar bool
 
 	stdin  io.Writer
 	stdout io.Reader
 
-	turn    chan struct{} // holds a token during a call
+	turn    chan struct{} // holds a token while a request is sent, and until a Write or Run is over
 	started bool
+	latest  *reply
 	records chan record
 	sent    chan struct{} // closed when the last send has finished
 
@@ -64,11 +65,18 @@ func NewShell(stdin io.Writer, stdout io.Reader) *Shell {
 }
 
 // System implements Node.
-func (s *Shell) System(c Context) System { return InDir(shellSystem{s, c.Env}, c.Dir) }
+func (s *Shell) System(c Context) System {
+	sys := shellSystem{Shell: s, env: c.Env}
+	if s.IsFar && c.Likely != nil {
+		sys.ahead = &readAhead{likely: *c.Likely}
+	}
+	return InDir(sys, c.Dir)
+}
 
 type shellSystem struct {
 	*Shell
-	env []string
+	env   []string
+	ahead *readAhead // may be nil
 }
 
 func (s *Shell) fail(cause error) {
@@ -121,121 +129,6 @@ func withoutComments(source string) string {
 		}
 	}
 	return script.String()
-}
-
-// exchange is one request in progress.
-type exchange struct {
-	*Shell
-	ctx    context.Context
-	prefix string
-}
-
-// begin starts a request that will be answered. The caller must call end.
-func (s *Shell) begin(ctx context.Context) (*exchange, error) {
-	x, err := s.takeTurn(ctx)
-	if err == nil {
-		s.unnoted.Store(false)
-	}
-	return x, err
-}
-
-// takeTurn waits until no other request is being sent.
-func (s *Shell) takeTurn(ctx context.Context) (*exchange, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	select {
-	case s.turn <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	select {
-	case <-s.dead:
-		<-s.turn
-		return nil, s.cause
-	default:
-		s.unread.Store(MaxReply)
-		return &exchange{Shell: s, ctx: ctx, prefix: s.preamble() + s.takeUntold()}, nil
-	}
-}
-
-// Flush sends what was to go ahead of the next request, and waits for no answer.
-func (s *Shell) Flush() {
-	s.untold.Lock()
-	idle := s.untold.script == ""
-	s.untold.Unlock()
-	if idle {
-		return
-	}
-	if x, err := s.takeTurn(context.Background()); err == nil {
-		x.send("")
-		x.end()
-	}
-}
-
-// Settle waits until the notes that calls have given up are gone from the node.
-func (s *Shell) Settle(ctx context.Context) {
-	if s.unnoted.Load() {
-		_, _ = s.System(Context{}).Read(ctx, Query{}) // the cleaner of a session that is lost removes them
-	}
-}
-
-func (x *exchange) end() { <-x.turn }
-
-// send writes script after whatever was sent before. It does not wait, because
-// the shell may not read on until its replies are taken.
-func (x *exchange) send(script string) {
-	script = x.prefix + script
-	x.prefix = ""
-	previous := x.sent
-	sent := make(chan struct{})
-	x.sent = sent
-	go func() {
-		defer close(sent)
-		if previous != nil {
-			<-previous
-		}
-		if _, err := io.WriteString(x.stdin, script); err != nil {
-			x.fail(err)
-		}
-	}()
-}
-
-// next returns the next record, or an empty one if wake or timeout comes first.
-func (x *exchange) next(wake <-chan struct{}, timeout <-chan time.Time) (record, error) {
-	select {
-	case rec, ok := <-x.records:
-		if ok {
-			return rec, nil
-		}
-	case <-x.dead:
-		select { // a whole reply may have come before the stream ended
-		case rec, ok := <-x.records:
-			if ok {
-				return rec, nil
-			}
-		default:
-		}
-	case <-x.ctx.Done():
-		x.fail(x.ctx.Err())
-		return record{}, x.ctx.Err()
-	case <-wake:
-		return record{}, nil
-	case <-timeout:
-		return record{}, nil
-	}
-	return record{}, x.cause
-}
-
-// collect passes on each record up to the one that ends the reply.
-func (x *exchange) collect(handle func(record)) error {
-	for {
-		rec, err := x.next(nil, nil)
-		if err != nil || rec.tag == "end" {
-			return err
-		}
-		handle(rec)
-	}
 }
 
 // isolated wraps a script so that it cannot read the requests that follow, its

@@ -19,8 +19,14 @@ import (
 // readScript is the script for a Query, with a handler for the records of each
 // question in turn.
 type readScript struct {
+	shell    *Shell
+	query    Query
 	text     strings.Builder
 	handlers []func(record)
+
+	begun  int // how many questions the shell has come to
+	answer Answer
+	blind  error
 }
 
 func (r *readScript) ask(script string, handle func(record)) {
@@ -28,15 +34,24 @@ func (r *readScript) ask(script string, handle func(record)) {
 	r.handlers = append(r.handlers, handle)
 }
 
-func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
-	a := Answer{
+func (r *readScript) take(rec record) {
+	r.blind = cmp.Or(r.blind, r.shell.blindness(rec))
+	if rec.tag == "next" {
+		r.begun++
+	} else if r.begun > 0 && r.begun <= len(r.handlers) {
+		r.handlers[r.begun-1](rec)
+	}
+}
+
+func (s shellSystem) newReadScript(q Query) *readScript {
+	script := &readScript{shell: s.Shell, query: q, answer: Answer{
 		Paths: make([]File, len(q.Paths)), Globs: make([][]string, len(q.Globs)), Texts: make([][]Text, len(q.Texts)),
 		Users: make([]*User, len(q.Users)), Groups: make([]*Group, len(q.Groups)),
 		Programs: make([]string, len(q.Programs)), Commands: make([]Output, len(q.Commands)),
-	}
-	var script readScript
-	script.askFiles(q, &a)
-	script.askAccounts(q, &a)
+	}}
+	a := &script.answer
+	script.askFiles(q, a)
+	script.askAccounts(q, a)
 	for i, name := range q.Programs {
 		script.ask(fmt.Sprintf(`_find %s %s:%s && _t program "$_p"`, shlex.Quote(name), searchWord(s.env), SbinDirs),
 			func(r record) { a.Programs[i] = r.text() })
@@ -54,25 +69,26 @@ func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
 		}
 		script.ask(host, func(r record) { takeHost(r, &a.Host) })
 	}
+	return script
+}
 
+func (s shellSystem) Read(ctx context.Context, q Query) (Answer, error) {
+	if a, known := s.ahead.answer(q); known && ctx.Err() == nil {
+		return a, nil
+	}
+	s.ahead.forget()
+	script := s.newReadScript(q)
+	more := s.askAfterRead(q)
 	x, err := s.begin(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
 	defer x.end()
-	x.send(isolated(script.text.String() + "_r end\n"))
-	current := -1
-	var blind error
-	err = x.collect(func(r record) {
-		blind = cmp.Or(blind, s.blindness(r))
-		if r.tag == "next" {
-			current++
-		} else if current >= 0 && current < len(script.handlers) {
-			script.handlers[current](r)
-		}
-	})
-	sortAnswer(&a)
-	return a, cmp.Or(err, blind)
+	x.send(isolated(script.text.String() + more.script + "_r end\n"))
+	x.passTurn()
+	err = more.collect(x, script.take)
+	sortAnswer(&script.answer)
+	return script.answer, cmp.Or(err, script.blind)
 }
 
 // sortAnswer undoes the order of the shell's locale.

@@ -130,6 +130,10 @@ func (s shellSystem) Run(ctx context.Context, c Command) (Output, error) {
 		return Output{}, err
 	}
 	defer x.end()
+	s.ahead.forget()
+	if err := x.awaitEarlier(); err != nil { // whose records must not come in pieces
+		return Output{}, err
+	}
 	s.pieces.Store(true)
 	defer s.pieces.Store(false)
 	launcher := `${_setsid:+"$_setsid"}`

@@ -11,11 +11,13 @@ import (
 
 // Dial asks the Shell's Streams.
 func (s shellSystem) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	s.ahead.stop()
 	return s.Streams.Dial(ctx, network, address)
 }
 
 // Terminal asks the Shell's Streams, which does not know the call's environment.
 func (s shellSystem) Terminal(ctx context.Context, c Command) (Terminal, error) {
+	s.ahead.stop()
 	c.Env = slices.Concat(s.env, c.Env)
 	return s.Streams.Terminal(ctx, c)
 }

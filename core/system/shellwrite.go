@@ -29,6 +29,7 @@ func (s shellSystem) Write(ctx context.Context, changes ...Change) error {
 		return err
 	}
 	defer x.end()
+	s.ahead.forget()
 	w := &shellWriter{exchange: x, changes: changes}
 	w.script.WriteString("_f=\n")
 	var contentErr error
@@ -43,8 +44,9 @@ func (s shellSystem) Write(ctx context.Context, changes ...Change) error {
 			break
 		}
 	}
-	x.send(w.script.String() + "_r end\n")
-	if err := x.collect(w.take); err != nil {
+	more := s.askAfterWrite(changes)
+	x.send(w.script.String() + more.script + "_r end\n")
+	if err := more.collect(x, w.take); err != nil {
 		return err
 	}
 	if w.failure != nil {

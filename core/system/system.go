@@ -49,6 +49,9 @@ type System interface {
 type Context struct {
 	Env []string // KEY=value, added to the node's own
 	Dir string   // the working folder; empty for the node's
+	// Likely is set for a call that makes a path if that is missing. It has the Paths, Users and Groups
+	// that the call would then ask about, so that a distant node can say more in each round trip.
+	Likely *Query
 }
 
 // Node gives each module call its System.

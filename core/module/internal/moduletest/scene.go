@@ -98,16 +98,19 @@ func SceneOn(t *testing.T, node system.Node) Scene {
 	}}
 }
 
-// OnEachSystem runs a test in an empty folder, on the OS and through a shell.
+// OnEachSystem runs a test in an empty folder, on the OS, through a shell, and through one that reads ahead.
 func OnEachSystem(t *testing.T, test func(t *testing.T, dir string, run func(name, options string, up *module.Upload) module.Result)) {
-	for name, node := range map[string]system.Node{"os": system.NewOS(), "shell": systemtest.LocalShell(t, "/bin/sh")} {
+	far := systemtest.LocalShell(t, "/bin/sh")
+	far.IsFar = true
+	for name, node := range map[string]system.Node{"os": system.NewOS(), "shell": systemtest.LocalShell(t, "/bin/sh"), "far shell": far} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			scratch := t.TempDir()
 			test(t, dir, func(name, options string, up *module.Upload) module.Result {
 				t.Helper()
 				call := module.Call{Name: name, Args: Args(t, "{"+options+"}"), Upload: up, RemoteTmp: scratch}
-				res, err := all.Modules().Run(t.Context(), node.System(system.Context{Dir: dir, Env: []string{"no_proxy=*"}}), call)
+				sys := node.System(system.Context{Dir: dir, Env: []string{"no_proxy=*"}, Likely: all.Modules().Likely(call)})
+				res, err := all.Modules().Run(t.Context(), sys, call)
 				if left := Names(scratch); err != nil || left != "" {
 					t.Fatalf("%s: %v, and left %q in its scratch folder", name, err, left)
 				}
