@@ -14,9 +14,13 @@ import (
 var lookAhead = flag.String("look-ahead", "32", "the setting for the cases with nodes and the seeded plays, whose hosts are near")
 
 // runAhead runs a playbook twice on new hosts, and returns the output of both runs.
-func runAhead(t *testing.T, tasks, flags, site string) (first, second string) {
+func runAhead(t *testing.T, tasks, flags, site string, faults ...simnode.Fault) (first, second string) {
 	t.Helper()
-	server := simnode.NewServer(labNode("a"), labNode("b"), labNode("c"))
+	nodes := []simnode.Node{labNode("a"), labNode("b"), labNode("c")}
+	for i := range nodes {
+		nodes[i].Faults = faults
+	}
+	server := simnode.NewServer(nodes...)
 	t.Cleanup(server.Close)
 	dir := workdir(t, accessTo(server), map[string]string{"site.yml": site, "big": strings.Repeat("x", 100_000), "t.j2": "{{ item }} {{ word }}"})
 	command := "SHEVEK_LOOK_AHEAD=" + tasks + " ansible-playbook -i nodes.ini site.yml --delivery agent " + flags
@@ -52,9 +56,13 @@ func TestLookingAheadChangesNoResult(t *testing.T) {
     - {stat: {path: /srv/d/never}, register: never, failed_when: never.stat.exists}
 `
 	offFirst, offSecond := runAhead(t, "0", "-f 1", site)
-	onFirst, onSecond := runAhead(t, "32", "-f 1", site)
-	if onFirst != offFirst || onSecond != offSecond {
-		t.Errorf("with look-ahead:\n%s%s\nand without:\n%s%s", onFirst, onSecond, offFirst, offSecond)
+	for _, delivery := range []string{"agent", "shell"} {
+		for _, channels := range []string{"10", "2", "1"} {
+			onFirst, onSecond := runAhead(t, "32", "-f 1 --delivery "+delivery, site, simnode.MaxSessions.With(channels))
+			if onFirst != offFirst || onSecond != offSecond {
+				t.Errorf("with look-ahead, by %s on %s channels:\n%s%s\nand without:\n%s%s", delivery, channels, onFirst, onSecond, offFirst, offSecond)
+			}
+		}
 	}
 }
 
@@ -76,11 +84,13 @@ func TestWhatIsSentEarly(t *testing.T) {
     - {name: Another user, stat: {path: /srv/d}, become: true, become_user: ` + lab.PasswordUser + `}
     - {name: Command, command: id}
 `
-	_, converged := runAhead(t, "32", "-vvv", site)
-	for name, want := range map[string]int{"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0} {
-		task := regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(converged)
-		if got := strings.Count(task, "answered early"); got != want || task == "" {
-			t.Errorf("%s has %d early answers, and not %d:\n%s", name, got, want, task)
+	for _, delivery := range []string{"agent", "shell"} {
+		_, converged := runAhead(t, "32", "-vvv --delivery "+delivery, site)
+		for name, want := range map[string]int{"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0} {
+			task := regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(converged)
+			if got := strings.Count(task, "answered early"); got != want || task == "" {
+				t.Errorf("by %s, %s has %d early answers, and not %d:\n%s", delivery, name, got, want, task)
+			}
 		}
 	}
 }

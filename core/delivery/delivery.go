@@ -68,6 +68,8 @@ type Target struct {
 
 	asked       time.Time // when the call began to wait for a session
 	runsCommand bool      // of the user's own, which may take any time
+	early       bool      // the call is made before its turn
+	head        *headStart
 }
 
 // AsLogin returns t for the user who logs in.
@@ -226,7 +228,9 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	if result, answered := n.takeEarly(ctx, t, &req); answered {
 		return result, nil
 	}
+	t.head = n.newHeadStart(ctx, t, req)
 	s, err := n.acquireFor(ctx, t, req)
+	head := t.head.decide(s)
 	if refused, ok := answeredRefusal(t, err); ok {
 		return refusalResult(refused, err), nil
 	}
@@ -241,7 +245,13 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	n.clearWayFor(t, &req, s)
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
-	reply, err := s.call(ctx, req)
+	n.expectCheck(s)
+	var reply agent.Reply
+	if head != nil {
+		reply, err = head.wait()
+	} else {
+		reply, err = s.call(ctx, req)
+	}
 	p.noteServed(t, n, s)
 	p.pendingScripts.note(s, reply.Result)
 	refused := s.refusedStream.Swap(false)

@@ -50,8 +50,7 @@ type earlyCalls struct {
 
 // noteServed is told of each call that has been made in its turn.
 func (p *Pool) noteServed(t Target, n *node, s *session) {
-	const near = 5 * time.Millisecond // an early call then saves less than it costs to evaluate a task twice
-	p.served.Store(t.Name, reach{hasAgent: s.IsAgent, isFar: !t.Place.Local && (p.EarlyWhenNear || transport.RoundTrip(s.conn) > near)})
+	p.served.Store(t.Name, reach{isFar: n.isFar(s.conn), hasAgent: s.IsAgent, takesMany: s.IsAgent || n.hasRoomForShells()})
 	n.calls.mu.Lock()
 	defer n.calls.mu.Unlock()
 	if n.calls.users == nil {
@@ -60,8 +59,17 @@ func (p *Pool) noteServed(t Target, n *node, s *session) {
 	n.calls.users[t.Become] = true
 }
 
+// isFar reports whether it pays to do more work for fewer round trips.
+func (n *node) isFar(conn transport.Conn) bool {
+	const near = 5 * time.Millisecond // an early call then saves less than it costs to evaluate a task twice
+	return !n.place.Local && (n.pool.EarlyWhenNear || transport.RoundTrip(conn) > near)
+}
+
+// hasRoomForShells reports whether early calls can have a shell beside that of the task.
+func (n *node) hasRoomForShells() bool { return !n.isCramped.Load() && !n.has(oneAtATime) }
+
 // reach is how a host's latest call got there.
-type reach struct{ isFar, hasAgent bool }
+type reach struct{ isFar, hasAgent, takesMany bool }
 
 func (p *Pool) reachOf(host string) reach {
 	stored, _ := p.served.Load(host)
@@ -72,8 +80,11 @@ func (p *Pool) reachOf(host string) reach {
 // IsFar reports whether a host is known to be far enough for early calls to pay.
 func (p *Pool) IsFar(host string) bool { return p.reachOf(host).isFar }
 
-// TakesEarlyCalls reports whether it also has an agent, which can have many at once.
-func (p *Pool) TakesEarlyCalls(host string) bool { return p.reachOf(host) == reach{true, true} }
+// TakesEarlyCalls reports whether it can also have many calls at once.
+func (p *Pool) TakesEarlyCalls(host string) bool {
+	r := p.reachOf(host)
+	return r.isFar && r.takesMany
+}
 
 // CallEarly makes a call before its turn, and does not wait for it. It reports whether it has. Only a
 // call that is sure to come may start a session for a user who has had none, and then with no password.
@@ -187,15 +198,19 @@ func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *ea
 	}
 }
 
-// acquireEarly is acquire on a connection that is open. It returns nil if there is none, or no agent for a call that is not sure.
+// acquireEarly is acquire on a connection that is open. It returns nil if there is none, or if a call that is
+// not sure would be the only reason for its user to have a session.
 func (n *node) acquireEarly(ctx context.Context, t Target, sure bool) (*session, error) {
 	n.mu.Lock()
-	isAgent := func(s *session) bool { return s.IsAgent && s.become == t.Become }
-	possible := n.conn != nil && n.conn.Alive() && (sure || t.Mode != Shell && slices.ContainsFunc(n.sessions, isAgent))
+	serves := func(s *session) bool {
+		return s.become == t.Become && (s.IsAgent && t.Mode != Shell || !s.IsAgent && t.Mode != Agent && n.hasRoomForShells())
+	}
+	possible := n.conn != nil && n.conn.Alive() && (sure || slices.ContainsFunc(n.sessions, serves))
 	n.mu.Unlock()
 	if !possible || ctx.Err() != nil {
 		return nil, nil
 	}
+	t.early = true
 	return n.acquire(n.pool.background, t) // other calls are waiting for the same session
 }
 
@@ -241,8 +256,8 @@ func (n *node) takeEarly(ctx context.Context, t Target, req *agent.Request) (_ m
 	}
 	n.pool.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s, answered early)", req.Call.Name, c.session.describe()))
 	n.pool.noteServed(t, n, c.session)
-	if client, isAgent := c.session.runner.(*agent.Client); isAgent && req.Call.Log != nil {
-		client.Log(req.Call.Log)
+	if req.Call.Log != nil {
+		c.session.runner.Log(req.Call.Log)
 	}
 	return c.result, true
 }

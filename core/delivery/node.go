@@ -31,6 +31,7 @@ type node struct {
 	share       share
 
 	capacity     atomic.Int32
+	isCramped    atomic.Bool // the server has refused a channel
 	machineID    atomic.Pointer[string]
 	brokenAgents sync.Map     // the transport.Become of each user whose agent did not start
 	changes      atomic.Int64 // made through this node
@@ -150,6 +151,7 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 		if s != nil && !n.isSuspect(s, t) {
 			return nil
 		}
+		t.head.start(s)
 		if s, err = n.open(ctx, conn, t, s); err != nil || s.IsAgent || t.Mode != Agent {
 			return err
 		}
@@ -168,12 +170,15 @@ func (n *node) acquire(ctx context.Context, t Target) (*session, error) {
 	} else if t.Mode == Auto && n.pool.Upload {
 		n.installInBackground(t, s)
 	}
-	s.users.Add(1)
+	if s.users.Add(1) == 1 {
+		s.takesEarly = t.early
+	}
 	return s, nil
 }
 
-// pick returns an open session that can take a call for t now: the agent, which
-// takes any number, or else an idle shell.
+// pick returns an open session that can take a call for t now: the agent, which takes any
+// number, or else a shell. That takes one call in its turn or any number of early ones, so that no task waits
+// behind a call that may never be needed.
 func (n *node) pick(t Target) *session {
 	for _, s := range n.sessions {
 		if s.become == t.Become && n.isTooOld(s, t) {
@@ -181,17 +186,20 @@ func (n *node) pick(t Target) *session {
 		}
 	}
 	n.dropSpent()
-	var shell *session
+	var shell, shared *session
 	for _, s := range n.sessions {
 		switch {
 		case s.become != t.Become || s.isSpent():
 		case s.IsAgent && t.Mode != Shell:
 			return s
-		case !s.IsAgent && t.Mode != Agent && s.users.Load() == 0:
+		case s.IsAgent || t.Mode == Agent || t.early && s.lent.Load() > 0:
+		case t.early && s.takesEarly && s.users.Load() > 0 && !n.isSuspect(s, t):
+			shared = s
+		case s.users.Load() == 0 && (shell == nil || !n.isSuspect(s, t) || n.isSuspect(shell, t)):
 			shell = s
 		}
 	}
-	return shell
+	return cmp.Or(shared, shell)
 }
 
 // withChannel calls open until the server has room for it. n.mu must be held, and
@@ -213,6 +221,7 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 		if !errors.Is(err, transport.ErrNoChannel) {
 			return err
 		}
+		n.isCramped.Store(true)
 		if len(n.sessions) == 1 && n.raws+len(n.uploads) == 0 {
 			n.capacity.CompareAndSwap(int32(capacityUnknown), int32(oneAtATime))
 		}

@@ -32,8 +32,11 @@ type session struct {
 	// refusedStream says that the shell's call in progress could not dial, or have a terminal.
 	refusedStream atomic.Bool
 
-	login   loginVersion // from before it started
-	checked checkpoint   // guarded by the node's lock
+	login loginVersion // from before it started
+
+	// These are guarded by the node's lock.
+	checked    checkpoint
+	takesEarly bool // the first of the calls in progress is made before its turn
 }
 
 func (s *session) isIdle() bool { return s.users.Load() == 0 && s.lent.Load() == 0 }
@@ -48,18 +51,8 @@ func (s *session) call(ctx context.Context, req agent.Request) (agent.Reply, err
 
 type runner interface {
 	Call(context.Context, agent.Request) (agent.Reply, error)
-}
-
-// shellRunner runs modules on the controller.
-type shellRunner struct {
-	shell   *system.Shell
-	session *observe.Session
-}
-
-func (r shellRunner) Call(ctx context.Context, req agent.Request) (agent.Reply, error) {
-	defer r.shell.Flush() // the entry for the log, if the module has asked nothing
-	req.Session = r.session
-	return agent.Answer(ctx, r.shell, req)
+	// Log writes to the node's system log, and does not wait for that.
+	Log(*system.LogEntry)
 }
 
 func (s *session) describe() string {
@@ -163,6 +156,7 @@ func (n *node) attach(ctx context.Context, conn transport.Conn, t Target, proces
 	} else {
 		shell := system.NewShell(process.Stdin, process.Stdout)
 		shell.Streams = n.streams(conn, t, s)
+		shell.IsFar = n.isFar(conn)
 		shell.Kernel = s.Platform.Kernel
 		s.runner = shellRunner{shell, &observe.Session{}}
 		s.swept.Store(!s.HasNotes)

@@ -43,14 +43,18 @@ func (f *fence) stop() error {
 	return errFenced
 }
 
-// Read stops at a question that runs the user's own code, such as a script for facts, or that may go to a server.
-func (f *fence) Read(ctx context.Context, q system.Query) (system.Answer, error) {
-	for _, cmd := range q.Commands {
+// RunsOthersCode reports whether q runs the user's own code, such as a script for facts, or may go to a server.
+func RunsOthersCode(q system.Query) bool {
+	return slices.ContainsFunc(q.Commands, func(cmd system.Command) bool {
 		dir, program := path.Split(cmd.Argv[0])
 		isStandard := slices.Contains([]string{"", "/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/etc/init.d/"}, dir)
-		if !isStandard || program == "git" || program == "svn" {
-			return system.Answer{}, f.stop()
-		}
+		return !isStandard || program == "git" || program == "svn"
+	})
+}
+
+func (f *fence) Read(ctx context.Context, q system.Query) (system.Answer, error) {
+	if RunsOthersCode(q) {
+		return system.Answer{}, f.stop()
 	}
 	return f.System.Read(ctx, q)
 }
@@ -69,9 +73,13 @@ func (f *fence) Write(_ context.Context, changes ...system.Change) error {
 // Run answers only for a command that its If or Unless would skip.
 func (f *fence) Run(ctx context.Context, cmd system.Command) (system.Output, error) {
 	if cmd.If != "" || cmd.Unless != "" {
-		out, err := f.System.Run(ctx, system.Command{Argv: []string{"/bin/sh", "-c", ":"}, Dir: cmd.Dir, If: cmd.If, Unless: cmd.Unless})
-		if err != nil || out.Skipped != system.NotSkipped {
-			return out, err
+		guarded := system.Command{Argv: []string{"/bin/sh", "-c", ":"}, Dir: cmd.Dir, If: cmd.If, Unless: cmd.Unless}
+		a, err := f.System.Read(ctx, system.Query{Commands: []system.Command{guarded}})
+		if err != nil {
+			return system.Output{}, err
+		}
+		if out := a.Commands[0]; out.Skipped != system.NotSkipped {
+			return out, nil
 		}
 	}
 	return system.Output{}, f.stop()
