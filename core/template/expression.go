@@ -135,6 +135,9 @@ func (c *compiler) attribute(e *syntax.Attr) expression {
 				return method
 			}
 		}
+		if _, isDate := v.(value.Date); isDate && (e.Name == "now" || e.Name == "utcnow") {
+			f.run.Volatile()
+		}
 		return f.placed(py.GetAttr(v, e.Name, key), e.Offset())
 	}
 }

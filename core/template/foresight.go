@@ -11,7 +11,7 @@ type foresightKey struct{}
 
 // WithForesight returns a context whose scopes evaluate what will be evaluated again in
 // earnest, and leave no trace. They warn of nothing, and fail at whatever could have an
-// effect or give another result next time: a lookup, a Python plugin, chance or the clock.
+// effect or give another result next time: a lookup, a Python plugin, a test of a file, chance or the clock.
 func WithForesight(ctx context.Context) context.Context {
 	return context.WithValue(ctx, foresightKey{}, true)
 }

@@ -57,6 +57,7 @@ func (e *evaluation) Chance(name string, args py.Args, drawn value.Value) value.
 
 // now returns the time, which in a replay is that of the recording.
 func (e *evaluation) now() time.Time {
+	e.Volatile()
 	now := time.Now()
 	if e.witness == nil {
 		return now

@@ -20,7 +20,7 @@ func pathFilters() map[string]function {
 		"basename":     onPath(ospath.Base),
 		"dirname":      onPath(ospath.Dir),
 		"normpath":     onPath(ospath.Normalize),
-		"realpath":     onPath(func(p string) string { return realPath(ospath.Join(py.Must(os.Getwd()), p), 0) }),
+		"realpath":     readingFiles(onPath(func(p string) string { return realPath(ospath.Join(py.Must(os.Getwd()), p), 0) })),
 		"win_basename": onPath(func(p string) string { return p[windowsName(p):] }),
 		"win_dirname":  onPath(windowsDir),
 		"win_splitdrive": plain(func(in Value) Value {
@@ -36,7 +36,15 @@ func pathFilters() map[string]function {
 			c.Bind()
 			return py.Str(py.ExpandUser(py.AsString(in), c.Env.Environ()))
 		},
-		"fileglob": plain(func(in Value) Value { return value.Strs(py.GlobFiles(py.AsString(in))) }),
+		"fileglob": readingFiles(plain(func(in Value) Value { return value.Strs(py.GlobFiles(py.AsString(in))) })),
+	}
+}
+
+// readingFiles marks a filter or test whose result a task can change.
+func readingFiles(run function) function {
+	return func(c Call, in Value) Value {
+		c.Env.Volatile()
+		return run(c, in)
 	}
 }
 
@@ -142,10 +150,10 @@ func expandVariables(c Call, in Value) Value {
 
 func pathTests() map[string]function {
 	having := func(stat func(string) (os.FileInfo, error), holds func(os.FileMode) bool) function {
-		return plain(func(in Value) Value {
+		return readingFiles(plain(func(in Value) Value {
 			info, err := stat(py.AsString(in))
 			return py.Bool(err == nil && holds(info.Mode()))
-		})
+		}))
 	}
 	anyMode := func(os.FileMode) bool { return true }
 	return map[string]function{
@@ -155,11 +163,11 @@ func pathTests() map[string]function {
 		"link is_link":     having(os.Lstat, func(m os.FileMode) bool { return m&os.ModeSymlink != 0 }),
 		"exists":           having(os.Stat, anyMode),
 		"link_exists":      having(os.Lstat, anyMode),
-		"mount is_mount":   plain(isMount),
-		"same_file is_same_file": func(c Call, in Value) Value {
+		"mount is_mount":   readingFiles(plain(isMount)),
+		"same_file is_same_file": readingFiles(func(c Call, in Value) Value {
 			return py.Bool(os.SameFile(py.Must(os.Stat(py.AsString(in))), py.Must(os.Stat(py.AsString(c.Bind("f2")[0])))))
-		},
-		"vaulted_file": plain(func(in Value) Value { return py.Bool(vault.IsVaulted(py.Must(value.ReadFile(py.AsString(in))))) }),
+		}),
+		"vaulted_file": readingFiles(plain(func(in Value) Value { return py.Bool(vault.IsVaulted(py.Must(value.ReadFile(py.AsString(in))))) })),
 	}
 }
 
