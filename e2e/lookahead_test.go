@@ -87,7 +87,7 @@ func TestWhatIsSentEarly(t *testing.T) {
 	for _, delivery := range []string{"agent", "shell"} {
 		_, converged := runAhead(t, "32", "-vvv --delivery "+delivery, site)
 		for name, want := range map[string]int{"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0} {
-			task := regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(converged)
+			task := taskOutput(converged, name)
 			if got := strings.Count(task, "answered early"); got != want || task == "" {
 				t.Errorf("by %s, %s has %d early answers, and not %d:\n%s", delivery, name, got, want, task)
 			}
@@ -122,4 +122,66 @@ func TestLaterHostsAreAskedEarly(t *testing.T) {
 			t.Errorf("not every host has %q:\n%s", recap, text[strings.Index(text, "PLAY RECAP"):])
 		}
 	}
+}
+
+const sentAlong = "sent with the item before it"
+
+// taskOutput returns what a run has printed for the task with a name.
+func taskOutput(output, name string) string {
+	return regexp.MustCompile(`(?s)TASK \[` + name + `\].*?\n(TASK|PLAY RECAP)`).FindString(output)
+}
+
+// TestWhichItemsGoTogether runs commands, which the fence would stop.
+func TestWhichItemsGoTogether(t *testing.T) {
+	t.Parallel()
+	const site = `
+- hosts: a
+  gather_facts: false
+  vars: {abc: [a, b, c], previous: "{{ chained.stdout | d('none') }}", live: "{{ lookup('env', 'HOME') }}"}
+  tasks:
+    - {name: Plain, command: "echo {{ item }}", loop: "{{ abc }}", register: r, changed_when: "'b' in r.stdout"}
+    - {name: Hidden, command: "echo {{ item }}", loop: "{{ abc }}", no_log: true}
+    - {name: Failing, command: "{{ item }}", loop: ["false", "false", "true"], ignore_errors: true}
+    - {name: Skipping, command: "echo {{ item }}", loop: [a, b, c, d], when: item != 'b'}
+    - {name: Other user, command: id, loop: [false, false, true], become: "{{ item }}"}
+    - {name: Chained, command: "echo {{ previous }}{{ item }}", loop: "{{ abc }}", register: chained}
+    - {name: Guarded, command: "echo {{ item }}", loop: "{{ abc }}", register: guard, when: guard is not defined or item == 'c'}
+    - {name: Listed, command: "echo {{ 'listed' in vars }}", loop: "{{ abc }}", register: listed}
+    - {name: Environment, command: printenv E, environment: {E: "x{{ e.stdout | d('') }}"}, loop: "{{ abc }}", register: e}
+    - {name: Lookup, command: "echo {{ live | length > 0 }}", loop: "{{ abc }}"}
+    - {name: File test, command: "echo {{ item is exists }}", loop: "{{ abc }}"}
+    - {name: Late lookup, command: "echo {{ item }}", loop: "{{ abc }}", failed_when: live == item}
+    - {name: Label, command: "echo {{ item }}", loop: "{{ abc }}", loop_control: {label: "{{ live | length > 0 }}"}}
+    - {name: Retried, command: "echo {{ item }}", loop: "{{ abc }}", until: true}
+    - {name: Limited, command: "echo {{ item }}", loop: "{{ abc }}", timeout: 600}
+    - {name: Broken off, command: "echo {{ item }}", loop: "{{ abc }}", loop_control: {break_when: item == 'b'}}
+    - {name: Facts, getent: {database: passwd, key: "{{ 'root' if getent_passwd is undefined else 'nobody' }}"}, loop: [1, 2]}
+    - assert: {that: ["chained.results[2].stdout == 'noneabc'", "e.results[2].stdout == 'xxx'", "'nobody' in getent_passwd"]}
+`
+	first, _ := runAhead(t, "32", "-vvv", site)
+	together := map[string]int{"Plain": 2, "Hidden": 2, "Failing": 2, "Skipping": 2, "Other user": 1}
+	for _, match := range regexp.MustCompile(`\{name: ([^,]+),`).FindAllStringSubmatch(site, -1) {
+		name := match[1]
+		task := taskOutput(first, name)
+		if got := strings.Count(task, sentAlong); got != together[name] || task == "" {
+			t.Errorf("%s has %d items that were sent along, and not %d:\n%s", name, got, together[name], task)
+		}
+	}
+	on, _ := runAhead(t, "32", "", strings.Replace(site, "ignore_errors: true", "failed_when: false", 1))
+	off, _ := runAhead(t, "0", "", strings.Replace(site, "ignore_errors: true", "failed_when: false", 1))
+	if on != off {
+		t.Errorf("with look-ahead:\n%s\nand without:\n%s", on, off)
+	}
+}
+
+// TestNoItemRunsTwice has a host that cannot repeat a login, and so stops each batch at its first change.
+func TestNoItemRunsTwice(t *testing.T) {
+	t.Parallel()
+	runAhead(t, "32", "", `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {shell: "{{ 'echo %d >>log' % item if item % 3 == 0 else 'true' }}", loop: "{{ range(20) | list }}"}
+    - {shell: cat log && rm log, register: log, failed_when: "log.stdout_lines | map('int') != range(0, 20, 3) | list"}
+`)
 }

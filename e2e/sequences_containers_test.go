@@ -160,6 +160,18 @@ func (s sandbox) runSequence(t *testing.T, play []byte, command ...string) (seen
 	return found[1], out.Stdout + out.Stderr
 }
 
+// startSequenceBox returns a sandbox for runSequence.
+func startSequenceBox(t *testing.T) sandbox {
+	box := startSandbox(t, []string{"mounts"})
+	writeFiles(t, box.root, map[string]string{"play.sh": string(must(os.ReadFile(sequencesDir + "play.sh"))(t))})
+	setUp := []string{"sh", "-c", string(must(os.ReadFile(sequencesDir + "machine.sh"))(t)), "sh"}
+	if !*recordSequences {
+		setUp = append(setUp, program("shevek"))
+	}
+	checkOutput(t, "machine.sh", must(box.Run(t.Context(), "/", setUp...))(t), 0)
+	return box
+}
+
 // TestSequences holds Shevek to what real Ansible did in plays whose tasks change what later
 // ones inherit: under the agent, under the shell, and with a switch between them.
 func TestSequences(t *testing.T) {
@@ -171,14 +183,7 @@ func TestSequences(t *testing.T) {
 		key, seen, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		recorded[key] = seen
 	}
-	box := startSandbox(t, []string{"mounts"})
-	writeFiles(t, box.root, map[string]string{"play.sh": string(must(os.ReadFile(sequencesDir + "play.sh"))(t))})
-	setUp := string(must(os.ReadFile(sequencesDir + "machine.sh"))(t))
-	if *recordSequences {
-		checkOutput(t, "machine.sh", must(box.Run(t.Context(), "/", "sh", "-c", setUp, "sh"))(t), 0)
-	} else {
-		checkOutput(t, "machine.sh", must(box.Run(t.Context(), "/", "sh", "-c", setUp, "sh", program("shevek")))(t), 0)
-	}
+	box := startSequenceBox(t)
 	var appending sync.Mutex
 	for number := *firstPlay; number < min(*firstPlay+*sequencePlays, allPlays); number++ {
 		t.Run(fmt.Sprint(number), func(t *testing.T) {

@@ -48,6 +48,7 @@ type Call struct {
 	Args        *value.Map // evaluated, but for the action's Unevaluated options; the action may change it
 	Check, Diff bool
 	Verbosity   int
+	BeforeTurn  bool // it is only being looked ahead to, and will be run again
 
 	Title     string // the task's name as it is shown
 	RolePath  string // "" outside a role

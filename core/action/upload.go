@@ -32,6 +32,9 @@ func (c *Call) decrypts() bool {
 // fileUpload streams the file at path. Only a vaulted file, and what can be read only once, is held in memory.
 func (c *Call) fileUpload(path string) (*module.Upload, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 {
+		if c.BeforeTurn {
+			return nil, errors.New(path + " can be read only once")
+		}
 		data, err := value.ReadFile(path)
 		up := module.BytesUpload(data)
 		up.Name = filepath.Base(path)

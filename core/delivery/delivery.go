@@ -242,10 +242,14 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return module.Result{}, err
 	}
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
+	batch := n.gather(ctx, t, s, req)
 	n.clearWayFor(t, &req, s)
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
 	n.expectCheck(s)
+	if batch != nil {
+		return batch.run(ctx, req)
+	}
 	var reply agent.Reply
 	if head != nil {
 		reply, err = head.wait()

@@ -10,13 +10,12 @@ import (
 )
 
 // laterHosts looks ahead to the hosts that a task is about to reach, while the forks are busy with
-// those before them. It logs in, and makes the task's calls behind the fence. Its methods do nothing
+// those before them. It makes the task's calls behind the fence, and logs in for that if need be. Its methods do nothing
 // if it is nil.
 type laterHosts struct {
 	*taskRun
 	hosts   []*host
 	lead    int  // how far ahead of the forks it may be
-	logsIn  bool // the task is sure to go to each host for which its condition holds
 	calls   bool // its calls can be made early
 	running sync.WaitGroup
 
@@ -27,13 +26,10 @@ type laterHosts struct {
 
 // newLaterHosts returns nil if the task is to take few hosts at a time, or has no need of one.
 func (t *taskRun) newLaterHosts(hosts []*host, workers int) *laterHosts {
-	if workers == 1 || workers < t.Flags.Forks || len(hosts) <= workers {
+	if workers == 1 || workers < t.Flags.Forks || len(hosts) <= workers || !task.GoesToItsHost(t.step.Task) {
 		return nil
 	}
-	return &laterHosts{
-		taskRun: t, hosts: hosts, lead: t.Config.Int(config.ConnectAhead),
-		logsIn: t.step.StartsWithLogin(), calls: t.own != nil && task.CanLookAhead(t.step.Task),
-	}
+	return &laterHosts{taskRun: t, hosts: hosts, lead: t.Config.Int(config.ConnectAhead), calls: t.own != nil && task.CanLookAhead(t.step.Task)}
 }
 
 // advance is told that a host has finished, and how many have started. When hosts are slow,
@@ -47,9 +43,9 @@ func (s *laterHosts) advance(ctx context.Context, started int, finished *host, t
 	defer s.mu.Unlock()
 	for s.next = max(s.next, started+1); s.next < min(started+1+s.lead, len(s.hosts)); s.next++ {
 		switch h := s.hosts[s.next]; {
-		case s.logsIn && !h.reached.Load():
+		case !h.reached.Load():
 			calls := s.calls && s.tasks.Early.IsFar(finished.Name)
-			s.running.Go(func() { s.logIn(ctx, h, calls) })
+			s.running.Go(func() { s.start(ctx, h, calls) })
 		case s.calls && s.tasks.Early.TakesEarlyCalls(h.Name):
 			s.running.Go(func() {
 				s.own.sendTo(ctx, h, s.step)
@@ -59,15 +55,9 @@ func (s *laterHosts) advance(ctx context.Context, started int, finished *host, t
 	}
 }
 
-func (s *laterHosts) logIn(ctx context.Context, h *host, calls bool) {
-	target, sure := s.step.Foresee(ctx, h.Host)
-	if !sure {
-		return
-	}
-	forget := s.Delivery.ConnectAhead(ctx, target)
-	if calls {
-		s.step.CallFirst(ctx, h.Host)
-	}
+// start is for a host that no task has reached.
+func (s *laterHosts) start(ctx context.Context, h *host, calls bool) {
+	forget := s.step.StartAhead(ctx, h.Host, calls)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.forgets = append(s.forgets, forget)

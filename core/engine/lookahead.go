@@ -34,24 +34,23 @@ type laterTask struct {
 
 // sentCalls says what has been sent to a host for a task, and in what state of the run.
 type sentCalls struct {
-	items     int
 	complete  bool
 	changes   int64
 	variables int
 	at        time.Time
 }
 
-// sentTo returns what has been sent to h, if that is still of use.
-func (l *laterTask) sentTo(h *inventory.Host) (sent sentCalls, useful bool) {
+// hasBeenSent reports whether h has been sent calls that are still of use.
+func (l *laterTask) hasBeenSent(h *inventory.Host) bool {
 	stored, _ := l.sent.Load(h)
-	sent, _ = stored.(sentCalls)
+	sent, _ := stored.(sentCalls)
 	isCurrent := sent.changes == l.horizon.changes && time.Since(sent.at) < delivery.FreshFor*3/4
-	return sent, isCurrent && (sent.complete || sent.variables == l.horizon.variables)
+	return isCurrent && (sent.complete || sent.variables == l.horizon.variables)
 }
 
 // planAhead chooses the later tasks that each host is sent as it starts this one. end must be called
 // once this one is over.
-func (t *taskRun) planAhead(ctx context.Context, hosts int) (end func()) {
+func (t *taskRun) planAhead(ctx context.Context, hosts []*host) (end func()) {
 	early := t.tasks.Early
 	if early == nil || t.forkQueue != nil {
 		return func() {}
@@ -59,16 +58,12 @@ func (t *taskRun) planAhead(ctx context.Context, hosts int) (end func()) {
 	z := &t.horizon
 	z.changes = early.Changes()
 	t.own = cmp.Or(z.later[t.step.Task], &laterTask{taskRun: t})
-	t.step.Foreseen = func(h *inventory.Host) int {
-		if sent, useful := t.own.sentTo(h); useful {
-			return sent.items
-		}
-		return 0
-	}
+	t.step.LooksAhead = true
 	// With many hosts a task takes longer, and answers that are asked for too early would go stale.
 	const callsInFlight = 256
-	most := min(t.Config.Int(config.LookAhead), max(2, callsInFlight/hosts)) >> z.halvings
-	if !action.TraitsOf(t.step.Task.Action).OnController && t.step.Task.Outer == nil && !surelyRuns(t.step.Task) {
+	most := min(t.Config.Int(config.LookAhead), max(2, callsInFlight/len(hosts))) >> z.halvings
+	takesCalls := func(h *host) bool { return early.TakesEarlyCalls(h.Name) }
+	if slices.ContainsFunc(hosts, takesCalls) && !action.TraitsOf(t.step.Task.Action).OnController && t.step.Task.Outer == nil && !surelyRuns(t.step.Task) {
 		t.chooseLater(ctx, most)
 	}
 	return func() {
@@ -154,9 +149,9 @@ func (t *taskRun) lookAhead(ctx context.Context, h *host) {
 
 // sendTo has step send h the task's calls, unless that has been done.
 func (l *laterTask) sendTo(ctx context.Context, h *host, step *task.Step) {
-	if _, useful := l.sentTo(h.Host); !useful {
+	if !l.hasBeenSent(h.Host) {
 		sent := sentCalls{changes: l.horizon.changes, variables: l.horizon.variables, at: time.Now()}
-		sent.items, sent.complete = step.LookAhead(ctx, h.Host)
+		sent.complete = step.LookAhead(ctx, h.Host)
 		l.sent.Store(h.Host, sent)
 	}
 }

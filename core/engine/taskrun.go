@@ -129,7 +129,7 @@ func (t *taskRun) runHosts(ctx context.Context, hosts []*host, p *policy) (resul
 	if p.workers > 1 {
 		t.step.UnorderedID = rand.Text()
 	}
-	defer t.planAhead(ctx, len(runners))()
+	defer t.planAhead(ctx, runners)()
 	t.throttled(t.step.Task, p.workers, func() { results, err = t.spread(ctx, runners, p.workers) })
 	for _, r := range results {
 		if r != nil { // after Ctrl-C, the recap still counts the hosts that finished

@@ -31,6 +31,7 @@ type Client struct {
 }
 
 type pendingCall struct {
+	id       uint32
 	asked    chan struct{} // closed once the request has been written
 	pulls    chan []byte
 	changing chan struct{}
@@ -87,22 +88,28 @@ func offer[T any](to chan T, v T) {
 	}
 }
 
-func (c *Client) register(call module.Call) (uint32, *pendingCall) {
+// register gives the requests ids that follow each other.
+func (c *Client) register(requests ...Request) []*pendingCall {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastID++
-	pending := &pendingCall{
-		asked: make(chan struct{}), pulls: make(chan []byte, 1), changing: make(chan struct{}, 1), done: make(chan frame, 1),
-		download: call.Download, watch: call.Watch,
+	calls := make([]*pendingCall, len(requests))
+	for i, req := range requests {
+		c.lastID++
+		calls[i] = &pendingCall{
+			id: c.lastID, asked: make(chan struct{}), pulls: make(chan []byte, 1), changing: make(chan struct{}, 1), done: make(chan frame, 1),
+			download: req.Call.Download, watch: req.Call.Watch,
+		}
+		c.waiting[c.lastID] = calls[i]
 	}
-	c.waiting[c.lastID] = pending
-	return c.lastID, pending
+	return calls
 }
 
-func (c *Client) forget(id uint32) {
+func (c *Client) forget(calls ...*pendingCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.waiting, id)
+	for _, pending := range calls {
+		delete(c.waiting, pending.id)
+	}
 }
 
 // Call sends a request, and waits for its reply.
@@ -111,15 +118,31 @@ func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	id, pending := c.register(req.Call)
-	defer c.forget(id)
+	message := &frame{kind: frameCall, payload: payload}
+	if req.Fenced {
+		message.kind = frameEarly
+	}
+	pending := c.register(req)[0]
+	defer c.forget(pending)
+	r, err := c.exchange(ctx, message, req, pending)
+	if errors.Is(err, errInterrupted) {
+		_, _ = c.lastWord(c.cancel(pending), pending) // by which the commands that it ran have ended
+		return Reply{}, ctx.Err()
+	}
+	return r, err
+}
+
+var errInterrupted = errors.New("the call has been given up")
+
+// exchange sends message, unless that is nil, and waits for the outcome of req. It gives errInterrupted if ctx ends first.
+func (c *Client) exchange(ctx context.Context, message *frame, req Request, pending *pendingCall) (Reply, error) {
 	watched, stop := c.progress.Watch(ctx, "The task may have run in part or in full. The agent has said nothing", c.patience)
 	defer stop()
 	var r Reply
 	over := make(chan error, 1)
 	go func() { // since a write to a node that does not read cannot be interrupted
 		var err error
-		r, err = c.converse(watched, id, payload, req, pending)
+		r, err = c.converse(watched, message, req, pending)
 		over <- err
 	}()
 	select {
@@ -140,8 +163,7 @@ func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 		c.hangUp()
 		return Reply{}, context.Cause(watched)
 	}
-	c.cancel(id, pending)
-	return Reply{}, ctx.Err()
+	return Reply{}, errInterrupted
 }
 
 // Log has the agent write to the node's system log, and does not wait for that.
@@ -151,16 +173,15 @@ func (c *Client) Log(entry *system.LogEntry) {
 	}
 }
 
-// converse sends a request and what the agent pulls, until the outcome comes or ctx ends.
-func (c *Client) converse(ctx context.Context, id uint32, payload []byte, req Request, pending *pendingCall) (Reply, error) {
-	kind := frameCall
-	if req.Fenced {
-		kind = frameEarly
-	}
-	err := c.out.send(kind, id, payload)
-	close(pending.asked)
-	if err != nil {
-		return Reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+// converse sends message and what the agent pulls, until the outcome comes or ctx ends.
+func (c *Client) converse(ctx context.Context, message *frame, req Request, pending *pendingCall) (Reply, error) {
+	id := pending.id
+	if message != nil {
+		err := c.out.send(message.kind, id, message.payload)
+		close(pending.asked)
+		if err != nil {
+			return Reply{}, fmt.Errorf("%w: %w", system.ErrDisconnected, err)
+		}
 	}
 	for {
 		select {
@@ -187,27 +208,41 @@ func (c *Client) converse(ctx context.Context, id uint32, payload []byte, req Re
 // CancelWait is how long a call that has been stopped is waited for.
 const CancelWait = 2 * time.Second
 
-// cancel stops a request, and waits a little for the commands that it ran to end.
-func (c *Client) cancel(id uint32, pending *pendingCall) {
+// cancel stops a request, or the batch that it is the first of. It returns how long outcomes are waited for.
+func (c *Client) cancel(pending *pendingCall) (deadline time.Time) {
 	go func() {
 		<-pending.asked
-		_ = c.out.send(frameCancel, id, nil) // an agent that has gone needs no telling
+		_ = c.out.send(frameCancel, pending.id, nil) // an agent that has gone needs no telling
 	}()
-	select {
-	case <-pending.done:
-	case <-c.closed:
-	case <-time.After(CancelWait):
-	}
+	return time.Now().Add(CancelWait)
 }
+
+// lastWord returns the outcome of a request that has been cancelled.
+func (c *Client) lastWord(deadline time.Time, pending *pendingCall) (Reply, error) {
+	select {
+	case f := <-pending.done:
+		return decodeOutcome(f)
+	case <-c.closed:
+	case <-time.After(time.Until(deadline)):
+	}
+	return Reply{}, context.Canceled
+}
+
+// agentError is why an agent that still serves has no reply.
+type agentError string
+
+func (e agentError) Error() string { return "The agent failed: " + string(e) }
 
 func decodeOutcome(f frame) (Reply, error) {
 	switch {
 	case f.kind == frameReply:
 		return decodeReply(f.payload)
+	case f.kind == frameNotMade:
+		return Reply{}, ErrNotMade
 	case string(f.payload) == system.ErrFlood.Error():
 		return Reply{}, system.ErrFlood
 	}
-	return Reply{}, errors.New("The agent failed: " + string(f.payload))
+	return Reply{}, agentError(f.payload)
 }
 
 // stream sends an upload, stopping early if the call has ended. A broken stream

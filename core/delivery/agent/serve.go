@@ -88,6 +88,8 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 		switch j := s.jobs[f.id]; {
 		case (f.kind == frameCall || f.kind == frameEarly) && ctx.Err() == nil:
 			s.start(ctx, f)
+		case f.kind == frameBatch && ctx.Err() == nil:
+			s.startBatch(ctx, f)
 		case j == nil:
 		case f.kind == frameCancel:
 			j.cancel()
@@ -118,26 +120,50 @@ func (s *server) log(f frame) {
 // start runs a request. s.mu must be held.
 func (s *server) start(ctx context.Context, f frame) {
 	ctx, cancel := context.WithCancel(ctx)
-	j := &job{cancel: cancel, proceed: make(chan struct{}, 1)}
-	s.jobs[f.id] = j
+	j := s.addJob(f.id, cancel)
 	s.running.Go(func() {
-		beats := time.AfterFunc(beatInterval, func() { s.beat(ctx, f.id) })
-		message, err := s.run(ctx, f, j)
-		beats.Stop()
+		stopBeats := s.startBeats(ctx, f.id)
+		r, err := s.run(ctx, f, j, nil)
+		stopBeats()
 		cancel()
-		s.mu.Lock()
-		delete(s.jobs, f.id)
-		s.mu.Unlock()
-		if len(message) > system.MaxReply {
-			err = system.ErrFlood
-		}
-		if err == nil {
-			err = s.out.send(frameReply, f.id, message)
-		}
-		if err != nil {
-			_ = s.out.send(frameError, f.id, []byte(err.Error())) // if this fails too, nobody is listening
-		}
+		s.removeJobs(f.id, 1)
+		s.reply(f.id, r, err)
 	})
+}
+
+// addJob needs s.mu to be held.
+func (s *server) addJob(id uint32, cancel context.CancelFunc) *job {
+	s.jobs[id] = &job{cancel: cancel, proceed: make(chan struct{}, 1)}
+	return s.jobs[id]
+}
+
+func (s *server) removeJobs(first uint32, count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range uint32(count) {
+		delete(s.jobs, first+i)
+	}
+}
+
+func (s *server) reply(id uint32, r Reply, err error) {
+	var message []byte
+	if err == nil {
+		message, err = encodeReply(r)
+	}
+	if len(message) > system.MaxReply {
+		err = system.ErrFlood
+	}
+	if err == nil {
+		err = s.out.send(frameReply, id, message)
+	}
+	if err != nil {
+		_ = s.out.send(frameError, id, []byte(err.Error())) // if this fails too, nobody is listening
+	}
+}
+
+// startBeats returns what keeps them from starting. Once they have, they go on until ctx ends.
+func (s *server) startBeats(ctx context.Context, id uint32) (stop func() bool) {
+	return time.AfterFunc(beatInterval, func() { s.beat(ctx, id) }).Stop
 }
 
 func (s *server) beat(ctx context.Context, id uint32) {
@@ -150,7 +176,10 @@ func (s *server) beat(ctx context.Context, id uint32) {
 	}
 }
 
-func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error) {
+// run answers a request. batch is nil for one that has come by itself.
+func (s *server) run(ctx context.Context, f frame, j *job, batch *batchRun) (_ Reply, err error) {
+	ctx, cancel := context.WithCancel(ctx) // which ends an upload that the module has left open
+	defer cancel()
 	defer func() { // one module's fault must not end the other calls
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error: %v", fault)
@@ -161,7 +190,7 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 		err = s.readStaged(ctx, &req)
 	}
 	if err != nil {
-		return nil, err
+		return Reply{}, err
 	}
 	s.external.Adopt(&req, s.node)
 	req.Session = &s.session
@@ -180,12 +209,11 @@ func (s *server) run(ctx context.Context, f frame, j *job) (_ []byte, err error)
 			}
 		}
 	}
-	req.Fenced = f.kind == frameEarly
-	r, err := s.early.around(ctx, req, func(ctx context.Context, req Request) (Reply, error) { return Answer(ctx, s.node, req) })
-	if err != nil {
-		return nil, err
+	if batch != nil {
+		req.BeforeChange = batch.beforeChange(ctx, req.BeforeChange)
 	}
-	return encodeReply(r)
+	req.Fenced = f.kind == frameEarly
+	return s.early.around(ctx, req, func(ctx context.Context, req Request) (Reply, error) { return Answer(ctx, s.node, req) })
 }
 
 // readStaged completes a request from the files that it names.

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 
@@ -31,10 +32,17 @@ type EarlyDelivery interface {
 	Changes() int64
 }
 
-// earlyTurn is the state of an item that is evaluated before its turn.
+// earlyTurn is what has been learnt of an item that is evaluated before its turn.
 type earlyTurn struct {
-	to         EarlyDelivery
-	sure, sent bool
+	call        *hostCall // the first that it would make, or nil
+	environment *value.Map
+}
+
+// hostCall is what Delivery.Call takes.
+type hostCall struct {
+	target delivery.Target
+	call   module.Call
+	env    []string
 }
 
 func (it *itemRun) isEarly() bool { return it.early != nil }
@@ -62,20 +70,21 @@ func (noDelivery) ConnectAhead(context.Context, delivery.Target) func() { return
 func (noDelivery) Reset(delivery.Place)                                 {}
 func (noDelivery) NoteChange()                                          {}
 
-// CanLookAhead reports whether a task's calls can be made before its turn: it is one of our own modules,
-// for each host by itself, and at no set pace.
-func CanLookAhead(task *playbook.Task) bool {
-	if task.Templated != nil || task.Outer != nil || task.External != nil || task.Async != nil ||
-		task.Loop != nil && (task.Loop.Pause != nil || task.Loop.BreakWhen != nil) {
+// GoesToItsHost reports whether a task is one of our own modules, and logs in to each host for which its
+// condition holds and its arguments can be evaluated.
+func GoesToItsHost(task *playbook.Task) bool {
+	if task.Templated != nil || task.Outer != nil || task.External != nil || task.Keywords[playbook.DelegateTo] != nil {
 		return false
 	}
-	for _, keyword := range []playbook.Keyword{playbook.DelegateTo, playbook.RunOnce, playbook.Throttle} {
-		if task.Keywords[keyword] != nil {
-			return false
-		}
-	}
 	act, known := action.Lookup(task.Action)
-	return known && !act.OnController && !act.MayNotLogIn && !act.RecordedWhole
+	return known && !act.OnController && !act.MayNotLogIn
+}
+
+// CanLookAhead reports whether the calls of such a task can be made before its turn, as it has no set pace.
+func CanLookAhead(task *playbook.Task) bool {
+	isPaced := task.Async != nil || task.Keywords[playbook.RunOnce] != nil || task.Keywords[playbook.Throttle] != nil ||
+		task.Loop != nil && (task.Loop.Pause != nil || task.Loop.BreakWhen != nil)
+	return !isPaced && GoesToItsHost(task)
 }
 
 // muted returns s with a Runner that reports nothing and reaches no host.
@@ -90,23 +99,23 @@ func (s *Step) muted() *Step {
 	return &muted
 }
 
-// callEarly evaluates one item of a muted step, and reports whether its call has been sent.
-func (s *Step) callEarly(ctx context.Context, h *inventory.Host, view vars.View, sure bool) bool {
+// foresee evaluates one item of a muted step, as far as its first call.
+func (s *Step) foresee(ctx context.Context, h *inventory.Host, view vars.View) *itemRun {
 	ctx = template.WithForesight(ctx)
 	it := s.newItemRun(ctx, h, view)
-	it.early = &earlyTurn{to: s.Runner.Early, sure: sure}
+	it.early = &earlyTurn{}
 	_ = it.try(ctx) // its turn will report the error, if it comes again
-	return it.early.sent
+	return it
 }
 
-// sendEarly keeps back a call that holds a secret, since its turn may never come.
-func (it *itemRun) sendEarly(target delivery.Target, call module.Call, environment *value.Map) error {
-	env := entries(environment)
-	if it.Flags.Stream && all.Modules().Of(call).IsCommand || !it.early.sure && it.holdsSecret(call, environment) {
-		return errEarly
+// sendEarly makes the call of a foreseen item behind the fence, and reports whether it has. Unless the
+// item's turn is sure to come, it keeps back a call that holds a secret.
+func (it *itemRun) sendEarly(sure bool) bool {
+	c := it.early.call
+	if c == nil || it.Flags.Stream && all.Modules().Of(c.call).IsCommand || !sure && it.holdsSecret(c.call, it.early.environment) {
+		return false
 	}
-	it.early.sent = it.early.to.CallEarly(target, call, env, it.early.sure)
-	return errEarly
+	return it.Early.CallEarly(c.target, c.call, c.env, sure)
 }
 
 func (it *itemRun) holdsSecret(call module.Call, environment *value.Map) bool {
@@ -128,69 +137,62 @@ func (it *itemRun) holdsSecret(call module.Call, environment *value.Map) bool {
 	return it.Reader.Secrets.Mask(text.String()) != text.String()
 }
 
-// CallFirst makes the call of a task with no loop early, for a host whose turn is sure to come.
-func (s *Step) CallFirst(ctx context.Context, h *inventory.Host) {
-	if view, err := s.Vars(template.WithForesight(ctx), h); err == nil {
-		s.muted().callEarly(ctx, h, view, true)
-	}
-}
-
-// maxItemsAhead bounds the items of one loop that are sent before their turn.
+// maxItemsAhead bounds the items of one loop that are sent behind the fence.
 const maxItemsAhead = 64
 
-// LookAhead makes the calls of a later task for h. It returns how many items it has looked at, and
-// whether it has sent them all.
-func (s *Step) LookAhead(ctx context.Context, h *inventory.Host) (items int, complete bool) {
+// foreseeItems evaluates the task's first items for h, or the task if it has no loop. It reports false if they cannot be known.
+func (s *Step) foreseeItems(ctx context.Context, h *inventory.Host) (_ iter.Seq[*itemRun], known bool) {
 	foreseeing := template.WithForesight(ctx)
 	view, err := s.Vars(foreseeing, h)
 	if err != nil {
-		return 0, false
+		return nil, false
 	}
 	s = s.muted()
 	if s.Task.Loop == nil {
-		return 1, s.callEarly(ctx, h, view, false)
+		return func(yield func(*itemRun) bool) { yield(s.foresee(ctx, h, view)) }, true
 	}
-	listed, control, complete := s.newItemRun(foreseeing, h, view).loopItems()
+	items, control, known := s.newItemRun(foreseeing, h, view).loopItems()
+	return func(yield func(*itemRun) bool) {
+		for i := range min(len(items), maxItemsAhead) {
+			if !yield(s.foresee(ctx, h, view.With(control.variables(items, i)))) {
+				return
+			}
+		}
+	}, known
+}
+
+// LookAhead makes the calls of a task for h before its turn, and reports whether it has made them all.
+func (s *Step) LookAhead(ctx context.Context, h *inventory.Host) (complete bool) {
+	items, complete := s.foreseeItems(ctx, h)
 	if !complete {
-		return 0, false
+		return false
 	}
-	items = min(len(listed), maxItemsAhead)
-	for i := range items {
-		complete = s.callEarly(ctx, h, view.With(control.variables(listed, i)), false) && complete
+	for it := range items {
+		complete = it.sendEarly(false) && complete
 	}
-	return items, complete
+	return complete
 }
 
-// loopAhead keeps the calls of a loop's next items on their way. Its methods do nothing if it is nil.
-type loopAhead struct {
-	step    *Step // muted
-	host    *inventory.Host
-	items   []value.Value
-	control loopControl
-	next    int // the first item that has not been sent
-	lead    int
-}
-
-func (s *Step) newLoopAhead(h *inventory.Host, items []value.Value, control loopControl) *loopAhead {
-	if s.Runner.Early == nil || s.Foreseen == nil || len(items) < 2 || !CanLookAhead(s.Task) {
-		return nil
+// StartAhead is for a task that GoesToItsHost, and a host that is waiting for a fork and has no connection. If the
+// task is sure to go there it logs in, and with calls it makes the first call too. forget is ConnectAhead's.
+func (s *Step) StartAhead(ctx context.Context, h *inventory.Host, calls bool) (forget func()) {
+	items, known := s.foreseeItems(ctx, h)
+	if !known {
+		return func() {}
 	}
-	return &loopAhead{step: s.muted(), host: h, items: items, control: control, next: s.Foreseen(h), lead: maxItemsAhead}
-}
-
-// advance is called before each item, with the results of those before it. A change makes what has been
-// sent useless, so the lead shrinks for as long as items change something.
-func (a *loopAhead) advance(ctx context.Context, view vars.View, done []*ItemResult) {
-	if a == nil || !a.step.Runner.Early.TakesEarlyCalls(a.host.Name) {
-		return
+	for it := range items {
+		if it.Result.Skipped {
+			continue
+		}
+		target, err := it.target()
+		if err != nil || it.Args == nil && it.early.call == nil {
+			break
+		}
+		forget = s.Runner.Delivery.ConnectAhead(ctx, target)
+		if calls {
+			it.sendEarly(true)
+		}
+		return forget
 	}
-	if len(done) > 0 && done[len(done)-1].Result.Changed {
-		a.next = 0
-		a.lead /= 8
-	} else if len(done) > 0 {
-		a.lead = min(2*a.lead+1, maxItemsAhead)
-	}
-	for a.next = max(a.next, len(done)+1); a.next < min(len(done)+1+a.lead, len(a.items)); a.next++ {
-		a.step.callEarly(ctx, a.host, view.With(a.control.variables(a.items, a.next)), false)
-	}
+	return func() {}
 }

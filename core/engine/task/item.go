@@ -42,6 +42,8 @@ type itemRun struct {
 	pluginEnv                       *value.Map           // the environment as an action plugin has changed it
 	deprecations                    []module.Deprecation // of its templates
 	early                           *earlyTurn           // set if it is evaluated before its turn
+	loop                            *loopAhead           // set if other items may be sent with it
+	runsOnce                        bool                 // its action has begun, with no retry and no time limit
 	async                           asyncRule
 	ignoreErrors, ignoreUnreachable bool
 }
@@ -93,7 +95,11 @@ func (it *itemRun) readPolicy() error {
 }
 
 func (it *itemRun) run(ctx context.Context) *ItemResult {
-	if err := it.try(template.WithTask(ctx, templateTask{it})); err != nil {
+	err := it.try(template.WithTask(ctx, templateTask{it}))
+	if it.loop.hasRunUnasked() {
+		err = errOutdated
+	}
+	if err != nil {
 		it.abort(err)
 	}
 	if len(it.deprecations) > 0 {

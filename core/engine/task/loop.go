@@ -31,13 +31,16 @@ func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view v
 	}
 	var carried *vars.Pile // what earlier items have defined
 	ahead := s.newLoopAhead(h, items, control)
+	defer ahead.finish()
 	for i := range items {
-		ahead.advance(ctx, view.WithPile(carried), r.Items)
 		if i > 0 && !s.Runner.pauseLoop(ctx, h, control.pause) || ctx.Err() != nil {
 			return
 		}
 		loopVars := control.variables(items, i)
-		it := s.newItemRun(ctx, h, view.WithPile(carried).With(loopVars))
+		before := view.WithPile(carried)
+		ahead.advance(before, r.Items)
+		it := s.newItemRun(ctx, h, before.With(loopVars))
+		it.loop = ahead
 		it.LoopVars = loopVars
 		it.Item = items[i]
 		p := it.run(ctx)

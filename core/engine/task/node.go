@@ -115,14 +115,22 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 		return it.Delivery.StartJob(ctx, target, call, env, async.NewJob(dir, it.async.limit))
 	}
 	ctx = it.mockURLs(ctx, call, &target)
+	c := hostCall{target, call, env}
 	if it.isEarly() {
-		return module.Result{}, it.sendEarly(target, call, environment)
+		it.early.call = &c
+		it.early.environment = environment
+		return module.Result{}, errEarly
 	}
-	defer it.takeTurn(target.Place, call)()
 	watch, done := it.watch(action.ModuleOutput)
 	defer done()
-	call.Watch = watch
-	return it.Delivery.Call(ctx, target, call, env)
+	c.call.Watch = watch
+	if it.loop != nil {
+		return it.loop.call(ctx, it, c)
+	}
+	edits := editTurns{runner: it.Runner}
+	edits.wait(c)
+	defer edits.end()
+	return it.Delivery.Call(ctx, c.target, c.call, c.env)
 }
 
 // IsLocal implements action.Node.

@@ -23,7 +23,8 @@ func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Ma
 	task := it.step.Task
 	call := action.Call{
 		Written: task.Written, Verbosity: it.Flags.Verbosity, Node: it, Scope: it.scope, Paths: it.step.Paths, Reader: it.Reader, Warn: it.warnUnlessHidden,
-		Title: cmp.Or(it.step.Info.Name, task.Written), Vars: it.view, Data: it.Loader.Data, Pause: it.witnessedPause, MergeMaps: it.Loader.MergeMaps,
+		BeforeTurn: it.isEarly(),
+		Title:      cmp.Or(it.step.Info.Name, task.Written), Vars: it.view, Data: it.Loader.Data, Pause: it.witnessedPause, MergeMaps: it.Loader.MergeMaps,
 		Check: ev.Flag(&task.Context, playbook.CheckMode, it.Flags.Check), Diff: ev.Flag(&task.Context, playbook.Diff, it.Flags.Diff),
 	}
 	retries := 0
@@ -44,6 +45,7 @@ func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Ma
 		it.Result = action.Refusal(value.Problemf(task.Pos, "%s", refusal))
 		return nil
 	}
+	it.runsOnce = retries == 0 && limit <= 0
 	ctx = it.attempting(ctx, limit, retries, delay)
 	for attempts := 1; ; attempts++ {
 		call.Args = args.Clone()

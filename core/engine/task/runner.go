@@ -80,8 +80,10 @@ type Step struct {
 	// UnorderedID is for delivery.Target's Task. It is "" if the hosts take turns.
 	UnorderedID string
 
-	// Foreseen reports how many items of its loop have been sent to a host before the task's turn. It may be nil.
-	Foreseen func(*inventory.Host) int
+	// LooksAhead lets the items of its loop be sent before their turn.
+	LooksAhead bool
+	// sawResult, if set, is told when a template reads what register has stored.
+	sawResult func()
 
 	// Describe sets these.
 	Info    *event.TaskInfo
@@ -97,6 +99,9 @@ func (s *Step) withTask(task *playbook.Task) *Step {
 
 // Scope returns where the task's templates are evaluated with some variables.
 func (s *Step) Scope(ctx context.Context, view vars.View) *template.Scope {
+	if s.sawResult != nil {
+		return s.Runner.Templates.Scope(ctx, watchedVars{view, s.Task.Register, s.sawResult}, s.Paths)
+	}
 	return s.Runner.Templates.Scope(ctx, view, s.Paths)
 }
 

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"shevek/core/action"
 	"shevek/core/delivery"
 	"shevek/core/engine/connection"
-	"shevek/core/engine/keyword"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -65,38 +63,6 @@ func (s *Step) ResetConnection(ctx context.Context, h *inventory.Host) error {
 		return err
 	}
 	return it.Reset()
-}
-
-// StartsWithLogin reports whether the task goes to each host for which its condition holds
-// and its arguments can be evaluated.
-func (s *Step) StartsWithLogin() bool {
-	task := s.Task
-	if task.Loop != nil || task.Templated != nil || task.Outer != nil || task.External != nil || task.Keywords[playbook.DelegateTo] != nil {
-		return false
-	}
-	act, known := action.Lookup(task.Action)
-	return known && !act.OnController && !act.MayNotLogIn
-}
-
-// Foresee returns where a task that StartsWithLogin will go for h, if it is sure to.
-func (s *Step) Foresee(ctx context.Context, h *inventory.Host) (_ delivery.Target, sure bool) {
-	ctx = template.WithForesight(ctx)
-	view, err := s.Vars(ctx, h)
-	if err != nil {
-		return delivery.Target{}, false
-	}
-	it := s.newItemRun(ctx, h, view)
-	it.revealConnection(ctx)
-	if holds, _ := keyword.AllHold(it.scope, s.Task.When); !holds {
-		return delivery.Target{}, false
-	}
-	for _, layer := range s.Task.Args {
-		if _, err := it.resolveLayer(layer, &value.Map{}, ""); err != nil {
-			return delivery.Target{}, false
-		}
-	}
-	target, err := it.target()
-	return target, err == nil
 }
 
 // revealConnection adds the variables whose keyword is a template, which may itself
