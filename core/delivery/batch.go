@@ -50,10 +50,10 @@ type batch struct {
 // maxBatchUploads bounds what the controller reads and holds before the first call of a batch can leave.
 const maxBatchUploads = 8 << 20
 
-// gather returns the batch that first is to lead, or nil if it goes alone.
+// gather returns the batch that first is to lead, or nil if it goes alone. s is nil if it cannot go at all.
 func (n *node) gather(ctx context.Context, t Target, s *session, first agent.Request) *batch {
 	add, _ := ctx.Value(followersKey{}).(func(Join))
-	if add == nil || !n.isFar(s.conn) {
+	if add == nil || s == nil || !n.isFar(s.conn) {
 		return nil
 	}
 	n.pool.noteServed(t, n, s)

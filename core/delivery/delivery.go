@@ -230,6 +230,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	}
 	t.head = n.newHeadStart(ctx, t, req)
 	s, err := n.acquireFor(ctx, t, req)
+	batch := n.gather(ctx, t, s, req) // before a head start may clear the way
 	head := t.head.decide(s)
 	if refused, ok := answeredRefusal(t, err); ok {
 		return refusalResult(refused, err), nil
@@ -242,7 +243,6 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		return module.Result{}, err
 	}
 	p.Notice(t.Name, noticeTrace, fmt.Sprintf("CALL %s (%s)", req.Call.Name, s.describe()))
-	batch := n.gather(ctx, t, s, req)
 	n.clearWayFor(t, &req, s)
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
