@@ -12,12 +12,13 @@ import (
 
 // Collector lets collectors be plain code that asks one thing at a time, and still
 // makes few round trips. A question with no answer yet gets an empty one and
-// joins the next batch; then all collectors run again, until none has a new
+// joins the next batch; then its collector runs again, until it has no new
 // question. A collector that must not act on an empty answer checks waiting.
 type Collector struct {
 	Options
-	t     *module.Context
-	facts *value.Map
+	t       *module.Context
+	parts   []part
+	present *part
 
 	host     system.Host
 	process  system.Process
@@ -29,9 +30,21 @@ type Collector struct {
 	paths    memo[system.File]
 	outputs  memo[system.Output]
 
-	batch    system.Query
-	waiting  bool // the present collector has had an empty answer
+	batch   system.Query
+	waiting bool // the present collector has had an empty answer
+}
+
+// part is what one collector has found.
+type part struct {
+	subset
+	facts    []fact // of two with one name, the later counts
 	warnings []string
+	finished bool
+}
+
+type fact struct {
+	name  string
+	value value.Value
 }
 
 // memo holds the answers to one kind of question.
@@ -55,7 +68,7 @@ func ask[Q, A any](s *Collector, m *memo[A], key string, question Q, batch *[]Q)
 
 func (m *memo[A]) learn(answers []A) {
 	if m.answers == nil {
-		m.answers = map[string]A{}
+		m.answers = make(map[string]A, len(answers))
 	}
 	for i, key := range m.asked {
 		m.answers[key] = answers[i]
@@ -69,20 +82,14 @@ func Gather(t *module.Context, names []string, args Options) (*value.Map, error)
 	s.batch.Host = true
 	s.batch.Process = true
 	s.batch.Network = slices.Contains(names, "network")
-	for {
-		s.facts = value.NewMap(128)
-		s.warnings = nil
-		unfinished := s.batch.Host
-		for _, c := range allSubsets() {
-			if slices.Contains(names, c.name) {
-				s.waiting = s.batch.Host
-				c.collect(s)
-				unfinished = unfinished || s.waiting
-			}
+	for _, c := range allSubsets() {
+		if slices.Contains(names, c.name) {
+			s.parts = append(s.parts, part{subset: c})
 		}
-		if !unfinished || t.Fatal != nil {
-			t.Warnings = append(t.Warnings, s.warnings...)
-			return s.facts, t.Fatal
+	}
+	for {
+		if finished := s.collect(); finished || t.Fatal != nil {
+			return s.join(), t.Fatal
 		}
 		a, err := t.Prefetch(s.batch)
 		if err != nil {
@@ -91,6 +98,58 @@ func Gather(t *module.Context, names []string, args Options) (*value.Map, error)
 		s.learn(a)
 	}
 }
+
+// collect runs each collector that has yet to finish, and reports whether all now have.
+func (s *Collector) collect() (finished bool) {
+	finished = true
+	for i := range s.parts {
+		p := &s.parts[i]
+		if p.finished {
+			continue
+		}
+		*p = part{subset: p.subset, facts: p.facts[:0]}
+		s.present = p
+		s.waiting = s.batch.Host
+		p.collect(s)
+		p.finished = !s.waiting
+		finished = finished && p.finished
+	}
+	return finished
+}
+
+// join returns the facts of all collectors, and gives their warnings.
+func (s *Collector) join() *value.Map {
+	size := 0
+	for _, p := range s.parts {
+		size += len(p.facts)
+	}
+	facts := value.NewMap(size)
+	for _, p := range s.parts {
+		s.t.Warnings = append(s.t.Warnings, p.warnings...)
+		for _, fact := range p.facts {
+			facts.Set(fact.name, fact.value)
+		}
+	}
+	return facts
+}
+
+// earlier returns the text of a fact of a collector that comes before the present one.
+func (s *Collector) earlier(collector, name string) (text string) {
+	for _, p := range s.parts {
+		if p.name != collector {
+			continue
+		}
+		s.waiting = s.waiting || !p.finished
+		for _, fact := range p.facts {
+			if fact.name == name {
+				text = value.Text(fact.value)
+			}
+		}
+	}
+	return text
+}
+
+func (s *Collector) warn(text string) { s.present.warnings = append(s.present.warnings, text) }
 
 func (s *Collector) learn(a system.Answer) {
 	if s.batch.Host {
@@ -108,7 +167,11 @@ func (s *Collector) learn(a system.Answer) {
 }
 
 // set records facts, as module.Fields takes them.
-func (s *Collector) set(pairs ...any) { s.facts.Update(module.Fields(pairs...)) }
+func (s *Collector) set(pairs ...any) {
+	for i := 0; i < len(pairs); i += 2 {
+		s.present.facts = append(s.present.facts, fact{pairs[i].(string), module.ValueOf(pairs[i+1])})
+	}
+}
 
 func (s *Collector) textsOf(pattern string) []system.Text {
 	return ask(s, &s.texts, pattern, pattern, &s.batch.Texts)

@@ -206,7 +206,7 @@ func packageManagerFacts(s *Collector) {
 		}
 	}
 	ostree := s.exists("/run/ostree-booted")
-	switch argspec.Text(s.facts, "os_family") {
+	switch s.earlier("distribution", "os_family") {
 	case "Debian":
 		name = "apt"
 	case "RedHat":

@@ -142,7 +142,7 @@ func (s *Collector) spaceOf(device, path string) *system.Space {
 	}
 	space := parseSpace(s.stdout(slices.Concat([]string{"timeout", "-s", "KILL", strconv.Itoa(s.Timeout)}, spaceCommand(), []string{path})...))
 	if space == nil {
-		s.warnings = append(s.warnings, "Could not get the size of the mount "+path)
+		s.warn("Could not get the size of the mount " + path)
 	}
 	return space
 }

@@ -21,7 +21,7 @@ func localFacts(s *Collector) {
 	for _, path := range s.glob(ospath.Join(fnmatch.Escape(s.FactPath), "*.fact")) {
 		fact, complaint := s.localFact(path)
 		if complaint != "" {
-			s.warnings = append(s.warnings, complaint)
+			s.warn(complaint)
 			fact = value.Str(complaint)
 		}
 		local.Set(strings.TrimSuffix(ospath.Base(path), ".fact"), fact)

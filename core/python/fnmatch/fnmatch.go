@@ -96,6 +96,9 @@ func Escape(s string) string {
 // in a folder. A part with no wildcard is not looked for, so a path may not exist. Only a
 // leading dot matches a leading dot.
 func Glob(pattern string, list func(dir string) []string) []string {
+	if !HasWildcard(pattern) {
+		return []string{pattern}
+	}
 	paths := []string{""}
 	for part := range strings.SplitAfterSeq(pattern, "/") {
 		name := strings.TrimSuffix(part, "/")
