@@ -92,6 +92,9 @@ func splitKeepingEnds(text string) []string {
 
 // markerLine puts a mark in the marker. As in Ansible, it may have backslash escapes.
 func (a blockArgs) markerLine(mark string) (string, error) {
+	if !strings.Contains(mark, `\`) { // which would start an escape
+		return strings.ReplaceAll(a.Marker, "{mark}", mark) + "\n", nil
+	}
 	place, err := re.Compile("{mark}", re.Bytes)
 	if err != nil {
 		return "", err
