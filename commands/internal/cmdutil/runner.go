@@ -115,8 +115,8 @@ func (r *Runner) Connected(ctx context.Context, use func(context.Context) error)
 		return err
 	}
 	defer stopSimulating()
-	if !r.opts.simulates() && r.env.Getenv("GOGC") == "" {
-		go boundGarbage(ctx)
+	if r.env.Getenv("GOGC") == "" {
+		go paceGarbage(ctx, r.opts.simulates())
 	}
 	defer r.ssh.Close()
 	defer r.Pool.Close()
