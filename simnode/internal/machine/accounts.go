@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -163,11 +164,8 @@ func (m *Machine) AuthorizedKeys(name string) []byte {
 
 // entries returns the fields of each line of /etc/passwd or /etc/group.
 func entries(root vfs.View, database string) (all [][]string) {
-	data, _ := root.ReadFile("/etc/" + database)
-	for line := range strings.Lines(string(data)) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) >= 4 {
-			all = append(all, fields)
-		}
+	for line := range entryLines(root, database) {
+		all = append(all, strings.Split(string(line), ":"))
 	}
 	return all
 }
@@ -184,28 +182,52 @@ func findEntry(root vfs.View, database, key string) []string {
 	return nil
 }
 
+// entryLines yields the lines that entries splits, each without its line break.
+func entryLines(root vfs.View, database string) iter.Seq[[]byte] {
+	data, _ := root.ReadFile("/etc/" + database)
+	return func(yield func([]byte) bool) {
+		for line := range bytes.Lines(data) {
+			if bytes.Count(line, []byte(":")) >= 3 && !yield(bytes.TrimSuffix(line, []byte("\n"))) {
+				return
+			}
+		}
+	}
+}
+
+// field returns one of the first four fields of such a line.
+func field(line []byte, n int) []byte {
+	for range n {
+		line = line[bytes.IndexByte(line, ':')+1:]
+	}
+	found, _, _ := bytes.Cut(line, []byte(":"))
+	return found
+}
+
 // putEntry replaces the line with the same name, or adds one.
 func putEntry(root vfs.View, database string, entry []string) error {
-	all := entries(root, database)
-	if i := slices.IndexFunc(all, func(fields []string) bool { return fields[0] == entry[0] }); i >= 0 {
-		all[i] = entry
-	} else {
-		all = append(all, entry)
+	const usualSize = 2 << 10
+	text := make([]byte, 0, usualSize)
+	added := strings.Join(entry, ":") + "\n"
+	for line := range entryLines(root, database) {
+		if added != "" && string(field(line, 0)) == entry[0] {
+			text = append(text, added...)
+			added = ""
+		} else {
+			text = append(append(text, line...), '\n')
+		}
 	}
-	var text []byte
-	for _, fields := range all {
-		text = append(text, strings.Join(fields, ":")+"\n"...)
-	}
-	return root.WriteFile("/etc/"+database, text, 0o644)
+	return root.WriteFile("/etc/"+database, append(text, added...), 0o644)
 }
 
 // freeID returns an id that neither a user nor a group has.
 func freeID(root vfs.View) int {
 	const nobody = 65534
 	id := FirstUID
-	for _, fields := range append(entries(root, "passwd"), entries(root, "group")...) {
-		if taken := simutil.Number(fields[2]); taken < nobody {
-			id = max(id, taken+1)
+	for _, database := range []string{"passwd", "group"} {
+		for line := range entryLines(root, database) {
+			if taken := simutil.Number(string(field(line, 2))); taken < nobody {
+				id = max(id, taken+1)
+			}
 		}
 	}
 	return id
@@ -233,11 +255,12 @@ func (m *Machine) Group(key string) *system.Group {
 // GroupsOf returns a user's own group, and then the others that they are in.
 func (m *Machine) GroupsOf(user *system.User) []system.Group {
 	groups := []system.Group{{GID: user.GID}}
-	for _, f := range entries(m.Root, "group") {
-		if gid := simutil.Number(f[2]); gid == user.GID {
-			groups[0].Name = f[0]
-		} else if slices.Contains(strings.Split(f[3], ","), user.Name) {
-			groups = append(groups, system.Group{Name: f[0], GID: gid})
+	for line := range entryLines(m.Root, "group") {
+		members := field(line, 3)
+		if gid := simutil.Number(string(field(line, 2))); gid == user.GID {
+			groups[0].Name = string(field(line, 0))
+		} else if len(members) > 0 && slices.Contains(strings.Split(string(members), ","), user.Name) {
+			groups = append(groups, system.Group{Name: string(field(line, 0)), GID: gid})
 		}
 	}
 	return groups

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,12 @@ const defaultMaxSessions = 10
 // sshdSetting returns what follows the given words on the first line of sshd_config that has them.
 func (m *Machine) sshdSetting(words string) (string, bool) {
 	data, _ := m.Root.ReadFile(sshdConfig)
-	for line := range strings.Lines(string(data)) {
-		if rest, ok := strings.CutPrefix(strings.Join(strings.Fields(line), " "), words+" "); ok {
+	keyword, _, _ := strings.Cut(words, " ")
+	for line := range bytes.Lines(data) {
+		if !bytes.Contains(line, []byte(keyword)) {
+			continue
+		}
+		if rest, ok := strings.CutPrefix(strings.Join(strings.Fields(string(line)), " "), words+" "); ok {
 			return rest, true
 		}
 	}

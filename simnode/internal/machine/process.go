@@ -70,9 +70,10 @@ func (p Process) Getenv(name string) string {
 // Find returns the path of a program, searching the folders in search unless the
 // name has a slash.
 func (p Process) Find(name, search string) (string, error) {
-	candidates := []string{name}
+	const usualFolders = 16 // so many fit on the stack
+	candidates := append(make([]string, 0, usualFolders), name)
 	if !strings.Contains(name, "/") {
-		candidates = nil
+		candidates = candidates[:0]
 		for dir := range strings.SplitSeq(search, ":") {
 			candidates = append(candidates, cmp.Or(dir, ".")+"/"+name)
 		}

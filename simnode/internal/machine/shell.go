@@ -16,8 +16,9 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
-	"shevek/core/python/shlex"
 	"shevek/core/system"
+	"shevek/simnode/internal/simutil"
+	"shevek/simnode/internal/vfs"
 )
 
 // Variables that carry what the interpreter has no place for.
@@ -84,17 +85,13 @@ type shell struct {
 }
 
 func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) {
-	prelude := fmt.Sprintf("umask %03o; %s=%s", s.Umask, nameVariable, shlex.Quote(s.name))
-	if file := s.Getenv(startupVariable); file != "" {
-		prelude += "; unset " + startupVariable + "; . " + shlex.Quote(file)
-	}
 	s.shell = s.name + ": 1"
 	if path.Base(s.Args[0]) == "bash" {
 		s.shell = s.name + ": line 1"
 	}
 	p := s.Process
 	s.runner, err = interp.New(
-		interp.Env(environ{expand.ListEnviron(p.Env...), p}), interp.Dir("/"),
+		interp.Env(&environ{Environ: expand.ListEnviron(p.Env...), machine: p.Machine, user: p.FS, name: s.name, umask: fmt.Sprintf("%04o", p.Umask)}), interp.Dir("/"),
 		interp.StdIO(p.Stdin, p.Stdout, p.Stderr), interp.BackgroundContext(jobs),
 		interp.CallHandler(p.adaptBuiltin), interp.OpenHandler(p.open), interp.StatHandler(p.stat), interp.ReadDirHandler2(p.readDir),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return p.execFromShell }),
@@ -111,14 +108,23 @@ func (s *shell) prepare(ctx, jobs context.Context, params []string) (err error) 
 		return err
 	}
 	s.runner.Dir = p.FS.Dir // interp.Dir would look for it on the real machine
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(prelude), "")
-	if err != nil {
-		return err
+	s.runner.Reset()
+	if s.Umask != interpreterUmask {
+		s.runWords(ctx, "command", "umask", fmt.Sprintf("%03o", s.Umask))
 	}
-	for _, statement := range parsed.Stmts {
-		_ = s.runner.Run(ctx, statement) // a startup file that fails does not stop the shell
+	if file := s.Getenv(startupVariable); file != "" {
+		s.runWords(ctx, "unset", startupVariable)
+		s.runWords(ctx, ".", file)
 	}
 	return interp.Params(params...)(s.runner)
+}
+
+// interpreterUmask is the one that the interpreter starts with.
+const interpreterUmask = 0o022
+
+// runWords runs a command that prepares the shell. A startup file that fails does not stop it.
+func (s *shell) runWords(ctx context.Context, words ...string) {
+	_ = s.runner.Run(ctx, &syntax.Stmt{Cmd: &syntax.CallExpr{Args: simutil.Collect(words, quotedWord)}})
 }
 
 // interpret runs each statement as soon as it is whole, since a script on standard
@@ -227,27 +233,41 @@ func exitStatus(err error) int {
 	return 1
 }
 
-// environ answers what the interpreter would otherwise ask the real machine.
+// environ answers what the interpreter would otherwise ask the real machine, and gives the first values of
+// the variables that it has no place for.
 type environ struct {
 	expand.Environ
-	p Process
+	machine     *Machine
+	user        vfs.View
+	name, umask string
 }
 
-func (e environ) Get(name string) expand.Variable {
+func (e *environ) Get(name string) expand.Variable {
 	text := ""
 	switch login, isTilde := strings.CutPrefix(name, "HOME "); {
-	case isTilde && e.p.Machine.User(login) != nil:
-		text = e.p.Machine.User(login).Home
+	case isTilde && e.machine.User(login) != nil:
+		text = e.machine.User(login).Home
 	case isTilde:
 		text = "~" + login
 	case name == "UID" || name == "EUID":
-		text = strconv.Itoa(e.p.FS.UID)
+		text = strconv.Itoa(e.user.UID)
+	case name == nameVariable:
+		text = e.name
+	case name == umaskVariable:
+		text = e.umask
 	case name == "GID":
-		text = strconv.Itoa(e.p.FS.GID)
+		text = strconv.Itoa(e.user.GID)
 	case name != "HOME" || e.Environ.Get(name).IsSet():
 		return e.Environ.Get(name)
 	}
 	return expand.Variable{Set: true, Kind: expand.String, Str: text}
+}
+
+// Each has the shell's name too, because a job or a pipeline knows only the variables that it lists.
+func (e *environ) Each(yield func(string, expand.Variable) bool) {
+	if yield(nameVariable, e.Get(nameVariable)) {
+		e.Environ.Each(yield)
+	}
 }
 
 // in returns p with the folder of the shell that called a handler.

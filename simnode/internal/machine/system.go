@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,9 +23,16 @@ import (
 
 // System implements system.Node: the machine as a module in process p sees it.
 func (p Process) System(c system.Context) system.System {
-	p.Env = system.MergeEnv(p.Env, c.Env)
+	p.setEnv(c.Env)
 	p.OnRequest = nil
 	return system.InDir(virtualSystem{p}, c.Dir)
+}
+
+func (p *Process) setEnv(pairs []string) {
+	p.Env = slices.Clip(p.Env) // other calls share it
+	if len(pairs) > 0 {
+		p.Env = system.MergeEnv(p.Env, pairs)
+	}
 }
 
 type virtualSystem struct{ Process }
@@ -240,7 +248,7 @@ func (s virtualSystem) run(ctx context.Context, c system.Command) (system.Output
 	if c.If != "" && len(s.Glob(c.If)) == 0 {
 		return system.Output{Skipped: system.SkippedIf}, nil
 	}
-	s.Env = system.MergeEnv(s.Env, c.Env)
+	s.setEnv(c.Env)
 	search := s.Getenv("PATH")
 	if c.Sbin {
 		search += ":" + system.SbinDirs

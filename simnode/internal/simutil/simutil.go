@@ -73,16 +73,19 @@ func IsID(text string) bool {
 
 // Wildcard reports whether text fits a pattern in which * stands for anything.
 func Wildcard(pattern, text string) bool {
-	parts := strings.Split(pattern, "*")
-	last := len(parts) - 1
-	text, ok := strings.CutPrefix(text, parts[0])
-	if last == 0 {
+	part, pattern, more := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, part)
+	if !more {
 		return ok && text == ""
 	}
-	for i := 1; ok && i < last; i++ {
-		_, text, ok = strings.Cut(text, parts[i])
+	for ok {
+		part, pattern, more = strings.Cut(pattern, "*")
+		if !more {
+			return strings.HasSuffix(text, part)
+		}
+		_, text, ok = strings.Cut(text, part)
 	}
-	return ok && strings.HasSuffix(text, parts[last])
+	return false
 }
 
 // JoinRows is JoinLines for rows of fields.

@@ -46,7 +46,7 @@ func (n *inode) has(flags Flags) bool { return n.flags&flags != 0 }
 
 // Flags returns those of a file or a folder that the user can read.
 func (v View) Flags(name string) (flags Flags, err error) {
-	err = v.with(name, false, func(at place) error {
+	err = v.look(name, false, func(at place) error {
 		if at.node.Kind != system.KindFile && at.node.Kind != system.KindDir {
 			return system.ENOTSUP
 		} else if !v.may(at.node, Read) {

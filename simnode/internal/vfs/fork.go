@@ -9,7 +9,7 @@ import (
 )
 
 // Fork returns a file system that starts as fs, and shares with it all that it does not
-// touch. Nothing but Fork may be called on fs from then on.
+// change. Nothing but Fork may be called on fs from then on.
 func (fs *FS) Fork() *FS {
 	fork := &FS{lastInode: fs.lastInode, mounts: slices.Clone(fs.mounts), store: fs.store}
 	fork.root = fork.adopt(fs.root)
@@ -29,8 +29,10 @@ func (fs *FS) adopt(n *inode) *inode {
 func (fs *FS) child(dir *inode, name string) *inode {
 	n := dir.entries[name]
 	if n != nil && n.fs != fs {
-		n = fs.adopt(n)
-		dir.entries[name] = n
+		own := fs.adopt(n)
+		fs.watch.replace(n, own)
+		dir.entries[name] = own
+		return own
 	}
 	return n
 }

@@ -64,7 +64,7 @@ func (fs *FS) Mounts() []Mount {
 
 // MountOf returns the mount that holds a path.
 func (v View) MountOf(name string) (mount Mount, err error) {
-	err = v.with(name, true, func(at place) error {
+	err = v.look(name, true, func(at place) error {
 		mount = *v.FS.mountOf(at.node)
 		return nil
 	})

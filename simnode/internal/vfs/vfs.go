@@ -105,7 +105,7 @@ func (v View) inGroup(gid int) bool { return gid == v.GID || slices.Contains(v.G
 type place struct {
 	parent, node *inode
 	name         string
-	real         string // the absolute path with no link in it
+	real         string // the absolute path with no link in it; "" after a walk that is just for looking
 }
 
 const (
@@ -114,8 +114,19 @@ const (
 	maxPath  = 4096
 )
 
-// locate walks a path. With follow it goes through a link at the end too.
-func (v View) locate(name string, follow bool) (place, error) {
+// purpose is what a path is walked for.
+type purpose uint8
+
+const (
+	looking   purpose = iota // the place's inodes may be those of the file system that this is a fork of
+	resolving                // the same, but the place has its real path
+	changing                 // it has that, and its inodes are this file system's own
+)
+
+// locate walks a path in order to change it. With follow it goes through a link at the end too.
+func (v View) locate(name string, follow bool) (place, error) { return v.walk(name, follow, changing) }
+
+func (v View) walk(name string, follow bool, why purpose) (place, error) {
 	if name == "" {
 		return place{}, system.ENOENT
 	} else if len(name) >= maxPath {
@@ -131,9 +142,13 @@ func (v View) locate(name string, follow bool) (place, error) {
 		var part string
 		part, rest, more = strings.Cut(rest, "/")
 		dir := trail[len(trail)-1]
-		next := v.FS.child(dir, part)
+		var next *inode
 		if part != "" {
+			next = dir.entries[part]
 			v.FS.watchStep(dir, part, next)
+		}
+		if why == changing {
+			next = v.FS.child(dir, part)
 		}
 		switch {
 		case dir.Kind != system.KindDir:
@@ -148,7 +163,7 @@ func (v View) locate(name string, follow bool) (place, error) {
 			trail = trail[:len(trail)-1]
 			names = names[:len(names)-1]
 		case next == nil && strings.Trim(rest, "/") == "":
-			return place{parent: dir, name: part, real: strings.Join(append(names, part), "/")}, nil
+			return place{parent: dir, name: part, real: why.path(append(names, part))}, nil
 		case next == nil:
 			return place{}, system.ENOENT
 		case next.Kind == system.KindLink && (follow || more):
@@ -172,14 +187,30 @@ func (v View) locate(name string, follow bool) (place, error) {
 	}
 	last := len(trail) - 1
 	v.FS.watchInode(trail[last], reached)
-	return place{parent: trail[max(last-1, 0)], node: trail[last], name: names[last], real: cmp.Or(strings.Join(names, "/"), "/")}, nil
+	return place{parent: trail[max(last-1, 0)], node: trail[last], name: names[last], real: why.path(names)}, nil
+}
+
+func (why purpose) path(names []string) string {
+	if why == looking {
+		return ""
+	}
+	return cmp.Or(strings.Join(names, "/"), "/")
 }
 
 // with runs use, under the lock, on the place of a path that exists.
 func (v View) with(name string, follow bool, use func(place) error) error {
+	return v.visit(name, follow, changing, use)
+}
+
+// look is with for a use that changes nothing.
+func (v View) look(name string, follow bool, use func(place) error) error {
+	return v.visit(name, follow, looking, use)
+}
+
+func (v View) visit(name string, follow bool, why purpose, use func(place) error) error {
 	v.FS.mu.Lock()
 	defer v.FS.mu.Unlock()
-	at, err := v.locate(name, follow)
+	at, err := v.walk(name, follow, why)
 	if err != nil {
 		return err
 	} else if at.node == nil {
@@ -190,7 +221,7 @@ func (v View) with(name string, follow bool, use func(place) error) error {
 
 // Stat returns the attributes of a path, without the names of its owners.
 func (v View) Stat(name string, follow bool) (info system.Info, err error) {
-	err = v.with(name, follow, func(at place) error {
+	err = v.look(name, follow, func(at place) error {
 		info = at.node.info()
 		return nil
 	})
@@ -199,7 +230,7 @@ func (v View) Stat(name string, follow bool) (info system.Info, err error) {
 
 // Readlink returns what a link holds.
 func (v View) Readlink(name string) (target string, err error) {
-	err = v.with(name, false, func(at place) error {
+	err = v.look(name, false, func(at place) error {
 		target = at.node.target
 		if at.node.Kind != system.KindLink {
 			return system.EINVAL
@@ -213,13 +244,13 @@ func (v View) Readlink(name string) (target string, err error) {
 func (v View) Real(name string) (string, error) {
 	v.FS.mu.Lock()
 	defer v.FS.mu.Unlock()
-	at, err := v.locate(name, true)
+	at, err := v.walk(name, true, resolving)
 	return at.real, err
 }
 
 // Access returns nil if the user has all the wanted access to a path.
 func (v View) Access(name string, want system.Perm) error {
-	return v.with(name, true, func(at place) error {
+	return v.look(name, true, func(at place) error {
 		switch {
 		case want&Write != 0 && at.node.Kind != system.KindChar && v.readOnly(at.node):
 			return system.EROFS
@@ -234,14 +265,17 @@ func (v View) Access(name string, want system.Perm) error {
 
 // ReadFile returns a file's content, which the caller must not change.
 func (v View) ReadFile(name string) (data []byte, err error) {
-	err = v.with(name, true, func(at place) error {
+	err = v.look(name, true, func(at place) error {
 		switch {
 		case !v.may(at.node, Read):
 			return system.EACCES
 		case at.node.Kind == system.KindDir:
 			return system.EISDIR
 		}
-		data = at.node.lend()
+		data = slices.Clip(at.node.data)
+		if at.node.fs == v.FS { // another's never changes
+			at.node.lent = true
+		}
 		return nil
 	})
 	return data, err
@@ -249,7 +283,7 @@ func (v View) ReadFile(name string) (data []byte, err error) {
 
 // List returns the names in a folder, sorted.
 func (v View) List(name string) (names []string, err error) {
-	err = v.with(name, true, func(at place) error {
+	err = v.look(name, true, func(at place) error {
 		switch {
 		case at.node.Kind != system.KindDir:
 			return system.ENOTDIR
@@ -257,7 +291,8 @@ func (v View) List(name string) (names []string, err error) {
 			return system.EACCES
 		}
 		v.FS.watchInode(at.node, listed)
-		names = slices.Sorted(maps.Keys(at.node.entries))
+		names = slices.AppendSeq(slices.Grow(names, len(at.node.entries)), maps.Keys(at.node.entries))
+		slices.Sort(names)
 		return nil
 	})
 	return names, err

@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"shevek/core/system"
@@ -18,6 +19,7 @@ type watch struct {
 // step is a name that was looked for in a folder. found is nil if it was not there.
 type step struct {
 	dir, found *inode
+	revision   uint32 // of dir, when that was last seen to hold
 	name       string
 }
 
@@ -98,10 +100,12 @@ func (fs *FS) SpoilWatches() {
 }
 
 func (fs *FS) isAsWatched() bool {
-	for _, s := range fs.watch.steps {
-		if s.dir.entries[s.name] != s.found {
+	for i := range fs.watch.steps {
+		s := &fs.watch.steps[i]
+		if s.revision != s.dir.revision && s.dir.entries[s.name] != s.found {
 			return false
 		}
+		s.revision = s.dir.revision
 	}
 	for i := range fs.watch.inodes {
 		if s := &fs.watch.inodes[i]; fs.stateOf(s.node, s.seen) != s.was {
@@ -116,6 +120,22 @@ func (w *watch) forget() {
 	w.version++
 	w.steps = nil
 	w.inodes = nil
+}
+
+// replace has the watch follow an inode to the copy that takes its place.
+func (w *watch) replace(old, copied *inode) {
+	follow := func(n **inode) {
+		if *n == old {
+			*n = copied
+		}
+	}
+	for i := range w.steps {
+		follow(&w.steps[i].dir)
+		follow(&w.steps[i].found)
+	}
+	for i := range w.inodes {
+		follow(&w.inodes[i].node)
+	}
 }
 
 // mostWatched bounds each list of a watch. Past it the version changes.
@@ -134,7 +154,7 @@ func (fs *FS) watchStep(dir *inode, name string, found *inode) {
 	case known >= 0 || len(w.steps) == mostWatched:
 		w.forget()
 	default:
-		w.steps = append(w.steps, step{dir: dir, found: found, name: string([]byte(name))})
+		w.steps = append(w.steps, step{dir: dir, found: found, revision: dir.revision, name: strings.Clone(name)})
 	}
 }
 

@@ -293,7 +293,7 @@ func (v View) SetACL(name, text string, grants map[int]system.Perm) error {
 
 // ACL returns the text that SetACL stored, or "".
 func (v View) ACL(name string) (text string) {
-	_ = v.with(name, true, func(at place) error {
+	_ = v.look(name, true, func(at place) error {
 		text = at.node.aclText
 		return nil
 	})

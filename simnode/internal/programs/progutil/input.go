@@ -1,6 +1,7 @@
 package progutil
 
 import (
+	"bytes"
 	"context"
 	"io"
 
@@ -27,10 +28,19 @@ func CopyEach(p machine.Process, paths []string, wrap func(io.Reader) (io.Reader
 	return p.EachInput(paths, func(_ string, content io.Reader) error {
 		content, err := wrap(content)
 		if err == nil {
-			_, err = io.Copy(struct{ io.Writer }{p.Stdout}, struct{ io.Reader }{content}) // plain reads and writes
+			_, err = io.CopyBuffer(struct{ io.Writer }{p.Stdout}, struct{ io.Reader }{content}, make([]byte, bufferFor(content))) // plain reads and writes
 		}
 		return err
 	})
+}
+
+// bufferFor returns the size of a buffer for copying r, which is small for a small file.
+func bufferFor(r io.Reader) int {
+	const largest = 32 << 10
+	if file, ok := r.(*bytes.Reader); ok {
+		return min(file.Len()+1, largest)
+	}
+	return largest
 }
 
 // EachText is EachInput for programs that need all of the content.
