@@ -276,3 +276,7 @@ func TestListenWithoutAuth(t *testing.T) {
 		}
 	}
 }
+
+func TestShellKeepsItsNameAndUmaskInAPipeline(t *testing.T) {
+	expect(t, oneHost(t), "ops", `umask 027; sh -c 'echo $0 $(umask) | cat; touch a | cat; stat -c %a a' named`, 0, "named 0027\n640")
+}

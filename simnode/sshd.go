@@ -128,25 +128,18 @@ func (s *session) survivesCommand() bool {
 	return false
 }
 
-func (s *session) run(ctx context.Context, kill func(), command string) {
+func (s *session) run(ctx context.Context, kill func(), line string) {
 	defer s.channel.Close()
-	p, ok := s.host.machine.Login(s.conn.User())
-	if !ok {
-		return
-	}
-	defer p.Logout()
 	stdout := &lockedWriter{w: s.channel}
 	stderr := &lockedWriter{w: s.channel.Stderr()}
-	p.Stdin = s.channel
-	p.Stdout = stdout
-	p.Stderr = stderr
+	cmd := command{user: s.conn.User(), line: line, stdin: s.channel, stdout: stdout, stderr: stderr, kill: kill, hasTerminal: s.hasTerminal, mode: s.mode}
 	if s.host.link.dropAt > 0 {
-		p.OnRequest = s.survivesCommand
+		cmd.onRequest = s.survivesCommand
 	}
-	if s.hasTerminal && p.OnTerminal(ctx, s.mode, kill) != nil {
+	status, started := s.host.run(ctx, cmd)
+	if !started {
 		return
 	}
-	status := p.Shell(ctx, command)
 	s.release()
 	// Before EOF, on which OpenSSH may close the channel, and the library then sends no more.
 	_, _ = s.channel.SendRequest("exit-status", false, binary.BigEndian.AppendUint32(nil, uint32(status)))

@@ -120,6 +120,9 @@ func (s *simulation) Connect(ctx context.Context, t transport.Target) (transport
 	if host == nil {
 		return nil, fmt.Errorf("%s is not a simulated host, and --sim reaches no real one.", t.Host)
 	}
+	if conn, ok := host.ConnectDirectly(t.User); ok {
+		return conn, nil
+	}
 	known := filepath.Join(s.dir, fmt.Sprintf("known_hosts.%x", host.HostKey.Marshal()[19:]))
 	s.mu.Lock()
 	client := s.clients[t.Host]
