@@ -43,6 +43,13 @@ func NodeRecipe() Recipe {
 	return recipe
 }
 
+// Offering returns a node's recipe whose local repository also has some packages, given with spaces between.
+func (r Recipe) Offering(packages string) Recipe {
+	const offered = "nginx hello"
+	r.Setup = strings.Replace(r.Setup, offered, strings.TrimSpace(offered+" "+packages), 1)
+	return r
+}
+
 // AwkwardRecipe is a node that also has the less common SSH server, become methods and
 // ways to log in. None of them is in use until a test sets it up.
 func AwkwardRecipe() Recipe {
