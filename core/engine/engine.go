@@ -69,9 +69,10 @@ const Inconclusive Status = 8
 // Engine is one run.
 type Engine struct {
 	Options
-	loader *playbook.Loader
-	store  *vars.Store
-	tasks  *task.Runner
+	loader    *playbook.Loader
+	previewer *playbook.Loader // for looking ahead
+	store     *vars.Store
+	tasks     *task.Runner
 
 	emitting         sync.Mutex
 	hosts            map[*inventory.Host]*host
@@ -110,6 +111,7 @@ func New(o Options) (*Engine, error) {
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
 		PrivateRoles:   o.Config.Bool(config.DefaultPrivateRoleVars), LenientKeywords: !o.Config.Bool(config.InvalidTaskAttributeFailed),
 	}
+	e.previewer = e.loader.Preview(onlyLiteral)
 	e.tasks = &task.Runner{
 		Config: o.Config, Inventory: o.Inventory, Reader: o.Reader, Loader: e.loader, Templates: o.Templates,
 		Delivery: o.Delivery, Bridge: o.Bridge, Prompter: o.Prompter, Notify: e.Notify, Mocks: o.Mocks,

@@ -48,7 +48,7 @@ func (s *laterHosts) advance(ctx context.Context, started int, finished *host, t
 			s.running.Go(func() { s.start(ctx, h, calls) })
 		case s.calls && s.tasks.Early.TakesEarlyCalls(h.Name):
 			s.running.Go(func() {
-				s.own.sendTo(ctx, h, s.step)
+				s.own.sendTo(ctx, h, s.step.UnorderedID)
 				s.lookAhead(ctx, h)
 			})
 		}

@@ -24,9 +24,9 @@ type taskRun struct {
 	*walk
 	step      *task.Step
 	frame     *vars.Frame
-	own       *laterTask   // this task, as far as it has been sent early; nil if none is
-	later     []*laterTask // those that each host is sent before their turn
-	varsFiles sync.Map     // by name, so that hosts share one reading of each
+	own       *laterTask // this task, as far as it has been sent early; nil if none is
+	later     laterList  // those that each host is sent before their turn
+	varsFiles sync.Map   // by name, so that hosts share one reading of each
 }
 
 func (w *walk) newTaskRun(loaded *playbook.Task) *taskRun {
@@ -107,12 +107,7 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 	if err := w.yield(); err != nil {
 		return err
 	}
-	for _, in := range included {
-		if err := w.runSteps(ctx, in.loaded.Steps, in.hosts); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.runIncluded(ctx, included)
 }
 
 // runHosts runs the task, and applies its results to the run.

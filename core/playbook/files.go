@@ -10,7 +10,7 @@ import (
 
 // Data returns what a YAML or JSON file holds now. at is where it was named.
 func (l *Loader) Data(path string, at *value.Pos) (value.Value, error) {
-	v, err := l.files.Get(path, l.Reader.File)
+	v, err := l.files.Get(path, l.readFile)
 	if unreadable := (*fs.PathError)(nil); errors.As(err, &unreadable) {
 		return nil, missing(at, "Could not find or access '%s' on the controller: %v.", path, unreadable.Err)
 	}

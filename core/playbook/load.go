@@ -45,6 +45,7 @@ type Loader struct {
 	Mocked   func(names ...string) bool
 	Observer Observer // may be nil
 
+	previews bool
 	files    filecache.Cache[value.Value]
 	unusable sync.Map // the names of the actions that have been warned of
 }

@@ -154,7 +154,11 @@ func (s *Step) foreseeItems(ctx context.Context, h *inventory.Host) (_ iter.Seq[
 	items, control, known := s.newItemRun(foreseeing, h, view).loopItems()
 	return func(yield func(*itemRun) bool) {
 		for i := range min(len(items), maxItemsAhead) {
-			if !yield(s.foresee(ctx, h, view.With(control.variables(items, i)))) {
+			loopVars := control.variables(items, i)
+			it := s.foresee(ctx, h, view.With(loopVars))
+			it.LoopVars = loopVars
+			it.Item = items[i]
+			if !yield(it) {
 				return
 			}
 		}
@@ -171,6 +175,20 @@ func (s *Step) LookAhead(ctx context.Context, h *inventory.Host) (complete bool)
 		complete = it.sendEarly(false) && complete
 	}
 	return complete
+}
+
+// ForeseeIncludes returns the first requests that a dynamic include would make for h, as far as they can be known.
+func (s *Step) ForeseeIncludes(ctx context.Context, h *inventory.Host) (requests []*ItemResult) {
+	items, known := s.foreseeItems(ctx, h)
+	if !known {
+		return nil
+	}
+	for it := range items {
+		if it.IncludeArgs != nil && !it.scope.ReadSecret() {
+			requests = append(requests, &it.ItemResult)
+		}
+	}
+	return requests
 }
 
 // StartAhead is for a task that GoesToItsHost, and a host that is waiting for a fork and has no connection. If the
