@@ -53,6 +53,12 @@ func TestLookingAheadChangesNoResult(t *testing.T) {
     - {slurp: {src: /srv/d/list}, register: list, failed_when: list.content | b64decode | wordcount % 3 != 0, when: inventory_hostname == 'a'}
     - {raw: echo more >>/srv/d/q}
     - {slurp: {src: /srv/d/q}, register: q, failed_when: "'more' not in q.content | b64decode"}
+    - become: false
+      block:
+        - {copy: {dest: ~/.bashrc, content: export PLACE=/srv/none}}
+        - {stat: {path: $PLACE}, register: place, failed_when: place.stat.exists}
+        - {copy: {dest: ~/.bashrc, content: export PLACE=/srv/d}}
+        - {stat: {path: $PLACE}, register: place, failed_when: not place.stat.exists}
     - {stat: {path: /srv/d/never}, register: never, failed_when: never.stat.exists}
 `
 	offFirst, offSecond := runAhead(t, "0", "-f 1", site)

@@ -25,6 +25,8 @@ func WithFollowers(ctx context.Context, add func(Join)) context.Context {
 	return context.WithValue(ctx, followersKey{}, add)
 }
 
+func hasFollowers(ctx context.Context) bool { return ctx.Value(followersKey{}) != nil }
+
 // BatchedCall is a call that has been sent behind another.
 type BatchedCall struct {
 	batch *batch

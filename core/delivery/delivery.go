@@ -225,6 +225,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 		n.noteOutcome(t, req, reply, err)
 		return reply.Result, err
 	}
+	n.readDuringCheck(ctx, t, req)
 	if result, answered := n.takeEarly(ctx, t, &req); answered {
 		return result, nil
 	}
@@ -246,7 +247,7 @@ func (p *Pool) send(ctx context.Context, t Target, req agent.Request) (module.Re
 	n.clearWayFor(t, &req, s)
 	req.Terminal = n.terminalRule(t, req)
 	req.SweepOnce(&s.swept)
-	n.expectCheck(s)
+	n.expectCheck(t, s)
 	if batch != nil {
 		return batch.run(ctx, req)
 	}

@@ -42,21 +42,27 @@ type earlyKey struct {
 type earlyCalls struct {
 	mu      sync.Mutex
 	byKey   map[earlyKey]*earlyCall
-	users   map[transport.Become]bool // for whom a call has been answered in its turn
-	swept   checkpoint                // when those of no more use were last dropped
+	users   map[transport.Become]served // for whom a call has been answered in its turn
+	swept   checkpoint                  // when those of no more use were last dropped
 	sweptAt time.Time
 	broken  bool // one has met an error, which the call in its turn is to report
 }
 
+// served is the latest such call.
+type served struct {
+	session *session
+	at      checkpoint // without its own change
+}
+
 // noteServed is told of each call that has been made in its turn.
 func (p *Pool) noteServed(t Target, n *node, s *session) {
-	p.served.Store(t.Name, reach{isFar: n.isFar(s.conn), hasAgent: s.IsAgent, takesMany: s.IsAgent || n.hasRoomForShells()})
+	p.served.Store(t.Name, reach{isFar: n.isFar(s.conn), takesMany: s.IsAgent || n.hasSpareChannels()})
 	n.calls.mu.Lock()
 	defer n.calls.mu.Unlock()
 	if n.calls.users == nil {
-		n.calls.users = map[transport.Become]bool{}
+		n.calls.users = map[transport.Become]served{}
 	}
-	n.calls.users[t.Become] = true
+	n.calls.users[t.Become] = served{s, n.checkpoint()}
 }
 
 // isFar reports whether it pays to do more work for fewer round trips.
@@ -65,11 +71,11 @@ func (n *node) isFar(conn transport.Conn) bool {
 	return !n.place.Local && (n.pool.EarlyWhenNear || transport.RoundTrip(conn) > near)
 }
 
-// hasRoomForShells reports whether early calls can have a shell beside that of the task.
-func (n *node) hasRoomForShells() bool { return !n.isCramped.Load() && !n.has(oneAtATime) }
+// hasSpareChannels reports whether more may be opened than the tasks need.
+func (n *node) hasSpareChannels() bool { return !n.isCramped.Load() && !n.has(oneAtATime) }
 
 // reach is how a host's latest call got there.
-type reach struct{ isFar, hasAgent, takesMany bool }
+type reach struct{ isFar, takesMany bool }
 
 func (p *Pool) reachOf(host string) reach {
 	stored, _ := p.served.Load(host)
@@ -90,11 +96,15 @@ func (p *Pool) TakesEarlyCalls(host string) bool {
 // call that is sure to come may start a session for a user who has had none, and then with no password.
 func (p *Pool) CallEarly(t Target, call module.Call, env []string, sure bool) bool {
 	req := agent.Request{Call: call, Env: env, Dir: t.Dir, Finish: t.Finish}
-	if t.Mode.Staged() || t.Place.Local || !req.CanFence() || p.jobs.mayBeRunning() {
-		return false
-	}
 	var err error
 	if req.Call.Args, err = agent.AsSent(call.Args); err != nil {
+		return false
+	}
+	return p.sendEarly(t, req, sure)
+}
+
+func (p *Pool) sendEarly(t Target, req agent.Request, sure bool) bool {
+	if t.Mode.Staged() || t.Place.Local || !req.CanFence() || p.jobs.mayBeRunning() {
 		return false
 	}
 	key, err := keyOf(t, req)
@@ -136,7 +146,7 @@ func keyOf(t Target, req agent.Request) (earlyKey, error) {
 func (e *earlyCalls) add(key earlyKey, c *earlyCall, mayStartSession bool) (added, possible bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.broken || !mayStartSession && !e.users[key.become] {
+	if e.broken || !mayStartSession && e.users[key.become].session == nil {
 		return false, false
 	}
 	isOutdated := func(old *earlyCall) bool { return old.seen.run < c.seen.run || old.seen.node < c.seen.node }
@@ -171,7 +181,12 @@ func (c *earlyCall) olderThan(age time.Duration) bool {
 
 func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *earlyCall) {
 	defer func() { c.at = time.Now() }()
+	var unchecked *uncheckedCall
+	if !c.logged {
+		unchecked = n.callUnchecked(ctx, t, req)
+	}
 	s, err := n.acquireEarly(ctx, t, c.logged)
+	reply, answered := unchecked.waitIfOn(s)
 	if err != nil {
 		n.calls.mu.Lock()
 		n.calls.broken = true
@@ -181,7 +196,7 @@ func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *ea
 		c.logged = false
 		return
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && !answered {
 		c.logged = false
 		n.release(s, nil)
 		return
@@ -190,7 +205,9 @@ func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *ea
 	if c.logged {
 		req.SweepOnce(&s.swept)
 	}
-	reply, err := s.call(ctx, req)
+	if !answered {
+		reply, err = s.call(ctx, req)
+	}
 	n.release(s, err)
 	if err == nil && !reply.Stopped {
 		c.session = s
@@ -203,7 +220,7 @@ func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *ea
 func (n *node) acquireEarly(ctx context.Context, t Target, sure bool) (*session, error) {
 	n.mu.Lock()
 	serves := func(s *session) bool {
-		return s.become == t.Become && (s.IsAgent && t.Mode != Shell || !s.IsAgent && t.Mode != Agent && n.hasRoomForShells())
+		return s.become == t.Become && (s.IsAgent && t.Mode != Shell || !s.IsAgent && t.Mode != Agent && n.hasSpareChannels())
 	}
 	possible := n.conn != nil && n.conn.Alive() && (sure || slices.ContainsFunc(n.sessions, serves))
 	n.mu.Unlock()

@@ -7,19 +7,7 @@ import (
 	"shevek/core/delivery/agent"
 	"shevek/core/module/all"
 	"shevek/core/system"
-	"shevek/core/transport"
 )
-
-// Checking a suspect session takes a login. On a distant host, two things keep that from adding its
-// round trips to a call: its channel is opened during the call before, and a module that runs
-// against a shell does its reading meanwhile.
-
-// expectCheck is called as a call starts on s.
-func (n *node) expectCheck(s *session) {
-	if n.isFar(s.conn) && n.has(manyAtOnce) && !n.isCramped.Load() {
-		transport.ExpectCommand(s.conn)
-	}
-}
 
 // headStart is a call that begins on a shell while that is being checked. It may only read until the
 // check has passed, and if that fails, all that it has found is dropped. Its methods do nothing if it is nil.
