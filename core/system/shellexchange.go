@@ -39,6 +39,7 @@ func (s *Shell) takeTurn(ctx context.Context) (*exchange, error) {
 		<-s.turn
 		return nil, s.cause
 	default:
+		s.unread.Store(MaxReply)
 		return &exchange{Shell: s, ctx: ctx, prefix: s.preamble() + s.takeUntold(), passTurn: sync.OnceFunc(func() { <-s.turn })}, nil
 	}
 }
@@ -50,7 +51,6 @@ func (s *Shell) begin(ctx context.Context) (*exchange, error) {
 		return nil, err
 	}
 	s.unnoted.Store(false)
-	s.unread.Store(MaxReply)
 	x.before = s.latest
 	x.own = &reply{taken: make(chan struct{})}
 	s.latest = x.own
