@@ -103,6 +103,11 @@ type Connector interface {
 	Connect(ctx context.Context, t transport.Target) (transport.Conn, error)
 }
 
+// disconnector is a Connector whose connections may stay open when they are closed.
+type disconnector interface {
+	Disconnect(ctx context.Context, t transport.Target)
+}
+
 // Options are the settings of a Pool.
 type Options struct {
 	SSH Connector
@@ -291,6 +296,9 @@ func unreachable(err error) error {
 // Reset closes the connection to a place, so that the next call logs in afresh. One that
 // other hosts' tasks are using is left to them, and closed with the pool.
 func (p *Pool) Reset(place Place) {
+	if keeper, keeps := p.SSH.(disconnector); keeps && place.IsSSH() {
+		keeper.Disconnect(p.background, place.SSH)
+	}
 	n := p.node(place)
 	if n.closeIfIdle() {
 		return
