@@ -10,6 +10,6 @@ import (
 
 func main() {
 	os.Exit(commands.Main(terminal.Process{
-		Args: os.Args, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Args: os.Args, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Standalone: true,
 	}))
 }

@@ -45,6 +45,7 @@ func root() cmdutil.Command {
 			completeCommand(),
 			manCommand(),
 			agent.Command(),
+			keeperCommand(),
 		},
 	}
 }

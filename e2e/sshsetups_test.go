@@ -243,17 +243,18 @@ func testOpenSSH(s sshSetup) {
 	check(s.T, access.Write(s.dir))
 	s.write("site.yml", becomePlay)
 	s.write("controls", strings.Repeat("\x03\x04\r\n~.\x11\x13\x7f\xff", 9000))
-	const play = "mkdir -p tmp; TMPDIR=tmp ansible-playbook -v -i nodes.ini site.yml -e mode=openssh "
+	const unkept = "tmp=$(mktemp -d); ANSIBLE_SSH_ARGS=-C TMPDIR=$tmp "
+	const play = unkept + "ansible-playbook -v -i nodes.ini site.yml -e mode=openssh "
 	for i, mode := range []string{"shell", "agent", "files"} {
-		s.expect(play+"--ssh-extra-args='-o CheckHostIP=yes' --delivery "+mode+" && rmdir tmp", 0, "ssh for the option CheckHostIP", "ok=5")
+		s.expect(play+"--ssh-extra-args='-o CheckHostIP=yes' --delivery "+mode+" && rmdir $tmp", 0, "ssh for the option CheckHostIP", "ok=5")
 		if proxy.Accepted() != i+1 {
 			s.Fatalf("%d connections after %d runs", proxy.Accepted(), i+1)
 		}
 	}
 	s.write("wrapper", "#!/bin/sh\necho >>wrapped; exec ssh \"$@\"\n")
-	s.expect(play+"--delivery shell -e ansible_ssh_executable=./wrapper; wc -l wrapped", 0, "ok=5", "1 wrapped")
+	s.expect(play+"--delivery shell -e ansible_ssh_executable=./wrapper; rmdir $tmp; wc -l wrapped", 0, "ok=5", "1 wrapped")
 	s.write("wrapper", "#!/bin/sh\nexec ssh -o ControlPath=none \"$@\"\n")
-	s.expect(play+"--delivery shell -e ansible_ssh_executable=./wrapper", 0, "ok=5")
+	s.expect(play+"--delivery shell -e ansible_ssh_executable=./wrapper && rmdir $tmp", 0, "ok=5")
 	s.expect(withOptions("")+"-e ansible_ssh_executable=./missing", 4, "OpenSSH's client is needed for ssh_executable")
 	s.expect(withOptions("-o NoSuchOption=1"), 4, "Bad configuration option: nosuchoption")
 	s.expect(withOptions("")+"-e ansible_ssh_pkcs11_provider=/no/such.so", 0, "ssh for the option PKCS11Provider")
@@ -261,8 +262,8 @@ func testOpenSSH(s sshSetup) {
 	s.expect(adHoc+"--ssh-extra-args='-o CheckHostIP=yes' -m raw -a 'kill -KILL $PPID'", 4, "may have run")
 
 	// The master of a run that is killed does not stay.
-	s.expect("TMPDIR=tmp "+adHoc+"--ssh-extra-args='-o CheckHostIP=yes' -a 'sleep 100' & until [ -S tmp/*/s ]; do sleep 0.1; done; sleep 1; kill -KILL $!; "+
-		"while [ -S tmp/*/s ]; do sleep 0.2; done", 0)
+	s.expect(unkept+adHoc+"--ssh-extra-args='-o CheckHostIP=yes' -a 'sleep 100' & until [ -S $tmp/*/s ]; do sleep 0.1; done; sleep 1; kill -KILL $!; "+
+		"while [ -S $tmp/*/s ]; do sleep 0.2; done; rm -r $tmp", 0)
 
 	// x/crypto cannot read a key that is sealed with this cipher, as it cannot a security key.
 	s.expect("ssh-keygen -q -p -a 1 -Z aes256-gcm@openssh.com -N opensesame -f id_ed25519", 0)

@@ -20,6 +20,9 @@ type Process struct {
 	Environ        []string // KEY=value
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Standalone says that the process is the program itself, running one command. Only then may
+	// another process be started to outlive the command.
+	Standalone bool
 }
 
 // Getenv returns the value of an environment variable, or "".

@@ -10,24 +10,32 @@ import (
 // ErrNotAhead means that a login must wait for the task that needs it.
 var ErrNotAhead = errors.New("this login cannot be made ahead of need")
 
-// ConnectAhead is Connect for a host whose turn has yet to come. Unless it is sure that the
-// login takes a key, asks nobody anything and is made by our own client, it does not
-// touch the network, and gives ErrNotAhead.
+// ConnectAhead is Connect for a host whose turn has yet to come. Unless a connection has been kept, or
+// it is sure that the login takes a key, asks nobody anything and is made by our own client, it does
+// not touch the host, and gives ErrNotAhead.
 func (c *Client) ConnectAhead(ctx context.Context, t Target) (Conn, error) {
-	opts, err := c.resolveBy(t, c.Peek)
-	if err != nil || !c.isUnattended(opts) {
+	opts, err := c.resolveAs(ctx, t, true)
+	if err != nil {
 		return nil, ErrNotAhead
 	}
-	opts.ahead = true
-	return c.connect(ctx, opts)
+	if c.isUnattended(ctx, opts) {
+		return c.connect(ctx, opts)
+	}
+	if opts.keeps() {
+		c.locate(ctx, opts)
+		if conn := c.takeKept(ctx, opts); conn != nil {
+			return conn, nil
+		}
+	}
+	return nil, ErrNotAhead
 }
 
-func (c *Client) isUnattended(opts *options) bool {
+func (c *Client) isUnattended(ctx context.Context, opts *options) bool {
 	canAsk := c.Ask != nil || c.getenv("SSH_ASKPASS") != ""
 	if opts.needsOpenSSH != "" || c.noAhead.Load() || opts.controlPath != "" && opts.hasMaster() || opts.proxyCommand != "" && canAsk {
 		return false
 	}
-	if opts.proxyJump != "" && !c.jumpIsOpen(opts) {
+	if opts.proxyJump != "" && !c.jumpIsOpen(ctx, opts) {
 		return false
 	}
 	if slices.Contains(opts.methods, passwordMethod) || slices.Contains(opts.methods, interactiveMethod) ||
@@ -37,13 +45,9 @@ func (c *Client) isUnattended(opts *options) bool {
 	return c.keysAreReady(opts) && !c.hostKeyCheck(opts).mayAsk()
 }
 
-func (c *Client) jumpIsOpen(opts *options) bool {
-	jump, err := jumpTarget(opts)
-	if err != nil {
-		return false
-	}
-	jumpOpts, err := c.resolveBy(jump, c.Peek)
-	return err == nil && c.jumps.get(jumpOpts).isOpen()
+func (c *Client) jumpIsOpen(ctx context.Context, opts *options) bool {
+	jump, err := c.resolveJump(ctx, opts)
+	return err == nil && c.jumps.get(jump).isOpen()
 }
 
 // keysAreReady reports whether no key needs a passphrase, a touch or OpenSSH.

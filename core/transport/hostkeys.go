@@ -30,8 +30,7 @@ type hostKeyCheck struct {
 	host    string // as a certificate names it
 	name    string // as known_hosts does
 	onFile  []*knownKey
-	key     ssh.PublicKey // the one that the server first showed
-	changed bool          // it differs from the one on file, and checking is off
+	changed bool // it differs from the one on file, and checking is off
 }
 
 func (c *Client) hostKeyCheck(opts *options) *hostKeyCheck {
@@ -86,7 +85,6 @@ func (h *hostKeyCheck) algorithms() []string {
 }
 
 func (h *hostKeyCheck) verify(shown ssh.PublicKey) error {
-	h.key = shown
 	key := shown
 	lines := slices.Concat(h.onFile, h.withoutPort())
 	cert, isCert := shown.(*ssh.Certificate)
@@ -186,12 +184,4 @@ func rsaBits(key ssh.PublicKey) int {
 		}
 	}
 	return 0
-}
-
-// unchanged guards later key exchanges on the same connection.
-func (h *hostKeyCheck) unchanged(key ssh.PublicKey) error {
-	if !sameKey(h.key, key) {
-		return refuseHostKey("The host key changed during the connection.")
-	}
-	return nil
 }

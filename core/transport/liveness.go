@@ -126,15 +126,17 @@ func (s *sshConn) verify(ctx context.Context) error {
 	return s.liveness.verify(ctx)
 }
 
-// ping takes any reply for an answer.
-func (s *sshConn) ping() error {
-	_, _, err := s.client.SendRequest("keepalive@openssh.com", true, nil)
+func (s *sshConn) ping() error { return pingServer(s.client) }
+
+// pingServer takes any reply for an answer.
+func pingServer(conn ssh.Conn) error {
+	_, _, err := conn.SendRequest(pingRequest, true, nil)
 	return err
 }
 
 // pingThroughMaster asks for a channel that no server has, because OpenSSH's master passes on no keep-alive.
-func (s *sshConn) pingThroughMaster() error {
-	channel, _, err := s.client.OpenChannel("keepalive@openssh.com", nil)
+func pingThroughMaster(conn ssh.Conn) error {
+	channel, _, err := conn.OpenChannel(pingRequest, nil)
 	if err == nil {
 		return channel.Close()
 	}

@@ -43,12 +43,19 @@ type login struct {
 
 var errDenied = errors.New("no way to log in is left")
 
-// next chooses what to try, each time that the server has not let us in.
-func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
-	if err := l.opts.checkBanner(state.Metadata); err != nil {
-		return nil, err
+func (l *login) checkHostKey(key ssh.PublicKey) (err error) {
+	l.untimed(func() { err = l.hostKey.verify(key) })
+	return err
+}
+
+// mayForwardAgent is false for a host whose key has changed.
+func (l *login) mayForwardAgent() bool { return l.opts.forwardAgent != "" && !l.hostKey.changed }
+
+func (l *login) next(serverVersion string, allowed []string) (attempt, error) {
+	if err := l.opts.checkBanner(serverVersion); err != nil {
+		return attempt{}, err
 	}
-	l.allowed = state.AllowedMethods
+	l.allowed = allowed
 	for _, method := range l.opts.methods {
 		switch {
 		case !slices.Contains(l.allowed, method):
@@ -57,7 +64,7 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 			// ticket, and a key that works is enough unless the ticket is to go along.
 			l.passedGSSAPI = true
 			if l.opts.delegates && l.leftToOpenSSH() != "" {
-				return nil, errDenied
+				return attempt{}, errDenied
 			}
 		case method == publicKeyMethod:
 			if !l.keysListed {
@@ -67,19 +74,19 @@ func (l *login) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 			if len(l.keys) > 0 {
 				key := l.keys[0]
 				l.keys = l.keys[1:]
-				return ssh.PublicKeys(key), nil
+				return attempt{key: key}, nil
 			}
 		case l.leftToOpenSSH() != "" || l.opts.hasMaster(): // so that no password or code is spent twice
-			return nil, errDenied
+			return attempt{}, errDenied
 		case l.mayAnswer(method):
 			l.tries[method]++
 			if method == interactiveMethod {
-				return ssh.KeyboardInteractive(l.answer), nil
+				return attempt{answer: l.answer}, nil
 			}
-			return ssh.PasswordCallback(l.password), nil
+			return attempt{password: l.password}, nil
 		}
 	}
-	return nil, errDenied
+	return attempt{}, errDenied
 }
 
 // leftToOpenSSH names what might succeed that only OpenSSH's client can try, or is "".

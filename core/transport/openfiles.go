@@ -15,6 +15,8 @@ func OpenFiles(conn Conn) int {
 		return conn.files
 	case *masterConn:
 		return conn.files
+	case *keptConn:
+		return conn.files
 	case *programConn:
 		return 3 * filesOfProgram // a session for the login user, one for root, and an upload
 	}

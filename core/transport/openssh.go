@@ -60,7 +60,8 @@ func (p *sshProgram) command(ctx context.Context, flags []string, remote ...stri
 
 // connectOpenSSH has OpenSSH log in and stay as a master. Commands then go through its
 // socket as channels of ours, so none costs a process. The master ends when that
-// socket has had no client for five seconds, even if we are killed.
+// socket has had no client for five seconds, even if we are killed. If the connection is to
+// be kept, that client is the keeper.
 func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err error) {
 	p := &sshProgram{opts: opts, env: c.Env}
 	if p.path, err = opts.openSSH(); err != nil {
@@ -72,8 +73,8 @@ func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err
 	}
 	defer done()
 	c.notice(opts.target, 1, "using %s for %s", p.path, opts.needsOpenSSH)
-	base := os.TempDir()
-	if len(base) > 50 { // a socket's path must be short
+	base, err := filepath.Abs(os.TempDir())
+	if err != nil || len(base) > 50 { // a socket's path must be short
 		base = "/tmp"
 	}
 	if p.dir, err = os.MkdirTemp(base, "shevek-ssh"); err != nil {
@@ -84,6 +85,11 @@ func (c *Client) connectOpenSSH(ctx context.Context, opts *options) (_ Conn, err
 		return nil, err
 	}
 	// ssh adds X11 only to the sessions that it opens itself, and a wrapper may keep no master.
+	if _, err := os.Stat(p.socket()); err == nil && opts.keeps() && !opts.forwardX11 {
+		if link := c.handOver(ctx, opts, nil, adoptRequest, p.dir); link != nil {
+			return link.keep(ctx, c, opts, opts.forwardAgent != ""), nil
+		}
+	}
 	if conn, err := c.joinMaster(ctx, p.socket(), opts); err == nil && !opts.forwardX11 {
 		return &masterConn{sshConn: conn, release: sync.OnceFunc(p.release)}, nil
 	} else if err == nil {
@@ -170,10 +176,25 @@ func (p *sshProgram) release() {
 		return
 	}
 	defer conn.Close()
-	const size, hello, version, terminate = 8, 1, 4, 0x10000005 // from OpenSSH's PROTOCOL.mux
+	const terminate = 0x10000005 // from OpenSSH's PROTOCOL.mux
 	_ = conn.SetDeadline(time.Now().Add(time.Second))
-	_, _ = conn.Write(ssh.Marshal(struct{ A, B, C, D, E, F uint32 }{size, hello, version, size, terminate, 0}))
+	_, _ = conn.Write(masterOpening(terminate))
 	_, _ = io.Copy(io.Discard, conn) // until it has gone
+}
+
+// masterOpening is the greeting of either end of a master's socket, and a message with no arguments.
+func masterOpening(message uint32) []byte {
+	const size, hello, version = 8, 1, 4
+	return ssh.Marshal(struct{ A, B, C, D, E, F uint32 }{size, hello, version, size, message, 0})
+}
+
+// joinStream asks the master at the other end of stream to carry our channels. It closes stream if that fails.
+func joinStream(stream net.Conn) (sshPeer, error) {
+	conn, channels, requests, err := ssh.NewControlClientConn(stream)
+	if err != nil {
+		_ = stream.Close()
+	}
+	return sshPeer{conn, channels, requests}, err
 }
 
 // joinMaster returns a connection through the master at a socket.
@@ -184,13 +205,12 @@ func (c *Client) joinMaster(ctx context.Context, socket string, opts *options) (
 	}
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
 	watched := &watchedConn{Conn: stream, all: &c.traffic}
-	conn, channels, requests, err := ssh.NewControlClientConn(watched)
+	peer, err := joinStream(watched)
 	if err != nil {
-		_ = stream.Close()
 		return nil, err
 	}
-	s := newSSHConn(conn, channels, requests, opts, "")
-	s.liveness = &liveness{stream: watched, ping: s.pingThroughMaster, limit: opts.timeout}
+	s := newSSHConn(peer.Conn, peer.channels, peer.requests, opts, "")
+	s.liveness = &liveness{stream: watched, ping: func() error { return pingThroughMaster(peer) }, limit: opts.timeout}
 	return s, nil
 }
 

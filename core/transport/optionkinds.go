@@ -11,14 +11,15 @@ import (
 const (
 	// Our client does what these say.
 	honouredOptions = "addressfamily batchmode bindaddress casignaturealgorithms certificatefile ciphers connectionattempts " +
-		"connecttimeout controlpath forwardagent globalknownhostsfile gssapiauthentication gssapidelegatecredentials hashknownhosts " +
+		"connecttimeout controlmaster controlpath controlpersist forwardagent globalknownhostsfile gssapiauthentication " +
+		"gssapidelegatecredentials hashknownhosts " +
 		"hostkeyalgorithms hostkeyalias hostname identitiesonly identityagent identityfile ignoreunknown kbdinteractiveauthentication " +
 		"kexalgorithms macs numberofpasswordprompts passwordauthentication port preferredauthentications proxycommand proxyjump " +
 		"pubkeyacceptedalgorithms pubkeyauthentication requiredrsasize sendenv serveralivecountmax serveraliveinterval setenv " +
 		"stricthostkeychecking tag tcpkeepalive usekeychain user userknownhostsfile"
 
 	// These tune OpenSSH's own process, or what a person at its terminal sees.
-	mootOptions = "addkeystoagent compression controlmaster controlpersist enableescapecommandline escapechar fingerprinthash ipqos " +
+	mootOptions = "addkeystoagent compression enableescapecommandline escapechar fingerprinthash ipqos " +
 		"loglevel logverbose obscurekeystroketiming requesttty syslogfacility updatehostkeys visualhostkey warnweakcrypto"
 
 	// These refine a feature that only OpenSSH's client has, and do nothing unless it is used.

@@ -21,6 +21,10 @@ type options struct {
 	// needsOpenSSH names what our client cannot do, or is "".
 	needsOpenSSH string
 	ahead        bool // no task is waiting for it yet
+	persistence  persistence
+	unkept       bool             // the keeper cannot take it
+	written      []sshconfig.Line // the options that won, if it is to be kept
+	jump         *options         // of proxyJump's last host, once they have been needed
 
 	// Of the latest attempt.
 	addresses  []netip.Addr // of host, if this machine has to find them
@@ -65,10 +69,15 @@ type options struct {
 // resolve merges the inventory's settings with OpenSSH's files. As under Ansible, a
 // fault in those makes the host unreachable.
 func (c *Client) resolve(ctx context.Context, t Target) (*options, error) {
-	return c.resolveBy(t, func(args []string, host string) (*sshconfig.Config, error) { return c.Resolve(ctx, args, host) })
+	return c.resolveAs(ctx, t, false)
 }
 
-func (c *Client) resolveBy(t Target, read func(args []string, host string) (*sshconfig.Config, error)) (*options, error) {
+// resolveAs runs no program of Match exec for a login that is made ahead, and fails instead.
+func (c *Client) resolveAs(ctx context.Context, t Target, ahead bool) (*options, error) {
+	read := c.Peek
+	if !ahead {
+		read = func(args []string, host string) (*sshconfig.Config, error) { return c.Resolve(ctx, args, host) }
+	}
 	args, err := t.args()
 	if err != nil {
 		return nil, err
@@ -79,12 +88,13 @@ func (c *Client) resolveBy(t Target, read func(args []string, host string) (*ssh
 	}
 	r := &optionReader{Config: config, client: c}
 	hasDisplay := c.getenv("DISPLAY") != "" && t.jumps == 0
-	o := &options{target: t, args: args, configFile: config.File, needsOpenSSH: beyondUs(config, hasDisplay)}
+	o := &options{target: t, args: args, ahead: ahead, configFile: config.File, needsOpenSSH: beyondUs(config, hasDisplay)}
 	o.forwardX11 = r.flag("forwardx11", false) && hasDisplay
 	r.route(o)
 	r.login(o)
 	r.hostKeys(o)
 	r.session(o)
+	r.sharing(o)
 	if t.Executable != "" && t.Executable != "ssh" {
 		o.needsOpenSSH = "ssh_executable"
 	}
@@ -129,11 +139,6 @@ func (r *optionReader) route(o *options) {
 		o.proxyJump = r.tokens(l.Words[0])
 	default:
 		o.proxyCommand = r.tokens(l.Text)
-	}
-	// Where its arguments ask for a master connection and name no socket, Ansible has its own.
-	persists := strings.Contains(strings.ToLower(strings.Join(o.args, " ")), "controlpersist")
-	if l, ok := r.Get("controlpath"); ok && l.Words[0] != "none" && (!persists || l.Where == sshconfig.CommandLine) {
-		o.controlPath, _ = r.Path(l.Words[0]) // a path that cannot be worked out holds no socket
 	}
 	var lacking string
 	o.algorithms, lacking = chooseAlgorithms(r.Config)

@@ -80,6 +80,7 @@ func jumpTarget(opts *options) (Target, error) {
 		return Target{}, &UnreachableError{Reason: fmt.Sprintf("jumphost loop via %s: there are more than %d jump hosts on the way.", hop.Hostname(), maxJumps)}
 	}
 	t := Target{Host: hop.Hostname(), User: hop.User.Username(), HostKeyChecking: true, Timeout: opts.timeout, jumps: opts.target.jumps + 1}
+	t.persistence = opts.persistence
 	t.Port, _ = strconv.Atoi(hop.Port()) // 0 leaves it to the SSH options
 	if at >= 0 {
 		t.Args = "-J " + shlex.Quote(opts.proxyJump[:at])
@@ -88,6 +89,21 @@ func jumpTarget(opts *options) (Target, error) {
 		t.Args += " -F " + shlex.Quote(opts.configFile)
 	}
 	return t, nil
+}
+
+// resolveJump returns the options of the jump host that leads to a host, as they were when first asked for.
+func (c *Client) resolveJump(ctx context.Context, opts *options) (*options, error) {
+	if opts.jump != nil {
+		return opts.jump, nil
+	}
+	t, err := jumpTarget(opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.jump, err = c.resolveAs(ctx, t, opts.ahead); err != nil {
+		return nil, atJumpHost(t, err)
+	}
+	return opts.jump, nil
 }
 
 func (h *jumpHost) isOpen() bool {
@@ -125,14 +141,11 @@ func (h *jumpHost) connect(ctx context.Context, c *Client, t Target) (Conn, erro
 }
 
 func (c *Client) dialThroughJump(ctx context.Context, opts *options) (net.Conn, error) {
-	t, err := jumpTarget(opts)
+	jumpOpts, err := c.resolveJump(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	jumpOpts, err := c.resolve(ctx, t)
-	if err != nil {
-		return nil, atJumpHost(t, err)
-	}
+	t := jumpOpts.target
 	host := c.jumps.get(jumpOpts)
 	for retried := false; ; retried = true {
 		jump, err := host.connect(ctx, c, t)
@@ -141,7 +154,7 @@ func (c *Client) dialThroughJump(ctx context.Context, opts *options) (net.Conn, 
 		}
 		stream, err := forward(ctx, jump, opts)
 		if err == nil {
-			return &tunnel{Reader: stream, Writer: stream, close: stream.Close}, nil
+			return stream, nil
 		}
 		if retried || !errors.Is(Verify(ctx, jump), ErrLost) {
 			return nil, &UnreachableError{Reason: dialFailure(opts, err) + " (through " + t.Host + ")"}
@@ -152,7 +165,13 @@ func (c *Client) dialThroughJump(ctx context.Context, opts *options) (net.Conn, 
 func forward(ctx context.Context, jump Conn, opts *options) (net.Conn, error) {
 	ctx, cancel := opts.bound(ctx)
 	defer cancel()
-	stream, err := jump.Dial(ctx, "tcp", opts.address())
+	var stream net.Conn
+	var err error
+	if kept, ok := jump.(*keptConn); ok && opts.keeps() {
+		stream, err = kept.openTunnel(ctx, opts)
+	} else if stream, err = jump.Dial(ctx, "tcp", opts.address()); err == nil {
+		stream = &tunnel{Reader: stream, Writer: stream, close: stream.Close}
+	}
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
@@ -184,7 +203,11 @@ func (c *Client) dialThroughCommand(opts *options) (net.Conn, error) {
 	}
 	wait := sync.OnceValue(cmd.Wait)
 	return &tunnel{
-		Reader: stdout, Writer: stdin,
+		Reader: stdout, Writer: stdin, program: cmd.Process,
+		letGo: func() (reap func()) {
+			_ = errors.Join(stdin.Close(), stdout.Close()) // the keeper has its own
+			return func() { _ = wait() }
+		},
 		close: func() error {
 			_ = cmd.Process.Signal(syscall.SIGHUP) // it may have ended
 			go func() { _ = wait() }()
@@ -210,8 +233,12 @@ func (w *firstWords) Write(p []byte) (int, error) {
 type tunnel struct {
 	io.Reader
 	io.Writer
-	close     func() error
-	complaint func() string // of a ProxyCommand that has been closed; otherwise nil
+	close func() error
+
+	// Only a ProxyCommand has these.
+	program   *os.Process
+	complaint func() string        // once it has been closed
+	letGo     func() (reap func()) // closes the streams, and leaves the program running
 }
 
 func (t *tunnel) Close() error                   { return t.close() }

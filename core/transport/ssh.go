@@ -28,6 +28,9 @@ type Client struct {
 	InProcess bool
 	// StallTimeout is how long a server may answer nothing, where ServerAliveInterval is not set; 0 is no limit.
 	StallTimeout time.Duration
+	// KeeperProgram is our own executable, which holds connections after the command has ended if their
+	// options ask for that. With "", none outlives its Conn.
+	KeeperProgram string
 	// Confirm asks the user about a host key that is not on file. Nil refuses it.
 	Confirm func(question string) bool
 	// Ask reads a passphrase or a code from the user's terminal. It may be nil.
@@ -40,6 +43,7 @@ type Client struct {
 	knownFiles filecache.Cache[*knownFile]
 	agents     memo[*sshAgent]
 	hadTicket  memo[bool] // decides only whether to log in ahead
+	keepers    memo[*keeperSite]
 	startups   memo[*startups]
 	logins     atomic.Int64 // in progress, by our own client
 	jumps      jumpHosts
@@ -96,6 +100,9 @@ func (c *Client) connect(ctx context.Context, opts *options) (Conn, error) {
 
 func (c *Client) connectOnce(ctx context.Context, opts *options) (Conn, error) {
 	c.locate(ctx, opts)
+	if conn := c.takeKept(ctx, opts); conn != nil {
+		return conn, nil
+	}
 	if opts.needsOpenSSH != "" {
 		return c.connectOpenSSH(ctx, opts)
 	}
@@ -134,11 +141,11 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	defer done()
 	opts.crowded = c.logins.Add(1) > maxStartups
 	defer func() { opts.crowded = c.logins.Add(-1) >= maxStartups || opts.crowded }()
-	socket, err := c.dial(ctx, opts)
+	way, err := c.openWay(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
+	defer context.AfterFunc(ctx, way.close)()
 
 	// The time limit covers the server's first answers. It is lifted while the user
 	// is asked something, and logging in, which PAM may slow, gets a longer one.
@@ -146,7 +153,7 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	var timedOut atomic.Bool
 	expire := func() {
 		timedOut.Store(true)
-		_ = socket.Close() // which ends the handshake
+		way.close() // which ends the handshake
 	}
 	var limitMu sync.Mutex // the host's key is checked in another goroutine
 	stopLimit := afterWaiting(opts.timeout, expire)
@@ -157,38 +164,56 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 		stopLimit = afterWaiting(limit, expire)
 	}
 	defer setLimit(0)
-	check := c.hostKeyCheck(opts)
-	login := &login{ctx: ctx, client: c, opts: opts, hostKey: check, tries: map[string]int{}, untimed: func(f func()) {
+	login := &login{ctx: ctx, client: c, opts: opts, hostKey: c.hostKeyCheck(opts), tries: map[string]int{}, untimed: func(f func()) {
 		setLimit(0)
 		f()
 		setLimit(opts.timeout + loginAllowance)
 	}}
-	stream := &watchedConn{Conn: socket, all: &c.traffic}
-	greeting := &greetingConn{Conn: stream}
-	var firstKey sync.Once
-	conn, channels, requests, err := ssh.NewClientConn(greeting, opts.address(), &ssh.ClientConfig{
-		Config: ssh.Config{Ciphers: opts.algorithms.ciphers, KeyExchanges: opts.algorithms.exchanges, MACs: opts.algorithms.macs},
-		User:   opts.user, AuthCallback: login.next, HostKeyAlgorithms: check.algorithms(),
-		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) (err error) {
-			firstKey.Do(func() { login.untimed(func() { err = check.verify(key) }) })
-			return errors.Join(err, check.unchanged(key))
-		},
-	})
+	conn, err := c.logIn(ctx, way, login)
+	if err == nil && timedOut.Load() {
+		_ = conn.Close()
+		err = &negotiationError{}
+	}
+	failure, failed := errors.AsType[*negotiationError](err)
+	if !failed {
+		return conn, nil
+	}
 	if timedOut.Load() {
-		err = os.ErrDeadlineExceeded
+		failure.error = os.ErrDeadlineExceeded
 	}
+	// A ProxyCommand that ends without a word has more likely failed by itself.
+	opts.turnedAway = !timedOut.Load() && !failure.greeted && (opts.proxyCommand == "" || failure.spoke)
+	return nil, handshakeFailure(opts, login, way.stream, failure)
+}
+
+// logIn gives no error but a *negotiationError.
+func (c *Client) logIn(ctx context.Context, w way, l *login) (Conn, error) {
+	opts := l.opts
+	n := negotiation{
+		Address: opts.address(), User: opts.user,
+		Ciphers: opts.algorithms.ciphers, Exchanges: opts.algorithms.exchanges, MACs: opts.algorithms.macs, HostKeys: l.hostKey.algorithms(),
+	}
+	if w.link != nil {
+		return w.logInThroughKeeper(ctx, c, n, l)
+	}
+	stream := &watchedConn{Conn: w.stream, all: &c.traffic}
+	peer, err := n.run(stream, l)
 	if err != nil {
-		// A ProxyCommand that ends without a word has more likely failed by itself.
-		opts.turnedAway = !timedOut.Load() && !greeting.greeted.Load() && (opts.proxyCommand == "" || greeting.spoke.Load())
-		return nil, handshakeFailure(opts, login, socket, err)
+		return nil, err
 	}
-	agent := opts.forwardAgent
-	if check.changed {
-		agent = ""
+	s := c.watch(peer, stream, opts, l.mayForwardAgent())
+	s.files = filesOf(w.stream)
+	return s, nil
+}
+
+// watch returns a connection to peer that notices when stream falls silent.
+func (c *Client) watch(peer sshPeer, stream *watchedConn, opts *options, forwardsAgent bool) *sshConn {
+	agent := ""
+	if forwardsAgent {
+		agent = opts.forwardAgent
 	}
-	s := newSSHConn(conn, channels, requests, opts, agent)
-	s.files = filesOf(socket)
-	s.forwardsAgent = agent != ""
+	s := newSSHConn(peer.Conn, peer.channels, peer.requests, opts, agent)
+	s.forwardsAgent = forwardsAgent
 	if !c.InProcess {
 		s.liveness = &liveness{stream: stream, ping: s.ping, limit: opts.timeout}
 	}
@@ -197,19 +222,20 @@ func (c *Client) connectNative(ctx context.Context, opts *options) (Conn, error)
 	} else if c.StallTimeout > 0 {
 		s.keepAlive(c.StallTimeout/5, 5)
 	}
-	return s, nil
+	return s
 }
 
 // checkBanner refuses a node that runs Windows. A jump host may.
-func (o *options) checkBanner(server ssh.ConnMetadata) error {
-	if banner := string(server.ServerVersion()); o.target.jumps == 0 && strings.Contains(banner, "OpenSSH_for_Windows") {
+func (o *options) checkBanner(banner string) error {
+	if o.target.jumps == 0 && strings.Contains(banner, "OpenSSH_for_Windows") {
 		return fmt.Errorf("%w: the SSH server of %s is %q.", ErrWindows, o.host, banner)
 	}
 	return nil
 }
 
 // handshakeFailure words err as OpenSSH does, because scripts look for its phrases.
-func handshakeFailure(opts *options, login *login, socket net.Conn, err error) error {
+func handshakeFailure(opts *options, login *login, socket net.Conn, failure *negotiationError) error {
+	err := failure.error
 	opts.needsOpenSSH = login.leftToOpenSSH()
 	reason := fmt.Sprintf("Connection closed by %s port %d: %v", opts.host, opts.port, err)
 	if refused, ok := errors.AsType[*hostKeyError](err); ok {
@@ -221,7 +247,7 @@ func handshakeFailure(opts *options, login *login, socket net.Conn, err error) e
 	}
 	switch {
 	case errors.Is(err, ErrWindows):
-		return errors.Unwrap(err)
+		return errors.Unwrap(failure.error)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		reason = fmt.Sprintf("Connection timed out during banner exchange\r\nConnection to %s port %d timed out", opts.host, opts.port)
 	case errors.Is(err, errDenied):

@@ -64,16 +64,21 @@ func (s *sshConn) Close() error { return s.client.Close() }
 
 func (s *sshConn) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := s.client.DialContext(ctx, network, address)
+	return conn, s.dialError(ctx, err)
+}
+
+// dialError says what it means that the node did not connect onwards.
+func (s *sshConn) dialError(ctx context.Context, err error) error {
 	refused, ok := errors.AsType[*ssh.OpenChannelError](err)
 	switch {
 	case ok && refused.Reason == ssh.ConnectionFailed:
-		return nil, errors.New(refused.Message)
+		return errors.New(refused.Message)
 	case ok:
-		return nil, ErrNoForwarding
+		return ErrNoForwarding
 	case err != nil && ctx.Err() == nil && s.hasEnded(ctx):
-		return nil, fmt.Errorf("%w: %w", ErrLost, err)
+		return fmt.Errorf("%w: %w", ErrLost, err)
 	}
-	return conn, err
+	return err
 }
 
 // hasEnded is the opposite of Alive, but gives an end that a channel has just met time to show.

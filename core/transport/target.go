@@ -22,11 +22,14 @@ type Target struct {
 	LeadArgs        string // ssh_args, in the form of OpenSSH's command line; they beat the fields here
 	Args            string // the other options, which do not
 	Executable      string // OpenSSH's client; anything but "" and "ssh" is always used
+	ControlPath     string // control_path, in which %(directory)s is ControlDir
+	ControlDir      string // control_path_dir
 	HostKeyChecking bool
 	Timeout         time.Duration
 	Retries         int // further tries after a failure to connect
 
-	jumps int // how many hosts lie behind this one on the way to a node
+	jumps       int         // how many hosts lie behind this one on the way to a node
+	persistence persistence // of a jump host, which is that of the host behind it
 }
 
 // args returns the options that Ansible would give to ssh, in its order.

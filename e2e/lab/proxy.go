@@ -41,8 +41,9 @@ type Proxy struct {
 	link     *Link
 	relays   sync.WaitGroup
 
-	mu    sync.Mutex
-	conns []net.Conn
+	mu     sync.Mutex
+	conns  []net.Conn
+	silent int // how many of them carry nothing any more
 }
 
 // StartProxy adds roundTrip to every exchange with target, and to connecting.
@@ -80,6 +81,30 @@ func (p *Proxy) Cut() {
 	}
 }
 
+// Silence has every connection that is open carry nothing more, and stay open. New ones still work.
+func (p *Proxy) Silence() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.silent = len(p.conns)
+}
+
+// proxied is one of a proxy's connections.
+type proxied struct {
+	net.Conn
+	proxy *Proxy
+	index int
+}
+
+func (c proxied) Write(data []byte) (int, error) {
+	c.proxy.mu.Lock()
+	isSilent := c.index < c.proxy.silent
+	c.proxy.mu.Unlock()
+	if isSilent {
+		return len(data), nil
+	}
+	return c.Conn.Write(data)
+}
+
 // Close stops the proxy and waits for its work to end.
 func (p *Proxy) Close() {
 	_ = p.listener.Close()
@@ -99,6 +124,8 @@ func (p *Proxy) accept() {
 			continue
 		}
 		p.mu.Lock()
+		client = proxied{client, p, len(p.conns)}
+		server = proxied{server, p, len(p.conns)}
 		p.conns = append(p.conns, client, server)
 		p.mu.Unlock()
 		// TCP's handshake takes a round trip before the client can send, and the

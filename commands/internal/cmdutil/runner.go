@@ -57,6 +57,9 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 	s.guardServedFleet()
 	r := &Runner{env: env, opts: opts, output: output, sources: s, fleet: fleet, ssh: env.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
+	if env.Standalone {
+		r.ssh.KeeperProgram = program
+	}
 	r.ssh.StallTimeout = time.Duration(cfg.Int(config.StallTimeout)) * time.Second
 	pool := delivery.NewPool(delivery.Options{
 		SSH: r.ssh, Program: program, Forks: flags.Forks, Upload: playbooks != nil, StallTimeout: r.ssh.StallTimeout,

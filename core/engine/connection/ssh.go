@@ -29,6 +29,8 @@ func (s *Settings) SSH() transport.Target {
 		Retries:         s.int(config.SSHReconnectionRetries, nil),
 		LeadArgs:        s.string(config.SSHArgs, nil),
 		Args:            s.string(config.SSHCommonArgs, flags.SSHCommonArgs) + " " + s.string(config.SSHExtraArgs, flags.SSHExtraArgs),
+		ControlPath:     s.string(config.SSHControlPath, nil),
+		ControlDir:      s.string(config.SSHControlPathDir, nil),
 		HostKeyChecking: s.enabled(config.SSHHostKeyChecking),
 		Timeout:         s.seconds(config.SSHTimeout),
 	}

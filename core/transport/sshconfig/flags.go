@@ -33,6 +33,8 @@ func flagOption(flag byte) (option string, overrides bool) {
 		return "MACs", true
 	case 'S':
 		return "ControlPath", true
+	case 'M':
+		return "ControlMaster yes", true
 	case '4':
 		return "AddressFamily inet", true
 	case '6':
@@ -86,7 +88,7 @@ func (c *Config) addFlag(flag byte, text string) error {
 	case 'F':
 		c.File = text
 		return nil
-	case '2', 'C', 'q', 'v', 'y', 't', 'T', 'e', 'M': // about ssh's own process, or the terminal, which each command chooses
+	case '2', 'C', 'q', 'v', 'y', 't', 'T', 'e': // about ssh's own process, or the terminal, which each command chooses
 		return nil
 	case 'o':
 		l, err := parseLine(text, CommandLine)

@@ -42,11 +42,11 @@ sessions() {
 }
 uploads() { pgrep -u root -f '^/bin/sh -c .*upload\.'; }
 
-# strays: every process but the container's own and this shell's.
+# strays: every process but the container's own, this shell's, and sshd's for a connection that is kept.
 strays() {
 	ps -eo pid=,ppid=,args= | while read -r pid parent args; do
 		case $pid:$parent:$args in
-		1:* | $$:* | *:$$:* | *'/usr/sbin/sshd -D'*) ;;
+		1:* | $$:* | *:$$:* | *'/usr/sbin/sshd -D'* | *:'sshd-session: '*) ;;
 		*) echo "$pid $args" ;;
 		esac
 	done
