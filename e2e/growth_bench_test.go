@@ -83,3 +83,31 @@ func BenchmarkScaleEdits(b *testing.B) {
 		return f.play(1, ": ok=1 changed=1 ", nil, "shape.yml", "-i", "a,", "-c", "local")
 	})
 }
+
+// diamonds returns layers of two roles, aN and bN, that each depend on both of the next layer, and a play of the first.
+func diamonds(layers int) map[string]string {
+	files := map[string]string{"shape.yml": "- {hosts: all, gather_facts: false, roles: [a1, b1]}"}
+	for n := 1; n <= layers; n++ {
+		for _, side := range []string{"a", "b"} {
+			role := fmt.Sprint(side, n)
+			for file, text := range map[string]string{
+				"defaults": "last: ROLE", "vars": "of_ROLE: 1", "handlers": "[{name: after ROLE, debug: }]",
+				"tasks": "[{assert: {that: last == 'ROLE'}, changed_when: true, notify: after ROLE, tags: of_ROLE}]",
+			} {
+				files["roles/"+role+"/"+file+"/main.yml"] = strings.ReplaceAll(text, "ROLE", role)
+			}
+			if n < layers {
+				files["roles/"+role+"/meta/main.yml"] = fmt.Sprintf("dependencies: [{role: a%d, tags: a%[1]d}, b%[1]d]", n+1)
+			}
+		}
+	}
+	return files
+}
+
+// BenchmarkScaleRoles goes from 10 layers of roles to 100.
+func BenchmarkScaleRoles(b *testing.B) {
+	grow(b, []shape{{name: "diamonds"}}, 10, func(f fleetFolder, _ shape, layers int) cost {
+		writeFiles(f, f.dir, diamonds(layers))
+		return f.play(1, fmt.Sprintf(": ok=%d ", 4*layers), nil, "shape.yml", "-i", "a,")
+	})
+}

@@ -29,6 +29,7 @@ type batch struct {
 	late          map[*host][]*playbook.Task  // handlers that the last flush did not get to
 	answering     map[string][]*playbook.Task // by notification; emptied when handlers are added
 	rolesRun      map[roleRun]bool            // true once the role is complete
+	idleRepeats   map[idleRepeat]bool
 
 	endings  []*host          // those of ended, in order
 	public   vars.Frame       // the variables of Roles that every task sees
@@ -53,7 +54,7 @@ func newBatch(e *Engine, plan *Plan, hosts []*inventory.Host) *batch {
 		Engine: e, plan: plan, ended: map[*host]bool{}, leaving: map[*host]*playbook.Role{}, missed: map[*host]*missedSteps{},
 		errorsCleared: map[*host]bool{}, countedFailures: map[*host]bool{}, stopped: map[*host]bool{},
 		notified: map[*host][]string{}, late: map[*host][]*playbook.Task{}, answering: map[string][]*playbook.Task{},
-		rolesRun: map[roleRun]bool{},
+		rolesRun: map[roleRun]bool{}, idleRepeats: map[idleRepeat]bool{},
 	}
 	b.declare(plan.Declared)
 	for _, h := range hosts {

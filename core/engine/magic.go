@@ -68,8 +68,13 @@ func (b *batch) roleVariables() vars.Lazy {
 
 func roleLists(roles []*playbook.Role) *value.Map {
 	var names, dependencies []string
+	seen := map[*playbook.Role]bool{}
 	var addDependencies func(*playbook.Role)
 	addDependencies = func(role *playbook.Role) {
+		if seen[role] {
+			return
+		}
+		seen[role] = true
 		for _, dependency := range role.Dependencies {
 			addDependencies(dependency)
 			if !slices.Contains(dependencies, dependency.FullName()) {

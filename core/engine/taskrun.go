@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,7 +40,7 @@ func (w *walk) newTaskRun(loaded *playbook.Task) *taskRun {
 func (w *walk) prepare(loaded *playbook.Task) *taskRun {
 	paths := searchPaths(w.plan.Play, &loaded.Context)
 	paths.Module = loaded.Action
-	t := &taskRun{walk: w, frame: frameOf(&loaded.Context, w.public)}
+	t := &taskRun{walk: w, frame: w.frameOf(&loaded.Context, w.public)}
 	t.step = &task.Step{Runner: w.tasks, Task: loaded, Play: w.plan.Play, Paths: paths, Vars: t.viewOf, Debug: w.plan.debug}
 	t.frame.Fallback = w.connectionFallback(&loaded.Context)
 	t.frame.Play = vars.Layers{w.plan.Vars}
@@ -77,7 +78,11 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 		return err
 	}
 	ev := &keyword.Evaluator{Scope: t.step.Scope(ctx, view)}
-	if !task.Handler && !w.Selected(ev.Texts("tags", task.Tags...)) {
+	selected := task.Handler || w.Selected(ev.Texts("tags", task.Tags...))
+	if selected || slices.ContainsFunc(task.Tags, isComputed) {
+		w.tasksMet++
+	}
+	if !selected {
 		return ev.ErrAt(task.Pos)
 	}
 	t.step.Describe(ev.Scope, t.forkQueue != nil)

@@ -12,23 +12,73 @@ import (
 	"shevek/core/vars"
 )
 
-// export adds the variables of a role and of its dependencies to f.
-func export(f *vars.Frame, role *playbook.Role) {
-	for _, dependency := range role.Dependencies {
-		export(f, dependency)
+// roleLayer is the variables that a role has in its folders, or those that it is given.
+type roleLayer struct {
+	role  *playbook.Role
+	given bool
+}
+
+// layersOf returns the layers of some roles, each after those of its dependencies. Many paths may lead to a role,
+// and the last hides the others. Where mappings are merged the first counts too, for the order of their keys.
+func (e *Engine) layersOf(roles []*playbook.Role) []roleLayer {
+	var layers []roleLayer
+	seen := map[*playbook.Role]bool{}
+	var addLast, addFirst func(*playbook.Role)
+	addLast = func(role *playbook.Role) {
+		if !seen[role] {
+			seen[role] = true
+			layers = append(layers, roleLayer{role: role})
+			for _, dependency := range slices.Backward(role.Dependencies) {
+				addLast(dependency)
+			}
+		}
 	}
-	f.Defaults = appendUsed(f.Defaults, role.Defaults)
-	f.Task = appendUsed(f.Task, role.Vars)
+	for _, role := range slices.Backward(roles) {
+		layers = append(layers, roleLayer{role, true})
+		addLast(role)
+	}
+	slices.Reverse(layers)
+	if !e.store.MergeMaps {
+		return layers
+	}
+	last := layers
+	layers = nil
+	clear(seen)
+	addFirst = func(role *playbook.Role) {
+		if !seen[role] {
+			seen[role] = true
+			for _, dependency := range role.Dependencies {
+				addFirst(dependency)
+			}
+			layers = append(layers, roleLayer{role: role})
+		}
+	}
+	for _, role := range roles {
+		addFirst(role)
+		layers = append(layers, roleLayer{role, true})
+	}
+	return append(layers, last...)
+}
+
+// export adds to f the variables of roles and of their dependencies, and with withGiven those that roles are given.
+func (e *Engine) export(f *vars.Frame, roles []*playbook.Role, withGiven bool) {
+	if len(roles) == 0 {
+		return
+	}
+	for _, layer := range e.layersOf(roles) {
+		if !layer.given {
+			f.Defaults = appendUsed(f.Defaults, layer.role.Defaults)
+			f.Task = appendUsed(f.Task, layer.role.Vars)
+		} else if withGiven {
+			f.Task = appendUsed(f.Task, layer.role.Given)
+		}
+	}
 }
 
 // publish returns public with the variables of those roles that are public.
 func (e *Engine) publish(public vars.Frame, roles []*playbook.Role) vars.Frame {
 	f := vars.Frame{Defaults: slices.Clip(public.Defaults), Task: slices.Clip(public.Task)}
-	for _, role := range roles {
-		if role.Public {
-			export(&f, role)
-		}
-	}
+	e.export(&f, slices.DeleteFunc(slices.Clone(roles), func(role *playbook.Role) bool { return !role.Public }), false)
 	if !e.store.MergeMaps { // the last use of a role hides the others
 		f.Defaults = lastOfEach(f.Defaults)
 		f.Task = lastOfEach(f.Task)
@@ -49,15 +99,15 @@ func lastOfEach(layers vars.Layers) (kept vars.Layers) {
 }
 
 // frameOf gathers the layers of a task's context, over those of the play's public roles.
-func frameOf(c *playbook.Context, public vars.Frame) *vars.Frame {
+func (e *Engine) frameOf(c *playbook.Context, public vars.Frame) *vars.Frame {
 	f := &vars.Frame{Defaults: slices.Clip(public.Defaults), Task: slices.Clip(public.Task)}
 	var chain []*playbook.Role
 	for role := c.Role; role != nil; role = role.Parent {
 		chain = append(chain, role)
 	}
-	for _, role := range slices.Backward(chain) {
-		export(f, role)
-		f.Task = appendUsed(f.Task, role.Given)
+	slices.Reverse(chain)
+	e.export(f, chain, true)
+	for _, role := range chain {
 		f.Params = appendUsed(f.Params, role.Params)
 	}
 	f.Task = append(f.Task, c.Vars...)
@@ -90,7 +140,7 @@ func searchPaths(play *playbook.Play, c *playbook.Context) template.Paths {
 
 // static evaluates v with what is known before any host is.
 func (e *Engine) static(v value.Value, play *playbook.Play, c *playbook.Context) (value.Value, error) {
-	if len(play.VarsFiles) == 0 && isLiteral(v) { // gathering the variables costs as much as the play has roles
+	if len(play.VarsFiles) == 0 && playbook.IsLiteral(v) { // gathering the variables costs as much as the play has roles
 		return v, nil
 	}
 	scope, err := e.staticScope(context.Background(), play, c)
@@ -100,17 +150,8 @@ func (e *Engine) static(v value.Value, play *playbook.Play, c *playbook.Context)
 	return scope.Resolve(v)
 }
 
-// isLiteral is true for text, and a mapping of it, that has no template.
-func isLiteral(v value.Value) bool {
-	if m, ok := v.(*value.Map); ok {
-		return !slices.ContainsFunc(m.Entries(), func(e value.Entry) bool { return !isLiteral(e.Key) || !isLiteral(e.Value) })
-	}
-	text, ok := v.(value.String)
-	return ok && !template.IsTemplate(text.Text)
-}
-
 func (e *Engine) staticScope(ctx context.Context, play *playbook.Play, c *playbook.Context) (*template.Scope, error) {
-	frame := frameOf(c, e.publish(vars.Frame{}, play.Roles))
+	frame := e.frameOf(c, e.publish(vars.Frame{}, play.Roles))
 	paths := searchPaths(play, c)
 	frame.Magic = vars.Layers{taskVariables(c, paths).Set("playbook_dir", value.Str(play.Dir))}
 	frame.Play = vars.Layers{play.Vars}

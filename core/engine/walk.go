@@ -14,6 +14,7 @@ type walk struct {
 	recovering int                       // how many rescue and always sections it is in
 	seeking    func(*playbook.Task) bool // until the task of --start-at-task is reached
 	upcoming   [][]playbook.Step         // what follows the current step, at each depth
+	tasksMet   int                       // that their tags have let run, or might have
 	horizon    horizon
 	forkQueue  *forkQueue // nil under the linear strategy
 }
@@ -68,6 +69,8 @@ func (w *walk) runSteps(ctx context.Context, steps []playbook.Step, hosts []*hos
 		switch step := step.(type) {
 		case *playbook.Task:
 			err = w.runTask(ctx, step, hosts)
+		case *playbook.Repeat:
+			err = w.runRepeat(ctx, step, hosts)
 		case *playbook.Block:
 			if step.Role != nil {
 				err = w.runRole(ctx, step, hosts)

@@ -91,7 +91,8 @@ type Included struct {
 // that keyword gave for t, the included tasks are hidden too.
 func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool) (*Included, error) {
 	in := &Included{}
-	b := &builder{Loader: l, play: play, inHandler: t.Handler}
+	b := l.newBuilder(play)
+	b.inHandler = t.Handler
 	c := *t.Outer
 	c.Params = extend(c.Params, loop)
 	c.Keywords[Timeout] = t.Keywords[Timeout]
@@ -121,8 +122,13 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool)
 			in.Steps = b.stepsIn(in.Name, t.Pos, c)
 		}
 	}
+	b.settle(&b.imported)
 	in.Declared = b.imported
 	return in, errors.Join(b.errs...)
+}
+
+func (b *builder) data(path string, at *value.Pos) (value.Value, error) {
+	return remember(b, "data "+path, func() (value.Value, error) { return b.Data(path, at) })
 }
 
 // itemsIn returns the tasks of a file as data, and the context within it.
@@ -131,7 +137,7 @@ func (b *builder) itemsIn(path string, at *value.Pos, c Context) (*value.List, C
 		b.failed(value.Problemf(at, "Imports and includes are nested more than %d deep.", maxDepth).WithRemedy("Check whether " + path + " includes itself."))
 		return &value.List{}, c
 	}
-	data, err := b.Data(path, at)
+	data, err := b.data(path, at)
 	if b.failed(err) {
 		return &value.List{}, c
 	}

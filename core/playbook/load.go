@@ -176,15 +176,17 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 	if slices.ContainsFunc(asList(p.Hosts), func(v value.Value) bool { return value.IsNull(v) || v.Type() == "dict" }) {
 		return nil, value.Problemf(m.KeyPos("hosts"), "The field 'hosts' must be a pattern, or a list of patterns.")
 	}
-	b := &builder{Loader: l, play: p}
+	b := l.newBuilder(p)
 	for _, entry := range roles.Items {
 		p.Sections[1] = append(p.Sections[1], b.roleEntry(entry, p.Context, roleRequest{at: roles.Pos, public: !l.PrivateRoles, into: &p.Declared})...)
 	}
+	b.settle(&p.Declared)
 	p.Handlers = append(p.Handlers, b.handlers(handlers, p.Context)...)
 	// The order is Ansible's. It decides whose variables win, and whose handlers run first.
 	p.Sections[0] = b.steps(pre, p.Context)
 	p.Sections[2] = b.steps(post, p.Context)
 	p.Sections[1] = append(p.Sections[1], b.steps(tasks, p.Context)...)
+	b.settle(&b.imported)
 	p.add(b.imported)
 	return p, errors.Join(b.errs...)
 }

@@ -3,6 +3,9 @@
 package playbook
 
 import (
+	"slices"
+	"strings"
+
 	"shevek/core/value"
 )
 
@@ -34,6 +37,8 @@ type Play struct {
 type Declared struct {
 	Handlers []*Task
 	Roles    []*Role // without their dependencies
+
+	pending []Step // the handlers of roles, and the Repeats that may have some, until they are settled
 }
 
 func (d *Declared) add(more Declared) {
@@ -41,7 +46,7 @@ func (d *Declared) add(more Declared) {
 	d.Roles = append(d.Roles, more.Roles...)
 }
 
-// Step is a *Task or a *Block.
+// Step is a *Task, a *Block or a *Repeat.
 type Step interface{ step() }
 
 // Block is a block, or the tasks of one use of a role.
@@ -107,10 +112,10 @@ type Role struct {
 	Defaults, Vars *value.Map // from its folders
 	Given          *value.Map // the vars keyword where it is used
 	Params         *value.Map
-	Parent         *Role // the role that depends on it, imports it or includes it
-	Dependency     bool  // Parent depends on it
-	Dependencies   []*Role
-	Public         bool // the whole play sees its variables
+	Parent         *Role   // the role that depends on it, imports it or includes it
+	Dependency     bool    // Parent depends on it
+	Dependencies   []*Role // for a Repeat, the first use
+	Public         bool    // the whole play sees its variables
 	// Identity is equal for uses of which Ansible runs only the first, for each host and play.
 	Identity string
 	Repeats  bool // this use runs even if it is not the first
@@ -146,16 +151,45 @@ const (
 	WithAlways
 )
 
-// Walk calls visit for each task of steps in order. It passes over rescue sections.
+// Walk calls visit for each task of steps in order. It passes over rescue sections, and over a Repeat
+// that differs from an earlier one neither in its role nor in its tags.
 func Walk(steps []Step, sections Sections, visit func(*Task)) {
+	type likeness struct {
+		role *Role
+		tags string
+	}
+	var seen map[likeness]bool
+	walk(steps, sections, visit, func(r *Repeat) bool {
+		tags := slices.Compact(slices.Sorted(slices.Values(value.Texts(value.NewList(r.Tags...)))))
+		key := likeness{r.First, strings.Join(tags, ",")}
+		isNew := !seen[key]
+		if seen == nil {
+			seen = map[likeness]bool{}
+		}
+		seen[key] = true
+		return isNew
+	})
+}
+
+// WalkEveryUse is Walk that passes over no Repeat.
+func WalkEveryUse(steps []Step, sections Sections, visit func(*Task)) {
+	walk(steps, sections, visit, func(*Repeat) bool { return true })
+}
+
+func walk(steps []Step, sections Sections, visit func(*Task), enters func(*Repeat) bool) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *Task:
 			visit(step)
 		case *Block:
-			Walk(step.Tasks, sections, visit)
+			walk(step.Tasks, sections, visit, enters)
 			if sections == WithAlways {
-				Walk(step.Always, sections, visit)
+				walk(step.Always, sections, visit, enters)
+			}
+		case *Repeat:
+			if enters(step) {
+				inner, _ := step.Steps() // a run reports the error
+				walk(inner, sections, visit, enters)
 			}
 		}
 	}

@@ -22,6 +22,7 @@ type roleRequest struct {
 	into            *Declared // takes the role and its handlers
 	dependency      bool
 	checkArguments  bool
+	isRepeat        bool // it is being loaded for a Repeat
 }
 
 // roleEntry loads an entry of roles or of a role's dependencies. req says
@@ -118,6 +119,11 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 		}
 	}
 	path := role.Path
+	role.Identity = path + " " + role.Name + " " + req.distinct
+	if first := b.memory.first[role.Identity]; first != nil && req.dependency && !req.isRepeat {
+		return []Step{b.repeat(first, req, c)}
+	}
+	singular := b.singular
 	role.Given = req.given
 	role.Params = req.params
 	role.Parent = req.parent
@@ -130,7 +136,6 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 		b.Observer.Role(role)
 	}
 	meta := b.roleMeta(req, path)
-	role.Identity = path + " " + role.Name + " " + req.distinct
 	role.Repeats = meta.allowDuplicates || req.allowDuplicates
 	sum := sha256.Sum256([]byte(role.Identity))
 	role.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
@@ -145,7 +150,7 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 	for _, entry := range meta.dependencies.Items {
 		loaded := b.roleEntry(asRoleEntry(entry), c, roleRequest{at: meta.dependencies.Pos, parent: role, into: req.into, dependency: true})
 		if len(loaded) > 0 {
-			role.Dependencies = append(role.Dependencies, loaded[len(loaded)-1].(*Block).Role)
+			role.Dependencies = append(role.Dependencies, roleOf(loaded[len(loaded)-1]))
 		}
 		steps = append(steps, loaded...)
 	}
@@ -157,11 +162,30 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 		own.Tasks = append(own.Tasks, b.stepsIn(file, req.at, c)...)
 	}
 	if file := b.roleFile(req, path, "handlers"); file != "" {
-		handlers := b.handlers(b.itemsIn(file, req.at, c))
-		req.into.Handlers = append(req.into.Handlers, handlers...)
+		b.addHandlers(req.into, b.handlers(b.itemsIn(file, req.at, c)))
 	}
 	if !req.dependency {
+		b.singular++
 		req.into.Roles = append(req.into.Roles, role)
+	} else if b.singular == singular && len(role.Dependencies) > 0 && !req.isRepeat {
+		b.memory.first[role.Identity] = role
 	}
 	return append(steps, own)
+}
+
+func (b *builder) addHandlers(into *Declared, handlers []*Task) {
+	for _, handler := range handlers {
+		into.pending = append(into.pending, handler)
+		if !isHiddenByLater(handler) {
+			b.singular++
+		}
+	}
+}
+
+// roleOf takes the last step of a role's.
+func roleOf(last Step) *Role {
+	if r, isRepeat := last.(*Repeat); isRepeat {
+		return r.First
+	}
+	return last.(*Block).Role
 }

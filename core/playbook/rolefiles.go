@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,18 @@ import (
 
 // findRole returns a role with its names and path.
 func (b *builder) findRole(req roleRequest, collections []string) (*Role, error) {
+	beside := ""
+	if req.parent != nil {
+		beside = req.parent.Path
+	}
+	found, err := remember(b, fmt.Sprintf("role %q %q %q", req.name, collections, beside), func() (*Role, error) { return b.searchRole(req, collections) })
+	if err != nil {
+		return nil, err
+	}
+	return new(*found), nil
+}
+
+func (b *builder) searchRole(req roleRequest, collections []string) (*Role, error) {
 	if path, collection := b.inCollections(req.name, collections, "roles", ""); path != "" {
 		return &Role{Name: strings.TrimPrefix(req.name, collection+"."), Path: path, Collection: collection}, nil
 	}
@@ -49,7 +62,7 @@ func (b *builder) roleFile(req roleRequest, path, folder string) string {
 	if asked {
 		extensions = append([]string{""}, extensions[:3]...)
 	}
-	file := firstFile(under(filepath.Join(path, folder), cmp.Or(name, "main")), folder == "vars" || folder == "defaults", extensions...)
+	file := b.firstFile(under(filepath.Join(path, folder), cmp.Or(name, "main")), folder == "vars" || folder == "defaults", extensions...)
 	switch {
 	case file == "" && asked:
 		b.failed(value.Problemf(req.at, "Could not find specified file in role: %s/%s", folder, name))
@@ -61,9 +74,13 @@ func (b *builder) roleFile(req roleRequest, path, folder string) string {
 }
 
 // firstFile returns stem with the first extension under which it exists, or "".
-func firstFile(stem string, orFolder bool, extensions ...string) string {
+func (b *builder) firstFile(stem string, orFolder bool, extensions ...string) string {
 	for _, extension := range extensions {
-		if info, err := os.Stat(stem + extension); err == nil && (orFolder || !info.IsDir()) {
+		info, _ := remember(b, "stat "+stem+extension, func() (os.FileInfo, error) {
+			info, _ := os.Stat(stem + extension) // that there is none is an answer too
+			return info, nil
+		})
+		if info != nil && (orFolder || !info.IsDir()) {
 			return stem + extension
 		}
 	}
@@ -76,13 +93,18 @@ func (b *builder) roleVars(req roleRequest, path, folder string) *value.Map {
 	if root == "" {
 		return &value.Map{}
 	}
+	variables, _ := remember(b, "variables "+root, func() (*value.Map, error) { return b.variablesAt(root, req.at), nil })
+	return variables // every use of the role shares it
+}
+
+func (b *builder) variablesAt(root string, at *value.Pos) *value.Map {
 	read := func(file string) *value.Map {
-		m, err := b.readVariables(file, req.at)
+		m, err := b.readVariables(file, at)
 		b.failed(err)
 		return cmp.Or(m, &value.Map{})
 	}
 	if !isDir(root) {
-		return read(root) // every use of the role shares it
+		return read(root)
 	}
 	files, err := inventory.VarsFilesIn(root, []string{".yml", ".yaml", ".json"})
 	b.failed(err)

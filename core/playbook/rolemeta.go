@@ -31,11 +31,11 @@ func (b *builder) roleMeta(req roleRequest, dir string) roleMeta {
 
 // metaFile returns the mapping in a file of a role's meta folder, or nil.
 func (b *builder) metaFile(req roleRequest, dir, name string) *value.Map {
-	file := firstFile(filepath.Join(dir, "meta", name), false, ".yml", ".yaml", ".json", "")
+	file := b.firstFile(filepath.Join(dir, "meta", name), false, ".yml", ".yaml", ".json", "")
 	if file == "" {
 		return nil
 	}
-	data, err := b.Data(file, req.at)
+	data, err := b.data(file, req.at)
 	m, _ := data.(*value.Map)
 	if !b.failed(err) && m == nil && !value.IsNull(data) {
 		b.failed(value.Problemf(startOf(data, file), "The file %s must contain a mapping.", file))

@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,8 +19,8 @@ func (b *builder) taskFile(f *fields, c *Context, dynamic bool) string {
 	dirs := b.taskFolders(c, dynamic)
 	c.Via = extend(c.Via, filepath.Dir(name))
 	for _, dir := range dirs {
-		if info, err := os.Stat(under(dir, name)); err == nil && !info.IsDir() {
-			return under(dir, name)
+		if path := b.firstFile(under(dir, name), false, ""); path != "" {
+			return path
 		}
 	}
 	return under(dirs[len(dirs)-1], name)

@@ -17,6 +17,12 @@ type builder struct {
 	imported  Declared // by import_role and include_role, which follows the play's own
 	inHandler bool
 	errs      []error
+
+	memory      *memory
+	isRepeating bool // it loads a Repeat
+	// singular counts what may make one use of a role differ from the next, or count beside it: a name that is
+	// evaluated, a role that joins the play's, or a handler that a later use does not hide.
+	singular int
 }
 
 // failed records err, if there is one.
@@ -32,9 +38,23 @@ func (b *builder) static(v value.Value, c *Context) (value.Value, error) {
 	if text, ok := v.(value.String); ok && !template.IsTemplate(text.Text) {
 		return v, nil
 	}
+	if !IsLiteral(v) {
+		b.singular++
+	} else if b.isRepeating {
+		return v, nil
+	}
 	play := *b.play
 	play.Roles = slices.Concat(play.Roles, b.imported.Roles)
 	return b.Static(v, &play, c)
+}
+
+// IsLiteral is true for text, and a mapping of it, that has no template.
+func IsLiteral(v value.Value) bool {
+	if m, ok := v.(*value.Map); ok {
+		return !slices.ContainsFunc(m.Entries(), func(e value.Entry) bool { return !IsLiteral(e.Key) || !IsLiteral(e.Value) })
+	}
+	text, ok := v.(value.String)
+	return ok && !template.IsTemplate(text.Text)
 }
 
 func (b *builder) steps(list *value.List, c Context) []Step {
@@ -130,7 +150,9 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 	case importTasks, importRole:
 		b.checkImportKeywords(f, t.Action)
 		steps := b.expandImport(t, f.vars())
-		Walk(steps, BlockOnly, func(imported *Task) { imported.Listen = append(imported.Listen, t.Listen...) })
+		if t.Handler {
+			Walk(steps, BlockOnly, func(imported *Task) { imported.Listen = append(imported.Listen, t.Listen...) })
+		}
 		return steps
 	case IncludeTasks, IncludeRole:
 		if kept := b.checkIncludeKeywords(t, m); kept.Len() < m.Len() {

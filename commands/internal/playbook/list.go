@@ -48,7 +48,11 @@ func listPlay(ctx context.Context, opts Options, r *cmdutil.Runner, number int, 
 		fmt.Fprintf(&b, "    pattern: %s\n%s", value.Repr(value.Strs(plan.Patterns)), cmdutil.HostList("    ", plan.Matched))
 	}
 	var all []string
-	playbook.Walk(slices.Concat(plan.Sections[:]...), playbook.BlockOnly, func(task *playbook.Task) {
+	walk := playbook.Walk
+	if opts.ListTasks {
+		walk = playbook.WalkEveryUse
+	}
+	walk(slices.Concat(plan.Sections[:]...), playbook.BlockOnly, func(task *playbook.Task) {
 		tags, tagsErr := r.Tags(ctx, plan, &task.Context)
 		err = cmp.Or(err, tagsErr)
 		if r.Selected(tags) {
