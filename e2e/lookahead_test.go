@@ -3,7 +3,9 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -190,4 +192,59 @@ func TestNoItemRunsTwice(t *testing.T) {
     - {shell: "{{ 'echo %d >>log' % item if item % 3 == 0 else 'true' }}", loop: "{{ range(20) | list }}"}
     - {shell: cat log && rm log, register: log, failed_when: "log.stdout_lines | map('int') != range(0, 20, 3) | list"}
 `)
+}
+
+// seededLoops returns a play of loops over a few files in dir, some of whose items depend on earlier ones. Its last task shows every result.
+func seededLoops(seed uint64, dir string) string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	actions := []string{
+		`lineinfile: {path: "DIR/{{ item % 2 }}", line: "l{{ item }}", create: true, state: "{{ 'absent' if item > 3 else 'present' }}"}`,
+		`copy: {dest: "DIR/{{ item % 3 }}", content: "{{ item }}"}`,
+		`copy: {dest: "DIR/{{ item % 3 }}", content: "{{ R.changed | d(0) }}"}`,
+		`file: {path: "DIR/{{ item % 3 }}", state: absent}`,
+		`shell: "echo {{ item }} >>DIR/0; cat DIR/0"`,
+		`shell: "cat DIR/{{ item % 3 }}"`,
+		`shell: "echo {{ R.stdout | d('') }}{{ item }} | tee DIR/1"`,
+		`command: {cmd: "touch DIR/{{ item % 3 }}", creates: "DIR/{{ item % 3 }}"}`,
+	}
+	conditions := []string{"true", "true", "item != 2", "R is undefined or R is changed"}
+	play := "- hosts: all\n  gather_facts: false\n  tasks:\n"
+	var results []string
+	for i := range 10 {
+		name := fmt.Sprint("r", i)
+		items := fmt.Sprint(random.IntN(6), random.IntN(6), random.IntN(6), random.IntN(6), random.IntN(6))
+		task := fmt.Sprintf("    - {%s, loop: [%s], when: %s, register: R, failed_when: false}\n",
+			actions[random.IntN(len(actions))], strings.ReplaceAll(items, " ", ","), conditions[random.IntN(len(conditions))])
+		play += strings.NewReplacer("DIR", dir, "R", name).Replace(task)
+		results = append(results, name+".results")
+	}
+	return play + "    - debug: {msg: \"SEEN {% for r in " + strings.Join(results, " + ") + " %}{{ r.changed }}:{{ r.stdout_lines | d([]) | join(',') }} {% endfor %}\"}\n"
+}
+
+func TestSeededLoops(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(4) {
+		site := seededLoops(seed, "/tmp")
+		offFirst, offSecond := runAhead(t, "0", "-f 1 --diff", site)
+		if first, second := runAhead(t, "32", "-f 1 --diff", site); first != offFirst || second != offSecond {
+			t.Errorf("%s\nwith look-ahead:\n%s%s\nand without:\n%s%s", site, first, second, offFirst, offSecond)
+		}
+	}
+}
+
+func TestAnItemWhoseSourceHasChangedSaysSo(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	first, _ := runAhead(t, "32", "--check", `
+- hosts: a
+  gather_facts: false
+  tasks:
+    - {template: {src: /proc/sys/kernel/random/uuid, dest: "/tmp/{{ item }}"}, loop: [p, q], register: r, ignore_errors: true}
+    - assert: {that: ["r.results[0] is success", "r.results[1] is failed"]}
+`)
+	if !strings.Contains(first, "has run as it was then") {
+		t.Error(first)
+	}
 }

@@ -48,6 +48,27 @@ func TestBatchedLoops(t *testing.T) {
 		})
 	}
 
+	for seed := range uint64(4) {
+		t.Run(fmt.Sprint("seeded/", seed), func(t *testing.T) {
+			t.Parallel()
+			play := []byte(strings.Replace(seededLoops(seed, "/srv/to"), "hosts: all", "hosts: host", 1))
+			want, _ := box.runLoop(t, play, "0")
+			if seen, output := box.runLoop(t, play, "32"); seen != want || !strings.Contains(output, sentAlong) {
+				t.Errorf("\nalone:   %s\nbatched: %s\n%s", want, seen, output)
+			}
+		})
+	}
+
+	t.Run("an item writes the next one's source", func(t *testing.T) {
+		t.Parallel()
+		play := []byte(`[{hosts: host, gather_facts: false, become: true, tasks: [
+  {copy: {src: "/srv/{{ item.0 }}", dest: "/srv/{{ item.1 }}"}, loop: [[note, data/here], [data/here, last]]},
+  {debug: {msg: "SEEN {{ lookup('file', '/srv/last') }}"}}]}]`)
+		if seen, output := box.runLoop(t, play, "32"); seen != "first" {
+			t.Error(output)
+		}
+	})
+
 	const observe = "printenv MARK; umask; ulimit -Sn; nice; id -Gn; pwd"
 	for i, c := range []struct{ way, prepare, change string }{
 		{"login", "", "sed -i '1i export MARK=bashrc' ~/.bashrc"},

@@ -63,7 +63,7 @@ var errTemplatedImport = errors.New("the name of an import is evaluated only in 
 
 // onlyLiteral is a preview's way to evaluate the name of an import.
 func onlyLiteral(v value.Value, _ *playbook.Play, _ *playbook.Context) (value.Value, error) {
-	if !isLiteral(v) {
+	if !playbook.IsLiteral(v) {
 		return nil, errTemplatedImport
 	}
 	return v, nil
