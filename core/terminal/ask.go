@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -55,10 +56,13 @@ func ReadSecret(tty *os.File, prompt string) (string, error) {
 
 // ReadLine reads a byte at a time, to leave the rest for the next reader.
 func ReadLine(r io.Reader) (string, error) {
+	const limit = 1 << 20
 	var line []byte
 	for b := make([]byte, 1); ; {
 		_, err := io.ReadFull(r, b)
 		switch {
+		case len(line) > limit:
+			return "", errors.New("the line is endless or longer than 1 MiB, which is the limit")
 		case err == nil && b[0] != '\n':
 			line = append(line, b[0])
 		case err == nil || len(line) > 0:

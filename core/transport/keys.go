@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 
 	"golang.org/x/crypto/ssh"
+
+	"shevek/core/value"
 )
 
 // keyFile is a file that an option names as a key or a certificate.
@@ -53,7 +54,7 @@ func (c *Client) keyFile(path string) *keyFile {
 
 func readKey(path string) *keyFile {
 	k := &keyFile{path: path}
-	data, err := os.ReadFile(path)
+	data, err := value.ReadFile(path)
 	k.err = err
 	if err == nil {
 		k.use(ssh.ParsePrivateKey(data))

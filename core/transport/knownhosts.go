@@ -16,6 +16,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"shevek/core/transport/sshconfig"
+	"shevek/core/value"
 )
 
 // The markers that a line of known_hosts may start with.
@@ -75,7 +76,7 @@ type knownFile struct {
 // readKnownFile never fails: a file that cannot be read knows no host.
 func readKnownFile(path string) (*knownFile, error) {
 	f := &knownFile{path: path, byName: map[string][]*knownKey{}}
-	data, _ := os.ReadFile(path)
+	data, _ := value.ReadFile(path)
 	for line := range strings.Lines(string(data)) {
 		f.index(line)
 	}

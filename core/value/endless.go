@@ -41,6 +41,21 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return readOpen(file)
+}
+
+// ReadAll is io.ReadAll with the limits of ReadFile, for input that is open already.
+func ReadAll(input io.Reader) ([]byte, error) {
+	if file, ok := input.(*os.File); ok {
+		return readOpen(file)
+	}
+	var text BoundedText
+	_, err := io.Copy(&text, input)
+	return []byte(text.String()), err
+}
+
+func readOpen(file *os.File) ([]byte, error) {
+	path := file.Name()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err

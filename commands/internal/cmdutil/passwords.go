@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,17 +61,17 @@ func (env *Env) passwordFrom(ctx context.Context, path string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case path == "-":
-		data, err = io.ReadAll(env.Stdin)
+		data, err = value.ReadAll(env.Stdin)
 	case err != nil:
 	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
 		if path, err = filepath.Abs(path); err == nil {
 			script := exec.CommandContext(ctx, path)
 			script.Env = env.Environ
 			script.Stderr = env.Stderr
-			data, err = script.Output()
+			data, err = printedBy(script)
 		}
 	default:
-		data, err = os.ReadFile(path)
+		data, err = readPasswordFile(path)
 		data = bytes.TrimSpace([]byte(value.DecodeText(string(data))))
 	}
 	if err != nil {
@@ -83,4 +82,22 @@ func (env *Env) passwordFrom(ctx context.Context, path string) (string, error) {
 		return "", value.Problemf(nil, "The password in %s is empty.", path)
 	}
 	return string(data), nil
+}
+
+// readPasswordFile waits for the writer of a named pipe, which may be asking the user something.
+func readPasswordFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return value.ReadAll(file)
+}
+
+// printedBy is cmd.Output for a program that may print without end.
+func printedBy(cmd *exec.Cmd) ([]byte, error) {
+	var printed value.BoundedText
+	cmd.Stdout = &printed
+	err := cmd.Run()
+	return []byte(printed.String()), cmp.Or(printed.Err, err)
 }

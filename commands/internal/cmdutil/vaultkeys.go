@@ -148,7 +148,7 @@ func (env *Env) readPassword(ctx context.Context, path, label string, earlier va
 			return nil, err
 		}
 	} else {
-		if password, err = os.ReadFile(path); err == nil && vault.IsVaulted(password) {
+		if password, err = readPasswordFile(path); err == nil && vault.IsVaulted(password) {
 			password, err = earlier.Decrypt(password)
 			password = bytes.Trim(password, "\r\n")
 		} else {
@@ -180,7 +180,7 @@ func (env *Env) runPasswordProgram(ctx context.Context, path, label string) ([]b
 	if stdin, ok := env.Stdin.(*os.File); ok {
 		cmd.Stdin = stdin
 	}
-	out, err := cmd.Output()
+	out, err := printedBy(cmd)
 	switch {
 	case err == nil:
 		return bytes.Trim(out, "\r\n"), nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -166,8 +167,21 @@ func (r *vaultRun) read(path string) ([]byte, error) {
 	if terminal.Is(r.env.Stdin) {
 		fmt.Fprintln(r.env.Stderr, "Reading from standard input. End it with Ctrl-D, twice if the last line has no line break.")
 	}
-	data, err := io.ReadAll(r.env.Stdin)
+	read := io.ReadAll // what is to be encrypted may be of any length
+	if isDevice(r.env.Stdin) {
+		read = value.ReadAll
+	}
+	data, err := read(r.env.Stdin)
 	return data, vaultfile.ReadError(path, err)
+}
+
+func isDevice(input io.Reader) bool {
+	file, ok := input.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeDevice != 0
 }
 
 // convert runs each operand, or standard input, through change. No file is

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"shevek/core/filecache"
+	"shevek/core/value"
 )
 
 // Reader resolves hosts by the files as they are then. It is safe for concurrent use once
@@ -171,7 +172,7 @@ func glob(pattern string) []string {
 }
 
 func parseFile(path string, checked bool) ([]Line, error) {
-	data, err := os.ReadFile(path)
+	data, err := value.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
