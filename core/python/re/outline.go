@@ -1,8 +1,6 @@
 package re
 
 import (
-	"iter"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -10,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2"
+
+	"shevek/core/python"
 )
 
 // outline is what can be told of every match of a pattern. regexp2 needs its text as runes, and is
@@ -28,8 +28,9 @@ const unbounded = 100
 // lookaround is the name of a group that stands for one which Go's parser lacks.
 const lookaround = "lookaround"
 
-// outlineOf reads a translated pattern, in which every backslash and parenthesis is syntax.
-func outlineOf(translated string, options regexp2.RegexOptions) outline {
+// parseTree reads a translated pattern, in which every backslash and parenthesis is syntax. It
+// returns nil for one that Go's parser cannot take, as when it refers to a group.
+func parseTree(translated string, options regexp2.RegexOptions) *syntax.Regexp {
 	flags := syntax.Perl
 	if options&regexp2.IgnoreCase != 0 {
 		flags |= syntax.FoldCase
@@ -40,10 +41,30 @@ func outlineOf(translated string, options regexp2.RegexOptions) outline {
 	if options&regexp2.Singleline != 0 {
 		flags |= syntax.DotNL
 	}
-	translated = regexp.MustCompile(`\\u(....)`).ReplaceAllString(translated, `\x{$1}`)
-	translated = regexp.MustCompile(`\(\?(<?[=!]|>)`).ReplaceAllString(translated, "(?P<"+lookaround+">")
-	tree, err := syntax.Parse(translated, flags)
-	if err != nil { // it refers to a group, for instance
+	tree, _ := syntax.Parse(inGoSyntax(translated), flags)
+	return tree
+}
+
+func inGoSyntax(translated string) string {
+	var b strings.Builder
+	for in := (python.Scanner{Rest: translated}); in.Rest != ""; {
+		switch {
+		case in.Prefix(`\u`):
+			b.WriteString(`\x{` + in.RunUpTo(digits+"abcdef", 4) + "}")
+		case in.Prefix(`\s`): // always in a set
+			b.WriteString(`\s\v`)
+		case slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!", "(?>"}, in.Prefix):
+			b.WriteString("(?P<" + lookaround + ">")
+		default:
+			b.WriteByte(in.Rest[0])
+			in.Rest = in.Rest[1:]
+		}
+	}
+	return b.String()
+}
+
+func outlineOf(tree *syntax.Regexp) outline {
+	if tree == nil {
 		return outline{breaks: unbounded}
 	}
 	o := outline{literal: requiredLiteral(tree), breaks: lineBreaks(tree)}
@@ -128,32 +149,34 @@ func isBlankClass(tree *syntax.Regexp) bool {
 }
 
 // windows yields in order the bounds of parts of s that, searched one by one, give the matches of s.
-func (o outline) windows(s string) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		if o.breaks >= unbounded || o.literal == "" && o.breaks > 0 {
-			_ = strings.Contains(s, o.literal) && yield(0, len(s))
-			return
+func (o outline) windows(s string, yield func(start, end int) bool) {
+	if o.breaks >= unbounded || o.literal == "" && o.breaks > 0 {
+		_ = strings.Contains(s, o.literal) && yield(0, len(s))
+		return
+	}
+	start := 0
+	end := -1
+	for from := 0; from <= len(s); {
+		found := strings.Index(s[from:], o.literal)
+		if found < 0 {
+			break
 		}
-		start := 0
-		end := -1
-		for from := 0; from <= len(s); {
-			found := strings.Index(s[from:], o.literal)
-			if found < 0 {
-				break
+		hit := from + found
+		above, below := o.around(s, hit)
+		from = below + 1
+		if o.breaks > 0 {
+			from = lineEnd(s, hit) + 1
+		}
+		if above > end {
+			if end >= 0 && !yield(start, end) {
+				return
 			}
-			above, below := o.around(s, from+found)
-			from = lineEnd(s, from+found) + 1
-			if above > end {
-				if end >= 0 && !yield(start, end) {
-					return
-				}
-				start = above
-			}
-			end = below
+			start = above
 		}
-		if end >= 0 {
-			yield(start, end)
-		}
+		end = below
+	}
+	if end >= 0 {
+		yield(start, end)
 	}
 }
 

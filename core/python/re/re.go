@@ -2,7 +2,8 @@
 package re
 
 import (
-	"iter"
+	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -34,8 +35,10 @@ type Regexp struct {
 	// which Python looks for and regexp2 does not.
 	advancing func() (*program, error)
 	outline   func() outline
+	plain     func() *asciiMatcher // or nil
 	flags     Flags
 	groups    groupTable
+	searches  *sync.Pool // of *asciiSearch
 }
 
 // Compile parses a pattern.
@@ -56,9 +59,17 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
 		return nil, python.Errorf("invalid regular expression %s: %s", python.Quoted(pattern), python.Data(cause))
 	}
-	r := &Regexp{program: program, flags: flags, groups: t.groups}
+	r := &Regexp{program: program, flags: flags, groups: t.groups, searches: &sync.Pool{}}
 	r.advancing = advancingProgram(translated, t.options)
-	r.outline = sync.OnceValue(func() outline { return outlineOf(translated, t.options) })
+	options := t.options
+	tree := sync.OnceValue(func() *syntax.Regexp { return parseTree(translated, options) })
+	r.outline = sync.OnceValue(func() outline { return outlineOf(tree()) })
+	r.plain = sync.OnceValue(func() *asciiMatcher {
+		if tree() == nil || !isASCII(translated) { // some other letters have a case that is in ASCII
+			return nil
+		}
+		return newASCIIMatcher(tree())
+	})
 	return r, nil
 }
 
@@ -165,58 +176,93 @@ func fromRunes(text []rune) string {
 }
 
 // Matches reports whether s has a match.
-func (r *Regexp) Matches(s string) (bool, error) {
+func (r *Regexp) Matches(s string) (found bool, err error) {
 	if !strings.Contains(s, r.outline().literal) {
 		return false, nil
 	}
-	m, err := r.Find(s)
-	return m != nil, err
+	err = r.each(s, func(Match) bool {
+		found = true
+		return false
+	})
+	return found, err
 }
 
 // Find returns the first match in s, or nil.
 func (r *Regexp) Find(s string) (*Match, error) {
-	for m, err := range r.all(s) {
-		return m, err
+	matches, err := r.FindAll(s, 1)
+	if len(matches) == 0 {
+		return nil, err
 	}
-	return nil, nil
+	return &matches[0], nil
 }
 
 // FindAll returns up to limit matches in s, or all when limit is 0.
 func (r *Regexp) FindAll(s string, limit int) (matches []Match, err error) {
-	for m, err := range r.all(s) {
-		if err != nil {
-			return matches, err
-		}
-		matches = append(matches, *m)
-		if len(matches) == limit {
-			break
-		}
-	}
-	return matches, nil
+	err = r.each(s, func(m Match) bool {
+		m.spans = slices.Clone(m.spans)
+		matches = append(matches, m)
+		return len(matches) != limit
+	})
+	return matches, err
 }
 
-// all yields the matches in s, and last the error if there is one.
-func (r *Regexp) all(s string) iter.Seq2[*Match, error] {
-	return func(yield func(*Match, error) bool) {
-		for start, end := range r.outline().windows(s) {
-			text := r.flags.runes(s[start:end])
-			at := position{bytes: start}
-			m, err := r.program.find(text, 0)
-			for ; m != nil; m, err = r.next(m, text) {
-				at = at.movedTo(m.Index, text)
-				if !yield(&Match{r, m, text, at}, nil) {
-					return
+// each gives use the matches in s, until it returns false. A match is valid only until then.
+func (r *Regexp) each(s string, use func(Match) bool) (err error) {
+	search := r.newSearch()
+	defer r.searches.Put(search)
+	plain := r.plain()
+	r.outline().windows(s, func(start, end int) (goOn bool) {
+		m := Match{regexp: r, text: s[start:end], offset: start, spans: search.spans}
+		used := 0
+		if plain != nil && isASCII(m.text) {
+			for search.start(m.text); plain.next(search); used++ {
+				if !use(m) {
+					return false
 				}
 			}
-			if err != nil {
-				yield(nil, err)
-				return
+			if search.allowance >= 0 {
+				return true
 			}
 		}
-	}
+		goOn, err = r.eachInRunes(m, used, use)
+		return goOn
+	})
+	search.text = ""
+	return err
 }
 
-// position is a place in a part of a string, as runes, and the same place in the whole string.
+func (r *Regexp) newSearch() *asciiSearch {
+	if search, ok := r.searches.Get().(*asciiSearch); ok {
+		return search
+	}
+	return &asciiSearch{spans: make([]int, 2*(r.groups.count+1))}
+}
+
+// eachInRunes has regexp2 search the text of m, and gives use m with each match but the first skip.
+func (r *Regexp) eachInRunes(m Match, skip int, use func(Match) bool) (goOn bool, err error) {
+	text := r.flags.runes(m.text)
+	var at position
+	found, err := r.program.find(text, 0)
+	for ; found != nil; found, err = r.next(found, text) {
+		at = at.movedTo(found.Index, text)
+		for n := range r.groups.count + 1 {
+			m.spans[2*n] = -1
+			m.spans[2*n+1] = -1
+			if g := found.GroupByNumber(n); len(g.Captures) > 0 {
+				start := at.movedTo(g.Index, text)
+				m.spans[2*n] = start.bytes
+				m.spans[2*n+1] = start.movedTo(g.Index+g.Length, text).bytes
+			}
+		}
+		skip--
+		if skip < 0 && !use(m) {
+			return false, nil
+		}
+	}
+	return err == nil, err
+}
+
+// position is a place in a text, as runes and as bytes.
 type position struct{ runes, bytes int }
 
 func (p position) movedTo(i int, text []rune) position {
@@ -259,23 +305,23 @@ func (r *Regexp) next(m *regexp2.Match, text []rune) (*regexp2.Match, error) {
 // group that the pattern lacks.
 type Match struct {
 	regexp *Regexp
-	match  *regexp2.Match
-	text   []rune
-	start  position
+	text   string // the part that was searched
+	offset int    // of that in the whole
+	spans  []int  // where each group starts and ends in text, or -1
 }
 
 // Group returns the text of a group, and whether it took part in the match.
 func (m Match) Group(n int) (string, bool) {
-	g := m.match.GroupByNumber(n)
-	return fromRunes(m.text[g.Index : g.Index+g.Length]), len(g.Captures) > 0
+	if m.spans[2*n] < 0 {
+		return "", false
+	}
+	return m.text[m.spans[2*n]:m.spans[2*n+1]], true
 }
 
 // Span returns where a group starts and ends in bytes, or -1 if it took no part.
 func (m Match) Span(n int) (start, end int) {
-	g := m.match.GroupByNumber(n)
-	if len(g.Captures) == 0 {
+	if m.spans[2*n] < 0 {
 		return -1, -1
 	}
-	at := m.start.movedTo(g.Index, m.text)
-	return at.bytes, at.movedTo(g.Index+g.Length, m.text).bytes
+	return m.offset + m.spans[2*n], m.offset + m.spans[2*n+1]
 }

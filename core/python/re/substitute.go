@@ -1,6 +1,7 @@
 package re
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,26 +19,20 @@ func (r *Regexp) Substitute(s, replacement string, limit int) (string, int, erro
 	var b strings.Builder
 	count := 0
 	done := 0
-	for m, err := range r.all(s) {
-		if err != nil {
-			return s, 0, err
-		}
+	var tooLong error
+	err = r.each(s, func(m Match) bool {
 		if count == 0 {
 			b.Grow(len(s) + len(s)/16)
 		}
 		start, end := m.Span(0)
 		b.WriteString(s[done:start])
-		if err := t.write(&b, *m); err != nil {
-			return s, 0, err
-		}
+		tooLong = t.write(&b, m)
 		done = end
 		count++
-		if count == limit {
-			break
-		}
-	}
-	if count == 0 {
-		return s, 0, nil
+		return tooLong == nil && count != limit
+	})
+	if err = cmp.Or(err, tooLong); err != nil || count == 0 {
+		return s, 0, err
 	}
 	b.WriteString(s[done:])
 	return b.String(), count, nil

@@ -362,5 +362,8 @@ func (t *translator) set() string {
 	if inverted {
 		return "(?:(?!" + strings.Join(alternatives, "|") + ")(?s:.))"
 	}
+	if len(alternatives) == 1 {
+		return alternatives[0]
+	}
 	return "(?>" + strings.Join(alternatives, "|") + ")"
 }
