@@ -49,7 +49,7 @@ func runBlockInFile(t *module.Context, a blockArgs) (module.Result, error) {
 	case missing && file.Err != nil && file.Err.Errno != system.ENOENT && !t.Check:
 		return module.Result{}, module.Failf("Error creating %s Error code: %d Error description: %s", ospath.Dir(a.Path), int(file.Err.Errno), file.Err.Reason())
 	}
-	before := string(file.Data)
+	before := contentOf(file)
 	after, err := a.edit(before)
 	if err != nil {
 		return module.Result{}, module.Crashf("%v", err)

@@ -3,6 +3,7 @@ package edits
 import (
 	"cmp"
 	"strings"
+	"unsafe"
 
 	"shevek/core/module"
 	"shevek/core/python/ospath"
@@ -92,6 +93,12 @@ func (e edited) extend(msg string) string {
 		msg += " and "
 	}
 	return msg + "ownership, perms or SE linux context changed"
+}
+
+// contentOf returns a file's content with no copy, which for a large one takes longer than the edit.
+// Nothing changes the data of an answer.
+func contentOf(file *system.File) string {
+	return unsafe.String(unsafe.SliceData(file.Data), len(file.Data))
 }
 
 // roomForLines returns an empty slice that has room for the lines of text, and for one more.

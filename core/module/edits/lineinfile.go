@@ -47,7 +47,7 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 	if file.Followed() == nil && a.State == "absent" {
 		return module.Result{Data: module.Fields("msg", "file not present")}, nil
 	}
-	before := string(file.Data)
+	before := contentOf(file)
 	edit, err := newLineEdit(a, before)
 	if err != nil {
 		return module.Result{}, err

@@ -40,7 +40,7 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 	if err != nil {
 		return module.Result{}, module.Crashf("%v", err)
 	}
-	before, err := codec.Decode(string(file.Data), "surrogateescape")
+	before, err := codec.Decode(contentOf(file), "surrogateescape")
 	if err != nil {
 		return module.Result{}, module.Crashf("%v", err)
 	}
