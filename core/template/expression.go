@@ -379,7 +379,7 @@ func (c *compiler) filter(e *syntax.Filter) expression {
 			panic(f.run.Plugins().Unknown(kind, e.Name))
 		}
 	}
-	mayExtend := value.PluginName(e.Name) == "combine" && slices.Contains(c.results, syntax.Expr(e))
+	mayExtend := slices.Contains([]string{"combine", "union"}, value.PluginName(e.Name)) && slices.Contains(c.results, syntax.Expr(e))
 	return func(f *frame) value.Value {
 		in := f.run.own(of(f))
 		call := filter.Call{Args: args(f), Env: f.run}

@@ -8,7 +8,7 @@ import (
 	"shevek/core/value"
 )
 
-// A loop of set_fact builds a variable by `list + [item]` or `dict | combine(...)`. Opening,
+// A loop of set_fact builds a variable by `list + [item]`, `list | union(...)` or `dict | combine(...)`. Opening,
 // copying and finalizing all of it for each item would cost the square of the items. So
 // where the variable holds nothing to evaluate, only what is added is finalized.
 
@@ -164,7 +164,7 @@ func (f *finalizer) extension(x py.Extension) value.Value {
 		return updated(base, more)
 	}
 	if list, ok := base.(*value.List); ok {
-		return list.Extended(value.Items(more), joined(rest, added))
+		return list.ExtendedSet(value.Items(more), joined(rest, added), x.Members)
 	}
 	return base.(*value.Map).Extended(more.(*value.Map), joined(rest, added))
 }

@@ -18,6 +18,7 @@ type extension struct {
 	summary Summary
 	items   []Value // of a list, with the room after them
 	entries []Entry // of a map, likewise
+	members *Map    // of a list, or nil
 	taken   atomic.Bool
 }
 
@@ -47,6 +48,21 @@ func (l *List) Extended(more []Value, summary Summary) *List {
 	}
 	items = append(items, more...)
 	return &List{Items: slices.Clip(items), extension: &extension{summary: summary, items: items}}
+}
+
+// ExtendedSet is Extended for a list that is used as a set. members is an index of l's items, in any form.
+func (l *List) ExtendedSet(more []Value, summary Summary, members *Map) *List {
+	extended := l.Extended(more, summary)
+	extended.extension.members = members
+	return extended
+}
+
+// Members returns what ExtendedSet was given when it made l, or nil.
+func (l *List) Members() *Map {
+	if _, intact := SummaryOf(l); !intact {
+		return nil
+	}
+	return l.extension.members
 }
 
 // Extended is m.Clone().Update(more), which summary describes. Extending the result in

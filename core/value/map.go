@@ -150,7 +150,22 @@ func (m *Map) Put(key, v Value) {
 		m.entries[i].Value = v
 		return
 	}
-	m.entries = append(m.entries, Entry{key, v})
+	m.add(k, Entry{key, v})
+}
+
+// Place returns the index of a key among the entries. One that is not there is added, with the value Null.
+func (m *Map) Place(key Value) int {
+	k := keyOf(key)
+	if i := m.find(k); i >= 0 {
+		return i
+	}
+	m.unshare()
+	m.add(k, Entry{key, Null{}})
+	return len(m.entries) - 1
+}
+
+func (m *Map) add(k mapKey, e Entry) {
+	m.entries = append(m.entries, e)
 	if 2*len(m.entries) <= len(m.index) {
 		m.index.add(k, len(m.entries)-1)
 	} else if len(m.entries) > indexAbove {

@@ -8,7 +8,7 @@ import (
 
 func combinatoricFilters() map[string]function {
 	return map[string]function{
-		"union":                setFilter('|'),
+		"union":                union,
 		"intersect":            setFilter('&'),
 		"difference":           setFilter('-'),
 		"symmetric_difference": setFilter('^'),
@@ -26,6 +26,15 @@ func setFilter(op byte) function {
 	return func(c Call, in Value) Value {
 		return py.List(py.SetOperation(op, py.Items(in), py.Items(c.Bind("b")[0])))
 	}
+}
+
+func union(c Call, in Value) Value {
+	if c.Result != nil && len(c.Positional) == 1 && len(c.Named) == 0 {
+		if extension := c.Result.Union(in, c.Positional[0]); extension != nil {
+			return extension
+		}
+	}
+	return setFilter('|')(c, in)
 }
 
 func operands(c Call, in Value) [][]Value { return py.Map(append([]Value{in}, c.Rest()...), py.Items) }

@@ -43,7 +43,7 @@ type Env interface {
 type Call struct {
 	py.Args
 	Env Env
-	// Result is set for a call of combine that gives the result of its template.
+	// Result is set for a call of combine or union that gives the result of its template.
 	Result Extender
 }
 
@@ -51,6 +51,8 @@ type Call struct {
 type Extender interface {
 	// Extends reports whether it may be one of base, in which no item is then a marker.
 	Extends(base Value) bool
+	// Union returns the one that is the union of base and more, or nil.
+	Union(base, more Value) Value
 }
 
 type function = func(c Call, in Value) Value

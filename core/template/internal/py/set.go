@@ -31,6 +31,9 @@ func floatHash(f float64) int64 {
 // every Python process.
 func hash(v Value) (h int64, fixed bool) {
 	if i, ok := Integer(v); ok {
+		if n, fits := i.Int64(); fits && n >= 0 {
+			return n % hashModulus, true
+		}
 		return intHash(i.Big()), true
 	}
 	if f, ok := v.(value.Float); ok {
@@ -189,28 +192,33 @@ func SetOperation(op byte, a, b []Value) []Value {
 	if !slices.ContainsFunc(all, func(v Value) bool { _, fixed := hash(v); return !fixed }) {
 		return newSet(a).combine(op, newSet(b)).items()
 	}
-	var inA, inB, seen Seen
-	if op == '|' {
-		return slices.DeleteFunc(all, func(v Value) bool { return !seen.Add(v) })
+	type presence struct{ inA, inB bool }
+	var seen Seen
+	var presences []presence
+	distinct := all[:0]
+	for i, item := range all {
+		place := seen.place(item)
+		if place == len(distinct) {
+			distinct = append(distinct, item)
+			presences = append(presences, presence{inA: i < len(a)})
+		}
+		presences[place].inB = i >= len(a)
 	}
-	for _, item := range a {
-		inA.Add(item)
+	kept := distinct[:0]
+	for i, p := range presences {
+		if op == '|' || op == '&' && p.inA && p.inB || op == '-' && !p.inB || op == '^' && p.inA != p.inB {
+			kept = append(kept, distinct[i])
+		}
 	}
-	for _, item := range b {
-		inB.Add(item)
-	}
-	return slices.DeleteFunc(all, func(v Value) bool {
-		x := inA.Has(v)
-		y := inB.Has(v)
-		keep := op == '&' && x && y || op == '-' && !y || op == '^' && x != y
-		return !keep || !seen.Add(v)
-	})
+	return kept
 }
 
 // Seen is a set that also takes lists and dicts. The zero value is empty.
 type Seen struct {
 	hashed value.Map
 	others Bag
+	// The place of each among all that have been added.
+	ofHashed, ofOthers []int
 }
 
 // Has reports whether a value equal to v was added.
@@ -224,14 +232,24 @@ func (s *Seen) Has(v Value) bool {
 
 // Add adds v and reports whether it is new.
 func (s *Seen) Add(v Value) bool {
-	if !IsList(v) && Hashable(v) {
-		before := s.hashed.Len()
-		s.hashed.Put(v, v)
-		return s.hashed.Len() > before
+	count := s.count()
+	return s.place(v) == count
+}
+
+func (s *Seen) count() int { return len(s.ofHashed) + len(s.ofOthers) }
+
+// place adds v, and returns how many others were added before the first that is equal to it.
+func (s *Seen) place(v Value) int {
+	var at int
+	places := &s.ofOthers
+	if IsList(v) || !Hashable(v) {
+		at = s.others.place(v)
+	} else {
+		at = s.hashed.Place(v)
+		places = &s.ofHashed
 	}
-	if s.others.Has(v) {
-		return false
+	if at == len(*places) {
+		*places = append(*places, s.count())
 	}
-	s.others.Add(v)
-	return true
+	return (*places)[at]
 }

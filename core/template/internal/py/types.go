@@ -85,7 +85,10 @@ func Capture(result *Value) {
 
 // Extension is a list with more items after it, or a mapping updated with more entries. It
 // exists only as the result of a template, on its way to be stored.
-type Extension struct{ Base, More Value }
+type Extension struct {
+	Base, More Value
+	Members    *value.Map // the items of a list that is used as a set, by fingerprint; or nil
+}
 
 // Type implements value.Value.
 func (x Extension) Type() string { return x.Base.Type() }
