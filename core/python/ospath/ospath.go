@@ -9,18 +9,18 @@ import (
 )
 
 // Join puts slashes between parts. An absolute part drops those before it.
-func Join(joined string, parts ...string) string {
+func Join(first string, parts ...string) string {
+	const usualLength = 128 // so much fits on the stack
+	joined := append(make([]byte, 0, usualLength), first...)
 	for _, part := range parts {
-		switch {
-		case strings.HasPrefix(part, "/"):
-			joined = part
-		case joined == "" || strings.HasSuffix(joined, "/"):
-			joined += part
-		default:
-			joined += "/" + part
+		if strings.HasPrefix(part, "/") {
+			joined = joined[:0]
+		} else if len(joined) > 0 && joined[len(joined)-1] != '/' {
+			joined = append(joined, '/')
 		}
+		joined = append(joined, part...)
 	}
-	return joined
+	return string(joined)
 }
 
 // Split cuts a path at its last slash.

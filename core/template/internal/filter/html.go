@@ -54,7 +54,7 @@ func withoutMarked(text, opening, closing string) string {
 }
 
 func xmlAttributes(c Call, in Value) Value {
-	var out string
+	var attributes strings.Builder
 	for _, e := range py.Entries(in) {
 		if value.IsNull(e.Value) {
 			continue
@@ -62,8 +62,9 @@ func xmlAttributes(c Call, in Value) Value {
 		if strings.ContainsAny(py.AsString(e.Key), " \t\n\r\v\f/>=") {
 			py.Fail("Invalid character in attribute name: %s", e.Key)
 		}
-		out += fmt.Sprintf(` %s="%s"`, py.Text(py.Escape(e.Key)), py.Text(py.Escape(e.Value)))
+		fmt.Fprintf(&attributes, ` %s="%s"`, py.Text(py.Escape(e.Key)), py.Text(py.Escape(e.Value)))
 	}
+	out := attributes.String()
 	if !py.Flag(c.Bind("autospace?")[0], true) {
 		out = strings.TrimPrefix(out, " ")
 	}
