@@ -62,23 +62,34 @@ func BenchmarkScaleHandlers(b *testing.B) {
 	})
 }
 
-// BenchmarkScaleEdits goes from a file of 100,000 lines to one of a million, which is 49 MB.
-func BenchmarkScaleEdits(b *testing.B) {
-	grow(b, []shape{
+// editShapes change the file that writeOptions has written.
+func editShapes() []shape {
+	return []shape{
 		{name: "lineinfile", tasks: "lineinfile: {path: file, regexp: '^option_5000 ', line: x}"},
+		{name: "lineinfile-absent", tasks: "lineinfile: {path: file, regexp: '[0-5]$', state: absent}"},
 		{name: "blockinfile", tasks: "blockinfile: {path: file, insertafter: '^option_5000 ', block: x}"},
 		{name: "replace-one", tasks: `replace: {path: file, regexp: '^#?\s*option_5000\s*=.*$', replace: x}`},
 		{name: "replace-some", tasks: "replace: {path: file, regexp: 'length 3$', replace: x}"},
 		{name: "replace-all", tasks: `replace: {path: file, regexp: '^(option_\d+) = ', replace: '\1: '}`},
 		{name: "replace-section", tasks: "replace: {path: file, after: 'option_500 ', regexp: 'option_5000 ', replace: x}"},
 		{name: "diff", tasks: "replace: {path: file, regexp: 'length 3$', replace: x}, diff: true", size: 20_000},
-	}, 100_000, func(f fleetFolder, s shape, lines int) cost {
-		file := must(os.Create(filepath.Join(f.dir, "file")))(f)
-		text := bufio.NewWriter(file) // a line at a time, to keep this process's peak low
-		for i := range lines {
-			fmt.Fprintf(text, "option_%d = some value of the usual length %d\n", i, i%7)
-		}
-		check(f, errors.Join(text.Flush(), file.Close()))
+	}
+}
+
+// writeOptions writes a file a line at a time, to keep this process's peak low.
+func (f fleetFolder) writeOptions(lines int) {
+	file := must(os.Create(filepath.Join(f.dir, "file")))(f)
+	text := bufio.NewWriter(file)
+	for i := range lines {
+		fmt.Fprintf(text, "option_%d = some value of the usual length %d\n", i, i%7)
+	}
+	check(f, errors.Join(text.Flush(), file.Close()))
+}
+
+// BenchmarkScaleEdits goes from a file of 100,000 lines to one of a million, which is 49 MB.
+func BenchmarkScaleEdits(b *testing.B) {
+	grow(b, editShapes(), 100_000, func(f fleetFolder, s shape, lines int) cost {
+		f.writeOptions(lines)
 		f.write("shape.yml", s.playbook("{"+s.tasks+"}"))
 		return f.play(1, ": ok=1 changed=1 ", nil, "shape.yml", "-i", "a,", "-c", "local")
 	})
