@@ -3,7 +3,6 @@ package bridge
 import (
 	"context"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ var (
 )
 
 func describeCallback(name, path string) Callback {
-	source, _ := os.ReadFile(path) // loading it says what is wrong
+	source, _ := value.ReadFile(path) // loading it says what is wrong
 	c := Callback{Name: name, Path: path, Automatic: !needsEnabling().Match(source)}
 	if at := meddling().FindIndex(source); at != nil {
 		c.MeddlesAt = 1 + strings.Count(string(source[:at[1]-1]), "\n")

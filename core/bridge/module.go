@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ var importsUtils = value.LazyRegexp(`(?:from|import) +(?:ansible|ansible_collect
 
 // readModule returns a module's file, and how it takes its arguments.
 func readModule(path string) (module.Style, []byte, error) {
-	content, err := os.ReadFile(path)
+	content, err := value.ReadFile(path)
 	isControl := func(r rune) bool { return r < ' ' && !strings.ContainsRune("\a\b\t\n\f\r\x1b", r) || r == 0x7f }
 	switch {
 	case err != nil:

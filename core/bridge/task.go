@@ -3,7 +3,6 @@ package bridge
 import (
 	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,7 +75,7 @@ func (b *Bridge) whyUnusable(name string, f *playbook.ExternalAction) *value.Pro
 
 // RefusePersistent fails if the text of the connection plugin at path shows that it is a persistent one.
 func RefusePersistent(name, path string) error {
-	source, _ := os.ReadFile(path) // loading it says what is wrong
+	source, _ := value.ReadFile(path) // loading it says what is wrong
 	if !bytes.Contains(source, []byte("(NetworkConnectionBase)")) && !bytes.Contains(source, []byte("(PersistentConnectionBase)")) {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ func (b *Bridge) ownFileWith(kind Kind, texts ...string) string {
 
 func (b *Bridge) source(path string) string {
 	text, _ := b.sources.Get(path, func(path string) (string, error) { // loading it says what is wrong
-		data, err := os.ReadFile(path)
+		data, err := value.ReadFile(path)
 		return string(data), err
 	})
 	return text

@@ -249,7 +249,7 @@ func (s Shelf) fragment(name string) (string, error) {
 		variable = strings.ToUpper(parts[1])
 	}
 	for _, dir := range dirs {
-		if source, err := os.ReadFile(filepath.Join(dir, parts[0]+".py")); !os.IsNotExist(err) {
+		if source, err := value.ReadFile(filepath.Join(dir, parts[0]+".py")); !os.IsNotExist(err) {
 			return pythonString(string(source), variable), err
 		}
 	}

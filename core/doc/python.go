@@ -3,7 +3,6 @@ package doc
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -14,7 +13,7 @@ import (
 
 // read fills the page from the strings in a Python file, or else from the YAML file beside it.
 func (p *Page) read() error {
-	source, err := os.ReadFile(p.File)
+	source, err := value.ReadFile(p.File)
 	if err != nil {
 		return err
 	}
@@ -36,7 +35,7 @@ func (p *Page) read() error {
 func (p *Page) readCompanion() error {
 	for _, extension := range []string{".yml", ".yaml"} {
 		path := strings.TrimSuffix(p.File, filepath.Ext(p.File)) + extension
-		text, err := os.ReadFile(path)
+		text, err := value.ReadFile(path)
 		if err != nil {
 			continue
 		}

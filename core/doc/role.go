@@ -2,6 +2,7 @@ package doc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -58,7 +59,11 @@ func readEntryPoints(dir string) (*value.Map, error) {
 	for _, stem := range []string{"argument_specs", "main"} {
 		for _, extension := range []string{".yml", ".yaml", ".json"} {
 			path := filepath.Join(dir, "meta", stem+extension)
-			if text, err := os.ReadFile(path); err == nil {
+			text, err := value.ReadFile(path)
+			if errors.Is(err, value.ErrLimit) {
+				return nil, err
+			}
+			if err == nil {
 				parsed, err := value.Reader{}.YAML(&value.Source{Name: path, Text: string(text)})
 				meta, _ := parsed.(*value.Map)
 				return cmp.Or(mapAt(meta, "argument_specs"), &value.Map{}), err

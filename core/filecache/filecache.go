@@ -4,6 +4,7 @@ package filecache
 
 import (
 	"hash/maphash"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -126,8 +127,7 @@ func (s stamp) isRecent(now time.Time) bool {
 // contentSum treats what cannot be read as empty: loading it will report why.
 func contentSum(path string, s stamp, seed maphash.Seed) uint64 {
 	if s.kind != unix.S_IFDIR {
-		data, _ := os.ReadFile(path)
-		return maphash.Bytes(seed, data)
+		return fileSum(path, seed)
 	}
 	var names []byte
 	entries, _ := os.ReadDir(path)
@@ -135,4 +135,16 @@ func contentSum(path string, s stamp, seed maphash.Seed) uint64 {
 		names = append(names, entry.Name()+"/"...)
 	}
 	return maphash.Bytes(seed, names)
+}
+
+// fileSum covers as much of a file as can become a value.
+func fileSum(path string, seed maphash.Seed) uint64 {
+	const longest = 256 << 20
+	var sum maphash.Hash
+	sum.SetSeed(seed)
+	if file, err := os.Open(path); err == nil {
+		_, _ = io.CopyN(&sum, file, longest)
+		file.Close()
+	}
+	return sum.Sum64()
 }

@@ -77,7 +77,7 @@ type fileList struct {
 }
 
 func readJSON(file string, into any) error {
-	data, err := os.ReadFile(file)
+	data, err := value.ReadFile(file)
 	if err == nil {
 		err = json.Unmarshal(data, into)
 	}

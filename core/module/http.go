@@ -114,7 +114,7 @@ func (t *Context) ReadURL(address string, validateCerts bool) ([]byte, error) {
 	if !reply.Succeeded() {
 		return nil, errors.New(reply.Msg)
 	}
-	return io.ReadAll(reply.Body)
+	return value.ReadAll(reply.Body)
 }
 
 // webMachine is the node as a web.Machine.

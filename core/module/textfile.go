@@ -56,7 +56,27 @@ type TextFile struct {
 // ContentOf asks for a file's content.
 func ContentOf(path string) system.PathQuery { return system.PathQuery{Path: path, Content: true} }
 
-// AsText takes the answer to ContentOf. A file that is missing reads as empty, but
+// MaxTextFile is the size of the longest file that is edited or searched whole, which takes several times as much memory.
+const MaxTextFile = 2 << 30
+
+// TextOf asks for a file's content, unless it is longer than MaxTextFile.
+func TextOf(path string) system.PathQuery {
+	return system.PathQuery{Path: path, Content: true, MaxContent: MaxTextFile}
+}
+
+// CheckText refuses a special file, and one whose content the answer to TextOf lacks for its length.
+func CheckText(path string, f *system.File) error {
+	switch info := f.Followed(); {
+	case info == nil:
+	case info.Kind != system.KindFile && !IsNullDevice(path, f):
+		return Failf("Path %s is not a regular file", path)
+	case info.Size > MaxTextFile:
+		return Failf("Path %s is longer than %d GiB, which is the limit for a file that is read whole", path, MaxTextFile>>30)
+	}
+	return nil
+}
+
+// AsText takes the answer to TextOf. A file that is missing reads as empty, but
 // one that cannot be read is an error, lest it be overwritten.
 func AsText(path string, f *system.File) (TextFile, error) {
 	problem := f.ReadErr
@@ -68,12 +88,12 @@ func AsText(path string, f *system.File) (TextFile, error) {
 	if problem != nil {
 		return TextFile{}, Failf("Cannot read %s: %s", path, problem.Reason())
 	}
-	return TextFile{path, f}, nil
+	return TextFile{path, f}, CheckText(path, f)
 }
 
 // ReadText reads a file, and in the same round trip prefetches more.
 func (t *Context) ReadText(path string, more system.Query) (TextFile, system.Answer, error) {
-	more.Paths = append(more.Paths, ContentOf(path))
+	more.Paths = append(more.Paths, TextOf(path))
 	a, err := t.Prefetch(more)
 	if err != nil {
 		return TextFile{}, a, err

@@ -107,6 +107,7 @@ func TestLimitsStopRunawayTemplates(t *testing.T) {
 		"{{ range(30) | permutations | length }}":                             "more than 10000000 items",
 		"{{ ('a' * 10 ** 12) | length }}":                                     "longer than 256 MiB",
 		"{{ '%9999999999d' % 1 }}":                                            "longer than 256 MiB",
+		"{{ " + strings.Repeat("1", 4*deep) + " }}":                           "bits",
 		"{{ 9 ** (9 ** 9) }}":                                                 "bits",
 		"{{ ('a' * 60) is match('(a|aa)+b') }}":                               "ran for more than 2s",
 		"{% macro m() %}{{ m() }}{{ m() }}{% endmacro %}{{ m() }}":            "nested more than 250 deep",

@@ -51,6 +51,9 @@ func ReadAll(input io.Reader) ([]byte, error) {
 	}
 	var text BoundedText
 	_, err := io.Copy(&text, input)
+	if text.Err != nil {
+		return nil, errTooLong
+	}
 	return []byte(text.String()), err
 }
 

@@ -220,7 +220,11 @@ func (p *jsonParser) number() (Value, error) {
 		}
 	}
 	if p.at == whole {
-		n, _ := ParseInt(p.text[start:p.at], 10)
+		n, ok := ParseInt(p.text[start:p.at], 10)
+		if !ok {
+			p.at = start
+			return nil, p.fail("The integer has too many digits")
+		}
 		return n, nil
 	}
 	f, _ := strconv.ParseFloat(p.text[start:p.at], 64) // out of range gives infinity, as in Python

@@ -6,6 +6,8 @@
 package value
 
 import (
+	"cmp"
+	"math"
 	"math/big"
 	"strconv"
 	"time"
@@ -138,10 +140,18 @@ func NewBigInt(n *big.Int) Int {
 	return Int{big: n}
 }
 
-// ParseInt reads optionally signed digits in the given base.
+// MaxIntBits is the size of the largest integer that is read or worked out.
+const MaxIntBits = 1 << 20
+
+// ParseInt reads optionally signed digits in the given base. It refuses more of them than
+// MaxIntBits allows, since they take the square of their number to read.
 func ParseInt(digits string, base int) (Int, bool) {
 	if n, err := strconv.ParseInt(digits, base, 64); err == nil {
 		return Int{small: n}, true
+	}
+	const signAndPrefix = 4
+	if float64(len(digits)-signAndPrefix)*math.Log2(float64(cmp.Or(base, 10))) > MaxIntBits {
+		return Int{}, false
 	}
 	n, ok := new(big.Int).SetString(digits, base)
 	if !ok {

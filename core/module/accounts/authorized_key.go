@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -161,7 +160,7 @@ func (a authorizedKeyArgs) keys(t *module.Context) (keys []keyLine, err error) {
 func (a authorizedKeyArgs) locate(t *module.Context) (*system.User, module.TextFile, error) {
 	const inHome = ".ssh/authorized_keys"
 	likely := cmp.Or(a.Path, "/home/"+a.User+"/"+inHome)
-	answer, err := t.Read(system.Query{Users: []string{a.User}, Paths: []system.PathQuery{module.ContentOf(likely)}})
+	answer, err := t.Read(system.Query{Users: []string{a.User}, Paths: []system.PathQuery{module.TextOf(likely)}})
 	if err != nil {
 		return nil, module.TextFile{}, err
 	}
@@ -182,29 +181,39 @@ func (a authorizedKeyArgs) locate(t *module.Context) (*system.User, module.TextF
 // edit returns the file as it should be. A key that changes moves to the end.
 func (a authorizedKeyArgs) edit(old string, wanted []keyLine) (text string, changed bool) {
 	var lines []keyLine
-	for _, text := range value.SplitLines(old) {
-		lines = append(lines, parseKeyLine(text))
+	places := map[string][]int{} // of the lines that stay, by their key
+	add := func(line keyLine) {
+		places[line.key] = append(places[line.key], len(lines))
+		lines = append(lines, line)
 	}
+	for _, text := range value.SplitLines(old) {
+		add(parseKeyLine(text))
+	}
+	given := map[string]bool{}
 	for _, key := range wanted {
-		same := func(line keyLine) bool { return line.key == key.key }
-		at := slices.IndexFunc(lines, same)
-		if a.State == "absent" && at < 0 || a.State == "present" && at >= 0 && lines[at].equals(key) {
+		given[key.key] = true
+		at := places[key.key]
+		if a.State == "absent" && at == nil || a.State == "present" && at != nil && lines[at[0]].equals(key) {
 			continue
 		}
-		lines = slices.DeleteFunc(lines, same)
+		delete(places, key.key)
 		changed = true
 		if a.State == "present" {
-			lines = append(lines, key)
+			add(key)
 		}
 	}
-	for _, line := range lines {
-		if a.Exclusive && a.State == "present" && !slices.ContainsFunc(wanted, func(key keyLine) bool { return key.key == line.key }) {
+	var kept strings.Builder
+	for i, line := range lines {
+		if at := places[line.key]; at == nil || i < at[0] {
+			continue // it was removed, or has moved to the end
+		}
+		if a.Exclusive && a.State == "present" && !given[line.key] {
 			changed = true
 		} else {
-			text += line.String() + "\n"
+			kept.WriteString(line.String() + "\n")
 		}
 	}
-	return text, changed
+	return kept.String(), changed
 }
 
 func (a authorizedKeyArgs) store(t *module.Context, user *system.User, file module.TextFile, text string) error {

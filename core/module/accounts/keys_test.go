@@ -40,3 +40,13 @@ func TestExclusiveKeysAreNeverNone(t *testing.T) {
 		s.Leaves("authorized_key", options+"path: empty, key: ''")
 	})
 }
+
+func TestAKeyThatChangesLosesEachOfItsOldLines(t *testing.T) {
+	moduletest.InEachScene(t, `printf 'ssh-rsa A old\n# note\nssh-rsa B\nssh-rsa A older\nssh-rsa C\nssh-rsa C\n' >keys`, func(s moduletest.Scene) {
+		options := "user: " + s.Sh("id -un") + ", manage_dir: false, path: keys, "
+		s.Changes("authorized_key", options+`key: "ssh-rsa A new\nssh-rsa C\nssh-rsa A newer"`)
+		s.Prints("tr -d ' ' <keys | paste -s -d , -", "#note,ssh-rsaB,ssh-rsaC,ssh-rsaC,ssh-rsaAnewer")
+		s.Changes("authorized_key", options+"key: ssh-rsa C, state: absent")
+		s.Prints("tr -d ' ' <keys | paste -s -d , -", "#note,ssh-rsaB,ssh-rsaAnewer")
+	})
+}

@@ -35,7 +35,7 @@ type blockArgs struct {
 }
 
 func runBlockInFile(t *module.Context, a blockArgs) (module.Result, error) {
-	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true, MaxContent: maxEditable})
+	file, err := t.Inspect(module.TextOf(a.Path))
 	if err != nil {
 		return module.Result{}, err
 	}

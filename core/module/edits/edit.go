@@ -11,9 +11,6 @@ import (
 	"shevek/core/value"
 )
 
-// maxEditable is the size of the longest file that is edited, which takes several times as much memory.
-const maxEditable = 2 << 30
-
 // editArgs is the options that the modules that edit a text file share.
 type editArgs struct {
 	Path     string `arg:"path"`
@@ -38,12 +35,8 @@ func (a editArgs) checkEditable(file *system.File, noun string, mayLack bool) er
 		return module.Failf("%s %s does not exist !", noun, a.Path).With("rc", 257)
 	case file.ReadErr != nil:
 		return module.Crashf("%s", module.OSErrorText(file.ReadErr))
-	case info != nil && info.Kind != system.KindFile && !module.IsNullDevice(a.Path, file):
-		return module.Failf("Path %s is not a regular file", a.Path)
-	case info != nil && info.Size > maxEditable:
-		return module.Failf("Path %s is longer than %d GiB, which is the limit for a file that is edited", a.Path, maxEditable>>30)
 	}
-	return nil
+	return module.CheckText(a.Path, file)
 }
 
 // saveEdit gives a file its attributes, and its new content if that differs. It

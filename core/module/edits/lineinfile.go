@@ -37,7 +37,7 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 	for _, pattern := range []**string{&a.Regexp, &a.SearchString, &a.InsertAfter, &a.InsertBefore} {
 		*pattern = opt.NonEmpty(*pattern)
 	}
-	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true, MaxContent: maxEditable})
+	file, err := t.Inspect(module.TextOf(a.Path))
 	if err != nil {
 		return module.Result{}, err
 	}

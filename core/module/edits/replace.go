@@ -7,7 +7,6 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/python/re"
-	"shevek/core/system"
 )
 
 //go:embed replace.yml
@@ -29,7 +28,7 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 	if a.Regexp == "" {
 		return module.Result{}, module.Failf("regexp is empty, and would match between all characters. Give it a pattern.")
 	}
-	file, err := t.Inspect(system.PathQuery{Path: a.Path, Content: true, MaxContent: maxEditable})
+	file, err := t.Inspect(module.TextOf(a.Path))
 	if err != nil {
 		return module.Result{}, err
 	}

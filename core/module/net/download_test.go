@@ -40,3 +40,18 @@ func TestUnmodifiedDownloadGetsItsMode(t *testing.T) {
 	s.Leaves("get_url", options)
 	s.Prints("stat -c %a f", "600")
 }
+
+func TestEndlessAnswerIsRefused(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		piece := make([]byte, 1<<20)
+		for {
+			if _, err := w.Write(piece); err != nil {
+				return
+			}
+		}
+	}))
+	defer server.Close()
+	s := moduletest.SceneOn(t, system.NewOS())
+	s.Refuses("uri", "return_content: true, url: '"+server.URL+"'", "endless or longer than 256 MiB")
+	s.Refuses("get_url", "dest: f, url: '"+server.URL+"', checksum: 'sha1:"+server.URL+"'", "endless or longer than 256 MiB")
+}

@@ -140,9 +140,12 @@ func (g *getter) lookUpChecksum(address string) (string, error) {
 	if err := refuseReply(reply, module.Fields("url", address, "dest", g.Dest, "elapsed", 0)); err != nil {
 		return "", err
 	}
-	list, err := io.ReadAll(reply.Body)
-	if all := strings.Fields(string(list)); len(all) == 1 || err != nil {
-		return strs.First(all), err
+	list, err := value.ReadAll(reply.Body)
+	if err != nil {
+		return "", module.Failf("Cannot read the checksums at %s: %v", address, err)
+	}
+	if all := strings.Fields(string(list)); len(all) == 1 {
+		return all[0], nil
 	}
 	name := cmp.Or(web.URLFileName(g.URL), "index.html")
 	for _, line := range value.SplitLines(string(list)) {

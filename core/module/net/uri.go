@@ -1,7 +1,6 @@
 package net
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
@@ -111,7 +110,7 @@ func replyFields(r *web.Reply) *value.Map {
 func (a uriArgs) takeBody(t *module.Context, reply *web.Reply, res module.Result) (module.Result, error) {
 	kind, parameters, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
 	isJSON := strings.HasSuffix(kind, "/json") || strings.HasSuffix(kind, "+json") || strings.HasSuffix(kind, "javascript")
-	var content bytes.Buffer
+	var content value.BoundedText
 	sink := io.Discard
 	if isJSON || a.ReturnContent {
 		sink = &content
@@ -122,12 +121,15 @@ func (a uriArgs) takeBody(t *module.Context, reply *web.Reply, res module.Result
 		res.Changed = true
 		err = a.save(t, reply, sink)
 	case sink == io.Discard && !res.Failed && reply.Status >= 300: // Ansible leaves this in by the way
-		text, _ := io.ReadAll(reply.Body)
+		text, _ := value.ReadAll(reply.Body)
 		res.Data.Set("body", module.ValueOf(text))
 	case sink != io.Discard:
 		if _, err = io.Copy(sink, reply.Body); err != nil {
 			err = module.Failf("HTTP Error while fetching %s: %v", a.URL, err)
 		}
+	}
+	if content.Err != nil {
+		return module.Result{}, module.Failf("The answer from %s is endless or longer than %d MiB, which is the limit of a result. Use get_url.", a.URL, system.MaxReply>>20)
 	}
 	if a.Dest != "" {
 		res.Data.Set("path", value.Str(a.Dest))

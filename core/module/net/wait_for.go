@@ -142,7 +142,7 @@ func (w *waiter) pathIsGone() (bool, error) {
 }
 
 func (w *waiter) pathIsReady() (bool, error) {
-	file, err := w.Inspect(system.PathQuery{Path: w.path, Content: w.pattern != nil})
+	file, err := w.Inspect(system.PathQuery{Path: w.path, Content: w.pattern != nil, MaxContent: module.MaxTextFile})
 	switch {
 	case err != nil:
 		return false, err
@@ -150,6 +150,8 @@ func (w *waiter) pathIsReady() (bool, error) {
 		return false, module.Failf("Failed to stat %s, %s", w.path, file.Err.Reason())
 	case file.Followed() == nil || w.pattern == nil || file.ReadErr != nil:
 		return file.Followed() != nil && w.pattern == nil, nil
+	case file.Followed().Size > module.MaxTextFile:
+		return false, module.CheckText(w.path, file)
 	}
 	match, err := w.pattern.Find(string(file.Data))
 	if match == nil {

@@ -22,7 +22,7 @@ type Value = value.Value
 const (
 	MaxItems   = 10_000_000     // in a list made by range, repetition or a combinatoric filter
 	MaxText    = python.MaxText // bytes in a string
-	MaxIntBits = 1 << 20
+	MaxIntBits = value.MaxIntBits
 	MaxDepth   = 500 // of nested data
 )
 

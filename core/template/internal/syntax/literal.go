@@ -108,7 +108,10 @@ func (l *lexer) number() bool {
 			}
 		}
 	}
-	n, _ := value.ParseInt(strings.ReplaceAll(s[start:end], "_", ""), base)
+	n, ok := value.ParseInt(strings.ReplaceAll(s[start:end], "_", ""), base)
+	if !ok {
+		l.failf(l.pos, "an integer has more than %d bits, which is the limit", value.MaxIntBits)
+	}
 	return l.literal(end, n)
 }
 
