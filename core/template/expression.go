@@ -221,6 +221,7 @@ func (c *compiler) binary(e *syntax.Binary) expression {
 			if sum := f.sum(a, b, isResult); sum != nil {
 				return sum
 			}
+			return f.derived(f.run.appender.Add(a, b), a, b)
 		}
 		return f.derived(py.Binary(e.Op, a, b), a, b)
 	}
@@ -253,7 +254,7 @@ func formatsInTurn(e *syntax.Binary) bool {
 
 func (c *compiler) concat(e *syntax.Concat) expression {
 	parts := py.Map(e.Parts, c.expression)
-	return func(f *frame) value.Value { return value.Str(py.Join(py.Map(f.all(parts), py.Text), "")) }
+	return func(f *frame) value.Value { return value.Str(f.run.appender.Join(py.Map(f.all(parts), py.Text))) }
 }
 
 func (c *compiler) compare(e *syntax.Compare) expression {
@@ -266,13 +267,21 @@ func (c *compiler) compare(e *syntax.Compare) expression {
 		for i, op := range e.Ops {
 			right := operands[i+1](f)
 			f.at(e.Offset())
-			if !py.Compare(op, left, right) {
+			if !f.holds(op, left, right) {
 				return value.Bool(false)
 			}
 			left = right
 		}
 		return value.Bool(true)
 	}
+}
+
+// holds is py.Compare, for which a list that is searched often becomes a set.
+func (f *frame) holds(op string, left, right value.Value) bool {
+	if op == "in" || op == "not in" {
+		return f.run.searcher.Contains(right, left) == (op == "in")
+	}
+	return py.Compare(op, left, right)
 }
 
 // keysOwner returns the x.keys of `item in x.keys()`, or nil for any other comparison.

@@ -23,6 +23,8 @@ func (e *evaluation) Plugins() *filter.Registry { return &e.engine.plugins }
 
 func (e *evaluation) Regexes() *re.Cache { return &e.engine.regexes }
 
+func (e *evaluation) Searcher() *py.Searcher { return &e.searcher }
+
 func (e *evaluation) Environ() []string { return e.engine.options.Environ }
 
 func (e *evaluation) Secrets() *secret.Set { return e.engine.options.Secrets }

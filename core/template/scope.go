@@ -34,6 +34,8 @@ type evaluation struct {
 	unit       *unit // with offset, the place that a failure is blamed on
 	offset     int
 	indexer    py.Indexer
+	searcher   py.Searcher
+	appender   py.Appender
 	depth      int
 	steps      int
 	preview    *preview // nil unless failures are shown in place

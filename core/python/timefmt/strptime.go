@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"shevek/core/python"
@@ -18,13 +19,37 @@ type Fields struct {
 	Zone                                   *time.Location // nil unless the text has an offset
 }
 
-// Strptime is Python's strptime. %Z takes UTC, GMT and the names of the zone local.
-func Strptime(text, format string, local *time.Location) (Fields, error) {
+// Formats compiles each format once. The zero value is ready, and safe for concurrent use.
+type Formats struct{ patterns sync.Map }
+
+type formatKey struct {
+	format string
+	local  *time.Location
+}
+
+func (f *Formats) pattern(format string, local *time.Location) (*regexp.Regexp, error) {
+	if known, ok := f.patterns.Load(formatKey{format, local}); ok {
+		return known.(*regexp.Regexp), nil
+	}
 	source, err := timePattern(format, directivePatterns(local))
 	if err != nil {
-		return Fields{}, err
+		return nil, err
 	}
 	pattern, err := regexp.Compile("(?i)^" + source)
+	if err == nil {
+		f.patterns.Store(formatKey{format, local}, pattern)
+	}
+	return pattern, err
+}
+
+// Strptime is Python's strptime. %Z takes UTC, GMT and the names of the zone local.
+func Strptime(text, format string, local *time.Location) (Fields, error) {
+	return new(Formats).Strptime(text, format, local)
+}
+
+// Strptime is the package's Strptime.
+func (f *Formats) Strptime(text, format string, local *time.Location) (Fields, error) {
+	pattern, err := f.pattern(format, local)
 	if err != nil {
 		return Fields{}, err
 	}

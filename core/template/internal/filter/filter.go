@@ -10,6 +10,7 @@ import (
 
 	"shevek/core/python"
 	"shevek/core/python/re"
+	"shevek/core/python/timefmt"
 	"shevek/core/secret"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -23,6 +24,7 @@ type Value = value.Value
 type Env interface {
 	Plugins() *Registry
 	Regexes() *re.Cache
+	Searcher() *py.Searcher
 	Environ() []string
 	// Volatile says that the result may differ next time.
 	Volatile()
@@ -88,6 +90,8 @@ type Registry struct {
 	// HasPython, if set, reports whether there is such a plugin beside or in place of a native one.
 	HasPython func(kind, name string, native bool) bool
 
+	timeFormats timefmt.Formats
+
 	once   sync.Once
 	tables map[Kind]map[string]*Plugin
 }
@@ -97,7 +101,7 @@ func (r *Registry) table(k Kind) map[string]*Plugin {
 		filters := map[string]*Plugin{}
 		tests := map[string]*Plugin{}
 		Filters.add(filters, builtin, textFilters(), htmlFilters(), numberFilters(), sequenceFilters(), mappingFilters(),
-			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), secretFilters(), valueFilters())
+			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), secretFilters(), valueFilters(&r.timeFormats))
 		Filters.add(filters, "community.general.", generalFilters())
 		Filters.add(filters, "ansible.utils.", addressFilters())
 		filters[builtin+"json_query"] = filters["community.general.json_query"]

@@ -33,7 +33,10 @@ func compared(v Value) Value {
 	return v
 }
 
-func contains(container, item Value) bool {
+func contains(c Call, container, item Value) bool {
+	if found, known := c.Env.Searcher().Find(container, item); known {
+		return found
+	}
 	if py.IsList(container) && py.Len(container) > 0 {
 		compared(container)
 		compared(item)
@@ -80,8 +83,8 @@ func valueTests() map[string]function {
 		"?vault_encrypted":    predicate(vaultEncrypted),
 		"divisibleby":         relation("num", func(v, n Value) bool { return remainderIs(v, n, 0) }),
 		"sameas":              relation("other", sameAs),
-		"in":                  relation("seq", func(v, seq Value) bool { return contains(seq, v) }),
-		"contains":            relation("value", contains),
+		"in":                  func(c Call, in Value) Value { return py.Bool(contains(c, c.Bind("seq")[0], in)) },
+		"contains":            func(c Call, in Value) Value { return py.Bool(contains(c, in, c.Bind("value")[0])) },
 		"subset issubset":     relation("b", subset),
 		"superset issuperset": relation("b", func(a, b Value) bool { return subset(b, a) }),
 		"eq equalto ==":       comparison("=="),

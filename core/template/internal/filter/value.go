@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"shevek/core/python"
+	"shevek/core/python/timefmt"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
 
-func valueFilters() map[string]function {
+func valueFilters(formats *timefmt.Formats) map[string]function {
 	return map[string]function{
 		"?default d":  defaultFilter,
 		"?mandatory":  mandatory,
@@ -19,7 +20,7 @@ func valueFilters() map[string]function {
 		"attr":        attr,
 		"strftime":    byChance(strftime),
 		"to_datetime": func(c Call, in Value) Value {
-			return py.Strptime(py.AsString(in), py.StringOr(c.Bind("format?")[0], "%Y-%m-%d %H:%M:%S"))
+			return py.Strptime(formats, py.AsString(in), py.StringOr(c.Bind("format?")[0], "%Y-%m-%d %H:%M:%S"))
 		},
 	}
 }

@@ -324,12 +324,6 @@ func Contains(container, item Value) bool {
 		return found
 	case LazyMap:
 		return c.Has(Key(item))
-	case TextList:
-		if s, ok := item.(value.String); ok {
-			if texts := c.Texts(); texts != nil {
-				return texts[s.Text]
-			}
-		}
 	case Range:
 		if i, ok := item.(value.Int); ok {
 			n, fits := i.Int64()

@@ -218,7 +218,7 @@ func dateTimeMethod(d value.Date, name string) func(Args) Value {
 	case "strptime":
 		return func(a Args) Value {
 			p := a.Unnamed("string", "format")
-			return Strptime(AsString(p[0]), AsString(p[1]))
+			return Strptime(&timefmt.Formats{}, AsString(p[0]), AsString(p[1]))
 		}
 	}
 	return nil
@@ -269,8 +269,8 @@ func Strftime(d value.Date, format string) string {
 }
 
 // Strptime is Python's datetime.strptime.
-func Strptime(text, format string) value.Date {
-	f := Must(timefmt.Strptime(text, format, time.Local))
+func Strptime(formats *timefmt.Formats, text, format string) value.Date {
+	f := Must(formats.Strptime(text, format, time.Local))
 	t := makeTime([7]int{f.Year, int(f.Month), f.Day, f.Hour, f.Minute, f.Second, f.Microsecond}, cmp.Or(f.Zone, time.UTC))
 	return value.Date{Time: t, HasTime: true, HasZone: f.Zone != nil}
 }

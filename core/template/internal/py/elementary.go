@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"sync"
 
 	"shevek/core/value"
 )
@@ -27,7 +28,7 @@ func twiceAtanh(z *big.Float) *big.Float {
 	return sum.Add(sum, sum)
 }
 
-func wideLn2() *big.Float { return twiceAtanh(wide(0).Quo(wide(1), wide(3))) }
+var wideLn2 = sync.OnceValue(func() *big.Float { return twiceAtanh(wide(0).Quo(wide(1), wide(3))) })
 
 func wideLog(x float64) *big.Float {
 	fraction, exponent := math.Frexp(x)
@@ -94,10 +95,26 @@ func Pow(x, y float64) float64 {
 		Fail("Numerical result out of range")
 	case rough == 0:
 		return rough
+	case y == 0.5:
+		return math.Sqrt(x)
+	case y >= 1 && y <= 64 && y == math.Trunc(y):
+		return wholePower(x, uint(y))
 	}
 	// Dropping the last, inexact bits first lets an exact tie round to even.
 	f, _ := wideExp(wide(0).Mul(wideLog(math.Abs(x)), wide(y))).SetPrec(precision - 24).Float64()
 	return math.Copysign(f, rough)
+}
+
+// wholePower multiplies exactly, and rounds once.
+func wholePower(x float64, n uint) float64 {
+	const mantissaBits = 53
+	base := big.NewFloat(x)
+	product := big.NewFloat(1).SetPrec(n * mantissaBits)
+	for range n {
+		product.Mul(product, base)
+	}
+	f, _ := product.Float64()
+	return f
 }
 
 // Sum is Python's sum, which makes up for the rounding of a run of floats.
