@@ -4,7 +4,6 @@ import (
 	"math/big"
 	"slices"
 
-	"shevek/core/inventory"
 	"shevek/core/value"
 	"shevek/core/vars"
 )
@@ -30,13 +29,14 @@ func runSetStats(_ *Call, o options) (Result, error) {
 		value.NewMap(3).Set("data", s.Data).Set("per_host", value.Bool(s.PerHost)).Set("aggregate", value.Bool(s.Aggregate)))}, nil
 }
 
-// AddTo adds these to the statistics known so far.
+// AddTo adds these to the statistics known so far. It changes the lists and maps in known, which are its own copies.
 func (s *Stats) AddTo(known *value.Map) {
 	for name, v := range s.Data.All() {
 		if old, ok := known.Get(name); ok && s.Aggregate {
-			v = aggregate(old, v)
+			known.Set(name, aggregate(old, v))
+		} else {
+			known.Set(name, ownCopy(v))
 		}
-		known.Set(name, v)
 	}
 }
 
@@ -53,9 +53,35 @@ func aggregate(old, more value.Value) value.Value {
 	case value.String:
 		return value.Str(old.Text + value.Text(more))
 	case *value.List:
-		return value.NewList(slices.Concat(old.Items, more.(*value.List).Items)...)
+		old.Items = append(old.Items, more.(*value.List).Items...)
+		return old
 	case *value.Map:
-		return inventory.Merge([]*value.Map{old, more.(*value.Map)}, true)
+		return mergeInto(old, more.(*value.Map))
 	}
 	return more
+}
+
+// ownCopy returns v with new lists and maps, as deep as aggregate changes them.
+func ownCopy(v value.Value) value.Value {
+	switch v := v.(type) {
+	case *value.List:
+		return value.NewList(slices.Clone(v.Items)...)
+	case *value.Map:
+		return mergeInto(&value.Map{}, v)
+	}
+	return v
+}
+
+// mergeInto merges more into own at every depth, and returns own.
+func mergeInto(own, more *value.Map) *value.Map {
+	for _, e := range more.Entries() {
+		old, _ := own.Lookup(e.Key)
+		below, hadMap := old.(*value.Map)
+		if above, ok := e.Value.(*value.Map); ok && hadMap {
+			mergeInto(below, above)
+		} else {
+			own.Put(e.Key, ownCopy(e.Value))
+		}
+	}
+	return own
 }

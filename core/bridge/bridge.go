@@ -73,9 +73,10 @@ type Bridge struct {
 	folders     memo[[2]string, map[string]string] // the plugins of a kind in a folder, by name
 	collections memo[string, string]               // the folder of each
 
-	runtimes filecache.Cache[*value.Map] // the plugin_routing of each file
-	sources  filecache.Cache[string]     // the text of plugins
-	packed   filecache.Cache[Packed]
+	runtimes   filecache.Cache[*value.Map] // the plugin_routing of each file
+	sources    filecache.Cache[string]     // the text of plugins
+	packed     filecache.Cache[Packed]
+	hasPlugins filecache.Cache[bool] // by the folder of a playbook or role
 
 	exists      memo[[3]string, bool]        // what the helper has said of a kind, a name and some folders
 	varsPlugins memo[int, outcome[[]string]] // by the number of dirs

@@ -42,13 +42,17 @@ func (b *Bridge) AddDir(dir string) {
 	if b.seen[dir] {
 		return
 	}
-	entries, _ := os.ReadDir(dir)
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		return strings.HasSuffix(e.Name(), "_plugins") || e.Name() == "library" || e.Name() == "module_utils"
-	}) {
+	if found, _ := b.hasPlugins.Get(dir, hasPluginFolder); found {
 		b.seen[dir] = true
 		b.dirs = append(b.dirs, dir)
 	}
+}
+
+func hasPluginFolder(dir string) (bool, error) {
+	entries, err := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return strings.HasSuffix(e.Name(), "_plugins") || e.Name() == "library" || e.Name() == "module_utils"
+	}), err
 }
 
 func (b *Bridge) addedDirs() []string {

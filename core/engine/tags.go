@@ -7,6 +7,7 @@ import (
 	"shevek/core/action"
 	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
+	"shevek/core/value"
 )
 
 // Selected reports whether --tags and --skip-tags let a task with these tags run.
@@ -29,6 +30,9 @@ func (e *Engine) Selected(tags []string) bool {
 
 // Tags evaluates the tags of a task of plan, or of the play itself.
 func (e *Engine) Tags(ctx context.Context, plan *Plan, c *playbook.Context) ([]string, error) {
+	if tags, ok := literalTags(c.Tags); ok { // gathering the variables costs as much as the play has roles and vars_files
+		return tags, nil
+	}
 	scope, err := e.staticScope(ctx, plan.Play, c)
 	if err != nil {
 		return nil, err
@@ -37,6 +41,21 @@ func (e *Engine) Tags(ctx context.Context, plan *Plan, c *playbook.Context) ([]s
 	tags := ev.Texts("tags", c.Tags...)
 	slices.Sort(tags)
 	return slices.Compact(tags), ev.ErrAt(plan.Pos)
+}
+
+// literalTags returns the tags in order, each once, unless one needs evaluating.
+func literalTags(written []value.Value) (tags []string, ok bool) {
+	for _, entry := range written {
+		for _, item := range value.Items(entry) {
+			tag, isText := item.(value.String)
+			if !isText || !playbook.IsLiteral(tag) {
+				return nil, false
+			}
+			tags = append(tags, tag.Text)
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags), true
 }
 
 // selects reports whether a task that the play has written may run, by its tags.

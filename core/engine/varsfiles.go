@@ -21,17 +21,13 @@ import (
 // a file that does not exist, which requireVarsFiles may have refused. read holds the files already read for this task.
 func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *inventory.Host, frame *vars.Frame, read *sync.Map) error {
 	paths := besidePlay(play)
+	frame.Play = slices.Clip(frame.Play)
 	for _, entry := range play.VarsFiles {
-		view, err := e.store.View(h, frame)
-		if err != nil {
-			return err
-		}
-		ev := keyword.Evaluator{Scope: e.Templates.Scope(ctx, view, paths)}
-		names := ev.Texts("vars_files", entry)
-		if errors.Is(ev.Err, template.ErrUndefined) {
+		names, err := e.varsFileNames(ctx, entry, h, frame, paths)
+		if errors.Is(err, template.ErrUndefined) {
 			continue
-		} else if ev.Err != nil {
-			return ev.Err
+		} else if err != nil {
+			return err
 		}
 		listed := strings.Join(names, " or ")
 		once, _ := read.LoadOrStore(listed, sync.OnceValues(func() (*value.Map, error) {
@@ -47,9 +43,23 @@ func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *inve
 		if err != nil {
 			return err
 		}
-		frame.Play = append(slices.Clip(frame.Play), file)
+		frame.Play = append(frame.Play, file)
 	}
 	return nil
+}
+
+// varsFileNames evaluates an entry of vars_files.
+func (e *Engine) varsFileNames(ctx context.Context, entry value.Value, h *inventory.Host, frame *vars.Frame, paths template.Paths) ([]string, error) {
+	if name, ok := entry.(value.String); ok && playbook.IsLiteral(name) {
+		return []string{name.Text}, nil
+	}
+	view, err := e.store.View(h, frame)
+	if err != nil {
+		return nil, err
+	}
+	ev := keyword.Evaluator{Scope: e.Templates.Scope(ctx, view, paths)}
+	names := ev.Texts("vars_files", entry)
+	return names, ev.Err
 }
 
 func besidePlay(play *playbook.Play) template.Paths {

@@ -128,6 +128,7 @@ func (inv *Inventory) evaluate(pattern Pattern) ([]*Host, error) {
 		union.add(hosts...)
 	}
 	hosts := union.order
+	var excluded []*Host
 	for _, operator := range []string{"&", "!"} {
 		for _, term := range pattern {
 			if operand, ok := strings.CutPrefix(term, operator); ok {
@@ -135,11 +136,15 @@ func (inv *Inventory) evaluate(pattern Pattern) ([]*Host, error) {
 				if err != nil {
 					return nil, err
 				}
-				hosts = keep(hosts, others, operator == "&")
+				if operator == "&" {
+					hosts = keep(hosts, others, true)
+				} else {
+					excluded = append(excluded, others...)
+				}
 			}
 		}
 	}
-	return hosts, nil
+	return keep(hosts, excluded, false), nil
 }
 
 var subscripted = value.LazyRegexp(`^([^~].*)\[(?:(-?[0-9]+)|([0-9]+)([:-])([0-9]*))\]$`)

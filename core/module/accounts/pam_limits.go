@@ -88,11 +88,12 @@ func (a limitArgs) edit(old string) (text, line string, err error) {
 	format := func(comment string) string {
 		return strings.Join([]string{a.Domain, a.Type, a.Item, a.Value}, "\t") + strs.If(comment != "", "\t#"+comment) + "\n"
 	}
+	var kept strings.Builder
 	for now := range strings.Lines(old) {
 		setting, comment, _ := strings.Cut(strings.TrimRight(now, " \t\r\n"), "#")
 		parts := strings.Fields(setting)
 		if len(parts) != 4 {
-			text += now
+			kept.WriteString(now)
 			continue
 		}
 		present, err := limitAmount(parts[2], parts[3])
@@ -105,8 +106,9 @@ func (a limitArgs) edit(old string) (text, line string, err error) {
 			}
 			line = now
 		}
-		text += now
+		kept.WriteString(now)
 	}
+	text = kept.String()
 	if line == "" {
 		line = format(a.Comment)
 		text += strs.If(text != "" && !strings.HasSuffix(text, "\n"), "\n") + line

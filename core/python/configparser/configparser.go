@@ -22,7 +22,10 @@ type Dialect struct {
 }
 
 // File is the sections of a file, in order. Default is among them if the file has it.
-type File struct{ Sections []*Section }
+type File struct {
+	Sections []*Section
+	named    map[string]*Section
+}
 
 // Section is the entries under one name, in order.
 type Section struct {
@@ -64,7 +67,7 @@ func (e *SyntaxError) Error() string {
 
 // Parse reads the lines of a file.
 func (d Dialect) Parse(lines []string) (*File, *SyntaxError) {
-	p := parser{Dialect: d}
+	p := parser{Dialect: d, file: File{named: map[string]*Section{}}}
 	for i, line := range lines {
 		if err := p.line(line, i+1); err != nil {
 			return nil, err
@@ -119,6 +122,7 @@ func (p *parser) header(name string, number int) *SyntaxError {
 	if p.section == nil {
 		p.section = &Section{Name: name, keepCase: p.KeepCase, index: map[string]int{}}
 		p.file.Sections = append(p.file.Sections, p.section)
+		p.file.named[name] = p.section
 	} else if p.Strict && name != Default {
 		return &SyntaxError{Fault: RepeatedSection, Line: number, Section: name}
 	}
@@ -145,14 +149,7 @@ func (p *parser) entry(text string, number int) *SyntaxError {
 }
 
 // Section returns a section as it was written, or nil.
-func (f *File) Section(name string) *Section {
-	for _, s := range f.Sections {
-		if s.Name == name {
-			return s
-		}
-	}
-	return nil
-}
+func (f *File) Section(name string) *Section { return f.named[name] }
 
 // Merge returns the entries of the sections in one. Of those with the same key, the first
 // gives the place and the last gives the value. A nil section has none.
