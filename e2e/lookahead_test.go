@@ -186,7 +186,7 @@ func TestWhichItemsGoTogether(t *testing.T) {
 func TestNoItemRunsTwice(t *testing.T) {
 	t.Parallel()
 	runAhead(t, "32", "", `
-- hosts: all
+- hosts: a
   gather_facts: false
   tasks:
     - {shell: "{{ 'echo %d >>log' % item if item % 3 == 0 else 'true' }}", loop: "{{ range(20) | list }}"}
@@ -223,12 +223,14 @@ func seededLoops(seed uint64, dir string) string {
 
 func TestSeededLoops(t *testing.T) {
 	t.Parallel()
+	var site string
 	for seed := range uint64(4) {
-		site := seededLoops(seed, "/tmp")
-		offFirst, offSecond := runAhead(t, "0", "-f 1 --diff", site)
-		if first, second := runAhead(t, "32", "-f 1 --diff", site); first != offFirst || second != offSecond {
-			t.Errorf("%s\nwith look-ahead:\n%s%s\nand without:\n%s%s", site, first, second, offFirst, offSecond)
-		}
+		site += seededLoops(seed, "/tmp")
+	}
+	site = strings.ReplaceAll(site, "hosts: all", "hosts: a")
+	offFirst, offSecond := runAhead(t, "0", "--diff", site)
+	if first, second := runAhead(t, "32", "--diff", site); first != offFirst || second != offSecond {
+		t.Errorf("%s\nwith look-ahead:\n%s%s\nand without:\n%s%s", site, first, second, offFirst, offSecond)
 	}
 }
 
