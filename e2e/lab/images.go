@@ -79,6 +79,11 @@ func ReferenceRecipe() Recipe {
 	}}
 }
 
+// ParallelShellsRecipe has pssh, pdsh and clush, for one benchmark.
+func ParallelShellsRecipe() Recipe {
+	return Recipe{Name: "parallel-shells", Setup: "true", Packages: []string{"openssh-client", "pssh", "pdsh", "clustershell"}}
+}
+
 func (r Recipe) suite() string { return cmp.Or(r.Suite, "trixie") }
 
 // Tag names the image by a hash of its recipe, so that a changed recipe is rebuilt.
