@@ -42,7 +42,7 @@ func testKilledRunLeavesNoSession(p persistence, s sshSetup) {
 }
 
 func testCodeIsAskedOnce(p persistence, s sshSetup) {
-	run := "ANSIBLE_SSH_CONTROL_PATH_DIR=" + p.sockets + " ANSIBLE_SSH_ARGS='-o ControlMaster=auto -o ControlPersist=10m " +
+	run := "ANSIBLE_TIMEOUT=100 ANSIBLE_SSH_CONTROL_PATH_DIR=" + p.sockets + " ANSIBLE_SSH_ARGS='-o ControlMaster=auto -o ControlPersist=10m " +
 		"-o KbdInteractiveAuthentication=yes -o PreferredAuthentications=publickey,keyboard-interactive' " + whoAmI + "-e ansible_user=twice "
 	if screen, status := s.onTerminal(run, "Password: ", lab.Password+"\n"); status != 0 {
 		s.Fatalf("status %d:\n%s", status, screen)
@@ -61,7 +61,7 @@ func testKeptMaster(p persistence, _ sshSetup) {
 func testKeptJumpHost(p persistence, s sshSetup) {
 	s.write("jump", "Host bastion\n HostName 127.0.0.1\n Port "+s.port+"\nHost 127.0.0.? !127.0.0.1\n HostKeyAlias "+s.name()+"\n ProxyJump bastion\n"+
 		"Host *\n User ops\n IdentityFile id_ed25519\n UserKnownHostsFile known_hosts\n")
-	const behind = "ansible all -vvv -a 'id -un' --ssh-common-args='-F jump' -i "
+	const behind = "ansible all " + noticingSilence + "-vvv -a 'id -un' --ssh-common-args='-F jump' -i "
 	p.logsIn(1, behind+"127.0.0.2,", 0, ">>\nops\n")
 	p.logsIn(0, behind+"127.0.0.2,127.0.0.3", 0, "<127.0.0.2> using the connection that", "<bastion> using the connection that")
 	p.proxy.Silence()

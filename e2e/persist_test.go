@@ -26,11 +26,14 @@ func newPersistence(t *testing.T, access lab.Access) persistence {
 func (p persistence) logsIn(times int, script string, status int, want ...string) {
 	p.Helper()
 	before := p.proxy.Accepted()
-	expect(p.T, p.dir, "export HOME=$PWD ANSIBLE_SSH_CONTROL_PATH_DIR="+p.sockets+" CP="+p.sockets+"; "+script, status, want...)
+	expect(p.T, p.dir, "export HOME=$PWD ANSIBLE_TIMEOUT=100 ANSIBLE_SSH_CONTROL_PATH_DIR="+p.sockets+" CP="+p.sockets+"; "+script, status, want...)
 	if made := p.proxy.Accepted() - before; made != times {
 		p.Fatalf("%s: %d connections, want %d", script, made, times)
 	}
 }
+
+// noticingSilence is for a test that has a connection fall silent. The others never take a slow host for a dead one.
+const noticingSilence = "-T 25 "
 
 const whoAmI = adHoc + "-a 'id -un' "
 
@@ -111,7 +114,7 @@ func testResetEndsAKeptConnection(p persistence) {
 }
 
 func testBrokenKeptConnection(p persistence) {
-	const count = adHoc + "-m shell -a 'echo >>/tmp/counted; echo runs=$(wc -l </tmp/counted)' "
+	const count = adHoc + "-m shell -a 'echo >>/tmp/counted; echo runs=$(wc -l </tmp/counted)' " + noticingSilence
 	p.logsIn(1, count, 0, "runs=1\n")
 	p.proxy.Cut()
 	p.logsIn(1, count, 0, "runs=2\n")

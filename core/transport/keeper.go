@@ -279,7 +279,7 @@ func (k *keeper) tryLend(id keptID, l *lease) (_ *heldConn, leaving *lease) {
 // takeBack frees a connection whose borrower has gone. If the host does not close that one's
 // channels, something of it still runs there, and only ending the connection is left to try.
 func (k *keeper) takeBack(h *heldConn, cleared <-chan struct{}, returned chan<- struct{}) {
-	const closeLimit = 5 * time.Second
+	const closeLimit = 10 * time.Second
 	k.change(h, func() {
 		h.borrower = nil
 		h.cleared = cleared

@@ -39,7 +39,7 @@ var errKeeperSilent = errors.New("the process that keeps connections does not an
 // openLink opens a link over socket with some files, and makes its first request.
 func openLink[Result any](ctx context.Context, c *Client, opts *options, socket *net.UnixConn, files []syscall.Conn, name string, argument any) (_ *keeperLink, result Result, err error) {
 	link := &keeperLink{site: c.keeperAt(opts.persistence.dir), stream: &watchedConn{Conn: socket, all: &c.traffic}}
-	const patience = 5 * time.Second
+	patience := max(opts.timeout, 5*time.Second)
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 	defer afterWaiting(patience, func() {
 		link.site.failure.Store(new(errKeeperSilent))
@@ -109,7 +109,7 @@ func (c *Client) takeKept(ctx context.Context, opts *options) Conn {
 		return nil
 	}
 	conn := link.connection(c, opts, reply.ForwardsAgent)
-	if !conn.answers(ctx) {
+	if !conn.answers(ctx, max(opts.timeout/5, time.Second)) {
 		if ctx.Err() == nil {
 			c.endKept(ctx, opts)
 		}
@@ -121,9 +121,8 @@ func (c *Client) takeKept(ctx context.Context, opts *options) Conn {
 }
 
 // answers reports whether the host is still there. The first session's channel opens meanwhile, so
-// that asking costs no round trip.
-func (k *keptConn) answers(ctx context.Context) bool {
-	const patience = 2 * time.Second // a host that is only slow costs a login
+// that asking costs no round trip. Patience can be short, since a host that is only slow costs a login.
+func (k *keptConn) answers(ctx context.Context, patience time.Duration) bool {
 	defer context.AfterFunc(ctx, func() { _ = k.Close() })()
 	ExpectCommand(k)
 	var err error
