@@ -150,8 +150,8 @@ func (c *Client) endKept(ctx context.Context, opts *options) {
 // keep tells the keeper to keep the connection that it has just made, and returns that.
 func (l *keeperLink) keep(ctx context.Context, c *Client, opts *options, forwardsAgent bool) *keptConn {
 	// The login may have stored the host's key, so its ID is worked out anew.
-	terms, _ := json.Marshal(keepTerms{c.keptID(ctx, opts), opts.persistence.lifetime, opts.aliveInterval, forwardsAgent})
-	_, _, _ = l.SendRequest(keepRequest, false, terms) // a link that has ended shows in its first use
+	terms := keepTerms{c.keptID(ctx, opts), opts.persistence.lifetime, opts.aliveInterval, forwardsAgent}
+	_, _ = ask[nothing](l, keepRequest, terms) // a link that has ended shows in its first use
 	l.site.isEmpty.Store(false)
 	return l.connection(c, opts, forwardsAgent)
 }

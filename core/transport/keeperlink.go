@@ -25,7 +25,7 @@ const (
 	reserveRequest = "reserve" // loginRoute: make room for the login that follows
 	logInRequest   = "log-in"  // negotiation, for a *loginFailure
 	adoptRequest   = "adopt"   // the folder of an OpenSSH master of ours
-	keepRequest    = "keep"    // keepTerms, with no reply. Without it a connection ends with its link
+	keepRequest    = "keep"    // keepTerms. Without it a connection ends with its link
 	endRequest     = "end"     // the Name of a keptID
 	pingRequest    = "keepalive@openssh.com"
 
