@@ -67,7 +67,7 @@ func runFind(t *module.Context, a findArgs) (module.Result, error) {
 		if t.Fatal != nil {
 			return module.Result{}, t.Fatal
 		}
-		if errors.Is(err, ospath.ErrLoop) {
+		if errors.Is(err, ospath.ErrLoop) || errors.Is(err, errTooLongToSearch) {
 			return module.Result{}, module.Failf("Cannot search %s: %v", top, err)
 		}
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"shevek/core/module/argspec"
 	"shevek/core/module/internal/opt"
 	"shevek/core/module/internal/strs"
+	"shevek/core/python"
 	"shevek/core/python/fnmatch"
 	"shevek/core/python/re"
 	"shevek/core/system"
@@ -155,6 +156,9 @@ func (f *findFilter) admits(t *module.Context, e module.WalkEntry) (bool, error)
 	return f.contentSuits(t, e.Path)
 }
 
+// errTooLongToSearch fails the task, where a file that cannot be read only cuts its search short.
+var errTooLongToSearch = errors.New("which is the limit for contains. Leave the file out with size or excludes")
+
 // contentSuits reads a file as Python reads text, so that any line ending is a newline.
 // A file that cannot be opened does not suit.
 func (f *findFilter) contentSuits(t *module.Context, path string) (bool, error) {
@@ -174,11 +178,14 @@ func (f *findFilter) contentSuits(t *module.Context, path string) (bool, error) 
 	}
 	// Only in UTF-8 is it sure that a newline's byte ends a line.
 	byLine := !f.WholeFile && strings.EqualFold(encoding, "utf-8")
+	if !byLine && a.Paths[0].Followed().Size > module.MaxTextFile {
+		return false, fmt.Errorf("%s is longer than %d GiB, %w", path, module.MaxTextFile>>30, errTooLongToSearch)
+	}
 	in := bufio.NewReader(t.Open(path, &a.Paths[0]))
 	for atEnd := false; !atEnd; {
 		var piece []byte
 		if byLine {
-			piece, err = in.ReadBytes('\n')
+			piece, err = readLine(in, path)
 		} else {
 			piece, err = io.ReadAll(in)
 		}
@@ -201,4 +208,16 @@ func (f *findFilter) contentSuits(t *module.Context, path string) (bool, error) 
 		}
 	}
 	return false, nil
+}
+
+// readLine is ReadBytes up to a newline, with a limit for a file such as a disk's image.
+func readLine(in *bufio.Reader, path string) (line []byte, err error) {
+	for len(line) <= python.MaxText {
+		part, err := in.ReadSlice('\n')
+		line = append(line, part...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+	return nil, fmt.Errorf("%s has a line that is longer than %d MiB, %w", path, python.MaxText>>20, errTooLongToSearch)
 }
