@@ -14,6 +14,7 @@ func BenchmarkScaleFilters(b *testing.B) {
 		{name: "search-growing", tasks: "{% set seen = [] %}{% for name in names if name not in seen %}{{ seen.append(name) }}{% endfor %}"},
 		{name: "namespace-list", tasks: "{% set ns = namespace(all=[]) %}{% for name in names %}{% set ns.all = ns.all + [name] %}{% endfor %}"},
 		{name: "namespace-text", tasks: "{% set ns = namespace(all='') %}{% for name in names %}{% set ns.all = ns.all ~ name ~ ',' %}{% endfor %}"},
+		{name: "namespace-mapping", tasks: "{% set ns = namespace(all={}) %}{% for name in names %}{% set ns.all = ns.all | combine({name: 1}) %}{% endfor %}"},
 		{name: "path_join", tasks: "{{ names | path_join }}"},
 		{name: "xmlattr", tasks: "{{ byName | xmlattr }}"},
 		{name: "pow", tasks: "{{ range(n) | map('pow', 2) | map('root') | sum }}"},

@@ -19,6 +19,7 @@ type extension struct {
 	items   []Value // of a list, with the room after them
 	entries []Entry // of a map, likewise
 	members *Map    // of a list, or nil
+	grown   bool    // Grown made the map, so it has no summary
 	taken   atomic.Bool
 }
 
@@ -32,7 +33,7 @@ func SummaryOf(v Value) (Summary, bool) {
 			return v.extension.summary, true
 		}
 	case *Map:
-		if v != nil && v.extension != nil {
+		if v != nil && v.extension != nil && !v.extension.grown {
 			return v.extension.summary, true
 		}
 	}
@@ -80,6 +81,16 @@ func (m *Map) Extended(more *Map, summary Summary) *Map {
 	extended.entries = slices.Clip(extended.entries)
 	return extended
 }
+
+// Grown is Extended for a map that may hold something to evaluate.
+func (m *Map) Grown(more *Map) *Map {
+	grown := m.Extended(more, Summary{})
+	grown.extension.grown = true
+	return grown
+}
+
+// IsGrown reports whether m is as Grown returned it.
+func (m *Map) IsGrown() bool { return m.extension != nil && m.extension.grown }
 
 // unshare comes before a change, which must not reach the other states of an extended map.
 func (m *Map) unshare() {

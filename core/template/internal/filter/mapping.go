@@ -138,12 +138,26 @@ func (m merger) merge(low, high Value, depth int) Value {
 	if !py.IsMap(low) || !py.IsMap(high) {
 		py.Fail("failed to combine variables, expected dicts but got a '%s' and a '%s'.", py.Deep(low).Type(), py.Deep(high).Type())
 	}
+	if long, ok := low.(*value.Map); ok && depth == 0 && long.Len() >= growFrom && py.Len(high) < long.Len() {
+		return m.grow(long, high)
+	}
 	py.Entries(low) // an undefined value in either spoils the whole
 	py.Entries(high)
 	if py.Len(low) == 0 || py.Equal(low, high) {
 		return py.AsMap(high).Clone()
 	}
 	return m.update(py.AsMap(low).Clone(), low, high, depth)
+}
+
+// growFrom is the length under which a mapping is as quickly copied.
+const growFrom = 32
+
+// grow is merge for a mapping that a loop may be building. It neither copies nor checks its own earlier result.
+func (m merger) grow(low *value.Map, high Value) Value {
+	if !low.IsGrown() {
+		py.Entries(low) // as in merge
+	}
+	return low.Grown(m.update(&value.Map{}, low, high, 0))
 }
 
 // update puts into merged the entries of high, each merged with that of low.
