@@ -182,10 +182,12 @@ func (s *Server) send(req *http.Request) (io.ReadCloser, error) {
 	return nil, &statusError{req.URL.String(), said.Detail, resp.StatusCode}
 }
 
-// get asks again, after a longer wait each time, while the server says that it is busy.
+// get asks again, after a longer wait each time, while the server says that it is busy. A server that
+// hangs up or stays silent is asked twice more.
 func (s *Server) get(ctx context.Context, address string) (io.ReadCloser, error) {
 	const firstWait, longestWait, cloudflareUnknown = 250 * time.Millisecond, 16 * time.Second, 520
 	busy := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, cloudflareUnknown}
+	lapsesLeft := 2
 	for wait := firstWait; ; wait *= 2 {
 		req, err := newRequest(ctx, http.MethodGet, address, nil)
 		if err == nil {
@@ -195,7 +197,11 @@ func (s *Server) get(ctx context.Context, address string) (io.ReadCloser, error)
 			return nil, err
 		}
 		body, err := s.send(req)
-		if status, ok := errors.AsType[*statusError](err); !ok || !slices.Contains(busy, status.status) || wait > longestWait {
+		status, answered := errors.AsType[*statusError](err)
+		switch {
+		case isLapse(err) && lapsesLeft > 0:
+			lapsesLeft--
+		case !answered || !slices.Contains(busy, status.status) || wait > longestWait:
 			return body, err
 		}
 		select {
@@ -204,6 +210,12 @@ func (s *Server) get(ctx context.Context, address string) (io.ReadCloser, error)
 		case <-time.After(wait):
 		}
 	}
+}
+
+// isLapse reports whether a server has taken a request and given no answer.
+func isLapse(err error) bool {
+	failed, isNetwork := errors.AsType[*net.OpError](err)
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || isNetwork && failed.Op == "read"
 }
 
 func (s *Server) getJSON(ctx context.Context, address string, into any) error {
