@@ -102,12 +102,15 @@ func (p *Pull) Run() error {
 			p.spared = "it is not a checkout"
 		}
 		p.console.Warnf("Unable to update repository. Continuing with (forced) run of playbook.")
-	case p.OnlyIfChanged && !bytes.Contains(said.Bytes(), []byte(`"changed": true`)):
+	case p.OnlyIfChanged && !saysChanged().Match(said.Bytes()):
 		p.console.Print(report.Plain, "Repository has not changed, quitting.")
 		return nil
 	}
 	return p.play()
 }
+
+// saysChanged matches the result of a checkout that has changed something, in any format of output.
+var saysChanged = value.LazyRegexp(`\| CHANGED|changed"?: (true|\[)`)
 
 // hostNames returns this machine's name, and its first name with a domain if it has one.
 func hostNames() (host, fqdn string) {
