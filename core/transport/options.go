@@ -78,6 +78,10 @@ func (c *Client) resolveAs(ctx context.Context, t Target, ahead bool) (*options,
 	if !ahead {
 		read = func(args []string, host string) (*sshconfig.Config, error) { return c.Resolve(ctx, args, host) }
 	}
+	t, err := t.withoutURI()
+	if err != nil {
+		return nil, err
+	}
 	args, err := t.args()
 	if err != nil {
 		return nil, err

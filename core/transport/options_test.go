@@ -35,6 +35,18 @@ func TestOptionsComeInAnsiblesOrder(t *testing.T) {
 	}
 }
 
+func TestAnAddressMayBeAURI(t *testing.T) {
+	if o := resolved(t, Target{Host: "ssh://ops@[::1]:2222/"}); o.host != "::1" || o.user != "ops" || o.port != 2222 {
+		t.Errorf("got %+v", o)
+	}
+	if o := resolved(t, Target{Host: "ssh://ops@db:2222", User: "set", Port: 23}); o.host != "db" || o.user != "set" || o.port != 23 {
+		t.Errorf("with a user and a port of its own: got %+v", o)
+	}
+	if _, err := new(Client).resolve(t.Context(), Target{Host: "ssh://db/path"}); !IsUnreachable(err) {
+		t.Errorf("with a path: got %v", err)
+	}
+}
+
 func TestOptionsThatNeedOpenSSH(t *testing.T) {
 	for args, want := range map[string]string{
 		"-C -o ControlMaster=auto -o GSSAPIAuthentication=yes -o ForwardX11Trusted=yes -o GSSAPIKeyExchange=no -X": "",

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"strconv"
@@ -72,8 +71,8 @@ func (j *jumpHosts) close() {
 // OpenSSH, it takes nothing but -F from the options of the host that it leads to.
 func jumpTarget(opts *options) (Target, error) {
 	at := strings.LastIndexByte(opts.proxyJump, ',')
-	hop, err := url.Parse("ssh://" + strings.TrimPrefix(opts.proxyJump[at+1:], "ssh://"))
-	if err != nil || hop.Hostname() == "" || hop.Path != "" {
+	hop, ok := parseDestination(opts.proxyJump[at+1:])
+	if !ok {
 		return Target{}, &UnreachableError{Reason: fmt.Sprintf("ProxyJump must be a list of [USER@]HOST[:PORT], not '%s'.", opts.proxyJump)}
 	}
 	if opts.target.jumps >= maxJumps {

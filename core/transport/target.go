@@ -2,6 +2,7 @@ package transport
 
 import (
 	"errors"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,33 @@ type Target struct {
 
 	jumps       int         // how many hosts lie behind this one on the way to a node
 	persistence persistence // of a jump host, which is that of the host behind it
+}
+
+const uriScheme = "ssh://"
+
+// parseDestination reads [ssh://][USER@]HOST[:PORT].
+func parseDestination(text string) (_ *url.URL, ok bool) {
+	u, err := url.Parse(uriScheme + strings.TrimPrefix(text, uriScheme))
+	return u, err == nil && u.Hostname() != "" && strings.Trim(u.Path, "/") == ""
+}
+
+// withoutURI takes a Host that is a URI apart. As in OpenSSH, its user and port give way to all options of the command line.
+func (t Target) withoutURI() (Target, error) {
+	if !strings.HasPrefix(t.Host, uriScheme) {
+		return t, nil
+	}
+	u, ok := parseDestination(t.Host)
+	if !ok {
+		return t, &UnreachableError{Reason: "An address that starts with ssh:// must be ssh://[USER@]HOST[:PORT]."}
+	}
+	t.Host = u.Hostname()
+	if user := u.User.Username(); user != "" {
+		t.Args += " -l " + shlex.Quote(user)
+	}
+	if u.Port() != "" {
+		t.Args += " -o Port=" + u.Port()
+	}
+	return t, nil
 }
 
 // args returns the options that Ansible would give to ssh, in its order.
