@@ -90,7 +90,15 @@ func secretText(v Value) string {
 
 func toUUID(c Call, in Value) Value {
 	const ansibleNamespace = "361E6D51-FAEC-444A-9079-341386DA8E2E"
-	namespace := py.Must(uuid.Parse(py.StringOr(c.Bind("namespace?")[0], ansibleNamespace)))
+	given := c.Bind("namespace?")[0]
+	if given != nil && !value.IsNull(given) && !py.IsString(given) {
+		py.Fail("Invalid value '%s' for 'namespace': '%s' object has no attribute 'replace'", given, given.Type())
+	}
+	text := py.StringOr(given, ansibleNamespace)
+	namespace, err := uuid.Parse(text)
+	if err != nil {
+		py.Fail("Invalid value '%s' for 'namespace': badly formed hexadecimal UUID string", python.Data(text))
+	}
 	return py.Str(uuid.NewSHA1(namespace, []byte(py.Decoded(in))).String())
 }
 

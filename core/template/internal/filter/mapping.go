@@ -63,8 +63,10 @@ func itemsToDict(c Call, in Value) Value {
 	for _, item := range py.Items(in) {
 		key, hasKey := py.Subscript(item, keyName)
 		v, hasValue := py.Subscript(item, valueName)
-		if !hasKey || !hasValue {
-			py.Fail("items2dict requires each item of the list to be a dictionary with the keys %s and %s, got %s instead.", keyName, valueName, item)
+		if (!hasKey || !hasValue) && py.IsMap(item) {
+			py.Fail("items2dict requires each dictionary in the list to contain the keys %s and %s, got %s instead.", keyName, valueName, in)
+		} else if !hasKey || !hasValue {
+			py.Fail("items2dict requires a list of dictionaries, got %s instead.", in)
 		}
 		m.Put(py.Key(key), py.Trip(v))
 	}
@@ -227,6 +229,9 @@ func subelements(c Call, in Value) Value {
 	}
 	if path.Type() != "list" {
 		py.Fail("subelements must be a list or a string")
+	}
+	if !py.IsMap(in) && !py.IsSequence(in) {
+		py.Fail("obj must be a list of dicts or a nested dict")
 	}
 	var pairs []Value
 	for _, element := range members(in) {

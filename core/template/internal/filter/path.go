@@ -102,8 +102,10 @@ func pathJoin(in Value) Value {
 	if py.IsString(in) {
 		return in
 	}
-	if !py.IsSequence(in) || py.Len(in) == 0 {
-		py.Fail("path_join expects a string or a sequence that is not empty, got %s instead.", in.Type())
+	if py.IsSequence(in) && py.Len(in) == 0 {
+		py.Fail("path_join needs at least one part.")
+	} else if !py.IsSequence(in) {
+		py.Fail("|path_join expects string or sequence, got <class '%s'> instead.", in.Type())
 	}
 	return py.Str(ospath.Join("", py.Map(py.Items(in), py.AsString)...))
 }
@@ -113,8 +115,10 @@ func pathParts(p string) []string {
 }
 
 func commonPath(in Value) Value {
-	if !py.IsSequence(in) || py.Len(in) == 0 {
-		py.Fail("commonpath expects a sequence that is not empty, got %s instead.", in.Type())
+	if py.IsSequence(in) && py.Len(in) == 0 {
+		py.Fail("commonpath() arg is an empty sequence")
+	} else if !py.IsSequence(in) {
+		py.Fail("|commonpath expects sequence, got <class '%s'> instead.", in.Type())
 	}
 	paths := py.Map(py.Items(in), py.AsString)
 	common := pathParts(paths[0])

@@ -90,8 +90,10 @@ func regexFindAll(c Call, in Value) Value {
 func regexEscape(c Call, in Value) Value {
 	kind := py.StringOr(c.Bind("re_type?")[0], "python")
 	special, ok := map[string]string{"python": "()[]{}?*+-|^$\\.&~# \t\n\r\v\f", "posix_basic": `[].^$*\`}[kind]
-	if !ok {
-		py.Fail("Invalid or unimplemented regex type (%s)", python.Data(kind))
+	if kind == "posix_extended" {
+		py.Fail("Regex type (posix_extended) not yet implemented")
+	} else if !ok {
+		py.Fail("Invalid regex type (%s)", python.Data(kind))
 	}
 	return py.Str(strings.Join(py.Map(py.Chars(py.Decoded(in)), func(char string) string {
 		if strings.Contains(special, char) {

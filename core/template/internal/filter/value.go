@@ -1,7 +1,9 @@
 package filter
 
 import (
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"shevek/core/python"
@@ -96,6 +98,8 @@ func strftime(c Call, in Value) Value {
 	second := py.Given(p[0])
 	if second == nil {
 		c.Env.Volatile()
+	} else if _, err := strconv.ParseFloat(strings.TrimSpace(py.Text(second)), 64); py.IsString(second) && errors.Is(err, strconv.ErrSyntax) {
+		py.Fail("Invalid value for epoch value (%s)", python.Data(py.Text(second)))
 	}
 	return py.Str(py.FormatTimestamp(py.AsString(in), second, py.Flag(p[1], false)))
 }
