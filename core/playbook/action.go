@@ -139,11 +139,13 @@ func splitAction(v value.Value) (name value.String, args []value.Value) {
 	}
 	m = m.Clone()
 	m.Delete("module")
-	if nested := value.Field[*value.Map](m, "args"); nested != nil {
-		m.Delete("args")
-		m.Update(nested)
+	nested, _ := m.Get("args")
+	m.Delete("args")
+	args = []value.Value{rest, m}
+	if !value.IsNull(nested) {
+		args = append(args, nested)
 	}
-	return name, []value.Value{rest, m}
+	return name, args
 }
 
 // firstWordEnd returns the index of the first space that is outside any template.

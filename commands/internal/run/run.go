@@ -16,6 +16,7 @@ import (
 	"shevek/core/inventory"
 	"shevek/core/playbook"
 	"shevek/core/report"
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -75,7 +76,11 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
-	pattern := opts.Pattern
+	pattern, err := evaluatePattern(r, opts.Pattern)
+	if err != nil {
+		return err
+	}
+	opts.Pattern = pattern
 	if len(inventory.ParsePattern(pattern)) == 0 {
 		return value.Problemf(nil, "The host pattern is empty.").WithRemedy("To take every host, give 'all'.")
 	}
@@ -100,6 +105,19 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	return r.RunPlaybooks(ctx, []string{pattern}, &playbook.Playbook{Plays: []*playbook.Play{play}})
 }
 
+// evaluatePattern sees the extra variables, as a play's hosts do.
+func evaluatePattern(r *cmdutil.Runner, written string) (string, error) {
+	evaluated, err := r.Loader().Static(value.TrustedStr(written), &playbook.Play{Dir: r.BaseDir()}, &playbook.Context{})
+	if err != nil {
+		return "", err
+	}
+	var patterns []string
+	for _, pattern := range value.Items(evaluated) {
+		patterns = append(patterns, value.Text(pattern))
+	}
+	return strings.Join(patterns, ","), nil
+}
+
 // adHocPlay returns the play of one task that the flags describe.
 func adHocPlay(r *cmdutil.Runner, opts Options) (*playbook.Play, error) {
 	name := cmp.Or(opts.ModuleName, r.Config.String(config.DefaultModuleName))
@@ -121,6 +139,9 @@ func adHocPlay(r *cmdutil.Runner, opts Options) (*playbook.Play, error) {
 		args = parsed
 	}
 	task := value.NewMap(1).Set(name, args)
+	if template.IsTemplate(name) {
+		task = value.NewMap(1).Set("action", value.NewMap(2).Set("module", value.TrustedStr(name)).Set("args", args))
+	}
 	if opts.Background > 0 {
 		task.Set("async", value.NewInt(opts.Background)).Set("poll", value.Null{})
 		if opts.Poll.Given {
