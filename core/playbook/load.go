@@ -61,7 +61,7 @@ var ErrUnknownAction = errors.New("unknown action")
 var ErrMeaning = errors.New("no meaning")
 
 // maxDepth bounds how deeply files and roles may import or include each other.
-const maxDepth = 100
+const maxDepth = 250
 
 func missing(pos *value.Pos, format string, args ...any) *value.Problem {
 	p := value.Problemf(pos, format, args...)

@@ -17,7 +17,7 @@ type roleRequest struct {
 	given, params   *value.Map
 	parent          *Role
 	distinct        string // what, beside its path, sets this use apart from others
-	allowDuplicates bool
+	allowDuplicates *bool  // nil if the role decides
 	public          bool
 	into            *Declared // takes the role and its handlers
 	dependency      bool
@@ -78,7 +78,7 @@ func (b *builder) roleTask(f *fields, c Context, static bool, own ...value.Value
 	name := cmp.Or(f.take("name"), f.take("role"))
 	req := roleRequest{
 		name: value.Text(name), at: f.m.Pos, from: map[string]string{}, into: &b.imported,
-		allowDuplicates: f.flag("allow_duplicates", true), public: f.flag("public", static && !b.PrivateRoles || b.PublicIncludes),
+		allowDuplicates: new(f.flag("allow_duplicates", true)), public: f.flag("public", static && !b.PrivateRoles || b.PublicIncludes),
 		checkArguments: f.flag("rolespec_validate", true),
 	}
 	own = slices.DeleteFunc(own, func(v value.Value) bool { return !value.Truth(v) })
@@ -136,7 +136,7 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 		b.Observer.Role(role)
 	}
 	meta := b.roleMeta(req, path)
-	role.Repeats = meta.allowDuplicates || req.allowDuplicates
+	role.Repeats = *cmp.Or(req.allowDuplicates, &meta.allowDuplicates)
 	sum := sha256.Sum256([]byte(role.Identity))
 	role.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 	c.Via = nil

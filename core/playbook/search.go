@@ -32,11 +32,9 @@ func (b *builder) taskFile(f *fields, c *Context, dynamic bool) string {
 func (b *builder) taskFolders(c *Context, dynamic bool) (dirs []string) {
 	base := b.play.Dir
 	var trails []string // the last include's folder, then that within the one before, and so on
-	for i := range slices.Backward(c.Via) {
-		trail := c.Via[i]
-		for _, inner := range c.Via[i+1:] {
-			trail = under(trail, inner)
-		}
+	trail := "."
+	for _, outer := range slices.Backward(c.Via) {
+		trail = under(outer, trail)
 		trails = append(trails, trail)
 	}
 	if c.Role == nil {
