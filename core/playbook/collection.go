@@ -78,7 +78,7 @@ func (f *fields) collections() []string {
 func (l *Loader) actionGroup(group string, seen ...string) (actions []string, found bool) {
 	collection, name := splitCollection(group)
 	if collection == "" || collection == "ansible.builtin" || collection == "ansible.legacy" {
-		return l.builtinGroup(group[strings.LastIndexByte(group, '.')+1:]), true
+		return l.builtinGroup(group[strings.LastIndexByte(group, '.')+1:])
 	}
 	dir := l.Plugins.CollectionDir(collection)
 	if dir == "" || slices.Contains(seen, group) {
@@ -107,13 +107,15 @@ func (l *Loader) actionGroup(group string, seen ...string) (actions []string, fo
 }
 
 // builtinGroup returns the actions in a group of ansible.builtin. Each stands for one of a collection.
-func (l *Loader) builtinGroup(name string) (actions []string) {
-	for _, collection := range map[string][]string{
+func (l *Loader) builtinGroup(name string) (actions []string, found bool) {
+	collections, found := map[string][]string{
 		"aws": {"amazon.aws", "community.aws"}, "azure": {"azure.azcollection"}, "docker": {"community.docker"}, "gcp": {"google.cloud"},
 		"k8s": {"kubernetes.core"}, "os": {"openstack.cloud"}, "ovirt": {"ovirt.ovirt"}, "vmware": {"community.vmware"}, "acme": {"community.crypto"},
-	}[name] {
+		"cpm": {"wti.remote"}, "testgroup": {"testns.testcoll", "testns.anothercoll"},
+	}[name]
+	for _, collection := range collections {
 		more, _ := l.actionGroup(collection + "." + name)
 		actions = append(actions, more...)
 	}
-	return actions
+	return actions, found
 }

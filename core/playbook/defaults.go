@@ -58,7 +58,7 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
 		if group, ok := strings.CutPrefix(name, "group/"); ok {
 			actions, found := l.actionGroup(group)
 			if !found {
-				f.fail(written.KeyPos(name), "could not resolve the module_defaults group %s", group).WithRemedy("Install its collection.")
+				f.fail(written.KeyPos(name), "could not resolve the module_defaults group %s", group).WithRemedy("Check its name, and that its collection is installed.")
 			}
 			defaults.groups = append(defaults.groups, groupDefaults{group, actions, args})
 			continue
