@@ -44,7 +44,9 @@ func (it *itemRun) delegate(ctx context.Context) error {
 	asOriginal := it.where.With(value.NewMap(1).Set("inventory_hostname", value.Str(it.host.Name)))
 	it.place = it.step.Scope(ctx, asOriginal)
 	address, err := it.Config.ForHost(it.setting).String(config.SSHHost, nil)
-	if err != nil {
+	if errors.Is(err, template.ErrUndefined) && it.isLocalByVariable() { // it is meant for the real hosts
+		address = it.Delegate
+	} else if err != nil {
 		return err
 	}
 	// Another setting, such as a proxy command, may quote the address.
@@ -66,6 +68,11 @@ func (it *itemRun) delegate(ctx context.Context) error {
 		it.FactsOwner = delegate
 	}
 	return ev.Err
+}
+
+func (it *itemRun) isLocalByVariable() bool {
+	kind, _, _ := it.setting("ansible_connection") // connecting reports one that fails
+	return kind != nil && playbook.ShortName(value.Text(kind)) == "local"
 }
 
 // scopeOf returns the scope in which a connection variable is evaluated. Under delegation
