@@ -117,6 +117,7 @@ const (
 	Editor                       String = "EDITOR"
 	EnableTaskDebugger           Bool   = "ENABLE_TASK_DEBUGGER"
 	ErrorOnMissingHandler        Bool   = "ERROR_ON_MISSING_HANDLER"
+	FactsModules                 List   = "FACTS_MODULES"
 	HostPatternMismatch          String = "HOST_PATTERN_MISMATCH"
 	InjectFactsAsVars            Bool   = "INJECT_FACTS_AS_VARS"
 	InterpreterPython            String = "INTERPRETER_PYTHON"

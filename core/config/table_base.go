@@ -290,7 +290,7 @@ func baseSettings() []Setting {
 			Doc: "Enter the debugger when a task fails."},
 		{Name: "ERROR_ON_MISSING_HANDLER", Honoured: true, Kind: Boolean, Default: yes, ini: "defaults.error_on_missing_handler", env: "ANSIBLE_ERROR_ON_MISSING_HANDLER",
 			Doc: "Fail, rather than warn, when a notified handler does not exist."},
-		{Name: "FACTS_MODULES", Kind: Words, Default: words("smart"),
+		{Name: "FACTS_MODULES", Honoured: true, Kind: Words, Default: words("smart"),
 			ini: "defaults.facts_modules", env: "ANSIBLE_FACTS_MODULES", vars: "ansible_facts_modules",
 			Doc: "Modules that gather facts."},
 		{Name: "GALAXY_CACHE_DIR", Honoured: true, Kind: Path, Default: value.Str(home + "/galaxy_cache"), ini: "galaxy.cache_dir", env: "ANSIBLE_GALAXY_CACHE_DIR",

@@ -138,6 +138,11 @@ func (it *itemRun) try(ctx context.Context) error {
 	} else if !known {
 		return fmt.Errorf("Cannot resolve '%s' to an action or module.", it.step.Task.Written)
 	}
+	if act.Name == action.GatherFacts && it.step.Task.External == nil {
+		if act, err = it.chooseGatherer(act); err != nil {
+			return err
+		}
+	}
 	args, err := it.arguments(ctx, act)
 	if err != nil {
 		return value.Because(err, it.step.Task.ActionPos, fmt.Sprintf("Finalization of task args for '%s' failed.", act.FullName()))
