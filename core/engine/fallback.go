@@ -26,5 +26,8 @@ func (e *Engine) connectionFallback(c *playbook.Context) *value.Map {
 	define("ansible_pipelining", config.AnsiblePipelining)
 	define("ansible_module_compression", config.DefaultModuleCompression)
 	define("ansible_shell_executable", config.DefaultExecutable)
+	if e.Flags.Password != nil {
+		m.Set("ansible_password", e.Flags.Password)
+	}
 	return m
 }

@@ -93,6 +93,10 @@ func (v View) Lookup(name string) (value.Value, bool) {
 func twinOf(name string) string {
 	rest, _ := strings.CutPrefix(name, "ansible_")
 	switch rest, ssh := strings.CutPrefix(rest, "ssh_"); {
+	case name == "ansible_password":
+		return "ansible_ssh_pass"
+	case name == "ansible_ssh_pass":
+		return "ansible_password"
 	case !strings.HasPrefix(name, "ansible_") || !slices.Contains([]string{"host", "port", "user", "timeout", "pipelining", "private_key_file"}, rest):
 		return ""
 	case ssh:
