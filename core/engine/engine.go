@@ -74,6 +74,7 @@ type Engine struct {
 	store     *vars.Store
 	tasks     *task.Runner
 
+	layersSeen       sync.Map // the large layers of variables whose names have been looked at
 	emitting         sync.Mutex
 	hosts            map[*inventory.Host]*host
 	relistings       int // how often a host has left the run, or come back

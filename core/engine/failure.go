@@ -15,12 +15,13 @@ import (
 // host is a host's standing in the run. Only the goroutine that runs plays changes it.
 type host struct {
 	*inventory.Host
-	tally       event.Tally
-	tasksRun    int  // those that were not skipped
-	failed      bool // it runs nothing until a rescue or always section takes it in
-	answered    bool // a task has come back from it
-	unreachable bool
-	downFirmly  bool // it has failed or is unreachable by a result of its own that is in no doubt
+	tally        event.Tally
+	tasksRun     int  // those that were not skipped
+	failed       bool // it runs nothing until a rescue or always section takes it in
+	answered     bool // a task has come back from it
+	hasHadResult bool
+	unreachable  bool
+	downFirmly   bool // it has failed or is unreachable by a result of its own that is in no doubt
 
 	reached atomic.Bool             // a task has gone to it
 	name    value.Value             // Name, for all the lists that have it

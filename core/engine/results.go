@@ -17,6 +17,10 @@ func (t *taskRun) applyResult(r *hostResult, sharers []*host) error {
 	if sharers == nil {
 		sharers = []*host{h}
 	}
+	if !h.hasHadResult {
+		h.hasHadResult = true
+		t.warnOfReservedOnce(t.store.Written(h.Host))
+	}
 	t.keepResult(r, sharers)
 	t.noteDoubts(r)
 	h.answered = h.answered || h.reached.Load() && !r.Result.Unreachable && !r.Result.Skipped
@@ -62,6 +66,8 @@ func (t *taskRun) applyResult(r *hostResult, sharers []*host) error {
 // task failed.
 func (t *taskRun) keepResult(r *hostResult, sharers []*host) {
 	for _, part := range r.partsToKeep() {
+		t.warnOfReserved(part.Result.Loaded)
+		t.warnOfReserved(part.Result.Variables)
 		if change := part.Result.Inventory; change != nil {
 			t.keepInventoryChange(inventoryChange{r.host.Host, change})
 		}
@@ -94,6 +100,7 @@ func (t *taskRun) keepVariables(r *hostResult, hosts []*host) {
 	}
 	if t.step.Task.Register != "" {
 		registered := value.NewMap(1).Set(t.step.Task.Register, r.Result.Fields())
+		t.warnOfReserved(registered)
 		for _, h := range hosts {
 			t.store.Set(h.Host, registered)
 		}

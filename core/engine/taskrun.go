@@ -85,6 +85,7 @@ func (w *walk) runTask(ctx context.Context, task *playbook.Task, hosts []*host) 
 	if !selected {
 		return ev.ErrAt(task.Pos)
 	}
+	w.warnOfReservedOnce(t.frame.Play, vars.Layers{w.store.Extra}, t.frame.Defaults, t.frame.Task)
 	t.step.Describe(ev.Scope, t.forkQueue != nil)
 	if task.Action == playbook.Meta {
 		return t.runMeta(ctx, hosts)

@@ -32,7 +32,9 @@ func (e *Engine) readVarsFiles(ctx context.Context, play *playbook.Play, h *inve
 		listed := strings.Join(names, " or ")
 		once, _ := read.LoadOrStore(listed, sync.OnceValues(func() (*value.Map, error) {
 			if path := findVarsFile(paths, names); path != "" {
-				return e.loader.VarsFile(path, value.PosOf(entry))
+				file, err := e.loader.VarsFile(path, value.PosOf(entry))
+				e.warnOfReservedOnce(vars.Layers{file})
+				return file, err
 			}
 			if h != nil { // without a host, the name may not be the one that is meant
 				e.warn(value.Problemf(value.PosOf(entry), "The vars file %s was not found, and is passed over.", listed))

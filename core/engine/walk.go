@@ -89,6 +89,7 @@ func (w *walk) runSteps(ctx context.Context, steps []playbook.Step, hosts []*hos
 // role in which every task was skipped has not run.
 func (w *walk) runRole(ctx context.Context, block *playbook.Block, hosts []*host) error {
 	role := block.Role
+	w.warnOfReserved(role.Params)
 	if !role.Repeats {
 		hosts = keep(hosts, func(h *host) bool { return !w.rolesRun[roleRun{h, role.Identity}] })
 	}
