@@ -22,9 +22,7 @@ func numbered(text string, count int) string {
 
 // BenchmarkScaleTemplates goes from 5,000 items in one template to 50,000.
 func BenchmarkScaleTemplates(b *testing.B) {
-	const keywords = `vars: {names: "{{ range(n) | map('string') | list }}", byName: "{{ dict(names | zip(names)) }}", ` +
-		`users: "{{ byName | dict2items }}", text: "{{ names | join('<b>é') }}"},`
-	grow(b, []shape{
+	growTemplates(b, []shape{
 		{name: "unique", tasks: "{{ users | unique | length }}"},
 		{name: "sets", tasks: "{{ users | union(users) | intersect(users) | difference(users[9:]) | length }}"},
 		{name: "index", tasks: "{% for i in range(text | length) %}{{ text[i] }}{{ text[i:i + 1] }}{% endfor %}"},
@@ -33,7 +31,14 @@ func BenchmarkScaleTemplates(b *testing.B) {
 		{name: "keys", tasks: "{% for name in names if name not in byName.keys() %}{% endfor %}"},
 		{name: "omit", tasks: "{{ dict(names | zip([omit] * n)) }}"},
 		{name: "striptags", tasks: "{{ text | striptags | wordwrap }}"},
-	}, 5000, func(f fleetFolder, s shape, items int) cost {
+	})
+}
+
+// growTemplates is grow for shapes whose tasks are one template.
+func growTemplates(b *testing.B, shapes []shape) {
+	const keywords = `vars: {names: "{{ range(n) | map('string') | list }}", byName: "{{ dict(names | zip(names)) }}", ` +
+		`users: "{{ byName | dict2items }}", text: "{{ names | join('<b>é') }}"},`
+	grow(b, shapes, 5000, func(f fleetFolder, s shape, items int) cost {
 		s.keywords = keywords
 		s.more = 1
 		return f.playOnTwo(s, fmt.Sprintf("{set_fact: {x: %q}, vars: {n: %d}}", s.tasks, items), items)

@@ -7,8 +7,7 @@ import (
 
 // BenchmarkScaleFilters goes from 5,000 items in one template to 50,000.
 func BenchmarkScaleFilters(b *testing.B) {
-	const keywords = `vars: {names: "{{ range(n) | map('string') | list }}", byName: "{{ dict(names | zip(names)) }}"},`
-	grow(b, []shape{
+	growTemplates(b, []shape{
 		{name: "select-in", tasks: "{{ byName | dict2items | selectattr('key', 'in', names) | length }}"},
 		{name: "search", tasks: "{% for name in names if name not in names %}{% endfor %}"},
 		{name: "search-growing", tasks: "{% set seen = [] %}{% for name in names if name not in seen %}{{ seen.append(name) }}{% endfor %}"},
@@ -19,10 +18,6 @@ func BenchmarkScaleFilters(b *testing.B) {
 		{name: "xmlattr", tasks: "{{ byName | xmlattr }}"},
 		{name: "pow", tasks: "{{ range(n) | map('pow', 2) | map('root') | sum }}"},
 		{name: "to_datetime", tasks: "{{ (['2020-01-02 03:04:05'] * n) | map('to_datetime') | max }}"},
-	}, 5000, func(f fleetFolder, s shape, items int) cost {
-		s.keywords = keywords
-		s.more = 1
-		return f.playOnTwo(s, fmt.Sprintf("{set_fact: {x: %q}, vars: {n: %d}}", s.tasks, items), items)
 	})
 }
 
