@@ -292,6 +292,7 @@ func BenchmarkScaleItems(b *testing.B) {
 		{name: "sum", tasks: "set_fact: {sum: '{{ sum | default(0) + item }}'}", more: 1},
 		{name: "append", tasks: "set_fact: {all: '{{ all | default([]) + [item] }}'}", more: 1},
 		{name: "union", tasks: "set_fact: {all: '{{ all | default([]) | union([item | string, {1: item // 2}]) }}'}", more: 1},
+		{name: "unique", tasks: "set_fact: {all: '{{ (all | default([]) + [(item // 2) | string]) | unique }}'}", more: 1},
 		{name: "combine", tasks: "set_fact: {all: '{{ all | default({}) | combine({item: {1: [item]}}) }}'}", more: 1},
 		{name: "group", tasks: "vars: {by: {0: [], 1: []}}, set_fact: {by: '{{ by | combine({item % 2: by[item % 2] + [[item]]}) }}'}", more: 1},
 		{name: "add_host", tasks: "add_host: {name: 'new{{ item }}', groups: new}, when: item | string not in groups.all}, {debug: {msg: hello}, when: inventory_hostname == 'b'", more: 1},

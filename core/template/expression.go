@@ -364,6 +364,9 @@ func (f *frame) call(offset int, callee value.Value, args py.Args) value.Value {
 
 func (c *compiler) filter(e *syntax.Filter) expression {
 	of := func(f *frame) value.Value { return f.input }
+	if c.isUniqueOfSum(e) {
+		c.results = append(c.results, e.Of) // so it may give a py.Extension
+	}
 	if e.Of != nil {
 		of = c.expression(e.Of)
 	}
@@ -391,6 +394,12 @@ func (c *compiler) filter(e *syntax.Filter) expression {
 	mayExtend := slices.Contains([]string{"combine", "union"}, value.PluginName(e.Name)) && slices.Contains(c.results, syntax.Expr(e))
 	return func(f *frame) value.Value {
 		in := f.run.own(of(f))
+		if sum, ok := in.(py.Extension); ok {
+			if unique := uniqueExtension(sum); unique != nil {
+				return unique
+			}
+			in = updated(sum.Base, sum.More)
+		}
 		call := filter.Call{Args: args(f), Env: f.run}
 		if mayExtend {
 			call.Result = f

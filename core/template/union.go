@@ -3,66 +3,102 @@ package template
 import (
 	"slices"
 
+	"shevek/core/template/internal/filter"
 	"shevek/core/template/internal/py"
+	"shevek/core/template/internal/syntax"
 	"shevek/core/value"
 )
 
-// Union returns `base | union(more)` as a py.Extension of base, or nil. A set of nothing but
-// numbers has none, because it comes in Python's order.
+// `list | union(more)` and `(list + more) | unique` extend a list that has no item twice. Each
+// state of it keeps an index, so that only what is added is looked at. A list with a number
+// has none: a union of numbers comes in Python's order.
+
+// Union returns `base | union(more)` as a py.Extension of base, or nil.
 func (f *frame) Union(base, more value.Value) value.Value {
 	if base.Type() != "list" || !f.Extends(base) {
 		return nil
 	}
-	members := membersOf(sharedData(base).(*value.List))
-	if members == nil {
+	return extendSet(base, py.Items(more), false)
+}
+
+// isUniqueOfSum reports whether e is `(a + b) | unique`, and gives the result of its template.
+func (c *compiler) isUniqueOfSum(e *syntax.Filter) bool {
+	sum, ok := e.Of.(*syntax.Binary)
+	if !ok || sum.Op != "+" || value.PluginName(e.Name) != "unique" || e.Test || !slices.Contains(c.results, syntax.Expr(e)) {
+		return false
+	}
+	plugin := c.plugins.Find(filter.Filters, e.Name)
+	hasArguments := len(e.Args.Positional)+len(e.Args.Named) > 0 || e.Args.Star != nil || e.Args.StarStar != nil
+	return plugin != nil && !plugin.IsPython && !hasArguments
+}
+
+// uniqueExtension returns `sum | unique` as a py.Extension, or nil. That filter ignores case only
+// in a list that has no list or mapping.
+func uniqueExtension(sum py.Extension) value.Value {
+	return extendSet(sum.Base, py.Elements(sum.More), py.IsString(sharedData(sum.Base).(*value.List).Items[0]))
+}
+
+// extendSet returns the py.Extension of base by those of more that are new, or nil.
+func extendSet(base value.Value, more []value.Value, ignoreCase bool) value.Value {
+	members, ok := membersOf(sharedData(base).(*value.List), ignoreCase)
+	if !ok {
 		return nil
 	}
-	var added []value.Value
-	for _, item := range py.Items(more) {
-		key, ok := memberKey(item)
+	added := value.NewMap(len(more))
+	for _, item := range more {
+		key, ok := memberKey(item, ignoreCase)
 		if !ok {
 			return nil
 		}
-		if member, found := members.Lookup(key); !found {
-			added = append(added, item)
-		} else if !py.Equal(member, item) {
+		member, found := members.ByKey.Lookup(key)
+		if !found {
+			member, found = added.Lookup(key)
+		}
+		if !found {
+			added.Put(key, item)
+		} else if !ignoreCase && !py.Equal(member, item) {
 			return nil
 		}
 	}
-	py.CheckItems(py.Len(base) + len(added))
-	var seen py.Seen
-	added = slices.DeleteFunc(added, func(item value.Value) bool { return !seen.Add(item) })
-	return py.Extension{Base: base, More: py.List(added), Members: members}
+	py.CheckItems(py.Len(base) + added.Len())
+	items := py.Map(added.Entries(), func(e value.Entry) value.Value { return e.Value })
+	return py.Extension{Base: base, More: py.List(items), Members: members}
 }
 
-// membersOf returns a list's items by their keys, or nil unless each has one of its own. Only those are
-// looked at that the last union has added.
-func membersOf(list *value.List) *value.Map {
-	known := list.Members()
+// membersOf completes a list's index. ok is false unless each item has a key of its own.
+func membersOf(list *value.List, ignoreCase bool) (_ value.Members, ok bool) {
+	var known *value.Map
+	if members := list.Members(); members.IgnoresCase == ignoreCase {
+		known = members.ByKey
+	}
 	added := value.NewMap(0)
 	for _, item := range list.Items[known.Len():] {
-		key, ok := memberKey(item)
+		key, ok := memberKey(item, ignoreCase)
 		_, isKnown := known.Lookup(key)
 		_, isAdded := added.Lookup(key)
 		if !ok || isKnown || isAdded {
-			return nil
+			return value.Members{}, false
 		}
 		added.Put(key, item)
 	}
-	if known == nil {
-		return added
+	if known != nil {
+		added = known.Extended(added, value.Summary{})
 	}
-	return known.Extended(added, value.Summary{})
+	return value.Members{ByKey: added, IgnoresCase: ignoreCase}, true
 }
 
-// memberKey is the same for equal items. ok is false unless the item is text or a container, with no marker.
-func memberKey(item value.Value) (key value.Value, ok bool) {
-	if py.IsList(item) || py.IsMap(item) {
+// memberKey is the same for equal items. ok is false unless the item is text or, where case counts, a
+// container with no marker.
+func memberKey(item value.Value, ignoreCase bool) (key value.Value, ok bool) {
+	text, isText := item.(value.String)
+	switch {
+	case isText && ignoreCase:
+		return py.Str(py.Lower(text.Text)), true
+	case isText:
+		return text, true
+	case !ignoreCase && (py.IsList(item) || py.IsMap(item)):
 		sum, ok := py.Fingerprint(item)
 		return value.NewInt(int64(sum)), ok
-	}
-	if text, isText := item.(value.String); isText {
-		return text, true
 	}
 	return value.Null{}, false
 }

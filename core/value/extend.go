@@ -18,8 +18,8 @@ type extension struct {
 	summary Summary
 	items   []Value // of a list, with the room after them
 	entries []Entry // of a map, likewise
-	members *Map    // of a list, or nil
 	grown   bool    // Grown made the map, so it has no summary
+	members Members // of a list
 	taken   atomic.Bool
 }
 
@@ -51,17 +51,23 @@ func (l *List) Extended(more []Value, summary Summary) *List {
 	return &List{Items: slices.Clip(items), extension: &extension{summary: summary, items: items}}
 }
 
-// ExtendedSet is Extended for a list that is used as a set. members is an index of l's items, in any form.
-func (l *List) ExtendedSet(more []Value, summary Summary, members *Map) *List {
+// Members is an index of the first items of a list that is used as a set. The zero value has none.
+type Members struct {
+	ByKey       *Map
+	IgnoresCase bool
+}
+
+// ExtendedSet is Extended for a list whose members are known.
+func (l *List) ExtendedSet(more []Value, summary Summary, members Members) *List {
 	extended := l.Extended(more, summary)
 	extended.extension.members = members
 	return extended
 }
 
-// Members returns what ExtendedSet was given when it made l, or nil.
-func (l *List) Members() *Map {
+// Members returns what ExtendedSet was given when it made l.
+func (l *List) Members() Members {
 	if _, intact := SummaryOf(l); !intact {
-		return nil
+		return Members{}
 	}
 	return l.extension.members
 }

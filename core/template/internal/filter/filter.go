@@ -72,6 +72,7 @@ type Plugin struct {
 	name, failed string
 	run          function
 	takesMarkers bool
+	IsPython     bool
 }
 
 // Kind tells filters from tests.
@@ -120,7 +121,7 @@ func (k Kind) add(table map[string]*Plugin, collection string, groups ...map[str
 			names, takesMarkers := strings.CutPrefix(key, "?")
 			for name := range strings.FieldsSeq(names) {
 				failed := "The " + string(k) + " plugin '" + collection + name + "' failed"
-				table[collection+name] = &Plugin{name, failed, run, takesMarkers}
+				table[collection+name] = &Plugin{name: name, failed: failed, run: run, takesMarkers: takesMarkers}
 			}
 		}
 	}
@@ -136,7 +137,7 @@ func (r *Registry) Find(k Kind, name string) *Plugin {
 	if r.HasPython == nil || !r.HasPython(string(k), name, native != nil) {
 		return native
 	}
-	return &Plugin{name: name, failed: "The " + string(k) + " plugin '" + name + "' failed", takesMarkers: true, run: func(c Call, in Value) Value {
+	return &Plugin{name: name, failed: "The " + string(k) + " plugin '" + name + "' failed", takesMarkers: true, IsPython: true, run: func(c Call, in Value) Value {
 		c.Positional = append([]Value{in}, c.Positional...)
 		return c.Env.RunPython(k, name, c.Args)
 	}}

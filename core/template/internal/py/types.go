@@ -87,7 +87,7 @@ func Capture(result *Value) {
 // exists only as the result of a template, on its way to be stored.
 type Extension struct {
 	Base, More Value
-	Members    *value.Map // the items of a list that is used as a set, by fingerprint; or nil
+	Members    value.Members // of Base
 }
 
 // Type implements value.Value.
