@@ -7,30 +7,29 @@ import (
 	"time"
 )
 
-// garbagePercent returns by how much of the live heap it may grow before the next collection. Go
-// would let it double. That has a small run collect far too often, and most of a large run's heap is
-// connections and facts that stay. A simulated fleet is bound by the processors, and takes more.
-func garbagePercent(live uint64, simulates bool) int {
-	const (
-		mostPercent                  = 400
-		leastGarbage                 = 32 << 20
-		usualGarbage, leastPercent   = 300 << 20, 25
-		fleetGarbage, mostOfTheFleet = 4 << 30, 300
-	)
-	percent := func(garbage uint64) int { return int(min(100*garbage/max(live, 1), mostPercent)) }
-	if simulates {
-		return min(max(percent(fleetGarbage), 100), mostOfTheFleet)
-	}
-	return max(percent(leastGarbage), min(percent(usualGarbage), 100), leastPercent)
+// garbagePace says how much garbage a run may have between two collections. Go would let the heap
+// double. A small heap can afford more, and most of a large one is connections and facts that stay.
+type garbagePace struct {
+	bytes                     uint64
+	leastPercent, mostPercent uint64 // of the live heap
 }
 
-// paceGarbage keeps to garbagePercent until ctx ends.
-func paceGarbage(ctx context.Context, simulates bool) {
+// paceFor gives more to a simulated fleet, which is bound by the processors.
+func paceFor(simulates bool) garbagePace {
+	if simulates {
+		return garbagePace{bytes: 4 << 30, leastPercent: 100, mostPercent: 300}
+	}
+	return garbagePace{bytes: 300 << 20, leastPercent: 25, mostPercent: 200}
+}
+
+// keep holds Go to the pace until ctx ends.
+func (p garbagePace) keep(ctx context.Context) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/gogc:percent"}}
-	for tick := time.Tick(50 * time.Millisecond); ; {
+	for tick := time.Tick(250 * time.Millisecond); ; {
 		metrics.Read(samples)
-		if percent := garbagePercent(samples[0].Value.Uint64(), simulates); uint64(percent) != samples[1].Value.Uint64() {
-			debug.SetGCPercent(percent)
+		live := max(samples[0].Value.Uint64(), 1)
+		if percent := min(max(100*p.bytes/live, p.leastPercent), p.mostPercent); percent != samples[1].Value.Uint64() {
+			debug.SetGCPercent(int(percent))
 		}
 		select {
 		case <-ctx.Done():

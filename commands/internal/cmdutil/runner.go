@@ -119,7 +119,7 @@ func (r *Runner) Connected(ctx context.Context, use func(context.Context) error)
 	}
 	defer stopSimulating()
 	if r.env.Getenv("GOGC") == "" {
-		go paceGarbage(ctx, r.opts.simulates())
+		go paceFor(r.opts.simulates()).keep(ctx)
 	}
 	defer r.ssh.Close()
 	defer r.Pool.Close()
