@@ -48,17 +48,22 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 		return module.Result{Data: module.Fields("msg", "file not present")}, nil
 	}
 	before := contentOf(file)
-	edit, err := newLineEdit(a, before)
+	edit, err := newLineEdit(a)
 	if err != nil {
 		return module.Result{}, err
 	}
 	data := &value.Map{}
+	after := before
 	var msg string
 	if a.State == "present" {
+		edit.lines = slices.AppendSeq(roomForLines(before), strings.Lines(before))
 		msg, err = edit.ensurePresent()
+		if msg != "" {
+			after = strings.Join(edit.lines, "")
+		}
 	} else {
 		var found int
-		found, err = edit.remove()
+		after, found, err = edit.remove(before)
 		if found > 0 {
 			msg = fmt.Sprintf("%d line(s) removed", found)
 		}
@@ -66,10 +71,6 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 	}
 	if err != nil {
 		return module.Result{}, err
-	}
-	after := before
-	if msg != "" {
-		after = strings.Join(edit.lines, "")
 	}
 	return a.save(t, file, before, after, msg, data)
 }
@@ -106,8 +107,8 @@ type lineEdit struct {
 	wanted, anchor *re.Regexp
 }
 
-func newLineEdit(a lineArgs, content string) (*lineEdit, error) {
-	e := &lineEdit{lineArgs: a, lines: slices.AppendSeq(roomForLines(content), strings.Lines(content))}
+func newLineEdit(a lineArgs) (*lineEdit, error) {
+	e := &lineEdit{lineArgs: a}
 	var err error
 	if a.Regexp != nil {
 		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes); err != nil {
@@ -142,21 +143,22 @@ func (e *lineEdit) withBackrefs(line string) (string, error) {
 	return match.Expand(*e.Line)
 }
 
-func (e *lineEdit) remove() (found int, err error) {
-	kept := e.lines[:0]
-	for _, line := range e.lines {
+// remove returns content without the lines that match, and how many those were.
+func (e *lineEdit) remove(content string) (rest string, found int, err error) {
+	var kept strings.Builder
+	kept.Grow(len(content))
+	for line := range strings.Lines(content) {
 		matched, err := e.matches(line)
 		if err != nil {
-			return 0, err
+			return "", 0, err
 		}
 		if matched || e.wanted == nil && e.SearchString == nil && e.isTheLine(line) {
 			found++
 		} else {
-			kept = append(kept, line)
+			kept.WriteString(line)
 		}
 	}
-	e.lines = kept
-	return found, nil
+	return kept.String(), found, nil
 }
 
 // ensurePresent returns what it did, or "" for nothing.

@@ -225,7 +225,8 @@ func compileRepeat(tree *syntax.Regexp, next step) step {
 	most := tree.Max
 	if tree.Op == syntax.OpPlus {
 		least = 1
-	} else if tree.Op == syntax.OpStar {
+	}
+	if tree.Op == syntax.OpStar {
 		least = 0
 	}
 	if tree.Op != syntax.OpRepeat || most < 0 {
