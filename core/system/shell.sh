@@ -33,10 +33,15 @@ _context() {
 	_a=$1; shift
 	stat -c %C "$@" 2>/dev/null; _r "$_a"
 }
+# _infos PATH...: one stat for many, if they are all there. _path then runs none until $_told is cleared.
+_told=
+_infos() { _o=$(_stat "$@" 2>/dev/null) && { _told=1; _t infos "$_o"; }; }
 # _path PATH: fails if nothing is there.
 _path() {
-	_stat "$1" || { _r missing; return 1; }
-	_r info
+	if [ -z "$_told" ]; then
+		_stat "$1" || { _r missing; return 1; }
+		_r info
+	fi
 	_context context "$1"
 	[ -h "$1" ] || return 0
 	readlink "$1"; _r link $?

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -105,8 +106,10 @@ func sortAnswer(a *Answer) {
 }
 
 func (r *readScript) askFiles(q Query, a *Answer) {
-	for i, p := range q.Paths {
-		r.ask(pathScript(p), func(rec record) { takeFile(rec, p, &a.Paths[i]) })
+	const mostInOneStat = 100
+	for start := 0; start < len(q.Paths); start += mostInOneStat {
+		end := min(start+mostInOneStat, len(q.Paths))
+		r.askPaths(q.Paths[start:end], a.Paths[start:end])
 	}
 	for i, pattern := range q.Globs {
 		r.ask("_glob "+patternWord(pattern), func(rec record) {
@@ -124,6 +127,30 @@ func (r *readScript) askFiles(q Query, a *Answer) {
 				a.Texts[i] = append(a.Texts[i], Text{path, strings.ReplaceAll(rec.text(), "\x00", "")})
 			}
 		})
+	}
+}
+
+// askPaths starts one stat for all, unless they are few. Starting a program is most of what a question costs.
+func (r *readScript) askPaths(queries []PathQuery, files []File) {
+	const few = 3
+	if len(queries) > few {
+		var words strings.Builder
+		for _, p := range queries {
+			words.WriteString(" " + pathWord(p.Path))
+		}
+		r.ask("_infos"+words.String(), func(rec record) {
+			lines := rec.data
+			for i, p := range queries {
+				info := record{tag: "info"}
+				info.data, lines, _ = bytes.Cut(lines, []byte("\n"))
+				r.blind = cmp.Or(r.blind, r.shell.blindness(info))
+				takeFile(info, p, &files[i])
+			}
+		})
+		defer r.text.WriteString("_told=\n")
+	}
+	for i, p := range queries {
+		r.ask(pathScript(p), func(rec record) { takeFile(rec, p, &files[i]) })
 	}
 }
 

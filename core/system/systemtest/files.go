@@ -98,6 +98,32 @@ func testAttributes(n node) {
 	equal(n, "only the access time is now", info.Atime.Unix() > 13e8 && info.Mtime.Unix() == 12e8, true)
 }
 
+// testManyPaths asks for enough that a System may take them in groups, one of which has a missing path.
+func testManyPaths(n node) {
+	var q system.Query
+	var changes []system.Change
+	for i, name := range oddNames() {
+		changes = append(changes, n.create(name, strings.Repeat("x", i)))
+	}
+	n.write(append(changes, system.Symlink{Path: n.dir + "link", To: oddNames()[1]})...)
+	const count, link, missing = 130, 50, 120
+	for i := range count {
+		q.Paths = append(q.Paths, system.PathQuery{Path: n.dir + oddNames()[i%len(oddNames())]})
+	}
+	q.Paths[link] = system.PathQuery{Path: n.dir + "link", Content: true}
+	q.Paths[missing].Path = n.dir + "missing"
+	for i, f := range n.read(q).Paths {
+		switch i {
+		case link:
+			equal(n, "link", f.Info.Kind == system.KindLink && f.Link == oddNames()[1] && string(f.Data) == "x", true)
+		case missing:
+			equal(n, "missing", errno(f.Err), system.ENOENT)
+		default:
+			equal(n, q.Paths[i].Path, f.Err == nil && f.Info.Size == int64(i%len(oddNames())), true)
+		}
+	}
+}
+
 func testLinks(n node) {
 	n.write(n.create("file", "x"), system.Link{Path: n.dir + "hard", To: n.dir + "file"},
 		system.Symlink{Path: n.dir + "soft", To: "file"}, system.Symlink{Path: n.dir + "broken", To: "nothing"},

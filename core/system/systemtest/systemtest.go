@@ -23,7 +23,7 @@ func Run(t *testing.T, open Open) {
 		run  func(node)
 	}{
 		{"Content", testContent}, {"OddNames", testOddNames}, {"Attributes", testAttributes},
-		{"Links", testLinks}, {"Listing", testListing}, {"Globs", testGlobs}, {"Stanzas", testStanzas},
+		{"ManyPaths", testManyPaths}, {"Links", testLinks}, {"Listing", testListing}, {"Globs", testGlobs}, {"Stanzas", testStanzas},
 		{"Accounts", testAccounts}, {"WriteErrors", testWriteErrors}, {"Rename", testRename},
 		{"Parts", testParts}, {"Batches", testBatches}, {"Remove", testRemove}, {"BrokenContent", testBrokenContent},
 		{"Output", testOutput}, {"Input", testInput}, {"Environment", testEnvironment},
