@@ -1,11 +1,11 @@
 package scenario
 
 import (
-	"slices"
 	"strings"
 
 	"shevek/core/python"
 	"shevek/core/secret"
+	"shevek/core/system"
 	"shevek/core/value"
 )
 
@@ -54,15 +54,7 @@ func readInterpolated(file string, environ []string, secrets *secret.Set) (value
 }
 
 // WithEnv returns environ with some KEY=value entries in place of its own.
-func WithEnv(environ []string, entries ...string) []string {
-	environ = slices.Clone(environ)
-	for _, entry := range entries {
-		name, _, _ := strings.Cut(entry, "=")
-		environ = slices.DeleteFunc(environ, func(old string) bool { return strings.HasPrefix(old, name+"=") })
-		environ = append(environ, entry)
-	}
-	return environ
-}
+func WithEnv(environ []string, entries ...string) []string { return system.MergeEnv(environ, entries) }
 
 func envEntries(m *value.Map) (entries []string) {
 	for _, e := range m.Entries() {
