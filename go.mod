@@ -2,6 +2,9 @@ module shevek
 
 go 1.26.8
 
+// OpenSSL takes a certificate with a negative serial number, and devices have them.
+godebug x509negativeserial=1
+
 require (
 	github.com/dlclark/regexp2 v1.12.0
 	github.com/flosch/pongo2/v6 v6.1.0

@@ -1,9 +1,8 @@
 package module
 
 import (
-	"net/url"
-
 	"shevek/core/value"
+	"shevek/core/web"
 )
 
 // URLLogin is a URL with a password, taken apart so that the password can stay off a command
@@ -22,13 +21,7 @@ func SplitLogin(address string) (login URLLogin, found bool) {
 	if m == nil {
 		return login, false
 	}
-	unescaped := func(text string) string {
-		if plain, err := url.PathUnescape(text); err == nil {
-			return plain
-		}
-		return text
-	}
-	return URLLogin{Scheme: m[1], Written: m[2], User: unescaped(m[3]), Password: unescaped(m[4]), Host: m[5], rest: m[6]}, true
+	return URLLogin{Scheme: m[1], Written: m[2], User: web.Unescape(m[3]), Password: web.Unescape(m[4]), Host: m[5], rest: m[6]}, true
 }
 
 // Anonymous is the URL without the user and the password.

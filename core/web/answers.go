@@ -22,10 +22,9 @@ func AddressIn(text string) (address string, found bool) {
 	if label, rest, _ := strings.Cut(text, ":"); label != "http" && label != "https" {
 		text = rest
 	}
-	target, err := parseURL(text)
+	target, err := ParseURL(text)
 	if err != nil {
 		return "", false
 	}
-	target.User = nil
 	return target.String(), true
 }

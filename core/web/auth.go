@@ -86,7 +86,7 @@ func (c *client) answerChallenge(response *http.Response, target *url.URL) strin
 	challenges := response.Header.Values("WWW-Authenticate")
 	for _, challenge := range challenges {
 		if scheme, parameters, _ := strings.Cut(challenge, " "); strings.EqualFold(scheme, "Digest") {
-			return c.digestProof(parameters, target.RequestURI())
+			return c.digestProof(parameters, requestTarget(target))
 		}
 	}
 	if c.AssumeBasic || strings.Contains(strings.ToLower(strings.Join(challenges, ",")), "basic ") {

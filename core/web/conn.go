@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -114,18 +113,20 @@ func (c *client) proxyFor(target *url.URL) (*url.URL, error) {
 	}
 	for name := range strings.SplitSeq(exempt, ",") {
 		name = strings.TrimLeft(strings.TrimSpace(name), ".")
-		covers := func(host string) bool { return strings.HasSuffix("."+strings.ToLower(host), "."+name) }
-		if name != "" && slices.ContainsFunc([]string{target.Host, target.Hostname()}, covers) {
+		if name != "" && (inDomain(target.Host, name) || inDomain(target.Hostname(), name)) {
 			return nil, nil
 		}
 	}
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
-	proxy, err := url.Parse(address)
+	scheme, rest, _ := strings.Cut(address, "://")
+	user, rest := cutLogin(rest) // here a password may hold / ? and # too
+	proxy, err := url.Parse(scheme + "://" + rest)
 	if err != nil || proxy.Scheme != "http" && proxy.Scheme != "https" {
 		return nil, fmt.Errorf("%s_proxy is not the URL of an HTTP proxy", target.Scheme)
 	}
+	proxy.User = user
 	return proxy, nil
 }
 

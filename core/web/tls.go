@@ -39,7 +39,28 @@ func (c *client) secure(raw net.Conn, target *url.URL) (net.Conn, error) {
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
 	}
 	conn := tls.Client(raw, config)
-	return conn, conn.Handshake()
+	return conn, explainHandshake(conn.Handshake())
+}
+
+// explainHandshake adds the likely cause where a server wants what crypto/tls does not have.
+func explainHandshake(err error) error {
+	switch text := fmt.Sprint(err); {
+	case strings.Contains(text, "protocol version"):
+		return fmt.Errorf("%w. Shevek needs TLS 1.2 or later", err)
+	case strings.Contains(text, "handshake failure"), strings.Contains(text, "insufficient security"):
+		return fmt.Errorf("%w. The server wants a client certificate, or shares no cipher suite with Shevek. "+
+			"Name a suite with RSA key exchange in ciphers. DHE, CCM, ARIA, Camellia and CBC with SHA-384 are not supported", err)
+	}
+	return err
+}
+
+// defaultSuites is the safe suites of crypto/tls, and the two more of Python's that it has.
+func defaultSuites() []uint16 {
+	ids := []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256, tls.TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256}
+	for _, suite := range tls.CipherSuites() {
+		ids = append(ids, suite.ID)
+	}
+	return ids
 }
 
 // cipherSuites reads OpenSSL's names of single suites.
@@ -47,11 +68,17 @@ func cipherSuites(lists []string) (ids []uint16, err error) {
 	toOpenSSL := strings.NewReplacer("TLS_RSA_WITH_", "", "TLS_", "", "_WITH", "", "AES_", "AES", "_CBC", "", "POLY1305_SHA256", "POLY1305", "_", "-")
 	known := slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites())
 	for name := range strings.FieldsFuncSeq(strings.Join(lists, ":"), func(r rune) bool { return r == ':' || r == ',' || r == ' ' }) {
-		i := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool { return suite.Name == name || toOpenSSL.Replace(suite.Name) == name })
+		i := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool {
+			renamed := strings.Contains(suite.Name, "_WITH_") // those of TLS 1.3 have one name everywhere
+			return suite.Name == name || renamed && toOpenSSL.Replace(suite.Name) == name
+		})
 		if i < 0 {
 			return nil, refusef("Shevek does not support '%s' in ciphers. Name single suites, such as ECDHE-RSA-AES128-GCM-SHA256.", name)
 		}
 		ids = append(ids, known[i].ID)
+	}
+	if ids == nil {
+		return defaultSuites(), nil
 	}
 	return ids, nil
 }

@@ -3,14 +3,11 @@
 package web
 
 import (
-	"bufio"
 	"cmp"
 	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net"
 	"net/http"
 	"net/http/cookiejar"
@@ -128,7 +125,7 @@ func emptyJar() http.CookieJar {
 }
 
 func (c *client) do() (*Reply, error) {
-	target, err := parseURL(c.URL)
+	target, err := ParseURL(c.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -157,8 +154,8 @@ func (c *client) do() (*Reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		next, err := response.Location()
-		if err != nil || next.Scheme != "http" && next.Scheme != "https" || !c.follows(response.StatusCode) {
+		next := resolve(target, escapeUnsendable(response.Header.Get("Location")))
+		if next == nil || !c.follows(response.StatusCode) {
 			return c.reply(response, target), nil
 		}
 		visits[next.String()]++
@@ -173,27 +170,6 @@ func (c *client) do() (*Reply, error) {
 		}
 		target = next
 	}
-}
-
-// parseURL refuses a space, which Go would quietly escape.
-func parseURL(address string) (*url.URL, error) {
-	target, err := url.Parse(strings.TrimSpace(address))
-	if err != nil && strings.Contains(address, "@") { // the cause would quote a part of the password
-		return nil, unsentError{errors.New("the URL is not valid. In a password, write / ? # and % as %2F %3F %23 and %25")}
-	} else if err != nil {
-		return nil, unsentError{errors.Unwrap(err)}
-	}
-	if text := strings.TrimSpace(address); strings.Contains(text, " ") && target.Scheme != "file" {
-		_, rest, _ := strings.Cut(text, target.Host)
-		return nil, unsentError{fmt.Errorf("URL can't contain control characters. %s (found at least ' ')", value.Repr(value.Str(rest)))}
-	}
-	switch target.Scheme {
-	case "http", "https", "file":
-		return target, nil
-	case "ftp":
-		return nil, refusef("Shevek does not support ftp URLs.")
-	}
-	return nil, fmt.Errorf("unknown url type: %s", target.Scheme)
 }
 
 func (c *client) setHeaders(target *url.URL) error {
@@ -256,20 +232,20 @@ func (c *client) exchange(target *url.URL, authorization string) (*http.Response
 	if authorization != "" {
 		request.Header.Set("Authorization", authorization)
 	}
-	if request.Header.Get("Cookie") == "" {
-		for _, cookie := range c.jar.Cookies(target) {
-			request.AddCookie(cookie)
-		}
+	var pairs []string // AddCookie would drop characters from them
+	for _, cookie := range c.jar.Cookies(target) {
+		pairs = append(pairs, cookie.Name+"="+cookie.Value)
+	}
+	if pairs != nil && request.Header.Get("Cookie") == "" {
+		request.Header.Set("Cookie", strings.Join(pairs, "; "))
 	}
 	response, err := c.send(request)
 	if err != nil {
 		return nil, err
 	}
-	c.jar.SetCookies(target, response.Cookies())
-	for _, cookie := range response.Cookies() {
-		if cookie.Quoted {
-			cookie.Value = `"` + cookie.Value + `"`
-		}
+	cookies := cookiesOf(response.Header, target)
+	c.jar.SetCookies(target, cookies)
+	for _, cookie := range cookies {
 		c.cookies.Set(cookie.Name, value.Str(cookie.Value))
 	}
 	return response, nil
@@ -286,9 +262,7 @@ func (c *client) send(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	write := request.Write
 	if proxy != nil {
-		write = request.WriteProxy
 		authorizeProxy(request.Header, proxy)
 	}
 	if c.Body != nil && c.Body.Size > 0 {
@@ -298,7 +272,7 @@ func (c *client) send(request *http.Request) (*http.Response, error) {
 	var response *http.Response
 	if err == nil {
 		// A server may answer, and hang up, before it has read the whole body.
-		sendErr := write(conn)
+		sendErr := writeRequest(conn, request, proxy != nil)
 		if response, err = readResponse(conn, request); err != nil {
 			err = cmp.Or(sendErr, error(answerError{err}))
 		}
@@ -316,41 +290,20 @@ type readCloser struct {
 	io.Closer
 }
 
-func readResponse(conn io.Reader, request *http.Request) (*http.Response, error) {
-	const maxHeaders = 10 << 20
-	limited := &io.LimitedReader{R: conn, N: maxHeaders}
-	for in := bufio.NewReader(limited); ; {
-		response, err := http.ReadResponse(in, request)
-		if err != nil || response.StatusCode >= 200 || response.StatusCode == http.StatusSwitchingProtocols {
-			limited.N = 1<<63 - 1
-			return response, err
-		}
-	}
-}
-
 func reasonOf(response *http.Response) string {
 	return strings.TrimSpace(strings.TrimPrefix(response.Status, strconv.Itoa(response.StatusCode)))
 }
 
 func (c *client) reply(response *http.Response, target *url.URL) *Reply {
 	r := &Reply{Status: response.StatusCode, URL: c.URL, Header: response.Header, Body: response.Body}
-	// Go takes these two out of the header.
-	if response.TransferEncoding != nil {
-		r.Header.Set("Transfer-Encoding", "chunked")
-	}
-	if response.Close && response.ProtoAtLeast(1, 1) {
-		r.Header.Set("Connection", "close")
-	}
-	if location, err := response.Location(); err == nil {
+	if location := resolve(target, r.Header.Get("Location")); location != nil {
 		r.Header.Set("Location", location.String())
 	}
 	r.Msg = fmt.Sprintf("HTTP Error %d: %s", r.Status, reasonOf(response))
 	if r.Succeeded() {
 		r.Msg = "OK (" + cmp.Or(r.Header.Get("Content-Length"), "unknown") + " bytes)"
 		r.Cookies = c.cookies
-		if asked, _ := url.Parse(c.URL); asked == nil || asked.String() != target.String() {
-			r.URL = target.String()
-		}
+		r.URL = target.String()
 	}
 	if c.Decompress && strings.EqualFold(r.Header.Get("Content-Encoding"), "gzip") {
 		r.Body = readCloser{&gunzipper{from: r.Body}, r.Body}
@@ -384,19 +337,10 @@ func (c *client) openLocal(path string) (*Reply, error) {
 
 // FileName returns the name that the server gives to its content, or else the URL does.
 func (r *Reply) FileName() string {
-	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
-	for _, name := range []string{ospath.Base(parameters["filename"]), URLFileName(r.URL)} {
+	for _, name := range []string{ospath.Base(offeredName(r.Header.Get("Content-Disposition"))), URLFileName(r.URL)} {
 		if strings.Trim(name, ".") != "" {
 			return name
 		}
 	}
 	return "index.html"
-}
-
-// URLFileName returns the last name in a URL's path.
-func URLFileName(address string) string {
-	if target, err := url.Parse(address); err == nil {
-		return ospath.Base(target.EscapedPath())
-	}
-	return ""
 }

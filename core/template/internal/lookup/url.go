@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"runtime"
 	"slices"
@@ -56,25 +55,25 @@ func urlOptions(c Call) options {
 }
 
 func (c Call) download(address string, o options) string {
-	target := py.Must(url.Parse(address))
-	reply, err := web.Do(c.Env.Context(), controller{}, c.webRequest(target, o))
+	target := py.Must(web.ParseURL(address))
+	reply, err := web.Do(c.Env.Context(), controller{}, c.webRequest(address, target.User != nil, o))
 	if refusal, ok := errors.AsType[web.OptionError](err); ok {
 		err = refusal
 	}
 	py.Check(err)
 	defer reply.Body.Close()
 	if !reply.Succeeded() {
-		py.Fail("Received HTTP error for %s : HTTP Error %d: %s", python.Data(target.Redacted()), reply.Status, http.StatusText(reply.Status))
+		py.Fail("Received HTTP error for %s : HTTP Error %d: %s", python.Data(target.String()), reply.Status, http.StatusText(reply.Status))
 	}
 	body := py.Must(io.ReadAll(io.LimitReader(reply.Body, py.MaxText+1)))
 	py.CheckText(len(body))
 	return string(body)
 }
 
-func (c Call) webRequest(target *url.URL, o options) web.Request {
+func (c Call) webRequest(address string, hasLogin bool, o options) web.Request {
 	request := web.Request{
 		Method:        http.MethodGet,
-		URL:           target.String(),
+		URL:           address,
 		Agent:         o.text("http_agent", "ansible-httpget"),
 		Headers:       py.AsMap(py.Or(o.get("headers"), &value.Map{})),
 		Force:         o.flag("force", false),
@@ -92,7 +91,7 @@ func (c Call) webRequest(target *url.URL, o options) web.Request {
 		CAPath:        o.text("ca_path", ""),
 		PlatformRoots: runtime.GOOS == "darwin", // it keeps its authorities in a keychain
 	}
-	request.ForceBasic = o.flag("force_basic_auth", false) || request.Username == "" && target.User != nil
+	request.ForceBasic = o.flag("force_basic_auth", false) || request.Username == "" && hasLogin
 	if slices.Contains([]string{"none", "no", "False"}, o.text("follow_redirects", "urllib2")) {
 		request.Redirects = "none"
 	}
