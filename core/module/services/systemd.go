@@ -39,6 +39,7 @@ type unitTask struct {
 	env     []string
 	status  *value.Map
 	exists  bool
+	offline bool // systemctl knows that it has no systemd to ask, as in a chroot
 	changed bool
 }
 
@@ -147,9 +148,10 @@ func (u *unitTask) load() error {
 	case show.Err != nil:
 		return module.Failf(`Failed to find required executable "systemctl"`)
 	case !show.OK():
-		return module.Failf("%s", strings.TrimSpace(string(show.Stderr))).With("cmd", "systemctl", "rc", show.Code, "stdout", show.Stdout, "stderr", show.Stderr)
+		return u.findUnitFile(show)
 	case !strings.Contains(string(show.Stdout), "="): // systemd is not running; the unit's files are still there
 		u.exists = true
+		u.offline = true
 		return nil
 	}
 	parseProperties(string(show.Stdout), u.status)
@@ -163,6 +165,24 @@ func (u *unitTask) load() error {
 		u.Warnf("The service (%s) is actually an init script but the system is managed by systemd", name)
 	}
 	return nil
+}
+
+// findUnitFile looks for a unit that systemctl cannot show: systemd is not running, the
+// scope is global, or the unit is a template. Its files can still be enabled and masked.
+func (u *unitTask) findUnitFile(show system.Output) error {
+	a, err := u.ReadCached(system.Query{
+		Commands: []system.Command{u.systemctl(u.env, "is-enabled", u.Name, "-l"), u.systemctl(u.env, "list-unit-files", u.Name)},
+	})
+	if err != nil {
+		return err
+	}
+	states := strings.Fields("enabled enabled-runtime linked linked-runtime alias masked masked-runtime static indirect disabled generated transient")
+	state, _, _ := strings.Cut(string(a.Commands[0].Stdout), "\n") // its links follow
+	u.exists = slices.Contains(states, state) || a.Commands[1].OK()
+	if u.exists {
+		return nil
+	}
+	return module.Failf("%s", strings.TrimSpace(string(show.Stderr))).With("cmd", "systemctl", "rc", show.Code, "stdout", show.Stdout, "stderr", show.Stderr)
 }
 
 // parseProperties reads systemctl show, in which a command may span lines.
@@ -237,7 +257,7 @@ func (u *unitTask) drive() error {
 	active := argspec.Text(u.status, "ActiveState")
 	running := active == "active" || active == "activating"
 	switch {
-	case u.status.Len() == 0:
+	case u.offline:
 		u.Warnf("Target is a chroot or systemd is offline. This can lead to false positives or prevent the init system tools from working.")
 	case active == "":
 		return module.Failf("Service is in unknown state").With("status", u.status)
