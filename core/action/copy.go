@@ -36,6 +36,9 @@ func runCopy(ctx context.Context, c *Call) (Result, error) {
 		}
 		c.Args.Delete("content")
 		c.Args.Delete("src")
+		if o.text("mode") == "preserve" { // Ansible's source is then a private temporary file
+			c.Args.Set("mode", value.Str("0600"))
+		}
 		return c.module(ctx, copyModule, textUpload(text, payload.FromVault(content)))
 	case o.flag("remote_src"):
 		return c.module(ctx, copyModule, nil)

@@ -134,6 +134,9 @@ func (c *Call) fetchDest(o options, src string) (string, *value.Problem) {
 	if inside, err := filepath.Rel(dest, path); err != nil || !filepath.IsLocal(inside) {
 		return "", value.Problemf(nil, "Detected directory traversal, expected to be contained in '%s' but got '%s'", dest, path)
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return "", value.Problemf(nil, "calculated dest '%s' is an existing directory, use another path that does not point to an existing directory", path)
+	}
 	return path, nil
 }
 

@@ -51,7 +51,7 @@ func (c *Call) fileUpload(path string) (*module.Upload, error) {
 	if n, _ := file.ReadAt(head, 0); c.decrypts() && vault.IsVaulted(head[:n]) {
 		plain, err := c.Reader.Content(path)
 		if err != nil {
-			return nil, err
+			return nil, value.Because(err, nil, "Cannot decrypt "+path+".")
 		}
 		up = textUpload(plain.Text, true)
 	} else {
