@@ -169,7 +169,7 @@ func (at *aptTask) readState() error {
 	}
 	if len(a.Globs[0]) > 0 { // dpkg is at work, or was cut short: its file is behind
 		out, err := at.Probe(system.Command{Argv: []string{"dpkg-query", "-W", "-f",
-			`Package: ${Package}\nStatus: ${Status}\nArchitecture: ${Architecture}\nVersion: ${Version}\nProvides: ${Provides}\n\n`}})
+			`Package: ${Package}\nStatus: ${Status}\nArchitecture: ${Architecture}\nVersion: ${Version}\nMulti-Arch: ${Multi-Arch}\nProvides: ${Provides}\n\n`}})
 		at.status = newPackageDB(out.Stdout)
 		return err
 	}

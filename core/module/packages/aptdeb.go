@@ -155,6 +155,10 @@ func (db packageDB) satisfies(spec packageSpec) bool {
 		return true
 	}
 	return slices.ContainsFunc(db.stanzas, func(s stanza) bool {
+		servesAllArchitectures := s["Package"] == spec.name && s["Multi-Arch"] == "foreign"
+		if servesAllArchitectures && s.installed() && spec.accepts(s["Version"]) {
+			return true
+		}
 		return s.installed() && slices.ContainsFunc(strings.Split(s["Provides"], ","), func(text string) bool {
 			provided := parseRelation(text)
 			return provided.name == spec.name && (spec.operator == "" || provided.version != "" && spec.accepts(provided.version))

@@ -105,7 +105,7 @@ func (at *aptTask) providers(name string) (names []string, err error) {
 func (at *aptTask) choose(spec packageSpec) (string, error) {
 	s := at.status.find(spec.name)
 	satisfied := s.installed() && spec.accepts(s["Version"])
-	if satisfied && at.State != "latest" {
+	if satisfied && at.State != "latest" && !spec.hasVersionPattern() {
 		return "", nil
 	}
 	p, err := at.policyOf(spec.name)

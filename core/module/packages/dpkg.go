@@ -14,15 +14,21 @@ const (
 	extendedStates = "/var/lib/apt/extended_states"
 )
 
-// stanza is one paragraph of a Debian control file, without continuation lines.
+// stanza is one paragraph of a Debian control file. Only a list of packages keeps its continuation lines.
 type stanza map[string]string
 
 func parseStanzas(data []byte) (all []stanza) {
 	for paragraph := range strings.SplitSeq(string(data), "\n\n") {
 		s := stanza{}
+		field := ""
 		for line := range strings.Lines(paragraph) {
-			if key, text, ok := strings.Cut(line, ":"); ok && line[0] != ' ' {
-				s[key] = strings.TrimSpace(text)
+			if line[0] == ' ' || line[0] == '\t' {
+				if isRelation(field) {
+					s[field] += " " + strings.TrimSpace(line)
+				}
+			} else if key, text, ok := strings.Cut(line, ":"); ok {
+				field = key
+				s[field] = strings.TrimSpace(text)
 			}
 		}
 		if len(s) > 0 {
@@ -30,6 +36,10 @@ func parseStanzas(data []byte) (all []stanza) {
 		}
 	}
 	return all
+}
+
+func isRelation(field string) bool {
+	return field == "Depends" || field == "Pre-Depends" || field == "Recommends" || field == "Provides"
 }
 
 func (s stanza) installed() bool { return strings.HasSuffix(s["Status"], " installed") }
@@ -88,6 +98,11 @@ func parsePackageSpec(text string) packageSpec {
 }
 
 func (p packageSpec) isPattern() bool { return strings.ContainsAny(p.name, "*?[]!") }
+
+// hasVersionPattern is true of NAME=1.0*, which asks for the newest version that matches.
+func (p packageSpec) hasVersionPattern() bool {
+	return p.operator == "=" && strings.ContainsAny(p.version, "*?[")
+}
 
 func (p packageSpec) accepts(version string) bool {
 	if p.operator == "" {

@@ -39,7 +39,7 @@ func runDpkg(_ context.Context, p machine.Process, o progutil.Options) int {
 			p.Printf("%s\t\t\t\t\t%s\n", r.Name, r.Selection)
 		default:
 			p.Print(strings.NewReplacer(`\n`, "\n", `\t`, "\t", "${Package}", r.Name, "${binary:Package}", r.Name, "${Version}", r.Version,
-				"${Architecture}", runtime.GOARCH, "${Status}", r.Selection+" ok installed", "${db:Status-Status}", "installed", "${Provides}", "").Replace(format[simutil.Pick(o.Has('l'), 'l', 'W')]))
+				"${Architecture}", runtime.GOARCH, "${Status}", r.Selection+" ok installed", "${db:Status-Status}", "installed", "${Provides}", "", "${Multi-Arch}", "").Replace(format[simutil.Pick(o.Has('l'), 'l', 'W')]))
 		}
 	}
 	status := 0
