@@ -152,10 +152,12 @@ func runPamd(t *module.Context, a pamdArgs) (module.Result, error) {
 		res.Data.Set("backupdest", value.Str(name))
 	}
 	const stamp = "# Updated by Ansible"
-	if len(texts) > 1 && strings.HasPrefix(texts[1], stamp) {
+	if len(texts) <= 1 {
+		texts = slices.Insert(texts, 0, "")
+	} else if strings.HasPrefix(texts[1], stamp) {
 		texts = slices.Delete(texts, 1, 2)
 	}
-	texts = slices.Insert(texts, min(1, len(texts)), stamp+" - "+answer.Host.Now.Format("2006-01-02T15:04:05.000000"))
+	texts = slices.Insert(texts, 1, stamp+" - "+answer.Host.Now.Format("2006-01-02T15:04:05.000000"))
 	return res, t.SaveText(file.Resolved(), strs.JoinLines(texts), module.FileAttrs{})
 }
 

@@ -112,7 +112,8 @@ func (u *userTask) shadowModify(groups []string) (commands []system.Command) {
 	argv.AddIf(opt.Differs(u.Home, u.user.Home) && u.MoveHome, "-m")
 	argv.AddIf(opt.Differs(u.Shell, u.user.Shell), "-s", opt.OrZero(u.Shell))
 	if u.Expires != nil {
-		if day, date := u.expiry(); day != max(u.shadowDays(shadowExpires), -1) {
+		hasEntry := u.shadow[0] != "" // usermod makes one
+		if day, date := u.expiry(); !hasEntry || day != max(u.shadowDays(shadowExpires), -1) {
 			argv.AddIf(!u.Local, "-e", date)
 			if u.Local {
 				later = append(later, module.SbinCommand("lchage", "-E", strconv.Itoa(day), u.Name))
