@@ -57,8 +57,9 @@ func (c *Call) rsyncPath(path string) string {
 	if strings.Contains(path, ":") || strings.HasPrefix(path, "/") {
 		return path
 	}
-	found, _ := c.Paths.Find("files", path)
-	found = strings.TrimRight(cmp.Or(found, c.localPath(path)), "/")
+	name := value.Unquote(path)
+	found, _ := c.Paths.Find("files", name)
+	found = strings.TrimRight(cmp.Or(found, c.localPath(name)), "/")
 	if strings.HasSuffix(path, "/") {
 		return found + "/"
 	}

@@ -2,6 +2,7 @@ package files
 
 import (
 	_ "embed"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,7 +132,7 @@ func (a rsyncArgs) commandLine(t *module.Context) (argv module.Argv, err error) 
 	argv.AddIf(a.Partial, "--partial")
 	argv.AddIf(len(a.LinkDest) > 0, "-H", "-vv")
 	for _, dir := range a.LinkDest {
-		if strings.HasPrefix(ospath.Join(dir, ""), ospath.Join(a.Dest, "")) {
+		if path.IsAbs(dir) && strings.HasPrefix(path.Dir(a.Dest)+"/", ospath.Join(path.Clean(dir), "")) {
 			return nil, module.Failf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", ospath.Dir(a.Dest), a.Dest)
 		}
 		argv.Add("--link-dest=" + shlex.Quote(dir))
