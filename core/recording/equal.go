@@ -69,6 +69,9 @@ func essence(r Request) Request {
 
 func sameRequest(a, b Request) bool {
 	a, b = essence(a), essence(b)
+	if a.Name == "setup" && (a.Python == "" || b.Python == "") { // not every recording of version 1 has its interpreter
+		a.Python = b.Python
+	}
 	return a.Kind == b.Kind && a.Name == b.Name && a.Check == b.Check && a.Diff == b.Diff && slices.Equal(a.Env, b.Env) &&
 		a.Python == b.Python && a.External == b.External && a.Upload == b.Upload && a.Source == b.Source
 }

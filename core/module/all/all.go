@@ -81,7 +81,7 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "script", Definition: commands.Script(), StagesScript: true, HasAction: true, NoAsync: true, Transfer: module.AlwaysTransfers},
 		{Name: "service", Definition: services.Service(), BackendFact: "service_mgr"},
 		{Name: "service_facts", Definition: services.ServiceFacts()},
-		{Name: "setup", Definition: facts.Setup(), GathersFacts: true},
+		{Name: "setup", Definition: facts.Setup(), GathersFacts: true, UsesPython: true},
 		{Name: "shell", Definition: commands.Shell(), IsCommand: true, UsesShell: true},
 		{Name: "slurp", Definition: files.Slurp(), ReturnsContent: true},
 		{Name: "stat", Definition: files.Stat(), AnsibleOnly: []string{"get_size"}},

@@ -74,9 +74,9 @@ func hostsLine(hosts, word string) []string {
 	return nil
 }
 
-// python finds the interpreter that Ansible would discover. With -V it exits
+// discoveredPython finds the interpreter that Ansible would discover. With -V it exits
 // before it has started up.
-func (s *Collector) python() (path, version string) {
+func (s *Collector) discoveredPython() (path, version string) {
 	const usual = "/usr/bin/python3"
 	for _, name := range []string{"python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8", usual, "python3"} {
 		path = cmp.Or(path, s.program(name))
@@ -89,7 +89,30 @@ func (s *Collector) python() (path, version string) {
 	} else if path != usual && path != link.Real {
 		said = s.stdout(path, "-V")
 	}
-	return path, strings.TrimSpace(strings.TrimPrefix(said, "Python "))
+	return path, versionOfPython(said)
+}
+
+func versionOfPython(said string) string {
+	return strings.TrimSpace(strings.TrimPrefix(said, "Python "))
+}
+
+// python returns the interpreter that the host's settings name, if it runs, or else the discovered one.
+func (s *Collector) python() (path, version string) {
+	path = s.t.Python
+	if words := strings.Fields(path); len(words) > 1 && ospath.Base(words[0]) == "env" {
+		path = words[len(words)-1]
+	}
+	if path == "" {
+		return s.discoveredPython()
+	}
+	out := s.output(module.SbinCommand(path, "-V"))
+	if !strings.Contains(path, "/") {
+		path = s.program(path)
+	}
+	if !out.OK() {
+		return s.discoveredPython()
+	}
+	return path, versionOfPython(string(out.Stdout) + string(out.Stderr)) // Python 2 says it on the second
 }
 
 func pythonFacts(s *Collector) {
