@@ -141,8 +141,8 @@ func reportGrowth(b *testing.B, small, large cost) {
 	}
 }
 
-// BenchmarkScaleFleet runs 20 tasks on 1,000 and on 10,000 simulated hosts. The goal is 60 s, and 2 GB for
-// the controller. Only "served" has the controller in a process of its own.
+// BenchmarkScaleFleet runs 20 tasks on 1,000 and on 10,000 simulated hosts. The goal is 30 s in one process,
+// and 2 GB for the controller. Only "served" has the controller in a process of its own.
 func BenchmarkScaleFleet(b *testing.B) {
 	for _, way := range []struct {
 		name string
@@ -156,8 +156,8 @@ func BenchmarkScaleFleet(b *testing.B) {
 				b.ReportMetric(simulators.cpu.Seconds(), "simulator-cpu-s")
 				b.ReportMetric(simulators.megabytes, "simulator-MB")
 			}
-			if large.wall > time.Minute || simulators.cpu > 0 && large.megabytes > 2000 {
-				b.Log("MISSED: the goal is 60 s, and 2 GB for the controller")
+			if simulators.cpu == 0 && large.wall > 30*time.Second || simulators.cpu > 0 && large.megabytes > 2000 {
+				b.Log("MISSED: the goal is 30 s in one process, and 2 GB for the controller")
 			}
 		})
 	}
