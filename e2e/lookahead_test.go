@@ -81,8 +81,13 @@ func TestWhatIsSentEarly(t *testing.T) {
   gather_facts: false
   vars: {key: "{{ 'hunter22' | register_secret }}"}
   tasks:
+    - {command: echo token, register: token, no_log: true}
+    - set_fact: {derived: "{{ token.stdout | b64encode }}"}
     - ping:
     - stat: {path: /srv}
+    - {name: From a hidden task, stat: {path: "/srv/{{ token.stdout }}"}}
+    - {name: Derived, stat: {path: "/srv/{{ item }}"}, loop: ["{{ derived }}"]}
+    - {name: Through hostvars, stat: {path: "/srv/{{ hostvars.a.derived }}"}}
     - {name: Items, file: {path: "/tmp/{{ item }}", state: directory}, with_items: [p, q, r]}
     - {name: Skipped command, command: mkdir /tmp/p, args: {creates: /tmp/p}}
     - {name: Hidden, stat: {path: /srv/a}, no_log: true}
@@ -94,7 +99,10 @@ func TestWhatIsSentEarly(t *testing.T) {
 `
 	for _, delivery := range []string{"agent", "shell"} {
 		_, converged := runAhead(t, "32", "-vvv --delivery "+delivery, site)
-		for name, want := range map[string]int{"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0} {
+		for name, want := range map[string]int{
+			"Items": 3, "Skipped command": 1, "Hidden": 0, "Secret": 0, "Throttled": 0, "Another user": 0, "Command": 0,
+			"From a hidden task": 0, "Derived": 0, "Through hostvars": 0,
+		} {
 			task := taskOutput(converged, name)
 			if got := strings.Count(task, "answered early"); got != want || task == "" {
 				t.Errorf("by %s, %s has %d early answers, and not %d:\n%s", delivery, name, got, want, task)

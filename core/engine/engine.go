@@ -123,6 +123,7 @@ func New(o Options) (*Engine, error) {
 	}
 	if o.Config.Int(config.LookAhead) > 0 && !o.Flags.Step && o.Mocks == nil {
 		e.tasks.Early = o.Early
+		e.tasks.Hidden = &task.HiddenNames{}
 	}
 	return e, err
 }

@@ -94,7 +94,7 @@ func (s *Step) muted() *Step {
 	muted.Info = &event.TaskInfo{Loaded: s.Task}
 	muted.Runner = &Runner{
 		Config: r.Config, Flags: r.Flags, Inventory: r.Inventory, Reader: r.Reader, Loader: r.Loader, Templates: r.Templates,
-		Connections: r.Connections, Bridge: r.Bridge, Delivery: noDelivery{}, Notify: func(event.Event) {}, Early: r.Early,
+		Connections: r.Connections, Bridge: r.Bridge, Delivery: noDelivery{}, Notify: func(event.Event) {}, Early: r.Early, Hidden: r.Hidden,
 	}
 	return &muted
 }
@@ -120,17 +120,17 @@ func (it *itemRun) sendEarly(sure bool) bool {
 
 func (it *itemRun) holdsSecret(call module.Call, environment *value.Map) bool {
 	isPassword := func(text string) bool { return strings.Trim(text, "!*") != "" } // and not the mark of an account that has none
-	if it.NoLog || it.scope.ReadSecret() || payload.FromVault(call.Args) || payload.FromVault(environment) ||
+	if it.NoLog || it.step.readHidden() || it.scope.ReadSecret() || payload.FromVault(call.Args) || payload.FromVault(environment) ||
 		slices.ContainsFunc(all.Modules().Secrets(call), isPassword) {
 		return true
 	}
 	var text strings.Builder
 	text.WriteString(value.Repr(call.Args))
 	text.WriteString(value.Repr(environment))
-	const sentAlong = 64 << 10 // more than travels with a call
+	const small = 64 << 10 // only its sum is sent, but that of a short secret would confirm a guess
 	if up := call.Upload; up != nil && up.Secret {
 		return true
-	} else if up != nil && up.Tree == nil && up.Size <= sentAlong {
+	} else if up != nil && up.Tree == nil && up.Size <= small {
 		content, _ := up.Bytes() // the call meets the same error
 		text.Write(content)
 	}
@@ -147,7 +147,7 @@ func (s *Step) foreseeItems(ctx context.Context, h *inventory.Host) (_ iter.Seq[
 	if err != nil {
 		return nil, false
 	}
-	s = s.muted()
+	s = s.muted().watchingHidden()
 	if s.Task.Loop == nil {
 		return func(yield func(*itemRun) bool) { yield(s.foresee(ctx, h, view)) }, true
 	}
@@ -184,7 +184,7 @@ func (s *Step) ForeseeIncludes(ctx context.Context, h *inventory.Host) (requests
 		return nil
 	}
 	for it := range items {
-		if it.IncludeArgs != nil && !it.scope.ReadSecret() {
+		if it.IncludeArgs != nil && !it.scope.ReadSecret() && !it.step.readHidden() {
 			requests = append(requests, &it.ItemResult)
 		}
 	}

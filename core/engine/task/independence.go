@@ -9,27 +9,6 @@ import (
 	"shevek/core/vars"
 )
 
-// watchedVars tells when one variable is read. To list the variables is to read whether it is defined.
-type watchedVars struct {
-	vars.View
-	name string // "" for none
-	read func()
-}
-
-func (w watchedVars) Lookup(name string) (value.Value, bool) {
-	if name == w.name {
-		w.read()
-	}
-	return w.View.Lookup(name)
-}
-
-func (w watchedVars) Names() []string {
-	if w.name != "" {
-		w.read()
-	}
-	return w.View.Names()
-}
-
 // namePattern finds the words that are no attribute.
 var namePattern = value.LazyRegexp(`(?:^|[^.\w])([A-Za-z_]\w*)`)
 

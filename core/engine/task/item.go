@@ -109,6 +109,7 @@ func (it *itemRun) run(ctx context.Context) *ItemResult {
 	}
 	it.Ignored = it.Result.Failed && it.ignoreErrors || it.Result.Unreachable && it.ignoreUnreachable
 	it.define()
+	it.hideDefined()
 	return &it.ItemResult
 }
 

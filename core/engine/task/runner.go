@@ -56,6 +56,7 @@ type Runner struct {
 	Mocks       *mock.Hosts   // may be nil
 	Doubter     Doubter       // nil unless it is simulated
 	Early       EarlyDelivery // nil if no call is to be made before its turn
+	Hidden      *HiddenNames  // nil if no call ever is
 	// Notify must be safe for concurrent use.
 	Notify func(event.Event)
 
@@ -84,6 +85,7 @@ type Step struct {
 	LooksAhead bool
 	// sawResult, if set, is told when a template reads what register has stored.
 	sawResult func()
+	sawHidden *atomic.Bool // nil while no variable is hidden
 
 	// Describe sets these.
 	Info    *event.TaskInfo
@@ -99,8 +101,8 @@ func (s *Step) withTask(task *playbook.Task) *Step {
 
 // Scope returns where the task's templates are evaluated with some variables.
 func (s *Step) Scope(ctx context.Context, view vars.View) *template.Scope {
-	if s.sawResult != nil {
-		return s.Runner.Templates.Scope(ctx, watchedVars{view, s.Task.Register, s.sawResult}, s.Paths)
+	if s.sawResult != nil || s.sawHidden != nil {
+		return s.Runner.Templates.Scope(ctx, watchedVars{view, s}, s.Paths)
 	}
 	return s.Runner.Templates.Scope(ctx, view, s.Paths)
 }
@@ -127,6 +129,7 @@ func (s *Step) Run(ctx context.Context, h *inventory.Host) (*Result, error) {
 }
 
 func (s *Step) runWith(ctx context.Context, h *inventory.Host, view vars.View) (*Result, error) {
+	s = s.watchingHidden()
 	notify := s.Runner.Notify
 	notify(event.HostStarted{Task: s.Info, Host: h.Name})
 	r := &Result{}
