@@ -22,6 +22,7 @@ const FreshFor = 2 * time.Second
 // earlyCall is one that has been made before its turn.
 type earlyCall struct {
 	seen   checkpoint // the changes that it was sure to see
+	sure   bool
 	logged bool
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -114,7 +115,7 @@ func (p *Pool) sendEarly(t Target, req agent.Request, sure bool) bool {
 	n := p.node(t.Place)
 	_, ordered := p.changes.before(t.Task)
 	ctx, cancel := context.WithCancel(p.background)
-	c := &earlyCall{seen: checkpoint{run: ordered, node: n.changes.Load()}, logged: sure, cancel: cancel, done: make(chan struct{})}
+	c := &earlyCall{seen: checkpoint{run: ordered, node: n.changes.Load()}, sure: sure, logged: sure, cancel: cancel, done: make(chan struct{})}
 	added, possible := n.calls.add(key, c, sure && t.Become.Password == "")
 	if !added {
 		cancel()
@@ -259,8 +260,15 @@ func (n *node) takeEarly(ctx context.Context, t Target, req *agent.Request) (_ m
 		c.cancel()
 		return module.Result{}, false
 	}
+	var stuck <-chan time.Time
+	if _, isAgent := n.latestAgent(t); !isAgent && !c.sure { // in a shell, it may be behind a call that is never needed
+		stuck = time.After(FreshFor)
+	}
 	select {
 	case <-c.done:
+	case <-stuck:
+		c.cancel()
+		return module.Result{}, false
 	case <-ctx.Done():
 		c.cancel()
 		return module.Result{}, false

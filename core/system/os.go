@@ -117,7 +117,7 @@ func inspect(q PathQuery, db *osAccounts) File {
 	if q.Space {
 		f.Space = space(q.Path)
 	}
-	if err := readInside(q, &f); err != nil {
+	if err := readInside(db.ctx, q, &f); err != nil {
 		f.ReadErr = localError("read", q.Path, err)
 	}
 	return f
@@ -141,7 +141,7 @@ func addContexts(path string, f *File) {
 }
 
 // readInside fills Data, Sum and Names.
-func readInside(q PathQuery, f *File) (err error) {
+func readInside(ctx context.Context, q PathQuery, f *File) (err error) {
 	info := f.Followed()
 	if info != nil && info.Kind == KindDir && q.List {
 		f.Names, err = listNames(q.Path)
@@ -162,8 +162,8 @@ func readInside(q PathQuery, f *File) (err error) {
 			f.Data = KeepStanzas(f.Data, q.Stanzas)
 		}
 	}
-	if q.Sum != "" {
-		f.Sum, err = sumFile(q.Path, q.Sum, info.Size)
+	if q.Sum != "" && (q.MaxSum <= 0 || info.Size <= q.MaxSum) {
+		f.Sum, err = sumFile(ctx, q.Path, q.Sum, info.Size)
 	}
 	return err
 }
@@ -182,7 +182,7 @@ func readPart(path string, offset, length int64) ([]byte, error) {
 	return data[:n], err
 }
 
-func sumFile(path, algorithm string, size int64) (string, error) {
+func sumFile(ctx context.Context, path, algorithm string, size int64) (string, error) {
 	h := digest.New(algorithm)
 	if h == nil {
 		return "", unix.EINVAL
@@ -192,6 +192,7 @@ func sumFile(path, algorithm string, size int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // a huge file must not outlast its call
 	// Hiding WriteTo makes the copy use a buffer that fits the file.
 	if _, err := io.CopyBuffer(h, struct{ io.Reader }{file}, make([]byte, min(size+512, 256<<10))); err != nil {
 		return "", err

@@ -61,6 +61,7 @@ type PathQuery struct {
 	Offset, Length int64
 
 	Sum     string // Sum, for a regular file: md5, sha1, sha224, sha256, sha384 or sha512
+	MaxSum  int64  // when above 0, a System may leave Sum empty if the file's size is larger
 	List    bool   // Names, for a folder
 	Access  bool   // Readable, Writable and Executable
 	Resolve bool   // Real, even when the path is not a symbolic link

@@ -55,6 +55,8 @@ _file() {
 	_a=$1 _b=$2; shift 2
 	LC_ALL=C "$@" "$_b"; _r "$_a" $?
 }
+# _within SIZE PATH
+_within() { [ -f "$2" ] && [ "$(stat -L -c %s "$2")" -le "$1" ]; } 2>/dev/null
 # _blocks SIZE SKIP COUNT PATH: head says why a file cannot be read; dd says too much.
 _blocks() { head -c 1 "$4" >/dev/null && dd "if=$4" "bs=$1" "skip=$2" "count=$3" 2>/dev/null; }
 _list() {

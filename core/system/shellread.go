@@ -204,7 +204,11 @@ func pathScript(q PathQuery) string {
 	step(q.Space, "_space "+path)
 	step(q.List, "_list "+path)
 	step(q.Content, "_file data "+path+" "+contentCommand(q))
-	step(q.Sum != "", "_file sum "+path+" "+shlex.Quote(q.Sum+"sum"))
+	ifSmall := ""
+	if q.MaxSum > 0 {
+		ifSmall = fmt.Sprintf("_within %d %s && ", q.MaxSum, path)
+	}
+	step(q.Sum != "", ifSmall+"_file sum "+path+" "+shlex.Quote(q.Sum+"sum"))
 	if steps == nil {
 		return "_path " + path
 	}

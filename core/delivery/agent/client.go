@@ -119,9 +119,6 @@ func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	message := &frame{kind: frameCall, payload: payload}
-	if req.Fenced {
-		message.kind = frameEarly
-	}
 	pending := c.register(req)[0]
 	defer c.forget(pending)
 	r, err := c.exchange(ctx, message, req, pending)

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"shevek/core/module"
 	"shevek/core/module/all"
@@ -35,6 +36,7 @@ var errFenced = errors.New("the call was made before its turn, and may only read
 // fence is a System that only reads.
 type fence struct {
 	system.System
+	began   time.Time
 	reached atomic.Bool
 }
 
@@ -52,11 +54,44 @@ func RunsOthersCode(q system.Query) bool {
 	})
 }
 
+// A call whose turn may never come must be light work for its host.
+const (
+	maxEarlyFile = 8 << 20
+	maxEarlySums = 64
+	maxEarlyTime = 5 * time.Second
+)
+
+// Read also stops at a large file, at the sums of many, and once the call has taken long.
 func (f *fence) Read(ctx context.Context, q system.Query) (system.Answer, error) {
-	if RunsOthersCode(q) {
+	q.Paths = slices.Clone(q.Paths)
+	var bounded []int
+	sums := 0
+	for i := range q.Paths {
+		p := &q.Paths[i]
+		wantsAll := p.Content && p.Length == 0 && (p.MaxContent <= 0 || p.MaxContent > maxEarlyFile)
+		if wantsAll {
+			p.MaxContent = maxEarlyFile
+		}
+		if p.Sum != "" {
+			p.MaxSum = maxEarlyFile
+			sums++
+		}
+		if wantsAll || p.Sum != "" {
+			bounded = append(bounded, i)
+		}
+	}
+	if RunsOthersCode(q) || sums > maxEarlySums || time.Since(f.began) > maxEarlyTime {
 		return system.Answer{}, f.stop()
 	}
-	return f.System.Read(ctx, q)
+	a, err := f.System.Read(ctx, q)
+	isCut := func(i int) bool {
+		info := a.Paths[i].Followed()
+		return info != nil && info.Kind == system.KindFile && (info.Size > maxEarlyFile || q.Paths[i].Sum != "" && a.Paths[i].Sum == "")
+	}
+	if err == nil && slices.ContainsFunc(bounded, isCut) {
+		return system.Answer{}, f.stop()
+	}
+	return a, err
 }
 
 // OnDisconnect and Note are for what a call is about to make, and so have nothing to do.
@@ -91,10 +126,10 @@ func (f *fence) Terminal(context.Context, system.Command) (system.Terminal, erro
 
 func (f *fence) Dial(context.Context, string, string) (net.Conn, error) { return nil, f.stop() }
 
-// answerFenced also stops a call that wants an upload which has not come with it.
+// answerFenced also stops a call that wants the content of its upload.
 func answerFenced(ctx context.Context, sys system.System, req Request) (Reply, error) {
-	guard := &fence{System: sys}
-	if up := req.Call.Upload; up != nil && !travelsInline(req, up) {
+	guard := &fence{System: sys, began: time.Now()}
+	if up := req.Call.Upload; up != nil {
 		req.Call.Upload = unopenable(up, guard.stop)
 	}
 	work := module.NewWorkDir(ctx, all.Modules(), guard, req.Call)

@@ -35,7 +35,6 @@ const (
 	frameError                        // from the agent: why there is no reply
 	frameAsk                          // from the agent: the request is about to make its first change
 	frameProceed                      // to the agent: it may
-	frameEarly                        // to the agent: a request that is Fenced
 	frameBatch                        // to the agent: a Batch, whose requests have this id and those after it
 	frameNotMade                      // from the agent: its batch has stopped before this request
 	frameLog                          // to the agent: a request of which only the Log counts, and that has no reply

@@ -86,7 +86,7 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader) error {
 		var upload *io.PipeWriter
 		s.mu.Lock()
 		switch j := s.jobs[f.id]; {
-		case (f.kind == frameCall || f.kind == frameEarly) && ctx.Err() == nil:
+		case f.kind == frameCall && ctx.Err() == nil:
 			s.start(ctx, f)
 		case f.kind == frameBatch && ctx.Err() == nil:
 			s.startBatch(ctx, f)
@@ -212,7 +212,6 @@ func (s *server) run(ctx context.Context, f frame, j *job, batch *batchRun) (_ R
 	if batch != nil {
 		req.BeforeChange = batch.beforeChange(ctx, req.BeforeChange)
 	}
-	req.Fenced = f.kind == frameEarly
 	return s.early.around(ctx, req, func(ctx context.Context, req Request) (Reply, error) { return Answer(ctx, s.node, req) })
 }
 

@@ -17,9 +17,10 @@ import (
 // the bytes.
 const maxInline = 16 << 10
 
-// travelsInline is also true of a job's upload, which cannot be asked for later.
+// travelsInline is also true of a job's upload, which cannot be asked for later. A fenced call
+// gets no content, since its turn may never come.
 func travelsInline(req Request, up *module.Upload) bool {
-	return up.Tree == nil && (up.Size <= maxInline || req.Job != nil)
+	return up.Tree == nil && !req.Fenced && (up.Size <= maxInline || req.Job != nil)
 }
 
 // puller opens an upload that is still on the controller: its one file, or the

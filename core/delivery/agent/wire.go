@@ -34,6 +34,7 @@ type requestHeader struct {
 	Terminal       TerminalRule       `json:"terminal,omitempty"`
 	Watched        bool               `json:"watched,omitempty"`
 	Asks           bool               `json:"asks,omitempty"`
+	Fenced         bool               `json:"fenced,omitempty"`
 	Finish         bool               `json:"finish,omitempty"`
 	Sweep          bool               `json:"sweep,omitempty"`
 	CancelCleanups bool               `json:"cancel_cleanups,omitempty"`
@@ -138,7 +139,7 @@ func encodeRequest(req Request) ([]byte, error) {
 		RemoteTmp: []byte(call.RemoteTmp), ExactTmp: call.ExactTmp, Python: []byte(call.Python), DirUnreadable: call.DirUnreadable,
 		Env: convertAll[[]byte](req.Env), Dir: []byte(req.Dir), Wrapper: []byte(req.Wrapper), Source: []byte(req.Source),
 		Terminal: req.Terminal, Watched: call.Watch != nil, Asks: req.BeforeChange != nil,
-		Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups, Observe: call.Observe,
+		Fenced: req.Fenced, Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups, Observe: call.Observe,
 	}
 	if e := call.Log; e != nil {
 		h.Log = &logHeader{Socket: e.Socket, Facility: e.Facility, Tag: e.Tag, Text: []byte(e.Text)}
@@ -177,7 +178,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 		},
 		Env: convertAll[string](h.Env), Dir: string(h.Dir), Wrapper: string(h.Wrapper), Source: string(h.Source),
 		Terminal: h.Terminal, watched: h.Watched, asks: h.Asks,
-		Finish: h.Finish, Sweep: h.Sweep, CancelCleanups: h.CancelCleanups,
+		Fenced: h.Fenced, Finish: h.Finish, Sweep: h.Sweep, CancelCleanups: h.CancelCleanups,
 	}
 	if e := h.Log; e != nil {
 		req.Call.Log = &system.LogEntry{Socket: e.Socket, Facility: e.Facility, Tag: e.Tag, Text: string(e.Text)}
