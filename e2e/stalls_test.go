@@ -1,17 +1,19 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
 	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
+	"time"
 
 	gliderssh "github.com/gliderlabs/ssh"
 	"golang.org/x/crypto/ssh"
@@ -143,7 +145,7 @@ func TestAHostThatFloodsOrStallsFailsAlone(t *testing.T) {
 `})
 	cmd := exec.CommandContext(t.Context(), program("ansible-playbook"), "-i", "nodes.ini", "-i", "bad.ini", "-f", "20", "-T", "60", "site.yml")
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "SHEVEK_STALL_TIMEOUT=10", "SHEVEK_DELIVERY=shell"}
-	out, _ := cmd.CombinedOutput() // the recap says more than the status
+	out, peakKB := runForPeak(t, cmd)
 	wanted := []string{`n1 +: ok=1 .*unreachable=0 +failed=0`, `n2 +: ok=2 .*unreachable=0 +failed=0`}
 	for _, host := range badHosts() {
 		wanted = append(wanted, `fatal: \[`+host.name+`\]: .*(`+host.want+`)`)
@@ -156,7 +158,29 @@ func TestAHostThatFloodsOrStallsFailsAlone(t *testing.T) {
 	if t.Failed() {
 		t.Fatalf("%s", out)
 	}
-	if kB := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; kB > 600<<10 && runtime.GOOS == "linux" && !underRace() {
-		t.Errorf("the controller took %d MB", kB>>10)
+	if (peakKB == 0 || peakKB > 600<<10) && runtime.GOOS == "linux" && !underRace() {
+		t.Errorf("the controller took %d MB", peakKB>>10)
+	}
+}
+
+// runForPeak returns a command's output, whatever its status, and the most memory that it has held. It asks
+// /proc, because the peak that wait gives counts the memory of the test that started it.
+func runForPeak(t *testing.T, cmd *exec.Cmd) (output []byte, peakKB int) {
+	var out bytes.Buffer
+	cmd.Stdout = &out
+	cmd.Stderr = &out
+	check(t, cmd.Start())
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case <-ended:
+			return out.Bytes(), peakKB
+		case <-time.After(50 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			if _, rest, found := bytes.Cut(status, []byte("VmHWM:")); found {
+				must(fmt.Sscan(string(rest), &peakKB))(t)
+			}
+		}
 	}
 }
