@@ -23,8 +23,9 @@ type share struct {
 	entry *list.Element
 }
 
-// filesToConnect is set aside for a connection until it is known what it takes.
-const filesToConnect = 4
+// filesToConnect is set aside for a connection until it is known what it takes. Starting
+// a ProxyCommand needs the most.
+const filesToConnect = 10
 
 // filesForConnections leaves the rest to tasks, which read templates and start programs.
 func filesForConnections(forks int) int {

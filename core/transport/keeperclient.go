@@ -29,7 +29,7 @@ type keptConn struct {
 
 func (k *keptConn) Close() error {
 	if k.reap != nil {
-		go k.reap()
+		k.reap()
 	}
 	return k.sshConn.Close()
 }

@@ -189,35 +189,54 @@ func atJumpHost(t Target, err error) error {
 func (c *Client) dialThroughCommand(opts *options) (net.Conn, error) {
 	cmd := exec.Command(cmp.Or(c.getenv("SHELL"), "/bin/sh"), "-c", "exec "+opts.proxyCommand)
 	cmd.Env = c.Env
-	said := &firstWords{}
-	cmd.Stderr = said
-	cmd.WaitDelay = time.Second
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
+	stderr, programsEnd, errErr := os.Pipe() // of our own, so that it can be closed while the program runs
+	if err := errors.Join(inErr, outErr, errErr); err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	cmd.Stderr = programsEnd
+	err := cmd.Start()
+	_ = programsEnd.Close()
+	if err != nil {
+		_ = stderr.Close()
 		return nil, err
 	}
-	wait := sync.OnceValue(cmd.Wait)
+	said := &firstWords{}
+	heard := finished(func() { _, _ = io.Copy(said, stderr) })
+	wait := sync.OnceFunc(func() {
+		_ = cmd.Wait()             // what it said tells more than its status
+		within(time.Second, heard) // a child of its own may hold the pipe
+		_ = stderr.Close()
+		<-heard
+	})
 	return &tunnel{
 		Reader: stdout, Writer: stdin, program: cmd.Process,
 		letGo: func() (reap func()) {
 			_ = errors.Join(stdin.Close(), stdout.Close()) // the keeper has its own
-			return func() { _ = wait() }
+			return sync.OnceFunc(func() {
+				_ = stderr.Close()
+				abandon(cmd.Process)
+			})
 		},
 		close: func() error {
 			_ = cmd.Process.Signal(syscall.SIGHUP) // it may have ended
-			go func() { _ = wait() }()
+			go wait()
 			return errors.Join(stdin.Close(), stdout.Close())
 		},
 		complaint: func() string {
 			defer time.AfterFunc(time.Second, func() { _ = cmd.Process.Kill() }).Stop()
-			_ = wait() // what it said tells more than its status
+			wait()
 			return strings.TrimSpace(string(*said))
 		},
 	}, nil
+}
+
+// abandon leaves a program running with no open file of ours, and reaps it if it ends before we do.
+func abandon(program *os.Process) {
+	pid := program.Pid
+	_ = program.Release()
+	go func() { _, _ = syscall.Wait4(pid, nil, 0, nil) }()
 }
 
 // firstWords keeps the start of what is written to it.
