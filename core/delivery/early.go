@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -127,7 +128,10 @@ func (p *Pool) sendEarly(t Target, req agent.Request, sure bool) bool {
 	req.Fenced = true
 	leave := n.list(&occupant{become: t.Become, early: n, evict: func() {
 		cancel()
-		<-c.done
+		select {
+		case <-c.done:
+		case <-time.After(2 * agent.CancelWait): // a server that runs one command at a time has yet to start its session
+		}
 	}})
 	go func() {
 		defer close(c.done)
@@ -188,7 +192,7 @@ func (n *node) callEarly(ctx context.Context, t Target, req agent.Request, c *ea
 	}
 	s, err := n.acquireEarly(ctx, t, c.logged)
 	reply, answered := unchecked.waitIfOn(s)
-	if err != nil {
+	if err != nil && !errors.Is(err, errNoRoom) {
 		n.calls.mu.Lock()
 		n.calls.broken = true
 		n.calls.mu.Unlock()

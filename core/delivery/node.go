@@ -202,6 +202,8 @@ func (n *node) pick(t Target) *session {
 	return cmp.Or(shared, shell)
 }
 
+var errNoRoom = errors.New("no channel is free for an early call")
+
 // withChannel calls open until the server has room for it. n.mu must be held, and
 // is let go while waiting.
 func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Conn) error) error {
@@ -229,6 +231,9 @@ func (n *node) withChannel(ctx context.Context, t Target, open func(transport.Co
 			closeAndWait(n.sessions[idle].process)
 			n.sessions = slices.Delete(n.sessions, idle, idle+1)
 			continue
+		}
+		if t.early { // the call that holds the channel may be waiting for this one to end
+			return errNoRoom
 		}
 		var settled <-chan time.Time
 		if len(n.sessions)+n.raws+len(n.uploads) == 0 {
