@@ -170,8 +170,11 @@ func runForPeak(t *testing.T, cmd *exec.Cmd) (output []byte, peakKB int) {
 	cmd.Stdout = &out
 	cmd.Stderr = &out
 	check(t, cmd.Start())
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait()
+	}()
 	for {
 		select {
 		case <-ended:
