@@ -102,7 +102,7 @@ func replayInSandbox(t *testing.T, c *casefile.Case, want casefile.Outcome, land
 	on := func(land userland, delivery string) func(*testing.T) {
 		return func(t *testing.T) {
 			needs, _ := c.Sandbox()
-			box := startSandbox(t, needs)
+			box := startSandboxOf(t, lab.Sandbox{Needs: needs, Newest: c.Newest()})
 			box.install(t, land, c.GNU())
 			work, out := box.run(t, c, land.path, "SHEVEK_DELIVERY="+delivery)
 			compare(t, want, work, out)
@@ -129,8 +129,13 @@ func sharedRoot(t *testing.T) string {
 }
 
 func startSandbox(t *testing.T, needs []string) sandbox {
+	return startSandboxOf(t, lab.Sandbox{Needs: needs})
+}
+
+func startSandboxOf(t *testing.T, kind lab.Sandbox) sandbox {
 	root := sharedRoot(t)
-	container := must(lab.Sandbox{Shared: []string{binDir, root}, Needs: needs}.Start(t.Context()))(t)
+	kind.Shared = []string{binDir, root}
+	container := must(kind.Start(t.Context()))(t)
 	t.Cleanup(func() { check(t, container.Close()) })
 	return sandbox{container, root}
 }

@@ -23,6 +23,7 @@ const (
 	sandboxSection  = "sandbox"
 	gnuSection      = "gnu"
 	pythonSection   = "python"
+	newestSection   = "newest"
 	differsSection  = "differs"
 	expectedSection = "expected"
 	filesSection    = "expected-files"
@@ -79,6 +80,9 @@ func (c *Case) Sandbox() (needs []string, ok bool) {
 	return strings.Fields(c.section(sandboxSection)), c.has(sandboxSection)
 }
 
+// Newest reports whether the case is recorded with the newest ansible-core, and not with 2.19.
+func (c *Case) Newest() bool { return c.has(newestSection) }
+
 func (c *Case) has(section string) bool {
 	return slices.ContainsFunc(c.archive.Files, func(f txtar.File) bool { return f.Name == section })
 }
@@ -125,7 +129,7 @@ func (c *Case) Unpack(root string) (Workspace, error) {
 		switch {
 		case f.Name == scriptSection:
 			errs = append(errs, writeFile(filepath.Join(root, scriptSection), slices.Concat(prelude, f.Data)))
-		case !slices.Contains([]string{nodesSection, sandboxSection, gnuSection, pythonSection, differsSection}, f.Name) && !isRecorded(f):
+		case !slices.Contains([]string{nodesSection, sandboxSection, gnuSection, pythonSection, newestSection, differsSection}, f.Name) && !isRecorded(f):
 			errs = append(errs, writeFile(filepath.Join(w.Dir(), f.Name), f.Data))
 		}
 	}

@@ -16,8 +16,8 @@ func main() {
 	var builds errgroup.Group
 	builds.SetLimit(runtime.NumCPU()) // each uses one core
 	for _, recipe := range []lab.Recipe{
-		lab.SandboxRecipe(), lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe(), lab.AwkwardRecipe(), lab.OldReferenceRecipe(),
-		lab.NewReferenceRecipe(),
+		lab.NewSandboxRecipe(), lab.SandboxRecipe(), lab.ReferenceRecipe(), lab.NodeRecipe(), lab.BareNodeRecipe(),
+		lab.AwkwardRecipe(), lab.OldReferenceRecipe(), lab.NewReferenceRecipe(),
 	} {
 		builds.Go(func() error {
 			tag, err := recipe.Image(context.Background())

@@ -25,13 +25,30 @@ func SandboxRecipe() Recipe {
 	return recipe
 }
 
+//go:embed collections.sh
+var collectionsSetup string
+
+// NewSandboxRecipe is a node of Debian's next release. It has the newest ansible-core, some of
+// its collections, and the programs of other distributions that modules drive.
+func NewSandboxRecipe() Recipe {
+	recipe := NodeRecipe()
+	recipe.Name = "sandbox-new"
+	recipe.Suite = "forky"
+	recipe.Setup = collectionsSetup + recipe.Setup + sandboxSetup
+	recipe.Packages = append(recipe.Packages, "ansible-core", "file", "busybox", "systemd", "dbus", "git", "gpg", "gpg-agent", "python3-debian",
+		"dnf5", "python3-libdnf5", "python3-rpm", "rpm", "createrepo-c", "zypper", "pacman-package-manager", "firewalld",
+		"e2fsprogs", "xfsprogs", "btrfs-progs", "dosfstools", "policycoreutils", "python3-selinux", "python3-semanage", "podman", "crun")
+	return recipe
+}
+
 // Sandbox says how to start a container in which a local run may change packages,
 // services and accounts. It has no network, but may make interfaces of its own.
 type Sandbox struct {
 	Shared []string // folders that appear in the container at the same paths
 	// Needs may hold "mounts", for a container that can mount and can set its host
 	// name, and "systemd", for one that also has systemd as its first process.
-	Needs []string
+	Needs  []string
+	Newest bool // of NewSandboxRecipe, and not of SandboxRecipe
 }
 
 // bootSystemd gives systemd the container's own control group, and stops if that
@@ -57,7 +74,11 @@ func (s Sandbox) Start(ctx context.Context) (*Container, error) {
 		options = append(options, testcontainers.WithCmd("sh", "-ec", bootSystemd),
 			testcontainers.WithWaitStrategy(wait.ForExec([]string{"systemctl", "is-active", "multi-user.target"})))
 	}
-	return start(ctx, SandboxRecipe(), func(config *container.HostConfig) {
+	recipe := SandboxRecipe()
+	if s.Newest {
+		recipe = NewSandboxRecipe()
+	}
+	return start(ctx, recipe, func(config *container.HostConfig) {
 		config.NetworkMode = "none"
 		config.CapAdd = []string{"NET_ADMIN"}
 		if len(s.Needs) > 0 {

@@ -93,6 +93,29 @@ const copyCollections = `cd /usr/lib/python3/dist-packages
 cp -r --parents ansible_collections/ansible/posix ansible_collections/community/general ansible_collections/community/crypto '%s'
 chown -R %d '%[1]s/ansible_collections'`
 
+// machineFor returns the container in which a case runs, and what its environment needs there.
+// The caller closes any but the shared reference.
+func (r recorder) machineFor(ctx context.Context, c *casefile.Case) (*lab.Container, []string, error) {
+	shared := []string{r.root}
+	needs, sandboxed := c.Sandbox()
+	if !sandboxed && !c.Newest() {
+		return r.reference, nil, nil
+	}
+	if !sandboxed {
+		machine, err := lab.Reference{Recipe: lab.NewReferenceRecipe(), Shared: shared, Loopback: len(c.Nodes()) > 0}.Start(ctx)
+		return machine, nil, err
+	}
+	env := []string{"ANSIBLE_PIPELINING=1"}
+	if !c.Newest() {
+		if err := r.collections(); err != nil {
+			return nil, nil, err
+		}
+		env = append(env, "ANSIBLE_COLLECTIONS_PATH="+r.root)
+	}
+	machine, err := lab.Sandbox{Shared: shared, Needs: needs, Newest: c.Newest()}.Start(ctx)
+	return machine, env, err
+}
+
 func (r recorder) record(ctx context.Context, c *casefile.Case) error {
 	dir, err := os.MkdirTemp(r.root, "")
 	if err != nil {
@@ -115,17 +138,12 @@ func (r recorder) record(ctx context.Context, c *casefile.Case) error {
 			return err
 		}
 	}
-	machine := r.reference
-	env := []string(nil)
-	if needs, sandboxed := c.Sandbox(); sandboxed {
-		if err := r.collections(); err != nil {
-			return err
-		}
-		if machine, err = (lab.Sandbox{Shared: []string{r.root}, Needs: needs}).Start(ctx); err != nil {
-			return err
-		}
+	machine, env, err := r.machineFor(ctx, c)
+	if err != nil {
+		return err
+	}
+	if machine != r.reference {
 		defer machine.Close()
-		env = []string{"ANSIBLE_PIPELINING=1", "ANSIBLE_COLLECTIONS_PATH=" + r.root}
 	}
 	out, err := machine.Run(ctx, work.Dir(), append([]string{"timeout", "600"}, work.Command(lab.SystemPath, env...)...)...)
 	if err != nil {
