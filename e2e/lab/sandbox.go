@@ -35,7 +35,7 @@ func NewSandboxRecipe() Recipe {
 	recipe.Name = "sandbox-new"
 	recipe.Suite = "forky"
 	recipe.Setup = collectionsSetup + recipe.Setup + sandboxSetup
-	recipe.Packages = append(recipe.Packages, "ansible-core", "file", "busybox", "systemd", "dbus", "git", "gpg", "gpg-agent", "python3-debian",
+	recipe.Packages = append(recipe.Packages, "ansible-core", "passwd", "mount", "file", "busybox", "systemd", "dbus", "git", "gpg", "gpg-agent", "python3-debian",
 		"dnf5", "python3-libdnf5", "python3-rpm", "rpm", "createrepo-c", "zypper", "pacman-package-manager", "firewalld",
 		"e2fsprogs", "xfsprogs", "btrfs-progs", "dosfstools", "policycoreutils", "python3-selinux", "python3-semanage", "podman", "crun")
 	return recipe
