@@ -9,7 +9,7 @@ import (
 
 // CheckLookup returns a problem unless there is a lookup with this short or full name.
 func CheckLookup(name string) *value.Problem {
-	short := value.PluginName(name)
+	short := lookup.ShortName(name)
 	names := lookup.Names()
 	if slices.Contains(names, short) {
 		return nil

@@ -2,6 +2,7 @@ package template
 
 import (
 	"context"
+	"strings"
 
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -31,8 +32,8 @@ func (e *evaluation) Volatile() {
 // onlyRearranges reports whether a lookup makes its result of its terms alone. One in Python that
 // has such a name is Volatile for being in Python.
 func onlyRearranges(lookup string) bool {
-	switch value.PluginName(lookup) {
-	case "dict", "indexed_items", "items", "list", "nested", "sequence", "subelements", "together":
+	switch strings.TrimPrefix(value.PluginName(lookup), "community.general.") {
+	case "cartesian", "dict", "flattened", "indexed_items", "items", "list", "nested", "sequence", "subelements", "together":
 		return true
 	}
 	return false

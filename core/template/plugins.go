@@ -276,7 +276,7 @@ func PluginNames(kind string) []string {
 	}
 	names := lookup.Names()
 	for i, name := range names {
-		names[i] = "ansible.builtin." + name
+		names[i] = lookup.FullName(name)
 	}
 	return names
 }

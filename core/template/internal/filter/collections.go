@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"maps"
+
 	"shevek/core/template/internal/address"
 	"shevek/core/template/internal/jmespath"
 	"shevek/core/template/internal/py"
@@ -33,8 +35,13 @@ func addressFilters() map[string]function {
 
 func addressTests() map[string]function {
 	tests := map[string]function{}
-	for name, holds := range address.Tests() {
+	unary := address.Tests()
+	maps.Copy(unary, address.KindTests())
+	for name, holds := range unary {
 		tests[name] = plain(func(in Value) Value { return py.Bool(holds(in)) })
+	}
+	for name, run := range address.Relations() {
+		tests[name] = func(c Call, in Value) Value { return run(c.Args, in) }
 	}
 	return tests
 }

@@ -103,9 +103,10 @@ func (r *Registry) table(k Kind) map[string]*Plugin {
 		tests := map[string]*Plugin{}
 		Filters.add(filters, builtin, textFilters(), htmlFilters(), numberFilters(), sequenceFilters(), mappingFilters(),
 			combinatoricFilters(), regexFilters(), pathFilters(), dataFilters(), digestFilters(), secretFilters(), valueFilters(&r.timeFormats))
-		Filters.add(filters, "community.general.", generalFilters())
+		Filters.add(filters, "community.general.", generalFilters(), recordFilters(), conversionFilters())
 		Filters.add(filters, "ansible.utils.", addressFilters())
 		filters[builtin+"json_query"] = filters["community.general.json_query"]
+		filters[builtin+"random_mac"] = filters["community.general.random_mac"]
 		Tests.add(tests, builtin, valueTests(), resultTests(), pathTests(), textTests())
 		Tests.add(tests, "ansible.utils.", addressTests())
 		r.tables = map[Kind]map[string]*Plugin{Filters: filters, Tests: tests}

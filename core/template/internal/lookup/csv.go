@@ -1,8 +1,7 @@
 package lookup
 
 import (
-	"strings"
-
+	"shevek/core/python/csv"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -24,7 +23,8 @@ func (c Call) csvTable(name string, format csvFormat) *csvTable {
 	file, unlock := c.parsed(name)
 	defer unlock()
 	if file.tables[format] == nil {
-		file.tables[format] = newCSVTable(csvRows(file.text(format.encoding), format.delimiter), format.keyColumn)
+		rows, _ := csv.Dialect{Delimiter: format.delimiter}.Rows(file.text(format.encoding))
+		file.tables[format] = newCSVTable(rows, format.keyColumn)
 	}
 	return file.tables[format]
 }
@@ -50,47 +50,4 @@ func (t *csvTable) row(key string) []string {
 		py.Index(value.Strs(t.short), py.Int(t.keyColumn))
 	}
 	return t.rows[key]
-}
-
-// csvRows splits text as Python's csv module does. encoding/csv differs where text
-// follows a closing quote: it reads on to the next quote, through later rows.
-func csvRows(text string, delimiter rune) (rows [][]string) {
-	var row []string
-	var field strings.Builder
-	quoted := false
-	justClosed := false
-	atStart := true
-	for char := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "") {
-		closed := false
-		switch {
-		case char == `"` && quoted:
-			quoted = false
-			closed = true
-		case char == `"` && justClosed: // doubled
-			field.WriteString(char)
-			quoted = true
-		case char == `"` && atStart:
-			quoted = true
-		case quoted || char != string(delimiter) && char != "\n" && char != "\r":
-			field.WriteString(char)
-		default:
-			if char == string(delimiter) || row != nil || !atStart {
-				row = append(row, field.String())
-			}
-			if char != string(delimiter) && row != nil {
-				rows = append(rows, row)
-				row = nil
-			}
-			field.Reset()
-			justClosed = false
-			atStart = true
-			continue
-		}
-		justClosed = closed
-		atStart = false
-	}
-	if row != nil || !atStart {
-		rows = append(rows, append(row, field.String()))
-	}
-	return rows
 }

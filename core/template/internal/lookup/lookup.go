@@ -1,4 +1,4 @@
-// Package lookup has the lookups of ansible.builtin.
+// Package lookup has the lookups of ansible.builtin, and a few of community.general.
 package lookup
 
 import (
@@ -88,6 +88,8 @@ var table = sync.OnceValue(func() map[string]func(Call) []Value {
 		"items": items, "lines": lines, "list": list, "nested": nested, "password": password, "pipe": pipe,
 		"random_choice": randomChoice, "sequence": sequence, "subelements": subelements, "template": template,
 		"together": together, "unvault": unvault, "url": fetchURL, "varnames": variableNames, "vars": variables,
+		"cartesian": cartesian, "filetree": fileTree, "flattened": flattened,
+		general + "merge_variables": mergeVariables, general + "random_string": randomString,
 	}
 })
 
@@ -96,7 +98,7 @@ func Names() []string { return slices.Sorted(maps.Keys(table())) }
 
 // Find returns the lookup with this short or full name, or fails.
 func Find(name string) Plugin {
-	short := value.PluginName(name)
+	short := ShortName(name)
 	run := table()[short]
 	if run == nil {
 		m := py.Failure("The lookup plugin '%s' was not found.", python.Data(name))
@@ -116,7 +118,7 @@ func (p Plugin) LooksOutside() bool {
 
 // IsChance reports whether it only draws lots, or reads what was drawn before.
 func (p Plugin) IsChance() bool {
-	return !p.InPython && slices.Contains([]string{"password", "random_choice"}, value.PluginName(p.Name))
+	return !p.InPython && slices.Contains([]string{"password", "random_choice", general + "random_string"}, value.PluginName(p.Name))
 }
 
 // Run returns what the lookup finds.
