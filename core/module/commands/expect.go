@@ -98,7 +98,7 @@ func (a expectArgs) dialogue(t *module.Context) (*dialogue, error) {
 		d.patience = time.Duration(n.(value.Int).Float()) * time.Second
 	}
 	for pattern, answers := range a.Responses.(*value.Map).All() {
-		compiled, err := re.Compile(pattern, re.DotAll)
+		compiled, err := re.Compile(pattern, re.DotAll|re.OnNode)
 		if err != nil {
 			return nil, module.Crashf("%v", err)
 		}

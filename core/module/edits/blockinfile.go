@@ -165,7 +165,7 @@ func (a blockArgs) place(content string, lines []string) (int, error) {
 	case !after && *anchor == "BOF":
 		return 0, nil
 	}
-	pattern, err := re.Compile(*anchor, re.Bytes)
+	pattern, err := re.Compile(*anchor, re.Bytes|re.OnNode)
 	if err != nil {
 		return 0, err
 	}

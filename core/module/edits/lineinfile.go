@@ -111,13 +111,13 @@ func newLineEdit(a lineArgs) (*lineEdit, error) {
 	e := &lineEdit{lineArgs: a}
 	var err error
 	if a.Regexp != nil {
-		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes); err != nil {
+		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes|re.OnNode); err != nil {
 			return nil, module.Crashf("%v", err)
 		}
 	}
 	anchor := cmp.Or(a.InsertAfter, a.InsertBefore)
 	if a.State == "present" && anchor != nil && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
-		if e.anchor, err = re.Compile(*anchor, re.Bytes); err != nil {
+		if e.anchor, err = re.Compile(*anchor, re.Bytes|re.OnNode); err != nil {
 			return nil, module.Crashf("%v", err)
 		}
 	}

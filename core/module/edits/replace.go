@@ -50,7 +50,7 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 	if start < 0 {
 		return module.Result{Data: module.Fields("rc", 0, "msg", "Pattern for before/after params did not match the given file: "+a.sectionPattern())}, nil
 	}
-	pattern, err := re.Compile(a.Regexp, re.Multiline)
+	pattern, err := re.Compile(a.Regexp, re.Multiline|re.OnNode)
 	if err != nil {
 		return module.Result{}, module.Crashf("%v", err)
 	}
@@ -94,7 +94,7 @@ func (a replaceArgs) section(text string) (start, end int, err error) {
 		// A pattern that starts with .* matches at the start or nowhere, and is slow to fail elsewhere.
 		flags |= re.AtStart
 	}
-	pattern, err := re.Compile(a.sectionPattern(), flags)
+	pattern, err := re.Compile(a.sectionPattern(), flags|re.OnNode)
 	if err != nil {
 		return -1, -1, err
 	}

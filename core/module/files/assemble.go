@@ -132,7 +132,7 @@ func (a assembleArgs) gather(t *module.Context, names []string) ([]byte, error) 
 
 // ChooseFragments returns the names that assemble takes.
 func ChooseFragments(names []string, pattern string, ignoreHidden bool) (chosen []string, err error) {
-	compiled, err := re.Compile(pattern, 0)
+	compiled, err := re.Compile(pattern, re.OnNode)
 	if err != nil {
 		return nil, err
 	}

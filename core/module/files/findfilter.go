@@ -123,7 +123,7 @@ func (f *findFilter) matchesAny(patterns []string, name string) (matched bool, e
 }
 
 func (f *findFilter) regexMatches(pattern string, flags re.Flags, text string) (bool, error) {
-	compiled, err := f.regexes.Compile(pattern, flags)
+	compiled, err := f.regexes.Compile(pattern, flags|re.OnNode)
 	if err != nil {
 		return false, err
 	}

@@ -81,7 +81,7 @@ func (w *waiter) check() error {
 		}
 	}
 	if w.Search != nil && *w.Search != "" {
-		pattern, err := re.Compile(*w.Search, re.Multiline)
+		pattern, err := re.Compile(*w.Search, re.Multiline|re.OnNode)
 		w.pattern = pattern
 		if err != nil {
 			return module.Failf("Invalid regular expression: %v", err)

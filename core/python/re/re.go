@@ -25,6 +25,9 @@ const (
 	Bytes   // a character is one byte, and only ASCII has letters, digits and case
 	AtStart // as in re.match
 	Whole   // as in re.fullmatch
+	// OnNode also takes what only some of the Pythons that a node may have take: global
+	// flags anywhere in the pattern, as before 3.11, and \z, as from 3.14.
+	OnNode
 )
 
 // Regexp is a compiled pattern. It is safe for concurrent use. A search fails only
@@ -43,8 +46,12 @@ type Regexp struct {
 
 // Compile parses a pattern.
 func Compile(pattern string, flags Flags) (*Regexp, error) {
-	t := newTranslator(pattern, flags)
+	t := newTranslator(pattern, flags, "")
 	translated, err := t.translate()
+	if t.lateFlags != "" { // they hold for what came before them too
+		t = newTranslator(pattern, flags, t.lateFlags)
+		translated, err = t.translate()
+	}
 	if err != nil {
 		return nil, err
 	}

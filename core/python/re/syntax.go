@@ -30,10 +30,11 @@ type translator struct {
 	verbose, ascii bool
 	groups         groupTable
 	depth          int
-	err            error // the first fault, after which nothing is left to read
+	lateFlags      string // the global flags that were not at the start
+	err            error  // the first fault, after which nothing is left to read
 }
 
-func newTranslator(pattern string, flags Flags) *translator {
+func newTranslator(pattern string, flags Flags, letters string) *translator {
 	t := &translator{Scanner: python.Scanner{Rest: pattern}, length: len(pattern), flags: flags, ascii: flags&Bytes != 0}
 	t.groups.names = map[string]int{}
 	if flags&IgnoreCase != 0 {
@@ -44,6 +45,9 @@ func newTranslator(pattern string, flags Flags) *translator {
 	}
 	if flags&DotAll != 0 {
 		t.setFlag('s')
+	}
+	for _, letter := range letters {
+		t.setFlag(letter)
 	}
 	return t
 }
@@ -70,18 +74,31 @@ func (t *translator) fail(err error) {
 
 func (t *translator) failf(format string, args ...any) { t.fail(python.Errorf(format, args...)) }
 
-func (t *translator) translate() (string, error) {
-	for strings.HasPrefix(t.Rest, "(?") {
-		in := python.Scanner{Rest: t.Rest[2:]}
-		flags := in.Run("aimsux")
-		if flags == "" || in.Accept(")") == 0 {
+// flagLetters are those that a pattern may set. The locale of L is taken to be C.
+func (t *translator) flagLetters() string {
+	if t.flags&Bytes != 0 {
+		return "aimsuxL"
+	}
+	return "aimsux"
+}
+
+// globalFlags takes and sets any groups such as (?i), and returns their letters.
+func (t *translator) globalFlags() (letters string) {
+	for in := t.Scanner; in.Prefix("(?"); t.Scanner = in {
+		more := in.Run(t.flagLetters())
+		if more == "" || in.Accept(")") == 0 {
 			break
 		}
-		t.Rest = in.Rest
-		for _, flag := range flags {
-			t.setFlag(flag)
-		}
+		letters += more
 	}
+	for _, letter := range letters {
+		t.setFlag(letter)
+	}
+	return letters
+}
+
+func (t *translator) translate() (string, error) {
+	t.globalFlags()
 	out := t.sequence()
 	if t.Rest != "" {
 		t.failf("unbalanced parenthesis in a regular expression")
@@ -111,6 +128,12 @@ func (t *translator) sequence() string {
 		if t.verbose && t.Accept("#") != 0 {
 			_, t.Rest, _ = strings.Cut(t.Rest, "\n")
 			continue
+		}
+		if t.flags&OnNode != 0 {
+			if late := t.globalFlags(); late != "" {
+				t.lateFlags += late
+				continue
+			}
 		}
 		quantifier := t.quantifier()
 		switch {
@@ -190,6 +213,7 @@ func (t *translator) reference(name string) string {
 func (t *translator) group() string {
 	opening := "("
 	verbose := t.verbose
+	ascii := t.ascii
 	switch {
 	case t.Prefix("?#"):
 		t.until(")")
@@ -214,6 +238,7 @@ func (t *translator) group() string {
 	t.char()
 	t.depth--
 	t.verbose = verbose
+	t.ascii = ascii
 	return opening + inner + ")"
 }
 
@@ -223,7 +248,7 @@ func (t *translator) extension() string {
 			return kind
 		}
 	}
-	flags := t.Run("imsx-")
+	flags := t.Run(t.flagLetters() + "-")
 	if flags == "" || !t.Prefix(":") {
 		t.failf("unknown extension, or global flags not at the start, in a regular expression")
 	}
@@ -231,7 +256,10 @@ func (t *translator) extension() string {
 	if strings.Contains(flags, "x") {
 		t.verbose = strings.Contains(on, "x")
 	}
-	return flags + ":"
+	if strings.ContainsAny(on, "au") {
+		t.ascii = strings.Contains(on, "a") || t.flags&Bytes != 0
+	}
+	return strings.NewReplacer("a", "", "u", "", "L", "").Replace(flags) + ":"
 }
 
 // class returns the members of \d, \s or \w for use in a set, and whether the
@@ -261,6 +289,9 @@ func (t *translator) escape() string {
 		word := "[" + t.classes()['w'] + "]"
 		edge := "(?<=" + word + ")(?!" + word + ")|(?<!" + word + ")(?=" + word + ")"
 		return map[byte]string{'b': "(?:", 'B': "(?!"}[c] + edge + ")"
+	}
+	if t.flags&OnNode != 0 && t.Prefix("z") {
+		return `\z`
 	}
 	if c := t.Accept("AZ"); c != 0 {
 		return `\` + strings.Replace(string(c), "Z", "z", 1)
