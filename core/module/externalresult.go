@@ -44,6 +44,7 @@ func (f *External) Result(out system.Output) Result {
 	if junk := strings.TrimSpace(strings.Join(lines[end:], "\n")); junk != "" {
 		res.Warnings = append(res.Warnings, "Module invocation had junk after the JSON data: "+junk)
 	}
+	res.Stderr = string(out.Stderr)
 	AddLines(res.Data)
 	res.dropReserved()
 	return res

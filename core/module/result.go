@@ -36,6 +36,7 @@ type Result struct {
 	// error line, and keeps it out of the result.
 	Cause     string
 	Traceback string // of an external module
+	Stderr    string // what an external module has printed there, which only a job reports
 	// Aborted marks a failure that in Ansible ends the task, and is no module's result. Its msg
 	// is AbortedPrefix and the whole error line.
 	Aborted bool

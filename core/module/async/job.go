@@ -126,6 +126,10 @@ func timedOut() module.Result {
 
 func storedResult(res module.Result) *value.Map {
 	state := module.Fields("changed", res.Changed).Update(res.Data)
+	if res.Stderr != "" {
+		state.Set("stderr", value.Str(res.Stderr))
+		module.AddLines(state)
+	}
 	if res.Failed {
 		state.Set("failed", value.Bool(true))
 	}
