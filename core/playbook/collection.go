@@ -56,9 +56,11 @@ func (l *Loader) findPlaybook(dir, name string, c Context) (string, Context) {
 		path = under(dir, name)
 	}
 	c.Collections = nil
+	c.DefaultCollection = ""
 	if _, inside, ok := strings.Cut(path, "/ansible_collections/"); ok {
 		if parts := strings.Split(inside, "/"); len(parts) > 3 && parts[2] == "playbooks" {
-			c.Collections = []string{parts[0] + "." + parts[1]}
+			c.DefaultCollection = parts[0] + "." + parts[1]
+			c.Collections = []string{c.DefaultCollection}
 		}
 	}
 	return path, c

@@ -70,6 +70,8 @@ type Context struct {
 	Vars           []*value.Map // of blocks, imports and the task
 	Params         []*value.Map // of dynamic includes
 	Role           *Role
+	// DefaultCollection is the one that holds the playbook, or "". Roles outside any search it too.
+	DefaultCollection string
 
 	// Files are the task files that led here, the current one last.
 	Files []string

@@ -143,8 +143,8 @@ func (b *builder) role(req roleRequest, c Context) []Step {
 	// A role does not inherit the play's collections.
 	c.Role = role
 	c.Collections = meta.collections
-	if role.Collection != "" {
-		c.Collections = slices.Insert(c.Collections, 0, role.Collection)
+	if own := cmp.Or(role.Collection, c.DefaultCollection); own != "" {
+		c.Collections = slices.Concat([]string{own}, c.Collections)
 	}
 	var steps []Step
 	for _, entry := range meta.dependencies.Items {
