@@ -25,6 +25,7 @@ func TestPythonCases(t *testing.T) {
 		delivery string
 	}{
 		"2.19": {lab.ReferenceRecipe(), "auto"}, "2.19 by shell": {lab.ReferenceRecipe(), "shell"}, "2.14": {lab.OldReferenceRecipe(), "auto"},
+		"2.22": {lab.NewReferenceRecipe(), "auto"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -33,7 +34,7 @@ func TestPythonCases(t *testing.T) {
 				t.Errorf("ansible_version is not that of the installed core: %s", said)
 			}
 			for _, c := range must(casefile.Find("cases/python"))(t) {
-				if old, _ := c.Python(); old || name == "2.19" {
+				if old, _ := c.Python(); old || name == "2.19" || name == "2.22" && !strings.HasPrefix(caseName(c), "python/packaged") {
 					t.Run(caseName(c), func(t *testing.T) {
 						work, out := box.run(t, c, lab.SystemPath, "SHEVEK_DELIVERY="+how.delivery)
 						compare(t, recording(t, c), work, out)

@@ -28,7 +28,7 @@ func encode(v value.Value) value.Value {
 	case value.Null, value.Bool, value.Int, value.Float:
 		return v
 	case value.String:
-		if v.Is(value.Trusted) && template.IsTemplate(v.Text) {
+		if v.Is(value.Trusted) {
 			return tagged("template", value.Str(v.Text))
 		}
 		return value.Str(v.Text)

@@ -25,6 +25,7 @@ const (
 	Vars        Kind = "vars"
 	Connections Kind = "connection"
 	Callbacks   Kind = "callback"
+	Caches      Kind = "cache"
 )
 
 // folder is where a playbook or a role keeps plugins of the kind.

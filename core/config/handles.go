@@ -78,6 +78,7 @@ const (
 	DefaultModuleCompression     String = "DEFAULT_MODULE_COMPRESSION"
 	DefaultModulePath            List   = "DEFAULT_MODULE_PATH"
 	DefaultActionPluginPath      List   = "DEFAULT_ACTION_PLUGIN_PATH"
+	DefaultCachePluginPath       List   = "DEFAULT_CACHE_PLUGIN_PATH"
 	DefaultCallbackPluginPath    List   = "DEFAULT_CALLBACK_PLUGIN_PATH"
 	DefaultFilterPluginPath      List   = "DEFAULT_FILTER_PLUGIN_PATH"
 	DefaultInventoryPluginPath   List   = "DEFAULT_INVENTORY_PLUGIN_PATH"

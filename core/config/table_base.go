@@ -133,7 +133,7 @@ func baseSettings() []Setting {
 			Doc: "How to become another user."},
 		{Name: "DEFAULT_BECOME_USER", Kind: Untyped, Default: value.Str("root"), ini: "privilege_escalation.become_user", env: "ANSIBLE_BECOME_USER",
 			Doc: "The user to become."},
-		{Name: "DEFAULT_CACHE_PLUGIN_PATH", Kind: PathSpec, Default: pluginPath("cache"), ini: "defaults.cache_plugins", env: "ANSIBLE_CACHE_PLUGINS",
+		{Name: "DEFAULT_CACHE_PLUGIN_PATH", Honoured: true, Kind: PathSpec, Default: pluginPath("cache"), ini: "defaults.cache_plugins", env: "ANSIBLE_CACHE_PLUGINS",
 			Doc: "Folders that hold cache plugins."},
 		{Name: "DEFAULT_CALLBACK_PLUGIN_PATH", Honoured: true, Kind: PathSpec, Default: pluginPath("callback"),
 			ini: "defaults.callback_plugins", env: "ANSIBLE_CALLBACK_PLUGINS",

@@ -14,11 +14,12 @@ import (
 
 // Options say which settings are wanted, and in what form.
 type Options struct {
-	Type        string   // base, all or one of PluginTypes
-	Plugins     []string // of that type; none for all
-	Format      string   // each method names those that it has
-	OnlyChanged bool     // Dump leaves out the settings that have their default
-	Disabled    bool     // Init makes each setting a comment
+	Type        string                // base, all or one of PluginTypes
+	Plugins     []string              // of that type; none for all
+	Format      string                // each method names those that it has
+	OnlyChanged bool                  // Dump leaves out the settings that have their default
+	Disabled    bool                  // Init makes each setting a comment
+	InPython    []config.PluginOption // are chosen too
 }
 
 // Selection is the chosen settings of one configuration.
@@ -48,6 +49,9 @@ func Select(cfg *config.Config, o Options, secrets *secret.Set, warnf func(strin
 			sel.settings = append(sel.settings, s)
 		}
 	}
+	for _, option := range o.InPython {
+		sel.settings = append(sel.settings, option.Setting)
+	}
 	for _, name := range plugins {
 		if !slices.ContainsFunc(sel.settings, func(s *config.Setting) bool { return s.Plugin == name }) {
 			warnf("Shevek has no settings for a %s plugin '%s'.", sel.Type, name)
@@ -66,7 +70,7 @@ func (sel *Selection) encode(v value.Value) (string, error) {
 // Validate returns an error for each key (format ini) or environment variable (env) that is not a setting.
 func (sel *Selection) Validate() error {
 	var known []string
-	for _, s := range config.Settings() {
+	for _, s := range slices.Concat(config.Settings(), sel.settings) {
 		if s.Plugin == "" || s.Plugin == "shevek" || slices.Contains(sel.settings, s) {
 			known = slices.Concat(known, s.IniKeys(), s.EnvNames())
 		}

@@ -40,8 +40,7 @@ func (sel *Selection) wanted(row dumpRow) bool {
 func (sel *Selection) sections(pluginType string) []dumpSection {
 	var sections []dumpSection
 	for _, s := range sel.settings {
-		resolved := sel.Config.Of(s)
-		row := dumpRow{s.Name, resolved.Origin.String(), sel.shownValue(s, resolved.Value)}
+		row := sel.rowOf(s)
 		if s.ID() == "CONFIG_FILE" {
 			row.origin = ""
 		}
@@ -50,6 +49,16 @@ func (sel *Selection) sections(pluginType string) []dumpSection {
 		}
 	}
 	return sections
+}
+
+func (sel *Selection) rowOf(s *config.Setting) dumpRow {
+	for _, option := range sel.InPython {
+		if option.Setting == s {
+			return dumpRow{s.Name, option.Origin, sel.shownValue(s, option.Value)}
+		}
+	}
+	resolved := sel.Config.Of(s)
+	return dumpRow{s.Name, resolved.Origin.String(), sel.shownValue(s, resolved.Value)}
 }
 
 func addRow(sections []dumpSection, name string, row dumpRow) []dumpSection {

@@ -3,109 +3,62 @@ package vars
 import (
 	"cmp"
 	"errors"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
-	"time"
 
-	"shevek/core/atomicfile"
 	"shevek/core/value"
 )
 
-// Cache keeps facts between runs, in the format of ansible-core 2.19's jsonfile plugin:
-// a file for each host, holding {"__payload__": TEXT}, where TEXT is the facts as JSON.
+// Keeper is where facts stay between runs.
+type Keeper interface {
+	// Read returns nil for a host with no facts, or with expired ones. None of their text is trusted.
+	Read(host string) (*value.Map, error)
+	Write(host string, facts *value.Map) error
+	// Remove does not fail for a host that has none.
+	Remove(host string) error
+}
+
+// Cache is a run's use of a Keeper.
 type Cache struct {
-	Dir, Prefix string
-	Timeout     time.Duration // 0 for facts that never expire
-	ReadOnly    bool          // the facts of this run are not to be kept, as those of simulated hosts
+	Keeper   Keeper
+	ReadOnly bool // the facts of this run are not to be kept, as those of simulated hosts
 	// Through, if set, is given each reading of a host's facts, and says what it found.
 	Through func(host string, read func() (*value.Map, error)) (*value.Map, error)
 }
 
-const payloadKey = "__payload__"
+type damagedError struct{ path string }
 
-// path keeps a host whose name has a slash within Dir.
-func (c *Cache) path(host string) string {
-	return filepath.Join(c.Dir, c.Prefix+"s1_"+strings.ReplaceAll(host, "/", url.PathEscape("/")))
-}
+func (e damagedError) Error() string { return "The fact cache file " + e.path + " is not valid." }
 
 func (c *Cache) read(host string) (*value.Map, error) {
 	if c.Through != nil {
-		return c.Through(host, func() (*value.Map, error) { return c.readFile(host) })
+		return c.Through(host, func() (*value.Map, error) { return c.readKept(host) })
 	}
-	return c.readFile(host)
+	return c.readKept(host)
 }
 
-// readFile returns nil for a host with no facts, or with expired ones. It removes a damaged
-// file, so that the next run gathers them again.
-func (c *Cache) readFile(host string) (*value.Map, error) {
-	path := c.path(host)
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && c.Timeout > 0 && time.Since(info.ModTime()) > c.Timeout {
-		return nil, nil
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, value.Because(err, nil, "Cannot read the fact cache.")
-	}
-	outer, _ := value.ParseJSON(string(data))
-	wrapper, _ := outer.(*value.Map)
-	payload, _ := wrapper.Get(payloadKey)
-	inner, _ := value.ParseJSON(value.Text(payload))
-	if facts, ok := untag(inner).(*value.Map); ok {
-		return facts, nil
+// readKept removes a damaged file, so that the next run gathers the facts again.
+func (c *Cache) readKept(host string) (*value.Map, error) {
+	facts, err := c.Keeper.Read(host)
+	damaged, isDamaged := errors.AsType[damagedError](err)
+	if !isDamaged {
+		return facts, err
 	}
 	if c.ReadOnly {
-		return nil, value.Problemf(nil, "The fact cache file %s is not valid.", path).WithRemedy("Remove it.")
+		return nil, value.Problemf(nil, "%v", damaged).WithRemedy("Remove it.")
 	}
-	return nil, cmp.Or(os.Remove(path), error(value.Problemf(nil, "The fact cache file %s was not valid, and has been removed.", path).WithRemedy("Run the command again.")))
+	removed := value.Problemf(nil, "The fact cache file %s was not valid, and has been removed.", damaged.path).WithRemedy("Run the command again.")
+	return nil, cmp.Or(c.Keeper.Remove(host), error(removed))
 }
 
-// untag takes values out of the wrappers in which Ansible keeps their origin and trust.
-// Nothing from a cache is trusted.
-func untag(v value.Value) value.Value {
-	switch v := v.(type) {
-	case *value.List:
-		for i, item := range v.Items {
-			v.Items[i] = untag(item)
-		}
-	case *value.Map:
-		if v.Has("__ansible_type") {
-			for _, key := range []string{"value", "iso8601"} {
-				if inner, ok := v.Get(key); ok {
-					return untag(inner)
-				}
-			}
-		}
-		for _, e := range v.Entries() {
-			v.Put(e.Key, untag(e.Value))
-		}
-	}
-	return v
-}
-
-// write replaces a host's file in one step, since other runs may be reading it.
 func (c *Cache) write(host string, facts *value.Map) error {
-	payload, err := value.JSON{ASCII: true}.Format(facts)
-	if err != nil || c.ReadOnly {
-		return err
+	if c.ReadOnly {
+		return nil
 	}
-	text, err := value.JSON{ASCII: true}.Format(value.NewMap(1).Set(payloadKey, value.Str(payload)))
-	if err = cmp.Or(err, os.MkdirAll(c.Dir, 0o777)); err != nil {
-		return err
-	}
-	// Facts hold the environment, and whatever set_fact was given.
-	return atomicfile.Write(c.path(host), []byte(text), atomicfile.Options{Deny: atomicfile.Private, Unsynced: true})
+	return c.Keeper.Write(host, facts)
 }
 
 func (c *Cache) remove(host string) error {
 	if c.ReadOnly {
 		return nil
 	}
-	if err := os.Remove(c.path(host)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return c.Keeper.Remove(host)
 }

@@ -84,8 +84,12 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	checkCallbacks(env.Console, cfg, s.Bridge, checker)
 	cache := cfg.Get(config.CachePlugin)
 	if cfg.IsSet(config.CachePlugin) {
-		_, err := env.FactCache(cfg)
-		checker.Add(check.NativeUnless(check.Cache, playbook.ShortName(value.Text(cache.Value)), err), check.Where(cache.Origin))
+		name := playbook.ShortName(value.Text(cache.Value))
+		if path, why := cmdutil.FindFactCache(cfg, s.Bridge); path == "" && why == nil {
+			checker.Add(check.NativeUnless(check.Cache, name, nil), check.Where(cache.Origin))
+		} else {
+			checker.Add(check.BridgedUnless(check.Cache, name, path, why), check.Where(cache.Origin))
+		}
 	}
 	found := checker.Report()
 	if !opts.JSON {

@@ -1,6 +1,7 @@
 package cmdutil
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ func (env *Env) NewBridge(cfg *config.Config, opts SourceOptions, s *Sources, pl
 		bridge.Modules: config.DefaultModulePath, bridge.Actions: config.DefaultActionPluginPath, bridge.Filters: config.DefaultFilterPluginPath,
 		bridge.Tests: config.DefaultTestPluginPath, bridge.Lookups: config.DefaultLookupPluginPath, bridge.Inventories: config.DefaultInventoryPluginPath,
 		bridge.Connections: config.DefaultConnectionPluginPath, bridge.Vars: config.DefaultVarsPluginPath, bridge.Callbacks: config.DefaultCallbackPluginPath,
+		bridge.Caches: config.DefaultCachePluginPath,
 	} {
 		o.PluginPaths[kind] = cfg.List(setting)
 	}
@@ -56,6 +58,15 @@ func (env *Env) sayForPlugin(m bridge.Message) {
 			env.Console.Verbose(m.Verbosity, "%s", m.Text)
 		}
 	}
+}
+
+// PluginOptions returns the options of a plugin in Python, and warns if they cannot be read.
+func (env *Env) PluginOptions(b *bridge.Bridge, pluginType, name string) []config.PluginOption {
+	options, err := b.PluginOptions(context.Background(), bridge.Kind(pluginType), name)
+	if err != nil {
+		env.Console.Warn(value.AsProblem(err))
+	}
+	return options
 }
 
 // Installation is what is known of the user's ansible-core without starting it.

@@ -73,7 +73,7 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 	})
 	r.Pool = pool
 	r.ssh.Notice = pool.Notice
-	cache, err := env.FactCache(cfg)
+	cache, err := env.FactCache(cfg, s.Bridge)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package cmdutil
 import (
 	"strings"
 
+	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/inventory"
 	"shevek/core/template"
@@ -19,7 +20,7 @@ func (env *Env) newTemplates(cfg *config.Config, s *Sources) *template.Engine {
 		Guard:                   s.guard,
 		Passwords:               env.Passwords,
 		PythonPlugins:           s.Bridge,
-		Setting:                 func(name string) (value.Value, string, bool) { return lookupSetting(cfg, name) },
+		Setting:                 func(name string) (value.Value, string, bool) { return env.lookupSetting(cfg, s.Bridge, name) },
 		MatchHosts: func(pattern string) []string {
 			if s.Inventory == nil { // it is still being read
 				return nil
@@ -53,15 +54,23 @@ func (env *Env) newTemplates(cfg *config.Config, s *Sources) *template.Engine {
 	return template.New(o)
 }
 
-// lookupSetting finds NAME, or TYPE/PLUGIN/OPTION, in the settings table.
-func lookupSetting(cfg *config.Config, name string) (v value.Value, origin string, ok bool) {
-	if _, option, ofPlugin := strings.Cut(name, "/"); ofPlugin {
-		name = strings.Replace(option, "/", ".", 1)
+// lookupSetting finds NAME, or TYPE/PLUGIN/OPTION, in the settings table, or else among the options of a plugin in Python.
+func (env *Env) lookupSetting(cfg *config.Config, b *bridge.Bridge, name string) (v value.Value, origin string, ok bool) {
+	parts := strings.SplitN(name, "/", 3)
+	if len(parts) == 3 {
+		name = parts[1] + "." + parts[2]
 	}
 	for _, setting := range config.Settings() {
 		if setting.ID() == name {
 			resolved := cfg.Of(setting)
 			return resolved.Value, resolved.Origin.String(), true
+		}
+	}
+	if len(parts) == 3 {
+		for _, option := range env.PluginOptions(b, parts[0], parts[1]) {
+			if option.Setting.Name == parts[2] {
+				return option.Value, option.Origin, true
+			}
 		}
 	}
 	return nil, "", false

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"shevek/commands/internal/cmdutil"
+	"shevek/core/bridge"
+	"shevek/core/config"
 	"shevek/core/configdump"
 	"shevek/core/report"
 )
@@ -78,6 +81,7 @@ func Run(_ context.Context, env *cmdutil.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
+	opts.InPython = pythonOptions(env, cfg, opts)
 	selection := configdump.Select(cfg, opts.Options, env.Console.Secrets, env.Console.Warnf)
 	if opts.Action == "validate" {
 		if err := selection.Validate(); err != nil {
@@ -91,6 +95,27 @@ func Run(_ context.Context, env *cmdutil.Env, opts Options) error {
 		env.Page(cfg, text)
 	}
 	return err
+}
+
+// pythonOptions returns those of the named plugins that Shevek has no settings for, or with none named, of the user's own.
+func pythonOptions(env *cmdutil.Env, cfg *config.Config, opts Options) (options []config.PluginOption) {
+	b := env.NewBridge(cfg, cmdutil.SourceOptions{}, &cmdutil.Sources{}, nil)
+	for _, pluginType := range configdump.PluginTypes() {
+		if opts.Action == "view" || opts.Type != "all" && opts.Type != pluginType {
+			continue
+		}
+		names := opts.Plugins
+		if len(names) == 0 {
+			names = b.OwnNames(bridge.Kind(pluginType))
+		}
+		for _, name := range names {
+			short := strings.TrimPrefix(name, "ansible.builtin.")
+			if !slices.ContainsFunc(config.Settings(), func(s *config.Setting) bool { return s.PluginType == pluginType && s.Plugin == short }) {
+				options = append(options, env.PluginOptions(b, pluginType, short)...)
+			}
+		}
+	}
+	return options
 }
 
 func textOf(action string, selection *configdump.Selection) (string, error) {

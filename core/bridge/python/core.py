@@ -155,6 +155,15 @@ def is_trusted(text):
     return ansible.template.is_trusted_as_template(text) if TAGGING else not hasattr(text, "__UNSAFE__")
 
 
+def untagged(v):
+    """Returns data of Python's own types, with none of its text a template."""
+    if isinstance(v, str):
+        return "".join(v) if TAGGING and type(v) is not str else v
+    if isinstance(v, dict):
+        return {key: untagged(item) for key, item in v.items()}
+    return type(v)(untagged(item) for item in v) if type(v) in (list, tuple) else v
+
+
 def sealed(envelope):
     if TAGGING:
         return vault.EncryptedString(ciphertext=envelope)
@@ -183,6 +192,10 @@ def plain(v):
     if dataclasses.is_dataclass(v) and hasattr(v, "event"):  # a warning or an error in a result
         return v.event.msg
     return str(v)
+
+
+def is_missing_option(error):
+    return type(error).__name__ == "AnsibleRequiredOptionError" or str(error).startswith("No setting was provided")
 
 
 def describe(error):

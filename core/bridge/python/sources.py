@@ -6,6 +6,7 @@ from ansible.inventory.data import InventoryData
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.plugins import loader as plugins
+from ansible.plugins.inventory import Cacheable
 from ansible.utils import vars as ansible_vars
 
 from shevek import core, wire
@@ -53,7 +54,7 @@ def _inventory(plugin, source, known, cache, extra):
     groups_before, hostvars_before = _listing(data)
     data.current_source = source
     reader.parse(data, loader, source, cache=cache)
-    if getattr(reader, "_cache", None) is not None and hasattr(reader._cache, "update_cache_if_changed"):
+    if getattr(reader, "_cache", None) is not None and hasattr(reader._cache, "update_cache_if_changed") and isinstance(reader, Cacheable):
         reader.update_cache_if_changed()
     listing, hostvars = _listing(data)
     for name, group in listing.items():
