@@ -18,6 +18,8 @@ func startBridged(t *testing.T, recipe lab.Recipe) sandbox {
 	return box
 }
 
+func needsCollections(c *casefile.Case) bool { return strings.HasPrefix(caseName(c), "packaged") }
+
 // TestPythonCases replays the cases whose content runs through the bridge.
 func TestPythonCases(t *testing.T) {
 	for name, how := range map[string]struct {
@@ -34,10 +36,14 @@ func TestPythonCases(t *testing.T) {
 				t.Errorf("ansible_version is not that of the installed core: %s", said)
 			}
 			for _, c := range must(casefile.Find("cases/python"))(t) {
-				if old, _ := c.Python(); old || name == "2.19" || name == "2.22" && !strings.HasPrefix(caseName(c), "python/packaged") {
+				if old, _ := c.Python(); old || name == "2.19" || name == "2.22" && !needsCollections(c) {
 					t.Run(caseName(c), func(t *testing.T) {
 						work, out := box.run(t, c, lab.SystemPath, "SHEVEK_DELIVERY="+how.delivery)
-						compare(t, recording(t, c), work, out)
+						want := recording(t, c)
+						if name == "2.22" { // its modules name their secrets, and no longer replace them
+							want.Output = strings.ReplaceAll(want.Output, "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "$REDACTED$")
+						}
+						compare(t, want, work, out)
 					})
 				}
 			}
@@ -91,7 +97,6 @@ func TestBridge(t *testing.T) {
 	t.Parallel()
 	fleet := startFleet(t, lab.Nodes("n1")...)
 	dir := workdir(t, fleet.Access, map[string]string{"faulty.py": faultyPlugins, "who.py": whoModule, "who.yml": whoPlay,
-		"meddler.py": "class CallbackModule:\n    def v2_playbook_on_play_start(self, play):\n        play.vars['a'] = 1\n",
 		"faulty.yml": `
 - hosts: all
   gather_facts: false
@@ -131,7 +136,4 @@ func TestBridge(t *testing.T) {
 	}
 	run("ANSIBLE_KEEP_REMOTE_FILES=1 "+adHoc+"-M library -m who -a token=hush", 0, "AnsiballZ_who.py (holds secrets in token)")
 	run("shevek payload build who -a wants= && python3 AnsiballZ_who.py && shevek payload inspect AnsiballZ_who.py", 0, `"uid": 0`, "module_utils/basic.py")
-
-	run("mkdir callback_plugins; mv meddler.py callback_plugins; ansible-playbook -i fine, -c local faulty.yml", 5, "'meddler' would change the run", "meddler.py:3", "skip_callbacks = meddler")
-	run("SHEVEK_SKIP_CALLBACKS=meddler ansible-playbook -i fine, -c local faulty.yml", 0, "ok=3")
 }

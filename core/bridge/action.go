@@ -110,5 +110,5 @@ func (c ActionCall) answer(ctx context.Context, ask string, args *value.Map) (va
 		status, stdout, stderr, err := c.Host.Execute(ctx, text(args, "line"), []byte(value.Field[value.Bytes](args, "stdin")), flag("become"))
 		return value.NewList(value.NewInt(status), value.Bytes(stdout), value.Bytes(stderr)), err
 	}
-	return variables(c.Vars)(ctx, ask, args)
+	return Variables(c.Vars)(ctx, ask, args)
 }

@@ -48,6 +48,7 @@ type Message struct {
 	Level     Level
 	Verbosity int // the number of -v flags at which Info is shown
 	Text      string
+	Stderr    bool // is the stream of what is Written or Displayed
 }
 
 // Level is the weight of a Message.
@@ -59,6 +60,8 @@ const (
 	Stderr      Level = "stderr"
 	Warning     Level = "warning"
 	Deprecation Level = "deprecation"
+	Written     Level = "written"   // by a callback itself, with whatever line ends it wants
+	Displayed   Level = "displayed" // the same, through Ansible's display
 )
 
 // Bridge finds and runs the Python content of one run. It is safe for concurrent use.

@@ -69,16 +69,16 @@ func (b *Bridge) Run(ctx context.Context, c template.PluginCall) (value.Value, e
 	if c.Free {
 		held = ""
 	}
-	result, err := b.call(ctx, request{op: "templating.run", held: held, forTask: true, what: what, args: args, answer: variables(c.Vars), quiet: c.Secret})
+	result, err := b.call(ctx, request{op: "templating.run", held: held, forTask: true, what: what, args: args, answer: Variables(c.Vars), quiet: c.Secret})
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		failure.Message = strings.TrimPrefix(failure.Message, what+" failed: ") // the caller says that too
 	}
 	return result, explained(err)
 }
 
-// variables answers a plugin's questions about the variables of a task, and of other hosts. They are
+// Variables answers a plugin's questions about the variables of a task, and of other hosts. They are
 // given as they were written: Ansible's own templating evaluates those that the plugin uses.
-func variables(own template.Vars) answerer {
+func Variables(own template.Vars) Answerer {
 	return func(_ context.Context, ask string, args *value.Map) (value.Value, error) {
 		vars := own
 		if ask == "hosts" || args.Has("host") {

@@ -92,8 +92,8 @@ func (b *Bridge) ifSimulated(name string) string {
 	return ""
 }
 
-// answerer replies to what a plugin asks while it runs.
-type answerer func(ctx context.Context, ask string, args *value.Map) (value.Value, error)
+// Answerer replies to what a plugin asks while it runs.
+type Answerer func(ctx context.Context, ask string, args *value.Map) (value.Value, error)
 
 // request is one call of the helper.
 type request struct {
@@ -101,7 +101,7 @@ type request struct {
 	what    string // is being run, for messages: "The filter plugin 'x'"
 	held    string // the name of the plugin, if it is of a kind that Guard holds back
 	args    *value.Map
-	answer  answerer // nil if the plugin has nothing to ask
+	answer  Answerer // nil if the plugin has nothing to ask
 	quiet   bool     // what it prints or raises may hold secrets
 	forTask bool     // what the plugin keeps in memory must last for this task and no longer
 	patient bool     // it may be waiting for a host, so it has no time limit
@@ -177,7 +177,8 @@ func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map
 			value.AddSecrets(b.Secrets, message)
 		case message.Has("say"):
 			if verbosity, _ := value.Field[value.Int](message, "verbosity").Int64(); !r.quiet || verbosity == 0 {
-				b.Say(Message{Level: Level(text(message, "level")), Verbosity: int(verbosity), Text: text(message, "say")})
+				stderr := bool(value.Field[value.Bool](message, "stderr"))
+				b.Say(Message{Level: Level(text(message, "level")), Verbosity: int(verbosity), Text: text(message, "say"), Stderr: stderr})
 			}
 		case message.Has("ask"):
 			reply := &value.Map{}

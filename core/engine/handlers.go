@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shevek/core/config"
+	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
 	"shevek/core/playbook"
 	"shevek/core/template"
@@ -209,9 +210,12 @@ func (b *batch) collect(hosts []*host, due dueHandlers) {
 		for _, name := range b.notified[h] {
 			handlers = append(handlers, b.handlersFor(name)...)
 		}
-		for _, handler := range handlers {
+		for i, handler := range handlers {
 			if due[handler] == nil {
 				due[handler] = map[*host]bool{}
+			}
+			if i >= len(b.late[h]) && !due[handler][h] {
+				b.Notify(event.HandlerNotified{Handler: handler, Host: h.Name})
 			}
 			due[handler][h] = true
 		}

@@ -15,6 +15,7 @@ import (
 	"shevek/core/engine/keyword"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -25,6 +26,8 @@ type Plan struct {
 	Patterns []string
 	Matched  []*inventory.Host
 
+	vars                 template.Vars // those that are known before any host is
+	strategyName         string
 	strategy             strategy
 	badStrategy          error // Ansible finds this out only when the play starts
 	debug                bool  // a failure stops in the debugger
@@ -50,7 +53,7 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	}
 	ev := &keyword.Evaluator{Scope: scope}
 	p := &Plan{
-		Play: play, Patterns: ev.Texts("hosts", play.Hosts),
+		Play: play, vars: scope.Vars(), Patterns: ev.Texts("hosts", play.Hosts),
 		maxFailures:   ev.Number("max_fail_percentage", play.MaxFailPercentage, -1),
 		forceHandlers: ev.Bool("force_handlers", play.ForceHandlers, e.Flags.ForceHandlers),
 		check:         (&keyword.Evaluator{Scope: scope}).Flag(&play.Context, playbook.CheckMode, e.Flags.Check),
@@ -61,7 +64,8 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	p.Title = strings.TrimSpace(cmp.Or(ev.Text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
 	p.gather, p.gatherOnce = e.gatheringTask(play, ev)
 	order := ev.Text("order", play.Order, "inventory")
-	p.strategy, p.debug, p.badStrategy = parseStrategy(ev.Text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy)))
+	p.strategyName = ev.Text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy))
+	p.strategy, p.debug, p.badStrategy = parseStrategy(p.strategyName)
 	p.debug = p.debug || e.Config.Bool(config.EnableTaskDebugger)
 	if ev.Err == nil {
 		p.Matched, err = e.Inventory.Select(inventory.ParsePattern(p.Patterns...), e.Limit)

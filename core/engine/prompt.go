@@ -23,6 +23,7 @@ func (e *Engine) prompted(ctx context.Context, play *playbook.Play) (*playbook.P
 		if err != nil {
 			return nil, err
 		}
+		e.Notify(event.VariablePrompted{Prompt: prompt})
 		answer, err := e.answer(ctx, prompt, scope)
 		if err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ func (e *Engine) runPlaybooks(ctx context.Context, playbooks []*playbook.Playboo
 		}
 	}
 	for _, book := range playbooks {
-		e.Notify(event.PlaybookStarted{Path: book.Path, Plays: len(book.Plays), Check: e.Flags.Check})
+		e.Notify(event.PlaybookStarted{Path: book.Path, Plays: len(book.Plays), Check: e.Flags.Check, Loaded: book})
 		for _, play := range book.Plays {
 			goOn, err := e.runPlay(ctx, play)
 			if err != nil && ctx.Err() == nil {
@@ -73,7 +73,8 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	started := event.PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check}
+	started := event.PlayStarted{Name: plan.Title, Hosts: plan.Patterns, Pos: play.Pos, Check: plan.check,
+		Strategy: plan.strategyName, Matched: plan.Matched, Loaded: plan.Play, Vars: plan.vars}
 	if plan.badStrategy != nil {
 		e.Notify(started)
 		return false, value.Problemf(value.PosOf(play.Strategy), "%v", plan.badStrategy)
@@ -86,6 +87,7 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (bool, error)
 		e.Notify(event.NoHostsMatched{})
 	}
 	for _, hosts := range plan.batches() {
+		started.Batch = hosts
 		e.Notify(started)
 		b := newBatch(e, plan, hosts)
 		entered := b.active(b.hosts)

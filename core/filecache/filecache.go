@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,6 +54,19 @@ func (c *Cache[T]) Amend(path string, load func(path string) (T, error), change 
 		e.stamp = current
 		e.amended = true
 	}
+}
+
+// Paths returns those that have been loaded without an error, sorted.
+func (c *Cache[T]) Paths() (paths []string) {
+	for path := range c.entries.Range {
+		e := c.lock(path.(string))
+		if e.loaded && e.err == nil {
+			paths = append(paths, path.(string))
+		}
+		e.mu.Unlock()
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 func (c *Cache[T]) lock(path string) *entry[T] {

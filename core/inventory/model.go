@@ -128,6 +128,13 @@ func (inv *Inventory) Hosts() []*Host {
 	return slices.Clone(inv.hosts)
 }
 
+// OwnVars returns the variables that the sources give to h itself.
+func (inv *Inventory) OwnVars(h *Host) *value.Map {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	return h.origin.Clone().Update(inv.Merge(h.vars))
+}
+
 // GroupNames returns the groups that h is in, directly or not, sorted and
 // without "all": group_names.
 func (inv *Inventory) GroupNames(h *Host) []string {

@@ -17,6 +17,9 @@ func (l *Loader) Data(path string, at *value.Pos) (value.Value, error) {
 	return v, err
 }
 
+// FilesRead returns the paths for which Data has given something, sorted.
+func (l *Loader) FilesRead() []string { return l.files.Paths() }
+
 // readVariables is Data for a file of variables. An empty one gives nil.
 func (l *Loader) readVariables(path string, at *value.Pos) (*value.Map, error) {
 	data, err := l.Data(path, at)

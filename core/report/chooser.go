@@ -95,6 +95,9 @@ func (c Chooser) Choose(output *Output, stdout string, enabled []string) (plugin
 			chosen[name] = true
 		}
 	}
+	if len(plugins) > 0 && plugins[0].Stdout { // the terminal is the plugin's, and may be ansible-runner's record
+		return plugins, nil
+	}
 	if c.Console.Terminal && !chosen["json"] && !chosen["jsonl"] {
 		output.Formats = append(output.Formats, &Digest{Console: c.Console})
 	}

@@ -146,19 +146,23 @@ func writtenArgs(task *event.TaskInfo) string {
 	if task.NoLog {
 		return ""
 	}
+	var words []string
+	for name, v := range mergedArgs(task.Loaded).All() {
+		words = append(words, name+"="+value.Text(withoutSecrets(v)))
+	}
+	return strings.Join(words, ", ")
+}
+
+func mergedArgs(task *playbook.Task) *value.Map {
 	args := &value.Map{}
-	for _, layer := range task.Loaded.Args {
+	for _, layer := range task.Args {
 		if m, ok := layer.(*value.Map); ok {
 			args.Update(m)
 		} else {
 			args.Set(value.RawParams, layer)
 		}
 	}
-	var words []string
-	for name, v := range args.All() {
-		words = append(words, name+"="+value.Text(withoutSecrets(v)))
-	}
-	return strings.Join(words, ", ")
+	return args
 }
 
 // withoutSecrets hides what was written in a vault.

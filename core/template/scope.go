@@ -22,6 +22,9 @@ type Scope struct {
 	scalars map[string]value.Value
 }
 
+// Vars returns the scope's variables.
+func (s *Scope) Vars() Vars { return s.vars }
+
 // evaluation is the state of one call of a Scope, which the scopes of other hosts
 // and of template files share.
 type evaluation struct {

@@ -128,14 +128,8 @@ func checkCallbacks(console *report.Console, cfg *config.Config, b *bridge.Bridg
 	chosen, err := wanted.Find(cfg, b, console)
 	checker.Fail(err)
 	for _, c := range chosen {
-		at := places[c.Name]
-		why := c.Refusal()
-		if why != nil {
-			at = why.Pos
-		} else {
-			why = b.WithoutCore("The callback '" + c.Name + "'")
-			at = cmp.Or(at, &value.Pos{Source: &value.Source{Name: c.Path}})
-		}
+		at := cmp.Or(places[c.Name], &value.Pos{Source: &value.Source{Name: c.Path}})
+		why := b.WithoutCore("The callback '" + c.Name + "'")
 		checker.Add(check.BridgedUnless(check.Callback, c.Name, c.Path, why), at)
 	}
 }

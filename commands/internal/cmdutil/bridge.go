@@ -49,6 +49,10 @@ func (env *Env) sayForPlugin(m bridge.Message) {
 		env.Console.Warnf("%s", m.Text)
 	case bridge.Deprecation:
 		env.Console.Deprecated(&value.Problem{Summary: m.Text})
+	case bridge.Written:
+		env.Console.PassOn(m.Text, m.Stderr)
+	case bridge.Displayed:
+		env.Console.Display(m.Text, m.Stderr)
 	case bridge.Stderr:
 		env.Console.Relay(strings.TrimSuffix(m.Text, "\n") + "\n")
 	default:

@@ -19,7 +19,7 @@ type Callbacks struct {
 // ChosenCallback is a plugin, and the way in which it comes to run.
 type ChosenCallback struct {
 	bridge.Callback
-	way string
+	way bridge.Way
 }
 
 // Find returns the plugins that Ansible would load, but for those that are skipped. A role may
@@ -28,9 +28,9 @@ func (want Callbacks) Find(cfg *config.Config, b *bridge.Bridge, console *report
 	for _, wanted := range want.Requested {
 		switch c, found := b.FindCallback(wanted.Name); {
 		case found && wanted.Stdout:
-			chosen = append(chosen, ChosenCallback{c, "stdout"})
+			chosen = append(chosen, ChosenCallback{c, bridge.AsStdout})
 		case found:
-			chosen = append(chosen, ChosenCallback{c, "enabled"})
+			chosen = append(chosen, ChosenCallback{c, bridge.AsEnabled})
 		case wanted.Stdout:
 			return nil, value.Problemf(cfg.Get(config.DefaultStdoutCallback).Origin.Pos, "Could not load '%s' callback plugin.", wanted.Name).WithRemedy(wanted.Remedy)
 		default:
@@ -40,41 +40,50 @@ func (want Callbacks) Find(cfg *config.Config, b *bridge.Bridge, console *report
 	if want.Automatic {
 		for _, c := range b.AutomaticCallbacks() {
 			if !slices.ContainsFunc(chosen, func(known ChosenCallback) bool { return known.Path == c.Path }) {
-				chosen = append(chosen, ChosenCallback{c, "automatic"})
+				chosen = append(chosen, ChosenCallback{c, bridge.AsAutomatic})
 			}
 		}
 	}
 	return slices.DeleteFunc(chosen, func(c ChosenCallback) bool {
-		return c.way != "stdout" && slices.Contains(cfg.List(config.BridgeSkipCallbacks), c.Name)
+		return c.way != bridge.AsStdout && slices.Contains(cfg.List(config.BridgeSkipCallbacks), c.Name)
 	}), nil
 }
 
-// startCallbacks adds the Python callbacks to the output. They are told the command's operands.
-func (r *Runner) startCallbacks(ctx context.Context, operands []string) error {
-	chosen, err := r.output.Find(r.Config, r.Bridge, r.env.Console)
+// startCallbacks adds the Python callbacks to the output. They are told the command's operands, and
+// give stop the outcome of the command if one of them ends the run.
+func (r *Runner) startCallbacks(ctx context.Context, operands []string, stop context.CancelCauseFunc) error {
+	console := r.env.Console
+	chosen, err := r.output.Find(r.Config, r.Bridge, console)
 	if err != nil {
 		return err
 	}
-	options := value.NewMap(6).Set("check", value.Bool(r.Flags.Check)).Set("diff", value.Bool(r.Flags.Diff)).Set("forks", value.NewInt(r.Flags.Forks)).
-		Set("subset", value.Str(r.LimitText)).Set("inventory", value.Strs(r.Inventory.Sources())).Set("args", value.Strs(operands))
-	extraVars := value.MaskedMap(r.env.Console.Secrets, r.ExtraVars.Clone())
 	for _, c := range chosen {
-		if refusal := c.Refusal(); refusal != nil {
-			if c.way == "stdout" {
-				refusal.Remedy = "To run without it, set stdout_callback to another."
-			}
-			return Exit(ExitOptions, refusal)
+		plugin := &report.Plugin{
+			Console: console, Inventory: r.Inventory, Limit: r.Limit, Files: r.Loader().FilesRead, NoLog: r.Config.Bool(config.DefaultNoLog),
+			Stop: func(done *bridge.Interference) { stop(c.outcome(done)) },
 		}
-		switch reporter, err := r.Bridge.StartCallback(ctx, c.Name, c.way, options, extraVars); {
-		case err != nil && c.way == "stdout":
+		switch err := plugin.Start(ctx, r.Bridge, c.Callback, bridge.CallbackStart{Way: c.way, Options: r.callbackFlags(operands), ExtraVars: r.ExtraVars}); {
+		case err != nil && c.way == bridge.AsStdout:
 			return value.Because(err, nil, "Could not load '"+c.Name+"' callback plugin.")
 		case err != nil:
-			r.env.Console.Warn(value.Because(err, nil, "Skipping callback plugin '"+c.Name+"', unable to load."))
-		case reporter != nil && c.way == "stdout":
-			r.output.Formats = slices.Insert(r.output.Formats, 0, report.Format(&report.Plugin{Console: r.env.Console, Name: c.Name, Reporter: reporter}))
-		case reporter != nil:
-			r.output.Formats = append(r.output.Formats, &report.Plugin{Console: r.env.Console, Name: c.Name, Reporter: reporter})
+			console.Warn(value.Because(err, nil, "Skipping callback plugin '"+c.Name+"', unable to load."))
+		case plugin.Runs() && c.way == bridge.AsStdout:
+			r.output.Formats = slices.Insert(r.output.Formats, 0, report.Format(plugin))
+		case plugin.Runs():
+			r.output.Formats = append(r.output.Formats, plugin)
 		}
 	}
 	return nil
+}
+
+// outcome returns that of a run which the callback has ended, or has tried to change.
+func (c ChosenCallback) outcome(done *bridge.Interference) error {
+	if done.Changed == "" {
+		return Exit(done.Status, nil)
+	}
+	remedy := "To run without it, set skip_callbacks = " + c.Name + " under [shevek], or SHEVEK_SKIP_CALLBACKS=" + c.Name + "."
+	if c.way == bridge.AsStdout {
+		remedy = "To run without it, set stdout_callback to another."
+	}
+	return Exit(ExitOptions, value.Problemf(done.Pos, "The callback plugin '%s' %v. Shevek cannot carry that into the run, and has stopped it.", c.Name, done).WithRemedy(remedy))
 }

@@ -32,6 +32,7 @@ type Runner struct {
 	output  *Output
 	ssh     *transport.Client
 	Pool    *delivery.Pool
+	AdHoc   *AdHocCall // nil for playbooks
 }
 
 // BaseDir is the folder of a play that no playbook holds.
@@ -152,10 +153,16 @@ func untilStopped(ctx context.Context, use func(context.Context) error) error {
 // RunPlaybooks runs the playbooks, and gives the outcome its exit status. operands are the command's.
 func (r *Runner) RunPlaybooks(ctx context.Context, operands []string, playbooks ...*playbook.Playbook) error {
 	return r.Connected(ctx, func(ctx context.Context) error {
-		if err := r.startCallbacks(ctx, operands); err != nil {
+		ctx, stop := context.WithCancelCause(ctx)
+		defer stop(nil)
+		if err := r.startCallbacks(ctx, operands, stop); err != nil {
 			return err
 		}
 		defer r.warnOfKept()
-		return r.witnessed(ctx, playbooks, func(ctx context.Context) error { return runOutcome(r.Run(ctx, playbooks...)) })
+		err := r.witnessed(ctx, playbooks, func(ctx context.Context) error { return runOutcome(r.Run(ctx, playbooks...)) })
+		if byCallback, ok := errors.AsType[*ExitError](context.Cause(ctx)); ok {
+			return byCallback
+		}
+		return err
 	})
 }

@@ -122,6 +122,7 @@ func evaluatePattern(r *cmdutil.Runner, written string) (string, error) {
 func adHocPlay(r *cmdutil.Runner, opts Options) (*playbook.Play, error) {
 	name := cmp.Or(opts.ModuleName, r.Config.String(config.DefaultModuleName))
 	text := cmp.Or(opts.Args, r.Config.String(config.DefaultModuleArgs))
+	r.AdHoc = &cmdutil.AdHocCall{Module: name, Args: text}
 	short := playbook.ShortName(name)
 	if text == "" && action.TraitsOf(short).RunsLine {
 		problem := value.Problemf(nil, "No argument passed to %s module", name)

@@ -176,7 +176,7 @@ def _run(call):
         return connections.run(action, task_vars) if call.alone else action.run(task_vars=task_vars)
     except (errors.AnsibleActionFail, errors.AnsibleActionSkip) as error:
         outcome = "failed" if isinstance(error, errors.AnsibleActionFail) else "skipped"
-        return {**(error._result if hasattr(error, "_result") else error.result), outcome: True, "msg": str(error)}
+        return {**core.result_of(error), outcome: True, "msg": str(error)}
     finally:
         with contextlib.suppress(errors.AnsibleConnectionFailure):
             action.cleanup()

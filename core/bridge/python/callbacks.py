@@ -1,70 +1,30 @@
-"""A callback plugin that reports. The plays, tasks and results that it sees are copies."""
+"""A callback plugin, which has a worker to itself."""
 
 import atexit
 import gc
-import types
+import threading
+import traceback
 
 from ansible import context
-from ansible.executor import task_result
 from ansible.executor.stats import AggregateStats
-from ansible.inventory.host import Host
-from ansible.playbook.play import Play
-from ansible.playbook.task import Task
 from ansible.plugins import loader as plugins
 from ansible.utils.context_objects import CLIArgs
 
-from shevek import core, wire
+from shevek import copies, core, wire
 
-_plugin = _manager = _play = None
-_tasks, _hosts = {}, {}
+_plugin = _run = None
 
 
-def load(name, way, extra, options):
-    global _plugin, _manager
+def load(name, way, extra, options, colour, columns):
+    global _plugin, _run
     context.CLIARGS = CLIArgs({**context.CLIARGS, **options})
+    core.display_for_callback(colour, columns)
     kind = plugins.callback_loader.get(name, class_only=True)
-    optional = getattr(kind, "CALLBACK_NEEDS_ENABLED", getattr(kind, "CALLBACK_NEEDS_WHITELIST", False))
-    if way != "stdout" and getattr(kind, "CALLBACK_TYPE", None) == "stdout" or way == "automatic" and optional:
+    if way != "stdout" and getattr(kind, "CALLBACK_TYPE", None) == "stdout" or way == "automatic" and core.needs_enabling(kind):
         return False
-    _plugin, _manager = plugins.callback_loader.get(name), types.SimpleNamespace(extra_vars=extra, _extra_vars=extra)
-    getattr(_plugin, "_init_callback_methods", int)()
-    _plugin.set_options()
-    wire.show_printed()
+    _plugin, _run = plugins.callback_loader.get(name), copies.Run(extra)
+    core.start_callback(_plugin)
     return True
-
-
-def _host(name):
-    return _hosts.setdefault(name, Host(name))
-
-
-def _make_play(name, hosts, check):
-    global _play
-    _play = Play()
-    _play.name, _play.hosts, _play.check_mode, _play._variable_manager = name, hosts, check, _manager
-    return _play
-
-
-def _task(id, name, action, path, check, no_log, role, loop, free):
-    if id not in _tasks:
-        task = _tasks[id] = Task()
-        task.action, task.check_mode, task.no_log, task.loop = action, check, no_log, loop or None
-        task.get_path = lambda: path
-        task.get_play = lambda: _play
-        if role:
-            task._role = types.SimpleNamespace(_role_name=role, get_name=lambda *args, **kwargs: role)
-    task = _tasks[id]
-    task.name = name[len(role) + 3:] if role and name.startswith(role + " : ") else name
-    if free and _play is not None:
-        _play.strategy = "free"
-    return task
-
-
-def _result(host, task, result, delegate):
-    task = _task(**task)
-    task.delegate_to = delegate or None
-    if hasattr(task_result, "CallbackTaskResult"):
-        return task_result.CallbackTaskResult(_host(host), task, result, {})
-    return task_result.TaskResult(_host(host), task, result)
 
 
 def _stats(tallies, custom):
@@ -78,29 +38,31 @@ def _stats(tallies, custom):
     return stats
 
 
-def _playbook(path):
-    return types.SimpleNamespace(_file_name=path, _basedir=".", get_plays=list)
-
-
-def _included(path, hosts, task, variables):
-    return types.SimpleNamespace(_filename=path, _hosts=[_host(name) for name in hosts], _task=_task(**task), _vars=variables, _args={})
-
-
-_MAKERS = {"playbook": _playbook, "play": _make_play, "task": _task, "result": _result, "stats": _stats, "included": _included, "host": _host}
-
-
-def event(method, about):
-    """about has the method's arguments in order: how to make an object of Ansible's, or else a keyword."""
-    args = [_MAKERS[name](**how) for name, how in about.items() if name in _MAKERS]
-    keywords = {name: v for name, v in about.items() if name not in _MAKERS}
-    if not getattr(_plugin, "disabled", False):
-        getattr(_plugin, method)(*args, **keywords)
-        _plugin.v2_on_any(*args, **keywords)
+def event(method, args, keywords):
+    """Each of args is a kind of object and its description. Returns what the plugin has done to the run, if anything."""
+    made = [how if kind == "value" else _stats(**how) if kind == "stats" else getattr(_run, kind)(**how) for kind, how in args]
+    line = getattr(getattr(getattr(_plugin, method), "__code__", None), "co_firstlineno", 0)
+    _run.listening = True
+    try:
+        core.dispatch(_plugin, method, made, keywords)
+    except SystemExit as exit:
+        if isinstance(exit.code, str):
+            wire.say(exit.code, "stderr")
+        return {"exit": 1 if isinstance(exit.code, str) else int(exit.code or 0), "line": traceback.extract_tb(exit.__traceback__)[-1].lineno}
+    except Exception:
+        if _run.find_change() is None:
+            raise
+    finally:
+        with _run.asking:
+            _run.listening = False
+    changed = _run.find_change()
+    return {"changed": changed, "line": line} if changed and method != "v2_playbook_on_stats" else None
 
 
 def finish():
     """Does what the end of Ansible's process would: files are closed, and exit hooks run."""
     global _plugin
+    threading._shutdown()  # waits for those that are still sending
     atexit._run_exitfuncs()
     _plugin = None
     gc.collect()

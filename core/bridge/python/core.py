@@ -3,15 +3,18 @@
 import dataclasses
 import importlib.util
 import inspect
+import types
 
 import ansible.template
 import jinja2
 from ansible import constants, context
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+from ansible.executor import task_result as results
 from ansible.parsing import vault
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins import loader as plugins
 from ansible.release import __version__ as version
+from ansible.utils import color as colours
 from ansible.utils.context_objects import CLIArgs
 from ansible.utils.display import Display
 
@@ -45,6 +48,9 @@ def new_secrets():
     return [secret for tracker in _trackers for secret in tracker.flush()]
 
 
+_own_display = {}
+
+
 def _redirect_display():
     from shevek import wire
 
@@ -61,10 +67,76 @@ def _redirect_display():
         if constants.DEPRECATION_WARNINGS:
             wire.say(msg, "deprecation")
 
+    _own_display.update({name: getattr(Display, name) for name in ("verbose", "deprecated", "warning")})
     Display().verbosity = constants.DEFAULT_VERBOSITY
     Display.verbose, Display.deprecated = verbose, deprecated
     Display.display = display
     Display.warning = lambda self, msg, *args, **kwargs: wire.say(msg, "warning")
+
+
+def display_for_callback(colour, columns):
+    """Gives Display its own wording back. All of its text then goes through display, which a callback may wrap."""
+    from shevek import wire
+
+    def display(self, msg, color=None, stderr=False, screen_only=False, log_only=False, newline=True, caplevel=None):
+        text = msg[:-1] if msg.endswith("\n") else msg
+        ending = "\n" if newline or text != msg else ""
+        if not log_only:
+            wire.display((colours.stringc(text, color) if color else text) + ending, stderr)
+
+    for name, method in _own_display.items():
+        setattr(Display, name, method)
+    Display.display = display
+    Display._set_column_width = lambda self: None
+    Display().columns, colours.ANSIBLE_COLOR = columns, colour
+    wire.pass_on_printed()
+
+
+def start_callback(plugin):
+    if hasattr(plugin, "_init_callback_methods"):
+        plugin._init_callback_methods()
+    plugin.set_options()
+
+
+def dispatch(plugin, method, args, keywords):
+    """From 2.19 only the methods that a callback defines are called, and it is told which result is at hand."""
+    defined = getattr(plugin, "_implemented_callback_methods", None)
+    plugin._current_task_result = next((arg for arg in args if isinstance(arg, _Result)), None)
+    for name in (method, "v2_on_any"):
+        if not getattr(plugin, "disabled", False) and (defined is None or name in defined):
+            getattr(plugin, name)(*args, **keywords)
+
+
+_Result = results.CallbackTaskResult if TAGGING else results.TaskResult
+
+
+def task_result(host, task, data, status, notices):
+    """Returns a result as a callback gets it. data is as 2.19 has it, and is censored already."""
+    data = untagged(data)
+    if not TAGGING:
+        data.pop("exception", None)  # it would be taken for a traceback
+        return _Result(host, task, data, task.dump_attrs())
+    from ansible.module_utils._internal import _messages as messages
+
+    def deprecation(msg, version, module, collection):
+        owner = messages.PluginInfo(resolved_name=collection + "." + module if module else collection, type=messages.PluginType.MODULE if module else None)
+        return messages.DeprecationSummary(event=messages.Event(msg=msg), version=version or None, deprecator=owner)
+
+    summaries = {
+        "exception": messages.ErrorSummary(event=messages.Event(msg=notices["error"])) if notices["error"] else None,
+        "warnings": [messages.WarningSummary(event=messages.Event(msg=text)) for text in notices["warnings"]],
+        "deprecations": [deprecation(**notice) for notice in notices["deprecations"]],
+    }
+    if "utr" in inspect.signature(_Result).parameters:  # from 2.21
+        result = _Result(host, task, types.SimpleNamespace(**summaries, **status))
+    else:
+        result = _Result(host, task, {**data, **summaries}, task.dump_attrs())
+    result.__dict__["result"] = data
+    return result
+
+
+def set_resolved_action(task, name):
+    setattr(task, "_resolved_action" if TAGGING else "resolved_action", name)
 
 
 def _redirect_vault():
@@ -104,6 +176,16 @@ def data_loader(basedir):
     return loader
 
 
+class FilesRead(dict):
+    """Stands for a DataLoader's cache. It names files, and has the loader read any that it is asked for."""
+
+    def __init__(self, paths):
+        super().__init__(dict.fromkeys(paths))
+
+    def __contains__(self, path):
+        return self.get(path) is not None
+
+
 def templar(loader, variables):
     return ansible.template.Templar(loader=loader, variables=variables)
 
@@ -114,6 +196,33 @@ def evaluate_leniently(evaluator, data):
         return evaluator.template(data)
     except AnsibleUndefinedVariable:
         return data
+
+
+def evaluate_expression(evaluator, expression):
+    if TAGGING:
+        return evaluator.evaluate_expression(trust(expression))
+    kept = []
+    evaluator.environment.globals["shevek_keep"] = kept.append  # the result of a template would be text
+    evaluator.template("{{ shevek_keep(%s) }}" % expression)
+    return kept[0]
+
+
+def needs_enabling(plugin):
+    """Is given the class of a callback or a vars plugin. The names with WHITELIST are the old ones."""
+    names = ("CALLBACK_NEEDS_ENABLED", "CALLBACK_NEEDS_WHITELIST", "REQUIRES_ENABLED", "REQUIRES_WHITELIST")
+    return next((getattr(plugin, name) for name in names if hasattr(plugin, name)), False)
+
+
+def result_of(error):
+    """Returns what an AnsibleActionFail or AnsibleActionSkip adds to the result."""
+    return error._result if hasattr(error, "_result") else error.result
+
+
+def wrapper_of(built):
+    """Returns the text of what modify_module has built, and a pattern for the line with its arguments."""
+    if isinstance(built, tuple):
+        return built[0].decode(), r"""(?m)^( *ANSIBALLZ_PARAMS = )(['"]).*\2"""
+    return built.b_module_data.decode(), r"""(?m)^( *params=)(['"]).*\2"""
 
 
 def call_with(function, **args):

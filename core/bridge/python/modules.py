@@ -20,8 +20,8 @@ def pack(name, path, placeholder):
         task_vars=task_vars,
         module_compression="ZIP_DEFLATED",
     )
-    wrapper = built[0] if isinstance(built, tuple) else built.b_module_data
-    blank, found = re.subn(r"""(?m)^( *(?:params=|ANSIBALLZ_PARAMS = ))(['"]).*\2""", r"\1" + placeholder, wrapper.decode())
+    wrapper, arguments = core.wrapper_of(built)
+    blank, found = re.subn(arguments, r"\1" + placeholder, wrapper)
     if found != 1:
         raise core.AnsibleError("ansible-core %s packs modules in a way that Shevek does not know." % core.version)
     return {"wrapper": blank, "version": core.version, "takes": list(parameters.PASS_VARS)}

@@ -70,8 +70,7 @@ def vars_plugins(enabled):
     names = []
     for plugin in plugins.vars_loader.all(class_only=True):
         name = os.path.splitext(os.path.basename(plugin._original_path))[0]
-        optional = getattr(plugin, "REQUIRES_ENABLED", getattr(plugin, "REQUIRES_WHITELIST", False))
-        if name in enabled or not optional:
+        if name in enabled or not core.needs_enabling(plugin):
             names.append(name)
     for name in enabled:
         if name not in names and plugins.vars_loader.get(name, class_only=True) is not None:

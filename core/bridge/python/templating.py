@@ -48,7 +48,6 @@ def _run(kind, name, args, keywords, basedir, search):
     if kind == "lookup" and missing:
         return plugin.run(args, wire.ask("variables"), **keywords)
     # The plugin wants Jinja's context or Ansible's templar, so it is called from a template.
-    results = []
     variables.basedir = basedir
     known = {"shevek_name": name, "shevek_args": args, "shevek_keywords": keywords, "ansible_search_path": search}
     templar = core.templar(core.data_loader(basedir), dict(wire.ask("variables"), **known))
@@ -57,8 +56,4 @@ def _run(kind, name, args, keywords, basedir, search):
         "filter": "shevek_args[0] | %s(*shevek_args[1:], **shevek_keywords)" % name,
         "test": "shevek_args[0] is %s(*shevek_args[1:], **shevek_keywords)" % name,
     }[kind]
-    if core.TAGGING:
-        return templar.evaluate_expression(core.trust(call))
-    templar.environment.globals["shevek_keep"] = results.append  # the result of a template would be text
-    templar.template("{{ shevek_keep(%s) }}" % call)
-    return results[0]
+    return core.evaluate_expression(templar, call)

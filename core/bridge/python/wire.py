@@ -5,6 +5,7 @@ import datetime
 import json
 import os
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ from shevek import core, undefined
 TAG = "__shevek__"
 _REPLIED = 86  # the exit status of a child that has
 _socket = _lines = _printed = None
-_printed_at = 3  # the verbosity at which what a plugin prints is shown
+_printed_errors = None  # has standard error, if what the plugin prints is passed on
 _turn = threading.RLock()  # a plugin may have threads
 
 
@@ -69,17 +70,42 @@ def take_printed():
     """Returns what has been written to standard output and standard error since the last call."""
     sys.stdout.flush()
     sys.stderr.flush()
-    _printed.seek(0)
-    text = _printed.read().decode(errors="replace")
-    _printed.seek(0)
-    _printed.truncate()
+    return _take(_printed)
+
+
+def _take(file):
+    if file.tell() == 0:
+        return ""
+    file.seek(0)
+    text = file.read().decode(errors="replace")
+    file.seek(0)
+    file.truncate()
     return text
 
 
-def show_printed():
+def pass_on_printed():
     """For a plugin whose job is to print."""
-    global _printed_at
-    _printed_at = 0
+    global _printed_errors
+    _printed_errors = tempfile.TemporaryFile(buffering=0)
+    os.dup2(_printed_errors.fileno(), 2)
+
+
+def _send_printed():
+    printed = take_printed()
+    if _printed_errors is None:
+        if printed:
+            say(printed[:-1] if printed.endswith("\n") else printed, verbosity=3)
+        return
+    for text, stderr in ((printed, False), (_take(_printed_errors), True)):
+        if text:
+            send({"say": text, "level": "written", "stderr": stderr})
+
+
+def display(text, stderr):
+    """Shows a callback's text after all that it has printed so far."""
+    with _turn:
+        _send_printed()
+        send({"say": text, "level": "displayed", "stderr": bool(stderr)})
 
 
 def reply(run):
@@ -92,10 +118,9 @@ def reply(run):
         message = {"result": read.missing}
     except BaseException as error:  # sys.exit too
         message = {"error": {"message": core.describe(error), "traceback": traceback.format_exc()}}
-    printed = take_printed()
-    if printed:
-        say(printed[:-1] if printed.endswith("\n") else printed, verbosity=_printed_at)
-    send(message)
+    with _turn:
+        _send_printed()
+        send(message)
 
 
 def in_child(run):

@@ -3,7 +3,9 @@ package event
 
 import (
 	"shevek/core/action"
+	"shevek/core/inventory"
 	"shevek/core/playbook"
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -13,10 +15,14 @@ type Event interface{ event() }
 
 // PlaybookStarted opens each playbook named on the command line.
 type PlaybookStarted struct {
-	Path  string
-	Plays int
-	Check bool
+	Path   string
+	Plays  int
+	Check  bool
+	Loaded *playbook.Playbook
 }
+
+// VariablePrompted comes before the question of a vars_prompt.
+type VariablePrompted struct{ Prompt playbook.Prompt }
 
 // PlayStarted opens each batch of a play.
 type PlayStarted struct {
@@ -24,6 +30,11 @@ type PlayStarted struct {
 	Hosts []string // the patterns
 	Pos   *value.Pos
 	Check bool
+
+	Strategy       string
+	Matched, Batch []*inventory.Host
+	Loaded         *playbook.Play
+	Vars           template.Vars // those that are known before any host is
 }
 
 // NoHostsMatched follows the start of a play that has no hosts.
@@ -44,6 +55,7 @@ type TaskInfo struct {
 	// Loaded is the task as it was written. It is the task's identity: under a free
 	// strategy each host may have a TaskInfo of its own for it.
 	Loaded *playbook.Task
+	Vars   template.Vars // of its first host
 }
 
 // TaskStarted comes before the first result of a task. Under a free strategy it
@@ -58,6 +70,13 @@ type TaskStarted struct {
 type HostStarted struct {
 	Task *TaskInfo
 	Host string
+	Vars template.Vars
+}
+
+// HandlerNotified says that a handler has become due for a host.
+type HandlerNotified struct {
+	Handler *playbook.Task
+	Host    string
 }
 
 // Outcome is a result with what is needed to show it.
@@ -91,15 +110,15 @@ type Retrying struct {
 
 // AsyncPolled says that an async job was asked about, and has not finished.
 type AsyncPolled struct {
-	Task        *TaskInfo
-	Host, JobID string
+	Outcome
+	JobID string
 }
 
 // AsyncFinished says that an async job that was being polled has ended, or run out of time.
 type AsyncFinished struct {
-	Task        *TaskInfo
-	Host, JobID string
-	Failed      bool
+	Outcome
+	JobID  string
+	Failed bool
 }
 
 // CommandOutput is a line, without its newline, from a command that is still running.
@@ -169,22 +188,24 @@ type Recap struct {
 // RunStats is the key in Recap.Custom of the statistics that belong to no host.
 const RunStats = "_run"
 
-func (PlaybookStarted) event() {}
-func (PlayStarted) event()     {}
-func (NoHostsMatched) event()  {}
-func (NoHostsLeft) event()     {}
-func (TaskStarted) event()     {}
-func (ItemFinished) event()    {}
-func (Retrying) event()        {}
-func (TaskFinished) event()    {}
-func (HostStarted) event()     {}
-func (AsyncPolled) event()     {}
-func (AsyncFinished) event()   {}
-func (CommandOutput) event()   {}
-func (Message) event()         {}
-func (Prompting) event()       {}
-func (Included) event()        {}
-func (Failure) event()         {}
-func (Note) event()            {}
-func (Warning) event()         {}
-func (Recap) event()           {}
+func (PlaybookStarted) event()  {}
+func (VariablePrompted) event() {}
+func (HandlerNotified) event()  {}
+func (PlayStarted) event()      {}
+func (NoHostsMatched) event()   {}
+func (NoHostsLeft) event()      {}
+func (TaskStarted) event()      {}
+func (ItemFinished) event()     {}
+func (Retrying) event()         {}
+func (TaskFinished) event()     {}
+func (HostStarted) event()      {}
+func (AsyncPolled) event()      {}
+func (AsyncFinished) event()    {}
+func (CommandOutput) event()    {}
+func (Message) event()          {}
+func (Prompting) event()        {}
+func (Included) event()         {}
+func (Failure) event()          {}
+func (Note) event()             {}
+func (Warning) event()          {}
+func (Recap) event()            {}

@@ -66,10 +66,10 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 		}
 		if state.Finished || it.Result.Failed {
 			_, _ = ask("cleanup") // the result is in hand, whatever becomes of its file
-			it.Notify(event.AsyncFinished{Task: it.step.Info, Host: it.Host, JobID: job, Failed: it.Result.Failed})
+			it.Notify(event.AsyncFinished{Outcome: it.Outcome, JobID: job, Failed: it.Result.Failed})
 			return nil
 		}
-		it.Notify(event.AsyncPolled{Task: it.step.Info, Host: it.Host, JobID: job})
+		it.Notify(event.AsyncPolled{Outcome: it.Outcome, JobID: job})
 	}
 	if lost != nil {
 		return lost
@@ -77,6 +77,6 @@ func (it *itemRun) await(ctx context.Context, call action.Call) error {
 	last := it.Result.ItemFields()
 	it.failWith(value.Problemf(nil, "async task did not complete within the requested time - %ds", rule.limit))
 	it.Result.Data.Set("async_result", last)
-	it.Notify(event.AsyncFinished{Task: it.step.Info, Host: it.Host, JobID: job, Failed: true})
+	it.Notify(event.AsyncFinished{Outcome: it.Outcome, JobID: job, Failed: true})
 	return nil
 }

@@ -131,7 +131,7 @@ func (s *Step) Run(ctx context.Context, h *inventory.Host) (*Result, error) {
 func (s *Step) runWith(ctx context.Context, h *inventory.Host, view vars.View) (*Result, error) {
 	s = s.watchingHidden()
 	notify := s.Runner.Notify
-	notify(event.HostStarted{Task: s.Info, Host: h.Name})
+	notify(event.HostStarted{Task: s.Info, Host: h.Name, Vars: view})
 	r := &Result{}
 	if s.Task.Loop == nil {
 		r.ItemResult = *s.newItemRun(ctx, h, view).run(ctx)

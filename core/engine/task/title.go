@@ -37,5 +37,5 @@ func (s *Step) Describe(scope *template.Scope, free bool) {
 	ev := &keyword.Evaluator{Scope: scope}
 	noLog := ev.Flag(&s.Task.Context, playbook.NoLog, s.Runner.Config.Bool(config.DefaultNoLog)) || ev.Err != nil
 	s.Info = &event.TaskInfo{Name: name, Action: s.Task.Action, Pos: s.Task.Pos, Handler: s.Task.Handler, Check: check, NoLog: noLog, Loaded: s.Task,
-		Free: free}
+		Free: free, Vars: scope.Vars()}
 }
