@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"shevek/core/bridge"
-	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -75,7 +74,7 @@ func (c *Checker) judgeMentions() {
 func (c *Checker) judge(m template.Mention) Finding {
 	python := c.run.Bridge
 	kind := Kind(m.Kind)
-	name := playbook.ShortName(m.Name)
+	name := value.PluginName(m.Name)
 	switch {
 	case python.Has(m.Kind, m.Name, m.Native):
 		source := cmp.Or(python.Mentioned(bridge.Kind(kind), name), c.pluginFile(bridge.Kind(kind), m.Name))

@@ -41,6 +41,17 @@
     - {name: "once", openssh_keypair: {path: /srv/k, type: ed25519, comment: c}}
     - {name: "once", authorized_key: {user: app, key: "{{ key }}"}}
     - {name: "once", known_hosts: {name: h, key: "h {{ key }}", path: /srv/known}}
+    - {name: "once", openssl_privatekey: {path: /srv/tls.key, type: Ed25519}}
+    - {name: "once", openssl_publickey: {path: /srv/tls.pub, privatekey_path: /srv/tls.key}}
+    - {name: "once", openssl_csr: {path: /srv/tls.csr, privatekey_path: /srv/tls.key, CN: a.example}}
+    - {name: "once", community.crypto.x509_certificate: {path: /srv/tls.crt, privatekey_path: /srv/tls.key, csr_path: /srv/tls.csr, provider: selfsigned}}
+    - {name: "never", openssl_privatekey_info: {path: /srv/tls.key}}
+    - {name: "never", community.crypto.openssl_publickey_info: {path: /srv/tls.pub}}
+    - {name: "never", openssl_csr_info: {path: /srv/tls.csr}}
+    - {name: "never", community.crypto.x509_certificate_info: {path: /srv/tls.crt}}
+    - {name: "always", community.crypto.openssl_privatekey_pipe: {type: Ed25519}}
+    - {name: "always", community.crypto.openssl_csr_pipe: {privatekey_path: /srv/tls.key}}
+    - {name: "always", community.crypto.x509_certificate_pipe: {privatekey_path: /srv/tls.key, provider: selfsigned}}
     - {name: "once", openssl_dhparam: {path: /srv/dh, size: 2048}}
     - {name: "would", apt: {name: [nginx, vim], state: latest}, check_mode: true}
     - {name: "once", apt: {name: [nginx, vim], state: latest}}

@@ -74,6 +74,9 @@ func (it *itemRun) Module(ctx context.Context, call module.Call) (module.Result,
 	}
 	it.Reader.Secrets.Add(all.Modules().Secrets(call)...)
 	res, err := it.deliver(ctx, call)
+	if name, file := it.fallback(call, res); file != "" {
+		return it.externalModule(ctx, call, name, file)
+	}
 	it.takeSecrets(call, res)
 	it.mockFacts(call, res)
 	return res, err

@@ -9,6 +9,7 @@ import (
 	"shevek/core/module/archives"
 	"shevek/core/module/async"
 	"shevek/core/module/commands"
+	cryptomodules "shevek/core/module/crypto"
 	"shevek/core/module/edits"
 	"shevek/core/module/facts"
 	"shevek/core/module/files"
@@ -69,7 +70,15 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "mount", Definition: host.Mount(), Collection: posix, EditsShared: "/etc/fstab"},
 		{Name: "mount_facts", Definition: facts.MountFacts()},
 		{Name: "openssh_keypair", Definition: accounts.OpenSSHKeypair(), Collection: crypto, EditsOption: "path"},
+		{Name: "openssl_csr", Definition: cryptomodules.CSR(), Collection: crypto, EditsOption: "path"},
+		{Name: "openssl_csr_info", Definition: cryptomodules.CSRInfo(), Collection: crypto},
+		{Name: "openssl_csr_pipe", Definition: cryptomodules.CSRPipe(), Collection: crypto, NeedsCollection: true},
 		{Name: "openssl_dhparam", Definition: accounts.OpenSSLDHParam(), Collection: crypto},
+		{Name: "openssl_privatekey", Definition: cryptomodules.PrivateKey(), Collection: crypto, EditsOption: "path"},
+		{Name: "openssl_privatekey_info", Definition: cryptomodules.PrivateKeyInfo(), Collection: crypto},
+		{Name: "openssl_privatekey_pipe", Definition: cryptomodules.PrivateKeyPipe(), Collection: crypto, NeedsCollection: true},
+		{Name: "openssl_publickey", Definition: cryptomodules.PublicKey(), Collection: crypto, EditsOption: "path"},
+		{Name: "openssl_publickey_info", Definition: cryptomodules.PublicKeyInfo(), Collection: crypto, NeedsCollection: true},
 		{Name: "package", Definition: packages.Package(), BackendFact: "pkg_mgr"},
 		{Name: "package_facts", Definition: packages.PackageFacts()},
 		{Name: "pam_limits", Definition: accounts.PAMLimits(), Collection: general, EditsShared: "/etc/security/limits.conf"},
@@ -98,6 +107,9 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "uri", Definition: net.URI(), HasAction: true},
 		{Name: "user", Definition: accounts.User()},
 		{Name: "wait_for", Definition: net.WaitFor(), Waits: true},
+		{Name: "x509_certificate", Definition: cryptomodules.Certificate(), Collection: crypto, Alias: "openssl_certificate", EditsOption: "path"},
+		{Name: "x509_certificate_info", Definition: cryptomodules.CertificateInfo(), Collection: crypto, Alias: "openssl_certificate_info"},
+		{Name: "x509_certificate_pipe", Definition: cryptomodules.CertificatePipe(), Collection: crypto, NeedsCollection: true},
 		{Name: "yum_repository", Definition: packages.YumRepository(), EditsShared: "/etc/yum.repos.d"},
 	})
 })

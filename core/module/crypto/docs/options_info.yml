@@ -1,0 +1,3 @@
+  path:
+    description: The file to read.
+    type: path
