@@ -18,6 +18,8 @@ type PythonPlugins interface {
 	// of that name, and the question is whether the user's takes its place.
 	Has(kind, name string, native bool) bool
 	Run(ctx context.Context, call PluginCall) (value.Value, error)
+	// CollectionDir returns the folder of an installed collection, or "".
+	CollectionDir(name string) string
 }
 
 // PluginCall is one use of a plugin. The input of a filter or test is the first of Args.
@@ -127,6 +129,13 @@ func (s *Scope) findLookup(name string) lookup.Plugin {
 		}
 		return value.Items(found)
 	})
+}
+
+func (e lookupEnv) CollectionDir(name string) string {
+	if e.engine.options.PythonPlugins == nil {
+		py.Fail("collections are not available here")
+	}
+	return e.engine.options.PythonPlugins.CollectionDir(name)
 }
 
 // HostsOf returns what stands behind the value of hostvars, or nil for any other value.

@@ -2,6 +2,8 @@ package lookup
 
 import (
 	"encoding/base64"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,6 +68,42 @@ func cartesian(c Call) []Value {
 		return term
 	})
 	return spreadRows(filter.Product(termLists(c, "cartesian", "each")))
+}
+
+var collectionName = value.LazyRegexp(`^\w+\.\w+$`)
+
+func collectionVersion(c Call) []Value {
+	o := c.options()
+	unversioned := py.Str(o.text("result_no_version", "*"))
+	return py.Map(c.Positional, func(term Value) Value {
+		name := py.AsString(term)
+		if !collectionName().MatchString(name) {
+			py.Fail("%s is not a FQCN", term)
+		}
+		if name == "ansible.builtin" {
+			return unversioned
+		}
+		dir := c.Env.CollectionDir(name)
+		if dir == "" {
+			return py.Or(o.get("result_not_found"), py.None())
+		}
+		about := value.Field[*value.Map](c.mappingIn(dir, "MANIFEST.json"), "collection_info")
+		if about == nil {
+			about = c.mappingIn(dir, "galaxy.yml")
+		}
+		version, _ := about.Get("version")
+		return py.Or(py.Given(version), unversioned)
+	})
+}
+
+// mappingIn reads a file of JSON or YAML. It gives nil if that is missing, or holds no mapping.
+func (c Call) mappingIn(dir, name string) *value.Map {
+	path := filepath.Join(dir, name)
+	if _, err := os.Stat(path); err != nil {
+		return nil
+	}
+	mapping, _ := py.Must(value.Reader{}.Data(c.Env.Read(path))).(*value.Map)
+	return mapping
 }
 
 func randomString(c Call) []Value {

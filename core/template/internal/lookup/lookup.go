@@ -46,6 +46,8 @@ type Env interface {
 	Render(name string, src *value.Source, config syntax.Config, extra *value.Map) Value
 	Setting(name string) (v Value, origin string, ok bool)
 	MatchHosts(pattern string) []string
+	// CollectionDir returns the folder of an installed collection, or "".
+	CollectionDir(name string) string
 	// AddSecret says that a value is in use and is secret.
 	AddSecret(Value)
 	Warn(format string, args ...any)
@@ -89,7 +91,7 @@ var table = sync.OnceValue(func() map[string]func(Call) []Value {
 		"random_choice": randomChoice, "sequence": sequence, "subelements": subelements, "template": template,
 		"together": together, "unvault": unvault, "url": fetchURL, "varnames": variableNames, "vars": variables,
 		"cartesian": cartesian, "filetree": fileTree, "flattened": flattened,
-		general + "merge_variables": mergeVariables, general + "random_string": randomString,
+		general + "collection_version": collectionVersion, general + "merge_variables": mergeVariables, general + "random_string": randomString,
 	}
 })
 
