@@ -22,6 +22,9 @@ func (c *Config) convert(s *Setting, given Resolved) (Resolved, error) {
 			return Resolved{}, err
 		}
 	}
+	if _, isEnv := EnvSource(value.Text(v)); isEnv && strings.HasSuffix(s.Name, "_PASSWORD_FILE") {
+		return Resolved{v, origin}, nil
+	}
 	converted, ok := c.toKind(s.Kind, v, origin)
 	if !ok {
 		problem := value.Problemf(origin.Pos, "The setting %s must be of type %s, but %s gives %s.", s.Name, s.Kind, origin.describe(), shown(v))

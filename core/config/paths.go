@@ -58,6 +58,17 @@ func (c *Config) settingPath(path string, origin Origin) string {
 	return c.ExpandPath(strings.ReplaceAll(path, "{{CWD}}", c.dir), base)
 }
 
+// EnvSource returns NAME if the source of a password is env:NAME.
+func EnvSource(source string) (name string, ok bool) { return strings.CutPrefix(source, "env:") }
+
+// ExpandSource is ExpandPath for the source of a password. "", - and env:NAME stay as they are.
+func (c *Config) ExpandSource(source string) string {
+	if _, isEnv := EnvSource(source); isEnv || source == "" || source == "-" {
+		return source
+	}
+	return c.ExpandPath(source, c.dir)
+}
+
 // Dir returns the working folder that Load was given.
 func (c *Config) Dir() string { return c.dir }
 

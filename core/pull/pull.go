@@ -163,7 +163,7 @@ func (p *Pull) variableFlags() (flags []string) {
 		flags = append(flags, "--extra-vars="+option)
 	}
 	for _, file := range p.VaultPasswordFile {
-		flags = append(flags, "--vault-password-file="+p.cfg.ExpandPath(file, p.cfg.Dir()))
+		flags = append(flags, "--vault-password-file="+p.cfg.ExpandSource(file))
 	}
 	return flags
 }

@@ -42,6 +42,22 @@ func parseYAML(src *Source) (docs []*yaml.Node, repaired bool, err error) {
 	}
 }
 
+// YAMLNodes returns the root of each document in src, for code that changes the text in place.
+func YAMLNodes(src *Source) ([]*yaml.Node, error) {
+	docs, repaired, err := parseYAML(src)
+	if repaired {
+		restoreNodes(docs)
+	}
+	return docs, err
+}
+
+func restoreNodes(nodes []*yaml.Node) {
+	for _, n := range nodes {
+		n.Value = restoreRepairs.Replace(n.Value)
+		restoreNodes(n.Content)
+	}
+}
+
 func decodeAll(decoder *yaml.Decoder) ([]*yaml.Node, error) {
 	var docs []*yaml.Node
 	for {

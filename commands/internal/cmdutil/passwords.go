@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"shevek/core/config"
 	"shevek/core/engine"
@@ -24,7 +25,7 @@ func (env *Env) readPasswords(ctx context.Context, cfg *config.Config, opts RunO
 	askLogin := opts.AskPass || cfg.Bool(config.DefaultAskPass)
 	askBecome := opts.AskBecomePass || cfg.Bool(config.DefaultBecomeAskPass)
 	var err error
-	f.Password, err = env.password(ctx, askLogin, "SSH password: ", cmp.Or(ExpandFile(cfg, opts.ConnectionPasswordFile.Value), cfg.String(config.ConnectionPasswordFile)))
+	f.Password, err = env.password(ctx, askLogin, "SSH password: ", cmp.Or(cfg.ExpandSource(opts.ConnectionPasswordFile.Value), cfg.String(config.ConnectionPasswordFile)))
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (env *Env) readPasswords(ctx context.Context, cfg *config.Config, opts RunO
 	if askLogin {
 		prompt = "BECOME password[defaults to SSH password]: "
 	}
-	f.BecomePassword, err = env.password(ctx, askBecome, prompt, cmp.Or(ExpandFile(cfg, opts.BecomePasswordFile.Value), cfg.String(config.BecomePasswordFile)))
+	f.BecomePassword, err = env.password(ctx, askBecome, prompt, cmp.Or(cfg.ExpandSource(opts.BecomePasswordFile.Value), cfg.String(config.BecomePasswordFile)))
 	if askLogin && askBecome && f.BecomePassword == nil {
 		f.BecomePassword = f.Password
 	}
@@ -55,8 +56,20 @@ func (env *Env) password(ctx context.Context, ask bool, prompt, file string) (va
 	return value.String{Text: secret, Marks: value.Secret}, nil
 }
 
-// passwordFrom reads a file, the output of an executable, or for "-" standard input.
+// passwordInEnv reads the source env:NAME. Blanks around it do not count, as they do not in a file.
+func (env *Env) passwordInEnv(name string) (string, error) {
+	password := strings.Trim(env.Getenv(name), asciiWhitespace)
+	if password == "" {
+		return "", value.Problemf(nil, "The environment variable '%s', which should hold a password, is empty or not set.", name)
+	}
+	return password, nil
+}
+
+// passwordFrom reads a file, the output of an executable, env:NAME, or for "-" standard input.
 func (env *Env) passwordFrom(ctx context.Context, path string) (string, error) {
+	if name, ok := config.EnvSource(path); ok {
+		return env.passwordInEnv(name)
+	}
 	var data []byte
 	info, err := os.Stat(path)
 	switch {

@@ -36,7 +36,7 @@ type KeyOptions struct {
 // KeyFlags returns the flags that fill in opts.
 func (opts *KeyOptions) KeyFlags() []cli.Flag {
 	return []cli.Flag{
-		ListFlag(&opts.VaultID, "a vault password as `[ID@]SOURCE`, where SOURCE is a file, a program or 'prompt'; repeatable", "vault-id"),
+		ListFlag(&opts.VaultID, "a vault password as `[ID@]SOURCE`, where SOURCE is a file, a program, env:NAME or 'prompt'; repeatable", "vault-id"),
 		ListFlag(&opts.VaultPasswordFile, "a `FILE` or program that gives a vault password; repeatable", "vault-password-file", "vault-pass-file"),
 		SwitchFlag(&opts.AskVaultPassword, "prompt for a vault password", "ask-vault-password", "J", "ask-vault-pass"),
 	}
@@ -58,8 +58,25 @@ func (env *Env) LoadKeys(ctx context.Context, cfg *config.Config, opts KeyOption
 	return env.ReadKeys(ctx, cfg, opts, how)
 }
 
-// ReadKeys is LoadKeys without vault_identity_list. It warns of a source that fails, and fails only if they all do.
-func (env *Env) ReadKeys(ctx context.Context, cfg *config.Config, opts KeyOptions, how KeyRequest) (vault.Keyring, error) {
+// UnattendedSources returns each source that LoadKeys would read, as a value for --vault-id that holds
+// in any folder. It fails if one is a prompt.
+func UnattendedSources(cfg *config.Config, opts KeyOptions) ([]string, error) {
+	ids := slices.Concat(cfg.List(config.DefaultVaultIdentityList), opts.sources(cfg, KeyRequest{}))
+	for i, id := range ids {
+		_, source := splitVaultID(id)
+		if source == promptSource || source == askPassSource {
+			return nil, OptionsErrorf("A prompt cannot be the source of this password. Use a file, a program or env:NAME.")
+		}
+		ids[i] = strings.TrimSuffix(id, source) + expandVaultSource(cfg, source)
+		if !strings.Contains(id, "@") && strings.Contains(ids[i], "@") {
+			ids[i] = "@" + ids[i]
+		}
+	}
+	return ids, nil
+}
+
+// sources returns each as [ID@]SOURCE, in order.
+func (opts KeyOptions) sources(cfg *config.Config, how KeyRequest) []string {
 	ids := slices.Clone(opts.VaultID)
 	unnamed := cfg.String(config.DefaultVaultIdentity)
 	for _, file := range append(slices.Clone(opts.VaultPasswordFile), cfg.String(config.DefaultVaultPasswordFile)) {
@@ -70,21 +87,39 @@ func (env *Env) ReadKeys(ctx context.Context, cfg *config.Config, opts KeyOption
 	if opts.AskVaultPassword || cfg.Bool(config.DefaultAskVaultPass) || how.Needed && len(ids) == 0 {
 		ids = append(ids, unnamed+"@"+askPassSource)
 	}
+	return ids
+}
+
+func splitVaultID(id string) (label, source string) {
+	label, source, labelled := strings.Cut(id, "@")
+	if !labelled {
+		return "", id
+	}
+	return label, source
+}
+
+// expandVaultSource takes - for the name of a file, as Ansible does here.
+func expandVaultSource(cfg *config.Config, source string) string {
+	if _, isEnv := config.EnvSource(source); isEnv {
+		return source
+	}
+	return cfg.ExpandPath(source, cfg.Dir())
+}
+
+// ReadKeys is LoadKeys without vault_identity_list. It warns of a source that fails, and fails only if they all do.
+func (env *Env) ReadKeys(ctx context.Context, cfg *config.Config, opts KeyOptions, how KeyRequest) (vault.Keyring, error) {
+	unnamed := cfg.String(config.DefaultVaultIdentity)
 	ring := vault.Keyring{Keys: slices.Clone(opts.Known), MatchID: cfg.Bool(config.DefaultVaultIDMatch), UnnamedID: unnamed}
 	var failures []error
-	for _, id := range ids {
-		label, source, labelled := strings.Cut(id, "@")
-		if !labelled {
-			label = ""
-			source = id
-		}
+	for _, id := range opts.sources(cfg, how) {
+		label, source := splitVaultID(id)
 		key := vault.Key{ID: cmp.Or(label, unnamed)}
 		var err error
 		if source == promptSource || source == askPassSource {
 			if key.Password, err = env.promptPassword(key.ID, source, how.New); err != nil {
 				return ring, err
 			}
-		} else if key.Password, err = env.readPassword(ctx, cfg.ExpandPath(source, cfg.Dir()), label, ring); err != nil {
+		} else if key.Password, err = env.readPassword(ctx, expandVaultSource(cfg, source), label, ring); err != nil {
 			failures = append(failures, err)
 			continue
 		}
@@ -134,10 +169,14 @@ func (env *Env) promptPassword(id, source string, isNew bool) ([]byte, error) {
 	return []byte(password), nil
 }
 
-// readPassword runs path if it is executable, and otherwise reads it. The file may
+// readPassword runs path if it is executable, and otherwise reads it, or env:NAME. The file may
 // itself be vaulted, under one of the earlier keys.
 func (env *Env) readPassword(ctx context.Context, path, label string, earlier vault.Keyring) ([]byte, error) {
 	const execute = 1
+	if name, ok := config.EnvSource(path); ok {
+		password, err := env.passwordInEnv(name)
+		return []byte(password), err
+	}
 	info, err := os.Stat(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, value.Problemf(nil, "The vault password file %s was not found", path)

@@ -161,7 +161,7 @@ func (opts *Options) playbookFlags(cfg *config.Config) (flags []string) {
 		addEach("module-path", strings.Join(folders, ":"))
 	}
 	if play.BecomePasswordFile.Given {
-		addEach("become-password-file", cmdutil.ExpandFile(cfg, play.BecomePasswordFile.Value))
+		addEach("become-password-file", cfg.ExpandSource(play.BecomePasswordFile.Value))
 	}
 	return flags
 }
