@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"shevek/e2e/lab"
@@ -59,5 +60,31 @@ func TestVaultCrossesBothWays(t *testing.T) {
 				t.Errorf("round %d: %s of %d bytes came back changed", round, name, len(contents[i]))
 			}
 		}
+	}
+}
+
+// TestAnsibleReadsSetValues has real Ansible use what set and edit write, and set change what Ansible wrote.
+func TestAnsibleReadsSetValues(t *testing.T) {
+	const text = "{{ 1 }}: \"é\" # \\\n  two\n"
+	dir := project(t, "pw", "first-password\n", "value", text, "data.json", "{}",
+		"inline.yml", "\ufeffflow: {a: 1}\r\n", "whole.yml", "whole:\n  a: 1\n",
+		"play.yml", playHead+`  vars_files: [whole.yml, inline.yml, data.json]
+  tasks:
+    - copy: {dest: "{{ playbook_dir }}/seen", content: "{{ whole.b }}{{ block }}{{ flow.b }}{{ json }}{{ edited }}"}`)
+	reference := startReference(t, lab.Reference{Shared: []string{dir}})
+	theirs := func(script string) {
+		out := must(reference.Run(t.Context(), dir, "sh", "-ec", script+"; chown -R --reference=. ."))(t)
+		checkOutput(t, script, out, 0)
+	}
+	theirs("ansible-vault encrypt --vault-id prod@pw whole.yml")
+	expect(t, dir, `set -e; export ANSIBLE_VAULT_PASSWORD_FILE=pw
+		shevek vault set whole.yml whole.b <value
+		shevek vault set inline.yml block <value
+		shevek vault set inline.yml flow.b <value
+		shevek vault set data.json json <value
+		EDITOR="sed -i '\$a edited: !encrypt 0123'" shevek vault edit inline.yml`, 0)
+	theirs("ansible-vault view --vault-id pw whole.yml; ansible-playbook --vault-id pw -i localhost, -c local play.yml")
+	if seen := string(must(os.ReadFile(filepath.Join(dir, "seen")))(t)); seen != strings.Repeat(text, 4)+"0123" {
+		t.Errorf("Ansible read %q", seen)
 	}
 }

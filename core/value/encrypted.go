@@ -2,7 +2,10 @@ package value
 
 import (
 	"errors"
+	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Decrypter opens vault text with the passwords of the run.
@@ -49,6 +52,44 @@ func (e *Encrypted) Open() (String, error) {
 		e.plain = String{Text: string(plain), Marks: Secret, Pos: &pos}
 	})
 	return e.plain, e.err
+}
+
+// Decrypted returns a copy of v with its vault values opened, on all processors.
+func Decrypted(v Value) (Value, error) {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	mapEncrypted(v, func(e *Encrypted) Value {
+		workers.Go(func() error {
+			_, err := e.Open()
+			return err
+		})
+		return e
+	})
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	return mapEncrypted(v, func(e *Encrypted) Value { return e.plain }), nil
+}
+
+func mapEncrypted(v Value, change func(*Encrypted) Value) Value {
+	switch v := v.(type) {
+	case *Encrypted:
+		return change(v)
+	case *List:
+		list := &List{Items: make([]Value, len(v.Items)), Tuple: v.Tuple, Pos: v.Pos}
+		for i, item := range v.Items {
+			list.Items[i] = mapEncrypted(item, change)
+		}
+		return list
+	case *Map:
+		m := NewMap(v.Len())
+		for _, e := range v.Entries() {
+			m.Put(e.Key, mapEncrypted(e.Value, change))
+		}
+		m.Pos = v.Pos
+		return m
+	}
+	return v
 }
 
 // Sealed returns the vault value of which s is the plain text, or nil. It is known

@@ -22,6 +22,8 @@ type Editor struct {
 	*Crypter
 	Process terminal.Process
 	Replace func(path string, sealed []byte) error
+
+	NewValues KeyChoice
 }
 
 // StoppedError says that a signal has ended the editor.
@@ -40,46 +42,33 @@ func (e *Editor) Create(path string, key vault.Key) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return atomicfile.WriteError(path, err)
 	}
-	plain, err := e.runEditor(path, key, nil)
-	if err != nil {
-		return err
-	}
-	return e.save(path, nil, key, plain)
+	d := e.wholeDraft(path, nil, key, nil)
+	d.unsaved = true
+	return e.edit(d)
 }
 
-// Edit changes the vault file at path, which holds sealed, and keeps its password and id.
-func (e *Editor) Edit(path string, sealed []byte) error {
-	plain, key, err := e.Open(sealed, path, 0)
+// Edit changes the vault file at path, or its !vault values, and keeps their passwords and ids.
+// data is what the file holds.
+func (e *Editor) Edit(path string, data []byte) error {
+	if len(taggedValues(data)) > 0 {
+		d, err := e.inlineDraft(path, data)
+		if err != nil {
+			return err
+		}
+		return e.edit(d)
+	}
+	plain, key, err := e.openKeeping(data, path, 0)
 	if err != nil {
 		return err
 	}
-	key.ID = vault.ID(sealed)
-	edited, err := e.runEditor(path, key, plain)
-	if err != nil || bytes.Equal(edited, plain) {
-		return err
-	}
-	return e.save(path, sealed, key, edited)
-}
-
-// save replaces the file if it still holds before. If it cannot, the work done in
-// the editor is kept, encrypted, somewhere else.
-func (e *Editor) save(path string, before []byte, key vault.Key, plain []byte) error {
-	sealed, err := e.Seal(key, plain)
-	if err != nil {
-		return err
-	}
-	if now, _ := os.ReadFile(path); !bytes.Equal(now, before) { // a file that is gone reads as empty
-		return e.notSaved(value.Problemf(nil, "%s was changed by something else while the editor was open.", path), path, key, plain)
-	}
-	if err := e.Replace(path, sealed); err != nil {
-		return e.notSaved(err, path, key, plain)
-	}
-	return nil
+	return e.edit(e.wholeDraft(path, data, key, plain))
 }
 
 // runEditor lets the user change plain in a private folder, which also takes the editor's swap
 // and backup files. What an editor leaves when it fails or is stopped is kept aside.
-func (e *Editor) runEditor(path string, key vault.Key, plain []byte) ([]byte, error) {
+func (e *Editor) runEditor(d draft, plain []byte) ([]byte, error) {
+	path := d.path
+	key := d.key
 	if _, err := e.Seal(key, nil); err != nil { // found out afterwards, this would lose the user's work
 		return nil, value.Because(err, nil, "Cannot encrypt "+path)
 	}
@@ -120,7 +109,7 @@ func (e *Editor) runEditor(path string, key vault.Key, plain []byte) ([]byte, er
 	if stopped {
 		why = value.Problemf(nil, "The editor was stopped, so %s is not changed.", path)
 	}
-	if len(edited) > 0 && !bytes.Equal(edited, plain) {
+	if len(edited) > 0 && !bytes.Equal(edited, d.plain) {
 		why = e.notSaved(why, path, key, edited)
 	}
 	if stopped {

@@ -170,10 +170,14 @@ func (k *rekeyer) file(path string, named bool) error {
 }
 
 // holdsVariables judges by a file's name. That of a host or group may have dots, as in host_vars/db.example.com.
-func (k *rekeyer) holdsVariables(path string) bool {
+func (c *Crypter) holdsVariables(path string) bool {
 	ext := filepath.Ext(path)
+	return ext == "" || slices.Contains(c.Config.List(config.YAMLFilenameExtensions), ext) || inVarsFolder(path)
+}
+
+func inVarsFolder(path string) bool {
 	folder := filepath.Base(filepath.Dir(path))
-	return ext == "" || slices.Contains(k.Config.List(config.YAMLFilenameExtensions), ext) || folder == "host_vars" || folder == "group_vars"
+	return folder == "host_vars" || folder == "group_vars"
 }
 
 // valuesOf returns the vault text to change: all that an old password opens, even in a comment,

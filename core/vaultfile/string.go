@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"shevek/core/value"
+	"shevek/core/vaultfile/internal/yamltext"
 	"shevek/vault"
 )
 
@@ -32,10 +32,5 @@ func (c *Crypter) SealValue(key vault.Key, name, text string) ([]byte, error) {
 // spaces that indent it.
 func yamlKey(name string) string {
 	bare := strings.TrimLeft(name, " ")
-	parsed, _ := value.Reader{}.YAML(&value.Source{Text: bare + ": 1"})
-	if m, ok := parsed.(*value.Map); ok && m.Len() == 1 && m.Has(bare) {
-		return name
-	}
-	quoted, _ := value.YAML{Style: '"', Width: -1}.Format(value.Str(bare)) // text always has a form
-	return strings.TrimSuffix(name, bare) + strings.TrimSuffix(quoted, "\n")
+	return strings.TrimSuffix(name, bare) + yamltext.Key(bare)
 }

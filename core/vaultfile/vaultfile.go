@@ -1,4 +1,4 @@
-// Package vaultfile views, edits and rekeys vault files and the !vault values in other files.
+// Package vaultfile views, edits, searches, merges and rekeys vault files and the !vault values in other files.
 package vaultfile
 
 import (

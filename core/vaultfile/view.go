@@ -1,28 +1,35 @@
 package vaultfile
 
 import (
-	"cmp"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"shevek/core/value"
+	"shevek/core/vaultfile/internal/yamltext"
 	"shevek/vault"
 )
 
-// View decrypts a vault file, or the !vault values of another. With passPlain, content that
-// has neither comes back as it is.
-func (c *Crypter) View(data []byte, path string, passPlain bool) ([]byte, error) {
+// View decrypts a vault file, or the !vault values of another.
+func (c *Crypter) View(data []byte, path string) ([]byte, error) {
 	if values := taggedValues(data); len(values) > 0 {
-		return c.replaceInline(data, path, values, func(v vault.Inline, _ vault.Key, plain []byte) ([]byte, error) { return revealed(data, v, plain) })
-	}
-	if passPlain && !isVaultFile(data) {
-		return data, nil
+		return c.replaceInline(data, path, values, func(v vault.Inline, _ vault.Key, plain []byte) ([]byte, error) { return revealed(data, v, plain), nil })
 	}
 	plain, _, err := c.Open(data, path, 0)
 	return plain, err
+}
+
+// Textconv is View for git, which ends at a failure. What does not open stays as it is.
+func (c *Crypter) Textconv(data []byte) []byte {
+	if plain, _, err := c.Open(data, "", 0); err == nil {
+		data = plain
+	}
+	text, _ := replaceValues(data, taggedValues(data), func(v vault.Inline) ([]byte, error) { // it returns no error
+		if plain, err := c.Keys.Decrypt(v.Text); err == nil {
+			return revealed(data, v, plain), nil
+		}
+		return data[v.Start:v.End], nil
+	})
+	return text
 }
 
 // taggedValues returns the !vault values of a file that is not encrypted as a whole.
@@ -35,22 +42,23 @@ func taggedValues(data []byte) []vault.Inline {
 
 // replaceInline decrypts values, on all processors, and puts what change makes of each in its place.
 func (c *Crypter) replaceInline(data []byte, path string, values []vault.Inline, change func(vault.Inline, vault.Key, []byte) ([]byte, error)) ([]byte, error) {
+	return replaceValues(data, values, func(v vault.Inline) ([]byte, error) {
+		plain, key, err := c.Open(v.Text, path, v.Line)
+		if err != nil {
+			return nil, err
+		}
+		return change(v, key, plain)
+	})
+}
+
+func replaceValues(data []byte, values []vault.Inline, change func(vault.Inline) ([]byte, error)) ([]byte, error) {
 	texts := make([][]byte, len(values))
-	failures := make([]error, len(values))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, v := range values {
-		workers.Go(func() error {
-			plain, key, err := c.Open(v.Text, path, v.Line)
-			if err == nil {
-				texts[i], err = change(v, key, plain)
-			}
-			failures[i] = err
-			return err
-		})
-	}
-	if workers.Wait() != nil {
-		return nil, cmp.Or(failures...) // the first in the file
+	err := inParallel(len(values), func(i int) (err error) {
+		texts[i], err = change(values[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	var out []byte
 	done := 0
@@ -61,20 +69,11 @@ func (c *Crypter) replaceInline(data []byte, path string, values []vault.Inline,
 	return append(out, data[done:]...), nil
 }
 
-// revealed writes plain as a value that can stand where v does: in quotes, or as a
-// block if it has several lines, so that a diff shows which of them changed.
-func revealed(document []byte, v vault.Inline, plain []byte) ([]byte, error) {
-	text := value.Str(string(plain))
+// revealed writes plain as a value that can stand where v does.
+func revealed(document []byte, v vault.Inline, plain []byte) []byte {
 	if document[v.Start] == '{' {
-		return value.JSON{}.Append(nil, text)
+		text, _ := value.JSON{}.Append(nil, value.Str(string(plain))) // text always has a form
+		return text
 	}
-	anchor := strings.TrimLeft(v.Anchor+" ", " \t")
-	block, err := value.YAML{Style: '|', Width: -1}.Format(text)
-	header, lines, _ := strings.Cut(block, "\n")
-	if err == nil && v.Break != "" && (header == "|" || header == "|-") && strings.Count(lines, "\n") > 1 {
-		lines = strings.ReplaceAll("\n"+strings.TrimSuffix(text.Text, "\n"), "\n", v.Break)
-		return []byte(anchor + header + v.Comment + lines), nil
-	}
-	quoted, err := value.YAML{Style: '"', Width: -1}.Format(text)
-	return []byte(anchor + strings.TrimSuffix(quoted, "\n") + v.Comment), err
+	return []byte(strings.TrimLeft(v.Anchor+" ", " \t") + yamltext.Text(string(plain), v.Comment, v.Break))
 }

@@ -31,6 +31,12 @@ type Options struct {
 
 	SkipTTYCheck bool // for create
 	Textconv     bool // for view
+	Merge        bool // for edit
+	Raw          bool // for get and set
+
+	// For grep.
+	IgnoreCase, FixedText, NamesOnly bool
+	PatternFile                      cmdutil.Optional[string]
 
 	// For encrypt_string.
 	Prompt, ShowInput bool
@@ -63,17 +69,40 @@ func Command() cmdutil.Command {
 			},
 		}
 	}
+	driver := func(name, operands, usage string) cmdutil.Command {
+		cmd := action(name, operands, usage, "")
+		cmd.Hidden = true
+		cmd.Examples = nil
+		return cmd
+	}
 	return cmdutil.Command{Name: "vault", Program: "ansible-vault", Usage: "encrypt and decrypt files and strings", Subcommands: []cmdutil.Command{
 		action("create", "FILE", "write a new vault file in an editor",
 			"vault create --vault-id prod@prompt group_vars/prod/vault.yml", encryptID,
 			cmdutil.SwitchFlag(&opts.SkipTTYCheck, "run the editor even when standard output is not a terminal", "skip-tty-check")),
-		action("decrypt", "[FILE...]", "decrypt files in place, or standard input",
+		action("decrypt", "[FILE...]", "decrypt files or their !vault values in place, or standard input",
 			"vault decrypt --output - files/server.key", output),
-		action("edit", "FILE...", "change vault files in an editor",
-			"vault edit group_vars/all/vault.yml", encryptID),
+		action("edit", "FILE...", "change vault files, or YAML files with !vault values, in an editor",
+			"vault edit group_vars/all/vault.yml", encryptID,
+			cmdutil.SwitchFlag(&opts.Merge, "resolve the conflicts that a git merge has found in a vault file", "merge")),
+		action("get", "FILE KEY", "print one value of a vault file, or of a file with !vault values",
+			"vault get group_vars/all/vault.yml db.password",
+			cmdutil.SwitchFlag(&opts.Raw, "add no line end", "raw")),
+		action("set", "FILE KEY", "encrypt one value into a file, from standard input or a prompt",
+			"vault set group_vars/all/vault.yml db.password", encryptID,
+			cmdutil.SwitchFlag(&opts.Raw, "keep every byte of the input, even the end of a single line", "raw")),
+		action("grep", "PATTERN [FILE|FOLDER...]", "search files as they would be in clear",
+			"vault grep -i password group_vars",
+			cmdutil.SwitchFlag(&opts.IgnoreCase, "match upper and lower case alike", "ignore-case", "i"),
+			cmdutil.SwitchFlag(&opts.FixedText, "take the pattern as text, not as a regular expression", "fixed-strings", "F"),
+			cmdutil.SwitchFlag(&opts.NamesOnly, "print only the names of the files that match", "files-with-matches", "l"),
+			cmdutil.OptionalTextFlag(&opts.PatternFile, "take the patterns from the lines of `FILE`, to keep a secret off the command line; - is standard input", "file", "f")),
+		action("git-setup", "[PATTERN...]", "have git diff and merge the vaults of this repository, and the files that match",
+			"vault git-setup --vault-id ~/.vault-password"),
+		driver("git-textconv", "FILE", "git-setup's diff driver"),
+		driver("git-merge", "BASE OURS THEIRS PATH", "git-setup's merge driver"),
 		action("view", "FILE...", "show vault files, or YAML files with their !vault values decrypted",
 			"vault view group_vars/all/vault.yml",
-			cmdutil.SwitchFlag(&opts.Textconv, "for git: pass a file with nothing encrypted through unchanged", "textconv")),
+			cmdutil.SwitchFlag(&opts.Textconv, "for git: pass what is not encrypted, or does not open, through unchanged", "textconv")),
 		action("encrypt", "[FILE...]", "encrypt files in place, or standard input",
 			"vault encrypt group_vars/all/vault.yml", output, encryptID),
 		action("encrypt_string", "[TEXT...]", "encrypt text as a !vault value for a YAML file",
@@ -102,23 +131,61 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	if opts.Output.Given && len(opts.Operands) > 1 {
 		return cmdutil.OptionsErrorf("At most one input may be used with --output.")
 	}
-	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{})
-	if err != nil {
-		return err
-	}
 	isNew := opts.Action == "create" || opts.Action == "encrypt" || opts.Action == "encrypt_string"
-	keys, err := env.LoadKeys(ctx, cfg, opts.KeyOptions, cmdutil.KeyRequest{Needed: true, New: isNew})
-	if err != nil {
+	switch {
+	case opts.Action == "git-setup":
+		return gitSetup(ctx, env, opts)
+	case opts.Action == "git-merge":
+		env.Dir = driverDir
+		return gitMerge(ctx, env, opts)
+	case opts.Action == "git-textconv":
+		env.Dir = driverDir
+		return textconv(ctx, env, opts)
+	case opts.Textconv:
+		return textconv(ctx, env, opts)
+	case opts.Action == "get" || opts.Action == "set":
+		if err := checkKeyOperands(opts); err != nil {
+			return err
+		}
+		isNew = opts.Action == "set" && !holdsVault(opts.Operands[0])
+	case opts.Action == "grep" && !opts.PatternFile.Given && len(opts.Operands) == 0:
+		return cmdutil.NeedOperands(opts.Operands, 0, "PATTERN")
+	}
+	r := &vaultRun{env: env, opts: opts}
+	err := r.load(ctx, cmdutil.KeyRequest{Needed: true, New: isNew})
+	if err != nil && opts.Action == "grep" {
+		return cmdutil.Exit(exitNotSearched, err)
+	} else if err != nil {
 		return err
 	}
-	r := &vaultRun{Crypter: vaultfile.Crypter{Config: cfg, Keys: keys, Warnf: env.Console.Warnf}, env: env, opts: opts}
-	switch opts.Action {
+	return r.act(ctx)
+}
+
+// load reads the settings and the passwords.
+func (r *vaultRun) load(ctx context.Context, how cmdutil.KeyRequest) (err error) {
+	r.Warnf = r.env.Console.Warnf
+	forPrograms := r.opts.Textconv || slices.Contains([]string{"get", "grep", "git-textconv"}, r.opts.Action)
+	if r.Config, err = r.env.LoadConfig(cmdutil.ConfigOptions{JSON: forPrograms}); err != nil {
+		return err
+	}
+	r.Keys, err = r.env.LoadKeys(ctx, r.Config, r.opts.KeyOptions, how)
+	return err
+}
+
+func (r *vaultRun) act(ctx context.Context) error {
+	switch r.opts.Action {
+	case "get":
+		return r.get()
+	case "set":
+		return r.set()
+	case "grep":
+		return r.grep()
 	case "create":
 		return r.create()
 	case "decrypt":
 		return r.decrypt()
 	case "edit":
-		return r.edit()
+		return r.edit(ctx)
 	case "view":
 		return r.view()
 	case "encrypt":
@@ -128,7 +195,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	case "rekey":
 		return r.rekey(ctx)
 	}
-	return cmdutil.UsageErrorf("invalid choice: '%s'", opts.Action)
+	return cmdutil.UsageErrorf("invalid choice: '%s'", r.opts.Action)
 }
 
 func (r *vaultRun) encryptID() string {
@@ -231,10 +298,7 @@ func (r *vaultRun) encrypt() error {
 }
 
 func (r *vaultRun) decrypt() error {
-	return r.convert("Decryption successful", true, func(data []byte, path string) ([]byte, error) {
-		plain, _, err := r.Open(data, path, 0)
-		return plain, err
-	})
+	return r.convert("Decryption successful", true, r.Decrypt)
 }
 
 func (r *vaultRun) view() error {
@@ -243,15 +307,9 @@ func (r *vaultRun) view() error {
 		if err != nil {
 			return err
 		}
-		plain, err := r.View(data, path, r.opts.Textconv)
+		plain, err := r.View(data, path)
 		if err != nil {
 			return err
-		}
-		if r.opts.Textconv {
-			if _, err := r.env.Stdout.Write(plain); err != nil {
-				return err
-			}
-			continue
 		}
 		if !utf8.Valid(plain) {
 			r.env.Console.Warnf("%s has bytes that are not UTF-8, shown as '?'. 'decrypt --output -' gives them as they are.", path)
