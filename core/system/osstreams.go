@@ -70,11 +70,18 @@ func OpenTerminal() (ours, theirs *os.File, err error) {
 	// A terminal that refuses these still works.
 	fd = int(theirs.Fd())
 	_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80})
-	if modes, err := unix.IoctlGetTermios(fd, getTermios); err == nil {
-		modes.Lflag &^= unix.ECHO
-		_ = unix.IoctlSetTermios(fd, setTermios, modes)
-	}
+	_ = TurnEchoOff(fd) // it still serves as a terminal
 	return ours, theirs, nil
+}
+
+// TurnEchoOff keeps a terminal from showing what is typed at it.
+func TurnEchoOff(fd int) error {
+	modes, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil {
+		return err
+	}
+	modes.Lflag &^= unix.ECHO
+	return unix.IoctlSetTermios(fd, setTermios, modes)
 }
 
 type osTerminal struct {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"shevek/core/system"
 )
 
 // AskSecret reads a line from the controlling terminal without showing it. With
@@ -35,6 +37,11 @@ func ReadSecret(tty *os.File, prompt string) (string, error) {
 	interrupt := make(chan os.Signal, 1)
 	signal.Notify(interrupt, os.Interrupt)
 	defer signal.Stop(interrupt)
+	// A program that answers, such as sshpass, types the moment that it sees the prompt.
+	if err := system.TurnEchoOff(fd); err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, state) }() // nothing more can be done for the terminal
 	fmt.Fprint(tty, prompt)
 	defer fmt.Fprintln(tty)
 
@@ -49,7 +56,6 @@ func ReadSecret(tty *os.File, prompt string) (string, error) {
 	case err := <-done:
 		return string(secret), err
 	case <-interrupt:
-		_ = term.Restore(fd, state) // nothing more can be done for the terminal
 		return "", ErrInterrupted
 	}
 }
