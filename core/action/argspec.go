@@ -42,7 +42,8 @@ func runValidateArguments(_ context.Context, c *Call) (Result, error) {
 	}
 	provided, _ := o.given("provided_arguments").(*value.Map)
 	data := value.NewMap(4).Set("validate_args_context", cmp.Or(o.given("validate_args_context"), value.Value(&value.Map{})))
-	mistakes := argspec.Audit(spec, inventory.Merge([]*value.Map{args, provided}, c.MergeMaps))
+	mistakes, secrets := argspec.Audit(spec, inventory.Merge([]*value.Map{args, provided}, c.MergeMaps))
+	value.AddSecrets(c.Reader.Secrets, value.NewList(secrets...))
 	if len(mistakes) == 0 {
 		return Result{Data: data.Set("msg", value.Str("The arg spec validation passed"))}, nil
 	}

@@ -55,7 +55,7 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 		return Result{Data: value.NewMap(4).Set("md5sum", value.Str(md5sum)).Set("file", value.Str(src)).Set("dest", value.Str(dest)).Set("checksum", remoteSum)}, nil
 	}
 	if c.Node.IsSimulated() {
-		return c.downloadToSimulated(ctx, dest, remoteSum)
+		return c.downloadToSimulated(ctx, o, dest, remoteSum)
 	}
 	if err := c.Node.MayChangeController(); err != nil {
 		return Result{}, err
@@ -64,7 +64,7 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 }
 
 // downloadToSimulated puts the file on the node that stands for the controller.
-func (c *Call) downloadToSimulated(ctx context.Context, dest string, remoteSum value.String) (Result, error) {
+func (c *Call) downloadToSimulated(ctx context.Context, o options, dest string, remoteSum value.String) (Result, error) {
 	var content strings.Builder
 	res, err := c.Node.Module(ctx, module.Call{Name: "fetch", Args: c.Args, Download: &content})
 	if err != nil || res.Failed {
@@ -78,7 +78,7 @@ func (c *Call) downloadToSimulated(ctx context.Context, dest string, remoteSum v
 	}
 	md5sum := md5.Sum([]byte(content.String()))
 	return Result{Changed: res.Changed, Data: value.NewMap(5).Set("md5sum", value.Str(hex.EncodeToString(md5sum[:]))).Set("dest", value.Str(dest)).
-		Set("remote_md5sum", value.Null{}).Set("checksum", value.Str(upload.SHA1)).Set("remote_checksum", remoteSum)}, nil
+		Set("remote_md5sum", value.Null{}).Set("checksum", value.Str(upload.SHA1)).Set("remote_checksum", remoteSum).Set("file", o.given("src"))}, nil
 }
 
 func fetchOptions(given *value.Map) (options, *value.Problem) {
@@ -198,9 +198,9 @@ func (c *Call) download(ctx context.Context, o options, dest, remoteSum string, 
 	sum := hex.EncodeToString(sha1Hash.Sum(nil))
 	md5sum := hex.EncodeToString(md5Hash.Sum(nil))
 	data := value.NewMap(5).Set("md5sum", value.Str(md5sum)).Set("dest", value.Str(dest)).Set("remote_md5sum", value.Null{}).
-		Set("checksum", value.Str(sum)).Set("remote_checksum", value.Str(remoteSum))
+		Set("checksum", value.Str(sum)).Set("remote_checksum", value.Str(remoteSum)).Set("file", o.given("src"))
 	if o.flag("validate_checksum") && sum != remoteSum {
-		return failure(data.Set("msg", value.Str("checksum mismatch")).Set("file", o.given("src"))), nil
+		return failure(data.Set("msg", value.Str("checksum mismatch"))), nil
 	}
 	return Result{Changed: true, Data: data}, atomicfile.Commit(file)
 }

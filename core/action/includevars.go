@@ -72,7 +72,7 @@ func checkIncludeVars(args *value.Map) error {
 	}
 	for _, name := range []string{"extensions", "ignore_files"} {
 		if v := (options{args}).given(name); v != nil && v.Type() != "list" && v.Type() != "str" {
-			return fmt.Errorf("Invalid type for \"%s\" option, it must be a list", name)
+			return fmt.Errorf("The '%s' option must be a list.", name)
 		}
 	}
 	if behaviour := (options{args}).text("hash_behaviour"); !slices.Contains([]string{"", "merge", "replace"}, behaviour) {

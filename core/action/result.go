@@ -35,6 +35,8 @@ type Result struct {
 	Final bool
 	// FailureOverridden marks a result that says it failed, and does not count as a failure.
 	FailureOverridden bool
+	// RegistersInvocation puts Invocation in what register stores, as it always is in a loop's results.
+	RegistersInvocation bool
 	// NoChangedKey marks the failure of a loop as a whole, which has no "changed" key.
 	NoChangedKey bool
 }
@@ -73,23 +75,35 @@ func (r *Result) Fields() *value.Map {
 	if len(r.Deprecations) > 0 {
 		m.Set("deprecations", module.DeprecationList(r.Deprecations))
 	}
+	if r.RegistersInvocation {
+		r.addInvocation(m)
+	}
 	return m
 }
 
 // ItemFields returns the result as a loop's results hold it.
 func (r *Result) ItemFields() *value.Map {
 	m := r.Fields()
-	if r.Invocation != nil {
-		m.Set("invocation", value.NewMap(1).Set("module_args", r.Invocation))
-	}
+	r.addInvocation(m)
 	return m
+}
+
+func (r *Result) addInvocation(fields *value.Map) {
+	if r.Invocation != nil {
+		fields.Set("invocation", value.NewMap(1).Set("module_args", r.Invocation))
+	}
+}
+
+// NoteSuppressed says in the result that a keyword is about to replace the cause of its failure, if it has one.
+func (r *Result) NoteSuppressed(keyword string) {
+	if r.Problem != nil {
+		r.Data.Set(keyword+"_suppressed_exception", value.Str(noTraceback))
+	}
 }
 
 // Forgive turns a failure into a success, as failed_when can.
 func (r *Result) Forgive() {
-	if r.Problem != nil {
-		r.Data.Set("failed_when_suppressed_exception", value.Str(noTraceback))
-	}
+	r.NoteSuppressed("failed_when")
 	r.Failed = false
 	r.Problem = nil
 }

@@ -32,7 +32,9 @@ func runTemplate(ctx context.Context, c *Call) (Result, error) {
 	}
 	path, tried := c.Paths.Find("templates", all.text("src"))
 	if path == "" {
-		return refusalf("%s", notFound(all.text("src"), tried))
+		missing := Refusal(value.Problemf(nil, "%s", notFound(all.text("src"), tried)))
+		missing.Final = false
+		return missing, nil
 	}
 	source, err := c.Reader.Content(path)
 	if err != nil {

@@ -121,6 +121,7 @@ const (
 	FactsModules                 List   = "FACTS_MODULES"
 	HostPatternMismatch          String = "HOST_PATTERN_MISMATCH"
 	InjectFactsAsVars            Bool   = "INJECT_FACTS_AS_VARS"
+	InjectInvocation             Bool   = "INJECT_INVOCATION"
 	InterpreterPython            String = "INTERPRETER_PYTHON"
 	InterpreterPythonFallback    List   = "INTERPRETER_PYTHON_FALLBACK"
 	InvalidTaskAttributeFailed   Bool   = "INVALID_TASK_ATTRIBUTE_FAILED"
@@ -136,6 +137,7 @@ const (
 	Pager                        String = "PAGER"
 	PlaybookDir                  String = "PLAYBOOK_DIR"
 	PluginFiltersCfg             String = "PLUGIN_FILTERS_CFG"
+	PythonModuleRlimitNofile     Int    = "PYTHON_MODULE_RLIMIT_NOFILE"
 	RetryFilesEnabled            Bool   = "RETRY_FILES_ENABLED"
 	RetryFilesSavePath           String = "RETRY_FILES_SAVE_PATH"
 	ShowCustomStats              Bool   = "SHOW_CUSTOM_STATS"
@@ -241,10 +243,13 @@ const (
 const (
 	CallbackCheckModeMarkers      Bool   = "default.check_mode_markers"
 	CallbackDisplayFailedStderr   Bool   = "default.display_failed_stderr"
+	CallbackDisplayIncludedHosts  Bool   = "default.display_included_hosts"
 	CallbackDisplayOKHosts        Bool   = "default.display_ok_hosts"
 	CallbackDisplaySkippedHosts   Bool   = "default.display_skipped_hosts"
 	CallbackPrettyResults         Bool   = "default.pretty_results"
 	CallbackResultFormat          String = "default.result_format"
+	CallbackResultIndentation     Int    = "default.result_indentation"
+	CallbackResultYAMLLineWidth   String = "default.result_yaml_line_width"
 	CallbackShowCustomStats       Bool   = "default.show_custom_stats"
 	CallbackShowPerHostStart      Bool   = "default.show_per_host_start"
 	CallbackShowTaskPathOnFailure Bool   = "default.show_task_path_on_failure"
@@ -252,6 +257,7 @@ const (
 
 // Handles of the options of inventory plugins.
 const (
+	GeneratorUseExtraVars Bool = "generator.use_extra_vars"
 	InventoryUseExtraVars Bool = "constructed.use_extra_vars"
 	ScriptShowStderr      Bool = "script.always_show_stderr"
 )

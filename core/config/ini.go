@@ -59,11 +59,11 @@ func (f *iniFile) get(name, key string) (IniEntry, bool) {
 func readIniFile(path string) (iniFile, error) {
 	src := &value.Source{Name: path}
 	if ext := filepath.Ext(path); ext != ".cfg" && ext != ".ini" {
-		return iniFile{}, value.Problemf(&value.Pos{Source: src}, "The name of a configuration file must end in .cfg or .ini.")
+		return iniFile{}, value.Problemf(&value.Pos{Source: src}, "Unsupported configuration file extension.").WithRemedy("Its name must end in .cfg or .ini.")
 	}
 	data, err := value.ReadFile(path)
 	if err != nil {
-		return iniFile{}, value.Problemf(nil, "Cannot read the configuration file: %w.", err)
+		return iniFile{}, value.Problemf(nil, "The provided configuration file is missing or not accessible: %w.", err)
 	}
 	src.Text = value.DecodeText(string(data))
 	return parseIni(src)

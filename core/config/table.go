@@ -96,6 +96,7 @@ var table = sync.OnceValue(func() settingTable {
 	add("connection", "containers.podman.podman", podmanSettings())
 	add("connection", "ssh", sshSettings())
 	add("inventory", "constructed", constructedSettings())
+	add("inventory", "generator", generatorSettings())
 	add("inventory", "script", scriptSettings())
 	add("shell", "sh", shSettings())
 	add("shevek", "shevek", shevekSettings())

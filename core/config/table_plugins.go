@@ -150,21 +150,38 @@ func callbackSettings() []Setting {
 			Doc: "Mark the banners of what runs in check mode."},
 		{Name: "display_failed_stderr", Honoured: true, Kind: Boolean, Default: no, ini: "defaults.display_failed_stderr", env: "ANSIBLE_DISPLAY_FAILED_STDERR",
 			Doc: "Send failed results to standard error."},
+		{Name: "display_included_hosts", Honoured: true, Kind: Boolean, Default: yes, ini: "defaults.display_included_hosts", env: "ANSIBLE_DISPLAY_INCLUDED_HOSTS",
+			Doc: "Show a line for each file or role that is included."},
 		{Name: "display_ok_hosts", Honoured: true, Kind: Boolean, Default: yes, ini: "defaults.display_ok_hosts", env: "ANSIBLE_DISPLAY_OK_HOSTS",
 			Doc: "Show ok results."},
 		{Name: "display_skipped_hosts", Honoured: true, Kind: Boolean, Default: yes, ini: "defaults.display_skipped_hosts", env: "ANSIBLE_DISPLAY_SKIPPED_HOSTS",
-			Doc: "Show skipped results."},
+			vars: "ansible_display_skipped_hosts",
+			Doc:  "Show skipped results."},
 		{Name: "pretty_results", Honoured: true, Kind: Boolean, ini: "defaults.callback_format_pretty", env: "ANSIBLE_CALLBACK_FORMAT_PRETTY",
 			Doc: "Spread results over lines; unset leaves it to the format and verbosity."},
 		{Name: "result_format", Honoured: true, Kind: Text, Default: value.Str("json"),
 			ini: "defaults.callback_result_format", env: "ANSIBLE_CALLBACK_RESULT_FORMAT", choices: "json yaml",
 			Doc: "Whether results print as JSON or YAML."},
+		{Name: "result_indentation", Honoured: true, Kind: Integer, Default: value.NewInt(4),
+			ini: "defaults.callback_result_indentation", env: "ANSIBLE_CALLBACK_RESULT_INDENTATION",
+			Doc: "Spaces for each level of a result that is spread over lines."},
+		{Name: "result_yaml_line_width", Honoured: true, Kind: Text, Default: value.Str("default"),
+			ini: "defaults.callback_result_yaml_line_width", env: "ANSIBLE_CALLBACK_YAML_LINE_WIDTH", choices: "default no-break terminal-width",
+			Doc: "Where the lines of a result in YAML are broken."},
 		{Name: "show_custom_stats", Honoured: true, Kind: Boolean, Default: no, ini: "defaults.show_custom_stats", env: "ANSIBLE_SHOW_CUSTOM_STATS",
 			Doc: "Show what set_stats gathered after the recap."},
 		{Name: "show_per_host_start", Honoured: true, Kind: Boolean, Default: no, ini: "defaults.show_per_host_start", env: "ANSIBLE_SHOW_PER_HOST_START",
 			Doc: "Show a line when a task starts on a host."},
 		{Name: "show_task_path_on_failure", Honoured: true, Kind: Boolean, Default: no, ini: "defaults.show_task_path_on_failure", env: "ANSIBLE_SHOW_TASK_PATH_ON_FAILURE",
 			Doc: "Show the file and line of a task that failed."},
+	}
+}
+
+func generatorSettings() []Setting {
+	return []Setting{
+		{Name: "use_extra_vars", Honoured: true, Kind: Boolean, Default: no, ini: "inventory_plugins.use_extra_vars inventory_plugin_generator.use_extra_vars",
+			env: "ANSIBLE_INVENTORY_USE_EXTRA_VARS ANSIBLE_GENERATOR_USE_EXTRA_VARS",
+			Doc: "Let the templates of a generated inventory see extra variables."},
 	}
 }
 

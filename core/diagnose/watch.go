@@ -142,7 +142,9 @@ func (w *Watch) taskOf(info *event.TaskInfo) *watchedTask {
 func (w *Watch) notePrivate(o *event.Outcome, t *watchedTask) {
 	if o.Task.Loaded != nil && !t.hidden {
 		t.hidden = true
-		w.private[o.Task.Loaded.Register] = true
+		for _, name := range o.Task.Loaded.Registered() {
+			w.private[name] = true
+		}
 		for _, word := range wordsOf(writtenText(o.Task.Loaded)) {
 			w.guarded[word] = true
 		}
@@ -179,7 +181,9 @@ func (w *Watch) noteExposure(o *event.Outcome, t *watchedTask) {
 		t.exposure.output = true
 	}
 	if t.exposure.output && o.Task.Loaded != nil {
-		w.closed[o.Task.Loaded.Register] = true
+		for _, name := range o.Task.Loaded.Registered() {
+			w.closed[name] = true
+		}
 		for name := range o.Result.Variables.All() {
 			w.closed[name] = true
 		}
@@ -306,7 +310,7 @@ func (w *Watch) compare(hosts []string, p privacy) []Trait {
 	written := writtenText(t.info.Loaded)
 	mentioned := map[string]bool{}
 	for _, word := range wordsOf(written) {
-		if !isMagic(word) && !w.private[word] && word != t.info.Loaded.Register && len(mentioned) < maxCompared {
+		if !isMagic(word) && !w.private[word] && !slices.Contains(t.info.Loaded.Registered(), word) && len(mentioned) < maxCompared {
 			mentioned[word] = true
 		}
 	}

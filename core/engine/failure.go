@@ -76,6 +76,8 @@ func (t *taskRun) describeFailed(r *hostResult) *value.Map {
 		Set("until", value.NewList(task.Until...)).Set("retries", or(task.Retries)).Set("register", value.Null{})
 	if task.Register != "" {
 		m.Set("register", value.Str(task.Register))
+	} else if task.Projections != nil {
+		m.Set("register", task.Projections)
 	}
 	for k, v := range task.Keywords {
 		m.Set(playbook.Keyword(k).String(), or(v))

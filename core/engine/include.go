@@ -58,8 +58,8 @@ func (t *taskRun) loadIncludes(results []*hostResult) ([]*inclusion, error) {
 // loadInclude fails the hosts if what they name does not exist. Any other mistake in
 // it ends the run, so no rescue can hide it.
 func (t *taskRun) loadInclude(in *inclusion) error {
-	err := t.loadOnce(in)
-	if errors.Is(err, playbook.ErrMissing) || errors.Is(err, value.ErrNoSecrets) {
+	rescuable, err := t.loadOnce(in)
+	if rescuable && (errors.Is(err, playbook.ErrMissing) || errors.Is(err, playbook.ErrNoRoleFile) || errors.Is(err, value.ErrNoSecrets)) {
 		t.failInclude(in, value.AsProblem(err))
 		return nil
 	} else if err != nil {
@@ -79,20 +79,20 @@ func (t *taskRun) loadInclude(in *inclusion) error {
 
 // loadOnce sets in.loaded, and gives the play its roles and handlers. Under a free strategy the hosts
 // that ask for the same get the same tasks, which run_once and throttle go by.
-func (t *taskRun) loadOnce(in *inclusion) error {
+func (t *taskRun) loadOnce(in *inclusion) (rescuable bool, err error) {
 	key := includeKey{t.step.Task, requestKey(in.request)}
 	if t.forkQueue != nil {
 		for _, earlier := range t.forkQueue.included[key] {
 			if in.sameItem(earlier.request) && !earlier.takers[in.hosts[0]] {
 				earlier.takers[in.hosts[0]] = true
 				in.loaded = earlier.loaded
-				return nil
+				return true, nil
 			}
 		}
 	}
 	loaded, err := t.loader.Include(t.plan.Play, t.step.Task, in.request.IncludeArgs, in.request.LoopVars, in.request.NoLog)
 	if err != nil {
-		return err
+		return loaded.Rescuable, err
 	}
 	in.loaded = loaded
 	if len(loaded.Roles) > 0 {
@@ -102,7 +102,7 @@ func (t *taskRun) loadOnce(in *inclusion) error {
 		shared := sharedInclusion{request: in.request, loaded: loaded, takers: map[*host]bool{in.hosts[0]: true}}
 		t.forkQueue.included[key] = append(t.forkQueue.included[key], shared)
 	}
-	return nil
+	return true, nil
 }
 
 // sharedInclusion is what one walk has loaded, and each of the others may take once.

@@ -80,7 +80,7 @@ func (t *taskRun) planAhead(ctx context.Context, hosts []*host) (end func()) {
 		} else {
 			z.halvings = max(z.halvings-1, 0)
 		}
-		if traits := action.TraitsOf(t.step.Task.Action); t.step.Task.Register != "" || traits.OnController || traits.GathersFacts || t.step.Task.Outer != nil {
+		if traits := action.TraitsOf(t.step.Task.Action); len(t.step.Task.Registered()) > 0 || traits.OnController || traits.GathersFacts || t.step.Task.Outer != nil {
 			z.variables++
 		}
 	}

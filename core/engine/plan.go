@@ -32,10 +32,10 @@ type Plan struct {
 	badStrategy          error // Ansible finds this out only when the play starts
 	debug                bool  // a failure stops in the debugger
 	check, forceHandlers bool
-	serial               []int   // the sizes of batches; the last repeats
-	maxFailures          float64 // a percentage, or negative for no limit
-	gather               *playbook.Task
-	gatherOnce           bool // not where facts have been gathered before
+	serial               []int          // the sizes of batches; the last repeats
+	maxFailures          float64        // a percentage, or negative for no limit
+	gather, validate     *playbook.Task // either may be nil
+	gatherOnce           bool           // not where facts have been gathered before
 	playHosts            *playHosts
 }
 
@@ -61,7 +61,9 @@ func (e *Engine) Plan(ctx context.Context, play *playbook.Play) (*Plan, error) {
 	if slices.Contains(p.Patterns, "") {
 		ev.Fail("hosts", play.Hosts, errors.New("Keyword 'hosts' is required, and cannot have empty values."))
 	}
-	p.Title = strings.TrimSpace(cmp.Or(ev.Text("name", play.Name, ""), strings.Join(p.Patterns, ",")))
+	name := ev.Text("name", play.Name, "")
+	p.Title = strings.TrimSpace(cmp.Or(name, strings.Join(p.Patterns, ",")))
+	p.validate = e.validationTask(play, name, ev)
 	p.gather, p.gatherOnce = e.gatheringTask(play, ev)
 	order := ev.Text("order", play.Order, "inventory")
 	p.strategyName = ev.Text("strategy", play.Strategy, e.Config.String(config.DefaultStrategy))
@@ -118,11 +120,34 @@ func (e *Engine) gatheringTask(play *playbook.Play, ev *keyword.Evaluator) (task
 		Context: play.Context, Pos: play.Pos, ActionPos: play.Pos, Name: value.Str("Gathering Facts"),
 		Action: action.GatherFacts, Written: action.GatherFacts, Args: []value.Value{args},
 	}
+	return opening(task), policy == "smart"
+}
+
+// validationTask returns the task that validate_argspec asks for, or nil. name is the play's.
+func (e *Engine) validationTask(play *playbook.Play, name string, ev *keyword.Evaluator) *playbook.Task {
+	wanted := ev.Value("validate_argspec", play.ValidateArgspec)
+	if !value.Truth(wanted) || ev.Err != nil {
+		return nil
+	}
+	spec := name
+	if _, isFlag := wanted.(value.Bool); !isFlag {
+		spec = value.Text(wanted)
+	}
+	task, err := e.loader.PlayValidation(play, name, spec)
+	if err != nil {
+		ev.Fail("validate_argspec", play.ValidateArgspec, err)
+		return nil
+	}
+	return opening(task)
+}
+
+// opening makes a task that the play itself asks for run on every host, and under any tags if the play has none.
+func opening(task *playbook.Task) *playbook.Task {
 	task.Keywords[playbook.RunOnce] = nil
 	if len(task.Tags) == 0 {
 		task.Tags = []value.Value{value.Str("always")}
 	}
-	return task, policy == "smart"
+	return task
 }
 
 // batchSizes evaluates serial for a play of total hosts.

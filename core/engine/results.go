@@ -98,8 +98,11 @@ func (t *taskRun) keepVariables(r *hostResult, hosts []*host) {
 			t.keepFacts(part, h.Host)
 		}
 	}
+	registered := r.Projected
 	if t.step.Task.Register != "" {
-		registered := value.NewMap(1).Set(t.step.Task.Register, r.Result.Fields())
+		registered = value.NewMap(1).Set(t.step.Task.Register, r.Result.Fields())
+	}
+	if registered != nil {
 		t.warnOfReserved(registered)
 		for _, h := range hosts {
 			t.store.Set(h.Host, registered)

@@ -53,8 +53,9 @@ func (w *walk) prepare(loaded *playbook.Task) *taskRun {
 // hostResult is the outcome of a task for one host.
 type hostResult struct {
 	task.ItemResult
-	Items []*task.ItemResult
-	host  *host
+	Items     []*task.ItemResult
+	Projected *value.Map
+	host      *host
 }
 
 // viewOf returns the variables of h for this task. h may be nil.
@@ -205,5 +206,5 @@ func (t *taskRun) runHost(ctx context.Context, h *host) (*hostResult, error) {
 	if r.Reached {
 		h.reached.Store(true)
 	}
-	return &hostResult{ItemResult: r.ItemResult, Items: r.Items, host: h}, err
+	return &hostResult{ItemResult: r.ItemResult, Items: r.Items, Projected: r.Projected, host: h}, err
 }

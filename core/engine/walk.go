@@ -30,6 +30,11 @@ func (w *walk) run(ctx context.Context, hosts []*host) error {
 			return err
 		}
 	}
+	if validate := w.plan.validate; validate != nil {
+		if err := w.runSteps(ctx, []playbook.Step{validate}, hosts); err != nil {
+			return err
+		}
+	}
 	w.seeking = w.startAt
 	for _, section := range w.plan.Sections {
 		if err := w.runSection(ctx, section, hosts); err != nil {

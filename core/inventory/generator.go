@@ -8,12 +8,16 @@ import (
 
 // generate is the generator plugin: a host for each combination of its layers.
 func (f *file) generate(options *value.Map) (err error) {
-	f.warnUnknownOptions(options, "plugin", "hosts", "layers")
+	f.warnUnknownOptions(options, "plugin", "hosts", "layers", "use_extra_vars")
 	o := pluginOptions{options, &err}
 	host := pluginOptions{o.mapping("hosts"), &err}
 	layers := pluginOptions{o.mapping("layers"), &err}
 	if err == nil && (host.Map == nil || layers.Map == nil) {
 		return value.Problemf(options.Pos, "A generator needs 'hosts' and 'layers'.")
+	}
+	var extra *value.Map
+	if o.flag("use_extra_vars", f.Config.Bool(config.GeneratorUseExtraVars)) {
+		extra = f.ExtraVars
 	}
 	names := layers.Names()
 	choices := make([][]value.Value, len(names))
@@ -34,7 +38,7 @@ func (f *file) generate(options *value.Map) (err error) {
 		for i, rest := len(names)-1, n; i >= 0; i, rest = i-1, rest/len(choices[i]) {
 			vars.Set(names[i], choices[i][rest%len(choices[i])])
 		}
-		if failure := f.generateHost(f.scope(vars), host); failure != nil {
+		if failure := f.generateHost(f.scope(vars.Update(extra)), host); failure != nil {
 			return failure
 		}
 	}

@@ -25,7 +25,7 @@ type Options struct {
 
 	SkipScripts bool // they count as empty
 
-	ExtraVars *value.Map // for constructed's use_extra_vars
+	ExtraVars *value.Map // for the option use_extra_vars
 	Slice     Slice
 	MustMatch bool // a part of a pattern that names nothing is an error
 	Strict    bool // even a source that is absent or holds nothing is an error

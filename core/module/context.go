@@ -115,11 +115,20 @@ func (t *Context) Write(changes ...system.Change) error {
 // Run runs a command that may change the node. That it cannot start is an error.
 func (t *Context) Run(cmd system.Command) (system.Output, error) {
 	t.Forget()
-	out, err := t.Sys.Run(t.Ctx, cmd)
+	out, err := t.Sys.Run(t.Ctx, t.limited(cmd))
 	if err == nil && out.Err != nil && out.Err.Op == "exec" {
 		return out, CannotStart(cmd, out.Err)
 	}
 	return out, t.NoteFatal(err)
+}
+
+// limited gives a command the call's limit on open files, or as much of that as it may have.
+func (t *Context) limited(cmd system.Command) system.Command {
+	if t.OpenFiles > 0 {
+		script := fmt.Sprintf(`ulimit -Sn %d 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"; exec "$@"`, t.OpenFiles)
+		cmd.Through = append([]string{"/bin/sh", "-c", script, "sh"}, cmd.Through...)
+	}
+	return cmd
 }
 
 // Probe is Run for a command that changes nothing, and so runs in check mode too.

@@ -13,6 +13,7 @@ import (
 type Deprecation struct {
 	Msg        string
 	Version    string // of ansible-core, that will no longer have it
+	Date       string // after which a release will not, in place of Version
 	Module     string // the short name; empty if it is not the module's own doing, as with an alias
 	Collection string // "" for ansible-core
 	Shown      bool   // the user has seen it, with its place
@@ -32,6 +33,8 @@ func (d Deprecation) String() string {
 	}
 	if d.Version != "" {
 		when = " version " + d.Version
+	} else if d.Date != "" {
+		when = " in a release after " + d.Date
 	}
 	return fmt.Sprintf("%s. This feature will be removed from %s%s%s.", strings.TrimSuffix(d.Msg, "."), strs.If(d.Module != "", "module '"+d.Module+"' in "), owner, when)
 }
@@ -45,7 +48,11 @@ func DeprecationList(notices []Deprecation) *value.List {
 		if d.Module != "" {
 			source = Fields("resolved_name", collection+"."+d.Module, "type", "module")
 		}
-		list.Items = append(list.Items, Fields("msg", d.Msg, "collection_name", collection, "version", d.Version, "deprecator", source))
+		when := Fields("version", d.Version)
+		if d.Date != "" {
+			when = Fields("date", d.Date)
+		}
+		list.Items = append(list.Items, Fields("msg", d.Msg, "collection_name", collection).Update(when).Set("deprecator", source))
 	}
 	return list
 }
@@ -60,7 +67,7 @@ func ParseDeprecations(list value.Value) (notices []Deprecation) {
 
 func parseDeprecation(notice value.Value) Deprecation {
 	m, _ := notice.(*value.Map)
-	d := Deprecation{Msg: noticeField(notice, "msg"), Version: noticeField(m, "version"), Collection: noticeField(m, "collection_name")}
+	d := Deprecation{Msg: noticeField(notice, "msg"), Version: noticeField(m, "version"), Date: noticeField(m, "date"), Collection: noticeField(m, "collection_name")}
 	if name := noticeField(value.Field[*value.Map](m, "deprecator"), "resolved_name"); strings.Count(name, ".") > 0 {
 		parts := strings.SplitN(name+".", ".", 3)
 		d.Collection = parts[0] + "." + parts[1]

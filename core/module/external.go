@@ -101,7 +101,7 @@ func (t *Context) runExternal() (Result, error) {
 		cmd.Argv = append(cmd.Argv, paths...)
 		cmd.Stdin = nil
 	}
-	out, err := t.Unguarded.Run(t.Ctx, cmd)
+	out, err := t.Unguarded.Run(t.Ctx, t.limited(cmd))
 	if err == nil && out.Err != nil {
 		err = out.Err
 	}

@@ -31,6 +31,7 @@ type Call struct {
 	RemoteTmp string         // the folder for files that last as long as the call; "" for the default
 	ExactTmp  bool           // a script is run from RemoteTmp, even if that allows no programs
 	Python    string         // the node's Python, if the user has named one, for pip
+	OpenFiles int            // the limit for the programs that it starts; 0 leaves that alone
 	// DirUnreadable is set by whoever delivers the call, if its user cannot read the folder that it starts in.
 	DirUnreadable bool
 	// Log is for whoever delivers the call to write to the node's system log. It may be nil.

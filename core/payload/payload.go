@@ -43,6 +43,7 @@ type Payload struct {
 	Check, Diff bool
 	Verbosity   int
 	RemoteTmp   string
+	OpenFiles   int
 	Python      string
 
 	NoLog   bool     // the task has no_log
@@ -127,7 +128,7 @@ func Parse(data []byte) (p *Payload, err error) {
 
 // Call returns the call that the payload holds, without its upload.
 func (p *Payload) Call() module.Call {
-	return module.Call{Name: p.Module, Args: p.Args, Check: p.Check, Diff: p.Diff, Verbosity: p.Verbosity, RemoteTmp: p.RemoteTmp, Python: p.Python}
+	return module.Call{Name: p.Module, Args: p.Args, Check: p.Check, Diff: p.Diff, Verbosity: p.Verbosity, RemoteTmp: p.RemoteTmp, OpenFiles: p.OpenFiles, Python: p.Python}
 }
 
 func tooLarge() error { return fmt.Errorf("it is larger than %d MB, which no payload is", MaxSize>>20) }

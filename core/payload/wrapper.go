@@ -24,7 +24,7 @@ const (
 func New(call module.Call, env []string) *Payload {
 	p := &Payload{
 		Format: Wrapper, Version: wrapperVersion, Module: call.Name, Args: call.Args, Env: env,
-		Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity, RemoteTmp: call.RemoteTmp, Python: call.Python,
+		Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity, RemoteTmp: call.RemoteTmp, OpenFiles: call.OpenFiles, Python: call.Python,
 	}
 	for name, v := range call.Args.All() {
 		if FromVault(v) {
@@ -47,6 +47,9 @@ func (p *Payload) Wrap(start string) ([]byte, error) {
 		Set("check", value.Bool(p.Check)).Set("diff", value.Bool(p.Diff)).Set("verbosity", value.NewInt(p.Verbosity)).
 		Set("remote_tmp", value.Str(p.RemoteTmp)).Set("python", value.Str(p.Python)).
 		Set("no_log", value.Bool(p.NoLog)).Set("vaulted", value.Strs(p.Vaulted))
+	if p.OpenFiles > 0 {
+		m.Set("open_files", value.NewInt(p.OpenFiles))
+	}
 	if p.Source != nil {
 		m.Set("source", EncodeUpload(p.Source.Upload).Set("path", value.Str(p.Source.Path)))
 	}
@@ -91,7 +94,7 @@ func parseWrapper(text string) (*Payload, error) {
 	list := func(name string) []string { v, _ := m.Get(name); return value.Texts(v) }
 	p := &Payload{
 		Format: Wrapper, Version: version, Module: word("module"), Args: value.Field[*value.Map](m, "args"), Env: list("environment"),
-		Check: flag("check"), Diff: flag("diff"), Verbosity: int(intField(m, "verbosity")), RemoteTmp: word("remote_tmp"), Python: word("python"),
+		Check: flag("check"), Diff: flag("diff"), Verbosity: int(intField(m, "verbosity")), RemoteTmp: word("remote_tmp"), OpenFiles: int(intField(m, "open_files")), Python: word("python"),
 		NoLog: flag("no_log"), Vaulted: list("vaulted"),
 	}
 	if p.Module == "" || p.Args == nil {

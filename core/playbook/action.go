@@ -186,7 +186,12 @@ func readArgs(t *Task, args value.Value, freeForm bool) *value.Problem {
 		// Loose text that is a template stands for a whole mapping of arguments.
 		if loose, ok := parsed.Get(value.RawParams); ok && !freeForm && !takesName(t.Action) && strings.HasPrefix(value.Text(loose), "{{") {
 			parsed.Delete(value.RawParams)
-			t.Args = append(t.Args, loose)
+			// It outranks another template, and no argument that is written out.
+			at := slices.IndexFunc(t.Args, func(layer value.Value) bool { return layer.Type() == "dict" })
+			if at < 0 {
+				at = len(t.Args)
+			}
+			t.Args = slices.Insert(slices.Clone(t.Args), at, loose)
 		}
 		t.Args = append(t.Args, parsed)
 	default:

@@ -104,7 +104,13 @@ func (l *Loader) inherit(c Context, f *fields) Context {
 	if f.kind != playKind {
 		c.When = extend(c.When, asList(f.take("when"))...)
 	}
-	c.Tags = extend(c.Tags, splitTags(f.take("tags"))...)
+	tags := splitTags(f.take("tags"))
+	for _, tag := range value.Texts(value.NewList(tags...)) {
+		if tag == "all" || tag == "tagged" || tag == "untagged" {
+			l.Warn(value.Problemf(f.m.KeyPos("tags"), "The tag '%s' is reserved for --tags and --skip-tags, where it does not mean the tasks that have it.", tag).WithRemedy("Use another name."))
+		}
+	}
+	c.Tags = extend(c.Tags, tags...)
 	c.Environment = extend(c.Environment, asList(f.take("environment"))...)
 	for _, v := range asList(f.take("module_defaults")) {
 		c.ModuleDefaults = extend(c.ModuleDefaults, l.moduleDefaults(f, v))

@@ -83,6 +83,8 @@ func (b *builder) checkImportKeywords(f *fields, action string) {
 type Included struct {
 	Name  string // the file's path, or the role's name
 	Steps []Step
+	// Rescuable says that a file or role that does not exist fails the hosts, and not the run.
+	Rescuable bool
 	Declared
 }
 
@@ -90,7 +92,7 @@ type Included struct {
 // its evaluated args. loop holds the variables of t's loop. With noLog, which is what
 // that keyword gave for t, the included tasks are hidden too.
 func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool) (*Included, error) {
-	in := &Included{}
+	in := &Included{Rescuable: true}
 	b := l.newBuilder(play)
 	b.inHandler = t.Handler
 	c := *t.Outer
@@ -115,6 +117,7 @@ func (l *Loader) Include(play *Play, t *Task, args, loop *value.Map, noLog bool)
 	if t.Action == IncludeRole {
 		name, _ := args.Get("name")
 		in.Name = value.Text(name)
+		in.Rescuable = f.flag("rescuable", true)
 		in.Steps = b.roleTask(f, c, false, t.Outer.Params[len(t.Outer.Params)-1], loop)
 	} else {
 		in.Name = b.taskFile(f, &c, true)

@@ -53,6 +53,9 @@ type Loader struct {
 // ErrMissing is the cause when a playbook, task file or role does not exist.
 var ErrMissing = errors.New("not found")
 
+// ErrNoRoleFile is the cause when a role lacks the file that tasks_from or its like names.
+var ErrNoRoleFile = errors.New("not in the role")
+
 // ErrUnknownAction is the cause when a task names a module that Shevek lacks.
 var ErrUnknownAction = errors.New("unknown action")
 
@@ -154,7 +157,7 @@ func (l *Loader) Play(m *value.Map, dir string, outer Context, vars *value.Map) 
 		MaxFailPercentage: f.take("max_fail_percentage"), ForceHandlers: f.take("force_handlers"), Strategy: f.take("strategy"),
 		GatherFacts: f.take("gather_facts"), GatherSubset: f.take("gather_subset"), GatherTimeout: f.take("gather_timeout"),
 		FactPath: f.take("fact_path"), Vars: f.vars().Clone().Update(vars), VarsFiles: asList(f.take("vars_files")),
-		Prompts: readPrompts(f), Context: l.inherit(outer, f),
+		ValidateArgspec: f.take("validate_argspec"), Prompts: readPrompts(f), Context: l.inherit(outer, f),
 	}
 	if user := f.take("user"); user != nil && m.Has("remote_user") {
 		f.fail(m.KeyPos("user"), "both 'user' and 'remote_user' are set for this play.").WithRemedy("Remove 'user'.")

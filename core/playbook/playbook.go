@@ -21,7 +21,7 @@ type Play struct {
 	Dir string // of its playbook
 
 	Name, Hosts, Order, Serial, MaxFailPercentage, ForceHandlers, Strategy value.Value
-	GatherFacts, GatherSubset, GatherTimeout, FactPath                     value.Value
+	GatherFacts, GatherSubset, GatherTimeout, FactPath, ValidateArgspec    value.Value
 
 	Vars      *value.Map
 	Prompts   []Prompt
@@ -72,7 +72,8 @@ type Task struct {
 	Templated *TemplatedAction
 
 	Loop                           *Loop
-	Register                       string
+	Register                       string     // if that keyword is a name
+	Projections                    *value.Map // if it maps names to expressions
 	ChangedWhen, FailedWhen, Until []value.Value
 	Retries, Delay, Async, Poll    value.Value
 

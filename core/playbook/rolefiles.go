@@ -65,7 +65,9 @@ func (b *builder) roleFile(req roleRequest, path, folder string) string {
 	file := b.firstFile(under(filepath.Join(path, folder), cmp.Or(name, "main")), folder == "vars" || folder == "defaults", extensions...)
 	switch {
 	case file == "" && asked:
-		b.failed(value.Problemf(req.at, "Could not find specified file in role: %s/%s", folder, name))
+		problem := value.Problemf(req.at, "Could not find specified file in role: %s/%s", folder, name)
+		problem.Err = ErrNoRoleFile
+		b.failed(problem)
 	case file != "" && !strings.HasPrefix(file, filepath.Join(path, folder)+"/"):
 		b.failed(value.Problemf(req.at, "Failed loading '%s' for role (%s) as it is not inside the expected role path: %s", file, req.name, filepath.Join(path, folder)))
 		return ""

@@ -77,9 +77,5 @@ func (meta roleMeta) validation(req roleRequest, c Context) *Task {
 		Set("validate_args_context", value.NewMap(4).Set("type", value.Str("role")).Set("name", value.Str(c.Role.Name)).
 			Set("argument_spec_name", value.Str(entry)).Set("path", value.Str(c.Role.Path)))
 	c.Tags = extend(c.Tags, value.Value(value.Str("always")))
-	const action = "validate_argument_spec"
-	return &Task{
-		Context: c, Pos: spec.Pos, ActionPos: spec.Pos, Name: value.TrustedStr(name),
-		Action: action, Written: "ansible.builtin." + action, Args: []value.Value{args},
-	}
+	return validationTask(c, spec.Pos, value.TrustedStr(name), args)
 }

@@ -6,7 +6,6 @@ import (
 
 	"shevek/core/template"
 	"shevek/core/value"
-	"shevek/core/vars"
 )
 
 // builder makes the steps of one play, or of one dynamic include. It gathers errors
@@ -121,15 +120,7 @@ func (b *builder) task(m *value.Map, outer Context) []Step {
 		ChangedWhen: asList(f.take("changed_when")), FailedWhen: asList(f.take("failed_when")),
 		Until: asList(f.take("until")), Retries: f.take("retries"), Delay: f.take("delay"), Async: f.take("async"), Poll: f.take("poll"),
 	}
-	if name := f.take("register"); name != nil {
-		t.Register = value.Text(name)
-		if f.err == nil {
-			f.err = vars.CheckName(name)
-			if f.err != nil && f.err.Pos == nil {
-				f.err.Pos = m.KeyPos("register")
-			}
-		}
-	}
+	readRegister(f, t)
 	if b.inHandler {
 		for _, topic := range asList(f.take("listen")) {
 			t.Listen = append(t.Listen, value.Text(topic))

@@ -124,6 +124,7 @@ type Reply struct {
 type deprecation struct {
 	Msg        string `json:"msg"`
 	Version    string `json:"version,omitempty"`
+	Date       string `json:"date,omitempty"`
 	Module     string `json:"module,omitempty"`
 	Collection string `json:"collection,omitempty"`
 	Shown      bool   `json:"shown,omitempty"`

@@ -98,7 +98,7 @@ func (v *Visit) noteSecret(name string, written value.Value, kept bool) {
 
 // noteDerived marks what a task that has met a secret gives to later ones.
 func (r *Recorder) noteDerived(v *Visit) {
-	names := []string{v.Info.Loaded.Register}
+	names := v.Info.Loaded.Registered()
 	for _, item := range v.Result.Items {
 		names = append(names, item.Result.Variables.Names()...)
 	}
@@ -110,7 +110,9 @@ func (r *Recorder) noteDerived(v *Visit) {
 
 // hideDefined keeps out what a task with no_log has given to later ones.
 func (r *Recorder) hideDefined(v *Visit) {
-	r.hiddenNames.Store(v.Info.Loaded.Register, true)
+	for _, name := range v.Info.Loaded.Registered() {
+		r.hiddenNames.Store(name, true)
+	}
 	for _, item := range v.Result.Items {
 		for _, defined := range []*value.Map{item.Result.Variables, item.Result.Loaded, item.Result.Facts} {
 			r.hide(defined)

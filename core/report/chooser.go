@@ -111,6 +111,13 @@ func (c Chooser) style() (style Style) {
 	if c.Config.String(config.CallbackResultFormat) == "yaml" {
 		style.Notation = AsYAML
 	}
+	style.Indent = c.Config.Int(config.CallbackResultIndentation)
+	switch c.Config.String(config.CallbackResultYAMLLineWidth) {
+	case "no-break":
+		style.Width = -1
+	case "terminal-width":
+		style.Width = c.Console.columns()
+	}
 	if c.Config.Bool(config.CallbackPrettyResults) {
 		style.Pretty = PrettyOn
 	} else if c.Config.IsSet(config.CallbackPrettyResults) {
@@ -123,7 +130,7 @@ func (c Chooser) playbookFormat(style Style) Format {
 	on := c.Config.Bool
 	return &Playbook{
 		Console: c.Console, Style: style, DiffContext: c.Config.Int(config.DiffContext),
-		HideOK: !on(config.CallbackDisplayOKHosts), HideSkipped: !on(config.CallbackDisplaySkippedHosts),
+		HideOK: !on(config.CallbackDisplayOKHosts), HideSkipped: !on(config.CallbackDisplaySkippedHosts), HideIncluded: !on(config.CallbackDisplayIncludedHosts),
 		FailuresToStderr: on(config.CallbackDisplayFailedStderr), CheckMarkers: on(config.CallbackCheckModeMarkers),
 		CustomStats: on(config.CallbackShowCustomStats), Arguments: on(config.DisplayArgsToStdout),
 		HostStarts: on(config.CallbackShowPerHostStart), PathOnFailure: on(config.CallbackShowTaskPathOnFailure),

@@ -15,15 +15,15 @@ import (
 // Playbook is the output of ansible-playbook: Ansible's "default" callback.
 type Playbook struct {
 	*Console
-	Style               Style
-	DiffContext         int
-	HideOK, HideSkipped bool
-	FailuresToStderr    bool
-	CheckMarkers        bool
-	CustomStats         bool
-	Arguments           bool // banners have the task's arguments
-	HostStarts          bool
-	PathOnFailure       bool
+	Style                             Style
+	DiffContext                       int
+	HideOK, HideSkipped, HideIncluded bool
+	FailuresToStderr                  bool
+	CheckMarkers                      bool
+	CustomStats                       bool
+	Arguments                         bool // banners have the task's arguments
+	HostStarts                        bool
+	PathOnFailure                     bool
 
 	announced *playbook.Task // the task of the last banner
 }
@@ -254,6 +254,9 @@ func (p *Playbook) showRetry(r *event.Retrying) {
 }
 
 func (p *Playbook) showIncluded(in *event.Included) {
+	if p.HideIncluded {
+		return
+	}
 	line := "included: " + in.Name + " for " + strings.Join(in.Hosts, ", ")
 	if in.Label != nil && value.Truth(in.Label) {
 		line += " => " + p.itemLabel(in.Label, in.NoLog)

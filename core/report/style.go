@@ -31,6 +31,8 @@ const (
 type Style struct {
 	Notation Notation
 	Pretty   Pretty
+	Indent   int // of a result that is spread over lines; 0 is the usual
+	Width    int // as value.YAML has it
 }
 
 // layout is the indentation that a format asks for: a number of spaces, or oneLine.
@@ -65,10 +67,13 @@ func (s Style) format(fields value.Value, l layout) string {
 	case l <= unindented && (s.Pretty == PrettyOn || s.Notation == AsYAML):
 		l = indented
 	}
+	if l == indented && s.Indent > 0 {
+		l = layout(s.Indent)
+	}
 	if s.Notation == AsJSON {
 		return toJSON(fields, l)
 	}
-	format := value.YAML{Indent: int(l), SortKeys: true, Literal: exactLiteral}
+	format := value.YAML{Indent: int(l), Width: s.Width, SortKeys: true, Literal: exactLiteral}
 	if s.Pretty != PrettyOff {
 		omitLines(fields)
 		format.Literal = tidyLiteral

@@ -15,7 +15,7 @@ var reserved = sync.OnceValue(func() map[string]bool {
 		changed_when check_mode collections connection debugger delay delegate_facts delegate_to diff environment fact_path
 		failed_when force_handlers gather_facts gather_timeout handlers hosts ignore_errors ignore_unreachable local_action
 		loop loop_control loop_with max_fail_percentage module_defaults name no_log notify order poll port post_tasks pre_tasks
-		register remote_user rescue retries roles run_once serial strategy tags tasks throttle timeout until vars_files
+		register remote_user rescue retries roles run_once serial strategy tags tasks throttle timeout until validate_argspec vars_files
 		vars_prompt when with_
 		cycler dict joiner lipsum lookup namespace now omit q query range undef`) {
 		names[name] = true
@@ -32,7 +32,7 @@ func ReservedIn(variables *value.Map) (warnings []*value.Problem) {
 		}
 		remedy := "Give it another name."
 		if at := variables.KeyPos(name).String(); at != "" {
-			remedy = "Give it another name in " + at + "."
+			remedy = "Origin: " + at + "\n" + remedy
 		}
 		warnings = append(warnings, value.Problemf(nil, "Found variable using reserved name '%s'.", name).WithRemedy(remedy))
 	}

@@ -37,6 +37,7 @@ type View struct {
 	layers     []layer
 	fallback   *value.Map
 	groups     func() *value.Map
+	task       func() value.Value
 	inHostVars bool // this is an entry of hostvars, which does not contain itself
 }
 
@@ -49,6 +50,15 @@ func (v View) With(more *value.Map) View {
 // WithPile is With for variables that have been gathered a few at a time.
 func (v View) WithPile(more *Pile) View {
 	v.layers = append(slices.Clip(v.layers), more)
+	return v
+}
+
+// TaskVariable is the name under which a task sees its own results.
+const TaskVariable = "_task"
+
+// WithTask returns a view in which task gives TaskVariable, unless the user has a variable of that name.
+func (v View) WithTask(task func() value.Value) View {
+	v.task = task
 	return v
 }
 
@@ -72,7 +82,11 @@ func (v View) Lookup(name string) (value.Value, bool) {
 		}
 		return v.store.Inventory.Groups(), true
 	}
-	if found, ok := v.written(name); ok || v.fallback == nil {
+	found, ok := v.written(name)
+	if !ok && name == TaskVariable && v.task != nil {
+		return v.task(), true
+	}
+	if ok || v.fallback == nil {
 		return found, ok
 	}
 	twin := twinOf(name)

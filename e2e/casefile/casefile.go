@@ -98,7 +98,7 @@ func (c *Case) GNU() []string { return strings.Fields(c.section(gnuSection)) }
 
 // Expected returns what real Ansible did. Output is empty until it is recorded.
 func (c *Case) Expected() Outcome {
-	return Outcome{Output: c.section(expectedSection), Files: c.section(filesSection)}
+	return Outcome{Output: inBothCores(c.section(expectedSection), c.Newest()), Files: c.section(filesSection)}
 }
 
 func isRecorded(f txtar.File) bool { return f.Name == expectedSection || f.Name == filesSection }
@@ -114,7 +114,8 @@ func (c *Case) Store(o Outcome) error {
 
 // Workspace is a case laid out in a folder of its own.
 type Workspace struct {
-	root string
+	root   string
+	newest bool
 }
 
 // Unpack lays the case out in root, which must be empty.
@@ -123,7 +124,7 @@ func (c *Case) Unpack(root string) (Workspace, error) {
 	if err != nil {
 		return Workspace{}, err
 	}
-	w := Workspace{root: root}
+	w := Workspace{root: root, newest: c.Newest()}
 	errs := []error{os.Mkdir(w.home(), 0o755), os.MkdirAll(filepath.Join(w.Dir(), "node"), 0o755)}
 	for _, f := range c.archive.Files {
 		switch {
@@ -163,7 +164,7 @@ func (w Workspace) Command(path string, env ...string) []string {
 // Outcome gathers what the script did.
 func (w Workspace) Outcome(stdout string, status int) (Outcome, error) {
 	files, err := listTree(filepath.Join(w.Dir(), "node"))
-	return Outcome{Output: w.mask(fmt.Sprintf("%sexit %d\n", stdout, status)), Files: w.mask(files)}, err
+	return Outcome{Output: inBothCores(w.mask(fmt.Sprintf("%sexit %d\n", stdout, status)), w.newest), Files: w.mask(files)}, err
 }
 
 // listTree gives a line for each path under root: its name, mode and content.

@@ -7,6 +7,7 @@ import (
 	"shevek/core/config"
 	"shevek/core/inventory"
 	"shevek/core/report"
+	"shevek/core/value"
 )
 
 // Output is the formats of a run, and what its settings ask for beyond those.
@@ -75,4 +76,19 @@ func HostList(indent string, hosts []*inventory.Host) string {
 		fmt.Fprintf(&b, "%s  %s\n", indent, h.Name)
 	}
 	return b.String()
+}
+
+// applyExtraVars obeys the one setting of a format that a variable can give.
+func (o *Output) applyExtraVars(cfg *config.Config, extra *value.Map) error {
+	settings := cfg.ForHost(func(name string) (value.Value, bool, error) {
+		v, given := extra.Get(name)
+		return v, given, nil
+	})
+	showSkipped, err := settings.Bool(config.CallbackDisplaySkippedHosts, nil)
+	for _, format := range o.Formats {
+		if playbook, ok := format.(*report.Playbook); ok {
+			playbook.HideSkipped = !showSkipped
+		}
+	}
+	return err
 }

@@ -56,6 +56,9 @@ func (env *Env) NewRunner(ctx context.Context, cfg *config.Config, opts RunOptio
 		return nil, err
 	}
 	s.guardServedFleet()
+	if err := output.applyExtraVars(cfg, s.ExtraVars); err != nil {
+		return nil, err
+	}
 	r := &Runner{env: env, opts: opts, output: output, sources: s, fleet: fleet, ssh: env.sshClient()}
 	program, _ := os.Executable() // without it, delivery says that there is no agent
 	if env.Standalone {

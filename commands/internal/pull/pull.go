@@ -46,7 +46,7 @@ func Command() cmdutil.Command {
 
 func (opts *Options) flags() []cli.Flag {
 	forPlaybook := slices.DeleteFunc(opts.Playbook.Flags(), func(f cli.Flag) bool {
-		return !slices.Contains([]string{"tags", "skip-tags", "list-hosts", "flush-cache", "module-path", "ask-become-pass", "become-password-file"}, f.Names()[0])
+		return !slices.Contains([]string{"tags", "skip-tags", "list-hosts", "flush-cache", "module-path", "ask-become-pass", "become-password-file", "connection-password-file"}, f.Names()[0])
 	})
 	return slices.Concat([]cli.Flag{
 		cmdutil.TextFlag(&opts.Pull.URL, "the `URL` of the repository", "url", "U"),
@@ -84,7 +84,7 @@ func (opts *Options) idleFlags() []cli.Flag {
 		return nil
 	}}
 	return []cli.Flag{
-		text("connection", "c"), text("user", "u"), text("timeout", "T"), askPass, text("connection-password-file", "conn-pass-file"),
+		text("connection", "c"), text("user", "u"), text("timeout", "T"), askPass,
 		text("ssh-common-args"), text("ssh-extra-args"), text("scp-extra-args"), text("sftp-extra-args"),
 	}
 }
@@ -162,6 +162,9 @@ func (opts *Options) playbookFlags(cfg *config.Config) (flags []string) {
 	}
 	if play.BecomePasswordFile.Given {
 		addEach("become-password-file", cfg.ExpandSource(play.BecomePasswordFile.Value))
+	}
+	if play.ConnectionPasswordFile.Given {
+		addEach("connection-password-file", cmdutil.ExpandFile(cfg, play.ConnectionPasswordFile.Value))
 	}
 	return flags
 }

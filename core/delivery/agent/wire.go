@@ -24,6 +24,7 @@ type requestHeader struct {
 	Diff           bool               `json:"diff,omitempty"`
 	Verbosity      int                `json:"verbosity,omitempty"`
 	RemoteTmp      []byte             `json:"tmp,omitempty"`
+	OpenFiles      int                `json:"open_files,omitempty"`
 	ExactTmp       bool               `json:"exact_tmp,omitempty"`
 	Python         []byte             `json:"python,omitempty"`
 	Env            [][]byte           `json:"env,omitempty"`
@@ -136,7 +137,7 @@ func encodeRequest(req Request) ([]byte, error) {
 	}
 	h := requestHeader{
 		Name: call.Name, Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity,
-		RemoteTmp: []byte(call.RemoteTmp), ExactTmp: call.ExactTmp, Python: []byte(call.Python), DirUnreadable: call.DirUnreadable,
+		RemoteTmp: []byte(call.RemoteTmp), OpenFiles: call.OpenFiles, ExactTmp: call.ExactTmp, Python: []byte(call.Python), DirUnreadable: call.DirUnreadable,
 		Env: convertAll[[]byte](req.Env), Dir: []byte(req.Dir), Wrapper: []byte(req.Wrapper), Source: []byte(req.Source),
 		Terminal: req.Terminal, Watched: call.Watch != nil, Asks: req.BeforeChange != nil,
 		Fenced: req.Fenced, Finish: req.Finish, Sweep: req.Sweep, CancelCleanups: req.CancelCleanups, Observe: call.Observe,
@@ -174,7 +175,7 @@ func decodeRequest(message []byte, pull puller) (Request, error) {
 	req := Request{
 		Call: module.Call{
 			Name: h.Name, Args: args, Check: h.Check, Diff: h.Diff, Verbosity: h.Verbosity,
-			RemoteTmp: string(h.RemoteTmp), ExactTmp: h.ExactTmp, Python: string(h.Python), DirUnreadable: h.DirUnreadable, Observe: h.Observe,
+			RemoteTmp: string(h.RemoteTmp), OpenFiles: h.OpenFiles, ExactTmp: h.ExactTmp, Python: string(h.Python), DirUnreadable: h.DirUnreadable, Observe: h.Observe,
 		},
 		Env: convertAll[string](h.Env), Dir: string(h.Dir), Wrapper: string(h.Wrapper), Source: string(h.Source),
 		Terminal: h.Terminal, watched: h.Watched, asks: h.Asks,

@@ -75,20 +75,24 @@ func (ev *Evaluator) Text(name string, v value.Value, otherwise string) string {
 
 // Number reads a number, which may end in a percent sign.
 func (ev *Evaluator) Number(name string, v value.Value, otherwise float64) float64 {
+	return ev.number(name, v, otherwise, "float")
+}
+
+func (ev *Evaluator) number(name string, v value.Value, otherwise float64, want string) float64 {
 	resolved := ev.Value(name, v)
 	if resolved == nil {
 		return otherwise
 	}
 	n, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(value.Text(resolved)), "%"), 64)
 	if err != nil {
-		ev.WrongType(name, v, resolved, "int")
+		ev.WrongType(name, v, resolved, want)
 	}
 	return n
 }
 
 // Int is Number for a keyword that takes no fraction.
 func (ev *Evaluator) Int(name string, v value.Value, otherwise int) int {
-	n := ev.Number(name, v, float64(otherwise))
+	n := ev.number(name, v, float64(otherwise), "int")
 	if n != math.Trunc(n) {
 		ev.WrongType(name, v, value.Float(n), "int")
 	}

@@ -98,6 +98,10 @@ func (it *itemRun) resolveLayer(layer value.Value, taken *value.Map, unevaluated
 		if err == nil && !isMap {
 			err = value.Problemf(value.PosOf(layer), "Task args must resolve to a 'dict' not '%s'.", resolved.Type())
 		}
+		written = written.Clone()
+		for name := range taken.All() {
+			written.Delete(name)
+		}
 		return written, err
 	}
 	args := value.NewMap(written.Len())

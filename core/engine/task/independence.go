@@ -16,12 +16,12 @@ var namePattern = value.LazyRegexp(`(?:^|[^.\w])([A-Za-z_]\w*)`)
 // or affect the next item. That cannot be tried without the result, so each word that may be a variable is.
 func (s *Step) concludesWithLookup(ctx context.Context, view vars.View) bool {
 	task := s.Task
-	for _, written := range slices.Concat(task.ChangedWhen, task.FailedWhen, []value.Value{task.Loop.Label}) {
+	for _, written := range slices.Concat(task.ChangedWhen, task.FailedWhen, []value.Value{task.Loop.Label, task.Projections}) {
 		if written == nil {
 			continue
 		}
 		for _, match := range namePattern().FindAllStringSubmatch(sourceOf(written), -1) {
-			if name := match[1]; name != task.Register && s.mayLookUp(ctx, view, name) {
+			if name := match[1]; !slices.Contains(task.Registered(), name) && s.mayLookUp(ctx, view, name) {
 				return true
 			}
 		}

@@ -43,6 +43,7 @@ type itemRun struct {
 	deprecations                    []module.Deprecation // of its templates
 	early                           *earlyTurn           // set if it is evaluated before its turn
 	loop                            *loopAhead           // set if other items may be sent with it
+	sum                             *loopSum             // of the items before this one; nil without a loop
 	runsOnce                        bool                 // its action has begun, with no retry and no time limit
 	async                           asyncRule
 	ignoreErrors, ignoreUnreachable bool
@@ -50,7 +51,7 @@ type itemRun struct {
 
 func (s *Step) newItemRun(ctx context.Context, h *inventory.Host, view vars.View) *itemRun {
 	it := &itemRun{Runner: s.Runner, step: s, host: h, view: view, where: view, defined: &value.Map{}}
-	it.scope = s.Scope(template.WithTask(ctx, templateTask{it}), view)
+	it.scope = s.Scope(it.templating(ctx), view)
 	it.place = it.scope
 	it.Outcome = event.Outcome{Task: s.Info, Host: h.Name}
 	it.Item = value.Null{}
@@ -60,6 +61,11 @@ func (s *Step) newItemRun(ctx context.Context, h *inventory.Host, view vars.View
 		it.Delivery = followedDelivery{it.Delivery, it}
 	}
 	return it
+}
+
+// templating returns the context in which the item's templates are evaluated.
+func (it *itemRun) templating(ctx context.Context) context.Context {
+	return template.WithTask(ctx, templateTask{it})
 }
 
 // templateTask implements template.Task.
@@ -95,7 +101,7 @@ func (it *itemRun) readPolicy() error {
 }
 
 func (it *itemRun) run(ctx context.Context) *ItemResult {
-	err := it.try(template.WithTask(ctx, templateTask{it}))
+	err := it.try(it.templating(ctx))
 	if it.loop.hasRunUnasked() {
 		err = errOutdated
 	}
@@ -107,10 +113,21 @@ func (it *itemRun) run(ctx context.Context) *ItemResult {
 			it.Result.Deprecations = append(it.Result.Deprecations, it.deprecations...)
 		}
 	}
+	it.injectInvocation()
 	it.Ignored = it.Result.Failed && it.ignoreErrors || it.Result.Unreachable && it.ignoreUnreachable
 	it.define()
 	it.hideDefined()
 	return &it.ItemResult
+}
+
+// injectInvocation puts a module's arguments in its result, where the settings ask for that.
+func (it *itemRun) injectInvocation() {
+	if it.Result.Invocation == nil {
+		return
+	}
+	if wanted, _ := it.Config.ForHost(it.setting).Bool(config.InjectInvocation, nil); wanted {
+		it.Result.RegistersInvocation = true
+	}
 }
 
 func (it *itemRun) try(ctx context.Context) error {
@@ -212,16 +229,14 @@ func (it *itemRun) define() {
 	if it.step.Task.Register != "" {
 		it.defined.Set(it.step.Task.Register, it.Result.Fields())
 	}
+	for name, written := range it.step.Task.Projections.All() {
+		it.defined.Set(name, asVariable(written))
+	}
 }
 
 // after returns a scope that sees the result so far.
 func (it *itemRun) after(ctx context.Context) *template.Scope {
-	it.define()
-	view := it.view
-	if it.Result.Facts != nil {
-		view = view.WithFacts(it.Result.Facts)
-	}
-	return it.step.Scope(ctx, view.With(it.defined))
+	return it.step.Scope(ctx, it.viewAfter())
 }
 
 // override applies changed_when and failed_when.
@@ -233,17 +248,18 @@ func (it *itemRun) override(ctx context.Context) {
 	if len(it.step.Task.ChangedWhen) > 0 {
 		changed, err := keyword.AllHold(it.after(ctx), it.step.Task.ChangedWhen)
 		if err != nil {
-			it.badCondition("changed_when_result", err)
+			it.badCondition("changed_when", err)
 			return
 		}
 		res.Changed = changed
+		res.Data.Set("changed_when_result", value.Bool(changed))
 	}
 	if len(it.step.Task.FailedWhen) == 0 {
 		return
 	}
 	failed, err := keyword.AllHold(it.after(ctx), it.step.Task.FailedWhen)
 	if err != nil {
-		it.badCondition("failed_when_result", err)
+		it.badCondition("failed_when", err)
 		return
 	}
 	res.Data.Set("failed_when_result", value.Bool(failed))
@@ -257,8 +273,9 @@ func (it *itemRun) override(ctx context.Context) {
 
 // badCondition fails the task as Ansible does, and also shows the cause, which
 // Ansible leaves in the result.
-func (it *itemRun) badCondition(key string, err error) {
-	it.Result.Data.Set(key, value.Str(value.AsProblem(err).Message()))
+func (it *itemRun) badCondition(keyword string, err error) {
+	it.Result.Data = it.Result.Data.Clone().Set(keyword+"_result", value.Str(value.AsProblem(err).Message()))
+	it.Result.NoteSuppressed(keyword)
 	it.markFailed()
 	it.Result.Problem = value.Because(err, it.step.Task.Pos, "Task failed.")
 }

@@ -9,7 +9,6 @@ import (
 	"shevek/core/action"
 	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
-	"shevek/core/inventory"
 	"shevek/core/template"
 	"shevek/core/value"
 	"shevek/core/vars"
@@ -22,52 +21,53 @@ type loopControl struct {
 	extended, allItems bool
 }
 
-func (s *Step) runLoop(ctx context.Context, h *inventory.Host, r *Result, view vars.View) {
-	whole := s.newItemRun(ctx, h, view)
-	items, control, ok := whole.loopItems()
-	r.ItemResult = whole.ItemResult
+// runLoop runs the items of the task, for which it stands as a whole. It returns the last that has run, or itself.
+func (it *itemRun) runLoop(ctx context.Context, r *Result) (last *itemRun) {
+	items, control, ok := it.loopItems()
+	r.ItemResult = it.ItemResult
 	if !ok {
-		return
+		return it
 	}
+	s := it.step
+	view := it.view
 	var carried *vars.Pile // what earlier items have defined
-	ahead := s.newLoopAhead(h, items, control)
+	var latest *ItemResult
+	sum := newLoopSum()
+	ahead := s.newLoopAhead(it.host, items, control)
 	defer ahead.finish()
 	for i := range items {
-		if i > 0 && !s.Runner.pauseLoop(ctx, h, control.pause) || ctx.Err() != nil {
-			return
+		if i > 0 && !it.pauseLoop(ctx, it.host, control.pause) || ctx.Err() != nil {
+			return it
 		}
 		loopVars := control.variables(items, i)
-		before := view.WithPile(carried)
+		before := view.WithPile(carried).WithTask(currentTask(latest, sum.fields))
 		ahead.advance(before, r.Items)
-		it := s.newItemRun(ctx, h, before.With(loopVars))
-		it.loop = ahead
-		it.LoopVars = loopVars
-		it.Item = items[i]
-		p := it.run(ctx)
-		p.Label = it.label(ctx, items[i])
-		p.Result.Data = p.Result.Data.Clone().Update(loopVars)
-		s.Runner.conclude(&p.Outcome)
-		r.Doubts = withDoubts(r.Doubts, p.Doubts)
-		r.Items = append(r.Items, p)
+		last = s.newItemRun(ctx, it.host, before.With(loopVars))
+		last.loop = ahead
+		last.sum = sum
+		last.LoopVars = loopVars
+		last.Item = items[i]
+		latest = last.run(ctx)
+		latest.Label = last.label(ctx, items[i])
+		stop := last.breaks(ctx)
+		latest.Result.Data = latest.Result.Data.Clone().Update(loopVars)
+		it.conclude(&latest.Outcome)
+		r.Doubts = withDoubts(r.Doubts, latest.Doubts)
+		r.Items = append(r.Items, latest)
+		sum = sum.with(latest)
 		if ctx.Err() == nil {
-			s.Runner.Notify(event.ItemFinished{Outcome: p.Outcome, Label: p.Label})
+			it.Notify(event.ItemFinished{Outcome: latest.Outcome, Label: latest.Label})
 		}
-		carried = carried.With(it.defined)
-		if p.Result.Facts != nil && p.FactsOwner == nil {
-			view = view.WithFacts(p.Result.Facts)
+		carried = carried.With(last.defined)
+		if latest.Result.Facts != nil && latest.FactsOwner == nil {
+			view = view.WithFacts(latest.Result.Facts)
 		}
-		if stop, err := it.breaks(ctx); err != nil {
-			whole.NoLog = whole.NoLog || p.NoLog
-			whole.failLoop(err)
-			whole.Doubts = r.Doubts
-			r.ItemResult = whole.ItemResult
-			r.Items = nil
-			return
-		} else if stop {
+		if stop {
 			break
 		}
 	}
-	r.summarise()
+	r.summarise(sum)
+	return last
 }
 
 // loopItems evaluates the loop. When it cannot run, a.ItemResult says why.
@@ -100,8 +100,9 @@ func (it *itemRun) loopItems() (items []value.Value, control loopControl, ok boo
 		}
 	}
 	undefined := errors.Is(err, template.ErrUndefined)
-	if problem := vars.CheckName(value.Str(control.name)); problem != nil && ev.Err == nil {
-		ev.Err = problem
+	ev.Err = cmp.Or(ev.Err, checkLoopName("loop_var", control.name))
+	if control.indexName != "" {
+		ev.Err = cmp.Or(ev.Err, checkLoopName("index_var", control.indexName))
 	}
 	switch err = cmp.Or(err, ev.Err); {
 	case undefined:
@@ -109,14 +110,22 @@ func (it *itemRun) loopItems() (items []value.Value, control loopControl, ok boo
 	case err != nil:
 		it.failLoop(err)
 	case len(items) == 0:
+		reason := value.Str("No items in the list")
 		it.Result = action.Result{Skipped: true, NeverRan: true,
-			Data: value.NewMap(2).Set("skipped_reason", value.Str("No items in the list")).Set("results", value.NewList())}
+			Data: value.NewMap(3).Set("skipped_reason", reason).Set("skip_reason", reason).Set("results", value.NewList())}
 	}
 	if _, taken := it.view.Lookup(control.name); taken {
 		it.warn(value.Problemf(it.step.Task.Pos, "The variable '%s' is already in use.", control.name).
 			WithRemedy("Give the loop another with loop_control.loop_var."))
 	}
 	return items, control, err == nil && len(items) > 0
+}
+
+func checkLoopName(key, name string) error {
+	if problem := vars.CheckName(value.Str(name)); problem != nil {
+		return value.Because(problem, nil, "Invalid '"+key+"'.")
+	}
+	return nil
 }
 
 func (c loopControl) variables(items []value.Value, i int) *value.Map {
@@ -147,7 +156,7 @@ func (it *itemRun) label(ctx context.Context, item value.Value) value.Value {
 	if it.step.Task.Loop.Label == nil {
 		return item
 	}
-	label, err := it.step.Scope(ctx, it.view.With(it.defined)).Resolve(it.step.Task.Loop.Label)
+	label, err := it.after(ctx).Resolve(it.step.Task.Loop.Label)
 	if err != nil {
 		it.Result.Failed = true
 		it.Ignored = it.ignoreErrors
@@ -157,12 +166,20 @@ func (it *itemRun) label(ctx context.Context, item value.Value) value.Value {
 	return label
 }
 
-// breaks evaluates break_when.
-func (it *itemRun) breaks(ctx context.Context) (bool, error) {
+// breaks evaluates break_when. A mistake in it fails the item, and ends the loop.
+func (it *itemRun) breaks(ctx context.Context) bool {
 	if len(it.step.Task.Loop.BreakWhen) == 0 {
-		return false, nil
+		return false
 	}
-	return keyword.AllHold(it.step.Scope(ctx, it.view.With(it.defined)), it.step.Task.Loop.BreakWhen)
+	stop, err := keyword.AllHold(it.after(ctx), it.step.Task.Loop.BreakWhen)
+	if err != nil {
+		it.badCondition("break_when", err)
+		it.Result.Skipped = false
+		it.Ignored = it.ignoreErrors
+		return true
+	}
+	it.Result.Data = it.Result.Data.Clone().Set("break_when_result", value.Bool(stop))
+	return stop
 }
 
 // failLoop fails the whole task with an error in its loop.

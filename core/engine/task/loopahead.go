@@ -133,8 +133,10 @@ func (a *loopAhead) hasRunUnasked() bool {
 
 // sendInOrder adds the next items to the batch of the current one, up to the first that is not certain.
 func (a *loopAhead) sendInOrder(ctx context.Context, join delivery.Join) {
-	if strings.HasPrefix(a.step.Task.Register, "ansible_") || strings.HasPrefix(a.step.Task.Register, "shevek_") {
-		return // settings are read without a template
+	for _, name := range a.step.Task.Registered() {
+		if strings.HasPrefix(name, "ansible_") || strings.HasPrefix(name, "shevek_") {
+			return // settings are read without a template
+		}
 	}
 	dependent := false
 	step := *a.step

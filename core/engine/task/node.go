@@ -106,6 +106,10 @@ func (it *itemRun) deliver(ctx context.Context, call module.Call) (module.Result
 	if err != nil {
 		return module.Result{}, err
 	}
+	call.OpenFiles, err = it.Config.ForHost(it.setting).Int(config.PythonModuleRlimitNofile, nil)
+	if err != nil {
+		return module.Result{}, err
+	}
 	call.Log, err = it.logEntry(call)
 	if err != nil {
 		return module.Result{}, err

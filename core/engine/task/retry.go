@@ -17,6 +17,8 @@ import (
 	"shevek/core/vars"
 )
 
+const maxTimeout = 100_000_000 // seconds
+
 // repeat runs the action until its result will do, or no retry is left.
 func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Map) error {
 	ev := it.evaluator()
@@ -33,6 +35,9 @@ func (it *itemRun) repeat(ctx context.Context, act action.Action, args *value.Ma
 	}
 	delay := time.Duration(ev.Number("delay", task.Delay, 5) * float64(time.Second))
 	limit := ev.Int("timeout", cmp.Or(ev.Inherited(&task.Context, playbook.Timeout), it.Connections.Flags.Keywords[playbook.Timeout]), it.Config.Int(config.TaskTimeout))
+	if limit < 0 || limit > maxTimeout {
+		ev.Err = cmp.Or(ev.Err, fmt.Errorf("Timeout %d is invalid, it must be between 0 and %d.", limit, maxTimeout))
+	}
 	it.Notifications = ev.Texts("notify", ev.Inherited(&task.Context, playbook.Notify))
 	it.Diff = call.Diff
 	if task.Role != nil {

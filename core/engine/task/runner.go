@@ -133,14 +133,18 @@ func (s *Step) runWith(ctx context.Context, h *inventory.Host, view vars.View) (
 	notify := s.Runner.Notify
 	notify(event.HostStarted{Task: s.Info, Host: h.Name, Vars: view})
 	r := &Result{}
+	last := s.newItemRun(ctx, h, view.WithTask(currentTask(nil, nil)))
 	if s.Task.Loop == nil {
-		r.ItemResult = *s.newItemRun(ctx, h, view).run(ctx)
+		r.ItemResult = *last.run(ctx)
 		r.Items = []*ItemResult{&r.ItemResult}
 	} else {
-		s.runLoop(ctx, h, r, view)
+		last = last.runLoop(ctx, r)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	if s.Task.Projections != nil {
+		s.project(ctx, r, last)
 	}
 	if r.Result.Changed && !r.Result.Failed {
 		for _, name := range r.Notifications {

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -8,14 +9,14 @@ import (
 	"shevek/core/vars"
 )
 
-// watchedVars tells a step when its register variable, or a hidden one, is read.
+// watchedVars tells a step when its own result, or a hidden variable, is read.
 type watchedVars struct {
 	vars.View
 	step *Step
 }
 
 func (w watchedVars) Lookup(name string) (value.Value, bool) {
-	if w.step.sawResult != nil && name == w.step.Task.Register {
+	if w.step.sawResult != nil && (name == vars.TaskVariable || slices.Contains(w.step.Task.Registered(), name)) {
 		w.step.sawResult()
 	}
 	if w.step.sawHidden != nil && w.step.Runner.Hidden.has(name) {
@@ -26,7 +27,7 @@ func (w watchedVars) Lookup(name string) (value.Value, bool) {
 
 // Names reads whether a variable is defined, but not its value.
 func (w watchedVars) Names() []string {
-	if w.step.sawResult != nil && w.step.Task.Register != "" {
+	if w.step.sawResult != nil && len(w.step.Task.Registered()) > 0 {
 		w.step.sawResult()
 	}
 	return w.View.Names()

@@ -11,18 +11,20 @@ import (
 
 // Audit checks arguments against a spec that a user wrote, such as a role's, which maps
 // names to options. Unlike Spec.Validate it returns every mistake, and changes nothing.
-func Audit(options, args *value.Map) []string {
+// secrets are the values of the options that are marked no_log.
+func Audit(options, args *value.Map) (mistakes []string, secrets []value.Value) {
 	a := &audit{strays: map[string]bool{}}
 	a.level(options, nil, args, nil)
 	if len(a.strays) > 0 {
 		a.mistakes = append(a.mistakes, fmt.Sprintf("%s. Supported parameters include: %s.",
 			strings.Join(slices.Sorted(maps.Keys(a.strays)), ", "), a.supported))
 	}
-	return a.mistakes
+	return a.mistakes, a.secrets
 }
 
 type audit struct {
 	mistakes  []string
+	secrets   []value.Value
 	strays    map[string]bool // the arguments that no option takes, by path
 	supported string          // the options beside the first of them
 }
@@ -50,6 +52,9 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 			if v, ok := given.Get(alias); ok {
 				args.Set(name, v)
 			}
+		}
+		if v, ok := args.Get(name); ok && o.NoLog {
+			a.secrets = append(a.secrets, v)
 		}
 		list = append(list, o)
 	}
@@ -97,6 +102,7 @@ func userOption(name string, written *value.Map) Option {
 	o := Option{
 		Name: name, Type: Text(written, "type"), Elements: Text(written, "elements"), Aliases: value.Texts(Get(written, "aliases")),
 		Choices: value.Texts(Get(written, "choices")), Default: Get(written, "default"), Required: value.Truth(Get(written, "required")),
+		NoLog: value.Truth(Get(written, "no_log")),
 	}
 	if described, ok := Get(written, "choices").(*value.Map); ok {
 		o.Choices = described.Names()

@@ -15,7 +15,8 @@ func TestRequiredIfOfARole(t *testing.T) {
 		"[a, x, [b, c]]":          "each item of required_if must be",
 	} {
 		spec := moduletest.Args(t, "{d: {type: dict, options: {a: {}, b: {}, c: {}}, required_if: "+rules+"}}")
-		got := strings.Join(argspec.Audit(spec, moduletest.Args(t, "{d: {a: x, b: given}}")), "\n")
+		mistakes, _ := argspec.Audit(spec, moduletest.Args(t, "{d: {a: x, b: given}}"))
+		got := strings.Join(mistakes, "\n")
 		if !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: got %q, want %q", rules, got, want)
 		}

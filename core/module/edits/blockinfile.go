@@ -49,7 +49,10 @@ func runBlockInFile(t *module.Context, a blockArgs) (module.Result, error) {
 	case missing && file.Err != nil && file.Err.Errno != system.ENOENT && !t.Check:
 		return module.Result{}, module.Failf("Error creating %s Error code: %d Error description: %s", ospath.Dir(a.Path), int(file.Err.Errno), file.Err.Reason())
 	}
-	before := contentOf(file)
+	before, err := a.textOf(t, file)
+	if err != nil {
+		return module.Result{}, err
+	}
 	after, err := a.edit(before)
 	if err != nil {
 		return module.Result{}, module.Crashf("%v", err)
@@ -165,7 +168,7 @@ func (a blockArgs) place(content string, lines []string) (int, error) {
 	case !after && *anchor == "BOF":
 		return 0, nil
 	}
-	pattern, err := re.Compile(*anchor, re.Bytes|re.OnNode)
+	pattern, err := re.Compile(*anchor, patternFlags(content))
 	if err != nil {
 		return 0, err
 	}

@@ -15,6 +15,7 @@ options:
   create: {description: "Make the file and its folders if they are missing, rather than fail.", type: bool, default: false}
   append_newline: {description: "Keep an empty line after the block, unless it ends the file.", type: bool, default: false}
   prepend_newline: {description: "Keep an empty line before the block, unless it starts the file.", type: bool, default: false}
+  encoding: {description: The encoding of the file., type: str, default: utf-8}
 extends_documentation_fragment: [edit]
 mutually_exclusive:
   - [insertbefore, insertafter]

@@ -3,10 +3,12 @@ package edits
 import (
 	"cmp"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"shevek/core/module"
 	"shevek/core/python/ospath"
+	"shevek/core/python/re"
 	"shevek/core/system"
 	"shevek/core/value"
 )
@@ -16,6 +18,7 @@ type editArgs struct {
 	Path     string `arg:"path"`
 	Backup   bool   `arg:"backup"`
 	Validate string `arg:"validate"`
+	Encoding string `arg:"encoding"`
 	module.FileAttrs
 }
 
@@ -39,10 +42,45 @@ func (a editArgs) checkEditable(file *system.File, noun string, mayLack bool) er
 	return module.CheckText(a.Path, file)
 }
 
+// textOf returns a file's content as UTF-8. If the file is said to be that, any other bytes in it stay as they are.
+func (a editArgs) textOf(t *module.Context, file *system.File) (string, error) {
+	codec, err := t.Codec(a.Encoding)
+	if err != nil {
+		return "", module.Crashf("%v", err)
+	}
+	text, err := codec.Decode(contentOf(file), "surrogateescape")
+	if err != nil {
+		return "", module.Crashf("%v", err)
+	}
+	return text, nil
+}
+
+func (a editArgs) encoded(t *module.Context, text string) (string, error) {
+	codec, err := t.Codec(a.Encoding)
+	if err != nil {
+		return "", err
+	}
+	return codec.Encode(text)
+}
+
+// patternFlags makes a pattern match characters, or bytes in a file that is no valid text.
+func patternFlags(text string) re.Flags {
+	if utf8.ValidString(text) {
+		return re.OnNode
+	}
+	return re.OnNode | re.Bytes
+}
+
 // saveEdit gives a file its attributes, and its new content if that differs. It
 // writes through a link, and makes the folders of a new file. In check mode it only
 // compares the attributes.
-func saveEdit(t *module.Context, a editArgs, file *system.File, content string, differs bool) (e edited, err error) {
+func saveEdit(t *module.Context, a editArgs, file *system.File, text string, differs bool) (e edited, err error) {
+	var content string
+	if differs {
+		if content, err = a.encoded(t, text); err != nil {
+			return e, module.Crashf("%v", err)
+		}
+	}
 	if !differs || t.Check {
 		if file.Followed() != nil {
 			e.attrsChanged, err = t.SetAttrs(a.Path, a.FileAttrs, &e.attrDiff)

@@ -78,7 +78,7 @@ func runIniFile(t *module.Context, a iniArgs) (module.Result, error) {
 	after := strs.JoinLines(e.apply(lines))
 	changed := e.msg != "" || before != "" && !strings.HasSuffix(before, "\n")
 
-	options := editArgs{Path: a.Path, Backup: a.Backup, FileAttrs: a.FileAttrs}
+	options := editArgs{Path: a.Path, Backup: a.Backup, Encoding: "utf-8", FileAttrs: a.FileAttrs}
 	switch {
 	case t.Check:
 		options.FileAttrs = module.FileAttrs{}

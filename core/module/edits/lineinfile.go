@@ -47,8 +47,11 @@ func runLineInFile(t *module.Context, a lineArgs) (module.Result, error) {
 	if file.Followed() == nil && a.State == "absent" {
 		return module.Result{Data: module.Fields("msg", "file not present")}, nil
 	}
-	before := contentOf(file)
-	edit, err := newLineEdit(a)
+	before, err := a.textOf(t, file)
+	if err != nil {
+		return module.Result{}, err
+	}
+	edit, err := newLineEdit(a, patternFlags(before))
 	if err != nil {
 		return module.Result{}, err
 	}
@@ -107,17 +110,17 @@ type lineEdit struct {
 	wanted, anchor *re.Regexp
 }
 
-func newLineEdit(a lineArgs) (*lineEdit, error) {
+func newLineEdit(a lineArgs, flags re.Flags) (*lineEdit, error) {
 	e := &lineEdit{lineArgs: a}
 	var err error
 	if a.Regexp != nil {
-		if e.wanted, err = re.Compile(*a.Regexp, re.Bytes|re.OnNode); err != nil {
+		if e.wanted, err = re.Compile(*a.Regexp, flags); err != nil {
 			return nil, module.Crashf("%v", err)
 		}
 	}
 	anchor := cmp.Or(a.InsertAfter, a.InsertBefore)
 	if a.State == "present" && anchor != nil && *anchor != "BOF" && (*anchor != "EOF" || a.InsertAfter == nil) {
-		if e.anchor, err = re.Compile(*anchor, re.Bytes|re.OnNode); err != nil {
+		if e.anchor, err = re.Compile(*anchor, flags); err != nil {
 			return nil, module.Crashf("%v", err)
 		}
 	}

@@ -35,6 +35,7 @@ options:
     description: Take the first line that matches, rather than the last.
     type: bool
     default: false
+  encoding: {description: The encoding of the file., type: str, default: utf-8}
 extends_documentation_fragment: [edit]
 mutually_exclusive:
   - [insertbefore, insertafter]

@@ -16,11 +16,10 @@ var replaceDoc string
 func Replace() module.Definition { return module.Define(replaceDoc, runReplace) }
 
 type replaceArgs struct {
-	Regexp   string `arg:"regexp"`
-	Replace  string `arg:"replace"`
-	After    string `arg:"after"`
-	Before   string `arg:"before"`
-	Encoding string `arg:"encoding"`
+	Regexp  string `arg:"regexp"`
+	Replace string `arg:"replace"`
+	After   string `arg:"after"`
+	Before  string `arg:"before"`
 	editArgs
 }
 
@@ -35,13 +34,9 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 	if err := a.checkEditable(file, "Path", false); err != nil {
 		return module.Result{}, err
 	}
-	codec, err := t.Codec(a.Encoding)
+	before, err := a.textOf(t, file)
 	if err != nil {
-		return module.Result{}, module.Crashf("%v", err)
-	}
-	before, err := codec.Decode(contentOf(file), "surrogateescape")
-	if err != nil {
-		return module.Result{}, module.Crashf("%v", err)
+		return module.Result{}, err
 	}
 	start, end, err := a.section(before)
 	if err != nil {
@@ -67,11 +62,7 @@ func runReplace(t *module.Context, a replaceArgs) (module.Result, error) {
 			data.Set("diff", module.Fields("before_header", a.Path, "before", []byte(before), "after_header", a.Path, "after", []byte(after)))
 		}
 	}
-	content, err := codec.Encode(after)
-	if err != nil {
-		return module.Result{}, module.Crashf("%v", err)
-	}
-	e, err := saveEdit(t, a.editArgs, file, content, msg != "")
+	e, err := saveEdit(t, a.editArgs, file, after, msg != "")
 	msg = e.extend(msg)
 	return module.Result{Changed: msg != "", Data: module.NoteBackup(data, e.backup).Update(module.Fields("msg", msg))}, err
 }

@@ -236,6 +236,9 @@ func (ft *fileTask) touch() (module.Result, error) {
 }
 
 func (ft *fileTask) remove() (module.Result, error) {
+	if ft.file.Err != nil && ft.file.Err.Errno == system.EACCES {
+		return module.Result{}, ft.failf("Insufficient permissions to see whether %s exists. Use become.", ft.Path)
+	}
 	res := module.Result{Changed: ft.file.Err == nil, Data: module.Fields("path", ft.Path)}
 	if res.Changed && ft.Diff {
 		if err := ft.listContent(); err != nil {

@@ -252,7 +252,7 @@ func (f *finder) report(found []module.WalkEntry) error {
 func foundFields(e module.WalkEntry) *value.Map {
 	file := value.NewMap(32)
 	for name, v := range statFields(e.Path, &e.Info).All() {
-		if !slices.Contains([]string{"exists", "blocks", "block_size", "device_type"}, name) {
+		if !slices.Contains([]string{"exists", "block_size", "device_type"}, name) {
 			file.Set(name, v)
 		}
 		if name == "ctime" {

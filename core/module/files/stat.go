@@ -25,6 +25,7 @@ type statArgs struct {
 	Algorithm  string `arg:"checksum_algorithm"`
 	Mime       bool   `arg:"get_mime"`
 	Attributes bool   `arg:"get_attributes"`
+	SELinux    bool   `arg:"get_selinux_context"`
 }
 
 func runStat(t *module.Context, a statArgs) (module.Result, error) {
@@ -80,7 +81,18 @@ func runStat(t *module.Context, a statArgs) (module.Result, error) {
 	if a.Attributes {
 		stat.Update(flagFields(answer.Commands[len(answer.Commands)-1]))
 	}
+	if a.SELinux {
+		stat.Set("selinux_context", contextParts(f.Info.Context))
+	}
 	return module.Result{Data: module.Fields("stat", stat)}, nil
+}
+
+func contextParts(context string) *value.List {
+	parts := strings.SplitN(context, ":", 4)
+	if len(parts) < 3 {
+		return value.NewList(value.Null{}, value.Null{}, value.Null{})
+	}
+	return value.Strs(parts)
 }
 
 // onPath is a command about a path, which is skipped if the path is missing.
@@ -111,7 +123,7 @@ func statFields(path string, i *system.Info) *value.Map {
 		"atime", module.Seconds(i.Atime), "mtime", module.Seconds(i.Mtime), "ctime", module.Seconds(i.Ctime),
 		"wusr", has(0o200), "rusr", has(0o400), "xusr", has(0o100), "wgrp", has(0o20), "rgrp", has(0o40), "xgrp", has(0o10),
 		"woth", has(0o2), "roth", has(0o4), "xoth", has(0o1), "isuid", has(0o4000), "isgid", has(0o2000),
-		"blocks", i.Blocks, "block_size", i.BlockSize, "device_type", i.Rdev)
+		"blocks", i.Blocks, "disk_usage_bytes", i.Blocks*512, "block_size", i.BlockSize, "device_type", i.Rdev)
 }
 
 func mimeFields(out system.Output) *value.Map {

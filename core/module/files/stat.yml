@@ -24,6 +24,10 @@ options:
     type: bool
     default: true
     aliases: [attr, attributes]
+  get_selinux_context:
+    description: Include the SELinux context, as a list of user, role, type and range.
+    type: bool
+    default: false
   checksum_algorithm:
     description: The kind of checksum.
     type: str

@@ -35,15 +35,32 @@ var slugPatterns = sync.OnceValues(func() (space, other *regexp.Regexp) {
 	return regexp.MustCompile(`[_\s]+`), regexp.MustCompile(`[^a-z0-9-]+`)
 })
 
-// slug is the name of the repository's files.
-func (a deb822Args) slug() string {
+// readByApt matches the names of the files that apt does not pass over.
+var readByApt = value.LazyRegexp(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
+
+// slug returns the name of the repository's files. That is its own name, unless the host has it
+// under the reduced one that ansible-core gave it before 2.21.
+func (a deb822Args) slug(t *module.Context) (string, error) {
 	space, other := slugPatterns()
-	return other.ReplaceAllString(space.ReplaceAllString(strings.ToLower(a.Name), "-"), "")
+	reduced := other.ReplaceAllString(space.ReplaceAllString(strings.ToLower(a.Name), "-"), "")
+	own := strings.ReplaceAll(a.Name, " ", "-")
+	if own == reduced || !readByApt().MatchString(own) {
+		return reduced, nil
+	}
+	file, err := t.Lstat(sourcesDir + reduced + ".sources")
+	if err != nil || file.Err == nil {
+		return reduced, err
+	}
+	return own, nil
 }
 
 func runDeb822(t *module.Context, a deb822Args) (module.Result, error) {
-	dest := sourcesDir + a.slug() + ".sources"
-	keyBase := keyringsDir + "/" + a.slug()
+	slug, err := a.slug(t)
+	if err != nil {
+		return module.Result{}, err
+	}
+	dest := sourcesDir + slug + ".sources"
+	keyBase := keyringsDir + "/" + slug
 	file, answer, err := t.ReadText(dest, system.Query{Paths: []system.PathQuery{
 		module.ContentOf(keyBase + ".asc"), module.ContentOf(keyBase + ".gpg"), {Path: opt.OrZero(a.SignedBy)},
 	}})
@@ -105,7 +122,7 @@ func formatDeb822(options *value.Map) string {
 	var b strings.Builder
 	for _, name := range slices.Sorted(slices.Values(options.Names())) {
 		v := argspec.Get(options, name)
-		if v == nil || name == "mode" || name == "state" {
+		if v == nil || name == "mode" || name == "state" || name == "install_python_debian" {
 			continue
 		}
 		text := strings.Join(value.Texts(v), " ")

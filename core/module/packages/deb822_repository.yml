@@ -28,6 +28,18 @@ options:
     description: The parts of each release.
     type: list
     elements: str
+  include:
+    description: The only packages to take from it. This needs apt 3.1.
+    type: list
+    elements: str
+  exclude:
+    description: Packages not to take from it. This needs apt 3.1.
+    type: list
+    elements: str
+  install_python_debian:
+    description: Install the Python library that the module needs. Shevek needs none, so there is nothing to install.
+    type: bool
+    default: false
   architectures:
     description: The architectures to fetch.
     type: list
@@ -80,3 +92,5 @@ options:
     description: The file's mode.
     type: raw
     default: "0644"
+mutually_exclusive:
+  - [include, exclude]

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"shevek/core/python"
 	"shevek/core/python/codecs"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
@@ -18,7 +19,7 @@ func dataFilters() map[string]function {
 		"tojson":        htmlJSON,
 		"to_yaml":       func(c Call, in Value) Value { return toYAML(c, in, value.YAML{Flow: value.FlowLeaves}) },
 		"to_nice_yaml":  toNiceYAML,
-		"from_json":     decoding(plain(fromJSON)),
+		"from_json":     decoding(fromJSON),
 		"from_yaml":     decoding(fromYAML(false)),
 		"from_yaml_all": decoding(fromYAML(true)),
 		"b64encode":     encodeBase64,
@@ -134,7 +135,13 @@ func htmlJSON(c Call, in Value) Value {
 	return py.MarkupStr(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text))
 }
 
-func fromJSON(in Value) Value {
+func fromJSON(c Call, in Value) Value {
+	// These are the profiles that read JSON as ansible-inventory and modules write it.
+	switch profile := py.StringOr(py.Given(c.Bind("profile?")[0]), "tagless"); profile {
+	case "tagless", "legacy", "inventory_legacy":
+	default:
+		py.Fail("Unknown profile name '%s'.", python.Data(profile))
+	}
 	if !is[value.Bytes](in) {
 		py.AsString(in)
 	}

@@ -89,10 +89,8 @@ func regexFindAll(c Call, in Value) Value {
 
 func regexEscape(c Call, in Value) Value {
 	kind := py.StringOr(c.Bind("re_type?")[0], "python")
-	special, ok := map[string]string{"python": "()[]{}?*+-|^$\\.&~# \t\n\r\v\f", "posix_basic": `[].^$*\`}[kind]
-	if kind == "posix_extended" {
-		py.Fail("Regex type (posix_extended) not yet implemented")
-	} else if !ok {
+	special, ok := map[string]string{"python": "()[]{}?*+-|^$\\.&~# \t\n\r\v\f", "posix_basic": `[].^$*\`, "posix_extended": `[].^$*\(){}+?|`}[kind]
+	if !ok {
 		py.Fail("Invalid regex type (%s)", python.Data(kind))
 	}
 	return py.Str(strings.Join(py.Map(py.Chars(py.Decoded(in)), func(char string) string {

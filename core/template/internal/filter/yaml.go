@@ -1,6 +1,9 @@
 package filter
 
 import (
+	"slices"
+
+	"shevek/core/python/codecs"
 	"shevek/core/template/internal/py"
 	"shevek/core/value"
 )
@@ -35,15 +38,38 @@ func toYAML(c Call, in Value, format value.YAML) Value {
 	format.ExplicitStart = py.Flag(c.Take("explicit_start"), false)
 	format.ExplicitEnd = py.Flag(c.Take("explicit_end"), false)
 	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
+	encoding := py.StringOr(py.Given(c.Take("encoding")), "")
+	vaults := py.StringOr(py.Given(c.Take("vault_behavior")), "decrypt")
+	if !slices.Contains([]string{"decrypt", "keep_encrypted", "redact", "fail"}, vaults) {
+		py.Fail("vault_behavior must be one of decrypt, keep_encrypted, redact, fail")
+	}
 	c.Rest() // further positional arguments are of no effect
-	return py.Str(py.Must(format.Format(yamlData{map[Value]Value{}, new(py.Size)}.convert(in, 0))))
+	text := py.Must(format.Format(yamlData{map[Value]Value{}, new(py.Size), vaults}.convert(in, 0)))
+	if encoding != "" {
+		return value.Bytes(py.Must(codecs.Encode(text, encoding, "strict")))
+	}
+	return py.Str(text)
 }
 
 // yamlData copies a value for the YAML writer, which gives an anchor to a container
 // that it meets twice. In Ansible that happens only to one read twice from a variable.
 type yamlData struct {
-	seen map[Value]Value
-	size *py.Size
+	seen   map[Value]Value
+	size   *py.Size
+	vaults string // the argument vault_behavior
+}
+
+// vaulted returns what stands for a vault value. opened is its text, or the failure to decrypt it.
+func (y yamlData) vaulted(sealed *value.Encrypted, opened Value) Value {
+	switch y.vaults {
+	case "keep_encrypted":
+		return sealed
+	case "redact":
+		return py.Str("<redacted>")
+	case "fail":
+		py.Fail("Attempted to dump a vaulted value")
+	}
+	return py.Str(py.AsString(py.Trip(opened)))
 }
 
 func (y yamlData) convert(v Value, depth int) Value {
@@ -52,7 +78,7 @@ func (y yamlData) convert(v Value, depth int) Value {
 	switch s := v.(type) {
 	case value.String:
 		if vaulted := s.Sealed(); vaulted != nil {
-			return vaulted
+			return y.vaulted(vaulted, s)
 		}
 		if s.Is(py.Markup) {
 			py.Fail("cannot represent Markup; convert it with ~ '' first")
@@ -60,7 +86,7 @@ func (y yamlData) convert(v Value, depth int) Value {
 		return py.Str(s.Text)
 	case *py.Marker:
 		if s.Envelope != "" {
-			return value.NewEncrypted(s.Envelope, nil, nil)
+			return y.vaulted(value.NewEncrypted(s.Envelope, nil, nil), s)
 		}
 	}
 	if !py.IsList(v) && !py.IsMap(v) {

@@ -90,9 +90,9 @@ func firstFound(c Call) []Value {
 		c.Positional = search.options.list("files")
 	}
 	search.add(c.Positional, 0)
-	subdir := "" // only with_first_found looks in files/, templates/ or vars/
-	for _, kind := range [...]string{"file", "var", "template"} {
-		if c.Loop && (subdir == "" || strings.Contains(c.Env.Paths().Module, kind)) {
+	subdir := "files"
+	for _, kind := range [...]string{"var", "template"} {
+		if strings.Contains(c.Env.Paths().Module, kind) {
 			subdir = kind + "s"
 		}
 	}

@@ -250,16 +250,15 @@ func isoFormat(d value.Date, sep, timespec string) string {
 	return d.Time.Format(time.DateOnly) + sep + d.Time.Format(layout)
 }
 
-// FormatTimestamp is Python's time.strftime of a number of seconds, or if that is nil of now.
+// FormatTimestamp is Python's datetime.strftime of a number of seconds, or if that is nil of now.
 func FormatTimestamp(format string, seconds Value, utc bool) string {
 	t := time.Now()
 	if seconds != nil {
-		t = FromTimestamp(math.Floor(ToFloat(seconds)))
+		t = FromTimestamp(ToFloat(seconds))
 	}
 	if utc {
-		t = t.In(time.FixedZone("GMT", 0))
+		t = t.UTC()
 	}
-	format = strings.NewReplacer("%%", "%%", "%f", "%%f", "%:", "%%:").Replace(format) // these are datetime's own
 	return Strftime(value.Date{Time: t, HasTime: true, HasZone: true}, format)
 }
 
