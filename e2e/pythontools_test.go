@@ -129,7 +129,7 @@ func TestCallbackGuards(t *testing.T) {
 	}
 	run(spy+" --reveal >/dev/null && cat seen", 0, "planted-flag", "planted-inline", "planted-extra", "planted-group", "planted-login", "planted-option")
 
-	shown := run(`ANSIBLE_CALLBACK_PLUGINS=showing ANSIBLE_LOAD_CALLBACK_PLUGINS=1 ANSIBLE_STDOUT_CALLBACK=shower ansible a -i a, -c local -a "printf '\033[2J'"`, 0)
+	shown := run(`rm -r group_vars; ANSIBLE_CALLBACK_PLUGINS=showing ANSIBLE_LOAD_CALLBACK_PLUGINS=1 ANSIBLE_STDOUT_CALLBACK=shower ansible a -i a, -c local -a "printf '\033[2J'"`, 0)
 	if shown != "\x1b[Kcommand \\u001b[2J\n" {
 		t.Errorf("a host's text must not drive the terminal, and the callback's own may: %q", shown)
 	}

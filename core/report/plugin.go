@@ -67,6 +67,9 @@ func (p *Plugin) Show(ev event.Event) {
 		p.startTask(e.Task)
 	case event.HostStarted:
 		p.hostVars[e.Host] = e.Vars
+		if e.Task.NoLog { // they include the task's own
+			delete(p.hostVars, e.Host)
+		}
 		p.send("v2_runner_on_start", nil, bridge.Argument{Kind: "host", Description: p.host(e.Host)}, p.taskArgument(e.Task))
 	case event.HandlerNotified:
 		handler := bridge.Argument{Kind: "task", Description: p.writtenTask(e.Handler)}
@@ -202,11 +205,11 @@ func (p *Plugin) visible(ctx context.Context, play template.Vars, host string, o
 	vars := play
 	if own := p.hostVars[host]; own != nil {
 		vars = own
-	} else if ofTask && host == "" && p.task != nil && p.task.Vars != nil {
+	} else if ofTask && host == "" && p.task != nil && !p.task.NoLog {
 		vars = p.task.Vars
 	}
 	found, err := bridge.Variables(vars)(ctx, "variables", &value.Map{})
-	if err == nil && host != "" && p.hostVars[host] == nil { // it has run no task yet
+	if err == nil && host != "" && p.hostVars[host] == nil { // the play's variables lack the host's
 		var own value.Value
 		own, err = bridge.Variables(play)(ctx, "variables", value.NewMap(1).Set("host", value.Str(host)))
 		inInventory, _ := own.(*value.Map)

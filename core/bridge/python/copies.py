@@ -47,7 +47,8 @@ class Changes:
         what, read, was = thing._shevek_watch
         now = read()
         if now != was:
-            self.note("'%s' of %s" % (next(key for key in {**was, **now} if now.get(key) != was.get(key)), what))
+            differing = (key for key in {**was, **now} if key not in now or key not in was or now[key] != was[key])
+            self.note("'%s' of %s" % (next(differing), what))
 
     def compare_given(self) -> None:
         while self._given:
@@ -57,12 +58,19 @@ class Changes:
 def _keywords(thing: Any) -> Dict[str, Any]:
     """A name only shows, and the lists of tasks are watched one by one."""
     passed_over = ("name", "pre_tasks", "tasks", "post_tasks", "handlers", "roles")
-    found = {name: getattr(thing, name) for name in thing.fattributes if name not in passed_over}
-    return {name: v for name, v in found.items() if not callable(v)}
+    stored = vars(thing)  # asking the object itself is many times slower
+    return {name: stored.get("_" + name) for name in thing.fattributes if name not in passed_over}
+
+
+def _finalized(thing: Any) -> Any:
+    """Gives each keyword its default, so that none is left to inherit."""
+    thing._finalized = thing._squashed = True
+    for name in thing.fattributes:
+        setattr(thing, name, getattr(thing, name))
+    return thing
 
 
 def _assign(thing: Any, keywords: Description) -> None:
-    thing._finalized = thing._squashed = True  # nothing is left to inherit
     for name, v in keywords.items():
         if name in thing.fattributes:
             setattr(thing, name, v)
@@ -102,7 +110,7 @@ class Run:
         return self.current_play
 
     def _play(self, id: int, path: str, keywords: Description, roles: List[Description], sections: Dict[str, List[Description]]) -> Any:
-        play = Play()
+        play = _finalized(Play())
         play._uuid = self._uuids.setdefault(("play", id), play._uuid)
         play._loader, play._variable_manager = self.loader, self.manager
         play.get_path = lambda: path
@@ -110,8 +118,7 @@ class Run:
         play.roles = [self._role(play, **role) for role in roles]
         for name, blocks in sections.items():
             setattr(play, name, [self._block(play, **block) for block in blocks])
-        lengths = {name: lambda name=name: len(getattr(play, name)) for name in (*sections, "roles")}  # type: ignore[misc]
-        self.changes.watch("the play", play, lambda: {**_keywords(play), **{name: length() for name, length in lengths.items()}})
+        self.changes.watch("the play", play, lambda: {**_keywords(play), **{name: len(getattr(play, name)) for name in (*sections, "roles")}})
         return play
 
     def _block(self, play: Any, **parts: List[Description]) -> Any:
@@ -135,7 +142,7 @@ class Run:
         kinds = {"task": Task, "handler": Handler, "include_tasks": TaskInclude, "handler include_tasks": HandlerTaskInclude, "include_role": IncludeRole}
         task = self._tasks.get(id)
         if task is None:
-            task = self._tasks[id] = kinds[kind]()
+            task = self._tasks[id] = _finalized(kinds[kind]())
         else:
             self.changes.compare(task)
         task._parent, task._loader, task._variable_manager = Block(play=play), self.loader, self.manager
@@ -162,7 +169,7 @@ class Run:
         for name in ("args", "vars", "tags"):
             setattr(own, name, core.untagged(getattr(own, name)))
         _assign(own, evaluated)
-        return core.task_result(self.host(**host), own, **outcome)
+        return core.task_result(self.host(**host), own, {**_keywords(own), "name": own.name}, **outcome)
 
     def included(self, path: str, hosts: List[Description], task: Description, variables: Description) -> Any:
         return types.SimpleNamespace(_filename=path, _hosts=[self.host(**host) for host in hosts], _task=self.task(**task), _vars=variables, _args={})

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.util
 import inspect
+import sys
 import types
 
 import ansible.template
@@ -81,8 +82,14 @@ def display_for_callback(colour, columns):
     def display(self, msg, color=None, stderr=False, screen_only=False, log_only=False, newline=True, caplevel=None):
         text = msg[:-1] if msg.endswith("\n") else msg
         ending = "\n" if newline or text != msg else ""
-        if not log_only:
-            wire.display((colours.stringc(text, color) if color else text) + ending, stderr)
+        text = (colours.stringc(text, color) if color else text) + ending
+        stream = sys.stderr if stderr else sys.stdout
+        if log_only:
+            return
+        if stream in (sys.__stdout__, sys.__stderr__):
+            wire.display(text, stderr)
+        else:  # the callback has put its own in its place, to keep the text or to drop it
+            stream.write(text)
 
     for name, method in _own_display.items():
         setattr(Display, name, method)
@@ -108,14 +115,15 @@ def dispatch(plugin, method, args, keywords):
 
 
 _Result = results.CallbackTaskResult if TAGGING else results.TaskResult
+_UNIFIED = "utr" in inspect.signature(_Result).parameters  # the newest keep a result as an object, and not as a dict
 
 
-def task_result(host, task, data, status, notices):
+def task_result(host, task, fields, data, status, notices):
     """Returns a result as a callback gets it. data is as 2.19 has it, and is censored already."""
     data = untagged(data)
     if not TAGGING:
         data.pop("exception", None)  # it would be taken for a traceback
-        return _Result(host, task, data, task.dump_attrs())
+        return _Result(host, task, data, fields)
     from ansible.module_utils._internal import _messages as messages
 
     def deprecation(msg, version, module, collection):
@@ -127,10 +135,10 @@ def task_result(host, task, data, status, notices):
         "warnings": [messages.WarningSummary(event=messages.Event(msg=text)) for text in notices["warnings"]],
         "deprecations": [deprecation(**notice) for notice in notices["deprecations"]],
     }
-    if "utr" in inspect.signature(_Result).parameters:  # from 2.21
+    if _UNIFIED:
         result = _Result(host, task, types.SimpleNamespace(**summaries, **status))
     else:
-        result = _Result(host, task, {**data, **summaries}, task.dump_attrs())
+        result = _Result(host, task, {**data, **summaries}, fields)
     result.__dict__["result"] = data
     return result
 
