@@ -89,7 +89,7 @@ func TestFactsAgainstAnsible(t *testing.T) {
 	t.Parallel()
 	c := must(casefile.Find("testdata/facts.txtar"))(t)[0]
 	needs, _ := c.Sandbox()
-	work, out := startSandbox(t, needs).run(t, c, lab.SystemPath, "ANSIBLE_PIPELINING=1")
+	work, out := startSandboxOf(t, lab.Sandbox{Needs: needs, Newest: c.Newest()}).run(t, c, lab.SystemPath, "ANSIBLE_PIPELINING=1")
 	lands := userlands()
 	if testing.Short() {
 		lands = lands[len(lands)-1:] // BusyBox, which is least like the agent

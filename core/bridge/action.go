@@ -53,6 +53,20 @@ type ActionCall struct {
 	Native []string
 	// Host is nil if Connection is a plugin in Python, and Ansible is to do all the work.
 	Host Host
+	// Loop, if set, keeps that connection open for the next item.
+	Loop *Loop
+}
+
+// Loop is the worker that serves the items of one loop on one host. Its zero value is ready for use.
+type Loop struct{ worker *worker }
+
+// EndLoop closes the connection that the loop's items have shared, if there is one.
+func (b *Bridge) EndLoop(ctx context.Context, loop *Loop) {
+	if loop.worker == nil {
+		return
+	}
+	closing := request{op: "connections.close_kept", what: "A connection plugin", args: &value.Map{}, forTask: true, quiet: true, kept: &loop.worker, last: true}
+	_, _ = b.call(ctx, closing) // the items have their results
 }
 
 // RunAction returns the plugin's result. If the plugin does not survive a failure of its Host, such as
@@ -69,10 +83,15 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 	} {
 		args.Set(key, value.Str(word))
 	}
+	var kept **worker
+	if c.Loop != nil {
+		kept = &c.Loop.worker
+	}
+	args.Set("alone", value.Bool(c.Host == nil)).Set("keep", value.Bool(kept != nil))
 	var lost error
 	result, err := b.call(ctx, request{
-		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args.Set("alone", value.Bool(c.Host == nil))),
-		held: b.ifSimulated(c.Plugin), quiet: c.NoLog || c.Secret, patient: c.Host == nil,
+		op: "actions.run", what: "The action plugin '" + c.Plugin + "'", args: value.NewMap(1).Set("call", args),
+		held: b.ifSimulated(c.Plugin), quiet: c.NoLog || c.Secret, patient: c.Host == nil, kept: kept, forTask: kept != nil,
 		answer: func(ctx context.Context, ask string, args *value.Map) (answer value.Value, err error) {
 			if answer, err = c.answer(ctx, ask, args); err != nil {
 				lost = err

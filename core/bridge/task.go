@@ -34,6 +34,7 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 			name = act.Name
 		}
 	}
+	external.IsOwn = mod.Path != "" && !strings.Contains(mod.Name, ".") || act.Path != "" && !strings.Contains(act.Name, ".")
 	switch {
 	case mod.Path != "" || act.Path != "":
 		external.Unusable = b.whyUnusable(written, external)

@@ -26,7 +26,10 @@ type worker struct {
 
 	inTask bool // it may have a child that serves the filters and tests of task
 	task   int64
+	owner  **worker // the kept of its latest request
 }
+
+const noTask = -1
 
 func greet(conn *net.UnixConn) (*worker, error) {
 	w := &worker{conn: conn, in: bufio.NewReaderSize(conn, 64<<10)}
@@ -106,7 +109,11 @@ type request struct {
 	forTask bool     // what the plugin keeps in memory must last for this task and no longer
 	patient bool     // it may be waiting for a host, so it has no time limit
 	kept    **worker // if set, the worker that serves this call and later ones, and no other
+	last    bool     // no later one is for that worker
 }
+
+// keepsChild is true of a later item of a loop, during which other hosts may have begun other tasks.
+func (r request) keepsChild(w *worker) bool { return r.kept != nil && w.owner == r.kept }
 
 // call has a worker serve r. A plugin that raises gives a *Failure. One that crashes or hangs
 // takes only its worker with it.
@@ -131,8 +138,15 @@ func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
 	w.keys = b.Keys
 	stop := context.AfterFunc(ctx, func() { _ = w.conn.Close() })
 	last, err := b.converse(ctx, w, r)
-	if sound := stop() && err == nil; r.kept == nil || !sound {
+	sound := stop() && err == nil
+	if r.last {
+		w.task = noTask
+	}
+	if r.kept == nil || r.last || !sound {
 		h.giveBack(w, sound)
+	}
+	if !sound && r.forTask {
+		*place = nil // the next item gets a new one
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -156,7 +170,7 @@ func (b *Bridge) call(ctx context.Context, r request) (value.Value, error) {
 
 func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map, error) {
 	task := b.task.Load()
-	if w.inTask && (!r.forTask || w.task != task) {
+	if w.inTask && (!r.forTask || w.task != task && !r.keepsChild(w)) {
 		w.inTask = false
 		if _, err := b.converse(ctx, w, request{op: "wire.leave_child", args: &value.Map{}, quiet: true}); err != nil {
 			return nil, err
@@ -164,6 +178,7 @@ func (b *Bridge) converse(ctx context.Context, w *worker, r request) (*value.Map
 	}
 	w.inTask = r.forTask
 	w.task = task
+	w.owner = r.kept
 	err := w.send(value.NewMap(3).Set("op", value.Str(r.op)).Set("args", r.args).Set("dirs", value.Strs(b.addedDirs())))
 	limit := b.Timeout
 	if r.patient {

@@ -11,6 +11,7 @@ import (
 // ModuleDefaults is one use of the keyword module_defaults.
 type ModuleDefaults struct {
 	actions *value.Map // by short name
+	builtin []string   // those of them that are not for a plugin of the user's with that name
 	groups  []groupDefaults
 }
 
@@ -22,11 +23,12 @@ type groupDefaults struct {
 
 // DefaultsFor returns the default arguments of an action, as they were written. Later
 // ones win. An inner entry for an action or a group replaces an outer one whole.
-func (c *Context) DefaultsFor(action string) []value.Value {
+func (t *Task) DefaultsFor(action string) []value.Value {
+	overridden := t.External != nil && action == t.Action && t.External.IsOwn
 	var own value.Value
 	var groups []groupDefaults
-	for _, defaults := range c.ModuleDefaults {
-		if args, ok := defaults.actions.Get(action); ok {
+	for _, defaults := range t.ModuleDefaults {
+		if args, ok := defaults.actions.Get(action); ok && !(overridden && slices.Contains(defaults.builtin, action)) {
 			own = args
 		}
 		for _, group := range defaults.groups {
@@ -76,6 +78,9 @@ func (l *Loader) moduleDefaults(f *fields, v value.Value) ModuleDefaults {
 			}
 		}
 		defaults.actions.Set(short, args)
+		if strings.HasPrefix(name, "ansible.builtin.") {
+			defaults.builtin = append(defaults.builtin, short)
+		}
 	}
 	return defaults
 }

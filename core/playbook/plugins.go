@@ -21,6 +21,7 @@ type ExternalAction struct {
 	Module             string // the path of the module, if there is one
 	Action, ActionPath string // the action plugin, if there is one
 	Once               bool   // the action runs for one host of a batch
+	IsOwn              bool   // it is the user's, and in no collection
 	Deprecations       []string
 	Removed            string         // why its collection no longer has it
 	Unusable           *value.Problem // why it cannot run, if that is known

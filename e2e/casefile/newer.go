@@ -11,13 +11,14 @@ var newerKeys = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 		`(?:changed|break)_when_result`:               `(?i:true|false)`,
 		`(?:changed|break)_when_suppressed_exception`: `["']?\(traceback unavailable\)["']?`,
 		`disk_usage_bytes`:                            `\d+`,
+		`ansible_distribution_cpe_name`:               `null`,
 		`skip_reason`:                                 `["']?No items in the list["']?`,
 	} {
 		entry := `["']` + key + `["']: ?` + value
 		patterns = append(patterns, regexp.MustCompile(entry+`,\s*|,\s*`+entry+`|\n *`+key+`: `+value))
 	}
-	// These two are new only beside some other keys: in the results of find and fetch.
-	return append(patterns, regexp.MustCompile(`("atime": 0, )"blocks": \d+, ("c(?:hecksum|time)")`), regexp.MustCompile(`(, )"file": "[^"]*", ("md5sum": "\w+", "remote_checksum")`))
+	// These are new only beside some other keys: in the results of user, find and fetch.
+	return append(patterns, regexp.MustCompile(`(\s)"groups": "[^"]*",\s*("home")`), regexp.MustCompile(`("atime": 0, )"blocks": \d+, ("c(?:hecksum|time)")`), regexp.MustCompile(`(, )"file": "[^"]*", ("md5sum": "\w+", "remote_checksum")`))
 })
 
 // inBothCores leaves those keys out of an output, unless its case is recorded with the newest core.

@@ -37,12 +37,12 @@ type Ansible struct {
 }
 
 // Start starts a container. The caller must Close the result.
-func Start(ctx context.Context, fixture string) (*Ansible, error) {
+func Start(ctx context.Context, fixture string, image lab.Recipe) (*Ansible, error) {
 	root, err := os.MkdirTemp("", "shevek-jinja")
 	if err != nil {
 		return nil, err
 	}
-	container, err := lab.Reference{Shared: []string{root}}.Start(ctx)
+	container, err := lab.Reference{Recipe: image, Shared: []string{root}}.Start(ctx)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(root))
 	}

@@ -30,7 +30,7 @@ func startAnsible(t *testing.T) *Ansible {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ansible, err := Start(t.Context(), dir)
+	ansible, err := Start(t.Context(), dir, lab.ReferenceRecipe())
 	if err != nil {
 		t.Fatal(err)
 	}

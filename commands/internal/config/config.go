@@ -48,6 +48,8 @@ func action(name, usage, example string) cmdutil.Command {
 	switch name {
 	case "dump":
 		flags = append(flags, cmdutil.SwitchFlag(&opts.OnlyChanged, "leave out the settings that have their default", "only-changed", "changed-only"))
+	case "validate":
+		opts.Type = "all"
 	case "init":
 		flags = append(flags, cmdutil.SwitchFlag(&opts.Disabled, "make each setting a comment", "disabled"))
 	}

@@ -157,6 +157,8 @@ def run(call):
     call = types.SimpleNamespace(**call)
     plugins.action_loader.get(call.plugin, class_only=True)  # so that the next call finds it imported
     plugins.shell_loader.get("sh")
+    if call.keep:
+        return _run(call) if wire.enter_child() else None
     wire.in_child(lambda: _run(call))
 
 
@@ -180,5 +182,6 @@ def _run(call):
     finally:
         with contextlib.suppress(errors.AnsibleConnectionFailure):
             action.cleanup()
-        connection.close()
+        if not call.keep:
+            connection.close()
         loader.cleanup_all_tmp_files()

@@ -11,9 +11,30 @@ def _options(kind, plugin, templar, task_vars):
     return {name: templar.template(task_vars[name]) for name in names if name in task_vars}
 
 
+_kept = {}  # the connection of a loop's latest item, by where it leads
+
+
+def _open(call, play):
+    place = call.connection, call.address, call.user, call.port
+    connection = _kept.get(place)
+    if connection is None or not connection.connected:
+        close_kept()
+        connection = plugins.connection_loader.get(call.connection, play, None)
+    connection._play_context = play
+    connection.set_become_plugin(None)
+    if call.keep:
+        _kept[place] = connection
+    return connection
+
+
+def close_kept():
+    while _kept:
+        _kept.popitem()[1].close()
+
+
 def connect(call, play, templar, task_vars):
     play.shell = templar.template(task_vars["ansible_shell_type"]) if "ansible_shell_type" in task_vars else None
-    connection = plugins.connection_loader.get(call.connection, play, None)
+    connection = _open(call, play)
     if getattr(connection, "force_persistence", False):
         raise errors.AnsibleError("The connection '%s' is a persistent one, for network devices, which are not supported." % call.connection)
     keys = {name: v for name, v in (("remote_user", play.remote_user), ("port", play.port), ("timeout", play.timeout)) if v}

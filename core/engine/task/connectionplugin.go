@@ -30,6 +30,7 @@ func (it *itemRun) throughPlugin(act action.Action) action.Action {
 		s := it.settings()
 		ssh := s.SSH()
 		call.Connection = plugin
+		call.Loop = it.pluginLoop
 		call.Address = ssh.Host
 		call.User = ssh.User
 		call.Port = ssh.Port

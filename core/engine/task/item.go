@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"shevek/core/action"
+	"shevek/core/bridge"
 	"shevek/core/config"
 	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
@@ -43,6 +44,7 @@ type itemRun struct {
 	deprecations                    []module.Deprecation // of its templates
 	early                           *earlyTurn           // set if it is evaluated before its turn
 	loop                            *loopAhead           // set if other items may be sent with it
+	pluginLoop                      *bridge.Loop         // keeps a connection plugin open between items; nil without a loop
 	sum                             *loopSum             // of the items before this one; nil without a loop
 	runsOnce                        bool                 // its action has begun, with no retry and no time limit
 	async                           asyncRule

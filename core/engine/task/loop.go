@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shevek/core/action"
+	"shevek/core/bridge"
 	"shevek/core/engine/event"
 	"shevek/core/engine/keyword"
 	"shevek/core/template"
@@ -35,6 +36,8 @@ func (it *itemRun) runLoop(ctx context.Context, r *Result) (last *itemRun) {
 	sum := newLoopSum()
 	ahead := s.newLoopAhead(it.host, items, control)
 	defer ahead.finish()
+	pluginLoop := new(bridge.Loop)
+	defer it.Bridge.EndLoop(ctx, pluginLoop)
 	for i := range items {
 		if i > 0 && !it.pauseLoop(ctx, it.host, control.pause) || ctx.Err() != nil {
 			return it
@@ -44,6 +47,7 @@ func (it *itemRun) runLoop(ctx context.Context, r *Result) (last *itemRun) {
 		ahead.advance(before, r.Items)
 		last = s.newItemRun(ctx, it.host, before.With(loopVars))
 		last.loop = ahead
+		last.pluginLoop = pluginLoop
 		last.sum = sum
 		last.LoopVars = loopVars
 		last.Item = items[i]

@@ -58,12 +58,13 @@ type userArgs struct {
 type userTask struct {
 	*module.Context
 	userArgs
-	tools    accountTools
-	nodename string
-	user     *system.User             // nil if it does not exist
-	groups   map[string]*system.Group // those that the task names, and that of the user's name
-	memberOf []string
-	shadow   []string // the fields of the user's entry, or empty ones
+	tools       accountTools
+	nodename    string
+	user        *system.User             // nil if it does not exist
+	groups      map[string]*system.Group // those that the task names, and that of the user's name
+	memberOf    []string
+	otherGroups []string // those of memberOf that are not its primary group
+	shadow      []string // the fields of the user's entry, or empty ones
 }
 
 // The fields of /etc/shadow.
@@ -84,6 +85,9 @@ func runUser(t *module.Context, a userArgs) (module.Result, error) {
 		return module.Result{}, err
 	}
 	if err := u.readState(); err != nil {
+		return module.Result{}, err
+	}
+	if err := u.dropSEUser(); err != nil {
 		return module.Result{}, err
 	}
 	res := module.Result{Data: module.Fields("name", a.Name, "state", a.State)}
@@ -112,9 +116,7 @@ func runUser(t *module.Context, a userArgs) (module.Result, error) {
 		return res, nil
 	}
 	res.Data.Update(module.Fields("uid", u.user.UID, "group", u.user.GID, "comment", u.user.Gecos, "home", u.user.Home, "shell", u.user.Shell))
-	if a.Groups != nil {
-		res.Data.Set("groups", value.Str(strings.Join(a.Groups, ",")))
-	}
+	res.Data.Set("groups", value.Str(strings.Join(u.otherGroups, ",")))
 	for _, step := range []func(*module.Result) error{u.ensureHome, u.ensureKey, u.setAgeing} {
 		if err := step(&res); err != nil {
 			return module.Result{}, err
@@ -136,6 +138,19 @@ func (u *userTask) checkArgs() error {
 		u.Warnf("The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.")
 	}
 	return module.RefuseOption("user", u.Name)
+}
+
+// dropSEUser leaves seuser out where SELinux is off, since useradd would refuse it.
+func (u *userTask) dropSEUser() error {
+	if u.SEUser == nil {
+		return nil
+	}
+	file, err := u.Lstat("/etc/passwd")
+	if err == nil && file.Info.Context == "" {
+		u.Warnf("'seuser' is set to '%s' but SELinux is not enabled on this system. The 'seuser' parameter will be ignored.", *u.SEUser)
+		u.SEUser = nil
+	}
+	return err
 }
 
 // looksHashed reports whether a password could be what crypt gives, or a mark that
@@ -188,6 +203,7 @@ func (u *userTask) readState() error {
 	u.user = a.Users[0]
 	u.groups = map[string]*system.Group{}
 	u.memberOf = nil
+	u.otherGroups = nil
 	if u.user != nil && (u.user.Name != u.Name || u.Local && accountEntry(string(a.Paths[0].Data), u.Name) == nil) {
 		u.user = nil
 	}
@@ -199,8 +215,13 @@ func (u *userTask) readState() error {
 		groups = a.Commands[0].Stdout
 	}
 	for _, line := range strs.Lines(string(groups)) {
-		if parts := strings.Split(line, ":"); len(parts) > 3 && slices.Contains(strings.Split(parts[3], ","), u.Name) {
-			u.memberOf = append(u.memberOf, parts[0])
+		parts := strings.Split(line, ":")
+		if len(parts) < 4 || !slices.Contains(strings.Split(parts[3], ","), u.Name) {
+			continue
+		}
+		u.memberOf = append(u.memberOf, parts[0])
+		if u.user != nil && parts[2] != strconv.Itoa(u.user.GID) {
+			u.otherGroups = append(u.otherGroups, parts[0])
 		}
 	}
 	u.shadow = accountEntry(string(a.Paths[1].Data), u.Name)

@@ -60,7 +60,7 @@ func deviceLinks(s *Collector) *value.Map {
 		byDevice := argspec.Get(all, kind).(*value.Map)
 		byDevice.Set(device, value.Strs(append(value.Texts(argspec.Get(byDevice, device)), name)))
 	}
-	for _, kind := range []string{"id", "uuid", "label"} {
+	for _, kind := range []string{"id", "uuid", "label", "path"} {
 		all.Set(kind+"s", &value.Map{})
 		for _, link := range s.glob("/dev/disk/by-" + kind + "/*") {
 			add(kind+"s", ospath.Base(s.file("stat", system.PathQuery{Path: link}).Link), ospath.Base(link))
@@ -149,13 +149,13 @@ func lvmFacts(s *Collector) {
 		return
 	}
 	// report maps the first column to the others, which are named as key=column.
-	report := func(program, first string, columns ...string) *value.Map {
+	report := func(program, first string, columns ...string) []value.Entry {
 		asked := first
 		for _, column := range columns {
 			_, name, _ := strings.Cut(column, "=")
 			asked += "," + name
 		}
-		rows := &value.Map{}
+		var rows []value.Entry
 		for _, line := range strs.Lines(s.stdout(program, "--noheadings", "--nosuffix", "--units", "g", "--separator", ",", "-o", asked)) {
 			cells := strings.Split(strings.TrimSpace(line), ",")
 			row := &value.Map{}
@@ -163,12 +163,34 @@ func lvmFacts(s *Collector) {
 				key, _, _ := strings.Cut(column, "=")
 				row.Set(key, value.Str(cells[1+i]))
 			}
-			rows.Set(cells[0], row)
+			rows = append(rows, value.Entry{Key: value.Str(cells[0]), Value: row})
 		}
 		return rows
 	}
-	s.set("lvm", module.Fields(
-		"lvs", report("lvs", "lv_name", "size_g=lv_size", "vg=vg_name"),
-		"vgs", report("vgs", "vg_name", "size_g=vg_size", "free_g=vg_free", "num_lvs=lv_count", "num_pvs=pv_count"),
-		"pvs", report("pvs", "pv_name", "size_g=pv_size", "free_g=pv_free", "vg=vg_name")))
+	volumes := report("lvs", "lv_name", "size_g=lv_size", "vg=vg_name")
+	groups := report("vgs", "vg_name", "size_g=vg_size", "free_g=vg_free", "num_lvs=lv_count", "num_pvs=pv_count")
+	for _, group := range groups {
+		group.Value.(*value.Map).Set("lvs", volumesOf(value.Text(group.Key), volumes))
+	}
+	disks := report("pvs", "pv_name", "size_g=pv_size", "free_g=pv_free", "vg=vg_name")
+	s.set("lvm", module.Fields("lvs", byName(volumes), "vgs", byName(groups), "pvs", byName(disks)))
+}
+
+// volumesOf returns the sizes of the logical volumes in one group. Another may have some of the same names.
+func volumesOf(group string, volumes []value.Entry) *value.Map {
+	sizes := &value.Map{}
+	for _, volume := range volumes {
+		if row := volume.Value.(*value.Map); argspec.Text(row, "vg") == group {
+			sizes.Put(volume.Key, module.Fields("size_g", argspec.Text(row, "size_g")))
+		}
+	}
+	return sizes
+}
+
+func byName(rows []value.Entry) *value.Map {
+	named := value.NewMap(len(rows))
+	for _, row := range rows {
+		named.Put(row.Key, row.Value)
+	}
+	return named
 }

@@ -14,7 +14,7 @@ import (
 // distribution is a node's release, as the distribution_* facts tell it.
 type distribution struct {
 	name, version, release string
-	major, minor           string
+	major, minor, cpe      string
 
 	file, variety, searched string // where Ansible would have found the name, and how
 	unparsed                bool
@@ -35,6 +35,10 @@ func distributionFacts(s *Collector) {
 		d.name = "SLES_SAP"
 	}
 	s.set("distribution", d.name, "distribution_release", d.release, "distribution_version", d.version, "distribution_major_version", d.major)
+	s.set("distribution_cpe_name", nil)
+	if d.cpe != "" {
+		s.set("distribution_cpe_name", d.cpe)
+	}
 	if d.file != "" {
 		s.set("distribution_file_path", d.file, "distribution_file_variety", d.variety)
 	}
@@ -53,7 +57,7 @@ func distributionFacts(s *Collector) {
 func identify(files map[string]string, fallback string) distribution {
 	text := cmp.Or(files[osRelease], files["/usr/lib/os-release"])
 	fields := strs.Settings(text, "=")
-	d := distribution{name: cmp.Or(fields["NAME"], fallback), version: cmp.Or(fields["VERSION_ID"], "NA"), variety: "NA"}
+	d := distribution{name: cmp.Or(fields["NAME"], fallback), version: cmp.Or(fields["VERSION_ID"], "NA"), variety: "NA", cpe: fields["CPE_NAME"]}
 	if text != "" {
 		d.file = osRelease
 	}
@@ -130,6 +134,12 @@ func (d *distribution) readOthers(files, fields map[string]string) {
 		d.name = "Amazon"
 		d.variety = "Amazon"
 		d.minor = minor
+	case fields["ID"] == "uos" && strings.HasPrefix(fields["PLATFORM_ID"], "platform:uel"):
+		d.name = "UnionTech"
+		d.variety = "UnionTech"
+	case fields["ID"] == "uos":
+		d.name = "Uos"
+		d.variety = "Debian"
 	case files["/etc/alpine-release"] != "":
 		d.name = "Alpine"
 		d.file = "/etc/alpine-release"
@@ -155,8 +165,9 @@ func (d *distribution) readOthers(files, fields map[string]string) {
 func familyOf(name string) string {
 	for family, members := range map[string]string{
 		"RedHat": "RedHat,RHEL,Fedora,CentOS,Scientific,CloudLinux,OracleLinux,Amazon,Virtuozzo,XenServer,Alibaba,EulerOS,openEuler," +
-			"AlmaLinux,Rocky,TencentOS,EuroLinux,MIRACLE",
-		"Debian":    "Debian,Ubuntu,Raspbian,Neon,KDE neon,Linux Mint,SteamOS,Devuan,Kali,Cumulus Linux,Pop!_OS,Parrot,Pardus GNU/Linux,Uos,Deepin,OSMC",
+			"AlmaLinux,Rocky,TencentOS,EuroLinux,MIRACLE,UnionTech",
+		"Debian": "Debian,Ubuntu,Raspbian,Neon,KDE neon,Linux Mint,SteamOS,Devuan,Kali,Cumulus Linux,Pop!_OS,Parrot,Pardus GNU/Linux,Uos,Deepin,OSMC," +
+			"Univention Corporate Server",
 		"Suse":      "SLES,SLED,SLES_SAP,SL-Micro,openSUSE,openSUSE Leap,openSUSE Tumbleweed,openSUSE MicroOS",
 		"Archlinux": "Archlinux,Antergos,Manjaro",
 	} {

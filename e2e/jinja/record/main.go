@@ -17,6 +17,7 @@ import (
 
 	"shevek/core/template/templatetest"
 	"shevek/e2e/jinja"
+	"shevek/e2e/lab"
 )
 
 func main() {
@@ -36,20 +37,20 @@ func recordAll(ctx context.Context, paths []string, onlyNew, plugins bool) error
 	if len(paths) == 0 {
 		return errors.New("name the .cases files to record")
 	}
-	dir := filepath.Dir(paths[0])
-	ansible, err := jinja.Start(ctx, filepath.Join(dir, "fixture"))
-	if err != nil {
-		return err
-	}
-	defer ansible.Close()
 	for _, path := range paths {
-		if err := record(ctx, ansible, path, onlyNew); err != nil {
+		if err := record(ctx, path, onlyNew); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	if !plugins {
 		return nil
 	}
+	dir := filepath.Dir(paths[0])
+	ansible, err := jinja.Start(ctx, filepath.Join(dir, "fixture"), lab.ReferenceRecipe())
+	if err != nil {
+		return err
+	}
+	defer ansible.Close()
 	list, err := ansible.Plugins(ctx)
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func recordAll(ctx context.Context, paths []string, onlyNew, plugins bool) error
 	return os.WriteFile(filepath.Join(dir, "plugins.txt"), []byte(list), 0o644)
 }
 
-func record(ctx context.Context, ansible *jinja.Ansible, path string, onlyNew bool) error {
+func record(ctx context.Context, path string, onlyNew bool) error {
 	cases, err := templatetest.Read(path)
 	if err != nil {
 		return err
@@ -74,6 +75,15 @@ func record(ctx context.Context, ansible *jinja.Ansible, path string, onlyNew bo
 	if due == nil {
 		return nil
 	}
+	image := lab.ReferenceRecipe()
+	if filepath.Base(path) == "newest.cases" {
+		image = lab.NewReferenceRecipe()
+	}
+	ansible, err := jinja.Start(ctx, filepath.Join(filepath.Dir(path), "fixture"), image)
+	if err != nil {
+		return err
+	}
+	defer ansible.Close()
 	outcomes, err := ansible.Outcomes(ctx, sources)
 	if err != nil {
 		return err

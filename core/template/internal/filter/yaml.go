@@ -39,7 +39,7 @@ func toYAML(c Call, in Value, format value.YAML) Value {
 	format.ExplicitEnd = py.Flag(c.Take("explicit_end"), false)
 	format.LineBreak = py.StringOr(py.Given(c.Take("line_break")), "")
 	encoding := py.StringOr(py.Given(c.Take("encoding")), "")
-	vaults := py.StringOr(py.Given(c.Take("vault_behavior")), "decrypt")
+	vaults := py.StringOr(py.Given(c.Take("vault_behavior")), "keep_encrypted")
 	if !slices.Contains([]string{"decrypt", "keep_encrypted", "redact", "fail"}, vaults) {
 		py.Fail("vault_behavior must be one of decrypt, keep_encrypted, redact, fail")
 	}
