@@ -57,10 +57,11 @@ type gitArgs struct {
 type gitTask struct {
 	*module.Context
 	gitArgs
-	env    []string
-	mask   *system.Perm
-	exists bool // dest is a repository
-	res    module.Result
+	release gitVersion
+	env     []string
+	mask    *system.Perm
+	exists  bool // dest is a repository
+	res     module.Result
 
 	head      string // the commit that was checked out at the start
 	published bool   // at the start, a remote or a tag had every commit
@@ -129,12 +130,16 @@ func (g *gitTask) prepare() error {
 			*given = path.Clean(ospath.Join(a.Process.Dir, *given))
 		}
 	}
-	g.env = append(module.CLocaleCommand().Env, "GIT_SSH_COMMAND="+g.sshCommand(a.Process.Env))
+	ssh := g.sshCommand(a.Process.Env)
+	g.env = append(module.CLocaleCommand().Env, "GIT_SSH_COMMAND="+ssh, "GIT_OPTIONAL_LOCKS=0")
 	g.moveLoginToEnvironment(a.Process.Env)
 	if g.Executable == "" {
 		g.Executable, err = g.FindProgram("git")
 	} else {
 		_, err = g.Probe(system.Command{Argv: []string{g.Executable, "--version"}})
+	}
+	if err == nil {
+		err = g.allowForOldGit(ssh)
 	}
 	pointer, apart := strings.CutPrefix(strings.TrimSpace(string(a.Paths[1].Data)), "gitdir: ")
 	g.exists = apart || a.Paths[2].Err == nil
@@ -160,12 +165,16 @@ func (g *gitTask) readState() (system.Answer, error) {
 	}
 	a, err := g.Prefetch(system.Query{
 		Process: true, Programs: []string{"git"},
-		Paths:    []system.PathQuery{{Path: ospath.Join(g.Dest, "config")}, module.ContentOf(ospath.Join(g.Dest, ".git")), {Path: ospath.Join(g.Dest, ".git/config")}},
-		Commands: []system.Command{ask("rev-parse", "HEAD"), ask("rev-list", "-n1", "HEAD", "--branches", "--not", "--remotes", "--tags", "--")},
+		Paths: []system.PathQuery{{Path: ospath.Join(g.Dest, "config")}, module.ContentOf(ospath.Join(g.Dest, ".git")), {Path: ospath.Join(g.Dest, ".git/config")}},
+		Commands: []system.Command{
+			ask("rev-parse", "HEAD"), ask("rev-list", "-n1", "HEAD", "--branches", "--not", "--remotes", "--tags", "--"),
+			module.CLocaleCommand(cmp.Or(g.Executable, "git"), "--version"),
+		},
 	})
 	if err != nil {
 		return a, err
 	}
+	g.release = parseGitVersion(string(a.Commands[2].Stdout))
 	g.head = strings.TrimSpace(string(a.Commands[0].Stdout))
 	g.published = a.Commands[1].OK() && len(a.Commands[1].Stdout) == 0
 	return a, nil
@@ -303,7 +312,7 @@ func (g *gitTask) discardChanges(before string) error {
 	if g.Bare {
 		return nil
 	}
-	status, err := g.must("--no-optional-locks", "status", "--porcelain")
+	status, err := g.must("status", "--porcelain")
 	g.untracked = strings.Contains("\n"+status, "\n??")
 	if !slices.ContainsFunc(strs.Lines(status), func(line string) bool { return !strings.HasPrefix(line, "??") }) {
 		return err

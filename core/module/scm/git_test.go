@@ -100,3 +100,43 @@ func TestPasswordOfARepositoryIsHidden(t *testing.T) {
 		}
 	}
 }
+
+// oldGit stands in for git 1.8.3: it lacks the later options and GIT_SSH_COMMAND, and its fetch --tags brings no branch.
+const oldGit = `#!/bin/sh
+unset GIT_SSH_COMMAND
+case " $* " in
+" --version ") exec echo git version 1.8.3.1 ;;
+*" -C "* | *" --no-optional-locks "* | *" --no-show-signature "* | *" --exclude="* | *" --git-path "*) exit 129 ;;
+" fetch --tags origin ") exec git fetch origin "refs/tags/*:refs/tags/*" ;;
+esac
+exec git "$@"
+`
+
+func TestOldGit(t *testing.T) {
+	ssh := t.TempDir() + "/ssh"
+	moduletest.Must(t, os.WriteFile(ssh, []byte("#!/bin/sh\necho \"ssh got $*\" >&2; exit 255\n"), 0o755))
+	t.Setenv("GIT_SSH", ssh)
+	withUpstream(t, func(s moduletest.Scene) {
+		moduletest.Must(s.T, os.WriteFile(s.Dir+"/old", []byte(oldGit), 0o755))
+		old := "executable: " + s.Dir + "/old, "
+		options := old + "dest: w, depth: 1, repo: " + s.Dir + "/up"
+		s.Changes("git", options)
+		s.Leaves("git", options)
+		s.Sh("git -C up commit -q --allow-empty -m theirs")
+		s.Changes("git", options)
+		s.Prints("git -C w log --format=%s", "theirs 2 1")
+		s.Sh("git -C w commit -q --allow-empty -m mine")
+		s.Refuses("git", options, "Local commits exist")
+		s.Refuses("git", old+"dest: s, key_file: /a b, repo: 'ssh://localhost/r'", "ssh got -o BatchMode=yes -i /a b")
+	})
+}
+
+func TestGitForeseesAnUnknownVersion(t *testing.T) {
+	withUpstream(t, func(s moduletest.Scene) {
+		options := "clone: false, repo: " + s.Dir + "/up, version: "
+		s.Refuses("git", options+"nothing", "couldn't find remote ref nothing")
+		for _, version := range []string{"v1", "main", "main~1", "origin/main", "refs/heads/main", s.Sh("git -C up rev-parse --short HEAD")} {
+			s.Changes("git", options+version)
+		}
+	})
+}

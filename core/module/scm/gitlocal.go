@@ -70,7 +70,7 @@ func (g *gitTask) endangeredTips() (tips []string, err error) {
 // localCommit returns a commit that only tip leads to, or "". A tip that is where a clone, a
 // fetch or this module left it has none, though the remote may have rewritten its history since.
 func (g *gitTask) localCommit(tip string) (string, error) {
-	lastMove, err := g.git("log", "--walk-reflogs", "-n1", "--no-show-signature", "--format=%gs", tip, "--")
+	lastMove, err := g.git("-c", "log.showSignature=false", "log", "--walk-reflogs", "-n1", "--format=%gs", tip, "--")
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +79,12 @@ func (g *gitTask) localCommit(tip string) (string, error) {
 			return "", nil
 		}
 	}
-	return g.must("rev-list", "-n1", tip, "--not", "--exclude="+strings.TrimPrefix(tip, "refs/heads/"), "--branches", "--tags", "--remotes", "--")
+	branches, err := g.must("for-each-ref", "--format=%(refname)", "refs/heads")
+	if err != nil {
+		return "", err
+	}
+	others := strs.Except(strs.Lines(branches), []string{tip})
+	return g.must(slices.Concat([]string{"rev-list", "-n1", tip, "--not", "--tags", "--remotes"}, others, []string{"--"})...)
 }
 
 // keepUntracked fails if checking out one of the revisions would overwrite a file that git

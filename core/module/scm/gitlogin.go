@@ -22,11 +22,10 @@ func (g *gitTask) moveLoginToEnvironment(inherited []string) {
 	site := login.Scheme + login.Host
 	const helper = `!f() { printf "username=%s\npassword=%s\n" "$SHEVEK_GIT_USER" "$SHEVEK_GIT_PASSWORD"; }; f`
 	settings, _ := python.LookupEnv(inherited, "GIT_CONFIG_PARAMETERS")
-	for _, setting := range []string{
-		"url." + site + "/.insteadOf=" + login.Scheme + login.Written + "@" + login.Host + "/",
-		"credential." + site + ".helper=", // no other helper is asked, or told
-		"credential." + site + ".helper=" + helper,
-	} {
+	added := module.Argv{"url." + site + "/.insteadOf=" + login.Scheme + login.Written + "@" + login.Host + "/"}
+	added.AddIf(!g.release.before(2, 9), "credential."+site+".helper=") // no other helper is asked, or told
+	added.Add("credential." + site + ".helper=" + helper)
+	for _, setting := range added {
 		settings += " '" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
 	}
 	g.env = append(g.env, "GIT_CONFIG_PARAMETERS="+strings.TrimSpace(settings), "SHEVEK_GIT_USER="+login.User, "SHEVEK_GIT_PASSWORD="+login.Password)
@@ -38,7 +37,7 @@ func (g *gitTask) storeLogin() error {
 	if g.loginURL == "" {
 		return nil
 	}
-	name, err := g.must("rev-parse", "--git-path", "config")
+	name, err := g.configPath()
 	if err != nil {
 		return err
 	}

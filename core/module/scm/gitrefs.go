@@ -8,6 +8,7 @@ import (
 
 	"shevek/core/module"
 	"shevek/core/module/internal/strs"
+	"shevek/core/value"
 )
 
 // listRemote returns the commit of each reference that matches the pattern. The
@@ -54,6 +55,9 @@ func (g *gitTask) remoteRevision() (commit string, err error) {
 	switch {
 	case g.Version != "HEAD":
 		commit, _, err = g.findVersion()
+		if commit == "" && err == nil {
+			err = g.mustKnowVersion()
+		}
 		return cmp.Or(commit, g.Version), err
 	case g.exists:
 		var branch string
@@ -69,6 +73,26 @@ func (g *gitTask) remoteRevision() (commit string, err error) {
 		err = module.Failf("Could not determine remote revision for %s", g.Version)
 	}
 	return commit, err
+}
+
+var commitSpelling = value.LazyRegexp(`(^|-g)[0-9a-fA-F]{4,}$|[~^@:]`)
+
+// mustKnowVersion fails for a version that is no branch or tag, if a real run could not find it
+// either. What may be a commit, or may come from refspec, cannot be told without a fetch.
+func (g *gitTask) mustKnowVersion() error {
+	if g.Refspec != "" || commitSpelling().MatchString(g.Version) {
+		return nil
+	}
+	if g.exists {
+		if out, err := g.git("rev-parse", "--verify", "-q", g.Version); err != nil || out.OK() {
+			return err
+		}
+	}
+	commits, err := g.listRemote("-h", strings.TrimPrefix(g.Version, g.Remote+"/"))
+	if err == nil && len(commits) == 0 {
+		err = module.Failf("fatal: couldn't find remote ref %s", g.Version)
+	}
+	return err
 }
 
 func (g *gitTask) depthOption() []string {
@@ -155,6 +179,14 @@ func (g *gitTask) fetch(force bool) error {
 	args.AddIf(force, "--force")
 	args.Add(g.Remote)
 	args.Add(refspecs...)
+	if err := g.fetchBranchesApart(); err != nil {
+		return err
+	}
+	return g.download(args...)
+}
+
+// download runs a fetch, and words its failure as Ansible does.
+func (g *gitTask) download(args ...string) error {
 	out, err := g.git(args...)
 	if err == nil && !out.OK() {
 		return module.Failf("Failed to download remote objects and refs: %s %s", out.Stdout, out.Stderr).With("cmd", append([]string{g.Executable}, args...))
