@@ -225,6 +225,8 @@ const (
 
 	PodmanExecutable String = "containers.podman.podman.podman_executable"
 	PodmanExtraArgs  String = "containers.podman.podman.podman_extra_args"
+	PodmanExtraEnv   Any    = "containers.podman.podman.extra_env_vars"
+	PodmanWorkingDir String = "containers.podman.podman.working_directory"
 	PodmanHost       String = "containers.podman.podman.remote_addr"
 	PodmanUser       String = "containers.podman.podman.remote_user"
 )

@@ -43,13 +43,21 @@ func dockerSettings() []Setting {
 
 func podmanSettings() []Setting {
 	return []Setting{
-		{Name: "podman_executable", Honoured: true, Kind: Untyped, Default: value.Str("podman"), env: "ANSIBLE_PODMAN_EXECUTABLE", vars: "ansible_podman_executable",
+		{Name: "container_timeout", Kind: Integer, Default: value.NewInt(0), ini: "defaults.podman_timeout", env: "ANSIBLE_PODMAN_TIMEOUT", vars: "ansible_podman_timeout",
+			Doc: "Seconds that a command in the container may take."},
+		{Name: "extra_env_vars", Honoured: true, Kind: Raw, Secret: true, vars: "ansible_podman_extra_env",
+			Doc: "A dictionary of environment variables for commands in the container."},
+		{Name: "podman_executable", Honoured: true, Kind: Untyped, Default: value.Str("podman"), ini: "defaults.podman_executable", env: "ANSIBLE_PODMAN_EXECUTABLE", vars: "ansible_podman_executable",
 			Doc: "The podman program."},
 		{Name: "podman_extra_args", Honoured: true, Kind: Untyped, Default: value.Str(""), ini: "defaults.podman_extra_args", env: "ANSIBLE_PODMAN_EXTRA_ARGS", vars: "ansible_podman_extra_args",
 			Doc: "Options for podman, which go before exec."},
+		{Name: "privilege_escalation_method", Kind: Text, Default: value.Str("auto"), vars: "ansible_podman_privilege_escalation",
+			Doc: "How to become root in the container, apart from become."},
 		{Name: "remote_addr", Honoured: true, Kind: Untyped, Default: value.Str("inventory_hostname"), vars: "inventory_hostname ansible_podman_host ansible_host",
 			Doc: "The container."},
 		{Name: "remote_user", Honoured: true, Kind: Untyped, ini: "defaults.remote_user", env: "ANSIBLE_REMOTE_USER", vars: "ansible_user",
 			Doc: "The user in the container."},
+		{Name: "working_directory", Honoured: true, Kind: Text, vars: "ansible_podman_working_directory",
+			Doc: "The folder in which commands start."},
 	}
 }

@@ -1,7 +1,6 @@
 package connection
 
 import (
-	"errors"
 	"fmt"
 
 	"shevek/core/config"
@@ -13,7 +12,7 @@ import (
 )
 
 func locateDocker(s *Settings, t *delivery.Target) {
-	args := s.dockerEnvironment()
+	args := s.containerEnvironment(config.DockerExtraEnv, "ansible_docker_extra_env")
 	if dir := s.string(config.DockerWorkingDir, nil); dir != "" {
 		args = append(args, "--workdir", dir)
 	}
@@ -30,18 +29,18 @@ func locateDocker(s *Settings, t *delivery.Target) {
 	t.BecomeTimeout = s.seconds(config.DockerTimeout)
 }
 
-// dockerEnvironment returns ansible_docker_extra_env as arguments.
-func (s *Settings) dockerEnvironment() (args []string) {
-	setting, err := s.config.Get(config.DockerExtraEnv, nil)
+// containerEnvironment returns a dictionary of variables as arguments of exec. variable is what errors call it.
+func (s *Settings) containerEnvironment(handle config.Any, variable string) (args []string) {
+	setting, err := s.config.Get(handle, nil)
 	s.keep(err)
 	env := setting.Value
 	variables, isMap := env.(*value.Map)
 	if !isMap && !value.IsNull(env) {
-		s.keep(errors.New("ansible_docker_extra_env must be a dictionary."))
+		s.keep(fmt.Errorf("%s must be a dictionary.", variable))
 	}
 	for name, v := range variables.All() {
 		if _, isText := v.(value.String); !isText {
-			s.keep(fmt.Errorf("The value of %s in ansible_docker_extra_env must be a string. Put it in quotes.", name))
+			s.keep(fmt.Errorf("The value of %s in %s must be a string. Put it in quotes.", name, variable))
 		}
 		args = append(args, "--env", name+"="+value.Text(v))
 	}
