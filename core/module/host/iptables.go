@@ -42,6 +42,7 @@ type iptablesArgs struct {
 type ruleBuilder struct {
 	module.Argv
 	options *value.Map
+	loaded  []string // the matches that the rule has so far
 }
 
 func (b *ruleBuilder) has(options ...string) bool {
@@ -62,10 +63,11 @@ func (b *ruleBuilder) flag(options ...string) {
 }
 
 // extension is flag, after the match that the options belong to unless that is loaded.
-func (b *ruleBuilder) extension(match string, loaded []string, options ...string) {
+func (b *ruleBuilder) extension(match string, options ...string) {
 	for _, option := range options {
 		if name, _, _ := strings.Cut(option, "="); b.has(name) {
-			b.AddIf(!slices.Contains(loaded, match), "-m", match)
+			b.AddIf(!slices.Contains(b.loaded, match), "-m", match)
+			b.loaded = append(b.loaded, match)
 			b.flag(options...)
 			return
 		}
@@ -74,7 +76,7 @@ func (b *ruleBuilder) extension(match string, loaded []string, options ...string
 
 // rule orders the flags as Ansible does, since the result shows them.
 func (a iptablesArgs) rule(options *value.Map, version string) module.Argv {
-	b := &ruleBuilder{options: options}
+	b := &ruleBuilder{options: options, loaded: slices.Clone(a.Matches)}
 	b.flag("protocol=-p", "source=-s", "destination=-d")
 	for _, match := range a.Matches {
 		b.Add("-m", match)
@@ -87,7 +89,7 @@ func (a iptablesArgs) rule(options *value.Map, version string) module.Argv {
 		b.flag("gateway")
 	}
 	b.flag("log_prefix", "log_level", "to_destination")
-	b.extension("multiport", nil, "destination_ports=--dports")
+	b.extension("multiport", "destination_ports=--dports")
 	b.flag("to_source", "goto=-g", "in_interface=-i", "out_interface=-o", "fragment=-f", "set_counters=-c", "source_port", "destination_port", "to_ports")
 	b.flag("set_dscp_mark=--set-dscp", "set_dscp_mark_class=--set-dscp-class")
 	b.AddIf(b.has("set_dscp_mark", "set_dscp_mark_class") && !strings.EqualFold(opt.OrZero(a.Jump), "dscp"), "-j", "DSCP")
@@ -96,18 +98,18 @@ func (a iptablesArgs) rule(options *value.Map, version string) module.Argv {
 	if slices.Contains(a.Matches, "state") && !slices.Contains(a.Matches, "conntrack") {
 		b.flag("ctstate=--state")
 	} else {
-		b.extension("conntrack", a.Matches, "ctstate")
+		b.extension("conntrack", "ctstate")
 	}
-	b.extension("iprange", a.Matches, "src_range", "dst_range")
-	b.extension("set", a.Matches, "match_set")
+	b.extension("iprange", "src_range", "dst_range")
+	b.extension("set", "match_set")
 	b.AddIf(b.has("match_set"), argspec.Text(options, "match_set_flags"))
-	b.extension("limit", nil, "limit", "limit_burst")
-	b.extension("owner", nil, "uid_owner")
-	b.extension("owner", nil, "gid_owner")
+	b.extension("limit", "limit", "limit_burst")
+	b.extension("owner", "uid_owner")
+	b.extension("owner", "gid_owner")
 	b.AddIf(a.Jump == nil && b.has("reject_with"), "-j", "REJECT")
 	b.flag("reject_with")
 	b.flag(map[string]string{"ipv4": "icmp_type", "ipv6": "icmp_type=--icmpv6-type"}[version])
-	b.extension("comment", nil, "comment")
+	b.extension("comment", "comment")
 	return b.Argv
 }
 

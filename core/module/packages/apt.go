@@ -18,6 +18,8 @@ import (
 //go:embed apt.yml
 var aptDoc string
 
+const aptLists = "/var/lib/apt/lists"
+
 // Apt is the apt module.
 func Apt() module.Definition { return module.Define(aptDoc, runApt) }
 
@@ -59,6 +61,7 @@ type aptTask struct {
 	status, marks    packageDB
 	now, cacheTime   time.Time
 	cacheUpdated     bool
+	listsMissing     bool
 }
 
 func runApt(t *module.Context, a aptArgs) (module.Result, error) {
@@ -67,6 +70,9 @@ func runApt(t *module.Context, a aptArgs) (module.Result, error) {
 		return module.Result{}, err
 	}
 	if err := at.readState(); err != nil {
+		return module.Result{}, err
+	}
+	if err := at.restoreLists(); err != nil {
 		return module.Result{}, err
 	}
 	upgrading := a.Upgrade != "no" && a.Upgrade != ""
@@ -141,7 +147,7 @@ func (at *aptTask) readState() error {
 	q := system.Query{
 		Paths: []system.PathQuery{
 			{Path: dpkgStatus, Content: true, Stanzas: wanted}, {Path: extendedStates, Content: true, Stanzas: wanted},
-			{Path: "/var/lib/apt/periodic/update-success-stamp"}, {Path: "/var/lib/apt/lists"},
+			{Path: "/var/lib/apt/periodic/update-success-stamp"}, {Path: aptLists},
 		},
 		Globs: []string{dpkgJournal}, Programs: []string{"apt-get", "aptitude"}, Host: at.CacheValidTime > 0,
 	}
@@ -161,6 +167,7 @@ func (at *aptTask) readState() error {
 		return &noAptError{}
 	}
 	at.marks = packageDB{parseStanzas(a.Paths[1].Data), at.status.arch}
+	at.listsMissing = a.Paths[3].Followed() == nil
 	at.cacheTime = time.Unix(0, 0)
 	for _, stamp := range []*system.Info{a.Paths[3].Followed(), a.Paths[2].Followed()} {
 		if stamp != nil {
@@ -186,6 +193,22 @@ func aptCommand(argv ...string) system.Command {
 		"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical",
 		"LANG=C.UTF-8", "LANGUAGE=C.UTF-8", "LC_ALL=C.UTF-8", "LC_CTYPE=C.UTF-8", "LC_MESSAGES=C.UTF-8",
 	}}
+}
+
+// restoreLists fetches the package lists if their very folder has been removed, as it is from some
+// images. A failure is left to show where a package is needed, since the task may need none.
+func (at *aptTask) restoreLists() error {
+	if !at.listsMissing || at.Check || at.UpdateCache && at.CacheValidTime == 0 {
+		return nil
+	}
+	folder, err := at.Probe(aptCommand("apt-config", "shell", "LISTS", "Dir::State::lists/d"))
+	if err != nil || !strings.Contains(string(folder.Stdout), "'"+aptLists+"/'") {
+		return err
+	}
+	if _, err := at.Run(aptCommand(at.aptGet, "update")); err != nil {
+		return err
+	}
+	return at.readState()
 }
 
 // refresh updates the package lists, unless they are recent enough.

@@ -188,6 +188,7 @@ func (at *aptTask) installLine(names []string) string {
 	if at.Recommends != nil {
 		line += " -o APT::Install-Recommends=" + strs.YesNo(*at.Recommends)
 	}
+	line += strs.If(at.Deb != "", " -o APT::Get::Mark-Auto=true") // they are only the file's dependencies
 	return line + strs.If(at.Unauthenticated, " --allow-unauthenticated") + strs.If(at.Downgrade, " --allow-downgrades") +
 		strs.If(at.ChangeHeld, " --allow-change-held-packages")
 }
@@ -201,7 +202,7 @@ func (at *aptTask) markManual() error {
 			names = append(names, spec.name)
 		}
 	}
-	if names == nil || at.Check || at.State == "build-dep" {
+	if names == nil || at.Check || at.State == "build-dep" || at.Deb != "" {
 		return nil
 	}
 	out, err := at.Run(aptCommand(append([]string{"apt-mark", "manual"}, names...)...))

@@ -3,6 +3,8 @@ package packages
 import (
 	"cmp"
 	_ "embed"
+	"encoding/json"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +50,7 @@ type pipTask struct {
 	pip     module.Argv
 	env     []string
 	printed system.Output // by every command so far
-	madeEnv bool
+	madeEnv []string      // the command that made the environment, if one ran
 }
 
 func runPip(t *module.Context, a pipArgs) (module.Result, error) {
@@ -70,7 +72,10 @@ func runPip(t *module.Context, a pipArgs) (module.Result, error) {
 	}
 	if len(wanted) == 0 && p.Requirements == "" {
 		t.Warnf("No valid name or requirements file found.")
-		return module.Result{}, nil
+		if p.madeEnv == nil {
+			return module.Result{}, nil
+		}
+		return p.result(true, p.madeEnv), nil
 	}
 	if t.Check {
 		return p.predict(wanted)
@@ -89,8 +94,15 @@ func (p *pipTask) prepare() error {
 	if p.State == "latest" && p.Version != nil {
 		return module.Failf("version is incompatible with state=latest")
 	}
-	if p.Env != "" && p.Dir != "" {
-		p.Env = ospath.Join(p.Dir, p.Env)
+	if p.Editable && p.Requirements != "" {
+		return module.Failf("parameters are mutually exclusive: editable|requirements")
+	}
+	if p.Env != "" && !path.IsAbs(p.Env) {
+		a, err := p.Read(system.Query{Process: true})
+		if err != nil {
+			return err
+		}
+		p.Env = path.Join(ospath.Join(a.Process.Dir, p.Dir), p.Env)
 	}
 	p.Dir = cmp.Or(p.Dir, "/tmp") // one that any user can enter
 	if p.BreakSystem {
@@ -155,7 +167,7 @@ func (p *pipTask) ensureEnv() (missing bool, err error) {
 		argv = append(argv, "-p"+python)
 	}
 	argv = append(argv, p.Env)
-	p.madeEnv = true
+	p.madeEnv = argv
 	out, err := p.do(argv...)
 	if err == nil && !out.OK() {
 		err = p.failure(argv)
@@ -182,9 +194,9 @@ func (p *pipTask) findPip() error {
 		if i < 0 {
 			return module.Failf("Unable to find pip in the virtualenv, %s, under any of these names: pip3, pip. Make sure pip is present in the virtualenv.", p.Env)
 		}
-		path, _ := python.LookupEnv(a.Process.Env, "PATH")
+		search, _ := python.LookupEnv(a.Process.Env, "PATH")
 		p.pip = module.Argv{p.Env + []string{"/bin/pip3", "/bin/pip"}[i]}
-		p.env = append(p.env, "PATH="+p.Env+"/bin:"+path)
+		p.env = append(p.env, "PATH="+p.Env+"/bin:"+search)
 		return nil
 	case strings.HasPrefix(p.Executable, "/"):
 		p.pip = module.Argv{p.Executable}
@@ -199,8 +211,8 @@ func (p *pipTask) findPip() error {
 		}
 	}
 	name := cmp.Or(p.Executable, "pip3")
-	path, err := p.FindProgram(name)
-	p.pip = (module.Argv{path})
+	program, err := p.FindProgram(name)
+	p.pip = module.Argv{program}
 	if err != nil {
 		return module.Failf("Unable to find any of %s to use.  pip needs to be installed.", name)
 	}
@@ -254,6 +266,15 @@ func (p *pipTask) predict(wanted []requirement) (module.Result, error) {
 	if p.ExtraArgs != "" || p.Editable || p.Requirements != "" || p.State == "latest" {
 		return module.Result{Changed: true}, nil
 	}
+	for i, r := range wanted {
+		if r.name != "" || p.State != "present" {
+			continue
+		}
+		var err error
+		if wanted[i], err = p.identify(r); err != nil {
+			return module.Result{}, err
+		}
+	}
 	out, err := p.installed()
 	versions := map[string]string{}
 	for name, version := range strs.Settings(string(out.Stdout), "==") {
@@ -265,6 +286,33 @@ func (p *pipTask) predict(wanted []requirement) (module.Result, error) {
 	return module.Result{Changed: changed, Data: module.Fields("cmd", strings.Join(p.listCommand(), " "), "stdout", out.Stdout, "stderr", out.Stderr)}, err
 }
 
+// identify asks pip which version of which package a URL or a path holds. It returns r itself
+// if pip is too old to tell.
+func (p *pipTask) identify(r requirement) (requirement, error) {
+	argv := append(slices.Clone(p.pip), "install", "--dry-run", "--ignore-installed", "--no-deps", "--quiet", "--report=-", r.text)
+	private, err := p.withoutPasswords(argv)
+	if err != nil {
+		return r, err
+	}
+	out, err := p.Probe(p.command(private...))
+	if err != nil || strings.Contains(string(out.Stderr), "no such option") {
+		return r, err
+	}
+	if !out.OK() {
+		return r, module.ExitFailure(argv, out)
+	}
+	var report struct {
+		Install []struct {
+			Metadata struct{ Name, Version string }
+		}
+	}
+	if json.Unmarshal(out.Stdout, &report) == nil && len(report.Install) == 1 {
+		r.name = report.Install[0].Metadata.Name
+		r.demands = []string{"==" + report.Install[0].Metadata.Version}
+	}
+	return r, nil
+}
+
 var versionControlURL = value.LazyRegexp(`^(svn|git|hg|bzr)\+`)
 
 func (p *pipTask) execute(wanted []requirement) (module.Result, error) {
@@ -273,12 +321,15 @@ func (p *pipTask) execute(wanted []requirement) (module.Result, error) {
 		return module.Result{}, module.Crashf("%v", err)
 	}
 	verbs := map[string]string{"present": "install", "absent": "uninstall -y", "latest": "install -U", "forcereinstall": "install -U --force-reinstall"}
+	if p.Editable && len(extra) > 0 && extra[len(extra)-1] == "-e" {
+		extra = extra[:len(extra)-1]
+	}
 	argv := slices.Concat(p.pip, strings.Fields(verbs[p.State]), extra)
-	argv.AddIf(p.Editable && !slices.Contains(extra, "-e"), "-e")
 	// What pip prints does not show whether a file or a repository changed anything.
 	compare := p.Requirements != ""
 	for _, r := range wanted {
-		argv = append(argv, r.text)
+		argv.AddIf(p.Editable, "-e")
+		argv.Add(r.text)
 		compare = compare || versionControlURL().MatchString(r.text)
 	}
 	argv.AddIf(len(wanted) == 0, "-r", p.Requirements)
@@ -305,10 +356,14 @@ func (p *pipTask) execute(wanted []requirement) (module.Result, error) {
 		after, err = p.installed()
 		changed = string(before.Stdout) != string(after.Stdout)
 	}
-	data := module.Fields("cmd", []string(argv), "name", argspec.Get(p.Invocation, "name"), "version", p.Version, "state", p.State,
+	return p.result(changed || p.madeEnv != nil, argv), err
+}
+
+func (p *pipTask) result(changed bool, argv []string) module.Result {
+	data := module.Fields("cmd", argv, "name", argspec.Get(p.Invocation, "name"), "version", p.Version, "state", p.State,
 		"requirements", argspec.Get(p.Invocation, "requirements"), "virtualenv", nil, "stdout", p.printed.Stdout, "stderr", p.printed.Stderr)
 	if p.Env != "" {
 		data.Update(module.Fields("virtualenv", p.Env))
 	}
-	return module.Result{Changed: changed || p.madeEnv, Data: data}, err
+	return module.Result{Changed: changed, Data: data}
 }

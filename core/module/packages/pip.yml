@@ -17,7 +17,7 @@ options:
     default: present
     choices: [absent, forcereinstall, latest, present]
   virtualenv:
-    description: The virtual environment to work in, which is made if it is missing.
+    description: The virtual environment to work in, which is made if it is missing. A relative path starts at chdir, or else at the working folder.
     type: path
   virtualenv_command:
     description: The command that makes it.
@@ -37,7 +37,7 @@ options:
     description: More words for pip.
     type: str
   editable:
-    description: Install with -e.
+    description: Install each package of name with -e.
     type: bool
     default: false
   chdir:
