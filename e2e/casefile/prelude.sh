@@ -19,3 +19,16 @@ stable() { sed -E -e 's#[^" ]*/(ansible-(tmp|local)-|\.?shevek-[A-Z2-7]{12}|tmp[
 warned() { "$@" 2>../stderr; grep -E '^\[(DEPRECATION )?WARNING' ../stderr; cat ../stderr >&2; }
 # serve FOLDER: serves it on port 8000 of a sandbox's loopback.
 serve() { busybox httpd -p 127.0.0.1:8000 -h "$1"; }
+# rpm_spec NAME VERSION [FIELDS]: describes a package that holds /opt/NAME.
+rpm_spec() {
+	printf "Name: $1\nVersion: $2\nRelease: 1\nSummary: t\nLicense: none\nBuildArch: noarch\n$3\n%%description\n%%install\nmkdir -p %%buildroot/opt; touch %%buildroot/opt/$1\n%%files\n/opt/$1\n" >"$1-$2.spec"
+}
+# rpm_repo ID FOLDER [FLAG...]: builds what rpm_spec has described into a repository of a sandbox. The flags are createrepo_c's.
+rpm_repo() {
+	rpmbuild --quiet -bb -D "_rpmdir $2" -D '__os_install_post %nil' -D '_buildhost sandbox' ./*.spec >&2 && rm ./*.spec
+	createrepo_c -q "${@:3}" "$2"
+	mkdir -p /etc/yum.repos.d
+	printf '[%s]\nname=%s\nbaseurl=file://%s\ngpgcheck=0\n' "$1" "$1" "$2" >"/etc/yum.repos.d/$1.repo"
+}
+# sorted_results: sorts the list of what dnf did, which Ansible gives in no fixed order.
+sorted_results() { perl -pe 's/("results": \[)("[^]]*")/$1.join(", ", sort split(", ", $2))/e'; }

@@ -221,7 +221,7 @@ func packageManagerFacts(s *Collector) {
 	case "Debian":
 		name = "apt"
 	case "RedHat":
-		name = cmp.Or(strs.If(ostree, "atomic_container"), s.dnfName(), "unknown")
+		name = cmp.Or(strs.If(ostree, "atomic_container"), s.dnfName(), strs.If(s.exists("/usr/bin/yum"), "yum"), "unknown")
 	}
 	s.set("pkg_mgr", name)
 }

@@ -35,7 +35,7 @@ type dnfSettings struct {
 	Release         string   `arg:"releasever"`
 }
 
-// command has only flags that both dnf and dnf5 take.
+// command is the program with the task's settings.
 func (d *dnfTask) command(arguments ...string) system.Command {
 	argv := module.Argv{d.program}
 	setting := func(name string, on bool) { argv.Add("--setopt=" + name + "=" + strs.YesNo(on)) }
@@ -45,13 +45,23 @@ func (d *dnfTask) command(arguments ...string) system.Command {
 	if d.Best != nil || d.NoBest != nil {
 		setting("best", opt.Or(d.Best, !opt.OrZero(d.NoBest)))
 	}
-	argv.AddIf(d.SkipBroken, "--setopt=strict=no")
-	argv.AddIf(!d.VerifyTLS, "--setopt=sslverify=no")
-	argv.AddIf(d.DisableExcludes != "", "--setopt=disable_excludes="+d.DisableExcludes)
+	argv.AddIf(d.SkipBroken && d.kind == dnf4, "--setopt=strict=no")
+	argv.AddIf(d.SkipBroken && d.kind == dnf5, "--setopt=skip_broken=yes")
+	if d.DisableExcludes == "all" && d.kind == dnf5 {
+		argv.Add("--setopt=disable_excludes=*")
+	} else if d.DisableExcludes != "" {
+		argv.Add("--setopt=disable_excludes=" + d.DisableExcludes)
+	}
 	argv.AddIf(d.DownloadOnly && d.DownloadDir != "", "--setopt=destdir="+d.DownloadDir)
+	argv.AddIf(d.UpdateCache, "--refresh")
+	return d.withSharedFlags(argv, arguments)
+}
+
+// withSharedFlags ends a command line with the flags that dnf, dnf5 and yum all take, and with arguments.
+func (d *dnfTask) withSharedFlags(argv module.Argv, arguments []string) system.Command {
+	argv.AddIf(!d.VerifyTLS, "--setopt=sslverify=no")
 	argv.AddIf(d.NoGPGCheck, "--nogpgcheck")
 	argv.AddIf(d.CacheOnly, "--cacheonly")
-	argv.AddIf(d.UpdateCache, "--refresh")
 	argv.AddIf(d.Config != "", "--config="+d.Config)
 	argv.AddIf(d.Root != "/", "--installroot="+d.Root)
 	argv.AddIf(d.Release != "", "--releasever="+d.Release)
@@ -67,7 +77,28 @@ func (d *dnfTask) command(arguments ...string) system.Command {
 	return cmd
 }
 
-const noRepositories = "There are no enabled repositories"
+// call gives the program's command line to Run or Probe.
+func (d *dnfTask) call(run func(system.Command) (system.Output, error), arguments ...string) (system.Output, error) {
+	out, err := run(d.command(arguments...))
+	if err == nil && d.dropUnknownRepos(out) {
+		return run(d.command(arguments...))
+	}
+	return out, err
+}
+
+// mustAsk returns the output of a query, whose failure is the task's.
+func (d *dnfTask) mustAsk(arguments ...string) (string, error) {
+	out, err := d.call(d.Probe, arguments...)
+	if err == nil && !out.OK() {
+		err = module.ExitFailure(d.command(arguments...).Argv, out)
+	}
+	return string(out.Stdout), err
+}
+
+const (
+	noRepositories  = "There are no enabled repositories"
+	someUnavailable = "Failed to install some of the specified packages"
+)
 
 // transact runs a verb of dnf or, in check mode, has it only show its plan.
 func (d *dnfTask) transact(verb string, specs ...string) (out system.Output, err error) {
@@ -75,12 +106,14 @@ func (d *dnfTask) transact(verb string, specs ...string) (out system.Output, err
 	adds := verb == "install" || verb == "upgrade"
 	argv.AddIf(adds && d.AllowErasing, "--allowerasing")
 	argv.AddIf(adds && d.DownloadOnly, "--downloadonly")
-	argv.AddIf(verb == "upgrade" && d.Security, "--security")
-	argv.AddIf(verb == "upgrade" && d.Bugfix, "--bugfix")
+	byAdvisory := (d.Security || d.Bugfix) && (verb == "upgrade" || verb == "install" && d.kind == dnf5 && d.State == "latest")
+	argv.AddIf(byAdvisory && d.Security, "--security")
+	argv.AddIf(byAdvisory && d.Bugfix, "--bugfix")
+	argv.AddIf(byAdvisory && d.kind == dnf5, "--skip-unavailable") // or it fails for a package that has no advisory
 	if d.Check {
-		out, err = d.Probe(d.command(slices.Concat([]string{"--assumeno"}, argv, specs)...))
+		out, err = d.call(d.Probe, slices.Concat([]string{"--assumeno"}, argv, specs)...)
 	} else {
-		out, err = d.Run(d.command(slices.Concat([]string{"-y"}, argv, specs)...))
+		out, err = d.call(d.Run, slices.Concat([]string{"-y"}, argv, specs)...)
 	}
 	if err != nil || out.OK() || d.Check && strings.Contains(string(out.Stderr), "Operation aborted") {
 		return out, err
@@ -93,7 +126,7 @@ func (d *dnfTask) transact(verb string, specs ...string) (out system.Output, err
 			out.Stdout = append(out.Stdout, "\nNo match for argument: "+spec+"\n"...)
 		}
 	}
-	return out, dnfFailure(out)
+	return out, d.failure(out)
 }
 
 // unavailable returns a complaint for each spec that dnf found nothing for.
@@ -108,8 +141,11 @@ func unavailable(out system.Output) (missing []string) {
 	return missing
 }
 
-// dnfFailure words dnf's complaint as Ansible does.
-func dnfFailure(out system.Output) error {
+// failure words dnf's complaint as Ansible does.
+func (d *dnfTask) failure(out system.Output) error {
+	if d.kind == dnf5 {
+		return dnf5Failure(out)
+	}
 	for _, line := range strs.Lines(string(out.Stdout) + string(out.Stderr)) {
 		if parts := strings.Fields(line); len(parts) > 1 && parts[0] == "Package" && strings.HasSuffix(line, " is not signed") {
 			return module.Failf("Failed to validate GPG signature for %s: %s", strings.TrimSuffix(parts[1], ".rpm"), line)
@@ -122,29 +158,42 @@ func dnfFailure(out system.Output) error {
 	}
 	switch {
 	case missing != nil:
-		said = "Failed to install some of the specified packages"
+		said = someUnavailable
 	case strings.Contains(said, "Problem"):
 		said = "Depsolve Error occurred: " + said
 	}
 	return module.Failf("%s", said).With("failures", missing, "results", []string{}, "rc", 1)
 }
 
-// planned reads the table in which dnf shows a transaction.
-func (d *dnfTask) planned(table string) (added, removed []rpmPackage) {
+// planRow is a package in the table in which dnf or yum shows a transaction.
+type planRow struct {
+	rpmPackage
+	heading string // its first word
+	repo    string
+}
+
+func planRows(table string) (rows []planRow) {
 	heading := ""
-	isTitle := false
 	for _, line := range strs.Lines(strings.ReplaceAll(table, "\n    ", " ")) { // a long name has a line of its own
 		parts := strings.Fields(line)
-		if !strings.HasPrefix(line, " ") {
+		switch {
+		case strings.HasSuffix(strings.ToLower(line), "groups:"):
+			heading = ""
+		case !strings.HasPrefix(line, " "):
 			heading = strs.First(strings.Fields(strings.TrimSuffix(line, ":")))
-			isTitle = strings.HasSuffix(line, "Groups:")
-			continue
+		case len(parts) < 5 || parts[0] == "replacing":
+		case slices.Contains([]string{"Installing", "Upgrading", "Updating", "Downgrading", "Removing"}, heading):
+			rows = append(rows, planRow{rpmPackage{name: parts[0], arch: parts[1]}.withVersion(parts[2]), heading, parts[3]})
 		}
-		if len(parts) < 5 || parts[0] == "replacing" || isTitle {
-			continue
-		}
-		p := rpmPackage{name: parts[0], arch: parts[1]}.withVersion(parts[2])
-		switch heading {
+	}
+	return rows
+}
+
+// planned returns what comes and goes by dnf's table.
+func (d *dnfTask) planned(table string) (added, removed []rpmPackage) {
+	for _, row := range planRows(table) {
+		p := row.rpmPackage
+		switch row.heading {
 		case "Removing":
 			removed = append(removed, p)
 		case "Upgrading", "Downgrading":

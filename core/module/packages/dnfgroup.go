@@ -16,17 +16,20 @@ type dnfBundle struct {
 	installed bool // or, of a module, enabled
 }
 
-// findBundles fills d.bundles. It leaves out a name that dnf5 is to make sense of.
+// findBundles fills d.bundles. It leaves out a name that only dnf5 can make sense of.
 func (d *dnfTask) findBundles() error {
 	specs := slices.DeleteFunc(slices.Clone(d.Names), func(spec string) bool { return spec[0] != '@' })
 	if len(specs) == 0 {
 		return nil
 	}
+	d.bundles = map[string]dnfBundle{}
+	if d.kind == dnf5 {
+		return d.findDnf5Groups()
+	}
 	out, err := d.Probe(d.command("-q", "group", "list", "--ids", "hidden"))
-	if err != nil || !out.OK() { // dnf5 has no --ids
+	if err != nil || !out.OK() { // the transaction will say why
 		return err
 	}
-	d.bundles = map[string]dnfBundle{}
 	for _, spec := range specs {
 		name := strings.TrimSpace(spec[1:])
 		streams, err := d.Probe(d.command("-q", "module", "list", "--", name))
@@ -77,7 +80,10 @@ func (d *dnfTask) planBundle(b dnfBundle) (verb string) {
 	case latest && b.installed:
 		d.noteBundle(b, "upgraded")
 		return "upgrade"
-	case latest && (isModule || d.UpdateOnly && b.kind == "Group"):
+	case d.kind == dnf5 && d.UpdateOnly && !b.installed:
+		d.noteUpdateOnly("@" + b.id)
+		return ""
+	case latest && d.UpdateOnly && b.kind != "Environment":
 		return ""
 	case !isModule || !b.installed:
 		d.noteBundle(b, "installed")
@@ -87,7 +93,7 @@ func (d *dnfTask) planBundle(b dnfBundle) (verb string) {
 }
 
 func (d *dnfTask) noteBundle(b dnfBundle, deed string) {
-	if b.kind != "Environment" {
+	if b.kind != "Environment" && d.kind != dnf5 {
 		d.results = append(d.results, b.kind+" "+b.id+" "+deed+".")
 	}
 }

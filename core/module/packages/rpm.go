@@ -39,6 +39,11 @@ func (p rpmPackage) String() string {
 	return p.name + "-" + strs.If(strs.Number(p.epoch) != 0, p.epoch+":") + p.version + "-" + p.release + "." + p.arch
 }
 
+// envra is the package's full name with the epoch first, as yum writes it.
+func (p rpmPackage) envra() string {
+	return p.epoch + ":" + p.name + "-" + p.version + "-" + p.release + "." + p.arch
+}
+
 // compare orders two versions, by the parts that both have.
 func (p rpmPackage) compare(other rpmPackage) int {
 	part := func(a, b string) int {
