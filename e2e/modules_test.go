@@ -39,7 +39,7 @@ func userlands() []userland {
 // gives the slowest only to the agent.
 func TestSandboxCases(t *testing.T) {
 	needDocker(t)
-	slowest := []string{"apt", "dnf", "dnf-groups", "galaxy-collections", "galaxy-roles", "git", "molecule", "pip", "pull", "systemd", "ufw", "unarchive", "user"}
+	slowest := []string{"apt", "dnf", "dnf-groups", "dnf5", "dnf5-settings", "firewalld", "firewalld-offline", "galaxy-collections", "galaxy-roles", "git", "molecule", "pip", "pull", "systemd", "ufw", "unarchive", "user"}
 	cases := slices.DeleteFunc(must(casefile.Find("cases"))(t), func(c *casefile.Case) bool {
 		_, sandboxed := c.Sandbox()
 		return !sandboxed

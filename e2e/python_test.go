@@ -114,8 +114,8 @@ func TestBridge(t *testing.T) {
 	run("mkdir library filter_plugins action_plugins; cp faulty.py filter_plugins; mv faulty.py action_plugins; mv who.py library", 0)
 
 	run("shevek check who.yml faulty.yml | tr -s ' '", 0, "Bridged\n action faulty faulty.yml:6\n filter act faulty.yml:5 and 1 more\n module who who.yml:6 and 3 more\n", "unsupported=0")
-	run(`echo '[{hosts: all, tasks: [{pacman: {name: "{{ 1 | community.general.hashids_encode | community.general.nope }}"}}]}]' >c.yml; shevek check c.yml | tr -s ' '`, 0,
-		"Bridged\n filter community.general.hashids_encode c.yml:1\n module community.general.pacman c.yml:1\n", "The installed community.general has no filter", "unsupported=1")
+	run(`echo '[{hosts: all, tasks: [{portage: {name: "{{ 1 | community.general.hashids_encode | community.general.nope }}"}}]}]' >c.yml; shevek check c.yml | tr -s ' '`, 0,
+		"Bridged\n filter community.general.hashids_encode c.yml:1\n module community.general.portage c.yml:1\n", "The installed community.general has no filter", "unsupported=1")
 	run(`echo '[{hosts: a, connection: community.general.chroot}, {hosts: a, connection: network_cli}]' >c.yml; shevek check c.yml | tr -s ' '`, 0,
 		"Bridged\n connection community.general.chroot c.yml:1\n", "'network_cli' is a persistent one", "unsupported=1")
 

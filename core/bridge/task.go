@@ -107,11 +107,11 @@ func isWellKnown(collection string) bool {
 // An installed ansible-core knows them all.
 func usualHome(name string) string {
 	for collection, modules := range map[string]string{
-		"ansible.posix":   "at firewalld patch seboolean selinux",
+		"ansible.posix":   "at patch",
 		"ansible.windows": "win_*",
-		"community.general": `apache2_module capabilities composer cpanm cronvar filesystem flatpak* gem git_config homebrew* htpasswd java_cert
-			java_keystore kernel_blacklist ldap_* lvg lvol mail make maven_artifact nmcli npm openbsd_pkg opkg pacman parted pear pkgin pkgng
-			portage redhat_subscription rhsm_* sefcontext selinux_permissive seport slack snap supervisorctl xbps xml yarn zfs zypper*`,
+		"community.general": `apache2_module capabilities composer cpanm cronvar flatpak* gem git_config homebrew* htpasswd java_cert
+			java_keystore kernel_blacklist ldap_* lvg lvol mail make maven_artifact nmcli npm openbsd_pkg opkg parted pear pkgin pkgng
+			portage redhat_subscription rhsm_* sefcontext selinux_permissive seport slack snap supervisorctl xbps xml yarn zfs zypper_*`,
 		"community.crypto": "openssl_* openssh_cert x509_* acme_*", "community.docker": "docker_*", "community.mysql": "mysql_*",
 		"community.postgresql": "postgresql_*", "community.rabbitmq": "rabbitmq_*", "community.mongodb": "mongodb_*",
 		"community.libvirt": "virt virt_*", "kubernetes.core": "k8s k8s_* helm helm_*", "amazon.aws": "ec2_* s3_* route53*",

@@ -108,6 +108,12 @@
     - {name: "once", pamd: {name: p, type: auth, control: required, module_path: pam_a.so, module_arguments: x, state: args_present}}
     - {name: "once", get_url: {url: "file:///srv/all", dest: /srv/got}}
     - {name: "fails", uri: {url: "http://repo.example.test/"}}
+    - {name: "fails", filesystem: {dev: /srv/none, fstype: ext4}}
+    - {name: "fails", firewalld: {service: http, state: enabled}}
+    - {name: "fails", selinux: {state: disabled}}
+    - {name: "fails", seboolean: {name: b, state: true}}
+    - {name: "fails", pacman: {name: nginx}}
+    - {name: "fails", zypper: {name: nginx}}
     - {name: "fails", git: {repo: /srv/d, dest: /srv/git}}
     - {name: "fails", subversion: {repo: "file:///srv/d", dest: /srv/svn}}
     - {name: "fails", synchronize: {src: /srv/d, dest: /srv/s}, delegate_to: debian}

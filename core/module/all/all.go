@@ -55,7 +55,9 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "expect", Definition: commands.Expect()},
 		{Name: "fetch", Definition: files.Fetch(), HasAction: true, NoAsync: true, Transfer: module.AlwaysTransfers},
 		{Name: "file", Definition: files.File()},
+		{Name: "filesystem", Definition: host.Filesystem(), Collection: general, EditsOption: "dev"},
 		{Name: "find", Definition: files.Find()},
+		{Name: "firewalld", Definition: host.Firewalld(), Collection: posix, EditsShared: "/etc/firewalld"},
 		{Name: "get_url", Definition: net.GetURL()},
 		{Name: "getent", Definition: accounts.Getent(), ReturnsContent: true},
 		{Name: "git", Definition: scm.Git()},
@@ -81,6 +83,7 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "openssl_publickey_info", Definition: cryptomodules.PublicKeyInfo(), Collection: crypto, NeedsCollection: true},
 		{Name: "package", Definition: packages.Package(), BackendFact: "pkg_mgr"},
 		{Name: "package_facts", Definition: packages.PackageFacts()},
+		{Name: "pacman", Definition: packages.Pacman(), Collection: general, BackendOf: "package"},
 		{Name: "pam_limits", Definition: accounts.PAMLimits(), Collection: general, EditsShared: "/etc/security/limits.conf"},
 		{Name: "pamd", Definition: accounts.PAMD(), Collection: general, EditsShared: "/etc/pam.d"},
 		{Name: "ping", Definition: commands.Ping()},
@@ -88,6 +91,8 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "replace", Definition: edits.Replace(), EditsOption: "path"},
 		{Name: "rpm_key", Definition: packages.RPMKey()},
 		{Name: "script", Definition: commands.Script(), StagesScript: true, HasAction: true, NoAsync: true, Transfer: module.AlwaysTransfers},
+		{Name: "seboolean", Definition: host.SEBoolean(), Collection: posix, EditsShared: "/etc/selinux"},
+		{Name: "selinux", Definition: host.SELinux(), Collection: posix, EditsShared: "/etc/selinux"},
 		{Name: "service", Definition: services.Service(), BackendFact: "service_mgr"},
 		{Name: "service_facts", Definition: services.ServiceFacts()},
 		{Name: "setup", Definition: facts.Setup(), GathersFacts: true, UsesPython: true},
@@ -111,5 +116,6 @@ var table = sync.OnceValue(func() *module.Table {
 		{Name: "x509_certificate_info", Definition: cryptomodules.CertificateInfo(), Collection: crypto, Alias: "openssl_certificate_info"},
 		{Name: "x509_certificate_pipe", Definition: cryptomodules.CertificatePipe(), Collection: crypto, NeedsCollection: true},
 		{Name: "yum_repository", Definition: packages.YumRepository(), EditsShared: "/etc/yum.repos.d"},
+		{Name: "zypper", Definition: packages.Zypper(), Collection: general, BackendOf: "package"},
 	})
 })

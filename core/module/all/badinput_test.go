@@ -46,7 +46,7 @@ func TestOddNamesAndValuesStayData(t *testing.T) {
 func binary(text string) string { return "!!binary " + base64.StdEncoding.EncodeToString([]byte(text)) }
 
 func TestNameIsNeverAnOption(t *testing.T) {
-	for _, name := range []string{"apk", "debconf", "dnf", "group", "modprobe", "user"} {
+	for _, name := range []string{"apk", "debconf", "dnf", "group", "modprobe", "pacman", "user"} {
 		sys := &moduletest.Counter{System: system.NewOS().System(system.Context{})}
 		res, _ := all.Modules().Run(t.Context(), sys, module.Call{Name: name, Args: moduletest.Args(t, "name: --help"), Check: true})
 		if !res.Failed || sys.Trips > 0 || !strings.Contains(value.Repr(res.Data), "starts with a dash") {

@@ -1,7 +1,7 @@
 module: package
 short_description: Manage packages with the node's own package manager
 description:
-  - Every option but use goes to the manager's module. apt, apk, dnf and dnf5 are built in.
+  - Every option but use goes to the manager's module. apt, apk, dnf, dnf5, yum, pacman and zypper are built in.
 options:
   name:
     description: The package, or a list of them.

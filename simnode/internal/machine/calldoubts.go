@@ -145,6 +145,10 @@ func (c followedCall) resultDoubt(res module.Result) string {
 		return "a network connection is not modelled"
 	case c.name == "acl" && !c.Installed("acl") && c.Exists("/usr/bin/setfacl"):
 		return "setfacl is assumed to be there, though the package acl is not installed"
+	case c.name == "selinux" || c.name == "seboolean":
+		return "SELinux is not modelled"
+	case c.name == "filesystem":
+		return "disks are not modelled"
 	case c.name == "package_facts" || c.name == "service_facts":
 		return "only some of a real host's " + strings.TrimSuffix(c.name, "_facts") + "s are modelled"
 	case c.name == "getent" && c.text("key") == "" && c.abridges("/etc/"+c.text("database")):
