@@ -24,6 +24,7 @@ func layer(dir string) int {
 		"core/pull",
 		"core/report",
 		"core/coverage",
+		"core/export",
 		"core/vaultfile",
 		"core/terminal",
 		"core/check",

@@ -118,7 +118,11 @@ func choicesAfter(ctx context.Context, env *cmdutil.Env, words []string, typed s
 	case wanted == "--delivery":
 		return delivery.ModeNames()
 	case wanted == "PATTERN", wanted == "[GROUP]", wanted == "--limit", wanted == "--host":
-		return hostsAndGroups(ctx, env, sources)
+		return inventoryNames(ctx, env, sources, inventory.HostsAndGroups)
+	case cmd.Name == "inventory" && wanted == "--format":
+		return inventory.Formats()
+	case cmd.Name == "inventory" && slices.Contains([]string{"--fields", "--port", "--explain"}, wanted):
+		return inventoryNames(ctx, env, sources, inventory.Variables)
 	case wanted == "--tags", wanted == "--skip-tags":
 		return playbookTags(ctx, env, slices.Concat(sources, []string{"--list-tags", "--"}, line.operands))
 	}
@@ -134,10 +138,10 @@ func moduleNames(inFull bool) []string {
 	return names
 }
 
-func hostsAndGroups(ctx context.Context, env *cmdutil.Env, args []string) (names []string) {
+func inventoryNames(ctx context.Context, env *cmdutil.Env, args []string, find func(context.Context, *cmdutil.Env, inventory.Options) ([]string, error)) (names []string) {
 	var opts inventory.Options
 	runQuietly(ctx, env, args, cmdutil.Command{Flags: opts.SourceFlags(), Run: func(ctx context.Context, env *cmdutil.Env, _ []string) (err error) {
-		names, err = inventory.HostsAndGroups(ctx, env, opts)
+		names, err = find(ctx, env, opts)
 		return err
 	}})
 	return names

@@ -18,6 +18,7 @@ func TestCompletionChoices(t *testing.T) {
 	t.Parallel()
 	dir := completionProject(t)
 	for line, want := range map[string]string{
+		"shevek inventory --format ": "csv file-sd ssh-config", "shevek inventory -i hosts -e rack=1 --fields a,r": "a,rack",
 		"shevek vault g": "get git-setup grep", "shevek vault enc": "encrypt encrypt_string", "shevek -v vault vi": "view", "shevek --ver": "--verbose --version", "shevek ma": "",
 		"shevek completion ": "bash fish zsh", "A=b ansible -i hosts ": "all alpha1 beta1 dbs ungrouped webs", `ansible -i "$UNSET"hosts "webs:&d`: "webs:&dbs",
 		"ansible-playbook site.yml --tags ": "data deploy tidy", "ansible-playbook site.": "", "ansible-playbook absent.yml -t ": "",

@@ -278,5 +278,9 @@ const (
 	Reveal              Bool   = "shevek.reveal"
 	StallTimeout        Int    = "shevek.stall_timeout"
 	InventoryTimeout    Int    = "shevek.inventory_timeout"
+	InventoryCacheAge   Int    = "shevek.inventory_cache_age"
+	InventoryCacheDir   String = "shevek.inventory_cache_dir"
+	InventoryCacheEnv   List   = "shevek.inventory_cache_env"
+	InventoryFallback   Bool   = "shevek.inventory_fallback"
 	InventoryMaxRange   Int    = "shevek.inventory_max_range"
 )

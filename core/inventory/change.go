@@ -62,7 +62,9 @@ func (inv *Inventory) settle(h *Host, groups []*group) {
 // Reload reads the sources again, as refresh_inventory does. A host that is still there
 // keeps its identity. What AddHost and AddToGroup did is gone.
 func (inv *Inventory) Reload(ctx context.Context) error {
-	fresh, err := Load(ctx, inv.given, inv.Options)
+	options := inv.Options
+	options.AskAfresh = true
+	fresh, err := Load(ctx, inv.given, options)
 	if err != nil {
 		return err
 	}

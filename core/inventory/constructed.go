@@ -85,6 +85,7 @@ type constructor struct {
 	keyed                    []pluginOptions
 	extra                    *value.Map
 	dirs                     []string
+	facts                    *value.Map // of the host in hand
 	strict, leadingSeparator bool
 }
 
@@ -117,7 +118,7 @@ func (c *constructor) varsOf(h *Host) (plain, withExtra *template.Scope, err err
 	s.inline(groups)
 	s.groupFiles(c.dirs, groups)
 	s.host(h, c.dirs, nil)
-	vars := c.Merge(s.layers).Set("inventory_hostname", value.Str(h.Name)).
+	vars := c.Merge(append(s.layers, c.facts)).Set("inventory_hostname", value.Str(h.Name)).
 		Set("inventory_hostname_short", value.Str(h.ShortName())).Set("group_names", value.Strs(c.groupNames(h)))
 	plain = c.scope(vars)
 	if c.extra == nil {
@@ -144,7 +145,12 @@ func (c *constructor) tolerate(err error, pos *value.Pos, doing string) error {
 	return nil
 }
 
-func (c *constructor) constructHost(h *Host) error {
+func (c *constructor) constructHost(h *Host) (err error) {
+	if c.CachedFacts != nil {
+		if c.facts, err = c.CachedFacts(h.Name); err != nil {
+			return err
+		}
+	}
 	if err := c.composeVars(h); err != nil {
 		return err
 	}
@@ -180,6 +186,9 @@ func (c *constructor) composeVars(h *Host) error {
 	composed := value.NewMap(c.compose.Len())
 	for _, e := range c.compose.Entries() {
 		if v, err := evaluate(scope, e.Value); err == nil {
+			if secretWords().MatchString(value.Text(e.Value)) {
+				v = markSecret(v)
+			}
 			composed.Put(e.Key, markUntrusted(v))
 		} else if err := c.tolerate(err, value.PosOf(e.Key), "Could not set "+value.Text(e.Key)+" for host "+h.Name); err != nil {
 			return err

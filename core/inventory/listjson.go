@@ -3,6 +3,7 @@ package inventory
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"runtime"
 	"slices"
@@ -110,7 +111,7 @@ func (w *hostVarsWriter) format(v View, hosts []*Host) error {
 		s.layers = s.layers[:0]
 		s.owners = s.owners[:0]
 		v.fillHost(&s, h)
-		if err := w.gather(v, &s); err != nil {
+		if err := cmp.Or(s.err, w.gather(v, &s)); err != nil {
 			return err
 		}
 		if len(w.entries) == 0 {
@@ -137,7 +138,7 @@ func (w *hostVarsWriter) gather(v View, s *stack) (err error) {
 	w.entries = w.entries[:0]
 	for i := 0; err == nil && i < len(s.layers); i++ {
 		layer := s.layers[i]
-		if s.owners[i].kind == "host" {
+		if kind := s.owners[i].kind; kind == "host" || kind == "facts of" {
 			w.entries, err = appendEntries(w.entries, layer.Entries())
 			continue
 		}

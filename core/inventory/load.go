@@ -23,7 +23,10 @@ type Options struct {
 	Templates     *template.Engine // for constructed and generator
 	PythonPlugins PythonPlugins
 
+	CachedFacts func(host string) (*value.Map, error) // for constructed
+
 	SkipScripts bool // they count as empty
+	AskAfresh   bool // scripts are run, however young their cached answers
 
 	ExtraVars *value.Map // for the option use_extra_vars
 	Slice     Slice

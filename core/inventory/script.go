@@ -30,12 +30,11 @@ func (f *file) readScript() error {
 	} else if f.SkipScripts {
 		return otherFormat{errors.New("it is not run")}
 	}
-	groups, err := f.runScript(f.ctx, "--list")
-	if err == nil && groups == nil {
-		err = value.Problemf(nil, "The inventory script printed nothing for --list.")
-	}
-	if err == nil {
-		err = f.readListing(groups, f.askHosts)
+	var err error
+	if f.Config.Int(config.InventoryCacheAge) > 0 || f.Config.Bool(config.InventoryFallback) {
+		err = f.readCachedScript()
+	} else {
+		err = f.readAnswers(f.runScript)
 	}
 	switch {
 	case err == nil:
@@ -45,6 +44,20 @@ func (f *file) readScript() error {
 	}
 	// Ansible would go on to read the script's own text as YAML and INI, and can find "hosts" in it.
 	return lastWord{err}
+}
+
+// asker returns what a script prints for --list, or for --host NAME.
+type asker func(ctx context.Context, call string) (string, error)
+
+func (f *file) readAnswers(ask asker) error {
+	groups, err := f.scriptOutput(f.ctx, ask, "--list")
+	if err != nil {
+		return err
+	}
+	if groups == nil {
+		return value.Problemf(nil, "The inventory script printed nothing for --list.")
+	}
+	return f.readListing(groups, func(hosts []*Host) error { return f.askHosts(ask, hosts) })
 }
 
 func (f *file) hasShebang() bool {
@@ -58,9 +71,10 @@ func (f *file) hasShebang() bool {
 	return err == nil && string(start) == "#!"
 }
 
-// runScript returns the object that the script prints, or nil if it prints nothing.
-func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error) {
-	call := strings.Join(append([]string{f.name}, args...), " ")
+// runScript is the asker that runs the script.
+func (f *file) runScript(ctx context.Context, call string) (string, error) {
+	args := strings.SplitN(call, " ", 2)
+	call = f.name + " " + call
 	seconds := f.Config.Int(config.InventoryTimeout)
 	if seconds > 0 {
 		var cancel context.CancelFunc
@@ -81,19 +95,19 @@ func (f *file) runScript(ctx context.Context, args ...string) (*value.Map, error
 	said := strings.TrimSpace(stderr.String())
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return nil, value.Problemf(nil, "'%s' did not finish in %d seconds.", call, seconds).
+		return "", value.Problemf(nil, "'%s' did not finish in %d seconds.", call, seconds).
 			WithRemedy(strings.TrimSpace(said + "\nIf it needs longer, raise inventory_timeout in [shevek].")).OverLimit()
 	case stdout.Err != nil || stderr.Err != nil:
-		return nil, value.Problemf(nil, "'%s' failed: %w.", call, cmp.Or(stdout.Err, stderr.Err))
+		return "", value.Problemf(nil, "'%s' failed: %w.", call, cmp.Or(stdout.Err, stderr.Err))
 	case errors.Is(err, os.ErrNotExist):
-		return nil, value.Problemf(nil, "'%s' cannot start: its interpreter does not exist.", call).
+		return "", value.Problemf(nil, "'%s' cannot start: its interpreter does not exist.", call).
 			WithRemedy("Check the #! line, and that it does not end in a carriage return.")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return nil, value.Problemf(nil, "'%s' failed: %w.", call, err).WithRemedy(said)
+		return "", value.Problemf(nil, "'%s' failed: %w.", call, err).WithRemedy(said)
 	case said != "" && f.Config.Bool(config.ScriptShowStderr):
 		f.warnf(nil, "%s: %s", f.name, said)
 	}
-	return f.scriptOutput(&value.Source{Name: "<output of " + call + ">", Text: value.DecodeText(stdout.String())})
+	return value.DecodeText(stdout.String()), nil
 }
 
 // patience is how long a script may run before the user is told what the wait is for.
@@ -105,10 +119,13 @@ func patience(limitSeconds int) time.Duration {
 	return min(usual, time.Duration(limitSeconds)*time.Second/2)
 }
 
-func (f *file) scriptOutput(src *value.Source) (*value.Map, error) {
-	if strings.TrimSpace(src.Text) == "" {
-		return nil, nil
+// scriptOutput returns the object that the script prints, or nil if it prints nothing.
+func (f *file) scriptOutput(ctx context.Context, ask asker, call string) (*value.Map, error) {
+	text, err := ask(ctx, call)
+	if err != nil || strings.TrimSpace(text) == "" {
+		return nil, err
 	}
+	src := &value.Source{Name: "<output of " + f.name + " " + call + ">", Text: text}
 	data, err := f.Reader.JSON(src)
 	if err != nil {
 		return nil, value.Because(err, nil, "The inventory script's output is not JSON")
@@ -121,13 +138,13 @@ func (f *file) scriptOutput(src *value.Source) (*value.Map, error) {
 }
 
 // askHosts calls the script with --host for each host, several at a time.
-func (f *file) askHosts(hosts []*Host) error {
+func (f *file) askHosts(ask asker, hosts []*Host) error {
 	calls, ctx := errgroup.WithContext(f.ctx)
 	calls.SetLimit(max(8, 2*runtime.NumCPU()))
 	answers := make([]*value.Map, len(hosts))
 	for i, h := range hosts {
 		calls.Go(func() (err error) {
-			answers[i], err = f.runScript(ctx, "--host", h.Name)
+			answers[i], err = f.scriptOutput(ctx, ask, "--host "+h.Name)
 			return err
 		})
 	}

@@ -49,7 +49,7 @@ func (s *stack) pushFromSource(o owner, layers []*value.Map) {
 	for _, layer := range layers {
 		if s.copies != nil {
 			if s.copies[layer] == nil || o.kind == "host" {
-				s.copies[layer] = mapStrings(layer, func(s value.String) value.Value { return s }).(*value.Map)
+				s.copies[layer] = MapStrings(layer, func(s value.String) value.Value { return s }).(*value.Map)
 			}
 			layer = s.copies[layer]
 		}

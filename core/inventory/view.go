@@ -16,12 +16,16 @@ type View struct {
 	Limit       Pattern
 	// Export leaves each variable on its group or host, instead of giving each host all of its own.
 	Export bool
+	// Facts may give a host's cached facts, which are shown among its variables except under Export.
+	Facts func(host string) (*value.Map, error)
+	// Resolved may have the variables to show for a host, in place of all that are written for it.
+	Resolved map[*Host]*value.Map
 }
 
 // isRunVar reports whether a run sets the variable, in which case it is not shown.
 func isRunVar(name string) bool {
 	switch name {
-	case "ansible_async_path", "ansible_collection_name", "ansible_config_file", "ansible_dependent_role_names",
+	case "_ansible_facts_gathered", "ansible_async_path", "ansible_collection_name", "ansible_config_file", "ansible_dependent_role_names",
 		"ansible_diff_mode", "ansible_facts", "ansible_forks", "ansible_inventory_sources", "ansible_limit",
 		"ansible_play_batch", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_role_names",
 		"ansible_playbook_python", "ansible_role_name", "ansible_role_names", "ansible_run_tags", "ansible_skip_tags",
@@ -45,11 +49,21 @@ func (v View) playbookDirs() []string {
 
 // fillHost adds the layers that are shown for a host.
 func (v View) fillHost(s *stack, h *Host) {
+	if resolved, ok := v.Resolved[h]; ok {
+		s.push(owner{"host", h.Name}, resolved)
+		return
+	}
 	dirs := v.playbookDirs()
 	if !v.Export {
 		s.groupsOf(h, dirs)
 	}
 	s.host(h, v.varsDirs, dirs)
+	if !v.Export && v.Facts != nil && s.err == nil {
+		var facts *value.Map
+		if facts, s.err = v.Facts(h.Name); facts.Len() > 0 {
+			s.push(owner{"facts of", h.Name}, markUntrusted(facts).(*value.Map))
+		}
+	}
 	if !v.Export && v.ExtraVars.Len() > 0 {
 		s.push(owner{kind: "extra variables"}, v.ExtraVars)
 	}
@@ -103,13 +117,41 @@ func (v View) HostVars(h *Host) (*value.Map, error) {
 	vars, err := v.hostVars(h, map[*value.Map]*value.Map{})
 	for _, e := range vars.Entries() {
 		if hasUnsafe(e.Value) {
-			vars.Put(e.Key, mapStrings(e.Value, func(s value.String) value.Value {
+			vars.Put(e.Key, MapStrings(e.Value, func(s value.String) value.Value {
 				s.Marks &^= value.Unsafe
 				return s
 			}))
 		}
 	}
 	return vars, err
+}
+
+// HostLayers returns the layers of what is shown of a host, lowest precedence first. They must not be changed.
+func (v View) HostLayers(h *Host) ([]*value.Map, error) {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	s := v.shownStack(nil)
+	v.fillHost(&s, h)
+	return s.layers, s.err
+}
+
+// GroupLayers is HostLayers for what Export shows of a group.
+func (v View) GroupLayers(name string) ([]*value.Map, error) {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	s := v.shownStack(nil)
+	v.fillGroup(&s, v.groupNamed[name])
+	return s.layers, s.err
+}
+
+// Names returns the names of the variables that are shown of a host, sorted.
+func (v View) Names(h *Host) (names []string, err error) {
+	layers, err := v.HostLayers(h)
+	for _, layer := range layers {
+		names = append(names, layer.Names()...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), isRunVar), err
 }
 
 func hasUnsafe(v value.Value) bool {

@@ -35,6 +35,18 @@ func (c *Cache) read(host string) (*value.Map, error) {
 	return c.readKept(host)
 }
 
+// Variables returns a host's facts, less those that would say where and how to connect.
+func (c *Cache) Variables(host string) (*value.Map, error) {
+	facts, err := c.read(host)
+	variables := value.NewMap(facts.Len())
+	for _, e := range facts.Entries() {
+		if !steersController(value.Text(e.Key)) {
+			variables.Put(e.Key, e.Value)
+		}
+	}
+	return variables, err
+}
+
 // readKept removes a damaged file, so that the next run gathers the facts again.
 func (c *Cache) readKept(host string) (*value.Map, error) {
 	facts, err := c.Keeper.Read(host)

@@ -18,6 +18,8 @@ type Store struct {
 	Cache       *Cache     // nil if facts last only for the run
 	InjectFacts bool       // facts are also variables of their own
 	MergeMaps   bool       // hash_behaviour = merge
+	// Filter, if set, says what is seen of each layer of the inventory's variables.
+	Filter func(*value.Map) *value.Map
 
 	factKeys sync.Map // by the name that a module gave
 
@@ -99,6 +101,9 @@ func (s *Store) View(h *inventory.Host, f *Frame) (View, error) {
 		written, err := s.Inventory.Layers(h, s.dir)
 		if err != nil {
 			return View{}, err
+		}
+		for i := 0; s.Filter != nil && i < len(written); i++ {
+			written[i] = s.Filter(written[i])
 		}
 		record.edition = s.edition
 		record.written = append(slices.Clip(written), value.NewMap(3).Set("inventory_hostname", value.Str(h.Name)).

@@ -59,6 +59,7 @@ type Sources struct {
 	ExtraVars   *value.Map
 	Templates   *template.Engine
 	Bridge      *bridge.Bridge
+	Facts       *CachedFacts
 	Inventory   *inventory.Inventory
 	Limit       inventory.Pattern
 	PlaybookDir string // from --playbook-dir or its setting, absolute; otherwise ""
@@ -110,9 +111,11 @@ func (env *Env) LoadSources(ctx context.Context, cfg *config.Config, opts Source
 		}
 	}
 	s.Templates = env.newTemplates(cfg, s)
+	s.Facts = env.cachedFacts(cfg, s.Bridge)
 	s.Inventory, err = inventory.Load(ctx, opts.Inventory, inventory.Options{
 		Config: cfg, Reader: s.Reader, ExtraVars: s.ExtraVars, Warn: env.Console.Warn, Verbose: env.Console.Verbose, SkipScripts: env.Completing,
 		Templates: s.Templates, PythonPlugins: s.Bridge, Slice: slice, MustMatch: opts.FailOnNoHosts, Fallback: opts.Fallback,
+		CachedFacts: s.Facts.Of, AskAfresh: opts.FlushCache,
 	})
 	return s, err
 }

@@ -31,6 +31,13 @@ type Options struct {
 	Export     bool
 	YAML, TOML bool
 	Output     string
+
+	Resolve bool
+	Format  cmdutil.Optional[string]
+	Fields  []string // each may be several, with commas
+	Port    string   // for file-sd
+	Diff    cmdutil.Optional[string]
+	Reveal  bool
 }
 
 // Command returns the entry for the table of commands.
@@ -38,10 +45,15 @@ func Command() cmdutil.Command {
 	var opts Options
 	return cmdutil.Command{
 		Name: "inventory", Program: "ansible-inventory", Operands: "[GROUP]",
-		Usage: "show an inventory: give one of --list, --host and --graph",
+		Usage: "show an inventory: give one of --list, --host, --graph, --format and --diff",
 		Examples: []string{
 			"inventory -i inventory.ini --graph",
 			"inventory --host web1 --explain ansible_user",
+			"inventory --list --resolve",
+			"inventory --format csv --fields ansible_host,rack --output hosts.csv",
+			"inventory --format ssh-config --limit web",
+			"inventory --format file-sd --port 9100 --fields region",
+			"inventory --diff yesterday.json",
 		},
 		Flags: append([]cli.Flag{
 			cmdutil.SwitchFlag(&opts.List, "show every group and host, in the format of an inventory script", "list"),
@@ -52,8 +64,14 @@ func Command() cmdutil.Command {
 			cmdutil.SwitchFlag(&opts.Export, "leave variables on the group or host that defines them", "export"),
 			cmdutil.SwitchFlag(&opts.YAML, "write YAML instead of JSON", "yaml", "y"),
 			cmdutil.SwitchFlag(&opts.TOML, "write TOML instead of JSON", "toml"),
+			cmdutil.SwitchFlag(&opts.Resolve, "with --list, --host or --diff, evaluate templates", "resolve"),
+			cmdutil.OptionalTextFlag(&opts.Format, "list the hosts in `FORMAT`, with templates evaluated: "+strings.Join(Formats(), ", "), "format"),
+			cmdutil.ListFlag(&opts.Fields, "with --resolve or --format, only these `VARIABLES`, with commas between; repeatable", "fields"),
+			cmdutil.TextFlag(&opts.Port, "for file-sd, the `PORT` of each target: a number, or a variable that holds it", "port"),
+			cmdutil.OptionalTextFlag(&opts.Diff, "say what has changed since --list gave `FILE`, and exit with 6 if anything has", "diff"),
+			cmdutil.SwitchFlag(&opts.Reveal, "with --resolve, --format or --diff, show secrets too", "reveal"),
 			cmdutil.TextFlag(&opts.Output, "write to `FILE` instead of standard output", "output"),
-			cmdutil.SwitchFlag(&opts.FlushCache, "have inventory plugins ask afresh, and not use their caches", "flush-cache"),
+			cmdutil.SwitchFlag(&opts.FlushCache, "have scripts and plugins ask afresh, and forget the cached facts of every host", "flush-cache"),
 			opts.PlaybookDirFlag(),
 		}, opts.SourceFlags()...),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
@@ -68,18 +86,20 @@ func Command() cmdutil.Command {
 
 func checkInventoryAction(opts Options) error {
 	actions := 0
-	for _, given := range []bool{opts.List, opts.Host.Value != "", opts.Graph} {
+	for _, given := range []bool{opts.List || opts.Format.Given || opts.Diff.Given, opts.Host.Value != "", opts.Graph} {
 		if given {
 			actions++
 		}
 	}
 	switch {
+	case actions > 1 && (opts.Format.Given || opts.Diff.Given):
+		return cmdutil.OptionsErrorf("--format and --diff cannot be used with --host or --graph. Choose hosts with --limit.")
 	case actions != 1:
 		return cmdutil.OptionsErrorf("Give exactly one of --list, --host and --graph.")
 	case opts.Explain.Given && !opts.Host.Given:
 		return cmdutil.OptionsErrorf("--explain needs --host.")
 	}
-	return nil
+	return checkExportOptions(opts)
 }
 
 // Run shows the inventory.
@@ -87,9 +107,14 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	if err := checkInventoryAction(opts); err != nil {
 		return err
 	}
-	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{})
+	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{JSON: opts.evaluates() || opts.Diff.Given})
 	if err != nil {
 		return err
+	}
+	if opts.Format.Given {
+		opts.DryRun = "--format"
+	} else if opts.Resolve {
+		opts.DryRun = "--resolve"
 	}
 	s, err := env.LoadSources(ctx, cfg, opts.SourceOptions)
 	if err != nil {
@@ -97,21 +122,64 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	}
 	view := inventory.View{
 		Inventory: s.Inventory, PlaybookDir: s.PlaybookDir, Limit: s.Limit,
-		Export: opts.Export || cfg.Bool(config.InventoryExport),
+		Export: opts.Export || cfg.Bool(config.InventoryExport) && !opts.evaluates(),
+	}
+	if cfg.Bool(config.InjectFactsAsVars) {
+		view.Facts = s.Facts.Of
+	}
+	if opts.FlushCache {
+		if err := forgetFacts(s); err != nil {
+			return err
+		}
 	}
 	path := opts.Output
-	if path == "" {
-		return showInventory(opts, view, env.Stdout, "\n")
-	}
-	if len(s.Inventory.Readings()) == 0 {
+	if path != "" && len(s.Inventory.Readings()) == 0 {
 		return value.Problemf(nil, "No inventory was read, so %s is not written.", path).WithRemedy("Name a source with -i.")
 	}
 	var text bytes.Buffer
-	if err := showInventory(opts, view, &text, ""); err != nil {
-		return err
+	out := env.Stdout
+	if path != "" {
+		out = &text
 	}
-	private := s.Reader.Keys != nil || bytes.Contains(text.Bytes(), []byte("_pass")) || env.Secrets.FoundIn(text.String())
-	return cmdutil.ReplaceFiles(cmdutil.FileChange{Path: path, Data: text.Bytes(), NewMode: 0o666, Private: private})
+	differs, err := show(ctx, env, opts, view, s.Facts, out)
+	if errors.Is(err, inventory.ErrVarsFile) {
+		return cmdutil.Exit(cmdutil.ExitSyntax, err)
+	}
+	if err == nil && path != "" {
+		change := cmdutil.FileChange{Path: path, Data: text.Bytes(), NewMode: 0o666, Private: mayHoldSecrets(env, opts, view, s, text.String())}
+		if opts.Format.Value == "ssh-config" {
+			change.NewMode = 0o644 // ssh refuses a file that the group can write
+		}
+		err = cmdutil.ReplaceFiles(change)
+	}
+	if err == nil && differs {
+		return cmdutil.Exit(cmdutil.ExitChanged, nil)
+	}
+	return err
+}
+
+// mayHoldSecrets counts facts among them, which have the environment of a host.
+func mayHoldSecrets(env *cmdutil.Env, opts Options, view inventory.View, s *cmdutil.Sources, text string) bool {
+	switch {
+	case opts.Reveal, !opts.Format.Given && view.Facts != nil && !view.Export && s.Facts.Cache() != nil:
+		return true
+	case opts.evaluates() || opts.Diff.Given:
+		return false
+	}
+	return s.Reader.Keys != nil || strings.Contains(text, "_pass") || env.Secrets.FoundIn(text)
+}
+
+func forgetFacts(s *cmdutil.Sources) error {
+	cache := s.Facts.Cache()
+	if cache == nil {
+		return nil
+	}
+	for _, h := range append(s.Inventory.Hosts(), &inventory.Host{Name: "localhost"}) {
+		if err := cache.Keeper.Remove(h.Name); err != nil {
+			return value.Because(err, nil, "Cannot flush the fact cache")
+		}
+	}
+	return nil
 }
 
 // showInventory writes the result of the chosen action, then end unless the result ends in it.
@@ -134,9 +202,7 @@ func showInventory(opts Options, view inventory.View, w io.Writer, end string) e
 	default:
 		err = view.WriteJSON(w)
 	}
-	if errors.Is(err, inventory.ErrVarsFile) {
-		return cmdutil.Exit(cmdutil.ExitSyntax, err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	if opts.Output == "" {
@@ -161,13 +227,18 @@ func formatInventory(opts Options, build func() (*value.Map, error)) (string, er
 	}
 }
 
-func showHost(opts Options, view inventory.View) (string, error) {
+func oneHost(opts Options, view inventory.View) ([]*inventory.Host, error) {
 	hosts, err := view.Select(inventory.ParsePattern(opts.Host.Value), nil)
+	if err == nil && len(hosts) != 1 {
+		err = cmdutil.OptionsErrorf("--host needs one host, but '%s' matches %d.", opts.Host.Value, len(hosts))
+	}
+	return hosts, err
+}
+
+func showHost(opts Options, view inventory.View) (string, error) {
+	hosts, err := oneHost(opts, view)
 	if err != nil {
 		return "", err
-	}
-	if len(hosts) != 1 {
-		return "", cmdutil.OptionsErrorf("--host needs one host, but '%s' matches %d.", opts.Host.Value, len(hosts))
 	}
 	if opts.Explain.Given {
 		return explainVariable(view, hosts[0], opts.Explain.Value)
@@ -209,13 +280,31 @@ func explainVariable(view inventory.View, h *inventory.Host, name string) (strin
 	return b.String(), err
 }
 
-// HostsAndGroups returns the names in an inventory, for completion.
-func HostsAndGroups(ctx context.Context, env *cmdutil.Env, opts Options) ([]string, error) {
+// Variables returns the names of the variables in an inventory, for completion.
+func Variables(ctx context.Context, env *cmdutil.Env, opts Options) (names []string, err error) {
+	s, err := load(ctx, env, opts)
+	if err != nil {
+		return nil, err
+	}
+	view := inventory.View{Inventory: s.Inventory, PlaybookDir: s.PlaybookDir}
+	for _, h := range s.Inventory.Hosts() {
+		own, _ := view.Names(h) // a vault that stays shut hides only its own
+		names = append(names, own...)
+	}
+	return names, nil
+}
+
+func load(ctx context.Context, env *cmdutil.Env, opts Options) (*cmdutil.Sources, error) {
 	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{})
 	if err != nil {
 		return nil, err
 	}
-	s, err := env.LoadSources(ctx, cfg, opts.SourceOptions)
+	return env.LoadSources(ctx, cfg, opts.SourceOptions)
+}
+
+// HostsAndGroups returns the names in an inventory, for completion.
+func HostsAndGroups(ctx context.Context, env *cmdutil.Env, opts Options) ([]string, error) {
+	s, err := load(ctx, env, opts)
 	if err != nil {
 		return nil, err
 	}
