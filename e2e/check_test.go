@@ -91,7 +91,7 @@ func TestCheckFindsEveryKind(t *testing.T) {
 		"roles/web/tasks/deep/Debian.yml", "- apt:\n- include_tasks: main.yml\n",
 		"roles/web/defaults/main.yml", "a: {b: [\"{{ 1 | in_defaults | bool }}\"]}\n",
 		"roles/web/vars/Debian.yml", "a: \"{{ 1 | in_vars }}\"\n",
-		"roles/web/templates/a/b.j2", "\n{% if a %}\n{{ a | in_template }}{% endif %}\n", "roles/web/templates/bad.j2", "\n{{ .Go }}\n",
+		"roles/web/templates/a/b.j2", "\n{% if a %}\n{{ a | in_template }}{% endif %}\n", "roles/web/templates/bad.tmpl", "\n{{ .Go }}\n",
 		"roles/late/tasks/other.yml", "- cron:\n")
 	out := execute(t, dir, "sh", "-c", "shevek check --json site.yml")
 	var report projectcheck.Report
@@ -120,7 +120,7 @@ func TestCheckFindsEveryKind(t *testing.T) {
 	for _, note := range report.Unchecked {
 		unchecked = append(unchecked, fmt.Sprint(note.File, ":", note.Line))
 	}
-	if out.Status != 7 || len(report.Errors) > 0 || !slices.Equal(unchecked, []string{"roles/web/templates/bad.j2:2", "site.yml:15"}) {
+	if out.Status != 7 || len(report.Errors) > 0 || !slices.Equal(unchecked, []string{"roles/web/templates/bad.tmpl:2", "site.yml:15"}) {
 		t.Errorf("status %d, errors %v, unchecked %v\n%s", out.Status, report.Errors, report.Unchecked, out.Stderr)
 	}
 }

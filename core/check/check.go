@@ -7,6 +7,7 @@ import (
 
 	"shevek/core/action"
 	"shevek/core/engine"
+	"shevek/core/module/argspec"
 	"shevek/core/playbook"
 	"shevek/core/template"
 	"shevek/core/value"
@@ -18,8 +19,8 @@ type Checker struct {
 	run    *engine.Engine
 	loader *playbook.Loader
 
-	mentions  []template.Mention // judged last, since any role may bring a plugin
-	scanned   set[value.Value]   // lists and mappings
+	mentions  []mention        // judged last, since any role may bring a plugin
+	scanned   set[value.Value] // lists and mappings
 	texts     set[textKey]
 	files     set[string]     // of variables, and folders
 	taskFiles map[string]bool // by path: whether it holds tasks
@@ -28,6 +29,21 @@ type Checker struct {
 	templates map[string]template.FileOptions
 	// settingVariables are the names of the variables that give a setting its value.
 	settingVariables set[string]
+	rendered         set[string]              // the template files that a task names
+	specs            map[string]*argspec.Spec // by action
+
+	conditions set[condition]
+	types      map[string]string // of the variables that the project defines; "bool" if it may be that
+
+	notified         map[*playbook.Play][]notification
+	includedHandlers []*playbook.Task
+	hasUnknownRole   bool // an include may bring handlers that are not known
+
+	hosts            []*value.Map    // the facts of each platform that the check is for
+	otherSystems     []string        // words that name the others
+	excluding        map[string]bool // by condition: whether it fails on all of hosts
+	elsewhere        bool            // what is being read is reached only on other platforms
+	includeElsewhere bool            // so is the include that is being followed
 }
 
 // New takes over the loader of an engine, which must not run afterwards.
@@ -36,6 +52,8 @@ func New(run *engine.Engine) *Checker {
 		ledger: ledger{uses: map[Finding]set[Place]{}, errors: set[exactNote]{}, unchecked: set[exactNote]{}, explained: set[string]{}},
 		run:    run, loader: run.Loader(), scanned: set[value.Value]{}, texts: set[textKey]{}, files: set[string]{},
 		taskFiles: map[string]bool{}, followed: map[includeKey][]*playbook.Role{}, templates: map[string]template.FileOptions{}, settingVariables: settingVariables(),
+		rendered: set[string]{}, specs: map[string]*argspec.Spec{}, conditions: set[condition]{}, types: map[string]string{},
+		notified: map[*playbook.Play][]notification{}, excluding: map[string]bool{},
 	}
 	c.loader.Observer = observer{c}
 	return c
@@ -49,15 +67,21 @@ func (c *Checker) Playbook(path string) {
 		return
 	}
 	for _, play := range loaded.Plays {
-		if play == nil {
-			continue
+		if play != nil {
+			c.play(play, false)
 		}
-		c.playFiles(play)
-		for _, section := range play.Sections {
-			c.steps(play, section)
-		}
-		c.handlers(play, play.Handlers)
 	}
+}
+
+// play looks into what the loader has not. The play of a role alone may lack handlers that its users have.
+func (c *Checker) play(play *playbook.Play, ofRoleAlone bool) {
+	c.hasUnknownRole = ofRoleAlone && len(play.Handlers) == 0
+	c.playFiles(play)
+	for _, section := range play.Sections {
+		c.steps(play, section)
+	}
+	c.handlers(play, play.Handlers)
+	c.missingHandlers(play)
 }
 
 // Report adds the settings, the inventory and the templates, and returns all that has been found.
@@ -67,6 +91,7 @@ func (c *Checker) Report() Report {
 	c.varsPlugins()
 	c.templateFiles()
 	c.judgeMentions()
+	c.judgeConditions()
 	return c.report()
 }
 
@@ -79,7 +104,7 @@ func (o observer) Keyword(name string, v value.Value, at *value.Pos) {
 	}
 	if lookup, isLoop := strings.CutPrefix(name, "with_"); isLoop {
 		native := template.CheckLookup(lookup) == nil
-		o.mentions = append(o.mentions, template.Mention{Kind: "lookup", Name: lookup, Native: native, Pos: at})
+		o.mention(template.Mention{Kind: "lookup", Name: lookup, Native: native, Pos: at})
 		if !native && !o.run.Bridge.Has("lookup", lookup, false) {
 			o.explained.add(at.String())
 		}
@@ -90,12 +115,23 @@ func (o observer) Keyword(name string, v value.Value, at *value.Pos) {
 	case "block", "rescue", "always", "tasks", "pre_tasks", "post_tasks", "handlers", "roles": // the loader reports what is in them
 	case "when", "changed_when", "failed_when", "until":
 		o.scan(v, template.Expression)
+		o.noteConditions(v, at)
 	case "vars":
 		variables, _ := v.(*value.Map)
 		o.variables(variables)
 	case "loop_control":
 		control, _ := v.(*value.Map)
 		o.scanOptions(control, "break_when")
+		o.noteConditions(argspec.Get(control, "break_when"), at)
+	case "register":
+		projections, isMap := v.(*value.Map)
+		for _, entry := range projections.Entries() {
+			o.scan(entry.Value, template.Expression)
+			o.noteType(value.Text(entry.Key), value.Null{})
+		}
+		if !isMap {
+			o.noteType(value.Text(v), &value.Map{})
+		}
 	case "connection":
 		o.chosen(Connection, v, at)
 	case "become_method":
@@ -117,7 +153,10 @@ func (o observer) Role(role *playbook.Role) {
 }
 
 func (o observer) Task(play *playbook.Play, t *playbook.Task) {
+	defer o.goElsewhere(o.excludesHosts(t.When))()
 	o.action(t)
+	o.options(t)
+	o.noteNotifications(play, t)
 	expression := action.TraitsOf(t.Action).Expression
 	for _, layer := range t.Args {
 		if args, ok := layer.(*value.Map); !ok {
@@ -131,6 +170,8 @@ func (o observer) Task(play *playbook.Play, t *playbook.Task) {
 	switch t.Action {
 	case "include_vars":
 		o.includedVariables(play, t)
+	case "assert":
+		o.noteConditions(argspec.Get(writtenArgs(t), "that"), t.ActionPos)
 	case "template":
 		o.renderedFiles(play, t)
 	}
@@ -142,18 +183,19 @@ func (c *Checker) action(t *playbook.Task) {
 		c.skip(value.Problemf(t.ActionPos, "The module's name is a template."))
 	case t.Action == "" && external == nil:
 		c.explained.add(t.Pos.String())
-		c.Add(Refused(Module, t.Written, c.Absent(string(Module), t.Written, value.DidYouMean(playbook.ShortName(t.Written), c.loader.Actions.Names()))), t.ActionPos)
+		c.elsewhere = c.includeElsewhere // its own condition does not keep the file from failing to load
+		c.use(Refused(Module, t.Written, c.Absent(string(Module), t.Written, value.DidYouMean(playbook.ShortName(t.Written), c.loader.Actions.Names()))), t.ActionPos)
 	case external == nil:
 		c.Add(NativeUnless(Module, t.Action, nil), t.ActionPos)
 	case external.Removed != "":
 		c.explained.add(t.Pos.String())
 		c.Add(Refused(Module, t.Written, &value.Problem{Summary: external.Removed}), t.ActionPos)
 	case external.Action != "":
-		c.Add(BridgedUnless(Action, t.Action, external.ActionPath, external.Unusable), t.ActionPos)
+		c.use(BridgedUnless(Action, t.Action, external.ActionPath, external.Unusable), t.ActionPos)
 	case external.Module == "":
-		c.Add(Refused(Module, t.Written, external.Unusable), t.ActionPos)
+		c.use(Refused(Module, t.Written, external.Unusable), t.ActionPos)
 	default:
-		c.Add(BridgedUnless(Module, t.Action, external.Module, external.Unusable), t.ActionPos)
+		c.use(BridgedUnless(Module, t.Action, external.Module, external.Unusable), t.ActionPos)
 	}
 }
 

@@ -148,6 +148,9 @@ func (c *Checker) renderedFiles(play *playbook.Play, t *playbook.Task) {
 		if _, known := c.templates[path]; !known || !template.IsTemplate(name) {
 			c.templates[path] = o
 		}
+		if !c.elsewhere && !template.IsTemplate(name) {
+			c.rendered.add(path)
+		}
 	}
 }
 
@@ -168,8 +171,12 @@ func (c *Checker) templateFiles() {
 			c.skip(value.Because(err, &value.Pos{Source: &value.Source{Name: path}}, "The template cannot be read."))
 		} else if utf8.ValidString(src.Text) {
 			found, err := c.run.Templates.FileMentions(src, c.templates[path])
-			c.mentions = append(c.mentions, found...)
-			c.skip(err)
+			c.mention(found...)
+			if c.rendered[path] || filepath.Ext(path) == ".j2" && !c.namesOtherSystem(path) {
+				c.Fail(err)
+			} else { // it may be copied, or be for another program
+				c.skip(err)
+			}
 		}
 	}
 }

@@ -11,7 +11,10 @@ import (
 )
 
 // includeKey is equal for includes that load the same.
-type includeKey struct{ playDir, role, from, args string }
+type includeKey struct {
+	playDir, role, from, args string
+	elsewhere                 bool
+}
 
 // steps follows the dynamic includes among steps.
 func (c *Checker) steps(play *playbook.Play, steps []playbook.Step) {
@@ -20,12 +23,14 @@ func (c *Checker) steps(play *playbook.Play, steps []playbook.Step) {
 		case *playbook.Block:
 			c.steps(play, slices.Concat(step.Tasks, step.Rescue, step.Always))
 		case *playbook.Task:
+			back := c.goElsewhere(c.excludesHosts(step.When))
 			switch step.Action {
 			case playbook.IncludeTasks:
 				c.includeTasks(play, step)
 			case playbook.IncludeRole:
 				c.includeRole(play, step)
 			}
+			back()
 		}
 	}
 }
@@ -73,7 +78,8 @@ func (c *Checker) includeTasks(play *playbook.Play, t *playbook.Task) {
 	args := writtenArgs(t)
 	name := withFolders(firstText(args, value.RawParams, "file"), play, t.Role)
 	files := []string{name}
-	if name == "" || template.IsTemplate(name) {
+	guessed := name == "" || template.IsTemplate(name)
+	if guessed {
 		files = matches(name, "tasks", foldersOf(play, t))
 		if t.Role != nil {
 			files = append(files, filesUnder(t.Role.Path+"/tasks")...)
@@ -84,7 +90,9 @@ func (c *Checker) includeTasks(play *playbook.Play, t *playbook.Task) {
 		}
 	}
 	for _, file := range files {
-		c.follow(play, t, applied(args).Set("file", value.Str(file)))
+		back := c.goElsewhere(guessed && c.namesOtherSystem(file))
+		c.follow(play, t, applied(args).Set("file", value.Str(file)), guessed)
+		back()
 	}
 }
 
@@ -96,11 +104,8 @@ func (c *Checker) holdsTasks(path string) bool {
 	}
 	if _, known := c.taskFiles[path]; !known {
 		data, err := c.loader.Data(path, nil)
-		list, isList := data.(*value.List)
-		c.taskFiles[path] = err != nil || isList && !slices.ContainsFunc(list.Items, func(item value.Value) bool {
-			m, _ := item.(*value.Map)
-			return m.Has("hosts") || m.Has("import_playbook") || m.Has("ansible.builtin.import_playbook")
-		})
+		_, isList := data.(*value.List)
+		c.taskFiles[path] = err != nil || isList && !holdsPlays(data)
 	}
 	return c.taskFiles[path]
 }
@@ -110,6 +115,7 @@ func (c *Checker) includeRole(play *playbook.Play, t *playbook.Task) {
 	names, err := c.roleNames(play, t, firstText(args, "name", "role"))
 	if err != nil {
 		c.skip(value.Problemf(t.ActionPos, "The name of the included role is known only in a run."))
+		c.hasUnknownRole = true
 	}
 	for _, name := range names {
 		request := applied(args).Set("name", value.Str(name))
@@ -118,10 +124,12 @@ func (c *Checker) includeRole(play *playbook.Play, t *playbook.Task) {
 				request.Set(option, value.Str(file))
 			}
 		}
-		if loaded := c.follow(play, t, request); len(loaded) > 0 && template.IsTemplate(firstText(args, "tasks_from")) {
+		if loaded := c.follow(play, t, request, false); len(loaded) > 0 && template.IsTemplate(firstText(args, "tasks_from")) {
 			for _, file := range filesUnder(loaded[len(loaded)-1].Path + "/tasks") {
 				if c.holdsTasks(file) {
-					c.follow(play, t, request.Clone().Set("tasks_from", value.Str(file)))
+					back := c.goElsewhere(c.namesOtherSystem(file))
+					c.follow(play, t, request.Clone().Set("tasks_from", value.Str(file)), true)
+					back()
 				}
 			}
 		}
@@ -161,10 +169,10 @@ func (c *Checker) roleNames(play *playbook.Play, t *playbook.Task, name string) 
 }
 
 // follow looks into what an include would load with args, unless another include has loaded that, and
-// returns the roles in it. A run meets a mistake there only if it gets so far, and a file may be one that
-// it never includes, so none counts as an error.
-func (c *Checker) follow(play *playbook.Play, t *playbook.Task, args *value.Map) []*playbook.Role {
-	key := includeKey{playDir: play.Dir, args: value.Repr(args)}
+// returns the roles in it. A file that is guessed may be one that no run includes, and one that is
+// missing may be made by an earlier task, so neither gives an error.
+func (c *Checker) follow(play *playbook.Play, t *playbook.Task, args *value.Map, guessed bool) []*playbook.Role {
+	key := includeKey{playDir: play.Dir, args: value.Repr(args), elsewhere: c.elsewhere}
 	if t.Role != nil {
 		key.role = t.Role.Path
 	}
@@ -179,8 +187,16 @@ func (c *Checker) follow(play *playbook.Play, t *playbook.Task, args *value.Map)
 	outer := *t.Outer
 	outer.Files = []string{outer.Files[0], outer.Files[len(outer.Files)-1]}
 	shallow.Outer = &outer
+	c.includeElsewhere = c.elsewhere
 	loaded, err := c.loader.Include(play, &shallow, args, nil, false)
-	c.skip(err)
+	c.includeElsewhere = false
+	if isMissing := errors.Is(err, playbook.ErrMissing) || errors.Is(err, playbook.ErrNoRoleFile); guessed || isMissing {
+		c.hasUnknownRole = c.hasUnknownRole || isMissing && t.Action == playbook.IncludeRole
+		c.skip(err)
+	} else {
+		c.mistake(err)
+	}
+	c.includedHandlers = append(c.includedHandlers, loaded.Handlers...)
 	c.followed[key] = loaded.Roles
 	c.steps(play, loaded.Steps)
 	c.handlers(play, loaded.Handlers)

@@ -109,8 +109,9 @@ func noteOf(p *value.Problem) Note {
 // Report is all that a check has found. No list in it is nil.
 type Report struct {
 	Uses      []Use  `json:"uses"`      // the unsupported, the bridged and then the native, each by kind and name
-	Errors    []Note `json:"errors"`    // mistakes that keep a playbook from starting
+	Errors    []Note `json:"errors"`    // mistakes that would fail a run
 	Unchecked []Note `json:"unchecked"` // what could not be looked into
+	Ignored   int    `json:"ignored"`   // how many places an ignore list has taken out
 }
 
 // Count returns how many findings have a degree of support.

@@ -34,7 +34,11 @@ func unhonoured(name string, warning *value.Problem) Finding {
 
 func (c *Checker) settings() {
 	cfg := c.run.Config
+	strategies := cfg.Get(config.DefaultStrategyPluginPath)
 	for _, choice := range cfg.Choices() {
+		if choice.Origin.Name == strategies.Origin.Name && strings.Contains(value.Text(strategies.Value), "mitogen") {
+			choice.Unhonoured = nil // its strategies stand for Shevek's own
+		}
 		c.Add(unhonoured(choice.Origin.Name, choice.Unhonoured), Where(choice.Origin))
 	}
 	for kind, setting := range map[Kind]config.Key{Connection: config.DefaultTransport, Become: config.DefaultBecomeMethod, Strategy: config.DefaultStrategy} {
@@ -91,6 +95,7 @@ func (c *Checker) variables(m *value.Map) {
 	}
 	c.scan(m, template.Inline)
 	for name, v := range m.All() {
+		c.noteType(name, v)
 		at := cmp.Or(m.KeyPos(name), value.PosOf(v))
 		switch {
 		case name == "ansible_connection":

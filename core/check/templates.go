@@ -53,11 +53,22 @@ func (c *Checker) scanText(text value.String, form template.Form) {
 		return
 	}
 	found, err := c.run.Templates.Mentions(text, form)
-	if err != nil && form == template.Expression && isTemplate {
+	if err != nil && form == template.Expression && strings.HasPrefix(strings.TrimSpace(text.Text), "{") && isTemplate {
 		found, err = c.run.Templates.Mentions(text, template.Inline)
 	}
-	c.mentions = append(c.mentions, found...)
-	c.skip(err)
+	c.mention(found...)
+	c.mistake(err)
+}
+
+type mention struct {
+	template.Mention
+	elsewhere bool
+}
+
+func (c *Checker) mention(found ...template.Mention) {
+	for _, m := range found {
+		c.mentions = append(c.mentions, mention{m, c.elsewhere})
+	}
 }
 
 func (c *Checker) judgeMentions() {
@@ -65,9 +76,11 @@ func (c *Checker) judgeMentions() {
 	for _, m := range c.mentions {
 		key := [2]string{m.Kind, m.Name}
 		if _, known := judged[key]; !known {
-			judged[key] = c.judge(m)
+			judged[key] = c.judge(m.Mention)
 		}
-		c.Add(judged[key], m.Pos)
+		back := c.goElsewhere(m.elsewhere)
+		c.use(judged[key], m.Pos)
+		back()
 	}
 }
 

@@ -98,6 +98,7 @@ const (
 	DefaultSelinuxSpecialFs      List   = "DEFAULT_SELINUX_SPECIAL_FS"
 	DefaultStdoutCallback        String = "DEFAULT_STDOUT_CALLBACK"
 	DefaultStrategy              String = "DEFAULT_STRATEGY"
+	DefaultStrategyPluginPath    List   = "DEFAULT_STRATEGY_PLUGIN_PATH"
 	DefaultSyslogFacility        String = "DEFAULT_SYSLOG_FACILITY"
 	DefaultTimeout               Int    = "DEFAULT_TIMEOUT"
 	DefaultTransport             String = "DEFAULT_TRANSPORT"

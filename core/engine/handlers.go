@@ -105,6 +105,14 @@ func (b *batch) indexHandlers() {
 	}
 }
 
+// Notifications returns all that a handler answers to, with any template as it is written.
+func Notifications(handler *playbook.Task) (names []string) {
+	for _, name := range append(value.Texts(handler.Name), handler.Listen...) {
+		names = append(names, spellings(handler, name)...)
+	}
+	return names
+}
+
 // spellings returns the notifications that mean a handler's name or topic: alone, and after its role's.
 func spellings(handler *playbook.Task, name string) []string {
 	if handler.Role == nil {

@@ -18,6 +18,9 @@ func (c *Console) Check(found check.Report, dir string) {
 	text.notes("Errors", found.Errors)
 	fmt.Fprintf(text, "native=%d bridged=%d unsupported=%d unchecked=%d errors=%d", found.Count(check.Native), found.Count(check.Bridged),
 		found.Count(check.Unsupported), len(found.Unchecked), len(found.Errors))
+	if found.Ignored > 0 {
+		fmt.Fprintf(text, " ignored=%d", found.Ignored)
+	}
 	c.Print(Plain, text.String())
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"shevek/commands/internal/cmdutil"
@@ -24,17 +25,21 @@ import (
 // Options are the command's flags and operands.
 type Options struct {
 	cmdutil.SourceOptions
-	Playbooks []string
-	JSON      bool
+	Playbooks                     []string // or folders
+	JSON                          bool
+	Families, Ignore, IgnoreFiles []string
 }
 
 // Command returns the entry for the table of commands.
 func Command() cmdutil.Command {
 	var opts Options
 	return cmdutil.Command{
-		Name: "check", Usage: "list what a project uses, and whether Shevek runs it", Operands: "PLAYBOOK...",
-		Examples: []string{"check -i inventory.ini site.yml"},
-		Flags:    append(opts.SourceFlags(), opts.ModulePathFlag(), cmdutil.SwitchFlag(&opts.JSON, "print JSON", "json")),
+		Name: "check", Usage: "find a project's mistakes, and what in it Shevek cannot run", Operands: "PLAYBOOK|FOLDER...",
+		Examples: []string{"check -i inventory.ini site.yml", "check . --ignore roles/old --os-family Debian"},
+		Flags: append(opts.SourceFlags(), opts.ModulePathFlag(), cmdutil.SwitchFlag(&opts.JSON, "print JSON", "json"),
+			cmdutil.ListFlag(&opts.Ignore, "do not fail for a name, folder, file or FILE:LINE that fits `PATTERN`; repeatable", "ignore"),
+			cmdutil.ListFlag(&opts.IgnoreFiles, "read such patterns from `FILE`, one a line", "ignore-file"),
+			cmdutil.ListFlag(&opts.Families, "check for hosts of this `FAMILY`, in place of Debian and RedHat; repeatable", "os-family")),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
 			if err := cmdutil.NeedOperands(operands, len(operands), "playbook"); err != nil {
 				return err
@@ -49,6 +54,13 @@ func Command() cmdutil.Command {
 func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	opts.DryRun = "check"
 	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{ListsSettings: true, JSON: opts.JSON})
+	if err != nil {
+		return err
+	}
+	if err := opts.readLists(); err != nil {
+		return err
+	}
+	roles, err := opts.openFolders()
 	if err != nil {
 		return err
 	}
@@ -73,6 +85,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 		return cmdutil.Exit(cmdutil.ExitOptions, err)
 	}
 	checker := check.New(run)
+	checker.ForFamilies(opts.Families)
 	if unread, ok := errors.AsType[*inventory.UnreadError](inventoryErr); ok {
 		checker.Add(check.Refused(check.Inventory, unread.Plugin, value.AsProblem(unread.Cause)), &value.Pos{Source: &value.Source{Name: unread.Source}})
 	} else {
@@ -80,6 +93,9 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	}
 	for _, path := range opts.Playbooks {
 		checker.Playbook(path)
+	}
+	for _, dir := range roles {
+		checker.Role(dir)
 	}
 	checkCallbacks(env.Console, cfg, s.Bridge, checker)
 	cache := cfg.Get(config.CachePlugin)
@@ -92,6 +108,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 		}
 	}
 	found := checker.Report()
+	found.Ignore(opts.Ignore, cfg.Dir())
 	if !opts.JSON {
 		env.Console.Check(found, cfg.Dir())
 	} else if err := printJSON(env.Stdout, found); err != nil {
@@ -104,6 +121,47 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 		return cmdutil.Exit(cmdutil.ExitUnsupported, nil)
 	}
 	return nil
+}
+
+// readLists completes Families and Ignore.
+func (opts *Options) readLists() error {
+	if opts.Families == nil {
+		opts.Families = []string{"Debian", "RedHat"}
+	}
+	for _, family := range opts.Families {
+		if err := cmdutil.NeedChoice("--os-family", family, check.Families()); err != nil {
+			return err
+		}
+	}
+	for _, path := range opts.IgnoreFiles {
+		patterns, err := check.ReadIgnoreList(path, value.Reader{})
+		if err != nil {
+			return err
+		}
+		opts.Ignore = append(opts.Ignore, patterns...)
+	}
+	return nil
+}
+
+// openFolders puts the playbooks of each folder in its place, and returns its roles.
+func (opts *Options) openFolders() (roles []string, err error) {
+	var playbooks []string
+	for _, path := range opts.Playbooks {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			playbooks = append(playbooks, path)
+			continue
+		}
+		found, foundRoles, err := check.PlaybooksIn(path, value.Reader{Warn: func(*value.Problem) {}})
+		if err != nil {
+			return nil, err
+		} else if len(found)+len(foundRoles) == 0 {
+			return nil, value.Problemf(nil, "There is no playbook and no role in %s.", path)
+		}
+		playbooks = append(playbooks, found...)
+		roles = append(roles, foundRoles...)
+	}
+	opts.Playbooks = playbooks
+	return roles, nil
 }
 
 // checkCallbacks lists the callbacks that a run would load. A role may bring one, so playbooks must have been loaded.

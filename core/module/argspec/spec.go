@@ -175,7 +175,7 @@ func (s *Spec) ValidateAs(calledAs string, given *value.Map, warnf func(string, 
 			args.Set(o.Name, value.Null{})
 		}
 	}
-	if err := s.checkNames(calledAs, given); err != nil {
+	if err := s.CheckNames(calledAs, given); err != nil {
 		return nil, err
 	}
 	return args, nil
@@ -230,7 +230,8 @@ func (s *Spec) Option(name string) *Option {
 	return nil
 }
 
-func (s *Spec) checkNames(calledAs string, given *value.Map) error {
+// CheckNames fails for an argument that no option takes.
+func (s *Spec) CheckNames(calledAs string, given *value.Map) error {
 	unknown := slices.DeleteFunc(given.Names(), func(name string) bool {
 		return s.Option(name) != nil
 	})
