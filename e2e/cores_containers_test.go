@@ -115,7 +115,7 @@ func checkArgument(t *testing.T, box sandbox, kind, name, argument string) {
 	expression := fmt.Sprintf("{{ 'some text' %s %s(%s=%s) }}", map[string]string{"filter": "|", "test": "is"}[kind], name, argument, given)
 	arguments := must(json.Marshal(map[string]string{"msg": expression}))(t)
 	out := must(box.Run(t.Context(), "/", "ansible", "localhost", "-m", "debug", "-a", string(arguments)))(t)
-	if out.Status != 0 {
+	if isOfType := strings.Contains(out.Stdout, "not NoneType"); out.Status != 0 && !isOfType { // none is then a wrong value for an argument that exists
 		t.Errorf("%s: %s%s", expression, out.Stdout, out.Stderr)
 	}
 }

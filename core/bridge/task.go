@@ -16,6 +16,7 @@ import (
 func (b *Bridge) FindAction(written string, collections []string, native func(full string) bool) (name string, external *playbook.ExternalAction) {
 	mod := b.Find(Modules, written, collections, native)
 	act := b.Find(Actions, written, collections, native)
+	isAction := act.Path != "" && mod.Action == "" // its name leads to an action plugin, whose module_defaults it then takes
 	switch {
 	case native(mod.Name) && mod.Path == "" && (act.Path == "" || b.inCore(act.Path)):
 		return mod.Name, nil
@@ -30,7 +31,8 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 		external.Action = act.Name
 		external.ActionPath = act.Path
 		external.Once = bypassesHosts().MatchString(b.source(act.Path))
-		if mod.Path == "" {
+		external.TakesRaw = takesRawParams().MatchString(b.source(act.Path))
+		if mod.Path == "" || isAction && !b.inCore(act.Path) {
 			name = act.Name
 		}
 	}
@@ -50,7 +52,10 @@ func (b *Bridge) FindAction(written string, collections []string, native func(fu
 	return strings.TrimPrefix(name, builtin+"."), external
 }
 
-var bypassesHosts = value.LazyRegexp(`(?m)^\s+BYPASS_HOST_LOOP *= *True`)
+var (
+	bypassesHosts  = value.LazyRegexp(`(?m)^\s+BYPASS_HOST_LOOP *= *True`)
+	takesRawParams = value.LazyRegexp(`(?m)^\s+supports_raw_params *= *True`)
+)
 
 func (b *Bridge) inCore(path string) bool {
 	return b.Core() != nil && strings.HasPrefix(path, b.Core().Dir+"/")

@@ -184,7 +184,8 @@ func readArgs(t *Task, args value.Value, freeForm bool) *value.Problem {
 			return value.Problemf(cmp.Or(args.Pos, t.Pos), "%s", value.AsProblem(err).Summary).WithRemedy(value.AsProblem(err).Remedy)
 		}
 		// Loose text that is a template stands for a whole mapping of arguments.
-		if loose, ok := parsed.Get(value.RawParams); ok && !freeForm && !takesName(t.Action) && strings.HasPrefix(value.Text(loose), "{{") {
+		takesText := freeForm || takesName(t.Action) || t.External != nil && t.External.TakesRaw
+		if loose, ok := parsed.Get(value.RawParams); ok && !takesText && strings.HasPrefix(value.Text(loose), "{{") {
 			parsed.Delete(value.RawParams)
 			// It outranks another template, and no argument that is written out.
 			at := slices.IndexFunc(t.Args, func(layer value.Value) bool { return layer.Type() == "dict" })

@@ -21,6 +21,7 @@ type ExternalAction struct {
 	Module             string // the path of the module, if there is one
 	Action, ActionPath string // the action plugin, if there is one
 	Once               bool   // the action runs for one host of a batch
+	TakesRaw           bool   // the action takes loose text beside its options
 	IsOwn              bool   // it is the user's, and in no collection
 	Deprecations       []string
 	Removed            string         // why its collection no longer has it
@@ -47,6 +48,12 @@ func (l *Loader) findAction(written string, collections []string) (name string, 
 		return written, &ExternalAction{Unusable: value.Problemf(nil, "The module '%s' is not installed, and no mock fits this task.", written)}
 	}
 	return name, external
+}
+
+// HasAction reports whether a task could name this module or action.
+func (l *Loader) HasAction(written string) bool {
+	name, _ := l.findAction(written, nil)
+	return name != ""
 }
 
 func (l *Loader) isMocked(names ...string) bool { return l.Mocked != nil && l.Mocked(names...) }

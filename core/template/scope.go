@@ -176,6 +176,10 @@ func (s *Scope) Condition(v value.Value) (holds bool, err error) {
 		return true, s.broken(pos, "Empty conditional expressions are not allowed.",
 			"Empty conditional expression was evaluated as True.")
 	}
+	if _, isVaulted := v.(*value.Encrypted); !isVaulted && !py.IsString(v) {
+		const message = "Conditional expressions must be strings."
+		return value.Truth(v), s.broken(pos, message, message)
+	}
 	result := s.finish(s.conditional(v), nil)
 	if result == nil {
 		return false, omitted(pos)

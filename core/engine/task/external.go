@@ -22,7 +22,7 @@ func (it *itemRun) action() (act action.Action, known bool) {
 	if external == nil {
 		return action.Lookup(it.step.Task.Action)
 	}
-	return action.External(it.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
+	act = action.External(it.step.Task.Action, func(ctx context.Context, c *action.Call) (action.Result, error) {
 		if external.Unusable != nil {
 			return action.Result{}, external.Unusable
 		} else if external.Action != "" {
@@ -30,7 +30,9 @@ func (it *itemRun) action() (act action.Action, known bool) {
 		}
 		res, err := it.externalModule(ctx, module.Call{Name: c.Written, Args: c.Args, Check: c.Check, Diff: c.Diff, Verbosity: c.Verbosity}, it.step.Task.Action, external.Module)
 		return action.FromExternal(res), err
-	}), true
+	})
+	act.FreeForm = act.FreeForm || external.TakesRaw
+	return act, true
 }
 
 const discoveredPython = "discovered_interpreter_python"
