@@ -12,9 +12,10 @@ import (
 
 // normalArgs is a command line in the one form that urfave/cli parses.
 type normalArgs struct {
-	flags    []string // --name or --name=value, by each flag's first name
-	operands []string
-	doubtful int // counts from 1 to the ValueOptionalFlag that has taken the word after it
+	flags       []string // --name or --name=value, by each flag's first name
+	operands    []string
+	afterDashes int // how many of the operands have come after --
+	doubtful    int // counts from 1 to the ValueOptionalFlag that has taken the word after it
 }
 
 // yieldOperand gives the word after a ValueOptionalFlag to a command that would otherwise lack
@@ -49,6 +50,7 @@ func normalise(flags []cli.Flag, args []string) (normalArgs, error) {
 		switch {
 		case arg == "--":
 			n.operands = append(n.operands, n.rest...)
+			n.afterDashes = len(n.rest)
 			n.rest = nil
 		case n.isOperand(arg):
 			n.operands = append(n.operands, arg)

@@ -111,6 +111,7 @@ func parseAndRun(ctx context.Context, env *cmdutil.Env, cmd cmdutil.Command, arg
 		return printVersion(env)
 	}
 	env.Console.Verbosity = normal.count("--verbose")
+	env.AfterDashes = normal.afterDashes
 	var result error // kept from urfave/cli, which would print it and exit
 	app := &cli.App{
 		Name: env.Title, Flags: flags, HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,

@@ -13,6 +13,7 @@ import (
 	"shevek/commands/internal/inventory"
 	"shevek/commands/internal/playbook"
 	"shevek/core/action"
+	"shevek/core/check"
 	"shevek/core/delivery"
 	"shevek/core/report"
 	"shevek/core/terminal"
@@ -113,11 +114,15 @@ func choicesAfter(ctx context.Context, env *cmdutil.Env, words []string, typed s
 	switch {
 	case wanted == "--module-name" && cmd.Name == "run", wanted == "MODULE", cmd.Name == "doc" && wanted == cmd.Operands:
 		return moduleNames(strings.Contains(typed, "."))
+	case cmd.Name == "help":
+		return visibleNames(root())
 	case wanted == "SHELL":
 		return completionShells()
+	case wanted == "--os-family":
+		return check.Families()
 	case wanted == "--delivery":
 		return delivery.ModeNames()
-	case wanted == "PATTERN", wanted == "[GROUP]", wanted == "--limit", wanted == "--host":
+	case strings.HasPrefix(wanted, "PATTERN") && line.afterDashes == 0, wanted == "[PATTERN]", wanted == "[GROUP]", wanted == "--limit", wanted == "--host":
 		return inventoryNames(ctx, env, sources, inventory.HostsAndGroups)
 	case cmd.Name == "inventory" && wanted == "--format":
 		return inventory.Formats()

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,6 +37,16 @@ func synopsis(cmd cmdutil.Command) string {
 		return "[options] COMMAND ..."
 	}
 	return strings.TrimSpace("[options] " + cmd.Operands)
+}
+
+func helpCommand() cmdutil.Command {
+	return cmdutil.Command{
+		Name: "help", Usage: "describe a command", Operands: "[COMMAND...]", Examples: []string{"help vault edit"},
+		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
+			env.Title = strings.TrimSuffix(env.Title, " help")
+			return dispatch(ctx, env, root(), append(operands, "--help"))
+		},
+	}
 }
 
 func printHelp(env *cmdutil.Env, cmd cmdutil.Command) {

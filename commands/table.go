@@ -5,6 +5,7 @@ import (
 	"shevek/commands/internal/check"
 	"shevek/commands/internal/cmdutil"
 	"shevek/commands/internal/config"
+	"shevek/commands/internal/console"
 	"shevek/commands/internal/demo"
 	"shevek/commands/internal/diagnose"
 	"shevek/commands/internal/doc"
@@ -35,6 +36,7 @@ func root() cmdutil.Command {
 			doc.Command(),
 			galaxy.Command(),
 			pull.Command(),
+			console.Command(),
 			link.Command(programNames),
 			payload.Command(),
 			test.Command(dispatch),
@@ -42,6 +44,8 @@ func root() cmdutil.Command {
 			diagnose.Command(),
 			demo.Command(),
 			completionCommand(),
+			helpCommand(),
+			versionCommand(),
 			completeCommand(),
 			manCommand(),
 			agent.Command(),

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,6 +23,19 @@ func ownVersion() string {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+func versionCommand() cmdutil.Command {
+	return cmdutil.Command{
+		Name: "version", Usage: "print the version", Examples: []string{"version"},
+		Run: func(_ context.Context, env *cmdutil.Env, operands []string) error {
+			if err := cmdutil.NeedOperands(operands, 0); err != nil {
+				return err
+			}
+			env.Title = strings.TrimSuffix(env.Title, " version")
+			return printVersion(env)
+		},
+	}
 }
 
 // printVersion keeps to Ansible's layout under Ansible's names, because programs parse it.

@@ -55,7 +55,7 @@ func buildProgram() (err error) {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	errs := []error{os.Chmod(binDir, 0o755)}
-	for _, name := range []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-config", "ansible-doc", "ansible-galaxy", "ansible-pull"} {
+	for _, name := range []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-config", "ansible-doc", "ansible-galaxy", "ansible-pull", "ansible-console"} {
 		errs = append(errs, os.Symlink("shevek", program(name)))
 	}
 	return errors.Join(errs...)

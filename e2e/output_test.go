@@ -144,10 +144,11 @@ func TestStatusLineIsForTerminalsOnly(t *testing.T) {
 		t.Skip(err)
 	}
 	const run, line = "ansible-playbook -i a, -c local p.yml", "0/1 done, 1 running, slowest a"
-	for command, want := range map[string]bool{run: true, run + " | cat": false, "SHEVEK_STATUS_LINE=0 " + run: false, "TERM=dumb " + run: false} {
+	for command, want := range map[string]bool{run: true, run + " | cat": false, "SHEVEK_STATUS_LINE=0 " + run: false, "TERM=dumb " + run: false,
+		"TERM= " + run: false, "CI=true " + run: false, "stty cols 0; " + run: false} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
-			out := execute(t, project(t, "p.yml", playHead+"  tasks: [command: sleep 1]"), "script", "-qec", command, "/dev/null")
+			out := execute(t, project(t, "p.yml", playHead+"  tasks: [command: sleep 1]"), "script", "-qec", "export TERM=xterm CI=; stty cols 80; "+command, "/dev/null")
 			if strings.Contains(out.Stdout, line) != want || !strings.Contains(out.Stdout, "PLAY RECAP") {
 				t.Errorf("%q", out.Stdout)
 			}

@@ -27,6 +27,7 @@ type Query struct {
 
 	PluginDirs, RoleDirs []string // searched before those of the settings
 	PlaybookDir          string
+	CollectionRoots      []string // where a run finds collections
 }
 
 // Answer is the same content in two forms.
@@ -84,7 +85,7 @@ func (r *search) fillShelf(kind string, warn func(string)) {
 		s.Dirs = append(s.Dirs, r.cfg.List(setting)...)
 	}
 	s.Fragments = append(s.Fragments, r.cfg.List(config.DocFragmentPluginPath)...)
-	s.Collections = append(s.Collections, r.cfg.List(config.CollectionsPaths)...)
+	s.Collections = append(s.Collections, r.CollectionRoots...)
 	r.shelf = s
 }
 

@@ -75,6 +75,7 @@ type Engine struct {
 	tasks     *task.Runner
 
 	layersSeen       sync.Map // the large layers of variables whose names have been looked at
+	tagsSeen         sync.Map // those that have been loaded or evaluated, under --tags
 	emitting         sync.Mutex
 	hosts            map[*inventory.Host]*host
 	relistings       int // how often a host has left the run, or come back
@@ -84,6 +85,7 @@ type Engine struct {
 	changedFirmly    bool       // a change rests on no doubt
 	inDoubt          bool       // a result has had one
 	matchedAny       bool
+	flushed          bool // --flush-cache has been obeyed
 	stepping         bool
 	startAt          func(*playbook.Task) bool // nil once a play has had the task
 }
@@ -107,6 +109,7 @@ func New(o Options) (*Engine, error) {
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, Deprecated: o.Deprecated, Plugins: o.Bridge,
 		RolesPath:      o.Config.List(config.DefaultRolesPath),
 		Rejected:       rejected,
+		SawTags:        e.noteTags,
 		Mocked:         o.Mocks.Names,
 		MergeMaps:      e.store.MergeMaps,
 		PublicIncludes: o.Config.IsSet(config.DefaultPrivateRoleVars) && !o.Config.Bool(config.DefaultPrivateRoleVars),
@@ -126,6 +129,15 @@ func New(o Options) (*Engine, error) {
 		e.tasks.Hidden = &task.HiddenNames{}
 	}
 	return e, err
+}
+
+// Restart readies the engine for another Run, in which no host has failed. Facts and variables stay.
+func (e *Engine) Restart(forks, verbosity int) {
+	e.hosts = map[*inventory.Host]*host{}
+	e.Flags.Forks = forks
+	e.Flags.Verbosity = verbosity
+	e.tasks.Flags.Verbosity = verbosity
+	e.store.Run = e.store.Run.Clone().Set("ansible_forks", value.NewInt(forks)).Set("ansible_verbosity", value.NewInt(verbosity))
 }
 
 // Connections returns what works out where this run's tasks go.

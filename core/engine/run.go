@@ -22,7 +22,8 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*playbook.Playbook) (Stat
 }
 
 func (e *Engine) runPlaybooks(ctx context.Context, playbooks []*playbook.Playbook) (Status, error) {
-	if e.Flags.FlushCache {
+	if e.Flags.FlushCache && !e.flushed {
+		e.flushed = true
 		for _, h := range append(e.Inventory.Hosts(), &inventory.Host{Name: "localhost"}) {
 			e.warnOf(e.store.ClearFacts(h))
 		}
@@ -51,6 +52,7 @@ var ErrChanged = errors.New("unexpected changes")
 
 // unmet returns what the flags asked of a run, and it has not done.
 func (e *Engine) unmet() error {
+	e.warnOfUnusedTags()
 	if e.startAt != nil {
 		e.Notify(event.Failure{Problem: value.Problemf(nil, "No matching task \"%s\" found.", e.Flags.StartAtTask).
 			WithRemedy("--start-at-task cannot see into include_tasks or include_role.")})

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 
 // Selected reports whether --tags and --skip-tags let a task with these tags run.
 func (e *Engine) Selected(tags []string) bool {
+	e.noteTags(tags)
 	has := func(tag string) bool { return slices.Contains(tags, tag) }
 	names := func(wanted []string) bool {
 		return slices.ContainsFunc(wanted, has) || len(tags) == 0 && slices.Contains(wanted, "untagged")
@@ -26,6 +28,30 @@ func (e *Engine) Selected(tags []string) bool {
 		return has("always") && !slices.Contains(skip, "always")
 	}
 	return !names(skip) && (!slices.Contains(skip, "tagged") || len(tags) == 0)
+}
+
+func (e *Engine) noteTags(tags []string) {
+	if len(e.Flags.Tags) == 0 {
+		return
+	}
+	for _, tag := range tags {
+		e.tagsSeen.LoadOrStore(tag, true)
+	}
+}
+
+// warnOfUnusedTags is for the end of a run, when every include that it reaches has been loaded.
+func (e *Engine) warnOfUnusedTags() {
+	known := []string{"all", "always", "never", "tagged", "untagged", ""}
+	for tag := range e.tagsSeen.Range {
+		known = append(known, tag.(string))
+	}
+	slices.Sort(known)
+	for _, tag := range e.Flags.Tags {
+		if !slices.Contains(known, tag) {
+			remedy := cmp.Or(value.DidYouMean(tag, known), "A tag inside an include counts only if the include itself is selected.")
+			e.warn(value.Problemf(nil, "No task has the tag '%s', which --tags asks for.", tag).WithRemedy(remedy))
+		}
+	}
 }
 
 // Tags evaluates the tags of a task of plan, or of the play itself.

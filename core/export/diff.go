@@ -50,9 +50,7 @@ func readListing(reader value.Reader, src *value.Source) (listing, error) {
 			l.hosts[name] = value.Field[*value.Map](hostvars, name)
 		}
 		for _, name := range g.children { // an empty group is listed only as a child
-			if _, listed := l.groups[name]; !listed {
-				l.groups[name] = listedGroup{}
-			}
+			l.groups[name] = l.groups[name]
 		}
 	}
 	for name := range hostvars.All() {

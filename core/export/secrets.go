@@ -19,9 +19,10 @@ type refusal struct{}
 func (refusal) Decrypt([]byte) ([]byte, error) { return nil, errSecret }
 
 var (
-	lookupCall = value.LazyRegexp(`\b(?:lookup|query|q)\s*\(`)
-	namesAFile = value.LazyRegexp(`(?i)_(?:file|path|dir)$`)
-	mayAssign  = value.LazyRegexp(`=|:\s`)
+	secretWords = value.LazyRegexp(`(?i)` + secret.Words)
+	lookupCall  = value.LazyRegexp(`\b(?:lookup|query|q)\s*\(`)
+	namesAFile  = value.LazyRegexp(`(?i)_(?:file|path|dir)$`)
+	mayAssign   = value.LazyRegexp(`=|:\s`)
 )
 
 // censor replaces each secret in variables with a vault value that never opens. So a template that
@@ -63,7 +64,7 @@ func (c *censor) isSecretName(name string) bool {
 	if is, ok := c.names.Load(name); ok {
 		return is.(bool)
 	}
-	is := secret.IsPasswordVariable(name) || secret.HasWord(name) && !namesAFile().MatchString(name)
+	is := secret.IsPasswordVariable(name) || secretWords().MatchString(name) && !namesAFile().MatchString(name)
 	c.names.Store(name, is)
 	return is
 }
@@ -106,7 +107,7 @@ func (c *censor) isSecretText(name string, s value.String) bool {
 		return false
 	case none.FoundIn(s.Text), strings.Contains(s.Text, "PRIVATE KEY-----"):
 		return true
-	case isTemplate(s) && lookupCall().MatchString(s.Text) && secret.HasWord(s.Text):
+	case isTemplate(s) && lookupCall().MatchString(s.Text) && secretWords().MatchString(s.Text):
 		return true
 	}
 	return !isSSHOptions && mayAssign().MatchString(s.Text) && none.MaskSource(s.Text) != s.Text // they have PasswordAuthentication=no

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"shevek/core/config"
-	"shevek/core/secret"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -187,7 +186,7 @@ func (c *constructor) composeVars(h *Host) error {
 	composed := value.NewMap(c.compose.Len())
 	for _, e := range c.compose.Entries() {
 		if v, err := evaluate(scope, e.Value); err == nil {
-			if secret.HasWord(value.Text(e.Value)) {
+			if secretWords().MatchString(value.Text(e.Value)) {
 				v = markSecret(v)
 			}
 			composed.Put(e.Key, markUntrusted(v))

@@ -3,6 +3,7 @@ package inventory
 import (
 	"strings"
 
+	"shevek/core/secret"
 	"shevek/core/template"
 	"shevek/core/value"
 )
@@ -25,6 +26,8 @@ func markUntrusted(v value.Value) value.Value {
 		return s
 	})
 }
+
+var secretWords = value.LazyRegexp(`(?i)` + secret.Words)
 
 // markSecret is for what an expression has made of a variable that is named as a secret.
 func markSecret(v value.Value) value.Value {

@@ -105,7 +105,11 @@ func (l *Loader) inherit(c Context, f *fields) Context {
 		c.When = extend(c.When, asList(f.take("when"))...)
 	}
 	tags := splitTags(f.take("tags"))
-	for _, tag := range value.Texts(value.NewList(tags...)) {
+	written := value.Texts(value.NewList(tags...))
+	if l.SawTags != nil {
+		l.SawTags(written)
+	}
+	for _, tag := range written {
 		if tag == "all" || tag == "tagged" || tag == "untagged" {
 			l.Warn(value.Problemf(f.m.KeyPos("tags"), "The tag '%s' is reserved for --tags and --skip-tags, where it does not mean the tasks that have it.", tag).WithRemedy("Use another name."))
 		}

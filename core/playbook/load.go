@@ -43,7 +43,8 @@ type Loader struct {
 	Warn, Deprecated func(*value.Problem)
 	// Mocked reports whether a mock answers for a module, which then need not exist. It may be nil.
 	Mocked   func(names ...string) bool
-	Observer Observer // may be nil
+	SawTags  func([]string) // is given the tags that are written; may be nil
+	Observer Observer       // may be nil
 
 	previews bool
 	files    filecache.Cache[value.Value]

@@ -18,6 +18,8 @@ type Chooser struct {
 	Console *Console
 	Config  *config.Config
 	TreeDir string // for the tree format, in place of its setting
+	// Group and JSON each put one of Shevek's own formats in the place of minimal.
+	Group, JSON bool
 }
 
 // PluginRequest is a callback in the settings that is none of Shevek's formats, and so may be a Python plugin.
@@ -45,7 +47,7 @@ func (c Chooser) callbacks() map[string]callback {
 	stats := cfg.Bool(config.CallbackShowCustomStats)
 	return map[string]callback{
 		"default":       {builtin, true, ready(c.playbookFormat(c.style()))},
-		"minimal":       {builtin, true, ready(&Minimal{Console: console, Style: c.style(), DiffContext: cfg.Int(config.DiffContext)})},
+		"minimal":       {builtin, true, ready(c.adHocFormat())},
 		"oneline":       {builtin, true, ready(OneLine{Console: console})},
 		"yaml":          {general, true, ready(c.playbookFormat(Style{Notation: AsGeneralYAML}))},
 		"json":          {posix, true, ready(&JSON{Console: console, Indent: cfg.Int(config.JSONIndent), CustomStats: stats})},
@@ -98,13 +100,23 @@ func (c Chooser) Choose(output *Output, stdout string, enabled []string) (plugin
 	if len(plugins) > 0 && plugins[0].Stdout { // the terminal is the plugin's, and may be ansible-runner's record
 		return plugins, nil
 	}
-	if c.Console.Terminal && !chosen["json"] && !chosen["jsonl"] {
+	if c.Console.Terminal && !c.Group && !c.JSON && !chosen["json"] && !chosen["jsonl"] {
 		output.Formats = append(output.Formats, &Digest{Console: c.Console})
 	}
-	if c.Console.Terminal && c.Config.Bool(config.StatusLine) {
+	if c.Console.Watched && c.Config.Bool(config.StatusLine) {
 		output.Formats = slices.Insert(output.Formats, 0, Format(NewStatusLine(c.Console)))
 	}
 	return plugins, nil
+}
+
+func (c Chooser) adHocFormat() Format {
+	switch {
+	case c.Group:
+		return &Grouped{Console: c.Console, Style: c.style(), DiffContext: c.Config.Int(config.DiffContext)}
+	case c.JSON:
+		return HostLines{c.Console}
+	}
+	return &Minimal{Console: c.Console, Style: c.style(), DiffContext: c.Config.Int(config.DiffContext)}
 }
 
 func (c Chooser) style() (style Style) {

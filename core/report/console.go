@@ -24,6 +24,7 @@ type Console struct {
 	Verbosity    int  // the number of -v flags
 	VerboseToErr bool // what -v adds goes to Err
 	Terminal     bool // Out is a terminal that can rewrite a line
+	Watched      bool // that terminal is a person's, and not one that a program records
 	Colour       bool // write colour sequences
 	Palette      Palette
 	Width        int  // of banners; never less than 79
@@ -116,6 +117,13 @@ func (c *Console) Error(err error) {
 		return
 	}
 	c.problem(c.Err, value.AsProblem(err))
+}
+
+// Forget lets each warning and error be shown again, though it has been before.
+func (c *Console) Forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.said)
 }
 
 func (c *Console) problem(w io.Writer, p *value.Problem) {

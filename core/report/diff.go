@@ -10,9 +10,16 @@ import (
 
 // showDiff prints the diff of a result that changed something, if one was asked for.
 func (c *Console) showDiff(o *event.Outcome, style Style, contextLines int) {
+	if text := c.diffOf(o, style, contextLines); text != "" {
+		c.Print(Plain, text)
+	}
+}
+
+// diffOf returns what --diff shows of a result.
+func (c *Console) diffOf(o *event.Outcome, style Style, contextLines int) string {
 	diffs, _ := o.Result.Data.Get("diff")
 	if !o.Diff || o.NoLog || !o.Result.Changed || o.Result.Failed || diffs == nil {
-		return
+		return ""
 	}
 	list, ok := diffs.(*value.List)
 	if !ok {
@@ -24,9 +31,7 @@ func (c *Console) showDiff(o *event.Outcome, style Style, contextLines int) {
 			text.WriteString(c.formatDiff(diff, style, contextLines))
 		}
 	}
-	if text.Len() > 0 {
-		c.Print(Plain, text.String())
-	}
+	return text.String()
 }
 
 func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) string {
@@ -59,8 +64,10 @@ func (c *Console) formatDiff(diff *value.Map, style Style, contextLines int) str
 }
 
 // ShowTextChange prints the lines in which two texts differ, each after indent.
-func (c *Console) ShowTextChange(indent, before, after string) {
-	for line := range strings.Lines(strings.Join(hunks(before, after, 1, c.Secrets), "")) {
+func (c *Console) ShowTextChange(indent, before, after string) { c.showHunks(indent, before, after, 1) }
+
+func (c *Console) showHunks(indent, before, after string, contextLines int) {
+	for line := range strings.Lines(strings.Join(hunks(before, after, contextLines, c.Secrets), "")) {
 		c.Print(diffColour(line), indent+line)
 	}
 }

@@ -60,11 +60,6 @@ func IsPasswordVariable(name string) bool {
 // Words is a regular expression for the parts of a name that suggest a secret.
 const Words = `pass(?:word|wd|phrase)|(?:\b|_)(?:pass|pwd?)(?:\b|_)|secret|token|(?:api|access|private|license|encryption)[_-]?key|credential|authorization|cookie`
 
-var anyWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + Words) })
-
-// HasWord reports whether a name or an expression has one of Words.
-func HasWord(text string) bool { return anyWord().MatchString(text) }
-
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	const quoted = `"(?:[^"\\]|\\.)*"?|'(?:[^']|'')*'?`
 	return regexp.MustCompile(`(?i)(?:` + Words + `)\w*["']?(?:\s*=\s*(` + quoted + `|[^\s=]\S*)|:\s+(` + quoted + `|\S.*))`)

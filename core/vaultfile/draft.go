@@ -33,7 +33,7 @@ type mistake struct{ error }
 
 func (e *Editor) wholeDraft(path string, before []byte, key vault.Key, plain []byte) draft {
 	d := draft{path: path, before: before, plain: plain, key: key}
-	d.seal = func(edited []byte) ([]byte, error) { return e.sealLike(before, key, edited) }
+	d.seal = func(edited []byte) ([]byte, error) { return e.Seal(key, edited) }
 	if e.isYAML(path, plain) {
 		d.doubt = func(edited []byte) error {
 			_, err := value.Reader{}.Data(&value.Source{Name: path, Text: string(edited), Secret: true})

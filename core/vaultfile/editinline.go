@@ -93,11 +93,10 @@ func (e *inlineEdit) seal(edited []byte) ([]byte, error) {
 		return nil, mistake{value.Problemf(nil, "%s has %s in a comment or inside a value, which would be saved in clear.", e.path, encryptTag).
 			WithRemedy("Delete a secret instead of commenting it out.")}
 	}
-	result := &value.Source{Text: value.DecodeText(src.Text), Secret: true}
 	if e.original.JSON {
-		_, err = value.Reader{}.JSON(result)
+		_, err = value.Reader{}.JSON(&src)
 	} else {
-		_, err = value.Reader{}.YAMLAll(result)
+		_, err = value.Reader{}.YAMLAll(&src)
 	}
 	if err != nil && (e.original.JSON || parses(e.original.Text())) {
 		return nil, mistake{value.Problemf(nil, "%s", value.AsProblem(err).Message())} // its line is not that of the editor

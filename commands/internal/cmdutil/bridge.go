@@ -8,6 +8,7 @@ import (
 
 	"shevek/core/bridge"
 	"shevek/core/config"
+	"shevek/core/doc"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -41,6 +42,12 @@ func (env *Env) NewBridge(cfg *config.Config, opts SourceOptions, s *Sources, pl
 	}
 	env.closers = append(env.closers, b.Close)
 	return b
+}
+
+// LookUpDoc answers a query from Shevek's own pages, and from those of the collections that b finds.
+func (env *Env) LookUpDoc(cfg *config.Config, b *bridge.Bridge, query doc.Query) (doc.Answer, error) {
+	query.CollectionRoots = b.CollectionRoots()
+	return doc.Look(query, cfg, func(text string) { env.Console.Warnf("%s", text) })
 }
 
 func (env *Env) sayForPlugin(m bridge.Message) {

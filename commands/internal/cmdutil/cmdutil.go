@@ -39,12 +39,13 @@ type Command struct {
 // Env is the surroundings of one call of a command.
 type Env struct {
 	terminal.Process
-	Console    *report.Console
-	Secrets    *secret.Set         // all that the command has met, even if the console reveals them
-	Title      string              // as the user typed it: "ansible-vault view"
-	Completing bool                // it runs for a press of Tab, and so must run nothing of the project's
-	Dir        string              // the working folder for its settings; "" for the process's
-	Passwords  *template.Passwords // of the password lookup, if earlier runs share them; otherwise nil
+	Console     *report.Console
+	Secrets     *secret.Set         // all that the command has met, even if the console reveals them
+	Title       string              // as the user typed it: "ansible-vault view"
+	AfterDashes int                 // how many of its operands have come after --
+	Completing  bool                // it runs for a press of Tab, and so must run nothing of the project's
+	Dir         string              // the working folder for its settings; "" for the process's
+	Passwords   *template.Passwords // of the password lookup, if earlier runs share them; otherwise nil
 
 	closers []func() // end what the command has started
 }
@@ -81,6 +82,7 @@ func newConsole(proc terminal.Process) *report.Console {
 		console.Colour = console.Terminal && proc.Getenv("NO_COLOR") == ""
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
 			console.Width = width - 1
+			console.Watched = console.Terminal && width > 0 && proc.Getenv("TERM") != "" && proc.Getenv("CI") == ""
 		}
 	}
 	return console

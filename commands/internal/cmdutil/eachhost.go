@@ -34,7 +34,7 @@ func ForEachHost[T any](ctx context.Context, env *Env, opts HostOptions, become 
 	if err != nil {
 		return nil, nil, err
 	}
-	output, err := env.AdHocOutput(cfg, false, "")
+	output, err := env.AdHocOutput(cfg, AdHocView{})
 	if err != nil {
 		return nil, nil, err
 	}

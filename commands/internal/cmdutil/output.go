@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"shevek/core/config"
 	"shevek/core/inventory"
 	"shevek/core/report"
@@ -31,9 +33,19 @@ func (env *Env) PlaybookOutput(cfg *config.Config, opts RunOptions) (*Output, er
 	return output, output.choose(chooser, cfg.String(config.DefaultStdoutCallback), cfg.List(config.CallbacksEnabled))
 }
 
-// AdHocOutput is PlaybookOutput for one module, where the settings count only with
-// bin_ansible_callbacks. With treeDir, each host's result is also written to a file there.
-func (env *Env) AdHocOutput(cfg *config.Config, oneLine bool, treeDir string) (*Output, error) {
+// AdHocView is what the flags say of the output of one module.
+type AdHocView struct {
+	OneLine, Group, JSON bool
+	Tree                 string // each host's result is also written to a file in this folder
+}
+
+// GroupFlag is --group.
+func GroupFlag(group *bool) cli.Flag {
+	return SwitchFlag(group, "show each distinct answer once, under the hosts that gave it", "group")
+}
+
+// AdHocOutput is PlaybookOutput for one module, where the settings count only with bin_ansible_callbacks.
+func (env *Env) AdHocOutput(cfg *config.Config, view AdHocView) (*Output, error) {
 	output := env.BareOutput()
 	output.Automatic = cfg.Bool(config.DefaultLoadCallbackPlugins)
 	stdout := "default"
@@ -42,15 +54,19 @@ func (env *Env) AdHocOutput(cfg *config.Config, oneLine bool, treeDir string) (*
 		stdout = cfg.String(config.DefaultStdoutCallback)
 		enabled = cfg.List(config.CallbacksEnabled)
 	}
-	if oneLine {
+	if view.JSON { // they would print among the objects
+		output.Automatic = false
+		enabled = nil
+	}
+	if view.OneLine {
 		stdout = "oneline"
-	} else if stdout == "default" {
+	} else if stdout == "default" || view.Group || view.JSON {
 		stdout = "minimal"
 	}
-	chooser := report.Chooser{Console: env.Console, Config: cfg}
-	if treeDir != "" {
+	chooser := report.Chooser{Console: env.Console, Config: cfg, Group: view.Group, JSON: view.JSON}
+	if view.Tree != "" {
 		enabled = append(enabled, "tree")
-		chooser.TreeDir = cfg.ExpandPath(treeDir, cfg.Dir())
+		chooser.TreeDir = cfg.ExpandPath(view.Tree, cfg.Dir())
 	}
 	return output, output.choose(chooser, stdout, enabled)
 }

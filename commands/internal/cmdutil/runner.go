@@ -115,10 +115,17 @@ func (r *Runner) Connected(ctx context.Context, use func(context.Context) error)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	stopSimulating, err := r.simulate(ctx)
-	if ctx.Err() != nil && err != nil {
+	err := r.opened(ctx, func(ctx context.Context) error { return untilStopped(ctx, use) })
+	if ctx.Err() != nil {
 		return terminal.ErrInterrupted
-	} else if err != nil {
+	}
+	return err
+}
+
+// opened calls use with the simulated hosts up, if there are any, and then closes all connections.
+func (r *Runner) opened(ctx context.Context, use func(context.Context) error) error {
+	stopSimulating, err := r.simulate(ctx)
+	if err != nil {
 		return err
 	}
 	defer stopSimulating()
@@ -127,11 +134,7 @@ func (r *Runner) Connected(ctx context.Context, use func(context.Context) error)
 	}
 	defer r.ssh.Close()
 	defer r.Pool.Close()
-	err = untilStopped(ctx, use)
-	if ctx.Err() == nil {
-		return err
-	}
-	return terminal.ErrInterrupted
+	return use(ctx)
 }
 
 // untilStopped calls use. Once ctx has ended, use has a while to end its commands and print the
@@ -155,17 +158,23 @@ func untilStopped(ctx context.Context, use func(context.Context) error) error {
 
 // RunPlaybooks runs the playbooks, and gives the outcome its exit status. operands are the command's.
 func (r *Runner) RunPlaybooks(ctx context.Context, operands []string, playbooks ...*playbook.Playbook) error {
+	run := func(ctx context.Context) error { return runOutcome(r.Run(ctx, playbooks...)) }
 	return r.Connected(ctx, func(ctx context.Context) error {
-		ctx, stop := context.WithCancelCause(ctx)
-		defer stop(nil)
-		if err := r.startCallbacks(ctx, operands, stop); err != nil {
-			return err
-		}
-		defer r.warnOfKept()
-		err := r.witnessed(ctx, playbooks, func(ctx context.Context) error { return runOutcome(r.Run(ctx, playbooks...)) })
-		if byCallback, ok := errors.AsType[*ExitError](context.Cause(ctx)); ok {
-			return byCallback
-		}
-		return err
+		return r.withCallbacks(ctx, operands, func(ctx context.Context) error { return r.witnessed(ctx, playbooks, run) })
 	})
+}
+
+// withCallbacks calls run with the Python callbacks started, one of which may end it.
+func (r *Runner) withCallbacks(ctx context.Context, operands []string, run func(context.Context) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if err := r.startCallbacks(ctx, operands, stop); err != nil {
+		return err
+	}
+	defer r.warnOfKept()
+	err := run(ctx)
+	if byCallback, ok := errors.AsType[*ExitError](context.Cause(ctx)); ok {
+		return byCallback
+	}
+	return err
 }

@@ -69,7 +69,7 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 		PluginDirs: cmdutil.ExpandFolders(cfg, opts.ModulePath), RoleDirs: cmdutil.ExpandFolders(cfg, opts.RolesPath),
 		PlaybookDir: cmdutil.ExpandFile(cfg, opts.PlaybookDir),
 	}
-	answer, err := doc.Look(query, cfg, func(text string) { env.Console.Warnf("%s", text) })
+	answer, err := env.LookUpDoc(cfg, env.NewBridge(cfg, cmdutil.SourceOptions{}, &cmdutil.Sources{}, nil), query)
 	if err != nil {
 		return err
 	}

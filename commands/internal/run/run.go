@@ -5,18 +5,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"shevek/commands/internal/cmdutil"
-	"shevek/core/action"
 	"shevek/core/config"
-	"shevek/core/engine"
 	"shevek/core/inventory"
 	"shevek/core/playbook"
+	"shevek/core/python/shlex"
 	"shevek/core/report"
-	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -26,8 +23,8 @@ type Options struct {
 	Pattern    string
 	ModuleName string
 	Args       string
-	OneLine    bool
-	Tree       string
+	Words      []string // a command and its arguments, in place of a module
+	cmdutil.AdHocView
 	Background int
 	Poll       cmdutil.Optional[int]
 }
@@ -36,15 +33,19 @@ type Options struct {
 func Command() cmdutil.Command {
 	var opts Options
 	return cmdutil.Command{
-		Name: "run", Program: "ansible", Usage: "run one module on some hosts", Operands: "PATTERN",
+		Name: "run", Program: "ansible", Usage: "run one module on some hosts", Operands: "PATTERN [-- COMMAND ARG...]",
 		Examples: []string{
 			"run all -i inventory.ini -m ping",
 			"run web -b -a 'systemctl restart nginx' --forks 2",
+			"run all --group -- uname -r",
+			"run all --json -m setup -a filter=ansible_distribution",
 		},
 		Flags: append(opts.RunFlags(),
 			cmdutil.TextFlag(&opts.ModuleName, "the `MODULE` to run; command by default", "module-name", "m"),
 			cmdutil.TextFlag(&opts.Args, "the module's `ARGUMENTS`, as key=value words or JSON", "args", "a"),
 			cmdutil.SwitchFlag(&opts.OneLine, "put each result on one line", "one-line", "o"),
+			cmdutil.GroupFlag(&opts.Group),
+			cmdutil.SwitchFlag(&opts.JSON, "print a line of JSON for each host, as it finishes", "json"),
 			cmdutil.TextFlag(&opts.Tree, "also write each host's result to a file in `DIR`", "tree", "t"),
 			cmdutil.OptionalIntFlag(&opts.TaskTimeout, "fail the task after `SECONDS`", "task-timeout"),
 			opts.PlaybookDirFlag(),
@@ -52,7 +53,10 @@ func Command() cmdutil.Command {
 			cmdutil.OptionalIntFlag(&opts.Poll, "ask about the job every `SECONDS`; 0 leaves it running", "poll", "P"),
 		),
 		Run: func(ctx context.Context, env *cmdutil.Env, operands []string) error {
-			if err := cmdutil.NeedOperands(operands, 0, "pattern"); err != nil {
+			if len(operands) == env.AfterDashes+1 {
+				opts.Words = operands[1:]
+			}
+			if err := cmdutil.NeedOperands(operands, len(opts.Words), "pattern"); err != nil {
 				return err
 			}
 			opts.Pattern = operands[0]
@@ -61,13 +65,30 @@ func Command() cmdutil.Command {
 	}
 }
 
+// check refuses flags that contradict each other.
+func (opts Options) check() error {
+	switch {
+	case len(opts.Words) > 0 && opts.ModuleName+opts.Args != "":
+		return cmdutil.UsageErrorf("a command after -- is not allowed with -m or -a")
+	case opts.Group && opts.JSON, opts.OneLine && (opts.Group || opts.JSON):
+		return cmdutil.UsageErrorf("give only one of --group, --json and --one-line")
+	case opts.JSON && (opts.Stream || opts.ListHosts):
+		return cmdutil.UsageErrorf("--json is not allowed with --stream or --list-hosts")
+	}
+	return nil
+}
+
 // Run runs the module.
 func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
-	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{Log: true, Reveal: opts.Reveal})
+	if err := opts.check(); err != nil {
+		return err
+	}
+	cfg, err := env.LoadConfig(cmdutil.ConfigOptions{Log: true, Reveal: opts.Reveal, JSON: opts.JSON})
 	if err != nil {
 		return err
 	}
-	output, err := env.AdHocOutput(cfg, opts.OneLine, opts.Tree)
+	env.Console.Colour = env.Console.Colour && !opts.JSON
+	output, err := env.AdHocOutput(cfg, opts.AdHocView)
 	if err != nil {
 		return err
 	}
@@ -120,28 +141,11 @@ func evaluatePattern(r *cmdutil.Runner, written string) (string, error) {
 
 // adHocPlay returns the play of one task that the flags describe.
 func adHocPlay(r *cmdutil.Runner, opts Options) (*playbook.Play, error) {
-	name := cmp.Or(opts.ModuleName, r.Config.String(config.DefaultModuleName))
-	text := cmp.Or(opts.Args, r.Config.String(config.DefaultModuleArgs))
-	r.AdHoc = &cmdutil.AdHocCall{Module: name, Args: text}
-	short := playbook.ShortName(name)
-	if text == "" && action.TraitsOf(short).RunsLine {
-		problem := value.Problemf(nil, "No argument passed to %s module", name)
-		if strings.HasSuffix(opts.Pattern, ".yml") || strings.HasSuffix(opts.Pattern, ".yaml") {
-			problem.Remedy = "To run a playbook, use ansible-playbook."
-		}
-		return nil, cmdutil.Exit(cmdutil.ExitOptions, problem)
-	}
-	if short == "import_playbook" {
-		return nil, cmdutil.OptionsErrorf("'%s' is not a valid action for ad-hoc commands", name)
-	}
-	source := &value.Source{Name: "<CLI option '-a'>", Text: text}
-	var args value.Value = value.String{Text: text, Marks: value.Trusted, Pos: &value.Pos{Source: source}}
-	if parsed, err := r.Reader.JSON(source); err == nil && parsed.Type() == "dict" {
-		args = parsed
-	}
-	task := value.NewMap(1).Set(name, args)
-	if template.IsTemplate(name) {
-		task = value.NewMap(1).Set("action", value.NewMap(2).Set("module", value.TrustedStr(name)).Set("args", args))
+	task, err := adHocTask(r, opts)
+	if errors.Is(err, cmdutil.ErrNoArgument) && (strings.HasSuffix(opts.Pattern, ".yml") || strings.HasSuffix(opts.Pattern, ".yaml")) {
+		return nil, cmdutil.Exit(cmdutil.ExitOptions, value.AsProblem(err).WithRemedy("To run a playbook, use ansible-playbook."))
+	} else if err != nil {
+		return nil, err
 	}
 	if opts.Background > 0 {
 		task.Set("async", value.NewInt(opts.Background)).Set("poll", value.Null{})
@@ -149,14 +153,14 @@ func adHocPlay(r *cmdutil.Runner, opts Options) (*playbook.Play, error) {
 			task.Set("poll", value.Str(strconv.Itoa(opts.Poll.Value)))
 		}
 	}
-	task.Pos = &value.Pos{Source: &value.Source{Name: fmt.Sprintf("<adhoc '%s' task>", name)}}
-	m := value.NewMap(4).Set("name", value.Str("Ansible Ad-Hoc")).Set("hosts", value.Str(opts.Pattern)).
-		Set("gather_facts", value.Bool(false)).Set("tasks", value.NewList(task))
-	play, err := r.Loader().Play(m, r.BaseDir(), playbook.Context{}, nil)
-	if errors.Is(err, playbook.ErrUnknownAction) {
-		return nil, cmdutil.Exit(int(engine.HostsFailed), err) // Ansible finds this out host by host
-	} else if err != nil {
-		return nil, cmdutil.LoadError(err)
+	return r.AdHocPlay(opts.Pattern, task, nil)
+}
+
+func adHocTask(r *cmdutil.Runner, opts Options) (*value.Map, error) {
+	if len(opts.Words) == 0 {
+		return r.AdHocTask(cmp.Or(opts.ModuleName, r.Config.String(config.DefaultModuleName)), cmp.Or(opts.Args, r.Config.String(config.DefaultModuleArgs)))
 	}
-	return play, nil
+	const module = "ansible.builtin.command"
+	r.AdHoc = &cmdutil.AdHocCall{Module: module, Args: shlex.Join(opts.Words)}
+	return value.NewMap(1).Set(module, value.NewMap(2).Set("argv", value.Strs(opts.Words)).Set("expand_argument_vars", value.Bool(false))), nil
 }

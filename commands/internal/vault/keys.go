@@ -92,7 +92,7 @@ func lockFolderOf(path string) (*os.File, error) {
 	return folder, err
 }
 
-// valueToSet drops the line end that echo adds to a single line, and any blank lines after it.
+// valueToSet drops the line end that echo adds to a single line.
 func (r *vaultRun) valueToSet() (text string, err error) {
 	if terminal.Is(r.env.Stdin) {
 		text, err = r.askValue()
@@ -103,7 +103,7 @@ func (r *vaultRun) valueToSet() (text string, err error) {
 	}
 	if !r.opts.Raw {
 		text = value.DecodeText(text)
-		if line, rest, _ := strings.Cut(text, "\n"); strings.TrimSpace(rest) == "" {
+		if line, rest, _ := strings.Cut(text, "\n"); rest == "" {
 			text = strings.TrimSuffix(line, "\r")
 		}
 	}

@@ -213,7 +213,7 @@ func (f *firewalldTask) applyZone() error {
 		return err
 	}
 	if f.enables() {
-		err = f.change(true, "--new-zone="+f.Zone)
+		err = f.addZone()
 		f.said = append(f.said, "Added zone "+f.Zone)
 	} else {
 		err = f.change(true, "--delete-zone="+f.Zone)
@@ -221,4 +221,13 @@ func (f *firewalldTask) applyZone() error {
 	}
 	f.said = append(f.said, "Changed zone "+f.Zone+" to "+f.State)
 	return err
+}
+
+// addZone starts from an empty description, since --new-zone would turn forwarding on.
+func (f *firewalldTask) addZone() error {
+	file, err := f.SaveScratch("zone.xml", module.TextOpener("<zone/>\n"))
+	if err != nil {
+		return err
+	}
+	return f.change(true, "--new-zone-from-file="+file, "--name="+f.Zone)
 }

@@ -104,7 +104,8 @@ func (d *Document) leavesWith(at, added Leaf) []Leaf {
 
 func (d *Document) addInBlock(at Leaf, keys Path, s Scalar, blocks bool) string {
 	text := d.src.Text
-	var before, after string
+	before := text
+	after := ""
 	indent := 0
 	if at.node != nil && (at.parent != nil || at.node.Value != "" || len(at.node.Content) > 0) {
 		p := d.Place(at)
