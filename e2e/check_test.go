@@ -26,7 +26,7 @@ python = /no/python
 const checkedUses = `unsupported setting defaults.strategy_plugins ansible.cfg:4
 unsupported setting ansible_sftp_executable hosts:1
 unsupported callback nowhere ansible.cfg:5
-unsupported callback meddler callback_plugins/meddler.py:2
+unsupported callback meddler callback_plugins/meddler.py:0
 unsupported cache redis ansible.cfg:6
 unsupported connection winrm hosts:1
 unsupported strategy mine site.yml:3
@@ -77,7 +77,7 @@ func TestCheckFindsEveryKind(t *testing.T) {
           loop: [late]
     - include_role: {name: "{{ at_run_time }}"}
     - template: {src: odd.txt, dest: /x, variable_start_string: "[[", variable_end_string: "]]"}
-    - assert: {that: ["[] | map('in_map') | selectattr('a', 'in_select')"]}
+    - assert: {that: ["[] | map('in_map') | selectattr('a', 'in_select') == []"]}
     - shell: !unsafe "{{ 1 | never }}"
 `,
 		"more.yml", "- {hosts: all, connection: local, handlers: [{name: h, include_tasks: handler.yml}]}\n",

@@ -77,7 +77,7 @@ func TestConsoleOnATerminal(t *testing.T) {
 		Terminal(ctx, system.Command{Argv: []string{program("shevek"), "console", "-i", "alpha,beta", "-c", "local", "-u", "me", "--stream"}}))(t)
 	screen, status := talk(t, terminal, []string{
 		"me@all (2)", "cd nobody\r", "No host matches", "", "me@all (2)", "cd al\tp\t\r", "me@alpha (1)", "touch never\x03echo $((6 * 7)); sleep 50\r",
-		"alpha | 42", "\x03", "me@alpha (1)", "deb\t ms\tagain\r", `"msg": "again"`, "", "me@alpha (1)", "\x1b[A\r", `"msg": "again"`, "", "me@alpha (1)", "\x04",
+		"alpha | 42", "\x03", "me@alpha (1)", "debu\t ms\tagain\r", `"msg": "again"`, "", "me@alpha (1)", "\x1b[A\r", `"msg": "again"`, "", "me@alpha (1)", "\x04",
 	})
 	if _, err := os.Stat(filepath.Join(dir, "never")); err == nil || status != 0 {
 		t.Errorf("status %d:\n%s", status, screen)
