@@ -12,7 +12,8 @@ import (
 	"shevek/core/doc"
 	"shevek/core/engine/connection"
 	"shevek/core/inventory"
-	"shevek/core/module/all"
+	"shevek/core/module/argspec"
+	"shevek/core/playbook"
 	"shevek/core/report"
 	"shevek/core/value"
 )
@@ -181,11 +182,11 @@ func (s *session) choices(words []string) (names []string) {
 		return append(s.groupNames(), hostNames(s.Inventory.Hosts())...)
 	}
 	if len(words) > 0 && words[0] != "help" {
-		module, _ := all.Modules().Lookup(words[0])
-		if module == nil {
+		spec, err := argspec.Parse(action.Doc(playbook.ShortName(words[0])))
+		if err != nil {
 			return nil
 		}
-		for _, option := range module.Spec().Options {
+		for _, option := range spec.Options {
 			names = append(names, option.Name+"=")
 		}
 		return names
