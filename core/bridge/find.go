@@ -202,6 +202,12 @@ func (b *Bridge) follow(kind Kind, name string, native func(string) bool) Plugin
 	return p
 }
 
+// RuntimeFile implements playbook.Plugins.
+func (b *Bridge) RuntimeFile(collection string) string {
+	_, runtime := b.layoutOf(Modules, collection)
+	return runtime
+}
+
 // layoutOf returns a collection's folder for a kind of plugin, and the file that routes its names.
 func (b *Bridge) layoutOf(kind Kind, collection string) (folder, runtime string) {
 	if collection != builtin {

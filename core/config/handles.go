@@ -147,6 +147,7 @@ const (
 	TaskDebuggerIgnoreErrors     Bool   = "TASK_DEBUGGER_IGNORE_ERRORS"
 	TaskTimeout                  Int    = "TASK_TIMEOUT"
 	TransformInvalidGroupChars   String = "TRANSFORM_INVALID_GROUP_CHARS"
+	ValidateActionGroupMetadata  Bool   = "VALIDATE_ACTION_GROUP_METADATA"
 	VariablePluginsEnabled       List   = "VARIABLE_PLUGINS_ENABLED"
 	VariablePrecedence           List   = "VARIABLE_PRECEDENCE"
 	VaultEncryptSalt             String = "VAULT_ENCRYPT_SALT"

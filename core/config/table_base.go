@@ -456,7 +456,7 @@ func baseSettings() []Setting {
 			Doc: "Whether characters that a variable name cannot have become _ in group names, and whether to warn."},
 		{Name: "USE_PERSISTENT_CONNECTIONS", Kind: Boolean, Default: no, ini: "defaults.use_persistent_connections", env: "ANSIBLE_USE_PERSISTENT_CONNECTIONS",
 			Doc: "Keep connections in a helper process."},
-		{Name: "VALIDATE_ACTION_GROUP_METADATA", Kind: Boolean, Default: yes,
+		{Name: "VALIDATE_ACTION_GROUP_METADATA", Honoured: true, Kind: Boolean, Default: yes,
 			ini: "defaults.validate_action_group_metadata", env: "ANSIBLE_VALIDATE_ACTION_GROUP_METADATA",
 			Doc: "Warn of malformed action groups in collections."},
 		{Name: "VARIABLE_PLUGINS_ENABLED", Honoured: true, Kind: Words, Default: words("host_group_vars"), ini: "defaults.vars_plugins_enabled", env: "ANSIBLE_VARS_ENABLED",

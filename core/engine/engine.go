@@ -109,6 +109,7 @@ func New(o Options) (*Engine, error) {
 		Reader: o.Reader, Actions: action.Catalog{}, Static: e.static, Warn: e.warn, Deprecated: o.Deprecated, Plugins: o.Bridge,
 		RolesPath:      o.Config.List(config.DefaultRolesPath),
 		Rejected:       rejected,
+		LenientGroups:  !o.Config.Bool(config.ValidateActionGroupMetadata),
 		SawTags:        e.noteTags,
 		Mocked:         o.Mocks.Names,
 		MergeMaps:      e.store.MergeMaps,

@@ -50,7 +50,8 @@ func readListing(reader value.Reader, src *value.Source) (listing, error) {
 			l.hosts[name] = value.Field[*value.Map](hostvars, name)
 		}
 		for _, name := range g.children { // an empty group is listed only as a child
-			l.groups[name] = l.groups[name]
+			listed := l.groups[name]
+			l.groups[name] = listed
 		}
 	}
 	for name := range hostvars.All() {

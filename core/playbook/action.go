@@ -141,7 +141,7 @@ func splitAction(v value.Value) (name value.String, args []value.Value) {
 	m.Delete("module")
 	nested, _ := m.Get("args")
 	m.Delete("args")
-	args = []value.Value{rest, m}
+	args = []value.Value{m, rest}
 	if !value.IsNull(nested) {
 		args = append(args, nested)
 	}

@@ -3,7 +3,6 @@ package playbook
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"shevek/core/value"
@@ -73,51 +72,4 @@ func (f *fields) collections() []string {
 		names = append(names, value.Text(name))
 	}
 	return names
-}
-
-// actionGroup returns the actions in a group that a collection's meta/runtime.yml
-// defines. seen are the groups that extend it.
-func (l *Loader) actionGroup(group string, seen ...string) (actions []string, found bool) {
-	collection, name := splitCollection(group)
-	if collection == "" || collection == "ansible.builtin" || collection == "ansible.legacy" {
-		return l.builtinGroup(group[strings.LastIndexByte(group, '.')+1:])
-	}
-	dir := l.Plugins.CollectionDir(collection)
-	if dir == "" || slices.Contains(seen, group) {
-		return nil, dir != ""
-	}
-	runtime, _ := l.readVariables(filepath.Join(dir, "meta", "runtime.yml"), nil) // without it, no group is found
-	members, found := value.Field[*value.Map](runtime, "action_groups").Get(name)
-	qualified := func(v value.Value) string {
-		if own, _ := splitCollection(value.Text(v)); own != "" {
-			return value.Text(v)
-		}
-		return collection + "." + value.Text(v)
-	}
-	for _, member := range asList(members) {
-		entry, isMetadata := member.(*value.Map)
-		if !isMetadata {
-			actions = append(actions, l.defaultsName(qualified(member)))
-		}
-		extended, _ := value.Field[*value.Map](entry, "metadata").Get("extend_group")
-		for _, other := range asList(extended) {
-			more, _ := l.actionGroup(qualified(other), extend(seen, group)...)
-			actions = append(actions, more...)
-		}
-	}
-	return actions, found
-}
-
-// builtinGroup returns the actions in a group of ansible.builtin. Each stands for one of a collection.
-func (l *Loader) builtinGroup(name string) (actions []string, found bool) {
-	collections, found := map[string][]string{
-		"aws": {"amazon.aws", "community.aws"}, "azure": {"azure.azcollection"}, "docker": {"community.docker"}, "gcp": {"google.cloud"},
-		"k8s": {"kubernetes.core"}, "os": {"openstack.cloud"}, "ovirt": {"ovirt.ovirt"}, "vmware": {"community.vmware"}, "acme": {"community.crypto"},
-		"cpm": {"wti.remote"}, "testgroup": {"testns.testcoll", "testns.anothercoll"},
-	}[name]
-	for _, collection := range collections {
-		more, _ := l.actionGroup(collection + "." + name)
-		actions = append(actions, more...)
-	}
-	return actions, found
 }

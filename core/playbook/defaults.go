@@ -28,7 +28,7 @@ func (t *Task) DefaultsFor(action string) []value.Value {
 	var own value.Value
 	var groups []groupDefaults
 	for _, defaults := range t.ModuleDefaults {
-		if args, ok := defaults.actions.Get(action); ok && !(overridden && slices.Contains(defaults.builtin, action)) {
+		if args, ok := defaults.actions.Get(action); ok && (!overridden || !slices.Contains(defaults.builtin, action)) {
 			own = args
 		}
 		for _, group := range defaults.groups {

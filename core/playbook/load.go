@@ -42,9 +42,10 @@ type Loader struct {
 	Static           func(v value.Value, play *Play, c *Context) (value.Value, error)
 	Warn, Deprecated func(*value.Problem)
 	// Mocked reports whether a mock answers for a module, which then need not exist. It may be nil.
-	Mocked   func(names ...string) bool
-	SawTags  func([]string) // is given the tags that are written; may be nil
-	Observer Observer       // may be nil
+	Mocked        func(names ...string) bool
+	SawTags       func([]string) // is given the tags that are written; may be nil
+	LenientGroups bool           // faulty metadata of an action group gets no warning
+	Observer      Observer       // may be nil
 
 	previews bool
 	files    filecache.Cache[value.Value]

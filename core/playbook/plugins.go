@@ -9,6 +9,8 @@ type Plugins interface {
 	AddDir(dir string)
 	// CollectionDir returns the folder of an installed collection, or "".
 	CollectionDir(name string) string
+	// RuntimeFile returns the file that has the action groups of an installed collection, or "".
+	RuntimeFile(collection string) string
 	// FindAction follows the name that a task has written. If that leads to a name for which native
 	// is true, external is nil. If it leads nowhere, name is "" too.
 	FindAction(written string, collections []string, native func(full string) bool) (name string, external *ExternalAction)

@@ -49,7 +49,7 @@ func (s *Step) project(ctx context.Context, r *Result, last *itemRun) {
 	var failures []string
 	var cause error
 	for name, written := range s.Task.Projections.All() {
-		result := written
+		var result value.Value
 		var err error
 		if expression, isText := written.(value.String); isText {
 			result, err = scope.Expression(expression)

@@ -48,14 +48,7 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 	for name, v := range options.All() {
 		written, _ := v.(*value.Map)
 		o := userOption(name, written)
-		for _, alias := range o.Aliases {
-			if v, ok := given.Get(alias); ok {
-				args.Set(name, v)
-			}
-		}
-		if v, ok := args.Get(name); ok && o.NoLog {
-			a.secrets = append(a.secrets, v)
-		}
+		a.take(o, given, args)
 		list = append(list, o)
 	}
 	a.noteStrays(&Spec{Options: list}, given, path)
@@ -95,6 +88,18 @@ func (a *audit) level(options, parent, given *value.Map, path []string) {
 				a.level(inner, written, m, append(slices.Clip(path), o.Name))
 			}
 		}
+	}
+}
+
+// take puts in args what is given under an alias of o, and notes o's value if that is a secret.
+func (a *audit) take(o Option, given, args *value.Map) {
+	for _, alias := range o.Aliases {
+		if v, ok := given.Get(alias); ok {
+			args.Set(o.Name, v)
+		}
+	}
+	if v, ok := args.Get(o.Name); ok && o.NoLog {
+		a.secrets = append(a.secrets, v)
 	}
 }
 

@@ -104,8 +104,7 @@ func (d *Document) leavesWith(at, added Leaf) []Leaf {
 
 func (d *Document) addInBlock(at Leaf, keys Path, s Scalar, blocks bool) string {
 	text := d.src.Text
-	before := text
-	after := ""
+	var before, after string
 	indent := 0
 	if at.node != nil && (at.parent != nil || at.node.Value != "" || len(at.node.Content) > 0) {
 		p := d.Place(at)
