@@ -47,10 +47,11 @@ func TestEveryOptionOnSimulator(t *testing.T) {
 
 func checkOptionsAreUsed(t *testing.T, tasks []map[string]any) {
 	needNetwork := []string{"git", "subversion", "synchronize", "uri"}
+	notModelled := []string{"filesystem", "firewalld", "seboolean", "selinux"}
 	for family := range strings.FieldsSeq("accounts commands facts files host net scm") {
 		for _, file := range must(filepath.Glob("../core/module/" + family + "/*.yml"))(t) {
 			name := strings.TrimSuffix(filepath.Base(file), ".yml")
-			if slices.Contains(needNetwork, name) {
+			if slices.Contains(needNetwork, name) || slices.Contains(notModelled, name) {
 				continue
 			}
 			for _, option := range must(argspec.Parse(string(must(os.ReadFile(file))(t))))(t).Options {

@@ -69,9 +69,16 @@ func (b *Bridge) EndLoop(ctx context.Context, loop *Loop) {
 	_, _ = b.call(ctx, closing) // the items have their results
 }
 
+// ActionResult is what an action plugin has returned, and the variables that it has defined for its host.
+type ActionResult struct {
+	Fields *value.Map
+	// Each of these may be nil. Loaded rank as those of include_vars do, and Variables as those of set_fact.
+	Facts, Loaded, Variables *value.Map
+}
+
 // RunAction returns the plugin's result. If the plugin does not survive a failure of its Host, such as
 // a lost connection, the error is that failure.
-func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error) {
+func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (ActionResult, error) {
 	args := value.NewMap(20).Set("args", c.Args).Set("check", value.Bool(c.Check)).Set("diff", value.Bool(c.Diff)).Set("no_log", value.Bool(c.NoLog)).
 		Set("limit", value.NewInt(c.Async)).Set("port", value.NewInt(c.Port)).Set("search", value.Strs(c.Paths.Search)).
 		Set("environment", value.Strs(c.Environment)).Set("collections", value.Strs(c.Collections)).
@@ -100,16 +107,25 @@ func (b *Bridge) RunAction(ctx context.Context, c ActionCall) (*value.Map, error
 		},
 	})
 	if failure, ok := errors.AsType[*Failure](err); ok && lost != nil && failure.Message == value.AsProblem(lost).Message() {
-		return nil, lost
+		return ActionResult{}, lost
+	} else if err != nil {
+		return ActionResult{}, explained(err)
 	}
-	m, isMap := result.(*value.Map)
-	if err == nil && !isMap {
-		err = fmt.Errorf("The action plugin '%s' returned a %s, and not a dict.", c.Plugin, result.Type())
+	pair := value.Items(result)
+	fields, isMap := pair[0].(*value.Map)
+	if !isMap {
+		return ActionResult{}, fmt.Errorf("The action plugin '%s' returned a %s, and not a dict.", c.Plugin, pair[0].Type())
 	}
-	if failed, _ := m.Get("failed"); failed != nil && value.Truth(failed) && lost == nil && b.Simulated && b.Guard.Holds(c.Plugin) {
+	if failed, _ := fields.Get("failed"); failed != nil && value.Truth(failed) && lost == nil && b.Simulated && b.Guard.Holds(c.Plugin) {
 		b.Say(Message{Level: Warning, Text: b.Guard.Remedy(c.Plugin)})
 	}
-	return m, explained(err)
+	layers, _ := pair[1].(*value.Map)
+	layer := func(name string) *value.Map { return value.Field[*value.Map](layers, name) }
+	res := ActionResult{Fields: fields, Facts: layer("CACHEABLE_FACT"), Loaded: layer("INCLUDE_VARS"), Variables: layer("EPHEMERAL_FACT")}
+	if registered := layer("REGISTER_VARS"); registered != nil {
+		res.Variables = res.Variables.Clone().Update(registered)
+	}
+	return res, nil
 }
 
 func (c ActionCall) answer(ctx context.Context, ask string, args *value.Map) (value.Value, error) {

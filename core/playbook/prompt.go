@@ -29,6 +29,9 @@ func readPrompts(play *fields) []Prompt {
 			Private: f.flag("private", true), Confirm: f.flag("confirm", false), Unsafe: f.flag("unsafe", false),
 			Encrypt: f.take("encrypt"), Salt: f.take("salt"), SaltSize: f.take("salt_size"),
 		})
+		for _, key := range f.rest() {
+			f.fail(m.KeyPos(key), "Invalid vars_prompt data structure, found unsupported key '%s'", key).WithRemedy(value.DidYouMean(key, f.asked))
+		}
 		play.adopt(f)
 	}
 	return prompts

@@ -23,8 +23,8 @@
       find:
         {paths: /srv, patterns: "a.*", excludes: b, use_regex: true, contains: a, read_whole_file: true, encoding: utf-8, file_type: file, age: -1d, age_stamp: ctime,
          size: 1, recurse: true, hidden: true, follow: true, get_checksum: true, checksum_algorithm: sha384, depth: 3, mode: "0400", exact_mode: false, limit: 5}
-    - {name: ok, slurp: {src: /srv/all}}
-    - {name: ok, stat: {path: /srv/all, follow: true, get_checksum: true, checksum_algorithm: sha224, get_mime: true, get_attributes: true}}
+    - {name: ok, slurp: {src: /srv/all, armor: false}}
+    - {name: ok, stat: {path: /srv/all, follow: true, get_checksum: true, checksum_algorithm: sha224, get_mime: true, get_attributes: true, get_selinux_context: true}}
     - {name: changed, tempfile: {state: directory, path: /srv, prefix: a, suffix: b}}
     - {name: changed, acl: {path: /srv/e, state: present, etype: user, entity: nobody, permissions: rX, recursive: true, follow: false, recalculate_mask: mask}}
     - {name: changed, acl: {path: /srv/e, state: present, entry: "group:adm:r", default: true, recalculate_mask: no_mask, use_nfsv4_acls: false}}
@@ -62,7 +62,7 @@
          ssh_key_passphrase: hidden-word, login_class: a, hidden: true, authorization: a, profile: a, role: a}
     - {name: changed, user: {name: app, groups: [three], append: true, home: /srv/moved, move_home: true, password: "*", update_password: on_create, expires: -1}}
     - {name: changed, user: {name: ranged, uid_min: 4000, uid_max: 4001}}
-    - {name: fatal, user: {name: labelled, seuser: user_u}}
+    - {name: changed, user: {name: labelled, seuser: user_u}}
     - {name: fatal, user: {name: listed, local: true}}
     - {name: changed, user: {name: ranged, state: absent, remove: true, force: true}}
     - {name: changed, group: {name: two, state: absent, force: true}}

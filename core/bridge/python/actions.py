@@ -175,10 +175,10 @@ def _run(call):
     )
     action._shared_loader_obj = Loaders()
     try:
-        return connections.run(action, task_vars) if call.alone else action.run(task_vars=task_vars)
+        return core.run_in_task(lambda: connections.run(action, task_vars) if call.alone else action.run(task_vars=task_vars), action._task, task_vars)
     except (errors.AnsibleActionFail, errors.AnsibleActionSkip) as error:
         outcome = "failed" if isinstance(error, errors.AnsibleActionFail) else "skipped"
-        return {**core.result_of(error), outcome: True, "msg": str(error)}
+        return {**core.result_of(error), outcome: True, "msg": str(error)}, {}
     finally:
         with contextlib.suppress(errors.AnsibleConnectionFailure):
             action.cleanup()

@@ -143,6 +143,21 @@ def task_result(host, task, fields, data, status, notices):
     return result
 
 
+def run_in_task(run, task, task_vars):
+    """Calls an action. From 2.19 it may ask which task is running, and from 2.21 it may define variables."""
+    if not TAGGING:
+        return run(), {}
+    from ansible._internal import _task
+
+    if not hasattr(_task, "PendingChanges"):
+        with _task.TaskContext(task):
+            return run(), {}
+    with _task.TaskContext.create(task=task, task_vars=dict(task_vars), host_name=task_vars.get("inventory_hostname")) as running:
+        running.pending_changes = _task.PendingChanges()
+        result = run()
+        return result, {layer.name: defined for layer, defined in sorted(running.pending_changes.register_host_variables.items())}
+
+
 def set_resolved_action(task, name):
     setattr(task, "_resolved_action" if TAGGING else "resolved_action", name)
 

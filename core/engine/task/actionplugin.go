@@ -53,17 +53,23 @@ func (it *itemRun) runActionPlugin(ctx context.Context, c *action.Call) (action.
 }
 
 func (it *itemRun) runPlugin(ctx context.Context, call bridge.ActionCall) (action.Result, error) {
-	fields, err := it.Bridge.RunAction(ctx, call)
+	returned, err := it.Bridge.RunAction(ctx, call)
 	it.Delivery.NoteChange() // a plugin may do anything
 	if err != nil {
 		return action.Result{}, err
 	}
 	for _, key := range []string{"add_host", "add_group", "ansible_stats"} {
-		if fields.Has(key) {
+		if returned.Fields.Has(key) {
 			return action.Result{}, fmt.Errorf("The action plugin '%s' has returned '%s', which is not supported. Use the built-in action for that.", call.Plugin, key)
 		}
 	}
-	return action.FromPlugin(fields), nil
+	res := action.FromPlugin(returned.Fields)
+	res.Loaded = returned.Loaded
+	res.Variables = returned.Variables
+	if returned.Facts != nil {
+		res.Facts = res.Facts.Clone().Update(returned.Facts)
+	}
+	return res, nil
 }
 
 // pluginHost does what an action plugin asks.

@@ -259,6 +259,7 @@ func FormatTimestamp(format string, seconds Value, utc bool) string {
 	if utc {
 		t = t.UTC()
 	}
+	format = strings.NewReplacer("%%", "%%", "%:", "%%:").Replace(format) // %:z is text to ansible-core 2.19
 	return Strftime(value.Date{Time: t, HasTime: true, HasZone: true}, format)
 }
 
