@@ -92,7 +92,7 @@ func (bench distantBench) converge(b *testing.B, c contender) {
 }
 
 // BenchmarkDistant times the project that -project names on hosts that are far away.
-// Run it with -benchtime=1x. docs/performance.md explains the figures.
+// Run it with -benchtime=1x. docs/dev/benchmarks.md explains the figures.
 func BenchmarkDistant(b *testing.B) {
 	const far = 100 * time.Millisecond
 	thin := func() *lab.Link { return &lab.Link{Mbit: 10, RoundTrip: benchDelay} }

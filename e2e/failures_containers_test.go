@@ -31,7 +31,7 @@ var (
 	keepFailures = flag.String("keep-failures", "", "a folder in which TestStagedFailures leaves each case's project and recording")
 )
 
-// failure is a case of testdata/failures/cases. docs/testing.md describes its sections.
+// failure is a case of testdata/failures/cases. docs/dev/testing.md describes its sections.
 type failure struct {
 	host    string
 	staging map[string]string

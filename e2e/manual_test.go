@@ -19,20 +19,25 @@ import (
 	"shevek/core/terminal"
 )
 
-// These tests hold README.md and docs/ to the program. docs/testing.md gives the rules for a page.
+// These tests hold README.md and docs/ to the program. docs/dev/testing.md gives the rules for a page.
 
-// notRun opens a block that cannot run here. In a page's prose it covers the whole page.
-const notRun = "Not run in CI"
+// These comments, which readers do not see, stand before blocks that cannot run here.
+const (
+	nextNotRun = "<!-- Not run: "
+	restNotRun = "<!-- Not run from here on: "
+)
 
 // page is a page of the manual.
 type page struct {
-	prose          string
 	blocks         []block
 	spans          []string // of code within the prose
 	links, anchors []string
 }
 
-type block struct{ language, text string }
+type block struct {
+	language, text string
+	notRun         bool
+}
 
 // step is a command, and what the page says of it.
 type step struct {
@@ -51,20 +56,23 @@ func forEachPage(t *testing.T, test func(t *testing.T, path string, p page)) {
 }
 
 func readPage(t *testing.T, path string) (p page) {
+	var skipNext, skipRest bool
 	parser := blackfriday.New(blackfriday.WithExtensions(blackfriday.CommonExtensions))
 	parser.Parse(must(os.ReadFile(path))(t)).Walk(func(node *blackfriday.Node, entering bool) blackfriday.WalkStatus {
 		switch text := string(node.Literal); {
 		case !entering:
 		case node.Type == blackfriday.CodeBlock:
-			p.blocks = append(p.blocks, block{string(node.Info), text})
+			p.blocks = append(p.blocks, block{string(node.Info), text, skipNext || skipRest})
+			skipNext = false
+		case node.Type == blackfriday.HTMLBlock:
+			skipNext = strings.HasPrefix(text, nextNotRun)
+			skipRest = skipRest || strings.HasPrefix(text, restNotRun)
 		case node.Type == blackfriday.Code:
 			p.spans = append(p.spans, strings.ReplaceAll(text, `\|`, "|")) // as in a table
 		case node.Type == blackfriday.Link:
 			p.links = append(p.links, string(node.Destination))
 		case node.Type == blackfriday.Heading:
 			p.anchors = append(p.anchors, anchorOf(node))
-		default:
-			p.prose += text
 		}
 		return blackfriday.GoToNext
 	})
@@ -109,7 +117,7 @@ func TestManualRuns(t *testing.T) {
 	forEachPage(t, func(t *testing.T, _ string, p page) {
 		var steps []step
 		for _, b := range p.blocks {
-			if own := b.steps(t); !strings.Contains(p.prose, notRun) && !strings.HasPrefix(b.text, "# "+notRun+": ") {
+			if own := b.steps(t); !b.notRun {
 				steps = append(steps, own...)
 			}
 		}
@@ -184,6 +192,9 @@ func TestManualParses(t *testing.T) {
 		}
 		for _, script := range scripts {
 			for _, call := range callsOfProgram(script) {
+				if end := slices.Index(call, "--"); end >= 0 { // --help would be a word of the command
+					call = call[:end]
+				}
 				var said strings.Builder
 				if commands.Main(terminal.Process{Args: append(call, "--help"), Stdout: io.Discard, Stderr: &said}) != 0 {
 					t.Errorf("%s\n%s", script, &said)

@@ -62,7 +62,7 @@ func startPlaybookBench(b *testing.B) playbookBench {
 }
 
 // BenchmarkPlaybook times a first and a converged run of testdata/bench/site.yml.
-// Run it with -benchtime=1x. docs/performance.md explains the figures.
+// Run it with -benchtime=1x. docs/dev/benchmarks.md explains the figures.
 func BenchmarkPlaybook(b *testing.B) {
 	bench := startPlaybookBench(b)
 	for _, c := range contenders() {

@@ -1,5 +1,5 @@
 // Package casefile reads, runs and stores the cases that compare Shevek with real
-// Ansible. docs/testing.md describes the format.
+// Ansible. docs/dev/testing.md describes the format.
 package casefile
 
 import (
