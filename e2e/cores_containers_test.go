@@ -102,7 +102,7 @@ func TestWhatTheNewestCoreAdds(t *testing.T) {
 	}
 }
 
-// checkArgument tries an argument of a filter or a test, since doc does not list those.
+// checkArgument tries an argument of a filter or a test that its page lacks, perhaps because it has no effect.
 func checkArgument(t *testing.T, box sandbox, kind, name, argument string) {
 	argument, choice, hasChoice := strings.Cut(argument, "=")
 	if argument == "_input" {

@@ -1,6 +1,6 @@
 // Package doc finds the documentation of modules and plugins, and words it as
-// ansible-doc does. Shevek's own comes from the argument specs; a user's is read from
-// the plugin's file, which is never run.
+// ansible-doc does. Shevek's own comes from the argument specs and the files under
+// pages; a user's is read from the plugin's file, which is never run.
 package doc
 
 import (
@@ -112,7 +112,7 @@ func (s Shelf) Find(name string) (*Page, error) {
 func (s Shelf) Suggest(name string) string {
 	var names []string
 	for _, full := range slices.Sorted(maps.Keys(s.Index())) {
-		names = append(names, full, full[strings.LastIndexByte(full, '.')+1:])
+		names = append(names, full, shortName(full))
 	}
 	return value.DidYouMean(name, names)
 }
@@ -122,10 +122,8 @@ func (s Shelf) Open(full, file string) (*Page, error) {
 	p := &Page{Name: strings.TrimPrefix(full, legacy), File: file, Examples: value.Null{}, Returns: value.Null{}}
 	dot := strings.LastIndexByte(full, '.')
 	var err error
-	if file == "" && s.Type != "module" {
-		p.Doc = ownPlugin(s.Type, full)
-	} else if file == "" {
-		p.Doc, err = builtIn(full[dot+1:])
+	if file == "" {
+		err = p.readOwn(s.Type, full)
 	} else if err = p.read(); err == nil {
 		err = s.extend(p.Doc)
 	}

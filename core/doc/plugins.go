@@ -2,7 +2,6 @@ package doc
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"shevek/core/config"
@@ -29,6 +28,8 @@ func fullName(plugin string) string {
 	return "ansible.builtin." + plugin
 }
 
+func shortName(full string) string { return full[strings.LastIndexByte(full, '.')+1:] }
+
 // ownPlugin makes the page of one of ownPlugins, with its settings as options.
 func ownPlugin(kind, full string) *value.Map {
 	options := &value.Map{}
@@ -37,12 +38,8 @@ func ownPlugin(kind, full string) *value.Map {
 			options.Set(s.Name, describeSetting(s))
 		}
 	}
-	doc := value.NewMap(4).Set("name", value.Str(full[strings.LastIndexByte(full, '.')+1:])).Set("options", options).
+	return value.NewMap(4).Set("name", value.Str(shortName(full))).Set("options", options).
 		Set("short_description", value.Str("A "+kind+" plugin that is built into Shevek"))
-	if slices.Contains([]string{"filter", "test", "lookup"}, kind) {
-		doc.Set("description", value.Str("It takes the arguments of Ansible's plugin of this name; docs/templates.md lists the differences."))
-	}
-	return doc
 }
 
 func describeSetting(s *config.Setting) *value.Map {

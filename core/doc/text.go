@@ -89,7 +89,9 @@ func (p *Page) Text(kind string) string {
 	}
 	w.bullets("NOTES", at(p.Doc, "notes"))
 	w.bullets("SEE ALSO", at(p.Doc, "seealso"))
-	for _, line := range [][3]string{{"requirements", "REQUIREMENTS:  ", "\n"}, {"author", "AUTHOR: "}, {"name", "NAME: "}} {
+	for _, line := range [][3]string{
+		{"requirements", "REQUIREMENTS:  ", "\n"}, {"aliases", "ALIASES: "}, {"author", "AUTHOR: "}, {"name", "NAME: "}, {"positional", "POSITIONAL: "},
+	} {
 		if listed := value.Texts(at(p.Doc, line[0])); listed != nil {
 			w.WriteString("\n" + wrap(strings.Join(listed, ", "), line[1], spaces(8), pageWidth) + line[2])
 		}
