@@ -100,6 +100,21 @@ func (t *Context) resolve(who account, id int, name string) (int, *Failure) {
 	return found, nil
 }
 
+// WarnOfMissingAccounts says under --check that the wanted owner or group does not exist yet,
+// for a path that may not exist either.
+func (t *Context) WarnOfMissingAccounts(want FileAttrs) {
+	if !t.Check {
+		return
+	}
+	// The failure counts only for a path that is there, and PlanAttrs finds it again.
+	if want.Owner != nil && *want.Owner != "" {
+		_, _ = t.resolve(account{name: *want.Owner}, 0, "")
+	}
+	if want.Group != nil && *want.Group != "" {
+		_, _ = t.resolve(account{isGroup: true, name: *want.Group}, 0, "")
+	}
+}
+
 // lookUp finds an account. If the node is lost, t.lost says so.
 func (t *Context) lookUp(who account) (int, bool) {
 	if who.isGroup {

@@ -51,6 +51,9 @@ func runFile(t *module.Context, a fileArgs) (module.Result, error) {
 	if err := ft.prepare(); err != nil {
 		return module.Result{}, err
 	}
+	if ft.file.Err != nil && ft.State != "absent" {
+		t.WarnOfMissingAccounts(a.FileAttrs)
+	}
 	ft.diff.Note("path", ft.Path, ft.Path)
 	if was := module.StateOf(ft.file); was != ft.State {
 		ft.diff.Note("state", was, ft.State)
