@@ -37,9 +37,9 @@ user:
       type: int
       returned: when the user exists afterwards
     groups:
-      description: The further groups that the task gave, parted by commas.
+      description: The groups that the user is in besides the primary one, parted by commas.
       type: str
-      returned: when groups is given
+      returned: when the user exists afterwards
     comment:
       description: The comment of the account.
       type: str
@@ -124,6 +124,14 @@ group:
       description: The value of that option.
       type: bool
       returned: when the group exists afterwards
+    stdout:
+      description: What the command wrote to standard output.
+      type: str
+      returned: when a command printed something there
+    stderr:
+      description: What the command wrote to standard error.
+      type: str
+      returned: when a command printed something there
 
 getent:
   examples: |

@@ -178,6 +178,18 @@ community.crypto.openssl_publickey_info:
       description: The digests of the key, by algorithm.
       type: dict
       returned: success
+    can_load_key:
+      description: It is false for any key, as in Ansible.
+      type: bool
+      returned: success
+    can_parse_key:
+      description: It is false for any key, as in Ansible.
+      type: bool
+      returned: success
+    key_is_consistent:
+      description: It is always None.
+      type: bool
+      returned: success
     type: *type
     public_data: *public_data
 

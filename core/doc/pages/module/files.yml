@@ -20,6 +20,14 @@ copy:
         remote_src: true
         force: false
   return:
+    path:
+      description: The path of the file, as dest has it.
+      type: str
+      returned: when the content was already the same
+    msg:
+      description: A sentence that says so.
+      type: str
+      returned: when remote_src is on, force is off and the file exists
     src:
       description: The path that the content came from, which may be a temporary one.
       type: str
@@ -83,6 +91,10 @@ template:
         mode: "0644"
         backup: true
   return:
+    path:
+      description: The path of the file, as dest has it.
+      type: str
+      returned: when the content was already the same
     src:
       description: The path that the content came from, which may be a temporary one.
       type: str
@@ -364,6 +376,10 @@ fetch:
       description: The SHA-1 digest of the file on the host.
       type: str
       returned: when the file was transferred
+    remote_md5sum:
+      description: It is always None.
+      type: str
+      returned: when the file was transferred
     msg:
       description: The reason.
       type: str
@@ -405,6 +421,10 @@ assemble:
       returned: success
     md5sum:
       description: The MD5 digest of the content.
+      type: str
+      returned: when the fragments were joined on the host
+    msg:
+      description: It is OK.
       type: str
       returned: when the fragments were joined on the host
     validation:
@@ -588,6 +608,10 @@ unarchive:
       description: The kind of archive, such as TgzArchive or ZipArchive.
       type: str
       returned: when the task is not skipped
+    msg:
+      description: The reason.
+      type: str
+      returned: when the task is skipped
     files:
       description: The names of the archive's members.
       type: list

@@ -110,6 +110,10 @@ iptables:
       description: The value of that option.
       type: bool
       returned: success
+    wait:
+      description: The value of that option.
+      type: str
+      returned: success
     chain_management:
       description: The value of that option.
       type: bool
@@ -286,6 +290,7 @@ community.general.alternatives:
       community.general.alternatives:
         name: editor
         path: /usr/bin/vim.basic
+        link: /usr/bin/editor
         state: selected
   return:
     msg: *msg

@@ -266,7 +266,7 @@ dnf:
       type: int
       returned: when packages were managed
     results: &results
-      description: A line for each package that was installed or removed. With the option list, it has a mapping for each package or repository.
+      description: A line for each package or group that was installed, removed or passed over. With the option list, it has a mapping for each package or repository.
       type: list
       returned: success
     msg: &msg

@@ -231,6 +231,14 @@ pause:
       description: The length of the pause in whole seconds.
       type: int
       returned: success
+    rc:
+      description: It is always 0.
+      type: int
+      returned: success
+    stderr:
+      description: It is always empty.
+      type: str
+      returned: success
     echo:
       description: Whether what was typed was shown.
       type: bool
