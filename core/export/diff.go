@@ -8,6 +8,7 @@ import (
 
 	"shevek/core/inventory"
 	"shevek/core/secret"
+	"shevek/core/template"
 	"shevek/core/value"
 )
 
@@ -66,6 +67,7 @@ type differ struct {
 	list    func([]string) string
 	lines   []string
 	changes map[string][]string // the hosts of each change to a variable
+	present value.Value         // the censored variables of the host or group that is being compared
 }
 
 // Diff returns a line for each difference between an earlier listing and view, with the hosts that share
@@ -154,6 +156,7 @@ func (d *differ) compareVars(owner string, old, now *value.Map, layersOf func() 
 		}
 		censored = d.View.Merge(layers)
 	}
+	d.present = censored
 	d.compareMaps(owner, "", old, now, censored)
 	return nil
 }
@@ -176,6 +179,8 @@ func (d *differ) compareMaps(owner, prefix string, old, now *value.Map, censored
 		case wasMap != nil && isMap != nil && !isHidden:
 			d.compareMaps(owner, prefix+name+".", wasMap, isMap, marks)
 			continue
+		case existed && d.usesSecret(is): // the secret has moved to a variable of its own
+			change = "~ " + prefix + name + ": " + secret.Placeholder + " -> " + d.show(name, is, marks, false)
 		case existed:
 			change = "~ " + prefix + name + ": " + d.show(name, was, marks, true) + " -> " + d.show(name, is, marks, false)
 		default:
@@ -193,6 +198,16 @@ func (d *differ) compareMaps(owner, prefix string, old, now *value.Map, censored
 		}
 		d.changes[change] = append(d.changes[change], owner)
 	}
+}
+
+var identifier = value.LazyRegexp(`\w+`)
+
+// usesSecret reports whether v has a template and names a variable that is left out.
+func (d *differ) usesSecret(v value.Value) bool {
+	written := value.Repr(v)
+	return !d.Reveal && template.IsTemplate(written) && slices.ContainsFunc(identifier().FindAllString(written, -1), func(name string) bool {
+		return d.censor.hides(item(d.present, name))
+	})
 }
 
 // show takes an earlier value for a secret if the present one is, or if it is in a vault now.

@@ -19,7 +19,8 @@ type refusal struct{}
 func (refusal) Decrypt([]byte) ([]byte, error) { return nil, errSecret }
 
 var (
-	secretWords = value.LazyRegexp(`(?i)` + secret.Words)
+	secretWords = value.LazyRegexp(`(?i)` + secret.Words + `|(?:auth|signing|master|shared|account|app|client|session)[_-]?key|(?:\b|_)(?:psk|salt)$|webhook|snmp.*community`)
+	secretFlag  = value.LazyRegexp(`(?i)(?:^|\s)--?[\w-]*(?:` + secret.Words + `)\s+[^\s-]`)
 	lookupCall  = value.LazyRegexp(`\b(?:lookup|query|q)\s*\(`)
 	namesAFile  = value.LazyRegexp(`(?i)_(?:file|path|dir)$`)
 	mayAssign   = value.LazyRegexp(`=|:\s`)
@@ -51,13 +52,20 @@ func (c *censor) layer(vars *value.Map) *value.Map {
 func (c *censor) mapping(m *value.Map) *value.Map {
 	censored := value.NewMap(m.Len())
 	for _, e := range m.Entries() {
-		if pos := value.PosOf(e.Key); pos != nil && pos.Source != nil && pos.Source.Secret {
+		if pos := value.PosOf(e.Key); pos != nil && pos.Source != nil && pos.Source.Secret || value.Text(e.Key) == "value" && c.namesSecret(m) {
 			censored.Put(e.Key, c.hidden)
 		} else {
 			censored.Put(e.Key, c.named(value.Text(e.Key), e.Value))
 		}
 	}
 	return censored
+}
+
+// namesSecret reports whether a mapping is a pair such as {name: DB_PASSWORD, value: x}.
+func (c *censor) namesSecret(m *value.Map) bool {
+	return slices.ContainsFunc([]string{"name", "key", "option"}, func(key string) bool {
+		return c.isSecretName(value.Field[value.String](m, key).Text)
+	})
 }
 
 func (c *censor) isSecretName(name string) bool {
@@ -105,7 +113,7 @@ func (c *censor) isSecretText(name string, s value.String) bool {
 		return true
 	case !strings.ContainsAny(s.Text, ":=(-"):
 		return false
-	case none.FoundIn(s.Text), strings.Contains(s.Text, "PRIVATE KEY-----"):
+	case none.FoundIn(s.Text), strings.Contains(s.Text, "PRIVATE KEY-----"), strings.Contains(s.Text, " ") && secretFlag().MatchString(s.Text):
 		return true
 	case isTemplate(s) && lookupCall().MatchString(s.Text) && secretWords().MatchString(s.Text):
 		return true
