@@ -43,6 +43,9 @@ func (c *Crypter) Get(data []byte, path, name string) (string, error) {
 		next, found := item(v, step)
 		if !found {
 			m, _ := v.(*value.Map)
+			if err := steps.CheckDots(i, path, m.Has); err != nil {
+				return "", err
+			}
 			return "", value.Problemf(nil, "%s has no key '%s'.", path, steps[:i+1]).WithRemedy(value.DidYouMean(step, m.Names()))
 		}
 		v = next
@@ -69,6 +72,9 @@ func item(v value.Value, step string) (value.Value, bool) {
 			if name == step {
 				return item, true
 			}
+		}
+		if flag, ok := value.ParseBool(value.Str(step)); ok { // YAML reads the keys on and no so
+			return v.Lookup(value.Bool(flag))
 		}
 	}
 	return nil, false

@@ -1,6 +1,7 @@
 package yamltext
 
 import (
+	"slices"
 	"strings"
 
 	"shevek/core/value"
@@ -24,6 +25,17 @@ func ParsePath(text string) (Path, error) {
 		rest = rest[len(match[0]):]
 	}
 	return path, nil
+}
+
+// CheckDots fails if the steps from a missing one on spell a key that has dots in it, and that is there.
+func (p Path) CheckDots(missing int, file string, has func(key string) bool) error {
+	for end := missing + 2; end <= len(p); end++ {
+		if key := strings.Join(p[missing:end], "."); has(key) {
+			return value.Problemf(nil, "%s has no key '%s', but one named '%s'.", file, p[:missing+1], key).
+				WithRemedy("Write it as '" + slices.Concat(p[:missing], Path{key}, p[end:]).String() + "'.")
+		}
+	}
+	return nil
 }
 
 func (p Path) String() string {

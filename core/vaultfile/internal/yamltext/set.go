@@ -1,6 +1,7 @@
 package yamltext
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,10 +21,11 @@ func (d *Document) Find(path Path) (Leaf, error) {
 		return Leaf{}, nil
 	}
 	at := Leaf{node: d.roots[0]}
-	for _, step := range path {
+	for i, step := range path {
 		next := childNamed(at.node, step)
 		if next == nil {
-			return at, d.checkAddable(at, step)
+			has := func(key string) bool { return childNamed(at.node, key) != nil }
+			return at, cmp.Or(path.CheckDots(i, d.src.Name, has), d.checkAddable(at, step))
 		}
 		at = at.child(step, next)
 	}
