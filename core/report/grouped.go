@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"shevek/core/action"
 	"shevek/core/engine/event"
 )
 
@@ -48,9 +49,14 @@ func (g *Grouped) Show(ev event.Event) {
 func (g *Grouped) answerOf(o *event.Outcome) answer {
 	word, colour := status(o)
 	said := answer{status: word + doubtMark(o), colour: colour, diff: g.diffOf(o, g.Style, g.DiffContext)}
-	switch fields := shownFields(o, 0); {
+	fields := shownFields(o, 0)
+	endedJob := o.Result.Job != nil && o.Result.Job.Finished
+	if endedJob { // no two jobs share these
+		fields = without(fields, "ansible_job_id", "results_file")
+	}
+	switch {
 	case o.Result.Skipped:
-	case showsOutput(o):
+	case showsOutput(o), endedJob && action.TraitsOf(o.Task.Action).RunsLine:
 		var text string
 		for _, name := range []string{"stdout", "stderr", "msg"} {
 			text += withLineEnd(textOf(fields, name, ""))

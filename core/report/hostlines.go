@@ -25,7 +25,7 @@ func (l HostLines) Show(ev event.Event) {
 	state := strings.Replace(strings.ToLower(strings.TrimSuffix(word, "!")), "success", "ok", 1)
 	line := value.NewMap(3).Set("host", value.Masked(l.Secrets, value.Str(o.Host))).Set("status", value.Str(state)).
 		Set("result", value.Masked(l.Secrets, rebuild(markDoubts(fields, o), redact)))
-	text, err := value.JSON{ItemSep: ",", KeySep: ":", ASCII: true}.Format(line)
+	text, err := value.JSON{ItemSep: ",", KeySep: ":", ASCII: true, Finite: true}.Format(line)
 	if err != nil {
 		l.Warnf("The result of %s cannot be written as JSON: %v.", o.Host, err)
 		return

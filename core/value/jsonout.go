@@ -22,6 +22,7 @@ type JSON struct {
 	ItemSep    string // default ", ", or "," with an item a line
 	KeySep     string // default ": "
 	KeepMarks  bool   // write vault and !unsafe values as Ansible's __ansible_* objects
+	Finite     bool   // write NaN and the infinities as text, since only Python reads them bare
 	Limit      int    // if set, a document fails with ErrLimit soon after this many bytes
 }
 
@@ -92,6 +93,9 @@ func (w *jsonWriter) value(v Value, depth int) error {
 		text, ok := jsonLiteral(v)
 		if !ok {
 			return fmt.Errorf("object of type %s is not JSON serializable", v.Type())
+		}
+		if w.Finite && (text == "NaN" || strings.HasSuffix(text, "Infinity")) {
+			text = `"` + text + `"`
 		}
 		w.out = append(w.out, text...)
 	}

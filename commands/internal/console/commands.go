@@ -48,7 +48,27 @@ func (s *session) changeHosts(pattern string) error {
 	if pattern == "/" || pattern == "*" {
 		pattern = "all"
 	}
+	if err := s.checkExclusions(pattern); err != nil {
+		return err
+	}
 	return s.choose(cmp.Or(pattern, "*"))
+}
+
+// checkExclusions refuses a misspelt !NAME, with which the next command would reach the hosts that it was to spare.
+func (s *session) checkExclusions(pattern string) error {
+	for _, term := range inventory.ParsePattern(pattern) {
+		name, excludes := strings.CutPrefix(term, "!")
+		if !excludes || s.Inventory.Groups().Has(name) {
+			continue
+		}
+		hosts, err := s.Inventory.Select(inventory.Pattern{name}, nil)
+		if err != nil {
+			return err
+		} else if len(hosts) == 0 {
+			return value.Problemf(nil, "No host or group matches '%s', so it excludes nothing.", name).WithRemedy(value.DidYouMean(name, s.groupNames()))
+		}
+	}
+	return nil
 }
 
 // choose keeps the hosts as they were if pattern matches none.
