@@ -3,6 +3,7 @@
 package check
 
 import (
+	"errors"
 	"strings"
 
 	"shevek/core/action"
@@ -34,10 +35,17 @@ type Checker struct {
 
 	conditions set[condition]
 	types      map[string]string // of the variables that the project defines; "bool" if it may be that
+	empty      set[string]       // those that it defines as empty or zero somewhere
+	flags      set[string]       // the keys to which it gives a boolean
+	registered set[string]
+	loops      map[value.Value]string // by condition: what its task loops over
 
 	notified         map[*playbook.Play][]notification
+	playHandlers     map[*playbook.Play][]*playbook.Task // also those that do not load
 	includedHandlers []*playbook.Task
-	hasUnknownRole   bool // an include may bring handlers that are not known
+	unanswered       []notification
+	hasUnknownRole   bool     // a role that was not read may bring handlers
+	roles            []string // the folders of those that have been read
 
 	hosts            []*value.Map    // the facts of each platform that the check is for
 	otherSystems     []string        // words that name the others
@@ -53,6 +61,8 @@ func New(run *engine.Engine) *Checker {
 		run:    run, loader: run.Loader(), scanned: set[value.Value]{}, texts: set[textKey]{}, files: set[string]{},
 		taskFiles: map[string]bool{}, followed: map[includeKey][]*playbook.Role{}, templates: map[string]template.FileOptions{}, settingVariables: settingVariables(),
 		rendered: set[string]{}, specs: map[string]*argspec.Spec{}, conditions: set[condition]{}, types: map[string]string{},
+		empty: set[string]{}, flags: set[string]{}, registered: set[string]{},
+		loops: map[value.Value]string{}, playHandlers: map[*playbook.Play][]*playbook.Task{},
 		notified: map[*playbook.Play][]notification{}, excluding: map[string]bool{},
 	}
 	c.loader.Observer = observer{c}
@@ -68,6 +78,7 @@ func (c *Checker) Playbook(path string) {
 	}
 	for _, play := range loaded.Plays {
 		if play != nil {
+			c.hasUnknownRole = errors.Is(err, playbook.ErrMissing)
 			c.play(play, false)
 		}
 	}
@@ -75,13 +86,12 @@ func (c *Checker) Playbook(path string) {
 
 // play looks into what the loader has not. The play of a role alone may lack handlers that its users have.
 func (c *Checker) play(play *playbook.Play, ofRoleAlone bool) {
-	c.hasUnknownRole = ofRoleAlone && len(play.Handlers) == 0
 	c.playFiles(play)
 	for _, section := range play.Sections {
 		c.steps(play, section)
 	}
 	c.handlers(play, play.Handlers)
-	c.missingHandlers(play)
+	c.matchHandlers(play, ofRoleAlone)
 }
 
 // Report adds the settings, the inventory and the templates, and returns all that has been found.
@@ -92,6 +102,8 @@ func (c *Checker) Report() Report {
 	c.templateFiles()
 	c.judgeMentions()
 	c.judgeConditions()
+	c.judgeNotifications()
+	c.unreadTaskFiles()
 	return c.report()
 }
 
@@ -130,7 +142,8 @@ func (o observer) Keyword(name string, v value.Value, at *value.Pos) {
 			o.noteType(value.Text(entry.Key), value.Null{})
 		}
 		if !isMap {
-			o.noteType(value.Text(v), &value.Map{})
+			o.registered.add(value.Text(v))
+			o.noteType(value.Text(v), value.NewMap(1).Set("changed", value.Bool(false)))
 		}
 	case "connection":
 		o.chosen(Connection, v, at)
@@ -146,6 +159,7 @@ func (o observer) Keyword(name string, v value.Value, at *value.Pos) {
 func (o observer) Role(role *playbook.Role) {
 	o.variables(role.Params)
 	if o.files.add(role.Path) {
+		o.roles = append(o.roles, role.Path)
 		o.variablesUnder(role.Path + "/defaults")
 		o.variablesUnder(role.Path + "/vars")
 		o.templatesUnder(role.Path + "/templates")
@@ -157,6 +171,10 @@ func (o observer) Task(play *playbook.Play, t *playbook.Task) {
 	o.action(t)
 	o.options(t)
 	o.noteNotifications(play, t)
+	o.noteLoop(t)
+	if t.Handler {
+		o.playHandlers[play] = append(o.playHandlers[play], t)
+	}
 	expression := action.TraitsOf(t.Action).Expression
 	for _, layer := range t.Args {
 		if args, ok := layer.(*value.Map); !ok {

@@ -144,7 +144,14 @@ func (c *Checker) renderedFiles(play *playbook.Play, t *playbook.Task) {
 		CommentStart: firstText(args, "comment_start_string"), CommentEnd: firstText(args, "comment_end_string"),
 	}
 	name := withFolders(firstText(args, "src"), play, t.Role)
-	for _, path := range matches(name, "templates", foldersOf(play, t)) {
+	found := matches(name, "templates", foldersOf(play, t))
+	if strings.HasPrefix(name, "{") { // it fits too much else, such as the templates of a project's documentation
+		found = slices.DeleteFunc(found, func(path string) bool { return !strings.Contains(path, "/templates/") })
+	}
+	if len(found) == 0 && name != "" && !template.IsTemplate(name) {
+		c.skip(value.Problemf(t.ActionPos, "The template '%s' was not found.", name))
+	}
+	for _, path := range found {
 		if _, known := c.templates[path]; !known || !template.IsTemplate(name) {
 			c.templates[path] = o
 		}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,7 +36,9 @@ func PlaybooksIn(dir string, reader value.Reader) (playbooks, roles []string, er
 
 func isRole(dir string) bool {
 	hasRoles, _ := os.Stat(dir + "/roles")
-	return hasRoles == nil && (isFile(dir+"/tasks/main.yml") || isFile(dir+"/tasks/main.yaml"))
+	hasTasks, _ := os.Stat(dir + "/tasks")
+	isAmongRoles := hasTasks != nil && filepath.Base(filepath.Dir(dir)) == "roles"
+	return hasRoles == nil && (isAmongRoles || isFile(dir+"/tasks/main.yml") || isFile(dir+"/tasks/main.yaml"))
 }
 
 var playKey = value.LazyRegexp(`\b(?:hosts|import_playbook)['"]?\s*:`)
@@ -70,6 +73,22 @@ func (c *Checker) Role(dir string) {
 	play, err := c.loader.Play(written, filepath.Dir(path), playbook.Context{Files: []string{path}}, nil)
 	c.Fail(err)
 	if play != nil {
+		c.hasUnknownRole = errors.Is(err, playbook.ErrMissing)
 		c.play(play, true)
+	}
+}
+
+// unreadTaskFiles lists the task files of the project's roles that nothing includes.
+func (c *Checker) unreadTaskFiles() {
+	read := set[string]{}
+	for _, path := range c.loader.FilesRead() {
+		read.add(filepath.Clean(path))
+	}
+	for _, role := range c.roles {
+		for _, path := range filesUnder(role + "/tasks") {
+			if isYAML(path) && !read[path] && strings.HasPrefix(path, c.run.Config.Dir()+"/") {
+				c.skip(value.Problemf(&value.Pos{Source: &value.Source{Name: path}}, "Nothing that was checked includes this file."))
+			}
+		}
 	}
 }

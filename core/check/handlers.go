@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,24 +16,27 @@ import (
 
 // notification is a handler's name or topic, as a task gives it.
 type notification struct {
-	name      string
-	at        *value.Pos
-	elsewhere bool
+	name        string
+	at          *value.Pos
+	excused     bool // only another platform reaches it, or its play may have handlers that are not known
+	play        *playbook.Play
+	ofRoleAlone bool
+	suggestion  string
 }
 
 func (c *Checker) noteNotifications(play *playbook.Play, t *playbook.Task) {
 	for _, written := range value.Items(t.Keywords[playbook.Notify]) {
 		if text, isText := written.(value.String); isText && text.Text != "" && !template.IsTemplate(text.Text) {
-			c.notified[play] = append(c.notified[play], notification{text.Text, cmp.Or(text.Pos, t.Pos), c.elsewhere})
+			c.notified[play] = append(c.notified[play], notification{name: text.Text, at: cmp.Or(text.Pos, t.Pos), excused: c.elsewhere, play: play})
 		}
 	}
 }
 
-// missingHandlers is called once all of a play has been read. The handlers that an include has brought
+// matchHandlers is called once all of a play has been read. The handlers that an include has brought
 // to an earlier play count too, since it is not followed again.
-func (c *Checker) missingHandlers(play *playbook.Play) {
+func (c *Checker) matchHandlers(play *playbook.Play, ofRoleAlone bool) {
 	var names []string
-	for _, handler := range slices.Concat(play.Handlers, c.includedHandlers) {
+	for _, handler := range slices.Concat(play.Handlers, c.playHandlers[play], c.includedHandlers) {
 		names = append(names, engine.Notifications(handler)...)
 	}
 	known := set[string]{}
@@ -46,8 +50,30 @@ func (c *Checker) missingHandlers(play *playbook.Play) {
 		if known[n.name] || slices.ContainsFunc(templated, func(name *regexp.Regexp) bool { return name.MatchString(n.name) }) {
 			continue
 		}
-		problem := value.Problemf(n.at, "No handler has the name '%s', or listens to it.", n.name).WithRemedy(value.DidYouMean(n.name, names))
-		if n.elsewhere || c.hasUnknownRole || !c.run.Config.Bool(config.ErrorOnMissingHandler) {
+		n.excused = n.excused || c.hasUnknownRole || ofRoleAlone && len(names) == 0
+		n.ofRoleAlone = ofRoleAlone
+		n.suggestion = value.DidYouMean(n.name, names)
+		c.unanswered = append(c.unanswered, n)
+	}
+}
+
+// judgeNotifications is called once all handlers are known. A role that no playbook uses may count on any of them.
+func (c *Checker) judgeNotifications() {
+	inProject := set[string]{}
+	for _, handlers := range c.playHandlers {
+		for _, handler := range handlers {
+			for _, name := range engine.Notifications(handler) {
+				inProject.add(name)
+			}
+		}
+	}
+	for _, n := range c.unanswered {
+		problem := value.Problemf(n.at, "No handler has the name '%s', or listens to it.", n.name).WithRemedy(n.suggestion)
+		if inProject[n.name] && !n.ofRoleAlone {
+			at := placeOf(n.play.Pos)
+			problem.Remedy = fmt.Sprintf("Another play has it, but not that at %s:%d.", strings.TrimPrefix(at.File, c.run.Config.Dir()+"/"), at.Line)
+		}
+		if n.excused || n.ofRoleAlone && inProject[n.name] || !c.run.Config.Bool(config.ErrorOnMissingHandler) {
 			c.skip(problem)
 		} else {
 			c.Fail(problem)

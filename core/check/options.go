@@ -58,12 +58,43 @@ func (c *Checker) specOf(t *playbook.Task) *argspec.Spec {
 	if !known || t.External != nil || act.DefinesVariables || slices.Contains([]string{action.GatherFacts, "raw", "script", "validate_argument_spec"}, name) {
 		return nil
 	}
-	if c.specs[name] == nil {
-		c.specs[name], _ = argspec.Parse(action.Doc(name)) // a test parses them all
-		if name == "template" {                            // it hands the rest to copy
-			shared, _ := argspec.Parse(action.Doc("copy"))
-			c.specs[name].Options = append(c.specs[name].Options, shared.Options...)
-		}
+	if (name == "service" || name == "package") && writtenArgs(t).Has("use") {
+		return nil
+	}
+	if _, known := c.specs[name]; !known {
+		c.specs[name] = c.readSpec(name)
 	}
 	return c.specs[name]
+}
+
+// readSpec gives an action that hands its work to others their options too.
+func (c *Checker) readSpec(name string) *argspec.Spec {
+	names := []string{name}
+	switch name {
+	case "template":
+		names = append(names, "copy")
+	case "service":
+		names = []string{"systemd_service", "sysvinit", name}
+	case "package":
+		for _, facts := range c.hosts {
+			manager, _ := action.Catalog{}.Resolve(firstText(facts, "pkg_mgr"), nil)
+			names = append(names, manager)
+		}
+	default:
+		spec, _ := argspec.Parse(action.Doc(name)) // a test parses them all
+		return spec
+	}
+	joined := &argspec.Spec{}
+	for _, name := range names {
+		if _, native := action.Lookup(name); !native {
+			return nil
+		}
+		spec, _ := argspec.Parse(action.Doc(name))
+		for _, option := range spec.Options {
+			if joined.Option(option.Name) == nil {
+				joined.Options = append(joined.Options, option)
+			}
+		}
+	}
+	return joined
 }

@@ -29,6 +29,9 @@ func (c *Checker) scan(v value.Value, form template.Form) {
 	case *value.Map:
 		if c.scanned.add(v) {
 			for _, entry := range v.Entries() {
+				if _, isFlag := entry.Value.(value.Bool); isFlag {
+					c.flags.add(value.Text(entry.Key))
+				}
 				c.scan(entry.Key, template.Inline)
 				c.scan(entry.Value, template.Inline)
 			}
