@@ -93,6 +93,9 @@ func (e *inlineEdit) seal(edited []byte) ([]byte, error) {
 		return nil, mistake{value.Problemf(nil, "%s has %s in a comment or inside a value, which would be saved in clear.", e.path, encryptTag).
 			WithRemedy("Delete a secret instead of commenting it out.")}
 	}
+	if e.hasSecretInComment(src.Text) {
+		return nil, mistake{value.Problemf(nil, "%s has a secret in a comment, which would be saved in clear.", e.path)}
+	}
 	if e.original.JSON {
 		_, err = value.Reader{}.JSON(&src)
 	} else {
@@ -112,12 +115,44 @@ func (e *inlineEdit) markedValues(doc *yamltext.Document) ([]yamltext.Leaf, erro
 		switch {
 		case leaf.Tag == encryptTag && leaf.IsScalar():
 			marked = append(marked, leaf)
+		case leaf.Tag == yamltext.VaultTag && !e.clear[leaf.Text] && !vault.IsVaulted([]byte(strings.TrimSpace(leaf.Text))):
+			return nil, value.Problemf(doc.Pos(leaf), "'%s' has the tag !vault, but is not encrypted.", leaf.Path).
+				WithRemedy("Write " + encryptTag + " in its place.")
+		case leaf.Tag == "" && !e.clear[leaf.Text] && !wasSecret && e.quotesSecret(leaf.Text):
+			return nil, value.Problemf(doc.Pos(leaf), "'%s' has a secret in it, and would be saved in clear.", leaf.Path).
+				WithRemedy("Write " + encryptTag + " before its value, or !!str if it is no secret.")
 		case leaf.Tag == "" && leaf.Text != "" && wasSecret && !e.clear[leaf.Text] && !leaf.IsAlias():
 			return nil, value.Problemf(doc.Pos(leaf), "'%s' was a secret, and would be saved in clear.", leaf.Path).
 				WithRemedy("Write " + encryptTag + " before its value, or !!str if it is no secret.")
 		}
 	}
 	return marked, nil
+}
+
+// quotesSecret reports whether new text has one of the file's secrets in it. A short one may be there by
+// chance, and one that the file had in clear as well is no news.
+func (e *inlineEdit) quotesSecret(text string) bool {
+	const shortest = 8
+	for secret := range e.byText {
+		if secret = strings.TrimSpace(secret); len(secret) >= shortest && strings.Contains(text, secret) && !strings.Contains(e.original.Text(), secret) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasSecretInComment looks at the text that is to be saved, as when an old password is noted beside the new.
+func (e *inlineEdit) hasSecretInComment(text string) bool {
+	before := map[string]bool{}
+	for line := range strings.Lines(e.original.Text()) {
+		before[line] = true
+	}
+	for line := range strings.Lines(text) {
+		if _, comment, _ := strings.Cut(" "+line, " #"); comment != "" && !before[line] && e.quotesSecret(comment) {
+			return true
+		}
+	}
+	return false
 }
 
 // match finds what each marked value was: that of its key, or else one with its text, which has moved.
