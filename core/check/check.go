@@ -4,6 +4,8 @@ package check
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"shevek/core/action"
@@ -24,6 +26,7 @@ type Checker struct {
 	scanned   set[value.Value] // lists and mappings
 	texts     set[textKey]
 	files     set[string]     // of variables, and folders
+	playbooks set[string]     // that have been read, perhaps by an import
 	taskFiles map[string]bool // by path: whether it holds tasks
 	followed  map[includeKey][]*playbook.Role
 	// templates are the template files to read last, when tasks have given their delimiters.
@@ -41,7 +44,8 @@ type Checker struct {
 	loops      map[value.Value]string // by condition: what its task loops over
 
 	notified         map[*playbook.Play][]notification
-	playHandlers     map[*playbook.Play][]*playbook.Task // also those that do not load
+	answered         map[*playbook.Play][]string // the names and topics of its handlers, also of those that do not load
+	anyAnswered      set[string]                 // those of all plays
 	includedHandlers []*playbook.Task
 	unanswered       []notification
 	hasUnknownRole   bool     // a role that was not read may bring handlers
@@ -62,15 +66,26 @@ func New(run *engine.Engine) *Checker {
 		taskFiles: map[string]bool{}, followed: map[includeKey][]*playbook.Role{}, templates: map[string]template.FileOptions{}, settingVariables: settingVariables(),
 		rendered: set[string]{}, specs: map[string]*argspec.Spec{}, conditions: set[condition]{}, types: map[string]string{},
 		empty: set[string]{}, flags: set[string]{}, registered: set[string]{},
-		loops: map[value.Value]string{}, playHandlers: map[*playbook.Play][]*playbook.Task{},
+		loops: map[value.Value]string{}, answered: map[*playbook.Play][]string{},
+		anyAnswered: set[string]{}, playbooks: set[string]{},
 		notified: map[*playbook.Play][]notification{}, excluding: map[string]bool{},
 	}
 	c.loader.Observer = observer{c}
 	return c
 }
 
-// Playbook looks into a playbook, and all that it imports or may include.
-func (c *Checker) Playbook(path string) {
+// Playbooks looks into playbooks, and all that they import or may include. Those at the top of
+// a project come first, since what they import need not be read again.
+func (c *Checker) Playbooks(paths []string) {
+	byDepth := func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") }
+	for _, path := range slices.SortedStableFunc(slices.Values(paths), byDepth) {
+		if whole, _ := filepath.Abs(path); !c.playbooks[whole] {
+			c.playbook(path)
+		}
+	}
+}
+
+func (c *Checker) playbook(path string) {
 	loaded, err := c.loader.Load(path)
 	c.Fail(err)
 	if loaded == nil {
@@ -113,6 +128,9 @@ type observer struct{ *Checker }
 func (o observer) Keyword(name string, v value.Value, at *value.Pos) {
 	if playbook.ShortName(name) == "import_playbook" {
 		name = "import_playbook"
+	}
+	if name == "hosts" || name == "import_playbook" {
+		o.playbooks.add(placeOf(at).File)
 	}
 	if lookup, isLoop := strings.CutPrefix(name, "with_"); isLoop {
 		native := template.CheckLookup(lookup) == nil
@@ -173,7 +191,7 @@ func (o observer) Task(play *playbook.Play, t *playbook.Task) {
 	o.noteNotifications(play, t)
 	o.noteLoop(t)
 	if t.Handler {
-		o.playHandlers[play] = append(o.playHandlers[play], t)
+		o.answered[play] = append(o.answered[play], engine.Notifications(t)...)
 	}
 	expression := action.TraitsOf(t.Action).Expression
 	for _, layer := range t.Args {

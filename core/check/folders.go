@@ -63,12 +63,26 @@ func holdsPlays(data value.Value) bool {
 	})
 }
 
-// Role looks into a role that no playbook so far has used.
-func (c *Checker) Role(dir string) {
-	path, _ := filepath.Abs(dir)
-	if c.files[path] {
-		return
+// Roles looks into each role that no playbook has used, or used only with tasks_from.
+func (c *Checker) Roles(dirs []string) {
+	read := c.filesRead()
+	for _, dir := range dirs {
+		path, _ := filepath.Abs(dir)
+		if !read[path+"/tasks/main.yml"] && !read[path+"/tasks/main.yaml"] {
+			c.roleAlone(path)
+		}
 	}
+}
+
+func (c *Checker) filesRead() set[string] {
+	read := set[string]{}
+	for _, path := range c.loader.FilesRead() {
+		read.add(filepath.Clean(path))
+	}
+	return read
+}
+
+func (c *Checker) roleAlone(path string) {
 	written := value.NewMap(2).Set("hosts", value.Str("all")).Set("roles", value.Strs([]string{path}))
 	play, err := c.loader.Play(written, filepath.Dir(path), playbook.Context{Files: []string{path}}, nil)
 	c.Fail(err)
@@ -80,10 +94,7 @@ func (c *Checker) Role(dir string) {
 
 // unreadTaskFiles lists the task files of the project's roles that nothing includes.
 func (c *Checker) unreadTaskFiles() {
-	read := set[string]{}
-	for _, path := range c.loader.FilesRead() {
-		read.add(filepath.Clean(path))
-	}
+	read := c.filesRead()
 	for _, role := range c.roles {
 		for _, path := range filesUnder(role + "/tasks") {
 			if isYAML(path) && !read[path] && strings.HasPrefix(path, c.run.Config.Dir()+"/") {

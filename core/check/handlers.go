@@ -35,13 +35,15 @@ func (c *Checker) noteNotifications(play *playbook.Play, t *playbook.Task) {
 // matchHandlers is called once all of a play has been read. The handlers that an include has brought
 // to an earlier play count too, since it is not followed again.
 func (c *Checker) matchHandlers(play *playbook.Play, ofRoleAlone bool) {
-	var names []string
-	for _, handler := range slices.Concat(play.Handlers, c.playHandlers[play], c.includedHandlers) {
+	names := c.answered[play]
+	delete(c.answered, play)
+	for _, handler := range slices.Concat(play.Handlers, c.includedHandlers) {
 		names = append(names, engine.Notifications(handler)...)
 	}
 	known := set[string]{}
 	var templated []*regexp.Regexp
 	for _, name := range names {
+		c.anyAnswered.add(name)
 		if known.add(name) && template.IsTemplate(name) {
 			templated = append(templated, fitting(name))
 		}
@@ -59,21 +61,13 @@ func (c *Checker) matchHandlers(play *playbook.Play, ofRoleAlone bool) {
 
 // judgeNotifications is called once all handlers are known. A role that no playbook uses may count on any of them.
 func (c *Checker) judgeNotifications() {
-	inProject := set[string]{}
-	for _, handlers := range c.playHandlers {
-		for _, handler := range handlers {
-			for _, name := range engine.Notifications(handler) {
-				inProject.add(name)
-			}
-		}
-	}
 	for _, n := range c.unanswered {
 		problem := value.Problemf(n.at, "No handler has the name '%s', or listens to it.", n.name).WithRemedy(n.suggestion)
-		if inProject[n.name] && !n.ofRoleAlone {
+		if c.anyAnswered[n.name] && !n.ofRoleAlone {
 			at := placeOf(n.play.Pos)
 			problem.Remedy = fmt.Sprintf("Another play has it, but not that at %s:%d.", strings.TrimPrefix(at.File, c.run.Config.Dir()+"/"), at.Line)
 		}
-		if n.excused || n.ofRoleAlone && inProject[n.name] || !c.run.Config.Bool(config.ErrorOnMissingHandler) {
+		if n.excused || n.ofRoleAlone && c.anyAnswered[n.name] || !c.run.Config.Bool(config.ErrorOnMissingHandler) {
 			c.skip(problem)
 		} else {
 			c.Fail(problem)

@@ -91,12 +91,8 @@ func Run(ctx context.Context, env *cmdutil.Env, opts Options) error {
 	} else {
 		checker.Fail(inventoryErr)
 	}
-	for _, path := range opts.Playbooks {
-		checker.Playbook(path)
-	}
-	for _, dir := range roles {
-		checker.Role(dir)
-	}
+	checker.Playbooks(opts.Playbooks)
+	checker.Roles(roles)
 	checkCallbacks(env.Console, cfg, s.Bridge, checker)
 	cache := cfg.Get(config.CachePlugin)
 	if cfg.IsSet(config.CachePlugin) {
