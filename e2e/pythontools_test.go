@@ -115,7 +115,7 @@ func TestCallbackGuards(t *testing.T) {
 	const meddle = "ANSIBLE_CALLBACK_PLUGINS=meddling ansible-playbook -i a, -c local touch.yml"
 	for how, changed := range map[string]string{
 		"play": "'vars' of the play", "task": "'args' of the task 'Touch'", "keyword": "'become' of the task 'Touch'", "host": "'x' of the host a",
-		"extra": "'x' of the extra variables", "manager": "the run with set_host_variable()",
+		"extra": "'x' of the extra variables", "manager": "the run with set_host_variable()", "group": "'ansible_group_priority' of the group ungrouped",
 	} {
 		run("HOW="+how+" "+meddle+"; status=$?; ! test -e touched && exit $status", 5, "'meddler' has changed "+changed, "meddler.py:", "skip_callbacks = meddler")
 	}

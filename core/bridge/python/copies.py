@@ -237,5 +237,16 @@ class Inventory(_Changing):
         return {host.name: host for host in self.get_hosts("all", True)}
 
     @property
+    def groups(self) -> Dict[str, Any]:
+        return {name: self._group(name, members) for name, members in self.get_groups_dict().items()}
+
+    def _group(self, name: str, members: List[str]) -> Any:
+        """It has its name and its hosts' names, but no variables."""
+        group = Group(name)
+        group.hosts = [Host(member) for member in members]
+        self._run.changes.watch("the group " + name, group, lambda: {**group.vars, "ansible_group_priority": group.priority, "hosts": len(group.hosts)})
+        return group
+
+    @property
     def _sources(self) -> List[str]:
         return list(core.context.CLIARGS["inventory"])
