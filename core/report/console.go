@@ -82,7 +82,8 @@ func (c *Console) columns() int { return max(c.Width, defaultWidth) }
 // Banner prints a heading that stars fill to the width of the terminal.
 func (c *Console) Banner(title string) {
 	title = c.Safe(strings.TrimSpace(title))
-	stars := max(c.columns()-utf8.RuneCountInString(title), 3)
+	width := utf8.RuneCountInString(title) - strings.Count(title, "\n")
+	stars := max(c.columns()-width, 3)
 	c.Print(Plain, "\n"+title+" "+strings.Repeat("*", stars))
 }
 

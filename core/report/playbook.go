@@ -38,7 +38,7 @@ func (p *Playbook) Show(ev event.Event) {
 		p.dryRun(ev.Check)
 		p.Verbose(2, "%d plays in %s", ev.Plays, ev.Path)
 	case event.PlayStarted:
-		p.Banner("PLAY [" + ev.Name + "]" + p.checkMarker(ev.Check))
+		p.Banner("PLAY [" + strings.TrimSpace(ev.Name) + "]" + p.checkMarker(ev.Check))
 	case event.NoHostsMatched:
 		p.Print(Skipped, "skipping: no hosts matched")
 	case event.NoHostsLeft:
@@ -99,7 +99,7 @@ func (p *Playbook) announce(task *event.TaskInfo) {
 	}
 	p.announced = task.Loaded
 	kind := "TASK"
-	title := task.Name
+	title := strings.TrimSpace(task.Name)
 	if task.Handler {
 		kind = "RUNNING HANDLER"
 	}
