@@ -223,14 +223,17 @@ func (k *keypairTask) ensure(pair keypair) (after keypair, changed bool, err err
 	return pair, changed, err
 }
 
-// install moves a private key from the scratch folder, and writes its public key.
-func (k *keypairTask) install(pair *keypair, private string) error {
+// publicText is the .pub file for the key that is to be written.
+func (p *keypair) publicText() string { return strings.TrimSpace(p.written.String()) + "\n" }
+
+// install moves a private key from the scratch folder, and writes the text of its public key.
+func (k *keypairTask) install(pair *keypair, private, public string) error {
 	for _, file := range []struct {
 		r    module.Replacement
 		perm system.Perm
 	}{
 		{module.Replacement{Dest: k.Path, Old: pair.private.Followed(), From: private}, 0o600},
-		{module.Replacement{Dest: k.Path + ".pub", Old: pair.public.Followed(), Open: module.TextOpener(strings.TrimSpace(pair.written.String()) + "\n")}, 0o644},
+		{module.Replacement{Dest: k.Path + ".pub", Old: pair.public.Followed(), Open: module.TextOpener(public)}, 0o644},
 	} {
 		if file.r.Old == nil {
 			file.r.Attrs = module.WithMode(file.perm)
@@ -266,7 +269,10 @@ func (k *keypairTask) generate(pair *keypair) error {
 	pair.setDerived(public.Text())
 	pair.written = pair.derived
 	pair.format = strs.If(k.Backend == "cryptography", strings.ToUpper(strings.Replace(k.Format, "auto", "ssh", 1)))
-	return k.install(pair, dir+"/key")
+	if k.Backend == "cryptography" {
+		return k.install(pair, dir+"/key", strings.TrimSpace(public.Text()))
+	}
+	return k.install(pair, dir+"/key", public.Text()) // ssh-keygen puts a space before an empty comment too
 }
 
 // restorePublic writes the public key again. A new comment also goes into the private
@@ -276,7 +282,7 @@ func (k *keypairTask) restorePublic(pair *keypair) error {
 	pair.written = pair.derived
 	pair.written.comment = opt.Or(k.Comment, old)
 	if pair.written.comment == old || strings.HasPrefix(pair.format, "PKCS") {
-		return k.install(pair, "")
+		return k.install(pair, "", pair.publicText())
 	}
 	dir, err := k.Scratch()
 	if err == nil {
@@ -288,5 +294,5 @@ func (k *keypairTask) restorePublic(pair *keypair) error {
 	if err != nil {
 		return err
 	}
-	return k.install(pair, dir+"/key")
+	return k.install(pair, dir+"/key", pair.publicText())
 }
