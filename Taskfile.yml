@@ -2,16 +2,15 @@ version: "3"
 
 # Run these with: go tool task NAME
 
+includes:
+  release: .ci/release/Taskfile.yml
+
 tasks:
   build:
     desc: Build ./shevek, static so that it can also be the agent on nodes
     env:
       CGO_ENABLED: "0"
     cmd: go build -ldflags="-s -w" -o shevek .
-
-  release:
-    desc: "Build the archives and packages in dist/: task release [-- OS/ARCH...]"
-    cmd: .ci/release {{.CLI_ARGS}}
 
   test:
     desc: Run the tests that need no Docker

@@ -22,11 +22,12 @@ type Build struct {
 	agentOnly bool // it has no controller
 	file      io.ReaderAt
 	size      int64 // on a node
+	class     elf.Class
 	sum       func() (string, error)
 }
 
 // ErrDynamic says why a build cannot be the agent.
-var ErrDynamic = errors.New("this program is dynamically linked: build it with CGO_ENABLED=0")
+var ErrDynamic = errors.New("this program is dynamically linked: install it again from its checkout with `CGO_ENABLED=0 go install .`")
 
 // openBinary reads only the headers. The file stays open, so that what is sent is
 // what was named even if the program is replaced during the run.
@@ -55,12 +56,12 @@ func openBinary(path string) (*Build, error) {
 	if _, err := io.Copy(sum, identity); err != nil {
 		return nil, err
 	}
-	b := &Build{Name: fmt.Sprintf("%s%x", agentPrefix, sum.Sum(nil)[:12]), Machine: headers.Machine, file: file}
+	b := &Build{Name: fmt.Sprintf("%s%x", agentPrefix, sum.Sum(nil)[:12]), Machine: headers.Machine, class: headers.Class, file: file}
 	for _, segment := range headers.Progs {
 		b.size = max(b.size, int64(segment.Off+segment.Filesz))
 	}
-	if headers.Class != elf.ELFCLASS64 || b.size < elfHeaderSize || b.size > info.Size() {
-		return nil, errors.New("this program is not a whole 64-bit executable")
+	if b.size < elfHeaderSize || b.size > info.Size() {
+		return nil, errors.New("this program is not a whole executable")
 	}
 	b.Whole = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(file, 0, info.Size())) })
 	b.sum = sync.OnceValues(func() (string, error) {
@@ -80,12 +81,20 @@ func (b *Build) stripped() ([]byte, error) {
 	if _, err := b.file.ReadAt(content, 0); err != nil {
 		return nil, err
 	}
-	clear(content[40:48]) // e_shoff
-	clear(content[60:64]) // e_shnum and e_shstrndx
+	if b.class == elf.ELFCLASS32 {
+		clear(content[32:36]) // e_shoff
+		clear(content[48:52]) // e_shnum and e_shstrndx
+	} else {
+		clear(content[40:48])
+		clear(content[60:64])
+	}
 	return content, nil
 }
 
 func (b *Build) runsOn(node Platform) bool {
-	machines := map[string]elf.Machine{"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64, "arm64": elf.EM_AARCH64, "riscv64": elf.EM_RISCV, "s390x": elf.EM_S390}
+	machines := map[string]elf.Machine{
+		"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64, "arm64": elf.EM_AARCH64, "riscv64": elf.EM_RISCV, "s390x": elf.EM_S390,
+		"i386": elf.EM_386, "i586": elf.EM_386, "i686": elf.EM_386, "armv6l": elf.EM_ARM, "armv7l": elf.EM_ARM, "armv8l": elf.EM_ARM,
+	}
 	return node.Kernel == "Linux" && machines[node.Machine] == b.Machine
 }
