@@ -41,7 +41,7 @@ tasks:
     cmds:
       - mkdir -p dist/work/shared/doc/examples dist/work/shared/completion
       - cp -R README.md CHANGELOG.md CONTRIBUTING.md docs dist/work/shared/doc
-      - cp -R examples/web examples/requiretty dist/work/shared/doc/examples
+      - cp -R examples/web examples/requiretty examples/rollout examples/welcome dist/work/shared/doc/examples
       - for: [bash, fish, zsh]
         cmd: "{{.HERE}} completion {{.ITEM}} >dist/work/shared/completion/{{.ITEM}}"
       - "{{.HERE}} man dist/work/shared/man"
