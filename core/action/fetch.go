@@ -17,6 +17,7 @@ import (
 	"shevek/core/atomicfile"
 	"shevek/core/module"
 	"shevek/core/module/all"
+	"shevek/core/module/argspec"
 	"shevek/core/value"
 )
 
@@ -24,6 +25,7 @@ func runFetch(ctx context.Context, c *Call) (Result, error) {
 	if c.Check {
 		return Result{Skipped: true, Data: withMsg(value.Str("check mode not (yet) supported for this module"))}, nil
 	}
+	c.dropUnknownOfFetch()
 	o, problem := fetchOptions(c.Args)
 	if problem != nil {
 		return Refusal(problem), nil
@@ -79,6 +81,17 @@ func (c *Call) downloadToSimulated(ctx context.Context, o options, dest string, 
 	md5sum := md5.Sum([]byte(content.String()))
 	return Result{Changed: res.Changed, Data: value.NewMap(5).Set("md5sum", value.Str(hex.EncodeToString(md5sum[:]))).Set("dest", value.Str(dest)).
 		Set("remote_md5sum", value.Null{}).Set("checksum", value.Str(upload.SHA1)).Set("remote_checksum", remoteSum).Set("file", o.given("src"))}, nil
+}
+
+// dropUnknownOfFetch warns of the options that fetch does not have. Ansible passes over them, so public roles have some.
+func (c *Call) dropUnknownOfFetch() {
+	fetch, _ := all.Modules().Lookup("fetch")
+	for _, name := range c.Args.Names() {
+		if fetch.Spec().Option(name) == nil {
+			c.Warn(value.Problemf(nil, "fetch has no option '%s', so it has no effect.", name).WithRemedy("Remove it."))
+			c.Args = argspec.Without(c.Args, name)
+		}
+	}
 }
 
 func fetchOptions(given *value.Map) (options, *value.Problem) {
