@@ -16,7 +16,7 @@ import (
 // newToolsRecipe has the newest Ansible with all its collections, ansible-runner and Redis.
 func newToolsRecipe() lab.Recipe {
 	return lab.Recipe{Name: "tools-new", Suite: "forky", Setup: "true", Packages: []string{
-		"ansible", "python3-ansible-runner", "redis-server", "python3-redis", "python3-netaddr", "python3-jmespath", "git", "procps",
+		"ansible", "python3-ansible-runner", "redis-server", "python3-redis", "python3-netaddr", "python3-jmespath", "python3-passlib", "git", "procps",
 	}}
 }
 
@@ -67,7 +67,7 @@ func TestARARecordsTheSame(t *testing.T) {
 	t.Parallel()
 	box := startTools(t, araRecipe(), "testdata/tools.txtar")
 	box.sameUnderBoth(t, "rm -rf /tmp/made-* ~/.ara; export ANSIBLE_CALLBACK_PLUGINS=$(python3 -m ara.setup.callback_plugins)\n"+
-		"ansible-playbook -i hosts project/site.yml >/dev/null 2>&1; python3 ara_records.py 2>&1 | grep -v '^.ara.'", "playbook Tools", "result Delegated a ok False ['b']")
+		"ansible-playbook -i hosts -c ssh project/site.yml >/dev/null 2>&1; python3 ara_records.py 2>&1 | grep -v '^.ara.'", "playbook Tools", "result Delegated a ok False ['b']")
 }
 
 // TestCollectionFactCaches has each program read what the other has cached.
