@@ -223,11 +223,15 @@ func (f *firewalldTask) applyZone() error {
 	return err
 }
 
-// addZone starts from an empty description, since --new-zone would turn forwarding on.
+// addZone makes a zone that allows nothing. firewalld turns forwarding on in a new one.
 func (f *firewalldTask) addZone() error {
-	file, err := f.SaveScratch("zone.xml", module.TextOpener("<zone/>\n"))
-	if err != nil {
+	if err := f.change(true, "--new-zone="+f.Zone); err != nil || f.Check {
 		return err
 	}
-	return f.change(true, "--new-zone-from-file="+file, "--name="+f.Zone)
+	out, err := f.Run(f.command(true, f.inZone("--remove-forward")...))
+	const unknownOption = 2 // before firewalld 0.9, which has no forwarding
+	if err == nil && !out.OK() && out.Code != unknownOption {
+		return f.failure(out)
+	}
+	return err
 }
