@@ -34,7 +34,7 @@ func (v View) WriteJSON(out io.Writer) error {
 	document := &value.Map{}
 	for _, g := range reach([]*group{v.all}, func(g *group) []*group { return g.children }) {
 		body := value.NewMap(3)
-		setIfAny(body, "hosts", hostNames(l.hostsOf(g)))
+		setIfAny(body, "hosts", HostNames(l.hostsOf(g)))
 		setIfAny(body, "children", value.Strs(namesOf(g.children)))
 		if err := l.setExported(body, g, nil); err != nil {
 			return err

@@ -164,7 +164,7 @@ func (inv *Inventory) Groups() *value.Map {
 	if inv.groupsVar == nil {
 		inv.groupsVar = value.NewMap(len(inv.groups))
 		for _, g := range inv.groups {
-			inv.groupsVar.Set(g.name, hostNames(g.members()))
+			inv.groupsVar.Set(g.name, HostNames(g.members()))
 		}
 	}
 	return inv.groupsVar
@@ -188,7 +188,8 @@ func namesOf(groups []*group) []string {
 	return names
 }
 
-func hostNames(hosts []*Host) *value.List {
+// HostNames lists the names of hosts, in their order.
+func HostNames(hosts []*Host) *value.List {
 	items := make([]value.Value, len(hosts))
 	for i, h := range hosts {
 		items[i] = value.Str(h.Name)

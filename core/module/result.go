@@ -89,7 +89,7 @@ func (t *Context) DescribePath(data *value.Map) {
 	info := f.Info
 	data.Update(Fields("uid", info.UID, "gid", info.GID, "owner", nameOr(info.Owner, info.UID), "group", nameOr(info.Group, info.GID),
 		"mode", Octal(info.Perm), "state", StateOf(f)))
-	if isContext(info.Context) {
+	if IsContext(info.Context) {
 		data.Set("secontext", value.Str(info.Context))
 	}
 	data.Set("size", value.NewInt(info.Size))

@@ -13,10 +13,11 @@ import (
 	"shevek/core/value"
 )
 
-// contextParts splits a context into user, role, type and, if the policy has levels, level.
-func contextParts(context string) []string { return strings.SplitN(context, ":", 4) }
+// ContextParts splits a context into user, role, type and, if the policy has levels, level.
+func ContextParts(context string) []string { return strings.SplitN(context, ":", 4) }
 
-func isContext(text string) bool { return len(contextParts(text)) > 2 }
+// IsContext reports whether text has at least a user, a role and a type.
+func IsContext(text string) bool { return len(ContextParts(text)) > 2 }
 
 // setContext sets the parts of an SELinux context that are wanted. Without SELinux
 // there is nothing to set.
@@ -33,13 +34,13 @@ func (t *Context) setContext(path string, want FileAttrs, diff *StateDiff) (bool
 	if t.noSELinux {
 		return false, nil
 	}
-	if !isContext(f.Info.Context) {
+	if !IsContext(f.Info.Context) {
 		return false, Failf("failed to retrieve selinux context").With("path", path)
 	}
 	if err := t.fillDefaults(parts, cmp.Or(want.PolicyPath, path)); err != nil {
 		return false, err
 	}
-	before := contextParts(f.Info.Context)
+	before := ContextParts(f.Info.Context)
 	after := slices.Clone(before)
 	for i := range after {
 		after[i] = cmp.Or(parts[i], before[i])
@@ -69,8 +70,8 @@ func (t *Context) fillDefaults(parts []string, path string) error {
 	}
 	out, err := t.Probe(SbinCommand("matchpathcon", "-n", "--", path))
 	standard := make([]string, len(parts))
-	if text := strings.TrimSpace(string(out.Stdout)); isContext(text) {
-		copy(standard, contextParts(text))
+	if text := strings.TrimSpace(string(out.Stdout)); IsContext(text) {
+		copy(standard, ContextParts(text))
 	} else if out.Err != nil {
 		t.Warnf("The default SELinux context of %s is not known, because matchpathcon is not installed.", path)
 	}
@@ -114,7 +115,7 @@ func (t *Context) chcon(path, context string) (reason string, err error) {
 // KeepContext gives a file that has been replaced the context of the old one, if the
 // node did not carry that over.
 func (t *Context) KeepContext(path string, old *system.Info) error {
-	if !isContext(old.Context) {
+	if !IsContext(old.Context) {
 		return nil
 	}
 	f, err := t.Lstat(path)

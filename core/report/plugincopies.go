@@ -64,14 +64,6 @@ func (p *Plugin) playbook(book *playbook.Playbook) bridge.Argument {
 	return bridge.Argument{Kind: "playbook", Description: description}
 }
 
-func hostNames(hosts []*inventory.Host) *value.List {
-	names := &value.List{}
-	for _, h := range hosts {
-		names.Items = append(names.Items, value.Str(h.Name))
-	}
-	return names
-}
-
 // playVariables adds to the variables of a play those that name it and its hosts.
 type playVariables struct {
 	template.Vars
@@ -87,9 +79,9 @@ func (v playVariables) Lookup(name string) (value.Value, bool) {
 	case "ansible_play_name":
 		return value.Str(v.started.Name), true
 	case "ansible_play_hosts_all", "ansible_play_hosts":
-		return hostNames(v.started.Matched), true
+		return inventory.HostNames(v.started.Matched), true
 	case "ansible_play_batch":
-		return hostNames(v.started.Batch), true
+		return inventory.HostNames(v.started.Batch), true
 	}
 	return v.Vars.Lookup(name)
 }

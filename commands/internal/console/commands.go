@@ -88,19 +88,12 @@ func (s *session) groupNames() []string {
 	return slices.Sorted(slices.Values(s.Inventory.Groups().Names()))
 }
 
-func hostNames(hosts []*inventory.Host) (names []string) {
-	for _, host := range hosts {
-		names = append(names, host.Name)
-	}
-	return names
-}
-
 func (s *session) list(what string) error {
 	switch what {
 	case "groups":
 		s.say(strings.Join(s.groupNames(), "\n"))
 	case "":
-		s.say(strings.Join(hostNames(s.hosts), "\n"))
+		s.say(strings.Join(value.Texts(inventory.HostNames(s.hosts)), "\n"))
 	default:
 		return value.Problemf(nil, "Cannot list '%s'.", what).WithRemedy("Write 'list' or 'list groups'.")
 	}
@@ -199,7 +192,7 @@ func (s *session) help(topic string) error {
 // choices returns what may follow the words that have been typed.
 func (s *session) choices(words []string) (names []string) {
 	if len(words) > 0 && words[0] == "cd" {
-		return append(s.groupNames(), hostNames(s.Inventory.Hosts())...)
+		return append(s.groupNames(), value.Texts(inventory.HostNames(s.Inventory.Hosts()))...)
 	}
 	if len(words) > 0 && words[0] != "help" {
 		spec, err := argspec.Parse(action.Doc(playbook.ShortName(words[0])))

@@ -82,17 +82,16 @@ func runStat(t *module.Context, a statArgs) (module.Result, error) {
 		stat.Update(flagFields(answer.Commands[len(answer.Commands)-1]))
 	}
 	if a.SELinux {
-		stat.Set("selinux_context", contextParts(f.Info.Context))
+		stat.Set("selinux_context", contextList(f.Info.Context))
 	}
 	return module.Result{Data: module.Fields("stat", stat)}, nil
 }
 
-func contextParts(context string) *value.List {
-	parts := strings.SplitN(context, ":", 4)
-	if len(parts) < 3 {
+func contextList(context string) *value.List {
+	if !module.IsContext(context) {
 		return value.NewList(value.Null{}, value.Null{}, value.Null{})
 	}
-	return value.Strs(parts)
+	return value.Strs(module.ContextParts(context))
 }
 
 // onPath is a command about a path, which is skipped if the path is missing.
